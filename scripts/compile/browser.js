@@ -9,6 +9,20 @@ const ENTRIES = {
   published: ['src/browser/paste/published.ts', 'src/browser/paste/published.css'],
 }
 
+/**
+ * A reader pastes the shell scripts, and a page has to load quickly, so their comments stay behind.
+ * @type {import('esbuild').Plugin}
+ */
+const withoutComments = {
+  name: 'without-comments',
+  setup(plugin) {
+    plugin.onLoad({ filter: /\.bash$/ }, (file) => ({
+      contents: fs.readFileSync(file.path, 'utf8').replace(/^ *#( .*)?\n/gm, ''),
+      loader: 'text',
+    }))
+  },
+}
+
 fs.rmSync(outdir, { recursive: true, force: true })
 /** @satisfies {import('esbuild').BuildOptions} */
 const shared = {
@@ -16,7 +30,7 @@ const shared = {
   bundle: true,
   minify: true,
   target: 'es2023',
-  loader: { '.bash': 'text', '.txt': 'text' },
+  plugins: [withoutComments],
   logLevel: 'warning',
 }
 const { metafile } = await build({

@@ -29,7 +29,7 @@ const common = {
   // Names stay, for a stack trace that can be read.
   minifyWhitespace: true,
   minifySyntax: true,
-  loader: { '.bash': 'text', '.mdx': 'text' },
+  loader: { '.bash': 'text', '.mdx': 'text', '.txt': 'text' },
   logLevel: 'warning',
 }
 

@@ -18,7 +18,7 @@ await build({
   format: 'esm',
   platform: 'node',
   target: 'node22',
-  loader: { '.bash': 'text' },
+  loader: { '.bash': 'text', '.txt': 'text' },
   logLevel: 'warning',
 })
 const copies = {

@@ -3,7 +3,7 @@ import type { Output } from '../../src/expect/verdict.ts'
 /** Judged output is held in memory whole, since a verdict on a part of it would prove nothing. */
 export const MAX_JUDGED_MEGABYTES = 64
 
-type Stream = 'stdout' | 'stderr'
+type Stream = 'stdout' | 'stderr' | 'unread'
 
 /** Keeps what a judged cell prints. */
 export class Collector {
@@ -21,11 +21,12 @@ export class Collector {
   }
 
   output(): Output {
-    const whole = { stdout: '', stderr: '', both: '' }
+    const whole = { stdout: '', stderr: '', both: '', unread: '' }
     // In `both`, a line of one stream is never cut by the other.
     const open = { stdout: '', stderr: '' }
     for (const { stream, text } of this.#chunks) {
       whole[stream] += text
+      if (stream === 'unread') continue
       const end = text.lastIndexOf('\n') + 1
       if (end) whole.both += open[stream] + text.slice(0, end)
       open[stream] = (end ? '' : open[stream]) + text.slice(end)

@@ -1,7 +1,9 @@
 import type { Output } from '../../src/expect/verdict.ts'
 import { Collector } from './collector.ts'
+import { unquote } from './declarations.ts'
+import { Keyboard } from './keyboard.ts'
 import type { Ending, Job, Language } from './language.ts'
-import { upTo } from './marker.ts'
+import { upTo, withoutNotes } from './marker.ts'
 import { type ProcessRow, readProcessTable, sessionName } from './process-table.ts'
 import { type CellIdentity, processesOfCell } from './process-tree.ts'
 import { signalAll, stopCell } from './stopping.ts'
@@ -12,11 +14,14 @@ export interface Task extends Pick<Job, 'code' | 'file' | 'snapshot' | 'watched'
   reading: 'none' | 'apart' | 'whole'
   /** Text for the operator's terminal. */
   show(text: string, channel?: Channel): void
-  onSecret(secret: string): void
+  /** Without a name, it was typed. */
+  onSecret(secret: string, name?: string): void
   /** It is a secret that is not known yet, so it is read but never shown. */
   withholdsStdout: boolean
   /** What a piped stream has from this text on is not the cell's. */
   endMark?: string
+  /** What a cell on another host puts before a secret's `NAME=value`, on each stream that could show it. */
+  secretMark?: string
 }
 
 export interface Outcome extends Ending {
@@ -37,6 +42,7 @@ const TRAILING_MS = { filter: 2000, job: 50 }
 export class Execution {
   readonly outcome: Promise<Outcome>
   readonly #terminal: Terminal
+  readonly #keyboard: Keyboard
   #identity?: CellIdentity
   #pid?: number
   #stopping?: Promise<ProcessRow[]>
@@ -45,11 +51,12 @@ export class Execution {
 
   constructor(terminal: Terminal, language: Language, env: NodeJS.ProcessEnv, task: Task) {
     this.#terminal = terminal
+    this.#keyboard = new Keyboard(terminal, task.onSecret)
     this.outcome = this.#run(language, env, task).finally(() => terminal.release())
   }
 
   type(keys: string): void {
-    if (this.#identity) this.#terminal.type(keys)
+    if (this.#identity) this.#keyboard.type(keys)
   }
 
   /** Asked a second time, it kills at once. */
@@ -84,11 +91,24 @@ export class Execution {
     this.#identity = { group, leader: terminal.session.leader, session: sessionName(terminal.session) }
 
     let collector: Collector | undefined = new Collector()
+    const takeSecret = (note: string): void => {
+      const [name = ''] = note.split('=')
+      onSecret(unquote(note.slice(name.length + 1)).toString(), name)
+    }
+    const withoutSecrets = (onText: (text: string) => void): typeof onText =>
+      withoutNotes(task.secretMark, takeSecret, onText)
     const read = (stream: 'stdout' | 'stderr'): ((text: string) => void) =>
-      upTo(task.endMark, (text) => {
-        collector?.add(stream, text)
-        if (stream === 'stderr' || !task.withholdsStdout) terminal.show(text.replaceAll('\n', '\r\n'), stream)
-      })
+      withoutSecrets(
+        upTo(task.endMark, (text) => {
+          collector?.add(stream, text)
+          if (stream === 'stderr' || !task.withholdsStdout) terminal.show(text.replaceAll('\n', '\r\n'), stream)
+        }),
+      )
+    const readTerminal = withoutSecrets((text) => {
+      this.#keyboard.hear(text)
+      if (reading === 'whole') collector?.add('stdout', text)
+      show(text, 'terminal')
+    })
     const [stdout, stderr] =
       reading === 'apart' ? [terminal.pipes.open(read('stdout')), terminal.pipes.open(read('stderr'))] : []
     const pipes = stdout && stderr && { stdout: stdout.path, stderr: stderr.path }
@@ -98,17 +118,17 @@ export class Execution {
     )
     const reports = await terminal.run(pid, order, {
       onSecret,
-      onText(text, channel) {
-        if (reading === 'whole' && channel === 'terminal') collector?.add('stdout', text)
-        show(text, channel)
-      },
+      onText: (text, channel) => (channel === 'terminal' ? readTerminal(text) : show(text, channel)),
     })
+    this.#keyboard.close()
     const survivors = ((await this.#stopping) ?? []).map((row) => row.pid)
     const trailingMs = reports.has('watchdog') ? TRAILING_MS.job : TRAILING_MS.filter
     await Promise.all([stdout?.finish(trailingMs), stderr?.finish(trailingMs)])
 
+    const { unread, ...ending } = language.ending(reports)
+    if (reading === 'apart' && unread) collector.add('unread', unread)
     const output = collector.isOverfull ? undefined : collector.output()
     collector = undefined
-    return { ...language.ending(reports), status: Number(String(reports.get('exit'))), output, survivors }
+    return { ...ending, status: Number(String(reports.get('exit'))), output, survivors }
   }
 }

@@ -23,6 +23,10 @@ export interface Ending {
   changes?: OpenChanges
   /** Why none of its code ran. */
   notStarted?: string
+  /** A command that it ended on could not be run, whatever status the cell came to. */
+  hasUnrunCommand?: boolean
+  /** Of a zx cell: what its commands printed, and its script never read. */
+  unread?: string
   /** What it threw. */
   error?: string
   /** Of a cell on another host: how the connection kept its end from being seen. */

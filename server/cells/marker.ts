@@ -35,3 +35,24 @@ export function upTo(marker: string | undefined, onText: (text: string) => void)
   )
   return (text) => reader.write(text)
 }
+
+/** Takes out what stands between the marker and the next BEL, and passes the rest on. */
+export function withoutNotes(
+  marker: string | undefined,
+  onNote: (note: string) => void,
+  onText: (text: string) => void,
+): (text: string) => void {
+  if (marker === undefined) return onText
+  let note: string | undefined
+  const take = (text: string): void => {
+    if (note === undefined) return onText(text)
+    const end = text.indexOf('\x07')
+    note += end < 0 ? text : text.slice(0, end)
+    if (end < 0) return
+    onNote(note)
+    note = undefined
+    if (end + 1 < text.length) onText(text.slice(end + 1))
+  }
+  const reader = new MarkerReader(marker, take, () => (note = ''))
+  return (text) => reader.write(text)
+}

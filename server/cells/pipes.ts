@@ -2,11 +2,15 @@ import fs from 'node:fs'
 import net from 'node:net'
 import path from 'node:path'
 import { StringDecoder } from 'node:string_decoder'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { makeFifos } from './fifo.ts'
 
 const { O_NONBLOCK, O_RDONLY, O_WRONLY } = fs.constants
 /** The most that a pipe holds by default on Linux, with room for one that a program has enlarged. */
 const PIPE_BYTES = 1024 * 1024
+/** Short against the time that a cell takes, since only a filter that trails its cell is waited for. */
+const LOOK_EVERY_MS = 5
+const readBuffer = Buffer.allocUnsafe(PIPE_BYTES)
 
 /** One stream of a cell whose output is read apart from the terminal. */
 export interface Pipe {
@@ -45,11 +49,18 @@ export class Pipes {
     })
     const finish = async (graceMs: number): Promise<void> => {
       fs.closeSync(placeholder)
-      const timer = Promise.withResolvers<undefined>()
-      const handle = setTimeout(timer.resolve, graceMs)
-      await Promise.race([closed, timer.promise])
-      clearTimeout(handle)
-      if (!socket.destroyed) onText(decoder.write(readWaiting(fd)))
+      // macOS sends no event when a FIFO's last writer closes it. Only a read finds the end, there and on Linux alike.
+      const end = performance.now() + graceMs
+      while (!socket.destroyed) {
+        // The last read comes after the time is up, since a busy machine may let it pass with output still unread.
+        const isLastRead = performance.now() >= end
+        const bytes = readWaiting(fd)
+        if (bytes?.length) onText(decoder.write(bytes))
+        if (bytes?.length === 0) socket.destroy()
+        else if (isLastRead) return
+        else if (!bytes) await sleep(LOOK_EVERY_MS)
+      }
+      await closed
     }
     return { path: file, finish }
   }
@@ -72,12 +83,11 @@ export class Pipes {
   }
 }
 
-/** On a busy machine the grace can pass before the event loop has read what the cell left in the pipe. */
-function readWaiting(fd: number): Buffer {
-  const buffer = Buffer.allocUnsafe(PIPE_BYTES)
+/** Empty at the pipe's end, and missing where a writer is left that has written nothing more. */
+function readWaiting(fd: number): Buffer | undefined {
   try {
-    return buffer.subarray(0, fs.readSync(fd, buffer))
+    return readBuffer.subarray(0, fs.readSync(fd, readBuffer))
   } catch {
-    return Buffer.alloc(0)
+    return undefined
   }
 }

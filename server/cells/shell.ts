@@ -1,18 +1,17 @@
 import fs from 'node:fs'
 import path from 'node:path'
-import prelude from './cell.bash'
+import prelude from '../../src/shell/prelude.bash'
+import { RUN_CELL } from '../../src/shell/run-cell.ts'
+import { findBash } from './find-bash.ts'
+import start from './cell.bash'
 import { quote } from './declarations.ts'
 import { DROP_TYPING, type Language } from './language.ts'
 import { changesIn, loadScript } from './snapshot.ts'
 
-/** On one line, so that the line numbers in bash's messages are the cell's own. */
-const MAIN =
-  '. "$1/cell.bash"; eval "$__sg_code"; { __sg_status=$?; builtin set +xv; } 2>/dev/null; __sg_finish; builtin exit $__sg_status'
-
 export const shell: Language = {
   spare(folder) {
-    fs.writeFileSync(path.join(folder, 'cell.bash'), prelude, { mode: 0o600 })
-    return ['bash', '--noprofile', '--norc', '-c', MAIN, 'cell', folder]
+    fs.writeFileSync(path.join(folder, 'cell.bash'), prelude + start, { mode: 0o600 })
+    return [findBash(), '--noprofile', '--norc', '-c', `. "$1/cell.bash"; ${RUN_CELL}`, 'cell', folder]
   },
 
   order({ code, snapshot, pipes, dropTyping, watched }) {
@@ -21,7 +20,7 @@ export const shell: Language = {
       '__sg_check_syntax',
       dropTyping ? DROP_TYPING : '',
       loadScript(snapshot),
-      `__sg_watched=${quote(watched.map((name) => `"\${${name}[*]-}"`).join(' '))}`,
+      `__sg_watched=${quote(watched.join(' '))}`,
       pipes ? `exec >${quote(pipes.stdout)} 2>${quote(pipes.stderr)}` : '',
     ].join('\n')
   },
@@ -37,6 +36,6 @@ export const shell: Language = {
       }
     if (!reports.has('before-cwd'))
       return { notStarted: 'Bash could not load the values for the cell, so none of it ran.' }
-    return { changes: changesIn(reports) }
+    return { changes: changesIn(reports), hasUnrunCommand: reports.has('unrun') }
   },
 }

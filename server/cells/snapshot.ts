@@ -5,7 +5,7 @@ import type { ShellFunction, Variable } from '../../src/run/values.ts'
 import { type Declaration, quote, quoteBytes, readDeclarations, readFunctions, unquote } from './declarations.ts'
 import type { Reports } from './terminal.ts'
 
-export type OpenVariable = Exclude<Variable, { withheld: number } | { template: string }>
+export type OpenVariable = Extract<Variable, { value: string } | { declaration: string }>
 export type OpenFunction = Exclude<ShellFunction, { withheld: number }>
 
 /** What lies over the starting environment, secrets included. `null` means unset. */
@@ -13,6 +13,8 @@ export interface Snapshot {
   variables: Map<string, OpenVariable | null>
   functions: Map<string, OpenFunction | null>
   cwd: string
+  /** In octal. Missing while it is the one that the runner was started with. */
+  umask?: string
 }
 
 export type OpenChanges = Omit<Snapshot, 'cwd'> & { cwd?: string }
@@ -39,8 +41,8 @@ export function textOf(thing: OpenVariable | OpenFunction): string {
 }
 
 /** The commands that give a fresh bash this state. */
-export function loadScript({ variables, functions, cwd }: Snapshot): string {
-  const lines = [`__sg_enter ${quote(cwd)}`]
+export function loadScript({ variables, functions, cwd, umask }: Snapshot): string {
+  const lines = [`__sg_enter ${quote(cwd)}`, umask ? `builtin umask ${quote(umask)}` : '']
   for (const [name, variable] of variables) {
     if (!variable) lines.push(`builtin unset -v ${name}`)
     else if ('declaration' in variable) lines.push(`builtin unset -v ${name}`, `builtin ${variable.declaration}`)
@@ -87,6 +89,8 @@ export function changesIn(reports: Reports): OpenChanges | undefined {
     if (name !== 'exit' && !name.startsWith('__sg_')) changes.functions.set(name, definition)
   }
   if (cwd !== cwdBefore && cwd.startsWith('/')) changes.cwd = cwd
+  const [umaskBefore, umask] = ['before', 'after'].map((when) => reports.get(`${when}-umask`)?.toString().trim())
+  if (umask !== umaskBefore) changes.umask = umask
   return changes
 }
 
@@ -101,9 +105,9 @@ function toVariable(name: string, { flags, quoted }: Declaration): OpenVariable 
   // Read-only would keep the cell from being run again.
   const attributes = flags.replace(/[rt]/g, '')
   if (/[aA]/.test(attributes)) {
-    // Quoted whole, because after `builtin` bash does not read parentheses as an array. Bash 3.2 quotes it itself.
-    const elements = quoted.startsWith("'") ? unquote(quoted) : Buffer.from(quoted, 'latin1')
-    return { declaration: `declare -${attributes} ${name}=${quoteBytes(elements)}`, exported: false }
+    // Quoted whole, because after `builtin` bash does not read parentheses as an array.
+    const elements = quoteBytes(Buffer.from(quoted, 'latin1'))
+    return { declaration: `declare -${attributes} ${name}=${elements}`, exported: false }
   }
   const bytes = unquote(quoted)
   const value = bytes.toString()

@@ -3,6 +3,7 @@ import fs from 'node:fs'
 import type net from 'node:net'
 import path from 'node:path'
 import { type IPty, spawn } from 'node-pty'
+import { findBash } from './find-bash.ts'
 import { makeFifos, openFifo } from './fifo.ts'
 import { MarkerReader } from './marker.ts'
 import { Pipes } from './pipes.ts'
@@ -27,7 +28,7 @@ export type Channel = 'terminal' | 'stdout' | 'stderr'
 export interface Listener {
   onText(text: string, channel: Channel): void
   /** The cell waits until this has returned, so it cannot print the secret first. */
-  onSecret(secret: string): void
+  onSecret(secret: string, name: string): void
 }
 
 /** A late Ctrl-C can end one spare before it is ready; more in a row means that it cannot start at all. */
@@ -62,8 +63,8 @@ export class Terminal {
     const reports = openFifo(file('reports'), 'read')
     const [secrets, receipts] = [openFifo(file('secrets'), 'read'), openFifo(file('receipts'), 'write')]
     this.#channels = [this.#orders, reports, secrets, receipts, openFifo(file('lifeline'), 'write')]
-    readRecords(secrets, (_, body) => {
-      this.#listener?.onSecret(body.toString())
+    readRecords(secrets, (name, body) => {
+      this.#listener?.onSecret(body.toString(), name)
       receipts.write('\n')
     })
     readRecords(reports, (tag, body) => this.#takeReport(tag, body))
@@ -77,7 +78,7 @@ export class Terminal {
       () => this.#count('markers'),
     )
     const args = ['--noprofile', '--norc', '-c', supervisor, 'stepgate', folder, ...spare]
-    this.#pty = spawn('bash', args, { ...size, name: 'xterm-256color', cwd: '/', env })
+    this.#pty = spawn(findBash(), args, { ...size, name: 'xterm-256color', cwd: '/', env })
     this.#pty.onData((text) => reader.write(text))
     this.#pty.onExit(() => this.close())
   }

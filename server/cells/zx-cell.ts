@@ -5,7 +5,8 @@ import path from 'node:path'
 import { Writable } from 'node:stream'
 import { inspect } from 'node:util'
 import './zx-load.ts'
-import { chalk, cd } from 'zx'
+import { $, chalk, cd, ProcessPromise } from 'zx'
+import { neverRan, trackUnread, withStartMark } from '../../src/shell/zx-commands.ts'
 import { DROP_TYPING } from './language.ts'
 import { importCell } from './zx-modules.ts'
 import { useTerminal } from './zx-terminal.ts'
@@ -69,7 +70,7 @@ function watchSecrets(names: string[]): void {
     set(env, name: string, value: unknown) {
       env[name] = String(value)
       if (!names.includes(name)) return true
-      fs.writeFileSync(path.join(folder, 'secrets'), `\0secret\n${env[name]}\0`)
+      fs.writeFileSync(path.join(folder, 'secrets'), `\0${name}\n${env[name]}\0`)
       const receipts = fs.openSync(path.join(folder, 'receipts'), 'r')
       fs.readSync(receipts, Buffer.alloc(1))
       fs.closeSync(receipts)
@@ -79,7 +80,7 @@ function watchSecrets(names: string[]): void {
 }
 
 function dump(tag: string): void {
-  const state: ZxDump = { env: process.env as ZxDump['env'] }
+  const state: ZxDump = { env: process.env as ZxDump['env'], umask: process.umask().toString(8).padStart(4, '0') }
   try {
     state.cwd = process.cwd()
   } catch {
@@ -88,12 +89,20 @@ function dump(tag: string): void {
   report(tag, JSON.stringify(state))
 }
 
+function reportUnread(): void {
+  if (unread) report('unread', unread())
+  unread = undefined
+}
+
 /** A check's own words matter most at night, so the stack is cut down to the frames that are the runbook's. */
 function fail(error: unknown): never {
+  // The message of a failed command is made from its output, which would count as reading it.
+  reportUnread()
+  if (neverRan(error)) report('unrun', '')
   const message = error instanceof Error ? error.message.trim() : inspect(error)
   const isOurs = (frame: string): boolean => /node:|\/zx\/build\/|\/dist\/cli\/|\(<anonymous>\)/.test(frame)
   const frames = error instanceof Error ? (error.stack?.match(/^ +at .*$/gm) ?? []) : []
-  report('error', message)
+  report('__sg_has_begun' in globalThis ? 'error' : 'unsound', message)
   console.error(
     [
       message,
@@ -106,7 +115,7 @@ function fail(error: unknown): never {
 }
 
 const order = takeOrder()
-if (order.dropTyping) execFileSync('bash', ['--norc', '-c', DROP_TYPING], { stdio: 'inherit' })
+if (order.dropTyping) execFileSync(order.bash, ['--norc', '-c', DROP_TYPING], { stdio: 'inherit' })
 if (order.pipes) {
   redirect('stdout', 1, order.pipes.stdout)
   redirect('stderr', 2, order.pipes.stderr)
@@ -115,11 +124,15 @@ if (order.pipes) {
 for (const name of Object.keys(process.env)) Reflect.deleteProperty(process.env, name)
 Object.assign(process.env, order.env)
 enter(order.cwd)
+if (order.umask) process.umask(order.umask)
+$.shell = order.bash
 useTerminal(order.isDiscreet)
+let unread = order.pipes && trackUnread(ProcessPromise.prototype)
 if (order.watched.length) watchSecrets(order.watched)
 dump('before')
 process.on('uncaughtException', fail).on('exit', () => {
+  reportUnread()
   dump('after')
   report('after-whole', '')
 })
-await importCell(order.code, order.file).catch(fail)
+await importCell(withStartMark(order.code), order.file).catch(fail)

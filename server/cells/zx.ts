@@ -2,6 +2,7 @@ import { fileURLToPath } from 'node:url'
 import { CACHE } from '../../bin/launcher/node.js'
 import { VARIABLE_NAME } from '../../src/runbook/template.ts'
 import { nodeCommand } from '../node-command.ts'
+import { findBash } from './find-bash.ts'
 import type { Job, Language } from './language.ts'
 import { differences, environmentOf, noChanges, type OpenChanges } from './snapshot.ts'
 import type { Reports } from './terminal.ts'
@@ -10,11 +11,14 @@ import { toJavaScript } from './typescript.ts'
 export interface ZxOrder extends Omit<Job, 'snapshot'> {
   env: NodeJS.ProcessEnv
   cwd: string
+  umask?: string
+  bash: string
 }
 
 export interface ZxDump {
   env: Record<string, string>
   cwd?: string
+  umask: string
 }
 
 export const zx: Language = {
@@ -25,13 +29,18 @@ export const zx: Language = {
   },
 
   order({ snapshot, ...job }, base) {
-    const order: ZxOrder = { ...job, code: compile(job.code), env: environmentOf(base, snapshot), cwd: snapshot.cwd }
+    const { cwd, umask } = snapshot
+    const env = environmentOf(base, snapshot)
+    const order: ZxOrder = { ...job, code: compile(job.code), env, cwd, umask, bash: findBash() }
     return JSON.stringify(order)
   },
 
   ending(reports) {
     if (!reports.has('before')) return { notStarted: 'Node could not start the cell, so none of it ran.' }
-    return { changes: changesIn(reports), error: reports.get('error')?.toString() }
+    const [unsound, error, unread] = ['unsound', 'error', 'unread'].map((tag) => reports.get(tag)?.toString())
+    if (unsound !== undefined)
+      return { notStarted: `The cell has a syntax error or a bad import, so none of it ran: ${unsound}` }
+    return { changes: changesIn(reports), error, unread, hasUnrunCommand: reports.has('unrun') }
   },
 }
 
@@ -40,7 +49,7 @@ function compile(code: string): string {
   try {
     return toJavaScript(code)
   } catch (error) {
-    return `throw new SyntaxError(${JSON.stringify(`The cell has a syntax error, so none of it ran: ${(error as Error).message}`)})`
+    return `delete globalThis.__sg_has_begun; throw new SyntaxError(${JSON.stringify((error as Error).message)})`
   }
 }
 
@@ -55,5 +64,6 @@ function changesIn(reports: Reports): OpenChanges | undefined {
     }
   }
   if (after.cwd !== before.cwd) changes.cwd = after.cwd
+  if (after.umask !== before.umask) changes.umask = after.umask
   return changes
 }

@@ -1,12 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { rollbacksOf } from '../../src/run/asides.ts'
 import { debtsOf, describeDebt } from '../../src/run/debts.ts'
 import { isFinished, titleOf } from '../../src/run/status.ts'
+import { openRollbacks, undoingFor, withOwnValues } from '../../src/run/undoing.ts'
 import { Refusal } from '../refusal.ts'
+import { folderFor, isFolder, replacementOf } from '../runner/folder.ts'
 import { liveOwner } from '../store/owner.ts'
 import { loadRun } from '../store/runs.ts'
+import { printActs } from './closing.ts'
 import { EXIT } from './exit.ts'
-import { givenInputs, type LockFlags, type RunFlags } from './flags.ts'
+import { givenInputs, type LockFlags, type PastIrreversible, type RunFlags } from './flags.ts'
 import { Link, RunnerLost } from './link.ts'
 import { plain } from './screen.ts'
 import { Session } from './session.ts'
@@ -14,7 +16,8 @@ import { Session } from './session.ts'
 /** A command that was its own runner is given five seconds to leave. */
 const [MAX_LOOKS, LOOK_EVERY_MS] = [200, 25]
 
-export interface AbortFlags extends LockFlags, Pick<RunFlags, 'input' | 'inputs' | 'yes' | 'json'> {
+export interface AbortFlags
+  extends LockFlags, PastIrreversible, Pick<RunFlags, 'input' | 'inputs' | 'cwd' | 'yes' | 'json'> {
   rollback?: boolean
   reason?: string
 }
@@ -22,6 +25,8 @@ export interface AbortFlags extends LockFlags, Pick<RunFlags, 'input' | 'inputs'
 export async function abort(id: string, flags: AbortFlags): Promise<number> {
   const stored = loadRun(id)
   if (isFinished(stored)) throw new Refusal(`Run ${id} is over already.`)
+  if (flags.pastIrreversible !== undefined && !flags.rollback)
+    throw new Refusal('--past-irreversible goes with --rollback.')
   const inputs = givenInputs(flags, stored.created.plan)
   const session = new Session(flags)
   const agrees = async (question: string): Promise<boolean> =>
@@ -60,19 +65,31 @@ async function stopFirst(id: string, agrees: () => Promise<boolean>): Promise<vo
 async function rollBack(session: Session, link: Link, flags: AbortFlags): Promise<number | undefined> {
   const asks = session.isInteractive && !flags.yes
   if (!flags.rollback && !asks) return undefined
-  for (const { slot } of rollbacksOf(link.state).filter(({ status }) => status !== 'passed')) {
-    const title = titleOf(link.state, slot)
+  const { state } = link
+  printActs(state, session.screen, 'What has acted, in the order of undoing')
+  let { cwd } = flags
+  for (const { act, pointOfNoReturn } of openRollbacks(state)) {
+    const { slot } = act
+    if (pointOfNoReturn && flags.pastIrreversible === undefined) continue
+    const name = `"${titleOf(state, slot)}"${withOwnValues(state, act)}`
     if (!flags.yes && !asks) {
-      session.screen.line(`Rolling back "${plain(title)}" runs its cells. Add --yes to say so.`)
+      session.screen.line(`Rolling back ${plain(name)} runs its cells. Add --yes to say so.`)
       return EXIT.waiting
     }
-    if (asks && slot.step.rollback) session.narrator.showAside(link.state, slot, slot.step.rollback)
-    if (asks && !(await (await session.questions()).agrees(`Roll back "${title}"?`))) continue
+    if (asks && slot.step.rollback) session.narrator.showAside(state, slot, slot.step.rollback)
+    if (asks && !(await (await session.questions()).agrees(`Roll back ${name}?`))) continue
     await session.askForSecrets(link)
-    await session.insist(link, { type: 'rollback', slot: slot.key, seen: link.state.seen })
+    const pastIrreversible = pointOfNoReturn && flags.pastIrreversible
+    const request = { type: 'rollback', slot: slot.key, act: act.id, pastIrreversible, seen: state.seen } as const
+    const folder = folderFor(state, request)
+    const replacement = folder !== undefined && !isFolder(folder) && replacementOf(state, folder, cwd)
+    if (replacement) await session.insist(link, replacement)
+    // One folder that has gone says nothing about where another's files are.
+    if (replacement) cwd = undefined
+    await session.insist(link, request)
     await session.watch(link)
-    if (rollbacksOf(link.state).find((offer) => offer.slot === slot)?.status !== 'passed') {
-      session.screen.line(`The rollback of "${plain(title)}" did not pass, so the run is not aborted yet.`)
+    if (undoingFor(state, request)?.status !== 'passed') {
+      session.screen.line(`The rollback of ${plain(name)} did not pass, so the run is not aborted yet.`)
       return EXIT.failed
     }
   }

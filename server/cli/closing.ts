@@ -1,12 +1,14 @@
 // The last thing that `run` and `resume` print: where the run stands, and the commands that take it on.
-import { matchedTroubles, rollbacksOf } from '../../src/run/asides.ts'
+import { describeValues } from '../../src/run/acts.ts'
+import { matchedTroubles } from '../../src/run/asides.ts'
 import { describeDebt } from '../../src/run/debts.ts'
-import { currentSlots } from '../../src/run/frontier.ts'
+import { currentSlots, hasFailed } from '../../src/run/frontier.ts'
 import { lockWayOf } from '../../src/run/lock.ts'
 import { refusalOf } from '../../src/run/permit.ts'
 import type { RunState, Slot } from '../../src/run/state.ts'
 import { isFinished } from '../../src/run/status.ts'
-import { describeRehearsal, type StepSummary, summarise } from '../../src/run/summary.ts'
+import { describeRehearsal, type StepSummary, summarise, summariseActs } from '../../src/run/summary.ts'
+import { openRollbacks, UNDOING_WORDS } from '../../src/run/undoing.ts'
 import { quote } from '../cells/declarations.ts'
 import type { RunFlags } from './flags.ts'
 import { indent, plain, type Screen } from './screen.ts'
@@ -20,7 +22,9 @@ export function printClosing(state: RunState, screen: Screen, flags: RunFlags): 
   const isUsual = (step: StepSummary): boolean => ['passed', 'locked', 'skipped'].includes(step.status)
   screen.line(`\n${screen.style('bold', '━━ Summary')}`)
   for (const step of steps.length > MAX_LISTED_STEPS ? steps.filter((step) => !isUsual(step)) : steps) {
-    screen.line(`${screen.badge(step.status, 10)} ${plain(step.title)}  ${screen.style('dim', plain(step.key))}`)
+    screen.line(
+      `${screen.badge(step.status, 10)} ${plain(step.title)}  ${screen.style('dim', plain(step.key))}${step.irreversible ? screen.style('red', '  irreversible') : ''}`,
+    )
     if (step.message && !isUsual(step)) screen.line(indent(plain(step.message), ' '.repeat(13)))
   }
   const counts = [...Map.groupBy(steps, (step) => step.status)].map(([name, { length }]) => `${length} ${name}`)
@@ -31,33 +35,56 @@ export function printClosing(state: RunState, screen: Screen, flags: RunFlags): 
   if (summary.rehearsal) screen.line(screen.style('magenta', plain(describeRehearsal(summary.rehearsal))))
   if (summary.lockProblem) screen.line(screen.style('yellow', `▲ ${plain(summary.lockProblem)}`))
   for (const debt of summary.owes) screen.line(screen.style('yellow', `▲ ${plain(describeDebt(debt))}`))
-  const undone = rollbacksOf(state)
-    .filter((offer) => offer.status !== 'passed')
-    .map(({ slot }) => slot.key)
-  if (status === 'aborted' && undone.length) screen.line(`Not rolled back: ${plain(undone.join(', '))}.`)
+  if (summary.acts) printActs(state, screen, 'What has acted, newest first')
 
   const [slot] = isFinished(state) ? [] : currentSlots(state)
   const commands = (slot && !state.isAborting ? waysOn(state, slot) : []).map(([flag, meaning]) => [
-    `resume ${run} ${flag}`,
+    slot?.phase === 'running' ? `resume ${run}` : `${resumeAt(state, slot)} ${flag}`,
     meaning,
   ])
+  const rollbacks = slot ? openRollbacks(state) : []
   if (slot) commands.unshift(...lockCommands(state, slot))
-  if (slot && undone.length) commands.push([`abort ${run} --rollback`, 'undo the steps that acted, and end the run'])
+  if (rollbacks.some(({ pointOfNoReturn }) => !pointOfNoReturn))
+    commands.push([`abort ${run} --rollback`, 'undo the steps that acted, and end the run'])
+  if (rollbacks.some(({ pointOfNoReturn }) => pointOfNoReturn))
+    commands.push([
+      `abort ${run} --rollback --past-irreversible REASON`,
+      'undo even what lies before the point of no return',
+    ])
   if (slot && (state.hasLock || state.isAborting || state.lockTrouble))
     commands.push([`abort ${run}`, `end the run${state.hasLock ? ', and free its lock' : ''}`])
   const width = Math.max(...commands.map(([command = '']) => command.length))
   for (const [command = '', meaning] of commands) {
     screen.line(`  stepgate ${plain(command).padEnd(width)}  ${screen.style('dim', `# ${plain(meaning ?? '')}`)}`)
   }
+  const { length: failures } = slot && !state.isAborting ? currentSlots(state).filter(hasFailed) : []
+  if (failures > 1)
+    screen.line(plain(`  To mean all ${failures} items that did not pass, write --step ${word(slot?.step.id ?? '')}.`))
   if (flags.json) process.stdout.write(`${JSON.stringify(summary, undefined, 2)}\n`)
 }
 
+/** Each step that has acted, and where it stands with its rollback. */
+export function printActs(state: RunState, screen: Screen, heading: string): void {
+  const acts = summariseActs(state)
+  if (acts.length) screen.line(`\n${screen.style('bold', `${heading}:`)}`)
+  for (const { step, title, values, undo } of acts) {
+    const name = `${plain(title)}  ${screen.style('dim', plain(step))}${values ? plain(` with ${describeValues(values)}`) : ''}`
+    screen.line(`  ${name}: ${screen.style(undo === 'passed' ? 'green' : 'yellow', UNDOING_WORDS[undo])}`)
+  }
+}
+
+/** With `--step`, a command that is run a second time, or too late, does nothing. */
+function resumeAt({ created }: RunState, slot: Slot | undefined): string {
+  return `resume ${created.run} --step ${word(slot?.key ?? '')}`
+}
+
 /** What a person can do about a lock that stands in the way. */
-export function lockCommands(state: RunState, { question }: Slot): [string, string][] {
-  const { run, lock = '' } = state.created
+export function lockCommands(state: RunState, slot: Slot): [string, string][] {
+  const { question } = slot
+  const { lock = '' } = state.created
   const way = lockWayOf(state)
-  if (way === 'retake') return [[`resume ${run} --retake-lock REASON`, 'ask for the lock again, on record']]
-  if (way === 'waive') return [[`resume ${run} --without-lock REASON`, 'go on until it answers, on record']]
+  if (way === 'retake') return [[`${resumeAt(state, slot)} --retake-lock REASON`, 'ask for the lock again, on record']]
+  if (way === 'waive') return [[`${resumeAt(state, slot)} --without-lock REASON`, 'go on until it answers, on record']]
   const holder = question?.kind === 'lock' && question.holder
   return holder ? [[`unlock ${word(lock)} --run ${word(holder)} --reason TEXT`, 'take the lock away, on record']] : []
 }
@@ -70,8 +97,17 @@ function waysOn(state: RunState, slot: Slot): [string, string][] {
   const { key, phase, question } = slot
   if (phase === 'running') return [['', 'follow it again']]
   if (state.lockTrouble?.kind === 'lost') return []
-  if (question?.kind === 'attest') return [[`--confirm ${word(key)}`, 'confirm it, and go on']]
-  if (question?.kind === 'type') return [[`--confirm ${word(`${key}=${question.text}`)}`, 'confirm it, and go on']]
+  if (question?.kind === 'attest' || question?.kind === 'type') {
+    const answer = word(question.kind === 'type' ? `${key}=${question.text}` : key)
+    const forAnyValue: [string, string] = ['--confirm-all', 'confirm it, whatever value the checks give next']
+    return [[`--confirm ${answer}`, 'confirm it, and go on'], ...(question.changed?.isRepeated ? [forAnyValue] : [])]
+  }
+  if (question?.kind === 'debt') {
+    return [
+      ['--rerun', 'do the step for those values'],
+      ['--override REASON', 'it has been done by hand, or need not be: on record'],
+    ]
+  }
   if (question?.kind === 'input') return [[question.names.map((name) => `--input ${name}=VALUE`).join(' '), 'give it']]
   if (phase !== 'failed' && phase !== 'unknown') return [['--yes', 'go on; in a terminal, leave out --yes to be asked']]
 

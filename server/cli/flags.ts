@@ -11,9 +11,13 @@ export interface LockFlags {
   retakeLock?: string
 }
 
+export interface PastIrreversible {
+  pastIrreversible?: string
+}
+
 export interface RunFlags extends LockFlags {
   input?: string[]
-  inputs?: string
+  inputs?: string[]
   cwd?: string
   yes?: boolean
   confirm?: string[]
@@ -24,10 +28,11 @@ export interface RunFlags extends LockFlags {
   wait?: boolean
 }
 
-/** `--input` wins over the file. Repeating it builds a list, and is a mistake for any other type. */
+/** Each file wins over those before it, and `--input` over all. Repeating it builds a list, and is a mistake for any other type. */
 export function givenInputs(flags: RunFlags, plan: Plan): Record<string, string> {
-  const file = flags.inputs
-  const fromFile = file === undefined ? {} : readUserFile(file, (bytes) => parseInputsFile(decodeText(bytes), file))
+  const fromFiles = (flags.inputs ?? []).flatMap((file) =>
+    Object.entries(readUserFile(file, (bytes) => parseInputsFile(decodeText(bytes), file))),
+  )
   const fromFlags = new Map<string, string>()
   for (const pair of flags.input ?? []) {
     const [name, value] = splitAt(pair, pair.indexOf('='))
@@ -38,7 +43,7 @@ export function givenInputs(flags: RunFlags, plan: Plan): Record<string, string>
     }
     fromFlags.set(name, earlier === undefined ? value : `${earlier}\n${value}`)
   }
-  return { ...fromFile, ...Object.fromEntries(fromFlags) }
+  return Object.fromEntries([...fromFiles, ...fromFlags])
 }
 
 export function givenAnswers(flags: RunFlags, plan: Plan): Answers {

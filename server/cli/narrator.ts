@@ -1,8 +1,9 @@
 import type { ShownLine, Verdict } from '../../src/expect/verdict.ts'
+import { withOwnValues } from '../../src/run/undoing.ts'
 import type { Aside, Cell } from '../../src/runbook/plan.ts'
 import { preview } from '../../src/runbook/template.ts'
 import { matchedTroubles } from '../../src/run/asides.ts'
-import type { RunEvent } from '../../src/run/events.ts'
+import type { CellResult, RunEvent } from '../../src/run/events.ts'
 import { currentSlots, isSettled } from '../../src/run/frontier.ts'
 import { describeLock } from '../../src/run/lock.ts'
 import { lookupFor } from '../../src/run/lookup.ts'
@@ -12,6 +13,7 @@ import { describeRehearsal } from '../../src/run/summary.ts'
 import { isInBatch } from '../../src/run/tree.ts'
 import type { Watch } from '../../src/run/watch.ts'
 import type { RunnerMessage } from '../../src/run/wire.ts'
+import { POINT_OF_NO_RETURN } from '../../src/runbook/wording.ts'
 import { Chorus } from './chorus.ts'
 import type { Observer } from './link.ts'
 import { lockCommands } from './closing.ts'
@@ -92,7 +94,7 @@ export class Narrator implements Observer {
     if (event.type === 'trouble-matched') this.#symptoms(state, slot)
     if (event.type === 'cell-started') this.#cell(state, slot, event.part)
     if (event.type === 'cell-kept') this.#screen.line('  The baseline was taken earlier in this run, and is kept.')
-    if (event.type === 'cell-ended') for (const verdict of event.verdicts) this.#verdict(verdict)
+    if (event.type === 'cell-ended') this.#result(event)
     if (event.type === 'attested') this.showUpTo(state, slot, event.part)
     if (isSettled(slot) || slot.phase === 'failed' || slot.phase === 'unknown') this.#outcome(state, slot)
   }
@@ -134,14 +136,15 @@ export class Narrator implements Observer {
     }
   }
 
-  #asideEvent(state: RunState, { slot, cell }: Attempt, aside: Aside, event: RunEvent): void {
+  #asideEvent(state: RunState, { slot, cell, act }: Attempt, aside: Aside, event: RunEvent): void {
     const screen = this.#screen
-    const name = aside.kind === 'trouble' ? `symptom ${aside.id}` : `rollback of ${slot}`
-    const beside = (aside.kind === 'trouble' ? state.slots : state.acted).get(slot)
+    const name =
+      aside.kind === 'trouble' ? `symptom ${aside.id}` : `rollback of ${slot}${act ? withOwnValues(state, act) : ''}`
+    const beside = act?.slot ?? state.slots.get(slot)
     if (event.type === 'aside-started' && beside)
       screen.line(`\n${screen.style('bold', `━━ ${plain(name)}`)}\n${this.#listing(state, beside, cell)}`)
     if (event.type !== 'cell-ended') return
-    for (const verdict of event.verdicts) this.#verdict(verdict)
+    this.#result(event)
     screen.line(
       `${screen.badge(event.outcome)} ${plain(name)}${event.message ? `\n${indent(plain(event.message), '  ')}` : ''}`,
     )
@@ -187,6 +190,7 @@ export class Narrator implements Observer {
       screen.line(
         `\n${screen.style('bold', `━━ ${state.created.rehearsal ? '(rehearsal) ' : ''}${plain(titleOf(state, slot))}`)}  ${screen.style('dim', plain(slot.key))}`,
       )
+      if (slot.step.irreversible) screen.line(screen.style(['bold', 'red'], `▲ ${POINT_OF_NO_RETURN}`))
     }
     const first = this.#shown.get(slot) ?? 0
     for (let index = first; index <= last; index++) {
@@ -231,6 +235,11 @@ export class Narrator implements Observer {
       indent(filled(body), dim('│ ')),
     ])
     return [dim(`┌ ${caption}`), indent(plain(cell.code), dim('│ ')), ...expected, dim('└')].join('\n')
+  }
+
+  #result({ verdicts, notes = [] }: CellResult): void {
+    for (const verdict of verdicts) this.#verdict(verdict)
+    for (const note of notes) this.#screen.line(this.#screen.style('yellow', `  ▲ ${plain(note)}`))
   }
 
   #verdict({ ok, expected, seen }: Verdict): void {

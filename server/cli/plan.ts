@@ -27,11 +27,11 @@ export function plan(file: string, flags: { json?: boolean }): number {
   return EXIT.done
 }
 
-function stepAsJson({ id, title, when, confirm, parts }: Step): object {
+function stepAsJson({ id, title, when, confirm, irreversible, parts }: Step): object {
   const cells = parts.flatMap((part) =>
     part.kind === 'cell' ? [{ lang: part.lang, code: part.code, verify: part.verify, host: part.host }] : [],
   )
-  return { id, title, when, confirm, cells }
+  return { id, title, when, confirm, irreversible, cells }
 }
 
 function describeInput(input: Input): string {
@@ -51,13 +51,13 @@ function outline(body: PlanNode[], numbers: Map<Step, number>): string[] {
     if (node.kind === 'step')
       return `${numbers.get(node)}. ${node.title} [${node.id}]: ${[...contents(node), when].filter(Boolean).join(', ')}`
     return [
-      `${node.kind === 'loop' ? `For each ${node.item} of ${node.of}${node.parallel ? `, ${node.parallel} at a time` : ''}` : `${node.title} (${node.src})`}${when ? `, ${when}` : ''}:`,
+      `${node.kind === 'loop' ? `For each ${node.item} of ${node.of}${node.parallel ? `, ${node.parallel} at a time` : ''}${node.collect ? `, collecting ${node.collect.join(', ')}` : ''}` : `${node.title} (${node.src})`}${when ? `, ${when}` : ''}:`,
       ...outline(node.body, numbers).map((line) => `  ${line}`),
     ]
   })
 }
 
-function contents({ parts, confirm }: Step): (string | false)[] {
+function contents({ parts, confirm, irreversible }: Step): (string | false)[] {
   const count = (noun: string, { length }: unknown[]): string | false =>
     length > 0 && `${length} ${noun}${length > 1 ? 's' : ''}`
   return [
@@ -71,5 +71,6 @@ function contents({ parts, confirm }: Step): (string | false)[] {
       parts.filter((part) => part.kind === 'confirmation'),
     ),
     confirm !== undefined && `type "${confirm}" first`,
+    irreversible === true && 'irreversible',
   ]
 }

@@ -1,5 +1,8 @@
 // What the terminal asks a person. Each answer is undefined where they chose to leave it for now.
 import * as prompts from '@clack/prompts'
+import { pointOfNoReturnAfter } from '../../src/run/acts.ts'
+import { inputsNamed } from '../../src/run/lost-secrets.ts'
+import { turnOf } from '../../src/run/tree.ts'
 import { checkInput } from '../../src/runbook/inputs.ts'
 import type { Input } from '../../src/runbook/plan.ts'
 import { troublesAt } from '../../src/run/asides.ts'
@@ -32,6 +35,7 @@ export class Questions {
   next(state: RunState, slot: Slot, narrator: Narrator): Promise<Request | undefined> {
     if (slot.phase === 'failed' || slot.phase === 'unknown') return this.#wayOn(state, slot, narrator)
     if (slot.question?.kind === 'lock' && lockWayOf(state)) return this.#aboutLock(state, slot)
+    if (slot.question?.kind === 'debt') return this.#aboutDebt(state, slot, slot.question.text)
     const mustAnswer = slot.question && slot.question.kind !== 'lock'
     return mustAnswer && !state.created.plan.isPlain ? this.#answer(state, slot) : this.#start(state, slot)
   }
@@ -136,27 +140,37 @@ export class Questions {
     )
   }
 
-  async #answer({ seen, created }: RunState, { key: slot, question }: Slot): Promise<Request | undefined> {
-    if (question?.kind === 'input') {
-      return {
-        type: 'inputs',
-        inputs: await this.inputs(created.plan.inputs.filter(({ name }) => question.names.includes(name))),
-      }
-    }
-    if (question?.kind === 'type') {
+  async #aboutDebt({ seen }: RunState, { key: slot }: Slot, text: string): Promise<Request | undefined> {
+    const way = await this.#choose<'rerun' | 'override' | undefined>(`${text} What now?`, [
+      [undefined, 'Leave it for now'],
+      ['rerun', 'Do the step for those values'],
+      ['override', 'It has been done by hand, or need not be'],
+    ])
+    const go = { slot, seen, pace: 'step' as const }
+    return way === 'override' ? { type: way, ...go, reason: await this.#reason() } : way && { type: way, ...go }
+  }
+
+  async #answer(state: RunState, { key: slot, question }: Slot): Promise<Request | undefined> {
+    if (question?.kind === 'input')
+      return { type: 'inputs', inputs: await this.inputs(inputsNamed(state, question.names)) }
+    if (question?.kind !== 'type' && question?.kind !== 'attest') return undefined
+    const { changed } = question
+    const why = changed ? `${changed.text} ` : ''
+    let answer: Extract<Request, { type: 'type' | 'attest' }> | undefined
+    if (question.kind === 'type') {
       const validate = (typed = ''): string | undefined =>
         typed && typed !== question.text ? 'That is not the text.' : undefined
-      const text = await this.#text(`Type "${question.text}" to go on, or nothing to leave it for now`, validate)
-      return text ? { type: 'type', slot, text, seen } : undefined
+      const text = await this.#text(`${why}Type "${question.text}" to go on, or nothing to leave it for now`, validate)
+      answer = text ? { type: 'type', slot, text, seen: state.seen } : undefined
+    } else {
+      // Enter alone must never attest.
+      answer = await this.#choose(`${why}Is that so?`, [
+        [undefined, 'Not yet: leave it for now'],
+        [{ type: 'attest', slot, part: question.part, seen: state.seen }, 'Yes, I confirm it'],
+      ])
     }
-    // Enter alone must never attest.
-    return this.#choose('Is that so?', [
-      [undefined, 'Not yet: leave it for now'],
-      [
-        question?.kind === 'attest' ? { type: 'attest', slot, part: question.part, seen } : undefined,
-        'Yes, I confirm it',
-      ],
-    ])
+    if (!answer || !changed?.isRepeated) return answer
+    return { ...answer, anyValue: await this.agrees('It changes each time. Confirm whatever value comes next?') }
   }
 
   async #wayOn(state: RunState, failed: Slot, narrator: Narrator): Promise<Request | undefined> {
@@ -180,15 +194,17 @@ export class Questions {
     if (way?.type === 'override') return { ...way, reason: await this.#reason() }
     if (way?.type !== 'from') return way
     const reached = slotsOf(state)
-      .filter((slot) => isSettled(slot) || slot === failed)
+      .filter((slot) => !slot.scope.debt && (isSettled(slot) || slot === failed))
       .reverse()
-    return {
-      ...way,
-      slot: await this.#choose(
-        'Back to which step?',
-        reached.map((slot) => [slot.key, `${titleOf(state, slot)} (${slot.key})`]),
-      ),
-    }
+    const isBarred = (slot: Slot): boolean => pointOfNoReturnAfter(state, turnOf(slot)) !== undefined
+    const target = await this.#choose(
+      'Back to which step?',
+      reached.map((slot) => [
+        slot,
+        `${titleOf(state, slot)} (${slot.key})${isBarred(slot) ? ', before a point of no return' : ''}`,
+      ]),
+    )
+    return { ...way, slot: target.key, pastIrreversible: isBarred(target) ? await this.#reason() : undefined }
   }
 
   async #input(input: Input): Promise<string> {

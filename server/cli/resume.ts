@@ -1,19 +1,21 @@
-import path from 'node:path'
+import { pointOfNoReturnAfter } from '../../src/run/acts.ts'
 import { attemptsOfAside, runningAside, troublesAt } from '../../src/run/asides.ts'
 import { currentSlots, isSettled } from '../../src/run/frontier.ts'
-import type { RunState } from '../../src/run/state.ts'
-import { slotsOf } from '../../src/run/status.ts'
-import { compareTurns } from '../../src/run/tree.ts'
-import type { Answers, Request } from '../../src/run/wire.ts'
+import type { RunState, Slot } from '../../src/run/state.ts'
+import { isFinished, itemsOfSlot, slotsOf } from '../../src/run/status.ts'
+import { compareTurns, turnOf } from '../../src/run/tree.ts'
+import type { Answers, SlotRequest } from '../../src/run/wire.ts'
 import { refusalOf } from '../../src/run/permit.ts'
 import { Refusal } from '../refusal.ts'
+import { folderFor, replacementOf } from '../runner/folder.ts'
 import { loadRun } from '../store/runs.ts'
 import { EXIT } from './exit.ts'
-import { givenAnswers, givenInputs, type RunFlags } from './flags.ts'
+import { givenAnswers, givenInputs, type PastIrreversible, type RunFlags } from './flags.ts'
 import type { Link } from './link.ts'
 import { Session } from './session.ts'
 
-export interface ResumeFlags extends RunFlags {
+export interface ResumeFlags extends RunFlags, PastIrreversible {
+  step?: string
   rerun?: boolean
   recheck?: boolean
   override?: string
@@ -25,30 +27,34 @@ export interface ResumeFlags extends RunFlags {
 
 export function resume(id: string, flags: ResumeFlags): Promise<number> {
   const stored = loadRun(id)
-  const { plan, cwd, rehearsal } = stored.created
+  const { plan, rehearsal } = stored.created
   if (flags.rehearse && !rehearsal) throw new Refusal(`Run ${id} is real, and cannot go on as a rehearsal.`)
   if (flags.fault !== undefined && flags.fault !== rehearsal?.fault)
     throw new Refusal('A run keeps the fault that it began with.')
-  if (flags.cwd !== undefined && path.resolve(flags.cwd) !== cwd) {
-    throw new Refusal(`This run began in ${cwd}, and goes on where its last cell left off. Leave out --cwd.`)
-  }
+  if (flags.pastIrreversible !== undefined && flags.from === undefined)
+    throw new Refusal('--past-irreversible goes with --from.')
+  const slot = slotMeant(stored, flags.step)
   const inputs = givenInputs(flags, plan)
-  const answers = givenAnswers(flags, plan)
-  // Checked ahead as well, so that a refused command leaves the inputs as they were.
-  const way = wayOn(stored, flags, answers)
+  const answers = { ...givenAnswers(flags, plan), attempts: stored.attempts.length }
+  const way = wayOn(stored, slot?.key ?? '', flags, answers)
+  const back = goingBack(stored, flags, inputs)
+  // Checked ahead as well, so that a refused command leaves the run as it was.
   const refusal = way && refusalOf(stored, way, false)
   if (refusal) throw new Refusal(refusal)
+  const next = back ?? way ?? { type: 'run', slot: slot?.key ?? '', pace: 'step', seen: stored.seen }
+  // While a cell runs, the command only follows it.
+  const folder = isFinished(stored) || slot?.phase === 'running' ? undefined : folderFor(stored, next)
+  const replacement = replacementOf(stored, folder, flags.cwd)
 
-  const { from, trouble } = flags
+  const { trouble } = flags
   const session = new Session(flags)
   return session.attend(id, async (link) => {
-    const { state } = link
+    // The requests say what was seen at first, so that each is refused if somebody else has acted since.
     await session.decideOnLock(link)
-    if (from !== undefined)
-      await session.insist(link, { type: 'from', slot: slotNamed(state, from), inputs, seen: state.seen })
-    await session.giveInputs(link, from === undefined ? inputs : {})
+    if (back) await session.insist(link, back)
+    if (replacement) await session.insist(link, replacement)
+    await session.giveInputs(link, back ? {} : inputs)
     if (trouble !== undefined) return runTrouble(session, link, trouble)
-    // The request still says what was seen at first, so that it is refused if somebody else has acted since.
     if (way) await session.insist(link, way)
     return session.goOn(link, answers)
   })
@@ -74,11 +80,43 @@ async function runTrouble(session: Session, link: Link, id: string): Promise<num
   return EXIT.done
 }
 
-function wayOn(state: RunState, flags: ResumeFlags, answers: Answers): Request | undefined {
-  const slot = currentSlots(state)[0]?.key ?? ''
+/** The current step, which has to be the one that `--step` names. @throws Refusal */
+function slotMeant(state: RunState, name: string | undefined): Slot | undefined {
+  const current = isFinished(state) ? [] : currentSlots(state)
+  const namesOf = (slot: Slot): string[] => [
+    slot.key,
+    slot.step.id,
+    slot.step.id +
+      itemsOfSlot(slot)
+        .map((item) => `[${item}]`)
+        .join(''),
+  ]
+  const meant = name === undefined ? current[0] : current.find((slot) => namesOf(slot).includes(name))
+  if (meant || name === undefined) return meant
+  const standing = current[0] ? `stands at step "${current[0].key}"` : 'is over'
+  throw new Refusal(`This command is meant for step "${name}", but the run ${standing}. Nothing was done.`)
+}
+
+function goingBack(
+  state: RunState,
+  { from, pastIrreversible }: ResumeFlags,
+  inputs: Record<string, string>,
+): SlotRequest | undefined {
+  if (from === undefined) return undefined
+  const slot = slotNamed(state, from)
+  const target = state.slots.get(slot)
+  const barrier = target && pastIrreversible === undefined && pointOfNoReturnAfter(state, turnOf(target))
+  if (!barrier) return { type: 'from', slot, inputs, pastIrreversible, seen: state.seen }
+  throw new Refusal(
+    `Step "${barrier.slot.key}" is irreversible and has acted, so the run does not go back to step "${slot}". If it must, add --past-irreversible REASON.`,
+  )
+}
+
+function wayOn(state: RunState, slot: string, flags: ResumeFlags, answers: Answers): SlotRequest | undefined {
   const go = {
     slot,
-    batch: true,
+    // An item in --step picks that one out of its batch.
+    batch: !flags.step?.includes('['),
     seen: state.seen,
     answers,
     noWait: flags.wait === false,
@@ -92,7 +130,7 @@ function wayOn(state: RunState, flags: ResumeFlags, answers: Answers): Request |
 /** A step in a loop has many passes. Its bare id means the latest that was reached, so the least is repeated. */
 function slotNamed(state: RunState, name: string): string {
   if (state.slots.has(name)) return name
-  const passes = slotsOf(state).filter(({ step }) => step.id === name)
+  const passes = slotsOf(state).filter(({ step, scope }) => step.id === name && !scope.debt)
   const current = currentSlots(state)
   const reached = passes.filter((slot) => isSettled(slot) || current.includes(slot))
   return (reached.sort(compareTurns).at(-1) ?? passes[0])?.key ?? name

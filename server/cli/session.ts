@@ -1,5 +1,6 @@
 import { isAnswered } from '../../src/run/answers.ts'
 import { currentSlots } from '../../src/run/frontier.ts'
+import { inputsNamed } from '../../src/run/lost-secrets.ts'
 import type { RunState, Slot } from '../../src/run/state.ts'
 import { isFinished, runStatus } from '../../src/run/status.ts'
 import type { Answers, Request } from '../../src/run/wire.ts'
@@ -95,7 +96,7 @@ export class Session {
 
   /** Before a cell beside the steps, for which no step's question asks. */
   async askForSecrets(link: Link): Promise<void> {
-    const lost = link.state.created.plan.inputs.filter(({ name }) => link.lostInputs.includes(name))
+    const lost = inputsNamed(link.state, link.lostInputs)
     if (lost.length && this.isInteractive) await this.giveInputs(link, await (await this.questions()).inputs(lost))
   }
 
@@ -135,7 +136,8 @@ export class Session {
     const { question, phase } = slot
     const { yes, wait } = this.#flags
     if (question?.kind === 'attest') this.narrator.showUpTo(state, slot, question.part)
-    if (question?.kind === 'type' || (question && state.created.plan.isPlain)) this.narrator.preview(state, slot)
+    if (question?.kind === 'type' || question?.kind === 'debt' || (question && state.created.plan.isPlain))
+      this.narrator.preview(state, slot)
     if (!this.isInteractive || (question?.kind === 'lock' ? yes || wait === false : yes && !question)) return undefined
     if (phase === 'failed' || phase === 'unknown') this.narrator.failure(state, slot)
     else if (!question) this.narrator.preview(state, slot)

@@ -47,6 +47,7 @@ export function libraryPage({ label, folder, entries }: Shelf, addresses: Addres
       title: plan.title,
       description: plan.description,
       steps: stepsOf(plan.body).length,
+      hasPointOfNoReturn: stepsOf(plan.body).some(({ irreversible }) => irreversible),
       needs: needsOf(plan),
       isBroken: false,
     }))

@@ -3,6 +3,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { parseDuration } from '../../src/runbook/cell-options.ts'
 import type { Rehearsal } from '../../src/run/events.ts'
+import { findBash } from '../cells/find-bash.ts'
 import { Refusal } from '../refusal.ts'
 import { makePrivateFolder, stateHome } from '../store/home.ts'
 import { missesOf } from './misses.ts'
@@ -38,7 +39,7 @@ export function buildStage(script: Script, name: string | undefined): Stage {
     for (const files of [script.files, scenario?.files]) if (files !== undefined) copyInto(work, beside(files))
 
     const backstage = {
-      bash: realProgram('bash') ?? '/bin/bash',
+      bash: findBash(),
       fault: name ?? '',
       state,
       misses: missesOf(folder),
@@ -51,7 +52,7 @@ export function buildStage(script: Script, name: string | undefined): Stage {
       fs.writeFileSync(path.join(bin, program), standInFor(program, located, backstage), { mode: 0o700 })
     }
     for (const tool of new Set([...HARMLESS, ...script.tools, 'node']).difference(programs)) {
-      const real = tool === 'node' ? process.execPath : realProgram(tool)
+      const real = tool === 'node' ? process.execPath : tool === 'bash' ? findBash() : realProgram(tool)
       if (real) fs.symlinkSync(real, path.join(bin, tool))
       else if (script.tools.includes(tool))
         throw new Refusal(`${script.file} allows the real ${tool}, which is not on PATH.`)

@@ -109,7 +109,7 @@ function stopOf(state: RunState): Stop | undefined {
   return {
     at: [slot.key, slot.step.id],
     isFailure: slot.phase === 'failed',
-    message: messageOf(slot) ?? 'It was interrupted.',
+    message: messageOf(state, slot) ?? 'It was interrupted.',
     caughtBy: attempt && formatPlace(attempt.cell.place),
     output: attempt && cleanOutput(readRecording(state.created.run, attempt.id)),
   }

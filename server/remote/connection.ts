@@ -2,6 +2,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { type IPty, spawn } from 'node-pty'
 import { REMOTE_SCRIPT } from '../../src/remote/script.ts'
+import { findBash } from '../cells/find-bash.ts'
 
 /** ssh makes its socket once it has logged in, and has no other way to say so. */
 const LOOK_EVERY_MS = 15
@@ -35,7 +36,7 @@ export class Connection {
     this.host = host
     this.socket = path.join(fs.mkdtempSync('/tmp/stepgate-'), 'socket')
     const args = ['--noprofile', '--norc', '-c', MAIN, 'stepgate', host, this.socket]
-    this.#pty = spawn('bash', args, { name: 'xterm-256color', cwd: fs.existsSync(cwd) ? cwd : '/', env })
+    this.#pty = spawn(findBash(), args, { name: 'xterm-256color', cwd: fs.existsSync(cwd) ? cwd : '/', env })
     this.#pty.onData((text) => {
       this.#said = (this.#said + text).slice(-KEPT_CHARACTERS)
       if (this.#state === 'opening') for (const show of this.users) show(text)

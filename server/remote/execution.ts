@@ -101,7 +101,7 @@ export class RemoteExecution implements Running {
     const reading = task.reading === 'apart' ? 'apart' : 'none'
     this.#local = lane.execute(
       'sh',
-      { ...task, reading, endMark, show },
+      { ...task, reading, endMark, secretMark: `\x1b]7772;${nonce};`, show },
       remoteShell({ host, socket, nonce }, task.reading),
     )
 

@@ -1,5 +1,5 @@
 import { namesToSend } from '../../src/remote/names.ts'
-import { breakIn, unsoundOn } from '../../src/remote/reach.ts'
+import { breakIn, refusalOn } from '../../src/remote/reach.ts'
 import { REMOTE_SCRIPT } from '../../src/remote/script.ts'
 import { quote } from '../cells/declarations.ts'
 import type { Task } from '../cells/execution.ts'
@@ -23,7 +23,10 @@ export function remoteShell({ host, socket, nonce }: Route, reading: Task['readi
 
     order(job, env) {
       const names = namesToSend(job.code).filter((name) => job.snapshot.variables.get(name))
-      const call = ['__sg_remote', ...[host, socket, nonce, reading, job.code, ...names].map(quote)].join(' ')
+      const call = [
+        '__sg_remote',
+        ...[host, socket, nonce, reading, job.code, job.watched.join(' '), ...names].map(quote),
+      ].join(' ')
       const order = shell.order({ ...job, code: 'eval "$__sg_call"', watched: [] }, env)
       return `${order}\n${REMOTE_SCRIPT}\n__sg_tell() { __sg_report "${TOLD}$1"; }\n__sg_call=${quote(call)}`
     },
@@ -32,8 +35,11 @@ export function remoteShell({ host, socket, nonce }: Route, reading: Task['readi
       const words = [...reports.keys()].flatMap((tag) => (tag.startsWith(TOLD) ? tag.slice(TOLD.length) : []))
       const kind = breakIn(words)
       if (kind) return { broken: { kind, host } }
-      if (words.includes('unsound')) return { notStarted: unsoundOn(host) }
-      return { changes: words.includes('finished') ? noChanges() : undefined }
+      return {
+        notStarted: refusalOn(host, words),
+        changes: words.includes('finished') ? noChanges() : undefined,
+        hasUnrunCommand: words.includes('unrun'),
+      }
     },
   }
 }

@@ -12,6 +12,9 @@ export interface Decision {
   reason?: string
 }
 
+const ANY_VALUE = ', for whatever values the checks give next'
+const PAST_IRREVERSIBLE = ', past a point of no return'
+
 export function decisionsIn([created, ...events]: RunEvent[]): Decision[] {
   if (created?.type !== 'created') return []
   const state = startState(created)
@@ -30,29 +33,33 @@ function describe(state: RunState, event: RunEvent): string | undefined {
   switch (event.type) {
     case 'attested': {
       const part = state.slots.get(event.slot)?.step.parts[event.part]
-      return `Attested: ${part?.kind === 'confirmation' ? part.text : ''}`
+      return `Attested: ${part?.kind === 'confirmation' ? part.text : ''}${event.anyValue ? ANY_VALUE : ''}`
     }
     case 'typed':
-      return `Typed "${event.text}"`
+      return `Typed "${event.text}"${event.anyValue ? ANY_VALUE : ''}`
     case 'overridden':
-      return 'Overrode the failure'
+      return state.slots.get(event.slot)?.scope.debt ? 'Accepted the debt as settled' : 'Overrode the failure'
     case 'step-skipped':
       return 'Skipped the step'
     case 'rerun':
-      return 'Asked for the step to run again'
+      return state.slots.get(event.slot)?.question?.kind === 'debt'
+        ? 'Asked for the debt to be paid'
+        : 'Asked for the step to run again'
     case 'rechecked':
       return 'Asked for a recheck'
     case 'reopened':
-      return 'Went back to this step'
+      return `Went back to this step${event.reason ? PAST_IRREVERSIBLE : ''}`
+    case 'folder-replaced':
+      return `Went on in ${event.to}, since ${event.from} had gone`
     case 'inputs-given':
       return `Gave ${Object.entries(event.inputs)
-        .map(([name, value]) => (value === null ? `the secret ${name}` : `${name}=${value}`))
+        .map(([name, value]) => describeGiven(state, name, value))
         .join(', ')}`
     case 'signalled':
       return `Sent ${event.signal} to process ${event.pid} (${event.command})`
     case 'aside-started':
       if (event.trouble !== undefined) return `Ran cell ${event.part + 1} of the symptom ${event.trouble}`
-      return event.part === 0 ? 'Started the rollback' : undefined
+      return event.part === 0 ? `Started the rollback${event.reason ? PAST_IRREVERSIBLE : ''}` : undefined
     case 'runner-started':
       return 'Took the run over from a runner that had died'
     case 'lock-troubled':
@@ -64,4 +71,10 @@ function describe(state: RunState, event: RunEvent): string | undefined {
     default:
       return undefined
   }
+}
+
+function describeGiven({ created }: RunState, name: string, value: string | null): string {
+  if (value === null) return `the secret ${name}`
+  const isInput = created.plan.inputs.some((input) => input.name === name)
+  return isInput ? `${name}=${value}` : `no value for the secret ${name}, which is not masked from here on`
 }

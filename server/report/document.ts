@@ -1,10 +1,12 @@
 // The report as a syntax tree. Users' text and output are only ever text nodes, so each serialiser escapes them.
 import type { Code, Heading, Paragraph, RootContent, Table, Text } from 'mdast'
 import type { ShownLine } from '../../src/expect/verdict.ts'
+import { describeValues } from '../../src/run/acts.ts'
 import { describeDebt } from '../../src/run/debts.ts'
 import { describeLock } from '../../src/run/lock.ts'
 import type { Actor } from '../../src/run/events.ts'
 import { describeRehearsal } from '../../src/run/summary.ts'
+import { UNDOING_WORDS } from '../../src/run/undoing.ts'
 import { plain } from '../cli/screen.ts'
 import { type AttemptRecord, reportTitle, type RunRecord } from './record.ts'
 
@@ -39,6 +41,7 @@ function section(title: string, head: string[], rows: string[][]): RootContent[]
 
 export function overviewOf(record: RunRecord): RootContent[] {
   const { git, lock, sha256 } = record
+  const isBeingUndone = record.status === 'aborted' || record.attempts.some(({ purpose }) => purpose === 'rollback')
   const facts = [
     ['Status', record.status],
     ['Started', `${when(record.started)} by ${who(record.by)}`],
@@ -66,7 +69,22 @@ export function overviewOf(record: RunRecord): RootContent[] {
     ...section(
       'Steps',
       ['Step', 'Id', 'Status', 'Note'],
-      record.steps.map((step) => [step.title, step.key, step.status, step.message ?? '']),
+      record.steps.map(({ title, irreversible, key, status, message = '' }) => [
+        irreversible ? `${title} (irreversible)` : title,
+        key,
+        status,
+        message,
+      ]),
+    ),
+    ...section(
+      'What was undone, and what was not',
+      ['Step', 'Id', 'With', 'Undone'],
+      (isBeingUndone ? record.acts : []).map(({ title, step, values = {}, undo }) => [
+        title,
+        step,
+        describeValues(values),
+        UNDOING_WORDS[undo],
+      ]),
     ),
   ]
 }
@@ -81,7 +99,7 @@ export function detailsOf({ decisions, attempts }: RunRecord): RootContent[] {
 }
 
 function attemptSection(attempt: AttemptRecord): RootContent[] {
-  const { seconds, exit, tries = 1, message, output } = attempt
+  const { seconds, exit, tries = 1, message, output, values, notes = [] } = attempt
   const facts = [
     `Started ${when(attempt.started)}${attempt.host ? ` on ${attempt.host}` : ''}`,
     seconds !== undefined && `took ${seconds.toFixed(1)} s`,
@@ -94,11 +112,12 @@ function attemptSection(attempt: AttemptRecord): RootContent[] {
     heading(3, `${attempt.attempt}. ${attempt.step}: ${attempt.purpose}, ${attempt.outcome}`),
     paragraph(`${facts.filter(Boolean).join(', ')}.`),
     code(attempt.lang === 'zx' ? 'js' : 'sh', attempt.code),
+    ...(Object.keys(values).length ? [paragraph(`With ${describeValues(values)}.`)] : []),
     ...(output.trim() ? [paragraph('Output:'), code('text', output)] : [paragraph('No output was recorded.')]),
     ...attempt.verdicts.flatMap(({ ok, mode, expected, seen }) => [
       paragraph(`The expectation (${mode}) ${ok ? 'held' : 'did not hold'}:`),
       code('text', (ok ? listed(expected) : ['Expected:', ...listed(expected), 'Seen:', ...listed(seen)]).join('\n')),
     ]),
-    ...(message === undefined ? [] : [paragraph(message)]),
+    ...(message === undefined ? notes : [message, ...notes]).map(paragraph),
   ]
 }

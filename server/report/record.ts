@@ -1,9 +1,12 @@
 // Everything that is known of a run, as plain data. Each format of the report is made from this.
 import { cleanOutput } from '../../src/expect/clean.ts'
+import { clip } from '../../src/expect/shown.ts'
 import type { Verdict } from '../../src/expect/verdict.ts'
+import { namesReadBy } from '../../src/run/dependencies.ts'
 import type { Actor, Created, InputValues } from '../../src/run/events.ts'
+import { lookupIn } from '../../src/run/lookup.ts'
 import type { Attempt } from '../../src/run/state.ts'
-import { type RunSummary, summarise } from '../../src/run/summary.ts'
+import { type ActSummary, type RunSummary, summarise, summariseActs } from '../../src/run/summary.ts'
 import { readJournal } from '../store/journal.ts'
 import { readRecording } from '../store/recording.ts'
 import { loadRun } from '../store/runs.ts'
@@ -11,6 +14,8 @@ import { type Decision, decisionsIn } from './decisions.ts'
 
 /** Enough to see why a cell ended as it did, and still small enough for a ticket. The asciicast has the rest. */
 const OUTPUT_CHARACTERS = 32 * 1024
+/** A longer value is a document, which the output of the cell that captured it shows. */
+const VALUE_CHARACTERS = 400
 
 export interface AttemptRecord {
   attempt: number
@@ -19,6 +24,8 @@ export interface AttemptRecord {
   lang: string
   host?: string
   code: string
+  /** Those that its code names, as they were when it began. A secret is never among them. */
+  values: Record<string, string>
   started: string
   /** Missing while it runs, and where nobody saw it end. */
   seconds?: number
@@ -26,6 +33,7 @@ export interface AttemptRecord {
   exit?: number
   tries?: number
   message?: string
+  notes?: string[]
   verdicts: Verdict[]
   output: string
 }
@@ -34,6 +42,7 @@ export interface RunRecord extends RunSummary, Pick<Created, 'sha256' | 'git' | 
   by: Actor
   /** As they stand now; `decisions` has the changes. */
   inputs: InputValues
+  acts: ActSummary[]
   attempts: AttemptRecord[]
   decisions: Decision[]
 }
@@ -49,6 +58,7 @@ export function recordOf(id: string): RunRecord {
     git,
     cwd,
     inputs: Object.fromEntries(state.inputs),
+    acts: summariseActs(state),
     attempts: state.attempts.map((attempt) => attemptRecord(id, attempt)),
     decisions: decisionsIn(events),
   }
@@ -56,8 +66,13 @@ export function recordOf(id: string): RunRecord {
 
 function attemptRecord(
   run: string,
-  { id, slot, aside, cell, host, startedAt, endedAt, result }: Attempt,
+  { id, slot, aside, cell, values, inputs, host, startedAt, endedAt, result }: Attempt,
 ): AttemptRecord {
+  const lookup = lookupIn(values, inputs)
+  const named = [...namesReadBy([cell], values)].flatMap((name) => {
+    const value = lookup(name)
+    return value === undefined ? [] : [[name, clip(value, VALUE_CHARACTERS)] as const]
+  })
   return {
     attempt: id,
     step: slot,
@@ -65,12 +80,14 @@ function attemptRecord(
     lang: cell.lang,
     host,
     code: cell.code,
+    values: Object.fromEntries(named),
     started: new Date(startedAt).toISOString(),
     seconds: result && endedAt !== undefined ? (endedAt - startedAt) / 1000 : undefined,
     outcome: result?.outcome ?? (endedAt === undefined ? 'running' : 'unknown'),
     exit: result?.exit,
     tries: result?.tries,
     message: result?.message,
+    notes: result?.notes,
     verdicts: result?.verdicts ?? [],
     output: cleanOutput(readRecording(run, id, OUTPUT_CHARACTERS)),
   }

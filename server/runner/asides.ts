@@ -1,15 +1,15 @@
 // Runs a symptom's cell, or a step's rollback. Neither touches a gate.
+import { undoingFor } from '../../src/run/undoing.ts'
 import { resolveOptions } from '../../src/runbook/cell-options.ts'
 import { namesInCell } from '../../src/runbook/names.ts'
 import type { Aside, Cell } from '../../src/runbook/plan.ts'
 import { ValueError } from '../../src/runbook/template.ts'
 import { troublesAt } from '../../src/run/asides.ts'
-import type { Actor } from '../../src/run/events.ts'
 import { valuesOf } from '../../src/run/lookup.ts'
 import { lostInputs, lostSecret } from '../../src/run/lost-secrets.ts'
 import type { RunState, Slot } from '../../src/run/state.ts'
 import type { Request } from '../../src/run/wire.ts'
-import type { Machinery } from './drive.ts'
+import type { AsideRequest, Machinery } from './drive.ts'
 
 export interface AsideWork {
   slot: Slot
@@ -19,7 +19,7 @@ export interface AsideWork {
 
 export function workOf(state: RunState, request: Extract<Request, { type: 'trouble' | 'rollback' }>): AsideWork {
   const isTrouble = request.type === 'trouble'
-  const slot = (isTrouble ? state.slots : state.acted).get(request.slot)
+  const slot = isTrouble ? state.slots.get(request.slot) : undoingFor(state, request)?.act.slot
   const aside =
     slot && (isTrouble ? troublesAt(state, slot).find(({ id }) => id === request.trouble) : slot.step.rollback)
   if (!slot || !aside) throw new Error('a request that names nothing was let through')
@@ -49,7 +49,7 @@ export function lackOf({ state, knowledge }: Machinery, { slot, cells }: AsideWo
 export async function runAside(
   machinery: Machinery,
   { slot, aside, cells }: AsideWork,
-  by: Actor,
+  asked: Omit<AsideRequest, 'aside'>,
   isStopped: () => boolean,
 ): Promise<void> {
   for (const [part, cell] of cells) {
@@ -58,7 +58,7 @@ export async function runAside(
     if (isStopped()) return
     const attempt = machinery.state.attempts.length
     try {
-      await machinery.runCell(slot, part, cell, { aside, by })
+      await machinery.runCell(slot, part, cell, { ...asked, aside })
     } catch (error) {
       // An earlier cell spoilt one of its options. The aside stays unfinished, and says so.
       if (!(error instanceof ValueError)) throw error

@@ -4,14 +4,16 @@ import type { Actor, CellResult } from '../../src/run/events.ts'
 import type { Values } from '../../src/run/values.ts'
 import type { Polling, Request } from '../../src/run/wire.ts'
 import type { Running, Task } from '../cells/execution.ts'
-import type { Snapshot } from '../cells/snapshot.ts'
+import { type OpenChanges, type Snapshot, textOf } from '../cells/snapshot.ts'
 import type { Size } from '../cells/terminal.ts'
 import { takeMisses } from '../rehearsal/misses.ts'
 import type { Limits } from '../rehearsal/pace.ts'
 import { MaskedDisplay } from '../secrets/display.ts'
+import { isTooShortToMask } from '../secrets/masker.ts'
 import { Recording } from '../store/recording.ts'
 import { CellRun } from './cell-run.ts'
 import { Gatherer } from './gatherer.ts'
+import type { Standard } from './judgement.ts'
 import type { Ledger, Viewer } from './ledger.ts'
 import type { Memory } from './memory.ts'
 import { SymptomFinder } from './symptoms.ts'
@@ -25,6 +27,7 @@ export interface Setting {
   values: Values
   snapshot: Snapshot
   troubles: Trouble[]
+  givenAs: Standard['givenAs']
   execute(task: Task): Running
   size: Size
 }
@@ -55,15 +58,32 @@ export class LiveAttempt {
       ledger.note({ type: 'trouble-matched', attempt: id, trouble: trouble.id }),
     )
     const gatherer = new Gatherer((text) => {
+      const wasRecording = !this.#recording.problem
       this.#recording.write(text)
       this.#watch.heard()
       ledger.output(id, text)
+      if (wasRecording && this.#recording.problem)
+        ledger.output(id, `\x1b[0m\r\n[stepgate: ${this.#recording.problem}]\r\n`)
       symptoms.read(text)
     })
     const display = new MaskedDisplay(masker, (text) => gatherer.add(text))
     const madeByCells = created.plan.secrets ?? []
     const used = namesInCell(cell)
     const capturesSecret = secretNames.includes(cell.capture ?? '')
+    const typed = new Set<string>()
+    const onSecret = (secret: string, name?: string): void => {
+      if (name === undefined) typed.add(secret)
+      if (name === undefined) masker.learnTyped(secret)
+      else masker.learn(secret)
+      const isNew = name !== undefined && secret.trim() !== '' && secret !== lookup(name)
+      if (isNew && memory.takeMade(id, name, secret)) ledger.note({ type: 'secret-made', attempt: id, name })
+    }
+    const learn = ({ variables }: OpenChanges): void => {
+      for (const [name, variable] of variables) {
+        const text = variable ? textOf(variable) : ''
+        if (secretNames.includes(name) || (typed.has(text) && !isTooShortToMask(text))) onSecret(text, name)
+      }
+    }
 
     this.run = new CellRun({
       ...rest,
@@ -75,9 +95,9 @@ export class LiveAttempt {
       isDiscreet: capturesSecret || madeByCells.some((name) => used.includes(name) || !lookup(name)),
       withholdsStdout: capturesSecret,
       masker,
-      learn: (changes) => memory.learn(changes),
+      learn,
       lookup: (changes) => memory.lookupIn(snapshot.variables, changes.variables),
-      onSecret: (secret) => masker.learn(secret),
+      onSecret,
       show: (text, channel = 'terminal') => display.write(text, channel),
       onPolling: (progress) => {
         gatherer.flush()
@@ -85,9 +105,12 @@ export class LiveAttempt {
       },
     })
     this.result = this.run.conclusion
-      .then(({ failure, isUnknown, changes, ...result }): CellResult => {
+      .then(({ failure, isUnknown, changes, notes = [], ...judged }): CellResult => {
         display.end()
         gatherer.flush()
+        this.#recording.close()
+        const allNotes = [...notes, ...(this.#recording.problem ? [this.#recording.problem] : [])]
+        const result = { ...judged, notes: allNotes.length ? allNotes : undefined }
         if (!failure) return { ...result, outcome: 'passed', changes: memory.store(id, changes) }
         symptoms.read(`\n${failure}`)
         symptoms.look()

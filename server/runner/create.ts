@@ -4,12 +4,14 @@ import { describeMissing, resolveInputs } from '../../src/runbook/inputs.ts'
 import type { Plan } from '../../src/runbook/plan.ts'
 import { fill, namesIn, ValueError } from '../../src/runbook/template.ts'
 import type { Actor, Rehearsal } from '../../src/run/events.ts'
+import { findBash } from '../cells/find-bash.ts'
 import { sharedPlace } from '../locks/kubectl.ts'
 import { Refusal } from '../refusal.ts'
 import { secretsInEnvironment, sortInputs } from '../secrets/inputs.ts'
 import { Masker } from '../secrets/masker.ts'
 import { storeRun } from '../store/runs.ts'
 import { actor } from './actor.ts'
+import { isFolder } from './folder.ts'
 import { loadRunbook, type Runbook } from './load.ts'
 import { provenanceOf } from './provenance.ts'
 import { unmetRequirements } from './requirements.ts'
@@ -60,15 +62,18 @@ async function store(
   rehearsal?: Rehearsal,
 ): Promise<Made> {
   const { plan, source, includes } = runbook
+  const masker = new Masker()
+  // A value that is refused is quoted, and may hold a secret.
+  sortInputs(plan, inputs, masker)
   const { values, missing, problems } = resolveInputs(plan.inputs, inputs)
-  refuseAll([...problems.map(({ message }) => message), ...missing.map(describeMissing)])
+  refuseAll([...problems.map(({ message }) => masker.mask(message)), ...missing.map(describeMissing)])
+  findBash()
 
   const folder = path.dirname(source.path)
   const start = path.resolve(cwd ?? (plan.cwd === undefined ? '.' : path.resolve(folder, plan.cwd)))
-  if (!fs.statSync(start, { throwIfNoEntry: false })?.isDirectory()) {
+  if (!isFolder(start)) {
     throw new Refusal(`The first cell is to start in ${start}, which is not a folder.`)
   }
-  const masker = new Masker()
   const { recorded, secrets } = sortInputs(plan, values, masker)
   const env: NodeJS.ProcessEnv = { ...(rehearsal?.env ?? process.env), ...values, STEPGATE_RUNBOOK_DIR: folder }
   const [unmet, provenance] = await Promise.all([unmetRequirements(plan.requires, env, start), provenanceOf(source)])

@@ -3,6 +3,7 @@ import { refusalOf, subjectsOf } from '../../src/run/permit.ts'
 import type { Request } from '../../src/run/wire.ts'
 import { lackOf, runAside, workOf } from './asides.ts'
 import { drive, type Machinery, tidy } from './drive.ts'
+import { folderFor } from './folder.ts'
 
 type RequestOf<Type> = Extract<Request, { type: Type }>
 
@@ -13,6 +14,8 @@ export interface Surroundings extends Machinery {
   /** Keeps the secret ones, and returns what may be recorded. */
   takeInputs(inputs: Record<string, string>): InputValues
   mask(text: string): string
+  /** Why no cell may start in this folder, if so. */
+  lostFolder(cwd: string): string | undefined
   /** Called when some work has ended, before viewers hear of it. */
   rest(): Promise<void>
   onBusy(busy: boolean, held?: boolean): void
@@ -38,7 +41,7 @@ export class Director {
   /** Returns the refusal, if it is refused. */
   request(request: Request, by: Actor): string | undefined {
     const around = this.#around
-    const refusal = refusalOf(around.state, request, this.isBusy)
+    const refusal = refusalOf(around.state, request, this.isBusy) ?? this.#lostFolder(request)
     if (refusal) return around.mask(refusal)
     switch (request.type) {
       case 'signal':
@@ -47,6 +50,9 @@ export class Director {
         return undefined
       case 'lock':
         around.record({ type: 'lock-decided', way: request.way, reason: around.mask(request.reason.trim()), by })
+        return undefined
+      case 'replace-folder':
+        around.record({ type: 'folder-replaced', from: request.from, to: request.to, by })
         return undefined
       case 'trouble':
       case 'rollback':
@@ -72,6 +78,12 @@ export class Director {
     await Promise.all([this.#work, this.#troubleWork])
   }
 
+  #lostFolder(request: Request): string | undefined {
+    if (!('slot' in request) || ['from', 'skip', 'trouble'].includes(request.type)) return undefined
+    const cwd = folderFor(this.#around.state, request)
+    return cwd && this.#around.lostFolder(cwd)
+  }
+
   #drive(request: RequestOf<'run' | 'attest' | 'type' | 'rerun' | 'recheck' | 'override'>, by: Actor): void {
     const around = this.#around
     const wishes = 'pace' in request ? request : { pace: 'step' as const }
@@ -88,9 +100,11 @@ export class Director {
     const work = workOf(around.state, request)
     const lack = lackOf(around, work)
     if (lack) return around.mask(lack)
-    if (request.type === 'rollback') this.#occupy(() => runAside(around, work, by, () => this.#isStopped))
-    else
-      this.#troubleWork = runAside(around, work, by, () => false)
+    if (request.type === 'rollback') {
+      const reason = reasonOf(request.pastIrreversible, around)
+      this.#occupy(() => runAside(around, work, { by, reason }, () => this.#isStopped))
+    } else
+      this.#troubleWork = runAside(around, work, { by }, () => false)
         .then(around.rest)
         .catch(around.onFatal)
     return undefined
@@ -111,24 +125,26 @@ export class Director {
 }
 
 function eventsOf(
-  request: Exclude<Request, { type: 'stop' | 'signal' | 'trouble' | 'rollback' | 'lock' | 'check-lock' }>,
+  request: Exclude<
+    Request,
+    { type: 'stop' | 'signal' | 'trouble' | 'rollback' | 'lock' | 'check-lock' | 'replace-folder' }
+  >,
   by: Actor,
   around: Surroundings,
 ): EventBody[] {
   const given = (inputs: Record<string, string> = {}): EventBody[] =>
     Object.keys(inputs).length ? [{ type: 'inputs-given', inputs: around.takeInputs(inputs), by }] : []
   if (request.type === 'inputs') return given(request.inputs)
-  if (request.type === 'abort')
-    return [{ type: 'aborted', reason: around.mask(request.reason?.trim() ?? '') || undefined, by }]
+  if (request.type === 'abort') return [{ type: 'aborted', reason: reasonOf(request.reason, around), by }]
   const { slot } = request
   const slots = subjectsOf(around.state, request).map(({ key }) => key)
   switch (request.type) {
     case 'run':
       return []
     case 'attest':
-      return [{ type: 'attested', slot, part: request.part, by }]
+      return [{ type: 'attested', slot, part: request.part, anyValue: request.anyValue, by }]
     case 'type':
-      return [{ type: 'typed', slot, text: request.text, by }]
+      return [{ type: 'typed', slot, text: request.text, anyValue: request.anyValue, by }]
     case 'skip':
       return [{ type: 'step-skipped', slot, reason: `Skipped by ${by.user}.`, by }]
     case 'rerun':
@@ -138,6 +154,13 @@ function eventsOf(
     case 'override':
       return slots.map((slot) => ({ type: 'overridden', slot, reason: around.mask(request.reason.trim()), by }))
     case 'from':
-      return [{ type: 'reopened', slot, by }, ...given(request.inputs)]
+      return [
+        { type: 'reopened', slot, reason: reasonOf(request.pastIrreversible, around), by },
+        ...given(request.inputs),
+      ]
   }
+}
+
+function reasonOf(text: string | undefined, around: Surroundings): string | undefined {
+  return around.mask(text?.trim() ?? '') || undefined
 }

@@ -26,6 +26,8 @@ export interface Machinery {
 export interface AsideRequest {
   aside: Aside
   by: Actor
+  /** Why a rollback runs past a point of no return. */
+  reason?: string
 }
 
 export interface Intent {

@@ -1,9 +1,14 @@
 // Decides whether one process of a cell has passed. Every way of not knowing is a failure.
 import os from 'node:os'
 import { cleanOutput } from '../../src/expect/clean.ts'
+import { neverRanFailure } from '../../src/expect/negative.ts'
+import { clip } from '../../src/expect/shown.ts'
+import { capturedText } from '../../src/expect/text.ts'
 import type { Output, Verdict } from '../../src/expect/verdict.ts'
 import { judgeBreak } from '../../src/remote/reach.ts'
+import { MAX_EXPORTED_BYTES } from '../../src/runbook/limits.ts'
 import type { Cell } from '../../src/runbook/plan.ts'
+import { describeChange, refusalOfChange, type Target } from '../../src/runbook/targets.ts'
 import type { Lookup } from '../../src/runbook/template.ts'
 import { MAX_JUDGED_MEGABYTES } from '../cells/collector.ts'
 import type { Outcome } from '../cells/execution.ts'
@@ -11,9 +16,9 @@ import { noChanges, type OpenChanges } from '../cells/snapshot.ts'
 import type { Masker } from '../secrets/masker.ts'
 import { judgeDiscreetly } from './verdicts.ts'
 
-/** Linux starts no program while one environment variable is over 128 KiB. */
-const MAX_EXPORTED_BYTES = 128_000
 const MAX_QUOTED_CHARACTERS = 2000
+/** A note is one line. */
+const MAX_NOTED_CHARACTERS = 200
 
 export interface Judgement {
   /** Missing where it passed. */
@@ -23,6 +28,7 @@ export interface Judgement {
   exit?: number
   verdicts: Verdict[]
   changes: OpenChanges
+  notes?: string[]
 }
 
 export interface Standard {
@@ -32,6 +38,9 @@ export interface Standard {
   lookup(changes: OpenChanges): Lookup
   /** Baselines, which the cell may not change. */
   kept: ReadonlySet<string>
+  givenAs(name: string): Target | 'input' | undefined
+  /** The names of secrets, whose changes the cell reports as it runs. */
+  watched: string[]
   masker: Masker
   /** Tells the masker of the secrets among these changes. */
   learn(changes: OpenChanges): void
@@ -58,12 +67,18 @@ export function judgeOutcome(outcome: Outcome, standard: Standard): Judgement {
     captureFailure ??
     verdicts.find(({ ok }) => !ok)?.message ??
     changeFailure(changes, standard)
-  return { failure: failure && masker.mask(failure), exit: status, verdicts, changes }
+  return {
+    failure: failure && masker.mask(failure),
+    exit: status,
+    verdicts,
+    changes,
+    notes: failure ? [] : notesOn(outcome, changes, standard),
+  }
 }
 
 function exitFailure(
-  { status, changes, error, output }: Outcome,
-  { cell, exit, masker }: Standard,
+  { status, changes, error, output, hasUnrunCommand = false }: Outcome,
+  { cell, exit, masker, watched }: Standard,
 ): string | undefined {
   const signal = Object.entries(os.constants.signals).find(([, number]) => number === status - 128)?.[0]
   if (exit !== 'any' && !exit.includes(status)) {
@@ -75,18 +90,32 @@ function exitFailure(
       .at(-1)
     return `Expected exit code ${exit.join(' or ')}, but saw ${status}${meaning ? ` (${meaning})` : ''}.${said ? ` Its last error line: ${said}` : ''}`
   }
+  const neverRan = exit === 'any' && neverRanFailure(cell, status, hasUnrunCommand, output?.stderr ?? '')
+  if (neverRan) return neverRan
   if (changes) return undefined
   if (signal && exit === 'any') return `The cell was ended by ${signal}.`
-  // `exec` is the honest way to succeed without coming back.
-  if (status === 0 && !/\bexec\b/.test(cell.code)) return 'The cell exited with 0 before its end, by way of a trap.'
-  return undefined
+  // While bash watches for secrets it can lose the status from before a trap, and `exec` leaves no trap to lose it in.
+  const isInDoubt = status === 0 && watched.length > 0 && !/\bexec\b/.test(cell.code)
+  return isInDoubt ? 'The cell exited with 0 before its end, by way of a trap.' : undefined
+}
+
+function notesOn(outcome: Outcome, changes: OpenChanges, { cell, givenAs, lookup, masker }: Standard): string[] {
+  const shown = (value: string | undefined): string | undefined =>
+    value && clip(masker.mask(value), MAX_NOTED_CHARACTERS)
+  const notes = [...changes.variables].flatMap(([name, variable]) => {
+    const [before, after] = [lookup(noChanges())(name), variable?.value]
+    return before !== after && givenAs(name)
+      ? [`The cell changed ${describeChange(name, shown(before), shown(after))}.`]
+      : []
+  })
+  const hasPassedOn = outcome.changes !== undefined || cell.host !== undefined
+  return hasPassedOn
+    ? notes
+    : [...notes, 'The cell left its shell early, as exec does, so it passes on no variable or folder.']
 }
 
 function capture(cell: Cell, name: string, { stdout }: Output, changes: OpenChanges): string | undefined {
-  const text = cell.tty ? cleanOutput(stdout) : stdout
-  let end = text.length
-  while (text[end - 1] === '\n') end--
-  const value = text.slice(0, end)
+  const value = capturedText(cell.tty ? cleanOutput(stdout) : stdout)
   if (value.includes('\0')) return `${name} cannot hold this output, which has a NUL byte. Write it to a file instead.`
   changes.variables.set(name, { value, exported: true })
   return value.trim() || cell.allowEmpty ? undefined : `Expected output to keep as ${name}, but saw none.`
@@ -99,6 +128,9 @@ function changeFailure(changes: OpenChanges, standard: Standard): string | undef
   for (const [name, variable] of changes.variables) {
     if (standard.kept.has(name) && variable?.value !== before(name))
       return `The cell changed ${name}, which is a kept baseline.`
+    const target = standard.givenAs(name)
+    const refusal = typeof target === 'object' && refusalOfChange(target, before(name), variable?.value)
+    if (refusal) return clip(standard.masker.mask(refusal), MAX_QUOTED_CHARACTERS)
     if (variable?.exported && Buffer.byteLength(variable.value ?? '') > MAX_EXPORTED_BYTES) {
       return `${name} is over ${MAX_EXPORTED_BYTES / 1000} kB, too large to export. Write it to a file in $STEPGATE_RUN_DIR.`
     }

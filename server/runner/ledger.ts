@@ -1,4 +1,4 @@
-import type { EventBody, RunEvent } from '../../src/run/events.ts'
+import { type EventBody, JOURNAL_VERSION, type RunEvent } from '../../src/run/events.ts'
 import { apply } from '../../src/run/fold.ts'
 import type { RunState } from '../../src/run/state.ts'
 import type { RunnerMessage } from '../../src/run/wire.ts'
@@ -27,6 +27,8 @@ export class Ledger implements Viewer {
 
   record(body: EventBody): void {
     if (this.#failure) throw this.#failure
+    if (this.state.version < JOURNAL_VERSION && body.type !== 'version-raised')
+      this.record({ type: 'version-raised', version: JOURNAL_VERSION })
     const event = { ...body, at: Date.now() }
     try {
       // A start is on disk before its process exists. The rest is flushed by the next start, or on coming to rest.

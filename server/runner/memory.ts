@@ -1,9 +1,10 @@
 import path from 'node:path'
+import { latestSecrets } from '../../src/run/lost-secrets.ts'
 import { checkInput } from '../../src/runbook/inputs.ts'
 import { variableOf } from '../../src/runbook/plan.ts'
 import { fill, type Lookup, namesIn } from '../../src/runbook/template.ts'
 import type { InputValues } from '../../src/run/events.ts'
-import { valuesOf } from '../../src/run/lookup.ts'
+import { collectedVariable, valuesOf } from '../../src/run/lookup.ts'
 import type { Knowledge } from '../../src/run/moves.ts'
 import type { Group, RunState, Slot } from '../../src/run/state.ts'
 import { includesAround } from '../../src/run/tree.ts'
@@ -24,6 +25,8 @@ export class Memory implements Knowledge {
   readonly #variables: Map<string, string>
   /** By the attempt that made them. */
   readonly #withheld = new Map<number, OpenChanges>()
+  /** The secrets that cells have made, or that were given again in their place: by attempt, then by variable. */
+  readonly #made = new Map<number, Map<string, string>>()
 
   constructor(state: RunState, env: NodeJS.ProcessEnv) {
     const { inputs, secrets = [] } = state.created.plan
@@ -40,15 +43,36 @@ export class Memory implements Knowledge {
   }
 
   get holdsSecrets(): boolean {
-    return this.#inputs.size > 0 || this.#withheld.size > 0
+    return this.#inputs.size > 0 || this.#withheld.size > 0 || this.#made.size > 0
   }
 
   /** Keeps the secret ones, and returns the inputs as the journal is to have them. */
   takeInputs(given: Record<string, string>): InputValues {
-    const { recorded, secrets } = sortInputs(this.#state.created.plan, given, this.masker)
-    for (const name of Object.keys(given)) this.#inputs.delete(name)
+    const made = latestSecrets(this.#state).filter(({ name }) => Object.hasOwn(given, name))
+    const again = made.map(({ name, attempt }): [string, '' | null] => {
+      const secret = given[name] ?? ''
+      this.masker.learn(secret)
+      // What this runner saw for itself is not replaced by what somebody says.
+      if (secret && !this.remembers(attempt, name)) this.#keepMade(attempt, name, secret)
+      return [name, secret ? null : '']
+    })
+    const inputs = Object.entries(given).filter(([name]) => !made.some((secret) => secret.name === name))
+    const { recorded, secrets } = sortInputs(this.#state.created.plan, Object.fromEntries(inputs), this.masker)
+    for (const [name] of inputs) this.#inputs.delete(name)
     for (const [name, value] of Object.entries(secrets)) this.#inputs.set(name, value)
-    return recorded
+    return { ...recorded, ...Object.fromEntries(again) }
+  }
+
+  /** Whether a later runner will have to ask for it: not if it is an input's value, or has been said already. */
+  takeMade(attempt: number, name: string, secret: string): boolean {
+    if ([...this.#inputs.values()].includes(secret)) return false
+    const isNew = !this.#made.get(attempt)?.has(name)
+    this.#keepMade(attempt, name, secret)
+    return isNew
+  }
+
+  #keepMade(attempt: number, name: string, secret: string): void {
+    this.#made.set(attempt, (this.#made.get(attempt) ?? new Map<string, string>()).set(name, secret))
   }
 
   hasInput(name: string): boolean {
@@ -59,8 +83,8 @@ export class Memory implements Knowledge {
     return this.masker.isIn(text)
   }
 
-  remembers(attempt: number): boolean {
-    return this.#withheld.has(attempt)
+  remembers(attempt: number, name: string): boolean {
+    return this.#withheld.has(attempt) || this.#made.get(attempt)?.has(name) === true
   }
 
   lookup(node: Slot | Group): Lookup {
@@ -93,7 +117,7 @@ export class Memory implements Knowledge {
 
   /** A secret that was lost with an earlier runner is unset here; see `lostSecret`. */
   #snapshot(values: Values): Snapshot {
-    const snapshot: Snapshot = { variables: new Map(), functions: new Map(), cwd: values.cwd }
+    const snapshot: Snapshot = { variables: new Map(), functions: new Map(), cwd: values.cwd, umask: values.umask }
     for (const [name, value] of [...this.#state.inputs, ...this.#inputs]) {
       if (value !== null) snapshot.variables.set(this.#variables.get(name) ?? name, { value, exported: true })
     }
@@ -110,7 +134,16 @@ export class Memory implements Knowledge {
   }
 
   #open(name: string, variable: Variable): OpenVariable | null {
-    if ('withheld' in variable) return this.#withheld.get(variable.withheld)?.variables.get(name) ?? null
+    if ('withheld' in variable) {
+      const { withheld, exported } = variable
+      const value = this.#made.get(withheld)?.get(name)
+      return this.#withheld.get(withheld)?.variables.get(name) ?? (value === undefined ? null : { value, exported })
+    }
+    if ('collected' in variable) {
+      return collectedVariable(
+        variable.collected.map(([item, each]) => [item, (each && this.#open(name, each))?.value]),
+      )
+    }
     if (!('template' in variable)) return variable
     const lookup = this.lookupIn(this.#snapshot(variable.from).variables)
     if (namesIn(variable.template).some((source) => lookup(source) === undefined)) return null
@@ -119,26 +152,23 @@ export class Memory implements Knowledge {
     return { value, exported: true }
   }
 
-  /** Tells the masker of the secrets that a cell has set. */
-  learn({ variables }: OpenChanges): void {
-    for (const name of this.secretNames) {
-      const variable = variables.get(name)
-      if (variable) this.masker.learn(textOf(variable))
-    }
-  }
-
   /** A cell's changes as the journal is to have them: whatever holds a secret stays here. */
   store(attempt: number, changes: OpenChanges): Changes {
     const sort = <T extends OpenVariable | OpenFunction>(
       things: Map<string, T | null>,
     ): Record<string, T | (Variable & ShellFunction) | null> | undefined => {
       const entries = [...things].map(([name, thing]) => {
-        if (!thing || !this.masker.isIn(textOf(thing))) return [name, thing]
+        if (!thing || this.masker.mayBeStored(textOf(thing))) return [name, thing]
         this.#withheld.set(attempt, changes)
         return [name, { withheld: attempt, exported: thing.exported }]
       })
       return entries.length ? Object.fromEntries(entries) : undefined
     }
-    return { variables: sort(changes.variables), functions: sort(changes.functions), cwd: changes.cwd }
+    return {
+      variables: sort(changes.variables),
+      functions: sort(changes.functions),
+      cwd: changes.cwd,
+      umask: changes.umask,
+    }
   }
 }

@@ -5,6 +5,7 @@ import { parseRange } from '../../src/expect/range.ts'
 import { versionsIn } from '../../src/expect/versions.ts'
 import type { Requirement } from '../../src/runbook/plan.ts'
 import { fill, ValueError } from '../../src/runbook/template.ts'
+import { findBash } from '../cells/find-bash.ts'
 
 /** Asking for a version is instant, unless the program tries to reach a server first. */
 const VERSION_TIMEOUT_MS = 30_000
@@ -64,7 +65,7 @@ function runBash(
   }
   return new Promise((resolve) => {
     const args = ['--noprofile', '--norc', '-c', script, 'requires', program]
-    execFile('bash', args, options, (error, stdout, stderr) =>
+    execFile(findBash(), args, options, (error, stdout, stderr) =>
       resolve({ ok: !error, text: `${stdout}\n${stderr}` }),
     ).stdin?.end()
   })

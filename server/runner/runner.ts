@@ -3,6 +3,7 @@ import { lostInputs } from '../../src/run/lost-secrets.ts'
 import type { RunState } from '../../src/run/state.ts'
 import { isFinished, runStatus } from '../../src/run/status.ts'
 import type { ClientMessage, RunnerMessage } from '../../src/run/wire.ts'
+import { SIGNAL_KEYS } from '../cells/keyboard.ts'
 import { errorMessage } from '../refusal.ts'
 import { actor } from './actor.ts'
 import { Director, type Surroundings } from './director.ts'
@@ -13,9 +14,6 @@ import { LockKeeper } from './lock-keeper.ts'
 import { awaitLock, mayAct, needsLock } from './lock-wait.ts'
 import { Memory } from './memory.ts'
 import { Workshop } from './workshop.ts'
-
-/** Ctrl-C and Ctrl-\, which the terminal turns into signals. */
-const SIGNAL_KEYS = ['\x03', '\x1c']
 
 /** One run, in the process that owns it. The browser, the terminal and CI all come through here. */
 export class Runner {
@@ -47,7 +45,10 @@ export class Runner {
     const around: Surroundings = {
       state,
       knowledge: memory,
-      record: (event) => ledger.record(event),
+      // A step's own failure quotes the value that was wrong, which may be a secret.
+      record: (event) =>
+        ledger.record(event.type === 'step-failed' ? { ...event, message: memory.masker.mask(event.message) } : event),
+      lostFolder: (cwd) => workshop.lostFolder(cwd),
       runCell: (...args) => workshop.runCell(...args),
       awaitLock: keeper && ((intent) => awaitLock(around, keeper, intent)),
       mayAct: keeper && ((slot, intent) => mayAct(around, keeper, slot, intent)),

@@ -20,7 +20,8 @@ export function judgeDiscreetly(
   if (masker.isEmpty) return verdicts
   // Cleaned first, or colour codes inside a secret would hide it from the mask and not from the verdict.
   const hide = (text: string): string => masker.mask(cleanOutput(text))
-  const masked = { stdout: hide(output.stdout), stderr: hide(output.stderr), both: hide(output.both) }
+  const { stdout, stderr, both, unread = '' } = output
+  const masked = { stdout: hide(stdout), stderr: hide(stderr), both: hide(both), unread: hide(unread) }
   const maskedLookup: Lookup = (name) => lookup(name) && masker.mask(lookup(name) ?? '')
   const hideLines = (lines: ShownLine[]): ShownLine[] =>
     lines.map((line) => ({ ...line, text: masker.mask(line.text) }))

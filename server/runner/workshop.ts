@@ -1,5 +1,6 @@
 import fs from 'node:fs'
 import path from 'node:path'
+import { givenAs } from '../../src/run/targets.ts'
 import { resolveOptions } from '../../src/runbook/cell-options.ts'
 import { type Cell, stepsOf } from '../../src/runbook/plan.ts'
 import { ValueError } from '../../src/runbook/template.ts'
@@ -17,6 +18,8 @@ import { RemoteExecution } from '../remote/execution.ts'
 import { makePrivateFolder, runFolder } from '../store/home.ts'
 import { LiveAttempt } from './attempt.ts'
 import type { AsideRequest } from './drive.ts'
+import { describeLostFolder, isFolder } from './folder.ts'
+import type { Standard } from './judgement.ts'
 import type { Ledger } from './ledger.ts'
 import type { Memory } from './memory.ts'
 
@@ -31,6 +34,8 @@ export class Workshop {
   readonly #folder: string
   readonly #lanes = new Map<string, Lane>()
   readonly #connections = new Connections()
+  /** The working folders that this runner's cells have had. If one of them has gone, the run itself may have deleted it. */
+  readonly #foldersSeen = new Set<string>()
   #size: Size = { cols: 100, rows: 24 }
 
   constructor(ledger: Ledger, memory: Memory) {
@@ -60,17 +65,22 @@ export class Workshop {
     const options = rehearsal ? rehearsalLimits(written, rehearsal, slot) : written
     const { host } = options
     if (host && memory.isSecret(host)) throw new ValueError('The host holds a secret, and would be shown.')
+    const lostFolder = request?.aside.kind === 'trouble' ? undefined : this.lostFolder(values.cwd)
+    if (lostFolder) throw new ValueError(lostFolder)
+    if (request?.aside.kind !== 'trouble') this.#foldersSeen.add(values.cwd)
     const id = state.attempts.length + 1
     const start = { attempt: id, part, lane: request ? ASIDE_LANE : slot.scope.lane, host }
     const lane = this.#lane(start.lane)
     lane.prepare(cell.lang)
     if (!request) ledger.record({ type: 'cell-started', slot: slot.key, ...start })
     else {
-      const { aside, by } = request
+      const { aside, by, reason } = request
       ledger.record({
         type: 'aside-started',
         beside: slot.key,
         trouble: aside.kind === 'trouble' ? aside.id : undefined,
+        act: aside.kind === 'rollback' ? slot.act?.id : undefined,
+        reason: part === 0 ? reason : undefined,
         by,
         ...start,
       })
@@ -81,14 +91,34 @@ export class Workshop {
       if (rehearsal) return rehearseOn(host, rehearsal, lane, task)
       return new RemoteExecution(host, this.#connections, memory.env, lane, task)
     }
+    // What the last cell of a symptom or a rollback leaves reaches no other.
+    const passesOn = !request || part < request.aside.parts.length - 1
+    const given: Standard['givenAs'] = (name) => (passesOn ? givenAs(state, slot, name) : undefined)
     const attempt = new LiveAttempt(
-      { id, cell, file: memory.fileOf(slot), options, values, snapshot, troubles, execute, size: this.#size },
+      {
+        id,
+        cell,
+        file: memory.fileOf(slot),
+        options,
+        values,
+        snapshot,
+        troubles,
+        execute,
+        givenAs: given,
+        size: this.#size,
+      },
       ledger,
       memory,
     )
     this.attempts.set(id, attempt)
     const result = await attempt.result.finally(() => this.attempts.delete(id))
+    if (result.changes?.cwd) this.#foldersSeen.add(result.changes.cwd)
     ledger.record({ type: 'cell-ended', attempt: id, ...result })
+  }
+
+  /** Why no cell may start in this folder, if it went while the run was stopped. */
+  lostFolder(cwd: string): string | undefined {
+    return this.#foldersSeen.has(cwd) || isFolder(cwd) ? undefined : describeLostFolder(cwd)
   }
 
   resize(size: Size): void {

@@ -1,3 +1,5 @@
+import { quotedForms } from './quoting.ts'
+
 /** Shorter lines and fragments of a secret, such as a lone brace, would blot out ordinary output. */
 const MIN_FRAGMENT = 4
 
@@ -10,6 +12,7 @@ export function formsOf(secret: string): string[] {
     ...base64Forms(text),
     ...jsonForms(text),
     ...urlForms(text),
+    ...quotedForms(text),
   ])
   const forms = [...texts, ...encoded.filter((form) => form.length >= MIN_FRAGMENT)]
   return whole ? [...new Set(forms.map((form) => form.replace(/[\r\n]/g, '')))] : []

@@ -5,11 +5,18 @@ export const MASK = '[secret]'
 /** Text that might be the start of a secret is held back. This much of it gives nothing away, and may end a prompt. */
 const HARMLESS_START = 3
 
+/** Somebody may type a single key where nothing is shown, and masking it would blot out that letter everywhere. */
+export function isTooShortToMask(typed: string): boolean {
+  return typed.trim().length <= HARMLESS_START
+}
+
 const isLineEnd = (code: number): boolean => code === 10 || code === 13
 
 /** All the secrets that a run has come to know. */
 export class Masker {
   readonly #needles = new Set<string>()
+  /** Typed secrets that are too short to mask. A variable that holds just one of them is still not stored. */
+  readonly #short = new Set<string>()
   #root?: Position
 
   get isEmpty(): boolean {
@@ -24,6 +31,15 @@ export class Masker {
     const before = this.#needles.size
     for (const form of formsOf(secret)) this.#needles.add(form)
     if (this.#needles.size > before) this.#root = undefined
+  }
+
+  learnTyped(secret: string): void {
+    if (!isTooShortToMask(secret)) this.learn(secret)
+    else if (secret.trim()) this.#short.add(secret.trim())
+  }
+
+  mayBeStored(text: string): boolean {
+    return !this.#short.has(text) && !this.isIn(text)
   }
 
   mask(text: string): string {

@@ -32,6 +32,7 @@ export function readJournal(id: string): JournalContents {
     for (const line of bytes.toString('utf8', 0, length).split('\n').slice(0, -1)) {
       const { n, ...event } = JSON.parse(line) as RunEvent & { n: number }
       if (n !== events.length + 1) throw new Error(`it is numbered ${n}`)
+      if ('version' in event) requireKnown(id, event.version)
       if (state) apply(state, event)
       else state = begin(event)
       events.push(event)
@@ -54,12 +55,12 @@ export function readCreated(id: string): Created {
 
 function begin(event: RunEvent): RunState {
   if (event.type !== 'created') throw new Error('it does not begin a run')
-  if (event.version > JOURNAL_VERSION) {
-    throw new Refusal(
-      `Run ${event.run} was stored by a newer Stepgate (journal version ${event.version}). Upgrade to open it.`,
-    )
-  }
   return startState(event)
+}
+
+function requireKnown(id: string, version: number): void {
+  if (version <= JOURNAL_VERSION) return
+  throw new Refusal(`Run ${id} was stored by a newer Stepgate (journal version ${version}). Upgrade to open it.`)
 }
 
 /** Only the run's owner may have one. */

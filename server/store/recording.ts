@@ -2,11 +2,14 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import type { Size } from '../cells/terminal.ts'
+import { errorMessage } from '../refusal.ts'
 import { makePrivateFolder, PRIVATE_FILE, runFolder } from './home.ts'
 import { requireRun } from './runs.ts'
 
 /** A runaway cell must not fill the disk that the journal needs. Past this, only the end is kept as well. */
 const MAX_RECORDED_CHARACTERS = 64 * 1024 * 1024
+/** Enough for the event that ends a cell, with its verdicts. */
+const ROOM_BYTES = 64 * 1024
 /** What a viewer is given when it looks at a cell late: a few thousand lines. */
 export const REPLAY_CHARACTERS = 256 * 1024
 
@@ -19,11 +22,12 @@ export function omissionNotice(characters: number): string {
 }
 
 export class Recording {
+  /** Set once it could not be written, as on a full disk. One sentence. */
+  problem?: string
   readonly #file: string
   readonly #size: Size
   readonly #startedAt = Date.now()
   #fd?: number
-  #isBroken = false
   #written = 0
   #total = 0
   readonly #recent: string[] = []
@@ -54,11 +58,13 @@ export class Recording {
 
   close(): void {
     const unwritten = this.#total - this.#written
+    this.#written = this.#total
     if (unwritten) {
       const end = this.#last(Math.min(unwritten, REPLAY_CHARACTERS))
       this.#append((end.length < unwritten ? omissionNotice(unwritten - end.length) : '') + end)
     }
     if (this.#fd !== undefined) fs.closeSync(this.#fd)
+    this.#fd = undefined
   }
 
   #last(length: number): string {
@@ -66,13 +72,23 @@ export class Recording {
   }
 
   #append(text: string): void {
-    if (this.#isBroken) return
+    if (this.problem) return
     try {
       this.#fd ??= this.#create()
       fs.writeFileSync(this.#fd, `${JSON.stringify([(Date.now() - this.#startedAt) / 1000, 'o', text])}\n`)
-    } catch {
+    } catch (error) {
       // A full disk must not end an action half way. The journal stops the run before the next one.
-      this.#isBroken = true
+      this.problem = `The recording of this cell is cut short, because it could not be written (${errorMessage(error)}).`
+      this.#makeRoom()
+    }
+  }
+
+  /** Gives back the end of the file, so that the journal has room to say how the cell ended, and that this is cut. */
+  #makeRoom(): void {
+    try {
+      if (this.#fd !== undefined) fs.ftruncateSync(this.#fd, Math.max(0, fs.fstatSync(this.#fd).size - ROOM_BYTES))
+    } catch {
+      // The journal then says for itself that it cannot be written.
     }
   }
 

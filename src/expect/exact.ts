@@ -1,13 +1,7 @@
 import { fill } from '../runbook/template.ts'
 import type { Mode } from './mode.ts'
 import { Marks, quote } from './shown.ts'
-import { linesOf, withoutFinalNewlines } from './text.ts'
-
-function firstDifference(one = '', other = ''): number {
-  let column = 0
-  while (column < one.length && one[column] === other[column]) column++
-  return column
-}
+import { firstDifference, linesOf, withoutFinalNewlines } from './text.ts'
 
 export const exact: Mode = ({ body }, lookup) => {
   const wanted = withoutFinalNewlines(fill(body, lookup, 'refuse'))

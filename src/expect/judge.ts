@@ -6,6 +6,7 @@ import { exact } from './exact.ts'
 import { json } from './json.ts'
 import { lines } from './lines.ts'
 import type { Mode } from './mode.ts'
+import { isNegative } from './negative.ts'
 import { regex } from './regex.ts'
 import { semver } from './semver.ts'
 import { clip, Marks } from './shown.ts'
@@ -27,10 +28,15 @@ export function judge(expectation: Expectation, output: Output, lookup: Lookup):
   const { mode, body, stream } = expectation
   let text = ''
   try {
-    text = cleanOutput(output[stream])
+    const unread = isNegative(expectation) && stream !== 'stderr' ? output.unread : undefined
+    text = cleanOutput(unread ? withLineEnd(output[stream]) + unread : output[stream])
     return { mode, ...prepare(expectation, lookup)(text) }
   } catch (error) {
     const message = clip(`The output could not be judged. ${(error as Error).message}`)
     return { mode, ok: false, message, expected: new Marks().show(body), seen: new Marks().show(text) }
   }
+}
+
+function withLineEnd(text: string): string {
+  return text === '' || text.endsWith('\n') ? text : `${text}\n`
 }

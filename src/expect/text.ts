@@ -32,3 +32,16 @@ export function withoutFinalNewlines(text: string): string {
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`
 }
+
+export function firstDifference(one = '', other = ''): number {
+  let column = 0
+  while (column < one.length && one[column] === other[column]) column++
+  return column
+}
+
+/** What `capture=` keeps of a cell's output. A program behind ssh or Windows ends its last line with a carriage return too. */
+export function capturedText(output: string): string {
+  let end = output.length
+  while (output[end - 1] === '\n' || output[end - 1] === '\r') end--
+  return output.slice(0, end)
+}

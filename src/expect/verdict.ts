@@ -5,6 +5,8 @@ export interface Output {
   stdout: string
   stderr: string
   both: string
+  /** What a zx cell's commands printed, and its script never read. Only a check for absence looks at it. */
+  unread?: string
 }
 
 export interface ShownLine {

@@ -1,11 +1,13 @@
 import type { Rule } from './rule.ts'
 import { brokenLink } from './rules/broken-link.ts'
 import { cellSyntax } from './rules/cell-syntax.ts'
+import { changedTarget } from './rules/changed-target.ts'
 import { changingCheck } from './rules/changing-check.ts'
 import { checkCannotFail } from './rules/check-cannot-fail.ts'
 import { hiddenFailure } from './rules/hidden-failure.ts'
 import { interactiveShell } from './rules/interactive-shell.ts'
 import { literalSecret } from './rules/literal-secret.ts'
+import { lostInLoop } from './rules/lost-in-loop.ts'
 import { notOnHost } from './rules/not-on-host.ts'
 import { sleepForCheck } from './rules/sleep-for-check.ts'
 import { uncheckedAction } from './rules/unchecked-action.ts'
@@ -23,6 +25,8 @@ export const RULES: Rule[] = [
   unconfirmedDestruction,
   interactiveShell,
   unsetVariable,
+  lostInLoop,
+  changedTarget,
   notOnHost,
   unusedInput,
   literalSecret,

@@ -1,8 +1,8 @@
 // Which variables a cell sets and reads.
-import type { Command } from 'unbash'
+import { type Command, parse } from 'unbash'
 import { helpersOf, type Book, type Code } from './book.ts'
 import type { Host } from './host.ts'
-import { DECLARERS, wordsOf } from './shell.ts'
+import { DECLARERS, walk, wordsOf } from './shell.ts'
 import { withoutComments } from './zx.ts'
 
 export interface Use {
@@ -59,9 +59,12 @@ export function changesOf({ cell, visits }: Code, host: Host): Changes {
   return changes
 }
 
-function usesInZx(code: string): Use[] {
+function usesInZx(code: string, withFallbacks: boolean): Use[] {
   const text = withoutComments(code)
-  const members = [...text.matchAll(/(?<!(?:if \(!?|delete ))process\.env\.(\w+)\b(?!\s*(?:[?=]|!=|\|\||&&))/g)]
+  const member = withFallbacks
+    ? /process\.env\.(\w+)/g
+    : /(?<!(?:if \(!?|delete ))process\.env\.(\w+)\b(?!\s*(?:[?=]|!=|\|\||&&))/g
+  const members = [...text.matchAll(member)]
   const lists = [...text.matchAll(/\{([^{}]*)\}\s*=\s*process\.env\b(?![.[])/g)]
   return [
     ...members.map(({ 1: name = '', index }) => ({ name, offset: index })),
@@ -74,19 +77,20 @@ function usesInZx(code: string): Use[] {
   ]
 }
 
-/** Reads with no fallback. A function's body is left out, since it runs at another time. */
-export function usesOf({ cell, visits }: Code): Use[] {
-  if (cell.lang === 'zx') return usesInZx(cell.code)
+/** By default, only the reads that have no fallback. A function's body is left out, since it runs at another time. */
+export function usesOf({ cell, visits }: Code, withFallbacks = false): Use[] {
+  if (cell.lang === 'zx') return usesInZx(cell.code, withFallbacks)
   const guarded = new Set<string>()
   const uses = visits.flatMap(({ node, parents }): Use[] => {
     if (parents.some(({ type }) => type === 'Function')) return []
     if (node.type === 'SimpleExpansion') return [{ name: node.text.slice(1), offset: node.pos }]
+    if (node.type === 'ArithmeticWord' && withFallbacks) return [{ name: node.value, offset: node.pos }]
     if (node.type !== 'ParameterExpansion') return []
     const { type, operator = '' } = node.operation ?? {}
     if (type === 'Names' || (type === 'Default' && !operator.endsWith('?'))) guarded.add(node.parameter)
     return [{ name: node.parameter, offset: node.pos }]
   })
-  return uses.filter(({ name }) => /^[A-Za-z]/.test(name) && !guarded.has(name))
+  return uses.filter(({ name }) => /^[A-Za-z]/.test(name) && (withFallbacks || !guarded.has(name)))
 }
 
 /** The variables that hold a temporary path. */
@@ -101,4 +105,21 @@ export function scratchNames({ codes }: Book): Set<string> {
     }
   }
   return names
+}
+
+/** The variables that `read -s` fills with a whole line. One that takes a few keys, with `-n`, reads an answer. */
+export function silentReadsIn(code: string): string[] {
+  if (!/\bread\b/.test(code)) return []
+  return walk(parse(code)).flatMap(({ node }) => {
+    const [program, ...args] = node.type === 'Command' ? wordsOf(node) : []
+    if (program !== 'read') return []
+    let flags = ''
+    for (let word; (word = /^-([ers]*)([adinNptu]?)(.*)/s.exec(args[0] ?? ''));) {
+      flags += `${word[1]}${word[2]}`
+      args.splice(0, word[2] && !word[3] ? 2 : 1)
+    }
+    return flags.includes('s') && !/n/i.test(flags)
+      ? (args.length ? args : ['REPLY']).filter((name) => /^\w+$/.test(name))
+      : []
+  })
 }

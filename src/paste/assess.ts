@@ -1,10 +1,13 @@
 /** Decides whether pasted output proves a cell. Every way of not knowing is a failure. */
 import { cleanOutput } from '../expect/clean.ts'
 import { judge } from '../expect/judge.ts'
+import { neverRanFailure } from '../expect/negative.ts'
+import { capturedText } from '../expect/text.ts'
 import type { Verdict } from '../expect/verdict.ts'
-import { breakIn, judgeBreak, unsoundOn } from '../remote/reach.ts'
+import { breakIn, judgeBreak, refusalOn } from '../remote/reach.ts'
 import { formatDuration } from '../runbook/cell-options.ts'
 import { type Plan, variableOf } from '../runbook/plan.ts'
+import { refusalOfChange } from '../runbook/targets.ts'
 import type { Lookup } from '../runbook/template.ts'
 import { lookupIn } from './context.ts'
 import { secretNames } from './data.ts'
@@ -52,7 +55,8 @@ export function assess(plan: Plan, order: Order, pasted: string, failedAt = 0): 
   const message =
     failure ??
     (isUnsteady ? `It passed at the end, but did not keep passing for ${formatDuration(stable * 1000)}.` : undefined) ??
-    (changed && `The cell changed ${changed}, which is a kept baseline.`)
+    (changed && `The cell changed ${changed}, which is a kept baseline.`) ??
+    changedTarget(order, learned)
   return {
     outcome: message ? 'failed' : 'passed',
     message,
@@ -62,6 +66,14 @@ export function assess(plan: Plan, order: Order, pasted: string, failedAt = 0): 
     attempt,
     tookMs: ended * 1000,
   }
+}
+
+function changedTarget({ context, isBeside }: Order, learned: Assessment['learned']): string | undefined {
+  const known = lookupIn(context)
+  const changed = isBeside ? [] : context.targets.filter(({ name }) => Object.hasOwn(learned, name))
+  return changed
+    .map((target) => refusalOfChange(target, known(target.name), learned[target.name] ?? undefined))
+    .find(Boolean)
 }
 
 /** What stands in for an assessment that never ends. */
@@ -82,18 +94,18 @@ function learnedFrom(plan: Plan, { cell, context }: Order, { values, tries }: Re
   if (cell.capture !== undefined && last) {
     // A secret may be in it in a form that the shell did not know, so it is stored only if the page needs it.
     const isStored = !secretNames(plan).length || typeof values[cell.capture] === 'string'
-    changes.push([cell.capture, isStored ? last.stdout : null])
+    changes.push([cell.capture, isStored ? capturedText(last.stdout) : null])
   }
   return Object.fromEntries(changes)
 }
 
 function judgeTry(order: Order, attempt: Try, lookup: Lookup): { failure?: string; verdicts: Verdict[] } {
   const { cell } = order
-  const { stdout, stderr, flags } = attempt
+  const { stdout, stderr, unread, flags } = attempt
   const verdicts = cell.expectations.map((expectation) => {
     // The streams are mixed in blocks, which can cut a forbidden word in two.
     const both = cell.tty ? stdout : expectation.mode === 'absent' ? `${stdout}\n${stderr}` : attempt.both
-    return judge(expectation, { stdout, stderr, both }, lookup)
+    return judge(expectation, { stdout, stderr, both, unread }, lookup)
   })
   const looksForAbsence = cell.expectations.some(({ mode }) => mode === 'absent' || mode === 'regex')
   const isHidden = flags.includes('withheld') ? verdicts.length > 0 : flags.includes('masked') && looksForAbsence
@@ -109,20 +121,21 @@ function judgeTry(order: Order, attempt: Try, lookup: Lookup): { failure?: strin
 /** A shell adds this to the number of the signal that ended a process. */
 const SIGNALLED = 128
 
-function endingFailure({ cell, options }: Order, { status, flags }: Try): string | undefined {
+function endingFailure({ cell, options }: Order, { status, flags, stderr }: Try): string | undefined {
   const { host, exit, timeoutMs = Infinity, withinMs = Infinity } = options
   if (flags.includes('interrupted')) return 'The cell was interrupted, so it proves nothing, whatever it exits with.'
   if (flags.includes('late')) return `The cell ran past its limit of ${formatDuration(Math.min(timeoutMs, withinMs))}.`
   if (host !== undefined) {
     const kind = breakIn(flags)
     if (kind) return judgeBreak({ kind, host, said: 'The terminal shows why.' }, cell, exit).failure
-    if (flags.includes('unsound')) return unsoundOn(host)
+    const refusal = refusalOn(host, flags)
+    if (refusal) return refusal
   }
+  if (flags.includes('unsound')) return 'The cell has a syntax error or a bad import, so none of it ran.'
   if (exit !== 'any' && !exit.includes(status)) {
     return `Expected exit code ${exit.join(' or ')}, but saw ${status}. The terminal shows what the cell said.`
   }
-  if (!flags.includes('vanished')) return undefined
-  if (status > SIGNALLED && exit === 'any') return 'The cell was ended by a signal.'
-  // `exec` is the honest way to succeed without coming back.
-  return status === 0 && !/\bexec\b/.test(cell.code) ? 'The cell exited with 0 before its end.' : undefined
+  if (exit !== 'any') return undefined
+  if (flags.includes('vanished') && status > SIGNALLED) return 'The cell was ended by a signal.'
+  return neverRanFailure(cell, status, flags.includes('unrun'), stderr)
 }

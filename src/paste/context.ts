@@ -1,3 +1,4 @@
+import type { Target } from '../runbook/targets.ts'
 import type { Lookup } from '../runbook/template.ts'
 import type { Result } from './progress.ts'
 
@@ -14,6 +15,8 @@ export interface Context {
   kept: string[]
   /** Those of `learned` that no cell set: the reader's shell had them already. */
   inherited: string[]
+  /** The values that no cell may point at something else. */
+  targets: Target[]
   /** The included runbooks around this place, outermost first. */
   frames: Frame[]
 }
@@ -26,8 +29,17 @@ export interface Frame {
   hidden: Record<string, string>
 }
 
-export function startingContext(values: Record<string, string>): Context {
-  return { values, learned: {}, sent: { values: {}, files: [] }, after: ['start'], kept: [], inherited: [], frames: [] }
+export function startingContext(values: Record<string, string>, targets: Target[] = []): Context {
+  return {
+    values,
+    targets,
+    learned: {},
+    sent: { values: {}, files: [] },
+    after: ['start'],
+    kept: [],
+    inherited: [],
+    frames: [],
+  }
 }
 
 export function lookupIn({ values, learned }: Context): Lookup {

@@ -3,13 +3,18 @@ import { type Cell, type Include, type Plan, type PlanNode, variableOf } from '.
 /** All that a page needs for copy and paste. It stands in the article, as JSON in an attribute. */
 export interface PasteData {
   /** The `file` of a cell's place is its include's `src`, or empty. */
-  plan: Plan
+  plan: Plan & {
+    /** The variables that cells read with the terminal's echo off. The page cannot see the typing, as a runner does. */
+    typedSecrets?: string[]
+  }
   /** The files that zx cells import, by their path from the runbook's folder. */
   helpers: Record<string, string>
   /** By `placeOf` a cell: its helpers, and theirs. */
   imports: Record<string, string[]>
   /** The shell code for `host=` cells. It is large, so only a page that has one carries it. */
   hostScript?: string
+  /** Likewise, what plain zx runs a zx cell with. */
+  zxScript?: string
 }
 
 export const DATA_ELEMENT = 'sg-paste-data'
@@ -34,6 +39,6 @@ export function includesIn(body: PlanNode[]): Include[] {
 }
 
 /** Of variables. */
-export function secretNames({ inputs, secrets = [] }: Plan): string[] {
-  return [...inputs.filter(({ secret }) => secret).map(variableOf), ...secrets]
+export function secretNames({ inputs, secrets = [], typedSecrets = [] }: PasteData['plan']): string[] {
+  return [...inputs.filter(({ secret }) => secret).map(variableOf), ...secrets, ...typedSecrets]
 }

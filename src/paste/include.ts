@@ -1,6 +1,7 @@
 /** An included runbook's inputs: bound on entry as the runner binds them, and gone again afterwards. */
 import { bindInputs } from '../run/bindings.ts'
 import type { Include, Input, Plan, Template } from '../runbook/plan.ts'
+import { inputTarget } from '../runbook/targets.ts'
 import { fill, namesIn } from '../runbook/template.ts'
 import { checksum } from './checksum.ts'
 import { type Context, lookupIn, withValues } from './context.ts'
@@ -34,12 +35,17 @@ export function enter(plan: Plan, include: Include, context: Context): Context {
   )
   const locals = include.inputs.map(({ name }) => name)
   const inner = withValues(withNamesFrom(context, locals), Object.fromEntries(values))
-  return { ...inner, frames: [...context.frames, { id: checksum(include.id), locals, hidden }] }
+  const targets = open.inputs.flatMap((input) => inputTarget(plan, input, inner.values[input.name]) ?? [])
+  return {
+    ...inner,
+    targets: [...context.targets, ...targets],
+    frames: [...context.frames, { id: checksum(include.id), locals, hidden }],
+  }
 }
 
 export function leave(include: Include, inner: Context, outer: Context): Context {
   const locals = include.inputs.map(({ name }) => name)
-  return { ...withNamesFrom(inner, locals, outer), frames: outer.frames }
+  return { ...withNamesFrom(inner, locals, outer), targets: outer.targets, frames: outer.frames }
 }
 
 /** The lines of a copied text that bring the shell into the same runbooks as the page. */

@@ -17,7 +17,8 @@ export function namesReadBy(data: PasteData, cell: Cell): Set<string> {
 export function watchedNames(plan: Plan): string[] {
   const inBody = (body: PlanNode[]): string[] =>
     body.flatMap((node) => {
-      if (node.kind !== 'step') return [...namesUsedBy(node), ...inBody(node.body)]
+      const ofLoop = node.kind === 'loop' ? [node.item, ...(node.collect ?? [])] : []
+      if (node.kind !== 'step') return [...namesUsedBy(node), ...ofLoop, ...inBody(node.body)]
       return [...namesUsedBy({ ...node, parts: node.parts.filter(({ kind }) => kind !== 'cell') })]
     })
   const inCells = cellsOf(plan).flatMap((cell) => [
@@ -28,7 +29,9 @@ export function watchedNames(plan: Plan): string[] {
     troubles.flatMap(({ title }) => namesIn(title)),
   )
   const secrets = secretNames(plan)
-  return [...new Set([...inBody(plan.body), ...inCells, ...inTitles])].filter((name) => !secrets.includes(name))
+  return [...new Set([...inBody(plan.body), ...inCells, ...inTitles, ...namesIn(plan.lock ?? '')])].filter(
+    (name) => !secrets.includes(name),
+  )
 }
 
 /** Without a receipt the page cannot know these any more: any that the code names other than to read it. */

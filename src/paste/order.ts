@@ -1,4 +1,5 @@
 /** The text that Copy gives for a cell. `shell/driver.bash` reads it. */
+import { hasOnlyNegativeChecks } from '../expect/negative.ts'
 import { namesToSend } from '../remote/names.ts'
 import { type CellOptions, resolveOptions } from '../runbook/cell-options.ts'
 import { resolveInputs } from '../runbook/inputs.ts'
@@ -22,6 +23,7 @@ export interface Order {
   context: Context
   options: CellOptions
   sent: Context['sent']
+  isBeside: boolean
 }
 
 /** The shell counts whole seconds. */
@@ -91,7 +93,7 @@ export function orderFor(data: PasteData, progress: Progress, cell: Cell, contex
   const id = checksum(body)
   // With no newline at its end, it waits for Enter in every terminal.
   const text = `stepgate_cell ${id} 3<<'${END}'\n${body}${END}`
-  return { id, text, cell, context, options, sent: { values: Object.fromEntries(values), files } }
+  return { id, text, cell, context, options, isBeside, sent: { values: Object.fromEntries(values), files } }
 }
 
 function requireInputs(inputs: Input[], progress: Progress): void {
@@ -111,9 +113,12 @@ function askFor(input: Input): string[] {
   return [`${isKnown} || read -rs -p ${prompt} ${name}; secret ${name}`, optional ? 'optional' : 'required']
 }
 
-function readingOf({ expectations, capture, tty }: Cell): string | undefined {
+function readingOf(cell: Cell): string | undefined {
+  const { expectations, capture, tty, exit } = cell
   if (!expectations.length && capture === undefined) return undefined
   if (tty) return 'merged'
+  // Bash's own complaints say whether a command never ran.
+  if (exit !== undefined && hasOnlyNegativeChecks(cell)) return 'apart'
   return expectations.every(({ stream }) => stream === 'stdout') ? 'stdout' : 'apart'
 }
 

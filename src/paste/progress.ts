@@ -38,7 +38,9 @@ export interface Progress {
 
 export function fingerprintOf(plan: Plan): string {
   // A change to the prose moves the places, and changes nothing that ran.
-  return checksum(encodeURIComponent(JSON.stringify(plan, (key, value: unknown) => (key === 'place' ? 0 : value))))
+  const pared = (key: string, value: unknown): unknown =>
+    key === 'place' ? 0 : key === 'typedSecrets' ? undefined : value
+  return checksum(encodeURIComponent(JSON.stringify(plan, pared)))
 }
 
 export function newProgress(plan: Plan, run: string, given: Record<string, string> = {}): Progress {

@@ -14,6 +14,7 @@ export interface Try {
   stdout: string
   stderr: string
   both: string
+  unread?: string
 }
 
 export interface Receipt {
@@ -72,6 +73,10 @@ function decode(payload: string, id: string): Receipt | undefined {
       continue
     }
     const name = fields.shift() ?? ''
+    if (kind === 'unread') {
+      Object.assign(receipt.tries.at(-1) ?? {}, { unread: name })
+      continue
+    }
     receipt.values[name] = kind === 'hidden' ? null : kind === 'unset' ? undefined : fields.shift()
     if (kind === 'inherited') receipt.inherited.push(name)
   }

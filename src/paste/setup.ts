@@ -1,9 +1,10 @@
 import { type Lookup, preview } from '../runbook/template.ts'
-import { cellsOf, type PasteData } from './data.ts'
+import prelude from '../shell/prelude.bash'
+import { RUN_CELL } from '../shell/run-cell.ts'
+import type { PasteData } from './data.ts'
 import { asciiWord, END } from './sections.ts'
 import cell from './shell/cell.bash'
 import driver from './shell/driver.bash'
-import zx from './shell/zx.mjs.txt'
 
 /** Its output goes to the terminal by way of stderr, so that the shell evaluates only what comes back on 5. */
 const FUNCTION = `stepgate_cell() {
@@ -14,17 +15,17 @@ const FUNCTION = `stepgate_cell() {
  * The first block. It is one compound command, so no line of it runs before the last has arrived, and outside its
  * here-documents it has no comment and no `!`. Pasting it again, in this shell or another, loses nothing.
  */
-export function setupText({ plan, hostScript }: PasteData, run: string, lookup: Lookup): string {
-  const hasZx = cellsOf(plan).some(({ lang }) => lang === 'zx')
+export function setupText({ plan, hostScript, zxScript }: PasteData, run: string, lookup: Lookup): string {
   const scripts = {
     'driver.bash': driver,
-    'cell.bash': cell,
-    ...(hasZx && { 'zx.mjs': zx }),
+    'cell.bash': prelude + cell,
+    run: `${RUN_CELL}\n`,
+    ...(zxScript && { 'zx.mjs': zxScript }),
     ...(hostScript && { 'host.bash': hostScript }),
   }
   const programs = [
     ...plan.requires.map(({ program }) => preview(program, lookup)),
-    ...(hasZx ? ['node', 'zx'] : []),
+    ...(zxScript ? ['node', 'zx'] : []),
     ...(hostScript ? ['ssh'] : []),
   ]
   const folder = '"$STEPGATE_RUN_DIR"'
@@ -37,7 +38,12 @@ export function setupText({ plan, hostScript }: PasteData, run: string, lookup: 
     ...Object.entries(scripts).map(
       ([name, text]) => `command cat >|${folder}/.paste/${name} <<'${END}'\n${text}${END}`,
     ),
-    `__sg_bash=$(command bash -c 'echo "$BASH"') __sg_memory=\${__sg_memory-} __sg_secrets=`,
+    // The first that stops at a false `[[ ]]`, or else the one on the PATH, which then says what to do.
+    'for __sg_name in bash /opt/homebrew/bin/bash /usr/local/bin/bash bash; do',
+    `  __sg_bash=$(command "$__sg_name" -c 'echo "$BASH"' 2>/dev/null) &&`,
+    `    { BASH_ENV= "$__sg_bash" -ec '[[ a == b ]]; :' || break; }`,
+    'done',
+    '__sg_memory=${__sg_memory-} __sg_secrets=',
     FUNCTION,
     `for __sg_name in ${['base64', 'cksum', 'mkfifo', ...programs].map(asciiWord).join(' ')}; do`,
     '  command -v "$__sg_name" >/dev/null || echo "[stepgate] Missing: $__sg_name"',

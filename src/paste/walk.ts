@@ -1,9 +1,10 @@
 /** Follows the plan through what is done, to the one place where the reader stands. */
 import { chainOf, describeCondition, evaluate, namesInCondition } from '../runbook/condition.ts'
 import { resolveInputs } from '../runbook/inputs.ts'
-import { itemsOf } from '../runbook/items.ts'
+import { collectedText, itemsOf, requireDistinct } from '../runbook/items.ts'
 import { namesUsedBy } from '../runbook/names.ts'
 import { type Include, type Input, isAction, type Loop, type PlanNode, type Step, variableOf } from '../runbook/plan.ts'
+import { inputTarget, itemTarget } from '../runbook/targets.ts'
 import { fill, namesIn, ValueError } from '../runbook/template.ts'
 import { type Context, isLocal, lookupIn, startingContext, withResult, withValues } from './context.ts'
 import type { PasteData } from './data.ts'
@@ -62,6 +63,7 @@ export class Walk {
     const given = open.filter(({ name }) => Object.hasOwn(values, name))
     this.start = startingContext(
       Object.fromEntries(given.map((input) => [variableOf(input), values[input.name] ?? ''])),
+      given.flatMap((input) => inputTarget(data.plan, input, values[input.name]) ?? []),
     )
     this.context = this.#body(data.plan.body, this.start, '', this.visits)
   }
@@ -97,6 +99,7 @@ export class Walk {
       if (need) return need
       if (!evaluate(when, lookupIn(context))) {
         visit.skipped = `It is only for when ${describeCondition(when)}.`
+        if (node.kind === 'loop') visit.context = withCollected(visit, node, [])
         return undefined
       }
     }
@@ -128,12 +131,17 @@ export class Walk {
     visit.items = itemsOf(loop.of, lookupIn(visit.context)(loop.of) ?? '')
     if (!visit.items.length && !loop.allowEmpty) throw new ValueError(`Expected items in ${loop.of}, but it is empty.`)
     if (!visit.items.length) visit.skipped = `${loop.of} is empty.`
+    requireDistinct(loop, visit.items)
+    const left: Context[] = []
     for (const [index, item] of visit.items.entries()) {
       const pass: Visit[] = []
       visit.passes.push(pass)
-      this.#body(loop.body, withValues(visit.context, { [loop.item]: item }), `${suffix}[${index}]`, pass)
-      if (this.current) break
+      const targets = [...visit.context.targets, itemTarget(loop.item, item, visit.items)]
+      const entry = { ...withValues(visit.context, { [loop.item]: item }), targets }
+      left.push(this.#body(loop.body, entry, `${suffix}[${index}]`, pass))
+      if (this.current) return undefined
     }
+    visit.context = withCollected(visit, loop, left)
     return undefined
   }
 
@@ -192,4 +200,11 @@ export class Walk {
     })
     return inputs.length ? { kind: 'values', inputs } : undefined
   }
+}
+
+/** `left` is what each item's pass ended with. A value that no receipt has given counts as none. */
+function withCollected({ context, items }: Visit, { collect = [] }: Loop, left: Context[]): Context {
+  const collected = (name: string): string =>
+    collectedText(left.map((each, index) => [items[index] ?? '', lookupIn(each)(name)]))
+  return withValues(context, Object.fromEntries(collect.map((name) => [name, collected(name)])))
 }

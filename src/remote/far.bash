@@ -1,4 +1,4 @@
-# The host's half of a host= cell, which `near.bash` sends. It has to run on bash 3.2.
+# The host's half of a host= cell, which `near.bash` sends. Any bash can read it, so that one too old can say so.
 # On Linux it starts no program but bash and writes no file, so it works where the disk is full.
 
 # The first session opens a door for the second: 217 brings what is sent, and 218 and 219 are stdout and stderr.
@@ -33,28 +33,36 @@ sg_mark() {
 
 # The second session, which has the terminal.
 sg_attend() {
-  local order complaint stopper status words= tries=20
+  local order complaint stopper status words= tries=20 extglob=+O
   sg_nonce=$1 sg_pause=0.1
-  ((BASH_VERSINFO[0] > 3)) || sg_pause=1 tries=2
   set +aeuxv
   unset BASH_ENV ENV POSIXLY_CORRECT
   exec 218>"$2/218" 219>"$2/219" || exit
   echo "$sg_nonce joined" >&218
   IFS= read -r order <&217 && eval "$order" || exit
+  if "$BASH" -ec '[[ a == b ]]; :' || "$BASH" -ec '((0)); :'; then
+    echo "$sg_nonce outdated" >&218
+    exit
+  fi
+  [[ $sg_code != *extglob* ]] || extglob=-O
   # An open here-document is only a warning to bash, so any complaint counts.
-  if ! complaint=$(printf '%s\n' "$sg_code" | LC_ALL=C "$BASH" --noprofile --norc -O extglob -n 2>&1) || [[ $complaint ]]; then
+  if ! complaint=$(printf '%s\n' "$sg_code" | LC_ALL=C "$BASH" --noprofile --norc $extglob extglob -n 2>&1) || [[ $complaint ]]; then
     printf '%s\n' "$complaint"
     echo "$sg_nonce unsound" >&218
     exit
   fi
 
-  local prelude='
-    __sg_finish() { [[ $BASH_SUBSHELL != 0 ]] || builtin kill -USR2 $PPID; }
-    exit() { { __sg_status=$?; builtin set +xv; } 2>/dev/null; __sg_finish; builtin exit "${1-$__sg_status}"; }
-    export PAGER=cat GIT_PAGER=cat MANPAGER=cat SYSTEMD_PAGER=cat AWS_PAGER=
-    shopt -s inherit_errexit 2>/dev/null || true
-    if ((BASH_VERSINFO[0] > 3)); then trap "{ builtin set +xv; } 2>/dev/null; __sg_finish" EXIT; fi
-    set -euo pipefail'
+  # A secret is made known on each stream that could show it, ahead of whatever the cell prints there.
+  local streams=/dev/tty
+  [[ $sg_reading != apart && $sg_reading != merged ]] || streams+=" $2/218 $2/219"
+  local hooks='
+    __sg_finish() { builtin kill -USR2 $PPID; }
+    __sg_tell() { builtin kill -ALRM $PPID; }
+    __sg_tell_secret() {
+      local LC_ALL=C __sg_stream
+      for __sg_stream in '$streams'; do builtin printf "\e]7772;'$sg_nonce';%s=%q\a" "$1" "$2" >>"$__sg_stream"; done
+    }
+    export PAGER=cat GIT_PAGER=cat MANPAGER=cat SYSTEMD_PAGER=cat AWS_PAGER='
   # The cell's own bash says that it begins, as the last thing before its code, and only then takes the judged streams.
   local opening="echo '$sg_nonce begins' >&218"
   case $sg_reading in
@@ -63,16 +71,15 @@ sg_attend() {
     whole) opening+="; printf '\\e]7771;$sg_nonce;\\a'" ;;
   esac
   opening+='; exec 218>&- 219>&-; unset __sg_load'
-  # On one line, so that the line numbers in bash's messages are the cell's own.
   local main='IFS= read -r -d "" __sg_code <&3 && IFS= read -r -d "" __sg_load <&3 || exit; exec 3<&-; eval "$__sg_load"; '
-  main+='eval "$__sg_code"; { __sg_status=$?; builtin set +xv; } 2>/dev/null; __sg_finish; builtin exit $__sg_status'
   exec 2>/dev/null
   trap 'words+=";interrupted"' INT QUIT
   trap 'words+=";finished"' USR2
+  trap 'words+=";unrun"' ALRM
   sg_stop &
   stopper=$!
-  "$BASH" --noprofile --norc -c "$main" cell 2>&1 217<&- \
-    3< <(printf '%s\0' "$sg_code" "$prelude"$'\n'"$sg_values"$'\n'"$opening")
+  "$BASH" --noprofile --norc -c "$main$sg_run" cell 2>&1 217<&- \
+    3< <(printf '%s\0' "$sg_code" "$sg_prelude$hooks"$'\nset -e\n'"$sg_values"$'\n'"$opening")
   status=$?
 
   kill -USR1 $stopper

@@ -1,4 +1,4 @@
-# This machine's half of a host= cell, for the runner and for copy and paste. It has to run on bash 3.2.
+# This machine's half of a host= cell, for the runner and for copy and paste.
 # The cell takes two sessions of one connection. The first has no terminal: it carries the order there, and judged
 # output back. The second has the terminal, and runs the cell. `far.bash` joins them.
 # The caller defines `__sg_tell WORD`, which hears how far the cell got; `reach.ts` reads those words.
@@ -38,13 +38,13 @@ __sg_relay() {
   { command tee >(LC_ALL=C command grep -a -m 1 -o $'\e'"]7771;$__sg_nonce;[a-z0-9;]*"$'\a' >&9) >&4; } 9>&1
 }
 
-# Usage: __sg_remote HOST SOCKET NONCE READING CODE NAME...
+# Usage: __sg_remote HOST SOCKET NONCE READING CODE SECRETS NAME...
 # With no socket, the first session makes a connection for this cell alone. Returns the cell's status, or else 255.
 __sg_remote() {
   builtin set +eu +o pipefail
   local IFS=$' \t\n' __sg_host=$1 __sg_socket=$2 __sg_nonce=$3 __sg_reading=$4 __sg_text=$5 __sg_master=no
-  local __sg_hall __sg_options __sg_line __sg_first __sg_second __sg_result=255
-  shift 5
+  local __sg_hall __sg_options __sg_line __sg_first __sg_second __sg_result=255 __sg_secret_names=$6
+  shift 6
   # Under /tmp, since the path of a socket has to be short.
   __sg_hall=$(command mktemp -d /tmp/stepgate-XXXXXXXX) || return 255
   [[ $__sg_socket ]] || __sg_socket=$__sg_hall/socket __sg_master=yes
@@ -89,14 +89,19 @@ __sg_attend() {
   __sg_second=$!
   __sg_await joined <&6 || return
 
-  __sg_values=$(__sg_declare "$@")
+  __sg_values=$(__sg_declare "$@")$'\n'"__sg_watched='$__sg_secret_names'"
   __sg_tell sent
-  (LC_ALL=C && builtin printf 'sg_reading=%q sg_code=%q sg_values=%q\n' "$__sg_reading" "$__sg_text" "$__sg_values") >&5
+  (
+    LC_ALL=C
+    builtin printf 'sg_%s=%q ' reading "$__sg_reading" code "$__sg_text" values "$__sg_values" \
+      prelude "$__sg_far_prelude" run "$__sg_far_run"
+    builtin echo
+  ) >&5
   trap 'builtin echo INT >&5' INT
   trap 'builtin echo TERM >&5' TERM
   trap 'builtin echo KILL >&5' USR1
   __sg_await '' <&6 || return
-  [[ $__sg_line == begins ]] || { __sg_tell unsound && __sg_result=2 && return; }
+  [[ $__sg_line == begins ]] || { __sg_tell "${__sg_line//[^a-z]/}" && __sg_result=2 && return; }
 
   [[ $__sg_reading == apart || $__sg_reading == merged ]] && exec 4>&1 && command stty opost </dev/tty
   exec 6< <(exec 5>&- 7<&- 8<&- <&6 && __sg_relay)

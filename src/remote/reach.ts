@@ -15,7 +15,7 @@ export interface Break {
 
 /** Reads the words that `near.bash` told. There is no break if the host said how the cell ended. */
 export function breakIn(words: string[]): Break['kind'] | undefined {
-  if (words.includes('ended') || words.includes('unsound')) return undefined
+  if (['ended', 'unsound', 'outdated'].some((word) => words.includes(word))) return undefined
   return words.includes('lost') ? 'lost' : words.includes('sent') ? 'unconfirmed' : 'unreached'
 }
 
@@ -41,6 +41,9 @@ export function judgeBreak(
   return isRead ? { failure: `${lost}, so its output may be cut short, and cannot be judged.`, isUnknown } : {}
 }
 
-export function unsoundOn(host: string): string {
-  return `Bash on ${host} finds a syntax error, so none of the cell ran.`
+/** Why the host ran none of the cell, if the words say so. */
+export function refusalOn(host: string, words: string[]): string | undefined {
+  if (words.includes('unsound')) return `Bash on ${host} finds a syntax error, so none of the cell ran.`
+  if (!words.includes('outdated')) return undefined
+  return `Bash on ${host} goes on after a false [[ ]] or (( )), so none of the cell ran. Put bash 4.1 or later first on the PATH that ssh gets there.`
 }

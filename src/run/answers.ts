@@ -6,7 +6,10 @@ import type { Answers } from './wire.ts'
 export function isAnswered(answers: Answers | undefined, slot: Slot, question: Question): boolean {
   if (!answers || (question.kind !== 'attest' && question.kind !== 'type')) return false
   const wanted = question.kind === 'type' ? question.text : undefined
+  // A flag speaks for what its command's user could have seen.
+  const isOutdated = question.changed !== undefined && question.changed.attempt > (answers.attempts ?? 0)
   return (
-    answers.all || answers.given.some(({ step, text }) => [slot.step.id, slot.key].includes(step) && text === wanted)
+    answers.all ||
+    (!isOutdated && answers.given.some(({ step, text }) => [slot.step.id, slot.key].includes(step) && text === wanted))
   )
 }

@@ -24,7 +24,9 @@ export function runningAside(state: RunState): Attempt | undefined {
 
 /** The latest attempt at each of an aside's cells, for this pass of this step. */
 export function attemptsOfAside(state: RunState, slot: Slot, aside: Aside): (Attempt | undefined)[] {
-  const own = state.attempts.filter((attempt) => attempt.aside === aside && attempt.slot === slot.key)
+  const own = state.attempts.filter(
+    (attempt) => attempt.aside === aside && (attempt.act ? attempt.act === slot.act : attempt.slot === slot.key),
+  )
   const start = own.findLastIndex(({ part }) => part === 0)
   // A rollback always runs from its top, whereas a symptom's cells are picked one by one.
   const current = aside.kind === 'rollback' ? own.slice(Math.max(start, 0)) : own
@@ -35,25 +37,4 @@ export function attemptsOfAside(state: RunState, slot: Slot, aside: Aside): (Att
 export function valuesForAside(state: RunState, slot: Slot, aside: Aside, part: number): Values {
   const earlier = attemptsOfAside(state, slot, aside).slice(0, part)
   return earlier.reduce((values, attempt) => withChanges(values, attempt?.result?.changes), valuesOf(state, slot))
-}
-
-export interface RollbackOffer {
-  /** As it was when it acted, even if the run has gone back since. */
-  slot: Slot
-  status: 'offered' | 'running' | 'passed' | 'failed' | 'unknown'
-}
-
-/** For each step that has started an action and can be undone, newest first. */
-export function rollbacksOf(state: RunState): RollbackOffer[] {
-  return [...state.acted.values()].reverse().flatMap((slot) => {
-    const { rollback } = slot.step
-    return rollback ? [{ slot, status: statusOfCells(attemptsOfAside(state, slot, rollback)) }] : []
-  })
-}
-
-function statusOfCells(attempts: (Attempt | undefined)[]): RollbackOffer['status'] {
-  if (!attempts[0]) return 'offered'
-  if (attempts.some((attempt) => attempt && attempt.endedAt === undefined)) return 'running'
-  if (attempts.every((attempt) => attempt?.result?.outcome === 'passed')) return 'passed'
-  return attempts.some((attempt) => attempt?.result?.outcome === 'failed') ? 'failed' : 'unknown'
 }

@@ -2,7 +2,7 @@ import type { Verdict } from '../expect/verdict.ts'
 import type { Plan, Template } from '../runbook/plan.ts'
 import type { Changes } from './values.ts'
 
-export const JOURNAL_VERSION = 1
+export const JOURNAL_VERSION = 2
 
 /** A runbook's text as the run began with it. */
 export interface Source {
@@ -17,10 +17,22 @@ export interface Actor {
   via: 'page' | 'terminal' | 'flag'
 }
 
+/** Why a confirmation is asked again: checks that ran after it gave the action other values than the person saw. */
+export interface Changed {
+  /** One sentence. */
+  text: string
+  /** The latest attempt that changed one. A flag that was given before it is no answer. */
+  attempt: number
+  /** It has happened before, so the person may choose to confirm whatever value comes next. */
+  isRepeated: boolean
+}
+
 /** What a step needs from a person before it can go on. */
 export type Question =
-  | { kind: 'attest'; part: number; text: string }
-  | { kind: 'type'; text: string }
+  | { kind: 'attest'; part: number; text: string; changed?: Changed }
+  | { kind: 'type'; text: string; changed?: Changed }
+  /** Whether to run an owed step once more, for the values that an action had before the run went back. */
+  | { kind: 'debt'; text: string }
   | { kind: 'input'; names: string[] }
   /** Nobody answers this one: the text says what is in the way. `holder` is a run's id. */
   | { kind: 'lock'; text: string; holder?: string }
@@ -71,6 +83,8 @@ export interface CellResult {
   /** More than one for a polled check. */
   tries: number
   changes?: Changes
+  /** What the operator should know, whatever the outcome: an input that it changed, or a recording that was cut. */
+  notes?: string[]
 }
 
 export interface Created {
@@ -96,7 +110,12 @@ export interface Created {
 /** `slot` names one pass through a step, such as `restart[cache-1]`. */
 export type EventBody =
   | Created
+  /** The events from here on are of this version, in a run that began under an earlier one. */
+  | { type: 'version-raised'; version: number }
   | { type: 'runner-started'; by: Actor }
+  /** The working folder `from` has gone, and `to` takes its place. */
+  | { type: 'folder-replaced'; from: string; to: string; by: Actor }
+  /** A secret that a cell made may be among them; if it is empty, the run goes on without it. */
   | { type: 'inputs-given'; inputs: InputValues; by: Actor }
   | { type: 'group-entered'; group: string; items: string[]; width?: number }
   | { type: 'include-entered'; group: string; bindings: Bindings }
@@ -108,8 +127,8 @@ export type EventBody =
   /** Without a question, the step was merely told to start nothing more. */
   | { type: 'step-paused'; slot: string; question?: Question }
   | { type: 'step-resumed'; slot: string }
-  | { type: 'attested'; slot: string; part: number; by: Actor }
-  | { type: 'typed'; slot: string; text: string; by: Actor }
+  | { type: 'attested'; slot: string; part: number; anyValue?: boolean; by: Actor }
+  | { type: 'typed'; slot: string; text: string; anyValue?: boolean; by: Actor }
   | { type: 'cell-started'; attempt: number; slot: string; part: number; lane: string; host?: string }
   | ({ type: 'cell-ended'; attempt: number } & CellResult)
   /** A cell of the symptom `trouble` or, without one, of the rollback of the step `beside`. It ends as any cell does. */
@@ -118,11 +137,17 @@ export type EventBody =
       attempt: number
       beside: string
       trouble?: string
+      /** Of a rollback: which of the step's acts it undoes. By default, the newest. */
+      act?: number
+      /** Of a rollback: why it runs although an irreversible step has acted since. */
+      reason?: string
       part: number
       lane: string
       host?: string
       by: Actor
     }
+  /** The cell has put a new secret in this variable. */
+  | { type: 'secret-made'; attempt: number; name: string }
   | { type: 'trouble-matched'; attempt: number; trouble: string }
   | { type: 'signalled'; attempt: number; pid: number; command: string; signal: string; by: Actor }
   /** Also when it is confirmed again, after an outage. */
@@ -132,11 +157,13 @@ export type EventBody =
   /** To go on for as long as the lock is out of reach, or to ask again for one that was lost. */
   | { type: 'lock-decided'; way: 'waive' | 'retake'; reason: string; by: Actor }
   | { type: 'aborted'; reason?: string; by: Actor }
-  | { type: 'cell-kept'; slot: string; part: number }
+  /** `baseline` is the attempt that took it. By default, the latest. */
+  | { type: 'cell-kept'; slot: string; part: number; baseline?: number }
   | { type: 'rerun'; slot: string; by: Actor }
   | { type: 'rechecked'; slot: string; by: Actor }
   | { type: 'overridden'; slot: string; reason: string; by: Actor }
-  | { type: 'reopened'; slot: string; by: Actor }
+  /** With `reason`, it goes back past an irreversible step. */
+  | { type: 'reopened'; slot: string; reason?: string; by: Actor }
 
 /** `at` is in milliseconds since 1970. */
 export type RunEvent = EventBody & { at: number }

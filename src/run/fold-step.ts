@@ -1,18 +1,23 @@
 // What each event does to a step and its cells.
 import type { Cell } from '../runbook/plan.ts'
-import { troublesAt } from './asides.ts'
+import { keepInputsOfReplaced } from './acts.ts'
+import { troublesAt, valuesForAside } from './asides.ts'
+import { keptKey } from './baselines.ts'
+import { confirm } from './confirmations.ts'
+import { payDebts, prepareRepayment } from './debts.ts'
 import type { EventOf, RunEvent } from './events.ts'
 import { valuesBefore, valuesOf } from './lookup.ts'
-import { expirePreconditions, isBroken, isDone, keptKey, recheckableParts } from './parts.ts'
+import { noteSecret } from './lost-secrets.ts'
+import { expirePreconditions, isBroken, isDone, isWrittenOff, recheckableParts } from './parts.ts'
 import type { Attempt, PartState, RunState, Slot } from './state.ts'
-import { resetFrom, resetSlot } from './tree.ts'
-import { type Changes, withChanges } from './values.ts'
+import { resetFrom, resetSlot, turnOf } from './tree.ts'
+import { type Changes, type Values, withChanges } from './values.ts'
 
 export function applyToSlot(state: RunState, slot: Slot, event: Extract<RunEvent, { slot: string }>): void {
   switch (event.type) {
     case 'step-started':
       slot.values = valuesBefore(state, slot)
-      return proceed(slot)
+      return proceed(state, slot)
     case 'step-skipped':
       slot.values = valuesBefore(state, slot)
       return halt(slot, 'skipped', event.reason)
@@ -23,33 +28,46 @@ export function applyToSlot(state: RunState, slot: Slot, event: Extract<RunEvent
       slot.question = event.question
       return
     case 'step-resumed':
-      return proceed(slot)
-    case 'attested':
-      partAt(slot, event.part).status = 'attested'
-      return proceed(slot)
+      return proceed(state, slot)
+    case 'attested': {
+      const part = partAt(slot, event.part)
+      Object.assign(part, { status: 'attested', confirmed: confirm(state, slot, part.confirmed, event.anyValue) })
+      return proceed(state, slot)
+    }
     case 'typed':
-      slot.typed = event.text
-      return proceed(slot)
+      slot.typed = { ...confirm(state, slot, slot.typed, event.anyValue), text: event.text }
+      return proceed(state, slot)
     case 'cell-started':
       return startCell(state, slot, event)
     case 'cell-kept': {
-      const { attempt, changes } = found(state.kept.get(keptKey(slot, event.part)), 'baseline')
-      partAt(slot, event.part).attempt = attempt
-      return passCell(state, slot, event.part, changes)
+      const baselines = state.kept.get(keptKey(slot, event.part))
+      const { id, result } = found(
+        baselines?.findLast((attempt) => attempt.id === (event.baseline ?? attempt.id)),
+        'baseline',
+      )
+      partAt(slot, event.part).attempt = id
+      return passCell(state, slot, event.part, result?.changes ?? {})
     }
     case 'rerun':
-      return resetSlot(state, slot)
+      if (slot.scope.debt) slot.scope.debt.isAgreed = true
+      resetSlot(state, slot)
+      for (const act of keepInputsOfReplaced(state)) prepareRepayment(state, act)
+      return
     case 'rechecked':
       for (const part of slot.parts.filter(isBroken)) part.status = 'overridden'
       for (const index of recheckableParts(state, slot)) partAt(slot, index).status = 'pending'
-      return proceed(slot)
+      return proceed(state, slot)
     case 'overridden':
       slot.overrideReason = event.reason
+      if (isWrittenOff(slot)) for (const part of slot.parts) part.status = 'overridden'
       slot.gapAccepted ||= !slot.parts.some(isBroken)
       for (const part of slot.parts.filter(isBroken)) part.status = 'overridden'
-      return proceed(slot)
+      return proceed(state, slot)
     case 'reopened':
-      return resetFrom(state, slot)
+      resetFrom(state, slot)
+      keepInputsOfReplaced(state)
+      for (const act of state.acts.filter(({ isReplaced }) => isReplaced)) prepareRepayment(state, act)
+      return
     default:
       throw new Error(`an event of type "${(event as RunEvent).type}" does not belong here`)
   }
@@ -57,30 +75,54 @@ export function applyToSlot(state: RunState, slot: Slot, event: Extract<RunEvent
 
 function startCell(state: RunState, slot: Slot, event: EventOf<'cell-started'>): void {
   const cell = cellAt(slot, event.part)
-  addAttempt(state, slot, cell, event)
+  const values = valuesOf(state, slot)
+  addAttempt(state, slot, cell, values, event)
   Object.assign(partAt(slot, event.part), { status: 'running', attempt: event.attempt })
-  if (cell.verify) return
-  state.acted.delete(slot.key)
-  state.acted.set(slot.key, slot)
+  if (cell.verify || slot.act) return
+  slot.act = { id: event.attempt, slot, before: values, turn: turnOf(slot), isReplaced: false }
+  state.acts.push(slot.act)
+  if (slot.step.owes !== undefined) state.unpaid.add(slot.act)
+  // A repayment that owes a step in its turn has no step after it either.
+  if (slot.scope.debt) prepareRepayment(state, slot.act)
 }
 
 export function startAside(state: RunState, event: EventOf<'aside-started'>): void {
   const { beside, trouble, part } = event
-  const slot = found((trouble === undefined ? state.acted : state.slots).get(beside), `step ${beside}`)
-  const aside = trouble === undefined ? slot.step.rollback : troublesAt(state, slot).find(({ id }) => id === trouble)
-  addAttempt(state, slot, found(aside?.parts[part], `cell ${part} beside step ${beside}`), event).aside = aside
-  state.isAborting ||= trouble === undefined
+  const isRollback = trouble === undefined
+  const act = isRollback
+    ? state.acts.findLast(({ id, slot }) => slot.key === beside && id === (event.act ?? id))
+    : undefined
+  const slot = found(isRollback ? act?.slot : state.slots.get(beside), `step ${beside}`)
+  const name = `cell ${part} beside step ${beside}`
+  const aside = found(isRollback ? slot.step.rollback : troublesAt(state, slot).find(({ id }) => id === trouble), name)
+  const values = valuesForAside(state, slot, aside, part)
+  Object.assign(addAttempt(state, slot, found(aside.parts[part], name), values, event), { aside, act })
+  state.isAborting ||= isRollback
 }
 
 function addAttempt(
   state: RunState,
   slot: Slot,
   cell: Cell,
+  values: Values,
   event: EventOf<'cell-started' | 'aside-started'>,
 ): Attempt {
   const { attempt: id, part, lane, host, at } = event
   if (id !== state.attempts.length + 1) throw new Error(`attempt ${id} is out of order`)
-  const attempt = { id, slot: slot.key, step: slot.step, part, cell, lane, host, troubles: [], startedAt: at }
+  const { inputs } = state
+  const attempt = {
+    id,
+    slot: slot.key,
+    step: slot.step,
+    part,
+    cell,
+    values,
+    inputs,
+    lane,
+    host,
+    troubles: [],
+    startedAt: at,
+  }
   state.attempts.push(attempt)
   state.running.add(attempt)
   return attempt
@@ -102,7 +144,12 @@ export function endCell(state: RunState, event: EventOf<'cell-ended'>): void {
     return halt(slot, event.outcome, event.message)
   }
   const changes = event.changes ?? {}
-  if (attempt.cell.keep) state.kept.set(keptKey(slot, attempt.part), { attempt: attempt.id, changes })
+  const key = keptKey(slot, attempt.part)
+  if (attempt.cell.keep) state.kept.set(key, [...(state.kept.get(key) ?? []), attempt])
+  // Version 1 had no event for a secret that a cell made.
+  for (const name of state.version < 2 ? (state.created.plan.secrets ?? []) : []) {
+    if ('withheld' in (changes.variables?.[name] ?? {})) noteSecret(state, attempt, name)
+  }
   passCell(state, slot, attempt.part, changes)
 }
 
@@ -110,7 +157,7 @@ function passCell(state: RunState, slot: Slot, index: number, changes: Changes):
   const { keep, capture } = cellAt(slot, index)
   slot.values = withChanges(valuesOf(state, slot), changes, keep ? capture : undefined)
   partAt(slot, index).status = 'passed'
-  proceed(slot)
+  proceed(state, slot)
 }
 
 export function halt(slot: Slot, phase: Slot['phase'], message: string | undefined): void {
@@ -118,12 +165,13 @@ export function halt(slot: Slot, phase: Slot['phase'], message: string | undefin
 }
 
 /** A step settles in the same event as its last part, so no crash can come between the two. */
-function proceed(slot: Slot): void {
+function proceed(state: RunState, slot: Slot): void {
   if (slot.phase !== 'running') expirePreconditions(slot)
   const has = (status: PartState['status']): boolean => slot.parts.some((part) => part.status === status)
   if (!slot.parts.every(isDone)) halt(slot, 'running', undefined)
   else if (has('overridden') || slot.gapAccepted) halt(slot, 'overridden', overrideMessage(slot))
   else halt(slot, has('attested') ? 'attested' : 'passed', undefined)
+  payDebts(state, slot)
 }
 
 function overrideMessage({ overrideReason }: Slot): string {

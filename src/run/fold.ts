@@ -1,10 +1,12 @@
 // A run's state is its events, applied in order. Nothing else changes it.
-import type { Created, EventOf, Question, RunEvent } from './events.ts'
+import type { Created, EventOf, InputValues, Question, RunEvent } from './events.ts'
 import { applyToSlot, attemptAt, endCell, found, halt, startAside } from './fold-step.ts'
 import { currentSlots, hasFailed } from './frontier.ts'
 import { valuesBefore } from './lookup.ts'
+import { noteSecret } from './lost-secrets.ts'
 import type { RunState } from './state.ts'
 import { enterGroup, enterInclude, MAIN_LANE, makeScope, slotsIn } from './tree.ts'
+import type { Values } from './values.ts'
 
 /** Events after which a click on a page that has not seen them would mean something else than was meant. */
 const DECISIONS = new Set<RunEvent['type']>(['step-started', 'cell-started', 'rerun', 'reopened'])
@@ -14,6 +16,8 @@ export function startState(created: Created & { at: number }): RunState {
   return {
     ...index,
     created,
+    version: created.version,
+    cwd: created.cwd,
     seen: 1,
     lastDecision: 0,
     lastAside: 0,
@@ -21,7 +25,9 @@ export function startState(created: Created & { at: number }): RunState {
     isAborting: false,
     isAborted: false,
     running: new Set(),
-    acted: new Map(),
+    acts: [],
+    unpaid: new Set(),
+    secrets: [],
     updatedAt: created.at,
     inputs: new Map(Object.entries(created.inputs)),
     root: makeScope(index, created.plan.body, { suffix: '', lane: MAIN_LANE }),
@@ -73,8 +79,15 @@ function applyToRun(state: RunState, event: Exclude<RunEvent, { slot: string }>)
     case 'runner-started':
       return markOrphaned(state)
     case 'inputs-given':
-      for (const [name, value] of Object.entries(event.inputs)) state.inputs.set(name, value)
+      takeInputs(state, event.inputs)
       return dropQuestions(state, 'input')
+    case 'version-raised':
+      state.version = event.version
+      return
+    case 'folder-replaced':
+      return replaceFolder(state, event)
+    case 'secret-made':
+      return noteSecret(state, attemptAt(state, event.attempt), event.name)
     case 'lock-taken':
       Object.assign(state, { hasLock: true, lockTrouble: undefined, isLockWaived: false })
       return dropQuestions(state, 'lock')
@@ -103,6 +116,23 @@ function applyToRun(state: RunState, event: Exclude<RunEvent, { slot: string }>)
     default:
       throw new Error(`an event of type "${event.type}" does not belong here`)
   }
+}
+
+function takeInputs(state: RunState, given: InputValues): void {
+  const inputs = new Map(state.inputs)
+  for (const [name, value] of Object.entries(given)) {
+    if (state.created.plan.inputs.some((input) => input.name === name)) inputs.set(name, value)
+    else for (const made of state.secrets) made.isForgone ||= made.name === name && value === ''
+  }
+  state.inputs = inputs
+}
+
+function replaceFolder(state: RunState, { from, to }: EventOf<'folder-replaced'>): void {
+  const moved = <T extends Values | undefined>(values: T): T => (values?.cwd === from ? { ...values, cwd: to } : values)
+  if (state.cwd === from) state.cwd = to
+  for (const slot of [...state.slots.values(), ...state.acts.map((act) => act.slot)]) slot.values = moved(slot.values)
+  for (const group of state.groups.values()) group.entry = moved(group.entry)
+  for (const act of state.acts) act.before = moved(act.before)
 }
 
 function dropQuestions(state: RunState, kind: Question['kind']): void {

@@ -1,3 +1,4 @@
+import { repaymentsOf } from './debts.ts'
 import type { Group, RunState, Scope, Slot } from './state.ts'
 import { scopesAround } from './tree.ts'
 
@@ -16,7 +17,16 @@ export function hasFailed({ phase }: Slot): boolean {
  * In a batch they are one step of several items, and the one that most needs a person comes first.
  */
 export function currentSlots(state: RunState): Slot[] {
-  return frontierOfScopes([state.root]).sort((a, b) => urgencyOf(b) - urgencyOf(a))
+  const slots = frontierOfScopes([state.root])
+  if (slots.length) return slots.sort((a, b) => urgencyOf(b) - urgencyOf(a))
+  return repaymentsOf(state)
+    .filter((slot) => !isSettled(slot))
+    .slice(0, 1)
+}
+
+/** Repayments show only once the runbook's own steps are settled, since one of those may yet pay. */
+export function reachedRepayments(state: RunState): Slot[] {
+  return frontierOfScopes([state.root]).length ? [] : repaymentsOf(state)
 }
 
 /** Those of the current steps that need a person as much as the first does. */

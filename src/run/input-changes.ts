@@ -1,14 +1,15 @@
 import { checkInput, resolveInputs } from '../runbook/inputs.ts'
-import { namesInCell, namesUsedBy } from '../runbook/names.ts'
-import { stepsOf } from '../runbook/plan.ts'
+import { namesUsedBy } from '../runbook/names.ts'
 import { namesIn } from '../runbook/template.ts'
+import { isImplicitInput } from './dependencies.ts'
+import { askedAgain } from './lost-secrets.ts'
 import type { Group, RunState, Slot } from './state.ts'
 import { slotsOf } from './status.ts'
 import { compareTurns, reopeningPoint, scopesAround } from './tree.ts'
 
 /** Evidence about one value says nothing about another, so a used input changes only if its users are reopened. */
 export function refusalOfInputs(state: RunState, given: Record<string, string>, from?: Slot): string | undefined {
-  const specs = state.created.plan.inputs
+  const specs = [...state.created.plan.inputs, ...askedAgain(state)]
   for (const [name, value] of Object.entries(given)) {
     const spec = specs.find((input) => input.name === name)
     const problem = spec ? checkInput(spec, value) : resolveInputs(specs, { [name]: value }).problems[0]?.message
@@ -29,24 +30,12 @@ function firstUser(state: RunState, name: string, from?: Slot): Slot | undefined
   const remaining = reopened ? slots.filter((slot) => compareTurns(slot, reopened) < 0) : slots
   const uses = (slot: Slot): boolean =>
     namesUsedBy(slot.step).has(name) || groupsAround(slot).some(({ node }) => namesUsedBy(node).has(name))
-  // An input that no cell names is meant for the programs that they call, as KUBECONFIG is.
-  const isImplicit = !slots.some(uses) && !isNamedBeside(state, name)
+  const isImplicit = isImplicitInput(state.created.plan, name)
   return remaining.find((slot) => {
     const hasBegun = slot.values !== undefined || slot.phase === 'skipped'
     if (hasBegun) return isImplicit || uses(slot)
     return groupsAround(slot).some(({ entry, node }) => entry && namesUsedBy(node).has(name))
   })
-}
-
-function isNamedBeside({ created: { plan } }: RunState, name: string): boolean {
-  const ofSteps = stepsOf(plan.body).flatMap(({ troubles = [], rollback }) =>
-    rollback ? [...troubles, rollback] : troubles,
-  )
-  const isAskedLater = plan.inputs.some((input) => input.name === name && input.askLater)
-  return (
-    isAskedLater &&
-    [...ofSteps, ...(plan.troubles ?? [])].some(({ parts }) => parts.flatMap(namesInCell).includes(name))
-  )
 }
 
 function groupsAround(slot: Slot): Group[] {

@@ -1,16 +1,19 @@
 // What happens next at a current step. Pure: the runner only carries it out.
 import { chainOf, describeCondition, evaluate, namesInCondition } from '../runbook/condition.ts'
-import { itemsOf } from '../runbook/items.ts'
+import { itemsOf, requireDistinct } from '../runbook/items.ts'
 import { checkWidth } from '../runbook/limits.ts'
 import { namesInCell, namesUsedBy } from '../runbook/names.ts'
 import { type Cell, isAction, variableOf } from '../runbook/plan.ts'
 import { fill, type Lookup, ValueError } from '../runbook/template.ts'
+import { baselineOf } from './baselines.ts'
 import { bindInputs } from './bindings.ts'
+import { changedSince } from './confirmations.ts'
+import { debtOf, describeDebt } from './debts.ts'
 import type { EventBody, Question } from './events.ts'
 import { groupToEnter } from './frontier.ts'
 import { valuesOf } from './lookup.ts'
 import { hasLostSecret, lostInputs, lostSecret, type SecretMemory } from './lost-secrets.ts'
-import { isDone, keptKey } from './parts.ts'
+import { isDone } from './parts.ts'
 import type { Group, RunState, Slot } from './state.ts'
 
 export type Move =
@@ -27,6 +30,9 @@ export interface Knowledge extends SecretMemory {
 }
 
 export function nextMove(state: RunState, slot: Slot, knowledge: Knowledge): Move {
+  const { debt } = slot.scope
+  if (debt && !debt.isAgreed)
+    return { kind: 'ask', question: { kind: 'debt', text: describeDebt(debtOf(state, debt.act)) } }
   const names = lostInputs(state, knowledge)
   if (names.length) return { kind: 'ask', question: { kind: 'input', names } }
   try {
@@ -61,6 +67,7 @@ function entering(state: RunState, group: Group, knowledge: Knowledge): Move {
   if (knowledge.isSecret(list))
     throw new ValueError(`The loop goes over ${of}, which holds a secret. Items are shown and stored.`)
   const items = itemsOf(of, list)
+  requireDistinct(node, items)
   const width = node.parallel === undefined ? undefined : fill(node.parallel, lookup)
   const problem = width === undefined ? undefined : checkWidth(width)
   if (problem) throw new ValueError(problem)
@@ -89,17 +96,31 @@ function within(state: RunState, slot: Slot, knowledge: Knowledge): Move {
   if (confirm !== undefined && next === parts.findIndex(isAction)) {
     const text = fill(confirm, knowledge.lookup(slot), 'refuse')
     if (knowledge.isSecret(text)) throw new ValueError('The text to type holds a secret, and would be shown.')
-    if (slot.typed !== text) return { kind: 'ask', question: { kind: 'type', text } }
+    if (slot.typed?.text !== text) return { kind: 'ask', question: { kind: 'type', text } }
   }
   const index = stale >= 0 && stale < next && parts[next]?.kind === 'cell' ? stale : next
   const part = parts[index]
   if (!part) throw new Error(`step ${slot.key} is not settled, yet has nothing left to do`)
   if (part.kind === 'confirmation') return { kind: 'ask', question: { kind: 'attest', part: index, text: part.text } }
   if (part.flaw) throw new ValueError(`${part.flaw} None of the cell ran.`)
-  const kept = state.kept.get(keptKey(slot, index))
-  if (kept && !hasLostSecret(kept.changes, knowledge)) return record({ type: 'cell-kept', slot: slot.key, part: index })
+  const kept = baselineOf(state, slot, index)
+  if (kept && !hasLostSecret(kept.result?.changes ?? {}, knowledge))
+    return record({ type: 'cell-kept', slot: slot.key, part: index, baseline: kept.id })
+  const question = isAction(part) && outdatedConfirmation(state, slot, index)
+  if (question) return { kind: 'ask', question }
   requireSecrets(state, slot, new Set(namesInCell(part)), knowledge)
   return { kind: 'cell', part: index, cell: part }
+}
+
+/** The first confirmation before this action that was given for other values than the action would now use. */
+function outdatedConfirmation(state: RunState, slot: Slot, action: number): Question | undefined {
+  const { parts } = slot.step
+  for (const [index, part] of parts.slice(0, action).entries()) {
+    const changed = part.kind === 'confirmation' && changedSince(state, slot, index, slot.parts[index]?.confirmed)
+    if (changed) return { kind: 'attest', part: index, text: part.text, changed }
+  }
+  const changed = changedSince(state, slot, parts.findIndex(isAction), slot.typed)
+  return changed && slot.typed && { kind: 'type', text: slot.typed.text, changed }
 }
 
 function requireSecrets(state: RunState, slot: Slot | Group, used: ReadonlySet<string>, knowledge: Knowledge): void {

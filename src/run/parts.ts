@@ -1,15 +1,12 @@
 // Where a step stands among its cells and confirmations.
 import { isAction } from '../runbook/plan.ts'
+import { baselineOf } from './baselines.ts'
 import type { PartState, RunState, Slot } from './state.ts'
 
 const DONE = new Set<PartState['status']>(['passed', 'attested', 'overridden'])
 
-export function isDone(part: PartState): boolean {
-  return DONE.has(part.status)
-}
-
-export function keptKey(slot: Slot, part: number): string {
-  return `${part} ${slot.key}`
+export function isDone(part: PartState | undefined): boolean {
+  return part !== undefined && DONE.has(part.status)
 }
 
 /** After a pause, the checks that guard the next action no longer prove anything. */
@@ -30,11 +27,18 @@ export function isActionAt(slot: Slot, index: number): boolean {
 /** The checks after the last action that would really run again. */
 export function recheckableParts(state: RunState, slot: Slot): number[] {
   const lastAction = slot.step.parts.findLastIndex(isAction)
-  return slot.step.parts.flatMap((part, index) =>
-    index > lastAction && part.kind === 'cell' && !state.kept.has(keptKey(slot, index)) ? [index] : [],
-  )
+  return slot.step.parts.flatMap((part, index) => {
+    if (index <= lastAction || part.kind !== 'cell') return []
+    const isKept = part.keep && (slot.parts[index]?.status === 'passed' || baselineOf(state, slot, index))
+    return isKept ? [] : [index]
+  })
 }
 
 export function isBroken({ status }: PartState): boolean {
   return status === 'failed' || status === 'unknown'
+}
+
+/** A repayment may have been made by hand, so where none of its cells has failed an override accepts the whole of it. */
+export function isWrittenOff(slot: Slot): boolean {
+  return slot.scope.debt !== undefined && !slot.parts.some(isBroken)
 }

@@ -1,6 +1,7 @@
-import { rollbacksOf, runningAside, troublesAt } from './asides.ts'
-import type { RunState } from './state.ts'
+import { runningAside, troublesAt } from './asides.ts'
+import type { Act, RunState } from './state.ts'
 import { statusOf } from './status.ts'
+import { undoingFor } from './undoing.ts'
 import type { Request } from './wire.ts'
 
 /** A symptom's cells may run beside a step, but never as a way round a gate or a lock. */
@@ -22,10 +23,22 @@ export function refusalOfRollback(
   state: RunState,
   request: Extract<Request, { type: 'rollback' }>,
 ): string | undefined {
-  const offer = rollbacksOf(state).find(({ slot }) => slot.key === request.slot)
-  if (!offer) return `Step "${request.slot}" has no rollback, or has started no action.`
+  const offer = undoingFor(state, request)
+  if (!offer || offer.status === 'no rollback')
+    return `Step "${request.slot}" has no rollback, or has started no action.`
   if (offer.status === 'passed') return `Step "${request.slot}" has been rolled back already.`
+  const barred = refusalAtPointOfNoReturn(
+    offer.pointOfNoReturn,
+    `rolling back step "${request.slot}"`,
+    request.pastIrreversible,
+  )
+  if (barred) return barred
   return request.seen < state.lastAside
     ? 'A rollback has been run since you last saw the run. Look again first.'
     : undefined
+}
+
+export function refusalAtPointOfNoReturn(act: Act | undefined, wish: string, reason = ''): string | undefined {
+  if (!act || reason.trim()) return undefined
+  return `Step "${act.slot.key}" is irreversible and has acted, so ${wish} takes a reason, for the record.`
 }

@@ -1,16 +1,16 @@
 // The one place that says which requests are allowed. The runner enforces it, and pages ask it what to offer.
+import { pointOfNoReturnAfter } from './acts.ts'
 import { currentSlots, hasFailed } from './frontier.ts'
 import { refusalOfInputs } from './input-changes.ts'
 import { refusalOfLockWay } from './lock.ts'
-import { isActionAt, isBroken, recheckableParts } from './parts.ts'
-import { refusalOfRollback, refusalOfTrouble } from './permit-asides.ts'
+import { isActionAt, isBroken, isWrittenOff, recheckableParts } from './parts.ts'
+import { refusalAtPointOfNoReturn, refusalOfRollback, refusalOfTrouble } from './permit-asides.ts'
 import type { RunState, Slot } from './state.ts'
 import { isFinished, statusOf } from './status.ts'
-import type { Request } from './wire.ts'
+import { turnOf } from './tree.ts'
+import type { Request, SlotRequest } from './wire.ts'
 
 const MOVED_ON = 'The run has moved on since you last saw it. Look again first.'
-
-type SlotRequest = Extract<Request, { slot: string }>
 
 /** Why the request is refused, as a sentence; nothing where it is allowed. */
 export function refusalOf(state: RunState, request: Request, busy: boolean): string | undefined {
@@ -22,6 +22,7 @@ export function refusalOf(state: RunState, request: Request, busy: boolean): str
   if (request.type === 'trouble') return refusalOfTrouble(state, request)
   if (busy) return 'A step is running. Wait for it, or stop it.'
   if (request.type === 'inputs') return refusalOfInputs(state, request.inputs)
+  if (request.type === 'replace-folder') return undefined
   if (request.type === 'abort' || request.type === 'rollback') {
     if (state.running.size) return 'A symptom’s cell is running. Wait for it, or stop it.'
     if (request.seen < state.lastDecision) return MOVED_ON
@@ -35,7 +36,7 @@ export function refusalOf(state: RunState, request: Request, busy: boolean): str
     return `Step "${slot.key}" is locked: it waits for step "${currentSlots(state)[0]?.key}".`
   }
   if (request.seen < state.lastDecision) return MOVED_ON
-  if (request.type === 'from') return refusalOfInputs(state, request.inputs ?? {}, slot)
+  if (request.type === 'from') return refusalOfGoingBack(state, slot, request)
   if (!currentSlots(state).includes(slot)) return `Step "${slot.key}" is already ${slot.phase}. Go back to repeat it.`
   return subjectsOf(state, request)
     .map((subject) => refusalAtCurrentStep(state, subject, request))
@@ -48,11 +49,26 @@ export function subjectsOf(state: RunState, request: SlotRequest): Slot[] {
   return currentSlots(state).filter((slot) => slot.key === request.slot || (isForBatch && hasFailed(slot)))
 }
 
+function refusalOfGoingBack(
+  state: RunState,
+  slot: Slot,
+  request: Extract<Request, { type: 'from' }>,
+): string | undefined {
+  if (slot.scope.debt)
+    return `Step "${slot.key}" pays a debt after the runbook's end. Go back to one of the runbook's steps.`
+  const act = pointOfNoReturnAfter(state, turnOf(slot))
+  return (
+    refusalAtPointOfNoReturn(act, `going back to step "${slot.key}"`, request.pastIrreversible) ??
+    refusalOfInputs(state, request.inputs ?? {}, slot)
+  )
+}
+
 function refusalAtCurrentStep(state: RunState, slot: Slot, request: SlotRequest): string | undefined {
   const { key, question } = slot
   const failed = hasFailed(slot) ? slot : currentSlots(state).find(hasFailed)
   switch (request.type) {
     case 'run':
+      if (question?.kind === 'debt') return `${question.text} Have it done now, or override it with a reason.`
       return failed && `Step "${failed.key}" is ${failed.phase}. Run it again, recheck it, go back, or override it.`
     case 'skip':
       if (!state.created.plan.isPlain)
@@ -68,7 +84,7 @@ function refusalAtCurrentStep(state: RunState, slot: Slot, request: SlotRequest)
       if (question?.kind !== 'type') return `Step "${key}" is not waiting for typed text.`
       return request.text === question.text ? undefined : `That is not the text. Type "${question.text}" exactly.`
   }
-  if (failed !== slot) return `Step "${key}" has not failed.`
+  if (failed !== slot && question?.kind !== 'debt') return `Step "${key}" has not failed.`
   if (request.type === 'recheck') return refusalOfRecheck(state, slot)
   if (request.type === 'override') return refusalOfOverride(slot, request.reason)
   return undefined
@@ -84,7 +100,7 @@ function refusalOfRecheck(state: RunState, slot: Slot): string | undefined {
 }
 
 function refusalOfOverride(slot: Slot, reason: string): string | undefined {
-  if (slot.phase === 'failed' && !slot.parts.some(isBroken)) {
+  if (slot.phase === 'failed' && !slot.parts.some(isBroken) && !isWrittenOff(slot)) {
     return `No cell of step "${slot.key}" failed, so there is none to accept. Go back and put the value right.`
   }
   return reason.trim() ? undefined : 'An override needs a reason, for the record.'

@@ -1,6 +1,6 @@
 import type { Aside, Cell, Include, Loop, Step } from '../runbook/plan.ts'
 import type { CellResult, Created, LockTrouble, Question } from './events.ts'
-import type { Changes, Values, Variable } from './values.ts'
+import type { Values, Variable } from './values.ts'
 
 /** The current step is `waiting` until somebody starts it; only those after it are `locked`. */
 export type StepStatus =
@@ -8,11 +8,26 @@ export type StepStatus =
 
 export type RunStatus = 'passed' | 'failed' | 'unknown' | 'waiting' | 'running' | 'aborted'
 
+/** Input name to value; `null` stands for a secret. Never changed in place. */
+export type Inputs = ReadonlyMap<string, string | null>
+
+/** What stood when a person confirmed. */
+export interface Confirmed {
+  values: Values
+  /** How many attempts the run had made. */
+  attempts: number
+  /** How often this confirmation has been given in this pass. */
+  times: number
+  /** They chose to confirm whatever values the checks give next. */
+  anyValue?: boolean
+}
+
 export interface PartState {
   /** `stale` is a precondition that passed before a pause, and so has to run again. */
   status: 'pending' | 'stale' | 'running' | 'failed' | 'unknown' | 'passed' | 'attested' | 'overridden'
   /** Its latest attempt since the step was last started from the top. */
   attempt?: number
+  confirmed?: Confirmed
 }
 
 /** One pass through one step. */
@@ -26,12 +41,39 @@ export interface Slot {
   parts: PartState[]
   message?: string
   question?: Question
-  typed?: string
+  typed?: Confirmed & { text: string }
+  /** Set once it has started an action. */
+  act?: Act
   overrideReason?: string
   /** It was `unknown` between two cells, and a person let it go on. */
   gapAccepted?: boolean
   /** The values as its last passing cell left them; missing until the step starts or is skipped. */
   values?: Values
+}
+
+/** A pass through a step that has started an action. Going back does not forget it. */
+export interface Act {
+  /** The attempt of its first action. */
+  id: number
+  /** Once the run has gone back over it, its values also hold the inputs as they were. */
+  slot: Slot
+  /** The values as its first action began, likewise. */
+  before: Values
+  /** Where it stands in the order of the run; see `turnOf`. */
+  turn: number[]
+  /** The run has gone back over it, or begun its step again. */
+  isReplaced: boolean
+  /** One more pass of that step, with these values, which is offered at the run's end if the debt still stands. */
+  repayment?: Scope
+}
+
+/** A secret that a cell put in a variable. Only the runner of that attempt knows it. */
+export interface MadeSecret {
+  name: string
+  attempt: number
+  slot: Slot
+  /** A person chose to go on without it. */
+  isForgone?: boolean
 }
 
 /** One entry into a loop, or into an included runbook, which has one pass. */
@@ -49,12 +91,14 @@ export interface Group {
   cursor: number
 }
 
-/** The runbook's top level, or one pass of a loop. */
+/** The runbook's top level, one pass of a loop, or a repayment. */
 export interface Scope {
   group?: Group
   item?: string
   /** The item, or the included runbook's inputs. Missing at the top level, and until the group is entered. */
   locals?: Record<string, Variable>
+  /** Of a repayment, whose one step runs only once a person has agreed. */
+  debt?: { act: Act; isAgreed: boolean }
   /** What the keys in this scope end with. */
   suffix: string
   lane: string
@@ -69,8 +113,13 @@ export interface Attempt {
   step: Step
   /** Where the cell is a symptom's or a rollback's, and `part` counts that one's cells. */
   aside?: Aside
+  /** What a rollback's cell undoes. */
+  act?: Act
   part: number
   cell: Cell
+  /** What it began with. */
+  values: Values
+  inputs: Inputs
   lane: string
   /** The cell's `host=`, with its values filled in. */
   host?: string
@@ -86,6 +135,10 @@ export interface Attempt {
 /** The fold of a journal; see `fold.ts`. */
 export interface RunState {
   created: Created & { at: number }
+  /** Of the latest events. */
+  version: number
+  /** Where the first cell starts. */
+  cwd: string
   /** How many events were applied. */
   seen: number
   /** `seen` as of the last decision: a request from a client that had seen less is outdated. */
@@ -100,15 +153,18 @@ export interface RunState {
   /** A rollback has started, so steps that passed may no longer hold, and the only way on is to abort. */
   isAborting: boolean
   isAborted: boolean
-  inputs: Map<string, string | null>
+  inputs: Inputs
   root: Scope
   slots: Map<string, Slot>
   groups: Map<string, Group>
   /** Attempt n is at index n - 1. */
   attempts: Attempt[]
   running: Set<Attempt>
-  /** The passes that have started an action, oldest first. Going back does not forget them. */
-  acted: Map<string, Slot>
-  /** Passed `keep` cells, by slot and part. Going back does not forget them. */
-  kept: Map<string, { attempt: number; changes: Changes }>
+  /** Oldest first. */
+  acts: Act[]
+  /** Those of them whose step owes another, which has not been done for them. */
+  unpaid: Set<Act>
+  /** The attempts in which `keep` cells passed, by slot and part, oldest first. Going back does not forget them. */
+  kept: Map<string, Attempt[]>
+  secrets: MadeSecret[]
 }

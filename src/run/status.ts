@@ -1,13 +1,13 @@
 import { preview } from '../runbook/template.ts'
 import { runningAside } from './asides.ts'
-import { currentSlots } from './frontier.ts'
+import { currentSlots, reachedRepayments } from './frontier.ts'
 import { lookupFor } from './lookup.ts'
 import type { RunState, RunStatus, Slot, StepStatus } from './state.ts'
 import { scopesAround, slotsIn } from './tree.ts'
 
 /** Every pass through every step, in order. A loop that has not been entered counts as one pass. */
 export function slotsOf(state: RunState): Slot[] {
-  return state.root.children.flatMap(slotsIn)
+  return [...state.root.children.flatMap(slotsIn), ...reachedRepayments(state)]
 }
 
 export function statusOf(state: RunState, slot: Slot): StepStatus {

@@ -1,11 +1,14 @@
 import { preview } from '../runbook/template.ts'
+import { ownValues, rollbackCells } from './acts.ts'
 import { matchedTroubles } from './asides.ts'
 import { type Debt, debtsOf } from './debts.ts'
 import type { Question, SharedPlace } from './events.ts'
 import { describeLockTrouble } from './lock.ts'
 import { lookupFor } from './lookup.ts'
+import { askedAgain } from './lost-secrets.ts'
 import type { RunState, RunStatus, Slot, StepStatus } from './state.ts'
 import { itemsOfSlot, runStatus, slotsOf, statusOf, titleOf } from './status.ts'
+import { type Undoing, undoingsOf } from './undoing.ts'
 
 export interface StepSummary {
   id: string
@@ -18,6 +21,17 @@ export interface StepSummary {
   message?: string
   /** Titles of the symptoms that were found in its output. */
   symptoms?: string[]
+  irreversible?: boolean
+}
+
+/** Something that the run has done, and whether it has been undone. */
+export interface ActSummary {
+  /** The key of the pass that acted. */
+  step: string
+  title: string
+  /** Where the run has gone back since: the values that tell this from what the step did at other times. */
+  values?: Record<string, string>
+  undo: Undoing['status']
 }
 
 /** What `--json` prints. Programs depend on it: fields may only be added. */
@@ -37,6 +51,8 @@ export interface RunSummary {
   rehearsal?: { fault?: string; folder: string }
   /** Later steps that earlier actions have made necessary, and that are not done. */
   owes: Debt[]
+  /** Once the run is being aborted, or has been. Newest first. */
+  acts?: ActSummary[]
   steps: StepSummary[]
 }
 
@@ -54,16 +70,30 @@ export function summarise(state: RunState): RunSummary {
     lockProblem: describeLockTrouble(state),
     rehearsal: rehearsal && { fault: rehearsal.fault, folder: rehearsal.folder },
     owes: debtsOf(state),
+    acts: state.isAborted || state.isAborting ? summariseActs(state) : undefined,
     steps: slotsOf(state).map((slot) => ({
       id: slot.step.id,
       item: itemsOfSlot(slot).at(-1),
       key: slot.key,
       title: titleOf(state, slot),
       status: statusOf(state, slot),
-      message: messageOf(slot),
+      message: messageOf(state, slot),
       symptoms: symptomsOf(state, slot),
+      irreversible: slot.step.irreversible,
     })),
   }
+}
+
+export function summariseActs(state: RunState): ActSummary[] {
+  return undoingsOf(state).map(({ act, status }) => {
+    const values = ownValues(state, act, rollbackCells)
+    return {
+      step: act.slot.key,
+      title: titleOf(state, act.slot),
+      values: Object.keys(values).length ? values : undefined,
+      undo: status,
+    }
+  })
 }
 
 function symptomsOf(state: RunState, slot: Slot): string[] | undefined {
@@ -71,20 +101,27 @@ function symptomsOf(state: RunState, slot: Slot): string[] | undefined {
   return titles.length ? titles : undefined
 }
 
-export function messageOf({ question, message }: Slot): string | undefined {
-  return question ? describeQuestion(question) : message
+export function messageOf(state: RunState, { question, message }: Slot): string | undefined {
+  return question ? describeQuestion(state, question) : message
 }
 
-function describeQuestion(question: Question): string {
+function describeQuestion(state: RunState, question: Question): string {
+  const changed = 'changed' in question && question.changed ? `${question.changed.text} ` : ''
   switch (question.kind) {
     case 'attest':
-      return `Waiting for a person to confirm: ${question.text}`
+      return `${changed}Waiting for a person to confirm: ${question.text}`
     case 'type':
-      return `Waiting for a person to type "${question.text}".`
+      return `${changed}Waiting for a person to type "${question.text}".`
     case 'lock':
+    case 'debt':
       return question.text
-    case 'input':
-      return `Waiting for a value for ${question.names.join(', ')}.`
+    case 'input': {
+      const made = askedAgain(state).filter(({ name }) => question.names.includes(name))
+      return [
+        `Waiting for a value for ${question.names.join(', ')}.`,
+        ...made.map(({ name, description }) => `${name}: ${description}.`),
+      ].join(' ')
+    }
   }
 }
 

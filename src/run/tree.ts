@@ -83,7 +83,7 @@ export function resetSlot(index: Index, slot: Slot): void {
 }
 
 export function isInBatch(slot: Slot): boolean {
-  return scopesAround(slot).some(({ group }) => group && group.width > 1)
+  return !slot.scope.debt && scopesAround(slot).some(({ group }) => group && group.width > 1)
 }
 
 function roundOf(scope: Scope, { passes, width }: Group): number {
@@ -92,12 +92,17 @@ function roundOf(scope: Scope, { passes, width }: Group): number {
 
 /** Negative where the first is taken earlier. The items of a batch take a step at the same time. */
 export function compareTurns(one: Slot | Group, other: Slot | Group): number {
-  const [first, second] = [turnOf(one), turnOf(other)]
+  return compareOrder(turnOf(one), turnOf(other))
+}
+
+export function compareOrder(first: number[], second: number[]): number {
   return first.map((number, depth) => number - (second[depth] ?? number)).find(Boolean) ?? 0
 }
 
-function turnOf(node: Slot | Group): number[] {
-  const { group, children } = node.scope
+/** A place in the order of the run: the position in each scope, and the round of each loop. Repayments come last. */
+export function turnOf(node: Slot | Group): number[] {
+  const { group, children, debt } = node.scope
+  if (debt) return [Number.MAX_SAFE_INTEGER]
   return [...(group ? [...turnOf(group), roundOf(node.scope, group)] : []), children.indexOf(node)]
 }
 

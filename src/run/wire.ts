@@ -18,7 +18,13 @@ const pace = z.enum(['step', 'on'])
 const answers = z.strictObject({
   all: z.boolean(),
   given: z.array(z.strictObject({ step: z.string(), text: z.string().optional() })),
+  /** How many attempts the run had made when the flags were given. */
+  attempts: z.int().nonnegative().optional(),
 })
+/** Why an irreversible step is not to stand in the way. */
+const pastIrreversible = z.string().optional()
+/** Confirms whatever values the checks give next; see `Changed`. */
+const anyValue = z.boolean().optional()
 const go = { slot, pace, seen, answers: answers.optional(), noWait: z.boolean().optional() }
 /** With `batch`, for every item of the step's batch that has failed. */
 const wayOn = { ...go, batch: z.boolean().optional() }
@@ -26,8 +32,8 @@ const wayOn = { ...go, batch: z.boolean().optional() }
 const request = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('run'), ...go }),
   /** An answer lets its step go on to its end, and no further. */
-  z.strictObject({ type: z.literal('attest'), slot, part: z.int().nonnegative(), seen }),
-  z.strictObject({ type: z.literal('type'), slot, text: z.string(), seen }),
+  z.strictObject({ type: z.literal('attest'), slot, part: z.int().nonnegative(), anyValue, seen }),
+  z.strictObject({ type: z.literal('type'), slot, text: z.string(), anyValue, seen }),
   /** Starts nothing. */
   z.strictObject({ type: z.literal('inputs'), inputs }),
   z.strictObject({ type: z.literal('rerun'), ...wayOn }),
@@ -36,7 +42,9 @@ const request = z.discriminatedUnion('type', [
   /** In plain Markdown only. Starts nothing. */
   z.strictObject({ type: z.literal('skip'), slot, seen }),
   /** Reopens the step and starts nothing. */
-  z.strictObject({ type: z.literal('from'), slot, inputs: inputs.optional(), seen }),
+  z.strictObject({ type: z.literal('from'), slot, inputs: inputs.optional(), pastIrreversible, seen }),
+  /** Puts one folder in the place of a working folder that has gone. Starts nothing. */
+  z.strictObject({ type: z.literal('replace-folder'), from: z.string(), to: z.string() }),
   /** Stops every cell and starts nothing more or, with `attempt`, stops that cell alone. */
   z.strictObject({ type: z.literal('stop'), attempt: attempt.optional() }),
   /** `started` is the process's, as it was listed, so that a reused id is refused. */
@@ -49,8 +57,8 @@ const request = z.discriminatedUnion('type', [
   }),
   /** One cell of a symptom, with the values of this step. */
   z.strictObject({ type: z.literal('trouble'), slot, trouble: z.string(), part: z.int().nonnegative(), seen }),
-  /** All the cells of this step's rollback. After one, the run can only be aborted. */
-  z.strictObject({ type: z.literal('rollback'), slot, seen }),
+  /** All the cells of this step's rollback. After one, the run can only be aborted. `act` is by default the newest left. */
+  z.strictObject({ type: z.literal('rollback'), slot, act: attempt.optional(), pastIrreversible, seen }),
   /** Starts nothing, but a run that is waiting for its lock heeds it. */
   z.strictObject({ type: z.literal('lock'), way: z.enum(['waive', 'retake']), reason: z.string() }),
   /** Answered once the run has found out whether it still holds its lock. */
@@ -68,6 +76,7 @@ export const clientMessage = z.discriminatedUnion('type', [
 ])
 
 export type Request = z.infer<typeof request>
+export type SlotRequest = Extract<Request, { slot: string }>
 export type Answers = z.infer<typeof answers>
 export type Pace = z.infer<typeof pace>
 export type ClientMessage = z.infer<typeof clientMessage>

@@ -8,6 +8,8 @@ export const MAX_NESTING = 100
 /** The plan is held by every viewer, and stored with every run. */
 export const MAX_STEPS = 5000
 export const MAX_ITEMS = 10_000
+/** Linux starts no program while one environment variable is over 128 KiB. */
+export const MAX_EXPORTED_BYTES = 128_000
 /** Each item of a batch has a terminal and processes of its own. */
 const MAX_PARALLEL = 256
 

@@ -1,4 +1,4 @@
-import { readAttributes } from './attributes.ts'
+import { type Attribute, readAttributes } from './attributes.ts'
 import { checkWidth } from './limits.ts'
 import type { Loop } from './plan.ts'
 import type { Scope } from './scope.ts'
@@ -9,7 +9,7 @@ import { readWhen } from './when.ts'
 
 export function readLoop(element: Element, scope: Scope): void {
   const { source, prose, ids } = scope
-  const attributes = readAttributes(source, element, ['item', 'of', 'when', 'allow-empty', 'parallel'])
+  const attributes = readAttributes(source, element, ['item', 'of', 'when', 'allow-empty', 'parallel', 'collect'])
   const [item, of, when, parallel] = ['item', 'of', 'when', 'parallel'].map((name) => attributes.get(name))
   const loop: Loop = {
     kind: 'loop',
@@ -17,6 +17,7 @@ export function readLoop(element: Element, scope: Scope): void {
     item: item?.value ?? '',
     of: of?.value ?? '',
     parallel: parallel?.value,
+    collect: readCollect(attributes.get('collect'), item?.value, scope),
     when: when && readWhen(source, when.place, when.value, scope.inputs),
     allowEmpty: attributes.has('allow-empty'),
     body: [],
@@ -49,4 +50,16 @@ export function readLoop(element: Element, scope: Scope): void {
   if (loop.body.length === 0) {
     source.error(element, 'empty-loop', 'Expected a <Step> in this loop, but found none.', 'Put its cells in a <Step>.')
   }
+}
+
+function readCollect(collect: Attribute | undefined, item: string | undefined, scope: Scope): string[] | undefined {
+  if (!collect) return undefined
+  const names = [...new Set(collect.value.split(',').map((name) => name.trim()))]
+  for (const name of names) {
+    checkVariable(scope.source, collect.place, name)
+    if (![item, ...scope.items, ...scope.inputs.map((input) => input.name)].includes(name)) continue
+    const reason = `${name} is an input or a loop's item, which collecting it would replace.`
+    scope.source.error(collect.place, 'variable-name', reason, 'Collect a variable that a step of the loop sets.')
+  }
+  return names
 }

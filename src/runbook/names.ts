@@ -10,12 +10,15 @@ function inCondition(condition: Condition | undefined): string[] {
   return chainOf(condition).flatMap(namesInCondition)
 }
 
+/** Code can read a variable in too many ways to list, so each of its words counts. */
+export function namesInCode(code: string): string[] {
+  return code.match(/\b[A-Za-z_]\w*/g) ?? []
+}
+
 export function namesInCell(cell: Cell): string[] {
   const { code, title, within, every, stable, timeout, exit, host, expectations } = cell
   const judged = expectations.flatMap(({ body, rows }) => [body, rows])
-  // Code can read a variable in too many ways to list, so each of its words counts.
-  const words = code.match(/\b[A-Za-z_]\w*/g) ?? []
-  return [...words, ...inTemplates([title, within, every, stable, timeout, exit, host, ...judged])]
+  return [...namesInCode(code), ...inTemplates([title, within, every, stable, timeout, exit, host, ...judged])]
 }
 
 /** The names that a step may read. For a loop or an include, only those that entering it reads. */

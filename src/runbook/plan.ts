@@ -121,6 +121,8 @@ export interface Step {
   confirm?: Template
   /** The id of a later step. */
   owes?: string
+  /** Once it has started an action, the steps before it are neither reopened nor rolled back without a reason. */
+  irreversible?: boolean
   troubles?: Trouble[]
   rollback?: Rollback
   parts: Part[]
@@ -140,6 +142,8 @@ export interface Loop {
   of: string
   /** How many items take each step together. */
   parallel?: Template
+  /** Variables that come out of the loop, each as a JSON object from item to value. */
+  collect?: string[]
   when?: Condition
   allowEmpty: boolean
   body: PlanNode[]

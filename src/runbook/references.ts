@@ -6,14 +6,14 @@ import { suggest } from './suggest.ts'
 export function checkReferences(source: Source, plan: Plan): void {
   const steps = stepsOf(plan.body)
   const secrets = [...(plan.secrets ?? []), ...plan.inputs.filter(({ secret }) => secret).map(({ name }) => name)]
-  steps.forEach(({ owes, rollback, parts, place }, index) => {
+  steps.forEach(({ owes, rollback, irreversible, parts, place }, index) => {
     const later = owes === undefined ? [] : steps.slice(index + 1).map(({ id }) => id)
     if (owes !== undefined && !later.includes(owes)) {
       const remedy = later.length ? suggest(owes, later) : 'Add that step below this one.'
       source.error(place, 'owes', `Expected owes= to name a later step, but found "${owes}".`, remedy)
     }
-    if ((owes !== undefined || rollback) && !parts.some(isAction)) {
-      const what = rollback ? '<Rollback>' : 'owes='
+    if ((owes !== undefined || rollback || irreversible) && !parts.some(isAction)) {
+      const what = rollback ? '<Rollback>' : irreversible ? 'irreversible' : 'owes='
       source.error(
         place,
         'needs-action',

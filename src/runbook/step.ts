@@ -43,7 +43,7 @@ function checkParts({ source }: Scope, { parts, confirm, place }: Step): void {
 
 export function readStep(element: Element, scope: Scope): void {
   const { source, prose } = scope
-  const attributes = readAttributes(source, element, ['id', 'title', 'when', 'confirm', 'owes'])
+  const attributes = readAttributes(source, element, ['id', 'title', 'when', 'confirm', 'owes', 'irreversible'])
   const [id, title, when] = [attributes.get('id')?.value, attributes.get('title')?.value, attributes.get('when')]
   const step: Step = {
     kind: 'step',
@@ -52,6 +52,7 @@ export function readStep(element: Element, scope: Scope): void {
     when: when && readWhen(source, when.place, when.value, scope.inputs),
     confirm: attributes.get('confirm')?.value,
     owes: attributes.get('owes')?.value,
+    irreversible: attributes.has('irreversible') || undefined,
     parts: [],
     prose: [],
     place: source.place(element),

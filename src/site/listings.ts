@@ -11,6 +11,7 @@ export interface Listed {
   description?: string
   /** Missing where the page has not been parsed. */
   steps?: number
+  hasPointOfNoReturn?: boolean
   /** The programs that it needs. */
   needs?: string[]
   isBroken?: boolean
@@ -28,7 +29,10 @@ export function libraryHtml(pages: Listed[]): string {
         h('p', h('a', { href: page.link }, page.title)),
         page.description ? h('p', page.description) : undefined,
         page.needs?.length ? h('p.sg-note', `Needs ${page.needs.join(', ')}.`) : undefined,
-        h('p.sg-note', [sizeOf(page), page.file].filter(Boolean).join(' · ')),
+        h(
+          'p.sg-note',
+          [sizeOf(page), page.hasPointOfNoReturn && 'has a point of no return', page.file].filter(Boolean).join(' · '),
+        ),
       ]),
     )
   const welcome =

@@ -2,10 +2,13 @@ import { parse } from 'es-module-lexer'
 import type { Element } from 'hast'
 import { h } from 'hastscript'
 import { posix } from 'node:path'
+import { silentReadsIn } from '../lint/variables.ts'
 import { cellsOf, DATA_ELEMENT, includesIn, type PasteData, placeOf } from '../paste/data.ts'
 import host from '../paste/shell/host.bash'
+import zx from '../paste/shell/zx.mjs.txt'
 import { REMOTE_SCRIPT } from '../remote/script.ts'
 import type { Input, Plan } from '../runbook/plan.ts'
+import { neverRan, trackUnread, withStartMark } from '../shell/zx-commands.ts'
 
 export interface PasteSource {
   plan: Plan
@@ -16,6 +19,10 @@ export interface PasteSource {
 }
 
 const RELATIVE_MODULE = /^\.\.?\/.*\.([cm]?[jt]s|json)$/
+const ZX_SCRIPT = Object.entries({ neverRan, trackUnread, withStartMark })
+  .map(([name, definition]) => `const ${name} = ${String(definition)}\n`)
+  .join('')
+  .concat(zx)
 const REQUIRE = /\brequire\(\s*['"]([^'"]+)['"]\s*\)/g
 
 /** The inert element from which a page's script reads the plan and the zx cells' helper files. */
@@ -45,6 +52,9 @@ export function pasteData({ plan, path, readFile }: PasteSource): Element {
     data.imports[placeOf(cell)] = [...gather(cell.code, posix.dirname(cell.place.file), new Set())]
   }
   if (cellsOf(data.plan).some((cell) => cell.host !== undefined)) data.hostScript = REMOTE_SCRIPT + host
+  if (cellsOf(data.plan).some(({ lang }) => lang === 'zx')) data.zxScript = ZX_SCRIPT
+  const typedSecrets = cellsOf(data.plan).flatMap(({ lang, code }) => (lang === 'sh' ? silentReadsIn(code) : []))
+  if (typedSecrets.length) data.plan.typedSecrets = [...new Set(typedSecrets)]
   return h(DATA_ELEMENT, { hidden: true, dataJson: JSON.stringify(data) })
 }
 

@@ -96,7 +96,7 @@ function watch(world: World, counts: { starts: number; settled: number }) {
     }
     if (cell.kind === 'cell' && !cell.verify) {
       expect(of(event.slot).has(event.part), 'an action repeated unasked').toBe(false)
-      expect(slot.typed).toBe(slot.step.confirm)
+      expect(slot.typed?.text).toBe(slot.step.confirm)
     }
     of(event.slot).set(event.part, 'running')
     started[event.attempt] = event

@@ -1,5 +1,5 @@
 // The real director, driver and fold, around cells whose outcomes the test decides.
-import type { EventBody, RunEvent } from '../../src/run/events.ts'
+import { type EventBody, JOURNAL_VERSION, type RunEvent } from '../../src/run/events.ts'
 import { apply, fold } from '../../src/run/fold.ts'
 import { lookupFor } from '../../src/run/lookup.ts'
 import type { RunState } from '../../src/run/state.ts'
@@ -23,7 +23,7 @@ export class World {
     const { plan, diagnostics } = parseRunbook(text, 'book.mdx')
     if (diagnostics.some(({ severity }) => severity === 'error')) throw new Error(JSON.stringify(diagnostics))
     const source = { path: '/book.mdx', text }
-    this.events = [{ type: 'created', version: 1, run: 'r', source, plan, cwd: '/', inputs, by, at: 0 }]
+    this.events = [{ type: 'created', version: JOURNAL_VERSION, run: 'r', source, plan, cwd: '/', inputs, by, at: 0 }]
     this.#boot()
   }
 
@@ -82,6 +82,7 @@ export class World {
       signal: () => undefined,
       takeInputs: (inputs) => inputs,
       mask: (text) => text,
+      lostFolder: () => undefined,
       rest: async () => undefined,
       onBusy: () => undefined,
       onFatal: (error) => (this.#fatal = error),

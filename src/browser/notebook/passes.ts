@@ -8,6 +8,7 @@ export class PassChoice {
   #aroundCurrent: Scope[] = []
 
   show(slot: Slot): void {
+    if (slot.scope.debt) return
     for (const scope of scopesAround(slot)) {
       if (scope.group) this.#chosen.set(scope.group.key, scope.group.passes.indexOf(scope))
     }
@@ -44,6 +45,6 @@ export class PassChoice {
       (scope?.children ?? []).flatMap((child): [string, Slot | Group][] =>
         child.kind === 'slot' ? [[child.step.id, child]] : [[child.node.id, child], ...entriesOf(this.passOf(child))],
       )
-    return new Map(entriesOf(state.root))
+    return new Map([...entriesOf(state.root), ...(current?.scope.debt ? entriesOf(current.scope) : [])])
   }
 }

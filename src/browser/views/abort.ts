@@ -1,11 +1,11 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
 import { repeat } from 'lit-html/directives/repeat.js'
-import { type RollbackOffer, rollbacksOf } from '../../run/asides.ts'
 import type { RunState, Slot } from '../../run/state.ts'
+import { type Undoing, UNDOING_WORDS, undoingsOf, withOwnValues } from '../../run/undoing.ts'
 import { namesUsedBy } from '../../runbook/names.ts'
 import { stepsOf } from '../../runbook/plan.ts'
 import type { Notebook } from '../notebook/notebook.ts'
-import { onSubmit, requestButton, textOf } from './controls.ts'
+import { onSubmit, pastIrreversibleField, requestButton, textOf } from './controls.ts'
 import { lockWayView } from './lock.ts'
 import { statusView } from './status.ts'
 import { inputsLacking, inputsNamedIn, lackView, valuesForm } from './values.ts'
@@ -14,14 +14,13 @@ import { debtsInWords, nameOf, numberOf } from './words.ts'
 /** Gives the rollback's prose and cells, for this pass of its step. */
 type BodyOf = (slot: Slot) => unknown
 
-const WORDS = { running: 'Rolling back', passed: 'Rolled back', failed: 'Rollback failed', unknown: 'Outcome unknown' }
-
 /** What aborting would leave undone, and what can be undone first. Afterwards, what was. */
 export function abortView(notebook: Notebook, state: RunState, bodyOf: BodyOf): unknown {
   if (!notebook.isAborting && !state.isAborted) return nothing
   const debts = debtsInWords(state)
-  const offers = rollbacksOf(state)
-  const next = offers.find(({ status }) => status !== 'passed')
+  const undoings = undoingsOf(state)
+  const offers = undoings.filter(({ status }) => status !== 'no rollback')
+  const next = offers.find(({ status }) => status !== 'passed' && status !== 'held')
   const advice = `Newest first, which is the order to go in. None runs unless you ask. After any one of them, this run can only be aborted.`
   return html`<section class="sg-abort" aria-labelledby="sg-abort-title" tabindex="-1">
     <h2 id="sg-abort-title">${state.isAborted ? 'This run was aborted' : 'Abort this run'}</h2>
@@ -35,44 +34,53 @@ export function abortView(notebook: Notebook, state: RunState, bodyOf: BodyOf): 
           </div>`
         : nothing
     }
-    ${offers.length ? html`<h3>Rollbacks</h3>` : nothing}
+    ${undoings.length ? html`<h3>What has acted</h3>` : nothing}
     ${state.isAborted ? nothing : html`<p class="sg-note">${offers.length ? advice : nothingToUndo(state)}</p>`}
     ${offers.length && !state.isAborted ? lockWayView(notebook, state) : nothing}
     ${repeat(
-      offers,
-      ({ slot }) => slot.key,
+      undoings,
+      ({ act }) => act.id,
       (offer, index) => offerView(notebook, state, offer, index, offer === next, bodyOf),
     )}
     ${state.isAborted ? nothing : endingView(notebook, state)}
   </section>`
 }
 
-function nothingToUndo({ acted }: RunState): string {
-  return acted.size ? 'No step that has acted has a rollback, so its changes stay.' : 'No step has started an action.'
+function nothingToUndo({ acts }: RunState): string {
+  return acts.length ? 'No step that has acted has a rollback, so its changes stay.' : 'No step has started an action.'
 }
 
 function offerView(
   notebook: Notebook,
   state: RunState,
-  offer: RollbackOffer,
+  offer: Undoing,
   index: number,
   isNext: boolean,
   bodyOf: BodyOf,
 ): TemplateResult {
-  const { slot, status } = offer
-  const isOpen = status !== 'passed' && (status !== 'offered' || (isNext && !state.isAborted))
+  const { act, status } = offer
+  const { slot } = act
+  const words = UNDOING_WORDS[status].replace(/^./, (letter) => letter.toUpperCase())
+  const isUntried = status === 'no rollback' || status === 'held' || status === 'offered'
+  const summary = html`<span>${numberOf(state, slot)}. ${nameOf(state, slot)}${withOwnValues(state, act)}</span>
+    ${isUntried ? html`<span class="sg-note">${words}</span>` : statusView(status, words)}`
+  if (status === 'no rollback') return html`<p class="sg-offer" data-acted=${slot.key}>${summary}</p>`
+  const isOpen = status !== 'passed' && (!isUntried || (isNext && !state.isAborted))
   return html`<details class="sg-offer" data-rollback=${slot.key} ?open=${isOpen}>
-    <summary>
-      <span>${numberOf(state, slot)}. ${nameOf(state, slot)}</span>
-      ${status === 'offered' ? html`<span class="sg-note">Not rolled back</span>` : statusView(status, WORDS[status])}
-    </summary>
+    <summary>${summary}</summary>
     ${bodyOf(slot)} ${controlsView(notebook, state, offer, `rollback-${index}`)}
   </details>`
 }
 
-function controlsView(notebook: Notebook, state: RunState, { slot, status }: RollbackOffer, id: string): unknown {
-  const request = { type: 'rollback', slot: slot.key, seen: state.seen } as const
-  if (!notebook.allows(request)) return nothing
+function controlsView(
+  notebook: Notebook,
+  state: RunState,
+  { act, status, pointOfNoReturn }: Undoing,
+  id: string,
+): unknown {
+  const { slot } = act
+  const request = { type: 'rollback', slot: slot.key, act: act.id, seen: state.seen } as const
+  if (!notebook.allows({ ...request, pastIrreversible: 'to come' })) return nothing
   const cells = slot.step.rollback?.parts ?? []
   const lacking = inputsLacking(notebook, state, cells)
   if (lacking.length) return lackView(notebook, id, lacking)
@@ -80,16 +88,23 @@ function controlsView(notebook: Notebook, state: RunState, { slot, status }: Rol
   // A value that only the rollback uses may be why it failed.
   const ofSteps = new Set(stepsOf(state.created.plan.body).flatMap((step) => [...namesUsedBy(step)]))
   const own = inputsNamedIn(state, cells).filter(({ name, askLater }) => askLater && !ofSteps.has(name))
-  const label = status === 'offered' ? 'Roll back this step' : 'Roll back again, from the top'
+  const label = status === 'offered' || status === 'held' ? 'Roll back this step' : 'Roll back again, from the top'
+  const submit = onSubmit((form) => notebook.ask({ ...request, pastIrreversible: textOf(form, 'past') }))
+  const control = pointOfNoReturn
+    ? html`<form class="sg-form" @submit=${submit}>
+        ${pastIrreversibleField(id, `“${nameOf(state, pointOfNoReturn.slot)}” has acted since, and cannot be taken back.`)}
+        <div class="sg-actions"><button class="sg-button" data-danger>${label}</button></div>
+      </form>`
+    : html`<div class="sg-actions">${requestButton(notebook, label, request)}</div>`
   return html`${
-      own.length
-        ? html`<details class="sg-lack">
-            <summary>Change ${own.map(({ name }) => name).join(', ')}</summary>
-            ${valuesForm(notebook, id, own, 'Use these values')}
-          </details>`
-        : nothing
-    }
-    <div class="sg-actions">${requestButton(notebook, label, request)}</div>`
+    own.length
+      ? html`<details class="sg-lack">
+          <summary>Change ${own.map(({ name }) => name).join(', ')}</summary>
+          ${valuesForm(notebook, id, own, 'Use these values')}
+        </details>`
+      : nothing
+  }
+  ${control}`
 }
 
 function endingView(notebook: Notebook, { seen, hasLock, created }: RunState): TemplateResult {

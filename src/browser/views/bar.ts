@@ -86,7 +86,7 @@ function standingOf(notebook: Notebook): Standing {
 
 function standingAt(notebook: Notebook, state: RunState, slot: Slot): Standing {
   const step = `Step ${numberOf(state, slot)}`
-  const detail = nameOf(state, slot)
+  const detail = `${nameOf(state, slot)}${slot.step.irreversible ? ' (irreversible)' : ''}`
   const status = statusOf(state, slot)
   const show = html`<button type="button" class="sg-button" @click=${() => notebook.goTo(slot)}>Show step</button>`
   const isLockWanted = slot.question?.kind === 'lock'
@@ -125,8 +125,7 @@ function aborting(notebook: Notebook, state: RunState): Standing {
     const actions = abortButton(notebook, 'Keep the run', false)
     return { status: 'overridden', headline: 'Abort this run?', detail: 'Nothing has been undone or ended.', actions }
   }
-  const running = runningAside(state)
-  const slot = state.acted.get(running?.slot ?? '')
+  const slot = runningAside(state)?.act?.slot
   if (notebook.isBusy) return { status: 'running', headline: 'Rolling back', detail: slot ? nameOf(state, slot) : '' }
   const detail = 'A rollback has run, so the run cannot go on.'
   const show = (): unknown => document.querySelector('.sg-abort')?.scrollIntoView()

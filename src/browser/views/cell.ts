@@ -20,7 +20,8 @@ export interface Progress {
 
 export function progressOfPart({ attempts }: RunState, slot: Slot, part: number): Progress {
   const { status = 'pending', attempt = 0 } = slot.parts[part] ?? {}
-  return { status, attempt: attempts[attempt - 1] }
+  const isAskedAgain = slot.question?.kind === 'attest' && slot.question.part === part
+  return { status: isAskedAgain ? 'pending' : status, attempt: attempts[attempt - 1] }
 }
 
 export function progressOfAttempt(attempt: Attempt | undefined): Progress {
@@ -63,7 +64,8 @@ export function outputView(notebook: Notebook, link: RunLink, { status, attempt 
         ${output}
       </details>
       ${watch ? watchView(notebook, watch) : nothing}
-      ${message ? html`<p class="sg-message sg-cell-message">${message}</p>` : nothing}`,
+      ${message ? html`<p class="sg-message sg-cell-message">${message}</p>` : nothing}
+      ${attempt.result?.notes?.map((note) => html`<p class="sg-cell-note">${note}</p>`)}`,
   )
 }
 

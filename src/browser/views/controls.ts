@@ -34,3 +34,12 @@ export function onSubmit(handle: (form: HTMLFormElement) => unknown): (event: Su
 export function textOf(form: HTMLFormElement, name: string): string {
   return String(new FormData(form).get(name) ?? '')
 }
+
+/** The reason without which nothing before an irreversible step is reopened or rolled back. Its name is `past`. */
+export function pastIrreversibleField(id: string, hint: string): TemplateResult {
+  return html`<div class="sg-field">
+    <label for="sg-${id}-past">Reason for going past the point of no return</label>
+    <input id="sg-${id}-past" name="past" autocomplete="off" />
+    <p class="sg-note">${hint} It goes on record, in your name.</p>
+  </div>`
+}

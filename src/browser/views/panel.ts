@@ -1,12 +1,13 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
 import { keyed } from 'lit-html/directives/keyed.js'
 import type { Question } from '../../run/events.ts'
+import { inputsNamed } from '../../run/lost-secrets.ts'
 import { isBroken, isDone } from '../../run/parts.ts'
 import type { RunState, Slot } from '../../run/state.ts'
 import type { Notebook } from '../notebook/notebook.ts'
 import { onSubmit, requestButton, textOf } from './controls.ts'
 import { lockView } from './lock.ts'
-import { recoveryView } from './recovery.ts'
+import { overrideView, recoveryView } from './recovery.ts'
 import { valuesForm } from './values.ts'
 
 /** The part under which the current step's question, or its ways on, are shown. */
@@ -36,29 +37,45 @@ export function panelView(notebook: Notebook, state: RunState, slot: Slot): unkn
 
 function questionView(
   notebook: Notebook,
-  { seen, created }: RunState,
-  { key: slot }: Slot,
+  state: RunState,
+  slot: Slot,
   question: Exclude<Question, { kind: 'lock' }>,
 ): TemplateResult {
-  if (question.kind === 'attest') {
-    return html`<p>
-        <strong>Only you can tell.</strong> Confirm once the above is true. The record will say that you did.
-      </p>
+  const base = { slot: slot.key, seen: state.seen }
+  if (question.kind === 'input') {
+    const wanted = inputsNamed(state, question.names)
+    return html`<p><strong>This step needs ${wanted.length === 1 ? 'a value' : 'some values'}.</strong></p>
+      ${valuesForm(notebook, 'later', wanted, 'Continue', true)}`
+  }
+  if (question.kind === 'debt') {
+    return html`<p><strong>This step is still owed.</strong> ${question.text}</p>
       <div class="sg-actions">
-        ${requestButton(notebook, 'I confirm this', { type: 'attest', slot, part: question.part, seen }, true)}
+        ${requestButton(notebook, 'Do it for those values', { type: 'rerun', pace: 'step', ...base }, true)}
+      </div>
+      ${overrideView(notebook, state, slot)}`
+  }
+  const { changed } = question
+  const why = changed ? html`<p class="sg-owed">${changed.text}</p>` : nothing
+  const anyValueLabel = 'Confirm whatever value comes next'
+  if (question.kind === 'attest') {
+    const request = { type: 'attest', part: question.part, ...base } as const
+    return html`${why}
+      <p><strong>Only you can tell.</strong> Confirm once the above is true. The record will say that you did.</p>
+      <div class="sg-actions">
+        ${requestButton(notebook, 'I confirm this', request, true)}
+        ${changed?.isRepeated ? requestButton(notebook, anyValueLabel, { ...request, anyValue: true }) : nothing}
       </div>`
   }
-  if (question.kind === 'type') {
-    const submit = onSubmit((form) => notebook.ask({ type: 'type', slot, text: textOf(form, 'text'), seen }))
-    return html`<form class="sg-form" @submit=${submit}>
+  const submit = onSubmit((form) =>
+    notebook.ask({ type: 'type', text: textOf(form, 'text'), anyValue: textOf(form, 'any') !== '', ...base }),
+  )
+  return html`${why}
+    <form class="sg-form" @submit=${submit}>
       <label for="sg-typed">This changes things. To go ahead, type <code>${question.text}</code></label>
       <div class="sg-actions">
         <input id="sg-typed" name="text" autocomplete="off" autocapitalize="off" spellcheck="false" />
         <button class="sg-button" data-primary>Confirm and run</button>
       </div>
+      ${changed?.isRepeated ? html`<label><input type="checkbox" name="any" /> ${anyValueLabel}</label>` : nothing}
     </form>`
-  }
-  const wanted = created.plan.inputs.filter(({ name }) => question.names.includes(name))
-  return html`<p><strong>This step needs ${wanted.length === 1 ? 'a value' : 'some values'}.</strong></p>
-    ${valuesForm(notebook, 'later', wanted, 'Continue', true)}`
 }

@@ -1,7 +1,7 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
-import { isSettled } from '../../run/frontier.ts'
+import { isSettled, reachedRepayments } from '../../run/frontier.ts'
 import type { Group, RunState, Scope, Slot, StepStatus } from '../../run/state.ts'
-import { statusOf } from '../../run/status.ts'
+import { slotsOf, statusOf } from '../../run/status.ts'
 import { slotsIn } from '../../run/tree.ts'
 import type { Notebook } from '../notebook/notebook.ts'
 import { iconView, wordFor } from './status.ts'
@@ -24,11 +24,18 @@ const BY_URGENCY: StepStatus[] = [
 ]
 
 export function railView(notebook: Notebook, state: RunState): TemplateResult {
-  const slots = [...state.slots.values()]
+  const slots = slotsOf(state)
+  const repayments = reachedRepayments(state)
   const done = slots.filter(isSettled).length
   return html`<div class="sg-rail">
     <p class="sg-rail-head"><strong>Steps</strong> ${notebook.link ? `${done} of ${slots.length} done` : nothing}</p>
     ${scopeView(notebook, state, state.root)}
+    ${
+      repayments.length
+        ? html`<p class="sg-rail-head"><strong>Still owed</strong></p>
+            ${scopeView(notebook, state, { children: repayments })}`
+        : nothing
+    }
   </div>`
 }
 
@@ -37,7 +44,7 @@ export function statusOfAll(state: RunState, nodes: Scope['children']): StepStat
   return BY_URGENCY.find((status) => statuses.includes(status)) ?? 'skipped'
 }
 
-function scopeView(notebook: Notebook, state: RunState, { children }: Scope): TemplateResult {
+function scopeView(notebook: Notebook, state: RunState, { children }: Pick<Scope, 'children'>): TemplateResult {
   const entries = children.map((child) =>
     child.kind === 'slot' ? slotView(notebook, state, child) : groupView(notebook, state, child),
   )
@@ -47,7 +54,7 @@ function scopeView(notebook: Notebook, state: RunState, { children }: Scope): Te
 }
 
 function slotView(notebook: Notebook, state: RunState, slot: Slot): TemplateResult {
-  const label = `${numberOf(state, slot)}. ${textAt(state, slot, slot.step.title)}`
+  const label = `${numberOf(state, slot)}. ${textAt(state, slot, slot.step.title)}${slot.step.irreversible ? ' (irreversible)' : ''}`
   return html`<li data-slot=${slot.key}>
     ${rowView(notebook, slot, label, statusOf(state, slot), slot === notebook.current && !state.isAborted)}
   </li>`

@@ -1,10 +1,12 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
+import { pointOfNoReturnAfter } from '../../run/acts.ts'
 import { currentSlots, hasFailed } from '../../run/frontier.ts'
-import { isActionAt, isBroken } from '../../run/parts.ts'
+import { isActionAt, isBroken, isWrittenOff } from '../../run/parts.ts'
 import type { RunState, Slot } from '../../run/state.ts'
 import { slotsOf } from '../../run/status.ts'
+import { turnOf } from '../../run/tree.ts'
 import type { Notebook } from '../notebook/notebook.ts'
-import { onSubmit, requestButton, textOf } from './controls.ts'
+import { onSubmit, pastIrreversibleField, requestButton, textOf } from './controls.ts'
 import { fieldView, readFields } from './fields.ts'
 import { lockWayView } from './lock.ts'
 import { statusView } from './status.ts'
@@ -59,8 +61,9 @@ function batchView(notebook: Notebook, state: RunState, slot: Slot): unknown {
 
 function goBackView(notebook: Notebook, state: RunState, slot: Slot): TemplateResult {
   const slots = slotsOf(state)
-  const reached = slots.slice(0, slots.indexOf(slot) + 1)
-  const suggested = reached.findLast((each) => each !== slot && each.phase !== 'skipped') ?? slot
+  const reached = slots.slice(0, slots.indexOf(slot) + 1).filter(({ scope }) => !scope.debt)
+  const isBarred = (each: Slot): boolean => pointOfNoReturnAfter(state, turnOf(each)) !== undefined
+  const suggested = reached.findLast((each) => each !== slot && each.phase !== 'skipped' && !isBarred(each)) ?? slot
   const changeable = state.created.plan.inputs.filter(({ name }) => typeof state.inputs.get(name) === 'string')
   const submit = onSubmit((form) => {
     const values = readFields(form, changeable)
@@ -68,12 +71,14 @@ function goBackView(notebook: Notebook, state: RunState, slot: Slot): TemplateRe
     const inputs = Object.fromEntries(
       Object.entries(values).filter(([name, value]) => value !== state.inputs.get(name)),
     )
-    void notebook.ask({ type: 'from', slot: textOf(form, 'slot'), inputs, seen: state.seen })
+    const target = reached.find(({ key }) => key === textOf(form, 'slot')) ?? slot
+    const pastIrreversible = isBarred(target) ? textOf(form, 'past') : undefined
+    void notebook.ask({ type: 'from', slot: target.key, inputs, pastIrreversible, seen: state.seen })
   })
   const options = reached.map(
     (each) =>
       html`<option value=${each.key} ?selected=${each === suggested}>
-        ${numberOf(state, each)}. ${nameOf(state, each)}
+        ${numberOf(state, each)}. ${nameOf(state, each)}${isBarred(each) ? ' (before the point of no return)' : ''}
       </option>`,
   )
   return html`<details>
@@ -86,14 +91,18 @@ function goBackView(notebook: Notebook, state: RunState, slot: Slot): TemplateRe
         </select>
         <p class="sg-note">It and all later steps have to be run again. Nothing is undone, and nothing starts yet.</p>
       </div>
+      ${reached.some(isBarred) ? pastIrreversibleField('back', 'Needed only for a step before the point of no return.') : nothing}
       ${changeable.map((input) => fieldView('back', input, state.inputs.get(input.name) ?? ''))}
       <div><button class="sg-button">Go back</button></div>
     </form>
   </details>`
 }
 
-function overrideView(notebook: Notebook, { seen }: RunState, { key: slot }: Slot): unknown {
-  const request = { type: 'override', slot, pace: 'step', seen } as const
+export function overrideView(notebook: Notebook, { seen }: RunState, slot: Slot): unknown {
+  const meaning = isWrittenOff(slot)
+    ? 'Says, on record and in your name, that the step has been done by hand or need not be. Nothing runs.'
+    : 'Accepts this cell, on record and in your name, and runs the rest of the step.'
+  const request = { type: 'override', slot: slot.key, pace: 'step', seen } as const
   if (!notebook.allows({ ...request, reason: 'any' })) return nothing
   const submit = onSubmit((form) => notebook.ask({ ...request, reason: textOf(form, 'reason') }))
   return html`<details>
@@ -102,7 +111,7 @@ function overrideView(notebook: Notebook, { seen }: RunState, { key: slot }: Slo
       <div class="sg-field">
         <label for="sg-reason">Reason</label>
         <input id="sg-reason" name="reason" autocomplete="off" required />
-        <p class="sg-note">Accepts this cell, on record and in your name, and runs the rest of the step.</p>
+        <p class="sg-note">${meaning}</p>
       </div>
       <div><button class="sg-button">Override</button></div>
     </form>

@@ -1,5 +1,6 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
 import { keyed } from 'lit-html/directives/keyed.js'
+import { inputsNamed } from '../../run/lost-secrets.ts'
 import type { RunState } from '../../run/state.ts'
 import { namesInCell } from '../../runbook/names.ts'
 import type { Cell, Input } from '../../runbook/plan.ts'
@@ -15,7 +16,7 @@ export function inputsNamedIn({ created }: RunState, cells: Cell[]): Input[] {
 /** What has to be given before these cells can run: secrets that the runner lacks, and values not yet asked for. */
 export function inputsLacking({ link }: Notebook, state: RunState, cells: Cell[]): Input[] {
   const unasked = inputsNamedIn(state, cells).filter(({ name }) => !state.inputs.has(name))
-  return state.created.plan.inputs.filter((input) => unasked.includes(input) || link?.lostInputs.includes(input.name))
+  return inputsNamed(state, [...unasked.map(({ name }) => name), ...(link?.lostInputs ?? [])])
 }
 
 /** Gives the runner values, and starts nothing. `id` keeps the fields of two forms apart. */

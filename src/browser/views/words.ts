@@ -1,4 +1,5 @@
-import { debtsOf } from '../../run/debts.ts'
+import { describeValues } from '../../run/acts.ts'
+import { actsInDebt, debtOf } from '../../run/debts.ts'
 import { lookupFor } from '../../run/lookup.ts'
 import type { RunState, Slot } from '../../run/state.ts'
 import { itemsOfSlot } from '../../run/status.ts'
@@ -23,12 +24,11 @@ export function nameOf(state: RunState, slot: Slot): string {
 
 export function debtsInWords(state: RunState): string[] {
   const steps = stepsOf(state.created.plan.body)
-  return debtsOf(state).flatMap(({ by, step }) => {
-    const debtor = state.acted.get(by)
+  return actsInDebt(state).map((act) => {
+    const { step, values } = debtOf(state, act)
     const index = steps.findIndex(({ id }) => id === step)
-    if (!debtor) return []
-    const owed = textAt(state, debtor, steps[index]?.title ?? step)
-    return `Step ${index + 1}, “${owed}”, because “${nameOf(state, debtor)}” has acted.`
+    const owed = textAt(state, act.slot, steps[index]?.title ?? step)
+    return `Step ${index + 1}, “${owed}”, because “${nameOf(state, act.slot)}” has acted${values ? ` with ${describeValues(values)}` : ''}.`
   })
 }
 

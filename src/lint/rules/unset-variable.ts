@@ -66,10 +66,14 @@ class Flow {
         for (const aside of asidesOf(node)) this.#aside(aside)
       } else if (node.kind === 'loop') {
         this.#need(namesUsedBy(node), node.place)
-        this.#within(() => {
-          this.#known.set(node.item, true)
-          this.#follow(node.body)
-        })
+        const { item, body, collect = [], place } = node
+        const hadItem = this.#known.has(item)
+        // What the loop sets stays known here, since a read of it after the loop is for `lost-in-loop` to report.
+        this.#known.set(item, true)
+        this.#follow(body)
+        this.#need(collect, place)
+        for (const name of collect) this.#known.set(name, true)
+        if (!hadItem) this.#known.delete(item)
       } else {
         const inputs = node.inputs.filter(({ name }) => name in node.bindings)
         this.#need(namesUsedBy({ ...node, inputs }), node.place)
@@ -110,9 +114,7 @@ class Flow {
       if (!this.#known.has(name)) {
         const likely = nearest(name, [...this.#known.keys()])
         if (this.#isOpaque && !isSlipOf(name, likely)) continue
-        const remedy = likely
-          ? `Did you mean ${likely}?`
-          : 'Declare it under "inputs:", or set it in an earlier cell. What a loop sets ends with its pass.'
+        const remedy = likely ? `Did you mean ${likely}?` : 'Declare it under "inputs:", or set it in an earlier cell.'
         this.findings.set(name, { place, reason: `Nothing sets ${name} before this.`, remedy })
       } else if (mustBeExported && !this.#isOpaque && !this.#known.get(name)) {
         const reason = `${name} is set but not exported, so a zx cell does not see it.`
@@ -150,8 +152,9 @@ export const unsetVariable: Rule = {
     front(
       'inputs:\n  ALL:',
       tag('Each', 'item="ONE" of="ALL"', step(action('LAST=$ONE'))),
-      nextStep(action('echo "▸$ONE ▸$LAST"')),
+      nextStep(action('echo "▸$ONE $LAST"')),
     ),
+    front('inputs:\n  ALL:', `▸${tag('Each', 'item="ONE" of="ALL" collect="STAET"', step(action('STATE=$ONE')))}`),
     step(action('read -r a b\nfor c in 1; do :; done\n((d = 1))\nprintf -v e x\necho "$a$b$c$d$e$HOME$1$?${F:-}"')),
     step(action("awk '{ print $NF }' <<'EOF'\n$TEXT\nEOF")),
     step(fence('sh capture=ID', 'create'), fence('zx', 'process.env.URL = process.env.ID'), action('curl "$URL"')),

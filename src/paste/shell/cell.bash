@@ -1,4 +1,4 @@
-# The start of the bash that runs a cell: loads what earlier cells left, and afterwards reports what differs.
+# Follows `prelude.bash` in a pasted cell: loads what earlier cells left, and afterwards reports what differs.
 set --
 builtin eval "$(cat <&4)"
 exec 4<&-
@@ -72,38 +72,30 @@ __sg_dump() {
     [[ $__sg_flags == -x && ! (${!__sg_other+set} && ${!__sg_other} == "${!__sg_name}") ]] &&
       builtin printf 'sg_exports+=(%q %q)\n' "$__sg_name" "${!__sg_name}"
   done
-  for __sg_name in $__sg_watch; do
+  for __sg_name in $__sg_reported; do
     [[ ${!__sg_name+set} ]] && builtin printf 'sg_value_%s=%q\n' "$__sg_name" "${!__sg_name}"
   done
   __sg_text=$(
     builtin unset -f exit $(builtin compgen -A function __sg_)
     builtin declare -f
-    builtin printf '__sg_enter %q' "$PWD"
+    builtin printf '__sg_enter %q\n' "$PWD"
+    builtin umask -p
   )
   builtin printf 'sg_snapshot+=%q sg_cwd=%q sg_dumped=1\n' "$__sg_text" "$PWD"
 }
 
 __sg_finish() {
-  [[ $BASH_SUBSHELL == 0 && -z ${__sg_finished-} ]] || return 0
-  __sg_finished=1
-  builtin set +aeu
-  builtin trap - ERR
-  [[ -z ${__sg_from-} ]] || __sg_enter "$__sg_from"
-  __sg_dump 1<>"$__sg_home/dump"
+  # In a subshell, so that the cell's own EXIT trap finds its options and folder as it left them.
+  (
+    builtin set +aeu
+    builtin trap - ERR
+    [[ -z ${__sg_from-} ]] || __sg_enter "$__sg_from"
+    __sg_dump
+  ) 1<>"$__sg_home/dump"
 }
 
-exit() {
-  { __sg_status=$?; builtin set +xv; } 2>/dev/null
-  __sg_finish
-  builtin exit "${1-$__sg_status}"
-}
-
-# A deleted folder is replaced by another deleted one, so that relative paths reach nothing.
-__sg_enter() {
-  builtin cd -- "$1" 2>/dev/null && return
-  echo "The working directory $1 is gone." >&2
-  command mkdir "$__sg_home/gone" && builtin cd "$__sg_home/gone" && command rmdir "$__sg_home/gone"
-}
+__sg_tell() { builtin printf 'sg_flags+=" %s"\n' "$1" 1<>"$__sg_home/dump"; }
+__sg_tell_unread() { builtin printf 'sg_unread=%q\n' "$1" 1<>"$__sg_home/dump"; }
 
 __sg_zx() {
   local __sg_file=$__sg_home/files/${__sg_folder}stepgate-cell.mjs __sg_changes __sg_exit=0
@@ -125,9 +117,7 @@ builtin shopt -s extglob
 set -e
 builtin eval "$__sg_load"
 builtin shopt -u extglob
-builtin shopt -s inherit_errexit 2>/dev/null || builtin true
-# On bash 3.2 an EXIT trap would turn some errors into status 0.
-if ((BASH_VERSINFO[0] > 3)); then trap '{ builtin set +xv; } 2>/dev/null; __sg_finish' EXIT; fi
 if [[ $__sg_directory ]]; then __sg_from=$PWD && builtin cd -- "$__sg_directory"; fi
-[[ $__sg_lax ]] || set -u
-set -o pipefail
+[[ -z $__sg_lax ]] || __sg_start+=$'\nset +u'
+# The receipt is masked after the cell has ended, so no secret has to be known sooner.
+__sg_watched=

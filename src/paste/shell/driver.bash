@@ -1,4 +1,4 @@
-# Runs one pasted cell and prints a receipt for the page. It has to run on bash 3.2.
+# Runs one pasted cell and prints a receipt for the page. Any bash can read it, so that one too old can say so.
 # Descriptor 3 brings the pasted text, 4 what the reader's shell remembers, and 5 takes commands back to that shell.
 set +aeuxv
 sg_id=$1 sg_home=${0%/*} sg_back= sg_given= sg_snapshot= sg_base= sg_host= sg_fields=()
@@ -88,11 +88,10 @@ read_order() {
 }
 
 start_cell() {
-  local main='. "$1"; eval "$__sg_code"; { __sg_status=$?; set +xv; } 2>/dev/null; __sg_finish; builtin exit $__sg_status'
-  "$BASH" --noprofile --norc -c "$main" cell "$sg_home/cell.bash" 3>&- 5>&- 6>&- 7>&- 8>&- 9>&- 4< <(
+  "$BASH" --noprofile --norc -c '. "$1"; '"$(<"$sg_home/run")" cell "$sg_home/cell.bash" 3>&- 5>&- 6>&- 7>&- 8>&- 9>&- 4< <(
     exec 5>&- 7>&-
     printf '__sg_%s=%q\n' home "$sg_home" code "$sg_code" lang "$sg_lang" folder "$sg_folder" \
-      load "$sg_base"$'\n'"$sg_given" watch "$sg_watch $sg_secrets" lax "$sg_lax" directory "$sg_directory"
+      load "$sg_base"$'\n'"$sg_given" reported "$sg_watch $sg_secrets" lax "$sg_lax" directory "$sg_directory"
     [[ -z $sg_host ]] || printf '__sg_%s=%q\n' where "$sg_host" remote "$sg_remote" sends "$sg_sends" \
       secrets "$sg_secrets" read "$sg_read" mark "$sg_mark"
   )
@@ -111,29 +110,43 @@ await_dump() {
   printf %s "$dump"
 }
 
-# Replaces each line of each secret, plain or in base64, in the variables that are named.
+# Replaces each line of each secret, plain, quoted or in base64, in the variables that are named.
 mask() {
-  local secret name line form each
+  local secret name far line quoted declared form each q="'\\''"
   for secret in $sg_secrets; do
-    name=sg_value_$secret
+    name=sg_value_$secret far=sg_far_$secret
     while IFS= read -r line; do
       [[ $line ]] || continue
-      for form in "$line" "$(printf %s "$line" | base64 | tr -d '=\n')"; do
+      quoted=${line//\'/$q} declared=$(declare -p line) declared=${declared#*=\"}
+      for form in "$line" "$(printf %s "$line" | base64 | tr -d '=\n')" "$quoted" "${declared%\"}" "$(printf %q "$line")"; do
         for each; do
           [[ ${!each} == *"$form"* ]] && printf -v "$each" %s "${!each//"$form"/[secret]}" && sg_flags+=' masked'
         done
       done
-    done < <(printf '%s\n' "${!name}" "${!secret}")
+    done < <(printf '%s\n' "${!name}" "${!secret}" "${!far}")
   done
 }
 
 shown() { if [[ $sg_capture && " $sg_secrets " == *" $sg_capture "* ]]; then cat >&7; else tee -a "$@" /dev/fd/7 >&2; fi; }
 
-# Takes the host's end marks out of the output, and fails where the host did not say that the cell had ended.
+# Its second argument is as `printf %q` wrote it on the host, and is read here without being run.
+learn_from_host() {
+  local name=sg_far_$1 value
+  [[ " $sg_secrets " == *" $1 "* ]] || return
+  if [[ $2 == \$\'*\' ]]; then value=${2:2:${#2}-3} && printf -v value -- "${value//%/%%}"; else read value <<<"$2"; fi
+  printf -v "$name" %s "${!name}"$'\n'"$value"
+  remember __sg_memory "$name=$(printf %q "${!name}")"
+}
+
+# Takes the host's secrets and end marks out of the output, and fails where the host did not say that the cell had ended.
 settle_remote() {
-  local each text before mark=$'\e'"]7771;$sg_mark;"
+  local each text before note mark=$'\e'"]7771;$sg_mark;" secret=$'\e'"]7772;$sg_mark;"
   for each in sg_out sg_err sg_both; do
     text=${!each}
+    while [[ $text == *"$secret"* ]]; do
+      before=${text%%"$secret"*} text=${text:${#before}+${#secret}} note=${text%%$'\a'*} text=$before${text#*$'\a'}
+      learn_from_host "${note%%=*}" "${note#*=}"
+    done
     while [[ $text == *"$mark"* ]]; do
       before=${text%%"$mark"*} text=${text:${#before}} text=${text#*$'\a'} text=$before${text#$'\n'}
     done
@@ -147,7 +160,7 @@ settle_remote() {
 try() {
   local began=$SECONDS err=$sg_home/err both=$sg_home/both is_broken=
   sg_mark=$$$RANDOM$RANDOM$RANDOM
-  sg_out= sg_err= sg_both= sg_flags= sg_snapshot= sg_dumped= sg_exports=()
+  sg_out= sg_err= sg_both= sg_unread= sg_flags= sg_snapshot= sg_dumped= sg_exports=()
   unset "${!sg_value_@}"
   exec 9< <(await_dump "$1")
   case $sg_read in
@@ -168,15 +181,17 @@ try() {
   [[ $sg_read == apart ]] && sg_err=$(<"$err") sg_both=$(<"$both") && rm -f "$err" "$both"
   [[ -z $sg_host ]] || settle_remote || is_broken=1
   sg_kept=$sg_out
+  while [[ $sg_kept == *[$'\r\n'] ]]; do sg_kept=${sg_kept%?}; done
   [[ $sg_capture ]] && printf -v "sg_value_$sg_capture" %s "$sg_kept"
   [[ $sg_dumped ]] || sg_flags+=' vanished'
   [[ $sg_interrupted ]] && sg_flags+=' interrupted'
   # A cell that never said what its secrets are cannot have them taken out of its output.
-  [[ $sg_secrets && -z $sg_dumped ]] && sg_out= sg_err= sg_both= sg_flags+=' withheld'
-  mask sg_out sg_err sg_both
+  [[ $sg_secrets && -z $sg_dumped ]] && sg_out= sg_err= sg_both= sg_unread= sg_flags+=' withheld'
+  mask sg_out sg_err sg_both sg_unread
   [[ $sg_exit == any || ,$sg_exit, == *,$sg_status,* ]] && [[ $sg_flags != *late* && -z $sg_interrupted$is_broken ]]
   sg_failed=$?
   sg_try=(try "$sg_status" "$began" "$sg_ended" "$sg_flags" "$sg_out" "$sg_err" "$sg_both")
+  [[ -z $sg_unread || -z $sg_read ]] || sg_try+=(unread "$sg_unread")
   sg_began=$began
 }
 
@@ -242,9 +257,13 @@ print_receipt() {
 
 eval "$(cat <&4)"
 read_order
+if "$BASH" -ec '[[ a == b ]]; :' || "$BASH" -ec '((0)); :'; then
+  refuse "Bash $BASH_VERSION goes on after a false [[ ]] or (( )). Install a newer one (on macOS: brew install bash), and paste the first block again."
+fi
 eval "$sg_head"
 if [[ $sg_lang == sh ]]; then
-  sg_complaint=$(LC_ALL=C "$BASH" --noprofile --norc -O extglob -n <<<"$sg_code" 2>&1) && [[ -z $sg_complaint ]] ||
+  [[ $sg_code == *extglob* ]] && sg_extglob=-O || sg_extglob=+O
+  sg_complaint=$(LC_ALL=C "$BASH" --noprofile --norc $sg_extglob extglob -n <<<"$sg_code" 2>&1) && [[ -z $sg_complaint ]] ||
     refuse "The cell has a syntax error: $sg_complaint."
 fi
 rm -f "$sg_home/dump"

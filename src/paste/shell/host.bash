@@ -1,6 +1,4 @@
 # Follows `near.bash`, and hands it a pasted cell that has host=.
-__sg_tell() { builtin printf 'sg_flags+=" %s"\n' "$1" 1<>"$__sg_home/dump"; }
-
 # What the reader's shell had of its own is not among the run's values, and stays here.
 __sg_on_host() {
   local IFS=$' \t\n' __sg_name __sg_given __sg_own __sg_values=
@@ -10,5 +8,5 @@ __sg_on_host() {
       __sg_values+=" $__sg_name"
     fi
   done
-  __sg_remote "$__sg_where" '' "$__sg_mark" "${__sg_read/stdout/apart}" "$__sg_remote" $__sg_values
+  __sg_remote "$__sg_where" '' "$__sg_mark" "${__sg_read/stdout/apart}" "$__sg_remote" "$__sg_secrets" $__sg_values
 }

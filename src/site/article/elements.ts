@@ -11,6 +11,7 @@ import {
   type Step,
   stepsOf,
 } from '../../runbook/plan.ts'
+import { POINT_OF_NO_RETURN } from '../../runbook/wording.ts'
 import { plainBlock } from './highlight.ts'
 import {
   describeExpectation,
@@ -35,6 +36,7 @@ export function stepElement(step: Step, number: number, depth: number | undefine
   const title = [h('span.sg-step-number', `${number}.`), ' ', h('span', { dataTitle: '' }, step.title)]
   return h('sg-step', { id: stepAnchor(step), dataStep: step.id }, [
     h('div.sg-step-head', h(`${depth ? `h${depth}` : 'p'}.sg-step-title`, { id: titleAnchor(step) }, title)),
+    step.irreversible ? h('p.sg-no-return', POINT_OF_NO_RETURN) : undefined,
     step.when && h('p.sg-note', `Only if ${describeCondition(step.when)}. Otherwise this step is skipped.`),
     step.confirm === undefined
       ? undefined
@@ -57,6 +59,14 @@ export function loopElement(loop: Loop, numberOf: (step: Step) => number, body: 
     h('p.sg-loop-head', rule, loop.when && ` Only if ${describeCondition(loop.when)}.`),
     ...body,
     h('p.sg-note', 'Go on with the next ', h('code', loop.item), ', until none is left.'),
+    ...(loop.collect ?? []).map((name) =>
+      h(
+        'p.sg-note',
+        'After the loop, ',
+        h('code', name),
+        ' is a JSON object from each item to the value that it had for that item.',
+      ),
+    ),
   ])
 }
 

@@ -1,0 +1,31 @@
+// Checks that something is not there. A command that never ran satisfies them too, so they need more care.
+import type { Cell, Expectation } from '../runbook/plan.ts'
+import { isBlank } from './text.ts'
+
+/** Bash's statuses for a command that is not executable, and for one that is not found. */
+const NEVER_RAN = [126, 127]
+/** What bash says where such a status is lost on the way, as in `$(kubetcl get pods | grep Failed)`. */
+const COMPLAINT =
+  /^\S+: (?:eval: )?(?:line \d+: )?(?:.{1,200}: (?:command not found|unbound variable)$|syntax error.{0,200})/m
+
+export function isNegative({ mode, body }: Expectation): boolean {
+  return mode === 'absent' || (mode === 'exact' && isBlank(body))
+}
+
+export function hasOnlyNegativeChecks({ expectations, capture, allowEmpty }: Cell): boolean {
+  return expectations.length > 0 && expectations.every(isNegative) && (capture === undefined || allowEmpty)
+}
+
+/** Why `exit=any` does not cover this end of the cell, if it does not. `errors` is what it wrote to stderr. */
+export function neverRanFailure(
+  cell: Cell,
+  status: number,
+  hasUnrunCommand: boolean,
+  errors: string,
+): string | undefined {
+  if (status === 0 || !hasOnlyNegativeChecks(cell)) return undefined
+  const [complaint] = COMPLAINT.exec(errors) ?? []
+  if (!complaint && !hasUnrunCommand && !NEVER_RAN.includes(status)) return undefined
+  const reason = 'A command never ran, so finding nothing in the output proves nothing. exit=any does not cover that.'
+  return complaint ? `${reason} Bash said: ${complaint}` : reason
+}

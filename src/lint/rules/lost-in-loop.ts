@@ -1,0 +1,72 @@
+import { namesInCell, namesUsedBy } from '../../runbook/names.ts'
+import type { Loop, Place, PlanNode } from '../../runbook/plan.ts'
+import { type Book, type Code, codesOf, placeAt } from '../book.ts'
+import { action, blocks, check, fence, front, nextStep, step, tag } from '../example.ts'
+import type { Finding, Rule } from '../rule.ts'
+import { changesOf, usesOf } from '../variables.ts'
+
+/** For each value whose latest setting has ended with its pass: the loop that it was set in. */
+type Lost = Map<string, Loop>
+
+function namesSetBy(code: Code, book: Book): string[] {
+  const { cell, visits } = code
+  // To lint's other rules a word in a sum may be set there, but here it counts only where an assignment follows it.
+  const isOnlyCounted = ({ node }: Code['visits'][number]): boolean =>
+    node.type === 'ArithmeticWord' && !/^\s*(\+\+|--|[-+*/%|&]?=(?!=))/.test(cell.code.slice(node.end))
+  const own = cell.host === undefined ? visits.filter((visit) => !isOnlyCounted(visit)) : []
+  const { sets, exports } = changesOf({ ...code, visits: own }, book.host)
+  return [...sets, ...exports]
+}
+
+/** Yields each read of a lost value, and returns the names that the body sets. */
+function* follow(book: Book, body: PlanNode[], lost: Lost): Generator<Finding, string[]> {
+  const set: string[] = []
+  function* read(name: string, place: Place): Generator<Finding> {
+    const loop = lost.get(name)
+    // An included runbook is linted by itself.
+    if (!loop || place.file !== book.file) return
+    lost.delete(name)
+    yield {
+      place,
+      reason: `${name} is set in the loop on line ${loop.place.line}, and what a pass sets ends with it.`,
+      remedy: `Add collect="${name}" to that <Each>. After the loop, ${name} is then a JSON object from each item to its value.`,
+    }
+  }
+  for (const node of body) {
+    const ownNames = namesUsedBy(node.kind === 'step' ? { ...node, parts: [] } : node)
+    for (const name of ownNames) yield* read(name, node.place)
+    if (node.kind === 'include') set.push(...(yield* follow(book, node.body, lost)))
+    if (node.kind === 'loop') {
+      const inside = new Map(lost)
+      inside.delete(node.item)
+      for (const name of yield* follow(book, node.body, inside)) lost.set(name, node)
+      for (const [name, loop] of inside) if (!lost.has(name)) lost.set(name, loop)
+      for (const name of [node.item, ...(node.collect ?? [])]) lost.delete(name)
+      set.push(...(node.collect ?? []))
+    }
+    for (const code of node.kind === 'step' ? codesOf(node) : []) {
+      const names = namesSetBy(code, book)
+      for (const name of names) lost.delete(name)
+      for (const { name, offset } of usesOf(code, true)) yield* read(name, placeAt(book, code.cell, offset))
+      for (const name of namesInCell({ ...code.cell, code: '' })) yield* read(name, code.cell.place)
+      set.push(...names)
+    }
+  }
+  return set
+}
+
+const loop = (attributes: string, code: string): string =>
+  front('inputs:\n  ALL:', tag('Each', `item="ONE" of="ALL" ${attributes}`, step(check(code))))
+
+export const lostInLoop: Rule = {
+  name: 'lost-in-loop',
+  check: (book) => follow(book, book.plan.body, new Map()),
+  examples: [
+    blocks(loop('', 'test -f "$ONE" || BAD=1'), nextStep(check('test "▸${BAD:-0}" = 0'))),
+    blocks(loop('', 'test -f "$ONE" || ((BAD += 1))'), nextStep(check('((▸BAD == 0))'))),
+    blocks(loop('', 'export LAST=$ONE'), nextStep(fence('zx', 'echo(▸process.env.LAST ?? "none")'))),
+    blocks(loop('', 'READY=true'), `▸${tag('Step', 'title="Two" when="READY"', action('true'))}`),
+    blocks(loop('collect="BAD"', 'test -f "$ONE" || BAD=1'), nextStep(check('echo "$BAD"'))),
+    blocks(loop('', 'file=$ONE'), nextStep(check('for file in *; do echo "$file"; done'))),
+  ],
+}

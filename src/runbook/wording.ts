@@ -1,0 +1,3 @@
+/** What every view says of an irreversible step. */
+export const POINT_OF_NO_RETURN =
+  'Point of no return: once this step acts, the steps before it are not reopened or rolled back.'

@@ -1,0 +1,55 @@
+// What a zx cell's script does not show of its commands. A pasted cell gets these functions as text, so each stands alone.
+
+/** The parts of zx's ProcessPromise that are used here. `_snapshot` is private, and older versions keep no `store` in it. */
+interface Command {
+  _snapshot?: { store?: object; quiet?: boolean }
+}
+
+/** Returns a function that gives the stdout of each command whose output the script has neither read nor silenced. */
+export function trackUnread(prototype: object): () => string {
+  const unread = new Map<Command, Uint8Array[]>()
+  const before = (name: string, hook: (command: Command) => void): void => {
+    const property = Object.getOwnPropertyDescriptor(prototype, name)
+    const kind = property?.get ? 'get' : 'value'
+    const original = property?.[kind] as (...args: unknown[]) => unknown
+    Object.defineProperty(prototype, name, {
+      [kind](this: Command, ...args: unknown[]) {
+        hook(this)
+        return original.apply(this, args)
+      },
+    })
+  }
+  before('run', (command) => {
+    if (!command._snapshot || command._snapshot.store) return
+    // Every way of reading an output goes through these lists, by `reduce` or a loop.
+    const watched = (chunks: Uint8Array[]): Uint8Array[] =>
+      new Proxy(chunks, {
+        get(target, key) {
+          if (key === 'reduce' || key === Symbol.iterator) unread.delete(command)
+          return Reflect.get(target, key) as unknown
+        },
+      })
+    const stdout: Uint8Array[] = []
+    command._snapshot.store = { stdout: watched(stdout), stderr: [], stdall: watched([]) }
+    unread.set(command, stdout)
+  })
+  before('stdout', (command) => unread.delete(command))
+  return () => {
+    const decoder = new TextDecoder()
+    const texts = [...unread].map(([command, chunks]) =>
+      command._snapshot?.quiet ? '' : chunks.map((chunk) => decoder.decode(chunk, { stream: true })).join(''),
+    )
+    return texts.map((text) => (text === '' || text.endsWith('\n') ? text : `${text}\n`)).join('')
+  }
+}
+
+/** Whether a script that threw this never got to look: a command could not be run, or the script itself is wrong. */
+export function neverRan(error: unknown): boolean {
+  const { exitCode = 0 } = Object(error) as { exitCode?: number }
+  return [126, 127].includes(exitCode) || [ReferenceError, SyntaxError, TypeError].some((kind) => error instanceof kind)
+}
+
+/** The cell with a first import, which is evaluated only if the cell and all that it imports could be read. */
+export function withStartMark(code: string): string {
+  return `import 'data:text/javascript,globalThis.__sg_has_begun=true';${code.replace(/^#!/, '//')}`
+}
