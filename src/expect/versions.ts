@@ -1,9 +1,14 @@
+/** After a dot or `_` only a known word marks a pre-release, since `.Final`, `.el9` and `.tar.gz` stand there too. */
+const STAGE = String.raw`(?:alpha|beta|rc|cr|dev|devel|pre|preview|prerelease|milestone|ea|nightly|canary|(?:[a-z]+-)?snapshot)(?![a-z])|[abm]\d+(?![a-z\d])`
 /** Digits with a dot among them, and the letters and signs that cling to their end. */
-const TOKEN = /(?<!\d)(\d+\.[\d.]*)(?:(?<!\.)([-~+]?[A-Za-zµ%\d][\w.+~-]*))?/g
+const TOKEN = new RegExp(
+  String.raw`(?<!\d)(\d+\.[\d.]*)((?:(?<!\.)[-~+]?[a-zµ%\d]|(?:(?<=\d\.)|(?<!\.)_)(?:${STAGE}))[\w.+~-]*)?`,
+  'gi',
+)
 /** `1.5s` and `20.4kB` are amounts. */
 const UNIT = /^(?:%|(?:[nuµm]?s|m|h|[kKMGTP]i?B?|B)(?![A-Za-z\d]))/
-/** `3.6.0-rc.1`, Debian's `3.6.0~rc1`, and Python's `3.6.0rc1` or `3.6.0b2`. */
-const PRE_RELEASE = /^(?:[-~]|(?=rc|alpha|beta|dev|pre|[ab]\d))([\w.~-]+)/i
+/** `3.6.0-rc.1`, Debian's `3.6.0~rc1`, Gentoo's `3.6.0_rc1`, Python's `3.6.0b2` and Maven's `3.6.0.RC1`. */
+const PRE_RELEASE = new RegExp(String.raw`^(?:[-~_]|(?=rc|alpha|beta|dev|pre|[ab]\d|${STAGE}))([\w.~-]+)`, 'i')
 /** What stands before the seconds of a time of day. */
 const CLOCK = /\d:\d\d:$/
 /** The semver package reads nothing longer. */
@@ -17,10 +22,10 @@ function versionAt(line: string, { 0: token, 1: digits = '', 2: suffix = '', ind
   if (token.length > LONGEST_VERSION) return []
   const parts = digits.replace(/\.+$/, '').split('.')
   if (parts.length < 2 || parts.length > 3 || parts.includes('')) return []
-  const after = digits.endsWith('.') ? line.slice(index + token.length, index + token.length + 8) : ''
+  const after = digits.endsWith('.') ? line.slice(index + token.length, index + token.length + 2) : ''
   if (/^(x\b|\*)/i.test(after)) return []
   if (parts.length === 2 && (UNIT.test(suffix) || CLOCK.test(line.slice(Math.max(0, index - 5), index)))) return []
-  const [, tag = ''] = PRE_RELEASE.exec(suffix) ?? /^((?:dev|rc)\d+)/.exec(after) ?? []
+  const [, tag = ''] = PRE_RELEASE.exec(suffix) ?? []
   const tags = tag.replace(/[_~]/g, '-').split('.').filter(Boolean).map(withoutLeadingZeros)
   const core = [...parts, '0'].slice(0, 3).map(withoutLeadingZeros).join('.')
   return [tags.length > 0 ? `${core}-${tags.join('.')}` : core]
