@@ -1,11 +1,11 @@
-import { LosslessNumber, parse, splitNumber } from 'lossless-json'
+import { LosslessNumber, parse } from 'lossless-json'
 import { segmentsOf, ValueError, type Lookup } from '../runbook/template.ts'
+import { checkJson, isSameScalar } from './json-document.ts'
+import { itemsAt, keysAt, scalarAt, stringAt, valueAfter } from './json-syntax.ts'
 import type { Mode } from './mode.ts'
-import { clip, describeOutput, Marks, showChecks } from './shown.ts'
+import { clip, describeOutput, Marks, showChecks, WIDEST_LINE } from './shown.ts'
 import { isBlank, plural } from './text.ts'
 
-/** lossless-json also refuses a key with two values, but needs some 30 bytes of memory for each one that it reads. */
-const MOST_FOR_LOSSLESS = 4_000_000
 /** A message quotes two values and a path. */
 const WIDEST_VALUE = 120
 
@@ -14,13 +14,6 @@ interface Comparison {
   wanted: string
   seen: string
   held: boolean
-}
-
-function parseOutput(text: string): unknown {
-  if (text.length <= MOST_FOR_LOSSLESS) return parse(text)
-  return JSON.parse(text, (_, value: unknown, context?: { source?: string }) =>
-    typeof value === 'number' ? new LosslessNumber(context?.source ?? '') : value,
-  )
 }
 
 /** A value between quotes is escaped, so that it stays one string. Elsewhere it is JSON itself. */
@@ -38,34 +31,46 @@ function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof LosslessNumber)
 }
 
-function describe(value: unknown): string {
-  if (value === undefined) return 'no such key'
-  if (value instanceof LosslessNumber) return value.value
-  if (Array.isArray(value)) return `an array of ${plural(value.length, 'item')}`
-  return isObject(value) ? 'an object' : JSON.stringify(value)
+function describeArray(length: number): string {
+  return `an array of ${plural(length, 'item')}`
 }
 
-/** One spelling for `100`, `100.0` and `1e2`, with no rounding. */
-function canonical({ value }: LosslessNumber): string {
-  const { sign, digits, exponent } = splitNumber(value)
-  return `${sign}${digits}e${exponent}`
+function describe(wanted: unknown): string {
+  if (wanted instanceof LosslessNumber) return wanted.value
+  if (Array.isArray(wanted)) return describeArray(wanted.length)
+  return isObject(wanted) ? 'an object' : JSON.stringify(wanted)
 }
 
-function isSame(wanted: unknown, seen: unknown): boolean {
-  if (wanted instanceof LosslessNumber) return seen instanceof LosslessNumber && canonical(wanted) === canonical(seen)
-  if (Array.isArray(wanted)) return Array.isArray(seen) && seen.length === wanted.length
-  return isObject(wanted) ? isObject(seen) : wanted === seen
-}
-
-function compare(wanted: unknown, seen: unknown, path: string): Comparison[] {
-  const held = isSame(wanted, seen)
-  const entries = held && (isObject(wanted) || Array.isArray(wanted)) ? Object.entries(wanted) : []
-  if (entries.length === 0) return [{ path: path || '.', wanted: describe(wanted), seen: describe(seen), held }]
-  const parent = seen as Record<string, unknown>
-  return entries.flatMap(([key, value]) => {
-    const step = Array.isArray(wanted) ? `[${key}]` : `.${/^\w+$/.test(key) ? key : JSON.stringify(key)}`
-    return compare(value, Object.hasOwn(parent, key) ? parent[key] : undefined, path + step)
-  })
+/** Compares the block with the value that starts at `at`. No part of the output is built unless the block names it. */
+function compare(wanted: unknown, output: string, at: number | undefined, path: string): Comparison[] {
+  const whole = (seen: string, held: boolean): Comparison[] => [
+    { path: path || '.', wanted: describe(wanted), seen, held },
+  ]
+  if (at === undefined) return whole('no such key', false)
+  if (output[at] === '[') {
+    const items: unknown[] = Array.isArray(wanted) ? wanted : []
+    const starts: number[] = []
+    let length = 0
+    for (const start of itemsAt(output, at)) if (length++ < items.length) starts.push(start)
+    const held = Array.isArray(wanted) && length === items.length
+    if (!held || length === 0) return whole(describeArray(length), held)
+    return items.flatMap((item, index) => compare(item, output, starts[index], `${path}[${index}]`))
+  }
+  if (output[at] === '{') {
+    if (!isObject(wanted) || Object.keys(wanted).length === 0) return whole('an object', isObject(wanted))
+    const starts = new Map<string, number>()
+    for (const start of keysAt(output, at)) {
+      const key = stringAt(output, start)
+      if (Object.hasOwn(wanted, key)) starts.set(key, valueAfter(output, start))
+    }
+    return Object.entries(wanted).flatMap(([key, value]) =>
+      compare(value, output, starts.get(key), `${path}.${/^\w+$/.test(key) ? key : JSON.stringify(key)}`),
+    )
+  }
+  const seen = scalarAt(output, at)
+  const isScalar = !isObject(wanted) && !Array.isArray(wanted)
+  const shown = output[at] === '"' ? JSON.stringify(stringAt(output, at).slice(0, WIDEST_LINE)) : seen
+  return whole(clip(shown), isScalar && isSameScalar(describe(wanted), seen))
 }
 
 export const json: Mode = ({ body }, lookup) => {
@@ -77,15 +82,15 @@ export const json: Mode = ({ body }, lookup) => {
     throw new ValueError(`Expected JSON in the block: ${clip((error as Error).message, WIDEST_VALUE)}.`)
   }
   return (output) => {
-    let seen: unknown
+    let start: number
     try {
-      seen = parseOutput(output)
+      start = checkJson(output)
     } catch (error) {
       const reason = isBlank(output) ? '' : ` (${clip((error as Error).message, WIDEST_VALUE)})`
       const message = `Expected JSON, but ${describeOutput(output)}${reason}.`
       return { ok: false, message, expected: new Marks().show(text), seen: new Marks().show(output) }
     }
-    const comparisons = compare(wanted, seen, '')
+    const comparisons = compare(wanted, output, start, '')
     const wrong = comparisons.find(({ held }) => !held)
     const [what, where, found] = [wrong?.wanted, wrong?.path, wrong?.seen].map((part) => clip(part ?? '', WIDEST_VALUE))
     const side = (name: 'wanted' | 'seen'): string[] => comparisons.map((each) => `${each.path}: ${each[name]}`)
