@@ -14,7 +14,7 @@ export const MAX_EXPORTED_BYTES = 128_000
 const MAX_PARALLEL = 256
 
 const TOO_DEEP = new RegExp(
-  `^(?:[ \\t]*(?:>|[-*+](?= )|\\d{1,9}[.)](?= ))){${MAX_NESTING + 1}}|\\[{${MAX_NESTING + 1}}`,
+  `^(?:[ \\t]*(?:>|[-*+](?= )|\\d{1,9}[.)](?= ))){${MAX_NESTING + 1}}|[[{]{${MAX_NESTING + 1}}`,
   'm',
 )
 
@@ -29,7 +29,7 @@ export function tooLarge(): string {
 }
 
 export function tooDeep(): string {
-  return `Lists, quotes, brackets or tags are nested more than ${MAX_NESTING} deep.`
+  return `Lists, quotes, emphasis, brackets or tags are nested more than ${MAX_NESTING} deep.`
 }
 
 /** The problem with the value of `parallel`, as a sentence. */

@@ -5,10 +5,10 @@ import remarkGfm from 'remark-gfm'
 import remarkMdx from 'remark-mdx'
 import remarkParse from 'remark-parse'
 import { unified, type Processor } from 'unified'
-import { MAX_NESTING, tooDeep } from './limits.ts'
+import { limitEffort, spendOnNote } from './parse-effort.ts'
+import { checkNesting } from './nesting.ts'
 import { dialectSyntax } from './plain/syntax.ts'
 import type { Aside, Cell, Confirmation, Expectation, PlanNode } from './plan.ts'
-import { ValueError } from './template.ts'
 
 declare module 'mdast' {
   interface Data {
@@ -28,7 +28,8 @@ function onlyContainerDirectives(this: Processor): void {
   const syntax = this.data().micromarkExtensions?.at(-1)
   if (!syntax) return
   syntax.text = {}
-  syntax.flow = { [COLON]: [syntax.flow?.[COLON] ?? []].flat().filter(({ concrete }) => concrete) }
+  const containers = [syntax.flow?.[COLON] ?? []].flat().filter(({ concrete }) => concrete)
+  syntax.flow = { [COLON]: containers.map((construct) => ({ ...construct, resolve: spendOnNote })) }
 }
 
 const common = unified()
@@ -37,6 +38,7 @@ const common = unified()
   .use(remarkGfm)
   .use(remarkDirective)
   .use(onlyContainerDirectives)
+  .use(limitEffort)
 const markdown = common().use(dialectSyntax, { isMdx: false })
 const mdx = common().use(remarkMdx)
 const plainMdx = mdx().use(dialectSyntax, { isMdx: true })
@@ -79,7 +81,7 @@ export function isMarkdownFile(file: string): boolean {
 }
 
 export function readMarkdown(text: string): Root {
-  return checkDepth(markdown.parse(text))
+  return checkNesting(markdown.parse(text), COMPONENTS)
 }
 
 /** Whether the text may have been meant to hold one of our components, in any letter case. */
@@ -87,17 +89,9 @@ export function namesComponent(text: string): boolean {
   return new RegExp(`</?(${COMPONENTS.join('|')})[\\s>/]`, 'i').test(text)
 }
 
-/** @throws ValueError */
-function checkDepth<T extends Nodes>(node: T, depth = 0): T {
-  // A list and its item are two nodes.
-  if (depth > 2 * MAX_NESTING) throw new ValueError(tooDeep())
-  for (const child of childrenOf(node)) checkDepth(child, depth + 1)
-  return node
-}
-
 /** @throws where the text is not MDX. */
 export function readMdx(text: string): Root {
-  const tree = checkDepth((namesComponent(text) ? mdx : plainMdx).parse(text))
+  const tree = checkNesting((namesComponent(text) ? mdx : plainMdx).parse(text), COMPONENTS)
   liftComponents(tree)
   return tree
 }
