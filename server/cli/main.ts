@@ -13,6 +13,7 @@ import type { ResumeFlags } from './resume.ts'
 import { plain } from './screen.ts'
 import type { ServeFlags } from './serve.ts'
 import type { UnlockFlags } from './unlock.ts'
+import '../runner/time-limit.ts'
 
 const WAYS_ON = ['rerun', 'recheck', 'override', 'from', 'trouble']
 

@@ -1,4 +1,8 @@
 import vm from 'node:vm'
+import { firstMismatch, limitPatternsWith, PATTERN_LIMIT_MS } from '../../src/runbook/input-pattern.ts'
+
+/** Once one value is refused, the others of the same file or request must not each take the whole limit again. */
+const LIMIT_AFTER_REFUSAL_MS = 50
 
 const script = new vm.Script('work()')
 let context: vm.Context | undefined
@@ -16,3 +20,14 @@ export function withinTime<T>(limitMs: number, work: () => T): T | undefined {
     context.work = undefined
   }
 }
+
+let patternLimitMs = PATTERN_LIMIT_MS
+
+// Importing this file is what puts the patterns of inputs under a limit in Node.
+limitPatternsWith((pattern, items) => {
+  const match = withinTime(patternLimitMs, () => firstMismatch(pattern, items))
+  if (match !== undefined) return match
+  patternLimitMs = LIMIT_AFTER_REFUSAL_MS
+  queueMicrotask(() => (patternLimitMs = PATTERN_LIMIT_MS))
+  return 'slow'
+})

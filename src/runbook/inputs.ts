@@ -1,3 +1,4 @@
+import { matchItems, PATTERN_LIMIT_MS } from './input-pattern.ts'
 import type { Input, InputType } from './plan.ts'
 import { suggest } from './suggest.ts'
 
@@ -23,28 +24,32 @@ const TYPES: Partial<Record<InputType, { wanted: string; accepts: (value: string
   path: { wanted: 'a path on one line', accepts: (value) => !/[\r\n]/.test(value) },
 }
 
-function unmetBy(value: string, { type, options, pattern }: Input): string | undefined {
+function unmetBy(value: string, { type, options }: Input): string | undefined {
   const rule = TYPES[type]
   if (rule && !rule.accepts(value)) return rule.wanted
   if (options && !options.includes(value)) return `one of ${options.join(', ')}`
-  if (pattern !== undefined && !new RegExp(`^(?:${pattern})$`).test(value)) return `text that matches ${pattern}`
   return undefined
 }
 
 /** The problem with a value, as a sentence. */
 export function checkInput(input: Input, value: string): string | undefined {
-  const { name, type, secret } = input
+  const { name, type, secret, pattern } = input
   if (value.includes('\0')) return `${name} holds a NUL character, which no shell variable can hold.`
   const mayBeEmpty = input.optional || input.default === ''
   if (value === '' || (value.trim() === '' && !mayBeEmpty)) return mayBeEmpty ? undefined : `${name} must not be empty.`
   const items = type === 'list' ? value.split(/\r?\n/).filter((line) => line.trim() !== '') : [value]
+  const subject = type === 'list' ? `Each item of ${name}` : name
+  const refuse = (wanted: string, item?: string): string =>
+    `${subject} must be ${wanted}${secret ? '' : `, not ${JSON.stringify(item)}`}.`
   for (const item of items) {
     const wanted = unmetBy(item, input)
-    if (wanted === undefined) continue
-    const subject = type === 'list' ? `Each item of ${name}` : name
-    return `${subject} must be ${wanted}${secret ? '' : `, not ${JSON.stringify(item)}`}.`
+    if (wanted !== undefined) return refuse(wanted, item)
   }
-  return undefined
+  const match = pattern === undefined ? -1 : matchItems(pattern, items)
+  if (match === 'pending') return `${name} is still being checked.`
+  if (match === 'slow')
+    return `${name} could not be checked in ${PATTERN_LIMIT_MS / 1000} s: its pattern ${pattern} backtracks on this value. Look for a repeat inside a repeat.`
+  return match < 0 ? undefined : refuse(`text that matches ${pattern}`, items[match])
 }
 
 /** An input whose value has a problem is in `problems` alone. */

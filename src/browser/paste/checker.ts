@@ -1,6 +1,6 @@
-/** Has pasted output judged in a worker: ending one is the only way to stop a pattern that backtracks without end. */
+/** Has output and inputs checked in a worker: ending one is the only way to stop a pattern that backtracks without end. */
 import type { Assessment } from '../../paste/assess.ts'
-import type { Answer, Question } from './checker-worker.ts'
+import type { Answer, OutputQuestion, Question } from './checker-worker.ts'
 
 /** The bundler fills it in. */
 declare const CHECKER_FILE: string
@@ -17,24 +17,29 @@ export async function keepChecker(): Promise<void> {
 }
 
 /** Gives nothing if the worker cannot be run. */
-export function assessApart(question: Question): Promise<Assessment | undefined> {
-  const hasPattern = question.order.cell.expectations.some(({ mode }) => mode === 'regex')
-  return new Promise<Assessment | undefined>((resolve) => {
+export function askChecker<T>(question: Question, limitMs?: number): Promise<T | undefined> {
+  return new Promise<T | undefined>((resolve) => {
     const worker = idle ?? new Worker(address)
     idle = undefined
     let timer: ReturnType<typeof setTimeout> | undefined
-    const giveUp = (assessment?: Assessment): void => {
+    const giveUp = (result?: T): void => {
       worker.terminate()
-      resolve(assessment)
+      resolve(result)
     }
     worker.onerror = () => giveUp()
-    worker.onmessage = ({ data: { assessment, isFinal } }: MessageEvent<Answer>) => {
+    worker.onmessage = ({ data: { result, isFinal } }: MessageEvent<Answer<T>>) => {
       clearTimeout(timer)
       if (isFinal) {
+        idle?.terminate()
         idle = worker
-        resolve(assessment)
-      } else if (hasPattern) timer = setTimeout(giveUp, PATTERN_LIMIT_MS, assessment)
+        resolve(result)
+      } else if (limitMs) timer = setTimeout(giveUp, limitMs, result)
     }
     worker.postMessage(question)
   }).catch(() => undefined)
+}
+
+export function assessApart(question: OutputQuestion): Promise<Assessment | undefined> {
+  const hasPattern = question.order.cell.expectations.some(({ mode }) => mode === 'regex')
+  return askChecker(question, hasPattern ? PATTERN_LIMIT_MS : undefined)
 }

@@ -4,12 +4,12 @@ import { keyed } from 'lit-html/directives/keyed.js'
 import { lookupIn } from '../../paste/context.ts'
 import { setupText } from '../../paste/setup.ts'
 import type { Visit } from '../../paste/walk.ts'
-import { checkInput } from '../../runbook/inputs.ts'
 import { type Input, stepsOf, variableOf } from '../../runbook/plan.ts'
 import { preview } from '../../runbook/template.ts'
 import { fieldView } from '../views/fields.ts'
 import { iconView, wordFor } from '../views/status.ts'
 import { button, copyView } from './copy-view.ts'
+import { checkFully } from './patterns.ts'
 import { type Session, statusOf } from './session.ts'
 
 export function invitationView(start: () => void): TemplateResult {
@@ -28,12 +28,14 @@ export function setupView(session: Session): TemplateResult {
   )
   const isUsed = (input: Input): boolean => walk.used.has(variableOf(input))
   const secrets = inputs.filter(({ secret }) => secret).map(({ name }) => name)
-  const edit = ({ target, type }: Event): void => {
+  const edit = async ({ target, type }: Event): Promise<void> => {
     const control = target as HTMLInputElement
     const input = asked.find(({ name }) => name === control.dataset.input)
     if (!input) return
-    if (type === 'input') session.setInput(input.name, control.value)
-    const problem = checkInput(input, control.value)
+    const { value } = control
+    if (type === 'input') session.setInput(input.name, value)
+    const problem = await checkFully(input, value)
+    if (value !== control.value) return
     // Half a value is not a mistake yet.
     if (type === 'input' && problem && control.ariaInvalid !== 'true') return
     control.ariaInvalid = String(problem !== undefined)

@@ -6,6 +6,7 @@ import { fingerprintOf, newProgress, type Progress, record, reopen, type Result 
 import { partKey, type Visit, Walk } from '../../paste/walk.ts'
 import { isAction, type Step } from '../../runbook/plan.ts'
 import { assessApart } from './checker.ts'
+import { PATTERN_ANSWERED } from './patterns.ts'
 
 /** Enough that nobody else on a shared machine can guess the run's folder and make it first. */
 const RUN_ID_BYTES = 8
@@ -40,6 +41,10 @@ export class Session {
     this.progress = goesOn ? stored : newProgress(data.plan, newRunId(), inputs ?? stored?.inputs)
     this.walk = new Walk(data, this.progress)
     this.#store()
+    addEventListener(PATTERN_ANSWERED, () => {
+      this.walk = new Walk(data, this.progress)
+      changed()
+    })
     // Another tab has moved on, and this one must not offer the same action again.
     addEventListener('storage', ({ key }) => {
       if (key !== STORAGE_KEY) return

@@ -25,8 +25,8 @@ export function noteView(session: Session, visit: Visit): unknown {
     )
   }
   if (need?.kind !== 'values') return nothing
-  const submit = onSubmit((form) => {
-    const values = readFields(form, need.inputs)
+  const submit = onSubmit(async (form) => {
+    const values = await readFields(form, need.inputs)
     if (values) session.answer(visit, values)
   })
   return panel(

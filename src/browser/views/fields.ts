@@ -1,7 +1,7 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
-import { checkInput } from '../../runbook/inputs.ts'
 import { type Input, variableOf } from '../../runbook/plan.ts'
 import { describeFormat, describePurpose } from '../../site/article/wording.ts'
+import { checkFully } from '../paste/patterns.ts'
 
 type Control = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement
 
@@ -51,17 +51,18 @@ function controlView(id: string, { name, type, options, secret }: Input, value: 
 }
 
 /** The form's values if all are sound. Otherwise each problem is shown at its field, and the first gets the focus. */
-export function readFields(form: HTMLFormElement, inputs: Input[]): Record<string, string> | undefined {
+export async function readFields(form: HTMLFormElement, inputs: Input[]): Promise<Record<string, string> | undefined> {
   const values: [string, string][] = []
   let firstUnsound: Control | undefined
   for (const control of form.querySelectorAll<Control>('[data-input]')) {
     const input = inputs.find(({ name }) => name === control.dataset.input)
     if (!input) continue
-    const problem = checkInput(input, control.value)
+    const { value } = control
+    const problem = await checkFully(input, value)
     control.ariaInvalid = String(problem !== undefined)
     document.getElementById(`${control.id}-problem`)?.replaceChildren(problem ?? '')
     if (problem) firstUnsound ??= control
-    values.push([input.name, control.value])
+    values.push([input.name, value])
   }
   firstUnsound?.focus()
   return firstUnsound ? undefined : Object.fromEntries(values)

@@ -65,8 +65,8 @@ function goBackView(notebook: Notebook, state: RunState, slot: Slot): TemplateRe
   const isBarred = (each: Slot): boolean => pointOfNoReturnAfter(state, turnOf(each)) !== undefined
   const suggested = reached.findLast((each) => each !== slot && each.phase !== 'skipped' && !isBarred(each)) ?? slot
   const changeable = state.created.plan.inputs.filter(({ name }) => typeof state.inputs.get(name) === 'string')
-  const submit = onSubmit((form) => {
-    const values = readFields(form, changeable)
+  const submit = onSubmit(async (form) => {
+    const values = await readFields(form, changeable)
     if (!values) return
     const inputs = Object.fromEntries(
       Object.entries(values).filter(([name, value]) => value !== state.inputs.get(name)),

@@ -23,12 +23,12 @@ export function setupView(notebook: Notebook, state: RunState): TemplateResult {
 
 /** It keeps no drafts, which would otherwise turn up in the form of a real run. */
 function rehearsalFormView(notebook: Notebook, scenario: Scenario, inputs: Input[]): TemplateResult {
-  const start = (form: HTMLFormElement): void => {
+  const start = async (form: HTMLFormElement): Promise<void> => {
     // The server has the file's values, and checks them once it has put the folders into them.
     const changed = inputs.filter(
       ({ name }) => form.querySelector<HTMLInputElement>(`[data-input="${name}"]`)?.value !== scenario.inputs[name],
     )
-    const values = readFields(form, changed)
+    const values = await readFields(form, changed)
     if (values) void notebook.start(values)
   }
   const fields = inputs
@@ -47,8 +47,8 @@ function formView(notebook: Notebook, inputs: Input[]): TemplateResult {
     const { dataset, value } = target as HTMLInputElement
     if (dataset.input && dataset.secret === undefined) sessionStorage.setItem(draftKey(dataset.input), value)
   }
-  const start = (form: HTMLFormElement): void => {
-    const values = readFields(form, inputs)
+  const start = async (form: HTMLFormElement): Promise<void> => {
+    const values = await readFields(form, inputs)
     if (!values) return
     for (const { name } of inputs) sessionStorage.removeItem(draftKey(name))
     void notebook.start(values)

@@ -22,8 +22,8 @@ export function inputsLacking({ link }: Notebook, state: RunState, cells: Cell[]
 /** Gives the runner values, and starts nothing. `id` keeps the fields of two forms apart. */
 export function valuesForm(notebook: Notebook, id: string, wanted: Input[], label: string, isPrimary = false): unknown {
   const known = notebook.state?.inputs
-  const submit = onSubmit((form) => {
-    const inputs = readFields(form, wanted)
+  const submit = onSubmit(async (form) => {
+    const inputs = await readFields(form, wanted)
     return inputs && notebook.ask({ type: 'inputs', inputs })
   })
   const isAskedAgain = wanted.some(({ name }) => known?.get(name) === null)
