@@ -5,7 +5,15 @@ import globals from 'globals'
 import { builtinModules } from 'node:module'
 import ts from 'typescript-eslint'
 
-const PURE = ['src/runbook/**', 'src/expect/**', 'src/run/**', 'src/paste/**', 'src/lint/**', 'src/remote/**']
+const PURE = [
+  'src/runbook/**',
+  'src/expect/**',
+  'src/run/**',
+  'src/paste/**',
+  'src/lint/**',
+  'src/remote/**',
+  'src/shell/**',
+]
 const NODE_AND_SERVER = ['node:*', '**/server/**']
 const shared = new Set(Object.keys(globals['shared-node-browser']))
 const hostGlobals = Object.keys({ ...globals.browser, ...globals.node }).filter((name) => !shared.has(name))

@@ -1,10 +1,9 @@
 import { h } from 'hastscript'
-import { stepsOf } from '../../src/runbook/plan.ts'
 import { HISTORY_PAGE } from '../../src/site/api.ts'
 import type { Frame } from '../../src/site/app/frame.ts'
 import { toHtml } from '../../src/site/article/render.ts'
 import { nestByFolder } from '../../src/site/branches.ts'
-import { libraryHtml, type Listed, warningsHtml } from '../../src/site/listings.ts'
+import { factsOf, libraryHtml, type Listed, warningsHtml } from '../../src/site/listings.ts'
 import { type Documents, versionOf } from './documents.ts'
 import { addressOf } from './folder.ts'
 
@@ -58,8 +57,7 @@ function listPages(documents: Documents, isCounted: boolean): (Listed & { page: 
     const entry = { page, link: addressOf(page), file: documents.nameOf(file) }
     if (!isCounted || pages.length > MOST_PAGES_COUNTED) return { ...entry, ...documents.glances.at(file, entry.file) }
     const { title, sound } = documents.read(file)
-    const steps = stepsOf(sound?.plan.body ?? []).length
-    return { ...entry, title, description: sound?.plan.description, steps, isBroken: !sound }
+    return { ...entry, title, ...(sound && factsOf(sound.plan)), isBroken: !sound }
   })
 }
 

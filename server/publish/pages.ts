@@ -2,7 +2,7 @@ import { h } from 'hastscript'
 import path from 'node:path'
 import { stepsOf } from '../../src/runbook/plan.ts'
 import { type Article, renderArticle, toHtml } from '../../src/site/article/render.ts'
-import { libraryHtml } from '../../src/site/listings.ts'
+import { factsOf, libraryHtml } from '../../src/site/listings.ts'
 import { pasteData } from '../../src/site/paste-data.ts'
 import type { PublishedPage } from '../../src/site/published/data.ts'
 import { type Helpers, helpersElement, needsOf, waysElement } from '../../src/site/published/ways.ts'
@@ -45,9 +45,7 @@ export function libraryPage({ label, folder, entries }: Shelf, addresses: Addres
       link: addresses.ofPage(page),
       file: path.relative(folder.root, file),
       title: plan.title,
-      description: plan.description,
-      steps: stepsOf(plan.body).length,
-      hasPointOfNoReturn: stepsOf(plan.body).some(({ irreversible }) => irreversible),
+      ...factsOf(plan),
       needs: needsOf(plan),
       isBroken: false,
     }))

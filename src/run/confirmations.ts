@@ -8,7 +8,7 @@ import type { Changed } from './events.ts'
 import { lookupIn, valuesOf } from './lookup.ts'
 import { isDone } from './parts.ts'
 import type { Confirmed, RunState, Slot } from './state.ts'
-import type { Values } from './values.ts'
+import { type Values, withChanges } from './values.ts'
 
 /** The question is one paragraph. The whole value is in the check's output above it. */
 const WIDEST_VALUE = 200
@@ -36,17 +36,20 @@ export function changedSince(
 
   const actions = slot.step.parts.filter((each, index): each is Cell => isAction(each) && !isDone(slot.parts[index]))
   const used = namesBehind(state, namesReadBy(actions, now), state.attempts.length + 1)
-  const changes = differing
-    .filter((name) => used.has(name))
-    .map((name) => {
-      const column = firstDifference(before(name), after(name))
-      const [from, to] = [before(name), after(name)].map((value) => value && clip(value, WIDEST_VALUE, column))
-      return describeChange(name, from, to)
-    })
-  if (!changes.length) return undefined
+  const names = differing.filter((name) => used.has(name))
+  if (!names.length) return undefined
+  const changes = names.map((name) => {
+    const column = firstDifference(before(name), after(name))
+    const [from, to] = [before(name), after(name)].map((value) => value && clip(value, WIDEST_VALUE, column))
+    return describeChange(name, from, to)
+  })
+  const changers = repeats.filter(({ values, result }) => {
+    const [began, ended] = [textsIn(state, values), textsIn(state, withChanges(values, result?.changes))]
+    return names.some((name) => began(name) !== ended(name))
+  })
   return {
     text: `The checks ran again after this was confirmed, and changed ${changes.join(' and ')}.`,
-    attempt: repeats.at(-1)?.id ?? 0,
+    attempt: changers.at(-1)?.id ?? 0,
     isRepeated: confirmed.times > 1,
   }
 }

@@ -2,6 +2,7 @@
 import type { Element } from 'hast'
 import { h } from 'hastscript'
 import { type Diagnostic, formatPlace } from '../runbook/diagnostic.ts'
+import { type Plan, stepsOf } from '../runbook/plan.ts'
 import { toHtml } from './article/render.ts'
 
 export interface Listed {
@@ -18,6 +19,11 @@ export interface Listed {
 }
 
 const TOUR = '/tour/'
+
+export function factsOf({ description, body }: Plan): Pick<Listed, 'description' | 'steps' | 'hasPointOfNoReturn'> {
+  const steps = stepsOf(body)
+  return { description, steps: steps.length, hasPointOfNoReturn: steps.some(({ irreversible }) => irreversible) }
+}
 
 export function libraryHtml(pages: Listed[]): string {
   if (!pages.length) return toHtml([h('p', 'This folder has no .mdx or .md file yet. Add one, and it will show here.')])

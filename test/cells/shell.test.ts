@@ -62,7 +62,7 @@ test('a failed cell passes nothing on, even when it is overridden', async () => 
 
 test.each([
   ['an open here-document', 'touch ran\ncat <<END\nnever closed', /syntax error/],
-  ['a trap that hides the failure', "trap 'builtin exit 0' EXIT\nfalse", /exited with 0 before its end/],
+  ['a bare exit in a trap', "trap 'true; exit' EXIT\nfalse", /exit code 0, but saw 1/],
   ['a failure inside a substitution', 'x=$(false; echo fine)\ntouch ran', /exit code 0, but saw 1/],
   ['a missing command', 'no-such-ctl\ntouch ran', /127 \(command not found\)/],
   ['a signal', 'kill -KILL $$', /SIGKILL/],

@@ -54,7 +54,7 @@ test.each([
   ['an event that fits no step', (lines: string[]) => lines.with(1, lines[1]!.replace('"a"', '"z"')), /no step z/],
   [
     'a later version',
-    (lines: string[]) => lines.with(0, lines[0]!.replace('"version":1', '"version":999')),
+    (lines: string[]) => lines.with(0, lines[0]!.replace(/"version":\d+/, '"version":999')),
     /newer Stepgate/,
   ],
 ])('a journal with %s is reported and left untouched', async (_, spoil, message) => {
@@ -89,6 +89,15 @@ test('when the journal cannot grow, the run stops, and every action that ran is 
   expect(ran.length).toBeLessThan(40)
   const { attempts } = JSON.parse((await box.run(['report', id, '--format', 'json'])).stdout)
   expect(attempts.map(({ step }) => step)).toEqual(ran)
+})
+
+test('a recording that the disk cuts short says so, on the screen and on record', async () => {
+  const box = sandbox()
+  box.write('a.mdx', book('', step('a', sh('seq 1 100000'))))
+  const command = ['-c', 'ulimit -f 200; exec "$@"', 'bash', NODE, ...STEPGATE, 'run', 'a.mdx', '--yes', '--json']
+  const { stdout, stderr } = spawnSync('bash', command, { cwd: box.work, env: box.env, encoding: 'utf8' })
+  const report = await box.run(['report', JSON.parse(stdout).run])
+  for (const shown of [stderr, report.stdout]) expect(shown).toMatch(/recording .*cut/i)
 })
 
 const FIXTURES = path.join(PROJECT, 'test/fixtures/journals')

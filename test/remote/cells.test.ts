@@ -55,6 +55,14 @@ describe.skipIf(!hasSshd())('over a real sshd', () => {
     await expect.poll(() => [...box.processes(), ...sshd.processes()]).toEqual([])
   })
 
+  test.each(['', 'capture=SEEN'])('a secret that the cell sets on the host is masked at once (%s)', async (options) => {
+    const box = here()
+    const cell = sh('KEY="walnut-$((7700 + 41))"; echo "made $KEY"; echo "$KEY" >&2', `host=node ${options}`)
+    const { id, exit, stderr } = await box.runText(book('secrets: [KEY]', step('a', cell)))
+    expect([exit, stderr]).toEqual([0, expect.stringContaining('made [secret]')])
+    expect(stderr + (await box.run(['report', id, '--format', 'json'])).stdout).not.toContain('nut-7741')
+  })
+
   test('a cell gets only the values that it names, passes on only its capture, and is on record with its host', async () => {
     const box = here()
     const result = await box.runText(

@@ -1,3 +1,4 @@
+import { runsOf, SCALED } from '../support/seed.ts'
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import type { RunEvent } from '../../src/run/events.ts'
@@ -109,6 +110,7 @@ test.each([
   [3, ['1', '2', '3']],
 ])(
   'no requests, outcomes or crashes start a step while an earlier one is unsettled (seed %i, batches of %s)',
+  SCALED,
   async (seed, widths) => {
     const counts = { starts: 0, settled: 0 }
     const shapes = fc.array(node, { minLength: 2, maxLength: 4 })
@@ -137,7 +139,7 @@ test.each([
         }
         expect(summarise(fold(world.events))).toEqual(summarise(world.state))
       }),
-      { seed, numRuns: 150 },
+      { ...runsOf(150), seed: runsOf(1).seed + seed },
     )
     // The property would hold, emptily, of runs that never got anywhere.
     expect(counts.starts).toBeGreaterThan(500)

@@ -71,9 +71,11 @@ export class World {
         remembers: () => true,
         isSecret: () => false,
       },
-      runCell: async (slot, part, cell) => {
+      runCell: async (slot, part, cell, aside) => {
         const attempt = state.attempts.length + 1
-        record({ type: 'cell-started', attempt, slot: slot.key, part, lane: slot.scope.lane })
+        const start = { attempt, part, lane: slot.scope.lane }
+        if (!aside) record({ type: 'cell-started', slot: slot.key, ...start })
+        else record({ type: 'aside-started', beside: slot.key, act: slot.act?.id, by, ...start })
         const outcome = await new Promise<'passed' | 'failed'>((resolve) => this.inFlight.push(resolve))
         const variables = cell.capture ? { [cell.capture]: { value: `from ${attempt}`, exported: true } } : undefined
         record({ type: 'cell-ended', attempt, outcome, verdicts: [], tries: 1, changes: { variables } })

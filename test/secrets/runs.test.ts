@@ -85,20 +85,54 @@ test('a resumed run asks for a secret again, and for a plain input that held it'
   expectNoTrace(box, done.stdout)
 })
 
-test('a resumed run names the step that made a secret, once a step needs it', async () => {
+test('a resumed run asks for a secret that a cell made, or goes on without it until a step needs it', async () => {
   const box = sandbox()
   const steps = [
-    step('get', sh(`KEY=$(${MAKE})`)),
+    step('get', sh(`KEY=$(${MAKE}); echo "$KEY" > file`)),
     step('wait', tag('Confirm', {}, 'Ready?')),
-    step('other', log('other')),
+    step('other', sh('cat file')),
     step('use', sh('echo "$KEY" > out')),
   ]
-  const { id } = await box.runText(book('secrets: [KEY]', ...steps))
-  const stopped = await box.json(['resume', id, '--yes', '--confirm-all'])
+  const text = book('secrets: [KEY]', ...steps)
+  const resume = (id: string, ...more: string[]) => box.json(['resume', id, '--yes', '--confirm-all', ...more])
+  const { id } = await box.runText(text)
+  expect(await resume(id)).toMatchObject({ exit: 3, messages: expect.stringContaining('a value for KEY') })
+  const given = await resume(id, '--input', `KEY=${SECRET}`)
+  expect(box.read('out')).toBe(`${SECRET}\n`)
+  expectNoTrace(box, given.stdout + given.stderr)
+
+  const forgone = (await box.runText(text)).id
+  const stopped = await resume(forgone, '--input', 'KEY=')
   expect(stopped.steps).toMatchObject({ other: 'passed', use: 'failed' })
   expect(stopped.messages).toContain('Go back to step "get"')
-  expect((await box.run(['resume', id, '--yes', '--confirm-all', '--from', 'get'])).exit).toBe(0)
-  expect(box.read('out')).toBe(`${SECRET}\n`)
+  expect((await resume(forgone, '--from', 'get')).exit).toBe(0)
+})
+
+test('what is typed while the echo is off is a secret, although the runbook names none', async () => {
+  const box = sandbox()
+  const asks = sh('read -rp "Na""me? " name; read -rsp "Pi""n? " pin; echo "got $pin"')
+  box.write('a.mdx', book('', step('a', asks), step('b', sh('echo "$name $pin" | tee out'))))
+  const person = inTerminal(box, ['run', 'a.mdx', '--yes'])
+  await person.answer('Name? ', `Ada Byron${KEY.enter}`)
+  await person.answer('Pin? ', SECRET + KEY.enter)
+  expect(await person.exit).toBe(0)
+  expect(box.read('out')).toBe(`Ada Byron ${SECRET}\n`)
+  expect(person.text()).toContain('Ada Byron [secret]')
+  expectNoTrace(box, person.text())
+})
+
+test('Stepgate’s own messages do not quote a secret', async () => {
+  const box = sandbox()
+  const refused = await box.runText(
+    book(`${INPUT}\n  PORT: { type: number }`, step('a', log('a'))),
+    ['--input', `PORT=${SECRET}`],
+    { TOKEN: SECRET },
+  )
+  const failed = await box.runText(book(INPUT, step('a', log('a')), step({ id: 'b', when: 'TOKEN' }, log('b'))), [], {
+    TOKEN: SECRET,
+  })
+  expect([refused.exit, failed.exit]).toEqual([2, 1])
+  expectNoTrace(box, refused.stderr + failed.stdout + failed.stderr)
 })
 
 test('keystrokes are not recorded, state is private, and a runner that holds a secret keeps it for the next command', async () => {

@@ -7,12 +7,12 @@ export function sh(code: string, options = '') {
   return fence(`sh ${options}`.trim(), code)
 }
 
-export function tag(name: string, attributes: Record<string, string>, ...body: string[]) {
-  const written = Object.entries(attributes).map(([key, value]) => ` ${key}="${value}"`)
+export function tag(name: string, attributes: Record<string, string | true>, ...body: string[]) {
+  const written = Object.entries(attributes).map(([key, value]) => (value === true ? ` ${key}` : ` ${key}="${value}"`))
   return `<${name}${written.join('')}>\n\n${body.join('\n\n')}\n\n</${name}>`
 }
 
-export function step(id: string | { id: string; [attribute: string]: string }, ...body: string[]) {
+export function step(id: string | { id: string; [attribute: string]: string | true }, ...body: string[]) {
   const attributes = typeof id === 'string' ? { id } : id
   return tag('Step', { title: `Step ${attributes.id}`, ...attributes }, ...body)
 }

@@ -1,0 +1,47 @@
+import { describe, expect, test } from 'vitest'
+import { book, log, sh, step, tag } from '../support/runbook.ts'
+import { hasTool } from '../support/tools.ts'
+import { expectSound, sharedBrowser } from './setting.ts'
+
+describe.skipIf(!hasTool('chromium'))('going back and undoing, on the page', () => {
+  const open = sharedBrowser()
+  const GATE = step('gate', sh('test -f open', 'verify'))
+
+  test('a debt for the node of before is asked about at the end, and paid with that node', async () => {
+    const steps = [step({ id: 'drain', owes: 'back' }, log('drain "$NODE"')), GATE, step('back', log('back "$NODE"'))]
+    const { box, notebook, page } = await open(book('inputs:\n  NODE: {}', ...steps))
+    await notebook.start({ NODE: 'a' })
+    await notebook.press('Run on')
+    await notebook.until('Step 2 failed')
+    box.write('open', '')
+    await page.getByText('Go back to an earlier step').click()
+    await notebook.fill('NODE', 'b')
+    await notebook.press('Go back')
+    await notebook.press('Run on')
+    await page.locator('.sg-question').getByText('NODE=a').waitFor()
+    await expectSound(notebook)
+    await notebook.press('Do it for those values')
+    await notebook.until('Run complete')
+    expect(box.read('log')).toBe('drain a\ndrain b\nback b\nback a\n')
+  })
+
+  test('an abort lists all that acted, and what lies before a point of no return takes a reason', async () => {
+    const fence = step('fence', log('fence'), tag('Rollback', {}, log('unfence')))
+    const { box, notebook, page } = await open(
+      book('', fence, step({ id: 'promote', irreversible: true }, log('promote')), GATE),
+    )
+    await notebook.step('promote').getByText('Point of no return').waitFor()
+    await notebook.start()
+    await notebook.press('Run on')
+    await notebook.until('Step 3 failed')
+    await notebook.press('Abort…')
+    await page.locator('[data-acted="promote"]').getByText('No rollback').waitFor()
+    await page.locator('[data-rollback="fence"] > summary').click()
+    await notebook.press('Roll back this step')
+    await page.getByText('takes a reason').waitFor()
+    await expectSound(notebook)
+    await page.getByLabel('Reason for going past').fill('It never took')
+    await notebook.press('Roll back this step')
+    await expect.poll(() => box.read('log')).toBe('fence\npromote\nunfence\n')
+  })
+})

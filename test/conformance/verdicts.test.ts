@@ -1,0 +1,75 @@
+// The same cells get the same verdicts, however they reach a shell.
+import { spawnSync } from 'node:child_process'
+import { expect, test } from 'vitest'
+import { book, fence, sh, step } from '../support/runbook.ts'
+import { inEachWay } from './ways.ts'
+
+const ENDINGS = [
+  'cleanup() { rm -f none; exit; }\ntrap cleanup EXIT\nfalse',
+  "trap 'true; exit' EXIT\nexit 3",
+  "trap 'exit' ERR\n(exit 4)",
+  "trap 'exit 0' EXIT\nfalse",
+  "trap 'false' EXIT\ntrue",
+  'set +e\n(exit 5)\nexit',
+  'leave() { exit 6; }\n(leave) || leave',
+  'f() { return 7; }\nf',
+  'exec false',
+  'exec true',
+  '[[ a == b ]]\ntrue',
+  '((0))\ntrue',
+  'false && true',
+  'x=$(exit 8)',
+]
+
+const absent = fence('expect absent allow-empty', 'ERROR')
+const ANY = 'verify exit=any'
+/** A step's id, its blocks, and what its failure has to say. Without that, it has to pass. */
+type Case = [id: string, blocks: string[], failure?: RegExp]
+
+const SHELL: Case[] = [
+  ['syntax', [sh('if', ANY), absent], /syntax error/],
+  ['missing', [sh('no-such-ctl logs', ANY), absent], /never ran|could not be run|not found/],
+  [
+    'missing-in-pipe',
+    [sh('no-such-ctl logs | grep ERROR', ANY), fence('expect exact', '')],
+    /never ran|could not be run|not found/,
+  ],
+  ['not-executable', [sh('/dev/null', ANY), absent], /never ran|could not be run|not executable/],
+  ['nothing-found', [sh('echo fine | grep ERROR', ANY), absent]],
+  ['missing-is-expected', [sh('no-such-ctl', ANY), fence('expect stream=stderr', '...not found')]],
+  ['carriage-return', [sh(String.raw`printf 'v1\r\n'`, 'verify capture=TAG'), sh('test "$TAG" = v1', 'verify')]],
+  ['pre-release', [sh('echo 2.0.0.RC1', 'verify'), fence('expect semver', '>=2.0.0')], /2\.0\.0/],
+]
+
+const zx = (code: string, options = 'verify') => fence(`zx ${options}`, code)
+const ZX: Case[] = [
+  ['syntax', [zx('await $`true`\nif (', ANY), absent], /syntax error/],
+  ['import', [zx("import './nowhere.mjs'", ANY), absent], /bad import/],
+  ['missing', [zx('await $`no-such-ctl`', ANY), absent], /never ran|could not be run|not found/],
+  ['unread', [zx('await $`echo ERROR`'), absent], /ERROR/],
+  ['unread-exact', [zx('await $`echo left over`'), fence('expect exact', '')], /./],
+  ['filtered', [zx('console.log((await $`echo ERROR; echo fine`).lines().at(-1))'), absent]],
+]
+
+const textOf = (cases: Case[]) => book('', ...cases.map(([id, blocks]) => step(id, ...blocks)))
+const failuresOf = (cases: Case[]) =>
+  Object.fromEntries(cases.flatMap(([id, , failure]) => (failure ? [[id, expect.stringMatching(failure)]] : [])))
+
+inEachWay(({ follow, isLocal }) => {
+  test('a cell ends with the status that plain bash gives it, whatever it does with traps, exit and exec', async () => {
+    const steps = ENDINGS.map((code, index) => {
+      const { status } = spawnSync('bash', ['-euo', 'pipefail', '-c', code])
+      return step(`s${index}`, sh(code, `exit=${status}`))
+    })
+    expect((await follow(book('', ...steps))).failures).toEqual({})
+  })
+
+  test('a shell cell that never looked proves no absence', async () => {
+    expect((await follow(textOf(SHELL))).failures).toEqual(failuresOf(SHELL))
+  })
+
+  if (!isLocal) return
+  test('a zx cell that never looked, or never read what it printed, proves no absence', async () => {
+    expect((await follow(textOf(ZX))).failures).toEqual(failuresOf(ZX))
+  })
+})
