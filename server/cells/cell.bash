@@ -25,7 +25,10 @@ __sg_dump() {
 
 __sg_finish() {
   __sg_dump after
-  if [[ -n ${!:-} && -n $(builtin jobs -pr) ]]; then
+  # Bash 4.4 has no way to give `$!` a default.
+  local -
+  builtin set +u
+  if [[ -n $! && -n $(builtin jobs -pr) ]]; then
     # Only the runner writes to the lifeline, so this ends the cell's background jobs when the runner is gone.
     (
       (

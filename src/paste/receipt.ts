@@ -40,7 +40,10 @@ export function readReceipt(pasted: string, id: string): Reading {
   const marks = [...text.matchAll(MARK)]
   const last = marks.findLast(([, each]) => each === id)
   if (!last) return withoutMark(text, marks.length > 0)
-  if (last[2] === 'refused]') return { problem: 'Your shell refused to run the cell, and said why in the terminal.' }
+  if (last[2] === 'refused]') {
+    const why = text.startsWith('Thecellhasasyntaxerror', last.index + last[0].length) ? ' for a syntax error' : ''
+    return { problem: `Your shell refused to run the cell${why}, and said why in the terminal.` }
+  }
   const [, payload, sum] = RECEIPT.exec(text.slice(last.index + last[0].length)) ?? []
   if (last[2] === 'begins]' || payload === undefined) {
     return { problem: `This is cut short. Wait for the line “[stepgate ${id} ends: …]”, and select down to it.` }

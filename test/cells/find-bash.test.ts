@@ -12,7 +12,9 @@ function withOldBash(box: Sandbox) {
 case "$1 $2" in
   --version*) echo 'GNU bash, version 3.2.57(1)-release' ;;
   '-ec [[ a == b ]]; :') ;;
-  *) exec /bin/bash -c 'exec -a "$0" /bin/bash "$@"' "$0" "$@" ;;
+  '-c echo "$BASH"') echo "$0" ;;
+  */driver.bash*) exec /bin/bash -c 'BASH=$1; shift; . "$0"' "$1" "$0" "$2" ;;
+  *) PS1='reader> ' exec /bin/bash "$@" ;;
 esac`
   box.write('old/bash', script)
   fs.chmodSync(box.path('old/bash'), 0o700)

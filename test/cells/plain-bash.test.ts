@@ -67,7 +67,7 @@ describe.for([
     await fc.assert(
       fc.asyncProperty(cells, async (code) => {
         box.write('assigned', '')
-        const flags = ['-euo', 'pipefail', '-O', 'inherit_errexit']
+        const flags = ['--norc', '-euo', 'pipefail', '-O', 'inherit_errexit']
         const plain = spawnSync('bash', [...flags, '-c', code], { cwd: box.work, env: { PATH }, encoding: 'utf8' })
         const assigned = [...box.read('assigned')!.matchAll(/^0 (\w) (\d)$/gm)].map(([, ...pair]) => pair)
         const { status, output, changes } = await lane.execute('sh', {

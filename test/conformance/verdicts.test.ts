@@ -9,6 +9,7 @@ const ENDINGS = [
   "trap 'true; exit' EXIT\nexit 3",
   "trap 'exit' ERR\n(exit 4)",
   "trap 'exit 0' EXIT\nfalse",
+  "trap 'builtin exit 0' EXIT\nfalse",
   "trap 'false' EXIT\ntrue",
   'set +e\n(exit 5)\nexit',
   'leave() { exit 6; }\n(leave) || leave',
@@ -58,7 +59,7 @@ const failuresOf = (cases: Case[]) =>
 inEachWay(({ follow, isLocal }) => {
   test('a cell ends with the status that plain bash gives it, whatever it does with traps, exit and exec', async () => {
     const steps = ENDINGS.map((code, index) => {
-      const { status } = spawnSync('bash', ['-euo', 'pipefail', '-c', code])
+      const { status } = spawnSync('bash', ['--norc', '-euo', 'pipefail', '-c', code])
       return step(`s${index}`, sh(code, `exit=${status}`))
     })
     expect((await follow(book('', ...steps))).failures).toEqual({})

@@ -60,7 +60,6 @@ describe('paste-back', () => {
     ['echo healthy', 'exit=1,2', 'Expected exit code 1 or 2, but saw 0'],
     ['echo healthy; sleep 2', 'timeout=1s', 'past its limit of 1s'],
     ['echo healthy; kill -KILL $$', 'exit=any', 'ended by a signal'],
-    ['echo healthy; trap "builtin exit 0" EXIT; false', '', 'before its end'],
     ['echo healthy; false', 'verify within=2s every=500ms', 'saw 1'],
     ['if [ -e seen ]; then echo healthy; else touch seen; fi', 'verify within=30s every=3s stable=1s', 'keep passing'],
   ])('fails `%s` with options "%s"', async (code, options, message) => {

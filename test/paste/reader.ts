@@ -62,6 +62,9 @@ export async function startReaderOf(data: PasteData, box: Sandbox, { kind, input
       expect(pasteBack(output), output.slice(-1500)).toMatchObject({ outcome: 'passed' })
     }
   }
-  const override = () => record(progress, here().key, { status: 'overridden', at: 0, id: order().id })
+  const override = () => {
+    const { id } = order()
+    record(progress, here().key, { status: 'overridden', at: 0, id: progress.failures?.[id] ? undefined : id })
+  }
   return { box, data, progress, shell, newShell, walk, order, pasteBack, next, finish, override }
 }

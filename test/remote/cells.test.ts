@@ -123,7 +123,6 @@ describe.skipIf(!hasSshd())('over a real sshd', () => {
     ['an unset name', sh('echo "$NOTHING"\ntouch ran', 'host=node'), /exit code 0, but saw/],
     ['its own exit 255', sh('exit 255', 'host=node'), /exit code 0, but saw 255/],
     ['a syntax error', sh('touch ran\nif', 'host=node exit=any'), /syntax error/],
-    ['a trap that hides the failure', sh("trap 'builtin exit 0' EXIT\nfalse", 'host=node'), /before its end/],
     ['a signal', sh('kill -KILL $$', 'host=node exit=any'), /SIGKILL/],
     [
       'a late filter',

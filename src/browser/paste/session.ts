@@ -74,7 +74,9 @@ export class Session {
   settle(key: string, status: Exclude<Result['status'], 'passed'>, order?: Order): void {
     const unknown = order ? namesAtRisk(this.data, order.cell) : []
     const learned = Object.fromEntries(unknown.map((name) => [name, null]))
-    record(this.progress, key, { status, at: Date.now(), id: order?.id, learned })
+    // The shell cannot tell that the page has failed a cell, so later cells must not start from what that one left.
+    const id = order && !this.hasFailed(order) ? order.id : undefined
+    record(this.progress, key, { status, at: Date.now(), id, learned })
     this.#update()
   }
 
