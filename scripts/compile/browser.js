@@ -5,7 +5,7 @@ import path from 'node:path'
 
 const outdir = process.argv[2] ?? 'dist/browser'
 const ENTRIES = {
-  notebook: ['src/browser/main.ts', 'src/browser/styles/index.css'],
+  notebook: ['src/browser/notebook/main.ts', 'src/browser/styles/index.css'],
   published: ['src/browser/paste/published.ts', 'src/browser/paste/published.css'],
 }
 
@@ -35,7 +35,7 @@ const shared = {
 }
 const { metafile } = await build({
   ...shared,
-  entryPoints: ['src/browser/paste/checker-worker.ts'],
+  entryPoints: ['src/browser/checker/worker.ts'],
   entryNames: 'published-checker-[hash]',
   metafile: true,
 })

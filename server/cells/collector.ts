@@ -1,7 +1,5 @@
 import type { Output } from '../../src/expect/verdict.ts'
-
-/** Judged output is held in memory whole, since a verdict on a part of it would prove nothing. */
-export const MAX_JUDGED_MEGABYTES = 64
+import { MAX_JUDGED_MEGABYTES } from '../../src/runbook/limits.ts'
 
 type Stream = 'stdout' | 'stderr' | 'unread'
 

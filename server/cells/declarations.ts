@@ -1,5 +1,6 @@
 // Reads what bash's `declare -p` and `declare -f` print. Text here is latin1, so one character is one byte.
 import { isUtf8 } from 'node:buffer'
+import { quote } from '../../src/shell/quote.ts'
 
 export interface Declaration {
   /** Attribute letters, such as `x` or `A`. */
@@ -66,11 +67,6 @@ function unquotePiece(piece: string): string {
   return piece.slice(2, -1).replace(/\\(?:([0-7]{1,3})|(.))/gs, (_, octal?: string, letter: string = '') => {
     return octal ? String.fromCharCode(parseInt(octal, 8)) : (ESCAPES[letter] ?? letter)
   })
-}
-
-/** Text as one shell word. */
-export function quote(text: string): string {
-  return `'${text.replaceAll("'", String.raw`'\''`)}'`
 }
 
 /** Bytes that are not UTF-8 cannot be a JSON string, so they are spelt out for bash. */

@@ -1,11 +1,11 @@
-import type { Output } from '../../src/expect/verdict.ts'
+import type { Outcome } from '../../src/run/judgement.ts'
 import { Collector } from './collector.ts'
 import { unquote } from './declarations.ts'
 import { Keyboard } from './keyboard.ts'
-import type { Ending, Job, Language } from './language.ts'
+import type { Job, Language } from './language.ts'
 import { upTo, withoutNotes } from './marker.ts'
-import { type ProcessRow, readProcessTable, sessionName } from './process-table.ts'
-import { type CellIdentity, processesOfCell } from './process-tree.ts'
+import { readProcessTable, sessionName, type ProcessRow } from './process-table.ts'
+import { processesOfCell, type CellIdentity } from './process-tree.ts'
 import { signalAll, stopCell } from './stopping.ts'
 import type { Channel, Terminal } from './terminal.ts'
 
@@ -24,10 +24,7 @@ export interface Task extends Pick<Job, 'code' | 'file' | 'snapshot' | 'watched'
   secretMark?: string
 }
 
-export interface Outcome extends Ending {
-  status: number
-  /** Missing where there was more than can be judged. */
-  output?: Output
+export interface ProcessOutcome extends Outcome {
   /** Ids of processes that were told to stop and did not. */
   survivors: number[]
 }
@@ -40,7 +37,7 @@ const TRAILING_MS = { filter: 2000, job: 50 }
 
 /** One process of one cell, from its order to its last byte. */
 export class Execution {
-  readonly outcome: Promise<Outcome>
+  readonly outcome: Promise<ProcessOutcome>
   readonly #terminal: Terminal
   readonly #keyboard: Keyboard
   #identity?: CellIdentity
@@ -82,7 +79,7 @@ export class Execution {
     return this.#identity ? processesOfCell(readProcessTable(), this.#identity) : []
   }
 
-  async #run(language: Language, env: NodeJS.ProcessEnv, task: Task): Promise<Outcome> {
+  async #run(language: Language, env: NodeJS.ProcessEnv, task: Task): Promise<ProcessOutcome> {
     const { reading, show, onSecret, code, file, snapshot, watched, isDiscreet } = task
     const terminal = this.#terminal
     const { pid, group } = await terminal.nextSpare()

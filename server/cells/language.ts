@@ -1,5 +1,5 @@
-import type { Break } from '../../src/remote/reach.ts'
-import type { OpenChanges, Snapshot } from './snapshot.ts'
+import type { Ending } from '../../src/run/judgement.ts'
+import type { Snapshot } from '../../src/run/values.ts'
 import type { Reports } from './terminal.ts'
 
 export interface Job {
@@ -15,22 +15,6 @@ export interface Job {
   pipes?: { stdout: string; stderr: string }
   /** Typing that an earlier cell left unread must not answer this cell's prompt. */
   dropTyping: boolean
-}
-
-/** How a cell's process ended, beyond its status. */
-export interface Ending {
-  /** Missing if it never got to say. */
-  changes?: OpenChanges
-  /** Why none of its code ran. */
-  notStarted?: string
-  /** A command that it ended on could not be run, whatever status the cell came to. */
-  hasUnrunCommand?: boolean
-  /** Of a zx cell: what its commands printed, and its script never read. */
-  unread?: string
-  /** What it threw. */
-  error?: string
-  /** Of a cell on another host: how the connection kept its end from being seen. */
-  broken?: Break
 }
 
 /** One kind of cell. */

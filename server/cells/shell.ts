@@ -1,12 +1,14 @@
 import fs from 'node:fs'
 import path from 'node:path'
+import { describeSyntaxError } from '../../src/run/judgement.ts'
 import prelude from '../../src/shell/prelude.bash'
+import { quote } from '../../src/shell/quote.ts'
 import { RUN_CELL } from '../../src/shell/run-cell.ts'
-import { findBash } from './find-bash.ts'
+import { loadScript } from '../../src/shell/snapshot.ts'
 import start from './cell.bash'
-import { quote } from './declarations.ts'
+import { findBash } from './find-bash.ts'
 import { DROP_TYPING, type Language } from './language.ts'
-import { changesIn, loadScript } from './snapshot.ts'
+import { changesIn } from './snapshot.ts'
 
 export const shell: Language = {
   spare(folder) {
@@ -26,14 +28,8 @@ export const shell: Language = {
   },
 
   ending(reports) {
-    const complaint = reports
-      .get('syntax')
-      ?.toString()
-      .replace(/^cell: (-c: )?/gm, '')
-    if (complaint !== undefined)
-      return {
-        notStarted: `The cell has a syntax error, so none of it ran: ${complaint || 'bash does not say where.'}`,
-      }
+    const complaint = reports.get('syntax')?.toString()
+    if (complaint !== undefined) return { notStarted: describeSyntaxError(complaint) }
     if (!reports.has('before-cwd'))
       return { notStarted: 'Bash could not load the values for the cell, so none of it ran.' }
     return { changes: changesIn(reports), hasUnrunCommand: reports.has('unrun') }

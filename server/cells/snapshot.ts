@@ -1,31 +1,16 @@
-// Shell state on its way into a cell, and what the cell changed on its way out.
+// Reads what a shell cell changed, and turns shell state into a program's environment.
 import { isUtf8 } from 'node:buffer'
+import {
+  noChanges,
+  type OpenChanges,
+  type OpenFunction,
+  type OpenVariable,
+  type Snapshot,
+} from '../../src/run/values.ts'
 import { VARIABLE_NAME } from '../../src/runbook/template.ts'
-import type { ShellFunction, Variable } from '../../src/run/values.ts'
-import { type Declaration, quote, quoteBytes, readDeclarations, readFunctions, unquote } from './declarations.ts'
+import { NOT_CARRIED } from '../../src/shell/snapshot.ts'
+import { quoteBytes, readDeclarations, readFunctions, unquote, type Declaration } from './declarations.ts'
 import type { Reports } from './terminal.ts'
-
-export type OpenVariable = Extract<Variable, { value: string } | { declaration: string }>
-export type OpenFunction = Exclude<ShellFunction, { withheld: number }>
-
-/** What lies over the starting environment, secrets included. `null` means unset. */
-export interface Snapshot {
-  variables: Map<string, OpenVariable | null>
-  functions: Map<string, OpenFunction | null>
-  cwd: string
-  /** In octal. Missing while it is the one that the runner was started with. */
-  umask?: string
-}
-
-export type OpenChanges = Omit<Snapshot, 'cwd'> & { cwd?: string }
-
-/** Bash keeps these itself, or they are shell options by another name. */
-const NOT_CARRIED =
-  /^(__sg_.*|BASH(_(?!ENV$).*|PID|OPTS)?|_|S?RANDOM|SECONDS|EPOCH(SECONDS|REALTIME)|LINENO|PIPESTATUS|FUNCNAME|PWD|SHLVL|DIRSTACK|GROUPS|HISTCMD|SHELLOPTS|OPTIND|POSIXLY_CORRECT|LINES|COLUMNS)$/
-
-export function noChanges(): OpenChanges {
-  return { variables: new Map(), functions: new Map() }
-}
 
 /** All the text that it holds, so that a secret can be found in it. An array's elements are a line each. */
 export function textOf(thing: OpenVariable | OpenFunction): string {
@@ -38,21 +23,6 @@ export function textOf(thing: OpenVariable | OpenFunction): string {
       .replace(/^\((\[\d+\]=)?| ?\)$/g, '')
       .replace(/(["']) \[\d+\]=/g, '$1\n'),
   ).toString()
-}
-
-/** The commands that give a fresh bash this state. */
-export function loadScript({ variables, functions, cwd, umask }: Snapshot): string {
-  const lines = [`__sg_enter ${quote(cwd)}`, umask ? `builtin umask ${quote(umask)}` : '']
-  for (const [name, variable] of variables) {
-    if (!variable) lines.push(`builtin unset -v ${name}`)
-    else if ('declaration' in variable) lines.push(`builtin unset -v ${name}`, `builtin ${variable.declaration}`)
-    else lines.push(`builtin declare ${variable.exported ? '-x' : '+x'} ${name}=${quote(variable.value)}`)
-  }
-  for (const [name, definition] of functions) {
-    lines.push(definition ? definition.text : `builtin unset -f ${quote(name)}`)
-    if (definition?.exported) lines.push(`builtin export -f ${quote(name)}`)
-  }
-  return lines.join('\n')
 }
 
 /** What a program started from this state would inherit. */
@@ -81,7 +51,7 @@ export function changesIn(reports: Reports): OpenChanges | undefined {
 
   const changes = noChanges()
   for (const [name, declaration] of differences(variablesAt('before'), variablesAt('after'))) {
-    if (VARIABLE_NAME.test(name) && !NOT_CARRIED.test(name)) {
+    if (VARIABLE_NAME.test(name) && !new RegExp(NOT_CARRIED).test(name)) {
       changes.variables.set(name, declaration && toVariable(name, declaration))
     }
   }

@@ -1,16 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import { printable } from '../../src/report/printable.ts'
+import { RunnerLost } from '../../src/run/client.ts'
 import { debtsOf, describeDebt } from '../../src/run/debts.ts'
 import { isFinished, titleOf } from '../../src/run/status.ts'
 import { openRollbacks, undoingFor, withOwnValues } from '../../src/run/undoing.ts'
 import { Refusal } from '../refusal.ts'
 import { folderFor, isFolder, replacementOf } from '../runner/folder.ts'
+import { Link } from '../runner/link.ts'
 import { liveOwner } from '../store/owner.ts'
 import { loadRun } from '../store/runs.ts'
 import { printActs } from './closing.ts'
 import { EXIT } from './exit.ts'
 import { givenInputs, type LockFlags, type PastIrreversible, type RunFlags } from './flags.ts'
-import { Link, RunnerLost } from './link.ts'
-import { plain } from './screen.ts'
 import { Session } from './session.ts'
 
 /** A command that was its own runner is given five seconds to leave. */
@@ -41,14 +42,14 @@ export async function abort(id: string, flags: AbortFlags): Promise<number> {
     const debts = debtsOf(link.state).map(describeDebt)
     if (debts.length && session.isInteractive && !(await agrees(`${debts.join(' ')} Abort all the same?`)))
       return EXIT.waiting
-    await session.insist(link, { type: 'abort', reason: flags.reason, seen: link.state.seen })
+    await link.insist({ type: 'abort', reason: flags.reason, seen: link.state.seen })
     await link.until(() => link.isAtRest)
     return EXIT.done
   })
 }
 
 async function stopFirst(id: string, agrees: () => Promise<boolean>): Promise<void> {
-  const link = await Link.open(id, 'detached')
+  const link = await Link.open(id, 'detached', 'terminal')
   try {
     if (!link.isAtRest && !(await agrees())) throw new Refusal(`Run ${id} is running. Add --yes to stop it first.`)
     await link.request({ type: 'stop' })
@@ -73,7 +74,7 @@ async function rollBack(session: Session, link: Link, flags: AbortFlags): Promis
     if (pointOfNoReturn && flags.pastIrreversible === undefined) continue
     const name = `"${titleOf(state, slot)}"${withOwnValues(state, act)}`
     if (!flags.yes && !asks) {
-      session.screen.line(`Rolling back ${plain(name)} runs its cells. Add --yes to say so.`)
+      session.screen.line(`Rolling back ${printable(name)} runs its cells. Add --yes to say so.`)
       return EXIT.waiting
     }
     if (asks && slot.step.rollback) session.narrator.showAside(state, slot, slot.step.rollback)
@@ -83,13 +84,13 @@ async function rollBack(session: Session, link: Link, flags: AbortFlags): Promis
     const request = { type: 'rollback', slot: slot.key, act: act.id, pastIrreversible, seen: state.seen } as const
     const folder = folderFor(state, request)
     const replacement = folder !== undefined && !isFolder(folder) && replacementOf(state, folder, cwd)
-    if (replacement) await session.insist(link, replacement)
+    if (replacement) await link.insist(replacement)
     // One folder that has gone says nothing about where another's files are.
     if (replacement) cwd = undefined
-    await session.insist(link, request)
+    await link.insist(request)
     await session.watch(link)
     if (undoingFor(state, request)?.status !== 'passed') {
-      session.screen.line(`The rollback of ${plain(name)} did not pass, so the run is not aborted yet.`)
+      session.screen.line(`The rollback of ${printable(name)} did not pass, so the run is not aborted yet.`)
       return EXIT.failed
     }
   }

@@ -1,17 +1,18 @@
 // The last thing that `run` and `resume` print: where the run stands, and the commands that take it on.
+import { printable } from '../../src/report/printable.ts'
+import { describeRehearsal, summarise, summariseActs, type StepSummary } from '../../src/report/summary.ts'
+import { UNLOCKING, WAYS_ON, waysOnFrom } from '../../src/report/ways-on.ts'
 import { describeValues } from '../../src/run/acts.ts'
 import { matchedTroubles } from '../../src/run/asides.ts'
 import { describeDebt } from '../../src/run/debts.ts'
 import { currentSlots, hasFailed } from '../../src/run/frontier.ts'
 import { lockWayOf } from '../../src/run/lock.ts'
-import { refusalOf } from '../../src/run/permit.ts'
 import type { RunState, Slot } from '../../src/run/state.ts'
 import { isFinished } from '../../src/run/status.ts'
-import { describeRehearsal, type StepSummary, summarise, summariseActs } from '../../src/run/summary.ts'
 import { openRollbacks, UNDOING_WORDS } from '../../src/run/undoing.ts'
-import { quote } from '../cells/declarations.ts'
+import { quoteIfNeeded } from '../../src/shell/quote.ts'
 import type { RunFlags } from './flags.ts'
-import { indent, plain, type Screen } from './screen.ts'
+import { indent, type Screen } from './screen.ts'
 
 /** A longer list would push the step that matters off the screen, so only the unusual ones are named. */
 const MAX_LISTED_STEPS = 30
@@ -23,18 +24,18 @@ export function printClosing(state: RunState, screen: Screen, flags: RunFlags): 
   screen.line(`\n${screen.style('bold', '━━ Summary')}`)
   for (const step of steps.length > MAX_LISTED_STEPS ? steps.filter((step) => !isUsual(step)) : steps) {
     screen.line(
-      `${screen.badge(step.status, 10)} ${plain(step.title)}  ${screen.style('dim', plain(step.key))}${step.irreversible ? screen.style('red', '  irreversible') : ''}`,
+      `${screen.badge(step.status, 10)} ${printable(step.title)}  ${screen.style('dim', printable(step.key))}${step.irreversible ? screen.style('red', '  irreversible') : ''}`,
     )
-    if (step.message && !isUsual(step)) screen.line(indent(plain(step.message), ' '.repeat(13)))
+    if (step.message && !isUsual(step)) screen.line(indent(printable(step.message), ' '.repeat(13)))
   }
   const counts = [...Map.groupBy(steps, (step) => step.status)].map(([name, { length }]) => `${length} ${name}`)
   screen.line(
     `\nRun ${run} ${status === 'passed' ? 'is complete' : status === 'failed' ? 'has failed' : `is ${status}`}: ${counts.join(', ')}.`,
   )
 
-  if (summary.rehearsal) screen.line(screen.style('magenta', plain(describeRehearsal(summary.rehearsal))))
-  if (summary.lockProblem) screen.line(screen.style('yellow', `▲ ${plain(summary.lockProblem)}`))
-  for (const debt of summary.owes) screen.line(screen.style('yellow', `▲ ${plain(describeDebt(debt))}`))
+  if (summary.rehearsal) screen.line(screen.style('magenta', printable(describeRehearsal(summary.rehearsal))))
+  if (summary.lockProblem) screen.line(screen.style('yellow', `▲ ${printable(summary.lockProblem)}`))
+  for (const debt of summary.owes) screen.line(screen.style('yellow', `▲ ${printable(describeDebt(debt))}`))
   if (summary.acts) printActs(state, screen, 'What has acted, newest first')
 
   const [slot] = isFinished(state) ? [] : currentSlots(state)
@@ -55,11 +56,17 @@ export function printClosing(state: RunState, screen: Screen, flags: RunFlags): 
     commands.push([`abort ${run}`, `end the run${state.hasLock ? ', and free its lock' : ''}`])
   const width = Math.max(...commands.map(([command = '']) => command.length))
   for (const [command = '', meaning] of commands) {
-    screen.line(`  stepgate ${plain(command).padEnd(width)}  ${screen.style('dim', `# ${plain(meaning ?? '')}`)}`)
+    screen.line(
+      `  stepgate ${printable(command).padEnd(width)}  ${screen.style('dim', `# ${printable(meaning ?? '')}`)}`,
+    )
   }
   const { length: failures } = slot && !state.isAborting ? currentSlots(state).filter(hasFailed) : []
   if (failures > 1)
-    screen.line(plain(`  To mean all ${failures} items that did not pass, write --step ${word(slot?.step.id ?? '')}.`))
+    screen.line(
+      printable(
+        `  To mean all ${failures} items that did not pass, write --step ${quoteIfNeeded(slot?.step.id ?? '')}.`,
+      ),
+    )
   if (flags.json) process.stdout.write(`${JSON.stringify(summary, undefined, 2)}\n`)
 }
 
@@ -68,14 +75,14 @@ export function printActs(state: RunState, screen: Screen, heading: string): voi
   const acts = summariseActs(state)
   if (acts.length) screen.line(`\n${screen.style('bold', `${heading}:`)}`)
   for (const { step, title, values, undo } of acts) {
-    const name = `${plain(title)}  ${screen.style('dim', plain(step))}${values ? plain(` with ${describeValues(values)}`) : ''}`
+    const name = `${printable(title)}  ${screen.style('dim', printable(step))}${values ? printable(` with ${describeValues(values)}`) : ''}`
     screen.line(`  ${name}: ${screen.style(undo === 'passed' ? 'green' : 'yellow', UNDOING_WORDS[undo])}`)
   }
 }
 
 /** With `--step`, a command that is run a second time, or too late, does nothing. */
 function resumeAt({ created }: RunState, slot: Slot | undefined): string {
-  return `resume ${created.run} --step ${word(slot?.key ?? '')}`
+  return `resume ${created.run} --step ${quoteIfNeeded(slot?.key ?? '')}`
 }
 
 /** What a person can do about a lock that stands in the way. */
@@ -83,14 +90,9 @@ export function lockCommands(state: RunState, slot: Slot): [string, string][] {
   const { question } = slot
   const { lock = '' } = state.created
   const way = lockWayOf(state)
-  if (way === 'retake') return [[`${resumeAt(state, slot)} --retake-lock REASON`, 'ask for the lock again, on record']]
-  if (way === 'waive') return [[`${resumeAt(state, slot)} --without-lock REASON`, 'go on until it answers, on record']]
+  if (way) return [[`${resumeAt(state, slot)} ${WAYS_ON[way].flag}`, WAYS_ON[way].meaning]]
   const holder = question?.kind === 'lock' && question.holder
-  return holder ? [[`unlock ${word(lock)} --run ${word(holder)} --reason TEXT`, 'take the lock away, on record']] : []
-}
-
-function word(text: string): string {
-  return /^[\w./=-]+$/.test(text) ? text : quote(text)
+  return holder ? [[`unlock ${quoteIfNeeded(lock)} --run ${quoteIfNeeded(holder)} --reason TEXT`, UNLOCKING]] : []
 }
 
 function waysOn(state: RunState, slot: Slot): [string, string][] {
@@ -98,26 +100,14 @@ function waysOn(state: RunState, slot: Slot): [string, string][] {
   if (phase === 'running') return [['', 'follow it again']]
   if (state.lockTrouble?.kind === 'lost') return []
   if (question?.kind === 'attest' || question?.kind === 'type') {
-    const answer = word(question.kind === 'type' ? `${key}=${question.text}` : key)
+    const answer = quoteIfNeeded(question.kind === 'type' ? `${key}=${question.text}` : key)
     const forAnyValue: [string, string] = ['--confirm-all', 'confirm it, whatever value the checks give next']
     return [[`--confirm ${answer}`, 'confirm it, and go on'], ...(question.changed?.isRepeated ? [forAnyValue] : [])]
   }
-  if (question?.kind === 'debt') {
-    return [
-      ['--rerun', 'do the step for those values'],
-      ['--override REASON', 'it has been done by hand, or need not be: on record'],
-    ]
-  }
   if (question?.kind === 'input') return [[question.names.map((name) => `--input ${name}=VALUE`).join(' '), 'give it']]
-  if (phase !== 'failed' && phase !== 'unknown') return [['--yes', 'go on; in a terminal, leave out --yes to be asked']]
-
-  const go = { slot: key, pace: 'step' as const, seen: state.seen }
-  const ways: [string, string][] = [['--rerun', 'the step again, from its top']]
-  if (!refusalOf(state, { type: 'recheck', ...go }, false))
-    ways.push(['--recheck', 'only the checks after its last action'])
-  ways.push(['--from STEP', 'go back to an earlier step'])
-  if (!refusalOf(state, { type: 'override', reason: 'to come', ...go }, false))
-    ways.push(['--override REASON', 'accept it, on record'])
+  if (!hasFailed(slot) && question?.kind !== 'debt')
+    return [['--yes', 'go on; in a terminal, leave out --yes to be asked']]
+  const ways = waysOnFrom(state, slot).map(({ flag, meaning }): [string, string] => [flag, meaning])
   for (const { id, parts } of matchedTroubles(state, slot)) {
     if (parts.length) ways.push([`--trouble ${id}`, 'run the cells of this symptom'])
   }

@@ -1,11 +1,11 @@
 import path from 'node:path'
 import schema from '../../src/runbook/front-matter.schema.json' with { type: 'json' }
-import { quote } from '../cells/declarations.ts'
+import { quote } from '../../src/shell/quote.ts'
 import { ENTRANCE, libraryFiles } from '../init/library.ts'
 import starter from '../init/starter.mdx'
 import { writeNew, type NewFile } from '../init/write.ts'
 import { EXIT } from './exit.ts'
-import { plain } from './screen.ts'
+import { printable } from '../../src/report/printable.ts'
 
 export interface InitFlags {
   from?: string
@@ -34,6 +34,6 @@ export function init(folder: string, flags: InitFlags): number {
   const tops = (some: NewFile[]): string =>
     [...new Set(some.map(({ name }) => path.join(folder, name.replace(/\/.*/, '/'))))].join(' and ')
   const outcome = written.length ? `Wrote ${tops(written)}` : `Already there, and unchanged: ${tops(files)}`
-  console.log(plain([outcome, ...(flags.schema ? [] : nextSteps(folder, flags))].join('\n')))
+  console.log(printable([outcome, ...(flags.schema ? [] : nextSteps(folder, flags))].join('\n')))
   return EXIT.done
 }

@@ -13,9 +13,9 @@ export function prepareJunit(file: string): void {
 }
 
 export async function writeJunit(file: string, id: string): Promise<void> {
-  const [{ junitReport }, { recordOf }] = await Promise.all([
-    import('../report/junit.ts'),
-    import('../report/record.ts'),
+  const [{ junitReport }, { readRecord }] = await Promise.all([
+    import('../../src/report/junit.ts'),
+    import('../store/record.ts'),
   ])
-  fs.writeFileSync(file, junitReport(recordOf(id)))
+  fs.writeFileSync(file, junitReport(readRecord(id)))
 }

@@ -1,4 +1,4 @@
-import type { Link } from './link.ts'
+import type { Link } from '../runner/link.ts'
 import type { Questions } from './questions.ts'
 import type { Screen } from './screen.ts'
 import type { Narrator } from './narrator.ts'

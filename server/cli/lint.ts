@@ -7,7 +7,7 @@ import { MACHINE } from '../lint/host.ts'
 import { hasShellcheck, shellcheck } from '../lint/shellcheck.ts'
 import { Refusal } from '../refusal.ts'
 import { EXIT } from './exit.ts'
-import { plain } from './screen.ts'
+import { printable } from '../../src/report/printable.ts'
 
 export interface LintFlags {
   format: 'text' | 'json' | 'github'
@@ -39,7 +39,7 @@ export function lint(paths: string[], flags: LintFlags): number {
     )
   } else {
     for (const found of diagnostics) {
-      console.log(plain(flags.format === 'github' ? annotation(found) : `${formatDiagnostic(found)}\n`))
+      console.log(printable(flags.format === 'github' ? annotation(found) : `${formatDiagnostic(found)}\n`))
     }
     const found = diagnostics.length ? `${count(errors, 'error')} and ${count(warnings, 'warning')}` : 'No mistakes'
     const note =

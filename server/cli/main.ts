@@ -1,8 +1,11 @@
 // The command line. Each command is imported only when it is called, so that none pays for another's start-up.
+import '../runner/time-limit.ts'
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander'
 import manifest from '../../package.json' with { type: 'json' }
+import { printable } from '../../src/report/printable.ts'
+import { REPORT_FORMATS, type ReportFormat } from '../../src/report/record.ts'
+import { WAYS_ON } from '../../src/report/ways-on.ts'
 import { Refusal } from '../refusal.ts'
-import type { ReportFormat } from '../report/report.ts'
 import type { AbortFlags } from './abort.ts'
 import type { BuildFlags } from './build.ts'
 import { Cancelled, EXIT } from './exit.ts'
@@ -10,12 +13,10 @@ import type { RunFlags } from './flags.ts'
 import type { InitFlags } from './init.ts'
 import type { LintFlags } from './lint.ts'
 import type { ResumeFlags } from './resume.ts'
-import { plain } from './screen.ts'
 import type { ServeFlags } from './serve.ts'
 import type { UnlockFlags } from './unlock.ts'
-import '../runner/time-limit.ts'
 
-const WAYS_ON = ['rerun', 'recheck', 'override', 'from', 'trouble']
+const WAY_FLAGS = ['rerun', 'recheck', 'override', 'from', 'trouble']
 
 const program = new Command('stepgate')
   .description(manifest.description)
@@ -61,7 +62,7 @@ function withRunOptions(command: Command): Command {
 
 function wayOn(flags: string, description: string): Option {
   const option = new Option(flags, description).helpGroup('At a failed or unknown step:')
-  return option.conflicts(WAYS_ON.filter((name) => name !== option.name()))
+  return option.conflicts(WAY_FLAGS.filter((name) => name !== option.name()))
 }
 
 /** Leaves once the output has been taken, whatever else is still open. */
@@ -91,15 +92,15 @@ withRunOptions(program.command('resume'))
   .description('go on with a run, under the text that it started with')
   .argument('<run>', 'its id, as `stepgate runs` lists it')
   .option('--step <ID[item]>', 'do nothing unless the run stands at this step')
-  .addOption(wayOn('--rerun', 'run the step again, from its top'))
-  .addOption(wayOn('--recheck', 'run only the checks after its last action'))
-  .addOption(wayOn('--override <reason>', 'accept the cell that failed, on record, and go on'))
-  .addOption(wayOn('--from <step>', 'reopen this earlier step and all after it'))
+  .addOption(wayOn('--rerun', WAYS_ON.rerun.meaning))
+  .addOption(wayOn('--recheck', WAYS_ON.recheck.meaning))
+  .addOption(wayOn('--override <reason>', WAYS_ON.override.meaning))
+  .addOption(wayOn('--from <step>', WAYS_ON.from.meaning))
   .addOption(wayOn('--trouble <symptom>', "run a symptom's cells, and unlock nothing"))
   .option('--past-irreversible <reason>', 'with --from: go back past an irreversible step, on record')
   .optionsGroup('When the lock stands in the way:')
-  .option('--without-lock <reason>', 'go on for as long as the shared lock is out of reach, on record')
-  .addOption(new Option('--retake-lock <reason>', 'ask again for a lock that was taken away').conflicts('withoutLock'))
+  .option('--without-lock <reason>', WAYS_ON.waive.meaning)
+  .addOption(new Option('--retake-lock <reason>', WAYS_ON.retake.meaning).conflicts('withoutLock'))
   .action(async (id: string, flags: ResumeFlags) => finish(await (await import('./resume.ts')).resume(id, flags)))
 
 program
@@ -155,9 +156,10 @@ program
   .command('report')
   .description("write a run's record to stdout")
   .argument('<run>', 'its id')
-  .addOption(new Option('--format <format>', 'the kind of file').choices(['md', 'html', 'json', 'junit']).default('md'))
+  .addOption(new Option('--format <format>', 'the kind of file').choices(REPORT_FORMATS).default('md'))
   .action(async (id: string, { format }: { format: ReportFormat }) => {
-    process.stdout.write((await import('../report/report.ts')).renderReport(id, format))
+    const { renderReport } = await import('../../src/report/report.ts')
+    process.stdout.write(renderReport((await import('../store/record.ts')).readRecord(id), format))
     await finish(EXIT.done)
   })
 
@@ -209,6 +211,6 @@ program.parseAsync().catch((error: unknown) => {
   if (error instanceof CommanderError) return finish(error.exitCode ? EXIT.refused : EXIT.done)
   if (error instanceof Cancelled) return finish(EXIT.interrupted)
   if (!(error instanceof Refusal)) throw error
-  console.error(`stepgate: ${plain(error.message)}`)
+  console.error(`stepgate: ${printable(error.message)}`)
   return finish(EXIT.refused)
 })

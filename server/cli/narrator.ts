@@ -1,7 +1,6 @@
 import type { ShownLine, Verdict } from '../../src/expect/verdict.ts'
-import { withOwnValues } from '../../src/run/undoing.ts'
-import type { Aside, Cell } from '../../src/runbook/plan.ts'
-import { preview } from '../../src/runbook/template.ts'
+import { printable } from '../../src/report/printable.ts'
+import { describeRehearsal } from '../../src/report/summary.ts'
 import { matchedTroubles } from '../../src/run/asides.ts'
 import type { CellResult, RunEvent } from '../../src/run/events.ts'
 import { currentSlots, isSettled } from '../../src/run/frontier.ts'
@@ -9,20 +8,22 @@ import { describeLock } from '../../src/run/lock.ts'
 import { lookupFor } from '../../src/run/lookup.ts'
 import type { Attempt, RunState, Slot } from '../../src/run/state.ts'
 import { itemsOfSlot, titleOf } from '../../src/run/status.ts'
-import { describeRehearsal } from '../../src/run/summary.ts'
 import { isInBatch } from '../../src/run/tree.ts'
+import { withOwnValues } from '../../src/run/undoing.ts'
 import type { Watch } from '../../src/run/watch.ts'
 import type { RunnerMessage } from '../../src/run/wire.ts'
+import type { Aside, Cell } from '../../src/runbook/plan.ts'
+import { preview } from '../../src/runbook/template.ts'
 import { POINT_OF_NO_RETURN } from '../../src/runbook/wording.ts'
+import type { LinkObserver } from '../runner/link.ts'
 import { Chorus } from './chorus.ts'
-import type { Observer } from './link.ts'
 import { lockCommands } from './closing.ts'
 import { formatProse } from './prose.ts'
-import { indent, plain, type Screen } from './screen.ts'
+import { indent, type Screen } from './screen.ts'
 import { describeProcess, formatSeconds } from './watch-text.ts'
 
 /** Tells a run in the terminal as it happens. */
-export class Narrator implements Observer {
+export class Narrator implements LinkObserver {
   readonly chorus = new Chorus((text) => this.#screen.raw(text))
   readonly #screen: Screen
   /** For each running attempt that is one of a batch: what its lines begin with. */
@@ -41,8 +42,10 @@ export class Narrator implements Observer {
 
   found(state: RunState): void {
     const { plan, run, rehearsal } = state.created
-    if (rehearsal) this.#screen.line(this.#screen.style('magenta', plain(describeRehearsal(rehearsal))))
-    this.#screen.line(`${this.#screen.style('bold', plain(plan.title))}  ${this.#screen.style('dim', `run ${run}`)}`)
+    if (rehearsal) this.#screen.line(this.#screen.style('magenta', printable(describeRehearsal(rehearsal))))
+    this.#screen.line(
+      `${this.#screen.style('bold', printable(plan.title))}  ${this.#screen.style('dim', `run ${run}`)}`,
+    )
     for (const slot of currentSlots(state)) {
       const part = slot.parts.findIndex(({ status }) => status === 'running')
       if (part >= 0) this.#cell(state, slot, part)
@@ -60,7 +63,7 @@ export class Narrator implements Observer {
     else this.#screen.raw(text)
   }
 
-  live(message: RunnerMessage, state: RunState): void {
+  message(message: RunnerMessage, state: RunState): void {
     if (message.type === 'watch') return this.#watch(state, message.watch)
     if (message.type !== 'polling' || !message.polling.last) return
     const { tries, deadline, stableAt, last } = message.polling
@@ -68,7 +71,7 @@ export class Narrator implements Observer {
     const finding = stableAt
       ? `passing, and has to for ${until(stableAt)} more`
       : `not yet: ${last.message?.split('\n')[0]}`
-    this.#screen.line(this.#screen.style('dim', `  try ${tries}, ${until(deadline)} left: ${plain(finding)}`))
+    this.#screen.line(this.#screen.style('dim', `  try ${tries}, ${until(deadline)} left: ${printable(finding)}`))
   }
 
   event(event: RunEvent, state: RunState): void {
@@ -83,11 +86,11 @@ export class Narrator implements Observer {
     const key = 'slot' in event ? event.slot : 'attempt' in event ? state.attempts[event.attempt - 1]?.slot : undefined
     const slot = state.slots.get(key ?? '')
     if (event.type === 'group-skipped')
-      this.#screen.line(`\n${this.#screen.badge('skipped')} ${plain(event.group)}: ${plain(event.reason)}`)
+      this.#screen.line(`\n${this.#screen.badge('skipped')} ${printable(event.group)}: ${printable(event.reason)}`)
     const attempt = 'attempt' in event ? state.attempts[event.attempt - 1] : undefined
     if (attempt?.aside) return this.#asideEvent(state, attempt, attempt.aside, event)
     if (event.type === 'lock-taken')
-      this.#screen.line(this.#screen.style('dim', plain(`This run holds the lock ${describeLock(state.created)}.`)))
+      this.#screen.line(this.#screen.style('dim', printable(`This run holds the lock ${describeLock(state.created)}.`)))
     if (!slot) return
     if (event.type === 'step-paused' && event.question?.kind === 'lock')
       this.#lockWait(state, slot, event.question.text)
@@ -110,7 +113,7 @@ export class Narrator implements Observer {
       aside.kind === 'trouble'
         ? `Symptom: ${preview(aside.title, lookupFor(state, slot))}`
         : `Rollback of "${titleOf(state, slot)}"`
-    screen.line(`\n${screen.style(['bold', 'yellow'], `▲ ${plain(title)}`)}`)
+    screen.line(`\n${screen.style(['bold', 'yellow'], `▲ ${printable(title)}`)}`)
     aside.prose.forEach((text, index) => {
       const cell = aside.parts[index]
       if (text) screen.line(formatProse(text, screen))
@@ -120,9 +123,9 @@ export class Narrator implements Observer {
 
   #lockWait(state: RunState, slot: Slot, text: string): void {
     const screen = this.#screen
-    screen.line(`${screen.badge('waiting')} ${plain(text)}`)
+    screen.line(`${screen.badge('waiting')} ${printable(text)}`)
     for (const [command, meaning] of lockCommands(state, slot)) {
-      if (this.#isNews(command)) screen.line(screen.style('dim', plain(`  To ${meaning}: stepgate ${command}`)))
+      if (this.#isNews(command)) screen.line(screen.style('dim', printable(`  To ${meaning}: stepgate ${command}`)))
     }
   }
 
@@ -142,11 +145,11 @@ export class Narrator implements Observer {
       aside.kind === 'trouble' ? `symptom ${aside.id}` : `rollback of ${slot}${act ? withOwnValues(state, act) : ''}`
     const beside = act?.slot ?? state.slots.get(slot)
     if (event.type === 'aside-started' && beside)
-      screen.line(`\n${screen.style('bold', `━━ ${plain(name)}`)}\n${this.#listing(state, beside, cell)}`)
+      screen.line(`\n${screen.style('bold', `━━ ${printable(name)}`)}\n${this.#listing(state, beside, cell)}`)
     if (event.type !== 'cell-ended') return
     this.#result(event)
     screen.line(
-      `${screen.badge(event.outcome)} ${plain(name)}${event.message ? `\n${indent(plain(event.message), '  ')}` : ''}`,
+      `${screen.badge(event.outcome)} ${printable(name)}${event.message ? `\n${indent(printable(event.message), '  ')}` : ''}`,
     )
   }
 
@@ -164,7 +167,7 @@ export class Narrator implements Observer {
         ...processes.map(describeProcess),
         remedy,
       ]
-      this.#screen.line(this.#screen.style('yellow', plain(lines.join('\n'))))
+      this.#screen.line(this.#screen.style('yellow', printable(lines.join('\n'))))
     } else if (minutes && this.#isNews(`silence ${attempt} ${silentSince} ${minutes}`)) {
       this.#screen.line(this.#screen.style('dim', `  ${times}.`))
     }
@@ -176,9 +179,9 @@ export class Narrator implements Observer {
       this.showUpTo(state, slot, slot.step.parts.length)
     if (slot.phase === 'skipped') this.#screen.line()
     this.#screen.line(
-      `${this.#screen.badge(slot.phase === 'idle' ? 'waiting' : slot.phase)} ${plain(titleOf(state, slot))}${isInBatch(slot) ? `  ${this.#screen.style('dim', plain(slot.key))}` : ''}`,
+      `${this.#screen.badge(slot.phase === 'idle' ? 'waiting' : slot.phase)} ${printable(titleOf(state, slot))}${isInBatch(slot) ? `  ${this.#screen.style('dim', printable(slot.key))}` : ''}`,
     )
-    if (slot.message) this.#screen.line(indent(plain(slot.message), '  '))
+    if (slot.message) this.#screen.line(indent(printable(slot.message), '  '))
     this.#symptoms(state, slot)
   }
 
@@ -188,7 +191,7 @@ export class Narrator implements Observer {
     const { parts, prose } = slot.step
     if (!this.#shown.has(slot)) {
       screen.line(
-        `\n${screen.style('bold', `━━ ${state.created.rehearsal ? '(rehearsal) ' : ''}${plain(titleOf(state, slot))}`)}  ${screen.style('dim', plain(slot.key))}`,
+        `\n${screen.style('bold', `━━ ${state.created.rehearsal ? '(rehearsal) ' : ''}${printable(titleOf(state, slot))}`)}  ${screen.style('dim', printable(slot.key))}`,
       )
       if (slot.step.irreversible) screen.line(screen.style(['bold', 'red'], `▲ ${POINT_OF_NO_RETURN}`))
     }
@@ -196,7 +199,7 @@ export class Narrator implements Observer {
     for (let index = first; index <= last; index++) {
       const [text, part] = [prose[index], parts[index]]
       if (text) screen.line(`\n${formatProse(text, screen)}\n`)
-      if (part?.kind === 'confirmation') screen.line(`${screen.style('cyan', 'Confirm:')} ${plain(part.text)}`)
+      if (part?.kind === 'confirmation') screen.line(`${screen.style('cyan', 'Confirm:')} ${printable(part.text)}`)
       if (part?.kind === 'cell') screen.line(this.#listing(state, slot, part))
     }
     this.#shown.set(slot, Math.max(first, last + 1))
@@ -205,7 +208,7 @@ export class Narrator implements Observer {
   #cell(state: RunState, slot: Slot, index: number): void {
     const cell = slot.step.parts[index]
     if (isInBatch(slot)) {
-      const label = this.#screen.style('cyan', `[${plain(itemsOfSlot(slot).join(' '))}] `)
+      const label = this.#screen.style('cyan', `[${printable(itemsOfSlot(slot).join(' '))}] `)
       this.#labels.set(slot.parts[index]?.attempt ?? 0, label)
       // The first item has shown the code for all.
       if (currentSlots(state).some((other) => other !== slot && (this.#shown.get(other) ?? 0) > index)) return
@@ -215,13 +218,13 @@ export class Narrator implements Observer {
     if (wasShown && cell?.kind === 'cell') {
       const name =
         cell.title === undefined ? cell.code.trim().split('\n')[0] : preview(cell.title, lookupFor(state, slot))
-      this.#screen.line(this.#screen.style('dim', `▶ ${plain(name ?? '')}`))
+      this.#screen.line(this.#screen.style('dim', `▶ ${printable(name ?? '')}`))
     }
   }
 
   #listing(state: RunState, slot: Slot, cell: Cell): string {
     const dim = (text: string): string => this.#screen.style('dim', text)
-    const filled = (template: string): string => plain(preview(template, lookupFor(state, slot)))
+    const filled = (template: string): string => printable(preview(template, lookupFor(state, slot)))
     const caption = [
       cell.verify ? 'check' : 'action',
       cell.lang,
@@ -234,19 +237,19 @@ export class Narrator implements Observer {
       dim(`├ expect${mode === 'lines' ? '' : ` ${mode}`}`),
       indent(filled(body), dim('│ ')),
     ])
-    return [dim(`┌ ${caption}`), indent(plain(cell.code), dim('│ ')), ...expected, dim('└')].join('\n')
+    return [dim(`┌ ${caption}`), indent(printable(cell.code), dim('│ ')), ...expected, dim('└')].join('\n')
   }
 
   #result({ verdicts, notes = [] }: CellResult): void {
     for (const verdict of verdicts) this.#verdict(verdict)
-    for (const note of notes) this.#screen.line(this.#screen.style('yellow', `  ▲ ${plain(note)}`))
+    for (const note of notes) this.#screen.line(this.#screen.style('yellow', `  ▲ ${printable(note)}`))
   }
 
   #verdict({ ok, expected, seen }: Verdict): void {
     if (ok) return
     const show = ({ text, mark }: ShownLine): string => {
-      if (mark === 'mismatch') return this.#screen.style('red', `  ✘ ${plain(text)}`)
-      return this.#screen.style(mark === 'gap' ? 'dim' : 'none', `    ${plain(text)}`)
+      if (mark === 'mismatch') return this.#screen.style('red', `  ✘ ${printable(text)}`)
+      return this.#screen.style(mark === 'gap' ? 'dim' : 'none', `    ${printable(text)}`)
     }
     this.#screen.line(
       ['  Expected:', ...expected.map(show), '  Seen:', ...(seen.length ? seen.map(show) : ['    (nothing)'])].join(

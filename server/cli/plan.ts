@@ -2,7 +2,7 @@ import { describeCondition } from '../../src/runbook/condition.ts'
 import { type Input, isAction, type PlanNode, type Step, stepsOf } from '../../src/runbook/plan.ts'
 import { readRunbook } from '../runner/load.ts'
 import { EXIT } from './exit.ts'
-import { plain } from './screen.ts'
+import { printable } from '../../src/report/printable.ts'
 
 export function plan(file: string, flags: { json?: boolean }): number {
   const { title, description, inputs, requires, body } = readRunbook(file).plan
@@ -23,7 +23,7 @@ export function plan(file: string, flags: { json?: boolean }): number {
     ),
     ...section('Steps', outline(body, new Map(stepsOf(body).map((step, index) => [step, index + 1])))),
   ]
-  console.log(plain(lines.join('\n')))
+  console.log(printable(lines.join('\n')))
   return EXIT.done
 }
 

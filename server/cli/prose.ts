@@ -1,4 +1,5 @@
-import { plain, type Screen } from './screen.ts'
+import { type Screen } from './screen.ts'
+import { printable } from '../../src/report/printable.ts'
 
 const INLINE = /`([^`]+)`|\*\*(.+?)\*\*|!?\[([^\]]*)\]\(([^)\s]+)\)/g
 const BULLET = /^\s*(?:[-*+>]|\d+[.)])?\s*/
@@ -6,7 +7,7 @@ const BULLET = /^\s*(?:[-*+>]|\d+[.)])?\s*/
 /** Markdown is made to be read as it is, so this only wraps it and turns its emphasis into the terminal's. */
 export function formatProse(markdown: string, screen: Screen): string {
   let isInFence = false
-  const lines = unwrap(plain(markdown)).flatMap((line) => {
+  const lines = unwrap(printable(markdown)).flatMap((line) => {
     if (/^\s*(```|~~~)/.test(line)) {
       isInFence = !isInFence
       return []

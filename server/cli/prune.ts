@@ -3,7 +3,7 @@ import { Refusal } from '../refusal.ts'
 import { liveOwner } from '../store/owner.ts'
 import { listRuns, removeRun } from '../store/runs.ts'
 import { EXIT } from './exit.ts'
-import { plain } from './screen.ts'
+import { printable } from '../../src/report/printable.ts'
 
 const DAY_MS = 24 * 60 * 60 * 1000
 
@@ -17,7 +17,7 @@ export function prune({ olderThan, dryRun }: { olderThan: string; dryRun?: boole
   const verb = dryRun ? 'Would remove' : 'Removed'
   for (const { created } of old) {
     if (!dryRun) removeRun(created)
-    console.log(`${verb} ${created.run}  ${plain(created.plan.title)}`)
+    console.log(`${verb} ${created.run}  ${printable(created.plan.title)}`)
   }
   console.log(`${verb} ${old.length} of ${runs.length + damaged.length} runs.`)
   return EXIT.done

@@ -1,21 +1,21 @@
 // What the terminal asks a person. Each answer is undefined where they chose to leave it for now.
 import * as prompts from '@clack/prompts'
-import { pointOfNoReturnAfter } from '../../src/run/acts.ts'
-import { inputsNamed } from '../../src/run/lost-secrets.ts'
-import { turnOf } from '../../src/run/tree.ts'
-import { checkInput } from '../../src/runbook/inputs.ts'
-import type { Input } from '../../src/runbook/plan.ts'
+import { printable } from '../../src/report/printable.ts'
+import { capitalise, stepsToGoBackTo, WAYS_ON, waysOnFrom } from '../../src/report/ways-on.ts'
 import { troublesAt } from '../../src/run/asides.ts'
-import { currentSlots, isSettled } from '../../src/run/frontier.ts'
+import { currentSlots, hasFailed } from '../../src/run/frontier.ts'
 import { lockWayOf } from '../../src/run/lock.ts'
+import { inputsNamed } from '../../src/run/lost-secrets.ts'
 import { refusalOf } from '../../src/run/permit.ts'
 import type { RunState, Slot } from '../../src/run/state.ts'
-import { slotsOf, titleOf } from '../../src/run/status.ts'
-import { SIGNALS, type Watch, WHY_SIGKILL } from '../../src/run/watch.ts'
+import { titleOf } from '../../src/run/status.ts'
+import { SIGNALS, WHY_SIGKILL, type Watch } from '../../src/run/watch.ts'
 import type { Request } from '../../src/run/wire.ts'
+import { checkInput } from '../../src/runbook/inputs.ts'
+import type { Input } from '../../src/runbook/plan.ts'
 import { Cancelled } from './exit.ts'
 import type { Narrator } from './narrator.ts'
-import { plain, type Screen } from './screen.ts'
+import type { Screen } from './screen.ts'
 import { describeProcess } from './watch-text.ts'
 
 export class Questions {
@@ -33,9 +33,8 @@ export class Questions {
 
   /** What to ask of the runner at this step, given where it stands. */
   next(state: RunState, slot: Slot, narrator: Narrator): Promise<Request | undefined> {
-    if (slot.phase === 'failed' || slot.phase === 'unknown') return this.#wayOn(state, slot, narrator)
+    if (hasFailed(slot) || slot.question?.kind === 'debt') return this.#wayOn(state, slot, narrator)
     if (slot.question?.kind === 'lock' && lockWayOf(state)) return this.#aboutLock(state, slot)
-    if (slot.question?.kind === 'debt') return this.#aboutDebt(state, slot, slot.question.text)
     const mustAnswer = slot.question && slot.question.kind !== 'lock'
     return mustAnswer && !state.created.plan.isPlain ? this.#answer(state, slot) : this.#start(state, slot)
   }
@@ -124,10 +123,10 @@ export class Questions {
   async #aboutLock(state: RunState, slot: Slot): Promise<Request | undefined> {
     const choices: ['retake' | 'waive' | 'wait', string][] =
       lockWayOf(state) === 'retake'
-        ? [['retake', 'Ask for the lock again: another run may have changed things']]
+        ? [['retake', `${capitalise(WAYS_ON.retake.meaning)}: another run may have changed things`]]
         : [
             ['wait', 'Wait for the lock to answer'],
-            ['waive', 'Go on without the lock until it answers'],
+            ['waive', capitalise(WAYS_ON.waive.meaning)],
           ]
     const way = await this.#choose('What now?', [[undefined, 'Leave it for now'], ...choices])
     if (way === 'wait') return this.#start(state, slot)
@@ -138,16 +137,6 @@ export class Questions {
     return this.#text('Why is it safe to go on? This goes on record', (text) =>
       text?.trim() ? undefined : 'Give a reason.',
     )
-  }
-
-  async #aboutDebt({ seen }: RunState, { key: slot }: Slot, text: string): Promise<Request | undefined> {
-    const way = await this.#choose<'rerun' | 'override' | undefined>(`${text} What now?`, [
-      [undefined, 'Leave it for now'],
-      ['rerun', 'Do the step for those values'],
-      ['override', 'It has been done by hand, or need not be'],
-    ])
-    const go = { slot, seen, pace: 'step' as const }
-    return way === 'override' ? { type: way, ...go, reason: await this.#reason() } : way && { type: way, ...go }
   }
 
   async #answer(state: RunState, { key: slot, question }: Slot): Promise<Request | undefined> {
@@ -174,18 +163,15 @@ export class Questions {
   }
 
   async #wayOn(state: RunState, failed: Slot, narrator: Narrator): Promise<Request | undefined> {
-    const base = { slot: failed.key, seen: state.seen }
-    const go = { ...base, pace: 'step' as const }
-    const ways: [Request, string][] = [
-      [{ type: 'rerun', ...go }, 'Run the step again, from its top'],
-      [{ type: 'recheck', ...go }, 'Recheck: only the checks after its last action'],
-      [{ type: 'skip', ...base }, 'Skip this step'],
-      [{ type: 'from', ...base }, 'Go back to an earlier step'],
-      [{ type: 'override', reason: 'to come', ...go }, 'Override, with a reason'],
-    ]
-    const allowed = ways.filter(([request]) => !refusalOf(state, request, false))
+    const allowed = waysOnFrom(state, failed).map(({ request, meaning }): [Request, string] => [
+      request,
+      capitalise(meaning),
+    ])
+    const skip = { type: 'skip', slot: failed.key, seen: state.seen } as const
+    if (!refusalOf(state, skip, false)) allowed.splice(-2, 0, [skip, 'Skip this step'])
+    const debt = failed.question?.kind === 'debt' ? `${failed.question.text} ` : ''
     const lookUp: ['trouble', string][] = troublesAt(state, failed).length ? [['trouble', 'Look up a symptom']] : []
-    const way = await this.#choose<Request | 'trouble' | undefined>('What now?', [
+    const way = await this.#choose<Request | 'trouble' | undefined>(`${debt}What now?`, [
       [undefined, 'Leave it for now'],
       ...allowed,
       ...lookUp,
@@ -193,18 +179,15 @@ export class Questions {
     if (way === 'trouble') return (await this.#trouble(state, failed, narrator)) ?? this.#wayOn(state, failed, narrator)
     if (way?.type === 'override') return { ...way, reason: await this.#reason() }
     if (way?.type !== 'from') return way
-    const reached = slotsOf(state)
-      .filter((slot) => !slot.scope.debt && (isSettled(slot) || slot === failed))
-      .reverse()
-    const isBarred = (slot: Slot): boolean => pointOfNoReturnAfter(state, turnOf(slot)) !== undefined
-    const target = await this.#choose(
+    const targets = stepsToGoBackTo(state, failed).reverse()
+    const { slot, isBarred } = await this.#choose(
       'Back to which step?',
-      reached.map((slot) => [
-        slot,
-        `${titleOf(state, slot)} (${slot.key})${isBarred(slot) ? ', before a point of no return' : ''}`,
+      targets.map((target) => [
+        target,
+        `${titleOf(state, target.slot)} (${target.slot.key})${target.isBarred ? ', before a point of no return' : ''}`,
       ]),
     )
-    return { ...way, slot: target.key, pastIrreversible: isBarred(target) ? await this.#reason() : undefined }
+    return { ...way, slot: slot.key, pastIrreversible: isBarred ? await this.#reason() : undefined }
   }
 
   async #input(input: Input): Promise<string> {
@@ -223,7 +206,8 @@ export class Questions {
             .join('\n')
         : typed
     const validate = (typed?: string): string | undefined => checkInput(input, read(typed))
-    if (input.secret) return answered(await prompts.password({ ...this.#common, message: plain(message), validate }))
+    if (input.secret)
+      return answered(await prompts.password({ ...this.#common, message: printable(message), validate }))
     return read(
       await this.#text(
         type === 'list' ? `${message} (separated by commas)` : message,
@@ -238,11 +222,11 @@ export class Questions {
     validate: (text?: string) => string | undefined,
     initialValue?: string,
   ): Promise<string> {
-    return answered(await prompts.text({ ...this.#common, message: plain(message), validate, initialValue }))
+    return answered(await prompts.text({ ...this.#common, message: printable(message), validate, initialValue }))
   }
 
   async #choose<T>(message: string, choices: [T, string][], initial?: T): Promise<T> {
-    const options = choices.map(([, label], value) => ({ value, label: plain(label) }))
+    const options = choices.map(([, label], value) => ({ value, label: printable(label) }))
     const initialValue =
       initial === undefined
         ? 0
@@ -251,7 +235,7 @@ export class Questions {
             choices.findIndex(([value]) => value === initial),
           )
     const index = answered(
-      await prompts.select({ ...this.#common, message: plain(message), options, initialValue, maxItems: 12 }),
+      await prompts.select({ ...this.#common, message: printable(message), options, initialValue, maxItems: 12 }),
     )
     return choices[index]?.[0] as T
   }

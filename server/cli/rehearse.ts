@@ -9,7 +9,8 @@ import { type Fault, readScript, scriptPathOf } from '../rehearsal/script.ts'
 import { BEFORE_START, type Trial, tryScenario } from '../rehearsal/trial.ts'
 import { loadRunbook, type Runbook } from '../runner/load.ts'
 import { EXIT } from './exit.ts'
-import { indent, plain, Screen } from './screen.ts'
+import { indent, Screen } from './screen.ts'
+import { printable } from '../../src/report/printable.ts'
 
 const OUTPUT_LINES = 15
 
@@ -79,14 +80,14 @@ function scenariosOf(file: string): Scenario[] {
 async function tell(screen: Screen, file: string, scenarios: Scenario[], isWhole: boolean): Promise<number> {
   const exercised = new Set<string | undefined>()
   let wrong = 0
-  screen.line(screen.style('bold', plain(file)))
+  screen.line(screen.style('bold', printable(file)))
   for (const { name = 'plain', fault, trial } of scenarios) {
     const { problem, caughtBy, output } = await trial.promise
     exercised.add(caughtBy)
     const mark = problem ? screen.style('red', '✘') : screen.style('green', '✔')
-    screen.line(`  ${mark} ${plain(`${name}: ${problem ?? (fault ? `stopped at ${fault.stops}` : 'passed')}`)}`)
+    screen.line(`  ${mark} ${printable(`${name}: ${problem ?? (fault ? `stopped at ${fault.stops}` : 'passed')}`)}`)
     if (output?.trim())
-      screen.line(indent(plain(output.trim().split('\n').slice(-OUTPUT_LINES).join('\n')), '      │ '))
+      screen.line(indent(printable(output.trim().split('\n').slice(-OUTPUT_LINES).join('\n')), '      │ '))
     if (problem) wrong++
   }
   const idle = stepsOf((isWhole && scenarios[0]?.runbook.plan.body) || []).flatMap(({ id, parts }) =>
@@ -96,7 +97,7 @@ async function tell(screen: Screen, file: string, scenarios: Scenario[], isWhole
     }),
   )
   if (idle.length)
-    screen.line(screen.style('dim', plain(['  No fault exercises these checks:', ...idle].join('\n    '))))
+    screen.line(screen.style('dim', printable(['  No fault exercises these checks:', ...idle].join('\n    '))))
   screen.line()
   return wrong
 }

@@ -11,7 +11,7 @@ import { folderFor, replacementOf } from '../runner/folder.ts'
 import { loadRun } from '../store/runs.ts'
 import { EXIT } from './exit.ts'
 import { givenAnswers, givenInputs, type PastIrreversible, type RunFlags } from './flags.ts'
-import type { Link } from './link.ts'
+import type { Link } from '../runner/link.ts'
 import { Session } from './session.ts'
 
 export interface ResumeFlags extends RunFlags, PastIrreversible {
@@ -51,11 +51,11 @@ export function resume(id: string, flags: ResumeFlags): Promise<number> {
   return session.attend(id, async (link) => {
     // The requests say what was seen at first, so that each is refused if somebody else has acted since.
     await session.decideOnLock(link)
-    if (back) await session.insist(link, back)
-    if (replacement) await session.insist(link, replacement)
+    if (back) await link.insist(back)
+    if (replacement) await link.insist(replacement)
     await session.giveInputs(link, back ? {} : inputs)
     if (trouble !== undefined) return runTrouble(session, link, trouble)
-    if (way) await session.insist(link, way)
+    if (way) await link.insist(way)
     return session.goOn(link, answers)
   })
 }
@@ -73,7 +73,7 @@ async function runTrouble(session: Session, link: Link, id: string): Promise<num
   }
   await session.askForSecrets(link)
   for (const part of trouble.parts.keys()) {
-    await session.insist(link, { type: 'trouble', slot: slot.key, trouble: id, part, seen: state.seen })
+    await link.insist({ type: 'trouble', slot: slot.key, trouble: id, part, seen: state.seen })
     await session.watch(link, () => !runningAside(state))
     if (attemptsOfAside(state, slot, trouble)[part]?.result?.outcome !== 'passed') return EXIT.failed
   }

@@ -3,10 +3,10 @@ import { describeMissing, resolveInputs } from '../../src/runbook/inputs.ts'
 import { Refusal } from '../refusal.ts'
 import { createRun } from '../runner/create.ts'
 import { loadRunbook } from '../runner/load.ts'
-import { secretsInEnvironment } from '../secrets/inputs.ts'
+import { secretsInEnvironment } from '../runner/secret-inputs.ts'
 import { givenAnswers, givenInputs, type RunFlags } from './flags.ts'
 import { unfilledIn } from './late-inputs.ts'
-import { plain } from './screen.ts'
+import { printable } from '../../src/report/printable.ts'
 import { Session } from './session.ts'
 
 export async function run(file: string, flags: RunFlags & { rehearse?: boolean; fault?: string }): Promise<number> {
@@ -25,7 +25,7 @@ export async function run(file: string, flags: RunFlags & { rehearse?: boolean; 
   const { missing, problems } = resolveInputs(plan.inputs, inputs)
   const unfilled = flags.yes && !problems.length ? unfilledIn(plan, inputs) : []
   for (const warning of runbook.warnings)
-    session.screen.line(session.screen.style('yellow', plain(formatDiagnostic(warning))))
+    session.screen.line(session.screen.style('yellow', printable(formatDiagnostic(warning))))
   if (unfilled.length && !session.isInteractive) throw new Refusal(unfilled.map(describeMissing).join('\n'))
   const unsaid = flags.yes
     ? [...missing, ...unfilled]

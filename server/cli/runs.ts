@@ -1,13 +1,14 @@
 import { describeDebt } from '../../src/run/debts.ts'
-import { summarise } from '../../src/run/summary.ts'
+import { summarise } from '../../src/report/summary.ts'
 import { listRuns } from '../store/runs.ts'
 import { EXIT } from './exit.ts'
-import { plain, Screen } from './screen.ts'
+import { Screen } from './screen.ts'
+import { printable } from '../../src/report/printable.ts'
 
 export function runs(flags: { json?: boolean }): number {
   const listed = listRuns()
   const summaries = listed.runs.map(summarise)
-  for (const { message } of listed.damaged) console.error(`stepgate: ${plain(message)}`)
+  for (const { message } of listed.damaged) console.error(`stepgate: ${printable(message)}`)
   if (flags.json) {
     console.log(JSON.stringify(summaries, undefined, 2))
     return EXIT.done
@@ -18,10 +19,10 @@ export function runs(flags: { json?: boolean }): number {
     const at = steps.find((step) => step.status === status && status !== 'passed')
     const badge = status === 'aborted' ? '■ aborted' : screen.badge(status, 7)
     screen.line(
-      `${run}  ${badge}  ${rehearsal ? '(rehearsal) ' : ''}${plain(title)}${at ? screen.style('dim', `  at ${plain(at.key)}`) : ''}`,
+      `${run}  ${badge}  ${rehearsal ? '(rehearsal) ' : ''}${printable(title)}${at ? screen.style('dim', `  at ${printable(at.key)}`) : ''}`,
     )
-    if (lockProblem) screen.line(screen.style('yellow', `  ▲ ${plain(lockProblem)}`))
-    for (const debt of owes) screen.line(screen.style('yellow', `  ▲ ${plain(describeDebt(debt))}`))
+    if (lockProblem) screen.line(screen.style('yellow', `  ▲ ${printable(lockProblem)}`))
+    for (const debt of owes) screen.line(screen.style('yellow', `  ▲ ${printable(describeDebt(debt))}`))
   }
   return EXIT.done
 }

@@ -21,11 +21,6 @@ const BADGES: Record<StepStatus, [string, Style]> = {
   locked: ['·', 'dim'],
 }
 
-/** Text from runbooks, values and programs may not move the cursor or hide what stands beside it. */
-export function plain(text: string): string {
-  return text.replace(/[^\P{Cc}\n\t]/gu, (sign) => `\\x${sign.charCodeAt(0).toString(16).padStart(2, '0')}`)
-}
-
 export function indent(text: string, prefix: string): string {
   return prefix + text.replaceAll('\n', `\n${prefix}`)
 }

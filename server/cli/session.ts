@@ -1,11 +1,14 @@
-import { isAnswered } from '../../src/run/answers.ts'
+import { printable } from '../../src/report/printable.ts'
+import { RunnerLost } from '../../src/run/client.ts'
+import { isAnswered } from '../../src/run/drive.ts'
 import { currentSlots } from '../../src/run/frontier.ts'
 import { inputsNamed } from '../../src/run/lost-secrets.ts'
 import type { RunState, Slot } from '../../src/run/state.ts'
 import { isFinished, runStatus } from '../../src/run/status.ts'
 import type { Answers, Request } from '../../src/run/wire.ts'
 import { Refusal } from '../refusal.ts'
-import { secretsInEnvironment } from '../secrets/inputs.ts'
+import { Link } from '../runner/link.ts'
+import { secretsInEnvironment } from '../runner/secret-inputs.ts'
 import { loadRun } from '../store/runs.ts'
 import { printClosing } from './closing.ts'
 import { Cancelled, EXIT, EXIT_OF_STATUS } from './exit.ts'
@@ -13,10 +16,9 @@ import type { RunFlags } from './flags.ts'
 import { prepareJunit, writeJunit } from './junit-file.ts'
 import { Detached, lendKeyboard } from './keyboard.ts'
 import { defaultsFor } from './late-inputs.ts'
-import { Link, RunnerLost } from './link.ts'
 import { Narrator } from './narrator.ts'
 import type { Questions } from './questions.ts'
-import { plain, Screen } from './screen.ts'
+import { Screen } from './screen.ts'
 
 /** The terminal and the launcher each pass on one Ctrl-C, and two would skip the cell's grace. */
 const SAME_SIGNAL_MS = 300
@@ -44,7 +46,7 @@ export class Session {
 
   /** Joins the run for some work, and sums up after it. Returns the work's exit code, or else the run's. */
   async attend(id: string, work: (link: Link) => Promise<number | undefined>): Promise<number> {
-    const link = await Link.open(id, this.isInteractive ? 'detached' : 'here', this.narrator)
+    const link = await Link.open(id, this.isInteractive ? 'detached' : 'here', 'terminal', this.narrator)
     const attemptsBefore = link.state.attempts.length - link.state.running.size
     let code: number | undefined
     let state = link.state
@@ -56,7 +58,7 @@ export class Session {
       else if (error instanceof Detached) code = EXIT.waiting
       else if (!(error instanceof RunnerLost)) throw error
       else {
-        this.screen.line(this.screen.style('red', plain(error.message)))
+        this.screen.line(this.screen.style('red', printable(error.message)))
         state = loadRun(id)
         code = EXIT.failed
       }
@@ -69,18 +71,13 @@ export class Session {
     return wasInterrupted && !isFinished(state) ? EXIT.interrupted : (code ?? EXIT_OF_STATUS[status])
   }
 
-  async insist(link: Link, request: Request): Promise<void> {
-    const refusal = await link.request(request)
-    if (refusal) throw new Refusal(refusal)
-  }
-
   async decideOnLock(link: Link): Promise<void> {
     const { withoutLock, retakeLock } = this.#flags
     const reason = withoutLock ?? retakeLock
     if (reason === undefined) return
     // The outage, or the loss, may have come since the run last looked.
     await link.request({ type: 'check-lock' })
-    await this.insist(link, { type: 'lock', way: withoutLock === undefined ? 'retake' : 'waive', reason })
+    await link.insist({ type: 'lock', way: withoutLock === undefined ? 'retake' : 'waive', reason })
   }
 
   /** Hands over those that the run does not have yet, with the secrets in this command's environment. */
@@ -91,7 +88,7 @@ export class Session {
       ...inputs,
     }
     const news = Object.entries(all).filter(([name, value]) => state.inputs.get(name) !== value)
-    if (news.length && !isFinished(state)) await this.insist(link, { type: 'inputs', inputs: Object.fromEntries(news) })
+    if (news.length && !isFinished(state)) await link.insist({ type: 'inputs', inputs: Object.fromEntries(news) })
   }
 
   /** Before a cell beside the steps, for which no step's question asks. */
@@ -118,7 +115,7 @@ export class Session {
         'pace' in request ? { ...request, answers, noWait: this.#flags.wait === false } : request,
       )
       if (refusal && !this.isInteractive && !link.isBusy) throw new Refusal(refusal)
-      if (refusal) this.screen.line(plain(refusal))
+      if (refusal) this.screen.line(printable(refusal))
     }
   }
 

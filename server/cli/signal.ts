@@ -2,8 +2,8 @@ import { SIGNALS } from '../../src/run/watch.ts'
 import { Refusal } from '../refusal.ts'
 import { loadRun } from '../store/runs.ts'
 import { EXIT } from './exit.ts'
-import { Link } from './link.ts'
-import { plain } from './screen.ts'
+import { Link } from '../runner/link.ts'
+import { printable } from '../../src/report/printable.ts'
 import { describeProcess } from './watch-text.ts'
 
 /** Without a process id, lists the running cells' processes. */
@@ -12,7 +12,7 @@ export async function signal(id: string, pid: string | undefined, flags: { signa
   if (!name) throw new Refusal(`--signal takes one of ${SIGNALS.join(', ')}, not ${flags.signal}.`)
   if (!loadRun(id).running.size) throw new Refusal(`Run ${id} has no running cell.`)
 
-  const link = await Link.open(id, 'detached')
+  const link = await Link.open(id, 'detached', 'terminal')
   try {
     const running = (): number[] => [...link.state.running].map((attempt) => attempt.id)
     await link.until(() => running().every((attempt) => link.watches.has(attempt)))
@@ -20,21 +20,20 @@ export async function signal(id: string, pid: string | undefined, flags: { signa
       (attempt) => link.watches.get(attempt)?.processes.map((process) => ({ attempt, process })) ?? [],
     )
     if (pid === undefined) {
-      for (const { process } of processes) console.log(plain(describeProcess(process)))
+      for (const { process } of processes) console.log(printable(describeProcess(process)))
       return EXIT.done
     }
     const target = processes.find(({ process }) => String(process.pid) === pid)
     if (!target) throw new Refusal(`Process ${pid} is not one of the running cell's. Leave the id out to list them.`)
     const { attempt, process } = target
-    const refusal = await link.request({
+    await link.insist({
       type: 'signal',
       attempt,
       pid: process.pid,
       started: process.started,
       signal: name,
     })
-    if (refusal) throw new Refusal(refusal)
-    console.log(plain(`Sent ${name} to process ${pid} (${process.command}). Its cell will not pass on its own.`))
+    console.log(printable(`Sent ${name} to process ${pid} (${process.command}). Its cell will not pass on its own.`))
     return EXIT.done
   } finally {
     await link.close()

@@ -3,7 +3,7 @@ import { describeUnlocking } from '../locks/lock.ts'
 import { lookAtLock, unlock as takeAway } from '../locks/unlock.ts'
 import { Refusal } from '../refusal.ts'
 import { EXIT } from './exit.ts'
-import { plain } from './screen.ts'
+import { printable } from '../../src/report/printable.ts'
 
 export interface UnlockFlags {
   reason?: string
@@ -11,7 +11,7 @@ export interface UnlockFlags {
 }
 
 export async function unlock(name: string, { reason, run }: UnlockFlags): Promise<number> {
-  const say = (text: string): void => console.log(plain(text))
+  const say = (text: string): void => console.log(printable(text))
   const sightings = await lookAtLock(name, sharedPlace())
   const held = sightings.find(({ holder }) => holder && holder.run === (run ?? holder.run))
   const { lock, holder, unlockings = [] } = held ?? sightings[0] ?? {}

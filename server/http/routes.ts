@@ -1,17 +1,21 @@
 import { z } from 'zod'
+import { REPORT_FORMATS } from '../../src/report/record.ts'
+import { renderReport } from '../../src/report/report.ts'
 import type { RunState } from '../../src/run/state.ts'
 import { isFinished } from '../../src/run/status.ts'
-import { type Api, REPORT_FORMATS, type Route } from '../../src/site/api.ts'
+import { errorMessage } from '../../src/runbook/wording.ts'
+import type { Api, Route } from '../../src/site/api.ts'
 import { lookAtLock, unlock } from '../locks/unlock.ts'
-import { errorMessage, Refusal } from '../refusal.ts'
-import { renderReport } from '../report/report.ts'
+import { Refusal } from '../refusal.ts'
 import { createRun } from '../runner/create.ts'
+import { requestOnce } from '../runner/link.ts'
+import { filesFolder } from '../store/home.ts'
+import { readRecord } from '../store/record.ts'
 import { readRecording } from '../store/recording.ts'
 import { listRuns, loadRun } from '../store/runs.ts'
 import type { Documents } from './documents.ts'
 import { nextVersion } from './edits.ts'
 import { historyOf, realPathOf, runsStamp } from './history.ts'
-import { handOverSecrets } from './secrets.ts'
 import { inputsOfRehearsal, type Stance } from './stance.ts'
 
 type Answer<Name extends Route> = Api[Name]['reply'] | Promise<Api[Name]['reply']>
@@ -43,7 +47,11 @@ export function routesFor(documents: Documents, stance: Stance): Routes {
     if (!document.sound) throw new Refusal('This file has mistakes. Reload the page to see them.')
     const { id, secrets } = await createRun({ file, inputs, via: 'page', rehearse })
     // The run exists either way, and one that lacks its secrets asks for them.
-    await handOverSecrets(id, secrets).catch((error: unknown) => console.error(`stepgate: ${errorMessage(error)}`))
+    if (Object.keys(secrets).length) {
+      await requestOnce(id, 'detached', 'page', { type: 'inputs', inputs: secrets }).catch((error: unknown) =>
+        console.error(`stepgate: ${errorMessage(error)}`),
+      )
+    }
     return { run: id, joined: false }
   }
 
@@ -88,7 +96,7 @@ export function routesFor(documents: Documents, stance: Stance): Routes {
       const document = documents.parse(file, source.text, includes)
       const { html } = await documents.articleOf(document)
       if (!document.sound) throw new Refusal(`Run ${body.run} cannot be shown. Go on with \`stepgate resume\`.`)
-      return { version: document.version, html, inputs: inputsOfRehearsal(created) }
+      return { version: document.version, html, inputs: inputsOfRehearsal(created), folder: filesFolder(body.run) }
     }),
 
     recording: route({ run: runId, attempt: z.int().positive() }, (body) => ({
@@ -104,7 +112,7 @@ export function routesFor(documents: Documents, stance: Stance): Routes {
     history: route({}, () => historyOf(documents.folder, stance)),
 
     report: route({ run: runId, format: z.enum(REPORT_FORMATS) }, ({ run, format }) => ({
-      text: renderReport(stance.admit(run), format),
+      text: renderReport(readRecord(stance.admit(run)), format),
     })),
   }
 }

@@ -4,14 +4,14 @@ import path from 'node:path'
 import { currentSlots } from '../../src/run/frontier.ts'
 import { describeLock } from '../../src/run/lock.ts'
 import { isFinished, runStatus } from '../../src/run/status.ts'
-import { errorMessage } from '../refusal.ts'
+import { errorMessage } from '../../src/runbook/wording.ts'
 import { createExclusively, latestClaim, numbersIn, supersede } from '../store/claims.ts'
 import { stateHome } from '../store/home.ts'
 import { journalPath } from '../store/journal.ts'
 import { liveOwner } from '../store/owner.ts'
 import { isAlive, ownPresence, type Presence } from '../store/presence.ts'
 import { loadRun } from '../store/runs.ts'
-import { type Claimant, type Lock, lossOf, type Obstacle, type Unlocking } from './lock.ts'
+import { lossOf, type Claimant, type Lock, type Obstacle, type Unlocking } from './lock.ts'
 
 interface Holder {
   run: string

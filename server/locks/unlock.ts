@@ -1,9 +1,10 @@
 // Takes a lock away from its holder, for the terminal and the page alike.
 import fs from 'node:fs'
 import type { Actor, SharedPlace } from '../../src/run/events.ts'
-import { Link } from '../cli/link.ts'
-import { errorMessage, Refusal } from '../refusal.ts'
+import { errorMessage } from '../../src/runbook/wording.ts'
+import { Refusal } from '../refusal.ts'
 import { actor } from '../runner/actor.ts'
+import { Link } from '../runner/link.ts'
 import { journalPath } from '../store/journal.ts'
 import { loadRun } from '../store/runs.ts'
 import { ApiFailure } from './kubectl.ts'
@@ -43,7 +44,7 @@ export async function unlock(
 /** A run of this state folder hears of it at once. Any other does at its next renewal or action. */
 async function tell(run: string, via: Actor['via']): Promise<undefined> {
   if (!/^[\w-]+$/.test(run) || !fs.existsSync(journalPath(run))) return
-  const link = await Link.open(run, via === 'page' ? 'detached' : 'here')
+  const link = await Link.open(run, via === 'page' ? 'detached' : 'here', via)
   await link.request({ type: 'check-lock' }).finally(() => link.close())
 }
 

@@ -1,13 +1,13 @@
 import { h } from 'hastscript'
 import path from 'node:path'
-import { stepsOf } from '../../src/runbook/plan.ts'
-import { type Article, renderArticle, toHtml } from '../../src/site/article/render.ts'
+import { errorMessage } from '../../src/runbook/wording.ts'
+import { renderArticle, toHtml, type Article } from '../../src/site/article/render.ts'
 import { factsOf, libraryHtml } from '../../src/site/listings.ts'
 import { pasteData } from '../../src/site/paste-data.ts'
 import type { PublishedPage } from '../../src/site/published/data.ts'
-import { type Helpers, helpersElement, needsOf, waysElement } from '../../src/site/published/ways.ts'
-import { errorMessage, Refusal } from '../refusal.ts'
-import { type Addresses, OWN_FOLDER } from './addresses.ts'
+import { helpersElement, needsOf, waysElement, type Helpers } from '../../src/site/published/ways.ts'
+import { Refusal } from '../refusal.ts'
+import { OWN_FOLDER, type Addresses } from './addresses.ts'
 import type { Entry, Shelf } from './shelf.ts'
 
 export async function runbookPage(shelf: Shelf, entry: Entry, addresses: Addresses): Promise<PublishedPage> {

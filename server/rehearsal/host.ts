@@ -1,13 +1,13 @@
 // A host= cell in a rehearsal: no connection, but a fresh local bash with no more than the host would be given.
 import path from 'node:path'
-import { namesToSend } from '../../src/remote/names.ts'
-import { CONNECTION_LOST } from '../../src/remote/reach.ts'
+import { namesToSend } from '../../src/shell/remote-names.ts'
+import { CONNECTION_LOST } from '../../src/run/connection-loss.ts'
 import type { Rehearsal } from '../../src/run/events.ts'
 import type { Running, Task } from '../cells/execution.ts'
 import type { Lane } from '../cells/lane.ts'
 import type { Language } from '../cells/language.ts'
 import { shell } from '../cells/shell.ts'
-import { noChanges, type Snapshot } from '../cells/snapshot.ts'
+import { noChanges, type Snapshot } from '../../src/run/values.ts'
 import { makePrivateFolder } from '../store/home.ts'
 
 export function rehearseOn(host: string, { folder }: Rehearsal, lane: Lane, task: Task): Running {

@@ -1,6 +1,6 @@
 // Writes the small bash program that stands in for a real one.
 import path from 'node:path'
-import { quote } from '../cells/declarations.ts'
+import { quote } from '../../src/shell/quote.ts'
 import { nodeCommand } from '../node-command.ts'
 import type { Row } from './script.ts'
 

@@ -4,9 +4,9 @@ import { formatPlace } from '../../src/runbook/diagnostic.ts'
 import { currentSlots } from '../../src/run/frontier.ts'
 import type { RunState } from '../../src/run/state.ts'
 import { runStatus } from '../../src/run/status.ts'
-import { messageOf } from '../../src/run/summary.ts'
+import { messageOf } from '../../src/report/summary.ts'
 import { defaultsFor } from '../cli/late-inputs.ts'
-import { Link } from '../cli/link.ts'
+import { Link } from '../runner/link.ts'
 import { Refusal } from '../refusal.ts'
 import { createRun } from '../runner/create.ts'
 import type { Runbook } from '../runner/load.ts'
@@ -70,6 +70,7 @@ async function runUntilStop(
   const link: Link = await Link.open(
     made.id,
     'here',
+    'terminal',
     answering(answers, () => link),
   )
   const stop = (): void => link.send({ type: 'request', id: 0, request: { type: 'stop' } })

@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import { type IPty, spawn } from 'node-pty'
-import { REMOTE_SCRIPT } from '../../src/remote/script.ts'
+import { REMOTE_SCRIPT } from '../../src/shell/remote-script.ts'
 import { findBash } from '../cells/find-bash.ts'
 
 /** ssh makes its socket once it has logged in, and has no other way to say so. */

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { cleanOutput } from '../../src/expect/clean.ts'
 import { Collector } from '../cells/collector.ts'
-import type { Execution, Outcome, Running, Task } from '../cells/execution.ts'
+import type { Execution, ProcessOutcome, Running, Task } from '../cells/execution.ts'
 import type { Lane } from '../cells/lane.ts'
 import { MarkerReader } from '../cells/marker.ts'
 import type { ProcessRow } from '../cells/process-table.ts'
@@ -18,7 +18,7 @@ const KEPT_CHARACTERS = 2000
 
 /** One process of one cell on another host, from the login to its last byte. */
 export class RemoteExecution implements Running {
-  readonly outcome: Promise<Outcome>
+  readonly outcome: Promise<ProcessOutcome>
   readonly #connection: Connection
   readonly #stopped = Promise.withResolvers<false>()
   readonly #hurry = new AbortController()
@@ -75,7 +75,7 @@ export class RemoteExecution implements Running {
     if (!this.#isOver) local.stop(0)
   }
 
-  async #run(lane: Lane, task: Task): Promise<Outcome> {
+  async #run(lane: Lane, task: Task): Promise<ProcessOutcome> {
     const connection = this.#connection
     const { host, socket } = connection
     if (!(await Promise.race([connection.opened, this.#stopped.promise])) || this.#isStopping) {

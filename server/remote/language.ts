@@ -1,11 +1,11 @@
-import { namesToSend } from '../../src/remote/names.ts'
-import { breakIn, refusalOn } from '../../src/remote/reach.ts'
-import { REMOTE_SCRIPT } from '../../src/remote/script.ts'
-import { quote } from '../cells/declarations.ts'
+import { namesToSend } from '../../src/shell/remote-names.ts'
+import { breakIn, refusalOn } from '../../src/run/connection-loss.ts'
+import { REMOTE_SCRIPT } from '../../src/shell/remote-script.ts'
+import { quote } from '../../src/shell/quote.ts'
 import type { Task } from '../cells/execution.ts'
 import type { Language } from '../cells/language.ts'
 import { shell } from '../cells/shell.ts'
-import { noChanges } from '../cells/snapshot.ts'
+import { noChanges } from '../../src/run/values.ts'
 
 const TOLD = 'remote-'
 

@@ -1,19 +1,23 @@
+import os from 'node:os'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { judgeOutcome, type Judgement, type Standard } from '../../src/run/judgement.ts'
+import { noChanges } from '../../src/run/values.ts'
+import type { Polling } from '../../src/run/wire.ts'
 import { formatDuration } from '../../src/runbook/cell-options.ts'
 import { scriptOf } from '../../src/runbook/script.ts'
-import type { Polling } from '../../src/run/wire.ts'
+import type { Masker } from '../../src/secrets/masker.ts'
 import type { Running, Task } from '../cells/execution.ts'
 import type { ProcessRow } from '../cells/process-table.ts'
-import { noChanges } from '../cells/snapshot.ts'
 import { signalAll } from '../cells/stopping.ts'
 import { TerminalLost } from '../cells/terminal.ts'
 import type { Limits } from '../rehearsal/pace.ts'
-import { type Judgement, judgeOutcome, type Standard } from './judgement.ts'
+import { judgeDiscreetly } from './verdicts.ts'
 
 /** How long a cell has after SIGINT. An action may have state to save, as Terraform does; a check has none. */
 const GRACE_MS = { action: 10_000, check: 500 }
 
-export interface Assignment extends Omit<Standard, 'exit'>, Omit<Task, 'code' | 'reading'> {
+export interface Assignment extends Omit<Standard, 'exit' | 'verdictsOn'>, Omit<Task, 'code' | 'reading'> {
+  masker: Masker
   execute(task: Task): Running
   options: Limits
   /** In a rehearsal: why the cell cannot count, if it called something that has no stand-in. */
@@ -143,7 +147,9 @@ export class CellRun {
     const timer = limitMs === Infinity ? undefined : setTimeout(timeOut, limitMs)
     try {
       const outcome = await execution.outcome
-      const judgement = judgeOutcome(outcome, { ...rest, cell, exit: options.exit })
+      const signal = Object.entries(os.constants.signals).find(([, number]) => number === outcome.status - 128)?.[0]
+      const verdictsOn: Standard['verdictsOn'] = (...args) => judgeDiscreetly(cell.expectations, ...args, rest.masker)
+      const judgement = judgeOutcome({ ...outcome, signal }, { ...rest, cell, exit: options.exit, verdictsOn })
       if (isTimedOut) {
         const more = outcome.broken && judgement.failure ? ` ${judgement.failure}` : ''
         judgement.failure = `The cell timed out after ${formatDuration(Math.round(limitMs))}.${more}`

@@ -1,6 +1,6 @@
 import path from 'node:path'
 import type { Created } from '../../src/run/events.ts'
-import { makePrivateFolder, runFolder } from '../store/home.ts'
+import { filesFolder, makePrivateFolder } from '../store/home.ts'
 
 /** A pager would wait for a key that nobody is going to press. */
 const NO_PAGERS = { PAGER: 'cat', GIT_PAGER: 'cat', MANPAGER: 'cat', SYSTEMD_PAGER: 'cat', AWS_PAGER: '' }
@@ -16,6 +16,6 @@ export function startingEnvironment({ run, source, rehearsal }: Created): NodeJS
     ...NO_PAGERS,
     TERM: 'xterm-256color',
     STEPGATE_RUNBOOK_DIR: path.dirname(source.path),
-    STEPGATE_RUN_DIR: makePrivateFolder(path.join(runFolder(run), 'files')),
+    STEPGATE_RUN_DIR: makePrivateFolder(filesFolder(run)),
   }
 }

@@ -2,11 +2,11 @@ import type { EventBody, LockTrouble } from '../../src/run/events.ts'
 import { currentSlots } from '../../src/run/frontier.ts'
 import type { RunState } from '../../src/run/state.ts'
 import { isFinished, runStatus } from '../../src/run/status.ts'
+import { errorMessage } from '../../src/runbook/wording.ts'
 import { QUIET_AFTER_SECONDS } from '../locks/lease.ts'
 import { LocalLock } from '../locks/local.ts'
 import type { Claimant, Lock, Obstacle } from '../locks/lock.ts'
 import { SharedLock } from '../locks/shared.ts'
-import { errorMessage } from '../refusal.ts'
 
 /** Two renewals may fail before the run looks quiet. */
 const RENEW_EVERY_MS = (QUIET_AFTER_SECONDS * 1000) / 3

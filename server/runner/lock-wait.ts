@@ -5,8 +5,8 @@ import { refusalOf } from '../../src/run/permit.ts'
 import type { RunState, Slot } from '../../src/run/state.ts'
 import { isFinished } from '../../src/run/status.ts'
 import type { Request } from '../../src/run/wire.ts'
-import { workOf } from './asides.ts'
-import type { Intent, Machinery } from './drive.ts'
+import { workOf } from '../../src/run/aside-work.ts'
+import type { Intent, Machinery } from '../../src/run/drive.ts'
 import type { LockKeeper } from './lock-keeper.ts'
 
 const HEED_STOP_MS = 100

@@ -1,17 +1,26 @@
 import path from 'node:path'
-import { latestSecrets } from '../../src/run/lost-secrets.ts'
-import { checkInput } from '../../src/runbook/inputs.ts'
-import { variableOf } from '../../src/runbook/plan.ts'
-import { fill, type Lookup, namesIn } from '../../src/runbook/template.ts'
 import type { InputValues } from '../../src/run/events.ts'
 import { collectedVariable, valuesOf } from '../../src/run/lookup.ts'
+import { latestSecrets } from '../../src/run/lost-secrets.ts'
 import type { Knowledge } from '../../src/run/moves.ts'
 import type { Group, RunState, Slot } from '../../src/run/state.ts'
 import { includesAround } from '../../src/run/tree.ts'
-import type { Changes, ShellFunction, Values, Variable } from '../../src/run/values.ts'
-import { type OpenChanges, type OpenFunction, type OpenVariable, type Snapshot, textOf } from '../cells/snapshot.ts'
-import { sortInputs } from '../secrets/inputs.ts'
-import { Masker } from '../secrets/masker.ts'
+import type {
+  Changes,
+  OpenChanges,
+  OpenFunction,
+  OpenVariable,
+  ShellFunction,
+  Snapshot,
+  Values,
+  Variable,
+} from '../../src/run/values.ts'
+import { checkInput } from '../../src/runbook/inputs.ts'
+import { variableOf } from '../../src/runbook/plan.ts'
+import { fill, namesIn, type Lookup } from '../../src/runbook/template.ts'
+import { Masker } from '../../src/secrets/masker.ts'
+import { textOf } from '../cells/snapshot.ts'
+import { sortInputs } from './secret-inputs.ts'
 
 /** Joins the journal's values with what only this process has: the starting environment, and the secrets. */
 export class Memory implements Knowledge {

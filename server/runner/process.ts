@@ -1,5 +1,5 @@
 // The detached runner: it outlives whoever started it, and leaves once it has nothing to do or to hold.
-import { errorMessage } from '../refusal.ts'
+import { errorMessage } from '../../src/runbook/wording.ts'
 import { hostRun } from './host.ts'
 
 /** Long enough for a page to reload, or for the first viewer to arrive. */

@@ -1,14 +1,15 @@
+import { Director, type Surroundings } from '../../src/run/director.ts'
+import { tidy } from '../../src/run/drive.ts'
 import type { Actor } from '../../src/run/events.ts'
 import { lostInputs } from '../../src/run/lost-secrets.ts'
 import type { RunState } from '../../src/run/state.ts'
 import { isFinished, runStatus } from '../../src/run/status.ts'
 import type { ClientMessage, RunnerMessage } from '../../src/run/wire.ts'
+import { errorMessage } from '../../src/runbook/wording.ts'
 import { SIGNAL_KEYS } from '../cells/keyboard.ts'
-import { errorMessage } from '../refusal.ts'
 import { actor } from './actor.ts'
-import { Director, type Surroundings } from './director.ts'
-import { tidy } from './drive.ts'
 import { startingEnvironment } from './environment.ts'
+import { folderFor } from './folder.ts'
 import { Ledger, type Viewer } from './ledger.ts'
 import { LockKeeper } from './lock-keeper.ts'
 import { awaitLock, mayAct, needsLock } from './lock-wait.ts'
@@ -48,7 +49,10 @@ export class Runner {
       // A step's own failure quotes the value that was wrong, which may be a secret.
       record: (event) =>
         ledger.record(event.type === 'step-failed' ? { ...event, message: memory.masker.mask(event.message) } : event),
-      lostFolder: (cwd) => workshop.lostFolder(cwd),
+      lostFolder(request) {
+        const cwd = folderFor(state, request)
+        return cwd && workshop.lostFolder(cwd)
+      },
       runCell: (...args) => workshop.runCell(...args),
       awaitLock: keeper && ((intent) => awaitLock(around, keeper, intent)),
       mayAct: keeper && ((slot, intent) => mayAct(around, keeper, slot, intent)),

@@ -3,7 +3,7 @@ import { judge } from '../../src/expect/judge.ts'
 import type { Output, ShownLine, Verdict } from '../../src/expect/verdict.ts'
 import type { Expectation } from '../../src/runbook/plan.ts'
 import type { Lookup } from '../../src/runbook/template.ts'
-import type { Masker } from '../secrets/masker.ts'
+import type { Masker } from '../../src/secrets/masker.ts'
 import { withinTime } from './time-limit.ts'
 
 /** Ample for a sound pattern on the largest output that is judged. */

@@ -1,7 +1,7 @@
 import type { WatchedProcess, Watch } from '../../src/run/watch.ts'
 import type { ProcessRow } from '../cells/process-table.ts'
 import { usageOf } from '../cells/process-usage.ts'
-import type { Masker } from '../secrets/masker.ts'
+import type { Masker } from '../../src/secrets/masker.ts'
 
 const LOOK_EVERY_MS = 1000
 /** Longer than the pauses of a healthy tool that reports progress. */

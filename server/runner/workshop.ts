@@ -1,13 +1,15 @@
 import fs from 'node:fs'
 import path from 'node:path'
-import { givenAs } from '../../src/run/targets.ts'
-import { resolveOptions } from '../../src/runbook/cell-options.ts'
-import { type Cell, stepsOf } from '../../src/runbook/plan.ts'
-import { ValueError } from '../../src/runbook/template.ts'
 import { troublesAt, valuesForAside } from '../../src/run/asides.ts'
+import type { AsideRequest } from '../../src/run/drive.ts'
 import { valuesOf } from '../../src/run/lookup.ts'
+import { startEventOf } from '../../src/run/requests.ts'
 import type { Slot } from '../../src/run/state.ts'
+import { givenIn } from '../../src/run/targets.ts'
 import { MAIN_LANE } from '../../src/run/tree.ts'
+import { resolveOptions } from '../../src/runbook/cell-options.ts'
+import { stepsOf, type Cell } from '../../src/runbook/plan.ts'
+import { ValueError } from '../../src/runbook/template.ts'
 import type { Running, Task } from '../cells/execution.ts'
 import { Lane } from '../cells/lane.ts'
 import type { Size } from '../cells/terminal.ts'
@@ -17,14 +19,9 @@ import { Connections } from '../remote/connections.ts'
 import { RemoteExecution } from '../remote/execution.ts'
 import { makePrivateFolder, runFolder } from '../store/home.ts'
 import { LiveAttempt } from './attempt.ts'
-import type { AsideRequest } from './drive.ts'
 import { describeLostFolder, isFolder } from './folder.ts'
-import type { Standard } from './judgement.ts'
 import type { Ledger } from './ledger.ts'
 import type { Memory } from './memory.ts'
-
-/** Symptoms run beside a step that may be busy, so they have a lane of their own. Rollbacks share it. */
-const ASIDE_LANE = 'aside'
 
 /** Where a run's cells are run: its lanes, and the attempts that are under way in them. */
 export class Workshop {
@@ -68,32 +65,17 @@ export class Workshop {
     const lostFolder = request?.aside.kind === 'trouble' ? undefined : this.lostFolder(values.cwd)
     if (lostFolder) throw new ValueError(lostFolder)
     if (request?.aside.kind !== 'trouble') this.#foldersSeen.add(values.cwd)
-    const id = state.attempts.length + 1
-    const start = { attempt: id, part, lane: request ? ASIDE_LANE : slot.scope.lane, host }
+    const start = startEventOf(state, { slot, part, cell }, host, request)
+    const id = start.attempt
     const lane = this.#lane(start.lane)
     lane.prepare(cell.lang)
-    if (!request) ledger.record({ type: 'cell-started', slot: slot.key, ...start })
-    else {
-      const { aside, by, reason } = request
-      ledger.record({
-        type: 'aside-started',
-        beside: slot.key,
-        trouble: aside.kind === 'trouble' ? aside.id : undefined,
-        act: aside.kind === 'rollback' ? slot.act?.id : undefined,
-        reason: part === 0 ? reason : undefined,
-        by,
-        ...start,
-      })
-    }
+    ledger.record(start)
     const troubles = request ? [] : troublesAt(state, slot)
     const execute = (task: Task): Running => {
       if (!host) return lane.execute(cell.lang, task)
       if (rehearsal) return rehearseOn(host, rehearsal, lane, task)
       return new RemoteExecution(host, this.#connections, memory.env, lane, task)
     }
-    // What the last cell of a symptom or a rollback leaves reaches no other.
-    const passesOn = !request || part < request.aside.parts.length - 1
-    const given: Standard['givenAs'] = (name) => (passesOn ? givenAs(state, slot, name) : undefined)
     const attempt = new LiveAttempt(
       {
         id,
@@ -104,7 +86,7 @@ export class Workshop {
         snapshot,
         troubles,
         execute,
-        givenAs: given,
+        givenAs: givenIn(state, slot, part, request?.aside),
         size: this.#size,
       },
       ledger,

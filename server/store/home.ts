@@ -33,3 +33,8 @@ export function unwritableHome(error: unknown): Refusal {
     `Cannot write to the state folder ${stateHome()} (${errorCode(error)}); set STEPGATE_HOME to another.`,
   )
 }
+
+/** What cells know as `STEPGATE_RUN_DIR`. */
+export function filesFolder(id: string): string {
+  return path.join(runFolder(id), 'files')
+}

@@ -1,4 +1,5 @@
-import { type Cell, type Include, type Plan, type PlanNode, variableOf } from '../runbook/plan.ts'
+import { variableOf, type Cell, type Plan } from '../runbook/plan.ts'
+import { checksum } from './checksum.ts'
 
 /** All that a page needs for copy and paste. It stands in the article, as JSON in an attribute. */
 export interface PasteData {
@@ -9,7 +10,7 @@ export interface PasteData {
   }
   /** The files that zx cells import, by their path from the runbook's folder. */
   helpers: Record<string, string>
-  /** By `placeOf` a cell: its helpers, and theirs. */
+  /** By `importsKey` of a cell: its helpers, and theirs. */
   imports: Record<string, string[]>
   /** The shell code for `host=` cells. It is large, so only a page that has one carries it. */
   hostScript?: string
@@ -19,26 +20,10 @@ export interface PasteData {
 
 export const DATA_ELEMENT = 'sg-paste-data'
 
-export const placeOf = ({ place }: Cell): string => (place.file && `${place.file}:`) + String(place.line)
+/** It goes by the code and not by the line, since a stored run may be of an earlier edition of the page. */
+export const importsKey = ({ place, code }: Cell): string => checksum(place.file + code)
 
-/** Every cell, those of symptoms, rollbacks and included runbooks too. */
-export function cellsOf({ body, troubles = [] }: Pick<Plan, 'body' | 'troubles'>): Cell[] {
-  const inBody = body.flatMap((node) => {
-    if (node.kind !== 'step') return cellsOf(node)
-    return [node, ...(node.troubles ?? []), node.rollback].flatMap((holder) => holder?.parts ?? [])
-  })
-  return [...inBody, ...troubles.flatMap(({ parts }) => parts)].filter((part) => part.kind === 'cell')
-}
-
-/** Each comes before those inside it. */
-export function includesIn(body: PlanNode[]): Include[] {
-  return body.flatMap((node) => {
-    if (node.kind === 'step') return []
-    return [...(node.kind === 'include' ? [node] : []), ...includesIn(node.body)]
-  })
-}
-
-/** Of variables. */
+/** The variables that hold a secret. */
 export function secretNames({ inputs, secrets = [], typedSecrets = [] }: PasteData['plan']): string[] {
   return [...inputs.filter(({ secret }) => secret).map(variableOf), ...secrets, ...typedSecrets]
 }

@@ -1,20 +1,27 @@
-import { namesInCell, namesUsedBy } from '../runbook/names.ts'
-import type { Cell, Plan, PlanNode } from '../runbook/plan.ts'
+// Which variables the page has to learn from the reader's shell. No other value leaves that shell.
+import { namesInCell, namesInCode, namesUsedBy, soundsSecret } from '../runbook/names.ts'
+import { type Cell, cellsOf, includesIn, type Plan, type PlanNode, variableOf } from '../runbook/plan.ts'
 import { namesIn } from '../runbook/template.ts'
-import { cellsOf, includesIn, type PasteData, placeOf, secretNames } from './data.ts'
+import { importsKey, type PasteData, secretNames } from './data.ts'
+
+/** As in `$NAME`, `${NAME}` and `process.env.NAME`. */
+const EXPANDED = /(?<=\$\{?|\benv\.)[A-Za-z_]\w*/g
 
 export function helpersOf({ imports }: PasteData, cell: Cell): string[] {
-  return cell.lang === 'zx' ? (imports[placeOf(cell)] ?? []) : []
+  return cell.lang === 'zx' ? (imports[importsKey(cell)] ?? []) : []
+}
+
+function codeWithHelpers(data: PasteData, cell: Cell): string {
+  return [cell.code, ...helpersOf(data, cell).map((name) => data.helpers[name])].join('\n')
 }
 
 /** The variables that a cell may read, in its helpers too. A placeholder's variable is a word of the code. */
-export function namesReadBy(data: PasteData, cell: Cell): Set<string> {
-  const words = helpersOf(data, cell).flatMap((name) => data.helpers[name]?.match(/\b[A-Za-z_]\w*/g) ?? [])
-  return new Set([...namesInCell(cell), ...words])
+export function namesMentionedBy(data: PasteData, cell: Cell): Set<string> {
+  return new Set([...namesInCell(cell), ...namesInCode(codeWithHelpers(data, cell))])
 }
 
-/** The variables whose values the page itself needs. No other leaves the reader's shell. */
-export function watchedNames(plan: Plan): string[] {
+/** Those without which the page cannot choose the next step, or judge a cell. */
+export function neededNames(plan: Plan): string[] {
   const inBody = (body: PlanNode[]): string[] =>
     body.flatMap((node) => {
       const ofLoop = node.kind === 'loop' ? [node.item, ...(node.collect ?? [])] : []
@@ -34,16 +41,24 @@ export function watchedNames(plan: Plan): string[] {
   )
 }
 
-/** Without a receipt the page cannot know these any more: any that the code names other than to read it. */
-export function namesAtRisk(data: PasteData, cell: Cell): string[] {
-  const code = [
-    cell.host === undefined ? cell.code : '',
-    ...helpersOf(data, cell).map((name) => data.helpers[name]),
-  ].join('\n')
+/** Those that this cell may set and that the run's record is to have: inputs, and what another cell expands. */
+export function recordedNames(data: PasteData, cell: Cell): string[] {
+  const { plan } = data
+  const others = cellsOf(plan).filter(({ code }) => code !== cell.code)
+  const wanted = new Set([...plan.inputs.map(variableOf), ...others.flatMap(({ code }) => code.match(EXPANDED) ?? [])])
+  const secrets = secretNames(plan)
+  return namesAtRisk(data, cell, [...wanted]).filter(
+    (name) => wanted.has(name) && !secrets.includes(name) && !soundsSecret(name),
+  )
+}
+
+/** Those of these names that a cell may change: its capture, and any that the code names other than to read it. */
+export function namesAtRisk(data: PasteData, cell: Cell, names: string[]): string[] {
+  const code = cell.host === undefined ? codeWithHelpers(data, cell) : ''
   const mayBeSet = (name: string): boolean => {
     const inShell = `(^|[^\\w$\{])${name}\\b|\\{${name}:?=`
     const inScript = `\\b${name}\\b['"\\]]*\\s*(:|[+?|&]*=(?!=))|delete .*\\b${name}\\b`
     return new RegExp(cell.lang === 'sh' ? inShell : inScript).test(code)
   }
-  return [...new Set([...watchedNames(data.plan).filter(mayBeSet), ...(cell.capture ? [cell.capture] : [])])]
+  return [...new Set([...names.filter(mayBeSet), ...(cell.capture ? [cell.capture] : [])])]
 }

@@ -1,69 +1,64 @@
-/** The text that Copy gives for a cell. `shell/driver.bash` reads it. */
+// The text that Copy gives for a cell. `driver.bash` reads it.
 import { hasOnlyNegativeChecks } from '../expect/negative.ts'
-import { namesToSend } from '../remote/names.ts'
+import type { Attempt } from '../run/state.ts'
 import { type CellOptions, resolveOptions } from '../runbook/cell-options.ts'
-import { resolveInputs } from '../runbook/inputs.ts'
 import { folderOf } from '../runbook/paths.ts'
-import { type Cell, type Input, variableOf } from '../runbook/plan.ts'
+import { type Cell, type Expectation, variableOf } from '../runbook/plan.ts'
 import { scriptOf } from '../runbook/script.ts'
-import { ValueError } from '../runbook/template.ts'
+import { type Lookup, preview, ValueError } from '../runbook/template.ts'
+import { quoteIfNeeded as quote } from '../shell/quote.ts'
+import { namesToSend } from '../shell/remote-names.ts'
 import { checksum } from './checksum.ts'
-import { type Context, isLocal, lookupIn } from './context.ts'
-import { type PasteData, placeOf, secretNames } from './data.ts'
-import { frameLines } from './include.ts'
-import { helpersOf, namesReadBy, watchedNames } from './names.ts'
-import type { Progress } from './progress.ts'
-import { END, isPlain, quote, section } from './sections.ts'
+import type { PasteData } from './data.ts'
+import { helpersOf, namesAtRisk, namesMentionedBy, neededNames, recordedNames } from './names.ts'
+import type { PasteState } from './progress.ts'
+import { END, isPlain, section } from './sections.ts'
+import { FIRST_SNAPSHOT, linesForValues, lookupAt, secretsOf, variablesAt } from './values.ts'
 
-export interface Order {
-  /** The checksum of the text, which the shell verifies and the receipt repeats. */
-  id: string
-  text: string
-  cell: Cell
-  context: Context
-  options: CellOptions
-  sent: Context['sent']
-  isBeside: boolean
-}
+/** An attempt that has started, or that would if its cell were copied now. */
+export type Planned = Pick<Attempt, 'id' | 'slot' | 'part' | 'cell' | 'values' | 'inputs' | 'aside'>
 
 /** The shell counts whole seconds. */
 export const inSeconds = (ms: number | undefined): number | undefined => ms && Math.ceil(ms / 1000)
 
-/**
- * @param isBeside Whether the cell is a symptom's or a rollback's, which leaves the reader's shell as it is.
- * @throws ValueError where a value is missing or unsound, or the cell must not run.
- */
-export function orderFor(data: PasteData, progress: Progress, cell: Cell, context: Context, isBeside = false): Order {
-  if (cell.flaw) throw new ValueError(cell.flaw)
-  const { plan } = data
-  const named = namesReadBy(data, cell)
-  const words = context.frames.flatMap(({ hidden }) => Object.values(hidden)).join()
-  const isDue = (input: Input): boolean => {
-    const name = variableOf(input)
-    return !input.askLater || (named.has(name) && !isLocal(context, name)) || words.includes(`{${name}?`)
-  }
-  requireInputs(plan.inputs.filter(isDue), progress)
-  const options = resolveOptions(cell, lookupIn(context))
+/** Names the attempt in its text and its receipt. By this the shell knows an action that is pasted a second time. */
+export function ticketOf({ state }: PasteState, { id, slot, part, cell, inputs }: Planned): string {
+  return checksum(JSON.stringify([state.created.run, id, slot, part, cell.code, [...inputs]]))
+}
 
-  // A program may read a value that the code does not name, so each goes at least once.
-  const values = Object.entries(context.values).filter(
-    ([name, value]) =>
-      context.sent.values[name] !== value || (named.has(name) && !Object.hasOwn(context.learned, name)),
-  )
-  const files = helpersOf(data, cell).filter((name) => !context.sent.files.includes(name))
-  const folder = folderFor(data)
-  const part = folderOf(cell.place.file)
+/** @throws ValueError where a value is missing or unsound. */
+export function optionsOf(run: PasteState, attempt: Planned): CellOptions {
+  return resolveOptions(attempt.cell, lookupAt(run, attempt))
+}
+
+/** @throws ValueError where a value is missing or unsound, or the cell cannot be pasted. */
+export function orderFor(run: PasteState, attempt: Planned): string {
+  const { data, state, progress } = run
+  const { cell, values } = attempt
+  const options = optionsOf(run, attempt)
+  const mentioned = namesMentionedBy(data, cell)
+  const variables = variablesAt(state, attempt)
+  const needed = neededNames(data.plan)
+  const collected = [...mentioned].find((name) => 'collected' in (variables.get(name) ?? {}))
+  if (collected) throw new ValueError(`The loop could not collect ${collected}, since this page has not learnt it.`)
+
+  const isSetByCell = (name: string): boolean =>
+    state.attempts.some(
+      ({ result }) => result?.changes?.variables?.[name] === values.variables.get(name) && values.variables.has(name),
+    )
+  const valueLines = linesForValues(state, attempt, (name) => mentioned.has(name) && !isSetByCell(name))
+  const [folder, part] = [folderFor(data), folderOf(cell.place.file)]
+  const sends = options.host ? namesToSend(cell.code) : []
   const settings = {
-    run: progress.run,
-    ticket: progress.ticket,
-    line: placeOf(cell),
-    after: context.after.join(' '),
+    for: state.created.run,
+    after: (values.snapshots ?? [FIRST_SNAPSHOT]).join(' '),
     kind: cell.verify ? 'check' : 'action',
     lang: cell.lang,
     lax: cell.allowsUnset,
     directory: !options.host && cell.cwd,
     host: options.host,
-    sends: options.host && namesToSend(cell.code).join(' '),
+    sends: sends.join(' '),
+    gives: sends.filter((name) => variables.has(name)).join(' '),
     exit: String(options.exit),
     read: readingOf(cell),
     capture: cell.capture,
@@ -71,46 +66,60 @@ export function orderFor(data: PasteData, progress: Progress, cell: Cell, contex
     within: inSeconds(options.withinMs),
     every: options.withinMs && options.everyMs / 1000,
     stable: options.withinMs && inSeconds(options.stableMs),
-    watch: watchedNames(plan).join(' '),
-    secrets: secretNames(plan).join(' '),
+    awaits:
+      options.withinMs && cell.expectations.flatMap((each) => awaitedWords(each, lookupAt(run, attempt))).join(' '),
+    needs: needed.join(' '),
+    records: recordedNames(data, cell).join(' '),
+    secrets: secretsOf(run).join(' '),
     folder: cell.lang === 'zx' && folder + part,
     part: part.slice(0, -1),
-    inside: context.frames.map(({ id }) => id).join(' '),
-    beside: isBeside,
+    beside: attempt.aside !== undefined,
+    // The page may yet fail such a cell, so the reader's own shell gets its changes only with the next one.
+    judged: cell.expectations.length > 0 || namesAtRisk(data, cell, needed).some((name) => variables.has(name)),
   }
   const head = [
-    ['cell', ...Object.entries(settings).flatMap(([key, value]) => (value ? `${key}=${quote(String(value))}` : []))],
-    ...frameLines(context),
-    ...values.map(([name, value]) => ['value', `${name}=${quote(value)}`]),
-    ...plan.inputs.filter((input) => input.secret && isDue(input)).map(askFor),
+    `cell ${Object.entries(settings)
+      .flatMap(([key, value]) => (value ? `${key}=${quote(String(value))}` : []))
+      .join(' ')}`,
+    ...promptsFor(
+      run,
+      attempt,
+      (name) => mentioned.has(name) || valueLines.some((line) => line.includes(`text_of ${name} `)),
+    ),
+    ...valueLines,
   ]
+  const files = helpersOf(data, cell).filter((name) => progress.sentFiles[name] !== checksum(data.helpers[name] ?? ''))
   const body = [
-    section('values', head.map((words) => words.join(' ')).join('\n')),
+    section('values', head.join('\n')),
     ...files.map((name) => fileSection(folder, name, data.helpers[name] ?? '')),
     // A shell that was set up without `host.bash` finds no code under this heading, so it cannot run it here.
     options.host ? section(`code on ${options.host}`, scriptOf(cell)) : section('code', cell.code),
   ].join('')
-  const id = checksum(body)
   // With no newline at its end, it waits for Enter in every terminal.
-  const text = `stepgate_cell ${id} 3<<'${END}'\n${body}${END}`
-  return { id, text, cell, context, options, isBeside, sent: { values: Object.fromEntries(values), files } }
+  return `stepgate_cell ${checksum(body)} ${ticketOf(run, attempt)} 3<<'${END}'\n${body}${END}`
 }
 
-function requireInputs(inputs: Input[], progress: Progress): void {
-  const open = inputs.filter(({ secret }) => !secret).map((input) => ({ ...input, askLater: false }))
-  const given = Object.entries(progress.inputs).filter(([name]) => open.some((input) => input.name === name))
-  const { missing, problems } = resolveInputs(open, Object.fromEntries(given))
-  const unfilled = missing.length ? [`Fill in ${missing.map(({ name }) => name).join(', ')} first.`] : []
-  const messages = [...unfilled, ...problems.map(({ message }) => message)]
-  if (messages.length) throw new ValueError(messages.join(' '))
+/** The terminal asks for secret inputs, and for the secrets that cells made before the notebook handed the run over. */
+function promptsFor(run: PasteState, { values }: Planned, isNamed: (name: string) => boolean): string[] {
+  const { data, state } = run
+  return secretsOf(run).flatMap((name) => {
+    const input = data.plan.inputs.find((each) => variableOf(each) === name)
+    const variable = values.variables.get(name)
+    const isLost =
+      variable && 'withheld' in variable && !state.attempts[variable.withheld - 1]?.result?.changes?.snapshots
+    const isDue = input ? !input.askLater || (isNamed(name) && !variable) : isLost
+    return isDue
+      ? `secret ${name} ${quote(input?.name ?? name)} ${(input?.optional ?? true) ? 'optional' : 'required'}`
+      : []
+  })
 }
 
-function askFor(input: Input): string[] {
-  const { optional } = input
-  const name = variableOf(input)
-  const prompt = quote(`${input.name} (secret): `)
-  const isKnown = `[ -n "\${${name}${optional ? '+set' : ''}}" ]`
-  return [`${isKnown} || read -rs -p ${prompt} ${name}; secret ${name}`, optional ? 'optional' : 'required']
+/** Words without which the output cannot match. Only the page can judge, but the shell can wait for these. */
+function awaitedWords({ mode, body, rows, stream }: Expectation, lookup: Lookup): string[] {
+  if (!['lines', 'exact', 'table', 'json'].includes(mode) || stream === 'stderr' || preview(rows ?? '', lookup) === '0')
+    return []
+  const words = preview(body.replace(/\bsemver\b.*/g, ''), lookup).split(/[\s",:{}[\]]+/)
+  return words.filter((word) => /^\w([\w.-]*\w)?$/.test(word) && !word.includes('...'))
 }
 
 function readingOf(cell: Cell): string | undefined {
@@ -123,10 +132,8 @@ function readingOf(cell: Cell): string | undefined {
 }
 
 /** The cell lies deep enough in the run's folder that no `../` of a helper leads out of it. */
-function folderFor({ helpers, imports }: PasteData): string {
-  return 'in/'.repeat(
-    Math.max(0, ...Object.keys({ ...helpers, ...imports }).map((name) => name.split('../').length - 1)),
-  )
+function folderFor({ helpers }: PasteData): string {
+  return 'in/'.repeat(Math.max(0, ...Object.keys(helpers).map((name) => name.split('../').length - 1)))
 }
 
 function fileSection(folder: string, name: string, text: string): string {

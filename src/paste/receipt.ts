@@ -1,8 +1,7 @@
-/**
- * Finds what the shell said about one cell in whatever the reader selected. Only the receipt counts: it has the
- * streams apart and every byte as it was, while the text around it has prompts, the echoed command and wrapped lines.
- */
+// Finds what the shell said about one cell in whatever the reader selected. Only the receipt counts: it has the streams
+// apart and every byte as it was, while the text around it has prompts, the echoed command and wrapped lines.
 import { cleanOutput } from '../expect/clean.ts'
+import type { Output } from '../expect/verdict.ts'
 import { checksum } from './checksum.ts'
 
 export interface Try {
@@ -10,78 +9,89 @@ export interface Try {
   /** In whole seconds. */
   began: number
   ended: number
+  /** Words that the shell, or `near.bash`, said about it. */
   flags: string[]
-  stdout: string
-  stderr: string
-  both: string
-  unread?: string
+  output: Output
+}
+
+/** A variable that the cell changed. Its value is given only where the page asked for it, and is masked. */
+export interface Change {
+  name: string
+  value: string
+  flags: string[]
 }
 
 export interface Receipt {
   /** How often this copied text has been run, this time included. */
-  attempt: number
+  runs: number
   /** Those since the last one that failed in the shell. */
   tries: Try[]
-  /** `null` is one that holds a secret, and `undefined` one that is not set. */
-  values: Record<string, string | null | undefined>
-  /** Those whose value the reader's shell had already. */
-  inherited: string[]
+  changes: Change[]
+  /** What the reader's shell has of its own, of the variables that the page needs. */
+  environment: Record<string, string>
+  /** Where the cell has moved to another folder. */
+  cwd?: string
+  /** What bash said, where it found a syntax error. */
+  complaint?: string
 }
 
-export type Reading = { receipt: Receipt } | { problem: string; isBare?: boolean }
+/** `isBare` is output with no trace of a receipt, and `isInFile` a receipt that was too long for the screen. */
+export type Reading = { receipt: Receipt } | { problem: string; isBare?: boolean; isInFile?: boolean }
 
-const MARK = /\[stepgate(\d+)(begins\]|refused\]|receipt\])/g
+const MARK = /\[stepgate(\d+)(begins|refused|receipt|saved)\]/g
 const RECEIPT = /^([\w+/=]+)\[stepgate\d+ends:exit\d+,check(\d+)\]/
-const TRY_FIELDS = 7
 
-export function readReceipt(pasted: string, id: string): Reading {
+export async function readReceipt(pasted: string, ticket: string): Promise<Reading> {
   // A terminal may break or pad a line anywhere.
   const text = cleanOutput(pasted).replace(/\s+/g, '')
   const marks = [...text.matchAll(MARK)]
-  const last = marks.findLast(([, each]) => each === id)
+  const last = marks.findLast(([, each]) => each === ticket)
   if (!last) return withoutMark(text, marks.length > 0)
-  if (last[2] === 'refused]') {
-    const why = text.startsWith('Thecellhasasyntaxerror', last.index + last[0].length) ? ' for a syntax error' : ''
-    return { problem: `Your shell refused to run the cell${why}, and said why in the terminal.` }
-  }
+  if (last[2] === 'refused') return { problem: 'Your shell refused to run the cell, and said why in the terminal.' }
+  if (last[2] === 'saved')
+    return {
+      problem: 'The receipt is in the file that the terminal names. Choose that file, or paste its text.',
+      isInFile: true,
+    }
   const [, payload, sum] = RECEIPT.exec(text.slice(last.index + last[0].length)) ?? []
-  if (last[2] === 'begins]' || payload === undefined) {
-    return { problem: `This is cut short. Wait for the line “[stepgate ${id} ends: …]”, and select down to it.` }
+  if (last[2] === 'begins' || payload === undefined) {
+    return { problem: `This is cut short. Wait for the line “[stepgate ${ticket} ends: …]”, and select down to it.` }
   }
-  const receipt = checksum(payload) === sum ? decode(payload, id) : undefined
+  const receipt = checksum(payload) === sum ? decode(await unpack(payload), ticket) : undefined
   return receipt ? { receipt } : { problem: 'The receipt is damaged or incomplete. Select it again.' }
 }
 
 function withoutMark(text: string, hasOthers: boolean): Reading {
-  if (/stepgate_cell:(command)?notfound|notfound:stepgate_cell/.test(text)) {
+  if (/stepgate_cell:(command)?notfound|notfound:stepgate_cell|setupforanotherrun/.test(text)) {
     return { problem: 'This shell is not set up. Paste the first block into it, then the cell again.' }
   }
-  if (hasOthers) return { problem: 'This is the output of another cell, or of an earlier copy of this one.' }
+  if (hasOthers) return { problem: 'This is the output of another cell, or of an earlier attempt at this one.' }
   const problem =
     'There is no whole receipt here, so the exit code is unknown and nothing is proven. ' +
     'Select from the line “[stepgate … begins]” to the line “[stepgate … ends: …]”.'
   return { problem, isBare: !/stepgate_cell|\[stepgate/.test(text) }
 }
 
-function decode(payload: string, id: string): Receipt | undefined {
+function unpack(payload: string): Promise<string> {
   const bytes = Uint8Array.from(atob(payload), (character) => character.charCodeAt(0))
-  const fields = new TextDecoder().decode(bytes).split('\0').slice(0, -1)
-  if (fields.shift() !== id) return undefined
-  const receipt: Receipt = { attempt: Number(fields.shift()), tries: [], values: {}, inherited: [] }
-  for (let kind; (kind = fields.shift());) {
-    if (kind === 'try') {
-      const [status, began, ended, flags = '', stdout = '', stderr = '', both = ''] = fields.splice(0, TRY_FIELDS)
-      const times = { began: Number(began), ended: Number(ended) }
-      receipt.tries.push({ status: Number(status), ...times, flags: flags.split(' '), stdout, stderr, both })
-      continue
-    }
-    const name = fields.shift() ?? ''
-    if (kind === 'unread') {
-      Object.assign(receipt.tries.at(-1) ?? {}, { unread: name })
-      continue
-    }
-    receipt.values[name] = kind === 'hidden' ? null : kind === 'unset' ? undefined : fields.shift()
-    if (kind === 'inherited') receipt.inherited.push(name)
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip'))).text()
+}
+
+/** After the ticket and the count of runs come entries of three fields: words, a name and a text. */
+function decode(text: string, ticket: string): Receipt | undefined {
+  const [named, runs, ...fields] = text.split('\0').slice(0, -1)
+  const receipt: Receipt = { runs: Number(runs), tries: [], changes: [], environment: {} }
+  while (fields.length) {
+    const [words = '', name = '', value = ''] = fields.splice(0, 3)
+    const [kind, ...flags] = words.split(' ')
+    // A try gives only the streams that differ from those of the one before.
+    const output = receipt.tries.at(-1)?.output ?? { stdout: '', stderr: '', both: '' }
+    const [status = NaN, began = 0, ended = 0] = kind === 'try' ? value.split(' ').map(Number) : []
+    if (kind === 'try') receipt.tries.push({ status, began, ended, flags, output: { ...output } })
+    else if (kind === 'stream') Object.assign(output, { [name]: value })
+    else if (kind === 'changed') receipt.changes.push({ name, value, flags })
+    else if (kind === 'environment') receipt.environment[name] = value
+    else if (kind === 'cwd' || kind === 'complaint') receipt[kind] = value
   }
-  return receipt.tries.length ? receipt : undefined
+  return named === ticket && receipt.tries.length ? receipt : undefined
 }

@@ -3,15 +3,13 @@
  * What a line editor, a terminal or ssh would still act on is escaped, as `printf %b` reads it.
  */
 
+import { quoteIfNeeded } from '../shell/quote.ts'
+
 export const END = 'STEPGATE_END'
 /** A terminal that takes a line at a time holds 1,024 bytes on macOS and 4,096 on Linux, and drops the rest. */
 const LONGEST_LINE = 1000
 /** Ours, or the `~` with which a line commands ssh. */
 const SPECIAL_START = new RegExp(`^(#### |~|${END}$)`)
-
-export function quote(text: string): string {
-  return /^[\w,./:@+-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`
-}
 
 export function isPlain(line: string): boolean {
   return line.length <= LONGEST_LINE && /^[ -~]*$/.test(line) && !SPECIAL_START.test(line)
@@ -52,5 +50,5 @@ export function asciiWord(text: string): string {
   const escaped = [...text]
     .map((character) => (/[\w ./<>=*^-]/.test(character) ? character : inHex(character)))
     .join('')
-  return escaped === text ? quote(text) : `$'${escaped}'`
+  return escaped === text ? quoteIfNeeded(text) : `$'${escaped}'`
 }

@@ -1,37 +1,46 @@
-import { type Lookup, preview } from '../runbook/template.ts'
+import { preview } from '../runbook/template.ts'
+import cell from '../shell/paste/cell.bash'
+import driver from '../shell/paste/driver.bash'
+import mask from '../shell/paste/mask.bash'
+import receipt from '../shell/paste/receipt.bash'
 import prelude from '../shell/prelude.bash'
+import { quote } from '../shell/quote.ts'
 import { RUN_CELL } from '../shell/run-cell.ts'
-import type { PasteData } from './data.ts'
+import { NOT_CARRIED } from '../shell/snapshot.ts'
+import type { PasteState } from './progress.ts'
 import { asciiWord, END } from './sections.ts'
-import cell from './shell/cell.bash'
-import driver from './shell/driver.bash'
 
 /** Its output goes to the terminal by way of stderr, so that the shell evaluates only what comes back on 5. */
 const FUNCTION = `stepgate_cell() {
-  eval "$(BASH_ENV= "$__sg_bash" "$STEPGATE_RUN_DIR/.paste/driver.bash" "$1" 4< <(printf %s "$__sg_memory$__sg_secrets") 5>&1 >&2)"
+  eval "$(BASH_ENV= "$__sg_bash" "$STEPGATE_RUN_DIR/.paste/driver.bash" "$@" 4< <(printf %s "$__sg_memory$__sg_secrets$__sg_held") 5>&1 >&2)"
 }`
 
 /**
  * The first block. It is one compound command, so no line of it runs before the last has arrived, and outside its
  * here-documents it has no comment and no `!`. Pasting it again, in this shell or another, loses nothing.
  */
-export function setupText({ plan, hostScript, zxScript }: PasteData, run: string, lookup: Lookup): string {
+export function setupText({ data, state, progress }: PasteState): string {
+  const { plan, hostScript, zxScript } = data
+  const { run, source } = state.created
   const scripts = {
-    'driver.bash': driver,
-    'cell.bash': prelude + cell,
+    'driver.bash': mask + receipt + driver,
+    'cell.bash': `${prelude}__sg_not_carried=${quote(NOT_CARRIED)}\n${cell}`,
     run: `${RUN_CELL}\n`,
     ...(zxScript && { 'zx.mjs': zxScript }),
     ...(hostScript && { 'host.bash': hostScript }),
   }
   const programs = [
-    ...plan.requires.map(({ program }) => preview(program, lookup)),
+    ...plan.requires.map(({ program }) => preview(program, (name) => state.inputs.get(name) ?? undefined)),
     ...(zxScript ? ['node', 'zx'] : []),
     ...(hostScript ? ['ssh'] : []),
   ]
+  const [ofRunbook, ofRun] = progress.folder
+    ? [asciiWord(source.path.replace(/\/[^/]*$/, '')), asciiWord(progress.folder)]
+    : ['"$PWD"', `"\${TMPDIR:-/tmp}/stepgate-${run}"`]
   const folder = '"$STEPGATE_RUN_DIR"'
-  const start = `(cd ${asciiWord(plan.cwd ?? '.')} >/dev/null && printf '__sg_enter %q\\n' "$PWD")`
+  const start = `(cd ${asciiWord(progress.folder ? '.' : (plan.cwd ?? '.'))} >/dev/null && printf '__sg_enter %q\\n' "$PWD")`
   return [
-    `if export STEPGATE_RUNBOOK_DIR="$PWD" STEPGATE_RUN_DIR="\${TMPDIR:-/tmp}/stepgate-${run}" &&`,
+    `if export STEPGATE_RUNBOOK_DIR=${ofRunbook} STEPGATE_RUN_DIR=${ofRun} &&`,
     `  (umask 077 && command mkdir -p ${folder}/.paste) && [ -O ${folder} ] &&`,
     `  { [ -s ${folder}/.paste/start ] || ${start} >|${folder}/.paste/start; }`,
     'then',
@@ -43,9 +52,9 @@ export function setupText({ plan, hostScript, zxScript }: PasteData, run: string
     `  __sg_bash=$(command "$__sg_name" -c 'echo "$BASH"' 2>/dev/null) &&`,
     `    { BASH_ENV= "$__sg_bash" -ec '[[ a == b ]]; :' || break; }`,
     'done',
-    '__sg_memory=${__sg_memory-} __sg_secrets=',
+    '__sg_memory=${__sg_memory-} __sg_secrets= __sg_held=',
     FUNCTION,
-    `for __sg_name in ${['base64', 'cksum', 'mkfifo', ...programs].map(asciiWord).join(' ')}; do`,
+    `for __sg_name in ${['base64', 'cksum', 'gzip', 'mkfifo', ...programs].map(asciiWord).join(' ')}; do`,
     '  command -v "$__sg_name" >/dev/null || echo "[stepgate] Missing: $__sg_name"',
     'done',
     `echo "[stepgate] Ready. The files of this run are in $STEPGATE_RUN_DIR"`,

@@ -22,10 +22,15 @@ export function runningAside(state: RunState): Attempt | undefined {
   return [...state.running].find(({ aside }) => aside)
 }
 
+/** It goes by name, since a reload gives each symptom and rollback a new object. */
+export function isAttemptAt({ aside }: Attempt, { kind, ...named }: Aside): boolean {
+  return aside?.kind === kind && (aside.kind === 'rollback' || ('id' in named && aside.id === named.id))
+}
+
 /** The latest attempt at each of an aside's cells, for this pass of this step. */
 export function attemptsOfAside(state: RunState, slot: Slot, aside: Aside): (Attempt | undefined)[] {
   const own = state.attempts.filter(
-    (attempt) => attempt.aside === aside && (attempt.act ? attempt.act === slot.act : attempt.slot === slot.key),
+    (attempt) => isAttemptAt(attempt, aside) && (attempt.act ? attempt.act === slot.act : attempt.slot === slot.key),
   )
   const start = own.findLastIndex(({ part }) => part === 0)
   // A rollback always runs from its top, whereas a symptom's cells are picked one by one.

@@ -1,6 +1,6 @@
 import { checkInput } from '../runbook/inputs.ts'
 import type { Include } from '../runbook/plan.ts'
-import { fill, type Lookup, ValueError } from '../runbook/template.ts'
+import { fill, namesIn, ValueError, type Lookup } from '../runbook/template.ts'
 import type { Bindings } from './events.ts'
 
 /**
@@ -13,10 +13,12 @@ export function bindInputs(
   lookup: Lookup,
   isSet: (name: string) => boolean,
   isSecret: (text: string) => boolean,
+  isOutOfSight: (name: string) => boolean,
 ): Bindings {
   const entries = include.inputs.map((input) => {
     const { name } = input
     const template = include.bindings[name] ?? (isSet(name) ? `\${${name}}` : undefined)
+    if (template !== undefined && namesIn(template).some(isOutOfSight)) return [name, { template }] as const
     const value = template === undefined ? (input.default ?? (input.optional ? '' : undefined)) : fill(template, lookup)
     if (value === undefined) throw new ValueError(`${include.src} needs the input ${name}, which is not set.`)
     const isHidden = input.secret || isSecret(value)

@@ -14,7 +14,7 @@ export interface Source {
 export interface Actor {
   user: string
   host: string
-  via: 'page' | 'terminal' | 'flag'
+  via: 'page' | 'terminal' | 'flag' | 'paste'
 }
 
 /** Why a confirmation is asked again: checks that ran after it gave the action other values than the person saw. */
@@ -72,8 +72,8 @@ export interface LockTrouble {
 }
 
 export interface CellResult {
-  /** `unknown` is an action on another host whose end nobody saw. */
-  outcome: 'passed' | 'failed' | 'unknown'
+  /** `unknown` is a cell whose end nobody saw. `attested` is a pasted cell that its reader has ticked by hand. */
+  outcome: 'passed' | 'attested' | 'failed' | 'unknown'
   /** Why it did not pass. */
   message?: string
   exit?: number
@@ -82,6 +82,7 @@ export interface CellResult {
   verdicts: Verdict[]
   /** More than one for a polled check. */
   tries: number
+  /** Of an `unknown` cell, they count once it is overridden. */
   changes?: Changes
   /** What the operator should know, whatever the outcome: an input that it changed, or a recording that was cut. */
   notes?: string[]
@@ -113,6 +114,10 @@ export type EventBody =
   /** The events from here on are of this version, in a run that began under an earlier one. */
   | { type: 'version-raised'; version: number }
   | { type: 'runner-started'; by: Actor }
+  /** From here on the run is followed by copy and paste, and holds no lock. */
+  | { type: 'handed-over'; by: Actor }
+  /** The runbook's text has changed. The run is reopened from the first step that differs; see `reload.ts`. */
+  | { type: 'reloaded'; plan: Plan; by: Actor }
   /** The working folder `from` has gone, and `to` takes its place. */
   | { type: 'folder-replaced'; from: string; to: string; by: Actor }
   /** A secret that a cell made may be among them; if it is empty, the run goes on without it. */

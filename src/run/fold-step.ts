@@ -9,9 +9,10 @@ import type { EventOf, RunEvent } from './events.ts'
 import { valuesBefore, valuesOf } from './lookup.ts'
 import { noteSecret } from './lost-secrets.ts'
 import { expirePreconditions, isBroken, isDone, isWrittenOff, recheckableParts } from './parts.ts'
+import { reload } from './reload.ts'
 import type { Attempt, PartState, RunState, Slot } from './state.ts'
 import { resetFrom, resetSlot, turnOf } from './tree.ts'
-import { type Changes, type Values, withChanges } from './values.ts'
+import { withChanges, type Changes, type Values } from './values.ts'
 
 export function applyToSlot(state: RunState, slot: Slot, event: Extract<RunEvent, { slot: string }>): void {
   switch (event.type) {
@@ -46,7 +47,7 @@ export function applyToSlot(state: RunState, slot: Slot, event: Extract<RunEvent
         'baseline',
       )
       partAt(slot, event.part).attempt = id
-      return passCell(state, slot, event.part, result?.changes ?? {})
+      return passCell(state, slot, event.part, { ...result?.changes, snapshots: undefined })
     }
     case 'rerun':
       if (slot.scope.debt) slot.scope.debt.isAgreed = true
@@ -61,13 +62,16 @@ export function applyToSlot(state: RunState, slot: Slot, event: Extract<RunEvent
       slot.overrideReason = event.reason
       if (isWrittenOff(slot)) for (const part of slot.parts) part.status = 'overridden'
       slot.gapAccepted ||= !slot.parts.some(isBroken)
-      for (const part of slot.parts.filter(isBroken)) part.status = 'overridden'
+      for (const part of slot.parts.filter(isBroken)) {
+        const changes = state.attempts[(part.attempt ?? 0) - 1]?.result?.changes
+        if (changes) slot.values = withChanges(valuesOf(state, slot), changes)
+        part.status = 'overridden'
+      }
       return proceed(state, slot)
     case 'reopened':
       resetFrom(state, slot)
-      keepInputsOfReplaced(state)
-      for (const act of state.acts.filter(({ isReplaced }) => isReplaced)) prepareRepayment(state, act)
-      return
+      // A finished pass of a loop may have run under an earlier text, which must not run again.
+      return reload(state, state.created.plan)
     default:
       throw new Error(`an event of type "${(event as RunEvent).type}" does not belong here`)
   }
@@ -139,7 +143,7 @@ export function endCell(state: RunState, event: EventOf<'cell-ended'>): void {
   attempt.result = event
   if (attempt.aside) return
   const slot = found(state.slots.get(attempt.slot), `step ${attempt.slot}`)
-  if (event.outcome !== 'passed') {
+  if (event.outcome === 'failed' || event.outcome === 'unknown') {
     partAt(slot, attempt.part).status = event.outcome
     return halt(slot, event.outcome, event.message)
   }
@@ -150,13 +154,19 @@ export function endCell(state: RunState, event: EventOf<'cell-ended'>): void {
   for (const name of state.version < 2 ? (state.created.plan.secrets ?? []) : []) {
     if ('withheld' in (changes.variables?.[name] ?? {})) noteSecret(state, attempt, name)
   }
-  passCell(state, slot, attempt.part, changes)
+  passCell(state, slot, attempt.part, changes, event.outcome)
 }
 
-function passCell(state: RunState, slot: Slot, index: number, changes: Changes): void {
+function passCell(
+  state: RunState,
+  slot: Slot,
+  index: number,
+  changes: Changes,
+  status: 'passed' | 'attested' = 'passed',
+): void {
   const { keep, capture } = cellAt(slot, index)
   slot.values = withChanges(valuesOf(state, slot), changes, keep ? capture : undefined)
-  partAt(slot, index).status = 'passed'
+  partAt(slot, index).status = status
   proceed(state, slot)
 }
 

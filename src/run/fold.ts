@@ -1,9 +1,10 @@
 // A run's state is its events, applied in order. Nothing else changes it.
 import type { Created, EventOf, InputValues, Question, RunEvent } from './events.ts'
 import { applyToSlot, attemptAt, endCell, found, halt, startAside } from './fold-step.ts'
-import { currentSlots, hasFailed } from './frontier.ts'
+import { advanceCursors, currentSlots, hasFailed } from './frontier.ts'
 import { valuesBefore } from './lookup.ts'
 import { noteSecret } from './lost-secrets.ts'
+import { reload } from './reload.ts'
 import type { RunState } from './state.ts'
 import { enterGroup, enterInclude, MAIN_LANE, makeScope, slotsIn } from './tree.ts'
 import type { Values } from './values.ts'
@@ -15,6 +16,7 @@ export function startState(created: Created & { at: number }): RunState {
   const index = { slots: new Map(), groups: new Map() }
   return {
     ...index,
+    isPasted: created.by.via === 'paste',
     created,
     version: created.version,
     cwd: created.cwd,
@@ -47,6 +49,7 @@ export function fold([first, ...rest]: RunEvent[]): RunState {
 export function apply(state: RunState, event: RunEvent): void {
   if ('slot' in event) applyToSlot(state, found(state.slots.get(event.slot), `step ${event.slot}`), event)
   else applyToRun(state, event)
+  advanceCursors(state)
   state.seen++
   state.updatedAt = event.at
   if (DECISIONS.has(event.type)) state.lastDecision = state.seen
@@ -78,6 +81,12 @@ function applyToRun(state: RunState, event: Exclude<RunEvent, { slot: string }>)
   switch (event.type) {
     case 'runner-started':
       return markOrphaned(state)
+    case 'handed-over':
+      Object.assign(state, { isPasted: true, hasLock: false, lockTrouble: undefined, isLockWaived: false })
+      dropQuestions(state, 'lock')
+      return markOrphaned(state)
+    case 'reloaded':
+      return reload(state, event.plan)
     case 'inputs-given':
       takeInputs(state, event.inputs)
       return dropQuestions(state, 'input')

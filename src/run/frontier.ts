@@ -17,7 +17,7 @@ export function hasFailed({ phase }: Slot): boolean {
  * In a batch they are one step of several items, and the one that most needs a person comes first.
  */
 export function currentSlots(state: RunState): Slot[] {
-  const slots = frontierOfScopes([state.root])
+  const slots = slotsAtCursors([state.root])
   if (slots.length) return slots.sort((a, b) => urgencyOf(b) - urgencyOf(a))
   return repaymentsOf(state)
     .filter((slot) => !isSettled(slot))
@@ -26,7 +26,7 @@ export function currentSlots(state: RunState): Slot[] {
 
 /** Repayments show only once the runbook's own steps are settled, since one of those may yet pay. */
 export function reachedRepayments(state: RunState): Slot[] {
-  return frontierOfScopes([state.root]).length ? [] : repaymentsOf(state)
+  return slotsAtCursors([state.root]).length ? [] : repaymentsOf(state)
 }
 
 /** Those of the current steps that need a person as much as the first does. */
@@ -41,32 +41,45 @@ function urgencyOf(slot: Slot): number {
 }
 
 /** The scopes have the same body, and none goes on to a step before all are done with the last. */
-function frontierOfScopes(scopes: Scope[]): Slot[] {
-  for (;;) {
-    const behind = lowest(
-      scopes.filter(({ children, cursor }) => cursor < children.length),
-      ({ cursor }) => cursor,
-    )
-    if (!behind.length) return []
-    const nodes = behind.flatMap(({ children, cursor }) => children[cursor] ?? [])
-    const groups = nodes.filter((node) => node.kind === 'group')
-    const found = groups.length ? frontierOfGroups(groups) : (nodes as Slot[]).filter((slot) => !isSettled(slot))
-    if (found.length) return found
-    for (const scope of behind) scope.cursor++
-  }
+function scopesBehind(scopes: Scope[]): Scope[] {
+  const unfinished = scopes.filter(({ children, cursor }) => cursor < children.length)
+  return lowest(unfinished, ({ cursor }) => cursor)
 }
 
-function frontierOfGroups(groups: Group[]): Slot[] {
-  for (;;) {
-    const behind = lowest(
-      groups.filter(({ passes, cursor }) => cursor < passes.length),
-      ({ cursor, width }) => cursor / width,
-    )
-    if (!behind.length) return []
-    const found = frontierOfScopes(behind.flatMap(({ passes, cursor, width }) => passes.slice(cursor, cursor + width)))
-    if (found.length) return found
-    for (const group of behind) group.cursor += group.width
+/** The loops at these scopes' cursors that are in the earliest round, and that round's passes. */
+function roundAt(scopes: Scope[]): { groups: Group[]; passes: Scope[] } {
+  const unfinished = nodesAt(scopes).filter(
+    (node): node is Group => node.kind === 'group' && node.cursor < node.passes.length,
+  )
+  const groups = lowest(unfinished, ({ cursor, width }) => cursor / width)
+  return { groups, passes: groups.flatMap(({ passes, cursor, width }) => passes.slice(cursor, cursor + width)) }
+}
+
+function nodesAt(scopes: Scope[]): Scope['children'] {
+  return scopes.flatMap(({ children, cursor }) => children[cursor] ?? [])
+}
+
+function slotsAtCursors(scopes: Scope[]): Slot[] {
+  const behind = scopesBehind(scopes)
+  const { passes } = roundAt(behind)
+  if (passes.length) return slotsAtCursors(passes)
+  return nodesAt(behind).filter((node): node is Slot => node.kind === 'slot' && !isSettled(node))
+}
+
+/** Moves each cursor past what is settled, so that finding the current steps costs the same however long the run is. */
+export function advanceCursors({ root }: RunState): void {
+  const isFinished = (scopes: Scope[]): boolean => {
+    for (let behind; (behind = scopesBehind(scopes)).length;) {
+      for (let round; (round = roundAt(behind)).groups.length;) {
+        if (!isFinished(round.passes)) return false
+        for (const group of round.groups) group.cursor += group.width
+      }
+      if (slotsAtCursors(behind).length) return false
+      for (const scope of behind) scope.cursor++
+    }
+    return true
   }
+  isFinished([root])
 }
 
 export function lowest<T>(things: T[], measure: (thing: T) => number): T[] {

@@ -23,10 +23,12 @@ export type Move =
   | { kind: 'start' }
   | { kind: 'cell'; part: number; cell: Cell }
 
-/** What only the runner knows. */
+/** What the journal does not have: secrets, and the starting environment. */
 export interface Knowledge extends SecretMemory {
   lookup(node: Slot | Group): Lookup
   isSecret(text: string): boolean
+  /** Whether only the reader's shell has this value, so that `lookup` cannot give it. */
+  isOutOfSight?(node: Slot | Group, name: string): boolean
 }
 
 export function nextMove(state: RunState, slot: Slot, knowledge: Knowledge): Move {
@@ -58,7 +60,13 @@ function entering(state: RunState, group: Group, knowledge: Knowledge): Move {
     return record({
       type: 'include-entered',
       group: key,
-      bindings: bindInputs(node, lookup, isSet, (text) => knowledge.isSecret(text)),
+      bindings: bindInputs(
+        node,
+        lookup,
+        isSet,
+        (text) => knowledge.isSecret(text),
+        (name) => knowledge.isOutOfSight?.(group, name) ?? false,
+      ),
     })
   }
   const { of, allowEmpty } = node

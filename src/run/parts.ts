@@ -1,7 +1,7 @@
 // Where a step stands among its cells and confirmations.
 import { isAction } from '../runbook/plan.ts'
 import { baselineOf } from './baselines.ts'
-import type { PartState, RunState, Slot } from './state.ts'
+import type { Attempt, PartState, RunState, Slot } from './state.ts'
 
 const DONE = new Set<PartState['status']>(['passed', 'attested', 'overridden'])
 
@@ -15,7 +15,8 @@ export function expirePreconditions(slot: Slot): void {
   const next = slot.parts.findIndex((state, index) => !isDone(state) && isActionAt(slot, index))
   for (let index = next - 1; index >= 0 && !isActionAt(slot, index); index--) {
     const [part, state] = [parts[index], slot.parts[index]]
-    if (part?.kind === 'cell' && !part.keep && state?.status === 'passed') state.status = 'stale'
+    if (part?.kind === 'cell' && !part.keep && (state?.status === 'passed' || state?.status === 'attested'))
+      state.status = 'stale'
   }
 }
 
@@ -41,4 +42,9 @@ export function isBroken({ status }: PartState): boolean {
 /** A repayment may have been made by hand, so where none of its cells has failed an override accepts the whole of it. */
 export function isWrittenOff(slot: Slot): boolean {
   return slot.scope.debt !== undefined && !slot.parts.some(isBroken)
+}
+
+/** Whether the cell has passed, or been ticked by hand. */
+export function hasPassed(attempt: Attempt | undefined): boolean {
+  return attempt?.result?.outcome === 'passed' || attempt?.result?.outcome === 'attested'
 }

@@ -11,7 +11,7 @@ export function refusalOfTrouble(state: RunState, request: Extract<Request, { ty
   if (!slot || !trouble?.parts[request.part])
     return `Step "${request.slot}" has no symptom "${request.trouble}" with such a cell.`
   if (statusOf(state, slot) === 'locked') return `Step "${slot.key}" is locked, and so are its symptoms.`
-  if (state.created.lock !== undefined && !state.hasLock && !state.isLockWaived)
+  if (state.created.lock !== undefined && !state.hasLock && !state.isLockWaived && !state.isPasted)
     return state.lockTrouble?.text ?? `This run does not hold the lock ${state.created.lock} yet.`
   if (runningAside(state)) return 'Another cell of a symptom or a rollback is running. Wait for it, or stop it.'
   return request.seen < state.lastAside

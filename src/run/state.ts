@@ -103,7 +103,7 @@ export interface Scope {
   suffix: string
   lane: string
   children: (Slot | Group)[]
-  /** Children before this one are settled. */
+  /** Children before this one are settled. `advanceCursors` keeps it as high as it can be. */
   cursor: number
 }
 
@@ -146,6 +146,8 @@ export interface RunState {
   /** The same for the cells of symptoms and rollbacks. */
   lastAside: number
   updatedAt: number
+  /** Its cells reach a shell by copy and paste. */
+  isPasted: boolean
   hasLock: boolean
   lockTrouble?: LockTrouble
   /** Actions may start although the shared lock is out of reach. It ends with the outage. */

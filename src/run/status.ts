@@ -11,6 +11,9 @@ export function slotsOf(state: RunState): Slot[] {
 }
 
 export function statusOf(state: RunState, slot: Slot): StepStatus {
+  // A pasted step is under way for as long as it is current, but nothing runs until its reader copies a cell.
+  if (state.isPasted && slot.phase === 'running' && !slot.parts.some(({ status }) => status === 'running'))
+    return 'waiting'
   if (slot.phase !== 'idle') return slot.phase
   return !state.isAborted && currentSlots(state).includes(slot) ? 'waiting' : 'locked'
 }
@@ -18,7 +21,7 @@ export function statusOf(state: RunState, slot: Slot): StepStatus {
 export function runStatus(state: RunState): RunStatus {
   if (state.isAborted) return 'aborted'
   if (runningAside(state)?.aside?.kind === 'rollback') return 'running'
-  const phases = currentSlots(state).map(({ phase }) => phase)
+  const phases = currentSlots(state).map((slot) => (slot.phase === 'idle' ? 'waiting' : statusOf(state, slot)))
   if (!phases.length) return 'passed'
   return (['running', 'unknown', 'failed'] as const).find((phase) => phases.includes(phase)) ?? 'waiting'
 }

@@ -1,11 +1,18 @@
-import { type Input, variableOf } from '../runbook/plan.ts'
+import { variableOf, type Aside, type Input } from '../runbook/plan.ts'
 import { inputTarget, itemTarget, type Target } from '../runbook/targets.ts'
 import type { RunState, Slot } from './state.ts'
 import { scopesAround } from './tree.ts'
 import { textIn } from './values.ts'
 
-/** What a variable is at this step, where the operator or a loop gave it: a target, or an input that a cell may change. */
-export function givenAs(state: RunState, slot: Slot, name: string): Target | 'input' | undefined {
+/** What a variable is, where the operator or a loop gave it: a target, or an input that a cell may change. */
+export type GivenAs = (name: string) => Target | 'input' | undefined
+
+export function givenIn(state: RunState, slot: Slot, part: number, aside?: Aside): GivenAs {
+  // What the last cell of a symptom or a rollback leaves reaches no other.
+  return (name) => (aside && part === aside.parts.length - 1 ? undefined : givenAs(state, slot, name))
+}
+
+function givenAs(state: RunState, slot: Slot, name: string): Target | 'input' | undefined {
   const { plan } = state.created
   const ofInput = (input: Input, given: string | undefined): Target | 'input' =>
     inputTarget(plan, input, given) ?? 'input'

@@ -14,7 +14,7 @@ export function makeScope(index: Index, body: PlanNode[], head: Omit<Scope, 'chi
   return scope
 }
 
-function makeNode(index: Index, node: PlanNode, scope: Scope): Slot | Group {
+export function makeNode(index: Index, node: PlanNode, scope: Scope): Slot | Group {
   return node.kind === 'step' ? makeSlot(index, node, scope) : makeGroup(index, node, scope)
 }
 
@@ -60,13 +60,14 @@ export function enterGroup(index: Index, group: Group, entry: Values, items: str
 }
 
 function forgetPasses(index: Index, group: Group): void {
-  for (const child of group.passes.flatMap((pass) => pass.children)) {
-    if (child.kind === 'slot') index.slots.delete(child.key)
-    else {
-      forgetPasses(index, child)
-      index.groups.delete(child.key)
-    }
-  }
+  for (const node of nodesIn(group.passes)) index[node.kind === 'slot' ? 'slots' : 'groups'].delete(node.key)
+}
+
+/** Every step and group in these scopes, however deep. */
+export function nodesIn(scopes: Scope[]): (Slot | Group)[] {
+  return scopes.flatMap(({ children }) =>
+    children.flatMap((node) => [node, ...(node.kind === 'group' ? nodesIn(node.passes) : [])]),
+  )
 }
 
 export function slotsIn(node: Slot | Group): Slot[] {

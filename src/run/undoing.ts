@@ -1,6 +1,7 @@
 // What aborting a run would undo, and what it would leave.
 import { describeValues, distinctActs, ownValues, pointOfNoReturnAfter, rollbackCells } from './acts.ts'
 import { attemptsOfAside } from './asides.ts'
+import { hasPassed } from './parts.ts'
 import type { Act, Attempt, RunState } from './state.ts'
 import type { Request } from './wire.ts'
 
@@ -58,6 +59,6 @@ export function withOwnValues(state: RunState, act: Act): string {
 function statusOfCells(attempts: (Attempt | undefined)[]): Undoing['status'] {
   if (!attempts[0]) return 'offered'
   if (attempts.some((attempt) => attempt && attempt.endedAt === undefined)) return 'running'
-  if (attempts.every((attempt) => attempt?.result?.outcome === 'passed')) return 'passed'
+  if (attempts.every(hasPassed)) return 'passed'
   return attempts.some((attempt) => attempt?.result?.outcome === 'failed') ? 'failed' : 'unknown'
 }

@@ -2,7 +2,7 @@ export type Variable =
   | { value: string; exported: boolean }
   /** Arrays, and whatever else only bash can hold: the command that makes it, and what `$NAME` gives. */
   | { declaration: string; value?: string; exported: boolean }
-  /** It holds a secret, so only the memory of the runner that ran this attempt has it. */
+  /** Only the runner or the reader's shell that ran this attempt has it. In a runner's journal, it holds a secret. */
   | { withheld: number; exported: boolean }
   /** An included runbook's input that holds a secret: made anew, when needed, from the values on entry. */
   | { template: string; from: Values; exported: boolean }
@@ -16,6 +16,8 @@ export interface Changes {
   cwd?: string
   /** In octal. */
   umask?: string
+  /** Of a pasted cell: the names under which the reader's shell keeps its state. The first that it has counts. */
+  snapshots?: string[]
 }
 
 export type ShellFunction = { text: string; exported: boolean } | { withheld: number; exported: boolean }
@@ -26,8 +28,27 @@ export interface Values {
   functions: ReadonlyMap<string, ShellFunction | null>
   cwd: string
   umask?: string
+  snapshots?: string[]
   /** Baselines, which no cell may change. */
   kept: ReadonlySet<string>
+}
+
+export type OpenVariable = Extract<Variable, { value: string } | { declaration: string }>
+export type OpenFunction = Exclude<ShellFunction, { withheld: number }>
+
+/** The values as a shell gets them, secrets included. `null` means unset. */
+export interface Snapshot {
+  variables: Map<string, OpenVariable | null>
+  functions: Map<string, OpenFunction | null>
+  cwd: string
+  /** In octal. Missing while it is the one that the runner was started with. */
+  umask?: string
+}
+
+export type OpenChanges = Omit<Snapshot, 'cwd'> & { cwd?: string }
+
+export function noChanges(): OpenChanges {
+  return { variables: new Map(), functions: new Map() }
 }
 
 export function startingValues(cwd: string): Values {
@@ -40,6 +61,7 @@ export function withChanges(values: Values, changes: Changes = {}, keep?: string
     functions: overlay(values.functions, changes.functions),
     cwd: changes.cwd ?? values.cwd,
     umask: changes.umask ?? values.umask,
+    snapshots: changes.snapshots ?? values.snapshots,
     kept: keep === undefined ? values.kept : new Set([...values.kept, keep]),
   }
 }

@@ -5,8 +5,8 @@ export const PATTERN_LIMIT_MS = 2000
 /** So many steps take a few hundredths of a second. */
 const HARMLESS_STEPS = 1e7
 
-/** The index of the first item that does not match, or -1. It is `pending` while a page waits for its worker. */
-export type Match = number | 'slow' | 'pending'
+/** The index of the first item that does not match, or -1. */
+export type Match = number | 'slow'
 type Matcher = (pattern: string, items: string[]) => Match
 
 /** It has no time limit. */

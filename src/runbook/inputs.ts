@@ -46,7 +46,6 @@ export function checkInput(input: Input, value: string): string | undefined {
     if (wanted !== undefined) return refuse(wanted, item)
   }
   const match = pattern === undefined ? -1 : matchItems(pattern, items)
-  if (match === 'pending') return `${name} is still being checked.`
   if (match === 'slow')
     return `${name} could not be checked in ${PATTERN_LIMIT_MS / 1000} s: its pattern ${pattern} backtracks on this value. Look for a repeat inside a repeat.`
   return match < 0 ? undefined : refuse(`text that matches ${pattern}`, items[match])

@@ -37,3 +37,6 @@ export function checkWidth(text: string): string | undefined {
   if (/^[1-9]\d*$/.test(text) && Number(text) <= MAX_PARALLEL) return undefined
   return `Expected a whole number from 1 to ${MAX_PARALLEL} for parallel=, but found "${text}".`
 }
+
+/** Judged output is held in memory whole, since a verdict on a part of it would prove nothing. */
+export const MAX_JUDGED_MEGABYTES = 64

@@ -31,3 +31,11 @@ export function namesUsedBy(node: PlanNode): Set<string> {
   const inParts = node.parts.flatMap((part) => (part.kind === 'cell' ? namesInCell(part) : namesIn(part.text)))
   return new Set([...inCondition(node.when), ...inTemplates([node.title, node.confirm]), ...inParts])
 }
+
+const SECRET = /pass(word|wd|phrase)|token|secret|(api|access|private).?key|(^|[^a-z])(pass|pwd)$/i
+const ABOUT_A_SECRET = /(name|file|path|dir|directory|[^a-z]id)$/i
+
+/** Whether a value of this name is likely to be a secret, although nothing declares it one. */
+export function soundsSecret(name: string): boolean {
+  return SECRET.test(name) && !ABOUT_A_SECRET.test(name)
+}

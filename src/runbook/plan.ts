@@ -190,6 +190,23 @@ export function stepsOf(body: PlanNode[]): Step[] {
   return body.flatMap((node) => (node.kind === 'step' ? [node] : stepsOf(node.body)))
 }
 
+/** Every cell, those of symptoms, rollbacks and included runbooks too. */
+export function cellsOf({ body, troubles = [] }: Pick<Plan, 'body' | 'troubles'>): Cell[] {
+  const inBody = body.flatMap((node) => {
+    if (node.kind !== 'step') return cellsOf(node)
+    return [node, ...(node.troubles ?? []), node.rollback].flatMap((holder) => holder?.parts ?? [])
+  })
+  return [...inBody, ...troubles.flatMap(({ parts }) => parts)].filter((part) => part.kind === 'cell')
+}
+
+/** Each comes before those inside it. */
+export function includesIn(body: PlanNode[]): Include[] {
+  return body.flatMap((node) => {
+    if (node.kind === 'step') return []
+    return [...(node.kind === 'include' ? [node] : []), ...includesIn(node.body)]
+  })
+}
+
 export function isAction(part: Part): boolean {
   return part.kind === 'cell' && !part.verify
 }

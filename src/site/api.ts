@@ -1,4 +1,5 @@
 /** What the page and the local server say to each other. A run itself is driven over the socket; see `run/wire.ts`. */
+import type { ReportFormat } from '../report/record.ts'
 import type { Actor } from '../run/events.ts'
 import type { RunStatus } from '../run/state.ts'
 import type { Plan } from '../runbook/plan.ts'
@@ -14,8 +15,6 @@ export const SOCKET_REFUSED = 4000
 /** The underscore keeps it clear of every runbook's page. */
 export const HISTORY_PAGE = '/_stepgate/runs/'
 export const WATCH_MS = 1000
-export const REPORT_FORMATS = ['md', 'html', 'json'] as const
-export type ReportFormat = (typeof REPORT_FORMATS)[number]
 
 export interface ListedRun {
   run: string
@@ -75,10 +74,10 @@ export interface Api {
     }
     reply: { run: string; joined: boolean }
   }
-  /** The article of the text that the run began with. A rehearsal has `inputs`, to fill its forms with. */
+  /** The article of the text that the run began with. A rehearsal has `inputs`, to fill its forms with. `folder` is its `STEPGATE_RUN_DIR`. */
   article: {
     body: { page: string; run: string }
-    reply: { version: string; html: string; inputs?: Record<string, string> }
+    reply: { version: string; html: string; inputs?: Record<string, string>; folder: string }
   }
   recording: { body: { run: string; attempt: number }; reply: { text: string } }
   /** Takes the lock that `run` waits for away from the run `holder`. */

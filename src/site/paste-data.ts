@@ -3,11 +3,11 @@ import type { Element } from 'hast'
 import { h } from 'hastscript'
 import { posix } from 'node:path'
 import { silentReadsIn } from '../lint/variables.ts'
-import { cellsOf, DATA_ELEMENT, includesIn, type PasteData, placeOf } from '../paste/data.ts'
-import host from '../paste/shell/host.bash'
-import zx from '../paste/shell/zx.mjs.txt'
-import { REMOTE_SCRIPT } from '../remote/script.ts'
-import type { Input, Plan } from '../runbook/plan.ts'
+import { DATA_ELEMENT, importsKey, type PasteData } from '../paste/data.ts'
+import { cellsOf, includesIn, type Input, type Plan } from '../runbook/plan.ts'
+import host from '../shell/paste/host.bash'
+import zx from '../shell/paste/zx.mjs.txt'
+import { REMOTE_SCRIPT } from '../shell/remote-script.ts'
 import { neverRan, trackUnread, withStartMark } from '../shell/zx-commands.ts'
 
 export interface PasteSource {
@@ -49,7 +49,7 @@ export function pasteData({ plan, path, readFile }: PasteSource): Element {
   }
 
   for (const cell of cellsOf(data.plan).filter(({ lang }) => lang === 'zx')) {
-    data.imports[placeOf(cell)] = [...gather(cell.code, posix.dirname(cell.place.file), new Set())]
+    data.imports[importsKey(cell)] = [...gather(cell.code, posix.dirname(cell.place.file), new Set())]
   }
   if (cellsOf(data.plan).some((cell) => cell.host !== undefined)) data.hostScript = REMOTE_SCRIPT + host
   if (cellsOf(data.plan).some(({ lang }) => lang === 'zx')) data.zxScript = ZX_SCRIPT

@@ -1,18 +1,23 @@
+import fs from 'node:fs'
+import path from 'node:path'
 import { gzipSync } from 'node:zlib'
-import type { Browser, BrowserContextOptions } from 'playwright-core'
+import type { Browser } from 'playwright-core'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { AWKWARD_CELL } from '../paste/awkward.ts'
 import { launchChromium } from '../support/chromium.ts'
-import { PHONE } from '../support/page.ts'
+import { NotebookPage, PHONE } from '../support/page.ts'
 import { openPastePage } from '../support/paste-page.ts'
 import { book, fence, log, sh, step, tag } from '../support/runbook.ts'
-import { Sandbox, sandbox } from '../support/sandbox.ts'
+import { PROJECT, Sandbox, sandbox } from '../support/sandbox.ts'
 import { serve } from '../support/serve.ts'
 import { openShell } from '../support/shell.ts'
 import { Site } from '../support/site.ts'
 import { hasTool } from '../support/tools.ts'
 
-const SCRIPT_BUDGET_BYTES = 30_000
+/** Compressed. Reading a page loads the first, and following it both. */
+const SCRIPT_BUDGET_BYTES = { reading: 2_000, following: 60_000 }
+const RELEASED = path.join(PROJECT, 'test/fixtures/paste-1')
+const released = (name: string) => fs.readFileSync(path.join(RELEASED, name), 'utf8')
 const BASH = { shell: 'bash', isBracketed: true } as const
 const FLEET = book(
   'inputs:\n  RELEASE: { type: semver, description: The release to roll out }\n  LOUD: { type: boolean, default: false }',
@@ -72,6 +77,7 @@ describe.skipIf(!hasTool('chromium'))('copy and paste in Chromium', () => {
     builder.write('books/guarded.mdx', book('', step('a', sh('true', 'verify'), log('acted'))))
     builder.write('books/plain.md', PLAIN)
     builder.write('books/endless.mdx', book('', BACKTRACKS))
+    builder.write('books/released.mdx', released('fleet.mdx'))
     const built = await builder.run(['build', 'books', '--out', 'site', '--base', '/ops'])
     if (built.exit !== 0) throw new Error(built.stderr)
     site = await new Site(builder.path('site'), '/ops/').listen()
@@ -83,9 +89,9 @@ describe.skipIf(!hasTool('chromium'))('copy and paste in Chromium', () => {
     builder?.dispose()
   })
 
-  async function start(page: string, options?: BrowserContextOptions) {
-    const reader = await openPastePage(browser, site.addressOf(page), options)
-    await reader.press('Start copy and paste')
+  async function start(page: string, inputs?: Record<string, string>) {
+    const reader = await openPastePage(browser, site.addressOf(page))
+    await reader.begin(inputs)
     return reader
   }
 
@@ -101,83 +107,90 @@ describe.skipIf(!hasTool('chromium'))('copy and paste in Chromium', () => {
         await reader.pasteBack(await terminal.run(copied))
         expect(await reader.page.locator('sg-cell > pre').textContent()).toBe(AWKWARD_CELL)
         expect(box.read('executed')).toBe(AWKWARD_CELL)
-        expect(await reader.headline()).toBe('All steps are done')
+        expect(await reader.headline()).toBe('Run complete')
       },
     )
   }
 
   test('takes a reader through inputs, a loop, a refusal, a reload and a reset, with nothing for axe', async () => {
     const box = sandbox()
-    const [reader, shell] = await Promise.all([start('fleet/'), openShell(box, BASH)])
+    const [reader, shell] = await Promise.all([openPastePage(browser, site.addressOf('fleet/')), openShell(box, BASH)])
     const { page, panel } = reader
-    expect(await reader.copy()).toBe('')
-    expect(await panel.innerText()).toContain('Fill in RELEASE first.')
+    await reader.press('Start copy and paste')
     await reader.fill('RELEASE', 'new')
-    // The complaint comes on leaving the field, and moves the button.
-    await page.keyboard.press('Tab')
-    expect(await reader.copy()).toBe('')
-    expect(await page.locator('sg-setup').innerText()).toContain('RELEASE must be a version')
-    await reader.fill('RELEASE', '2.4.0')
+    await reader.press('Start run')
+    await page.getByText('RELEASE must be a version').waitFor()
+    expect(await reader.button('Copy').count()).toBe(0)
+    await reader.start({ RELEASE: '2.4.0' })
     await reader.setUp(shell)
     expect(await reader.button('Tick by hand').count()).toBe(0)
     await reader.runCell(shell)
     expect(await reader.step('loud').getAttribute('data-status')).toBe('skipped')
 
-    const confirm = async (text: string) => {
-      await page.getByLabel(/To go ahead, type/).fill(text)
-      await reader.press('Confirm')
-    }
-    await confirm('web-2')
-    expect(await panel.innerText()).toContain('not the same text')
-    await confirm('web-1')
+    await reader.typeToConfirm('web-2')
+    await page.getByText('That is not the text').waitFor()
+    await reader.answer(() => reader.typeToConfirm('web-1'))
     await shell.run(await reader.copy())
-    await reader.press('Tick by hand')
-    expect(await page.getByLabel('RELEASE', { exact: true }).isDisabled()).toBe(true)
+    await reader.answer(() => reader.press('Tick by hand'))
 
+    await reader.copy()
+    await panel.getByText('See what is copied').click()
     await reader.pasteBack('2.4.0')
     expect(await panel.innerText()).toContain('nothing is proven')
+    expect(await reader.violations()).toEqual([])
     box.write('web-1', '<b>1.0.0</b>\n')
     await reader.runCell(shell)
     expect(await reader.headline()).toBe('Step 3 failed')
     expect(await page.getByRole('group', { name: 'Seen' }).innerText()).toContain('<b>1.0.0</b>')
-    await panel.getByText('See what is copied').click()
+    const [verdict, bar] = await Promise.all([panel.boundingBox(), page.locator('.sg-bar').boundingBox()])
+    expect(verdict!.y + verdict!.height).toBeLessThanOrEqual(bar!.y)
     expect(await reader.violations()).toEqual([])
     await page.setViewportSize(PHONE)
     await page.evaluate(() => void (document.documentElement.dataset.theme = 'dark'))
     expect(await reader.violations()).toEqual([])
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(PHONE.width)
 
-    await shell.run(await reader.copy(page.locator('sg-trouble')))
+    await page.getByText('Nothing works').click()
+    await reader.press('Run this cell')
+    await reader.runCell(shell, page.locator('sg-trouble'))
     expect([box.read('log'), await reader.headline()]).toEqual(['helped\n', 'Step 3 failed'])
     box.write('web-1', '2.4.0\n')
+    await reader.answer(() => reader.press('Recheck'))
     await reader.runCell(shell)
     await page.reload()
-    await confirm('web-2')
+    await reader.answer(() => reader.typeToConfirm('web-2'))
     await reader.runCell(shell)
     await reader.runCell(shell)
-    await reader.press('I confirm this')
-    expect(await page.locator('.sg-bar-status').innerText()).toMatch(/done\s+2 passed, 1 skipped, 2 attested/)
+    await reader.until('Step 4 needs you')
 
-    await reader.press('web-1')
-    await shell.run(await reader.copy(page.locator('sg-rollback')))
-    expect([box.read('web-1'), box.read('web-2')]).toEqual([undefined, '2.4.0\n'])
+    await reader.press('Abort…')
+    await reader.press('Roll back this step')
+    await reader.runCell(shell, page.locator('[data-rollback="update[web-2]"]'))
+    expect([box.read('web-1'), box.read('web-2')]).toEqual(['2.4.0\n', undefined])
+    await reader.press('Abort the run')
+    await reader.until('Run aborted')
+    const [download] = await Promise.all([page.waitForEvent('download'), reader.press('JSON')])
+    const { steps, acts } = JSON.parse(fs.readFileSync(await download.path(), 'utf8'))
+    expect(steps.map(({ status }) => status)).toEqual(['passed', 'skipped', 'attested', 'passed', 'waiting'])
+    expect(acts.map(({ undo }) => undo)).toEqual(['passed', 'offered'])
+
     await reader.press('Reset')
-    expect(await reader.headline()).toBe('Step 1 is next')
-    expect(await page.getByLabel('RELEASE', { exact: true }).inputValue()).toBe('')
+    await reader.button('Start copy and paste').waitFor()
     expect(await page.evaluate(() => Object.keys(localStorage).join())).not.toContain('stepgate')
     expect(reader.errors).toEqual([])
   })
 
   test('has an old check repeated before it copies the action, and marks an override', async () => {
     const reader = await start('guarded/')
-    await reader.press('Tick by hand')
+    await reader.answer(() => reader.press('Tick by hand'))
     await reader.page.clock.setFixedTime(Date.now() + 3_600_000)
     expect(await reader.copy()).toBe('')
     expect(await reader.panel.innerText()).toContain('check again first')
-    await reader.press('Tick by hand')
+    await reader.answer(() => reader.press('Tick by hand'))
     expect(await reader.copy()).toContain('echo acted')
     await reader.panel.getByText('Go on without proof').click()
-    await reader.press('Override this cell')
+    await reader.fill('Reason', 'Seen in the dashboard')
+    await reader.answer(() => reader.press('Override this cell'))
     expect(await reader.step('a').getAttribute('data-status')).toBe('overridden')
   })
 
@@ -191,12 +204,47 @@ describe.skipIf(!hasTool('chromium'))('copy and paste in Chromium', () => {
     await reader.runCell(shell)
     expect(await reader.button('Tick by hand').count()).toBe(1)
     await reader.runCell(shell)
-    expect(await reader.headline()).toBe('Step 1 failed')
     await reader.page.reload()
-    await reader.button('Check output').waitFor()
-    expect(await reader.button('Tick by hand').count()).toBe(0)
-    expect(await reader.copy()).toBe('')
-    expect(await reader.panel.innerText()).toContain('check again first')
+    await reader.until('Step 1 failed')
+    expect([await reader.button('Tick by hand').count(), await reader.button('Copy').count()]).toEqual([0, 0])
+    await reader.answer(() => reader.press('Run again'))
+    expect(await reader.copy()).toContain('#### code\ntrue')
+  })
+
+  test('shows a second tab that an action has been copied', async () => {
+    const reader = await start('guarded/')
+    const other = new NotebookPage(await reader.page.context().newPage())
+    await other.page.goto(site.addressOf('guarded/'))
+    await other.until('Step 1 is next')
+    await reader.page.bringToFront()
+    await reader.answer(() => reader.press('Tick by hand'))
+    const text = await reader.copy()
+    await other.until('Step 1 waits for its output')
+    expect(await other.page.locator('.sg-panel pre').textContent()).toBe(text)
+  })
+
+  test('goes on from what the first release stored in the browser, and left in the shell', async () => {
+    const box = sandbox()
+    const [reader, shell] = await Promise.all([
+      openPastePage(browser, site.addressOf('released/')),
+      openShell(box, BASH),
+    ])
+    const { page } = reader
+    await page.evaluate(
+      (json) => localStorage.setItem(`stepgate-paste ${location.pathname}`, json),
+      released('progress.json'),
+    )
+    await page.reload()
+    await reader.until('Step 4 is next')
+    await reader.setUp(shell)
+    const folder = await shell.ask('echo "$STEPGATE_RUN_DIR/.paste"')
+    for (const [name, text] of Object.entries<string>(JSON.parse(released('snapshots.json'))))
+      fs.writeFileSync(path.join(folder, name), text.replace('WORK', box.work))
+    box.write('log', 'update web-2 1.0.0 2.4.0\n')
+    await reader.runCell(shell)
+    await reader.runCell(shell)
+    expect(box.read('log')).toBe('update web-2 1.0.0 2.4.0\nfinish prepared\n')
+    expect(await page.locator('.sg-bar-status').innerText()).toMatch(/complete\s+3 passed, 2 attested, 1 overridden/)
   })
 
   test('follows an included runbook, whose symptom unlocks nothing', async () => {
@@ -205,15 +253,18 @@ describe.skipIf(!hasTool('chromium'))('copy and paste in Chromium', () => {
     await reader.setUp(shell)
     expect(await reader.page.locator('.sg-bar-status').innerText()).toContain('Greet Ada')
     const symptom = reader.page.locator('sg-trouble').first()
+    await symptom.getByText('No answer').click()
+    await symptom.getByRole('button', { name: 'Run this cell' }).click()
     const output = await shell.run(await reader.copy(symptom))
     await symptom.getByLabel('Paste the output here').fill(output)
     await symptom.getByRole('button', { name: 'Check output' }).click()
-    await symptom.getByRole('alert').getByText('Passed').waitFor()
+    await symptom.getByText('Passed').waitFor()
+    await reader.copy()
     await reader.pasteBack(output)
-    expect([box.read('log'), await reader.headline()]).toEqual(['Ada\n', 'Step 1 is next'])
+    expect([box.read('log'), await reader.headline()]).toEqual(['Ada\n', 'Step 1 waits for its output'])
     expect(await reader.violations()).toEqual([])
     await reader.runCell(shell)
-    expect(await reader.page.locator('.sg-bar-status').innerText()).toMatch(/done\s+1 passed, 1 skipped/)
+    expect(await reader.page.locator('.sg-bar-status').innerText()).toMatch(/complete\s+1 passed, 1 skipped/)
     expect(await reader.step('two/greet').getAttribute('data-status')).toBe('skipped')
     expect(reader.errors).toEqual([])
   })
@@ -223,22 +274,24 @@ describe.skipIf(!hasTool('chromium'))('copy and paste in Chromium', () => {
     const [reader, shell] = await Promise.all([start('plain/'), openShell(box, BASH)])
     await reader.setUp(shell)
     await reader.press('Skip')
-    await reader.press('Reopen')
-    expect(await reader.headline()).toBe('Step 1 is next')
+    await reader.until('Step 2 failed')
+    expect(await reader.panel.innerText()).toMatch(/quot.*None of the cell ran/)
+    await reader.panel.getByText('Go back to an earlier step').click()
+    await reader.fill('Step to reopen', { index: 0 } as never)
+    await reader.press('Go back')
+    await reader.until('Step 1 is next')
     await reader.press('Skip')
-    expect(await reader.copy()).toBe('')
-    expect(await reader.panel.innerText()).toMatch(/Nothing was copied\..*quot/)
+    await reader.until('Step 2 failed')
     await reader.press('Skip')
     await reader.fill('two words', '$(false); *')
     expect(await reader.violations()).toEqual([])
-    await reader.press('Continue')
+    await reader.answer(() => reader.press('Continue'))
     shell.send(await reader.copy())
     await shell.sees(/[\r\n]api token \(secret\): $/)
     shell.type('hunter2\r')
     await reader.pasteBack(await shell.ended())
     expect(box.read('log')).toBe('$(false); * hunter2\n')
-    expect(await reader.page.locator('.sg-values dt').allInnerTexts()).toEqual(['two words', 'api token'])
-    expect(await reader.page.getByLabel('two words', { exact: true }).isDisabled()).toBe(true)
+    expect(await reader.page.locator('sg-cell .sg-values dt').allInnerTexts()).toEqual(['two words', 'api token'])
     await reader.runCell(shell)
     expect([await reader.headline(), await reader.button('Skip').count()]).toEqual(['Step 4 failed', 0])
     expect(reader.errors).toEqual([])
@@ -254,45 +307,62 @@ describe.skipIf(!hasTool('chromium'))('copy and paste in Chromium', () => {
     box.write('word', ENDLESS)
     await reader.runCell(shell)
     expect(await reader.panel.innerText()).toContain('The pattern took too long')
+    await reader.answer(() => reader.press('Run again'))
+    await reader.copy()
     await reader.pasteBack(earlier)
-    expect(await reader.panel.innerText()).toContain('before the attempt that failed')
+    expect(await reader.panel.innerText()).toContain('an earlier attempt')
     box.write('word', 'aaa')
     await reader.runCell(shell)
-    expect(await reader.headline()).toBe('All steps are done')
+    expect(await reader.headline()).toBe('Run complete')
   })
 
-  test('loads a small script until output is pasted, and asks nothing of any other place', async () => {
-    const { page, pasteBack, copy } = await start('guarded/')
-    await copy()
-    const loaded = () => page.evaluate(() => performance.getEntriesByType('resource').map(({ name }) => name))
-    const ours = async () => (await loaded()).filter((name) => /_stepgate\/.*\.js$/.test(name))
-    const before = await ours()
-    const sizes = before.map((name) => gzipSync(site.read(name.slice(site.addressOf('').length))).length)
-    expect(sizes.length).toBeGreaterThan(0)
-    expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(SCRIPT_BUDGET_BYTES)
-    await pasteBack('anything')
-    expect((await ours()).length).toBeGreaterThan(before.length)
+  test('loads a small script until it is followed, and asks nothing of any other place', async () => {
+    const reader = await openPastePage(browser, site.addressOf('guarded/'))
+    const loaded = () => reader.page.evaluate(() => performance.getEntriesByType('resource').map(({ name }) => name))
+    const bytes = async () =>
+      (await loaded())
+        .filter((name) => /_stepgate\/.*\.js$/.test(name))
+        .map((name) => gzipSync(site.read(name.slice(site.addressOf('').length))).length)
+        .reduce((sum, size) => sum + size)
+    await reader.button('Start copy and paste').waitFor()
+    expect(await bytes()).toBeLessThan(SCRIPT_BUDGET_BYTES.reading)
+    await reader.begin()
+    await reader.copy()
+    const following = await bytes()
+    expect(following).toBeLessThan(SCRIPT_BUDGET_BYTES.following)
+    await reader.pasteBack('anything')
+    expect(await bytes()).toBeGreaterThan(following)
     expect((await loaded()).filter((name) => !name.startsWith(site.addressOf('')))).toEqual([])
   })
 
-  test('is offered when the local server goes away, and works without it', async () => {
+  test('takes over the run when the local server goes away, and works without it', async () => {
     const box = sandbox()
     box.write('helper.mjs', "export const word = 'helped'")
     const script = fence('zx', "import { word } from './helper.mjs'\necho(word, process.env.WHO)")
-    box.write('book.mdx', book('inputs:\n  WHO: {}', step('a', script, fence('expect', 'helped ${WHO}'))))
+    box.write(
+      'book.mdx',
+      book('inputs:\n  WHO: {}', step('first', log('once')), step('a', script, fence('expect', 'helped ${WHO}'))),
+    )
     const server = await serve(box, 'book.mdx')
     const reader = await openPastePage(browser, server.address)
     await reader.start({ WHO: 'Ada' })
+    await reader.press('Run step')
+    await reader.until('Step 2 is next')
     server.child.kill('SIGTERM')
     await server.done
     await reader.page.getByText('The server is gone').waitFor()
     await reader.press('Use copy and paste')
-    expect(await reader.page.locator('.sg-bar').innerText()).toContain('The run had reached step 1')
+    await reader.page.getByText('The runner keeps its own record').waitFor()
 
     const shell = await openShell(sandbox(), BASH)
     await reader.setUp(shell)
     await reader.runCell(shell)
-    expect(await reader.headline()).toBe('All steps are done')
+    expect(await reader.headline()).toBe('Run complete')
+    const [download] = await Promise.all([reader.page.waitForEvent('download'), reader.press('Markdown')])
+    expect([box.read('log'), fs.readFileSync(await download.path(), 'utf8')]).toEqual([
+      'once\n',
+      expect.stringContaining('Went on by copy and paste'),
+    ])
     expect(await reader.violations()).toEqual([])
     expect(reader.errors).toEqual([])
   })

@@ -35,7 +35,7 @@ test('the notebook refuses a value that the pattern backtracks on, at its field'
   expect(notebook.errors).toEqual([])
 })
 
-test('copy and paste refuses the value, after a reload too, and takes a sound one', async () => {
+test('copy and paste refuses the value, and takes a sound one', async () => {
   const box = sandbox()
   box.write('books/a.mdx', BOOK)
   expect(await box.run(['build', 'books', '--out', 'site'])).toMatchObject({ exit: 0 })
@@ -44,13 +44,11 @@ test('copy and paste refuses the value, after a reload too, and takes a sound on
   const reader = await openPastePage(browser, site.addressOf('a/'))
   await reader.press('Start copy and paste')
   await reader.fill('NAME', ENDLESS)
-  await reader.page.keyboard.press('Tab')
+  await reader.press('Start run')
   await problemOf(reader).toContain('backtracks')
 
+  await reader.start({ NAME: 'web-one' })
   await reader.page.reload()
-  await expect.poll(async () => (await reader.copy()) || reader.panel.innerText()).toContain('backtracks')
-  await reader.fill('NAME', 'web-one')
-  await reader.panel.getByText('See what is copied').waitFor()
   expect(await reader.copy()).toContain('web-one')
   expect(reader.errors).toEqual([])
 })

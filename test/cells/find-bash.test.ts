@@ -40,6 +40,6 @@ test.skipIf(hasHomebrew)('with no other to be had, the run is refused with the r
 
 test.skipIf(hasHomebrew)('a pasted cell does not run in a bash that gives wrong verdicts', async () => {
   const reader = await startReader(TEXT, { env: { PATH: `${withOldBash(sandbox())}:/usr/bin:/bin` } })
-  expect(await reader.shell.run(reader.order().text)).toMatch(/refused\].*brew install bash/)
+  expect(await reader.shell.run(reader.copy())).toMatch(/refused\].*brew install bash/)
   expect(reader.box.read('log')).toBeUndefined()
 })

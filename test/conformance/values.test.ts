@@ -39,6 +39,12 @@ inEachWay(({ follow, isLocal }) => {
     expect(read('log')).toBe('east other\n')
   })
 
+  test('a variable carries whatever it is called, unless bash itself keeps it', async () => {
+    const names = ['EPOCH', 'EPOCH_ID', 'BASHFUL', 'RANDOMNESS', 'LINES_SEEN', 'GROUP']
+    const cells = [sh(names.map((name) => `${name}=kept`).join('\n')), log(names.map((name) => `$${name}`).join(' '))]
+    expect((await follow(book('', step('a', ...cells)))).read('log')).toBe(`${names.map(() => 'kept').join(' ')}\n`)
+  })
+
   test('the umask carries to later cells, in both languages', async () => {
     const cells = [sh('umask 027'), fence('zx', 'await $`umask >> log`\nprocess.umask(0o077)'), log('"$(umask)"')]
     expect((await follow(book('', step('a', ...cells)))).read('log')).toBe('0027\n0077\n')

@@ -1,8 +1,9 @@
 // The three ways in which a runbook's cells reach a shell, behind one interface.
 import path from 'node:path'
 import { afterAll, beforeAll, describe } from 'vitest'
+import { hasFailed } from '../../src/run/frontier.ts'
 import { startReader } from '../paste/reader.ts'
-import { hasSshd, type Sshd, startSshd } from '../remote/sshd.ts'
+import { hasSshd, startSshd, type Sshd } from '../remote/sshd.ts'
 import { sandbox } from '../support/sandbox.ts'
 import { hasTool, toolPath } from '../support/tools.ts'
 
@@ -35,11 +36,13 @@ async function byRunner(text: string, inputs: Record<string, string> = {}, env: 
 async function byPasting(text: string, inputs?: Record<string, string>, env?: Record<string, string>) {
   const reader = await startReader(text, { inputs, env })
   const failures: Outcome['failures'] = {}
-  for (let visit; (visit = reader.walk().current);) {
-    const { outcome, message } = await reader.next()
-    if (outcome === 'passed') continue
-    failures[visit.node.id] = message!
-    reader.override()
+  for (let slot; (slot = reader.current);) {
+    if (slot.question) reader.ask(slot.question.kind as 'attest' | 'type', slot.question)
+    else if (!hasFailed(slot)) await reader.next()
+    else {
+      failures[slot.step.id] = slot.message!
+      reader.override()
+    }
   }
   return { failures, read: (file: string) => reader.box.read(file) }
 }

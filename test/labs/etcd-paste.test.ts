@@ -36,20 +36,18 @@ describe.skipIf(!hasTool('chromium') || !hasTool('etcd-old') || !hasTool('etcd-n
     const shell = await openShell(sandbox(), { shell: 'bash', isBracketed: true }, lab.env)
     expect(await shell.ask('command -v stepgate || echo none')).toBe('none')
     const { BACKUP_DIR, ...inputs } = lab.inputs
-    await reader.press('Start copy and paste')
-    for (const [name, value] of Object.entries(inputs)) await reader.fill(name, value)
+    await reader.begin(inputs)
     await reader.setUp(shell)
 
-    while ((await reader.headline()).endsWith('is next')) {
-      const question = await reader.panel.locator('label').first().innerText()
+    while (/(is next|needs you)$/.test(await reader.headline())) {
+      const question = (await reader.page.locator('.sg-question label').allInnerTexts())[0] ?? ''
       const [, member] = /type (\S+)/.exec(question) ?? []
       if (question === 'BACKUP_DIR') {
         await reader.fill('BACKUP_DIR', BACKUP_DIR!)
-        await reader.press('Continue')
+        await reader.answer(() => reader.press('Continue'))
       } else if (member) {
         expect(lab.changes.join()).not.toContain(member)
-        await reader.panel.getByRole('textbox').fill(member)
-        await reader.press('Confirm')
+        await reader.answer(() => reader.typeToConfirm(member))
       } else {
         await beforeCell(await reader.page.locator('.sg-bar-status').innerText())
         await reader.runCell(shell)
@@ -63,7 +61,7 @@ describe.skipIf(!hasTool('chromium') || !hasTool('etcd-old') || !hasTool('etcd-n
     const lab = await startLab()
     await expectRollUnderWrites(lab, async () => {
       const reader = await follow(lab)
-      expect(await reader.headline()).toBe('All steps are done')
+      expect(await reader.headline()).toBe('Run complete')
       expect(await reader.page.locator('.sg-bar-status').innerText()).not.toMatch(/attested|overridden/)
     })
     expect(lab.changes).toEqual(CLEAN_ROLL)

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
-import { cellsOf } from '../../src/paste/data.ts'
-import { orderFor } from '../../src/paste/order.ts'
+import { troublesAt } from '../../src/run/asides.ts'
+import { cellsOf } from '../../src/runbook/plan.ts'
 import { book, fence, log, sh, step, tag } from '../support/runbook.ts'
 import { dataOf, startReader } from './reader.ts'
 
@@ -50,12 +50,15 @@ describe('an included runbook', () => {
     }
     const text = book('', step('a', script('own.mjs')), include('../parts/part.mdx', 'p'), step('b', script('own.mjs')))
     const reader = await startReader(text, { files })
-    const [own, included, symptom] = cellsOf(reader.data.plan)
+    const [own, included] = cellsOf(reader.run.data.plan)
     expect(own!.place.line).toBe(included!.place.line)
+    await reader.next()
+    await reader.next()
+    const [trouble] = troublesAt(reader.run.state, reader.run.state.slots.get('p/a')!)
+    expect(reader.ask('trouble', { slot: 'p/a', trouble: trouble!.id, part: 0 })).toBeUndefined()
     await reader.finish()
-    await reader.shell.run(orderFor(reader.data, reader.progress, symptom!, reader.walk().visits[1]!.inner!, true).text)
     expect(reader.box.read('log')!.replaceAll(reader.box.work, '.')).toBe(
-      'run .\npart ./../parts\nrun .\npart ./../parts\n',
+      'run .\npart ./../parts\npart ./../parts\nrun .\n',
     )
   })
 
@@ -76,7 +79,7 @@ describe('an included runbook', () => {
     reader.box.write('token', 's3cr3t value')
     await reader.finish()
     expect(reader.box.read('log')).toBe("s3cr3t value/it's $(x) s3cr3t value/typed-pin\ngone gone s3cr3t value\n")
-    expect(JSON.stringify([reader.data, reader.progress])).not.toMatch(/s3cr3t|hunter2|typed-pin/)
+    expect(JSON.stringify([reader.run.data, reader.run.progress])).not.toMatch(/s3cr3t|hunter2|typed-pin/)
     expect(await reader.shell.ask('grep -rl s3cr3t "$STEPGATE_RUN_DIR"')).toBe('')
   })
 
@@ -86,6 +89,6 @@ describe('an included runbook', () => {
     expect(JSON.stringify(dataOf(text, files))).not.toContain('author')
     const reader = await startReader(text, { files })
     await reader.next()
-    expect(reader.walk().current!.need).toMatchObject({ kind: 'remedy', message: expect.stringContaining('N must be') })
+    expect(reader.current).toMatchObject({ phase: 'failed', message: expect.stringContaining('N must be') })
   })
 })

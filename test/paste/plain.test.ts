@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { watchedNames } from '../../src/paste/names.ts'
+import { neededNames } from '../../src/paste/names.ts'
 import { fence } from '../support/runbook.ts'
 import { sandbox } from '../support/sandbox.ts'
 import { dataOf, startReaderOf } from './reader.ts'
@@ -13,23 +13,23 @@ test('a placeholder is asked for at its own step, and its value is data in a var
     fence('sh', `echo <PATH> '<two words>' | cat >> log`),
   )
   expect((await reader.next()).outcome).toBe('passed')
-  expect(reader.walk().current!.need).toMatchObject({ inputs: [{ name: 'PATH' }, { name: 'two words' }] })
-  Object.assign(reader.progress.inputs, { PATH: '/nowhere', 'two words': `it's $(false)  *` })
-  const { text, cell } = reader.order()
-  expect(text).toContain(`#### code\n${cell.code}\nSTEPGATE_END`)
+  expect(reader.current!.question).toEqual({ kind: 'input', names: ['PATH', 'two words'] })
+  reader.ask('inputs', { inputs: { PATH: '/nowhere', 'two words': `it's $(false)  *` } })
+  const { cell } = reader.run.offered!
+  expect(reader.copy()).toContain(`#### code\n${cell.code}\nSTEPGATE_END`)
   await reader.finish()
   expect(reader.box.read('log')).toBe(`PATH \n/nowhere it's $(false)  *\n`)
-  expect(watchedNames(reader.data.plan)).toEqual([])
+  expect(neededNames(reader.run.data.plan)).toEqual([])
 })
 
 test('a secret placeholder is typed in the terminal, and stays out of the receipt', async () => {
   const reader = await startPlain(fence('sh', 'echo is <api token> | tee log'), fence('expect', 'is ...'))
-  reader.shell.send(reader.order().text)
+  reader.shell.send(reader.copy())
   await reader.shell.sees(/[\r\n]api token \(secret\): $/)
   reader.shell.type('hunter2\r')
-  const assessment = reader.pasteBack(await reader.shell.ended())
+  const assessment = await reader.pasteBack(await reader.shell.ended())
   expect([assessment.outcome, reader.box.read('log')]).toEqual(['passed', 'is hunter2\n'])
-  expect(JSON.stringify([assessment, reader.progress])).not.toContain('hunter2')
+  expect(JSON.stringify([assessment, reader.run.progress])).not.toContain('hunter2')
 })
 
 test('a cell’s own folder counts from the runbook’s, and lasts for that cell', async () => {
@@ -39,7 +39,7 @@ test('a cell’s own folder counts from the runbook’s, and lasts for that cell
     fence('sh', 'echo after > log'),
   )
   await reader.next()
-  expect(await reader.shell.run(reader.order().text)).toMatch(/folder .*it's here is missing\. Nothing ran/)
+  expect(await reader.shell.run(reader.copy())).toMatch(/folder .*it's here is missing\. Nothing ran/)
   reader.box.write("it's here/log", '')
   await reader.finish()
   expect([reader.box.read("it's here/log"), reader.box.read('elsewhere/log')]).toEqual(['inside\n', 'after\n'])
@@ -51,8 +51,8 @@ test('a tab inside a tab that was not chosen is neither asked for nor run', asyn
     tab('Linux', tab('apt', log('apt')), tab('dnf', log('dnf'))),
     tab('macOS', log('brew')),
   )
-  expect(reader.walk().current!.need).toMatchObject({ inputs: [{ options: ['Linux', 'macOS'] }] })
-  reader.progress.inputs.TAB = 'macOS'
+  expect(reader.current!.question).toEqual({ kind: 'input', names: ['TAB'] })
+  reader.ask('inputs', { inputs: { TAB: 'macOS' } })
   await reader.finish()
   expect(reader.box.read('log')).toBe('brew\n')
 })

@@ -1,17 +1,17 @@
 // Takes a runbook through copy and paste with a real shell and no page.
 import { expect } from 'vitest'
-import { assess } from '../../src/paste/assess.ts'
-import { lookupIn } from '../../src/paste/context.ts'
 import type { PasteData } from '../../src/paste/data.ts'
+import { reopenRun, startRun } from '../../src/paste/open.ts'
 import { orderFor } from '../../src/paste/order.ts'
-import { newProgress, record } from '../../src/paste/progress.ts'
+import { judgePasted } from '../../src/paste/outcome.ts'
+import type { PasteRun } from '../../src/paste/run.ts'
 import { setupText } from '../../src/paste/setup.ts'
-import { partKey, Walk } from '../../src/paste/walk.ts'
+import { currentSlots, hasFailed } from '../../src/run/frontier.ts'
+import type { Request } from '../../src/run/wire.ts'
 import { parseRunbook } from '../../src/runbook/parse.ts'
-import type { Cell, Step } from '../../src/runbook/plan.ts'
 import { pasteData } from '../../src/site/paste-data.ts'
-import { type Sandbox, sandbox } from '../support/sandbox.ts'
-import { openShell, type ShellKind } from '../support/shell.ts'
+import { sandbox, type Sandbox } from '../support/sandbox.ts'
+import { openShell, type Shell, type ShellKind } from '../support/shell.ts'
 
 export function dataOf(text: string, files: Record<string, string> = {}, name = 'book.mdx'): PasteData {
   const path = `/home/author/books/${name}`
@@ -31,40 +31,103 @@ export function startReader(text: string, options: Options = {}) {
   return startReaderOf(dataOf(text, options.files), sandbox(), options)
 }
 
-export async function startReaderOf(data: PasteData, box: Sandbox, { kind, inputs, env }: Options) {
-  const progress = newProgress(data.plan, 'abc123', inputs)
-  const walk = () => new Walk(data, progress)
-  const newShell = async () => {
-    const opened = await openShell(box, kind ?? { shell: 'bash', isBracketed: true }, env)
-    await opened.setUp(setupText(data, progress.run, lookupIn(walk().context)))
-    return opened
+export async function startReaderOf(
+  data: PasteData,
+  box: Sandbox,
+  options: Options,
+  run = startRun(data, '/book/', options.inputs ?? {}),
+) {
+  const reader = new Reader(box, run, options)
+  reader.shell = await reader.newShell()
+  return reader
+}
+
+export class Reader {
+  readonly box: Sandbox
+  readonly #options: Options
+  run: PasteRun
+  shell!: Shell
+
+  constructor(box: Sandbox, run: PasteRun, options: Options) {
+    this.box = box
+    this.run = run
+    this.#options = options
+    run.advance()
   }
-  const shell = await newShell()
-  const here = () => {
-    const visit = walk().current!
-    const { part } = visit.need as { part: number }
-    return { key: partKey(visit, part), cell: (visit.node as Step).parts[part] as Cell, context: visit.context }
+
+  get current() {
+    const { state, offered } = this.run
+    return state.slots.get(offered?.slot ?? '') ?? currentSlots(state)[0]
   }
-  const order = () => orderFor(data, progress, here().cell, here().context)
-  /** Moves on if the output proves the cell. */
-  const pasteBack = (output: string) => {
-    const { id, sent } = order()
-    const assessment = assess(data.plan, order(), output, progress.failures?.[id])
-    const { outcome, learned, inherited, attempt } = assessment
-    if (outcome === 'failed') progress.failures = { [id]: attempt! }
-    if (outcome === 'passed') record(progress, here().key, { status: 'passed', at: 0, id, sent, learned, inherited })
-    return assessment
+
+  /** What the browser would have in its storage. */
+  get stored() {
+    return JSON.stringify(this.run.progress)
   }
-  const next = async (where = shell) => pasteBack(await where.run(order().text))
-  const finish = async () => {
-    while (walk().current) {
-      const output = await shell.run(order().text)
-      expect(pasteBack(output), output.slice(-1500)).toMatchObject({ outcome: 'passed' })
+
+  async newShell() {
+    const { kind = { shell: 'bash', isBracketed: true }, env } = this.#options
+    const shell = await openShell(this.box, kind, env)
+    await shell.setUp(setupText(this.run))
+    return shell
+  }
+
+  /** As the page does when it is loaded again, perhaps with another text. */
+  reload(data = this.run.data) {
+    this.run = reopenRun(data, JSON.parse(this.stored))
+    this.run.advance()
+  }
+
+  /** By default about the current step. Returns the refusal, if any. */
+  ask(type: Request['type'], more = {}) {
+    const refusal = this.run.request({
+      type,
+      slot: this.current?.key,
+      pace: 'on',
+      seen: this.run.state.seen,
+      ...more,
+    } as Request)
+    this.run.advance()
+    return refusal
+  }
+
+  #attempt() {
+    const attempt = [...this.run.state.running].at(-1) ?? this.run.startOffered()
+    if (!attempt)
+      throw new Error(`No cell is offered: ${this.current?.message ?? JSON.stringify(this.current?.question)}`)
+    return attempt
+  }
+
+  copy() {
+    return orderFor(this.run, this.#attempt())
+  }
+
+  /** The cell's result. It is `open` where the attempt has not ended. */
+  async pasteBack(output: string) {
+    const attempt = this.#attempt()
+    const finding = await judgePasted(this.run, attempt, output)
+    const message = 'problem' in finding ? finding.problem : this.run.takeReceipt(attempt, finding)
+    this.run.advance()
+    return attempt.result ?? { outcome: 'open', message }
+  }
+
+  async next(shell = this.shell) {
+    return this.pasteBack(await shell.run(this.copy()))
+  }
+
+  /** Goes on until the run ends, or needs a person. */
+  async finish() {
+    while (this.run.offered || this.run.state.running.size) {
+      const output = await this.shell.run(this.copy())
+      expect(await this.pasteBack(output), output.slice(-1500)).toMatchObject({ outcome: 'passed' })
     }
+    expect(this.current?.message).toBeUndefined()
   }
-  const override = () => {
-    const { id } = order()
-    record(progress, here().key, { status: 'overridden', at: 0, id: progress.failures?.[id] ? undefined : id })
+
+  /** Accepts the cell that has failed, or else goes on without the proof of the next. */
+  override(values = {}) {
+    if (hasFailed(this.current!)) expect(this.ask('override', { reason: 'next' })).toBeUndefined()
+    else this.run.goOnWithoutProof(this.#attempt(), 'next', values)
+    this.run.advance()
   }
-  return { box, data, progress, shell, newShell, walk, order, pasteBack, next, finish, override }
 }

@@ -18,9 +18,9 @@ for (const kind of KINDS) {
         "# it's !plain\necho 'a!b' \\\n  --flag > plain\n^() { :; }\nprintf %s \"$__sg_code\" > executed-plain"
       const cells = [sh(AWKWARD_CELL), sh(plain), sh('printf %s "$VALUE" > value; export COPY=$VALUE')]
       const reader = await startReader(book('inputs:\n  VALUE: {}', step('a', ...cells)), { kind, inputs: { VALUE } })
-      expect(reader.order().text).toMatch(/^[ -~\n]+$/)
+      expect(reader.copy()).toMatch(/^[ -~\n]+$/)
       await reader.next()
-      expect(reader.order().text).toContain(plain)
+      expect(reader.copy()).toContain(plain)
       await reader.finish()
       await reader.shell.ask('printf %s "$COPY" > copy')
       const files = ['executed', 'lines', 'executed-plain', 'value', 'copy', 'pwned']
@@ -36,10 +36,10 @@ for (const kind of KINDS) {
       const reader = await startReader(book('', step('a', asks, fails)), { kind })
       const { shell, box } = reader
       const options = await shell.ask('set +o')
-      shell.send(reader.order().text)
+      shell.send(reader.copy())
       await shell.sees(/begins\][^]*Name\? /)
       shell.type('Ada\r')
-      expect(reader.pasteBack(await shell.ended()).outcome).toBe('passed')
+      expect((await reader.pasteBack(await shell.ended())).outcome).toBe('passed')
       expect((await reader.next()).message).toContain('Expected exit code 0, but saw 1')
       expect(box.read('reached')).toBeUndefined()
       expect(await shell.ask('echo "$WHO $PWD"')).toBe(`Ada ${box.path('sub')}`)
@@ -52,15 +52,15 @@ for (const kind of KINDS) {
       const uses = [sh('echo "got $TOKEN and $MINTED"'), fence('expect', 'got [secret] and [secret]')]
       const reader = await startReader(book(front, step('a', mints, ...uses)), { kind, inputs: { TOKEN: 'typed-in' } })
       const { shell } = reader
-      expect(reader.order().text).toContain('read -rs')
-      shell.send(reader.order().text)
+      expect(reader.copy()).not.toContain('typed-in')
+      shell.send(reader.copy())
       await shell.sees(/TOKEN \(secret\): $/)
       shell.type('hunter2\r')
       const output = await shell.ended()
       expect(output).not.toMatch(/hunter2|minted-7/)
-      expect(reader.pasteBack(output).outcome).toBe('passed')
+      expect((await reader.pasteBack(output)).outcome).toBe('passed')
       await reader.finish()
-      expect(JSON.stringify(reader.progress)).not.toMatch(/hunter2|minted-7|typed-in/)
+      expect(JSON.stringify(reader.run.progress)).not.toMatch(/hunter2|minted-7|typed-in/)
       expect(await shell.ask('grep -rlE "hunte[r]2|minted-[7]" "$STEPGATE_RUN_DIR"; env | grep -c "hunte[r]2"')).toBe(
         '0',
       )

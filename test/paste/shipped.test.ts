@@ -3,11 +3,9 @@ import path from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { inputsOf, readScript } from '../../server/rehearsal/script.ts'
 import { buildStage } from '../../server/rehearsal/stage.ts'
-import { cellsOf, type PasteData } from '../../src/paste/data.ts'
-import { record } from '../../src/paste/progress.ts'
-import { partKey } from '../../src/paste/walk.ts'
+import type { PasteData } from '../../src/paste/data.ts'
 import { parseRunbook } from '../../src/runbook/parse.ts'
-import type { Step } from '../../src/runbook/plan.ts'
+import { cellsOf } from '../../src/runbook/plan.ts'
 import { pasteData } from '../../src/site/paste-data.ts'
 import { PROJECT, sandbox } from '../support/sandbox.ts'
 import { startReaderOf } from './reader.ts'
@@ -21,7 +19,7 @@ async function startOnStage(file: string) {
   onTestFinished(() => void vi.unstubAllEnvs())
   const script = readScript(file)
   const { rehearsal, work, localise } = buildStage(
-    { ...script, tools: [...script.tools, 'cksum', 'fold', 'mkfifo'] },
+    { ...script, tools: [...script.tools, 'cksum', 'fold', 'grep', 'gzip', 'mkfifo'] },
     undefined,
   )
   const { plan } = parseRunbook(readFile(file), file, readFile)
@@ -41,19 +39,11 @@ test.for([
   { timeout: 300_000 },
   async ([name, steps]) => {
     const file = path.join(PROJECT, 'runbooks', name)
-    const { walk, progress, shell, order, pasteBack } = await startOnStage(file)
-    const pasted = new Set<string>()
-    for (let visit; (visit = walk().current);) {
-      const { need, node } = visit
-      if (!need || !('part' in need)) throw new Error(`${visit.key} needs ${JSON.stringify(need)}`)
-      if (need.kind === 'typing' || (node as Step).parts[need.part]!.kind !== 'cell') {
-        record(progress, partKey(visit, need.kind === 'typing' ? 'typing' : need.part), { status: 'attested', at: 0 })
-        continue
-      }
-      const output = await shell.run(order().text)
-      expect(pasteBack(output), output.slice(output.lastIndexOf('begins]'))).toMatchObject({ outcome: 'passed' })
-      pasted.add(node.id)
+    const reader = await startOnStage(file)
+    for (await reader.finish(); reader.current; await reader.finish()) {
+      const { kind, ...answer } = reader.current.question!
+      expect(reader.ask(kind as 'attest' | 'type', answer)).toBeUndefined()
     }
-    expect([...pasted]).toEqual(expect.arrayContaining([...steps]))
+    expect(reader.run.state.attempts.map(({ step }) => step.id)).toEqual(expect.arrayContaining([...steps]))
   },
 )

@@ -1,12 +1,11 @@
 import { describe, expect, test } from 'vitest'
-import { startingContext } from '../../src/paste/context.ts'
-import { cellsOf } from '../../src/paste/data.ts'
 import { namesAtRisk } from '../../src/paste/names.ts'
-import { orderFor } from '../../src/paste/order.ts'
-import { newProgress, reopen } from '../../src/paste/progress.ts'
-import { Walk } from '../../src/paste/walk.ts'
+import { startRun } from '../../src/paste/open.ts'
+import { lookupFor } from '../../src/run/lookup.ts'
+import { cellsOf } from '../../src/runbook/plan.ts'
 import { book, fence, log, sh, step, tag } from '../support/runbook.ts'
-import { dataOf, startReader } from './reader.ts'
+import { sandbox } from '../support/sandbox.ts'
+import { dataOf, Reader, startReader } from './reader.ts'
 
 const FILES = {
   '/home/author/books/a.mjs': "export { next } from '../lib/b.mjs'\n// import './unused.mjs'",
@@ -34,7 +33,8 @@ describe('what a cell leaves', () => {
     const reader = await startReader(text, { inputs: { V: '1.2' }, files: FILES })
     await reader.finish()
     expect(reader.box.read('sub/log')).toBe('x none\ny none\n')
-    expect(reader.walk().context.learned).toEqual({ NEXT: '1.3.0', GO: 'true', ITEMS: 'x\ny' })
+    const { state } = reader.run
+    expect(['NEXT', 'GO', 'ITEMS'].map(lookupFor(state, state.slots.get('e')!))).toEqual(['1.3.0', 'true', 'x\ny'])
   })
 
   test('outlasts the shell, and a background job does not hold the receipt back', async () => {
@@ -49,11 +49,10 @@ describe('what a cell leaves', () => {
     const cells = [sh('echo "${N-none}" >> log; export N=1'), sh('echo 1', 'capture=B keep'), sh('B=2')]
     const reader = await startReader(book('', step('a', ...cells)))
     await reader.next()
-    reopen(reader.progress, reader.walk().trail, 'a')
+    reader.ask('from')
     await reader.next()
     await reader.next()
     expect(reader.box.read('log')).toBe('none\nnone\n')
-    reader.progress.kept['a:1'] = '1'
     expect((await reader.next()).message).toContain('kept baseline')
   })
 })
@@ -68,21 +67,24 @@ describe('the page', () => {
     expect(JSON.stringify(data)).not.toMatch(/author|hunter2/)
   })
 
-  test('copies nothing while an input is empty or unsound', () => {
+  test('offers no cell while an input is missing or unsound', () => {
     const data = dataOf(book('inputs:\n  DIR: {}\n  N: { type: number }', step('a', sh('ls "$DIR/"'))))
-    const copy = (inputs: Record<string, string>) => () =>
-      orderFor(data, newProgress(data.plan, 'r', inputs), cellsOf(data.plan)[0]!, startingContext({}))
-    expect(copy({ N: '1' })).toThrow('Fill in DIR first.')
-    expect(copy({ DIR: '', N: 'x' })).toThrow('DIR must not be empty. N must be a number')
+    const reader = new Reader(sandbox(), startRun(data, '/', { N: 'x' }), {})
+    expect([reader.run.offered, reader.current!.question]).toEqual([undefined, { kind: 'input', names: ['DIR'] }])
+    expect(reader.ask('inputs', { inputs: { DIR: '' } })).toContain('DIR must not be empty')
+    expect(reader.ask('inputs', { inputs: { N: 'x' } })).toContain('N must be a number')
+    reader.ask('inputs', { inputs: { DIR: 'x' } })
+    expect([reader.run.offered, reader.current!.question]).toEqual([undefined, { kind: 'input', names: ['N'] }])
   })
 
-  test('stops at an empty list, and asks for a value that it has not learnt', () => {
+  test('stops at a list that it has not learnt, and takes one that the reader gives', () => {
     const data = dataOf(book('', step('a', sh('export L=')), tag('Each', { item: 'I', of: 'L' }, step('b', log('b')))))
-    const progress = newProgress(data.plan, 'r')
-    progress.results['a:0'] = { status: 'overridden', at: 0 }
-    expect(new Walk(data, progress).current!.need).toMatchObject({ kind: 'values', inputs: [{ name: 'L' }] })
-    progress.results['a:0'].learned = { L: '' }
-    expect(new Walk(data, progress).current!.need).toMatchObject({ kind: 'remedy' })
+    const reader = new Reader(sandbox(), startRun(data, '/', {}), {})
+    reader.override()
+    expect(reader.current!.message).toContain('has not learnt L')
+    reader.ask('from', { slot: 'a' })
+    reader.override({ L: 'x' })
+    expect(reader.run.offered!.slot).toBe('b[x]')
   })
 
   test.each([
@@ -95,6 +97,6 @@ describe('the page', () => {
     const data = dataOf(
       book('inputs:\n  GO: {}', step('a', fence(lang, code)), step({ id: 'b', when: 'GO' }, log('b'))),
     )
-    expect(namesAtRisk(data, cellsOf(data.plan)[0]!)).toEqual(names)
+    expect(namesAtRisk(data, cellsOf(data.plan)[0]!, ['GO'])).toEqual(names)
   })
 })

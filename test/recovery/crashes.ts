@@ -4,7 +4,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { onTestFinished, vi } from 'vitest'
 import { loadRun } from '../../server/store/runs.ts'
-import { summarise } from '../../src/run/summary.ts'
+import { summarise } from '../../src/report/summary.ts'
 import { book, sh, step, tag } from '../support/runbook.ts'
 import type { Sandbox } from '../support/sandbox.ts'
 

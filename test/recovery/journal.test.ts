@@ -3,7 +3,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { expect, test } from 'vitest'
 import { book, log, sh, step } from '../support/runbook.ts'
-import { NODE, PROJECT, type Sandbox, sandbox, STEPGATE } from '../support/sandbox.ts'
+import { NODE, PROJECT, sandbox, STEPGATE, type Sandbox } from '../support/sandbox.ts'
 
 const journalOf = (box: Sandbox, id: string) => path.join(box.home, 'runs', id, 'journal.jsonl')
 const STOPS = book('', step('a', log('a')), step('b', sh('test -f mended')), step('c', log('c')))

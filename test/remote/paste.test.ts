@@ -26,7 +26,7 @@ describe.skipIf(!hasSshd())('a pasted cell with host=', () => {
       ),
       { inputs: { WHERE: 'posix@node', TEXT }, env: { PATH: sshd.PATH, OWN: 'mine' } },
     )
-    expect(reader.order().text).toContain('#### code on posix@node')
+    expect(reader.copy()).toContain('#### code on posix@node')
     await reader.finish()
     expect([reader.box.read('log'), reader.box.read('mark'), sshd.read('mark')]).toEqual([`${TEXT}\n`, undefined, ''])
     await expect.poll(sshd.processes).toEqual([])
@@ -48,11 +48,14 @@ describe.skipIf(!hasSshd())('a pasted cell with host=', () => {
       return result
     }
     for (const [run, message] of [
-      [reader.next, 'Could not reach down'],
-      [reader.next, 'syntax error'],
+      [() => reader.next(), 'Could not reach down'],
+      [() => reader.next(), 'syntax error'],
       [() => cutOff('\n'), 'was lost'],
     ] as const) {
-      expect(await run()).toMatchObject({ outcome: 'failed', message: expect.stringContaining(message) })
+      expect(await run()).toMatchObject({
+        outcome: message === 'was lost' ? 'unknown' : 'failed',
+        message: expect.stringContaining(message),
+      })
       reader.override()
     }
     expect((await cutOff('\n\n')).outcome).toBe('passed')

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { Chorus } from '../../server/cli/chorus.ts'
-import { summarise } from '../../src/run/summary.ts'
+import { summarise } from '../../src/report/summary.ts'
 import { book, log, sh, step, tag } from '../support/runbook.ts'
 import { sandbox } from '../support/sandbox.ts'
 import { inTerminal } from '../support/terminal.ts'

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { lookupFor } from '../../src/run/lookup.ts'
-import { summarise } from '../../src/run/summary.ts'
+import { summarise } from '../../src/report/summary.ts'
 import { book, sh, step, tag } from '../support/runbook.ts'
 import { World } from './world.ts'
 

@@ -5,8 +5,8 @@ import { lookupFor } from '../../src/run/lookup.ts'
 import type { RunState } from '../../src/run/state.ts'
 import type { Request } from '../../src/run/wire.ts'
 import { parseRunbook } from '../../src/runbook/parse.ts'
-import { Director } from '../../server/runner/director.ts'
-import { tidy } from '../../server/runner/drive.ts'
+import { Director } from '../../src/run/director.ts'
+import { tidy } from '../../src/run/drive.ts'
 
 const by = { user: 'tester', host: 'here', via: 'terminal' } as const
 

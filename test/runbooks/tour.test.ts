@@ -1,6 +1,6 @@
+import pty from 'node-pty'
 import fs from 'node:fs'
 import path from 'node:path'
-import pty from 'node-pty'
 import { expect, test } from 'vitest'
 import { NODE, PROJECT, sandbox, STEPGATE } from '../support/sandbox.ts'
 

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { MaskedStream, Masker } from '../../server/secrets/masker.ts'
+import { MaskedStream, Masker } from '../../src/secrets/masker.ts'
 
 function knowing(...secrets: string[]) {
   const masker = new Masker()

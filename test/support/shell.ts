@@ -4,7 +4,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { expect, onTestFinished } from 'vitest'
 import { COMPILE_CACHE } from '../../bin/launcher/node.js'
-import { quote } from '../../server/cells/declarations.ts'
+import { quote } from '../../src/shell/quote.ts'
 import { NODE, NODE_FLAGS, PROJECT, type Sandbox } from './sandbox.ts'
 import { toolPath } from './tools.ts'
 

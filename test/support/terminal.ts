@@ -1,7 +1,7 @@
 import { spawn } from 'node-pty'
 import stripAnsi from 'strip-ansi'
 import { expect } from 'vitest'
-import { NODE, type Sandbox, STEPGATE } from './sandbox.ts'
+import { NODE, STEPGATE, type Sandbox } from './sandbox.ts'
 
 export const KEY = { enter: '\r', down: '\x1b[B', ctrlC: '\x03' }
 

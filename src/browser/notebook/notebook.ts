@@ -1,63 +1,38 @@
-import { JOURNAL_VERSION } from '../../run/events.ts'
-import { startState } from '../../run/fold.ts'
-import { refusalOf } from '../../run/permit.ts'
-import type { RunState, Slot } from '../../run/state.ts'
-import { isFinished } from '../../run/status.ts'
-import type { Request } from '../../run/wire.ts'
-import type { Plan } from '../../runbook/plan.ts'
+import type { RunState } from '../../run/state.ts'
 import type { RehearsalOffer, Scenario } from '../../site/api.ts'
-import { call, messageOf } from '../client.ts'
+import type { BarParts } from '../views/bar.ts'
+import type { ShownCell } from '../views/cell.ts'
+import { RunPage } from '../views/run-page.ts'
+import { barPartsOf } from './bar.ts'
+import { call } from './client.ts'
 import { RunLink } from './link.ts'
-import { PassChoice } from './passes.ts'
+import { outputView } from './output.ts'
+import { setupView } from './setup.ts'
 
-export interface Hooks {
-  changed: () => void
-  showArticle: (html: string) => void
-  /** The operator asked for something, so the page may move to where it happens. */
-  acted: () => void
-  goTo: (slot: Slot) => void
-}
-
-/** What the views read, and the few things that they can ask for. */
-export class Notebook {
+/** The page of `stepgate serve`. Its cells run in a runner, which it reaches through the local server. */
+export class Notebook extends RunPage {
   readonly page: string
-  readonly passes = new PassChoice()
   link: RunLink | undefined
   /** Of the text on the page, and of the file as it is now. */
   shownVersion: string
   fileVersion: string
-  isAsking = false
   hasJoined = false
+  /** The newest run of this file when the page was opened. */
+  newestRun: string | undefined
   /** A run of this file that began while the page was offering to start one. */
   startedElsewhere: string | undefined
-  /** Why the last request came to nothing. */
-  problem: string | undefined
   /** Why the server cannot be asked anything. */
   outage: string | undefined
   /** Set where the server only rehearses. */
   offer: RehearsalOffer | undefined
-  /** The rehearsal file's values for the run on show. */
-  rehearsalInputs: Record<string, string> = {}
-
-  readonly #hooks: Hooks
-  #unstarted: RunState | undefined
-  #newestRun: string | undefined
-  #wantsAbort = false
+  /** The `STEPGATE_RUN_DIR` of the run on show. */
+  runFolder = ''
   #scenarioName: string | undefined
 
-  constructor(page: string, version: string, hooks: Hooks) {
+  constructor(host: HTMLElement, page: string, version: string) {
+    super(host)
     this.page = page
     this.shownVersion = this.fileVersion = version
-    this.#hooks = hooks
-  }
-
-  /** Before a run, the state that a run would start in. Nothing while that is not known. */
-  get state(): RunState | undefined {
-    return this.link ? this.link.state : this.#unstarted
-  }
-
-  get current(): Slot | undefined {
-    return this.state && this.passes.current(this.state)
   }
 
   /** The rehearsal that Start would begin. */
@@ -70,24 +45,25 @@ export class Notebook {
     return this.link?.state?.created.rehearsal ?? (this.offer && { fault: this.#scenarioName })
   }
 
-  get isBusy(): boolean {
-    return this.link?.isBusy ?? false
+  setupView(state: RunState): unknown {
+    return setupView(this, state)
   }
 
-  get isUnderWay(): boolean {
-    return this.link !== undefined && !(this.link.state && isFinished(this.link.state))
+  cellView(cell: ShownCell): unknown {
+    return this.link && outputView(this, this.link, cell)
   }
 
-  /** Whether the page is showing what an abort would mean, in place of the ways on. */
-  get isAborting(): boolean {
-    if (!this.isUnderWay) return false
-    return this.state?.isAborting === true || (this.#wantsAbort && !this.isBusy)
+  controlsView(): undefined {
+    // A cell is answered in its terminal.
   }
 
-  considerAbort(isWanted: boolean): void {
-    this.#wantsAbort = isWanted
-    this.#hooks.acted()
-    this.#hooks.changed()
+  barParts(): BarParts {
+    return barPartsOf(this)
+  }
+
+  protected override draw(): void {
+    super.draw()
+    this.link?.outputs.sweep()
   }
 
   chooseScenario(name: string | undefined): void {
@@ -95,83 +71,32 @@ export class Notebook {
     this.report(undefined)
   }
 
-  report(problem: string | undefined): void {
-    this.problem = problem
-    this.#hooks.changed()
-  }
-
   async lookForRuns(): Promise<void> {
-    if (this.link || !this.#unstarted) return
+    if (this.link || !this.state) return
     const { newest } = await call('runbook', { page: this.page })
-    if (newest !== this.#newestRun) this.startedElsewhere = newest
-    this.#hooks.changed()
-  }
-
-  offerStart(plan: Plan, newestRun: string | undefined): void {
-    this.#newestRun = newestRun
-    this.#unstarted = startState({
-      ...{ type: 'created', version: JOURNAL_VERSION, run: '', at: 0, plan, cwd: '', inputs: {} },
-      source: { path: '', text: '' },
-      by: { user: '', host: '', via: 'page' },
-    })
-    this.#hooks.changed()
+    if (newest !== this.newestRun) this.startedElsewhere = newest
+    this.changed()
   }
 
   async follow(run: string): Promise<void> {
-    const { version, html, inputs = {} } = await call('article', { page: this.page, run })
-    this.rehearsalInputs = inputs
-    if (version !== this.shownVersion) this.#hooks.showArticle(html)
-    this.shownVersion = version
+    const { version, html, inputs = {}, folder } = await call('article', { page: this.page, run })
+    // The server has sanitised it, just as it did the page.
+    if (version !== this.shownVersion) this.host.innerHTML = html
+    Object.assign(this, { suggestedInputs: inputs, runFolder: folder, shownVersion: version })
     history.replaceState(null, '', `?run=${run}${location.hash}`)
-    this.link = new RunLink(run, this.#hooks.changed)
+    this.link = new RunLink(run, this.changed)
   }
 
   start(inputs: Record<string, string>): Promise<void> {
-    return this.#attempt(async () => {
-      const body = {
-        page: this.page,
-        version: this.shownVersion,
-        inputs,
-        after: this.#newestRun,
-        rehearse: this.rehearsal,
-      }
-      const { run, joined } = await call('start', body)
+    return this.act(async () => {
+      const { page, shownVersion: version, newestRun: after, rehearsal: rehearse } = this
+      const { run, joined } = await call('start', { page, version, inputs, after, rehearse })
       this.hasJoined = joined
-      await this.follow(run)
-      return undefined
+      return void (await this.follow(run))
     })
   }
 
-  /** Only decides what to offer: the runner asks the same function again. */
-  allows(request: Request): boolean {
-    const { link } = this
-    return link?.state !== undefined && link.isLive && refusalOf(link.state, request, link.isBusy) === undefined
-  }
-
-  async ask(request: Request): Promise<void> {
-    const { link } = this
-    if (!link) return
-    if (request.type !== 'stop') return this.#attempt(() => link.request(request))
-    this.report(await link.request(request))
-  }
-
-  unlock(holder: string, reason: string): Promise<void> {
-    return this.#attempt(async () => (await call('unlock', { run: this.link?.id ?? '', holder, reason })).note)
-  }
-
-  goTo(slot: Slot): void {
-    this.passes.show(slot)
-    this.#hooks.goTo(slot)
-  }
-
-  async #attempt(work: () => Promise<string | undefined>): Promise<void> {
-    if (this.isAsking) return
-    this.isAsking = true
-    this.problem = undefined
-    this.#hooks.acted()
-    this.#hooks.changed()
-    this.problem = await work().catch(messageOf)
-    this.isAsking = false
-    this.#hooks.changed()
+  override unlock(holder: string, reason: string): Promise<void> {
+    return this.act(async () => (await call('unlock', { run: this.link?.id ?? '', holder, reason })).note)
   }
 }

@@ -1,44 +1,18 @@
-import { call, messageOf } from '../client.ts'
-import { isPasting } from '../paste/fallback.ts'
-import { NEW_RUN } from '../views/controls.ts'
-import { watchFile } from '../watch.ts'
-import { Attention } from './attention.ts'
-import { draw, showStep } from './draw.ts'
-import { unfoldForPrinting } from './draw-asides.ts'
+import { errorMessage } from '../../runbook/wording.ts'
+import { keepChecker } from '../checker/checker.ts'
+import { loadReports } from '../paste/setup.ts'
+import { call } from './client.ts'
 import { Notebook } from './notebook.ts'
+import { NEW_RUN } from './setup.ts'
+import { watchFile } from './watch.ts'
 
-/** Events come in bursts. A timer, unlike an animation frame, also fires in a tab that is out of sight. */
-const DRAW_DELAY_MS = 15
 const CLOCK_MS = 1000
 
 export async function openNotebook(host: HTMLElement, page: string, version: string): Promise<void> {
-  const attention = new Attention()
-  let timer: number | undefined
-
-  const changed = (): void => {
-    timer ??= window.setTimeout(() => {
-      timer = undefined
-      if (isPasting()) return
-      const shouldMove = attention.update(notebook)
-      draw(host, notebook)
-      if (shouldMove) attention.move()
-    }, DRAW_DELAY_MS)
-  }
-
-  const notebook: Notebook = new Notebook(page, version, {
-    changed,
-    // The server has sanitised it, just as it did the page.
-    showArticle: (html) => void (host.innerHTML = html),
-    acted: () => attention.follow(),
-    goTo(slot) {
-      draw(host, notebook)
-      if (slot === notebook.current) attention.follow()
-      else attention.leave()
-      showStep(host, slot.step.id)
-    },
-  })
-
-  unfoldForPrinting(host)
+  const notebook = new Notebook(host, page, version)
+  const { changed } = notebook
+  // Copy and paste is wanted when the server has gone, and by then its code could no longer be fetched.
+  Promise.all([keepChecker(), loadReports()]).catch(() => undefined)
   const isOpen = await pickUp(notebook)
   changed()
   setInterval(() => notebook.state?.running.size && changed(), CLOCK_MS)
@@ -48,7 +22,7 @@ export async function openNotebook(host: HTMLElement, page: string, version: str
     if (runs !== undefined && runs !== runsSeen) notebook.lookForRuns().catch(() => undefined)
     runsSeen = runs
     const isEdited = latest !== undefined && latest !== notebook.fileVersion
-    if (isPasting()) return
+    if (notebook.isReplaced) return
     if (isEdited && !notebook.isUnderWay && !notebook.isAsking) {
       return notebook.link ? location.replace(`?run=${NEW_RUN}`) : location.reload()
     }
@@ -64,14 +38,14 @@ export async function openNotebook(host: HTMLElement, page: string, version: str
 async function pickUp(notebook: Notebook): Promise<boolean> {
   try {
     const { plan, newest, unfinished, rehearsal } = await call('runbook', { page: notebook.page })
-    notebook.offer = rehearsal
+    Object.assign(notebook, { offer: rehearsal, newestRun: newest })
     const run = new URLSearchParams(location.search).get('run') ?? unfinished ?? NEW_RUN
     if (run !== NEW_RUN) await notebook.follow(run)
     else if (rehearsal?.problem) notebook.problem = rehearsal.problem
-    else if (plan?.body.length) notebook.offerStart(plan, newest)
+    else if (plan?.body.length) notebook.offerStart(plan)
     return true
   } catch (error) {
-    notebook.problem = messageOf(error)
+    notebook.problem = errorMessage(error)
     return false
   }
 }

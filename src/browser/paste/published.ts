@@ -1,18 +1,26 @@
-/** The script of a published page. The article is complete without it. */
+// The script of a published page. The article is complete without it, and the rest is loaded only for a run.
 import { DATA_ELEMENT } from '../../paste/data.ts'
-import { mount } from '../notebook/mount.ts'
-import { openPaste } from './open.ts'
-import { invitationView } from './page-view.ts'
-import { storedProgress } from './session.ts'
+import { isStored } from './storage.ts'
 
 const host = document.querySelector(DATA_ELEMENT)?.closest<HTMLElement>('sg-runbook, .sl-markdown-content')
 const setup = host?.querySelector('sg-setup')
 
 if (host && setup) {
-  const start = (): void => {
-    openPaste(host)
-    setup.querySelector<HTMLElement>('.sg-paste-setup')?.focus()
+  const element = (name: string, className: string, textContent = ''): HTMLElement =>
+    Object.assign(document.createElement(name), { className, textContent })
+  const invitation = element('div', 'sg-live not-content sg-actions sg-invitation')
+  const button = element('button', 'sg-button', 'Start copy and paste')
+  const open = async (): Promise<void> => {
+    const { openPaste } = await import('./page.ts')
+    if (host.dataset.paste === undefined) openPaste(host)
+    invitation.remove()
   }
-  if (storedProgress()) openPaste(host)
-  else mount(setup, 'beforeend', invitationView(start))
+  button.toggleAttribute('data-primary')
+  button.onclick = open
+  invitation.append(
+    button,
+    element('span', 'sg-note', 'Run each cell in your own terminal, and have its output checked here.'),
+  )
+  if (isStored()) void open()
+  else setup.append(invitation)
 }

@@ -1,12 +1,13 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
 import { repeat } from 'lit-html/directives/repeat.js'
+import { capitalise } from '../../report/ways-on.ts'
 import type { RunState, Slot } from '../../run/state.ts'
-import { type Undoing, UNDOING_WORDS, undoingsOf, withOwnValues } from '../../run/undoing.ts'
+import { UNDOING_WORDS, undoingsOf, withOwnValues, type Undoing } from '../../run/undoing.ts'
 import { namesUsedBy } from '../../runbook/names.ts'
 import { stepsOf } from '../../runbook/plan.ts'
-import type { Notebook } from '../notebook/notebook.ts'
 import { onSubmit, pastIrreversibleField, requestButton, textOf } from './controls.ts'
 import { lockWayView } from './lock.ts'
+import type { RunPage } from './run-page.ts'
 import { statusView } from './status.ts'
 import { inputsLacking, inputsNamedIn, lackView, valuesForm } from './values.ts'
 import { debtsInWords, nameOf, numberOf } from './words.ts'
@@ -15,8 +16,8 @@ import { debtsInWords, nameOf, numberOf } from './words.ts'
 type BodyOf = (slot: Slot) => unknown
 
 /** What aborting would leave undone, and what can be undone first. Afterwards, what was. */
-export function abortView(notebook: Notebook, state: RunState, bodyOf: BodyOf): unknown {
-  if (!notebook.isAborting && !state.isAborted) return nothing
+export function abortView(page: RunPage, state: RunState, bodyOf: BodyOf): unknown {
+  if (!page.isAborting && !state.isAborted) return nothing
   const debts = debtsInWords(state)
   const undoings = undoingsOf(state)
   const offers = undoings.filter(({ status }) => status !== 'no rollback')
@@ -36,13 +37,13 @@ export function abortView(notebook: Notebook, state: RunState, bodyOf: BodyOf): 
     }
     ${undoings.length ? html`<h3>What has acted</h3>` : nothing}
     ${state.isAborted ? nothing : html`<p class="sg-note">${offers.length ? advice : nothingToUndo(state)}</p>`}
-    ${offers.length && !state.isAborted ? lockWayView(notebook, state) : nothing}
+    ${offers.length && !state.isAborted ? lockWayView(page, state) : nothing}
     ${repeat(
       undoings,
       ({ act }) => act.id,
-      (offer, index) => offerView(notebook, state, offer, index, offer === next, bodyOf),
+      (offer, index) => offerView(page, state, offer, index, offer === next, bodyOf),
     )}
-    ${state.isAborted ? nothing : endingView(notebook, state)}
+    ${state.isAborted ? nothing : endingView(page, state)}
   </section>`
 }
 
@@ -51,7 +52,7 @@ function nothingToUndo({ acts }: RunState): string {
 }
 
 function offerView(
-  notebook: Notebook,
+  page: RunPage,
   state: RunState,
   offer: Undoing,
   index: number,
@@ -60,7 +61,7 @@ function offerView(
 ): TemplateResult {
   const { act, status } = offer
   const { slot } = act
-  const words = UNDOING_WORDS[status].replace(/^./, (letter) => letter.toUpperCase())
+  const words = capitalise(UNDOING_WORDS[status])
   const isUntried = status === 'no rollback' || status === 'held' || status === 'offered'
   const summary = html`<span>${numberOf(state, slot)}. ${nameOf(state, slot)}${withOwnValues(state, act)}</span>
     ${isUntried ? html`<span class="sg-note">${words}</span>` : statusView(status, words)}`
@@ -68,47 +69,42 @@ function offerView(
   const isOpen = status !== 'passed' && (!isUntried || (isNext && !state.isAborted))
   return html`<details class="sg-offer" data-rollback=${slot.key} ?open=${isOpen}>
     <summary>${summary}</summary>
-    ${bodyOf(slot)} ${controlsView(notebook, state, offer, `rollback-${index}`)}
+    ${bodyOf(slot)} ${controlsView(page, state, offer, `rollback-${index}`)}
   </details>`
 }
 
-function controlsView(
-  notebook: Notebook,
-  state: RunState,
-  { act, status, pointOfNoReturn }: Undoing,
-  id: string,
-): unknown {
+function controlsView(page: RunPage, state: RunState, { act, status, pointOfNoReturn }: Undoing, id: string): unknown {
   const { slot } = act
   const request = { type: 'rollback', slot: slot.key, act: act.id, seen: state.seen } as const
-  if (!notebook.allows({ ...request, pastIrreversible: 'to come' })) return nothing
+  if (!page.allows({ ...request, pastIrreversible: 'to come' })) return nothing
   const cells = slot.step.rollback?.parts ?? []
-  const lacking = inputsLacking(notebook, state, cells)
-  if (lacking.length) return lackView(notebook, id, lacking)
+  const lacking = inputsLacking(page, state, cells)
+  if (lacking.length) return lackView(page, id, lacking)
 
   // A value that only the rollback uses may be why it failed.
   const ofSteps = new Set(stepsOf(state.created.plan.body).flatMap((step) => [...namesUsedBy(step)]))
   const own = inputsNamedIn(state, cells).filter(({ name, askLater }) => askLater && !ofSteps.has(name))
   const label = status === 'offered' || status === 'held' ? 'Roll back this step' : 'Roll back again, from the top'
-  const submit = onSubmit((form) => notebook.ask({ ...request, pastIrreversible: textOf(form, 'past') }))
+  const submit = onSubmit((form) => page.ask({ ...request, pastIrreversible: textOf(form, 'past') }))
   const control = pointOfNoReturn
     ? html`<form class="sg-form" @submit=${submit}>
         ${pastIrreversibleField(id, `“${nameOf(state, pointOfNoReturn.slot)}” has acted since, and cannot be taken back.`)}
         <div class="sg-actions"><button class="sg-button" data-danger>${label}</button></div>
       </form>`
-    : html`<div class="sg-actions">${requestButton(notebook, label, request)}</div>`
+    : html`<div class="sg-actions">${requestButton(page, label, request)}</div>`
   return html`${
     own.length
       ? html`<details class="sg-lack">
           <summary>Change ${own.map(({ name }) => name).join(', ')}</summary>
-          ${valuesForm(notebook, id, own, 'Use these values')}
+          ${valuesForm(page, id, own, 'Use these values')}
         </details>`
       : nothing
   }
   ${control}`
 }
 
-function endingView(notebook: Notebook, { seen, hasLock, created }: RunState): TemplateResult {
-  const submit = onSubmit((form) => notebook.ask({ type: 'abort', reason: textOf(form, 'reason'), seen }))
+function endingView(page: RunPage, { seen, hasLock, created }: RunState): TemplateResult {
+  const submit = onSubmit((form) => page.ask({ type: 'abort', reason: textOf(form, 'reason'), seen }))
   return html`<form class="sg-form sg-ending" @submit=${submit}>
     <div class="sg-field">
       <label for="sg-abort-reason">Why (optional)</label>
@@ -119,9 +115,7 @@ function endingView(notebook: Notebook, { seen, hasLock, created }: RunState): T
       </p>
     </div>
     <div class="sg-actions">
-      <button class="sg-button" data-danger ?disabled=${!notebook.allows({ type: 'abort', seen })}>
-        Abort the run
-      </button>
+      <button class="sg-button" data-danger ?disabled=${!page.allows({ type: 'abort', seen })}>Abort the run</button>
     </div>
   </form>`
 }

@@ -4,30 +4,39 @@ import { matchedTroubles, runningAside } from '../../run/asides.ts'
 import { describeLockTrouble } from '../../run/lock.ts'
 import type { RunState, Slot, StepStatus } from '../../run/state.ts'
 import { runStatus, slotsOf, statusOf } from '../../run/status.ts'
-import { describeRehearsal } from '../../run/summary.ts'
-import type { Notebook } from '../notebook/notebook.ts'
-import { fallbackButton } from '../paste/fallback.ts'
-import { newRunLink, requestButton } from './controls.ts'
-import { START_FORM } from './setup.ts'
+import { button, requestButton } from './controls.ts'
+import type { RunPage } from './run-page.ts'
 import { iconView, wordFor } from './status.ts'
 import { debtsInWords, nameOf, numberOf, textAt } from './words.ts'
 
-interface Standing {
+export interface Standing {
   status: StepStatus
   headline: string
   detail: string
   actions?: unknown
 }
 
+/** What the bar shows that is particular to the notebook, or to copy and paste. */
+export interface BarParts {
+  notices: (string | false | undefined)[]
+  /** In place of the run's own, such as before it has started. */
+  standing?: Standing
+  /** These stand before the others, whatever the run is doing. */
+  actions?: unknown
+  /** How to begin another run, once this one is over. */
+  newRun?: unknown
+  isRehearsal?: boolean
+}
+
 const ENDINGS: StepStatus[] = ['passed', 'attested', 'overridden', 'skipped']
 
 /** Always in view: where the run stands, what to do next, and Stop, which never moves. */
-export function barView(notebook: Notebook): unknown {
-  const notices = noticesOf(notebook)
-  if (!notebook.state && !notices.length) return nothing
-  const { status, headline, detail, actions } = standingOf(notebook)
-  const debts = notebook.state ? debtsInWords(notebook.state) : []
-  const stop = (): unknown => notebook.ask({ type: 'stop' })
+export function barView(page: RunPage): unknown {
+  const notices = noticesOf(page)
+  if (!page.state && !notices.length) return nothing
+  const { status, headline, detail, actions } = standingOf(page)
+  const debts = page.state ? debtsInWords(page.state) : []
+  const stop = (): unknown => page.ask({ type: 'stop' })
   return html`<section class="sg-bar" aria-label="Run" data-status=${status}>
     <div role="alert">${notices.map((notice) => html`<p class="sg-notice">${notice}</p>`)}</div>
     ${debts.length ? html`<p class="sg-notice sg-debts" tabindex="0"><strong>Owed:</strong> ${debts.join(' ')}</p>` : nothing}
@@ -37,8 +46,8 @@ export function barView(notebook: Notebook): unknown {
         <p><strong>${headline}</strong> <span>${detail}</span></p>
       </div>
       <div class="sg-actions">
-        ${notebook.outage ? fallbackButton(notebook) : nothing} ${actions}
-        <button type="button" class="sg-button sg-stop" ?disabled=${!notebook.allows({ type: 'stop' })} @click=${stop}>
+        ${page.barParts().actions} ${actions}
+        <button type="button" class="sg-button sg-stop" ?disabled=${!page.allows({ type: 'stop' })} @click=${stop}>
           Stop
         </button>
       </div>
@@ -46,68 +55,45 @@ export function barView(notebook: Notebook): unknown {
   </section>`
 }
 
-export function headlineOf(notebook: Notebook): string {
-  return standingOf(notebook).headline
+export function headlineOf(page: RunPage): string {
+  return standingOf(page).headline
 }
 
-function standingOf(notebook: Notebook): Standing {
-  const { state, link, current } = notebook
-  if (!state)
-    return {
-      status: 'locked',
-      headline: 'Read only',
-      detail: 'Nothing can be run from here.',
-      actions: notebook.outage || notebook.offer?.problem ? nothing : newRunLink(notebook),
-    }
-  if (!link) {
-    if (notebook.startedElsewhere && !notebook.isAsking) {
-      const actions = html`<a class="sg-button" data-primary href="?run=${notebook.startedElsewhere}"
-        >Follow that run</a
-      >`
-      return {
-        status: 'waiting',
-        headline: 'Started elsewhere',
-        detail: 'A run of this runbook has just begun.',
-        actions,
-      }
-    }
-    const actions = html`<button class="sg-button" data-primary form=${START_FORM}>
-      ${notebook.offer ? 'Start rehearsal' : 'Start run'}
-    </button>`
-    const headline = notebook.isAsking ? 'Starting' : 'Not started'
-    return { status: notebook.isAsking ? 'running' : 'waiting', headline, detail: state.created.plan.title, actions }
-  }
-  if (!link.isLive) {
-    return { status: 'unknown', headline: 'Not connected', detail: 'Losing this page stops no cell. Trying again…' }
-  }
-  if (notebook.isAborting) return aborting(notebook, state)
-  return current && notebook.isUnderWay ? standingAt(notebook, state, current) : ending(notebook, state)
+function standingOf(page: RunPage): Standing {
+  const { state, current } = page
+  const { standing } = page.barParts()
+  if (standing || !state)
+    return standing ?? { status: 'locked', headline: 'Read only', detail: 'Nothing can be run from here.' }
+  if (page.isAborting) return aborting(page, state)
+  return current && page.isUnderWay ? standingAt(page, state, current) : ending(page, state)
 }
 
-function standingAt(notebook: Notebook, state: RunState, slot: Slot): Standing {
+function standingAt(page: RunPage, state: RunState, slot: Slot): Standing {
   const step = `Step ${numberOf(state, slot)}`
   const detail = `${nameOf(state, slot)}${slot.step.irreversible ? ' (irreversible)' : ''}`
   const status = statusOf(state, slot)
-  const show = html`<button type="button" class="sg-button" @click=${() => notebook.goTo(slot)}>Show step</button>`
+  const show = button('Show step', () => page.goTo(slot))
   const isLockWanted = slot.question?.kind === 'lock'
-  if (notebook.isBusy) {
+  if (page.isBusy) {
+    if (state.isPasted) return { status, headline: `${step} waits for its output`, detail, actions: show }
     if (isLockWanted) return { status: 'locked', headline: `${step} waits for the lock`, detail, actions: show }
-    const isHung = slot.parts.some(({ attempt = 0 }) => notebook.link?.watches.get(attempt)?.isHung)
+    const isHung = slot.parts.some(({ attempt = 0 }) => page.link?.watches.get(attempt)?.isHung)
     if (isHung) return { status: 'unknown', headline: `${step} may be stuck`, detail, actions: show }
     return { status: 'running', headline: `${step} is running`, detail }
   }
-  const abort = abortButton(notebook, 'Abort…', true)
-  const skip = requestButton(notebook, 'Skip', { type: 'skip', slot: slot.key, seen: state.seen })
+  const abort = abortButton(page, 'Abort…', true)
+  const skip = requestButton(page, 'Skip', { type: 'skip', slot: slot.key, seen: state.seen })
   const stopped = { status, detail, actions: [show, skip, abort] }
   if (status === 'failed') return { ...stopped, headline: `${step} failed` }
   if (status === 'unknown') return { ...stopped, headline: `${step} has an unknown outcome` }
   if (isLockWanted && state.lockTrouble?.kind === 'lost') return { ...stopped, headline: `${step} has lost its lock` }
   if (slot.question && !isLockWanted) return { ...stopped, headline: `${step} needs you` }
+  if (state.isPasted) return { ...stopped, headline: `${step} is next` }
 
   const run = { type: 'run', slot: slot.key, seen: state.seen } as const
   const actions = [
-    requestButton(notebook, 'Run step', { ...run, pace: 'step' }, true),
-    requestButton(notebook, 'Run on', { ...run, pace: 'on' }),
+    requestButton(page, 'Run step', { ...run, pace: 'step' }, true),
+    requestButton(page, 'Run on', { ...run, pace: 'on' }),
     skip,
     abort,
   ]
@@ -115,51 +101,48 @@ function standingAt(notebook: Notebook, state: RunState, slot: Slot): Standing {
 }
 
 /** Only opens or closes the page's account of what aborting means. */
-function abortButton(notebook: Notebook, label: string, isWanted: boolean): unknown {
-  const click = (): void => notebook.considerAbort(isWanted)
-  return keyed(label, html`<button type="button" class="sg-button" @click=${click}>${label}</button>`)
+function abortButton(page: RunPage, label: string, isWanted: boolean): unknown {
+  return keyed(
+    label,
+    button(label, () => page.considerAbort(isWanted)),
+  )
 }
 
-function aborting(notebook: Notebook, state: RunState): Standing {
+function aborting(page: RunPage, state: RunState): Standing {
   if (!state.isAborting) {
-    const actions = abortButton(notebook, 'Keep the run', false)
+    const actions = abortButton(page, 'Keep the run', false)
     return { status: 'overridden', headline: 'Abort this run?', detail: 'Nothing has been undone or ended.', actions }
   }
   const slot = runningAside(state)?.act?.slot
-  if (notebook.isBusy) return { status: 'running', headline: 'Rolling back', detail: slot ? nameOf(state, slot) : '' }
+  if (page.isBusy) return { status: 'running', headline: 'Rolling back', detail: slot ? nameOf(state, slot) : '' }
   const detail = 'A rollback has run, so the run cannot go on.'
-  const show = (): unknown => document.querySelector('.sg-abort')?.scrollIntoView()
-  const actions = html`<button type="button" class="sg-button" @click=${show}>Show rollbacks</button>`
+  const actions = button('Show rollbacks', () => document.querySelector('.sg-abort')?.scrollIntoView())
   return { status: 'overridden', headline: 'Finish aborting', detail, actions }
 }
 
-function ending(notebook: Notebook, state: RunState): Standing {
+function ending(page: RunPage, state: RunState): Standing {
   const phases = slotsOf(state).map(({ phase }) => phase)
   const counts = ENDINGS.flatMap((status) => {
     const count = phases.filter((phase) => phase === status).length
     return count ? `${count} ${wordFor(status).toLowerCase()}` : []
   })
   const detail = counts.join(', ')
-  const actions = newRunLink(notebook)
+  const actions = page.barParts().newRun
   if (runStatus(state) === 'aborted') return { status: 'failed', headline: 'Run aborted', detail, actions }
   return { status: phases.includes('overridden') ? 'overridden' : 'passed', headline: 'Run complete', detail, actions }
 }
 
-function noticesOf(notebook: Notebook): string[] {
-  const { problem, outage, link, state, current, hasJoined, shownVersion, fileVersion } = notebook
+function noticesOf(page: RunPage): string[] {
+  const { problem, state, current } = page
   const symptoms =
     state && current?.phase === 'running'
       ? matchedTroubles(state, current).map(({ title }) => textAt(state, current, title))
       : []
   const notices = [
-    notebook.rehearsal && describeRehearsal(notebook.rehearsal),
-    link?.fatal && `The runner could not go on. ${link.fatal}`,
+    ...page.barParts().notices,
     state && describeLockTrouble(state),
     ...symptoms.map((title) => `The output shows a known symptom: ${title}`),
-    outage ?? link?.refusal,
     problem,
-    hasJoined && 'A run had just been started elsewhere. This page shows that run, with its inputs and not yours.',
-    link && shownVersion !== fileVersion && 'The file has changed. This run keeps the text that it started with.',
   ]
   return [...new Set(notices.filter((notice) => typeof notice === 'string'))]
 }

@@ -1,27 +1,51 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
 import { keyed } from 'lit-html/directives/keyed.js'
 import type { Request } from '../../run/wire.ts'
-import type { Notebook } from '../notebook/notebook.ts'
-
-/** In the address, in place of a run's id. */
-export const NEW_RUN = 'new'
+import type { RunPage } from './run-page.ts'
 
 /** A button for a request, where the runner would take it. */
-export function requestButton(notebook: Notebook, label: string, request: Request, isPrimary = false): unknown {
-  if (!notebook.allows(request)) return nothing
-  // The second half of a double click may land on the button for the next step.
-  const click = ({ detail }: MouseEvent): unknown => detail <= 1 && notebook.ask(request)
-  // A new element for each request, so that a key held down does not carry on to the next one.
+export function requestButton(page: RunPage, label: string, request: Request, isPrimary = false): unknown {
+  if (!page.allows(request)) return nothing
+  // Each request gets a new element, so that a key held down does not carry on to the next one.
   return keyed(
     JSON.stringify(request),
-    html`<button type="button" class="sg-button" ?data-primary=${isPrimary} @click=${click}>${label}</button>`,
+    button(label, () => page.ask(request), isPrimary),
   )
 }
 
-/** A server that runs for real also shows rehearsals, and from there the next run is not another one. */
-export function newRunLink({ offer, rehearsal }: Notebook): TemplateResult {
-  const label = offer ? 'Start a new rehearsal' : rehearsal ? 'Start a real run' : 'Start a new run'
-  return html`<a class="sg-button" href="?run=${NEW_RUN}">${label}</a>`
+export function button(label: string, press: () => unknown, isPrimary = false): TemplateResult {
+  // The second half of a double click may land on the button for the next step.
+  const click = ({ detail }: MouseEvent): unknown => detail <= 1 && press()
+  return html`<button type="button" class="sg-button" ?data-primary=${isPrimary} @click=${click}>${label}</button>`
+}
+
+interface ReasonForm {
+  id: string
+  summary: string
+  note: string
+  label: string
+  isDangerous?: boolean
+  /** More fields, below the reason. */
+  fields?: unknown
+}
+
+/** A decision that goes on record. It is folded away, and cannot be made without a reason. */
+export function reasonForm(
+  { id, summary, note, label, isDangerous, fields }: ReasonForm,
+  decide: (reason: string, form: HTMLFormElement) => unknown,
+): TemplateResult {
+  return html`<details>
+    <summary>${summary}</summary>
+    <form class="sg-form" @submit=${onSubmit((form) => decide(textOf(form, 'reason'), form))}>
+      <div class="sg-field">
+        <label for="sg-${id}-reason">Reason</label>
+        <input id="sg-${id}-reason" name="reason" autocomplete="off" required />
+        <p class="sg-note">${note}</p>
+      </div>
+      ${fields}
+      <div><button class="sg-button" ?data-danger=${isDangerous}>${label}</button></div>
+    </form>
+  </details>`
 }
 
 export function onSubmit(handle: (form: HTMLFormElement) => unknown): (event: SubmitEvent) => void {

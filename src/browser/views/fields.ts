@@ -1,7 +1,8 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
-import { type Input, variableOf } from '../../runbook/plan.ts'
+import { checkInput } from '../../runbook/inputs.ts'
+import { variableOf, type Input } from '../../runbook/plan.ts'
 import { describeFormat, describePurpose } from '../../site/article/wording.ts'
-import { checkFully } from '../paste/patterns.ts'
+import { withPatterns } from '../checker/patterns.ts'
 
 type Control = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement
 
@@ -58,7 +59,7 @@ export async function readFields(form: HTMLFormElement, inputs: Input[]): Promis
     const input = inputs.find(({ name }) => name === control.dataset.input)
     if (!input) continue
     const { value } = control
-    const problem = await checkFully(input, value)
+    const problem = await withPatterns(() => checkInput(input, value))
     control.ariaInvalid = String(problem !== undefined)
     document.getElementById(`${control.id}-problem`)?.replaceChildren(problem ?? '')
     if (problem) firstUnsound ??= control

@@ -1,10 +1,10 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
 import type { Group, RunState, Scope, Slot, StepStatus } from '../../run/state.ts'
 import { slotsIn } from '../../run/tree.ts'
-import { type PlanNode, stepsOf } from '../../runbook/plan.ts'
+import { stepsOf, type PlanNode } from '../../runbook/plan.ts'
 import { describeSteps } from '../../site/article/wording.ts'
-import type { Notebook } from '../notebook/notebook.ts'
 import { statusOfAll } from './rail.ts'
+import type { RunPage } from './run-page.ts'
 import { iconView, wordFor } from './status.ts'
 
 const ARROWS: Record<string, 'previousElementSibling' | 'nextElementSibling'> = {
@@ -13,9 +13,9 @@ const ARROWS: Record<string, 'previousElementSibling' | 'nextElementSibling'> = 
 }
 
 /** A loop's items by its steps. A click shows that item's terminals and verdicts in the steps below. */
-export function gridView(notebook: Notebook, state: RunState, group: Group): unknown {
+export function gridView(page: RunPage, state: RunState, group: Group): unknown {
   const { passes, node } = group
-  const shown = notebook.passes.passOf(group)
+  const shown = page.passes.passOf(group)
   if (shown?.item === undefined || node.kind !== 'loop') return nothing
   const counts = Map.groupBy(passes, (pass) => statusOfAll(state, pass.children))
   const steps = stepsOf(state.created.plan.body)
@@ -36,19 +36,13 @@ export function gridView(notebook: Notebook, state: RunState, group: Group): unk
           </tr>
         </thead>
         <tbody>
-          ${passes.map((pass) => rowView(notebook, state, pass, pass === shown, headings))}
+          ${passes.map((pass) => rowView(page, state, pass, pass === shown, headings))}
         </tbody>
       </table>
     </div>`
 }
 
-function rowView(
-  notebook: Notebook,
-  state: RunState,
-  pass: Scope,
-  isShown: boolean,
-  headings: string[],
-): TemplateResult {
+function rowView(page: RunPage, state: RunState, pass: Scope, isShown: boolean, headings: string[]): TemplateResult {
   const cell = (child: Slot | Group, index: number): TemplateResult => {
     const status: StepStatus = statusOfAll(state, [child])
     const [first] = slotsIn(child)
@@ -58,7 +52,7 @@ function rowView(
         type="button"
         tabindex=${isShown ? 0 : -1}
         aria-label="${pass.item}, ${headings[index]}: ${wordFor(status)}"
-        @click=${() => first && notebook.goTo(first)}
+        @click=${() => first && page.goTo(first)}
       >
         ${iconView(status)}<span>${wordFor(status)}</span>
       </button>

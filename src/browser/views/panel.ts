@@ -1,13 +1,14 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
 import { keyed } from 'lit-html/directives/keyed.js'
+import { WAYS_ON } from '../../report/ways-on.ts'
 import type { Question } from '../../run/events.ts'
 import { inputsNamed } from '../../run/lost-secrets.ts'
 import { isBroken, isDone } from '../../run/parts.ts'
 import type { RunState, Slot } from '../../run/state.ts'
-import type { Notebook } from '../notebook/notebook.ts'
 import { onSubmit, requestButton, textOf } from './controls.ts'
 import { lockView } from './lock.ts'
 import { overrideView, recoveryView } from './recovery.ts'
+import type { RunPage } from './run-page.ts'
 import { valuesForm } from './values.ts'
 
 /** The part under which the current step's question, or its ways on, are shown. */
@@ -18,25 +19,25 @@ export function partInQuestion({ parts, question }: Slot): number {
 }
 
 /** What the current step needs from a person, if anything. */
-export function panelView(notebook: Notebook, state: RunState, slot: Slot): unknown {
+export function panelView(page: RunPage, state: RunState, slot: Slot): unknown {
   const { key, phase, question } = slot
-  if (notebook.isAborting || !notebook.isUnderWay) return nothing
-  if (question?.kind === 'lock') return lockView(notebook, state, question)
-  if (notebook.isBusy) return nothing
+  if (page.isAborting || !page.isUnderWay) return nothing
+  if (question?.kind === 'lock') return lockView(page, state, question)
+  if (page.isBusy) return nothing
   // A new form for each question, so that an answer is never left standing for the next one.
   const occasion = JSON.stringify([key, question, state.lastDecision])
-  if (phase === 'failed' || phase === 'unknown') return keyed(occasion, recoveryView(notebook, state, slot))
+  if (phase === 'failed' || phase === 'unknown') return keyed(occasion, recoveryView(page, state, slot))
   if (!question) return nothing
   return keyed(
     occasion,
     html`<div class="sg-panel sg-question" role="group" aria-label="Question" tabindex="-1">
-      ${questionView(notebook, state, slot, question)}
+      ${questionView(page, state, slot, question)}
     </div>`,
   )
 }
 
 function questionView(
-  notebook: Notebook,
+  page: RunPage,
   state: RunState,
   slot: Slot,
   question: Exclude<Question, { kind: 'lock' }>,
@@ -45,14 +46,14 @@ function questionView(
   if (question.kind === 'input') {
     const wanted = inputsNamed(state, question.names)
     return html`<p><strong>This step needs ${wanted.length === 1 ? 'a value' : 'some values'}.</strong></p>
-      ${valuesForm(notebook, 'later', wanted, 'Continue', true)}`
+      ${valuesForm(page, 'later', wanted, 'Continue', true)}`
   }
   if (question.kind === 'debt') {
     return html`<p><strong>This step is still owed.</strong> ${question.text}</p>
       <div class="sg-actions">
-        ${requestButton(notebook, 'Do it for those values', { type: 'rerun', pace: 'step', ...base }, true)}
+        ${requestButton(page, WAYS_ON.repay.label, { type: 'rerun', pace: 'step', ...base }, true)}
       </div>
-      ${overrideView(notebook, state, slot)}`
+      ${overrideView(page, state, slot)}`
   }
   const { changed } = question
   const why = changed ? html`<p class="sg-owed">${changed.text}</p>` : nothing
@@ -62,12 +63,12 @@ function questionView(
     return html`${why}
       <p><strong>Only you can tell.</strong> Confirm once the above is true. The record will say that you did.</p>
       <div class="sg-actions">
-        ${requestButton(notebook, 'I confirm this', request, true)}
-        ${changed?.isRepeated ? requestButton(notebook, anyValueLabel, { ...request, anyValue: true }) : nothing}
+        ${requestButton(page, 'I confirm this', request, true)}
+        ${changed?.isRepeated ? requestButton(page, anyValueLabel, { ...request, anyValue: true }) : nothing}
       </div>`
   }
   const submit = onSubmit((form) =>
-    notebook.ask({ type: 'type', text: textOf(form, 'text'), anyValue: textOf(form, 'any') !== '', ...base }),
+    page.ask({ type: 'type', text: textOf(form, 'text'), anyValue: textOf(form, 'any') !== '', ...base }),
   )
   return html`${why}
     <form class="sg-form" @submit=${submit}>

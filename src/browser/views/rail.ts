@@ -3,7 +3,7 @@ import { isSettled, reachedRepayments } from '../../run/frontier.ts'
 import type { Group, RunState, Scope, Slot, StepStatus } from '../../run/state.ts'
 import { slotsOf, statusOf } from '../../run/status.ts'
 import { slotsIn } from '../../run/tree.ts'
-import type { Notebook } from '../notebook/notebook.ts'
+import type { RunPage } from './run-page.ts'
 import { iconView, wordFor } from './status.ts'
 import { numberOf, textAt } from './words.ts'
 
@@ -23,17 +23,17 @@ const BY_URGENCY: StepStatus[] = [
   'passed',
 ]
 
-export function railView(notebook: Notebook, state: RunState): TemplateResult {
+export function railView(page: RunPage, state: RunState): TemplateResult {
   const slots = slotsOf(state)
   const repayments = reachedRepayments(state)
   const done = slots.filter(isSettled).length
   return html`<div class="sg-rail">
-    <p class="sg-rail-head"><strong>Steps</strong> ${notebook.link ? `${done} of ${slots.length} done` : nothing}</p>
-    ${scopeView(notebook, state, state.root)}
+    <p class="sg-rail-head"><strong>Steps</strong> ${page.link ? `${done} of ${slots.length} done` : nothing}</p>
+    ${scopeView(page, state, state.root)}
     ${
       repayments.length
         ? html`<p class="sg-rail-head"><strong>Still owed</strong></p>
-            ${scopeView(notebook, state, { children: repayments })}`
+            ${scopeView(page, state, { children: repayments })}`
         : nothing
     }
   </div>`
@@ -44,35 +44,35 @@ export function statusOfAll(state: RunState, nodes: Scope['children']): StepStat
   return BY_URGENCY.find((status) => statuses.includes(status)) ?? 'skipped'
 }
 
-function scopeView(notebook: Notebook, state: RunState, { children }: Pick<Scope, 'children'>): TemplateResult {
+function scopeView(page: RunPage, state: RunState, { children }: Pick<Scope, 'children'>): TemplateResult {
   const entries = children.map((child) =>
-    child.kind === 'slot' ? slotView(notebook, state, child) : groupView(notebook, state, child),
+    child.kind === 'slot' ? slotView(page, state, child) : groupView(page, state, child),
   )
   return html`<ol>
     ${entries}
   </ol>`
 }
 
-function slotView(notebook: Notebook, state: RunState, slot: Slot): TemplateResult {
+function slotView(page: RunPage, state: RunState, slot: Slot): TemplateResult {
   const label = `${numberOf(state, slot)}. ${textAt(state, slot, slot.step.title)}${slot.step.irreversible ? ' (irreversible)' : ''}`
   return html`<li data-slot=${slot.key}>
-    ${rowView(notebook, slot, label, statusOf(state, slot), slot === notebook.current && !state.isAborted)}
+    ${rowView(page, slot, label, statusOf(state, slot), slot === page.current && !state.isAborted)}
   </li>`
 }
 
-function groupView(notebook: Notebook, state: RunState, group: Group): TemplateResult[] {
+function groupView(page: RunPage, state: RunState, group: Group): TemplateResult[] {
   const { passes, node } = group
   if (node.kind === 'include') {
     return passes.map(
       (pass) =>
         html`<li class="sg-rail-pass">
           <p>${node.title}</p>
-          ${scopeView(notebook, state, pass)}
+          ${scopeView(page, state, pass)}
         </li>`,
     )
   }
   if (!passes.length) return [html`<li class="sg-rail-pass"><p>No ${node.item}: the list is empty</p></li>`]
-  const shown = notebook.passes.passOf(group)
+  const shown = page.passes.passOf(group)
   return passes.flatMap((pass, index) => {
     if (passes.length > MOST_PASSES_LISTED && pass !== shown) return []
     const first = pass.children.flatMap(slotsIn)[0]
@@ -82,26 +82,20 @@ function groupView(notebook: Notebook, state: RunState, group: Group): TemplateR
       ${
         isSpread || !first
           ? html`<p>${label}</p>
-              ${scopeView(notebook, state, pass)}`
-          : rowView(notebook, first, label, statusOfAll(state, pass.children), false)
+              ${scopeView(page, state, pass)}`
+          : rowView(page, first, label, statusOfAll(state, pass.children), false)
       }
     </li>`
   })
 }
 
-function rowView(
-  notebook: Notebook,
-  slot: Slot,
-  label: string,
-  status: StepStatus,
-  isCurrent: boolean,
-): TemplateResult {
-  const shown = notebook.link ? status : 'locked'
+function rowView(page: RunPage, slot: Slot, label: string, status: StepStatus, isCurrent: boolean): TemplateResult {
+  const shown = page.link ? status : 'locked'
   return html`<button
     type="button"
     data-status=${shown}
-    aria-current=${isCurrent && notebook.link ? 'step' : 'false'}
-    @click=${() => notebook.goTo(slot)}
+    aria-current=${isCurrent && page.link ? 'step' : 'false'}
+    @click=${() => page.goTo(slot)}
   >
     ${iconView(shown)}<span>${label}</span> <small>${wordFor(shown)}</small>
   </button>`

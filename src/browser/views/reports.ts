@@ -1,6 +1,6 @@
 import { html, type TemplateResult } from 'lit-html'
-import type { ReportFormat } from '../../site/api.ts'
-import { call, messageOf } from '../client.ts'
+import type { ReportFormat } from '../../report/record.ts'
+import { errorMessage } from '../../runbook/wording.ts'
 
 const FORMATS: [ReportFormat, string][] = [
   ['md', 'Markdown'],
@@ -10,9 +10,17 @@ const FORMATS: [ReportFormat, string][] = [
 /** Long enough for a browser that first asks where to save. */
 const KEEP_DOWNLOAD_MS = 60_000
 
-export function reportButtons(run: string, onProblem: (problem: string) => void): TemplateResult {
+export function reportButtons(
+  run: string,
+  render: (format: ReportFormat) => Promise<string>,
+  onProblem: (problem: string) => void,
+): TemplateResult {
   const buttons = FORMATS.map(([format, name]) => {
-    const click = (): unknown => save(run, format).catch((error: unknown) => onProblem(messageOf(error)))
+    const click = (): unknown =>
+      render(format).then(
+        (text) => save(`stepgate-${run}.${format}`, text),
+        (error: unknown) => onProblem(errorMessage(error)),
+      )
     return html`<button type="button" class="sg-button" @click=${click}>${name}</button>`
   })
   return html`<div class="sg-actions sg-reports" role="group" aria-label="Save the report of ${run}">
@@ -20,10 +28,9 @@ export function reportButtons(run: string, onProblem: (problem: string) => void)
   </div>`
 }
 
-async function save(run: string, format: ReportFormat): Promise<void> {
-  const { text } = await call('report', { run, format })
-  // Never as HTML: such an address has this page's origin, and with it the token.
+function save(download: string, text: string): void {
+  // It is never typed as HTML, because such an address has this page's origin, and with it the token.
   const href = URL.createObjectURL(new Blob([text], { type: 'application/octet-stream' }))
-  Object.assign(document.createElement('a'), { href, download: `stepgate-${run}.${format}` }).click()
+  Object.assign(document.createElement('a'), { href, download }).click()
   setTimeout(() => URL.revokeObjectURL(href), KEEP_DOWNLOAD_MS)
 }

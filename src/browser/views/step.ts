@@ -1,7 +1,7 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
 import type { RunState, Slot, StepStatus } from '../../run/state.ts'
 import { itemsOfSlot, statusOf } from '../../run/status.ts'
-import type { Notebook } from '../notebook/notebook.ts'
+import type { RunPage } from './run-page.ts'
 import { statusView } from './status.ts'
 import { nameOf, numberOf } from './words.ts'
 
@@ -11,9 +11,9 @@ export function stepStatusView(status: StepStatus, slot: Slot | undefined): Temp
 }
 
 /** Why the step stands as it does. A failure is explained where it happened, in its panel. */
-export function stepNoteView(notebook: Notebook, state: RunState, slot: Slot | undefined): unknown {
+export function stepNoteView(page: RunPage, state: RunState, slot: Slot | undefined): unknown {
   const note = (text: string): TemplateResult => html`<p class="sg-note sg-step-note">${text}</p>`
-  const { current } = notebook
+  const { current } = page
   if (!slot) return note('Its loop has no items.')
   if (state.isAborted && statusOf(state, slot) === 'locked') return note('Not reached: the run was aborted.')
   if (current && statusOf(state, slot) === 'locked') {

@@ -7,7 +7,7 @@ import { stepsOf, type Template } from '../../runbook/plan.ts'
 import { fill } from '../../runbook/template.ts'
 
 export function numberOf(state: RunState, { step }: Slot): number {
-  return stepsOf(state.created.plan.body).indexOf(step) + 1
+  return stepsOf(state.created.plan.body).findIndex(({ id }) => id === step.id) + 1
 }
 
 /** A title at this step. What has no value yet, such as the item of a loop not reached, goes by its bare name. */
@@ -36,7 +36,7 @@ export function formatTime(milliseconds: number): string {
   return new Date(milliseconds).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' })
 }
 
-export function formatDuration(milliseconds: number): string {
+export function formatElapsed(milliseconds: number): string {
   const seconds = Math.max(0, Math.round(milliseconds / 1000))
   const minutes = Math.floor(seconds / 60)
   if (minutes === 0) return `${seconds}s`

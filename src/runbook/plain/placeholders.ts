@@ -1,11 +1,10 @@
-import { type Input, variableOf } from '../plan.ts'
-import { type Piece, piecesOf, type Quoting } from '../shell-lines.ts'
+import { soundsSecret } from '../names.ts'
+import { variableOf, type Input } from '../plan.ts'
+import { piecesOf, type Piece, type Quoting } from '../shell-lines.ts'
 
 /** What programs print for a missing value, and so what people search their output for. */
 const PRINTED = /^(none|nil|pending|unknown)$/
 const ADDRESS = /:\/\/|@[\w-]+\.\w/
-const SECRET = /pass(word|wd|phrase)|token|secret|(api|access|private).?key|(^|[^a-z])(pass|pwd)$/i
-const ABOUT_A_SECRET = /(name|file|path|dir|directory|[^a-z]id)$/i
 /** Where bash works a value out as arithmetic, which can run a command. */
 const BEFORE_NUMBER =
   /\[\[.*-(eq|ne|lt|le|gt|ge)\s+["']?$|\w\["?$|\$\{[\w@*[\]]+:([^-=?+}][^}]*)?$|\b(let|declare -i|local -i)\s[^;&|]*$/
@@ -52,7 +51,7 @@ function inputFor(name: string, inputs: Input[]): Input {
   for (let count = 2; inputs.some((input) => variableOf(input) === variable); count++) {
     variable = `${stem}_${count}`
   }
-  const secret = SECRET.test(name) && !ABOUT_A_SECRET.test(name)
+  const secret = soundsSecret(name)
   const description = `What <${name}> stands for`
   const input: Input = { name, variable, type: 'string', description, secret, optional: false, askLater: true }
   inputs.push(input)

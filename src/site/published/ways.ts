@@ -1,8 +1,8 @@
 /** What a published runbook says about itself: how to run it, and how to follow it with nothing but the page. */
 import type { Element } from 'hast'
 import { h } from 'hastscript'
-import { cellsOf } from '../../paste/data.ts'
-import type { Plan } from '../../runbook/plan.ts'
+import { cellsOf, type Plan } from '../../runbook/plan.ts'
+import { quoteIfNeeded } from '../../shell/quote.ts'
 import { plainBlock } from '../article/highlight.ts'
 import { describeRequirement } from '../article/wording.ts'
 
@@ -64,6 +64,5 @@ export function needsOf({ requires }: Plan): string[] {
 }
 
 function asArgument(file: string): string {
-  const name = file.startsWith('-') ? `./${file}` : file
-  return /^[\w./-]+$/.test(name) ? name : `'${name.replaceAll("'", "'\\''")}'`
+  return quoteIfNeeded(file.startsWith('-') ? `./${file}` : file)
 }

@@ -1,0 +1,36 @@
+import { firstMismatch, limitPatternsWith, PATTERN_LIMIT_MS, type Match } from '../../runbook/input-pattern.ts'
+import { askChecker } from './checker.ts'
+
+// Has the worker match each input's pattern that could freeze the page. Importing this file is what sets that up.
+
+const answers = new Map<string, Match>()
+
+/** Ends work that needs an answer which the worker has yet to give. */
+class AnswerPending extends Error {
+  readonly answered: Promise<unknown>
+
+  constructor(answered: Promise<unknown>) {
+    super('A pattern is still being matched.')
+    this.answered = answered
+  }
+}
+
+limitPatternsWith((pattern, items) => {
+  const key = JSON.stringify([pattern, items])
+  const known = answers.get(key)
+  if (known !== undefined) return known
+  const asked = askChecker<Match>({ pattern, items }, PATTERN_LIMIT_MS)
+  throw new AnswerPending(asked.then((match) => answers.set(key, match ?? firstMismatch(pattern, items))))
+})
+
+/** Does work that checks inputs, and begins it again each time that it has had to wait for the worker. */
+export async function withPatterns<T>(work: () => T): Promise<T> {
+  for (;;) {
+    try {
+      return work()
+    } catch (error) {
+      if (!(error instanceof AnswerPending)) throw error
+      await error.answered
+    }
+  }
+}

@@ -1,0 +1,64 @@
+import { html, nothing } from 'lit-html'
+import { describeRehearsal } from '../../report/summary.ts'
+import { openPaste } from '../paste/page.ts'
+import { isStored } from '../paste/storage.ts'
+import type { BarParts, Standing } from '../views/bar.ts'
+import { button } from '../views/controls.ts'
+import { startButton } from '../views/setup.ts'
+import type { Notebook } from './notebook.ts'
+import { newRunLink } from './setup.ts'
+
+export function barPartsOf(notebook: Notebook): BarParts {
+  const { outage, link, rehearsal, hasJoined, shownVersion, fileVersion } = notebook
+  const wasHandedOver = link !== undefined && isStored(link.id)
+  return {
+    standing: standingOf(notebook),
+    // A pasted cell is always real, so a rehearsal cannot go on that way.
+    actions: (outage || wasHandedOver) && !rehearsal ? button('Use copy and paste', () => handOver(notebook)) : nothing,
+    newRun: newRunLink(notebook),
+    isRehearsal: rehearsal !== undefined,
+    notices: [
+      rehearsal && describeRehearsal(rehearsal),
+      link?.fatal && `The runner could not go on. ${link.fatal}`,
+      outage ?? link?.refusal,
+      wasHandedOver &&
+        'This run went on by copy and paste, and what was done there is not shown here. Do not repeat it.',
+      hasJoined && 'A run had just been started elsewhere. This page shows that run, with its inputs and not yours.',
+      link && shownVersion !== fileVersion && 'The file has changed. This run keeps the text that it started with.',
+    ],
+  }
+}
+
+function standingOf(notebook: Notebook): Standing | undefined {
+  const { state, link, outage, offer, isAsking, startedElsewhere } = notebook
+  if (!state) {
+    const actions = outage || offer?.problem ? nothing : newRunLink(notebook)
+    return { status: 'locked', headline: 'Read only', detail: 'Nothing can be run from here.', actions }
+  }
+  if (link) {
+    return link.isLive
+      ? undefined
+      : { status: 'unknown', headline: 'Not connected', detail: 'Losing this page stops no cell. Trying again…' }
+  }
+  if (startedElsewhere && !isAsking) {
+    const actions = html`<a class="sg-button" data-primary href="?run=${startedElsewhere}">Follow that run</a>`
+    return {
+      status: 'waiting',
+      headline: 'Started elsewhere',
+      detail: 'A run of this runbook has just begun.',
+      actions,
+    }
+  }
+  return {
+    status: isAsking ? 'running' : 'waiting',
+    headline: isAsking ? 'Starting' : 'Not started',
+    detail: state.created.plan.title,
+    actions: startButton(offer ? 'Start rehearsal' : 'Start run'),
+  }
+}
+
+function handOver(notebook: Notebook): void {
+  const { host, link, isUnderWay, runFolder } = notebook
+  const run = link?.state && isUnderWay ? { state: link.state, events: link.events, folder: runFolder } : undefined
+  notebook.isReplaced = openPaste(host, run)
+}

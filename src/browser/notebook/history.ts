@@ -1,0 +1,78 @@
+import { html, nothing, render, type TemplateResult } from 'lit-html'
+import { repeat } from 'lit-html/directives/repeat.js'
+import { errorMessage } from '../../runbook/wording.ts'
+import type { Api, ListedRun } from '../../site/api.ts'
+import { reportButtons } from '../views/reports.ts'
+import { statusView } from '../views/status.ts'
+import { formatTime } from '../views/words.ts'
+import { call, reportOf } from './client.ts'
+
+type History = Api['history']['reply']
+
+/** Lists the runs, and again whenever the operator comes back to the window. */
+export async function openHistory(host: HTMLElement): Promise<void> {
+  let history: History | undefined
+  const show = (problem?: string): void => {
+    const view = html`<div role="alert">${problem ? html`<p class="sg-owed">${problem}</p>` : nothing}</div>
+      ${history ? historyView(history, show) : nothing}`
+    render(view, host)
+  }
+  async function refresh(): Promise<void> {
+    try {
+      history = await call('history', {})
+      show()
+    } catch (error) {
+      show(errorMessage(error))
+    }
+  }
+  host.classList.add('sg-live', 'not-content')
+  addEventListener('focus', refresh)
+  await refresh()
+}
+
+function historyView({ runs, damaged }: History, onProblem: (problem: string) => void): TemplateResult {
+  if (!runs.length && !damaged.length) return html`<p>There are no runs yet. Open a runbook and press Start run.</p>`
+  return html`<ol class="sg-history">
+    ${damaged.map(
+      ({ id, message }) =>
+        html`<li data-run=${id}>
+          <div class="sg-history-head">
+            <h2>Run ${id}</h2>
+            ${statusView('unknown', 'Damaged')}
+          </div>
+          <p class="sg-message">${message}</p>
+        </li>`,
+    )}
+    ${repeat(
+      runs,
+      ({ run }) => run,
+      (run) => runView(run, onProblem),
+    )}
+  </ol>`
+}
+
+function runView(listed: ListedRun, onProblem: (problem: string) => void): TemplateResult {
+  const { run, title, file, address, by, started, at, lock, holdsLock, lockProblem, debts, rehearsal } = listed
+  return html`<li data-run=${run}>
+    <div class="sg-history-head">
+      <h2>${address ? html`<a href="${address}?run=${run}">${title}</a>` : title}</h2>
+      ${badgeOf(listed)}
+    </div>
+    ${rehearsal ? html`<p class="sg-owed">${rehearsal}</p>` : nothing}
+    <p class="sg-note">
+      ${formatTime(started)} by ${by.user} on ${by.host}, ${by.via === 'page' ? 'in a browser' : 'in a terminal'} ·
+      <code>${run}</code>
+    </p>
+    ${at ? html`<p class="sg-note">At: ${at}</p>` : nothing}
+    ${lock ? html`<p class="sg-note">${holdsLock ? html`<strong>Holds the lock</strong>` : 'Lock'} <code>${lock}</code></p>` : nothing}
+    ${lockProblem ? html`<p class="sg-owed">${lockProblem}</p>` : nothing}
+    ${address ? nothing : html`<p class="sg-note">To open it, serve <code>${file}</code>.</p>`}
+    ${debts.map((debt) => html`<p class="sg-owed">${debt}</p>`)} ${reportButtons(run, reportOf(run), onProblem)}
+  </li>`
+}
+
+function badgeOf({ status, hasOverrides }: ListedRun): TemplateResult {
+  if (status === 'aborted') return statusView('failed', 'Aborted')
+  if (status !== 'passed') return statusView(status)
+  return hasOverrides ? statusView('overridden', 'Complete, with overrides') : statusView('passed', 'Complete')
+}

@@ -1,0 +1,65 @@
+import { html, nothing, type TemplateResult } from 'lit-html'
+import { keyed } from 'lit-html/directives/keyed.js'
+import { describePlace } from '../../run/lock.ts'
+import type { RunState } from '../../run/state.ts'
+import type { Input } from '../../runbook/plan.ts'
+import type { Scenario } from '../../site/api.ts'
+import { onSubmit } from '../views/controls.ts'
+import { fieldView, readFields } from '../views/fields.ts'
+import { reportButtons } from '../views/reports.ts'
+import { START_FORM, startForm, valuesView } from '../views/setup.ts'
+import { formatTime } from '../views/words.ts'
+import { reportOf } from './client.ts'
+import type { Notebook } from './notebook.ts'
+import { scenarioPicker } from './scenarios.ts'
+
+/** In the address, in place of a run's id. */
+export const NEW_RUN = 'new'
+
+export function setupView(notebook: Notebook, state: RunState): TemplateResult {
+  const { link, scenario } = notebook
+  const { inputs } = state.created.plan
+  if (link) return runView(notebook, state)
+  if (scenario) return rehearsalFormView(notebook, scenario, inputs)
+  const note = 'Start run opens a record and checks what is needed. No step runs until you say so.'
+  return startForm(inputs, note, (values) => notebook.start(values))
+}
+
+/** It keeps no drafts, which would otherwise turn up in the form of a real run. */
+function rehearsalFormView(notebook: Notebook, scenario: Scenario, inputs: Input[]): TemplateResult {
+  const start = async (form: HTMLFormElement): Promise<void> => {
+    // The server has the file's values, and checks them once it has put the folders into them.
+    const changed = inputs.filter(
+      ({ name }) => form.querySelector<HTMLInputElement>(`[data-input="${name}"]`)?.value !== scenario.inputs[name],
+    )
+    const values = await readFields(form, changed)
+    if (values) void notebook.start(values)
+  }
+  const fields = inputs
+    .filter(({ askLater }) => !askLater)
+    .map((input) => fieldView('start', input, scenario.inputs[input.name]))
+  return html`<form id=${START_FORM} class="sg-form" @submit=${onSubmit(start)}>
+    ${scenarioPicker(notebook, notebook.offer?.scenarios ?? [], scenario)} ${keyed(scenario, fields)}
+    <p class="sg-note">The values come from the rehearsal file. No step runs until you say so.</p>
+  </form>`
+}
+
+function runView(notebook: Notebook, { created, inputs, hasLock }: RunState): TemplateResult {
+  const { run, at, by, cwd, lock } = created
+  return html`<div class="sg-form">
+    ${valuesView(inputs)}
+    <p class="sg-note">
+      Run <code>${run}</code>, started ${formatTime(at)} by ${by.user}
+      ${by.via === 'page' ? 'on this page' : 'in a terminal'}, in <code>${cwd}</code>.
+      ${hasLock && notebook.isUnderWay ? html`It holds the lock <code>${lock}</code> (${describePlace(created.sharedLock)}).` : nothing}
+    </p>
+    ${reportButtons(run, reportOf(run), (problem) => notebook.report(problem))}
+    ${notebook.isUnderWay && !notebook.isBusy ? html`<div>${newRunLink(notebook)}</div>` : nothing}
+  </div>`
+}
+
+/** A server that runs for real also shows rehearsals, and from there the next run is not another one. */
+export function newRunLink({ offer, rehearsal }: Notebook): TemplateResult {
+  const label = offer ? 'Start a new rehearsal' : rehearsal ? 'Start a real run' : 'Start a new run'
+  return html`<a class="sg-button" href="?run=${NEW_RUN}">${label}</a>`
+}

@@ -1,0 +1,130 @@
+// What a reader uses to take one cell to their terminal, and to bring its receipt back.
+import { html, nothing, type TemplateResult } from 'lit-html'
+import { keyed } from 'lit-html/directives/keyed.js'
+import { clip } from '../../expect/shown.ts'
+import { namesMentionedBy } from '../../paste/names.ts'
+import { optionsOf, orderFor, ticketOf, type Planned } from '../../paste/order.ts'
+import type { PasteRun } from '../../paste/run.ts'
+import { lookupAt, secretsOf } from '../../paste/values.ts'
+import { valuesOf } from '../../run/lookup.ts'
+import type { Attempt } from '../../run/state.ts'
+import { textIn } from '../../run/values.ts'
+import { formatDuration, type CellOptions } from '../../runbook/cell-options.ts'
+import type { Input } from '../../runbook/plan.ts'
+import type { ShownCell } from '../views/cell.ts'
+import { button, onSubmit, reasonForm } from '../views/controls.ts'
+import { fieldView, readFields } from '../views/fields.ts'
+import { goBackView } from '../views/recovery.ts'
+import { valuesView } from '../views/setup.ts'
+import { statusView } from '../views/status.ts'
+import { copyView } from './copy.ts'
+import type { PastePage } from './page.ts'
+
+/** A baseline or a long list would push the cell out of sight. */
+const LONGEST_VALUE = 160
+
+/** The values that a cell names, as far as the page knows them, and what it captured. */
+export function namedValuesView(run: PasteRun, { cell, slot, attempt }: ShownCell): unknown {
+  const { state, data } = run
+  if (!cell || !slot) return nothing
+  const lookup = lookupAt(run, attempt ?? { values: valuesOf(state, slot), inputs: state.inputs })
+  const secrets = secretsOf(run)
+  const named = [...namesMentionedBy(data, cell)].flatMap((name): [string, string | null][] => {
+    const label = data.plan.inputs.find(({ variable }) => variable === name)?.name ?? name
+    const value = secrets.includes(name) ? null : lookup(name)
+    return value === undefined ? [] : [[label, value]]
+  })
+  const captured = textIn(attempt?.result?.changes?.variables?.[cell.capture ?? ''])
+  if (captured !== undefined) named.push([`Kept as ${cell.capture}`, captured])
+  return valuesView(named.map(([name, value]) => [name, value && clip(value, LONGEST_VALUE)]))
+}
+
+/** Copy, the box for the output, and the ways on without it. */
+export function exchangeView(page: PastePage, run: PasteRun, planned: Planned): unknown {
+  const { id, aside } = planned
+  const attempt = run.state.attempts[id - 1]
+  const slot = run.state.slots.get(planned.slot)
+  const copyable = {
+    what: id,
+    label: 'Copy',
+    text: orderFor(run, planned),
+    mayCopy: () => page.startCopying(run, planned),
+  }
+  const tick = (): unknown => page.settle(run, planned, (ticked) => void run.tick(ticked))
+  return keyed(
+    ticketOf(run, planned),
+    html`<div class=${aside ? 'sg-paste' : 'sg-panel sg-paste'} tabindex="-1">
+      ${copyView(page, copyable)} ${limitsView(optionsOf(run, planned))}
+      ${attempt ? receiptForm(page, run, attempt) : nothing}
+      ${run.mayTick(planned) ? html`<div>${button('Tick by hand', tick)}</div>` : nothing}
+      ${aside ? nothing : withoutProofView(page, run, planned)}
+      ${slot && !attempt ? goBackView(page, run.state, slot) : nothing}
+    </div>`,
+  )
+}
+
+function limitsView({ withinMs, timeoutMs }: CellOptions): unknown {
+  const limits = [
+    withinMs && `Your shell repeats it for up to ${formatDuration(withinMs)}, until it looks right.`,
+    timeoutMs && `After ${formatDuration(timeoutMs)} it has failed, and you stop it with Ctrl-C.`,
+  ].filter(Boolean)
+  return limits.length ? html`<p class="sg-note">${limits.join(' ')}</p>` : nothing
+}
+
+function receiptForm(page: PastePage, run: PasteRun, attempt: Attempt): TemplateResult {
+  const unproven = page.unproven?.attempt === attempt.id ? page.unproven : undefined
+  const check = (pasted = ''): unknown => pasted.trim() && page.check(run, attempt, pasted)
+  // What is pasted is judged at once and never enters the page, since it may hold a secret.
+  const paste = (event: ClipboardEvent): void => {
+    event.preventDefault()
+    check(event.clipboardData?.getData('text'))
+  }
+  const submit = onSubmit((form) => {
+    check(form.querySelector('textarea')?.value)
+    form.reset()
+  })
+  const choose = async ({ target }: Event): Promise<unknown> =>
+    check(await (target as HTMLInputElement).files?.[0]?.text())
+  return html`<form class="sg-form" @submit=${submit}>
+    <label class="sg-field">
+      Paste the output here
+      <textarea
+        rows="2"
+        spellcheck="false"
+        autocomplete="off"
+        placeholder="Down to the line [stepgate … ends: …]"
+        @paste=${paste}
+      ></textarea>
+    </label>
+    <div role="alert">
+      ${unproven ? html`<p class="sg-message">${statusView('unknown', 'Not proven')} ${unproven.problem}</p>` : nothing}
+    </div>
+    ${unproven?.isInFile ? html`<label class="sg-field">The receipt’s file <input type="file" @change=${choose} /></label>` : nothing}
+    <div><button class="sg-button">Check output</button></div>
+  </form>`
+}
+
+function withoutProofView(page: PastePage, run: PasteRun, planned: Planned): TemplateResult {
+  const inputs = run
+    .valuesAtRisk(planned)
+    .map((name): Input => ({
+      name,
+      type: 'string',
+      description: 'Its value after the cell, which later steps need',
+      optional: true,
+      secret: false,
+      askLater: false,
+    }))
+  const form = {
+    id: 'unproven',
+    summary: 'Go on without proof',
+    note: 'Here the gate only advises. If you go on, this step is marked as overridden.',
+    label: 'Override this cell',
+    fields: inputs.map((input) => fieldView('unproven', { ...input, type: 'list' })),
+  }
+  return reasonForm(form, async (reason, element) => {
+    const values = await readFields(element, inputs)
+    if (values && reason.trim())
+      await page.settle(run, planned, (attempt) => run.goOnWithoutProof(attempt, reason, values))
+  })
+}

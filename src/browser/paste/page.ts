@@ -1,0 +1,193 @@
+import { DATA_ELEMENT, type PasteData } from '../../paste/data.ts'
+import { migrateRun, reopenRun, startRun, takeOverRun, type RunnersRun } from '../../paste/open.ts'
+import type { Planned } from '../../paste/order.ts'
+import type { Unproven } from '../../paste/outcome.ts'
+import type { PasteRun } from '../../paste/run.ts'
+import { fingerprintOf } from '../../paste/version-1.ts'
+import { recordOf, type ReportFormat } from '../../report/record.ts'
+import { attemptAt } from '../../run/fold-step.ts'
+import type { Attempt, Slot } from '../../run/state.ts'
+import { judgeInWorker } from '../checker/checker.ts'
+import { withPatterns } from '../checker/patterns.ts'
+import type { BarParts, Standing } from '../views/bar.ts'
+import type { ShownCell } from '../views/cell.ts'
+import { button } from '../views/controls.ts'
+import { RunPage, type RunFeed } from '../views/run-page.ts'
+import { startButton } from '../views/setup.ts'
+import { exchangeView, namedValuesView } from './exchange.ts'
+import { loadReports, openingView } from './setup.ts'
+import { forget, keyOf, PAGE_PATH, store, storedProgress, storedVersion1 } from './storage.ts'
+
+/** Turns the article in `host` to copy and paste, and says whether it could. From here on, no server is needed. */
+export function openPaste(host: HTMLElement, handedOver?: RunnersRun): boolean {
+  const json = host.querySelector<HTMLElement>(DATA_ELEMENT)?.dataset.json
+  if (!json) return false
+  host.dataset.paste = ''
+  void new PastePage(host, JSON.parse(json) as PasteData, keyOf(handedOver?.state.created.run)).open(handedOver)
+  return true
+}
+
+/** A page whose cells go to the reader's own terminal by the clipboard. */
+export class PastePage extends RunPage {
+  readonly data: PasteData
+  link: RunFeed | undefined
+  run: PasteRun | undefined
+  /** What came of the latest Copy: that of an attempt, or of the first block. */
+  copied: { what: number | 'setup'; text: string; isProblem: boolean } | undefined
+  /** Why what was last pasted back did not end its attempt. */
+  unproven: (Unproven & { attempt: number }) | undefined
+  readonly #key: string
+  #notice: string | undefined
+
+  constructor(host: HTMLElement, data: PasteData, key: string) {
+    super(host)
+    this.data = data
+    this.#key = key
+    // Another tab has moved on, and this one must not offer the same action again.
+    addEventListener('storage', (event) => {
+      if (event.key !== key) return
+      const progress = storedProgress(key)
+      if (!progress) return location.reload()
+      this.#follow(reopenRun(data, progress))
+      void withPatterns(() => this.run?.advance()).then(this.changed)
+    })
+  }
+
+  /** In a batch, the cells are taken one item at a time. */
+  override get current(): Slot | undefined {
+    const { run } = this
+    const open = run?.offered ?? [...(run?.state.running ?? [])].find(({ aside }) => !aside)
+    return run?.state.slots.get(open?.slot ?? '') ?? super.current
+  }
+
+  setupView(): unknown {
+    return openingView(this)
+  }
+
+  cellView(cell: ShownCell): unknown {
+    return this.run && namedValuesView(this.run, cell)
+  }
+
+  controlsView({ attempt, status, slot, cell }: ShownCell): unknown {
+    const { run } = this
+    if (run && attempt && status === 'running') return exchangeView(this, run, attempt)
+    const offered = this.isAborting ? undefined : run?.offered
+    return run && offered && offered.cell === cell && offered.slot === slot?.key
+      ? exchangeView(this, run, offered)
+      : undefined
+  }
+
+  barParts(): BarParts {
+    const question = 'Forget your progress and values on this page? Nothing is undone in your terminal.'
+    const reset = (): void => {
+      if (!confirm(question)) return
+      forget(this.#key)
+      location.reload()
+    }
+    const unstarted: Standing = {
+      status: 'waiting',
+      headline: 'Not started',
+      detail: this.data.plan.title,
+      actions: startButton('Start run'),
+    }
+    return this.run
+      ? { notices: [this.#notice], actions: button('Reset', reset) }
+      : { notices: [this.#notice], standing: unstarted }
+  }
+
+  open(handedOver: RunnersRun | undefined): Promise<void> {
+    const { data } = this
+    const [progress, version1] = [storedProgress(this.#key), storedVersion1()]
+    if (progress) return this.#begin(() => reopenRun(data, progress))
+    if (handedOver) {
+      this.#notice =
+        'The runner keeps its own record, which will not have what you do here. It may still hold the lock.'
+      return this.#begin(() => takeOverRun(data, handedOver))
+    }
+    if (version1?.fingerprint === fingerprintOf(data.plan))
+      return this.#begin(() => migrateRun(data, PAGE_PATH, version1))
+    if (version1)
+      this.#notice = 'The runbook has changed since you began, so this starts from the top. Do not repeat an action.'
+    this.suggestedInputs = version1?.inputs ?? {}
+    if (data.plan.inputs.every(({ secret, askLater }) => secret || askLater)) return this.start({})
+    return Promise.resolve(this.offerStart(data.plan))
+  }
+
+  start(inputs: Record<string, string>): Promise<void> {
+    return this.#begin(() => startRun(this.data, PAGE_PATH, inputs))
+  }
+
+  /** Puts the attempt on record before its text can reach a shell. Says whether it may be copied. */
+  startCopying(run: PasteRun, { id }: Planned): boolean {
+    const hasStarted = id <= run.state.attempts.length || run.startOffered() !== undefined
+    if (!hasStarted)
+      this.copied = {
+        what: id,
+        text: 'Nothing was copied. Things may have changed, so check again first.',
+        isProblem: true,
+      }
+    void this.#advance()
+    return hasStarted
+  }
+
+  /** Ends an attempt on the reader's word. */
+  settle(run: PasteRun, planned: Planned, end: (attempt: Attempt) => string | undefined): Promise<void> {
+    return this.act(async () => {
+      const problem = this.startCopying(run, planned) ? end(attemptAt(run.state, planned.id)) : undefined
+      await this.#advance()
+      return problem
+    })
+  }
+
+  check(run: PasteRun, attempt: Attempt, pasted: string): Promise<void> {
+    return this.act(async () => {
+      const finding = await judgeInWorker(run, attempt, pasted)
+      if (!finding) return 'The output could not be checked. Reload the page: nothing is lost.'
+      if (run !== this.run || !run.state.running.has(attempt)) return undefined
+      const problem = 'problem' in finding ? finding.problem : run.takeReceipt(attempt, finding)
+      const { verdicts } = 'problem' in finding ? finding : finding.result
+      this.unproven = problem === undefined ? undefined : { ...finding, problem, verdicts, attempt: attempt.id }
+      return void (await this.#advance())
+    })
+  }
+
+  async renderReport({ state, progress }: PasteRun, format: ReportFormat): Promise<string> {
+    const { renderReport } = await loadReports()
+    return renderReport(
+      recordOf(state, progress.events, () => ''),
+      format,
+    )
+  }
+
+  #begin(open: () => PasteRun): Promise<void> {
+    return this.act(async () => {
+      this.#follow(await withPatterns(open))
+      return void (await this.#advance())
+    })
+  }
+
+  #follow(run: PasteRun): void {
+    const latestTry = (): RunFeed['polling'] =>
+      new Map(this.unproven && [[this.unproven.attempt, { last: { ok: false, verdicts: this.unproven.verdicts } }]])
+    Object.assign(this, { run, copied: undefined, unproven: undefined })
+    this.link = {
+      ...{ state: run.state, isLive: true, watches: new Map(), lostInputs: [] },
+      get isBusy() {
+        return run.isBusy
+      },
+      get polling() {
+        return latestTry()
+      },
+      request: (request) => withPatterns(() => run.request(request)).finally(() => this.#advance()),
+    }
+  }
+
+  async #advance(): Promise<void> {
+    const { run } = this
+    if (!run) return
+    await withPatterns(() => run.advance())
+    if (!store(this.#key, run.progress))
+      this.#notice = 'This browser is not keeping your progress, so do not reload the page.'
+    this.changed()
+  }
+}

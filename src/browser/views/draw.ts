@@ -1,0 +1,89 @@
+/** Lays the run over the article: finds each step's elements, and renders the views into mounts beside them. */
+import { nothing } from 'lit-html'
+import type { RunState, Slot } from '../../run/state.ts'
+import { statusOf } from '../../run/status.ts'
+import { barView, headlineOf } from './bar.ts'
+import { drawCell, progressOfPart, type CellProgress } from './cell.ts'
+import { drawAbort, drawTroubles, foldAsides } from './draw-asides.ts'
+import { gridView, revealShownRows } from './grid.ts'
+import { mount, setText } from './mount.ts'
+import { panelView, partInQuestion } from './panel.ts'
+import { railView } from './rail.ts'
+import type { RunPage } from './run-page.ts'
+import { stepNoteView, stepStatusView } from './step.ts'
+import { textAt } from './words.ts'
+
+const documentTitle = document.title
+
+export function draw(page: RunPage): void {
+  const { host, state, link } = page
+  const bar = barView(page)
+  mount(document.body, 'beforeend', bar)
+  document.documentElement.toggleAttribute('data-has-bar', bar !== nothing)
+  if (!state) return
+  foldAsides(host)
+  host.dataset.run = state.created.run
+  document.title = [page.barParts().isRehearsal && 'Rehearsal', link && headlineOf(page), documentTitle]
+    .filter(Boolean)
+    .join(' | ')
+  const shown = page.passes.shown(state, page.current)
+  mount(document.querySelector('sg-rail'), 'beforeend', railView(page, state))
+  mount(host.querySelector('sg-setup'), 'beforeend', page.setupView(state))
+
+  for (const element of host.querySelectorAll<HTMLElement>('sg-loop')) {
+    const group = shown.get(element.dataset.loop ?? '')
+    mount(element.firstElementChild, 'afterend', group?.kind === 'group' ? gridView(page, state, group) : nothing)
+  }
+  revealShownRows(host)
+  if (!link) return
+  host.toggleAttribute('data-offline', !link.isLive)
+  const slotOfStep = (id: string): Slot | undefined => {
+    const node = shown.get(id)
+    return node?.kind === 'slot' ? node : undefined
+  }
+  const steps = [...host.querySelectorAll<HTMLElement>('sg-step')]
+  const panels = steps.map((element) => drawStep(element, page, state, slotOfStep(element.dataset.step ?? '')))
+  drawTroubles(host, page, state, slotOfStep, panels.find(Boolean))
+  drawAbort(host, page, state)
+}
+
+/** @returns For the current step, the place of its panel. */
+function drawStep(element: HTMLElement, page: RunPage, state: RunState, slot: Slot | undefined): Element | undefined {
+  const status = slot ? statusOf(state, slot) : 'skipped'
+  const isCurrent = slot !== undefined && slot === page.current
+  if (element.dataset.status !== status) element.dataset.status = status
+  element.toggleAttribute('data-current', isCurrent && page.isUnderWay)
+  if (slot) setText(element.querySelector('[data-title]'), textAt(state, slot, slot.step.title))
+  mount(element.firstElementChild, 'beforeend', stepStatusView(status, slot))
+  mount(element.firstElementChild, 'afterend', stepNoteView(page, state, slot))
+
+  let place
+  for (const part of element.querySelectorAll<HTMLElement>('[data-part]')) {
+    const index = Number(part.dataset.part)
+    const expectations = [...element.querySelectorAll<HTMLElement>(`[data-of-part="${index}"]`)]
+    const content = slot?.step.parts[index]
+    const progress: CellProgress = slot ? progressOfPart(state, slot, index) : { status: 'pending' }
+    const shown = { ...progress, slot, cell: content?.kind === 'cell' ? content : undefined }
+    drawCell(page, part, expectations, shown)
+    const isInQuestion = isCurrent && partInQuestion(slot) === index
+    const view = page.controlsView(shown) ?? (isInQuestion ? panelView(page, state, slot) : nothing)
+    const panel = mount(expectations.at(-1) ?? part, 'afterend', view)
+    if (isInQuestion) place = panel
+  }
+  return place
+}
+
+export function showStep(host: HTMLElement, id: string): void {
+  const step = host.querySelector<HTMLElement>(`sg-step[data-step="${CSS.escape(id)}"]`)
+  if (!step) return
+  // On a phone the rail is in Starlight's menu, which keeps the page inert until it has closed.
+  const menu = document.querySelector<HTMLElement>('sl-sidebar-pane[popover]:popover-open')
+  const show = (): void => {
+    step.tabIndex = -1
+    step.focus({ preventScroll: true })
+    ;(step.querySelector('.sg-panel, [data-live]') ?? step).scrollIntoView({ block: 'start' })
+  }
+  menu?.addEventListener('toggle', show, { once: true })
+  if (menu) menu.hidePopover()
+  else show()
+}

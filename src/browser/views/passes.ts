@@ -1,0 +1,48 @@
+import { foremostSlots } from '../../run/frontier.ts'
+import type { Group, RunState, Scope, Slot } from '../../run/state.ts'
+import { isInBatch, scopesAround } from '../../run/tree.ts'
+
+/** The article has each step once, so it shows one pass of each loop: the current one, unless another is chosen. */
+export class PassChoice {
+  readonly #chosen = new Map<string, number>()
+  #aroundCurrent: Scope[] = []
+
+  show(slot: Slot): void {
+    if (slot.scope.debt) return
+    for (const scope of scopesAround(slot)) {
+      if (scope.group) this.#chosen.set(scope.group.key, scope.group.passes.indexOf(scope))
+    }
+  }
+
+  /** Goes back to where the run stands. In a batch, that may be the item that was chosen. */
+  reset(current: Slot | undefined): void {
+    this.#chosen.clear()
+    if (current && isInBatch(current)) this.show(current)
+  }
+
+  /** Of the steps that most need a person, the one in the chosen pass. */
+  current(state: RunState): Slot | undefined {
+    const slots = foremostSlots(state)
+    const isChosen = (scope: Scope): boolean => {
+      const chosen = this.#chosen.get(scope.group?.key ?? '')
+      return chosen === undefined || scope.group?.passes[chosen] === scope
+    }
+    return slots.find((slot) => scopesAround(slot).every(isChosen)) ?? slots[0]
+  }
+
+  passOf({ key, passes, cursor }: Group): Scope | undefined {
+    const chosen = this.#chosen.get(key)
+    const current = chosen === undefined ? passes.find((pass) => this.#aroundCurrent.includes(pass)) : undefined
+    return current ?? passes[Math.min(chosen ?? cursor, passes.length - 1)]
+  }
+
+  /** By the id of the step or loop. What is inside a loop with no items is missing. */
+  shown(state: RunState, current: Slot | undefined): Map<string, Slot | Group> {
+    this.#aroundCurrent = current ? scopesAround(current) : []
+    const entriesOf = (scope: Scope | undefined): [string, Slot | Group][] =>
+      (scope?.children ?? []).flatMap((child): [string, Slot | Group][] =>
+        child.kind === 'slot' ? [[child.step.id, child]] : [[child.node.id, child], ...entriesOf(this.passOf(child))],
+      )
+    return new Map([...entriesOf(state.root), ...(current?.scope.debt ? entriesOf(current.scope) : [])])
+  }
+}

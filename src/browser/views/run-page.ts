@@ -1,0 +1,152 @@
+import type { RunnerClient } from '../../run/client.ts'
+import { JOURNAL_VERSION } from '../../run/events.ts'
+import { startState } from '../../run/fold.ts'
+import { refusalOf } from '../../run/permit.ts'
+import type { RunState, Slot } from '../../run/state.ts'
+import { isFinished } from '../../run/status.ts'
+import type { Polling, Request } from '../../run/wire.ts'
+import type { Plan } from '../../runbook/plan.ts'
+import { errorMessage } from '../../runbook/wording.ts'
+import { Attention } from './attention.ts'
+import type { BarParts } from './bar.ts'
+import type { ShownCell } from './cell.ts'
+import { unfoldForPrinting } from './draw-asides.ts'
+import { draw, showStep } from './draw.ts'
+import { PassChoice } from './passes.ts'
+
+/** Events come in bursts. A timer, unlike an animation frame, also fires in a tab that is out of sight. */
+const DRAW_DELAY_MS = 15
+
+/** Where a page gets its run from: a runner, or the browser's own storage. */
+export interface RunFeed extends Pick<
+  RunnerClient,
+  'state' | 'isBusy' | 'isLive' | 'watches' | 'lostInputs' | 'request'
+> {
+  /** The latest try of each check that is still being tried. */
+  polling: ReadonlyMap<number, Pick<Polling, 'last'>>
+}
+
+/** A runbook's page with a run on it. The notebook and copy and paste differ only in the abstract members. */
+export abstract class RunPage {
+  readonly host: HTMLElement
+  readonly passes = new PassChoice()
+  /** Missing until a run has started. */
+  abstract link: RunFeed | undefined
+  isAsking = false
+  /** Why the last request came to nothing. */
+  problem: string | undefined
+  /** What a form is filled with when the run asks for an input. */
+  suggestedInputs: Record<string, string> = {}
+  /** Set once another page draws in this one's place. */
+  isReplaced = false
+  readonly #attention = new Attention()
+  #unstarted: RunState | undefined
+  #wantsAbort = false
+  #drawTimer: number | undefined
+
+  constructor(host: HTMLElement) {
+    this.host = host
+    unfoldForPrinting(host)
+  }
+
+  /** The start form, or the facts of the run. */
+  abstract setupView(state: RunState): unknown
+  /** What stands inside a cell, below its code. */
+  abstract cellView(cell: ShownCell): unknown
+  /** What stands below a cell and its expectations, in place of the step's panel. */
+  abstract controlsView(cell: ShownCell): unknown
+  abstract barParts(): BarParts
+  /** Takes a lock away from the run that holds it. */
+  unlock?(holder: string, reason: string): Promise<void>
+
+  /** Before a run, the state that a run would start in. Nothing while that is not known. */
+  get state(): RunState | undefined {
+    return this.link ? this.link.state : this.#unstarted
+  }
+
+  /** The step that the page offers to act on. */
+  get current(): Slot | undefined {
+    return this.state && this.passes.current(this.state)
+  }
+
+  get isBusy(): boolean {
+    return this.link?.isBusy ?? false
+  }
+
+  get isUnderWay(): boolean {
+    return this.link !== undefined && !(this.link.state && isFinished(this.link.state))
+  }
+
+  /** Whether the page is showing what an abort would mean, in place of the ways on. */
+  get isAborting(): boolean {
+    return this.isUnderWay && (this.state?.isAborting === true || (this.#wantsAbort && !this.isBusy))
+  }
+
+  /** Draws the page soon. */
+  readonly changed = (): void => {
+    this.#drawTimer ??= window.setTimeout(() => {
+      this.#drawTimer = undefined
+      if (this.isReplaced) return
+      const shouldMove = this.#attention.update(this)
+      this.draw()
+      if (shouldMove) this.#attention.move()
+    }, DRAW_DELAY_MS)
+  }
+
+  protected draw(): void {
+    draw(this)
+  }
+
+  offerStart(plan: Plan): void {
+    this.#wantsAbort = false
+    this.#unstarted = startState({
+      ...{ type: 'created', version: JOURNAL_VERSION, run: '', at: 0, plan, cwd: '', inputs: {} },
+      source: { path: '', text: '' },
+      by: { user: '', host: '', via: 'page' },
+    })
+    this.changed()
+  }
+
+  considerAbort(isWanted: boolean): void {
+    this.#wantsAbort = isWanted
+    this.#attention.follow()
+    this.changed()
+  }
+
+  report(problem: string | undefined): void {
+    this.problem = problem
+    this.changed()
+  }
+
+  /** This only decides what to offer. Whatever takes the request asks the same function again. */
+  allows(request: Request): boolean {
+    const { link } = this
+    return link?.state !== undefined && link.isLive && refusalOf(link.state, request, link.isBusy) === undefined
+  }
+
+  async ask(request: Request): Promise<void> {
+    const { link } = this
+    if (!link) return
+    if (request.type !== 'stop') return this.act(() => link.request(request))
+    this.report(await link.request(request).catch(errorMessage))
+  }
+
+  goTo(slot: Slot): void {
+    this.passes.show(slot)
+    this.draw()
+    if (slot === this.current) this.#attention.follow()
+    else this.#attention.leave()
+    showStep(this.host, slot.step.id)
+  }
+
+  /** Does one thing at a time for the operator. The work resolves to a problem, if there is one. */
+  protected async act(work: () => Promise<string | undefined>): Promise<void> {
+    if (this.isAsking) return
+    this.isAsking = true
+    this.#attention.follow()
+    this.report(undefined)
+    const problem = await work().catch(errorMessage)
+    this.isAsking = false
+    this.report(problem)
+  }
+}

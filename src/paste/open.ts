@@ -1,0 +1,77 @@
+// The ways in which a run comes to be followed by copy and paste.
+import { JOURNAL_VERSION, type RunEvent } from '../run/events.ts'
+import { currentSlots } from '../run/frontier.ts'
+import type { RunState } from '../run/state.ts'
+import { isFinished } from '../run/status.ts'
+import { checkInput } from '../runbook/inputs.ts'
+import type { PasteData } from './data.ts'
+import type { Progress } from './progress.ts'
+import { PasteRun, READER } from './run.ts'
+import { replay, type Version1 } from './version-1.ts'
+
+/** Enough that nobody else on a shared machine can guess the run's folder and make it first. */
+const RUN_ID_BYTES = 8
+
+/** `page` is the page's address, which stands in the report in place of the runbook's file. */
+export function startRun(data: PasteData, page: string, given: Record<string, string>, run = newRunId()): PasteRun {
+  const inputs = data.plan.inputs.flatMap((input): [string, string | null][] => {
+    const { name, secret, askLater, optional } = input
+    const value = given[name] ?? (askLater ? undefined : (input.default ?? (optional ? '' : undefined)))
+    if (secret) return askLater ? [] : [[name, null]]
+    return value === undefined || checkInput(input, value) ? [] : [[name, value]]
+  })
+  const created: RunEvent = {
+    ...{ type: 'created', version: JOURNAL_VERSION, run, at: Date.now(), plan: data.plan, cwd: '', by: READER },
+    source: { path: page, text: '' },
+    inputs: Object.fromEntries(inputs),
+  }
+  return new PasteRun(data, { events: [created], environment: {}, sentFiles: {} })
+}
+
+/** Goes on with stored progress, under the text that the page has now. */
+export function reopenRun(data: PasteData, progress: Progress): PasteRun {
+  const run = new PasteRun(data, progress)
+  const { state } = run
+  if (JSON.stringify(state.created.plan) === JSON.stringify(data.plan)) return run
+  const standing = state.acts.filter(({ isReplaced }) => !isReplaced)
+  run.record({ type: 'reloaded', plan: data.plan, by: READER })
+  const reopened = standing.filter(({ isReplaced }) => isReplaced).map(({ slot }) => `"${slot.key}"`)
+  const [slot] = currentSlots(state)
+  // Going on repeats those actions, so the reader has to ask for it.
+  if (slot && reopened.length && !isFinished(state)) {
+    const message = `The runbook has changed at this step, so it and all later steps are open again. These have acted already, and would act again: ${reopened.join(', ')}.`
+    run.record({ type: 'step-failed', slot: slot.key, message })
+  }
+  return run
+}
+
+export function migrateRun(data: PasteData, page: string, stored: Version1): PasteRun {
+  const run = startRun(data, page, stored.inputs, stored.run)
+  const [created] = run.progress.events
+  if (created) created.at = Math.min(created.at, ...Object.values(stored.results).map(({ at }) => at))
+  replay(run, stored, READER)
+  return run
+}
+
+/** A run as the notebook last knew it. `folder` is its `STEPGATE_RUN_DIR`. */
+export interface RunnersRun {
+  state: RunState
+  events: RunEvent[]
+  folder: string
+}
+
+export function takeOverRun(data: PasteData, { state: { created }, events, folder }: RunnersRun): PasteRun {
+  const run = new PasteRun(data, {
+    events: [{ ...created, plan: data.plan }, ...events.slice(1)],
+    environment: {},
+    sentFiles: {},
+    folder,
+  })
+  run.record({ type: 'handed-over', by: READER })
+  return run
+}
+
+function newRunId(): string {
+  const bytes = crypto.getRandomValues(new Uint8Array(RUN_ID_BYTES))
+  return [...bytes].map((byte) => byte.toString(16).padStart(2, '0')).join('')
+}

@@ -1,0 +1,173 @@
+// Turns a receipt into the outcome that a cell gives the runner, and has it judged in the same way.
+import { judge } from '../expect/judge.ts'
+import type { Verdict } from '../expect/verdict.ts'
+import { breakIn, refusalOn } from '../run/connection-loss.ts'
+import type { CellResult } from '../run/events.ts'
+import { describeSyntaxError, type Judgement, judgeOutcome, type Outcome } from '../run/judgement.ts'
+import type { Attempt } from '../run/state.ts'
+import { givenIn } from '../run/targets.ts'
+import { noChanges, type Variable } from '../run/values.ts'
+import { formatDuration } from '../runbook/cell-options.ts'
+import { neededNames, recordedNames } from './names.ts'
+import { inSeconds, optionsOf, ticketOf } from './order.ts'
+import type { PasteState } from './progress.ts'
+import { readReceipt, type Receipt, type Try } from './receipt.ts'
+import { lookupAt, secretsOf } from './values.ts'
+
+/** What was pasted is not this attempt's receipt, and so says nothing of the cell. */
+export interface Unproven {
+  problem: string
+  verdicts: Verdict[]
+  isInFile?: boolean
+}
+
+export interface Proven extends Pick<Receipt, 'runs' | 'environment'> {
+  result: CellResult
+  tookMs: number
+  /** Only its output is wrong, which a later try of a polled check may put right. */
+  mayYetPass?: boolean
+}
+
+export type Finding = Unproven | Proven
+
+/** A shell adds this to the number of the signal that ended a process. */
+const SIGNALLED = 128
+
+/** `beforeJudging` is given the finding that stands if the judging never ends. */
+export async function judgePasted(
+  run: PasteState,
+  attempt: Attempt,
+  pasted: string,
+  beforeJudging: (overdue: Finding) => void = () => undefined,
+): Promise<Finding> {
+  const reading = await readReceipt(pasted, ticketOf(run, attempt))
+  if ('problem' in reading) {
+    const { isBare, ...unproven } = reading
+    beforeJudging({ ...unproven, verdicts: [] })
+    // Output on its own is compared, to help a reader who decides by hand. No secret has been taken out of it.
+    const compared = isBare && !secretsOf(run).length ? attempt.cell.expectations : []
+    const output = { stdout: pasted, stderr: pasted, both: pasted }
+    return { ...unproven, verdicts: compared.map((each) => judge(each, output, lookupAt(run, attempt))) }
+  }
+  const { runs, environment, tries } = reading.receipt
+  const facts = { runs, environment, tookMs: (tries.at(-1)?.ended ?? 0) * 1000 }
+  const message = 'The pattern took too long, so it proves nothing. Look for a repeat inside a repeat.'
+  beforeJudging({ ...facts, result: { outcome: 'failed', message, verdicts: [], tries: 1 } })
+  return { ...facts, ...resultOf(run, attempt, reading.receipt) }
+}
+
+function resultOf(run: PasteState, attempt: Attempt, receipt: Receipt): Pick<Proven, 'result' | 'mayYetPass'> {
+  const { withinMs, stableMs } = optionsOf(run, attempt)
+  const judged = receipt.tries.map((each) => ({ ...each, ...judgeTry(run, attempt, receipt, each) }))
+  const last = judged.at(-1) as (typeof judged)[number]
+  const [firstPassing] = judged.slice(judged.findLastIndex(({ failure }) => failure) + 1)
+  const stable = withinMs && inSeconds(stableMs)
+  // Each time was rounded down, so the gap has to be more than the period.
+  const isUnsteady = stable && firstPassing && last.began - firstPassing.ended <= stable
+  const message = isUnsteady
+    ? `It passed at the end, but did not keep passing for ${formatDuration(stable * 1000)}.`
+    : last.failure
+  const repeats = receipt.runs > 1 && !attempt.cell.verify ? [`It was run ${receipt.runs} times in the terminal.`] : []
+  const notes = [...(last.notes ?? []), ...repeats]
+  const result = { exit: last.exit, verdicts: last.verdicts, tries: 1, notes: notes.length ? notes : undefined }
+  if (message === undefined)
+    return { result: { ...result, outcome: 'passed', changes: changesToStore(run, attempt, receipt, last) } }
+  return {
+    result: { ...result, outcome: last.isUnknown ? 'unknown' : 'failed', message },
+    mayYetPass:
+      withinMs !== undefined && (isUnsteady === true || last.verdicts.some((verdict) => verdict.message === message)),
+  }
+}
+
+function judgeTry(run: PasteState, attempt: Attempt, receipt: Receipt, each: Try): Judgement {
+  const { state, progress } = run
+  const { cell, values, part, aside } = attempt
+  const { exit, timeoutMs = Infinity, withinMs = Infinity } = optionsOf(run, attempt)
+  const known = lookupAt(
+    { ...run, progress: { ...progress, environment: { ...progress.environment, ...receipt.environment } } },
+    attempt,
+  )
+  const slot = attempt.act?.slot ?? state.slots.get(attempt.slot)
+  const judgement = judgeOutcome(outcomeOf(attempt, receipt, each), {
+    cell,
+    exit,
+    kept: values.kept,
+    lookup:
+      ({ variables }) =>
+      (name) =>
+        variables.has(name) ? variables.get(name)?.value : known(name),
+    givenAs: slot ? givenIn(state, slot, part, aside) : () => undefined,
+    verdictsOn: (output, lookup) =>
+      cell.expectations.map((expectation) => {
+        // The shell mixes the streams in blocks, which can cut a forbidden word in two.
+        const both = cell.tty
+          ? output.stdout
+          : expectation.mode === 'absent'
+            ? `${output.stdout}\n${output.stderr}`
+            : output.both
+        return judge(expectation, { ...output, both }, lookup)
+      }),
+    // The shell has done the masking, before it made the receipt.
+    masker: { mask: (text) => text, isIn: () => false },
+    watched: [],
+    learn: () => undefined,
+  })
+  const { flags } = each
+  const looksForAbsence = cell.expectations.some(({ mode }) => mode === 'absent' || mode === 'regex')
+  const isHidden = flags.includes('withheld')
+    ? cell.expectations.length > 0
+    : flags.includes('masked') && looksForAbsence
+  const failure = [
+    flags.includes('interrupted') && 'An interrupted cell proves nothing, whatever it exits with.',
+    flags.includes('late') && `The cell timed out after ${formatDuration(Math.min(timeoutMs, withinMs))}.`,
+    isHidden && 'Output was hidden to keep a secret, so this page cannot judge it.',
+  ].find(Boolean)
+  return failure ? { ...judgement, failure } : judgement
+}
+
+function outcomeOf({ host }: Attempt, { changes, cwd, complaint }: Receipt, { status, flags, output }: Try): Outcome {
+  const variables = changes
+    .filter((change) => change.flags.includes('given') || change.flags.includes('unset'))
+    .map(
+      ({ name, value, flags }) =>
+        [name, flags.includes('unset') ? null : { value, exported: flags.includes('exported') }] as const,
+    )
+  const kind = host === undefined ? undefined : breakIn(flags)
+  const unsound = flags.includes('unsound')
+    ? 'The cell has a syntax error or a bad import, so none of it ran.'
+    : undefined
+  return {
+    status,
+    output,
+    signal: status > SIGNALLED && flags.includes('vanished') ? 'a signal' : undefined,
+    changes: flags.includes('vanished') ? undefined : { ...noChanges(), variables: new Map(variables), cwd },
+    notStarted:
+      complaint === undefined ? ((host && refusalOn(host, flags)) ?? unsound) : describeSyntaxError(complaint),
+    hasUnrunCommand: flags.includes('unrun'),
+    broken: kind && host ? { kind, host, said: 'The terminal shows why.' } : undefined,
+  }
+}
+
+/** A value is stored only if the page has asked for it, and it holds no secret. The shell keeps the others. */
+function changesToStore(
+  run: PasteState,
+  attempt: Attempt,
+  receipt: Receipt,
+  last: Try & Judgement,
+): CellResult['changes'] {
+  const { cell, id } = attempt
+  const { changes, flags } = last
+  const variables: Record<string, Variable | null> = {}
+  for (const { name, flags } of receipt.changes) {
+    const known = flags.includes('masked') ? undefined : changes.variables.get(name)
+    variables[name] = known === undefined ? { withheld: id, exported: flags.includes('exported') } : known
+  }
+  if (cell.capture !== undefined) {
+    // A secret may be in it in a form that the shell did not know.
+    const isWanted =
+      !secretsOf(run).length || [...neededNames(run.data.plan), ...recordedNames(run.data, cell)].includes(cell.capture)
+    const known = isWanted && !flags.includes('masked') ? changes.variables.get(cell.capture) : undefined
+    variables[cell.capture] = known ?? { withheld: id, exported: true }
+  }
+  return { variables, cwd: changes.cwd, snapshots: [ticketOf(run, attempt)] }
+}

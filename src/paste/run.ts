@@ -1,0 +1,212 @@
+// A run whose cells go to a shell by the clipboard. It decides nothing itself: the runner's fold, moves and permit do.
+import { lackOf, workOf } from '../run/aside-work.ts'
+import { valuesForAside } from '../run/asides.ts'
+import { dueCells, pause, resume, tidy, type AsideRequest, type DueCell, type Recorder } from '../run/drive.ts'
+import type { Actor, CellResult, EventBody } from '../run/events.ts'
+import { apply, fold } from '../run/fold.ts'
+import { currentSlots, hasFailed } from '../run/frontier.ts'
+import { valuesOf } from '../run/lookup.ts'
+import { hasPassed } from '../run/parts.ts'
+import { refusalOf } from '../run/permit.ts'
+import { eventsOf, reasonOf, startEventOf, type Redaction } from '../run/requests.ts'
+import type { Attempt, RunState } from '../run/state.ts'
+import { isFinished } from '../run/status.ts'
+import type { Request } from '../run/wire.ts'
+import { isAction } from '../runbook/plan.ts'
+import { ValueError } from '../runbook/template.ts'
+import { checksum } from './checksum.ts'
+import type { PasteData } from './data.ts'
+import { helpersOf, namesAtRisk, neededNames } from './names.ts'
+import { optionsOf, orderFor, ticketOf, type Planned } from './order.ts'
+import type { Proven } from './outcome.ts'
+import type { PasteState, Progress } from './progress.ts'
+import { guessedChanges, knowledgeOf } from './values.ts'
+import { baselineEvents } from './version-1.ts'
+
+export const READER: Actor = { user: 'the reader', host: 'this page', via: 'paste' }
+/** Time enough to read an action before copying it. A check that is older no longer says how things stand. */
+const FRESH_FOR_MS = 5 * 60_000
+/** The page is never given a secret, so it has none to keep out of the journal. */
+const NO_SECRETS: Redaction = { mask: (text) => text, takeInputs: (inputs) => inputs }
+const NO_RECEIPT = { verdicts: [], tries: 1 }
+
+export class PasteRun implements PasteState, Recorder {
+  readonly data: PasteData
+  readonly progress: Progress
+  readonly state: RunState
+  readonly knowledge: Recorder['knowledge']
+  /** The step's cell that waits to be copied. Its attempt starts only then. */
+  #due: DueCell | undefined
+
+  constructor(data: PasteData, progress: Progress) {
+    this.data = data
+    this.progress = progress
+    this.state = fold(progress.events)
+    this.knowledge = knowledgeOf(this)
+  }
+
+  readonly record = (body: EventBody, at = Date.now()): void => {
+    const event = { ...body, at }
+    apply(this.state, event)
+    this.progress.events.push(event)
+  }
+
+  /** Whether a step's or a rollback's cell has been copied, and its receipt has yet to come. */
+  get isBusy(): boolean {
+    return [...this.state.running].some(({ aside }) => aside?.kind !== 'trouble')
+  }
+
+  /** The attempt that Copy would start. */
+  get offered(): Planned | undefined {
+    return this.#due && this.#plan(this.#due)
+  }
+
+  /** Takes every move that needs no shell. It has to be called after each change. */
+  advance(): void {
+    const { state } = this
+    this.#due = undefined
+    if (this.isBusy || state.isAborting || isFinished(state)) return
+    tidy(this)
+    this.#askForMissingInputs()
+    if (!currentSlots(state).some((slot) => slot.question || hasFailed(slot))) resume(this)
+    const [due] = dueCells(this, { by: READER, isStopped: () => false }, () => true)
+    const problem = due && problemIn(() => orderFor(this, this.#plan(due)))
+    if (due && problem) this.record({ type: 'step-failed', slot: due.slot.key, message: problem })
+    if (due && !problem) this.#due = due
+    else pause(this)
+    const baseline = this.#due && baselineEvents(this, this.#due)
+    for (const event of baseline ?? []) this.record(event)
+    if (baseline?.length) this.advance()
+  }
+
+  /** Returns the refusal, if it is refused. */
+  request(request: Request): string | undefined {
+    const { state } = this
+    const refusal = refusalOf(state, request, this.isBusy)
+    if (refusal || request.type === 'signal') return refusal
+    if (request.type === 'stop') {
+      const message =
+        'No receipt was given, so nobody saw how the cell ended. If it still runs, press Ctrl-C in your terminal.'
+      const stopped = [...state.running].filter(({ id }) => id === (request.attempt ?? id))
+      for (const attempt of stopped) this.#end(attempt, { ...NO_RECEIPT, outcome: 'unknown', message })
+    } else if (request.type === 'trouble' || request.type === 'rollback') {
+      const work = workOf(state, request)
+      const reason = 'pastIrreversible' in request ? reasonOf(request.pastIrreversible, NO_SECRETS) : undefined
+      const [part, cell] = work.cells[0] ?? []
+      const start = (): unknown =>
+        cell && this.#start({ slot: work.slot, part: part ?? 0, cell }, { aside: work.aside, by: READER, reason })
+      return lackOf(this, work) ?? problemIn(start)
+    } else for (const event of eventsOf(state, request, READER, NO_SECRETS)) this.record(event)
+    return undefined
+  }
+
+  /** Starts the offered attempt, unless it is an action whose checks are too old. Those are then due again. */
+  startOffered(): Attempt | undefined {
+    const due = this.#due
+    if (!due) return undefined
+    if (isAction(due.cell) && this.#hasOldChecks(due)) return void pause(this)
+    return this.#start(due)
+  }
+
+  /** Ends the attempt by its receipt, or says why it stays open. Its evidence is as old as the Copy. */
+  takeReceipt(attempt: Attempt, { result, tookMs, environment, runs, mayYetPass }: Proven): string | undefined {
+    const { misses = {} } = this.progress
+    if (runs < (misses[attempt.id] ?? 0)) return 'This output is from before the try that failed. Run the cell again.'
+    if (mayYetPass && Date.now() < attempt.startedAt + (optionsOf(this, attempt).withinMs ?? 0)) {
+      this.progress.misses = { ...misses, [attempt.id]: runs }
+      return `${result.message} There is time left, so paste the cell into your terminal again.`
+    }
+    Object.assign(this.progress.environment, environment)
+    for (const name of helpersOf(this.data, attempt.cell))
+      this.progress.sentFiles[name] = checksum(this.data.helpers[name] ?? '')
+    this.#end(attempt, result, Math.min(Date.now(), attempt.startedAt + tookMs))
+    return undefined
+  }
+
+  /** The values that the page needs and that this cell may change, which only a receipt or the reader can give. */
+  valuesAtRisk({ cell }: Planned): string[] {
+    const needed = neededNames(this.data.plan)
+    return namesAtRisk(this.data, cell, needed).filter((name) => needed.includes(name))
+  }
+
+  mayTick(attempt: Planned): boolean {
+    return !attempt.cell.expectations.length && attempt.cell.capture === undefined && !this.valuesAtRisk(attempt).length
+  }
+
+  tick(attempt: Attempt): void {
+    const changes = guessedChanges(this, attempt, ticketOf(this, attempt))
+    if (this.mayTick(attempt)) this.#end(attempt, { ...NO_RECEIPT, outcome: 'attested', changes })
+  }
+
+  /** Overrides a step's cell that has no receipt. `values` are what the reader says that it has left. */
+  goOnWithoutProof(attempt: Attempt, reason: string, values: Record<string, string>): string | undefined {
+    const changes = guessedChanges(this, attempt, ticketOf(this, attempt))
+    for (const [name, value] of Object.entries(values)) if (value) changes.variables[name] = { value, exported: true }
+    this.#end(attempt, { ...NO_RECEIPT, outcome: 'unknown', message: 'No receipt was given.', changes })
+    return this.request({ type: 'override', slot: attempt.slot, reason, pace: 'on', seen: this.state.seen })
+  }
+
+  #plan({ slot, part, cell }: DueCell, request?: AsideRequest): Planned {
+    const { state } = this
+    const values = request ? valuesForAside(state, slot, request.aside, part) : valuesOf(state, slot)
+    return {
+      id: state.attempts.length + 1,
+      slot: slot.key,
+      part,
+      cell,
+      values,
+      inputs: state.inputs,
+      aside: request?.aside,
+    }
+  }
+
+  /** @throws ValueError before anything is on record. */
+  #start(due: DueCell, request?: AsideRequest): Attempt | undefined {
+    const planned = this.#plan(due, request)
+    orderFor(this, planned)
+    this.record(startEventOf(this.state, due, optionsOf(this, planned).host, request))
+    if (!request) this.#due = undefined
+    return this.state.attempts.at(-1)
+  }
+
+  #end(attempt: Attempt, result: CellResult, at?: number): void {
+    this.record({ type: 'cell-ended', attempt: attempt.id, ...result }, at)
+    const { act, aside } = attempt
+    const [part, cell] = [attempt.part + 1, aside?.parts[attempt.part + 1]]
+    // A rollback goes on to its next cell by itself. If that cannot start, the rollback stays unfinished, and says so.
+    if (act && aside && cell && hasPassed(attempt))
+      problemIn(() => this.#start({ slot: act.slot, part, cell }, { aside, by: READER }))
+  }
+
+  #hasOldChecks({ slot, part }: DueCell): boolean {
+    const lastAction = slot.step.parts.slice(0, part).findLastIndex(isAction)
+    const checks = slot.parts
+      .slice(lastAction + 1, part)
+      .flatMap(({ attempt = 0 }) => this.state.attempts[attempt - 1] ?? [])
+    const [first, ...later] = checks.filter((attempt) => hasPassed(attempt) && !attempt.cell.keep)
+    // A slow check is no pause, or the one before it could never be fresh.
+    const busyMs = later.reduce((sum, { startedAt, endedAt = startedAt }) => sum + endedAt - startedAt, 0)
+    return first?.endedAt !== undefined && Date.now() - first.endedAt - busyMs >= FRESH_FOR_MS
+  }
+
+  /** A changed text may have inputs that the run began without, and a program may read one that no step names. */
+  #askForMissingInputs(): void {
+    const [slot] = currentSlots(this.state)
+    const missing = this.data.plan.inputs.filter(({ name, askLater }) => !askLater && !this.knowledge.hasInput(name))
+    if (slot && missing.length && !slot.question && !hasFailed(slot))
+      this.record({
+        type: 'step-paused',
+        slot: slot.key,
+        question: { kind: 'input', names: missing.map(({ name }) => name) },
+      })
+  }
+}
+
+function problemIn(work: () => unknown): string | undefined {
+  try {
+    return void work()
+  } catch (error) {
+    if (error instanceof ValueError) return error.message
+    throw error
+  }
+}

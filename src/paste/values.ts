@@ -1,0 +1,152 @@
+// What the page knows of a run's values, and how it brings the reader's shell to them.
+
+import { valuesOf } from '../run/lookup.ts'
+import type { Knowledge } from '../run/moves.ts'
+import type { Attempt, RunState } from '../run/state.ts'
+import { startingValues, textIn, withChanges, type Changes, type Variable } from '../run/values.ts'
+import { includesIn, variableOf } from '../runbook/plan.ts'
+import { fill, ValueError, type Lookup } from '../runbook/template.ts'
+import { quoteIfNeeded } from '../shell/quote.ts'
+import { loadScript } from '../shell/snapshot.ts'
+import { secretNames } from './data.ts'
+import { namesAtRisk, neededNames } from './names.ts'
+import type { PasteState } from './progress.ts'
+
+/** The values and inputs that an attempt begins with. */
+type Start = Pick<Attempt, 'values' | 'inputs'>
+type Variables = Map<string, Variable | null>
+
+/** The snapshot that every shell has, which holds nothing but its own environment and the first folder. */
+export const FIRST_SNAPSHOT = 'start'
+
+export function variablesAt({ created }: RunState, { values, inputs }: Start): Variables {
+  const given = created.plan.inputs.flatMap((input): [string, Variable][] => {
+    const value = inputs.get(input.name)
+    return typeof value === 'string' ? [[variableOf(input), { value, exported: true }]] : []
+  })
+  return new Map([...given, ...values.variables])
+}
+
+export function lookupAt({ state, progress: { environment } }: PasteState, start: Start): Lookup {
+  const variables = variablesAt(state, start)
+  return (name) => {
+    if (variables.has(name)) return textIn(variables.get(name))
+    return Object.hasOwn(environment, name) ? environment[name] : undefined
+  }
+}
+
+/** The variables that the terminal asks for, where the shell does not have them: secrets, and inputs that hold one. */
+export function secretsOf({ data, state }: PasteState): string[] {
+  const unrecorded = data.plan.inputs.filter(({ name }) => state.inputs.get(name) === null).map(variableOf)
+  return [...new Set([...secretNames(data.plan), ...unrecorded, ...state.secrets.map(({ name }) => name)])]
+}
+
+export function knowledgeOf(run: PasteState): Knowledge {
+  const { state, data } = run
+  const isOutOfSight: Knowledge['isOutOfSight'] = (node, name) => {
+    const variable = valuesOf(state, node).variables.get(name)
+    return variable
+      ? !('value' in variable || 'declaration' in variable)
+      : variable !== null && secretsOf(run).includes(name)
+  }
+  return {
+    isOutOfSight,
+    isSecret: () => false,
+    hasInput: (name) => state.inputs.has(name) || data.plan.inputs.some((input) => input.name === name && input.secret),
+    remembers: (attempt, name) => snapshotOf(state, attempt) !== undefined || secretsOf(run).includes(name),
+    lookup(node) {
+      const lookup = lookupAt(run, { values: valuesOf(state, node), inputs: state.inputs })
+      return (name) => {
+        if (!isOutOfSight(node, name)) return lookup(name)
+        throw new ValueError(`This page has not learnt ${name}: it holds a secret, or no receipt has given it.`)
+      }
+    },
+  }
+}
+
+function snapshotOf({ attempts }: RunState, attempt: number): string | undefined {
+  return attempts[attempt - 1]?.result?.changes?.snapshots?.[0]
+}
+
+/**
+ * The lines that take the shell from the snapshot of the last cell with a receipt to these values. They are few: a loop's
+ * item, an included runbook's inputs, or an input that has changed. `repeated` are sent anyway, for the reader to see.
+ */
+export function linesForValues(state: RunState, start: Start, repeated: (name: string) => boolean): string[] {
+  const { values } = start
+  const proven = values.snapshots?.at(-1)
+  const base = state.attempts.findLast(({ id }) => proven !== undefined && snapshotOf(state, id) === proven)
+  const before = base ? withChanges(base.values, base.result?.changes) : startingValues('')
+  const [had, wanted] = [
+    variablesAt(state, { values: before, inputs: base?.inputs ?? new Map() }),
+    variablesAt(state, start),
+  ]
+  const isSame = (one?: Variable | null, other?: Variable | null): boolean =>
+    one === other || (textIn(one) !== undefined && textIn(one) === textIn(other) && one?.exported === other?.exported)
+  const names = [...new Set([...had.keys(), ...wanted.keys()])].filter(
+    (name) => !isSame(had.get(name), wanted.get(name)) || (wanted.get(name)?.exported && repeated(name)),
+  )
+  // Only a run that the notebook has handed over brings functions of its own.
+  const functions = [...values.functions].flatMap(([name, definition]) =>
+    definition === before.functions.get(name) || (definition && 'withheld' in definition)
+      ? []
+      : [[name, definition] as const],
+  )
+  const rest = loadScript({
+    variables: new Map(),
+    functions: new Map(functions),
+    cwd: values.cwd === before.cwd ? undefined : values.cwd,
+    umask: values.umask === before.umask ? undefined : values.umask,
+  })
+  return [
+    ...names.map((name) => lineFor(state, name, wanted.get(name))),
+    ...(rest ? [`restore ${quoteIfNeeded(rest)}`] : []),
+  ]
+}
+
+function lineFor(state: RunState, name: string, variable: Variable | null | undefined): string {
+  if (variable === undefined) return `recall ${name} ${FIRST_SNAPSHOT}`
+  if (variable === null || 'collected' in variable) return `restore 'builtin unset -v ${name}'`
+  if ('withheld' in variable) {
+    const attempt = state.attempts[variable.withheld - 1]
+    const [snapshot = FIRST_SNAPSHOT, ...earlier] = attempt?.result?.changes?.snapshots ?? []
+    // A cell that has no receipt may never have been pasted.
+    if (attempt && earlier.length)
+      return `has ${snapshot} && recall ${name} ${snapshot} || { ${lineFor(state, name, variablesAt(state, attempt).get(name))}; }`
+    return `recall ${name} ${snapshot}`
+  }
+  if ('template' in variable || (variable.exported && !('declaration' in variable)))
+    return `value ${name}=${wordFor(state, name, variable)}`
+  return `restore ${quoteIfNeeded(loadScript({ variables: new Map([[name, variable]]), functions: new Map() }))}`
+}
+
+/** The value as a shell word. What the page does not know, the shell puts in. */
+function wordFor(state: RunState, name: string, variable: Variable | null | undefined): string {
+  if (variable && 'template' in variable) {
+    const variables = variablesAt(state, { values: variable.from, inputs: state.inputs })
+    // No value can hold a NUL, so it marks off the names.
+    const pieces = fill(variable.template, (source) => `\0${source}\0`).split('\0')
+    return pieces
+      .map((piece, at) => (at % 2 ? wordFor(state, piece, variables.get(piece)) : piece && quoteIfNeeded(piece)))
+      .join('')
+  }
+  const text = textIn(variable)
+  if (text !== undefined) return quoteIfNeeded(text)
+  const snapshot = variable && 'withheld' in variable ? snapshotOf(state, variable.withheld) : undefined
+  return `"$(text_of ${name} ${snapshot ?? FIRST_SNAPSHOT})"`
+}
+
+/** What a cell with no receipt is taken to have left: its shell's state, and an unknown value for each name at risk. */
+export function guessedChanges(
+  { state, data }: PasteState,
+  attempt: Attempt,
+  snapshot: string,
+): Required<Pick<Changes, 'variables' | 'snapshots'>> {
+  const { cell, values, id } = attempt
+  const locals = includesIn(data.plan.body).flatMap(({ inputs }) => inputs.map(({ name }) => name))
+  const names = namesAtRisk(data, cell, [...variablesAt(state, attempt).keys(), ...neededNames(data.plan), ...locals])
+  return {
+    variables: Object.fromEntries(names.map((name) => [name, { withheld: id, exported: false }])),
+    snapshots: [snapshot, ...(values.snapshots ?? [FIRST_SNAPSHOT])],
+  }
+}

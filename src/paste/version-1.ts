@@ -1,0 +1,149 @@
+// Progress as the first release stored it: results by part, and no journal. It is replayed as the events that it stands for.
+import { keptKey } from '../run/baselines.ts'
+import type { DueCell, Recorder } from '../run/drive.ts'
+import type { Actor, CellResult, EventBody } from '../run/events.ts'
+import { currentSlots, hasFailed } from '../run/frontier.ts'
+import { nextMove } from '../run/moves.ts'
+import { startEventOf } from '../run/requests.ts'
+import type { Attempt, Slot } from '../run/state.ts'
+import { scopesAround } from '../run/tree.ts'
+import type { Plan } from '../runbook/plan.ts'
+import { checksum } from './checksum.ts'
+import { neededNames } from './names.ts'
+import type { PasteState } from './progress.ts'
+import { guessedChanges } from './values.ts'
+
+interface Result {
+  status: 'passed' | 'attested' | 'overridden' | 'skipped'
+  at: number
+  tookMs?: number
+  /** The name under which the shell keeps what the cell left. */
+  id?: string
+  /** `null` is a value that the page does not know. */
+  learned?: Record<string, string | null>
+}
+
+export interface Version1 {
+  fingerprint: string
+  run: string
+  inputs: Record<string, string>
+  results: Record<string, Result>
+  /** What the reader typed for variables that the page could not learn, by the step or loop that asked. */
+  answers: Record<string, Record<string, string>>
+  /** Baselines, by part. */
+  kept: Record<string, string>
+  /** The ids of copied texts that have failed. */
+  failures?: Record<string, number>
+  /** The latest Copy of a step's cell. */
+  copied?: { id: string; at: number }
+}
+
+type Run = PasteState & Recorder & { record(body: EventBody, at?: number): void }
+
+/** Version 1 kept only this of the plan, so its results can be used only under the same text. */
+export function fingerprintOf(plan: Plan): string {
+  const added = ['typedSecrets', 'irreversible']
+  const pared = (key: string, value: unknown): unknown =>
+    key === 'place' ? 0 : added.includes(key) ? undefined : value
+  return checksum(encodeURIComponent(JSON.stringify(plan, pared)))
+}
+
+/** Version 1 names a loop's passes by their position. */
+function passesOf(slot: Slot): string {
+  return scopesAround(slot)
+    .map((scope) => (scope.group?.node.kind === 'loop' ? `[${scope.group.passes.indexOf(scope)}]` : ''))
+    .join('')
+}
+
+const keyOf = (slot: Slot, part: number | 'typing' | 'skip'): string => `${slot.step.id}${passesOf(slot)}:${part}`
+
+export function replay(run: Run, stored: Version1, by: Actor): void {
+  const { state, knowledge, record, progress } = run
+  Object.assign(progress, { baselines: stored.kept, environment: Object.assign({}, ...Object.values(stored.answers)) })
+  for (let slot; (slot = currentSlots(state)[0]) && !hasFailed(slot);) {
+    const { key } = slot
+    const resultOf = (part: Parameters<typeof keyOf>[1]): Result | undefined =>
+      slot && stored.results[keyOf(slot, part)]
+    const move = nextMove(state, slot, knowledge)
+    const question = move.kind === 'ask' ? move.question : undefined
+    if (resultOf('skip')) record({ type: 'step-skipped', slot: key, reason: `Skipped by ${by.user}.`, by })
+    // Version 1 took the items of a batch one at a time.
+    else if (move.kind === 'record')
+      record(move.event.type === 'group-entered' ? { ...move.event, width: undefined } : move.event)
+    else if (move.kind === 'start') record({ type: 'step-started', slot: key, by })
+    else if (question?.kind === 'attest' && resultOf(question.part))
+      record({ type: 'attested', slot: key, part: question.part, anyValue: true, by })
+    else if (question?.kind === 'type' && resultOf('typing'))
+      record({ type: 'typed', slot: key, text: question.text, anyValue: true, by })
+    else if (move.kind !== 'cell' || !replayCell(run, stored, { slot, ...move }, by)) return
+  }
+}
+
+/** Returns whether the cell was done. */
+function replayCell(run: Run, stored: Version1, due: DueCell, by: Actor): boolean {
+  const { state, record } = run
+  const { slot, part, cell } = due
+  const result = stored.results[keyOf(slot, part)]
+  const end = (
+    at: number,
+    tookMs: number,
+    resultOf: (attempt: Attempt) => Omit<CellResult, 'verdicts' | 'tries'>,
+  ): void => {
+    const start = startEventOf(state, due, undefined)
+    record(start, at - tookMs)
+    record(
+      {
+        type: 'cell-ended',
+        attempt: start.attempt,
+        verdicts: [],
+        tries: 1,
+        ...resultOf(state.attempts.at(-1) as Attempt),
+      },
+      at,
+    )
+  }
+  if (!result) {
+    const kept = baselineEvents(run, due)
+    for (const event of kept) record(event)
+    const { copied, failures = {}, results } = stored
+    if (kept.length || !copied || Object.values(results).some(({ id }) => id === copied.id)) return kept.length > 0
+    if (copied.id in failures)
+      end(copied.at, 0, () => ({ outcome: 'failed', message: 'Its receipt showed that it had failed.' }))
+    else if (!cell.verify)
+      end(copied.at, 0, () => ({ outcome: 'unknown', message: 'It was copied, but no receipt was given.' }))
+    return false
+  }
+  const { status, at, tookMs = 0, id = '', learned = {} } = result
+  end(at, tookMs, (attempt) => {
+    const { variables, snapshots } = guessedChanges(run, attempt, id)
+    // A receipt gave every change to a value that the page needs, so such a value that it did not give is as it was.
+    if (status === 'passed') for (const name of neededNames(run.data.plan)) Reflect.deleteProperty(variables, name)
+    for (const [name, known] of Object.entries(learned)) {
+      const value = known ?? answerFor(stored, slot, name)
+      variables[name] = value === undefined ? { withheld: attempt.id, exported: true } : { value, exported: true }
+    }
+    const changes = { variables, snapshots: status === 'passed' ? [id] : snapshots.filter(Boolean) }
+    return status === 'passed' || status === 'attested' ? { outcome: status, changes } : { outcome: 'unknown', changes }
+  })
+  if (status === 'overridden')
+    record({ type: 'overridden', slot: slot.key, reason: 'The reader went on without proof.', by }, at)
+  return true
+}
+
+/** What the reader typed for this variable, in the same pass of each loop. */
+function answerFor({ answers }: Version1, slot: Slot, name: string): string | undefined {
+  const own = passesOf(slot)
+  const fitting = Object.entries(answers).filter(([key]) => key.replace(/^[^[]*/, '').startsWith(own))
+  return fitting.find(([, values]) => Object.hasOwn(values, name))?.[1][name]
+}
+
+/** Where version 1 took this cell's baseline and then went back before it: the events that take it as it was. */
+export function baselineEvents({ state, progress }: PasteState, due: DueCell): EventBody[] {
+  const { slot, part, cell } = due
+  const value = progress.baselines?.[keyOf(slot, part)]
+  const isTaken = state.kept.has(keptKey(slot, part))
+  if (value === undefined || isTaken || !cell.keep || cell.capture === undefined) return []
+  const start = startEventOf(state, due, undefined)
+  const changes = { variables: { [cell.capture]: { value, exported: true } } }
+  return [start, { type: 'cell-ended', attempt: start.attempt, outcome: 'passed', verdicts: [], tries: 1, changes }]
+}

@@ -1,0 +1,84 @@
+import type { Actor, RunEvent } from '../run/events.ts'
+import { apply, startState } from '../run/fold.ts'
+import type { RunState } from '../run/state.ts'
+
+/** Something that a person, or a flag in their place, said or chose. */
+export interface Decision {
+  at: string
+  kind: RunEvent['type']
+  step?: string
+  by: Actor
+  what: string
+  reason?: string
+}
+
+const ANY_VALUE = ', for whatever values the checks give next'
+const PAST_IRREVERSIBLE = ', past a point of no return'
+
+export function decisionsIn([created, ...events]: RunEvent[]): Decision[] {
+  if (created?.type !== 'created') return []
+  const state = startState(created)
+  return events.flatMap((event) => {
+    const what = describe(state, event)
+    apply(state, event)
+    if (what === undefined || !('by' in event) || !event.by) return []
+    const step = 'slot' in event ? event.slot : 'attempt' in event ? state.attempts[event.attempt - 1]?.slot : undefined
+    const reason = 'reason' in event ? event.reason : undefined
+    return { at: new Date(event.at).toISOString(), kind: event.type, step, by: event.by, what, reason }
+  })
+}
+
+/** `state` is as it was just before the event. */
+function describe(state: RunState, event: RunEvent): string | undefined {
+  switch (event.type) {
+    case 'attested': {
+      const part = state.slots.get(event.slot)?.step.parts[event.part]
+      return `Attested: ${part?.kind === 'confirmation' ? part.text : ''}${event.anyValue ? ANY_VALUE : ''}`
+    }
+    case 'typed':
+      return `Typed "${event.text}"${event.anyValue ? ANY_VALUE : ''}`
+    case 'overridden':
+      return state.slots.get(event.slot)?.scope.debt ? 'Accepted the debt as settled' : 'Overrode the failure'
+    case 'step-skipped':
+      return 'Skipped the step'
+    case 'rerun':
+      return state.slots.get(event.slot)?.question?.kind === 'debt'
+        ? 'Asked for the debt to be paid'
+        : 'Asked for the step to run again'
+    case 'rechecked':
+      return 'Asked for a recheck'
+    case 'reopened':
+      return `Went back to this step${event.reason ? PAST_IRREVERSIBLE : ''}`
+    case 'folder-replaced':
+      return `Went on in ${event.to}, since ${event.from} had gone`
+    case 'inputs-given':
+      return `Gave ${Object.entries(event.inputs)
+        .map(([name, value]) => describeGiven(state, name, value))
+        .join(', ')}`
+    case 'signalled':
+      return `Sent ${event.signal} to process ${event.pid} (${event.command})`
+    case 'aside-started':
+      if (event.trouble !== undefined) return `Ran cell ${event.part + 1} of the symptom ${event.trouble}`
+      return event.part === 0 ? `Started the rollback${event.reason ? PAST_IRREVERSIBLE : ''}` : undefined
+    case 'runner-started':
+      return 'Took the run over from a runner that had died'
+    case 'handed-over':
+      return 'Went on by copy and paste'
+    case 'reloaded':
+      return 'Went on under a changed text'
+    case 'lock-troubled':
+      return 'Took the lock away from this run'
+    case 'lock-decided':
+      return event.way === 'waive' ? 'Let the run go on while its lock was out of reach' : 'Asked for the lock again'
+    case 'aborted':
+      return 'Aborted the run'
+    default:
+      return undefined
+  }
+}
+
+function describeGiven({ created }: RunState, name: string, value: string | null): string {
+  if (value === null) return `the secret ${name}`
+  const isInput = created.plan.inputs.some((input) => input.name === name)
+  return isInput ? `${name}=${value}` : `no value for the secret ${name}, which is not masked from here on`
+}

@@ -1,0 +1,124 @@
+// The report as a syntax tree. Users' text and output are only ever text nodes, so each serialiser escapes them.
+import type { Code, Heading, Paragraph, RootContent, Table, Text } from 'mdast'
+import type { ShownLine } from '../expect/verdict.ts'
+import { describeValues } from '../run/acts.ts'
+import { describeDebt } from '../run/debts.ts'
+import { describeLock } from '../run/lock.ts'
+import type { Actor } from '../run/events.ts'
+import { describeRehearsal } from './summary.ts'
+import { UNDOING_WORDS } from '../run/undoing.ts'
+import { printable } from './printable.ts'
+import { type AttemptRecord, reportTitle, type RunRecord } from './record.ts'
+
+const VIA: Record<Actor['via'], string> = {
+  page: 'in the browser',
+  terminal: 'in the terminal',
+  flag: 'by a flag, not in person',
+  paste: 'by copy and paste',
+}
+
+const text = (value: string): Text => ({ type: 'text', value: printable(value) })
+const paragraph = (value: string): Paragraph => ({ type: 'paragraph', children: [text(value)] })
+const heading = (depth: Heading['depth'], value: string): Heading => ({
+  type: 'heading',
+  depth,
+  children: [text(value)],
+})
+const code = (lang: string, value: string): Code => ({ type: 'code', lang, value: printable(value).trimEnd() })
+const who = ({ user, host, via }: Actor): string => `${user} on ${host}, ${VIA[via]}`
+const when = (time: string): string => `${time.slice(0, 19).replace('T', ' ')} UTC`
+
+function table(head: string[], rows: string[][]): Table {
+  const cell = (value: string): Table['children'][0]['children'][0] => ({
+    type: 'tableCell',
+    children: [text(value.replaceAll('\n', ' ⏎ '))],
+  })
+  return { type: 'table', children: [head, ...rows].map((row) => ({ type: 'tableRow', children: row.map(cell) })) }
+}
+
+function section(title: string, head: string[], rows: string[][]): RootContent[] {
+  return rows.length ? [heading(2, title), table(head, rows)] : []
+}
+
+export function overviewOf(record: RunRecord): RootContent[] {
+  const { git, lock, sha256 } = record
+  const isBeingUndone = record.status === 'aborted' || record.attempts.some(({ purpose }) => purpose === 'rollback')
+  const facts = [
+    ['Status', record.status],
+    ['Started', `${when(record.started)} by ${who(record.by)}`],
+    ['Last event', when(record.updated)],
+    ['Runbook', record.file],
+    sha256 && ['SHA-256 of its text', sha256],
+    git && ['Git commit', `${git.commit}${git.isModified ? ' (the file differed from it)' : ''}`],
+    record.cwd && ['First working folder', record.cwd],
+    lock !== undefined && ['Lock', describeLock({ lock, sharedLock: record.sharedLock })],
+    record.lockProblem !== undefined && ['Lock problem', record.lockProblem],
+  ].filter((row) => Array.isArray(row))
+  return [
+    heading(1, reportTitle(record)),
+    ...(record.rehearsal ? [paragraph(describeRehearsal(record.rehearsal))] : []),
+    ...record.owes.map((debt): Paragraph => ({
+      type: 'paragraph',
+      children: [{ type: 'strong', children: [text(describeDebt(debt))] }],
+    })),
+    table(['Run', record.run], facts),
+    ...section(
+      'Inputs',
+      ['Name', 'Value'],
+      Object.entries(record.inputs).map(([name, value]) => [name, value ?? '(a secret, not recorded)']),
+    ),
+    ...section(
+      'Steps',
+      ['Step', 'Id', 'Status', 'Note'],
+      record.steps.map(({ title, irreversible, key, status, message = '' }) => [
+        irreversible ? `${title} (irreversible)` : title,
+        key,
+        status,
+        message,
+      ]),
+    ),
+    ...section(
+      'What was undone, and what was not',
+      ['Step', 'Id', 'With', 'Undone'],
+      (isBeingUndone ? record.acts : []).map(({ title, step, values = {}, undo }) => [
+        title,
+        step,
+        describeValues(values),
+        UNDOING_WORDS[undo],
+      ]),
+    ),
+  ]
+}
+
+export function detailsOf({ decisions, attempts }: RunRecord): RootContent[] {
+  const rows = decisions.map(({ at, step = '', by, what, reason = '' }) => [when(at), step, who(by), what, reason])
+  return [
+    ...section('Decisions', ['When', 'Step', 'Who', 'What', 'Reason'], rows),
+    ...(attempts.length ? [heading(2, 'Attempts')] : []),
+    ...attempts.flatMap(attemptSection),
+  ]
+}
+
+function attemptSection(attempt: AttemptRecord): RootContent[] {
+  const { seconds, exit, tries = 1, message, output, values, notes = [] } = attempt
+  const facts = [
+    `Started ${when(attempt.started)}${attempt.host ? ` on ${attempt.host}` : ''}`,
+    seconds !== undefined && `took ${seconds.toFixed(1)} s`,
+    tries > 1 && `${tries} tries`,
+    exit !== undefined && `exit code ${exit}`,
+  ]
+  const listed = (lines: ShownLine[]): string[] =>
+    lines.map((line) => `${line.mark === 'mismatch' ? '✘' : ' '} ${line.text}`)
+  return [
+    heading(3, `${attempt.attempt}. ${attempt.step}: ${attempt.purpose}, ${attempt.outcome}`),
+    paragraph(`${facts.filter(Boolean).join(', ')}.`),
+    code(attempt.lang === 'zx' ? 'js' : 'sh', attempt.code),
+    ...(Object.keys(values).length ? [paragraph(`With ${describeValues(values)}.`)] : []),
+    ...(output.trim() ? [paragraph('Output:'), code('text', output)] : [paragraph('No output was recorded.')]),
+    ...attempt.verdicts.flatMap(({ ok, mode, expected, seen }) => [
+      paragraph(`The expectation (${mode}) ${ok ? 'held' : 'did not hold'}:`),
+      code('text', (ok ? listed(expected) : ['Expected:', ...listed(expected), 'Seen:', ...listed(seen)]).join('\n')),
+    ]),
+    ...(message === undefined ? notes : [message, ...notes]).map(paragraph),
+  ]
+}

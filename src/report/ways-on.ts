@@ -1,0 +1,71 @@
+// What a person can do when a run has stopped, in the words that the page, the menus and the printed commands share.
+
+import { pointOfNoReturnAfter } from '../run/acts.ts'
+import { isSettled } from '../run/frontier.ts'
+import { isWrittenOff } from '../run/parts.ts'
+import { refusalOf } from '../run/permit.ts'
+import type { RunState, Slot } from '../run/state.ts'
+import { slotsOf } from '../run/status.ts'
+import { turnOf } from '../run/tree.ts'
+import type { SlotRequest } from '../run/wire.ts'
+
+export interface WayOn {
+  /** The page's button. */
+  label: string
+  /** What `stepgate resume` takes for it. */
+  flag: string
+  /** A phrase that begins with a verb. */
+  meaning: string
+}
+
+export const WAYS_ON = {
+  rerun: { label: 'Run again', flag: '--rerun', meaning: 'run the step again, from its top' },
+  recheck: { label: 'Recheck', flag: '--recheck', meaning: 'recheck: run only the checks after its last action' },
+  from: { label: 'Go back', flag: '--from STEP', meaning: 'go back to an earlier step' },
+  override: {
+    label: 'Override',
+    flag: '--override REASON',
+    meaning: 'override: accept the cell that failed, on record',
+  },
+  repay: { label: 'Do it for those values', flag: '--rerun', meaning: 'do the step for those values' },
+  writeOff: {
+    label: 'Override',
+    flag: '--override REASON',
+    meaning: 'say, on record, that it has been done by hand or need not be',
+  },
+  waive: {
+    label: 'Go on without it',
+    flag: '--without-lock REASON',
+    meaning: 'go on without the lock until it answers, on record',
+  },
+  retake: { label: 'Ask again', flag: '--retake-lock REASON', meaning: 'ask for the lock again, on record' },
+} satisfies Record<string, WayOn>
+
+export const UNLOCKING = 'take the lock away from that run, on record'
+
+export function capitalise(text: string): string {
+  return text.replace(/^./, (letter) => letter.toUpperCase())
+}
+
+/** The ways on that the run allows from this step, which has failed or is owed. An override still needs its reason. */
+export function waysOnFrom(state: RunState, slot: Slot): (WayOn & { request: SlotRequest })[] {
+  const base = { slot: slot.key, seen: state.seen }
+  const rerun = { type: 'rerun', pace: 'step', ...base } as const
+  const override = { ...rerun, type: 'override', reason: 'to come' } as const
+  const isOwed = slot.question?.kind === 'debt'
+  const ways: ReturnType<typeof waysOnFrom> = [
+    { ...(isOwed ? WAYS_ON.repay : WAYS_ON.rerun), request: rerun },
+    { ...WAYS_ON.recheck, request: { ...rerun, type: 'recheck' } },
+    { ...WAYS_ON.from, request: { type: 'from', ...base } },
+    { ...(isWrittenOff(slot) ? WAYS_ON.writeOff : WAYS_ON.override), request: override },
+  ]
+  // Going back is always allowed to some step, though perhaps not to this one.
+  return ways.filter(({ request }) => (request.type === 'from' ? !isOwed : !refusalOf(state, request, false)))
+}
+
+/** The steps that a run at this step can go back to, in order. One that `isBarred` lies before a point of no return. */
+export function stepsToGoBackTo(state: RunState, current: Slot): { slot: Slot; isBarred: boolean }[] {
+  return slotsOf(state)
+    .filter((slot) => !slot.scope.debt && (isSettled(slot) || slot === current))
+    .map((slot) => ({ slot, isBarred: pointOfNoReturnAfter(state, turnOf(slot)) !== undefined }))
+}

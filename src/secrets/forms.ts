@@ -1,0 +1,48 @@
+import { quotedForms } from './quoting.ts'
+
+/** Shorter lines and fragments of a secret, such as a lone brace, would blot out ordinary output. */
+const MIN_FRAGMENT = 4
+
+/** The ways in which a secret may turn up in output. Line ends are left out, as the matcher passes over them. */
+export function formsOf(secret: string): string[] {
+  const whole = secret.trim().toWellFormed()
+  const lines = whole.split(/[\r\n]+/).map((line) => line.trim())
+  const texts = [whole, ...lines.filter((line) => line.length >= MIN_FRAGMENT)]
+  const encoded = [...new Set([secret.toWellFormed(), ...texts])].flatMap((text) => [
+    ...base64Forms(text),
+    ...jsonForms(text),
+    ...urlForms(text),
+    ...quotedForms(text),
+  ])
+  const forms = [...texts, ...encoded.filter((form) => form.length >= MIN_FRAGMENT)]
+  return whole ? [...new Set(forms.map((form) => form.replace(/[\r\n]/g, '')))] : []
+}
+
+/** Inside a longer text, such as `user:secret`, its encoding depends on where it starts within a group of three bytes. */
+function base64Forms(text: string): string[] {
+  // One character for each byte, as `btoa` takes them.
+  const bytes = Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte)).join('')
+  const inner = [0, 1, 2].map((offset) => {
+    const encoded = btoa('\0'.repeat(offset) + bytes)
+    return encoded.slice(Math.ceil((offset * 4) / 3), Math.floor(((offset + bytes.length) * 4) / 3))
+  })
+  const forms = [...inner, btoa(bytes), btoa(`${bytes}\n`)]
+  return forms.flatMap((form) => [form, form.replaceAll('+', '-').replaceAll('/', '_')])
+}
+
+function jsonForms(text: string): string[] {
+  const json = JSON.stringify(text).slice(1, -1)
+  const escaped = (sign: string): string => `\\u${sign.charCodeAt(0).toString(16).padStart(4, '0')}`
+  // As JavaScript, Python, Go and PHP write it.
+  return [json, json.replace(/[^ -~]/g, escaped), json.replace(/[<>&]/g, escaped), json.replaceAll('/', '\\/')]
+}
+
+function urlForms(text: string): string[] {
+  const loose = encodeURIComponent(text)
+  const strict = loose.replace(/[!'()*]/g, (sign) => `%${sign.charCodeAt(0).toString(16).toUpperCase()}`)
+  const forms = [loose, strict, encodeURI(text), strict.replaceAll('%2F', '/')].flatMap((form) => [
+    form,
+    form.replaceAll('%20', '+'),
+  ])
+  return forms.flatMap((form) => [form, form.replace(/%../g, (code) => code.toLowerCase())])
+}

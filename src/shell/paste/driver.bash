@@ -1,0 +1,261 @@
+# Follows `mask.bash` and `receipt.bash`, and runs one pasted cell. Any bash can read it, so that one too old can say so.
+# Descriptor 3 brings the pasted text, 4 what the reader's shell remembers, and 5 takes commands back to that shell.
+set +aeuxv
+sg_sum=$1 sg_id=$2 sg_home=${0%/*} sg_back= sg_given= sg_snapshot= sg_base= sg_host= sg_fields=() sg_seen=() sg_patterns=()
+
+refuse() { printf '\n[stepgate %s refused] %s Nothing ran.\n' "$sg_id" "$1"; exit 1; }
+back() { local q="'\\''"; sg_back+="$1'${2//\'/$q}'"$'\n'; }
+remember() { back "$1=\$$1" "$2"$'\n'; }
+
+# What was handed to the reader's shell is taken back here, so that only the cells before this one count.
+undo() {
+  local mark=sg_undone_$1
+  [[ ${!mark} ]] && return
+  printf -v "$mark" 1
+  if (($# > 1)); then export "$1=$2"; else unset "$1"; fi
+}
+
+# Takes a folder, and then names and values, for the reader's own shell.
+hand_back() {
+  [[ -d $1 && $1 != "$PWD" ]] && back 'builtin cd ' "$1"
+  shift
+  while (($#)); do
+    local mark=sg_undone_$1
+    case $1 in
+      *[[:lower:]]* | PS? | PROMPT* | HIST* | TMOUT | ENV | BASH_ENV | HOST | USERNAME | *[UG]ID | ARGC | IFS | OLDPWD) ;;
+      *)
+        [[ ${!mark} ]] || remember __sg_memory "undo $1 ${!1+$(printf %q "${!1}")}"
+        back "export $1=" "$2"
+        ;;
+    esac
+    shift 2
+  done
+}
+
+# What the last cell left is handed back once the page has sent a cell that starts from it.
+held() { sg_held_by=$1 && shift && sg_held=("$@"); }
+
+snapshot() {
+  local name=sg_after_$1
+  [[ ${!name} ]] && printf '%s\n' "${!name}" && return
+  if [[ $1 == start ]]; then cat "$sg_home/start"; else cat "$sg_home/after-$1" 2>/dev/null; fi
+}
+
+# The pasted text calls the functions from here to `secret`.
+cell() {
+  local each
+  for each; do printf -v "sg_${each%%=*}" %s "${each#*=}"; done
+  [[ $sg_for && $sg_home == *"$sg_for"/* ]] || refuse 'This shell is set up for another run. Paste the first block again.'
+  [[ $sg_part ]] && export STEPGATE_RUNBOOK_DIR=$STEPGATE_RUNBOOK_DIR/$sg_part
+  [[ ${sg_directory:-/} == /* ]] || sg_directory=$STEPGATE_RUNBOOK_DIR/$sg_directory
+  [[ -d ${sg_directory:-/} ]] || refuse "The cell's folder $sg_directory is missing."
+  for each in $sg_after; do sg_base=$(snapshot "$each") && break; done || refuse 'This shell has not run the cells before this one.'
+  [[ $each == "$sg_held_by" ]] && hand_back "${sg_held[@]}" && back __sg_held= ''
+  if [[ $sg_kind == action && -e $sg_home/ran-$sg_id ]]; then
+    read -r -p 'This cell changes things, and has run before. Run it again? [y/N] ' each
+    [[ $each == [yY]* ]] || refuse 'It has run before.'
+  fi
+}
+has() { snapshot "$1" >/dev/null; }
+restore() { sg_given+=$1$'\n'; }
+value() { restore "builtin unset -v ${1%%=*}; export $(printf %q "$1")"; }
+text_of() { eval "$(snapshot "$2")" >/dev/null 2>&1; builtin printf %s "${!1}"; }
+recall() {
+  has "$2" || refuse "This shell has not run the cell that set $1."
+  restore "builtin unset -v $1; $(eval "$(snapshot "$2")" >/dev/null 2>&1; builtin declare -p "$1" 2>/dev/null)"
+}
+secret() {
+  local mark=sg_known_$1
+  [[ ${!1} || ($3 == optional && ${!1+set}) ]] || { IFS= read -rs -p "$2 (secret): " "$1" && echo; }
+  [[ ${!1} || $3 == optional ]] || refuse "$2 must not be empty."
+  export "$1=${!1}"
+  [[ ${!mark} ]] || remember __sg_secrets "export $1=$(printf %q "${!1}"); $mark=1"
+}
+
+end_section() {
+  sg_text=${sg_text%$'\n'}
+  case $sg_section in
+    values) sg_head=$sg_text ;;
+    code) sg_code=$sg_text ;;
+    code\ on\ *) sg_remote=$sg_text sg_code='. "$__sg_home/host.bash"; __sg_on_host' ;;
+    file\ *)
+      local file=$sg_home/files/${sg_section#file }
+      mkdir -p "${file%/*}" && printf %s "$sg_text" >"$file" || refuse "Could not write $file."
+      ;;
+  esac
+  sg_text=
+}
+
+read_order() {
+  local order line sum escaped
+  order=$(cat <&3; echo .)
+  order=${order%.}
+  sum=$(printf %s "$order" | cksum)
+  [[ ${sum%%[!0-9]*} == "$sg_sum" ]] || refuse 'The text was changed on its way here. Copy and paste it again.'
+  while IFS= read -r line; do
+    if [[ $line == '#### '* ]]; then
+      end_section
+      sg_section=${line#'#### '} escaped=
+      [[ $line == *' (escaped)' ]] && sg_section=${sg_section% *} escaped=1
+    elif [[ -z $escaped ]]; then sg_text+=$line$'\n'
+    elif [[ $line == *'\c' ]]; then printf -v line %b "${line%??}" && sg_text+=$line
+    else printf -v line '%b\n' "$line" && sg_text+=$line
+    fi
+  done <<<"$order#### end"
+}
+
+start_cell() {
+  "$BASH" --noprofile --norc -c '. "$1"; '"$(<"$sg_home/run")" cell "$sg_home/cell.bash" 3>&- 5>&- 6>&- 7>&- 8>&- 9>&- 4< <(
+    exec 5>&- 7>&-
+    printf '__sg_%s=%q\n' home "$sg_home" code "$sg_code" lang "$sg_lang" folder "$sg_folder" \
+      load "$sg_base"$'\n'"$sg_given" lax "$sg_lax" directory "$sg_directory"
+    [[ -z $sg_host ]] || printf '__sg_%s=%q\n' where "$sg_host" remote "$sg_remote" sends "$sg_sends" gives "$sg_gives" \
+      secrets "$sg_secrets" read "$sg_read" mark "$sg_mark"
+  )
+}
+
+# Nothing is killed when the time is up: the reader is told, and the receipt says so.
+await_dump() {
+  local dump
+  trap '' INT
+  if ! IFS= read -r -d '' ${1:+-t "$1"} dump <&8; then
+    printf '\n[stepgate] The time is up, so this has failed. Ctrl-C stops it.\n' >&2
+    echo 'sg_flags+=" late"'
+    IFS= read -r -d '' dump <&8
+    dump=
+  fi
+  printf %s "$dump"
+}
+
+shown() { if [[ $sg_capture && " $sg_secrets " == *" $sg_capture "* ]]; then cat >&7; else tee -a "$@" /dev/fd/7 >&2; fi; }
+
+# Its second argument is as `printf %q` wrote it on the host, and is read here without being run.
+learn_from_host() {
+  local value
+  [[ " $sg_secrets " == *" $1 "* ]] || return
+  if [[ $2 == \$\'*\' ]]; then value=${2:2:${#2}-3} && printf -v value -- "${value//%/%%}"; else read value <<<"$2"; fi
+  learn "$value"
+}
+
+# Takes the host's secrets and end marks out of the output, and fails where the host did not say that the cell had ended.
+settle_remote() {
+  local each text before note mark=$'\e'"]7771;$sg_mark;" secret=$'\e'"]7772;$sg_mark;"
+  for each in sg_out sg_err sg_both; do
+    text=${!each}
+    while [[ $text == *"$secret"* ]]; do
+      before=${text%%"$secret"*} text=${text:${#before}+${#secret}} note=${text%%$'\a'*} text=$before${text#*$'\a'}
+      learn_from_host "${note%%=*}" "${note#*=}"
+    done
+    while [[ $text == *"$mark"* ]]; do
+      before=${text%%"$mark"*} text=${text:${#before}} text=${text#*$'\a'} text=$before${text#$'\n'}
+    done
+    printf -v "$each" %s "$(printf %s "$text")"
+  done
+  [[ $sg_flags == *interrupted* ]] && sg_interrupted=1
+  [[ $sg_flags == *ended* && $sg_flags != *finished* ]] && sg_flags+=' vanished'
+  [[ $sg_flags == *ended* ]] || [[ $sg_flags == *lost* && $sg_kind == action && $sg_exit != any && -z $sg_read ]]
+}
+
+try() {
+  local began=$SECONDS err=$sg_home/err both=$sg_home/both is_broken= word
+  sg_mark=$$$RANDOM$RANDOM$RANDOM
+  sg_out= sg_err= sg_both= sg_unread= sg_flags= sg_snapshot= sg_dumped= sg_moved= sg_left=()
+  exec 9< <(await_dump "$1")
+  case $sg_read in
+    stdout) sg_out=$({ start_cell | shown; exit "${PIPESTATUS[0]}"; } 7>&1) ;;
+    merged) sg_out=$({ start_cell 2>&1 | shown; exit "${PIPESTATUS[0]}"; } 7>&1) ;;
+    apart)
+      : >"$err" >"$both"
+      sg_out=$({
+        { start_cell 2>&1 >&6 | tee -a "$err" "$both" >&2; exit "${PIPESTATUS[0]}"; } 6>&1 | shown "$both"
+        exit "${PIPESTATUS[0]}"
+      } 7>&1)
+      ;;
+    *) start_cell ;;
+  esac
+  sg_status=$? sg_ended=$SECONDS
+  printf '\0' >&8
+  eval "$(cat <&9)"
+  [[ $sg_read == apart ]] && sg_err=$(<"$err") sg_both=$(<"$both") && rm -f "$err" "$both"
+  [[ -z $sg_host ]] || settle_remote || is_broken=1
+  sg_kept=$sg_out
+  while [[ $sg_kept == *[$'\r\n'] ]]; do sg_kept=${sg_kept%?}; done
+  [[ $sg_capture ]] && sg_left+=("$sg_capture" -x "$sg_kept")
+  learn_secrets
+  [[ $sg_dumped ]] || sg_flags+=' vanished'
+  [[ $sg_interrupted ]] && sg_flags+=' interrupted'
+  # A cell that never said what its secrets are cannot have them taken out of its output.
+  [[ $sg_secrets && -z $sg_dumped ]] && sg_out= sg_err= sg_both= sg_unread= sg_flags+=' withheld'
+  [[ $sg_exit == any || ,$sg_exit, == *,$sg_status,* ]] && [[ $sg_flags != *late* && -z $sg_interrupted$is_broken ]]
+  sg_failed=$? sg_began=$began sg_awaiting=
+  for word in $sg_awaits; do grep -qwF -e "$word" <<<"$sg_out"$'\n'"$sg_err" || sg_awaiting=1; done
+  mask sg_out sg_err sg_both sg_unread && sg_flags+=' masked'
+}
+
+# Only the page can judge output, so this goes by exit codes and awaited words, and keeps every try since the last failure.
+poll() {
+  local since limit
+  SECONDS=0
+  while :; do
+    limit=$sg_timeout
+    [[ $sg_within ]] && ((${limit:-sg_within} >= sg_within - SECONDS)) && limit=$((sg_within - SECONDS))
+    [[ $limit ]] && ((limit < 1)) && limit=1
+    try "$limit"
+    [[ $sg_failed$sg_awaiting == 0 && $since ]] || { sg_fields=() since= && unset "${!sg_sent_@}"; }
+    add_try
+    if [[ $sg_failed$sg_awaiting == 0 ]]; then
+      since=${since:-$sg_ended}
+      [[ -z $sg_stable ]] || ((sg_began - since > sg_stable)) && return
+    fi
+    [[ $sg_within && -z $sg_interrupted ]] && sleep "$sg_every" && ((SECONDS < sg_within)) || return
+    echo '[stepgate] Trying again.'
+  done
+}
+
+# A failed cell passes on what it was given, and no more.
+pass_on() {
+  local at name exports=()
+  if ((sg_failed)) || [[ -z $sg_dumped ]]; then sg_snapshot=$sg_base$'\n'$sg_given sg_cwd=; fi
+  if ((sg_failed == 0)) && [[ $sg_capture ]]; then
+    sg_snapshot+=$'\n'"builtin unset -v $sg_capture; export $sg_capture=$(printf %q "$sg_kept")"
+    echo "[stepgate] The output is kept as $sg_capture."
+  fi
+  # On disk it outlasts this shell, but only a run with no secret may leave it there.
+  if [[ $sg_secrets ]]; then
+    remember __sg_memory "sg_after_$sg_id=$(printf %q "$sg_snapshot")"
+  else
+    printf '%s\n' "$sg_snapshot" >"$sg_home/after-$sg_id"
+  fi
+  [[ $sg_beside || $sg_failed != 0 ]] && return
+  for ((at = 0; at < ${#sg_left[@]}; at += 3)); do
+    name=${sg_left[at]}
+    [[ ${sg_left[at + 1]} == -x && ${#sg_left[at + 2]} -le 30000 && " $sg_secrets " != *" $name "* ]] && exports+=("$name" "${sg_left[at + 2]}")
+  done
+  if [[ $sg_judged || ($sg_capture && $sg_kept != *[![:space:]]*) ]]; then
+    back __sg_held= "held $(printf '%q ' "$sg_id" "$sg_cwd" "${exports[@]}")"$'\n'
+  else
+    hand_back "$sg_cwd" "${exports[@]}"
+  fi
+}
+
+eval "$(cat <&4)"
+read_order
+if "$BASH" -ec '[[ a == b ]]; :' || "$BASH" -ec '((0)); :'; then
+  refuse "Bash $BASH_VERSION goes on after a false [[ ]] or (( )). Install a newer one (on macOS: brew install bash), and paste the first block again."
+fi
+eval "$sg_head"
+rm -f "$sg_home/dump"
+mkfifo "$sg_home/dump" && exec 8<>"$sg_home/dump" && echo >>"$sg_home/ran-$sg_id" || refuse "Could not write in $sg_home."
+trap 'sg_interrupted=1' INT QUIT
+printf '\n[stepgate %s begins]\n' "$sg_id"
+[[ $sg_code == *extglob* ]] && sg_extglob=-O || sg_extglob=+O
+[[ $sg_lang == sh ]] && sg_complaint=$(LC_ALL=C "$BASH" --noprofile --norc $sg_extglob extglob -n -c "$sg_code" cell 2>&1)
+if [[ $sg_complaint ]]; then
+  printf '%s\n' "$sg_complaint"
+  sg_status=2 sg_fields=(complaint '' "$sg_complaint" try '' 2)
+else
+  poll
+  pass_on
+fi
+print_receipt
+printf %s "$sg_back" >&5

@@ -1,0 +1,21 @@
+import type { OpenChanges } from '../run/values.ts'
+import { quote } from './quote.ts'
+
+/** Bash keeps these variables itself, or they are shell options by another name. Bash and JavaScript both read this. */
+export const NOT_CARRIED =
+  '^(__sg_.*|BASH(_([^E].*|E[^N].*)|PID|OPTS)?|_|S?RANDOM|SECONDS|EPOCH(SECONDS|REALTIME)|LINENO|PIPESTATUS|FUNCNAME|PWD|SHLVL|DIRSTACK|GROUPS|HISTCMD|SHELLOPTS|OPTIND|POSIXLY_CORRECT|LINES|COLUMNS)$'
+
+/** The commands that give a fresh bash this state. */
+export function loadScript({ variables, functions, cwd, umask }: OpenChanges): string {
+  const lines = [cwd ? `__sg_enter ${quote(cwd)}` : '', umask ? `builtin umask ${quote(umask)}` : '']
+  for (const [name, variable] of variables) {
+    if (!variable) lines.push(`builtin unset -v ${name}`)
+    else if ('declaration' in variable) lines.push(`builtin unset -v ${name}`, `builtin ${variable.declaration}`)
+    else lines.push(`builtin declare ${variable.exported ? '-x' : '+x'} ${name}=${quote(variable.value)}`)
+  }
+  for (const [name, definition] of functions) {
+    lines.push(definition ? definition.text : `builtin unset -f ${quote(name)}`)
+    if (definition?.exported) lines.push(`builtin export -f ${quote(name)}`)
+  }
+  return lines.filter(Boolean).join('\n')
+}
