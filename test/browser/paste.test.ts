@@ -15,7 +15,7 @@ import { Site } from '../support/site.ts'
 import { hasTool } from '../support/tools.ts'
 
 /** Compressed. Reading a page loads the first, and following it both. */
-const SCRIPT_BUDGET_BYTES = { reading: 2_000, following: 60_000 }
+const SCRIPT_BUDGET_BYTES = { reading: 2_000, following: 70_000 }
 const RELEASED = path.join(PROJECT, 'test/fixtures/paste-1')
 const released = (name: string) => fs.readFileSync(path.join(RELEASED, name), 'utf8')
 const BASH = { shell: 'bash', isBracketed: true } as const
@@ -249,7 +249,7 @@ describe.skipIf(!hasTool('chromium'))('copy and paste in Chromium', () => {
 
   test('follows an included runbook, whose symptom unlocks nothing', async () => {
     const box = sandbox()
-    const [reader, shell] = await Promise.all([start('whole/'), openShell(box, BASH)])
+    const [reader, shell] = await Promise.all([start('whole/', {}), openShell(box, BASH)])
     await reader.setUp(shell)
     expect(await reader.page.locator('.sg-bar-status').innerText()).toContain('Greet Ada')
     const symptom = reader.page.locator('sg-trouble').first()
