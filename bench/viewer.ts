@@ -1,8 +1,7 @@
 import { once } from 'node:events'
 import type { WebSocket } from 'ws'
-import { decodeOutput } from '../src/run/frames.ts'
-import type { RunEvent } from '../src/run/events.ts'
-import type { Request, RunnerMessage } from '../src/run/wire.ts'
+import { decodeOutput, type Request, type RunnerMessage } from '../src/run/protocol/messages.ts'
+import type { RunEvent } from '../src/run/state/events.ts'
 import type { Server } from '../test/support/serve.ts'
 
 /** Follows a run over the server's WebSocket as a page does, but draws nothing. */

@@ -3,7 +3,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { expect, test } from 'vitest'
 import { parseRunbook } from '../src/runbook/parse.ts'
-import { nodesOf, readMarkdown } from '../src/runbook/tree.ts'
+import { nodesOf, readMarkdown } from '../src/runbook/syntax/tree.ts'
 import { sh, step } from './support/runbook.ts'
 import { PROJECT, sandbox } from './support/sandbox.ts'
 

@@ -9,7 +9,7 @@ const SOURCES = {
   cli: ['server', 'src', 'package.json'],
   browser: ['src'],
   site: ['server', 'src'],
-  app: ['src/site/app', 'src/site/branches.ts', 'src/site/styles'],
+  app: ['src/site/app', 'src/site/contract/sidebar.ts', 'src/site/styles'],
 }
 
 /** @typedef {keyof typeof SOURCES} Part */

@@ -60,7 +60,7 @@ function withoutRoutes({ name, hooks }) {
 /** The script policy allows the inline scripts of an empty page, and so none that a runbook could bring. */
 async function hashInlineScripts() {
   const { handler } = await import(pathToFileURL(path.join(outDir, 'server/entry.mjs')).href)
-  /** @type {import('../../src/site/app/frame.ts').Frame} */
+  /** @type {import('../../src/site/contract/frame.ts').Frame} */
   const frame = { title: 'Empty', html: '', headings: [], sidebar: { branches: [], current: '/' } }
   const server = http.createServer((request, response) => handler(request, response, undefined, { frame }))
   await once(server.listen(0, '127.0.0.1'), 'listening')

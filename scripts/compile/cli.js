@@ -39,9 +39,10 @@ await build({
   ...common,
   entryPoints: {
     main: 'server/cli/main.ts',
+    api: 'server/api/index.ts',
     quick: 'server/cli/quick.ts',
     runner: 'server/runner/quick.ts',
-    'zx-cell': 'server/cells/zx-cell.ts',
+    'zx-cell': 'server/cells/zx/zx-cell.ts',
   },
   outdir,
   splitting: true,
@@ -76,7 +77,7 @@ await buildFunction('quick', {
   entryPoints: ['server/cli/main.ts'],
   external: ['node-pty', './serve.ts', './build.ts', './lint.ts'],
 })
-await buildFunction('runner', { entryPoints: ['server/runner/process.ts'], external: ['node-pty'] })
+await buildFunction('runner', { entryPoints: ['server/runner/connection/process.ts'], external: ['node-pty'] })
 
 /**
  * zx carries a `fetch` for Nodes that have none. It is never called here, but it would load all of Node's HTTP.

@@ -1,14 +1,14 @@
 import fs from 'node:fs'
 import path from 'node:path'
-import type { Cell } from '../../src/runbook/plan.ts'
-import { Execution, type Task } from './execution.ts'
-import type { Language } from './language.ts'
-import { type ProcessRow, readProcessTable, sessionName } from './process-table.ts'
-import { sessionMembers } from './process-tree.ts'
-import { shell } from './shell.ts'
-import { signalAll } from './stopping.ts'
-import { type Size, Terminal } from './terminal.ts'
-import { zx } from './zx.ts'
+import type { Cell } from '../../src/plan/plan.ts'
+import { Execution, type Task } from './execution/execution.ts'
+import type { Language } from './execution/language.ts'
+import { type ProcessRow, readProcessTable, sessionName } from '../processes/table.ts'
+import { sessionMembers } from '../processes/process-tree.ts'
+import { shell } from './shell/language.ts'
+import { signalAll } from '../processes/stopping.ts'
+import { type Size, Terminal } from './terminal/terminal.ts'
+import { zx } from './zx/language.ts'
 
 const LANGUAGES: Record<Cell['lang'], Language> = { sh: shell, zx }
 

@@ -1,20 +1,20 @@
 // The command line. Each command is imported only when it is called, so that none pays for another's start-up.
-import '../runner/time-limit.ts'
+import '../system/time-limit.ts'
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander'
 import manifest from '../../package.json' with { type: 'json' }
 import { printable } from '../../src/report/printable.ts'
 import { REPORT_FORMATS, type ReportFormat } from '../../src/report/record.ts'
 import { WAYS_ON } from '../../src/report/ways-on.ts'
-import { Refusal } from '../refusal.ts'
-import type { AbortFlags } from './abort.ts'
-import type { BuildFlags } from './build.ts'
-import { Cancelled, EXIT } from './exit.ts'
-import type { RunFlags } from './flags.ts'
-import type { InitFlags } from './init.ts'
-import type { LintFlags } from './lint.ts'
-import type { ResumeFlags } from './resume.ts'
-import type { ServeFlags } from './serve.ts'
-import type { UnlockFlags } from './unlock.ts'
+import { Refusal } from '../system/refusal.ts'
+import type { AbortFlags } from './commands/abort.ts'
+import type { BuildFlags } from './commands/build.ts'
+import { Cancelled, EXIT } from './terminal/exit.ts'
+import type { RunFlags } from './session/flags.ts'
+import type { InitFlags } from './commands/init.ts'
+import type { LintFlags } from './commands/lint.ts'
+import type { ResumeFlags } from './commands/resume.ts'
+import type { ServeFlags } from './commands/serve.ts'
+import type { UnlockFlags } from './commands/unlock.ts'
 
 const WAY_FLAGS = ['rerun', 'recheck', 'override', 'from', 'trouble']
 
@@ -81,12 +81,12 @@ program
   .option('--no-open', 'do not open a browser')
   .option('--rehearse', 'run only against stand-ins, and let a trainee pick the fault')
   .addOption(new Option('--or-rehearse <folder>', 'for `npm start`: what to rehearse if no path is given').hideHelp())
-  .action(async (path: string | undefined, flags: ServeFlags) => (await import('./serve.ts')).serve(path, flags))
+  .action(async (path: string | undefined, flags: ServeFlags) => (await import('./commands/serve.ts')).serve(path, flags))
 
 withRunOptions(program.command('run'))
   .description('run a runbook in the terminal or in CI')
   .argument('<file>', 'the runbook')
-  .action(async (file: string, flags: RunFlags) => finish(await (await import('./run.ts')).run(file, flags)))
+  .action(async (file: string, flags: RunFlags) => finish(await (await import('./commands/run.ts')).run(file, flags)))
 
 withRunOptions(program.command('resume'))
   .description('go on with a run, under the text that it started with')
@@ -101,7 +101,7 @@ withRunOptions(program.command('resume'))
   .optionsGroup('When the lock stands in the way:')
   .option('--without-lock <reason>', WAYS_ON.waive.meaning)
   .addOption(new Option('--retake-lock <reason>', WAYS_ON.retake.meaning).conflicts('withoutLock'))
-  .action(async (id: string, flags: ResumeFlags) => finish(await (await import('./resume.ts')).resume(id, flags)))
+  .action(async (id: string, flags: ResumeFlags) => finish(await (await import('./commands/resume.ts')).resume(id, flags)))
 
 program
   .command('rehearse')
@@ -109,7 +109,7 @@ program
   .argument('[path]', 'a runbook, or a folder of them', '.')
   .option('--only <name>', 'one fault or variant, or "plain"')
   .action(async (path: string, flags: { only?: string }) =>
-    finish(await (await import('./rehearse.ts')).rehearse(path, flags)),
+    finish(await (await import('./commands/rehearse.ts')).rehearse(path, flags)),
   )
 
 program
@@ -126,7 +126,7 @@ program
   .option('--cwd <dir>', 'roll back here, where the working folder has gone')
   .option('--past-irreversible <reason>', 'also roll back the steps before an irreversible one, on record')
   .option('--json', 'print the result as JSON on stdout, and all else on stderr')
-  .action(async (id: string, flags: AbortFlags) => finish(await (await import('./abort.ts')).abort(id, flags)))
+  .action(async (id: string, flags: AbortFlags) => finish(await (await import('./commands/abort.ts')).abort(id, flags)))
 
 program
   .command('unlock')
@@ -134,7 +134,7 @@ program
   .argument('<name>', "the lock's name")
   .option('--reason <text>', 'why; without it, the holder is only shown')
   .option('--run <id>', 'only if this run is the holder')
-  .action(async (name: string, flags: UnlockFlags) => finish(await (await import('./unlock.ts')).unlock(name, flags)))
+  .action(async (name: string, flags: UnlockFlags) => finish(await (await import('./commands/unlock.ts')).unlock(name, flags)))
 
 program
   .command('signal')
@@ -143,14 +143,14 @@ program
   .argument('[pid]', 'the process')
   .option('--signal <name>', 'KILL, TERM or INT. Some programs exit 0 on the last two', 'KILL')
   .action(async (id: string, pid: string | undefined, flags: { signal: string }) =>
-    finish(await (await import('./signal.ts')).signal(id, pid, flags)),
+    finish(await (await import('./commands/signal.ts')).signal(id, pid, flags)),
   )
 
 program
   .command('runs')
   .description('list runs, newest first')
   .option('--json', 'print them as JSON')
-  .action(async (flags: { json?: boolean }) => finish((await import('./runs.ts')).runs(flags)))
+  .action(async (flags: { json?: boolean }) => finish((await import('./commands/runs.ts')).runs(flags)))
 
 program
   .command('report')
@@ -159,7 +159,7 @@ program
   .addOption(new Option('--format <format>', 'the kind of file').choices(REPORT_FORMATS).default('md'))
   .action(async (id: string, { format }: { format: ReportFormat }) => {
     const { renderReport } = await import('../../src/report/report.ts')
-    process.stdout.write(renderReport((await import('../store/record.ts')).readRecord(id), format))
+    process.stdout.write(renderReport((await import('../api/stored.ts')).readRun(id), format))
     await finish(EXIT.done)
   })
 
@@ -168,14 +168,14 @@ program
   .description('remove old runs that are over, with their output and files')
   .requiredOption('--older-than <days>', 'such as 90d')
   .option('--dry-run', 'only list them')
-  .action(async (flags: { olderThan: string; dryRun?: boolean }) => finish((await import('./prune.ts')).prune(flags)))
+  .action(async (flags: { olderThan: string; dryRun?: boolean }) => finish((await import('./commands/prune.ts')).prune(flags)))
 
 program
   .command('plan')
   .description("list a runbook's inputs and steps, and run nothing")
   .argument('<file>', 'the runbook')
   .option('--json', 'print them as JSON')
-  .action(async (file: string, flags: { json?: boolean }) => finish((await import('./plan.ts')).plan(file, flags)))
+  .action(async (file: string, flags: { json?: boolean }) => finish((await import('./commands/plan.ts')).plan(file, flags)))
 
 program
   .command('init')
@@ -183,7 +183,7 @@ program
   .argument('[dir]', 'where to write it', '.')
   .option('--from <name>', 'copy this runbook of the library instead, with the files that it needs')
   .addOption(new Option('--schema', 'write the JSON Schema of the front matter instead, for editors').conflicts('from'))
-  .action(async (dir: string, flags: InitFlags) => finish((await import('./init.ts')).init(dir, flags)))
+  .action(async (dir: string, flags: InitFlags) => finish((await import('./commands/init.ts')).init(dir, flags)))
 
 program
   .command('lint')
@@ -193,7 +193,7 @@ program
   .addOption(new Option('--format <format>', 'how to print them').choices(['text', 'json', 'github']).default('text'))
   .addOption(new Option('--json', 'the same as --format json').implies({ format: 'json' }))
   .option('--no-shellcheck', 'do not use shellcheck, even where it is installed')
-  .action(async (paths: string[], flags: LintFlags) => finish((await import('./lint.ts')).lint(paths, flags)))
+  .action(async (paths: string[], flags: LintFlags) => finish((await import('./commands/lint.ts')).lint(paths, flags)))
 
 program
   .command('build')
@@ -202,7 +202,7 @@ program
   .requiredOption('--out <dir>', 'a new or empty folder, or one that an earlier build made')
   .option('--base <path>', 'the path that the site will be served at', basePath, '/')
   .option('--title <text>', "the site's name", 'Runbooks')
-  .action(async (path: string, flags: BuildFlags) => finish(await (await import('./build.ts')).build(path, flags)))
+  .action(async (path: string, flags: BuildFlags) => finish(await (await import('./commands/build.ts')).build(path, flags)))
 
 // A reader that has gone, such as `head`, is no reason to abandon a cell.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined)

@@ -1,6 +1,6 @@
 import { createHash, randomBytes, timingSafeEqual } from 'node:crypto'
 import type { IncomingMessage } from 'node:http'
-import { API_PREFIX, TOKEN_HEADER, TOKEN_PROTOCOL_PREFIX } from '../../src/site/api.ts'
+import { API_PREFIX, TOKEN_HEADER, TOKEN_PROTOCOL_PREFIX } from '../../src/site/contract/routes.ts'
 
 /** 256 bits: the token is all that stands between another user of this machine and a shell. */
 const TOKEN_BYTES = 32

@@ -2,8 +2,8 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { WATCH_MS } from '../../src/site/api.ts'
-import type { Documents } from './documents.ts'
+import { WATCH_MS } from '../../src/site/contract/routes.ts'
+import type { Documents } from '../documents/documents.ts'
 import { currentVersion } from './frames.ts'
 import { realPathOf } from './history.ts'
 

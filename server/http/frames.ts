@@ -1,11 +1,11 @@
 import { h } from 'hastscript'
-import { HISTORY_PAGE } from '../../src/site/api.ts'
-import type { Frame } from '../../src/site/app/frame.ts'
-import { toHtml } from '../../src/site/article/render.ts'
-import { nestByFolder } from '../../src/site/branches.ts'
-import { factsOf, libraryHtml, type Listed, warningsHtml } from '../../src/site/listings.ts'
-import { type Documents, versionOf } from './documents.ts'
-import { addressOf } from './folder.ts'
+import { HISTORY_PAGE } from '../../src/site/contract/routes.ts'
+import type { Frame } from '../../src/site/contract/frame.ts'
+import { inRunbookElement, toHtml } from '../../src/site/article/render.ts'
+import { nestByFolder } from '../../src/site/contract/sidebar.ts'
+import { factsOf, libraryHtml, warningsHtml, type Listed } from '../../src/site/article/listings.ts'
+import { versionOf, type Documents } from '../documents/documents.ts'
+import { addressOf } from '../documents/folder.ts'
 
 /** The list of a larger folder has titles alone, since counting steps means parsing every page. */
 const MOST_PAGES_COUNTED = 40
@@ -23,7 +23,7 @@ export async function frameOf(documents: Documents, page: string): Promise<Frame
 
   if (!file) {
     if (page !== '/') return undefined
-    return { title: 'Runbooks', sidebar, headings: [], html: host(page, libraryVersion(listed), libraryHtml(listed)) }
+    return { title: 'Runbooks', sidebar, headings: [], html: inRunbookElement(libraryHtml(listed), page, libraryVersion(listed)) }
   }
   const document = documents.read(file)
   const { html, headings } = await documents.articleOf(document)
@@ -38,7 +38,7 @@ export async function frameOf(documents: Documents, page: string): Promise<Frame
     description,
     sidebar,
     headings: mayRun ? [] : headings,
-    html: opening + host(page, document.version, html, mayRun),
+    html: opening + inRunbookElement(html, page, document.version, mayRun),
   }
 }
 
@@ -63,10 +63,4 @@ function listPages(documents: Documents, isCounted: boolean): (Listed & { page: 
 
 function libraryVersion(listed: Listed[]): string {
   return versionOf(JSON.stringify(listed))
-}
-
-function host(page: string, version: string, article: string, mayRun = false): string {
-  const end = '</sg-runbook>'
-  const empty = toHtml([h('sg-runbook', { dataPage: page, dataVersion: version, dataMayRun: mayRun ? '' : undefined })])
-  return empty.slice(0, -end.length) + article + end
 }

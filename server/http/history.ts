@@ -1,19 +1,18 @@
 import fs from 'node:fs'
-import { debtsOf, describeDebt } from '../../src/run/debts.ts'
-import { currentSlots } from '../../src/run/frontier.ts'
-import { describeLockTrouble } from '../../src/run/lock.ts'
-import type { RunState } from '../../src/run/state.ts'
-import { isFinished, runStatus, slotsOf, titleOf } from '../../src/run/status.ts'
 import { describeRehearsal } from '../../src/report/summary.ts'
-import type { Api, ListedRun } from '../../src/site/api.ts'
+import { debtsOf, describeDebt } from '../../src/run/actions/debts.ts'
+import { describeLockTrouble } from '../../src/run/progress/lock.ts'
+import { currentSlots, isFinished, runStatus, slotsOf, titleOf } from '../../src/run/progress/status.ts'
+import type { RunState } from '../../src/run/state/state.ts'
+import type { Api, ListedRun } from '../../src/site/contract/routes.ts'
+import { addressOf, type Folder } from '../documents/folder.ts'
 import { runsFolder } from '../store/home.ts'
-import { listRuns } from '../store/runs.ts'
-import { addressOf, type Folder } from './folder.ts'
-import type { Stance } from './stance.ts'
+import { loadRuns } from '../store/runs.ts'
+import type { Stance } from './mode.ts'
 
 export function historyOf(folder: Folder, { rehearses }: Stance): Api['history']['reply'] {
   const pages = new Map([...folder.scan()].map(([page, file]) => [realPathOf(file), addressOf(page)]))
-  const { runs, damaged } = listRuns()
+  const { runs, damaged } = loadRuns()
   const shown = runs.filter(({ created }) => created.rehearsal || !rehearses)
   return { runs: shown.map((state) => listed(state, pages.get(realPathOf(state.created.source.path)))), damaged }
 }

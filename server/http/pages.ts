@@ -1,27 +1,19 @@
+import { lookup } from 'mrmime'
 import fs from 'node:fs'
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import path from 'node:path'
 import { pathToFileURL } from 'node:url'
-import type { Frame } from '../../src/site/app/frame.ts'
-import type { Documents } from './documents.ts'
-import { addressOf, decodeAddress } from './folder.ts'
+import { decodeAddress } from '../../src/plan/paths.ts'
+import type { Frame } from '../../src/site/contract/frame.ts'
+import type { Documents } from '../documents/documents.ts'
+import { addressOf } from '../documents/folder.ts'
 import { frameOf } from './frames.ts'
 import { sendText } from './reply.ts'
-import type { Stance } from './stance.ts'
+import type { Stance } from './mode.ts'
 
 type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<void>
 type App = (request: IncomingMessage, response: ServerResponse, next: undefined, locals: { frame: Frame }) => unknown
 
-const IMAGE_TYPES = new Map([
-  ['.png', 'image/png'],
-  ['.jpg', 'image/jpeg'],
-  ['.jpeg', 'image/jpeg'],
-  ['.gif', 'image/gif'],
-  ['.webp', 'image/webp'],
-  ['.avif', 'image/avif'],
-  ['.svg', 'image/svg+xml'],
-])
-const ASSET_TYPES = new Map([...IMAGE_TYPES, ['.js', 'text/javascript'], ['.css', 'text/css']])
 const NAMED_BY_CONTENT = /^\/_astro\/|-[A-Z\d]{8}\.js$/
 
 /** Answers for pages, the images that they name and our own compiled assets, and for no other file. */
@@ -42,8 +34,8 @@ export async function pageHandler(documents: Documents, stance: Stance, compiled
     if (asset) return void response.writeHead(200, { 'content-type': asset.type }).end(asset.bytes)
 
     const image = documents.images.get(wanted)
-    const type = image && IMAGE_TYPES.get(path.extname(image).toLowerCase())
-    if (type && documents.folder.holds(image)) {
+    const type = lookup(image ?? '')
+    if (image && type?.startsWith('image/') && documents.folder.holds(image)) {
       // An SVG that is opened by itself is a document, and could hold a script.
       const headers = {
         'content-type': type,
@@ -63,7 +55,7 @@ export async function pageHandler(documents: Documents, stance: Stance, compiled
 
 function assetsIn(folder: string, prefix: string): [string, { type: string; bytes: Buffer }][] {
   return fs.readdirSync(folder, { recursive: true, encoding: 'utf8' }).flatMap((name) => {
-    const type = ASSET_TYPES.get(path.extname(name))
+    const type = lookup(name)
     return type ? [[prefix + name, { type, bytes: fs.readFileSync(path.join(folder, name)) }]] : []
   })
 }

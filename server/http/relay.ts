@@ -1,8 +1,9 @@
 import type { WebSocket } from 'ws'
-import { connectRunner } from '../runner/connect.ts'
-import { SOCKET_REFUSED } from '../../src/site/api.ts'
-import { sweepAfter } from '../small-heap.ts'
-import type { Stance } from './stance.ts'
+import { errorMessage } from '../../src/plan/wording.ts'
+import { SOCKET_REFUSED } from '../../src/site/contract/routes.ts'
+import { connectRunner } from '../runner/connection/connect.ts'
+import { sweepAfter } from '../startup/small-heap.ts'
+import type { Stance } from './mode.ts'
 
 /** The runner holds output back from a page that does not acknowledge it, so only a stuck peer comes near this. */
 const MAX_BUFFERED_BYTES = 64 * 1024 * 1024
@@ -18,7 +19,7 @@ export async function relay(page: WebSocket, run: string, stance: Stance): Promi
     runner = await connectRunner(stance.admit(run), 'page')
   } catch (error) {
     page.resume()
-    const reason = Buffer.from(error instanceof Error ? error.message : String(error))
+    const reason = Buffer.from(errorMessage(error))
     return page.close(SOCKET_REFUSED, reason.subarray(0, MAX_REASON_BYTES).toString())
   }
   runner.on('error', () => runner.terminate())

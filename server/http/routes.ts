@@ -1,22 +1,26 @@
+import type { IncomingMessage, ServerResponse } from 'node:http'
+import { json } from 'node:stream/consumers'
 import { z } from 'zod'
+import { errorMessage } from '../../src/plan/wording.ts'
 import { REPORT_FORMATS } from '../../src/report/record.ts'
 import { renderReport } from '../../src/report/report.ts'
-import type { RunState } from '../../src/run/state.ts'
-import { isFinished } from '../../src/run/status.ts'
-import { errorMessage } from '../../src/runbook/wording.ts'
-import type { Api, Route } from '../../src/site/api.ts'
-import { lookAtLock, unlock } from '../locks/unlock.ts'
-import { Refusal } from '../refusal.ts'
-import { createRun } from '../runner/create.ts'
-import { requestOnce } from '../runner/link.ts'
+import { MAX_MESSAGE_BYTES } from '../../src/run/protocol/messages.ts'
+import type { RunState } from '../../src/run/state/state.ts'
+import { isFinished } from '../../src/run/progress/status.ts'
+import { API_PREFIX, type Api, type Route } from '../../src/site/contract/routes.ts'
+import { readRun } from '../api/stored.ts'
+import type { Documents } from '../documents/documents.ts'
+import { requestOnce } from '../runner/connection/link.ts'
+import { lookAtLock, unlock } from '../runner/connection/unlock.ts'
+import { createRun } from '../runner/start/create.ts'
 import { filesFolder } from '../store/home.ts'
-import { readRecord } from '../store/record.ts'
 import { readRecording } from '../store/recording.ts'
-import { listRuns, loadRun } from '../store/runs.ts'
-import type { Documents } from './documents.ts'
+import { loadRun, loadRuns } from '../store/runs.ts'
+import { Refusal } from '../system/refusal.ts'
 import { nextVersion } from './edits.ts'
 import { historyOf, realPathOf, runsStamp } from './history.ts'
-import { inputsOfRehearsal, type Stance } from './stance.ts'
+import { inputsOfRehearsal, type Stance } from './mode.ts'
+import { sendText } from './reply.ts'
 
 type Answer<Name extends Route> = Api[Name]['reply'] | Promise<Api[Name]['reply']>
 export type Routes = { [Name in Route]: (body: unknown) => Answer<Name> }
@@ -112,7 +116,7 @@ export function routesFor(documents: Documents, stance: Stance): Routes {
     history: route({}, () => historyOf(documents.folder, stance)),
 
     report: route({ run: runId, format: z.enum(REPORT_FORMATS) }, ({ run, format }) => ({
-      text: renderReport(readRecord(stance.admit(run)), format),
+      text: renderReport(readRun(stance.admit(run)), format),
     })),
   }
 }
@@ -131,9 +135,24 @@ function route<Shape extends z.ZodRawShape, Reply>(
 
 /** A run of the other kind is never what a page opens on by itself, nor a reason not to start one. */
 function runsOf(file: string, { rehearses }: Stance): RunState[] {
-  return listRuns(({ rehearsal, source }) => Boolean(rehearsal) === rehearses && isSameFile(source.path, file)).runs
+  return loadRuns(({ rehearsal, source }) => Boolean(rehearsal) === rehearses && isSameFile(source.path, file)).runs
 }
 
 function isSameFile(one: string, other: string): boolean {
   return realPathOf(one) === realPathOf(other)
+}
+
+
+/** Answers a request that has passed the access check. */
+export async function answerApi(routes: Routes, request: IncomingMessage, response: ServerResponse): Promise<void> {
+  const name = request.url?.startsWith(API_PREFIX) ? request.url.slice(API_PREFIX.length) : ''
+  if (!Object.hasOwn(routes, name)) return sendText(response, 404, 'There is no such route.')
+  if (request.method !== 'POST') return sendText(response, 405, 'Expected POST.')
+  // Node reads no more than the declared length, and a missing one is NaN.
+  if (!(Number(request.headers['content-length']) <= MAX_MESSAGE_BYTES)) {
+    return sendText(response, 413, `Expected a Content-Length of at most ${MAX_MESSAGE_BYTES}.`)
+  }
+  const body = await json(request).catch(() => undefined)
+  const reply = await routes[name as Route](body)
+  response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(reply))
 }

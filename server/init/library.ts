@@ -2,8 +2,8 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { nearest } from '../../src/runbook/suggest.ts'
-import { Refusal } from '../refusal.ts'
+import { nearest } from '../../src/plan/suggest.ts'
+import { Refusal } from '../system/refusal.ts'
 import type { NewFile } from './write.ts'
 
 /** This code runs from dist/cli. */

@@ -1,6 +1,6 @@
 import fs from 'node:fs'
 import path from 'node:path'
-import { errorCode, Refusal } from '../refusal.ts'
+import { errorCode, Refusal } from '../system/refusal.ts'
 
 export interface NewFile {
   /** Its path in the folder. */

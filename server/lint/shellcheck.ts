@@ -2,10 +2,10 @@ import { spawnSync } from 'node:child_process'
 import fs from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
-import { placeInCell, type Book } from '../../src/lint/book.ts'
-import { bashErrorIn } from '../../src/lint/shell.ts'
-import type { Diagnostic } from '../../src/runbook/diagnostic.ts'
-import { errorCode, Refusal } from '../refusal.ts'
+import { placeInCell, type Book } from '../../src/lint/code/linted-file.ts'
+import { bashErrorIn } from '../../src/lint/code/shell.ts'
+import type { Diagnostic } from '../../src/runbook/source/diagnostic.ts'
+import { errorCode, Refusal } from '../system/refusal.ts'
 
 interface Comment {
   file: string

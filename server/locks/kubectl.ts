@@ -1,8 +1,8 @@
 // Calls the Kubernetes API through the operator's own kubectl, so that their way of signing in applies.
 import { execFile } from 'node:child_process'
 import path from 'node:path'
-import type { SharedPlace } from '../../src/run/events.ts'
-import { errorCode, Refusal } from '../refusal.ts'
+import type { SharedPlace } from '../../src/run/state/events.ts'
+import { errorCode, Refusal } from '../system/refusal.ts'
 
 const SETTING = 'STEPGATE_SHARED_LOCK'
 /** A call takes a tenth of a second, or a few with a sign-in plugin. Stop has to wait for one. */

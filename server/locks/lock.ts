@@ -1,4 +1,4 @@
-import type { Actor } from '../../src/run/events.ts'
+import type { Actor } from '../../src/run/state/events.ts'
 
 /** The record of a lock being taken away from a run. */
 export interface Unlocking {

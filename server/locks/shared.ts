@@ -1,5 +1,5 @@
-import type { SharedPlace } from '../../src/run/events.ts'
-import { describeLock } from '../../src/run/lock.ts'
+import type { SharedPlace } from '../../src/run/state/events.ts'
+import { describeLock } from '../../src/run/progress/lock.ts'
 import { ApiFailure, callApi } from './kubectl.ts'
 import { blankLease, freed, heldBy, holderOf, type Lease, unlockingsIn } from './lease.ts'
 import { type Claimant, type Lock, lossOf, type Obstacle, type Unlocking } from './lock.ts'

@@ -1,7 +1,8 @@
 import fs from 'node:fs'
 import path from 'node:path'
-import { addressOf, decodeAddress } from '../http/folder.ts'
-import type { Entry, Shelf } from './shelf.ts'
+import { resolveLink } from '../../src/plan/paths.ts'
+import { addressOf } from '../documents/folder.ts'
+import type { Entry, Shelf } from './published-folder.ts'
 
 /** Our own files' folder in the site. No page can be there, since names with an underscore are passed over. */
 export const OWN_FOLDER = '/_stepgate'
@@ -9,7 +10,6 @@ export const OWN_FOLDER = '/_stepgate'
 const IMAGE = /\.(png|jpe?g|gif|webp|avif)$/i
 /** A browser runs nothing in these. Any other linked file is published as text. */
 const PASSIVE = /\.(txt|csv|json|pdf|zip|tar|gz|tgz)$/i
-const INDEXES = ['index.mdx', 'index.md', 'README.md']
 
 export interface UrlStyle {
   base: string
@@ -42,25 +42,24 @@ export class Addresses {
   }
 
   linkTo(shelf: Shelf, from: Entry, address: string): string | undefined {
-    const { file, rest } = locate(from, address)
-    const candidates = [file, `${file}.mdx`, `${file}.md`, ...INDEXES.map((name) => path.join(file, name))]
+    const { file, candidates, rest } = resolveLink(from.file, address)
     const page = candidates.map((each) => this.#pages.get(each)).find(Boolean)
     if (page) return this.ofPage(page) + rest
     // A page that is not published is a draft, and its source must not go out in its place.
-    if (/\.mdx?$/i.test(file) || !mayPublish(shelf, file)) return this.#missing(from, 'link', address)
+    if (/\.mdx?$/i.test(file) || !shelf.folder.mayShow(file)) return this.#missing(from, 'link', address)
     return this.#take(shelf, 'file', file, IMAGE.test(file) || PASSIVE.test(file) ? '' : '.txt')
   }
 
   imageAt(shelf: Shelf, from: Entry, address: string): string | undefined {
-    const { file } = locate(from, address)
-    if (!mayPublish(shelf, file)) return this.#missing(from, 'image', address)
+    const { file } = resolveLink(from.file, address)
+    if (!shelf.folder.mayShow(file)) return this.#missing(from, 'image', address)
     // As a file of the site, an SVG could be opened by itself, and would then run its scripts.
     if (/\.svg$/i.test(file)) return `data:image/svg+xml;base64,${fs.readFileSync(file, 'base64')}`
     return IMAGE.test(file) ? this.#take(shelf, 'image', file, '') : this.#missing(from, 'image', address)
   }
 
   helperText(shelf: Shelf, from: Entry, file: string): string | undefined {
-    if (mayPublish(shelf, file)) return fs.readFileSync(file, 'utf8')
+    if (shelf.folder.mayShow(file)) return fs.readFileSync(file, 'utf8')
     const name = path.relative(path.dirname(from.file), file)
     this.warnings.add(
       `${from.shownAs}: ${name} is missing, hidden or outside the folder, so a copied cell cannot import it.`,
@@ -78,16 +77,4 @@ export class Addresses {
       `${shownAs}: the ${kind} ${address} leads to nothing that is published, so only its text is shown.`,
     )
   }
-}
-
-function mayPublish({ folder }: Shelf, file: string): boolean {
-  if (!folder.holds(file)) return false
-  const real = path.relative(fs.realpathSync(folder.root), fs.realpathSync(file))
-  const names = [real, path.relative(folder.root, file)].flatMap((each) => each.split(path.sep))
-  return !names.some((name) => name.startsWith('.'))
-}
-
-function locate(from: Entry, address: string): { file: string; rest: string } {
-  const [name = ''] = address.split(/[?#]/)
-  return { file: path.resolve(path.dirname(from.file), decodeAddress(name)), rest: address.slice(name.length) }
 }

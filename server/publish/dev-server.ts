@@ -1,15 +1,13 @@
 import type { HookParameters } from 'astro'
+import { lookup } from 'mrmime'
 import fs from 'node:fs'
 import path from 'node:path'
-import { decodeAddress } from '../http/folder.ts'
+import { decodeAddress } from '../../src/plan/paths.ts'
 import { OWN_FOLDER } from './addresses.ts'
 import type { Publication } from './publication.ts'
 import { VIRTUAL_MODULES } from './vite-plugin.ts'
 
 type Server = HookParameters<'astro:server:setup'>['server']
-
-/** Browsers tell an image's type by themselves, but not these. */
-const TYPES: Record<string, string> = { '.js': 'text/javascript', '.css': 'text/css', '.txt': 'text/plain' }
 
 /** `astro dev` has no output folder to copy into. */
 export function serveFiles(server: Server, current: () => Promise<Publication>): void {
@@ -23,7 +21,7 @@ export function serveFiles(server: Server, current: () => Promise<Publication>):
         const file = files.get(name)
         if (!file) return next()
         const bytes = fs.readFileSync(file)
-        response.writeHead(200, { 'content-type': TYPES[path.extname(name)] ?? 'application/octet-stream' }).end(bytes)
+        response.writeHead(200, { 'content-type': lookup(name) ?? 'application/octet-stream' }).end(bytes)
       })
       .catch(next)
   })

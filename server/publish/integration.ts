@@ -8,7 +8,7 @@ import { distantComponents } from './distant-components.ts'
 import { COMPILED, prepare, type Publication } from './publication.ts'
 import type declared from './stepgate.d.ts'
 import { vitePlugin } from './vite-plugin.ts'
-import '../runner/time-limit.ts'
+import '../system/time-limit.ts'
 
 /** The package's export. Runbooks never enter the site's Markdown or MDX pipeline, and it is left as it is. */
 const stepgate: typeof declared = (...given) => {

@@ -2,7 +2,7 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import { z } from 'zod'
-import { errorCode, Refusal } from '../refusal.ts'
+import { errorCode, Refusal } from '../system/refusal.ts'
 
 /** Lists the files that the last build wrote. */
 const RECORD = '.stepgate-site.json'

@@ -1,14 +1,14 @@
 import { h } from 'hastscript'
 import path from 'node:path'
-import { errorMessage } from '../../src/runbook/wording.ts'
-import { renderArticle, toHtml, type Article } from '../../src/site/article/render.ts'
-import { factsOf, libraryHtml } from '../../src/site/listings.ts'
-import { pasteData } from '../../src/site/paste-data.ts'
+import { errorMessage } from '../../src/plan/wording.ts'
+import { inRunbookElement, renderArticle, toHtml, type Article } from '../../src/site/article/render.ts'
+import { factsOf, libraryHtml } from '../../src/site/article/listings.ts'
+import { pasteData } from '../../src/site/article/paste-data.ts'
 import type { PublishedPage } from '../../src/site/published/data.ts'
 import { helpersElement, needsOf, waysElement, type Helpers } from '../../src/site/published/ways.ts'
-import { Refusal } from '../refusal.ts'
+import { Refusal } from '../system/refusal.ts'
 import { OWN_FOLDER, type Addresses } from './addresses.ts'
-import type { Entry, Shelf } from './shelf.ts'
+import type { Entry, Shelf } from './published-folder.ts'
 
 export async function runbookPage(shelf: Shelf, entry: Entry, addresses: Addresses): Promise<PublishedPage> {
   const { plan, page, version, shownAs } = entry
@@ -26,13 +26,11 @@ export async function runbookPage(shelf: Shelf, entry: Entry, addresses: Address
   const data = toHtml([pasteData({ plan, path: entry.file, readFile })])
   const before = lead + toHtml([waysElement(plan, shownAs, helpers)])
   const after = helpers.size ? toHtml([helpersElement(helpers)]) : ''
-  const end = '</sg-runbook>'
-  const start = toHtml([h('sg-runbook', { dataPage: page, dataVersion: version })]).slice(0, -end.length)
   return {
     title,
     description,
     headings,
-    html: before + start + html + data + end + after,
+    html: before + inRunbookElement(html + data, page, version) + after,
     script: addresses.ofFile(`${OWN_FOLDER}/published.js`),
     stylesheet: addresses.ofFile(`${OWN_FOLDER}/published.css`),
   }

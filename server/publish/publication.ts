@@ -1,13 +1,12 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import { fileURLToPath } from 'node:url'
-import type { Branch } from '../../src/site/branches.ts'
+import { nestByFolder, type Branch } from '../../src/site/contract/sidebar.ts'
 import type { PublishedPage } from '../../src/site/published/data.ts'
-import { Refusal } from '../refusal.ts'
+import { Refusal } from '../system/refusal.ts'
 import { Addresses, OWN_FOLDER, type UrlStyle } from './addresses.ts'
-import { branchOf } from './branches.ts'
 import { libraryPage, runbookPage } from './pages.ts'
-import { readShelf, type Shelf } from './shelf.ts'
+import { readShelf, type Shelf } from './published-folder.ts'
 import type { FolderOptions } from './stepgate.d.ts'
 
 /** This code runs from a folder of `dist`, beside the other compiled parts. */
@@ -49,4 +48,17 @@ function browserFiles(): Map<string, string> {
   const folder = path.join(COMPILED, 'browser')
   const names = fs.readdirSync(folder).filter((name) => name.startsWith('published'))
   return new Map(names.map((name) => [`${OWN_FOLDER}/${name}`, path.join(folder, name)]))
+}
+
+
+/** A shelf's group in the sidebar. */
+export function branchOf({ at, label, isProse, entries }: Shelf, addresses: Addresses): Branch {
+  const hasLibrary = !isProse && !entries.some(({ page }) => page === at)
+  const library = hasLibrary ? [{ label: 'All runbooks', href: addresses.ofPage(at) }] : []
+  const shown = entries.filter(({ sidebar }) => !sidebar.hidden)
+  const pages = nestByFolder(at, shown, ({ page, plan, sidebar }) => ({
+    label: sidebar.label ?? plan.title,
+    href: addresses.ofPage(page),
+  }))
+  return { label, branches: [...library, ...pages] }
 }

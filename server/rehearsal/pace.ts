@@ -1,6 +1,6 @@
-import type { resolveOptions } from '../../src/runbook/cell-options.ts'
-import type { Rehearsal } from '../../src/run/events.ts'
-import type { Slot } from '../../src/run/state.ts'
+import type { resolveOptions } from '../../src/plan/cell-options.ts'
+import type { Rehearsal } from '../../src/run/state/events.ts'
+import type { Slot } from '../../src/run/state/state.ts'
 
 export type Limits = ReturnType<typeof resolveOptions> & { maxTries?: number }
 

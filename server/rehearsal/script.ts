@@ -3,12 +3,12 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { LineCounter, parseDocument, isNode } from 'yaml'
 import { z } from 'zod'
-import { parseDuration } from '../../src/runbook/cell-options.ts'
-import { decodeText } from '../../src/runbook/decode.ts'
-import { suggest } from '../../src/runbook/suggest.ts'
-import { VARIABLE_NAME } from '../../src/runbook/template.ts'
-import { Refusal } from '../refusal.ts'
-import { readUserFile } from '../user-file.ts'
+import { parseDuration } from '../../src/plan/cell-options.ts'
+import { decodeText } from '../../src/runbook/source/decode.ts'
+import { suggest } from '../../src/plan/suggest.ts'
+import { VARIABLE_NAME } from '../../src/plan/template.ts'
+import { Refusal } from '../system/refusal.ts'
+import { readUserFile } from '../system/user-file.ts'
 
 function accepts(check: (text: string) => unknown, message: string): z.ZodString {
   return z.string().refine((text) => {

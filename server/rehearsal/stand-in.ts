@@ -1,7 +1,7 @@
 // Writes the small bash program that stands in for a real one.
 import path from 'node:path'
 import { quote } from '../../src/shell/quote.ts'
-import { nodeCommand } from '../node-command.ts'
+import { nodeCommand } from '../startup/node-command.ts'
 import type { Row } from './script.ts'
 
 /** What a stand-in exits with when it does not know a call. */

@@ -1,12 +1,11 @@
 // The places at which a run's lock can hold it up.
 import { setTimeout as sleep } from 'node:timers/promises'
-import { currentSlots } from '../../src/run/frontier.ts'
-import { refusalOf } from '../../src/run/permit.ts'
-import type { RunState, Slot } from '../../src/run/state.ts'
-import { isFinished } from '../../src/run/status.ts'
-import type { Request } from '../../src/run/wire.ts'
-import { workOf } from '../../src/run/aside-work.ts'
-import type { Intent, Machinery } from '../../src/run/drive.ts'
+import { workOf } from '../../src/run/engine/contingency-work.ts'
+import type { Intent, Machinery } from '../../src/run/engine/drive.ts'
+import { refusalOf } from '../../src/run/engine/permit.ts'
+import { currentSlots, isFinished } from '../../src/run/progress/status.ts'
+import type { Request } from '../../src/run/protocol/messages.ts'
+import type { RunState, Slot } from '../../src/run/state/state.ts'
 import type { LockKeeper } from './lock-keeper.ts'
 
 const HEED_STOP_MS = 100

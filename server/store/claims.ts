@@ -2,7 +2,7 @@
 // a process makes the next number, which only one can; so nobody has to delete another's file and race over it.
 import fs from 'node:fs'
 import path from 'node:path'
-import { errorCode } from '../refusal.ts'
+import { errorCode } from '../system/refusal.ts'
 import { makePrivateFolder, PRIVATE_FILE, unwritableHome } from './home.ts'
 
 export interface Claim<T> {

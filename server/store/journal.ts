@@ -1,11 +1,11 @@
 // A run's journal: one JSON event a line, numbered, and only ever appended to.
 import fs from 'node:fs'
 import path from 'node:path'
-import { JOURNAL_VERSION, type Created, type RunEvent } from '../../src/run/events.ts'
-import { apply, startState } from '../../src/run/fold.ts'
-import type { RunState } from '../../src/run/state.ts'
-import { errorMessage } from '../../src/runbook/wording.ts'
-import { Refusal } from '../refusal.ts'
+import { JOURNAL_VERSION, type Created, type RunEvent } from '../../src/run/state/events.ts'
+import { apply, startState } from '../../src/run/fold/fold.ts'
+import type { RunState } from '../../src/run/state/state.ts'
+import { errorMessage } from '../../src/plan/wording.ts'
+import { Refusal } from '../system/refusal.ts'
 import { PRIVATE_FILE, runFolder } from './home.ts'
 
 export interface JournalContents {

@@ -1,6 +1,6 @@
 import fs from 'node:fs'
 import os from 'node:os'
-import { readProcess } from '../cells/process-table.ts'
+import { readProcess } from '../processes/table.ts'
 
 /** Enough to tell, later and from another process, whether this very process still lives. */
 export interface Presence {

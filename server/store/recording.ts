@@ -1,8 +1,8 @@
 // What each attempt printed, as an asciicast (version 2) file. Keystrokes are never in it.
 import fs from 'node:fs'
 import path from 'node:path'
-import { errorMessage } from '../../src/runbook/wording.ts'
-import type { Size } from '../cells/terminal.ts'
+import { errorMessage } from '../../src/plan/wording.ts'
+import type { Size } from '../cells/terminal/terminal.ts'
 import { makePrivateFolder, PRIVATE_FILE, runFolder } from './home.ts'
 import { requireRun } from './runs.ts'
 

@@ -1,11 +1,11 @@
 import fs from 'node:fs'
 import path from 'node:path'
-import { JOURNAL_VERSION, type Created } from '../../src/run/events.ts'
-import { markOrphaned } from '../../src/run/fold.ts'
-import type { RunState } from '../../src/run/state.ts'
-import { runStatus } from '../../src/run/status.ts'
-import { errorMessage } from '../../src/runbook/wording.ts'
-import { Refusal } from '../refusal.ts'
+import { JOURNAL_VERSION, type Created } from '../../src/run/state/events.ts'
+import { markOrphaned } from '../../src/run/fold/fold.ts'
+import type { RunState } from '../../src/run/state/state.ts'
+import { runStatus } from '../../src/run/progress/status.ts'
+import { errorMessage } from '../../src/plan/wording.ts'
+import { Refusal } from '../system/refusal.ts'
 import { makePrivateFolder, runFolder, runsFolder, stateHome, unwritableHome } from './home.ts'
 import { journalPath, JournalWriter, readCreated, readJournal } from './journal.ts'
 import { liveOwner } from './owner.ts'
@@ -54,7 +54,7 @@ export function loadRun(id: string): RunState {
 }
 
 /** Newest first. */
-export function listRuns(isWanted?: (created: Created) => boolean): {
+export function loadRuns(isWanted?: (created: Created) => boolean): {
   runs: RunState[]
   damaged: { id: string; message: string }[]
 } {

@@ -1,6 +1,6 @@
 // Checks that something is not there. A command that never ran satisfies them too, so they need more care.
-import type { Cell, Expectation } from '../runbook/plan.ts'
-import { isBlank } from './text.ts'
+import type { Cell, Expectation } from '../plan/plan.ts'
+import { isBlank } from './output/text.ts'
 
 /** Bash's statuses for a command that is not executable, and for one that is not found. */
 const NEVER_RAN = [126, 127]

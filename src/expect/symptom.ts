@@ -1,6 +1,6 @@
-import type { Template } from '../runbook/plan.ts'
-import { type Lookup, segmentsOf } from '../runbook/template.ts'
-import { escape } from './regex.ts'
+import type { Template } from '../plan/plan.ts'
+import { type Lookup, segmentsOf } from '../plan/template.ts'
+import { escape } from './modes/regex.ts'
 
 /** A `<Trouble>`'s `match`, in which values are plain text. @throws SyntaxError or ValueError */
 export function troublePattern(match: Template, lookup: Lookup): RegExp {

@@ -1,11 +1,11 @@
 // Comments that switch rules off.
 import type { Nodes } from 'mdast'
-import type { Diagnostic } from '../runbook/diagnostic.ts'
-import { isComment } from '../runbook/markup.ts'
-import { lineOf, type Place } from '../runbook/plan.ts'
-import { suggest } from '../runbook/suggest.ts'
-import { childrenOf } from '../runbook/tree.ts'
-import { placeOf, type Book } from './book.ts'
+import type { Diagnostic } from '../runbook/source/diagnostic.ts'
+import { isComment } from '../runbook/elements/markup.ts'
+import { lineOf, type Place } from '../plan/plan.ts'
+import { suggest } from '../plan/suggest.ts'
+import { childrenOf } from '../runbook/syntax/tree.ts'
+import { placeOf, type Book } from './code/linted-file.ts'
 
 export interface Ignore {
   rules: string[]

@@ -1,12 +1,11 @@
-import type { Diagnostic } from '../runbook/diagnostic.ts'
+import { folderOf, joinPath } from '../plan/paths.ts'
+import type { PlanNode } from '../plan/plan.ts'
+import { ValueError } from '../plan/template.ts'
 import { parseRunbook } from '../runbook/parse.ts'
-import { folderOf, joinPath } from '../runbook/paths.ts'
-import type { PlanNode } from '../runbook/plan.ts'
-import { ValueError } from '../runbook/template.ts'
-import { readBook, type Book } from './book.ts'
-import type { Host } from './host.ts'
+import type { Diagnostic } from '../runbook/source/diagnostic.ts'
+import { readBook, type Book, type Host } from './code/linted-file.ts'
 import { covers, ignoresIn, mistakesIn } from './ignores.ts'
-import { PARSER_WARNINGS, RULES } from './rules.ts'
+import { PARSER_WARNINGS, RULES } from './rules/all.ts'
 
 export interface Report {
   /** Those that were asked for, and those that they include. */

@@ -1,4 +1,4 @@
-import { variableOf, type Cell, type Plan } from '../runbook/plan.ts'
+import { variableOf, type Cell, type Plan } from '../plan/plan.ts'
 import { checksum } from './checksum.ts'
 
 /** All that a page needs for copy and paste. It stands in the article, as JSON in an attribute. */

@@ -1,7 +1,7 @@
 // Which variables the page has to learn from the reader's shell. No other value leaves that shell.
-import { namesInCell, namesInCode, namesUsedBy, soundsSecret } from '../runbook/names.ts'
-import { type Cell, cellsOf, includesIn, type Plan, type PlanNode, variableOf } from '../runbook/plan.ts'
-import { namesIn } from '../runbook/template.ts'
+import { namesInCell, namesInCode, namesUsedBy, soundsSecret } from '../plan/names.ts'
+import { type Cell, cellsOf, includesIn, type Plan, type PlanNode, variableOf } from '../plan/plan.ts'
+import { namesIn } from '../plan/template.ts'
 import { importsKey, type PasteData, secretNames } from './data.ts'
 
 /** As in `$NAME`, `${NAME}` and `process.env.NAME`. */

@@ -1,9 +1,8 @@
 // The ways in which a run comes to be followed by copy and paste.
-import { JOURNAL_VERSION, type RunEvent } from '../run/events.ts'
-import { currentSlots } from '../run/frontier.ts'
-import type { RunState } from '../run/state.ts'
-import { isFinished } from '../run/status.ts'
-import { checkInput } from '../runbook/inputs.ts'
+import { checkInput } from '../plan/inputs.ts'
+import { currentSlots, isFinished } from '../run/progress/status.ts'
+import { JOURNAL_VERSION, type RunEvent } from '../run/state/events.ts'
+import type { RunState } from '../run/state/state.ts'
 import type { PasteData } from './data.ts'
 import type { Progress } from './progress.ts'
 import { PasteRun, READER } from './run.ts'

@@ -1,5 +1,5 @@
-import type { RunEvent } from '../run/events.ts'
-import type { RunState } from '../run/state.ts'
+import type { RunEvent } from '../run/state/events.ts'
+import type { RunState } from '../run/state/state.ts'
 import type { PasteData } from './data.ts'
 
 /** All that is stored in the browser. It is plain JSON, and holds no secret. */

@@ -1,7 +1,7 @@
 // Finds what the shell said about one cell in whatever the reader selected. Only the receipt counts: it has the streams
 // apart and every byte as it was, while the text around it has prompts, the echoed command and wrapped lines.
-import { cleanOutput } from '../expect/clean.ts'
-import type { Output } from '../expect/verdict.ts'
+import { cleanOutput } from '../expect/output/clean.ts'
+import type { Output } from '../expect/output/verdict.ts'
 import { checksum } from './checksum.ts'
 
 export interface Try {

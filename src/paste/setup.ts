@@ -1,4 +1,4 @@
-import { preview } from '../runbook/template.ts'
+import { preview } from '../plan/template.ts'
 import cell from '../shell/paste/cell.bash'
 import driver from '../shell/paste/driver.bash'
 import mask from '../shell/paste/mask.bash'

@@ -1,11 +1,11 @@
 // What the page knows of a run's values, and how it brings the reader's shell to them.
 
-import { valuesOf } from '../run/lookup.ts'
-import type { Knowledge } from '../run/moves.ts'
-import type { Attempt, RunState } from '../run/state.ts'
-import { startingValues, textIn, withChanges, type Changes, type Variable } from '../run/values.ts'
-import { includesIn, variableOf } from '../runbook/plan.ts'
-import { fill, ValueError, type Lookup } from '../runbook/template.ts'
+import { valuesOf } from '../run/state/lookup.ts'
+import type { Knowledge } from '../run/engine/moves.ts'
+import type { Attempt, RunState } from '../run/state/state.ts'
+import { startingValues, textIn, withChanges, type Changes, type Variable } from '../run/state/values.ts'
+import { includesIn, variableOf } from '../plan/plan.ts'
+import { fill, ValueError, type Lookup } from '../plan/template.ts'
 import { quoteIfNeeded } from '../shell/quote.ts'
 import { loadScript } from '../shell/snapshot.ts'
 import { secretNames } from './data.ts'

@@ -1,16 +1,7 @@
-import type { Actor, RunEvent } from '../run/events.ts'
-import { apply, startState } from '../run/fold.ts'
-import type { RunState } from '../run/state.ts'
-
-/** Something that a person, or a flag in their place, said or chose. */
-export interface Decision {
-  at: string
-  kind: RunEvent['type']
-  step?: string
-  by: Actor
-  what: string
-  reason?: string
-}
+import type { RunEvent } from '../run/state/events.ts'
+import { apply, startState } from '../run/fold/fold.ts'
+import type { RunState } from '../run/state/state.ts'
+import type { Decision } from './json.ts'
 
 const ANY_VALUE = ', for whatever values the checks give next'
 const PAST_IRREVERSIBLE = ', past a point of no return'

@@ -1,14 +1,15 @@
 // The report as a syntax tree. Users' text and output are only ever text nodes, so each serialiser escapes them.
 import type { Code, Heading, Paragraph, RootContent, Table, Text } from 'mdast'
-import type { ShownLine } from '../expect/verdict.ts'
-import { describeValues } from '../run/acts.ts'
-import { describeDebt } from '../run/debts.ts'
-import { describeLock } from '../run/lock.ts'
-import type { Actor } from '../run/events.ts'
-import { describeRehearsal } from './summary.ts'
-import { UNDOING_WORDS } from '../run/undoing.ts'
+import type { ShownLine } from '../expect/output/verdict.ts'
+import { describeValues } from '../run/actions/acts.ts'
+import { describeDebt } from '../run/actions/debts.ts'
+import type { Actor } from '../run/state/events.ts'
+import { describeLock } from '../run/progress/lock.ts'
+import { UNDOING_WORDS } from '../run/progress/undoing.ts'
+import type { AttemptRecord, RunRecord } from './json.ts'
 import { printable } from './printable.ts'
-import { type AttemptRecord, reportTitle, type RunRecord } from './record.ts'
+import { reportTitle } from './record.ts'
+import { describeRehearsal } from './summary.ts'
 
 const VIA: Record<Actor['via'], string> = {
   page: 'in the browser',

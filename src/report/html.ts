@@ -4,9 +4,10 @@ import type { RootContent } from 'mdast'
 import rehypeStringify from 'rehype-stringify'
 import remarkRehype from 'remark-rehype'
 import { unified } from 'unified'
-import { printable } from './printable.ts'
 import { detailsOf, overviewOf } from './document.ts'
-import { reportTitle, type RunRecord } from './record.ts'
+import type { RunRecord } from './json.ts'
+import { printable } from './printable.ts'
+import { reportTitle } from './record.ts'
 
 const STYLE = `
 :root { color-scheme: light dark; font: 16px/1.5 system-ui, sans-serif; --line: light-dark(#d0d4da, #444a53) }

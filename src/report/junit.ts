@@ -1,5 +1,5 @@
-import type { StepSummary } from './summary.ts'
-import { reportTitle, type RunRecord } from './record.ts'
+import type { RunRecord, StepSummary } from './json.ts'
+import { reportTitle } from './record.ts'
 
 const RESULTS: Partial<Record<StepSummary['status'], 'failure' | 'error' | 'skipped'>> = {
   failed: 'failure',

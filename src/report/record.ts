@@ -1,49 +1,19 @@
 // Everything that is known of a run, as plain data. Each format of the report is made from this.
-import { cleanOutput } from '../expect/clean.ts'
-import { clip } from '../expect/shown.ts'
-import type { Verdict } from '../expect/verdict.ts'
-import { namesReadBy } from '../run/dependencies.ts'
-import type { Actor, CellResult, Created, InputValues, RunEvent } from '../run/events.ts'
-import { lookupIn } from '../run/lookup.ts'
-import type { Attempt, RunState } from '../run/state.ts'
-import { decisionsIn, type Decision } from './decisions.ts'
-import { summarise, summariseActs, type ActSummary, type RunSummary } from './summary.ts'
+import { cleanOutput } from '../expect/output/clean.ts'
+import { clip } from '../expect/output/shown.ts'
+import { namesReadBy } from '../run/actions/dependencies.ts'
+import type { RunEvent } from '../run/state/events.ts'
+import { lookupIn } from '../run/state/lookup.ts'
+import type { Attempt, RunState } from '../run/state/state.ts'
+import { decisionsIn } from './decisions.ts'
+import type { AttemptRecord, RunRecord } from './json.ts'
+import { summarise, summariseActs } from './summary.ts'
 
 /** A longer value is a document, which the output of the cell that captured it shows. */
 const VALUE_CHARACTERS = 400
 
 export const REPORT_FORMATS = ['md', 'html', 'json', 'junit'] as const
 export type ReportFormat = (typeof REPORT_FORMATS)[number]
-
-export interface AttemptRecord {
-  attempt: number
-  step: string
-  purpose: 'action' | 'check' | 'symptom' | 'rollback'
-  lang: string
-  host?: string
-  code: string
-  /** Those that its code names, as they were when it began. A secret is never among them. */
-  values: Record<string, string>
-  started: string
-  /** Missing while it runs, and where nobody saw it end. */
-  seconds?: number
-  outcome: CellResult['outcome'] | 'running'
-  exit?: number
-  tries?: number
-  message?: string
-  notes?: string[]
-  verdicts: Verdict[]
-  output: string
-}
-
-export interface RunRecord extends RunSummary, Pick<Created, 'sha256' | 'git' | 'cwd'> {
-  by: Actor
-  /** As they stand now; `decisions` has the changes. */
-  inputs: InputValues
-  acts: ActSummary[]
-  attempts: AttemptRecord[]
-  decisions: Decision[]
-}
 
 /** `outputOf` gives what an attempt printed. */
 export function recordOf(state: RunState, events: RunEvent[], outputOf: (attempt: number) => string): RunRecord {

@@ -3,8 +3,9 @@ import remarkStringify from 'remark-stringify'
 import { unified } from 'unified'
 import { detailsOf, overviewOf } from './document.ts'
 import { htmlReport } from './html.ts'
+import type { RunRecord } from './json.ts'
 import { junitReport } from './junit.ts'
-import type { ReportFormat, RunRecord } from './record.ts'
+import type { ReportFormat } from './record.ts'
 
 function markdownReport(record: RunRecord): string {
   const writer = unified().use(remarkGfm, { tablePipeAlign: false }).use(remarkStringify)

@@ -1,60 +1,15 @@
-import { preview } from '../runbook/template.ts'
-import { ownValues, rollbackCells } from '../run/acts.ts'
-import { matchedTroubles } from '../run/asides.ts'
-import { type Debt, debtsOf } from '../run/debts.ts'
-import type { Question, SharedPlace } from '../run/events.ts'
-import { describeLockTrouble } from '../run/lock.ts'
-import { lookupFor } from '../run/lookup.ts'
-import { askedAgain } from '../run/lost-secrets.ts'
-import type { RunState, RunStatus, Slot, StepStatus } from '../run/state.ts'
-import { itemsOfSlot, runStatus, slotsOf, statusOf, titleOf } from '../run/status.ts'
-import { type Undoing, undoingsOf } from '../run/undoing.ts'
-
-export interface StepSummary {
-  id: string
-  /** The innermost loop's item. */
-  item?: string
-  /** What `resume --from` takes for this very pass. */
-  key: string
-  title: string
-  status: StepStatus
-  message?: string
-  /** Titles of the symptoms that were found in its output. */
-  symptoms?: string[]
-  irreversible?: boolean
-}
-
-/** Something that the run has done, and whether it has been undone. */
-export interface ActSummary {
-  /** The key of the pass that acted. */
-  step: string
-  title: string
-  /** Where the run has gone back since: the values that tell this from what the step did at other times. */
-  values?: Record<string, string>
-  undo: Undoing['status']
-}
-
-/** What `--json` prints. Programs depend on it: fields may only be added. */
-export interface RunSummary {
-  run: string
-  status: RunStatus
-  title: string
-  file: string
-  started: string
-  updated: string
-  lock?: string
-  /** Missing where the lock is local. */
-  sharedLock?: SharedPlace
-  /** The lock is out of reach, was lost, or could not be released. */
-  lockProblem?: string
-  /** Only for a run against stand-ins. */
-  rehearsal?: { fault?: string; folder: string }
-  /** Later steps that earlier actions have made necessary, and that are not done. */
-  owes: Debt[]
-  /** Once the run is being aborted, or has been. Newest first. */
-  acts?: ActSummary[]
-  steps: StepSummary[]
-}
+import { ownValues, rollbackCells } from '../run/actions/acts.ts'
+import { matchedTroubles } from '../run/progress/contingencies.ts'
+import { debtsOf } from '../run/actions/debts.ts'
+import type { Question } from '../run/state/events.ts'
+import { describeLockTrouble } from '../run/progress/lock.ts'
+import { lookupFor } from '../run/state/lookup.ts'
+import { askedAgain } from '../run/progress/lost-secrets.ts'
+import type { RunState, Slot } from '../run/state/state.ts'
+import { itemsOfSlot, runStatus, slotsOf, statusOf, titleOf } from '../run/progress/status.ts'
+import { undoingsOf } from '../run/progress/undoing.ts'
+import { preview } from '../plan/template.ts'
+import type { ActSummary, RunSummary } from './json.ts'
 
 export function summarise(state: RunState): RunSummary {
   const { run, plan, source, at, lock, sharedLock, rehearsal } = state.created

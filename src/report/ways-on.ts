@@ -1,13 +1,12 @@
 // What a person can do when a run has stopped, in the words that the page, the menus and the printed commands share.
 
-import { pointOfNoReturnAfter } from '../run/acts.ts'
-import { isSettled } from '../run/frontier.ts'
-import { isWrittenOff } from '../run/parts.ts'
-import { refusalOf } from '../run/permit.ts'
-import type { RunState, Slot } from '../run/state.ts'
-import { slotsOf } from '../run/status.ts'
-import { turnOf } from '../run/tree.ts'
-import type { SlotRequest } from '../run/wire.ts'
+import { pointOfNoReturnAfter } from '../run/actions/acts.ts'
+import { refusalOf } from '../run/engine/permit.ts'
+import { isWrittenOff } from '../run/progress/parts.ts'
+import { isSettled, slotsOf } from '../run/progress/status.ts'
+import type { SlotRequest } from '../run/protocol/messages.ts'
+import type { RunState, Slot } from '../run/state/state.ts'
+import { turnOf } from '../run/state/tree.ts'
 
 export interface WayOn {
   /** The page's button. */

@@ -1,7 +1,7 @@
 // Mistakes that show only once the whole plan has been read.
-import { isAction, type Plan, stepsOf } from './plan.ts'
-import type { Source } from './source.ts'
-import { suggest } from './suggest.ts'
+import { isAction, type Plan, stepsOf } from '../plan/plan.ts'
+import type { Source } from './source/source.ts'
+import { suggest } from '../plan/suggest.ts'
 
 export function checkReferences(source: Source, plan: Plan): void {
   const steps = stepsOf(plan.body)

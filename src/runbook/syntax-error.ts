@@ -1,6 +1,6 @@
-import { checkClosed } from './fence.ts'
-import type { Source } from './source.ts'
-import { nodesOf, readMarkdown } from './tree.ts'
+import { checkClosed } from './fences/fence.ts'
+import type { Source } from './source/source.ts'
+import { nodesOf, readMarkdown } from './syntax/tree.ts'
 
 interface ParserError extends Error {
   line?: number

@@ -1,4 +1,4 @@
-import type { OpenChanges } from '../run/values.ts'
+import type { OpenChanges } from '../run/state/values.ts'
 import { quote } from './quote.ts'
 
 /** Bash keeps these variables itself, or they are shell options by another name. Bash and JavaScript both read this. */

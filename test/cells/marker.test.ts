@@ -1,6 +1,6 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { MarkerReader } from '../../server/cells/marker.ts'
+import { MarkerReader } from '../../server/cells/terminal/marker.ts'
 
 const MARKER = '\x1b]7770;42\x07'
 

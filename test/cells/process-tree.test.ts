@@ -1,6 +1,6 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { processesOfCell } from '../../server/cells/process-tree.ts'
+import { processesOfCell } from '../../server/processes/process-tree.ts'
 
 const row = (pid: number, parent: number, group: number, session: number) => ({
   pid,

@@ -1,7 +1,7 @@
 // The three ways in which a runbook's cells reach a shell, behind one interface.
 import path from 'node:path'
 import { afterAll, beforeAll, describe } from 'vitest'
-import { hasFailed } from '../../src/run/frontier.ts'
+import { hasFailed } from '../../src/run/progress/status.ts'
 import { startReader } from '../paste/reader.ts'
 import { hasSshd, startSshd, type Sshd } from '../remote/sshd.ts'
 import { sandbox } from '../support/sandbox.ts'

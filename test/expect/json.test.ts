@@ -1,6 +1,6 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { checkJson } from '../../src/expect/json-document.ts'
+import { checkJson } from '../../src/expect/json/document.ts'
 import { book, fence, sh, step } from '../support/runbook.ts'
 import { sandbox } from '../support/sandbox.ts'
 import { verdictOf } from './verdict-of.ts'

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
-import { cleanOutput } from '../../src/expect/clean.ts'
-import { versionsIn } from '../../src/expect/versions.ts'
-import type { ExpectMode } from '../../src/runbook/plan.ts'
+import { cleanOutput } from '../../src/expect/output/clean.ts'
+import { versionsIn } from '../../src/expect/output/versions.ts'
+import type { ExpectMode } from '../../src/plan/plan.ts'
 import { verdictOf } from './verdict-of.ts'
 
 test.each<[ExpectMode, string, string[], string[]]>([

@@ -1,5 +1,5 @@
 import { judge } from '../../src/expect/judge.ts'
-import type { Expectation, ExpectMode } from '../../src/runbook/plan.ts'
+import type { Expectation, ExpectMode } from '../../src/plan/plan.ts'
 
 const VALUES: Record<string, string> = { DOTS: 'a...', ONE: '1.2', TWO: 'a\nb', QUOTE: 'a", "b": "c', NONE: '' }
 

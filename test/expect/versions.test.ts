@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { versionsIn } from '../../src/expect/versions.ts'
+import { versionsIn } from '../../src/expect/output/versions.ts'
 import { book, sh, step } from '../support/runbook.ts'
 import { sandbox } from '../support/sandbox.ts'
 import { verdictOf } from './verdict-of.ts'

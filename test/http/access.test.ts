@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import fs from 'node:fs'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
-import { API_PREFIX, TOKEN_HEADER } from '../../src/site/api.ts'
+import { API_PREFIX, TOKEN_HEADER } from '../../src/site/contract/routes.ts'
 import { book, log, step } from '../support/runbook.ts'
 import { Sandbox } from '../support/sandbox.ts'
 import { serve } from '../support/serve.ts'

@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import { expect, test } from 'vitest'
-import schema from '../../src/runbook/front-matter.schema.json' with { type: 'json' }
+import { jsonSchema } from '../../src/runbook/front-matter/schema.ts'
 import { PROJECT, sandbox } from '../support/sandbox.ts'
 
 const NAMES = fs.globSync('*/index.mdx', { cwd: path.join(PROJECT, 'runbooks') }).map((file) => path.dirname(file))
@@ -56,5 +56,5 @@ test.each(['lib', '../docs'])('--from %s is refused with the names in the librar
 test('--schema writes the schema alone', async () => {
   const box = sandbox()
   await box.run(['init', '--schema'])
-  expect(fs.readdirSync(box.work).map((name) => JSON.parse(box.read(name)!))).toEqual([schema])
+  expect(fs.readdirSync(box.work).map((name) => JSON.parse(box.read(name)!))).toEqual([jsonSchema()])
 })

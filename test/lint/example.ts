@@ -1,7 +1,7 @@
-import { errorsInZx } from '../../server/lint/host.ts'
+import { errorsInZx } from '../../server/lint/machine.ts'
 import { lint } from '../../src/lint/lint.ts'
-import type { Example } from '../../src/lint/rule.ts'
-import { ValueError } from '../../src/runbook/template.ts'
+import type { Example } from '../../src/lint/rules/rule.ts'
+import { ValueError } from '../../src/plan/template.ts'
 
 /** Lints files held in memory. `marks` are the places of each `▸`, which is taken out first. */
 export function lintExample(example: Example) {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { action, blocks, check, fence, front, nextStep, step } from '../../src/lint/example.ts'
+import { action, blocks, check, fence, front, nextStep, step } from '../../src/lint/rules/rule.ts'
 import { lintExample } from './example.ts'
 
 const OK = check('healthy')

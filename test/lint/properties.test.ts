@@ -1,7 +1,7 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { fence, step } from '../../src/lint/example.ts'
-import { RULES } from '../../src/lint/rules.ts'
+import { fence, step } from '../../src/lint/rules/rule.ts'
+import { RULES } from '../../src/lint/rules/all.ts'
 import { lintExample } from './example.ts'
 
 const TEXTS = RULES.flatMap(({ examples }) => examples.filter((example) => typeof example === 'string'))

@@ -1,6 +1,6 @@
 import fs from 'node:fs'
 import { describe, expect, test } from 'vitest'
-import { RULES } from '../../src/lint/rules.ts'
+import { RULES } from '../../src/lint/rules/all.ts'
 import { lintExample } from './example.ts'
 
 describe.each(RULES)('$name', ({ name, examples }) => {

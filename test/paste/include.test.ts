@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
-import { troublesAt } from '../../src/run/asides.ts'
-import { cellsOf } from '../../src/runbook/plan.ts'
+import { troublesAt } from '../../src/run/progress/contingencies.ts'
+import { cellsOf } from '../../src/plan/plan.ts'
 import { book, fence, log, sh, step, tag } from '../support/runbook.ts'
 import { dataOf, startReader } from './reader.ts'
 

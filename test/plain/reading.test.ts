@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest'
-import { MAX_FILE_BYTES, MAX_ITEMS, MAX_STEPS } from '../../src/runbook/limits.ts'
-import { itemsOf } from '../../src/runbook/items.ts'
+import { MAX_FILE_BYTES, MAX_ITEMS, MAX_STEPS } from '../../src/plan/limits.ts'
+import { itemsOf } from '../../src/plan/items.ts'
 import { parseRunbook } from '../../src/runbook/parse.ts'
-import { type Cell, stepsOf } from '../../src/runbook/plan.ts'
+import { type Cell, stepsOf } from '../../src/plan/plan.ts'
 import { blocks, fence, front, step } from '../runbook/write.ts'
 
 function read(text: string, file = 'a.md') {

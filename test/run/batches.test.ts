@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { Chorus } from '../../server/cli/chorus.ts'
+import { Chorus } from '../../server/cli/terminal/batch-output.ts'
 import { summarise } from '../../src/report/summary.ts'
 import { book, log, sh, step, tag } from '../support/runbook.ts'
 import { sandbox } from '../support/sandbox.ts'

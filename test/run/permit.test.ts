@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { lookupFor } from '../../src/run/lookup.ts'
+import { lookupFor } from '../../src/run/state/lookup.ts'
 import { summarise } from '../../src/report/summary.ts'
 import { book, sh, step, tag } from '../support/runbook.ts'
 import { World } from './world.ts'

@@ -1,12 +1,12 @@
 // The real director, driver and fold, around cells whose outcomes the test decides.
-import { type EventBody, JOURNAL_VERSION, type RunEvent } from '../../src/run/events.ts'
-import { apply, fold } from '../../src/run/fold.ts'
-import { lookupFor } from '../../src/run/lookup.ts'
-import type { RunState } from '../../src/run/state.ts'
-import type { Request } from '../../src/run/wire.ts'
+import { type EventBody, JOURNAL_VERSION, type RunEvent } from '../../src/run/state/events.ts'
+import { apply, fold } from '../../src/run/fold/fold.ts'
+import { lookupFor } from '../../src/run/state/lookup.ts'
+import type { RunState } from '../../src/run/state/state.ts'
+import type { Request } from '../../src/run/protocol/messages.ts'
 import { parseRunbook } from '../../src/runbook/parse.ts'
-import { Director } from '../../src/run/director.ts'
-import { tidy } from '../../src/run/drive.ts'
+import { Director } from '../../src/run/engine/controller.ts'
+import { tidy } from '../../src/run/engine/drive.ts'
 
 const by = { user: 'tester', host: 'here', via: 'terminal' } as const
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
-import { parseInputsFile } from '../../src/runbook/inputs-file.ts'
-import { checkInput, resolveInputs } from '../../src/runbook/inputs.ts'
-import type { Input } from '../../src/runbook/plan.ts'
+import { parseInputsFile } from '../../src/runbook/front-matter/inputs-file.ts'
+import { checkInput, resolveInputs } from '../../src/plan/inputs.ts'
+import type { Input } from '../../src/plan/plan.ts'
 
 const input = (spec: Partial<Input>): Input => ({
   ...{ name: 'A', type: 'string', secret: false, optional: false, askLater: false },

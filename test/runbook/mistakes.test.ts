@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { formatDiagnostic } from '../../src/runbook/diagnostic.ts'
+import { formatDiagnostic } from '../../src/runbook/source/diagnostic.ts'
 import { blocks, fence, front, parse, step, stepWith, tag } from './write.ts'
 
 const SH = fence('sh')
@@ -41,7 +41,7 @@ const ERRORS: Record<string, [string, string, string][]> = {
     ['a step in a step', step(SH, tag('Step', 'title="B"', SH)), 'inside another step'],
     ['a loop in a step', step(SH, each('item="A" of="B"', tag('Step', 'title="B"', SH))), '<Each>'],
     ['a step in HTML', tag('div', '', step(SH)), 'inside <div>'],
-    ['a step in an aside', `:::note\n${step(SH)}\n:::`, 'an aside'],
+    ['a step in a callout', `:::note\n${step(SH)}\n:::`, 'a callout'],
     ['a confirmation outside a step', blocks(step(SH), '<Confirm>x</Confirm>'), 'outside any'],
     ['a cell in a confirmation', step(tag('Confirm', '', SH)), 'inside <Confirm>'],
     ['a cell in HTML that is not shown', step(SH, tag('template', '', SH)), 'inside <template>'],

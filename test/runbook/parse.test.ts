@@ -2,8 +2,8 @@ import * as fc from 'fast-check'
 import { toString } from 'mdast-util-to-string'
 import { expect, test } from 'vitest'
 import { parseRunbook } from '../../src/runbook/parse.ts'
-import { stepsOf, type Cell, type Loop } from '../../src/runbook/plan.ts'
-import { nodesOf } from '../../src/runbook/tree.ts'
+import { stepsOf, type Cell, type Loop } from '../../src/plan/plan.ts'
+import { nodesOf } from '../../src/runbook/syntax/tree.ts'
 import { blocks, cellOf, fence, front, parse, step, stepsIn, tag } from './write.ts'
 
 const LOOP = tag(
@@ -118,7 +118,7 @@ test('colons in prose survive, and asides are still read', () => {
 test.each([
   ['a list', '1. Do it:\n\n   ```sh\n   echo a\n     b\n   ```'],
   ['a quote', '> ~~~sh\n> echo a\n>   b\n> ~~~'],
-  ['an aside', `:::caution[Careful]\n${fence('sh', 'echo a\n  b')}\n:::`],
+  ['a callout', `:::caution[Careful]\n${fence('sh', 'echo a\n  b')}\n:::`],
   ['a <details>', tag('details', 'open', fence('sh', 'echo a\n  b'))],
   ['an indented step', '    ```sh\n    echo a\n      b\n    ```'],
 ])('a cell in %s runs', (_, text) => {

@@ -3,17 +3,18 @@ import path from 'node:path'
 import { expect, test } from 'vitest'
 import YAML from 'yaml'
 import { z } from 'zod'
-import schema from '../../src/runbook/front-matter.schema.json' with { type: 'json' }
-import { KEYS } from '../../src/runbook/front-matter.ts'
-import { KEYS as INPUT_KEYS, TYPES } from '../../src/runbook/input-spec.ts'
+import { KEYS } from '../../src/runbook/front-matter/front-matter.ts'
+import { KEYS as INPUT_KEYS, TYPES } from '../../src/runbook/front-matter/input.ts'
+import { jsonSchema } from '../../src/runbook/front-matter/schema.ts'
 import { PROJECT } from '../support/sandbox.ts'
 import { front, parse } from './write.ts'
 
+const schema = JSON.parse(JSON.stringify(jsonSchema()))
 const validator = z.fromJSONSchema(schema as never)
 const fits = (yaml: string) => validator.safeParse(YAML.parse(yaml)).success
 
 test("the schema has the parser's keys and types", () => {
-  const input = schema.properties.inputs.additionalProperties.properties
+  const input = schema.properties.inputs.anyOf[0].additionalProperties.anyOf[0].properties
   expect([Object.keys(schema.properties), Object.keys(input), input.type.enum]).toEqual([KEYS, INPUT_KEYS, TYPES])
 })
 

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest'
-import { formatDuration, resolveOptions } from '../../src/runbook/cell-options.ts'
-import { describeCondition, evaluate } from '../../src/runbook/condition.ts'
-import { decodeText } from '../../src/runbook/decode.ts'
-import { itemsOf } from '../../src/runbook/items.ts'
-import { namesUsedBy } from '../../src/runbook/names.ts'
-import { ValueError } from '../../src/runbook/template.ts'
+import { formatDuration, resolveOptions } from '../../src/plan/cell-options.ts'
+import { describeCondition, evaluate } from '../../src/plan/condition.ts'
+import { decodeText } from '../../src/runbook/source/decode.ts'
+import { itemsOf } from '../../src/plan/items.ts'
+import { namesUsedBy } from '../../src/plan/names.ts'
+import { ValueError } from '../../src/plan/template.ts'
 import { cellOf, fence, parse, stepsIn, stepWith, tag } from './write.ts'
 
 const lookup = (name: string) => ({ YES: 'true', NO: 'false', NONE: '', SITE: 'east', WAIT: '1.5m' })[name]

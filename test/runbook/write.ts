@@ -1,5 +1,5 @@
 import { parseRunbook } from '../../src/runbook/parse.ts'
-import { stepsOf, type Cell } from '../../src/runbook/plan.ts'
+import { stepsOf, type Cell } from '../../src/plan/plan.ts'
 
 export const fence = (info: string, code = 'true') => `\`\`\`${info}\n${code}\n\`\`\``
 export const blocks = (...parts: string[]) => parts.join('\n\n')

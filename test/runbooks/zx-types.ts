@@ -1,10 +1,10 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import ts from 'typescript'
-import { readBook } from '../../src/lint/book.ts'
+import { readBook } from '../../src/lint/code/linted-file.ts'
 import { parseRunbook } from '../../src/runbook/parse.ts'
-import { lineOf } from '../../src/runbook/plan.ts'
-import { MACHINE } from '../../server/lint/host.ts'
+import { lineOf } from '../../src/plan/plan.ts'
+import { MACHINE } from '../../server/lint/machine.ts'
 
 const OPTIONS: ts.CompilerOptions = {
   target: ts.ScriptTarget.ES2024,

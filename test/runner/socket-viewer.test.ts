@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
-import { SocketViewer } from '../../server/runner/socket-viewer.ts'
-import { decodeOutput } from '../../src/run/frames.ts'
+import { SocketViewer } from '../../server/runner/connection/socket-viewer.ts'
+import { decodeOutput } from '../../src/run/protocol/messages.ts'
 
 const MEGABYTE = 'x'.repeat(1024 * 1024)
 

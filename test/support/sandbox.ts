@@ -6,7 +6,7 @@ import path from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { onTestFinished } from 'vitest'
 import { CACHE } from '../../bin/launcher/node.js'
-import { nodeCommand } from '../../server/node-command.ts'
+import { nodeCommand } from '../../server/startup/node-command.ts'
 
 export const PROJECT = fileURLToPath(new URL('../..', import.meta.url))
 /** Node as the runner starts it, which takes half the time where Node has no start-up snapshot of its own. */

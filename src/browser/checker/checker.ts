@@ -1,7 +1,7 @@
 /** Has output and inputs checked in a worker: ending one is the only way to stop a pattern that backtracks without end. */
 import type { Finding } from '../../paste/outcome.ts'
 import type { PasteState } from '../../paste/progress.ts'
-import type { Attempt } from '../../run/state.ts'
+import type { Attempt } from '../../run/state/state.ts'
 import type { Answer, Question } from './worker.ts'
 
 /** The bundler fills it in. */

@@ -1,8 +1,8 @@
 import { judgePasted } from '../../paste/outcome.ts'
 import type { PasteState } from '../../paste/progress.ts'
-import { attemptAt } from '../../run/fold-step.ts'
-import { fold } from '../../run/fold.ts'
-import { firstMismatch } from '../../runbook/input-pattern.ts'
+import { attemptAt } from '../../run/fold/step.ts'
+import { fold } from '../../run/fold/fold.ts'
+import { firstMismatch } from '../../plan/input-pattern.ts'
 
 export interface OutputQuestion extends Pick<PasteState, 'data' | 'progress'> {
   attempt: number

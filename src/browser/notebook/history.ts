@@ -1,11 +1,11 @@
 import { html, nothing, render, type TemplateResult } from 'lit-html'
 import { repeat } from 'lit-html/directives/repeat.js'
-import { errorMessage } from '../../runbook/wording.ts'
-import type { Api, ListedRun } from '../../site/api.ts'
+import { errorMessage } from '../../plan/wording.ts'
+import type { Api, ListedRun } from '../../site/contract/routes.ts'
 import { reportButtons } from '../views/reports.ts'
 import { statusView } from '../views/status.ts'
 import { formatTime } from '../views/words.ts'
-import { call, reportOf } from './client.ts'
+import { call, reportOf } from '../server/call.ts'
 
 type History = Api['history']['reply']
 

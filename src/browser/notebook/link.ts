@@ -1,9 +1,8 @@
-import { RunnerClient } from '../../run/client.ts'
-import { decodeOutput } from '../../run/frames.ts'
-import type { ClientMessage, RunnerMessage } from '../../run/wire.ts'
-import { SOCKET_PATH, SOCKET_PROTOCOL, SOCKET_REFUSED, TOKEN_PROTOCOL_PREFIX } from '../../site/api.ts'
-import { Outputs } from './terminal/outputs.ts'
-import { storedToken } from './token.ts'
+import { RunnerClient } from '../../run/protocol/client.ts'
+import { decodeOutput, type ClientMessage, type RunnerMessage } from '../../run/protocol/messages.ts'
+import { SOCKET_PATH, SOCKET_PROTOCOL, SOCKET_REFUSED, TOKEN_PROTOCOL_PREFIX } from '../../site/contract/routes.ts'
+import { storedToken } from '../server/call.ts'
+import { Outputs } from '../terminal/outputs.ts'
 
 const RECONNECT_MS = 1000
 /** A runner that could not start is likely to fail again, and each try starts a process. */

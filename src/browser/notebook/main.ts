@@ -1,5 +1,4 @@
-import { takeToken } from './token.ts'
-import { watchFile } from './watch.ts'
+import { takeToken, watchFile } from '../server/call.ts'
 
 /** The article inside is complete without this element, which only brings it to life. */
 class RunbookElement extends HTMLElement {

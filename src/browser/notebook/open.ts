@@ -1,10 +1,9 @@
-import { errorMessage } from '../../runbook/wording.ts'
+import { errorMessage } from '../../plan/wording.ts'
 import { keepChecker } from '../checker/checker.ts'
 import { loadReports } from '../paste/setup.ts'
-import { call } from './client.ts'
+import { call, watchFile } from '../server/call.ts'
 import { Notebook } from './notebook.ts'
 import { NEW_RUN } from './setup.ts'
-import { watchFile } from './watch.ts'
 
 const CLOCK_MS = 1000
 

@@ -1,6 +1,6 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
 import { keyed } from 'lit-html/directives/keyed.js'
-import type { Polling } from '../../run/wire.ts'
+import type { Polling } from '../../run/protocol/messages.ts'
 import type { CellProgress } from '../views/cell.ts'
 import type { RunPage } from '../views/run-page.ts'
 import { formatElapsed } from '../views/words.ts'

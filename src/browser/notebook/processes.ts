@@ -1,6 +1,6 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
 import { repeat } from 'lit-html/directives/repeat.js'
-import { SIGNALS, WHY_SIGKILL, type Watch, type WatchedProcess } from '../../run/watch.ts'
+import { SIGNALS, WHY_SIGKILL, type Watch, type WatchedProcess } from '../../run/protocol/watch.ts'
 import { onSubmit, textOf } from '../views/controls.ts'
 import type { RunPage } from '../views/run-page.ts'
 import { formatElapsed } from '../views/words.ts'

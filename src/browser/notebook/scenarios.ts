@@ -1,5 +1,5 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
-import type { Scenario } from '../../site/api.ts'
+import type { Scenario } from '../../site/contract/routes.ts'
 import type { Notebook } from './notebook.ts'
 
 const GROUPS = { variant: 'Other ways through', fault: 'Something goes wrong' }

@@ -1,6 +1,6 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
 import { keyed } from 'lit-html/directives/keyed.js'
-import type { Request } from '../../run/wire.ts'
+import type { Request } from '../../run/protocol/messages.ts'
 import type { RunPage } from './run-page.ts'
 
 /** A button for a request, where the runner would take it. */

@@ -1,10 +1,10 @@
 /** Lays the run over the article: finds each step's elements, and renders the views into mounts beside them. */
 import { nothing } from 'lit-html'
-import type { RunState, Slot } from '../../run/state.ts'
-import { statusOf } from '../../run/status.ts'
+import type { RunState, Slot } from '../../run/state/state.ts'
+import { statusOf } from '../../run/progress/status.ts'
 import { barView, headlineOf } from './bar.ts'
 import { drawCell, progressOfPart, type CellProgress } from './cell.ts'
-import { drawAbort, drawTroubles, foldAsides } from './draw-asides.ts'
+import { drawAbort, drawTroubles, foldAsides } from './draw-contingencies.ts'
 import { gridView, revealShownRows } from './grid.ts'
 import { mount, setText } from './mount.ts'
 import { panelView, partInQuestion } from './panel.ts'

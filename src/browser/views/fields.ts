@@ -1,6 +1,6 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
-import { checkInput } from '../../runbook/inputs.ts'
-import { variableOf, type Input } from '../../runbook/plan.ts'
+import { checkInput } from '../../plan/inputs.ts'
+import { variableOf, type Input } from '../../plan/plan.ts'
 import { describeFormat, describePurpose } from '../../site/article/wording.ts'
 import { withPatterns } from '../checker/patterns.ts'
 

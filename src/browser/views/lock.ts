@@ -1,9 +1,9 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
 import { keyed } from 'lit-html/directives/keyed.js'
 import { capitalise, UNLOCKING, WAYS_ON } from '../../report/ways-on.ts'
-import type { Question } from '../../run/events.ts'
-import { lockWayOf } from '../../run/lock.ts'
-import type { RunState } from '../../run/state.ts'
+import type { Question } from '../../run/state/events.ts'
+import { lockWayOf } from '../../run/progress/lock.ts'
+import type { RunState } from '../../run/state/state.ts'
 import { reasonForm } from './controls.ts'
 import type { RunPage } from './run-page.ts'
 

@@ -1,6 +1,6 @@
-import { foremostSlots } from '../../run/frontier.ts'
-import type { Group, RunState, Scope, Slot } from '../../run/state.ts'
-import { isInBatch, scopesAround } from '../../run/tree.ts'
+import { foremostSlots } from '../../run/progress/status.ts'
+import type { Group, RunState, Scope, Slot } from '../../run/state/state.ts'
+import { isInBatch, scopesAround } from '../../run/state/tree.ts'
 
 /** The article has each step once, so it shows one pass of each loop: the current one, unless another is chosen. */
 export class PassChoice {

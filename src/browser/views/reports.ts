@@ -1,6 +1,6 @@
 import { html, type TemplateResult } from 'lit-html'
 import type { ReportFormat } from '../../report/record.ts'
-import { errorMessage } from '../../runbook/wording.ts'
+import { errorMessage } from '../../plan/wording.ts'
 
 const FORMATS: [ReportFormat, string][] = [
   ['md', 'Markdown'],

@@ -2,7 +2,7 @@
 
 import { html, nothing, type TemplateResult } from 'lit-html'
 import { guard } from 'lit-html/directives/guard.js'
-import type { Input } from '../../runbook/plan.ts'
+import type { Input } from '../../plan/plan.ts'
 import { onSubmit } from './controls.ts'
 import { fieldView, readFields } from './fields.ts'
 

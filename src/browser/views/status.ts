@@ -1,5 +1,5 @@
 import { html, svg, type SVGTemplateResult, type TemplateResult } from 'lit-html'
-import type { StepStatus } from '../../run/state.ts'
+import type { StepStatus } from '../../run/state/state.ts'
 
 /** Each state has a word and an outline of its own, so that colour is never the only difference. */
 const STATES: Record<StepStatus, { word: string; shape: SVGTemplateResult }> = {

@@ -1,6 +1,6 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
-import type { RunState, Slot, StepStatus } from '../../run/state.ts'
-import { itemsOfSlot, statusOf } from '../../run/status.ts'
+import type { RunState, Slot, StepStatus } from '../../run/state/state.ts'
+import { itemsOfSlot, statusOf } from '../../run/progress/status.ts'
 import type { RunPage } from './run-page.ts'
 import { statusView } from './status.ts'
 import { nameOf, numberOf } from './words.ts'

@@ -1,6 +1,6 @@
 /** Expected beside seen. It needs nothing but a verdict, so it serves wherever one is made. */
 import { html, nothing, type TemplateResult } from 'lit-html'
-import type { ShownLine, Verdict } from '../../expect/verdict.ts'
+import type { ShownLine, Verdict } from '../../expect/output/verdict.ts'
 import { statusView } from './status.ts'
 
 const MARKS = {

@@ -1,10 +1,10 @@
-import { describeValues } from '../../run/acts.ts'
-import { actsInDebt, debtOf } from '../../run/debts.ts'
-import { lookupFor } from '../../run/lookup.ts'
-import type { RunState, Slot } from '../../run/state.ts'
-import { itemsOfSlot } from '../../run/status.ts'
-import { stepsOf, type Template } from '../../runbook/plan.ts'
-import { fill } from '../../runbook/template.ts'
+import { describeValues } from '../../run/actions/acts.ts'
+import { actsInDebt, debtOf } from '../../run/actions/debts.ts'
+import { lookupFor } from '../../run/state/lookup.ts'
+import type { RunState, Slot } from '../../run/state/state.ts'
+import { itemsOfSlot } from '../../run/progress/status.ts'
+import { stepsOf, type Template } from '../../plan/plan.ts'
+import { fill } from '../../plan/template.ts'
 
 export function numberOf(state: RunState, { step }: Slot): number {
   return stepsOf(state.created.plan.body).findIndex(({ id }) => id === step.id) + 1

@@ -1,28 +1,17 @@
 import GithubSlugger from 'github-slugger'
 import type { Nodes } from 'mdast'
 import { toString } from 'mdast-util-to-string'
+import { decodeAddress, folderOf, joinPath, resolveLink } from '../../plan/paths.ts'
+import { stepsOf } from '../../plan/plan.ts'
+import { nearest } from '../../plan/suggest.ts'
 import { parseRunbook } from '../../runbook/parse.ts'
-import { folderOf, joinPath } from '../../runbook/paths.ts'
-import { stepsOf } from '../../runbook/plan.ts'
-import { nearest } from '../../runbook/suggest.ts'
-import { nodesOf } from '../../runbook/tree.ts'
-import { placeAt, placeOf, textIfReadable, type Book } from '../book.ts'
-import { fence, step } from '../example.ts'
-import type { Host } from '../host.ts'
-import type { Finding, Rule } from '../rule.ts'
-import { relativeImports } from '../zx.ts'
+import { nodesOf } from '../../runbook/syntax/tree.ts'
+import { placeAt, placeOf, textIfReadable, type Book, type Host } from '../code/linted-file.ts'
+import { relativeImports } from '../code/zx.ts'
+import { fence, step, type Finding, type Rule } from './rule.ts'
 
 /** Another host's, the site's root, or a template's: lint cannot tell, and fetches nothing. */
 const NOT_OURS = /^([a-z][a-z\d+.-]*:|\/)|\{[{%]|\$\{/i
-const PAGE_ENDINGS = ['.mdx', '.md', '/index.mdx', '/index.md', '/_index.md', '/README.md']
-
-function decoded(text: string): string {
-  try {
-    return decodeURIComponent(text)
-  } catch {
-    return text
-  }
-}
 
 function anchorsIn(file: string, host: Host): string[] | undefined {
   const text = textIfReadable(host, file)
@@ -37,13 +26,9 @@ function anchorsIn(file: string, host: Host): string[] | undefined {
 }
 
 function checkLink(book: Book, node: Nodes & { url: string }, anchors: Map<string, string[] | undefined>): Finding[] {
-  const [, path = '', fragment = ''] = /^([^?#]*)[^#]*#?(.*)$/s.exec(node.url)?.map(decoded) ?? []
-  const target = joinPath(folderOf(book.file), path).replace(/\/$/, '') || '.'
-  // Site generators serve a page as a folder, so their authors' links to other pages start one level down.
-  const onSite = joinPath(book.file.replace(/\.\w+$/, '/'), path).replace(/\/$/, '')
-  const pagesAt = (stem: string): string[] => PAGE_ENDINGS.map((ending) => stem + ending)
-  const pages = path ? [...pagesAt(target), target, ...pagesAt(onSite)] : [book.file]
-  const file = pages.find(book.host.exists)
+  const { file: target, candidates, rest } = resolveLink(book.file, node.url)
+  const fragment = decodeAddress(rest.replace(/^[^#]*#?/, ''))
+  const file = candidates.find(book.host.exists)
   const place = placeOf(book, node)
   if (!file)
     return [{ place, reason: `There is no ${target}.`, remedy: 'Correct the path, which starts at this file.' }]
@@ -53,7 +38,7 @@ function checkLink(book: Book, node: Nodes & { url: string }, anchors: Map<strin
   if (!known || known.includes(fragment) || known.includes(fragment.toLowerCase())) return []
   const likely = nearest(fragment, known)
   const remedy = likely ? `Did you mean #${likely}?` : 'Link to a heading, or to a step as #step-ID.'
-  return [{ place, reason: `${path ? file : 'This file'} has no heading or step "#${fragment}".`, remedy }]
+  return [{ place, reason: `${file === book.file ? 'This file' : file} has no heading or step "#${fragment}".`, remedy }]
 }
 
 export const brokenLink: Rule = {

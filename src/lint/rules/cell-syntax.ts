@@ -1,7 +1,6 @@
-import { placeAt, placeInCell } from '../book.ts'
-import { action, fence, markdown, step } from '../example.ts'
-import type { Rule } from '../rule.ts'
-import { bashErrorIn } from '../shell.ts'
+import { placeAt, placeInCell } from '../code/linted-file.ts'
+import { bashErrorIn } from '../code/shell.ts'
+import { action, fence, markdown, step, type Rule } from './rule.ts'
 
 const REMEDY = 'Correct it, since no line of the cell would run. If it is only an illustration, add "norun".'
 

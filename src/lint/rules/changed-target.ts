@@ -1,8 +1,7 @@
-import type { PlanNode } from '../../runbook/plan.ts'
-import { inputTarget, itemTarget, type Target } from '../../runbook/targets.ts'
-import { type Book, codesOf, placeAt } from '../book.ts'
-import { action, fence, front, step, tag } from '../example.ts'
-import type { Finding, Rule } from '../rule.ts'
+import type { PlanNode } from '../../plan/plan.ts'
+import { inputTarget, itemTarget, type Target } from '../../plan/targets.ts'
+import { codesOf, placeAt, type Book } from '../code/linted-file.ts'
+import { action, fence, front, step, tag, type Finding, type Rule } from './rule.ts'
 
 function* follow(book: Book, body: PlanNode[], targets: Target[]): Generator<Finding> {
   for (const node of body) {

@@ -1,8 +1,7 @@
-import { placeAt } from '../book.ts'
-import { effectOf, isScratch } from '../effects.ts'
-import { action, check, fence, step } from '../example.ts'
-import type { Rule } from '../rule.ts'
-import { scratchNames } from '../variables.ts'
+import { effectOf, isScratch } from '../code/effects.ts'
+import { placeAt } from '../code/linted-file.ts'
+import { scratchNames } from '../code/variables.ts'
+import { action, check, fence, step, type Rule } from './rule.ts'
 
 const SYSTEM_FILE = /^\/(etc|proc|sys|boot|usr)\//
 

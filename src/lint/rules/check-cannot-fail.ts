@@ -1,11 +1,10 @@
-import type { Expectation } from '../../runbook/plan.ts'
-import { namesIn } from '../../runbook/template.ts'
-import type { Code } from '../book.ts'
-import { check, fence, step } from '../example.ts'
-import type { Rule } from '../rule.ts'
-import { bashErrorIn, canFail } from '../shell.ts'
-import { changesOf } from '../variables.ts'
-import { withoutComments } from '../zx.ts'
+import type { Expectation } from '../../plan/plan.ts'
+import { namesIn } from '../../plan/template.ts'
+import type { Code } from '../code/linted-file.ts'
+import { bashErrorIn, canFail } from '../code/shell.ts'
+import { changesOf } from '../code/variables.ts'
+import { withoutComments } from '../code/zx.ts'
+import { check, fence, step, type Rule } from './rule.ts'
 
 /** A line that only prints, or that runs a command and drops its status. */
 const HARMLESS_ZX =

@@ -1,8 +1,7 @@
 import type { AndOr, SyntaxNode } from 'unbash'
-import { placeAt } from '../book.ts'
-import { action, check, step } from '../example.ts'
-import type { Rule } from '../rule.ts'
-import { canFail, DECLARERS, walk, type Visit } from '../shell.ts'
+import { placeAt } from '../code/linted-file.ts'
+import { canFail, DECLARERS, walk, type Visit } from '../code/shell.ts'
+import { action, check, step, type Rule } from './rule.ts'
 
 type Words = [reason: string, remedy: string]
 

@@ -1,8 +1,7 @@
-import { placeAt } from '../book.ts'
-import { callsOf, SHELL, wrapped, type Call } from '../calls.ts'
-import { action, fence, markdown, step } from '../example.ts'
-import type { Rule } from '../rule.ts'
-import { wordsOf, type Visit } from '../shell.ts'
+import { callsOf, SHELL, wrapped, type Call } from '../code/calls.ts'
+import { placeAt } from '../code/linted-file.ts'
+import { wordsOf, type Visit } from '../code/shell.ts'
+import { action, fence, markdown, step, type Rule } from './rule.ts'
 
 function opensShell(call: Call): boolean {
   const { program, args } = call

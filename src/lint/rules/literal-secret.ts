@@ -1,6 +1,5 @@
-import { placeAt, type Book } from '../book.ts'
-import { action, fence, front, step } from '../example.ts'
-import type { Finding, Rule } from '../rule.ts'
+import { placeAt, type Book } from '../code/linted-file.ts'
+import { action, fence, front, step, type Finding, type Rule } from './rule.ts'
 
 /** Shapes that their issuers give to nothing else. They count anywhere in the file. */
 const SHAPES: [what: string, pattern: RegExp][] = [

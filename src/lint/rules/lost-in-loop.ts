@@ -1,9 +1,8 @@
-import { namesInCell, namesUsedBy } from '../../runbook/names.ts'
-import type { Loop, Place, PlanNode } from '../../runbook/plan.ts'
-import { type Book, type Code, codesOf, placeAt } from '../book.ts'
-import { action, blocks, check, fence, front, nextStep, step, tag } from '../example.ts'
-import type { Finding, Rule } from '../rule.ts'
-import { changesOf, usesOf } from '../variables.ts'
+import { namesInCell, namesUsedBy } from '../../plan/names.ts'
+import type { Loop, Place, PlanNode } from '../../plan/plan.ts'
+import { codesOf, placeAt, type Book, type Code } from '../code/linted-file.ts'
+import { changesOf, usesOf } from '../code/variables.ts'
+import { action, blocks, check, fence, front, nextStep, step, tag, type Finding, type Rule } from './rule.ts'
 
 /** For each value whose latest setting has ended with its pass: the loop that it was set in. */
 type Lost = Map<string, Loop>

@@ -1,7 +1,6 @@
-import { type Code, placeAt } from '../book.ts'
-import { action, fence, step } from '../example.ts'
-import type { Rule } from '../rule.ts'
-import { usesOf } from '../variables.ts'
+import { placeAt, type Code } from '../code/linted-file.ts'
+import { usesOf } from '../code/variables.ts'
+import { action, fence, step, type Rule } from './rule.ts'
 
 function functionsOf({ visits }: Code): string[] {
   return visits.flatMap(({ node }) => (node.type === 'Function' ? node.name.value : []))

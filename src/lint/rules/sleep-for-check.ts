@@ -1,7 +1,6 @@
-import { placeAt, type Code } from '../book.ts'
-import { action, check, fence, step } from '../example.ts'
-import type { Rule } from '../rule.ts'
-import { withoutComments } from '../zx.ts'
+import { placeAt, type Code } from '../code/linted-file.ts'
+import { withoutComments } from '../code/zx.ts'
+import { action, check, fence, step, type Rule } from './rule.ts'
 
 /** In these, a sleep paces something else or does not hold up the cell. */
 const PACED = ['While', 'For', 'ArithmeticFor', 'Function']

@@ -1,8 +1,7 @@
-import { isAction, stepsOf, type Part } from '../../runbook/plan.ts'
-import type { Code } from '../book.ts'
-import { action, blocks, check, fence, markdown, nextStep, step, tag } from '../example.ts'
-import type { Rule } from '../rule.ts'
-import { DECLARERS } from '../shell.ts'
+import { isAction, stepsOf, type Part } from '../../plan/plan.ts'
+import type { Code } from '../code/linted-file.ts'
+import { DECLARERS } from '../code/shell.ts'
+import { action, blocks, check, fence, markdown, nextStep, step, tag, type Rule } from './rule.ts'
 
 /** A cell of nothing but these leaves nothing to check outside the run. */
 const SETS_UP = [

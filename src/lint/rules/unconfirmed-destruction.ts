@@ -1,8 +1,7 @@
-import { placeAt } from '../book.ts'
-import { effectOf } from '../effects.ts'
-import { action, fence, step, tag } from '../example.ts'
-import type { Rule } from '../rule.ts'
-import { scratchNames } from '../variables.ts'
+import { effectOf } from '../code/effects.ts'
+import { placeAt } from '../code/linted-file.ts'
+import { scratchNames } from '../code/variables.ts'
+import { action, fence, step, tag, type Rule } from './rule.ts'
 
 export const unconfirmedDestruction: Rule = {
   name: 'unconfirmed-destruction',

@@ -1,12 +1,11 @@
 import { distance } from 'fastest-levenshtein'
-import { namesUsedBy } from '../../runbook/names.ts'
-import { stepsOf, type Aside, type Cell, type Place, type PlanNode, type Step } from '../../runbook/plan.ts'
-import { nearest } from '../../runbook/suggest.ts'
-import { namesIn } from '../../runbook/template.ts'
-import { asidesOf, codesOf, placeAt, type Book, type Code } from '../book.ts'
-import { action, blocks, check, fence, front, markdown, nextStep, step, tag } from '../example.ts'
-import type { Finding, Rule } from '../rule.ts'
-import { changesOf, usesOf } from '../variables.ts'
+import { namesUsedBy } from '../../plan/names.ts'
+import { stepsOf, type Aside, type Cell, type Place, type PlanNode, type Step } from '../../plan/plan.ts'
+import { nearest } from '../../plan/suggest.ts'
+import { namesIn } from '../../plan/template.ts'
+import { asidesOf, codesOf, placeAt, type Book, type Code } from '../code/linted-file.ts'
+import { changesOf, usesOf } from '../code/variables.ts'
+import { action, blocks, check, fence, front, markdown, nextStep, step, tag, type Finding, type Rule } from './rule.ts'
 
 /** Set by bash, by a login or by Stepgate. */
 const GIVEN = new RegExp(

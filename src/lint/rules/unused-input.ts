@@ -1,10 +1,9 @@
-import { Source } from '../../runbook/source.ts'
-import { stepsOf } from '../../runbook/plan.ts'
-import { readYaml } from '../../runbook/yaml-field.ts'
-import { asidesOf, helpersOf } from '../book.ts'
-import { action, fence, front, step, tag } from '../example.ts'
-import type { Rule } from '../rule.ts'
-import { wordsIn } from '../variables.ts'
+import { stepsOf } from '../../plan/plan.ts'
+import { readYaml } from '../../runbook/front-matter/yaml-field.ts'
+import { Source } from '../../runbook/source/source.ts'
+import { asidesOf, helpersOf } from '../code/linted-file.ts'
+import { wordsIn } from '../code/variables.ts'
+import { action, fence, front, step, tag, type Rule } from './rule.ts'
 
 /** Programs read these from their environment, with no cell naming them. */
 const READ_BY_PROGRAMS =

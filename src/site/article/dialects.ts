@@ -2,11 +2,11 @@
 import type { Element, ElementContent } from 'hast'
 import { h } from 'hastscript'
 import type { Blockquote, Paragraph } from 'mdast'
-import type { Line } from '../../runbook/plain/prompts.ts'
-import type { ASIDES } from './elements.ts'
+import type { Line } from '../../runbook/markdown/prompts.ts'
+import type { CALLOUTS } from './elements.ts'
 import { type CodeBlock, plainBlock } from './highlight.ts'
 
-const KINDS: Record<keyof typeof ASIDES, string[]> = {
+const KINDS: Record<keyof typeof CALLOUTS, string[]> = {
   note: [],
   tip: ['tip', 'hint', 'success', 'check'],
   caution: ['caution', 'warning', 'attention', 'important'],
@@ -14,8 +14,8 @@ const KINDS: Record<keyof typeof ASIDES, string[]> = {
 }
 const ALERT = /^\[!(NOTE|TIP|IMPORTANT|WARNING|CAUTION)\]\s*/i
 
-export function asideKindOf(name: string): keyof typeof ASIDES {
-  return (Object.keys(KINDS) as (keyof typeof ASIDES)[]).find((kind) => KINDS[kind].includes(name)) ?? 'note'
+export function calloutKindOf(name: string): keyof typeof CALLOUTS {
+  return (Object.keys(KINDS) as (keyof typeof CALLOUTS)[]).find((kind) => KINDS[kind].includes(name)) ?? 'note'
 }
 
 /** A quote that is one of GitHub's alerts: its kind, and the quote without its first line. */

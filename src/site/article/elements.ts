@@ -1,7 +1,7 @@
 /** The plan's objects as plain HTML. The `data-` attributes are how a script finds a step, a loop or a part. */
 import type { Element, ElementContent } from 'hast'
 import { h } from 'hastscript'
-import { describeCondition } from '../../runbook/condition.ts'
+import { describeCondition } from '../../plan/condition.ts'
 import {
   type Cell,
   type Expectation,
@@ -10,8 +10,8 @@ import {
   type Plan,
   type Step,
   stepsOf,
-} from '../../runbook/plan.ts'
-import { POINT_OF_NO_RETURN } from '../../runbook/wording.ts'
+} from '../../plan/plan.ts'
+import { POINT_OF_NO_RETURN } from '../../plan/wording.ts'
 import { plainBlock } from './highlight.ts'
 import {
   describeExpectation,
@@ -95,12 +95,12 @@ export function includeElement(
 }
 
 /** The cells of a symptom or a rollback are counted apart, so that none is taken for a part of its step. */
-export function cellElement(cell: Cell, part: number, blocks: Element[], isBeside = false): Element {
+export function cellElement(cell: Cell, part: number, blocks: Element[], isContingent = false): Element {
   const rules = describeRules(cell)
   return h(
     'sg-cell',
     {
-      [isBeside ? 'dataAsidePart' : 'dataPart']: part,
+      [isContingent ? 'dataAsidePart' : 'dataPart']: part,
       dataKind: cell.verify ? 'check' : 'action',
       dataLang: cell.lang,
     },
@@ -118,8 +118,8 @@ export function cellElement(cell: Cell, part: number, blocks: Element[], isBesid
   )
 }
 
-export function expectElement(expectation: Expectation, part: number, index: number, isBeside = false): Element {
-  return h('sg-expect', { [isBeside ? 'dataOfAsidePart' : 'dataOfPart']: part, dataIndex: index }, [
+export function expectElement(expectation: Expectation, part: number, index: number, isContingent = false): Element {
+  return h('sg-expect', { [isContingent ? 'dataOfAsidePart' : 'dataOfPart']: part, dataIndex: index }, [
     caption('Expected', describeExpectation(expectation)),
     expectation.body ? plainBlock(expectation.body) : undefined,
   ])
@@ -150,12 +150,12 @@ export function setupElement({ inputs, requires, lock, secrets }: Plan): Element
   )
 }
 
-export const ASIDES = { note: 'Note', tip: 'Tip', caution: 'Caution', danger: 'Danger' }
+export const CALLOUTS = { note: 'Note', tip: 'Tip', caution: 'Caution', danger: 'Danger' }
 
 /** Starlight's markup, so that Starlight's styles apply. */
-export function asideElement(kind: keyof typeof ASIDES, title: string, body: ElementContent[]): Element {
+export function calloutElement(kind: keyof typeof CALLOUTS, title: string, body: ElementContent[]): Element {
   return h(`div.starlight-aside.starlight-aside--${kind}`, { role: 'note' }, [
-    h('p.starlight-aside__title', title || ASIDES[kind]),
+    h('p.starlight-aside__title', title || CALLOUTS[kind]),
     h('div.starlight-aside__content', body),
   ])
 }

@@ -5,22 +5,13 @@ import type { ContainerDirective } from 'mdast-util-directive'
 import type { MdxFlowExpression, MdxJsxFlowElement, MdxJsxTextElement, MdxTextExpression } from 'mdast-util-mdx'
 import type { Handlers, State } from 'mdast-util-to-hast'
 import { toString } from 'mdast-util-to-string'
-import {
-  type Aside,
-  type Cell,
-  type Expectation,
-  type Part,
-  type Plan,
-  type PlanNode,
-  type Step,
-  stepsOf,
-} from '../../runbook/plan.ts'
-import { TAB, TABS } from '../../runbook/plain/dialects.ts'
-import { besideElement } from './asides.ts'
-import { alertIn, asideKindOf, tabElement, tabsElement, transcriptBlocks } from './dialects.ts'
+import { TAB, TABS } from '../../runbook/markdown/dialects.ts'
+import { stepsOf, type Aside, type Cell, type Part, type Plan, type Step } from '../../plan/plan.ts'
+import { contingencyElement } from './contingencies.ts'
+import { alertIn, calloutKindOf, tabElement, tabsElement, transcriptBlocks } from './dialects.ts'
 import * as elements from './elements.ts'
 import type { CodeBlock } from './highlight.ts'
-import type { Shelter } from './shelter.ts'
+import type { Shelter } from './reserved-markup.ts'
 
 type Jsx = MdxJsxFlowElement | MdxJsxTextElement
 type Result = ElementContent | ElementContent[] | undefined
@@ -34,13 +25,13 @@ export function handlersFor(plan: Plan, shelter: Shelter, codeBlock: CodeBlock):
   const numbers = new Map(steps.map((step, index) => [step, index + 1]))
   const numberOf = (step: Step): number => numbers.get(step) ?? 0
   let step: Step | undefined
-  let beside: Aside | undefined
+  let contingency: Aside | undefined
   let headingDepth = 1
   /** An included runbook's headings go under its title. */
   let headingShift = 0
 
   function partOf(matches: (part: Part) => boolean): number {
-    const index = (beside ?? step)?.parts.findIndex(matches) ?? -1
+    const index = (contingency ?? step)?.parts.findIndex(matches) ?? -1
     if (index < 0) throw new Error('The page found a cell that is not in the plan.')
     return index
   }
@@ -48,18 +39,18 @@ export function handlersFor(plan: Plan, shelter: Shelter, codeBlock: CodeBlock):
   function code(_: State, node: Code): Element {
     const planned = plannedOf(node)
     if (!planned) return shelter.hold([], () => codeBlock(node.value, node.lang ?? ''))
-    const isBeside = beside !== undefined
+    const isContingent = contingency !== undefined
     if ('mode' in planned) {
       const part = partOf((each) => each.kind === 'cell' && each.expectations.includes(planned))
-      const index = ((beside ?? step)?.parts[part] as Cell).expectations.indexOf(planned)
-      return shelter.hold([], () => elements.expectElement(planned, part, index, isBeside), true)
+      const index = ((contingency ?? step)?.parts[part] as Cell).expectations.indexOf(planned)
+      return shelter.hold([], () => elements.expectElement(planned, part, index, isContingent), true)
     }
     const part = partOf((each) => each === planned)
     const cell = planned as Cell
     const transcript = node.data?.transcript
     const blocks = (): Element[] =>
       transcript ? transcriptBlocks(transcript, codeBlock) : [codeBlock(cell.code, cell.lang)]
-    return shelter.hold([], () => elements.cellElement(cell, part, blocks(), isBeside), true)
+    return shelter.hold([], () => elements.cellElement(cell, part, blocks(), isContingent), true)
   }
 
   function component(state: State, node: Jsx): Result {
@@ -77,10 +68,10 @@ export function handlersFor(plan: Plan, shelter: Shelter, codeBlock: CodeBlock):
       return shelter.hold(children, (body) => elements.includeElement(planned, depth, body), true)
     }
     if (planned.kind === 'trouble' || planned.kind === 'rollback') {
-      beside = planned
+      contingency = planned
       const children = state.all(node)
-      beside = undefined
-      return shelter.hold(children, (body) => besideElement(planned, body), true)
+      contingency = undefined
+      return shelter.hold(children, (body) => contingencyElement(planned, body), true)
     }
     if (planned.kind !== 'step') {
       const part = partOf((each) => each === planned)
@@ -100,15 +91,15 @@ export function handlersFor(plan: Plan, shelter: Shelter, codeBlock: CodeBlock):
 
   function unplanned(state: State, node: Jsx): Result {
     const attributes = literalAttributes(node)
-    if (node.name === 'Aside') return aside(attributes.type ?? 'note', attributes.title ?? '', state.all(node))
+    if (node.name === 'Aside') return callout(attributes.type ?? 'note', attributes.title ?? '', state.all(node))
     if (!node.name || !/^[a-z][a-z\d]*$/.test(node.name)) return state.all(node)
     return { ...h(node.name), properties: h('div', attributes).properties, children: state.all(node) }
   }
 
-  function aside(name: string, title: string, children: ElementContent[]): Element {
-    const kind = asideKindOf(name)
+  function callout(name: string, title: string, children: ElementContent[]): Element {
+    const kind = calloutKindOf(name)
     const fallback = name.charAt(0).toUpperCase() + name.slice(1)
-    return shelter.hold(children, (body) => elements.asideElement(kind, title || fallback, body))
+    return shelter.hold(children, (body) => elements.calloutElement(kind, title || fallback, body))
   }
 
   return {
@@ -120,15 +111,15 @@ export function handlersFor(plan: Plan, shelter: Shelter, codeBlock: CodeBlock):
     mdxTextExpression: expression,
     blockquote(state, node: Blockquote) {
       const alert = alertIn(node)
-      return alert ? aside(alert.name, '', state.all(alert.rest)) : h('blockquote', state.all(node))
+      return alert ? callout(alert.name, '', state.all(alert.rest)) : h('blockquote', state.all(node))
     },
     containerDirective(state, node: ContainerDirective) {
       const label = node.name === TAB && node.attributes?.label
       if (label) return shelter.hold(state.all(node), (body) => tabElement(label, body))
       if (node.name === TABS) return shelter.hold(state.all(node), tabsElement)
       const [first, ...rest] = node.children
-      if (first?.type !== 'paragraph' || !first.data?.directiveLabel) return aside(node.name, '', state.all(node))
-      return aside(node.name, toString(first), state.all({ ...node, children: rest }))
+      if (first?.type !== 'paragraph' || !first.data?.directiveLabel) return callout(node.name, '', state.all(node))
+      return callout(node.name, toString(first), state.all({ ...node, children: rest }))
     },
     // The page's title is its one first-level heading.
     heading(state, node: Heading) {
@@ -140,8 +131,8 @@ export function handlersFor(plan: Plan, shelter: Shelter, codeBlock: CodeBlock):
   }
 }
 
-export function plannedOf(node: Nodes): PlanNode | Part | Expectation | Aside | undefined {
-  return (node.data as { stepgate?: PlanNode | Part | Expectation | Aside } | undefined)?.stepgate
+export function plannedOf(node: Nodes): NonNullable<Nodes['data']>['stepgate'] {
+  return node.data?.stepgate
 }
 
 function literalAttributes({ attributes }: Jsx): Record<string, string> {

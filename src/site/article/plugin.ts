@@ -8,11 +8,12 @@ import rehypeSanitize, { defaultSchema } from 'rehype-sanitize'
 import remarkRehype from 'remark-rehype'
 import { unified } from 'unified'
 import { visit } from 'unist-util-visit'
-import { type Plan, stepsOf } from '../../runbook/plan.ts'
+import { RELATIVE_ADDRESS } from '../../plan/paths.ts'
+import { stepsOf, type Plan } from '../../plan/plan.ts'
 import { setupElement, stepAnchor, titleAnchor } from './elements.ts'
 import { handlersFor } from './handlers.ts'
 import { codeBlockFor } from './highlight.ts'
-import { Shelter, SHELTER_PROPERTY } from './shelter.ts'
+import { Shelter, SHELTER_PROPERTY } from './reserved-markup.ts'
 
 export interface ArticleOptions {
   /** The plan that the tree's `data.stepgate` objects belong to. */
@@ -29,7 +30,6 @@ const SCHEMA = {
   tagNames: defaultSchema.tagNames?.filter((name) => name !== 'source'),
   attributes: { ...defaultSchema.attributes, div: [SHELTER_PROPERTY] },
 }
-const RELATIVE = /^(?![a-z][a-z\d+.-]*:|[/#?]|$)/i
 const ROOTED = /^\/[^/\\\s]/
 const REMOTE = /^(https?:)?\/\//i
 const SECTION = /^(h\d|sg-step|sg-loop|sg-include|sg-trouble)$/
@@ -101,14 +101,14 @@ function resolveAddresses(article: Hast, { linkTo, imageAt }: ArticleOptions): v
     // The sanitiser renames the author's ids, footnotes' too, but not the links to them.
     const renamed = `${SCHEMA.clobberPrefix}${href.slice(1)}`
     if (href.startsWith('#') && ids.has(renamed)) properties.href = `#${renamed}`
-    else if (RELATIVE.test(href)) properties.href = linkTo(href)
+    else if (RELATIVE_ADDRESS.test(href)) properties.href = linkTo(href)
   })
 }
 
 /** A page fetches nothing from another host, so an image that is there becomes a link. */
 function resolveImage(image: Element, imageAt: ArticleOptions['imageAt']): void {
   const src = String(image.properties.src ?? '')
-  const address = RELATIVE.test(src) ? imageAt(src) : ROOTED.test(src) && src
+  const address = RELATIVE_ADDRESS.test(src) ? imageAt(src) : ROOTED.test(src) && src
   const text = String(image.properties.alt || src)
   if (address) image.properties.src = address
   else Object.assign(image, REMOTE.test(src) ? h('a', { href: src }, text) : h('span', text))

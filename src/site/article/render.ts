@@ -1,11 +1,12 @@
 import type { Root as Hast, RootContent } from 'hast'
+import { h } from 'hastscript'
 import type { Root as Mdast } from 'mdast'
 import { toString } from 'mdast-util-to-string'
 import rehypeStringify from 'rehype-stringify'
 import { unified } from 'unified'
 import { visit } from 'unist-util-visit'
-import type { Heading } from '../app/frame.ts'
-import { type ArticleOptions, remarkRunbook } from './plugin.ts'
+import type { Heading } from '../contract/frame.ts'
+import { remarkRunbook, type ArticleOptions } from './plugin.ts'
 
 export interface Article {
   html: string
@@ -31,4 +32,10 @@ function headingsOf(article: Hast): Heading[] {
 
 export function toHtml(children: RootContent[]): string {
   return stringifier.stringify({ type: 'root', children })
+}
+
+/** The element in which a page's script finds the article. `html` has been sanitised already. */
+export function inRunbookElement(html: string, dataPage: string, dataVersion: string, mayRun = false): string {
+  const empty = toHtml([h('sg-runbook', { dataPage, dataVersion, dataMayRun: mayRun ? '' : undefined })])
+  return empty.replace(/<\/sg-runbook>$/, (end) => html + end)
 }

@@ -1,5 +1,5 @@
 /** The plan in plain words, for a reader who has nothing but the page. */
-import type { Cell, Expectation, ExpectMode, Input, Requirement } from '../../runbook/plan.ts'
+import type { Cell, Expectation, ExpectMode, Input, Requirement } from '../../plan/plan.ts'
 
 const MODES: Record<ExpectMode, string> = {
   lines: 'has these lines, in this order',

@@ -1,5 +1,5 @@
 /** What the integration hands to the route and the sidebar, through virtual modules. */
-import type { Heading } from '../app/frame.ts'
+import type { Heading } from '../contract/frame.ts'
 
 export interface PublishedPage {
   title: string

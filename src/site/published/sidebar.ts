@@ -1,6 +1,6 @@
 /** Starlight route middleware: adds the runbooks to the end of each page's sidebar. */
 import branches from 'virtual:stepgate/sidebar'
-import { starlightEntryOf } from '../branches.ts'
+import { starlightEntryOf } from '../contract/sidebar.ts'
 
 interface Context {
   url: URL

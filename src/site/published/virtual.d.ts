@@ -5,6 +5,6 @@ declare module 'virtual:stepgate/pages' {
 }
 
 declare module 'virtual:stepgate/sidebar' {
-  const branches: import('../branches.ts').Branch[]
+  const branches: import('../contract/sidebar.ts').Branch[]
   export default branches
 }

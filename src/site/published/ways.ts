@@ -1,7 +1,7 @@
 /** What a published runbook says about itself: how to run it, and how to follow it with nothing but the page. */
 import type { Element } from 'hast'
 import { h } from 'hastscript'
-import { cellsOf, type Plan } from '../../runbook/plan.ts'
+import { cellsOf, type Plan } from '../../plan/plan.ts'
 import { quoteIfNeeded } from '../../shell/quote.ts'
 import { plainBlock } from '../article/highlight.ts'
 import { describeRequirement } from '../article/wording.ts'

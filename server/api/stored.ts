@@ -1,0 +1,20 @@
+import { recordOf } from '../../src/report/record.ts'
+import { summarise } from '../../src/report/summary.ts'
+import { readJournal } from '../store/journal.ts'
+import { readRecording } from '../store/recording.ts'
+import { loadRun, loadRuns } from '../store/runs.ts'
+import type * as Declared from './declared.d.ts'
+
+/** Enough to see why a cell ended as it did, and still small enough for a ticket. The recording has the rest. */
+const OUTPUT_CHARACTERS = 32 * 1024
+
+export const readRun: typeof Declared.readRun = (id) => {
+  const state = loadRun(id)
+  const events = readJournal(id).events.slice(0, state.seen)
+  return recordOf(state, events, (attempt) => readRecording(id, attempt, OUTPUT_CHARACTERS))
+}
+
+export const listRuns: typeof Declared.listRuns = () => {
+  const { runs, damaged } = loadRuns()
+  return { runs: runs.map(summarise), damaged }
+}

@@ -1,4 +1,0 @@
-declare module '*.bash' {
-  const script: string
-  export default script
-}

@@ -1,0 +1,131 @@
+import type { Outcome } from '../../../src/run/judge/judgement.ts'
+import { Collector } from './collector.ts'
+import { unquote } from './declarations.ts'
+import { Keyboard } from '../terminal/keyboard.ts'
+import type { Job, Language } from './language.ts'
+import { upTo, withoutNotes } from '../terminal/marker.ts'
+import { readProcessTable, sessionName, type ProcessRow } from '../../processes/table.ts'
+import { processesOfCell, type CellIdentity } from '../../processes/process-tree.ts'
+import { signalAll, stopCell } from '../../processes/stopping.ts'
+import type { Channel, Terminal } from '../terminal/terminal.ts'
+
+export interface Task extends Pick<Job, 'code' | 'file' | 'snapshot' | 'watched' | 'isDiscreet'> {
+  /** `apart` reads stdout and stderr through pipes; `whole` keeps the terminal and reads that. */
+  reading: 'none' | 'apart' | 'whole'
+  /** Text for the operator's terminal. */
+  show(text: string, channel?: Channel): void
+  /** Without a name, it was typed. */
+  onSecret(secret: string, name?: string): void
+  /** It is a secret that is not known yet, so it is read but never shown. */
+  withholdsStdout: boolean
+  /** What a piped stream has from this text on is not the cell's. */
+  endMark?: string
+  /** What a cell on another host puts before a secret's `NAME=value`, on each stream that could show it. */
+  secretMark?: string
+}
+
+export interface ProcessOutcome extends Outcome {
+  /** Ids of processes that were told to stop and did not. */
+  survivors: number[]
+}
+
+/** What the runner needs of a cell's process, here or on another host. */
+export type Running = Pick<Execution, 'outcome' | 'type' | 'stop' | 'hangUp' | 'processes'>
+
+/** How long output may trail its cell: a filter in `>(…)` is about to end, whereas a background job is not. */
+const TRAILING_MS = { filter: 2000, job: 50 }
+
+/** One process of one cell, from its order to its last byte. */
+export class Execution {
+  readonly outcome: Promise<ProcessOutcome>
+  readonly #terminal: Terminal
+  readonly #keyboard: Keyboard
+  #identity?: CellIdentity
+  #pid?: number
+  #stopping?: Promise<ProcessRow[]>
+  #isCancelled = false
+  #isHurried = false
+
+  constructor(terminal: Terminal, language: Language, env: NodeJS.ProcessEnv, task: Task) {
+    this.#terminal = terminal
+    this.#keyboard = new Keyboard(terminal, task.onSecret)
+    this.outcome = this.#run(language, env, task).finally(() => terminal.release())
+  }
+
+  type(keys: string): void {
+    if (this.#identity) this.#keyboard.type(keys)
+  }
+
+  /** Asked a second time, it kills at once. */
+  stop(graceMs: number): void {
+    this.#isHurried = this.#isCancelled
+    this.#isCancelled = true
+    if (this.#identity) this.#stopping ??= stopCell(this.#identity, graceMs, () => this.#isHurried)
+  }
+
+  /** A failed cell passes nothing on, so its background jobs are hung up on, as by a closing terminal. */
+  hangUp(): void {
+    signalAll(this.processes(), 'SIGHUP')
+  }
+
+  /** Signals the cell's own process, and none of its children. False if there is none. */
+  signal(signal: NodeJS.Signals): boolean {
+    const own = this.processes().filter(({ pid }) => pid === this.#pid)
+    signalAll(own, signal)
+    return own.length > 0
+  }
+
+  processes(): ProcessRow[] {
+    return this.#identity ? processesOfCell(readProcessTable(), this.#identity) : []
+  }
+
+  async #run(language: Language, env: NodeJS.ProcessEnv, task: Task): Promise<ProcessOutcome> {
+    const { reading, show, onSecret, code, file, snapshot, watched, isDiscreet } = task
+    const terminal = this.#terminal
+    const { pid, group } = await terminal.nextSpare()
+    if (this.#isCancelled) return { status: 130, notStarted: 'It was stopped before it began.', survivors: [] }
+    this.#pid = pid
+    this.#identity = { group, leader: terminal.session.leader, session: sessionName(terminal.session) }
+
+    let collector: Collector | undefined = new Collector()
+    const takeSecret = (note: string): void => {
+      const [name = ''] = note.split('=')
+      onSecret(unquote(note.slice(name.length + 1)).toString(), name)
+    }
+    const withoutSecrets = (onText: (text: string) => void): typeof onText =>
+      withoutNotes(task.secretMark, takeSecret, onText)
+    const read = (stream: 'stdout' | 'stderr'): ((text: string) => void) =>
+      withoutSecrets(
+        upTo(task.endMark, (text) => {
+          collector?.add(stream, text)
+          if (stream === 'stderr' || !task.withholdsStdout) terminal.show(text.replaceAll('\n', '\r\n'), stream)
+        }),
+      )
+    const readTerminal = withoutSecrets((text) => {
+      this.#keyboard.hear(text)
+      if (reading === 'whole') collector?.add('stdout', text)
+      show(text, 'terminal')
+    })
+    const [stdout, stderr] =
+      reading === 'apart' ? [terminal.pipes.open(read('stdout')), terminal.pipes.open(read('stderr'))] : []
+    const pipes = stdout && stderr && { stdout: stdout.path, stderr: stderr.path }
+    const order = language.order(
+      { code, file, snapshot, watched, isDiscreet, pipes, dropTyping: terminal.takeTyping() },
+      env,
+    )
+    const reports = await terminal.run(pid, order, {
+      onSecret,
+      onText: (text, channel) => (channel === 'terminal' ? readTerminal(text) : show(text, channel)),
+    })
+    this.#keyboard.close()
+    const survivors = ((await this.#stopping) ?? []).map((row) => row.pid)
+    const trailingMs = reports.has('watchdog') ? TRAILING_MS.job : TRAILING_MS.filter
+    await Promise.all([stdout?.finish(trailingMs), stderr?.finish(trailingMs)])
+
+    const { unread, ...ending } = language.ending(reports)
+    if (reading === 'apart' && unread) collector.add('unread', unread)
+    const output = collector.isOverfull ? undefined : collector.output()
+    collector = undefined
+    return { ...ending, status: Number(String(reports.get('exit'))), output, survivors }
+  }
+}

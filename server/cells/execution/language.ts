@@ -1,0 +1,31 @@
+import type { Ending } from '../../../src/run/judge/judgement.ts'
+import type { Snapshot } from '../../../src/run/state/values.ts'
+import type { Reports } from '../terminal/terminal.ts'
+
+export interface Job {
+  code: string
+  /** The runbook that the code stands in. */
+  file: string
+  snapshot: Snapshot
+  /** Variables whose values are secret. The cell reports a new one before it goes on. */
+  watched: string[]
+  /** It may fetch a secret, so what a zx command prints is not echoed. */
+  isDiscreet: boolean
+  /** Where stdout and stderr go, when not to the terminal. */
+  pipes?: { stdout: string; stderr: string }
+  /** Typing that an earlier cell left unread must not answer this cell's prompt. */
+  dropTyping: boolean
+}
+
+/** One kind of cell. */
+export interface Language {
+  /** The command that waits, in the terminal, to become the next cell. */
+  spare(folder: string): string[]
+  order(job: Job, env: NodeJS.ProcessEnv): string
+  ending(reports: Reports): Ending
+}
+
+export const DROP_TYPING = `(
+  PATH=$PATH:/usr/bin:/bin
+  modes=$(stty -g) && stty -icanon min 0 time 0 && cat >/dev/null && stty "$modes"
+) || :`

@@ -1,0 +1,86 @@
+// Reads what a shell cell changed, and turns shell state into a program's environment.
+import { isUtf8 } from 'node:buffer'
+import {
+  noChanges,
+  type OpenChanges,
+  type OpenFunction,
+  type OpenVariable,
+  type Snapshot,
+} from '../../../src/run/state/values.ts'
+import { VARIABLE_NAME } from '../../../src/plan/template.ts'
+import { NOT_CARRIED } from '../../../src/shell/snapshot.ts'
+import { quoteBytes, readDeclarations, readFunctions, unquote, type Declaration } from '../execution/declarations.ts'
+import type { Reports } from '../terminal/terminal.ts'
+
+/** All the text that it holds, so that a secret can be found in it. An array's elements are a line each. */
+export function textOf(thing: OpenVariable | OpenFunction): string {
+  if ('text' in thing) return thing.text
+  if (thing.value !== undefined || !('declaration' in thing)) return thing.value ?? ''
+  const quoted = Buffer.from(thing.declaration.slice(thing.declaration.indexOf('=') + 1)).toString('latin1')
+  return unquote(
+    unquote(quoted)
+      .toString('latin1')
+      .replace(/^\((\[\d+\]=)?| ?\)$/g, '')
+      .replace(/(["']) \[\d+\]=/g, '$1\n'),
+  ).toString()
+}
+
+/** What a program started from this state would inherit. */
+export function environmentOf(base: NodeJS.ProcessEnv, { variables, functions, cwd }: Snapshot): NodeJS.ProcessEnv {
+  const env = new Map(Object.entries({ ...base, PWD: cwd }))
+  for (const [name, variable] of variables) {
+    if (variable?.exported && variable.value !== undefined) env.set(name, variable.value)
+    else env.delete(name)
+  }
+  for (const [name, definition] of functions) {
+    if (definition?.exported)
+      env.set(`BASH_FUNC_${name}%%`, `() ${definition.text.slice(definition.text.indexOf('\n'))}`)
+    else env.delete(`BASH_FUNC_${name}%%`)
+  }
+  return Object.fromEntries(env)
+}
+
+/** Compares a shell cell's two dumps. There are none if it did not get to its second. */
+export function changesIn(reports: Reports): OpenChanges | undefined {
+  const [cwdBefore, cwd] = [reports.get('before-cwd')?.toString(), reports.get('after-cwd')?.toString()]
+  if (cwd === undefined) return undefined
+  const variablesAt = (when: string): Map<string, Declaration> =>
+    readDeclarations(String(reports.get(when)?.toString('latin1')))
+  const functionsAt = (when: string): Map<string, OpenFunction> =>
+    readFunctions(String(reports.get(`${when}-names`)), String(reports.get(`${when}-functions`)))
+
+  const changes = noChanges()
+  for (const [name, declaration] of differences(variablesAt('before'), variablesAt('after'))) {
+    if (VARIABLE_NAME.test(name) && !new RegExp(NOT_CARRIED).test(name)) {
+      changes.variables.set(name, declaration && toVariable(name, declaration))
+    }
+  }
+  for (const [name, definition] of differences(functionsAt('before'), functionsAt('after'))) {
+    if (name !== 'exit' && !name.startsWith('__sg_')) changes.functions.set(name, definition)
+  }
+  if (cwd !== cwdBefore && cwd.startsWith('/')) changes.cwd = cwd
+  const [umaskBefore, umask] = ['before', 'after'].map((when) => reports.get(`${when}-umask`)?.toString().trim())
+  if (umask !== umaskBefore) changes.umask = umask
+  return changes
+}
+
+export function differences<T>(before: Map<string, T>, after: Map<string, T>): [string, T | null][] {
+  const changed = [...after].filter(([name, thing]) => JSON.stringify(thing) !== JSON.stringify(before.get(name)))
+  const removed = [...before.keys()].filter((name) => !after.has(name))
+  return [...changed, ...removed.map((name): [string, null] => [name, null])]
+}
+
+function toVariable(name: string, { flags, quoted }: Declaration): OpenVariable {
+  const exported = flags.includes('x')
+  // Read-only would keep the cell from being run again.
+  const attributes = flags.replace(/[rt]/g, '')
+  if (/[aA]/.test(attributes)) {
+    // Quoted whole, because after `builtin` bash does not read parentheses as an array.
+    const elements = quoteBytes(Buffer.from(quoted, 'latin1'))
+    return { declaration: `declare -${attributes} ${name}=${elements}`, exported: false }
+  }
+  const bytes = unquote(quoted)
+  const value = bytes.toString()
+  if (isUtf8(bytes) && ['', 'x'].includes(attributes)) return { value, exported }
+  return { declaration: `declare -${attributes || '-'} ${name}=${quoteBytes(bytes)}`, value, exported }
+}

@@ -1,0 +1,106 @@
+import { execFileSync } from 'node:child_process'
+import fs from 'node:fs'
+import net from 'node:net'
+import path from 'node:path'
+import { StringDecoder } from 'node:string_decoder'
+import { setTimeout as sleep } from 'node:timers/promises'
+
+const { O_NONBLOCK, O_RDONLY, O_RDWR, O_WRONLY } = fs.constants
+/** The most that a pipe holds by default on Linux, with room for one that a program has enlarged. */
+const PIPE_BYTES = 1024 * 1024
+/** Short against the time that a cell takes, since only a filter that trails its cell is waited for. */
+const LOOK_EVERY_MS = 5
+const readBuffer = Buffer.allocUnsafe(PIPE_BYTES)
+
+/** One stream of a cell whose output is read apart from the terminal. */
+export interface Pipe {
+  path: string
+  /** Call once the cell has exited: resolves when all that it wrote has been delivered. */
+  finish(graceMs: number): Promise<void>
+}
+
+/** Hands out FIFOs. One is used again only after every writer has closed it, so no cell hears another's jobs. */
+export class Pipes {
+  readonly #folder: string
+  readonly #free: string[] = []
+  readonly #open = new Set<net.Socket>()
+  #made = 0
+
+  constructor(folder: string) {
+    this.#folder = folder
+  }
+
+  open(onText: (text: string) => void): Pipe {
+    const file = this.#take()
+    const fd = fs.openSync(file, O_RDONLY | O_NONBLOCK)
+    // Without a writer of our own, the pipe would read as ended before the cell has opened it.
+    const placeholder = fs.openSync(file, O_WRONLY | O_NONBLOCK)
+    const socket = new net.Socket({ fd, readable: true, writable: false })
+    const decoder = new StringDecoder()
+    this.#open.add(socket)
+    socket.on('data', (bytes: Buffer) => onText(decoder.write(bytes)))
+    const closed = new Promise<void>((resolve) => {
+      socket.on('close', () => {
+        onText(decoder.end())
+        this.#open.delete(socket)
+        this.#free.push(file)
+        resolve()
+      })
+    })
+    const finish = async (graceMs: number): Promise<void> => {
+      fs.closeSync(placeholder)
+      // macOS sends no event when a FIFO's last writer closes it. Only a read finds the end, there and on Linux alike.
+      const end = performance.now() + graceMs
+      while (!socket.destroyed) {
+        // The last read comes after the time is up, since a busy machine may let it pass with output still unread.
+        const isLastRead = performance.now() >= end
+        const bytes = readWaiting(fd)
+        if (bytes?.length) onText(decoder.write(bytes))
+        if (bytes?.length === 0) socket.destroy()
+        else if (isLastRead) return
+        else if (!bytes) await sleep(LOOK_EVERY_MS)
+      }
+      await closed
+    }
+    return { path: file, finish }
+  }
+
+  close(): void {
+    for (const socket of this.#open) socket.destroy()
+  }
+
+  #take(): string {
+    const free = this.#free.pop()
+    if (free) return free
+    const [taken, spare] = [this.#name(), this.#name()]
+    makeFifos([taken, spare])
+    this.#free.push(spare)
+    return taken
+  }
+
+  #name(): string {
+    return path.join(this.#folder, `pipe-${++this.#made}`)
+  }
+}
+
+/** Empty at the pipe's end, and missing where a writer is left that has written nothing more. */
+function readWaiting(fd: number): Buffer | undefined {
+  try {
+    return readBuffer.subarray(0, fs.readSync(fd, readBuffer))
+  } catch {
+    return undefined
+  }
+}
+
+
+
+/** Node has no call of its own for this. */
+export function makeFifos(paths: string[]): void {
+  execFileSync('mkfifo', ['-m', '600', ...paths], { env: { PATH: `${process.env.PATH}:/usr/bin:/bin` } })
+}
+
+/** Opened at both ends, so that opening never blocks and reading never ends. */
+export function openFifo(path: string, direction: 'read' | 'write'): net.Socket {
+  const fd = fs.openSync(path, O_RDWR | O_NONBLOCK)
+  return new net.Socket({ fd, readable: direction === 'read', writable: direction === 'write' })
+}

@@ -1,0 +1,210 @@
+import { spawn, type IPty } from 'node-pty'
+import { randomBytes } from 'node:crypto'
+import fs from 'node:fs'
+import type net from 'node:net'
+import path from 'node:path'
+import { findBash } from '../../system/find-bash.ts'
+import { MarkerReader } from './marker.ts'
+import { makeFifos, openFifo, Pipes } from './pipes.ts'
+import supervisor from './supervisor.bash'
+
+export interface Size {
+  cols: number
+  rows: number
+}
+
+/** What a cell's process said on its own channel, by tag. */
+export type Reports = Map<string, Buffer>
+
+/** The process that is waiting to become the next cell. */
+export interface Spare {
+  pid: number
+  group: number
+}
+
+export type Channel = 'terminal' | 'stdout' | 'stderr'
+
+export interface Listener {
+  onText(text: string, channel: Channel): void
+  /** The cell waits until this has returned, so it cannot print the secret first. */
+  onSecret(secret: string, name: string): void
+}
+
+/** A late Ctrl-C can end one spare before it is ready; more in a row means that it cannot start at all. */
+const MAX_STILLBORN = 3
+
+/** A pseudo-terminal with a supervisor in it, which runs one cell at a time in a process started ahead of need. */
+export class Terminal {
+  readonly folder: string
+  readonly pipes: Pipes
+  /** Processes that are ours rather than a cell's, beside the supervisor and the spare. */
+  readonly watchdogs = new Set<number>()
+  readonly #pty: IPty
+  readonly #orders: net.Socket
+  readonly #channels: net.Socket[]
+  #changed = Promise.withResolvers<undefined>()
+  #listener?: Listener
+  #reports: Reports = new Map()
+  #spare?: Spare
+  #stillborn = 0
+  #counts = { exits: 0, markers: 0 }
+  #stray = ''
+  #isClosed = false
+  #wasTypedIn = false
+  #hasRun = false
+
+  constructor(folder: string, spare: string[], env: NodeJS.ProcessEnv, size: Size) {
+    this.folder = folder
+    this.pipes = new Pipes(folder)
+    const file = (name: string): string => path.join(folder, name)
+    makeFifos(['orders', 'reports', 'lifeline', 'secrets', 'receipts'].map(file))
+    this.#orders = openFifo(file('orders'), 'write')
+    const reports = openFifo(file('reports'), 'read')
+    const [secrets, receipts] = [openFifo(file('secrets'), 'read'), openFifo(file('receipts'), 'write')]
+    this.#channels = [this.#orders, reports, secrets, receipts, openFifo(file('lifeline'), 'write')]
+    readRecords(secrets, (name, body) => {
+      this.#listener?.onSecret(body.toString(), name)
+      receipts.write('\n')
+    })
+    readRecords(reports, (tag, body) => this.#takeReport(tag, body))
+
+    // Digits only: some terminal modes change the case of letters.
+    const marker = `\x1b]7770;${new BigUint64Array(new Uint8Array(randomBytes(16)).buffer).join('')}\x07`
+    this.#orders.write(`${marker}\n`)
+    const reader = new MarkerReader(
+      marker,
+      (text) => this.show(text),
+      () => this.#count('markers'),
+    )
+    const args = ['--noprofile', '--norc', '-c', supervisor, 'stepgate', folder, ...spare]
+    this.#pty = spawn(findBash(), args, { ...size, name: 'xterm-256color', cwd: '/', env })
+    this.#pty.onData((text) => reader.write(text))
+    this.#pty.onExit(() => this.close())
+  }
+
+  get session(): { leader: number; tty: string } {
+    return { leader: this.#pty.pid, tty: (this.#pty as IPty & { ptsName: string }).ptsName }
+  }
+
+  get isClosed(): boolean {
+    return this.#isClosed
+  }
+
+  async nextSpare(): Promise<Spare> {
+    await this.#until(() => this.#spare !== undefined && this.#counts.markers >= this.#counts.exits)
+    return this.#spare ?? this.nextSpare()
+  }
+
+  /** Whether typing may be waiting, unread, from an earlier cell. Asking clears it. */
+  takeTyping(): boolean {
+    const wasTypedIn = this.#wasTypedIn
+    this.#wasTypedIn = false
+    return wasTypedIn
+  }
+
+  /** Ends on the marker as well as the status, since the last output can come after a process has gone. */
+  async run(pid: number, order: string, listener: Listener): Promise<Reports> {
+    const turn = this.#counts.exits + 1
+    const reports: Reports = (this.#reports = new Map())
+    this.#listener = listener
+    this.#hasRun = true
+    this.#spare = undefined
+    this.#orders.write(`${pid} ${Buffer.byteLength(order)}\n${order}`)
+    await this.#until(() => this.#counts.exits >= turn && this.#counts.markers >= turn)
+    return reports
+  }
+
+  /** The cell that was last run has been dealt with, so further output is nobody's. */
+  release(): void {
+    this.#listener = undefined
+  }
+
+  show(text: string, channel: Channel = 'terminal'): void {
+    if (this.#listener) this.#listener.onText(text, channel)
+    // Only what precedes the first cell is kept, as it may say why there was none. It cannot hold a secret.
+    else if (!this.#hasRun) this.#stray = (this.#stray + text).slice(-1000)
+  }
+
+  type(keys: string): void {
+    this.#wasTypedIn = true
+    if (!this.#isClosed) this.#pty.write(keys)
+  }
+
+  resize({ cols, rows }: Size): void {
+    try {
+      this.#pty.resize(cols, rows)
+    } catch {
+      // The terminal has just gone, which `onExit` deals with.
+    }
+  }
+
+  close(): void {
+    if (this.#isClosed) return
+    this.#isClosed = true
+    ;(this.#pty as IPty & { destroy(): void }).destroy()
+    this.pipes.close()
+    for (const channel of this.#channels) channel.destroy()
+    removeFolder(this.folder)
+    this.#wake()
+  }
+
+  #takeReport(tag: string, body: Buffer): void {
+    if (tag === 'ready') {
+      const [pid = 0, group = 0] = body.toString().split(' ').map(Number)
+      this.#spare = { pid, group }
+      this.#stillborn = 0
+      this.#reports = new Map()
+      return this.#wake()
+    }
+    if (tag === 'watchdog') this.watchdogs.add(Number(body.toString()))
+    if (!this.#reports.has('exit')) this.#reports.set(tag, body)
+    if (tag !== 'exit') return
+    this.#spare = undefined
+    if (++this.#stillborn > MAX_STILLBORN) this.close()
+    this.#count('exits')
+  }
+
+  #count(what: 'exits' | 'markers'): void {
+    this.#counts[what]++
+    this.#wake()
+  }
+
+  #wake(): void {
+    this.#changed.resolve(undefined)
+    this.#changed = Promise.withResolvers()
+  }
+
+  async #until(holds: () => boolean): Promise<void> {
+    while (!holds()) {
+      if (this.#isClosed) throw new TerminalLost(`The cell's terminal ended unexpectedly. ${this.#stray}`.trim())
+      await this.#changed.promise
+    }
+  }
+}
+
+export class TerminalLost extends Error {}
+
+/** A record is a tag, a newline and a body, between NUL bytes. */
+function readRecords(socket: net.Socket, onRecord: (tag: string, body: Buffer) => void): void {
+  let pieces: Buffer[] = []
+  socket.on('data', (chunk: Buffer) => {
+    let from = 0
+    for (let end; (end = chunk.indexOf(0, from)) >= 0; from = end + 1) {
+      const record = Buffer.concat([...pieces, chunk.subarray(from, end)])
+      pieces = []
+      const newline = record.indexOf('\n')
+      if (newline > 0) onRecord(record.toString('latin1', 0, newline), record.subarray(newline + 1))
+    }
+    pieces.push(chunk.subarray(from))
+  })
+}
+
+/** Moved aside first, since a spare that is just starting would make its report a file there. */
+function removeFolder(folder: string): void {
+  try {
+    fs.renameSync(folder, `${folder}.closed`)
+    fs.rmSync(`${folder}.closed`, { recursive: true })
+  } catch {
+    // It holds only FIFOs and scripts, and the run's next runner clears it away.
+  }
+}

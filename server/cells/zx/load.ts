@@ -1,0 +1,15 @@
+// Loads zx and semver from one bundle, since each cell pays for the loading. Import this before either of them.
+import Module, { createRequire } from 'node:module'
+import { runBundle } from '../../startup/bytecode.ts'
+
+// The runner names the cache: a rehearsal has another home.
+const [cache = ''] = process.argv.splice(3)
+// With this, zx would call the `fetch` that the bundle leaves out. The cell's order brings the variable back.
+delete process.env.FORCE_NODE_FETCH
+const libraries = runBundle(new URL('zx-libraries.cjs', import.meta.url), cache) as Record<string, unknown>
+const { cache: loaded, resolve } = createRequire(import.meta.url)
+// However a cell or its helpers ask for a library, they get this copy.
+for (const [name, exports] of Object.entries(libraries)) {
+  const filename = resolve(name)
+  loaded[filename] = Object.assign(new Module(filename), { filename, exports, loaded: true })
+}

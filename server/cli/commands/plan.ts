@@ -1,0 +1,80 @@
+import { printable } from '../../../src/report/printable.ts'
+import { describeCondition } from '../../../src/plan/condition.ts'
+import { isAction, stepsOf, type Input, type PlanNode, type Step } from '../../../src/plan/plan.ts'
+import { describeRequirement } from '../../../src/site/article/wording.ts'
+import { parse } from '../../api/parse.ts'
+import { refuseMistakes } from '../../documents/load.ts'
+import { EXIT } from '../terminal/exit.ts'
+
+export function plan(file: string, flags: { json?: boolean }): number {
+  const { plan, diagnostics } = parse(file)
+  refuseMistakes(file, diagnostics)
+  const { title, description, inputs, requires, body } = plan
+  if (flags.json) {
+    console.log(
+      JSON.stringify({ title, description, inputs, requires, steps: stepsOf(body).map(stepAsJson) }, undefined, 2),
+    )
+    return EXIT.done
+  }
+  const section = (heading: string, lines: string[]): string[] =>
+    lines.length ? ['', heading, ...lines.map((line) => `  ${line}`)] : []
+  const lines = [
+    title,
+    ...section('Inputs', inputs.map(describeInput)),
+    ...section(
+      'Needs',
+      requires.map(describeRequirement),
+    ),
+    ...section('Steps', outline(body, new Map(stepsOf(body).map((step, index) => [step, index + 1])))),
+  ]
+  console.log(printable(lines.join('\n')))
+  return EXIT.done
+}
+
+function stepAsJson({ id, title, when, confirm, irreversible, parts }: Step): object {
+  const cells = parts.flatMap((part) =>
+    part.kind === 'cell' ? [{ lang: part.lang, code: part.code, verify: part.verify, host: part.host }] : [],
+  )
+  return { id, title, when, confirm, irreversible, cells }
+}
+
+function describeInput(input: Input): string {
+  const facts = [
+    input.options?.join(' | ') ?? input.type,
+    input.default !== undefined && `default ${input.default.replaceAll('\n', ', ')}`,
+    input.optional && 'optional',
+    input.secret && 'secret',
+    input.askLater && 'asked later',
+  ]
+  return `${input.name} (${facts.filter(Boolean).join(', ')})${input.description ? `: ${input.description}` : ''}`
+}
+
+function outline(body: PlanNode[], numbers: Map<Step, number>): string[] {
+  return body.flatMap((node) => {
+    const when = node.when && `only when ${describeCondition(node.when)}`
+    if (node.kind === 'step')
+      return `${numbers.get(node)}. ${node.title} [${node.id}]: ${[...contents(node), when].filter(Boolean).join(', ')}`
+    return [
+      `${node.kind === 'loop' ? `For each ${node.item} of ${node.of}${node.parallel ? `, ${node.parallel} at a time` : ''}${node.collect ? `, collecting ${node.collect.join(', ')}` : ''}` : `${node.title} (${node.src})`}${when ? `, ${when}` : ''}:`,
+      ...outline(node.body, numbers).map((line) => `  ${line}`),
+    ]
+  })
+}
+
+function contents({ parts, confirm, irreversible }: Step): (string | false)[] {
+  const count = (noun: string, { length }: unknown[]): string | false =>
+    length > 0 && `${length} ${noun}${length > 1 ? 's' : ''}`
+  return [
+    count('action', parts.filter(isAction)),
+    count(
+      'check',
+      parts.filter((part) => part.kind === 'cell' && part.verify),
+    ),
+    count(
+      'confirmation',
+      parts.filter((part) => part.kind === 'confirmation'),
+    ),
+    confirm !== undefined && `type "${confirm}" first`,
+    irreversible === true && 'irreversible',
+  ]
+}

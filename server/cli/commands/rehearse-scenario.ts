@@ -1,0 +1,109 @@
+// Runs one scenario of a rehearsal to wherever it stops, and says whether that was the right place.
+import { cleanOutput } from '../../../src/expect/output/clean.ts'
+import { messageOf } from '../../../src/report/summary.ts'
+import { currentSlots } from '../../../src/run/progress/status.ts'
+import type { RunState } from '../../../src/run/state/state.ts'
+import { formatPlace } from '../../../src/runbook/source/diagnostic.ts'
+import { runUnattended } from '../../api/run.ts'
+import type { Runbook } from '../../documents/load.ts'
+import { INCOMPLETE } from '../../rehearsal/misses.ts'
+import { readScript, type Fault } from '../../rehearsal/script.ts'
+import { Link, type LinkObserver } from '../../runner/connection/link.ts'
+import { createRun } from '../../runner/start/create.ts'
+import { readRecording } from '../../store/recording.ts'
+import { Refusal } from '../../system/refusal.ts'
+
+export const BEFORE_START = 'before-start'
+/** Nobody is there to answer a prompt or press Stop. */
+const LONGEST_CELL_MS = 60_000
+
+export interface Trial {
+  /** Missing where the scenario went as it should. */
+  problem?: string
+  /** The place of the cell that stopped the run. */
+  caughtBy?: string
+  /** The end of that cell's output, for a problem. */
+  output?: string
+}
+
+interface Stop extends Omit<Trial, 'problem'> {
+  at: string[]
+  isFailure: boolean
+  message: string
+}
+
+export async function tryScenario(
+  runbook: Runbook,
+  name: string | undefined,
+  fault: Fault | undefined,
+  signal: AbortSignal,
+): Promise<Trial> {
+  const stop = await runUntilStop(runbook, name, signal)
+  if (!stop) return { problem: fault && `The fault got through: the run passed, but had to stop at ${fault.stops}.` }
+  const { at, isFailure, message, caughtBy, output = '' } = stop
+  if (!fault || !isFailure || message.includes(INCOMPLETE))
+    return { problem: `It stopped at ${at[0]}: ${message}`, output }
+  if (!at.includes(fault.stops)) return { problem: `It stopped at ${at[0]}, not at ${fault.stops}: ${message}`, output }
+  if (fault.says !== undefined && !new RegExp(fault.says, 'm').test(`${message}\n${output}`)) {
+    return { problem: `It stopped at ${at[0]}, but did not say /${fault.says}/: ${message}`, output }
+  }
+  return { caughtBy }
+}
+
+async function runUntilStop(
+  runbook: Runbook,
+  fault: string | undefined,
+  signal: AbortSignal,
+): Promise<Stop | undefined> {
+  const rehearse = { fault, longestMs: LONGEST_CELL_MS }
+  const made = await createRun({ file: runbook.source.path, runbook, inputs: {}, via: 'terminal', rehearse }).catch(
+    (error: unknown) => {
+      if (error instanceof Refusal) return error
+      throw error
+    },
+  )
+  if (made instanceof Refusal) return { at: [BEFORE_START], isFailure: true, message: made.message }
+
+  const { answers, reruns } = readScript(runbook.source.path)
+  const link: Link = await Link.open(
+    made.id,
+    'here',
+    'terminal',
+    answering(answers, () => link),
+  )
+  const rerun = new Set<string>()
+  await runUnattended(link, made.secrets, { all: true, given: [] }, signal, ({ key, step, phase, message }) => {
+    if (phase !== 'failed' || rerun.has(key) || !reruns.includes(step.id) || message?.includes(INCOMPLETE)) return undefined
+    rerun.add(key)
+    return { type: 'rerun', slot: key, pace: 'on', seen: link.state.seen }
+  })
+  return stopOf(link.state)
+}
+
+function stopOf(state: RunState): Stop | undefined {
+  const [slot] = currentSlots(state)
+  if (!slot) return undefined
+  const attempt = state.attempts[(slot.parts.find(({ status }) => status === 'failed')?.attempt ?? 0) - 1]
+  return {
+    at: [slot.key, slot.step.id],
+    isFailure: slot.phase === 'failed',
+    message: messageOf(state, slot) ?? 'It was interrupted.',
+    caughtBy: attempt && formatPlace(attempt.cell.place),
+    output: attempt && cleanOutput(readRecording(state.created.run, attempt.id)),
+  }
+}
+
+
+/** Answers each prompt as its text appears. `link` is asked for only once there is output. */
+function answering(answers: Record<string, string>, link: () => Link): LinkObserver {
+  const unanswered = new Map<number, string>()
+  const longest = Math.max(1, ...Object.keys(answers).map(({ length }) => length))
+  return {
+    output(attempt, text) {
+      const seen = (unanswered.get(attempt) ?? '') + text
+      const [, answer] = Object.entries(answers).find(([prompt]) => seen.includes(prompt)) ?? []
+      unanswered.set(attempt, answer === undefined ? seen.slice(-longest) : '')
+      if (answer !== undefined) link().send({ type: 'keys', attempt, data: `${answer}\r` })
+    },
+  }
+}

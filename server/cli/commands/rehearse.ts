@@ -1,0 +1,103 @@
+import fs from 'node:fs'
+import os from 'node:os'
+import path from 'node:path'
+import { formatPlace } from '../../../src/runbook/source/diagnostic.ts'
+import { stepsOf } from '../../../src/plan/plan.ts'
+import { Folder } from '../../documents/folder.ts'
+import { Refusal } from '../../system/refusal.ts'
+import { type Fault, readScript, scriptPathOf } from '../../rehearsal/script.ts'
+import { BEFORE_START, type Trial, tryScenario } from './rehearse-scenario.ts'
+import { loadRunbook, type Runbook } from '../../documents/load.ts'
+import { EXIT } from '../terminal/exit.ts'
+import { indent, Screen } from '../terminal/screen.ts'
+import { printable } from '../../../src/report/printable.ts'
+
+const OUTPUT_LINES = 15
+
+interface Scenario {
+  runbook: Runbook
+  /** Missing for the plain rehearsal. */
+  name?: string
+  fault?: Fault
+  trial: PromiseWithResolvers<Trial>
+}
+
+export async function rehearse(given: string, flags: { only?: string }): Promise<number> {
+  const files = [...new Folder(given).scan().values()]
+    .map((file) => path.relative('.', file))
+    .filter((file) => fs.existsSync(scriptPathOf(file)))
+  const books = files.map((file) => ({
+    file,
+    scenarios: scenariosOf(file).filter(({ name = 'plain' }) => name === (flags.only ?? name)),
+  }))
+  const queue = books.flatMap(({ scenarios }) => scenarios)
+  if (!queue.length)
+    throw new Refusal(
+      `Found no ${flags.only === undefined ? 'rehearsal file beside a runbook' : `fault or variant "${flags.only}"`} in ${given}.`,
+    )
+
+  // These runs are nobody's history.
+  const home = (process.env.STEPGATE_HOME = fs.mkdtempSync(path.join(os.tmpdir(), 'stepgate-')))
+  const interruption = new AbortController()
+  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => interruption.abort())
+  const waiting = queue.values()
+  const workers = Array.from({ length: os.availableParallelism() }, async () => {
+    for (const { runbook, name, fault, trial } of waiting) {
+      await tryScenario(runbook, name, fault, interruption.signal).then(trial.resolve, (error: unknown) =>
+        trial.resolve({ problem: String(error) }),
+      )
+      if (interruption.signal.aborted)
+        for (const other of queue) other.trial.resolve({ problem: 'It was interrupted.' })
+    }
+  })
+  const screen = new Screen(false)
+  let wrong = 0
+  for (const { file, scenarios } of books)
+    if (scenarios.length) wrong += await tell(screen, file, scenarios, flags.only === undefined)
+  await Promise.all(workers)
+  fs.rmSync(home, { recursive: true, force: true })
+  const faults = queue.filter(({ fault }) => fault).length
+  screen.line(
+    `${queue.length - faults} rehearsals and ${faults} faults: ${wrong ? `${wrong} did not go as they should` : 'all went as they should'}.`,
+  )
+  return interruption.signal.aborted ? EXIT.interrupted : wrong ? EXIT.failed : EXIT.done
+}
+
+function scenariosOf(file: string): Scenario[] {
+  const runbook = loadRunbook(file)
+  const script = readScript(file)
+  const ids = [BEFORE_START, ...stepsOf(runbook.plan.body).map(({ id }) => id)]
+  const faults = Object.entries(script.faults).map(([name, fault]) => {
+    if (!ids.includes(fault.stops.replace(/\[.*/s, '')))
+      throw new Refusal(`${script.file}: the fault ${name} stops at "${fault.stops}", but there is no such step.`)
+    return { name, fault }
+  })
+  const passing = [undefined, ...Object.keys(script.variants)].map((name) => ({ name }))
+  return [...passing, ...faults].map((scenario) => ({ ...scenario, runbook, trial: Promise.withResolvers<Trial>() }))
+}
+
+/** Prints one runbook's results as they come, and returns how many were wrong. */
+async function tell(screen: Screen, file: string, scenarios: Scenario[], isWhole: boolean): Promise<number> {
+  const exercised = new Set<string | undefined>()
+  let wrong = 0
+  screen.line(screen.style('bold', printable(file)))
+  for (const { name = 'plain', fault, trial } of scenarios) {
+    const { problem, caughtBy, output } = await trial.promise
+    exercised.add(caughtBy)
+    const mark = problem ? screen.style('red', '✘') : screen.style('green', '✔')
+    screen.line(`  ${mark} ${printable(`${name}: ${problem ?? (fault ? `stopped at ${fault.stops}` : 'passed')}`)}`)
+    if (output?.trim())
+      screen.line(indent(printable(output.trim().split('\n').slice(-OUTPUT_LINES).join('\n')), '      │ '))
+    if (problem) wrong++
+  }
+  const idle = stepsOf((isWhole && scenarios[0]?.runbook.plan.body) || []).flatMap(({ id, parts }) =>
+    parts.flatMap((part) => {
+      const isCheck = part.kind === 'cell' && (part.verify || part.expectations.length > 0)
+      return isCheck && !exercised.has(formatPlace(part.place)) ? `${formatPlace(part.place)}, in step ${id}` : []
+    }),
+  )
+  if (idle.length)
+    screen.line(screen.style('dim', printable(['  No fault exercises these checks:', ...idle].join('\n    '))))
+  screen.line()
+  return wrong
+}

@@ -1,0 +1,70 @@
+// Reads the options that `run` and `resume` share.
+import { decodeText } from '../../../src/runbook/source/decode.ts'
+import { parseInputsFile } from '../../../src/runbook/front-matter/inputs-file.ts'
+import { type Plan, stepsOf } from '../../../src/plan/plan.ts'
+import type { Answers } from '../../../src/run/protocol/messages.ts'
+import { Refusal } from '../../system/refusal.ts'
+import { readUserFile } from '../../system/user-file.ts'
+
+export interface LockFlags {
+  withoutLock?: string
+  retakeLock?: string
+}
+
+export interface PastIrreversible {
+  pastIrreversible?: string
+}
+
+export interface RunFlags extends LockFlags {
+  input?: string[]
+  inputs?: string[]
+  cwd?: string
+  yes?: boolean
+  confirm?: string[]
+  confirmAll?: boolean
+  json?: boolean
+  junit?: string
+  /** False with `--no-wait`. */
+  wait?: boolean
+}
+
+/** Each file wins over those before it, and `--input` over all. Repeating it builds a list, and is a mistake for any other type. */
+export function givenInputs(flags: RunFlags, plan: Plan): Record<string, string> {
+  const fromFiles = (flags.inputs ?? []).flatMap((file) =>
+    Object.entries(readUserFile(file, (bytes) => parseInputsFile(decodeText(bytes), file))),
+  )
+  const fromFlags = new Map<string, string>()
+  for (const pair of flags.input ?? []) {
+    const [name, value] = splitAt(pair, pair.indexOf('='))
+    if (!name || value === undefined) throw new Refusal('--input takes NAME=VALUE, but one has no name or no "=".')
+    const earlier = fromFlags.get(name)
+    if (earlier !== undefined && plan.inputs.find((input) => input.name === name)?.type !== 'list') {
+      throw new Refusal(`--input ${name} is given twice, but only a list may be repeated.`)
+    }
+    fromFlags.set(name, earlier === undefined ? value : `${earlier}\n${value}`)
+  }
+  return Object.fromEntries([...fromFiles, ...fromFlags])
+}
+
+export function givenAnswers(flags: RunFlags, plan: Plan): Answers {
+  const steps = stepsOf(plan.body)
+  const given = (flags.confirm ?? []).map((flag) => {
+    // In `restart[a=b]=text` the first equals sign is the item's.
+    const [step, text] = splitAt(flag, flag.indexOf('=', /^[^=[]*(\[[^\]]*\])*/.exec(flag)?.[0].length))
+    const found = steps.find(({ id }) => id === step.split('[')[0])
+    if (!found)
+      throw new Refusal(`--confirm names the step "${step}", but there is none. \`stepgate plan\` lists the ids.`)
+    if (text !== undefined && found.confirm === undefined)
+      throw new Refusal(`Step "${step}" asks for no text to be typed.`)
+    if (text === undefined && !found.parts.some(({ kind }) => kind === 'confirmation')) {
+      const remedy = found.confirm === undefined ? '' : ` It asks for typed text: give --confirm ${step}=TEXT.`
+      throw new Refusal(`Step "${step}" has no <Confirm>.${remedy}`)
+    }
+    return { step, text }
+  })
+  return { all: flags.confirmAll ?? false, given }
+}
+
+function splitAt(text: string, at: number): [string, string | undefined] {
+  return at < 0 ? [text, undefined] : [text.slice(0, at), text.slice(at + 1)]
+}

@@ -1,0 +1,165 @@
+import fs from 'node:fs'
+import path from 'node:path'
+import { printable } from '../../../src/report/printable.ts'
+import { inputsNamed } from '../../../src/run/progress/lost-secrets.ts'
+import { currentSlots, isFinished, runStatus } from '../../../src/run/progress/status.ts'
+import { RunnerLost } from '../../../src/run/protocol/client.ts'
+import type { Answers, Request } from '../../../src/run/protocol/messages.ts'
+import type { RunState, Slot } from '../../../src/run/state/state.ts'
+import { nextByFlags } from '../../api/run.ts'
+import { Link } from '../../runner/connection/link.ts'
+import { secretsInEnvironment } from '../../runner/live/secret-inputs.ts'
+import { loadRun } from '../../store/runs.ts'
+import { errorCode, Refusal } from '../../system/refusal.ts'
+import { printClosing } from '../terminal/closing.ts'
+import { Cancelled, EXIT, EXIT_OF_STATUS } from '../terminal/exit.ts'
+import { Detached, lendKeyboard } from '../terminal/keyboard.ts'
+import { Narrator } from '../terminal/narrator.ts'
+import type { Questions } from '../terminal/questions.ts'
+import { Screen } from '../terminal/screen.ts'
+import type { RunFlags } from './flags.ts'
+
+/** The terminal and the launcher each pass on one Ctrl-C, and two would skip the cell's grace. */
+const SAME_SIGNAL_MS = 300
+
+/** One command's time with a run: it follows the run, and asks for the next thing whenever the runner rests. */
+export class Session {
+  readonly screen: Screen
+  readonly narrator: Narrator
+  readonly isInteractive: boolean
+  readonly #flags: RunFlags
+  readonly #interruption = new AbortController()
+
+  constructor(flags: RunFlags) {
+    if (flags.junit !== undefined) prepareJunit(flags.junit)
+    this.#flags = flags
+    this.screen = new Screen(flags.json ?? false)
+    this.isInteractive = Boolean(process.stdin.isTTY && this.screen.stream.isTTY)
+    this.narrator = new Narrator(this.screen, this.isInteractive)
+  }
+
+  async questions(): Promise<Questions> {
+    const { Questions } = await import('../terminal/questions.ts')
+    return new Questions(this.screen, this.#interruption.signal)
+  }
+
+  /** Joins the run for some work, and sums up after it. Returns the work's exit code, or else the run's. */
+  async attend(id: string, work: (link: Link) => Promise<number | undefined>): Promise<number> {
+    const link = await Link.open(id, this.isInteractive ? 'detached' : 'here', 'terminal', this.narrator)
+    const attemptsBefore = link.state.attempts.length - link.state.running.size
+    let code: number | undefined
+    let state = link.state
+    this.#handleSignals(link)
+    try {
+      code = await work(link).finally(() => link.close())
+    } catch (error) {
+      if (error instanceof Cancelled) this.#interruption.abort()
+      else if (error instanceof Detached) code = EXIT.waiting
+      else if (!(error instanceof RunnerLost)) throw error
+      else {
+        this.screen.line(this.screen.style('red', printable(error.message)))
+        state = loadRun(id)
+        code = EXIT.failed
+      }
+    }
+    printClosing(state, this.screen, this.#flags.json)
+    if (this.#flags.junit !== undefined) await writeJunit(this.#flags.junit, id)
+    const status = runStatus(state)
+    const latest = state.attempts.slice(attemptsBefore).at(-1)
+    const wasInterrupted = this.#interruption.signal.aborted || (status === 'failed' && latest?.result?.interrupted)
+    return wasInterrupted && !isFinished(state) ? EXIT.interrupted : (code ?? EXIT_OF_STATUS[status])
+  }
+
+  async decideOnLock(link: Link): Promise<void> {
+    const { withoutLock, retakeLock } = this.#flags
+    const reason = withoutLock ?? retakeLock
+    if (reason === undefined) return
+    // The outage, or the loss, may have come since the run last looked.
+    await link.request({ type: 'check-lock' })
+    await link.insist({ type: 'lock', way: withoutLock === undefined ? 'retake' : 'waive', reason })
+  }
+
+  /** Hands over those that the run does not have yet, with the secrets in this command's environment. */
+  async giveInputs(link: Link, inputs: Record<string, string>): Promise<void> {
+    const { state } = link
+    const all = {
+      ...(link.isDetached && !link.isBusy && !state.created.rehearsal && secretsInEnvironment(state.created.plan)),
+      ...inputs,
+    }
+    const news = Object.entries(all).filter(([name, value]) => state.inputs.get(name) !== value)
+    if (news.length && !isFinished(state)) await link.insist({ type: 'inputs', inputs: Object.fromEntries(news) })
+  }
+
+  /** Before a cell beside the steps, for which no step's question asks. */
+  async askForSecrets(link: Link): Promise<void> {
+    const lost = inputsNamed(link.state, link.lostInputs)
+    if (lost.length && this.isInteractive) await this.giveInputs(link, await (await this.questions()).inputs(lost))
+  }
+
+  /** By default, until nothing runs any more. */
+  async watch(link: Link, isOver = (): boolean => link.isAtRest): Promise<void> {
+    await (this.isInteractive && !isOver() ? lendKeyboard(link, this, isOver) : link.until(isOver))
+  }
+
+  /** Takes the run as far as the flags, and the person if there is one, will let it go. */
+  async goOn(link: Link, answers: Answers): Promise<undefined> {
+    for (;;) {
+      await this.watch(link)
+      const [slot] = currentSlots(link.state)
+      if (!slot || isFinished(link.state) || link.state.isAborting || this.#interruption.signal.aborted) return
+      const asksForInput = slot.question?.kind === 'input' && this.isInteractive && !this.#flags.yes
+      const request = (!asksForInput && nextByFlags(link, slot, answers, this.#flags.yes)) || (await this.#byPerson(link.state, slot))
+      if (!request) return
+      if (request.type === 'trouble') await this.askForSecrets(link)
+      const refusal = await link.request(
+        'pace' in request ? { ...request, answers, noWait: this.#flags.wait === false } : request,
+      )
+      if (refusal && !this.isInteractive && !link.isBusy) throw new Refusal(refusal)
+      if (refusal) this.screen.line(printable(refusal))
+    }
+  }
+
+  async #byPerson(state: RunState, slot: Slot): Promise<Request | undefined> {
+    const { question, phase } = slot
+    const { yes, wait } = this.#flags
+    if (question?.kind === 'attest') this.narrator.showUpTo(state, slot, question.part)
+    if (question?.kind === 'type' || question?.kind === 'debt' || (question && state.created.plan.isPlain))
+      this.narrator.preview(state, slot)
+    if (!this.isInteractive || (question?.kind === 'lock' ? yes || wait === false : yes && !question)) return undefined
+    if (phase === 'failed' || phase === 'unknown') this.narrator.failure(state, slot)
+    else if (!question) this.narrator.preview(state, slot)
+    return (await this.questions()).next(state, slot, this.narrator)
+  }
+
+  #handleSignals(link: Link): void {
+    let last = -Infinity
+    const interrupt = (): void => {
+      if (performance.now() - last < SAME_SIGNAL_MS) return
+      last = performance.now()
+      this.#interruption.abort()
+      link.stop()
+    }
+    process.on('SIGINT', interrupt).on('SIGTERM', interrupt)
+    // A hang-up ends no cell: a detached runner is left to itself, and one in this process goes on unseen.
+    if (!link.isDetached) process.on('SIGHUP', () => undefined)
+  }
+}
+
+
+/** Emptied before anything runs: a bad path is refused in time, and an earlier run's results are never left. */
+export function prepareJunit(file: string): void {
+  try {
+    fs.mkdirSync(path.dirname(file), { recursive: true })
+    fs.writeFileSync(file, '')
+  } catch (error) {
+    throw new Refusal(`--junit cannot write to ${file} (${errorCode(error)}).`)
+  }
+}
+
+export async function writeJunit(file: string, id: string): Promise<void> {
+  const [{ junitReport }, { readRun }] = await Promise.all([
+    import('../../../src/report/junit.ts'),
+    import('../../api/stored.ts'),
+  ])
+  fs.writeFileSync(file, junitReport(readRun(id)))
+}

@@ -1,0 +1,114 @@
+// The last thing that `run` and `resume` print: where the run stands, and the commands that take it on.
+import type { StepSummary } from '../../../src/report/json.ts'
+import { printable } from '../../../src/report/printable.ts'
+import { describeRehearsal, summarise, summariseActs } from '../../../src/report/summary.ts'
+import { UNLOCKING, WAYS_ON, waysOnFrom } from '../../../src/report/ways-on.ts'
+import { describeValues } from '../../../src/run/actions/acts.ts'
+import { describeDebt } from '../../../src/run/actions/debts.ts'
+import { matchedTroubles } from '../../../src/run/progress/contingencies.ts'
+import { lockWayOf } from '../../../src/run/progress/lock.ts'
+import { currentSlots, hasFailed, isFinished } from '../../../src/run/progress/status.ts'
+import { openRollbacks, UNDOING_WORDS } from '../../../src/run/progress/undoing.ts'
+import type { RunState, Slot } from '../../../src/run/state/state.ts'
+import { quoteIfNeeded } from '../../../src/shell/quote.ts'
+import { indent, type Screen } from './screen.ts'
+
+/** A longer list would push the step that matters off the screen, so only the unusual ones are named. */
+const MAX_LISTED_STEPS = 30
+
+export function printClosing(state: RunState, screen: Screen, asJson = false): void {
+  const summary = summarise(state)
+  const { steps, status, run } = summary
+  const isUsual = (step: StepSummary): boolean => ['passed', 'locked', 'skipped'].includes(step.status)
+  screen.line(`\n${screen.style('bold', '━━ Summary')}`)
+  for (const step of steps.length > MAX_LISTED_STEPS ? steps.filter((step) => !isUsual(step)) : steps) {
+    screen.line(
+      `${screen.badge(step.status, 10)} ${printable(step.title)}  ${screen.style('dim', printable(step.key))}${step.irreversible ? screen.style('red', '  irreversible') : ''}`,
+    )
+    if (step.message && !isUsual(step)) screen.line(indent(printable(step.message), ' '.repeat(13)))
+  }
+  const counts = [...Map.groupBy(steps, (step) => step.status)].map(([name, { length }]) => `${length} ${name}`)
+  screen.line(
+    `\nRun ${run} ${status === 'passed' ? 'is complete' : status === 'failed' ? 'has failed' : `is ${status}`}: ${counts.join(', ')}.`,
+  )
+
+  if (summary.rehearsal) screen.line(screen.style('magenta', printable(describeRehearsal(summary.rehearsal))))
+  if (summary.lockProblem) screen.line(screen.style('yellow', `▲ ${printable(summary.lockProblem)}`))
+  for (const debt of summary.owes) screen.line(screen.style('yellow', `▲ ${printable(describeDebt(debt))}`))
+  if (summary.acts) printActs(state, screen, 'What has acted, newest first')
+
+  const [slot] = isFinished(state) ? [] : currentSlots(state)
+  const commands = (slot && !state.isAborting ? waysOn(state, slot) : []).map(([flag, meaning]) => [
+    slot?.phase === 'running' ? `resume ${run}` : `${resumeAt(state, slot)} ${flag}`,
+    meaning,
+  ])
+  const rollbacks = slot ? openRollbacks(state) : []
+  if (slot) commands.unshift(...lockCommands(state, slot))
+  if (rollbacks.some(({ pointOfNoReturn }) => !pointOfNoReturn))
+    commands.push([`abort ${run} --rollback`, 'undo the steps that acted, and end the run'])
+  if (rollbacks.some(({ pointOfNoReturn }) => pointOfNoReturn))
+    commands.push([
+      `abort ${run} --rollback --past-irreversible REASON`,
+      'undo even what lies before the point of no return',
+    ])
+  if (slot && (state.hasLock || state.isAborting || state.lockTrouble))
+    commands.push([`abort ${run}`, `end the run${state.hasLock ? ', and free its lock' : ''}`])
+  const width = Math.max(...commands.map(([command = '']) => command.length))
+  for (const [command = '', meaning] of commands) {
+    screen.line(
+      `  stepgate ${printable(command).padEnd(width)}  ${screen.style('dim', `# ${printable(meaning ?? '')}`)}`,
+    )
+  }
+  const { length: failures } = slot && !state.isAborting ? currentSlots(state).filter(hasFailed) : []
+  if (failures > 1)
+    screen.line(
+      printable(
+        `  To mean all ${failures} items that did not pass, write --step ${quoteIfNeeded(slot?.step.id ?? '')}.`,
+      ),
+    )
+  if (asJson) process.stdout.write(`${JSON.stringify(summary, undefined, 2)}\n`)
+}
+
+/** Each step that has acted, and where it stands with its rollback. */
+export function printActs(state: RunState, screen: Screen, heading: string): void {
+  const acts = summariseActs(state)
+  if (acts.length) screen.line(`\n${screen.style('bold', `${heading}:`)}`)
+  for (const { step, title, values, undo } of acts) {
+    const name = `${printable(title)}  ${screen.style('dim', printable(step))}${values ? printable(` with ${describeValues(values)}`) : ''}`
+    screen.line(`  ${name}: ${screen.style(undo === 'passed' ? 'green' : 'yellow', UNDOING_WORDS[undo])}`)
+  }
+}
+
+/** With `--step`, a command that is run a second time, or too late, does nothing. */
+function resumeAt({ created }: RunState, slot: Slot | undefined): string {
+  return `resume ${created.run} --step ${quoteIfNeeded(slot?.key ?? '')}`
+}
+
+/** What a person can do about a lock that stands in the way. */
+export function lockCommands(state: RunState, slot: Slot): [string, string][] {
+  const { question } = slot
+  const { lock = '' } = state.created
+  const way = lockWayOf(state)
+  if (way) return [[`${resumeAt(state, slot)} ${WAYS_ON[way].flag}`, WAYS_ON[way].meaning]]
+  const holder = question?.kind === 'lock' && question.holder
+  return holder ? [[`unlock ${quoteIfNeeded(lock)} --run ${quoteIfNeeded(holder)} --reason TEXT`, UNLOCKING]] : []
+}
+
+function waysOn(state: RunState, slot: Slot): [string, string][] {
+  const { key, phase, question } = slot
+  if (phase === 'running') return [['', 'follow it again']]
+  if (state.lockTrouble?.kind === 'lost') return []
+  if (question?.kind === 'attest' || question?.kind === 'type') {
+    const answer = quoteIfNeeded(question.kind === 'type' ? `${key}=${question.text}` : key)
+    const forAnyValue: [string, string] = ['--confirm-all', 'confirm it, whatever value the checks give next']
+    return [[`--confirm ${answer}`, 'confirm it, and go on'], ...(question.changed?.isRepeated ? [forAnyValue] : [])]
+  }
+  if (question?.kind === 'input') return [[question.names.map((name) => `--input ${name}=VALUE`).join(' '), 'give it']]
+  if (!hasFailed(slot) && question?.kind !== 'debt')
+    return [['--yes', 'go on; in a terminal, leave out --yes to be asked']]
+  const ways = waysOnFrom(state, slot).map(({ flag, meaning }): [string, string] => [flag, meaning])
+  for (const { id, parts } of matchedTroubles(state, slot)) {
+    if (parts.length) ways.push([`--trouble ${id}`, 'run the cells of this symptom'])
+  }
+  return ways
+}

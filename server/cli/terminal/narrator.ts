@@ -1,0 +1,258 @@
+import type { ShownLine, Verdict } from '../../../src/expect/output/verdict.ts'
+import type { Aside, Cell } from '../../../src/plan/plan.ts'
+import { preview } from '../../../src/plan/template.ts'
+import { POINT_OF_NO_RETURN } from '../../../src/plan/wording.ts'
+import { printable } from '../../../src/report/printable.ts'
+import { describeRehearsal } from '../../../src/report/summary.ts'
+import { matchedTroubles } from '../../../src/run/progress/contingencies.ts'
+import { describeLock } from '../../../src/run/progress/lock.ts'
+import { currentSlots, isSettled, itemsOfSlot, titleOf } from '../../../src/run/progress/status.ts'
+import { withOwnValues } from '../../../src/run/progress/undoing.ts'
+import type { RunnerMessage } from '../../../src/run/protocol/messages.ts'
+import type { Watch } from '../../../src/run/protocol/watch.ts'
+import type { CellResult, RunEvent } from '../../../src/run/state/events.ts'
+import { lookupFor } from '../../../src/run/state/lookup.ts'
+import type { Attempt, RunState, Slot } from '../../../src/run/state/state.ts'
+import { isInBatch } from '../../../src/run/state/tree.ts'
+import type { LinkObserver } from '../../runner/connection/link.ts'
+import { Chorus } from './batch-output.ts'
+import { lockCommands } from './closing.ts'
+import { formatProse } from './prose.ts'
+import { describeProcess, formatSeconds, indent, type Screen } from './screen.ts'
+
+/** Tells a run in the terminal as it happens. */
+export class Narrator implements LinkObserver {
+  readonly chorus = new Chorus((text) => this.#screen.raw(text))
+  readonly #screen: Screen
+  /** For each running attempt that is one of a batch: what its lines begin with. */
+  readonly #labels = new Map<number, string>()
+  /** For each step that has had its heading: how many of its parts have been shown. */
+  readonly #shown = new WeakMap<Slot, number>()
+
+  readonly #isInteractive: boolean
+  /** What has been said once and need not be said again: failed steps, symptoms, and silences. */
+  readonly #told = new Set<string>()
+
+  constructor(screen: Screen, isInteractive: boolean) {
+    this.#isInteractive = isInteractive
+    this.#screen = screen
+  }
+
+  found(state: RunState): void {
+    const { plan, run, rehearsal } = state.created
+    if (rehearsal) this.#screen.line(this.#screen.style('magenta', printable(describeRehearsal(rehearsal))))
+    this.#screen.line(
+      `${this.#screen.style('bold', printable(plan.title))}  ${this.#screen.style('dim', `run ${run}`)}`,
+    )
+    for (const slot of currentSlots(state)) {
+      const part = slot.parts.findIndex(({ status }) => status === 'running')
+      if (part >= 0) this.#cell(state, slot, part)
+    }
+  }
+
+  /** The whole step, for a person who is about to decide on it. */
+  preview(state: RunState, slot: Slot): void {
+    this.showUpTo(state, slot, slot.step.parts.length)
+  }
+
+  output(attempt: number, text: string): void {
+    const label = this.#labels.get(attempt)
+    if (label) this.chorus.say(attempt, label, text)
+    else this.#screen.raw(text)
+  }
+
+  message(message: RunnerMessage, state: RunState): void {
+    if (message.type === 'watch') return this.#watch(state, message.watch)
+    if (message.type !== 'polling' || !message.polling.last) return
+    const { tries, deadline, stableAt, last } = message.polling
+    const until = (time: number): string => formatSeconds((time - Date.now()) / 1000)
+    const finding = stableAt
+      ? `passing, and has to for ${until(stableAt)} more`
+      : `not yet: ${last.message?.split('\n')[0]}`
+    this.#screen.line(this.#screen.style('dim', `  try ${tries}, ${until(deadline)} left: ${printable(finding)}`))
+  }
+
+  event(event: RunEvent, state: RunState): void {
+    const endsOneOfBatch = event.type === 'cell-ended' && this.#labels.delete(event.attempt)
+    if (endsOneOfBatch) this.chorus.end(event.attempt)
+    const linesBefore = this.#screen.lines
+    this.#tell(event, state)
+    if (this.#screen.lines > linesBefore) this.chorus.resume()
+  }
+
+  #tell(event: RunEvent, state: RunState): void {
+    const key = 'slot' in event ? event.slot : 'attempt' in event ? state.attempts[event.attempt - 1]?.slot : undefined
+    const slot = state.slots.get(key ?? '')
+    if (event.type === 'group-skipped')
+      this.#screen.line(`\n${this.#screen.badge('skipped')} ${printable(event.group)}: ${printable(event.reason)}`)
+    const attempt = 'attempt' in event ? state.attempts[event.attempt - 1] : undefined
+    if (attempt?.aside) return this.#asideEvent(state, attempt, attempt.aside, event)
+    if (event.type === 'lock-taken')
+      this.#screen.line(this.#screen.style('dim', printable(`This run holds the lock ${describeLock(state.created)}.`)))
+    if (!slot) return
+    if (event.type === 'step-paused' && event.question?.kind === 'lock')
+      this.#lockWait(state, slot, event.question.text)
+    if (event.type === 'trouble-matched') this.#symptoms(state, slot)
+    if (event.type === 'cell-started') this.#cell(state, slot, event.part)
+    if (event.type === 'cell-kept') this.#screen.line('  The baseline was taken earlier in this run, and is kept.')
+    if (event.type === 'cell-ended') this.#result(event)
+    if (event.type === 'attested') this.showUpTo(state, slot, event.part)
+    if (isSettled(slot) || slot.phase === 'failed' || slot.phase === 'unknown') this.#outcome(state, slot)
+  }
+
+  /** Why the step stopped the run, unless that has just been said. */
+  failure(state: RunState, slot: Slot): void {
+    if (!this.#told.has(`failure ${slot.key}`)) this.#outcome(state, slot)
+  }
+
+  showAside(state: RunState, slot: Slot, aside: Aside): void {
+    const screen = this.#screen
+    const title =
+      aside.kind === 'trouble'
+        ? `Symptom: ${preview(aside.title, lookupFor(state, slot))}`
+        : `Rollback of "${titleOf(state, slot)}"`
+    screen.line(`\n${screen.style(['bold', 'yellow'], `▲ ${printable(title)}`)}`)
+    aside.prose.forEach((text, index) => {
+      const cell = aside.parts[index]
+      if (text) screen.line(formatProse(text, screen))
+      if (cell) screen.line(this.#listing(state, slot, cell))
+    })
+  }
+
+  #lockWait(state: RunState, slot: Slot, text: string): void {
+    const screen = this.#screen
+    screen.line(`${screen.badge('waiting')} ${printable(text)}`)
+    for (const [command, meaning] of lockCommands(state, slot)) {
+      if (this.#isNews(command)) screen.line(screen.style('dim', printable(`  To ${meaning}: stepgate ${command}`)))
+    }
+  }
+
+  #isNews(what: string): boolean {
+    return !this.#told.has(what) && Boolean(this.#told.add(what))
+  }
+
+  #symptoms(state: RunState, slot: Slot): void {
+    for (const trouble of matchedTroubles(state, slot)) {
+      if (this.#isNews(`symptom ${trouble.id} ${slot.key}`)) this.showAside(state, slot, trouble)
+    }
+  }
+
+  #asideEvent(state: RunState, { slot, cell, act }: Attempt, aside: Aside, event: RunEvent): void {
+    const screen = this.#screen
+    const name =
+      aside.kind === 'trouble' ? `symptom ${aside.id}` : `rollback of ${slot}${act ? withOwnValues(state, act) : ''}`
+    const beside = act?.slot ?? state.slots.get(slot)
+    if (event.type === 'aside-started' && beside)
+      screen.line(`\n${screen.style('bold', `━━ ${printable(name)}`)}\n${this.#listing(state, beside, cell)}`)
+    if (event.type !== 'cell-ended') return
+    this.#result(event)
+    screen.line(
+      `${screen.badge(event.outcome)} ${printable(name)}${event.message ? `\n${indent(printable(event.message), '  ')}` : ''}`,
+    )
+  }
+
+  #watch(state: RunState, { attempt, silentSince, isHung, processes }: Watch): void {
+    const silence = (Date.now() - silentSince) / 1000
+    const elapsed = (Date.now() - (state.attempts[attempt - 1]?.startedAt ?? 0)) / 1000
+    const times = `Running for ${formatSeconds(elapsed)}, silent for ${formatSeconds(silence)}`
+    const minutes = Math.floor(silence / 60)
+    if (isHung && this.#isNews(`hang ${attempt} ${silentSince}`)) {
+      const remedy = this.#isInteractive
+        ? 'Ctrl-] lets you signal one process.'
+        : `To end one: stepgate signal ${state.created.run} PID`
+      const lines = [
+        `${times}, and using no CPU: it may be hung, or waiting for input.`,
+        ...processes.map(describeProcess),
+        remedy,
+      ]
+      this.#screen.line(this.#screen.style('yellow', printable(lines.join('\n'))))
+    } else if (minutes && this.#isNews(`silence ${attempt} ${silentSince} ${minutes}`)) {
+      this.#screen.line(this.#screen.style('dim', `  ${times}.`))
+    }
+  }
+
+  #outcome(state: RunState, slot: Slot): void {
+    this.#told.add(`failure ${slot.key}`)
+    if (isSettled(slot) && slot.phase !== 'skipped' && !isInBatch(slot))
+      this.showUpTo(state, slot, slot.step.parts.length)
+    if (slot.phase === 'skipped') this.#screen.line()
+    this.#screen.line(
+      `${this.#screen.badge(slot.phase === 'idle' ? 'waiting' : slot.phase)} ${printable(titleOf(state, slot))}${isInBatch(slot) ? `  ${this.#screen.style('dim', printable(slot.key))}` : ''}`,
+    )
+    if (slot.message) this.#screen.line(indent(printable(slot.message), '  '))
+    this.#symptoms(state, slot)
+  }
+
+  /** Prints the step's heading, prose and parts as far as this part, leaving out what has been printed. */
+  showUpTo(state: RunState, slot: Slot, last: number): void {
+    const screen = this.#screen
+    const { parts, prose } = slot.step
+    if (!this.#shown.has(slot)) {
+      screen.line(
+        `\n${screen.style('bold', `━━ ${state.created.rehearsal ? '(rehearsal) ' : ''}${printable(titleOf(state, slot))}`)}  ${screen.style('dim', printable(slot.key))}`,
+      )
+      if (slot.step.irreversible) screen.line(screen.style(['bold', 'red'], `▲ ${POINT_OF_NO_RETURN}`))
+    }
+    const first = this.#shown.get(slot) ?? 0
+    for (let index = first; index <= last; index++) {
+      const [text, part] = [prose[index], parts[index]]
+      if (text) screen.line(`\n${formatProse(text, screen)}\n`)
+      if (part?.kind === 'confirmation') screen.line(`${screen.style('cyan', 'Confirm:')} ${printable(part.text)}`)
+      if (part?.kind === 'cell') screen.line(this.#listing(state, slot, part))
+    }
+    this.#shown.set(slot, Math.max(first, last + 1))
+  }
+
+  #cell(state: RunState, slot: Slot, index: number): void {
+    const cell = slot.step.parts[index]
+    if (isInBatch(slot)) {
+      const label = this.#screen.style('cyan', `[${printable(itemsOfSlot(slot).join(' '))}] `)
+      this.#labels.set(slot.parts[index]?.attempt ?? 0, label)
+      // The first item has shown the code for all.
+      if (currentSlots(state).some((other) => other !== slot && (this.#shown.get(other) ?? 0) > index)) return
+    }
+    const wasShown = (this.#shown.get(slot) ?? 0) > index
+    this.showUpTo(state, slot, index)
+    if (wasShown && cell?.kind === 'cell') {
+      const name =
+        cell.title === undefined ? cell.code.trim().split('\n')[0] : preview(cell.title, lookupFor(state, slot))
+      this.#screen.line(this.#screen.style('dim', `▶ ${printable(name ?? '')}`))
+    }
+  }
+
+  #listing(state: RunState, slot: Slot, cell: Cell): string {
+    const dim = (text: string): string => this.#screen.style('dim', text)
+    const filled = (template: string): string => printable(preview(template, lookupFor(state, slot)))
+    const caption = [
+      cell.verify ? 'check' : 'action',
+      cell.lang,
+      cell.host && `on ${filled(cell.host)}`,
+      cell.title && filled(cell.title),
+    ]
+      .filter(Boolean)
+      .join(' · ')
+    const expected = cell.expectations.flatMap(({ mode, body }) => [
+      dim(`├ expect${mode === 'lines' ? '' : ` ${mode}`}`),
+      indent(filled(body), dim('│ ')),
+    ])
+    return [dim(`┌ ${caption}`), indent(printable(cell.code), dim('│ ')), ...expected, dim('└')].join('\n')
+  }
+
+  #result({ verdicts, notes = [] }: CellResult): void {
+    for (const verdict of verdicts) this.#verdict(verdict)
+    for (const note of notes) this.#screen.line(this.#screen.style('yellow', `  ▲ ${printable(note)}`))
+  }
+
+  #verdict({ ok, expected, seen }: Verdict): void {
+    if (ok) return
+    const show = ({ text, mark }: ShownLine): string => {
+      if (mark === 'mismatch') return this.#screen.style('red', `  ✘ ${printable(text)}`)
+      return this.#screen.style(mark === 'gap' ? 'dim' : 'none', `    ${printable(text)}`)
+    }
+    this.#screen.line(
+      ['  Expected:', ...expected.map(show), '  Seen:', ...(seen.length ? seen.map(show) : ['    (nothing)'])].join(
+        '\n',
+      ),
+    )
+  }
+}

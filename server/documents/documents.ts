@@ -1,0 +1,137 @@
+import type { Root } from 'mdast'
+import { createHash } from 'node:crypto'
+import fs from 'node:fs'
+import path from 'node:path'
+import type { Source } from '../../src/run/state/events.ts'
+import type { Diagnostic } from '../../src/runbook/source/diagnostic.ts'
+import { parseRunbook } from '../../src/runbook/parse.ts'
+import { resolveLink } from '../../src/plan/paths.ts'
+import type { Plan } from '../../src/plan/plan.ts'
+import { errorMessage } from '../../src/plan/wording.ts'
+import { renderArticle, toHtml, type Article } from '../../src/site/article/render.ts'
+import { diagnosticsHtml } from '../../src/site/article/listings.ts'
+import { pasteData } from '../../src/site/article/paste-data.ts'
+import { readIncluded } from '../system/user-file.ts'
+import { addressOf, type Folder } from './folder.ts'
+import { Glances } from './titles.ts'
+
+export const IMAGE_PREFIX = '/_stepgate/image'
+
+export interface Document {
+  file: string
+  version: string
+  title: string
+  diagnostics: Diagnostic[]
+  /** Missing where the text has errors. */
+  sound?: { plan: Plan; tree: Root }
+  article?: Promise<Article>
+  /** The text of each file that it includes; missing for one that could not be read. */
+  includes?: Map<string, string | undefined>
+}
+
+/** Reads, parses and renders the folder's files, and keeps the result until a file changes. */
+export class Documents {
+  readonly folder: Folder
+  /** Address to file, for each image that a page has named: no other is served. */
+  readonly images = new Map<string, string>()
+  readonly glances = new Glances()
+  readonly #latest = new Map<string, Document>()
+
+  constructor(folder: Folder) {
+    this.folder = folder
+  }
+
+  read(file: string): Document {
+    let text
+    try {
+      text = readIncluded(file)
+    } catch (error) {
+      return this.#broken(file, '', error)
+    }
+    const known = this.#latest.get(file)
+    const document =
+      known?.version === versionWith(text, [...(known?.includes?.keys() ?? [])].map(textIfReadable))
+        ? known
+        : this.parse(file, text)
+    this.#latest.set(file, document)
+    return document
+  }
+
+  /** `stored` are the included files as a run began with them. */
+  parse(file: string, text: string, stored?: Source[]): Document {
+    const includes = new Map<string, string | undefined>()
+    const { plan, tree, diagnostics } = parseRunbook(text, this.nameOf(file), (name) => {
+      const included = path.resolve(this.folder.root, name)
+      const asRun = path.resolve(fs.realpathSync(path.dirname(file)), path.relative(path.dirname(file), included))
+      includes.set(included, undefined)
+      const found = stored?.find((source) => source.path === asRun)?.text ?? readIncluded(included)
+      includes.set(included, found)
+      return found
+    })
+    const sound = diagnostics.some(({ severity }) => severity === 'error') ? undefined : { plan, tree }
+    return { file, version: versionWith(text, [...includes.values()]), title: plan.title, diagnostics, sound, includes }
+  }
+
+  articleOf(document: Document): Promise<Article> {
+    return (document.article ??= this.#render(document))
+  }
+
+  nameOf(file: string): string {
+    return path.relative(this.folder.root, file)
+  }
+
+  async #render(document: Document): Promise<Article> {
+    const { file, sound, diagnostics } = document
+    if (!sound) return { html: diagnosticsHtml(diagnostics), headings: [] }
+    try {
+      const { html, headings } = await renderArticle(sound.tree, {
+        plan: sound.plan,
+        linkTo: (address) => this.#linkTo(file, address),
+        imageAt: (address) => this.#imageAt(file, address),
+      })
+      const readFile = (helper: string): string | undefined => (this.folder.mayShow(helper) ? fs.readFileSync(helper, 'utf8') : undefined)
+      const data = sound.plan.body.length ? [pasteData({ plan: sound.plan, path: file, readFile })] : []
+      return { html: html + toHtml(data), headings }
+    } catch (error) {
+      // What cannot be shown must not be run from the page either.
+      return this.#render(Object.assign(document, this.#broken(file, document.version, error)))
+    }
+  }
+
+  #linkTo(from: string, address: string): string {
+    const { candidates, rest } = resolveLink(from, address)
+    const page = candidates.map((each) => this.folder.pageOf(each)).find(Boolean)
+    return page ? addressOf(page) + rest : address
+  }
+
+  #imageAt(from: string, address: string): string {
+    const { file } = resolveLink(from, address)
+    const served = `${IMAGE_PREFIX}/${this.nameOf(file)}`
+    this.images.set(served, file)
+    return addressOf(served)
+  }
+
+  #broken(file: string, version: string, error: unknown): Document {
+    const place = { file: this.nameOf(file), line: 1, column: 1 }
+    const reason = errorMessage(error)
+    const diagnostic: Diagnostic = { severity: 'error', place, rule: 'unreadable', reason, remedy: '' }
+    return { file, version, title: place.file, diagnostics: [diagnostic], sound: undefined }
+  }
+}
+
+export function versionOf(text: string): string {
+  return createHash('sha256').update(text).digest('hex')
+}
+
+/** An edit to an included file is an edit to the runbook. */
+function versionWith(text: string, included: (string | undefined)[]): string {
+  return versionOf([text, ...included].join('\0'))
+}
+
+function textIfReadable(file: string): string | undefined {
+  try {
+    return readIncluded(file)
+  } catch {
+    return undefined
+  }
+}

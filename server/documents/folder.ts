@@ -1,0 +1,99 @@
+import fs from 'node:fs'
+import path from 'node:path'
+import { Refusal } from '../system/refusal.ts'
+
+const PAGE_FILE = /\.(mdx?|markdown)$/i
+/** Hidden files, drafts and dependencies. The underscore also keeps pages clear of the server's own paths. */
+const PASSED_OVER = /^[._]|^node_modules$/
+/** Every page is read for its title, so a home folder served by mistake would take minutes. */
+const MAX_PAGES = 2000
+
+/** Which files are pages, and at which paths. A request is only ever looked up here, never joined to a folder. */
+export class Folder {
+  readonly root: string
+  /** Set where one file is served and not its folder. */
+  readonly #only: string | undefined
+  #pages = new Map<string, string>()
+
+  constructor(given: string) {
+    const stats = fs.statSync(given, { throwIfNoEntry: false })
+    if (!stats) throw new Refusal(`Expected a folder or a runbook at ${given}, but nothing is there.`)
+    if (!stats.isDirectory() && !PAGE_FILE.test(given)) {
+      throw new Refusal(`Expected a folder or a file ending in .mdx or .md, but found ${given}.`)
+    }
+    this.#only = stats.isDirectory() ? undefined : path.resolve(given)
+    this.root = this.#only ? path.dirname(this.#only) : path.resolve(given)
+    this.scan()
+  }
+
+  /** The page to open first. */
+  get entrance(): string {
+    return (this.#only && this.pageOf(this.#only)) ?? '/'
+  }
+
+  /** Page path, such as `/tour/`, to absolute file. */
+  scan(): ReadonlyMap<string, string> {
+    const pages = new Map<string, string>()
+    for (const file of this.#only ? [this.#only] : this.#walk(this.root)) {
+      const name = `/${path.relative(this.root, file)}`
+      const short = `${name.replace(PAGE_FILE, '').replace(/\/index$/, '')}/`
+      pages.set(pages.has(short) ? `${name}/` : short, file)
+      if (pages.size > MAX_PAGES) throw new Refusal(`${this.root} has over ${MAX_PAGES} pages. Serve a smaller folder.`)
+    }
+    return (this.#pages = pages)
+  }
+
+  fileOf(page: string): string | undefined {
+    return this.#pages.get(page)
+  }
+
+  pageOf(file: string): string | undefined {
+    return [...this.#pages].find(([, each]) => each === file)?.[0]
+  }
+
+  /** Whether this is a plain file that is in the folder once links are followed. */
+  holds(file: string): boolean {
+    try {
+      const real = fs.realpathSync(file)
+      return real.startsWith(path.join(fs.realpathSync(this.root), path.sep)) && fs.statSync(real).isFile()
+    } catch {
+      return false
+    }
+  }
+
+  /** Whether a page may show or offer this file. Anyone can read a page, so nothing hidden or outside goes into one. */
+  mayShow(file: string): boolean {
+    if (!this.holds(file)) return false
+    const real = path.relative(fs.realpathSync(this.root), fs.realpathSync(file))
+    return ![real, path.relative(this.root, file)].some((name) => /(^|\/)\./.test(name))
+  }
+
+  *#walk(folder: string): Generator<string> {
+    for (const entry of entriesOf(folder)) {
+      const file = path.join(folder, entry.name)
+      if (PASSED_OVER.test(entry.name)) continue
+      if (entry.isDirectory()) yield* this.#walk(file)
+      else if (PAGE_FILE.test(entry.name) && (entry.isFile() || this.holds(file))) yield file
+    }
+  }
+}
+
+/** A folder's own page stands before its parts. */
+function rankOf({ name }: fs.Dirent): number {
+  return name.replace(PAGE_FILE, '') === 'index' ? 0 : 1
+}
+
+function entriesOf(folder: string): fs.Dirent[] {
+  try {
+    return fs
+      .readdirSync(folder, { withFileTypes: true })
+      .sort((a, b) => rankOf(a) - rankOf(b) || a.name.localeCompare(b.name))
+  } catch {
+    // One unreadable subfolder should not take the other pages away.
+    return []
+  }
+}
+
+export function addressOf(page: string): string {
+  return page.split('/').map(encodeURIComponent).join('/')
+}

@@ -1,0 +1,40 @@
+import fs from 'node:fs'
+import { parseRunbook } from '../../src/runbook/parse.ts'
+import type { Plan } from '../../src/plan/plan.ts'
+import { Source } from '../../src/runbook/source/source.ts'
+import { readYaml } from '../../src/runbook/front-matter/yaml-field.ts'
+import { readIncluded } from '../system/user-file.ts'
+
+type Glance = Pick<Plan, 'title' | 'description'>
+
+/** Names pages by parsing only how they open, so that a large folder need not be parsed to show one page of it. */
+export class Glances {
+  readonly #known = new Map<string, { stamp: string; glance: Glance }>()
+
+  at(file: string, name: string): Glance {
+    const stats = fs.statSync(file, { throwIfNoEntry: false })
+    const stamp = `${stats?.size} ${stats?.mtimeMs} ${stats?.ino}`
+    const known = this.#known.get(file)
+    const glance = known?.stamp === stamp ? known.glance : glanceAt(file, name)
+    this.#known.set(file, { stamp, glance })
+    return glance
+  }
+}
+
+function glanceAt(file: string, name: string): Glance {
+  let text
+  try {
+    text = readIncluded(file)
+  } catch {
+    // Its own page says why.
+    return { title: name }
+  }
+  const front = text.startsWith('---\n') ? text.slice(4, text.indexOf('\n---\n') + 1) : ''
+  const fields = readYaml(new Source(front, name), 'front matter', front, 2).fields()
+  const title = fields.get('title')?.text()?.trim()
+  if (title) return { title, description: fields.get('description')?.text() }
+  // As far as the first line that may be a heading.
+  const heading = /^#+ .*$/m.exec(text.slice(front.length))
+  const { plan } = parseRunbook(heading ? text.slice(0, front.length + heading.index + heading[0].length) : text, name)
+  return { title: plan.title, description: plan.description }
+}

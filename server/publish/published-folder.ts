@@ -1,0 +1,91 @@
+import type { Root } from 'mdast'
+import path from 'node:path'
+import { visit } from 'unist-util-visit'
+import { parseDocument } from 'yaml'
+import { z } from 'zod'
+import { type Diagnostic, formatDiagnostic } from '../../src/runbook/source/diagnostic.ts'
+import type { Plan } from '../../src/plan/plan.ts'
+import { Documents } from '../documents/documents.ts'
+import { Folder } from '../documents/folder.ts'
+import { Refusal } from '../system/refusal.ts'
+import type { FolderOptions } from './stepgate.d.ts'
+
+/** One file that is to be published. */
+export interface Entry {
+  file: string
+  /** As a person in the site's root would type it. */
+  shownAs: string
+  /** Below the site's base path, such as `/runbooks/tour/`. */
+  page: string
+  version: string
+  plan: Plan
+  tree: Root
+  sidebar: { label?: string; order?: number; hidden?: boolean }
+}
+
+/** One folder that is to be published. */
+export interface Shelf {
+  folder: Folder
+  /** Such as `/runbooks/`. */
+  at: string
+  label: string
+  isProse: boolean
+  entries: Entry[]
+}
+
+/** Astro decodes a page's path once too often for these, and reads brackets as parameters. */
+const UNROUTABLE = /[%#?\\[\]]/g
+
+// Starlight's other keys are passed over: `head` and `banner` would put an author's raw HTML on the page.
+const SITE_KEYS = z
+  .object({
+    draft: z.boolean().catch(false),
+    sidebar: z.object({ label: z.string(), order: z.number(), hidden: z.boolean() }).partial().catch({}),
+  })
+  .catch({ draft: false, sidebar: {} })
+
+/** @throws Refusal with the place of every mistake in the folder. */
+export function readShelf(options: FolderOptions, root: string): Shelf {
+  const folder = new Folder(path.resolve(root, options.folder))
+  const documents = new Documents(folder)
+  const at = path.posix.join('/', options.at ?? path.basename(folder.root), '/')
+  const isProse = options.prose ?? false
+  const entries: Entry[] = []
+  const mistakes: Diagnostic[] = []
+
+  for (const [page, file] of folder.scan()) {
+    const { sound, diagnostics, version } = documents.read(file)
+    for (const { place, ...rest } of diagnostics.filter(({ severity }) => severity === 'error')) {
+      mistakes.push({ ...rest, place: { ...place, file: path.relative(root, path.resolve(folder.root, place.file)) } })
+    }
+    if (!sound) continue
+    const { draft, sidebar } = siteKeysOf(sound.tree)
+    if (draft) continue
+    const route = (at + page.slice(1)).replace(UNROUTABLE, '-').normalize()
+    const content = isProse ? withoutSteps(sound) : sound
+    entries.push({ file, shownAs: path.relative(root, file), page: route, version, sidebar, ...content })
+  }
+  if (mistakes.length) {
+    const count = mistakes.length === 1 ? 'a mistake' : `${mistakes.length} mistakes`
+    throw new Refusal([`Found ${count}, so nothing was published.`, ...mistakes.map(formatDiagnostic)].join('\n\n'))
+  }
+  if (!entries.length) throw new Refusal(`Expected .mdx or .md files to publish in ${options.folder}, but found none.`)
+  const rank = ({ sidebar }: Entry): number => sidebar.order ?? Number.MAX_SAFE_INTEGER
+  entries.sort((a, b) => rank(a) - rank(b))
+  return { folder, at, label: options.label ?? 'Runbooks', isProse, entries }
+}
+
+function siteKeysOf({ children: [first] }: Root): z.infer<typeof SITE_KEYS> {
+  const document = parseDocument(first?.type === 'yaml' ? first.value : '')
+  try {
+    return SITE_KEYS.parse(document.toJS())
+  } catch {
+    // A plain file's front matter was written for other tools, and may not be YAML at all.
+    return SITE_KEYS.parse({})
+  }
+}
+
+function withoutSteps({ plan, tree }: { plan: Plan; tree: Root }): { plan: Plan; tree: Root } {
+  visit(tree, ({ data }) => void Reflect.deleteProperty(data ?? {}, 'stepgate'))
+  return { plan: { ...plan, inputs: [], body: [] }, tree }
+}

@@ -1,0 +1,32 @@
+// A host= cell in a rehearsal: no connection, but a fresh local bash with no more than the host would be given.
+import path from 'node:path'
+import { namesToSend } from '../../src/shell/ssh/names.ts'
+import { CONNECTION_LOST } from '../../src/run/judge/connection-loss.ts'
+import type { Rehearsal } from '../../src/run/state/events.ts'
+import type { Running, Task } from '../cells/execution/execution.ts'
+import type { Lane } from '../cells/lane.ts'
+import type { Language } from '../cells/execution/language.ts'
+import { shell } from '../cells/shell/language.ts'
+import { noChanges, type Snapshot } from '../../src/run/state/values.ts'
+import { makePrivateFolder } from '../store/home.ts'
+
+export function rehearseOn(host: string, { folder }: Rehearsal, lane: Lane, task: Task): Running {
+  const home = makePrivateFolder(path.join(folder, 'hosts', `on-${encodeURIComponent(host)}`))
+  const names = namesToSend(task.code)
+  const variables: Snapshot['variables'] = new Map([
+    ...[...task.snapshot.variables].filter(([name, variable]) => variable && names.includes(name)),
+    ['STEPGATE_RUN_DIR', null],
+    ['STEPGATE_RUNBOOK_DIR', null],
+    ['HOME', { value: home, exported: true }],
+    ['REHEARSAL_HOST', { value: host, exported: true }],
+  ])
+  const language: Language = {
+    ...shell,
+    ending(reports) {
+      const ending = shell.ending(reports)
+      if (Number(String(reports.get('exit'))) === CONNECTION_LOST) return { broken: { kind: 'lost', host } }
+      return { ...ending, changes: ending.changes && noChanges() }
+    },
+  }
+  return lane.execute('sh', { ...task, snapshot: { variables, functions: new Map(), cwd: home } }, language)
+}

@@ -1,0 +1,176 @@
+import os from 'node:os'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { judgeOutcome, type Judgement, type Standard } from '../../../src/run/judge/judgement.ts'
+import { noChanges } from '../../../src/run/state/values.ts'
+import type { Polling } from '../../../src/run/protocol/messages.ts'
+import { formatDuration } from '../../../src/plan/cell-options.ts'
+import { scriptOf } from '../../../src/shell/script.ts'
+import type { Masker } from '../../../src/secrets/masker.ts'
+import type { Running, Task } from '../../cells/execution/execution.ts'
+import type { ProcessRow } from '../../processes/table.ts'
+import { signalAll } from '../../processes/stopping.ts'
+import { TerminalLost } from '../../cells/terminal/terminal.ts'
+import type { Limits } from '../../rehearsal/pace.ts'
+import { judgeDiscreetly } from './verdicts.ts'
+
+/** How long a cell has after SIGINT. An action may have state to save, as Terraform does; a check has none. */
+const GRACE_MS = { action: 10_000, check: 500 }
+
+export interface Assignment extends Omit<Standard, 'exit' | 'verdictsOn'>, Omit<Task, 'code' | 'reading'> {
+  masker: Masker
+  execute(task: Task): Running
+  options: Limits
+  /** In a rehearsal: why the cell cannot count, if it called something that has no stand-in. */
+  takeMisses(): string | undefined
+  onPolling(polling: Omit<Polling, 'attempt'>): void
+}
+
+export interface Conclusion extends Judgement {
+  tries: number
+  interrupted: boolean
+}
+
+/** One attempt at a cell: a single process, or for a polled check as many as its time allows. */
+export class CellRun {
+  readonly conclusion: Promise<Conclusion>
+  readonly #assignment: Assignment
+  readonly #interruption = new AbortController()
+  #execution?: Running
+  #tries = 0
+  #wasSignalled = false
+
+  constructor(assignment: Assignment) {
+    this.#assignment = assignment
+    this.conclusion = this.#conclude()
+  }
+
+  type(keys: string): void {
+    this.#execution?.type(keys)
+  }
+
+  /** Whatever the cell does from here on, it has failed. */
+  markInterrupted(why: string): void {
+    this.#interruption.abort(why)
+  }
+
+  processes(): ProcessRow[] {
+    return this.#execution?.processes() ?? []
+  }
+
+  /** The program may answer a signal with exit code 0, so the cell cannot pass after one. */
+  signal(pid: number, signal: NodeJS.Signals, why: string): void {
+    this.#wasSignalled = true
+    this.markInterrupted(why)
+    signalAll(
+      this.processes().filter((row) => row.pid === pid),
+      signal,
+    )
+  }
+
+  stop(): void {
+    this.markInterrupted('The cell was stopped.')
+    this.#execution?.stop(this.#graceMs)
+  }
+
+  get #graceMs(): number {
+    return this.#assignment.cell.verify ? GRACE_MS.check : GRACE_MS.action
+  }
+
+  async #conclude(): Promise<Conclusion> {
+    const { withinMs } = this.#assignment.options
+    const judgement = await (withinMs === undefined ? this.#try(Infinity) : this.#poll(withinMs))
+    const { aborted, reason } = this.#interruption.signal
+    const meaning = judgement.isUnknown
+      ? judgement.failure
+      : 'An interrupted cell proves nothing, whatever it exits with.'
+    const failure = aborted ? `${String(reason)} ${meaning}` : judgement.failure
+    return { ...judgement, failure, tries: this.#tries, interrupted: aborted && !this.#wasSignalled }
+  }
+
+  async #poll(withinMs: number): Promise<Judgement> {
+    const { options, onPolling, show } = this.#assignment
+    const { everyMs, stableMs = 0, maxTries = Infinity } = options
+    const { signal } = this.#interruption
+    // The wall clock can jump, so it is only for showing.
+    const end = performance.now() + withinMs
+    const onClock = (time: number): number => Math.round(Date.now() + time - performance.now())
+    let passingSince: number | undefined
+    let lastFailure: Judgement | undefined
+    onPolling({ tries: 1, deadline: onClock(end) })
+    for (;;) {
+      const began = performance.now()
+      const judgement = await this.#try(end - began)
+      const { failure, verdicts, isHopeless, isCutOff } = judgement
+      passingSince = failure ? undefined : (passingSince ?? performance.now())
+      // The try that proves stability has to begin after the time is up, not merely end after it.
+      if (passingSince !== undefined && (!stableMs || began - passingSince >= stableMs)) return judgement
+      if (isHopeless || signal.aborted) return judgement
+      if (failure && !isCutOff) lastFailure = judgement
+
+      const stableAt = passingSince === undefined ? undefined : passingSince + stableMs
+      const pause = Math.min(everyMs, (stableAt ?? Infinity) - performance.now() + 1)
+      const hasTriedEnough = failure ? this.#tries >= maxTries : this.#tries > maxTries
+      if (performance.now() + pause >= end || hasTriedEnough) return this.#tooLate(withinMs, judgement, lastFailure)
+      const last = { ok: !failure, message: failure, verdicts }
+      onPolling({ tries: this.#tries, deadline: onClock(end), stableAt: stableAt && onClock(stableAt), last })
+      await sleep(Math.max(pause, 0), undefined, { signal }).catch(() => undefined)
+      if (signal.aborted) return judgement
+      show(`\x1b[0;2m── try ${this.#tries + 1} ──\x1b[0m\r\n`)
+    }
+  }
+
+  #tooLate(withinMs: number, latest: Judgement, lastFailure?: Judgement): Judgement {
+    const { stableMs, maxTries } = this.#assignment.options
+    const goal = stableMs ? `keep passing for ${formatDuration(stableMs)}` : 'pass'
+    const shown = lastFailure ?? latest
+    const tries = this.#tries === 1 ? '1 try' : `${this.#tries} tries`
+    const missed = maxTries
+      ? `${stableMs ? 'keep passing' : 'pass'} in time`
+      : `${goal} within ${formatDuration(withinMs)}`
+    const failure = `The check did not ${missed} (${tries}). ${shown.failure ?? ''}`
+    return { ...shown, failure: failure.trim() }
+  }
+
+  async #try(leftMs: number): Promise<Judgement & { isHopeless?: boolean; isCutOff?: boolean }> {
+    const { cell, execute, options, ...rest } = this.#assignment
+    const isRead = cell.expectations.length > 0 || cell.capture !== undefined
+    const reading = !isRead ? 'none' : cell.tty ? 'whole' : 'apart'
+    const execution = (this.#execution = execute({ ...rest, code: scriptOf(cell), reading }))
+    this.#tries++
+
+    const limitMs = Math.min(leftMs, options.timeoutMs ?? Infinity)
+    let isTimedOut = false
+    const timeOut = (): void => {
+      isTimedOut = true
+      execution.stop(Math.min(this.#graceMs, Math.max(limitMs, GRACE_MS.check)))
+    }
+    const timer = limitMs === Infinity ? undefined : setTimeout(timeOut, limitMs)
+    try {
+      const outcome = await execution.outcome
+      const signal = Object.entries(os.constants.signals).find(([, number]) => number === outcome.status - 128)?.[0]
+      const verdictsOn: Standard['verdictsOn'] = (...args) => judgeDiscreetly(cell.expectations, ...args, rest.masker)
+      const judgement = judgeOutcome({ ...outcome, signal }, { ...rest, cell, exit: options.exit, verdictsOn })
+      if (isTimedOut) {
+        const more = outcome.broken && judgement.failure ? ` ${judgement.failure}` : ''
+        judgement.failure = `The cell timed out after ${formatDuration(Math.round(limitMs))}.${more}`
+      }
+      const misses = rest.takeMisses()
+      if (misses) judgement.failure = rest.masker.mask(misses)
+      if (outcome.survivors.length)
+        rest.show(`\r\n[stepgate: could not end process ${outcome.survivors.join(', ')}]\r\n`)
+      if (judgement.failure || this.#interruption.signal.aborted) execution.hangUp()
+      return {
+        ...judgement,
+        isHopeless: Boolean(misses ?? (!isTimedOut && outcome.notStarted)),
+        isCutOff: isTimedOut && limitMs === leftMs,
+      }
+    } catch (error) {
+      if (!(error instanceof TerminalLost)) throw error
+      const isUnknown = cell.host !== undefined && !cell.verify
+      return { failure: error.message, isUnknown, verdicts: [], changes: noChanges(), isHopeless: true }
+    } finally {
+      clearTimeout(timer)
+      this.#execution = undefined
+    }
+  }
+}

@@ -1,0 +1,65 @@
+import { MaskedStream, type Masker } from '../../../src/secrets/masker.ts'
+import type { Channel } from '../../cells/terminal/terminal.ts'
+import { keepHeapSmall } from '../../startup/small-heap.ts'
+
+/** A pause in the output that a person would not notice before a prompt. */
+const SILENCE_MS = 100
+
+/** A cell's output on its way to viewers and to the recording. Each channel is masked apart, since they interleave. */
+export class MaskedDisplay {
+  readonly #masker: Masker
+  readonly #show: (text: string) => void
+  readonly #streams = new Map<Channel, MaskedStream>()
+  #timer?: NodeJS.Timeout
+
+  constructor(masker: Masker, show: (text: string) => void) {
+    this.#masker = masker
+    this.#show = (text) => void (text && show(text))
+  }
+
+  write(text: string, channel: Channel): void {
+    const stream = this.#streams.get(channel) ?? new MaskedStream(this.#masker)
+    this.#streams.set(channel, stream)
+    this.#show(stream.write(text))
+    if (!stream.isHolding) return
+    clearTimeout(this.#timer)
+    this.#timer = setTimeout(() => this.#streams.forEach((held) => this.#show(held.relax())), SILENCE_MS)
+  }
+
+  end(): void {
+    clearTimeout(this.#timer)
+    for (const stream of this.#streams.values()) this.#show(stream.end())
+  }
+}
+
+
+/** Less than a frame of a screen. */
+const GATHER_MS = 4
+const MOST_CHARACTERS = 64 * 1024
+
+/** A terminal gives 4 kB at a time, and each piece costs a write and a frame. The first goes at once; a stream is joined. */
+export class Gatherer {
+  readonly #give: (text: string) => void
+  #text = ''
+  #timer?: NodeJS.Timeout
+
+  constructor(give: (text: string) => void) {
+    this.#give = give
+  }
+
+  add(text: string): void {
+    this.#text += text
+    if (this.#timer && this.#text.length < MOST_CHARACTERS) return
+    if (this.#text.length >= MOST_CHARACTERS) keepHeapSmall()
+    this.flush()
+    this.#timer = setTimeout(() => this.flush(), GATHER_MS)
+  }
+
+  flush(): void {
+    const text = this.#text
+    clearTimeout(this.#timer)
+    this.#timer = undefined
+    this.#text = ''
+    if (text) this.#give(text)
+  }
+}

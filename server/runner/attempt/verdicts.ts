@@ -1,0 +1,46 @@
+import { cleanOutput } from '../../../src/expect/output/clean.ts'
+import { judge } from '../../../src/expect/judge.ts'
+import type { Output, ShownLine, Verdict } from '../../../src/expect/output/verdict.ts'
+import type { Expectation } from '../../../src/plan/plan.ts'
+import type { Lookup } from '../../../src/plan/template.ts'
+import type { Masker } from '../../../src/secrets/masker.ts'
+import { withinTime } from '../../system/time-limit.ts'
+
+/** Ample for a sound pattern on the largest output that is judged. */
+const PATTERN_LIMIT_MS = 3000
+
+/** Judges what was really printed, but words the verdict from the masked text: an excerpt could cut a secret in two. */
+export function judgeDiscreetly(
+  expectations: Expectation[],
+  output: Output,
+  lookup: Lookup,
+  masker: Masker,
+): Verdict[] {
+  const verdicts = expectations.map((expectation) => judgeInTime(expectation, output, lookup))
+  if (masker.isEmpty) return verdicts
+  // Cleaned first, or colour codes inside a secret would hide it from the mask and not from the verdict.
+  const hide = (text: string): string => masker.mask(cleanOutput(text))
+  const { stdout, stderr, both, unread = '' } = output
+  const masked = { stdout: hide(stdout), stderr: hide(stderr), both: hide(both), unread: hide(unread) }
+  const maskedLookup: Lookup = (name) => lookup(name) && masker.mask(lookup(name) ?? '')
+  const hideLines = (lines: ShownLine[]): ShownLine[] =>
+    lines.map((line) => ({ ...line, text: masker.mask(line.text) }))
+  return expectations.map((expectation, index) => {
+    const ok = verdicts[index]?.ok ?? false
+    const shown = judgeInTime(expectation, masked, maskedLookup)
+    const message = ok
+      ? ''
+      : shown.ok
+        ? 'The output is not as expected, in a part that is secret.'
+        : masker.mask(shown.message)
+    return { mode: shown.mode, ok, message, expected: hideLines(shown.expected), seen: hideLines(shown.seen) }
+  })
+}
+
+function judgeInTime(expectation: Expectation, output: Output, lookup: Lookup): Verdict {
+  const { mode, body } = expectation
+  if (mode !== 'regex') return judge(expectation, output, lookup)
+  const message = `The pattern took more than ${PATTERN_LIMIT_MS / 1000} s, so it proves nothing. Look for a repeat inside a repeat.`
+  const verdict = withinTime(PATTERN_LIMIT_MS, () => judge(expectation, output, lookup))
+  return verdict ?? { mode, ok: false, message, expected: body.split('\n').map((text) => ({ text })), seen: [] }
+}

@@ -1,0 +1,67 @@
+import type { WatchedProcess, Watch } from '../../../src/run/protocol/watch.ts'
+import type { ProcessRow } from '../../processes/table.ts'
+import { usageOf } from '../../processes/usage.ts'
+import type { Masker } from '../../../src/secrets/masker.ts'
+
+const LOOK_EVERY_MS = 1000
+/** Longer than the pauses of a healthy tool that reports progress. */
+const DEFAULT_HANG_SECONDS = 30
+/** A Go program that only waits still uses a little. */
+const FLAT_CPU_SHARE = 0.02
+const MAX_LISTED_PROCESSES = 50
+const MAX_COMMAND_CHARACTERS = 200
+
+/** Looks at a running cell once a second: how long it has been silent, and whether its processes do anything. */
+export class HangWatch {
+  latest?: Omit<Watch, 'attempt'>
+  readonly #processes: () => ProcessRow[]
+  readonly #masker: Masker
+  readonly #timer: NodeJS.Timeout
+  readonly #hangMs = (Number(process.env.STEPGATE_HANG_SECONDS) || DEFAULT_HANG_SECONDS) * 1000
+  #silentSince = Date.now()
+  #samples: { at: number; cpuSeconds: number }[] = []
+
+  constructor(processes: () => ProcessRow[], masker: Masker, onLook: (watch: Omit<Watch, 'attempt'>) => void) {
+    this.#processes = processes
+    this.#masker = masker
+    this.#timer = setInterval(() => onLook((this.latest = this.#look())), LOOK_EVERY_MS)
+  }
+
+  heard(): void {
+    this.#silentSince = Date.now()
+  }
+
+  close(): void {
+    clearInterval(this.#timer)
+  }
+
+  /** The cell's processes as a tree, each child under its parent. */
+  tree(): WatchedProcess[] {
+    const rows = this.#processes()
+    const children = Map.groupBy(rows, ({ parent }) => (rows.some(({ pid }) => pid === parent) ? parent : 0))
+    const below = (parent: number, depth: number): WatchedProcess[] =>
+      (children.get(parent) ?? []).flatMap(({ pid, started }) => {
+        const usage = usageOf(pid)
+        if (!usage) return []
+        const isOurs = /\/cell\.bash|\/zx-cell\.js/.test(usage.command)
+        const command = isOurs ? 'the cell' : this.#masker.mask(usage.command).slice(0, MAX_COMMAND_CHARACTERS)
+        return [{ ...usage, pid, started, depth, command }, ...below(pid, depth + 1)]
+      })
+    return below(0, 0)
+  }
+
+  #look(): Omit<Watch, 'attempt'> {
+    const processes = this.tree()
+    const now = Date.now()
+    const cpuSeconds = processes.reduce((sum, process) => sum + process.cpuSeconds, 0)
+    this.#samples = [
+      ...this.#samples.filter(({ at }) => at >= now - this.#hangMs - LOOK_EVERY_MS),
+      { at: now, cpuSeconds },
+    ]
+    const [first = { at: now, cpuSeconds }] = this.#samples
+    const isFlat =
+      first.at < now && Math.abs(cpuSeconds - first.cpuSeconds) <= (FLAT_CPU_SHARE * (now - first.at)) / 1000
+    const isHung = processes.length > 0 && isFlat && now - this.#silentSince >= this.#hangMs
+    return { silentSince: this.#silentSince, isHung, processes: processes.slice(0, MAX_LISTED_PROCESSES) }
+  }
+}

@@ -1,0 +1,83 @@
+import { RunnerClient, type Observer } from '../../../src/run/protocol/client.ts'
+import { decodeOutput, type ClientMessage, type Request, type RunnerMessage } from '../../../src/run/protocol/messages.ts'
+import type { Actor } from '../../../src/run/state/events.ts'
+import type { RunState } from '../../../src/run/state/state.ts'
+import { Refusal } from '../../system/refusal.ts'
+import type { Viewer } from '../live/ledger.ts'
+import { hostRun } from './own-run.ts'
+
+export interface LinkObserver extends Observer {
+  output?(attempt: number, text: string): void
+}
+
+/** A program's connection to a run. It is the same whether the runner is in this process or in its own. */
+export class Link extends RunnerClient {
+  declare state: RunState
+  isDetached = false
+  #send: (message: ClientMessage) => void = () => undefined
+  #close = (): Promise<void> => Promise.resolve()
+
+  /** A run that has a runner already is always joined there. */
+  static async open(
+    id: string,
+    where: 'here' | 'detached',
+    via: Actor['via'],
+    observer: LinkObserver = {},
+  ): Promise<Link> {
+    const link = new Link(observer)
+    const viewer: Viewer = {
+      message: (message) => link.receive(message),
+      output: (...args) => observer.output?.(...args),
+    }
+    const host = where === 'here' ? await hostRun(id, via, true) : undefined
+    if (host) {
+      link.#send = (message) => message.type !== 'ack' && host.runner.receive(message, viewer, via)
+      link.#close = host.close
+      host.runner.attach(viewer)
+    } else await link.#connect(id, via, viewer)
+    await link.until(() => link.isLive)
+    return link
+  }
+
+  send(message: ClientMessage): void {
+    this.#send(message)
+  }
+
+  /** @throws Refusal if the runner refuses. */
+  async insist(request: Request): Promise<void> {
+    const refusal = await this.request(request)
+    if (refusal) throw new Refusal(refusal)
+  }
+
+  /** A runner in this process stops its cells and ends. A detached one goes on. */
+  close(): Promise<void> {
+    return this.#close()
+  }
+
+  async #connect(id: string, via: Actor['via'], viewer: Viewer): Promise<void> {
+    const { connectRunner } = await import('./connect.ts')
+    const socket = await connectRunner(id, via)
+    this.isDetached = true
+    this.#send = (message) => socket.send(JSON.stringify(message))
+    this.#close = () => Promise.resolve(socket.terminate())
+    socket.on('message', (frame: Buffer, isBinary) => {
+      if (!isBinary) return viewer.message(JSON.parse(frame.toString()) as RunnerMessage)
+      const { attempt, data } = decodeOutput(frame)
+      viewer.output(attempt, new TextDecoder().decode(data))
+      this.send({ type: 'ack', bytes: data.length })
+    })
+    socket.on('close', () => this.lose('The runner has ended unexpectedly.'))
+    socket.resume()
+  }
+}
+
+/** Makes one request of a run, and leaves. @throws Refusal, RunnerLost */
+export async function requestOnce(
+  id: string,
+  where: 'here' | 'detached',
+  via: Actor['via'],
+  request: Request,
+): Promise<void> {
+  const link = await Link.open(id, where, via)
+  await link.insist(request).finally(() => link.close())
+}

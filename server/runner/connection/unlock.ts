@@ -1,0 +1,64 @@
+// Takes a lock away from its holder, for the terminal and the page alike.
+import fs from 'node:fs'
+import type { Actor, SharedPlace } from '../../../src/run/state/events.ts'
+import { errorMessage } from '../../../src/plan/wording.ts'
+import { Refusal } from '../../system/refusal.ts'
+import { actor } from '../../system/actor.ts'
+import { Link } from './link.ts'
+import { journalPath } from '../../store/journal.ts'
+import { loadRun } from '../../store/runs.ts'
+import { ApiFailure } from '../../locks/kubectl.ts'
+import { LocalLock } from '../../locks/local.ts'
+import type { Holder, Lock } from '../../locks/lock.ts'
+import { SharedLock } from '../../locks/shared.ts'
+
+export type Sighting = Awaited<ReturnType<Lock['look']>> & { lock: Lock }
+
+/** The shared lock first. A holder on this machine knows where its own is, whatever this command was told. */
+export async function lookAtLock(name: string, told: SharedPlace | undefined): Promise<Sighting[]> {
+  const lock = new LocalLock(name)
+  const local = { lock, ...(await lock.look()) }
+  const place = told ?? placeOf(local.holder)
+  if (!place) return [local]
+  const shared = new SharedLock(name, place)
+  return [{ lock: shared, ...(await reaching(shared, shared.look())) }, local]
+}
+
+/** Only from `run`, so that a holder who has come since is left alone. Returns a note, if that run could not be told. */
+export async function unlock(
+  sightings: Sighting[],
+  run: string,
+  reason: string,
+  via: Actor['via'],
+): Promise<string | undefined> {
+  if (!reason.trim()) throw new Refusal('Taking a lock away needs a reason, for the record.')
+  const unlocking = { run, at: new Date().toISOString(), by: actor(via), reason: reason.trim() }
+  let wasHeld = false
+  for (const { lock, holder } of sightings) {
+    if (holder?.run === run && (await reaching(lock, lock.release(run, unlocking)))) wasHeld = true
+  }
+  if (!wasHeld) throw new Refusal(`Run ${run} does not hold the lock ${sightings[0]?.lock.label}. Look again.`)
+  return tell(run, via).catch((error: unknown) => `It is not in that run's own record yet. ${errorMessage(error)}`)
+}
+
+/** A run of this state folder hears of it at once. Any other does at its next renewal or action. */
+async function tell(run: string, via: Actor['via']): Promise<undefined> {
+  if (!/^[\w-]+$/.test(run) || !fs.existsSync(journalPath(run))) return
+  const link = await Link.open(run, via === 'page' ? 'detached' : 'here', via)
+  await link.request({ type: 'check-lock' }).finally(() => link.close())
+}
+
+function placeOf(holder: Holder | undefined): SharedPlace | undefined {
+  try {
+    return holder && loadRun(holder.run).created.sharedLock
+  } catch {
+    // A run whose journal is damaged is one reason to unlock.
+    return undefined
+  }
+}
+
+function reaching<T>(lock: Lock, work: Promise<T>): Promise<T> {
+  return work.catch((error: unknown) => {
+    throw error instanceof ApiFailure ? new Refusal(`The lock ${lock.label} is out of reach. ${error.message}`) : error
+  })
+}

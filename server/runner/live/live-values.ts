@@ -1,0 +1,194 @@
+import path from 'node:path'
+import { checkInput } from '../../../src/plan/inputs.ts'
+import { variableOf } from '../../../src/plan/plan.ts'
+import { fill, namesIn, type Lookup } from '../../../src/plan/template.ts'
+import type { Knowledge } from '../../../src/run/engine/moves.ts'
+import type { Created, InputValues } from '../../../src/run/state/events.ts'
+import { collectedVariable, valuesOf } from '../../../src/run/state/lookup.ts'
+import { latestSecrets } from '../../../src/run/progress/lost-secrets.ts'
+import type { Group, RunState, Slot } from '../../../src/run/state/state.ts'
+import { includesAround } from '../../../src/run/state/tree.ts'
+import type { Changes, OpenChanges, OpenFunction, OpenVariable, ShellFunction, Snapshot, Values, Variable } from '../../../src/run/state/values.ts'
+import { Masker } from '../../../src/secrets/masker.ts'
+import { textOf } from '../../cells/shell/snapshot.ts'
+import { filesFolder, makePrivateFolder } from '../../store/home.ts'
+import { sortInputs } from './secret-inputs.ts'
+
+/** Joins the journal's values with what only this process has: the starting environment, and the secrets. */
+export class Memory implements Knowledge {
+  readonly env: NodeJS.ProcessEnv
+  readonly masker = new Masker()
+  /** The variables whose values are secret, whoever sets them. */
+  readonly secretNames: string[]
+  readonly #state: RunState
+  readonly #inputs = new Map<string, string>()
+  /** The variable that holds each input. */
+  readonly #variables: Map<string, string>
+  /** By the attempt that made them. */
+  readonly #withheld = new Map<number, OpenChanges>()
+  /** The secrets that cells have made, or that were given again in their place: by attempt, then by variable. */
+  readonly #made = new Map<number, Map<string, string>>()
+
+  constructor(state: RunState, env: NodeJS.ProcessEnv) {
+    const { inputs, secrets = [] } = state.created.plan
+    const secretInputs = inputs.filter(({ secret }) => secret)
+    this.#state = state
+    this.env = env
+    this.#variables = new Map(inputs.map((input) => [input.name, variableOf(input)]))
+    this.secretNames = [...secrets, ...secretInputs.map(variableOf)]
+    for (const name of this.secretNames) this.masker.learn(env[name] ?? '')
+    for (const input of secretInputs) {
+      const value = env[input.name]
+      if (value && !checkInput(input, value) && !state.inputs.get(input.name)) this.#inputs.set(input.name, value)
+    }
+  }
+
+  get holdsSecrets(): boolean {
+    return this.#inputs.size > 0 || this.#withheld.size > 0 || this.#made.size > 0
+  }
+
+  /** Keeps the secret ones, and returns the inputs as the journal is to have them. */
+  takeInputs(given: Record<string, string>): InputValues {
+    const made = latestSecrets(this.#state).filter(({ name }) => Object.hasOwn(given, name))
+    const again = made.map(({ name, attempt }): [string, '' | null] => {
+      const secret = given[name] ?? ''
+      this.masker.learn(secret)
+      // What this runner saw for itself is not replaced by what somebody says.
+      if (secret && !this.remembers(attempt, name)) this.#keepMade(attempt, name, secret)
+      return [name, secret ? null : '']
+    })
+    const inputs = Object.entries(given).filter(([name]) => !made.some((secret) => secret.name === name))
+    const { recorded, secrets } = sortInputs(this.#state.created.plan, Object.fromEntries(inputs), this.masker)
+    for (const [name] of inputs) this.#inputs.delete(name)
+    for (const [name, value] of Object.entries(secrets)) this.#inputs.set(name, value)
+    return { ...recorded, ...Object.fromEntries(again) }
+  }
+
+  /** Whether a later runner will have to ask for it: not if it is an input's value, or has been said already. */
+  takeMade(attempt: number, name: string, secret: string): boolean {
+    if ([...this.#inputs.values()].includes(secret)) return false
+    const isNew = !this.#made.get(attempt)?.has(name)
+    this.#keepMade(attempt, name, secret)
+    return isNew
+  }
+
+  #keepMade(attempt: number, name: string, secret: string): void {
+    this.#made.set(attempt, (this.#made.get(attempt) ?? new Map<string, string>()).set(name, secret))
+  }
+
+  hasInput(name: string): boolean {
+    return this.#inputs.has(name) || typeof this.#state.inputs.get(name) === 'string'
+  }
+
+  isSecret(text: string): boolean {
+    return this.masker.isIn(text)
+  }
+
+  remembers(attempt: number, name: string): boolean {
+    return this.#withheld.has(attempt) || this.#made.get(attempt)?.has(name) === true
+  }
+
+  lookup(node: Slot | Group): Lookup {
+    return this.lookupIn(this.snapshotAt(node, valuesOf(this.#state, node)).variables)
+  }
+
+  /** The file that a step stands in, which may be an included one. */
+  fileOf(node: Slot | Group): string {
+    const file = this.#state.created.source.path
+    const include = includesAround(node).at(-1)
+    return include ? path.resolve(path.dirname(file), include.src) : file
+  }
+
+  snapshotAt(node: Slot | Group, values: Values): Snapshot {
+    const snapshot = this.#snapshot(values)
+    const folder = path.dirname(this.fileOf(node))
+    if (folder !== this.env.STEPGATE_RUNBOOK_DIR)
+      snapshot.variables.set('STEPGATE_RUNBOOK_DIR', { value: folder, exported: true })
+    return snapshot
+  }
+
+  /** Later layers win. */
+  lookupIn(...layers: Snapshot['variables'][]): Lookup {
+    return (name) => {
+      const layer = layers.findLast((variables) => variables.has(name))
+      if (layer) return layer.get(name)?.value
+      return Object.hasOwn(this.env, name) ? this.env[name] : undefined
+    }
+  }
+
+  /** A secret that was lost with an earlier runner is unset here; see `lostSecret`. */
+  #snapshot(values: Values): Snapshot {
+    const snapshot: Snapshot = { variables: new Map(), functions: new Map(), cwd: values.cwd, umask: values.umask }
+    for (const [name, value] of [...this.#state.inputs, ...this.#inputs]) {
+      if (value !== null) snapshot.variables.set(this.#variables.get(name) ?? name, { value, exported: true })
+    }
+    for (const [name, variable] of values.variables)
+      snapshot.variables.set(name, variable && this.#open(name, variable))
+    for (const [name, definition] of values.functions) {
+      const isWithheld = definition && 'withheld' in definition
+      snapshot.functions.set(
+        name,
+        isWithheld ? (this.#withheld.get(definition.withheld)?.functions.get(name) ?? null) : definition,
+      )
+    }
+    return snapshot
+  }
+
+  #open(name: string, variable: Variable): OpenVariable | null {
+    if ('withheld' in variable) {
+      const { withheld, exported } = variable
+      const value = this.#made.get(withheld)?.get(name)
+      return this.#withheld.get(withheld)?.variables.get(name) ?? (value === undefined ? null : { value, exported })
+    }
+    if ('collected' in variable) {
+      return collectedVariable(
+        variable.collected.map(([item, each]) => [item, (each && this.#open(name, each))?.value]),
+      )
+    }
+    if (!('template' in variable)) return variable
+    const lookup = this.lookupIn(this.#snapshot(variable.from).variables)
+    if (namesIn(variable.template).some((source) => lookup(source) === undefined)) return null
+    const value = fill(variable.template, lookup)
+    if (this.secretNames.includes(name)) this.masker.learn(value)
+    return { value, exported: true }
+  }
+
+  /** A cell's changes as the journal is to have them: whatever holds a secret stays here. */
+  store(attempt: number, changes: OpenChanges): Changes {
+    const sort = <T extends OpenVariable | OpenFunction>(
+      things: Map<string, T | null>,
+    ): Record<string, T | (Variable & ShellFunction) | null> | undefined => {
+      const entries = [...things].map(([name, thing]) => {
+        if (!thing || this.masker.mayBeStored(textOf(thing))) return [name, thing]
+        this.#withheld.set(attempt, changes)
+        return [name, { withheld: attempt, exported: thing.exported }]
+      })
+      return entries.length ? Object.fromEntries(entries) : undefined
+    }
+    return {
+      variables: sort(changes.variables),
+      functions: sort(changes.functions),
+      cwd: changes.cwd,
+      umask: changes.umask,
+    }
+  }
+}
+
+
+/** A pager would wait for a key that nobody is going to press. */
+const NO_PAGERS = { PAGER: 'cat', GIT_PAGER: 'cat', MANPAGER: 'cat', SYSTEMD_PAGER: 'cat', AWS_PAGER: '' }
+/** These would make bash read a profile, set options, or believe in another terminal's size. */
+const NOT_INHERITED = ['BASH_ENV', 'ENV', 'SHELLOPTS', 'BASHOPTS', 'POSIXLY_CORRECT', 'COLUMNS', 'LINES']
+
+/** What every cell of this run starts from. */
+export function startingEnvironment({ run, source, rehearsal }: Created): NodeJS.ProcessEnv {
+  return {
+    ...Object.fromEntries(
+      Object.entries(rehearsal?.env ?? process.env).filter(([name]) => !NOT_INHERITED.includes(name)),
+    ),
+    ...NO_PAGERS,
+    TERM: 'xterm-256color',
+    STEPGATE_RUNBOOK_DIR: path.dirname(source.path),
+    STEPGATE_RUN_DIR: makePrivateFolder(filesFolder(run)),
+  }
+}

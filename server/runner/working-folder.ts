@@ -1,0 +1,43 @@
+// A run's working folder may go while the run is stopped: a checkout is deleted, or a temporary folder cleared.
+import fs from 'node:fs'
+import path from 'node:path'
+import { valuesBefore, valuesOf } from '../../src/run/state/lookup.ts'
+import type { RunState } from '../../src/run/state/state.ts'
+import { reopeningPoint } from '../../src/run/state/tree.ts'
+import { undoingFor } from '../../src/run/progress/undoing.ts'
+import type { Request, SlotRequest } from '../../src/run/protocol/messages.ts'
+import { Refusal } from '../system/refusal.ts'
+
+export function isFolder(file: string): boolean {
+  return fs.existsSync(`${file}/.`)
+}
+
+export function describeLostFolder(cwd: string): string {
+  return `This run was working in ${cwd}, which is gone. Put it back, or name another with --cwd on stepgate resume or abort.`
+}
+
+/** The folder in which the next cell would start, once this request is granted. */
+export function folderFor(state: RunState, request: SlotRequest): string | undefined {
+  const slot = request.type === 'rollback' ? undoingFor(state, request)?.act.slot : state.slots.get(request.slot)
+  if (!slot) return undefined
+  if (request.type === 'from') return valuesBefore(state, reopeningPoint(slot)).cwd
+  return (request.type === 'rerun' ? valuesBefore : valuesOf)(state, slot).cwd
+}
+
+/** What `--cwd` means for a run that would go on in this folder. @throws Refusal */
+export function replacementOf(
+  state: RunState,
+  folder: string | undefined,
+  cwd: string | undefined,
+): Request | undefined {
+  const to = cwd === undefined ? undefined : path.resolve(cwd)
+  if (folder === undefined || isFolder(folder)) {
+    if (to === undefined || [state.created.cwd, state.cwd, folder].includes(to)) return undefined
+    throw new Refusal(
+      `This run began in ${state.created.cwd}, and goes on where its last cell left off. Leave out --cwd.`,
+    )
+  }
+  if (to === undefined) throw new Refusal(describeLostFolder(folder))
+  if (!isFolder(to)) throw new Refusal(`The run is to go on in ${to}, which is not a folder.`)
+  return { type: 'replace-folder', from: folder, to }
+}

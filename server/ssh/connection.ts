@@ -1,0 +1,114 @@
+import { spawn, type IPty } from 'node-pty'
+import fs from 'node:fs'
+import path from 'node:path'
+import { REMOTE_SCRIPT } from '../../src/shell/ssh/script.ts'
+import { findBash } from '../system/find-bash.ts'
+
+/** ssh makes its socket once it has logged in, and has no other way to say so. */
+const LOOK_EVERY_MS = 15
+/** Enough for a banner and a changed host key's warning. */
+const KEPT_CHARACTERS = 8000
+
+/** The socket's folder is made before this starts, and cleared by it, so that even a killed runner leaves none. */
+const MAIN = `${REMOTE_SCRIPT}
+trap 'rm -rf -- "\${2%/*}"' EXIT
+trap 'kill -HUP $! 2>/dev/null; exit' HUP INT
+__sg_choose_options "$1"
+ssh -N -M -S "$2" "\${__sg_options[@]}" -- "$1" &
+wait $!`
+
+/**
+ * One login to a host, which cells share. It has a terminal of its own: ssh asks its questions there, no cell's
+ * Stop or Ctrl-C can reach it or its jump host, and it is hung up on however the runner ends.
+ */
+export class Connection {
+  readonly host: string
+  readonly socket: string
+  /** Whether the login succeeded. */
+  readonly opened: Promise<boolean>
+  /** The cells that use it or wait for it, each with its way to show what ssh says. */
+  readonly users = new Set<(text: string) => void>()
+  readonly #pty: IPty
+  #state: 'opening' | 'open' | 'closed' = 'opening'
+  #said = ''
+
+  constructor(host: string, env: NodeJS.ProcessEnv, cwd: string) {
+    this.host = host
+    this.socket = path.join(fs.mkdtempSync('/tmp/stepgate-'), 'socket')
+    const args = ['--noprofile', '--norc', '-c', MAIN, 'stepgate', host, this.socket]
+    this.#pty = spawn(findBash(), args, { name: 'xterm-256color', cwd: fs.existsSync(cwd) ? cwd : '/', env })
+    this.#pty.onData((text) => {
+      this.#said = (this.#said + text).slice(-KEPT_CHARACTERS)
+      if (this.#state === 'opening') for (const show of this.users) show(text)
+    })
+    this.opened = new Promise((resolve) => {
+      const timer = setInterval(() => {
+        if (this.#state !== 'opening' || !fs.existsSync(this.socket)) return
+        this.#state = 'open'
+        clearInterval(timer)
+        resolve(true)
+      }, LOOK_EVERY_MS)
+      this.#pty.onExit(() => {
+        this.#state = 'closed'
+        clearInterval(timer)
+        resolve(false)
+      })
+    })
+  }
+
+  get state(): 'opening' | 'open' | 'closed' {
+    return this.#state
+  }
+
+  get said(): string {
+    return this.#said
+  }
+
+  type(keys: string): void {
+    if (this.#state === 'opening') this.#pty.write(keys)
+  }
+
+  close(): void {
+    if (this.#state === 'closed') return
+    this.#state = 'closed'
+    ;(this.#pty as IPty & { destroy(): void }).destroy()
+    fs.rmSync(path.dirname(this.socket), { recursive: true, force: true })
+  }
+}
+
+
+/** A cell takes two sessions, sshd allows a connection ten by default, and those of the last cell may be closing. */
+const MAX_CELLS = 4
+/** Each holds a terminal, of which macOS has about 500, and a loop may visit more hosts than that. */
+const MAX_IDLE = 32
+
+/** A run's connections: one for each host, and more only while many cells run on it at once. */
+export class Connections {
+  /** The one that was used last is last. */
+  readonly #all = new Set<Connection>()
+
+  /** `show` gets what ssh says until it has logged in, and stands for the cell in `leave`. */
+  join(host: string, env: NodeJS.ProcessEnv, cwd: string, show: (text: string) => void): Connection {
+    for (const each of this.#all) if (each.state === 'closed') this.#all.delete(each)
+    const shared = [...this.#all].find((each) => each.host === host && each.users.size < MAX_CELLS)
+    const connection = shared ?? new Connection(host, env, cwd)
+    this.#all.add(connection)
+    connection.users.add(show)
+    if (connection.state === 'opening' && connection.said) show(connection.said)
+    return connection
+  }
+
+  /** A connection that did not bring a cell's end back may be dead without knowing it, so it is not kept idle. */
+  leave(connection: Connection, show: (text: string) => void, isSound: boolean): void {
+    connection.users.delete(show)
+    if (this.#all.delete(connection)) this.#all.add(connection)
+    if (!isSound && !connection.users.size) connection.close()
+    const idle = [...this.#all].filter(({ state, users }) => state === 'open' && !users.size)
+    for (const each of idle.slice(0, -MAX_IDLE)) each.close()
+  }
+
+  close(): void {
+    for (const connection of this.#all) connection.close()
+    this.#all.clear()
+  }
+}

@@ -1,0 +1,60 @@
+import { errorMessage } from '../../plan/wording.ts'
+import type { ReportFormat } from '../../report/record.ts'
+import { API_PREFIX, TOKEN_HEADER, WATCH_MS, type Api, type Route } from '../../site/contract/routes.ts'
+
+const FORBIDDEN = 403
+const STALE_TOKEN =
+  'The server has been started again, with a new token. Open the whole address that it printed, in any tab of ' +
+  'this browser. This tab then carries on by itself.'
+
+/** @throws an Error whose message is for the operator. */
+export async function call<Name extends Route>(name: Name, body: Api[Name]['body']): Promise<Api[Name]['reply']> {
+  const headers = { 'content-type': 'application/json', [TOKEN_HEADER]: storedToken() }
+  const response = await fetch(API_PREFIX + name, { method: 'POST', headers, body: JSON.stringify(body) }).catch(() => {
+    throw new Error('The server is gone. Start `stepgate serve` again and open the address that it prints.')
+  })
+  if (response.status === FORBIDDEN && storedToken()) throw new Error(STALE_TOKEN)
+  if (!response.ok) throw new Error(await response.text())
+  return (await response.json()) as Api[Name]['reply']
+}
+
+export function reportOf(run: string): (format: ReportFormat) => Promise<string> {
+  return async (format) => (await call('report', { run, format })).text
+}
+
+const KEY = 'stepgate-token'
+
+/**
+ * Moves a token out of the address, where it would show on a shared screen, and says whether there was one.
+ * Local storage, unlike a cookie, belongs to this port alone and is never sent unasked.
+ */
+export function takeToken(): boolean {
+  const token = /^#token=(\w+)$/.exec(location.hash)?.[1]
+  if (!token) return false
+  localStorage.setItem(KEY, token)
+  history.replaceState(null, '', location.pathname + location.search)
+  return true
+}
+
+export function storedToken(): string {
+  return localStorage.getItem(KEY) ?? ''
+}
+
+
+/** Reports the version of the page's file for as long as the page is open, or why the server did not give it. */
+export async function watchFile(
+  page: string,
+  report: (version?: string, problem?: string, runs?: number) => unknown,
+): Promise<void> {
+  let known: string | undefined
+  for (;;) {
+    const pause = new Promise((resolve) => setTimeout(resolve, WATCH_MS))
+    const isFirst = known === undefined
+    // A browser has six connections for all its tabs, so only one that is in sight keeps the server waiting.
+    await call('version', { page, unless: document.hidden ? undefined : known }).then(
+      ({ version, runs }) => (known = version) && report(version, undefined, runs),
+      (error: unknown) => report(undefined, errorMessage(error)),
+    )
+    if (!isFirst || known === undefined) await pause
+  }
+}

@@ -1,0 +1,79 @@
+import { runningAside } from '../../run/progress/contingencies.ts'
+import type { RunPage } from './run-page.ts'
+
+const SCROLL_KEYS = ['PageUp', 'PageDown', 'Home', 'End', 'ArrowUp', 'ArrowDown']
+
+/** Keeps the place where the run stands in view and in focus, except while the operator is reading elsewhere. */
+export class Attention {
+  #isFollowing = true
+  #moment: string | undefined
+  #lastAside: number | undefined
+  /** The attempt of a symptom or a rollback that has just been started. */
+  #aside: number | undefined
+
+  constructor() {
+    const isInTerminal = ({ target }: Event): boolean => target instanceof Element && !!target.closest('.xterm')
+    const leave = (event: Event): void => void (isInTerminal(event) || this.leave())
+    addEventListener('wheel', leave, { passive: true })
+    addEventListener('touchmove', leave, { passive: true })
+    addEventListener('keydown', (event) => SCROLL_KEYS.includes(event.key) && leave(event))
+  }
+
+  follow(): void {
+    this.#isFollowing = true
+  }
+
+  leave(): void {
+    this.#isFollowing = false
+  }
+
+  /** Before drawing. @returns Whether to `move` afterwards. */
+  update({ link, state, current, passes, isAborting }: RunPage): boolean {
+    if (!link?.isLive || !state) {
+      // Reconnecting makes new terminals, which need the focus again.
+      this.#moment = undefined
+      return false
+    }
+    const isNewAside = state.lastAside !== (this.#lastAside ?? state.lastAside)
+    this.#lastAside = state.lastAside
+    this.#aside = (isNewAside ? state.attempts.findLast(({ aside }) => aside) : runningAside(state))?.id
+    const needsPerson = !link.isBusy && (current?.question !== undefined || current?.message !== undefined)
+    const moment = [
+      current?.key,
+      current?.phase,
+      current?.question?.kind,
+      state.attempts.length,
+      isAborting,
+      link.isBusy,
+    ].join()
+    if (moment === this.#moment) return false
+    this.#moment = moment
+    this.#isFollowing ||= needsPerson
+    if (this.#isFollowing && this.#aside === undefined) passes.reset(current)
+    return this.#isFollowing
+  }
+
+  /** Focus never lands on a button: an Enter meant for a prompt that has just gone must not start a step. */
+  move(): void {
+    // Keys meant for a symptom's cell must not go to the step's next one, so it comes first for as long as it runs.
+    const aside = this.#aside === undefined ? null : find(`[data-attempt="${this.#aside}"]`)
+    const live = aside ? `[data-attempt="${this.#aside}"]` : 'sg-step[data-current] [data-part]'
+    const terminal = find(`${live} sg-output[data-live]`)
+    const abort = find('.sg-abort')
+    const panel = abort ?? find('[data-due], .sg-panel')
+    const step = find('sg-step[data-current]')
+    if (terminal || aside) (terminal ?? aside)?.scrollIntoView({ block: 'center' })
+    else if (abort) (find('.sg-abort .sg-cell-message') ?? find('#sg-abort-title'))?.scrollIntoView({ block: 'center' })
+    else if (panel) panel.scrollIntoView({ block: 'nearest' })
+    else step?.scrollIntoView({ block: step.offsetHeight > innerHeight * 0.7 ? 'start' : 'nearest' })
+
+    const focused = document.activeElement
+    if (focused !== document.body && !focused?.closest('sg-output, .sg-bar-status')) return
+    const target = terminal ?? find('.sg-question :is(input, select, textarea)') ?? panel ?? find('.sg-bar-status')
+    target?.focus({ preventScroll: true })
+  }
+}
+
+function find(selector: string): HTMLElement | null {
+  return document.querySelector(selector)
+}

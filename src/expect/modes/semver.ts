@@ -1,0 +1,33 @@
+import { fill } from '../../plan/template.ts'
+import type { Mode } from './mode.ts'
+import { parseRange, versionProblem } from '../output/range.ts'
+import { Marks, quote, showChecks } from '../output/shown.ts'
+import { isBlank, linesOf } from '../output/text.ts'
+
+export const semver: Mode = ({ body }, lookup) => {
+  // Joined into one range, the line after `1 || 2` would bind the 2 alone.
+  const ranges = fill(body, lookup, 'refuse')
+    .split('\n')
+    .filter((line) => !isBlank(line))
+    .map(parseRange)
+  const wanted = quote(ranges.join(' and '))
+  return (output) => {
+    const marks = new Marks()
+    let first = isBlank(output) ? 'no output' : undefined
+    for (const { text, index } of linesOf(output)) {
+      if (isBlank(text)) continue
+      const problem = versionProblem(text.trim(), ranges)
+      marks.add(index, problem ? 'mismatch' : 'match')
+      first ??= problem
+    }
+    const ok = first === undefined
+    return {
+      ok,
+      message: ok
+        ? `Every version satisfies ${wanted}.`
+        : `Expected each line to hold one version that satisfies ${wanted}, but saw ${first}.`,
+      expected: showChecks(ranges, () => ok),
+      seen: marks.show(output),
+    }
+  }
+}

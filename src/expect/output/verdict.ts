@@ -1,0 +1,26 @@
+import type { ExpectMode } from '../../plan/plan.ts'
+
+/** What a cell printed, as it printed it. `both` has the two streams' lines in the order in which they arrived. */
+export interface Output {
+  stdout: string
+  stderr: string
+  both: string
+  /** What a zx cell's commands printed, and its script never read. Only a check for absence looks at it. */
+  unread?: string
+}
+
+export interface ShownLine {
+  text: string
+  /** `gap` stands for lines that were left out, and its text says how many. */
+  mark?: 'match' | 'mismatch' | 'gap'
+}
+
+/** Plain JSON of bounded size: verdicts are stored in the journal and sent to pages. */
+export interface Verdict {
+  mode: ExpectMode
+  ok: boolean
+  /** On failure, what was expected and what was seen. */
+  message: string
+  expected: ShownLine[]
+  seen: ShownLine[]
+}

@@ -1,0 +1,121 @@
+// A runbook as the rules see it.
+import type { Nodes } from 'mdast'
+import { parse } from 'unbash'
+import { folderOf, joinPath } from '../../plan/paths.ts'
+import { lineOf, type Aside, type Cell, type Place, type Plan, type PlanNode, type Step } from '../../plan/plan.ts'
+import { ValueError } from '../../plan/template.ts'
+import type { ParsedRunbook, ReadFile } from '../../runbook/parse.ts'
+import { childrenOf, isElement } from '../../runbook/syntax/tree.ts'
+import { callsIn, type Call } from './calls.ts'
+import { walk, type Visit } from './shell.ts'
+import { commandsInZx, relativeImports } from './zx.ts'
+
+/** A cell, with what has been read from its code. */
+export interface Code {
+  cell: Cell
+  /** The step, symptom or rollback that it is a part of. */
+  owner: Step | Aside
+  /** A shell cell's syntax tree, root first. Empty for zx. */
+  visits: Visit[]
+  calls: Call[]
+}
+
+export interface Book {
+  file: string
+  lines: string[]
+  plan: Plan
+  host: Host
+  /** These three leave out what is included, since each file is linted by itself. */
+  nodes: Nodes[]
+  steps: Step[]
+  codes: Code[]
+  /** The linted runbooks that include this one. */
+  includers: Book[]
+}
+
+export function readBook(file: string, text: string, { plan, tree }: ParsedRunbook, host: Host): Book {
+  const nodes = ownNodes(tree)
+  const steps = ownSteps(plan.body)
+  const codes = [...steps.flatMap((step) => [step, ...asidesOf(step)]), ...(plan.troubles ?? [])].flatMap(codesOf)
+  return { file, lines: text.split('\n'), plan, host, nodes, steps, codes, includers: [] }
+}
+
+function ownNodes(node: Nodes): Nodes[] {
+  return isElement(node) && node.name === 'Include' ? [node] : [node, ...childrenOf(node).flatMap(ownNodes)]
+}
+
+function ownSteps(body: PlanNode[]): Step[] {
+  return body.flatMap((node) => (node.kind === 'step' ? [node] : node.kind === 'loop' ? ownSteps(node.body) : []))
+}
+
+export function asidesOf({ troubles = [], rollback }: Step): Aside[] {
+  return rollback ? [...troubles, rollback] : troubles
+}
+
+export function codesOf(owner: Step | Aside): Code[] {
+  return owner.parts.flatMap((cell) => {
+    if (cell.kind !== 'cell') return []
+    const visits = cell.lang === 'sh' ? walk(parse(cell.code)) : []
+    const commands = cell.lang === 'sh' ? visits : commandsInZx(cell.code).flatMap((text) => walk(parse(text)))
+    return { cell, owner, visits, calls: callsIn(commands) }
+  })
+}
+
+/** The place in the file of a line and a column of the cell's code, which count from 0. */
+export function placeInCell({ file, lines }: Book, cell: Cell, index: number, column: number): Place {
+  const codeLines = cell.code.split('\n')
+  const last = Math.min(index, codeLines.length - 1)
+  const line = lineOf(cell, last)
+  const [written = '', code = ''] = [lines[line - 1], codeLines[last]]
+  // Indentation, a quote's marker or a prompt may stand before the code, and a placeholder is rewritten.
+  const found = written.endsWith(code) ? written.length - code.length : written.indexOf(code.slice(0, column + 1))
+  return { file, line, column: (found < 0 ? Math.max(0, written.search(/\S/)) : found + column) + 1 }
+}
+
+export function placeAt(book: Book, cell: Cell, offset: number): Place {
+  const before = cell.code.slice(0, offset).split('\n')
+  return placeInCell(book, cell, before.length - 1, before.at(-1)?.length ?? 0)
+}
+
+export function placeOf({ file }: Book, { position }: Nodes): Place {
+  return { file, line: position?.start.line ?? 1, column: position?.start.column ?? 1 }
+}
+
+export function textIfReadable(host: Host, file: string): string | undefined {
+  try {
+    return host.read(file)
+  } catch (error) {
+    if (error instanceof ValueError) return undefined
+    throw error
+  }
+}
+
+/** The text of each file that the cell imports, however indirectly, or names under STEPGATE_RUNBOOK_DIR. */
+export function helpersOf({ code, lang, place }: Cell, host: Host): string[] {
+  const named = [...code.matchAll(/STEPGATE_RUNBOOK_DIR\}?"?\/([\w./-]+)/g)].map(([, path = '']) => path)
+  const imported = lang === 'zx' ? relativeImports(code).map(({ path }) => path) : []
+  const files = new Set([...named, ...imported].map((path) => joinPath(folderOf(place.file), path)))
+  const texts: string[] = []
+  for (const file of files) {
+    const text = textIfReadable(host, file) ?? ''
+    texts.push(text)
+    for (const { path } of relativeImports(text)) files.add(joinPath(folderOf(file), path))
+  }
+  return texts
+}
+
+
+/** `line` and `column` count from 0, in the cell's code. */
+export interface CodeError {
+  message: string
+  line: number
+  column: number
+}
+
+/** All that lint asks of the machine. Paths are as the user sees them. */
+export interface Host {
+  read: ReadFile
+  exists: (path: string) => boolean
+  /** Parses TypeScript, and runs none of it. */
+  errorsInZx: (code: string) => CodeError[]
+}

@@ -1,0 +1,124 @@
+// Which variables a cell sets and reads.
+import { parse, type Command } from 'unbash'
+import { helpersOf, type Book, type Code, type Host } from './linted-file.ts'
+import { DECLARERS, walk, wordsOf } from './shell.ts'
+import { withoutComments } from './zx.ts'
+
+export interface Use {
+  name: string
+  offset: number
+}
+
+export interface Changes {
+  sets: string[]
+  exports: string[]
+  /** It runs code that lint cannot see, which may set anything. */
+  isOpaque: boolean
+}
+
+const READERS = ['read', 'mapfile', 'readarray', 'getopts']
+const LOADERS = ['source', '.', 'eval', 'module']
+
+export function wordsIn(text: string): string[] {
+  return text.match(/\b[A-Za-z_]\w*/g) ?? []
+}
+
+function noteCommand(command: Command, changes: Changes): void {
+  const [program = '', ...args] = wordsOf(command)
+  const names = args.flatMap((arg) => /^[A-Za-z_]\w*(?=$|\+?=|\[)/.exec(arg) ?? [])
+  const has = (flag: RegExp): boolean => args.some((arg) => flag.test(arg))
+  if (DECLARERS.includes(program)) {
+    changes[program === 'export' || has(/^-\w*x/) ? 'exports' : 'sets'].push(...names)
+    changes.isOpaque ||= has(/^[$`]/)
+  } else if (READERS.includes(program) || program === 'let') changes.sets.push(...names)
+  else if (program === 'printf' && args[0] === '-v') changes.sets.push(...names.slice(0, 1))
+  else changes.isOpaque ||= LOADERS.includes(program) || (program === 'set' && has(/^-\w*a|^allexport$/))
+}
+
+export function changesOf({ cell, visits }: Code, host: Host): Changes {
+  const changes: Changes = { sets: [], exports: cell.capture ? [cell.capture] : [], isOpaque: false }
+  if (cell.lang === 'zx') {
+    const text = [cell.code, ...helpersOf(cell, host)].join('\n')
+    const assigned = [...text.matchAll(/\benv(?:\.|\[['"])(\w+)(?:['"]\])?\s*(?:\?\?|\|\|)?=(?!=)/g)]
+    // Where the names are computed, each has still to be spelt somewhere.
+    const isComputed = /Object\.assign\(\s*process\.env|process\.env\[[^\]'"]+\]\s*=(?!=)/.test(text)
+    const spelt = isComputed ? wordsIn(text.replace(/process\.env\.\w+/g, '')) : []
+    for (const name of [...spelt, ...assigned.map(([, name = '']) => name)]) changes.exports.push(name)
+    changes.isOpaque = /\b(dotenv|loadEnvFile)\b/.test(text)
+  }
+  for (const { node } of visits) {
+    if (node.type === 'Assignment' || node.type === 'FileDescriptorVariable') changes.sets.push(node.name)
+    else if (node.type === 'For' || node.type === 'Select') changes.sets.push(node.name.value)
+    else if (node.type === 'ArithmeticWord') changes.sets.push(node.value)
+    else if (node.type === 'Command') noteCommand(node, changes)
+    else if (node.type === 'ParameterExpansion' && node.operation?.type === 'Default') {
+      if (node.operation.operator.endsWith('=')) changes.sets.push(node.parameter)
+    }
+  }
+  return changes
+}
+
+function usesInZx(code: string, withFallbacks: boolean): Use[] {
+  const text = withoutComments(code)
+  const member = withFallbacks
+    ? /process\.env\.(\w+)/g
+    : /(?<!(?:if \(!?|delete ))process\.env\.(\w+)\b(?!\s*(?:[?=]|!=|\|\||&&))/g
+  const members = [...text.matchAll(member)]
+  const lists = [...text.matchAll(/\{([^{}]*)\}\s*=\s*process\.env\b(?![.[])/g)]
+  return [
+    ...members.map(({ 1: name = '', index }) => ({ name, offset: index })),
+    ...lists.flatMap(({ 1: list = '', index }) =>
+      [...list.matchAll(/(?<=(?:^|,)\s*)\w+(?=\s*(?::\s*\w+\s*)?(?:,|$))/g)].map((found) => ({
+        name: found[0],
+        offset: index + 1 + found.index,
+      })),
+    ),
+  ]
+}
+
+/** By default, only the reads that have no fallback. A function's body is left out, since it runs at another time. */
+export function usesOf({ cell, visits }: Code, withFallbacks = false): Use[] {
+  if (cell.lang === 'zx') return usesInZx(cell.code, withFallbacks)
+  const guarded = new Set<string>()
+  const uses = visits.flatMap(({ node, parents }): Use[] => {
+    if (parents.some(({ type }) => type === 'Function')) return []
+    if (node.type === 'SimpleExpansion') return [{ name: node.text.slice(1), offset: node.pos }]
+    if (node.type === 'ArithmeticWord' && withFallbacks) return [{ name: node.value, offset: node.pos }]
+    if (node.type !== 'ParameterExpansion') return []
+    const { type, operator = '' } = node.operation ?? {}
+    if (type === 'Names' || (type === 'Default' && !operator.endsWith('?'))) guarded.add(node.parameter)
+    return [{ name: node.parameter, offset: node.pos }]
+  })
+  return uses.filter(({ name }) => /^[A-Za-z]/.test(name) && (withFallbacks || !guarded.has(name)))
+}
+
+/** The variables that hold a temporary path. */
+export function scratchNames({ codes }: Book): Set<string> {
+  const names = new Set(['STEPGATE_RUN_DIR'])
+  for (const { cell, visits } of codes) {
+    if (cell.capture && /^mktemp\b/.test(cell.code)) names.add(cell.capture)
+    for (const { node } of visits) {
+      if (node.type !== 'Assignment') continue
+      const [, maker, name = ''] = /^[^=]*="?(?:(\$\(mktemp\b|\/tmp\/\w)|\$\{?(\w+))/.exec(node.text) ?? []
+      if (maker || names.has(name)) names.add(node.name)
+    }
+  }
+  return names
+}
+
+/** The variables that `read -s` fills with a whole line. One that takes a few keys, with `-n`, reads an answer. */
+export function silentReadsIn(code: string): string[] {
+  if (!/\bread\b/.test(code)) return []
+  return walk(parse(code)).flatMap(({ node }) => {
+    const [program, ...args] = node.type === 'Command' ? wordsOf(node) : []
+    if (program !== 'read') return []
+    let flags = ''
+    for (let word; (word = /^-([ers]*)([adinNptu]?)(.*)/s.exec(args[0] ?? ''));) {
+      flags += `${word[1]}${word[2]}`
+      args.splice(0, word[2] && !word[3] ? 2 : 1)
+    }
+    return flags.includes('s') && !/n/i.test(flags)
+      ? (args.length ? args : ['REPLY']).filter((name) => /^\w+$/.test(name))
+      : []
+  })
+}

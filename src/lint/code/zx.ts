@@ -1,0 +1,43 @@
+// What can be told of a zx cell from its text alone. Every result keeps the offsets of the code.
+import jsTokens from 'js-tokens'
+import { parse } from 'es-module-lexer'
+
+const COMMAND_TAG = /\$(?:\.sync)?(?:\([^()`]*\))?$/
+/** Far longer than any tag with its options. */
+const LONGEST_TAG = 500
+
+export function withoutComments(code: string): string {
+  return Array.from(jsTokens(code), ({ type, value }) => (type.endsWith('Comment') ? value.replace(/./g, ' ') : value)).join('')
+}
+
+/** The bash in each $`…`, behind blanks up to its offset. `${…}` becomes a variable of the same length. */
+export function commandsInZx(code: string): string[] {
+  const commands: string[] = []
+  const open: { text: string; isCommand: boolean }[] = []
+  let offset = 0
+  for (const { type, value } of jsTokens(code)) {
+    const [opens, closes] = [/Head|NoSubst/.test(type), /Tail|NoSubst/.test(type)]
+    if (opens) open.push({ text: ' '.repeat(offset + 1), isCommand: COMMAND_TAG.test(code.slice(Math.max(0, offset - LONGEST_TAG), offset)) })
+    const template = open.at(-1)
+    if (template && type.includes('Template')) {
+      const expression = code.slice(template.text.length, offset + 1)
+      const name = /^\$\{(?:process\.env\.)?(\w+)\}$/.exec(expression)?.[1] ?? '_'
+      template.text += (opens ? '' : `$${name}`.padEnd(expression.length, '%')) + value.slice(1, closes ? -1 : -2)
+      if (closes && open.pop()?.isCommand) commands.push(template.text)
+    }
+    offset += value.length
+  }
+  return commands
+}
+
+export function relativeImports(code: string): { path: string; offset: number }[] {
+  try {
+    return parse(code)[0].flatMap((entry) => {
+      const path = ('specifier' in entry && entry.specifier) || ''
+      return /^\.\.?\/[^*]*$/.test(path) ? [{ path, offset: entry.start }] : []
+    })
+  } catch {
+    // A syntax error is another rule's to report.
+    return []
+  }
+}

@@ -1,0 +1,48 @@
+import type { Rule } from './rule.ts'
+import { brokenLink } from './broken-link.ts'
+import { cellSyntax } from './cell-syntax.ts'
+import { changedTarget } from './changed-target.ts'
+import { changingCheck } from './changing-check.ts'
+import { checkCannotFail } from './check-cannot-fail.ts'
+import { hiddenFailure } from './hidden-failure.ts'
+import { interactiveShell } from './interactive-shell.ts'
+import { literalSecret } from './literal-secret.ts'
+import { lostInLoop } from './lost-in-loop.ts'
+import { notOnHost } from './not-on-host.ts'
+import { sleepForCheck } from './sleep-for-check.ts'
+import { uncheckedAction } from './unchecked-action.ts'
+import { unconfirmedDestruction } from './unconfirmed-destruction.ts'
+import { unsetVariable } from './unset-variable.ts'
+import { unusedInput } from './unused-input.ts'
+
+export const RULES: Rule[] = [
+  cellSyntax,
+  uncheckedAction,
+  checkCannotFail,
+  changingCheck,
+  hiddenFailure,
+  sleepForCheck,
+  unconfirmedDestruction,
+  interactiveShell,
+  unsetVariable,
+  lostInLoop,
+  changedTarget,
+  notOnHost,
+  unusedInput,
+  literalSecret,
+  brokenLink,
+]
+
+/** The rules under which the parser warns. They can be switched off like the others. */
+export const PARSER_WARNINGS = [
+  'commented-gate',
+  'empty-cell',
+  'expect-block',
+  'foreign',
+  'idle-check',
+  'misplaced',
+  'stray-expect',
+  'template',
+  'typography',
+  'unclosed-fence',
+]

@@ -1,0 +1,37 @@
+import type { Diagnostic } from '../../runbook/source/diagnostic.ts'
+import type { Book } from '../code/linted-file.ts'
+
+export type Finding = Pick<Diagnostic, 'place' | 'reason' | 'remedy'>
+
+/** A runbook's text, or several files with the runbook first. `▸` stands wherever the rule must speak. */
+export type Example = string | Record<string, string>
+
+export interface Rule {
+  name: string
+  /** An error is certain to stop a run. The default is a warning. */
+  severity?: 'error'
+  check: (book: Book) => Iterable<Finding>
+  /** They are the rule's tests. */
+  examples: Example[]
+}
+
+// Shorthand for the rules' examples.
+export function fence(info: string, code: string): string {
+  return `~~~${info}\n${code}\n~~~`
+}
+
+export const action = (code: string): string => fence('sh', code)
+export const check = (code: string): string => fence('sh verify', code)
+
+export function blocks(...parts: string[]): string {
+  return parts.join('\n\n')
+}
+
+export function tag(name: string, attributes: string, ...parts: string[]): string {
+  return blocks(`<${name} ${attributes}>`, ...parts, `</${name}>`)
+}
+
+export const step = (...parts: string[]): string => tag('Step', 'title="One"', ...parts)
+export const nextStep = (...parts: string[]): string => tag('Step', 'title="Two"', ...parts)
+export const markdown = (...parts: string[]): Record<string, string> => ({ 'a.md': blocks(...parts) })
+export const front = (yaml: string, ...parts: string[]): string => blocks(`---\n${yaml}\n---`, ...parts)

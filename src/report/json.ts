@@ -1,0 +1,92 @@
+// What `--json`, the JSON report and the API give. Programs depend on these shapes, so fields may only be added.
+
+import type { Verdict } from '../expect/output/verdict.ts'
+import type { Actor, CellResult, Created, InputValues, RunEvent, SharedPlace } from '../run/state/events.ts'
+import type { Debt, RunStatus, StepStatus, UndoStatus } from '../run/state/state.ts'
+
+export interface StepSummary {
+  id: string
+  /** The innermost loop's item. */
+  item?: string
+  /** What `resume --from` takes for this very pass. */
+  key: string
+  title: string
+  status: StepStatus
+  message?: string
+  /** Titles of the symptoms that were found in its output. */
+  symptoms?: string[]
+  irreversible?: boolean
+}
+
+/** Something that the run has done, and whether it has been undone. */
+export interface ActSummary {
+  /** The key of the pass that acted. */
+  step: string
+  title: string
+  /** Where the run has gone back since: the values that tell this from what the step did at other times. */
+  values?: Record<string, string>
+  undo: UndoStatus
+}
+
+/** What `--json` prints. */
+export interface RunSummary {
+  run: string
+  status: RunStatus
+  title: string
+  file: string
+  started: string
+  updated: string
+  lock?: string
+  /** Missing where the lock is local. */
+  sharedLock?: SharedPlace
+  /** The lock is out of reach, was lost, or could not be released. */
+  lockProblem?: string
+  /** Only for a run against stand-ins. */
+  rehearsal?: { fault?: string; folder: string }
+  /** Later steps that earlier actions have made necessary, and that are not done. */
+  owes: Debt[]
+  /** Once the run is being aborted, or has been. Newest first. */
+  acts?: ActSummary[]
+  steps: StepSummary[]
+}
+
+export interface AttemptRecord {
+  attempt: number
+  step: string
+  purpose: 'action' | 'check' | 'symptom' | 'rollback'
+  lang: string
+  host?: string
+  code: string
+  /** Those that its code names, as they were when it began. A secret is never among them. */
+  values: Record<string, string>
+  started: string
+  /** Missing while it runs, and where nobody saw it end. */
+  seconds?: number
+  outcome: CellResult['outcome'] | 'running'
+  exit?: number
+  tries?: number
+  message?: string
+  notes?: string[]
+  verdicts: Verdict[]
+  output: string
+}
+
+export interface RunRecord extends RunSummary, Pick<Created, 'sha256' | 'git' | 'cwd'> {
+  by: Actor
+  /** As they stand now; `decisions` has the changes. */
+  inputs: InputValues
+  acts: ActSummary[]
+  attempts: AttemptRecord[]
+  decisions: Decision[]
+}
+
+/** Something that a person, or a flag in their place, said or chose. */
+export interface Decision {
+  at: string
+  kind: RunEvent['type']
+  step?: string
+  by: Actor
+  what: string
+  reason?: string
+}
+

@@ -1,0 +1,116 @@
+// What a run has done, by the values that it was done with. Rollbacks and debts belong to these, and not to steps:
+// a step that drained one node, and after going back another, has two things to undo.
+import { type Cell, isAction, variableOf } from '../../plan/plan.ts'
+import { namesIn } from '../../plan/template.ts'
+import { inputsBehind, isOnlyForAsides, namesReadBy } from './dependencies.ts'
+import { lookupIn, valuesOf } from '../state/lookup.ts'
+import type { Act, RunState } from '../state/state.ts'
+import { compareOrder } from '../state/tree.ts'
+import type { Values, Variable } from '../state/values.ts'
+
+/** Stands in `UsedValues` for the working folder. No variable can have this name. */
+const FOLDER = 'working folder'
+
+/** A value as an action began, and as its step left it for whatever undoes it. */
+type UsedValues = { name: string; when: 'before' | 'after'; value: string }[]
+
+/** Gives the cells that undo an act: its rollback's, or those of the step that it owes. */
+export type UndoCells = (act: Act) => Cell[]
+
+export const rollbackCells: UndoCells = ({ slot }) => slot.step.rollback?.parts ?? []
+
+/** Oldest first. A step that acted again with the same values has one thing to undo, so only its newest act is here. */
+export function distinctActs(state: RunState, acts: Act[], undoCells: UndoCells): Act[] {
+  const repeated = new Set<Act>()
+  for (const same of Map.groupBy(acts, ({ slot }) => slot.key).values()) {
+    if (same.length < 2) continue
+    const used = same.map((act) => usedValues(state, act, undoCells))
+    same.forEach((act, index) => {
+      if (used.slice(index + 1).some((newer) => !differences(used[index] ?? [], newer).length)) repeated.add(act)
+    })
+  }
+  return acts.filter((act) => !repeated.has(act))
+}
+
+/** The values that tell this act from the others of its step, or from the inputs as they are now. Usually none. */
+export function ownValues(state: RunState, act: Act, undoCells: UndoCells): Record<string, string> {
+  const others = state.acts.filter((other) => other !== act && other.slot.key === act.slot.key)
+  if (!others.length && !act.isReplaced) return {}
+  const used = usedValues(state, act, undoCells)
+  const differing = others.flatMap((other) => differences(used, usedValues(state, other, undoCells)))
+  const { inputs } = state.created.plan
+  const outdated = used.filter(({ name, value }) => {
+    const now = state.inputs.get(inputs.find((input) => variableOf(input) === name)?.name ?? '')
+    return act.isReplaced && typeof now === 'string' && now !== value
+  })
+  return Object.fromEntries([...outdated, ...differing].map(({ name, value }) => [name, value]))
+}
+
+export function describeValues(values: Record<string, string>): string {
+  return Object.entries(values)
+    .map(([name, value]) => `${name}=${/^[\w./:@=+-]+$/.test(value) ? value : JSON.stringify(value)}`)
+    .join(', ')
+}
+
+/** Whether these values are the ones that the act had. */
+export function hasValuesOf(state: RunState, act: Act, undoCells: UndoCells, values: Values): boolean {
+  const lookup = lookupIn(values, state.inputs)
+  return usedValues(state, act, undoCells).every(
+    ({ name, value }) => value === (name === FOLDER ? values.cwd : lookup(name)),
+  )
+}
+
+/** A value that the first never had, because its cell failed before setting it, is no difference. */
+function differences(one: UsedValues, other: UsedValues): UsedValues {
+  return one.filter(
+    (used) => !other.some(({ name, when, value }) => name === used.name && when === used.when && value === used.value),
+  )
+}
+
+function usedValues(state: RunState, act: Act, undoCells: UndoCells): UsedValues {
+  const { id, slot, before } = act
+  const { parts, title, confirm = '' } = slot.step
+  const after = valuesOf(state, slot)
+  const actions = parts.filter((part): part is Cell => isAction(part))
+  const named = [...namesReadBy(actions, after), ...namesIn(`${title} ${confirm}`)]
+  const valuesIn = (when: 'before' | 'after', values: Values, names: Iterable<string>): UsedValues =>
+    [...new Set(names)].flatMap((name) => {
+      const value = lookupIn(values, state.inputs)(name) ?? identityOf(values.variables.get(name), id)
+      return value === undefined ? [] : [{ name, when, value }]
+    })
+  return [
+    ...valuesIn('before', before, [...named, ...inputsBehind(state, slot, named, id)]),
+    ...valuesIn('after', after, namesReadBy(undoCells(act), after)),
+    { name: FOLDER, when: 'before', value: before.cwd },
+  ]
+}
+
+/** A secret from before the action is how the run logs in, and not what it acts on. */
+function identityOf(variable: Variable | null | undefined, firstAction: number): string | undefined {
+  if (variable && 'declaration' in variable) return variable.declaration
+  const isOwnSecret = variable && 'withheld' in variable && variable.withheld >= firstAction
+  return isOwnSecret ? `the secret of attempt ${variable.withheld}` : undefined
+}
+
+/** Gives each act that the run has just gone back over the inputs as they are, since they may change from now on. */
+export function keepInputsOfReplaced(state: RunState): Act[] {
+  const { plan } = state.created
+  const inputs = plan.inputs.flatMap((input): [string, Variable][] => {
+    const value = state.inputs.get(input.name)
+    return typeof value !== 'string' || isOnlyForAsides(plan, input.name)
+      ? []
+      : [[variableOf(input), { value, exported: true }]]
+  })
+  const over = (values: Values): Values => ({ ...values, variables: new Map([...inputs, ...values.variables]) })
+  const replaced = state.acts.filter(({ slot, isReplaced }) => !isReplaced && state.slots.get(slot.key) !== slot)
+  for (const act of replaced) {
+    Object.assign(act, { isReplaced: true, before: over(act.before) })
+    act.slot.values = over(valuesOf(state, act.slot))
+  }
+  return replaced
+}
+
+/** The newest irreversible act that lies after this place in the run. */
+export function pointOfNoReturnAfter(state: RunState, turn: number[]): Act | undefined {
+  return state.acts.findLast((act) => act.slot.step.irreversible && compareOrder(turn, act.turn) < 0)
+}

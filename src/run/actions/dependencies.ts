@@ -1,0 +1,96 @@
+// Which values a cell depends on. It may name one, reach it through a function or another variable, or leave it to a
+// program that reads its environment.
+import { namesInCell, namesInCode, namesUsedBy } from '../../plan/names.ts'
+import { planNodesIn, stepsOf, variableOf, type Cell, type Plan, type PlanNode } from '../../plan/plan.ts'
+import { namesIn } from '../../plan/template.ts'
+import type { Attempt, RunState, Slot } from '../state/state.ts'
+import { includesAround } from '../state/tree.ts'
+import type { Values } from '../state/values.ts'
+
+/** Variables that tell common programs what to act on. They count even where a cell also names them. */
+const POINTS_A_PROGRAM = /^(KUBECONFIG|TALOSCONFIG|DOCKER_HOST|PG[A-Z]+|(AWS|CLOUDSDK|ETCDCTL|TF|VAULT)_\w+)$/
+
+interface Mentions {
+  /** For each name, the steps, loops and includes that may read it. */
+  readers: Map<string, Set<PlanNode>>
+  /** The names in symptoms and rollbacks. */
+  beside: Set<string>
+}
+
+const mentions = new WeakMap<Plan, Mentions>()
+
+function mentionsIn(plan: Plan): Mentions {
+  const known = mentions.get(plan)
+  if (known) return known
+  const readers: Mentions['readers'] = new Map()
+  for (const node of planNodesIn(plan.body)) {
+    for (const name of namesUsedBy(node)) readers.set(name, (readers.get(name) ?? new Set<PlanNode>()).add(node))
+  }
+  const asides = stepsOf(plan.body).flatMap(({ troubles = [], rollback }) => [...troubles, rollback])
+  const cells = [...asides, ...(plan.troubles ?? [])].flatMap((aside) => aside?.parts ?? [])
+  const found = { readers, beside: new Set(cells.flatMap(namesInCell)) }
+  mentions.set(plan, found)
+  return found
+}
+
+/** An input that is asked for only when a symptom or a rollback needs it, and that no step has used. */
+export function isOnlyForAsides(plan: Plan, name: string): boolean {
+  const { readers, beside } = mentionsIn(plan)
+  return !readers.has(name) && beside.has(name) && plan.inputs.some((input) => input.name === name && input.askLater)
+}
+
+/** An input that no step names is meant for the programs that cells call, as KUBECONFIG is. */
+export function isImplicitInput(plan: Plan, name: string): boolean {
+  return !mentionsIn(plan).readers.has(name) && !isOnlyForAsides(plan, name)
+}
+
+/** The names in these cells' code and `host=`, and in the functions that they call. */
+export function namesReadBy(cells: Cell[], { functions }: Values): Set<string> {
+  const names = new Set<string>()
+  const read = (code: string): void => {
+    for (const name of namesInCode(code)) names.add(name)
+    // A function's name may have signs in it that a variable's may not.
+    for (const [name, definition] of functions) {
+      const isCalled = definition && 'text' in definition && !called.has(name) && code.includes(name)
+      if (!isCalled || !namesInCode(name).every((word) => names.has(word))) continue
+      called.add(name)
+      read(definition.text)
+    }
+  }
+  const called = new Set<string>()
+  for (const { code, host = '' } of cells) read(`${code} ${host}`)
+  return names
+}
+
+/** These names, and those that the cells before this attempt made their values from. */
+export function namesBehind(state: RunState, names: Iterable<string>, beforeAttempt: number): Set<string> {
+  const behind = new Set(names)
+  for (const attempt of state.attempts.slice(0, beforeAttempt - 1).reverse()) {
+    if (attempt.aside || !hasSetAny(state.created.plan, attempt, behind)) continue
+    for (const name of namesReadBy([attempt.cell], attempt.values)) behind.add(name)
+  }
+  return behind
+}
+
+function hasSetAny(plan: Plan, { result, cell, step }: Attempt, names: Set<string>): boolean {
+  const { variables = {}, cwd } = result?.changes ?? {}
+  const isForPrograms = (name: string): boolean =>
+    POINTS_A_PROGRAM.test(name) ||
+    (name !== cell.capture && [...(mentionsIn(plan).readers.get(name) ?? [])].every((reader) => reader === step))
+  const counts = ([name, variable]: [string, { exported: boolean } | null]): boolean =>
+    names.has(name) || (variable?.exported === true && isForPrograms(name))
+  return cwd !== undefined || Object.entries(variables).some(counts)
+}
+
+/** The variables of the inputs that these names, as this attempt of this step saw them, depend on. */
+export function inputsBehind(state: RunState, slot: Slot, names: Iterable<string>, attempt: number): string[] {
+  const { plan } = state.created
+  let behind = namesBehind(state, names, attempt)
+  for (const { bindings } of includesAround(slot).reverse()) {
+    const bound = Object.entries(bindings).flatMap(([name, template]) => (behind.has(name) ? namesIn(template) : []))
+    behind = namesBehind(state, [...behind, ...bound], attempt)
+  }
+  return plan.inputs
+    .map(variableOf)
+    .filter((name) => behind.has(name) || POINTS_A_PROGRAM.test(name) || isImplicitInput(plan, name))
+}

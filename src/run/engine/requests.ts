@@ -1,0 +1,79 @@
+// What a request puts on record, once it is permitted.
+import type { AsideRequest, DueCell } from './drive.ts'
+import type { Actor, EventBody, InputValues } from '../state/events.ts'
+import { subjectsOf } from './permit.ts'
+import type { RunState } from '../state/state.ts'
+import type { Request } from '../protocol/messages.ts'
+
+/** Keeps secrets out of the journal. */
+export interface Redaction {
+  /** Keeps the secret ones, and returns what may be recorded. */
+  takeInputs(inputs: Record<string, string>): InputValues
+  mask(text: string): string
+}
+
+export function eventsOf(
+  state: RunState,
+  request: Exclude<Request, { type: 'stop' | 'signal' | 'trouble' | 'rollback' }>,
+  by: Actor,
+  redaction: Redaction,
+): EventBody[] {
+  const given = (inputs: Record<string, string> = {}): EventBody[] =>
+    Object.keys(inputs).length ? [{ type: 'inputs-given', inputs: redaction.takeInputs(inputs), by }] : []
+  if (request.type === 'inputs') return given(request.inputs)
+  if (request.type === 'abort') return [{ type: 'aborted', reason: reasonOf(request.reason, redaction), by }]
+  if (request.type === 'check-lock') return []
+  if (request.type === 'replace-folder') return [{ type: 'folder-replaced', from: request.from, to: request.to, by }]
+  if (request.type === 'lock')
+    return [{ type: 'lock-decided', way: request.way, reason: redaction.mask(request.reason.trim()), by }]
+  const { slot } = request
+  const slots = subjectsOf(state, request).map(({ key }) => key)
+  switch (request.type) {
+    case 'run':
+      return []
+    case 'attest':
+      return [{ type: 'attested', slot, part: request.part, anyValue: request.anyValue, by }]
+    case 'type':
+      return [{ type: 'typed', slot, text: request.text, anyValue: request.anyValue, by }]
+    case 'skip':
+      return [{ type: 'step-skipped', slot, reason: `Skipped by ${by.user}.`, by }]
+    case 'rerun':
+      return slots.map((slot) => ({ type: 'rerun', slot, by }))
+    case 'recheck':
+      return slots.map((slot) => ({ type: 'rechecked', slot, by }))
+    case 'override':
+      return slots.map((slot) => ({ type: 'overridden', slot, reason: redaction.mask(request.reason.trim()), by }))
+    case 'from':
+      return [
+        { type: 'reopened', slot, reason: reasonOf(request.pastIrreversible, redaction), by },
+        ...given(request.inputs),
+      ]
+  }
+}
+
+export function reasonOf(text: string | undefined, redaction: Redaction): string | undefined {
+  return redaction.mask(text?.trim() ?? '') || undefined
+}
+
+/** The event that goes on record before a cell reaches its shell. */
+export function startEventOf(
+  { attempts }: RunState,
+  { slot, part }: DueCell,
+  host: string | undefined,
+  request?: AsideRequest,
+): EventBody & { attempt: number; lane: string } {
+  const start = { attempt: attempts.length + 1, part, host }
+  if (!request) return { type: 'cell-started', slot: slot.key, lane: slot.scope.lane, ...start }
+  const { aside, by, reason } = request
+  return {
+    type: 'aside-started',
+    beside: slot.key,
+    trouble: aside.kind === 'trouble' ? aside.id : undefined,
+    act: aside.kind === 'rollback' ? slot.act?.id : undefined,
+    reason: part === 0 ? reason : undefined,
+    // A symptom may run while its step is busy, so it needs a lane of its own.
+    lane: 'aside',
+    by,
+    ...start,
+  }
+}

@@ -1,0 +1,160 @@
+// A run's state is its events, applied in order. Nothing else changes it.
+import type { Created, EventOf, InputValues, Question, RunEvent } from '../state/events.ts'
+import { applyToSlot, attemptAt, endCell, found, halt, startAside } from './step.ts'
+import { advanceCursors, currentSlots, hasFailed } from '../progress/status.ts'
+import { valuesBefore } from '../state/lookup.ts'
+import { noteSecret } from '../progress/lost-secrets.ts'
+import { reload } from './reload.ts'
+import type { RunState } from '../state/state.ts'
+import { enterGroup, enterInclude, MAIN_LANE, makeScope, slotsIn } from '../state/tree.ts'
+import type { Values } from '../state/values.ts'
+
+/** Events after which a click on a page that has not seen them would mean something else than was meant. */
+const DECISIONS = new Set<RunEvent['type']>(['step-started', 'cell-started', 'rerun', 'reopened'])
+
+export function startState(created: Created & { at: number }): RunState {
+  const index = { slots: new Map(), groups: new Map() }
+  return {
+    ...index,
+    isPasted: created.by.via === 'paste',
+    created,
+    version: created.version,
+    cwd: created.cwd,
+    seen: 1,
+    lastDecision: 0,
+    lastAside: 0,
+    hasLock: false,
+    isAborting: false,
+    isAborted: false,
+    running: new Set(),
+    acts: [],
+    unpaid: new Set(),
+    secrets: [],
+    updatedAt: created.at,
+    inputs: new Map(Object.entries(created.inputs)),
+    root: makeScope(index, created.plan.body, { suffix: '', lane: MAIN_LANE }),
+    attempts: [],
+    kept: new Map(),
+  }
+}
+
+export function fold([first, ...rest]: RunEvent[]): RunState {
+  if (first?.type !== 'created') throw new Error('the first event does not create a run')
+  const state = startState(first)
+  for (const event of rest) apply(state, event)
+  return state
+}
+
+/** @throws if the event does not fit the state, which means that the journal is damaged. */
+export function apply(state: RunState, event: RunEvent): void {
+  if ('slot' in event) applyToSlot(state, found(state.slots.get(event.slot), `step ${event.slot}`), event)
+  else applyToRun(state, event)
+  advanceCursors(state)
+  state.seen++
+  state.updatedAt = event.at
+  if (DECISIONS.has(event.type)) state.lastDecision = state.seen
+  if (event.type === 'aside-started') state.lastAside = state.seen
+}
+
+/** Nobody saw how the steps that were under way went on. */
+export function markOrphaned(state: RunState): void {
+  for (const attempt of state.running) attempt.endedAt = state.updatedAt
+  state.running.clear()
+  const slots = currentSlots(state)
+  const isBatchHeld = slots.some((slot) => hasFailed(slot) || slot.parts.some(({ status }) => status === 'running'))
+  for (const slot of slots.filter(({ phase }) => phase === 'running')) {
+    const running = slot.parts.find(({ status }) => status === 'running')
+    // It was only waiting for the rest of its batch, so nothing about it is in doubt.
+    if (!running && isBatchHeld) {
+      halt(slot, 'waiting', undefined)
+      continue
+    }
+    if (running) running.status = 'unknown'
+    slot.phase = 'unknown'
+    slot.message = running
+      ? 'The runner ended while a cell was running, so nobody saw how the cell ended.'
+      : 'The runner ended between two of this step’s cells.'
+  }
+}
+
+function applyToRun(state: RunState, event: Exclude<RunEvent, { slot: string }>): void {
+  switch (event.type) {
+    case 'runner-started':
+      return markOrphaned(state)
+    case 'handed-over':
+      Object.assign(state, { isPasted: true, hasLock: false, lockTrouble: undefined, isLockWaived: false })
+      dropQuestions(state, 'lock')
+      return markOrphaned(state)
+    case 'reloaded':
+      return reload(state, event.plan)
+    case 'inputs-given':
+      takeInputs(state, event.inputs)
+      return dropQuestions(state, 'input')
+    case 'version-raised':
+      state.version = event.version
+      return
+    case 'folder-replaced':
+      return replaceFolder(state, event)
+    case 'secret-made':
+      return noteSecret(state, attemptAt(state, event.attempt), event.name)
+    case 'lock-taken':
+      Object.assign(state, { hasLock: true, lockTrouble: undefined, isLockWaived: false })
+      return dropQuestions(state, 'lock')
+    case 'lock-troubled':
+      state.hasLock &&= event.trouble?.kind !== 'lost'
+      return void Object.assign(state, { lockTrouble: event.trouble, isLockWaived: false })
+    case 'lock-decided':
+      Object.assign(state, event.way === 'waive' ? { isLockWaived: true } : { lockTrouble: undefined })
+      return dropQuestions(state, 'lock')
+    case 'aborted':
+      state.isAborted = true
+      for (const slot of currentSlots(state)) slot.question = undefined
+      return
+    case 'aside-started':
+      return startAside(state, event)
+    case 'trouble-matched':
+      return void attemptAt(state, event.attempt).troubles.push(event.trouble)
+    case 'signalled':
+      return void attemptAt(state, event.attempt)
+    case 'group-entered':
+    case 'include-entered':
+    case 'group-skipped':
+      return applyToGroup(state, event)
+    case 'cell-ended':
+      return endCell(state, event)
+    default:
+      throw new Error(`an event of type "${event.type}" does not belong here`)
+  }
+}
+
+function takeInputs(state: RunState, given: InputValues): void {
+  const inputs = new Map(state.inputs)
+  for (const [name, value] of Object.entries(given)) {
+    if (state.created.plan.inputs.some((input) => input.name === name)) inputs.set(name, value)
+    else for (const made of state.secrets) made.isForgone ||= made.name === name && value === ''
+  }
+  state.inputs = inputs
+}
+
+function replaceFolder(state: RunState, { from, to }: EventOf<'folder-replaced'>): void {
+  const moved = <T extends Values | undefined>(values: T): T => (values?.cwd === from ? { ...values, cwd: to } : values)
+  if (state.cwd === from) state.cwd = to
+  for (const slot of [...state.slots.values(), ...state.acts.map((act) => act.slot)]) slot.values = moved(slot.values)
+  for (const group of state.groups.values()) group.entry = moved(group.entry)
+  for (const act of state.acts) act.before = moved(act.before)
+}
+
+function dropQuestions(state: RunState, kind: Question['kind']): void {
+  for (const slot of currentSlots(state).filter(({ question }) => question?.kind === kind)) {
+    halt(slot, slot.values ? 'waiting' : 'idle', undefined)
+  }
+}
+
+function applyToGroup(state: RunState, event: EventOf<'group-entered' | 'include-entered' | 'group-skipped'>): void {
+  const group = found(state.groups.get(event.group), `loop ${event.group}`)
+  const entry = valuesBefore(state, group)
+  if (event.type === 'group-entered') return enterGroup(state, group, entry, event.items, event.width)
+  if (event.type === 'include-entered') return enterInclude(group, entry, event.bindings)
+  group.entry = entry
+  for (const slot of slotsIn(group)) Object.assign(slot, { phase: 'skipped', message: event.reason })
+}

@@ -1,0 +1,166 @@
+// Decides whether one process of a cell has passed. Every way of not knowing is a failure.
+import { cleanOutput } from '../../expect/output/clean.ts'
+import { neverRanFailure } from '../../expect/negative.ts'
+import { clip } from '../../expect/output/shown.ts'
+import { capturedText } from '../../expect/output/text.ts'
+import type { Output, Verdict } from '../../expect/output/verdict.ts'
+import { MAX_EXPORTED_BYTES, MAX_JUDGED_MEGABYTES } from '../../plan/limits.ts'
+import type { Cell } from '../../plan/plan.ts'
+import { describeChange, refusalOfChange } from '../../plan/targets.ts'
+import type { Lookup } from '../../plan/template.ts'
+import type { Masker } from '../../secrets/masker.ts'
+import { judgeBreak, type Break } from './connection-loss.ts'
+import type { GivenAs } from './given.ts'
+import { noChanges, type OpenChanges } from '../state/values.ts'
+
+const MAX_QUOTED_CHARACTERS = 2000
+/** A note is one line. */
+const MAX_NOTED_CHARACTERS = 200
+
+/** How a cell's process ended, beyond its status. */
+export interface Ending {
+  /** Missing if it never got to say. */
+  changes?: OpenChanges
+  /** Why none of its code ran. */
+  notStarted?: string
+  /** A command that it ended on could not be run, whatever status the cell came to. */
+  hasUnrunCommand?: boolean
+  /** Of a zx cell: what its commands printed, and its script never read. */
+  unread?: string
+  /** What it threw. */
+  error?: string
+  /** Of a cell on another host: how the connection kept its end from being seen. */
+  broken?: Break
+}
+
+export interface Outcome extends Ending {
+  status: number
+  /** The name of the signal that this status stands for, if any. */
+  signal?: string
+  /** Missing where there was more than can be judged. */
+  output?: Output
+}
+
+export interface Judgement {
+  /** Missing where it passed. */
+  failure?: string
+  /** It is an action on another host, and nobody saw how it ended. */
+  isUnknown?: boolean
+  exit?: number
+  verdicts: Verdict[]
+  changes: OpenChanges
+  notes?: string[]
+}
+
+export interface Standard {
+  cell: Cell
+  exit: number[] | 'any'
+  /** The values that the cell began with, under these changes. */
+  lookup(changes: OpenChanges): Lookup
+  /** Baselines, which the cell may not change. */
+  kept: ReadonlySet<string>
+  givenAs: GivenAs
+  /** The names of secrets, whose changes the cell reports as it runs. */
+  watched: string[]
+  masker: Pick<Masker, 'mask' | 'isIn'>
+  verdictsOn(output: Output, lookup: Lookup): Verdict[]
+  /** Tells the masker of the secrets among these changes. */
+  learn(changes: OpenChanges): void
+}
+
+export function judgeOutcome(outcome: Outcome, standard: Standard): Judgement {
+  const { cell, masker } = standard
+  const { status, output, notStarted } = outcome
+  const changes = outcome.changes ?? noChanges()
+  if (notStarted) return { failure: masker.mask(notStarted), verdicts: [], changes }
+  if (outcome.broken) {
+    const { failure, isUnknown } = judgeBreak(outcome.broken, cell, standard.exit)
+    return { failure: failure && masker.mask(failure), isUnknown, verdicts: [], changes }
+  }
+  if (!output) {
+    const failure = `The cell printed more than ${MAX_JUDGED_MEGABYTES} MB, which is too much to judge.`
+    return { failure, exit: status, verdicts: [], changes }
+  }
+  const captureFailure = cell.capture === undefined ? undefined : capture(cell, cell.capture, output, changes)
+  standard.learn(changes)
+  const verdicts = standard.verdictsOn(output, standard.lookup(changes))
+  const failure =
+    exitFailure(outcome, standard) ??
+    captureFailure ??
+    verdicts.find(({ ok }) => !ok)?.message ??
+    changeFailure(changes, standard)
+  return {
+    failure: failure && masker.mask(failure),
+    exit: status,
+    verdicts,
+    changes,
+    notes: failure ? [] : notesOn(outcome, changes, standard),
+  }
+}
+
+function exitFailure(
+  { status, signal, changes, error, output, hasUnrunCommand = false }: Outcome,
+  { cell, exit, masker, watched }: Standard,
+): string | undefined {
+  if (exit !== 'any' && !exit.includes(status)) {
+    if (error) return masker.mask(error).slice(0, MAX_QUOTED_CHARACTERS)
+    const meaning = { 126: 'not executable', 127: 'command not found' }[status] ?? signal
+    const said = cleanOutput(masker.mask(output?.stderr ?? '').slice(-MAX_QUOTED_CHARACTERS))
+      .trim()
+      .split('\n')
+      .at(-1)
+    return `Expected exit code ${exit.join(' or ')}, but saw ${status}${meaning ? ` (${meaning})` : ''}.${said ? ` Its last error line: ${said}` : ''}`
+  }
+  const neverRan = exit === 'any' && neverRanFailure(cell, status, hasUnrunCommand, output?.stderr ?? '')
+  if (neverRan) return neverRan
+  if (changes) return undefined
+  if (signal && exit === 'any') return `The cell was ended by ${signal}.`
+  // While bash watches for secrets it can lose the status from before a trap, and `exec` leaves no trap to lose it in.
+  const isInDoubt = status === 0 && watched.length > 0 && !/\bexec\b/.test(cell.code)
+  return isInDoubt ? 'The cell exited with 0 before its end, by way of a trap.' : undefined
+}
+
+function notesOn(outcome: Outcome, changes: OpenChanges, { cell, givenAs, lookup, masker }: Standard): string[] {
+  const shown = (value: string | undefined): string | undefined =>
+    value && clip(masker.mask(value), MAX_NOTED_CHARACTERS)
+  const notes = [...changes.variables].flatMap(([name, variable]) => {
+    const [before, after] = [lookup(noChanges())(name), variable?.value]
+    return before !== after && givenAs(name)
+      ? [`The cell changed ${describeChange(name, shown(before), shown(after))}.`]
+      : []
+  })
+  const hasPassedOn = outcome.changes !== undefined || cell.host !== undefined
+  return hasPassedOn
+    ? notes
+    : [...notes, 'The cell left its shell early, as exec does, so it passes on no variable or folder.']
+}
+
+function capture(cell: Cell, name: string, { stdout }: Output, changes: OpenChanges): string | undefined {
+  const value = capturedText(cell.tty ? cleanOutput(stdout) : stdout)
+  if (value.includes('\0')) return `${name} cannot hold this output, which has a NUL byte. Write it to a file instead.`
+  changes.variables.set(name, { value, exported: true })
+  return value.trim() || cell.allowEmpty ? undefined : `Expected output to keep as ${name}, but saw none.`
+}
+
+function changeFailure(changes: OpenChanges, standard: Standard): string | undefined {
+  const before = standard.lookup(noChanges())
+  if (standard.masker.isIn(changes.cwd ?? ''))
+    return 'The cell ended in a folder whose name holds a secret, and that would be stored.'
+  for (const [name, variable] of changes.variables) {
+    if (standard.kept.has(name) && variable?.value !== before(name))
+      return `The cell changed ${name}, which is a kept baseline.`
+    const target = standard.givenAs(name)
+    const refusal = typeof target === 'object' && refusalOfChange(target, before(name), variable?.value)
+    if (refusal) return clip(standard.masker.mask(refusal), MAX_QUOTED_CHARACTERS)
+    if (variable?.exported && new TextEncoder().encode(variable.value).length > MAX_EXPORTED_BYTES) {
+      return `${name} is over ${MAX_EXPORTED_BYTES / 1000} kB, too large to export. Write it to a file in $STEPGATE_RUN_DIR.`
+    }
+  }
+  return undefined
+}
+
+/** `complaint` is what `bash -n` said of a script named "cell". */
+export function describeSyntaxError(complaint: string): string {
+  const reason = complaint.replace(/^cell: (-c: )?/gm, '') || 'bash does not say where.'
+  return `The cell has a syntax error, so none of it ran: ${reason}`
+}

@@ -1,0 +1,21 @@
+// What a run knows of its lock, and what a person may decide about it.
+import type { Created, SharedPlace } from '../state/events.ts'
+import type { RunState } from '../state/state.ts'
+
+export function describePlace(shared: SharedPlace | undefined): string {
+  return shared ? `shared through ${shared.context}/${shared.namespace}` : 'on this machine only'
+}
+
+export function describeLock({ lock, sharedLock }: Pick<Created, 'lock' | 'sharedLock'>): string {
+  return `${lock} (${describePlace(sharedLock)})`
+}
+
+/** The one decision that would let the run go on, if its lock is what stands in the way. */
+export function lockWayOf({ lockTrouble, isLockWaived }: RunState): 'retake' | 'waive' | undefined {
+  if (lockTrouble?.kind === 'lost') return 'retake'
+  return lockTrouble?.kind === 'unreachable' && !isLockWaived ? 'waive' : undefined
+}
+
+export function describeLockTrouble({ lockTrouble, isLockWaived }: RunState): string | undefined {
+  return lockTrouble && `${lockTrouble.text}${isLockWaived ? ' The run has been told to go on without it.' : ''}`
+}

@@ -1,0 +1,120 @@
+import { z } from 'zod'
+import type { Verdict } from '../../expect/output/verdict.ts'
+import type { RunEvent } from '../state/events.ts'
+import { SIGNALS, type Watch } from './watch.ts'
+
+/** Far above any input or paste, and small enough that a message cannot exhaust the runner. */
+export const MAX_MESSAGE_BYTES = 1024 * 1024
+
+const slot = z.string().max(10_000)
+const attempt = z.int().positive()
+/** How many events the client had seen, so that a click on an outdated page is refused. */
+const seen = z.int().nonnegative()
+const inputs = z.record(z.string(), z.string())
+/** `step` pauses once this step is settled; `on` goes on until a step fails or needs a person. */
+const pace = z.enum(['step', 'on'])
+
+/** Confirmations given ahead, by flag. `step` is a step's id or a slot's key; `text` is for `confirm=`. */
+const answers = z.strictObject({
+  all: z.boolean(),
+  given: z.array(z.strictObject({ step: z.string(), text: z.string().optional() })),
+  /** How many attempts the run had made when the flags were given. */
+  attempts: z.int().nonnegative().optional(),
+})
+/** Why an irreversible step is not to stand in the way. */
+const pastIrreversible = z.string().optional()
+/** Confirms whatever values the checks give next; see `Changed`. */
+const anyValue = z.boolean().optional()
+const go = { slot, pace, seen, answers: answers.optional(), noWait: z.boolean().optional() }
+/** With `batch`, for every item of the step's batch that has failed. */
+const wayOn = { ...go, batch: z.boolean().optional() }
+
+const request = z.discriminatedUnion('type', [
+  z.strictObject({ type: z.literal('run'), ...go }),
+  /** An answer lets its step go on to its end, and no further. */
+  z.strictObject({ type: z.literal('attest'), slot, part: z.int().nonnegative(), anyValue, seen }),
+  z.strictObject({ type: z.literal('type'), slot, text: z.string(), anyValue, seen }),
+  /** Starts nothing. */
+  z.strictObject({ type: z.literal('inputs'), inputs }),
+  z.strictObject({ type: z.literal('rerun'), ...wayOn }),
+  z.strictObject({ type: z.literal('recheck'), ...wayOn }),
+  z.strictObject({ type: z.literal('override'), reason: z.string(), ...wayOn }),
+  /** In plain Markdown only. Starts nothing. */
+  z.strictObject({ type: z.literal('skip'), slot, seen }),
+  /** Reopens the step and starts nothing. */
+  z.strictObject({ type: z.literal('from'), slot, inputs: inputs.optional(), pastIrreversible, seen }),
+  /** Puts one folder in the place of a working folder that has gone. Starts nothing. */
+  z.strictObject({ type: z.literal('replace-folder'), from: z.string(), to: z.string() }),
+  /** Stops every cell and starts nothing more or, with `attempt`, stops that cell alone. */
+  z.strictObject({ type: z.literal('stop'), attempt: attempt.optional() }),
+  /** `started` is the process's, as it was listed, so that a reused id is refused. */
+  z.strictObject({
+    type: z.literal('signal'),
+    attempt,
+    pid: z.int().min(2),
+    started: z.string(),
+    signal: z.enum(SIGNALS),
+  }),
+  /** One cell of a symptom, with the values of this step. */
+  z.strictObject({ type: z.literal('trouble'), slot, trouble: z.string(), part: z.int().nonnegative(), seen }),
+  /** All the cells of this step's rollback. After one, the run can only be aborted. `act` is by default the newest left. */
+  z.strictObject({ type: z.literal('rollback'), slot, act: attempt.optional(), pastIrreversible, seen }),
+  /** Starts nothing, but a run that is waiting for its lock heeds it. */
+  z.strictObject({ type: z.literal('lock'), way: z.enum(['waive', 'retake']), reason: z.string() }),
+  /** Answered once the run has found out whether it still holds its lock. */
+  z.strictObject({ type: z.literal('check-lock') }),
+  z.strictObject({ type: z.literal('abort'), reason: z.string().optional(), seen }),
+])
+
+export const clientMessage = z.discriminatedUnion('type', [
+  /** Answered by a `reply` with the same id. */
+  z.strictObject({ type: z.literal('request'), id: z.int(), request }),
+  z.strictObject({ type: z.literal('keys'), attempt, data: z.string() }),
+  z.strictObject({ type: z.literal('resize'), cols: z.int().min(2).max(1000), rows: z.int().min(1).max(1000) }),
+  /** Bytes of output that the client has drawn. A client that falls behind is skipped ahead. */
+  z.strictObject({ type: z.literal('ack'), bytes: z.int().nonnegative() }),
+])
+
+export type Request = z.infer<typeof request>
+export type SlotRequest = Extract<Request, { slot: string }>
+export type Answers = z.infer<typeof answers>
+export type Pace = z.infer<typeof pace>
+export type ClientMessage = z.infer<typeof clientMessage>
+
+/** A polled check between its start and its end. Times are in milliseconds since 1970. */
+export interface Polling {
+  attempt: number
+  tries: number
+  deadline: number
+  /** With `stable`: when it will have kept passing for long enough, while it is passing. */
+  stableAt?: number
+  last?: { ok: boolean; message?: string; verdicts: Verdict[] }
+}
+
+/** Output travels beside these, in binary frames; see `frames.ts`. */
+export type RunnerMessage =
+  /** First comes the whole journal, then the output so far of the cells that are running, then each new event. */
+  | { type: 'events'; events: RunEvent[] }
+  /** Whether the runner is taking steps. While it is not, nothing happens until somebody asks. `held`: by Stop. */
+  | { type: 'busy'; busy: boolean; held?: boolean }
+  /** The runner cannot go on, and is about to leave. */
+  | { type: 'fatal'; message: string }
+  | { type: 'polling'; polling: Polling }
+  | { type: 'watch'; watch: Watch }
+  /** Secret inputs that this runner has not been given. No cell runs without them. */
+  | { type: 'lost-inputs'; names: string[] }
+  | { type: 'reply'; id: number; refusal?: string }
+
+/** A frame of terminal output is the attempt's number in four bytes, then the bytes that the cell printed. */
+const HEADER_BYTES = 4
+
+export function encodeOutput(attempt: number, data: Uint8Array): Uint8Array {
+  const frame = new Uint8Array(HEADER_BYTES + data.length)
+  new DataView(frame.buffer).setUint32(0, attempt)
+  frame.set(data, HEADER_BYTES)
+  return frame
+}
+
+export function decodeOutput(frame: Uint8Array): { attempt: number; data: Uint8Array } {
+  return { attempt: new DataView(frame.buffer, frame.byteOffset).getUint32(0), data: frame.subarray(HEADER_BYTES) }
+}

@@ -1,0 +1,176 @@
+import type { Verdict } from '../../expect/output/verdict.ts'
+import type { Plan, Template } from '../../plan/plan.ts'
+import type { Changes } from './values.ts'
+
+export const JOURNAL_VERSION = 2
+
+/** A runbook's text as the run began with it. */
+export interface Source {
+  /** Absolute. */
+  path: string
+  text: string
+}
+
+export interface Actor {
+  user: string
+  host: string
+  via: 'page' | 'terminal' | 'flag' | 'paste'
+}
+
+/** Why a confirmation is asked again: checks that ran after it gave the action other values than the person saw. */
+export interface Changed {
+  /** One sentence. */
+  text: string
+  /** The latest attempt that changed one. A flag that was given before it is no answer. */
+  attempt: number
+  /** It has happened before, so the person may choose to confirm whatever value comes next. */
+  isRepeated: boolean
+}
+
+/** What a step needs from a person before it can go on. */
+export type Question =
+  | { kind: 'attest'; part: number; text: string; changed?: Changed }
+  | { kind: 'type'; text: string; changed?: Changed }
+  /** Whether to run an owed step once more, for the values that an action had before the run went back. */
+  | { kind: 'debt'; text: string }
+  | { kind: 'input'; names: string[] }
+  /** Nobody answers this one: the text says what is in the way. `holder` is a run's id. */
+  | { kind: 'lock'; text: string; holder?: string }
+
+/** Input name to value; `null` stands for a secret, which is never recorded. */
+export type InputValues = Record<string, string | null>
+
+/** An included runbook's inputs. One that holds a secret is kept as the template that makes it. */
+export type Bindings = Record<string, string | { template: Template }>
+
+export interface Rehearsal {
+  /** The name of the fault or variant. */
+  fault?: string
+  /** The pretend machine. */
+  folder: string
+  /** The whole starting environment. */
+  env: Record<string, string>
+  /** A step whose time limits are cut short, for a fault that hangs. */
+  hurry?: { step: string; ms: number }
+  /** Checks poll at the runbook's own pace. */
+  keepsTime?: boolean
+  /** The most that any cell gets, where nobody is watching. */
+  longestMs?: number
+}
+
+/** Where a shared lock's Lease is kept. */
+export interface SharedPlace {
+  context: string
+  namespace: string
+  /** KUBECONFIG as the run began: under another, the same context may be another cluster. */
+  kubeconfig?: string
+}
+
+export interface LockTrouble {
+  kind: 'unreachable' | 'lost' | 'unreleased'
+  text: string
+}
+
+export interface CellResult {
+  /** `unknown` is a cell whose end nobody saw. `attested` is a pasted cell that its reader has ticked by hand. */
+  outcome: 'passed' | 'attested' | 'failed' | 'unknown'
+  /** Why it did not pass. */
+  message?: string
+  exit?: number
+  /** Stop, Ctrl-C or a signal to the command ended it. */
+  interrupted?: boolean
+  verdicts: Verdict[]
+  /** More than one for a polled check. */
+  tries: number
+  /** Of an `unknown` cell, they count once it is overridden. */
+  changes?: Changes
+  /** What the operator should know, whatever the outcome: an input that it changed, or a recording that was cut. */
+  notes?: string[]
+}
+
+export interface Created {
+  type: 'created'
+  version: number
+  run: string
+  source: Source
+  /** The runbooks that it includes. */
+  includes?: Source[]
+  rehearsal?: Rehearsal
+  plan: Plan
+  cwd: string
+  /** Of the text, as UTF-8 with plain line ends. */
+  sha256?: string
+  git?: { commit: string; isModified: boolean }
+  /** The lock's name, with its values filled in. */
+  lock?: string
+  sharedLock?: SharedPlace
+  inputs: InputValues
+  by: Actor
+}
+
+/** `slot` names one pass through a step, such as `restart[cache-1]`. */
+export type EventBody =
+  | Created
+  /** The events from here on are of this version, in a run that began under an earlier one. */
+  | { type: 'version-raised'; version: number }
+  | { type: 'runner-started'; by: Actor }
+  /** From here on the run is followed by copy and paste, and holds no lock. */
+  | { type: 'handed-over'; by: Actor }
+  /** The runbook's text has changed. The run is reopened from the first step that differs; see `reload.ts`. */
+  | { type: 'reloaded'; plan: Plan; by: Actor }
+  /** The working folder `from` has gone, and `to` takes its place. */
+  | { type: 'folder-replaced'; from: string; to: string; by: Actor }
+  /** A secret that a cell made may be among them; if it is empty, the run goes on without it. */
+  | { type: 'inputs-given'; inputs: InputValues; by: Actor }
+  | { type: 'group-entered'; group: string; items: string[]; width?: number }
+  | { type: 'include-entered'; group: string; bindings: Bindings }
+  | { type: 'group-skipped'; group: string; reason: string }
+  | { type: 'step-started'; slot: string; by: Actor }
+  /** With `by`, a person chose to; otherwise its condition was false. */
+  | { type: 'step-skipped'; slot: string; reason: string; by?: Actor }
+  | { type: 'step-failed'; slot: string; message: string }
+  /** Without a question, the step was merely told to start nothing more. */
+  | { type: 'step-paused'; slot: string; question?: Question }
+  | { type: 'step-resumed'; slot: string }
+  | { type: 'attested'; slot: string; part: number; anyValue?: boolean; by: Actor }
+  | { type: 'typed'; slot: string; text: string; anyValue?: boolean; by: Actor }
+  | { type: 'cell-started'; attempt: number; slot: string; part: number; lane: string; host?: string }
+  | ({ type: 'cell-ended'; attempt: number } & CellResult)
+  /** A cell of the symptom `trouble` or, without one, of the rollback of the step `beside`. It ends as any cell does. */
+  | {
+      type: 'aside-started'
+      attempt: number
+      beside: string
+      trouble?: string
+      /** Of a rollback: which of the step's acts it undoes. By default, the newest. */
+      act?: number
+      /** Of a rollback: why it runs although an irreversible step has acted since. */
+      reason?: string
+      part: number
+      lane: string
+      host?: string
+      by: Actor
+    }
+  /** The cell has put a new secret in this variable. */
+  | { type: 'secret-made'; attempt: number; name: string }
+  | { type: 'trouble-matched'; attempt: number; trouble: string }
+  | { type: 'signalled'; attempt: number; pid: number; command: string; signal: string; by: Actor }
+  /** Also when it is confirmed again, after an outage. */
+  | { type: 'lock-taken' }
+  /** Without `trouble`, an outage is over. `by` and `reason` are of whoever took the lock away. */
+  | { type: 'lock-troubled'; trouble?: LockTrouble; by?: Actor; reason?: string }
+  /** To go on for as long as the lock is out of reach, or to ask again for one that was lost. */
+  | { type: 'lock-decided'; way: 'waive' | 'retake'; reason: string; by: Actor }
+  | { type: 'aborted'; reason?: string; by: Actor }
+  /** `baseline` is the attempt that took it. By default, the latest. */
+  | { type: 'cell-kept'; slot: string; part: number; baseline?: number }
+  | { type: 'rerun'; slot: string; by: Actor }
+  | { type: 'rechecked'; slot: string; by: Actor }
+  | { type: 'overridden'; slot: string; reason: string; by: Actor }
+  /** With `reason`, it goes back past an irreversible step. */
+  | { type: 'reopened'; slot: string; reason?: string; by: Actor }
+
+/** `at` is in milliseconds since 1970. */
+export type RunEvent = EventBody & { at: number }
+
+export type EventOf<Type> = Extract<RunEvent, { type: Type }>

@@ -1,0 +1,78 @@
+import { collectedText } from '../../plan/items.ts'
+import { MAX_EXPORTED_BYTES } from '../../plan/limits.ts'
+import type { Lookup } from '../../plan/template.ts'
+import type { Group, Inputs, RunState, Scope, Slot } from './state.ts'
+import { startingValues, textIn, type Values, type Variable, withChanges } from './values.ts'
+
+/** The values that a step or loop begins with, or would if it were next. */
+export function valuesBefore(state: RunState, node: Slot | Group): Values {
+  const { children, debt } = node.scope
+  if (debt) return valuesOf(state, debt.act.slot)
+  const position = children[node.scope.cursor] === node ? node.scope.cursor : children.indexOf(node)
+  return valuesAt(state, node.scope, position)
+}
+
+function valuesAt(state: RunState, scope: Scope, position: number): Values {
+  for (let index = position - 1; index >= 0; index--) {
+    const earlier = scope.children[index]
+    const values = earlier && (earlier.kind === 'slot' ? earlier.values : valuesAfter(state, earlier))
+    if (values) return values
+  }
+  const { group, locals } = scope
+  if (!group) return startingValues(state.cwd)
+  const { node, entry = valuesBefore(state, group) } = group
+  const names = node.kind === 'loop' ? [node.item] : Object.keys(node.bindings)
+  return withChanges(entry, { variables: locals ?? Object.fromEntries(names.map((name) => [name, null])) })
+}
+
+/** What a loop's passes change ends with them, unless it is collected. Of an included runbook, all stays but its inputs. */
+function valuesAfter(state: RunState, { node, entry, passes }: Group): Values | undefined {
+  if (node.kind === 'loop') {
+    if (!entry || !node.collect) return entry
+    const left = passes.flatMap((pass) =>
+      pass.item === undefined ? [] : [[pass.item, valuesAt(state, pass, pass.children.length)] as const],
+    )
+    return withChanges(entry, {
+      variables: Object.fromEntries(node.collect.map((name) => [name, collect(name, left)])),
+    })
+  }
+  const [pass] = passes
+  if (!entry || !pass?.locals) return entry
+  const last = valuesAt(state, pass, pass.children.length)
+  const variables = new Map(last.variables)
+  for (const name of Object.keys(pass.locals)) {
+    const outer = entry.variables.get(name)
+    if (outer === undefined) variables.delete(name)
+    else variables.set(name, outer)
+  }
+  return { ...last, variables }
+}
+
+function collect(name: string, passes: (readonly [item: string, left: Values])[]): Variable {
+  const collected = passes.map(([item, { variables }]): [string, Variable | null] => [
+    item,
+    variables.get(name) ?? null,
+  ])
+  const isSecret = collected.some(([, variable]) => variable && !('value' in variable || 'declaration' in variable))
+  if (isSecret) return { collected, exported: true }
+  return collectedVariable(collected.map(([item, variable]) => [item, textIn(variable)]))
+}
+
+/** One that is too large for the environment is still there for shell cells and `${NAME}`. */
+export function collectedVariable(values: [string, string | undefined][]): { value: string; exported: boolean } {
+  const value = collectedText(values)
+  return { value, exported: new TextEncoder().encode(value).length <= MAX_EXPORTED_BYTES }
+}
+
+export function valuesOf(state: RunState, node: Slot | Group): Values {
+  return (node.kind === 'slot' ? node.values : node.entry) ?? valuesBefore(state, node)
+}
+
+/** What `${NAME}` means at this step, as far as the journal knows: it has no secrets and no environment. */
+export function lookupFor(state: RunState, node: Slot | Group): Lookup {
+  return lookupIn(valuesOf(state, node), state.inputs)
+}
+
+export function lookupIn({ variables }: Values, inputs: Inputs): Lookup {
+  return (name) => (variables.has(name) ? textIn(variables.get(name)) : (inputs.get(name) ?? undefined))
+}

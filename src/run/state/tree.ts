@@ -1,0 +1,165 @@
+// Builds and resets the tree of passes that a run walks through.
+import type { Include, Loop, PlanNode, Step } from '../../plan/plan.ts'
+import type { Bindings } from './events.ts'
+import type { Group, RunState, Scope, Slot } from './state.ts'
+import type { Values, Variable } from './values.ts'
+
+export const MAIN_LANE = 'main'
+
+type Index = Pick<RunState, 'slots' | 'groups'>
+
+export function makeScope(index: Index, body: PlanNode[], head: Omit<Scope, 'children' | 'cursor'>): Scope {
+  const scope: Scope = { ...head, children: [], cursor: 0 }
+  scope.children = body.map((node) => makeNode(index, node, scope))
+  return scope
+}
+
+export function makeNode(index: Index, node: PlanNode, scope: Scope): Slot | Group {
+  return node.kind === 'step' ? makeSlot(index, node, scope) : makeGroup(index, node, scope)
+}
+
+function makeSlot(index: Index, step: Step, scope: Scope): Slot {
+  const parts = step.parts.map(() => ({ status: 'pending' as const }))
+  const slot: Slot = { kind: 'slot', key: step.id + scope.suffix, step, scope, phase: 'idle', parts }
+  index.slots.set(slot.key, slot)
+  return slot
+}
+
+function makeGroup(index: Index, node: Loop | Include, scope: Scope): Group {
+  const group: Group = { kind: 'group', key: node.id + scope.suffix, node, scope, passes: [], width: 1, cursor: 0 }
+  group.passes = [makeScope(index, node.body, { group, suffix: scope.suffix, lane: scope.lane })]
+  index.groups.set(group.key, group)
+  return group
+}
+
+export function enterInclude(group: Group, entry: Values, bindings: Bindings): void {
+  const locals = Object.entries(bindings).map(([name, bound]): [string, Variable] => [
+    name,
+    { ...(typeof bound === 'string' ? { value: bound } : { ...bound, from: entry }), exported: true },
+  ])
+  group.entry = entry
+  for (const pass of group.passes) pass.locals = Object.fromEntries(locals)
+}
+
+export function enterGroup(index: Index, group: Group, entry: Values, items: string[], width = 1): void {
+  const { node } = group
+  if (node.kind !== 'loop') throw new Error(`${group.key} is not a loop`)
+  forgetPasses(index, group)
+  const counts = new Map<string, number>()
+  group.entry = entry
+  group.width = width
+  group.passes = items.map((item, position) => {
+    const count = (counts.get(item) ?? 0) + 1
+    counts.set(item, count)
+    const label = item.replace(/[[\]#%]/g, (sign) => `%${sign.charCodeAt(0).toString(16)}`)
+    const suffix = `${group.scope.suffix}[${label}${count > 1 ? `#${count}` : ''}]`
+    const locals = { [node.item]: { value: item, exported: true } }
+    const lane = width > 1 ? `${group.scope.lane}/${position % width}` : group.scope.lane
+    return makeScope(index, node.body, { group, item, locals, suffix, lane })
+  })
+}
+
+function forgetPasses(index: Index, group: Group): void {
+  for (const node of nodesIn(group.passes)) index[node.kind === 'slot' ? 'slots' : 'groups'].delete(node.key)
+}
+
+/** Every step and group in these scopes, however deep. */
+export function nodesIn(scopes: Scope[]): (Slot | Group)[] {
+  return scopes.flatMap(({ children }) =>
+    children.flatMap((node) => [node, ...(node.kind === 'group' ? nodesIn(node.passes) : [])]),
+  )
+}
+
+export function slotsIn(node: Slot | Group): Slot[] {
+  return node.kind === 'slot' ? [node] : node.passes.flatMap((pass) => pass.children.flatMap(slotsIn))
+}
+
+/** The scopes around a step or loop, outermost first. */
+export function scopesAround({ scope }: Slot | Group): Scope[] {
+  return scope.group ? [...scopesAround(scope.group), scope] : [scope]
+}
+
+export function resetSlot(index: Index, slot: Slot): void {
+  slot.scope.children[slot.scope.children.indexOf(slot)] = makeSlot(index, slot.step, slot.scope)
+}
+
+export function isInBatch(slot: Slot): boolean {
+  return !slot.scope.debt && scopesAround(slot).some(({ group }) => group && group.width > 1)
+}
+
+function roundOf(scope: Scope, { passes, width }: Group): number {
+  return Math.floor(passes.indexOf(scope) / width)
+}
+
+/** Negative where the first is taken earlier. The items of a batch take a step at the same time. */
+export function compareTurns(one: Slot | Group, other: Slot | Group): number {
+  return compareOrder(turnOf(one), turnOf(other))
+}
+
+export function compareOrder(first: number[], second: number[]): number {
+  return first.map((number, depth) => number - (second[depth] ?? number)).find(Boolean) ?? 0
+}
+
+/** A place in the order of the run: the position in each scope, and the round of each loop. Repayments come last. */
+export function turnOf(node: Slot | Group): number[] {
+  const { group, children, debt } = node.scope
+  if (debt) return [Number.MAX_SAFE_INTEGER]
+  return [...(group ? [...turnOf(group), roundOf(node.scope, group)] : []), children.indexOf(node)]
+}
+
+/** The scopes that take each step together with this one, itself among them. */
+function batchOf(scope: Scope): Scope[] {
+  if (!scope.group) return [scope]
+  const round = roundOf(scope, scope.group)
+  const passes = counterpartsOf(scope.group).flatMap(({ passes, width }) =>
+    passes.slice(round * width, (round + 1) * width),
+  )
+  // The one pass of a group that was skipped, or not yet entered, has no item to run for.
+  return passes.filter((pass) => pass === scope || pass.locals)
+}
+
+function counterpartsOf(group: Group): Group[] {
+  const place = group.scope.children.indexOf(group)
+  return batchOf(group.scope).map(({ children }) => children[place] as Group)
+}
+
+/** Makes this step, for its whole batch, and everything after it, as if it had not been reached. */
+export function resetFrom(index: Index, slot: Slot): void {
+  const start = reopeningPoint(slot)
+  const from = start.scope.children.indexOf(start)
+  for (const scope of batchOf(start.scope)) resetTail(index, scope, from)
+  for (let scope = start.scope; scope.group; scope = scope.group.scope) {
+    const round = roundOf(scope, scope.group)
+    const place = scope.group.scope.children.indexOf(scope.group)
+    for (const group of counterpartsOf(scope.group)) {
+      for (const pass of group.passes.slice((round + 1) * group.width)) resetTail(index, pass, 0)
+      group.cursor = Math.min(group.cursor, round * group.width)
+      resetTail(index, group.scope, place + 1)
+      group.scope.cursor = Math.min(group.scope.cursor, place)
+    }
+  }
+}
+
+/** Going back to where a loop begins enters it anew, so that it reads its list again. */
+export function reopeningPoint(slot: Slot): Slot | Group {
+  const passless = scopesAround(slot).find((scope) => scope.group && !scope.locals)
+  let node: Slot | Group = passless?.group ?? slot
+  while (node.scope.group && node.scope.children[0] === node && roundOf(node.scope, node.scope.group) === 0) {
+    node = node.scope.group
+  }
+  return node
+}
+
+function resetTail(index: Index, scope: Scope, from: number): void {
+  scope.cursor = Math.min(scope.cursor, from)
+  scope.children = scope.children.map((child, position) => {
+    if (position < from) return child
+    if (child.kind === 'group') forgetPasses(index, child)
+    return makeNode(index, child.kind === 'slot' ? child.step : child.node, scope)
+  })
+}
+
+/** The included runbooks around a step or group, outermost first. */
+export function includesAround(node: Slot | Group): Include[] {
+  return scopesAround(node).flatMap(({ group }) => (group?.node.kind === 'include' ? group.node : []))
+}

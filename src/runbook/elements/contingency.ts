@@ -1,0 +1,97 @@
+// Reads <Trouble> and <Rollback>: cells that stand beside the steps, and run only on request.
+import { slug } from 'github-slugger'
+import { troublePattern } from '../../expect/symptom.ts'
+import { readAttributes } from './attributes.ts'
+import type { Aside, Part, Rollback, Trouble } from '../../plan/plan.ts'
+import { Prose } from '../source/prose.ts'
+import type { Scope } from './scope.ts'
+import { startOf } from '../source/source.ts'
+import type { Element } from '../syntax/tree.ts'
+
+function readCells(element: Element, aside: Aside, scope: Scope): void {
+  const { source, barsParts, open } = scope
+  const name = `<${element.name}>`
+  if (barsParts || open?.isAside) {
+    const reason = `Expected ${name} in a step${aside.kind === 'trouble' ? ' or at the top level' : ''}, but found it inside ${barsParts ?? scope.barsSteps}.`
+    source.error(element, 'misplaced', reason, 'Close what is around it first.')
+  }
+  element.data = { ...element.data, stepgate: aside }
+  scope.prose.skip(element)
+  const prose = new Prose(source.text, startOf(element))
+  const holder = { parts: [] as Part[], prose: aside.prose }
+  prose.skipOpeningTag(element)
+  scope.readChildren(element, { ...scope, prose, open: { step: holder, isAside: true }, barsSteps: name })
+  prose.skipClosingTag(element)
+  aside.prose.push(prose.take())
+  for (const part of holder.parts) {
+    if (part.kind === 'cell' && !part.keep) aside.parts.push(part)
+    else {
+      const what = part.kind === 'cell' ? 'A kept baseline' : '<Confirm>'
+      source.error(
+        part.place,
+        'misplaced',
+        `${what} belongs to a step, and cannot be inside ${name}.`,
+        'Remove it, or move it out.',
+      )
+    }
+  }
+}
+
+export function readTrouble(element: Element, scope: Scope): void {
+  const { source, ids, open } = scope
+  const attributes = readAttributes(source, element, ['title', 'match'])
+  const [title = '', match] = [attributes.get('title')?.value, attributes.get('match')]
+  if (!title)
+    source.error(
+      element,
+      'attribute',
+      'Expected a title on <Trouble>, but found none.',
+      'Name the symptom with title="…".',
+    )
+  try {
+    if (match) troublePattern(match.value, () => 'value')
+  } catch (error) {
+    source.error(match?.place ?? element, 'attribute', `${(error as Error).message}.`, 'Write a JavaScript pattern.')
+  }
+  const base = slug(title) || 'trouble'
+  let id = base
+  for (let count = 2; ids.has(`trouble:${id}`); count++) id = `${base}-${count}`
+  const trouble: Trouble = {
+    kind: 'trouble',
+    id,
+    title,
+    match: match?.value,
+    parts: [],
+    prose: [],
+    place: source.place(element),
+  }
+  ids.set(`trouble:${id}`, trouble.place)
+  if (open) open.step.troubles = [...(open.step.troubles ?? []), trouble]
+  else scope.whole.troubles = [...(scope.whole.troubles ?? []), trouble]
+  readCells(element, trouble, scope)
+}
+
+export function readRollback(element: Element, scope: Scope): void {
+  const { source, open } = scope
+  readAttributes(source, element, [])
+  const rollback: Rollback = { kind: 'rollback', parts: [], prose: [], place: source.place(element) }
+  if (!open)
+    source.error(
+      element,
+      'misplaced',
+      'Expected <Rollback> in the step that it undoes, but found it outside any.',
+      'Move it above </Step>.',
+    )
+  else if (open.step.rollback)
+    source.error(element, 'misplaced', 'This step has a <Rollback> already.', 'Put all the cells in one.')
+  else open.step.rollback = rollback
+  readCells(element, rollback, scope)
+  if (!rollback.parts.length) {
+    source.error(
+      element,
+      'empty-step',
+      'Expected a cell in this <Rollback>, but found none.',
+      'Add an sh or zx fence, or write it as prose.',
+    )
+  }
+}

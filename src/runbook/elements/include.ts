@@ -1,0 +1,149 @@
+// Reads <Include>: another runbook's steps join this plan, and its tree joins this tree.
+import type { Root } from 'mdast'
+import { readAttributes } from './attributes.ts'
+import { checkInput } from '../../plan/inputs.ts'
+import { namesUsedBy } from '../../plan/names.ts'
+import { folderOf, joinPath, RELATIVE_ADDRESS } from '../../plan/paths.ts'
+import { planNodesIn, stepsOf, type Include, type Plan, type Requirement, type Template } from '../../plan/plan.ts'
+import type { Scope } from './scope.ts'
+import { STEP_ID } from './step.ts'
+import { namesIn, preview, ValueError } from '../../plan/template.ts'
+import { nodesOf, type Element } from '../syntax/tree.ts'
+import { readWhen } from './when.ts'
+
+const OWN_ATTRIBUTES = ['src', 'id', 'when']
+
+export function readInclude(element: Element, scope: Scope): void {
+  const { source, prose } = scope
+  prose.skip(element)
+  const refuse = (reason: string, remedy: string): void => source.error(element, 'include', reason, remedy)
+  if (element.children.length) refuse('<Include> takes no content.', 'Write it as <Include … />.')
+  const src = element.attributes.find((found) => 'name' in found && found.name === 'src')?.value
+  if (typeof src !== 'string' || !RELATIVE_ADDRESS.test(src) || namesIn(src).length) {
+    return refuse('Expected src to be the path of a runbook, relative to this one.', 'Write it as src="./other.mdx".')
+  }
+  let included
+  try {
+    included = scope.include(src)
+  } catch (error) {
+    if (!(error instanceof ValueError)) throw error
+    return refuse(error.message, 'Change src, or the file that it names.')
+  }
+  const { plan, tree } = included
+  const attributes = readAttributes(source, element, [...OWN_ATTRIBUTES, ...plan.inputs.map(({ name }) => name)])
+  const id = attributes.get('id')?.value ?? ''
+  const when = attributes.get('when')
+  if (!STEP_ID.test(id) || scope.ids.has(`${id}/`)) {
+    refuse(
+      `Expected a new id for the included steps, but found ${id ? `"${id}"` : 'none'}.`,
+      'Add one such as id="freeze".',
+    )
+  }
+  const bindings = Object.fromEntries(
+    [...attributes].filter(([name]) => !OWN_ATTRIBUTES.includes(name)).map(([name, { value }]) => [name, value]),
+  )
+  const include: Include = {
+    kind: 'include',
+    id: `${id}/`,
+    title: plan.title,
+    src: joinPath('', src),
+    when: when && readWhen(source, when.place, when.value, scope.inputs),
+    // A late input that nobody sets is the whole run's to ask for.
+    inputs: plan.inputs.filter(({ name, askLater }) => !askLater || name in bindings),
+    bindings,
+    troubles: plan.troubles,
+    body: plan.body,
+    place: source.place(element),
+  }
+  scope.ids.set(include.id, include.place)
+  checkBindings(include, scope)
+  adopt(include, plan, scope)
+  scope.body.push(include)
+  graft(element, tree, include)
+}
+
+function checkBindings(
+  { inputs, bindings, place, src }: Include,
+  { source, inputs: outer, items, whole }: Scope,
+): void {
+  const earlier = stepsOf(whole.body)
+  const mayBeSet = (name: string): boolean =>
+    items.includes(name) ||
+    outer.some((input) => input.name === name) ||
+    earlier.some(
+      (step) =>
+        namesUsedBy(step).has(name) ||
+        step.parts.some((part) => part.kind === 'cell' && (part.capture === name || part.lang === 'zx')),
+    )
+  for (const input of inputs) {
+    const { name } = input
+    const value = bindings[name]
+    const problem = value !== undefined && !value.includes('${') && checkInput(input, value)
+    if (problem) source.error(place, 'include', problem, 'Change the attribute.')
+    if (value !== undefined || input.default !== undefined || input.optional || mayBeSet(name)) continue
+    source.error(
+      place,
+      'include',
+      `${src} needs the input ${name}, which nothing here sets.`,
+      `Add ${name}="…", or declare an input of that name.`,
+    )
+  }
+}
+
+/** Gives the included steps their ids, and makes what they need the whole run's concern. */
+function adopt(include: Include, plan: Plan, { whole, inputs, source, prose }: Scope): void {
+  for (const node of planNodesIn(include.body)) {
+    node.id = include.id + node.id
+    if (node.kind === 'step' && node.owes !== undefined) node.owes = include.id + node.owes
+    if (node.kind === 'include') node.src = joinPath(folderOf(include.src), node.src)
+    for (const trouble of (node.kind !== 'loop' && node.troubles) || []) trouble.id = include.id + trouble.id
+  }
+  for (const trouble of include.troubles ?? []) trouble.id = include.id + trouble.id
+  const [first] = stepsOf(include.body)
+  first?.prose.unshift([prose.take(), first.prose.shift()].filter(Boolean).join('\n\n'))
+
+  const isOuter = (name: string): boolean => inputs.some((input) => input.name === name)
+  const upFront = (template: Template): Template =>
+    preview(
+      template,
+      (name) =>
+        include.bindings[name] ??
+        (isOuter(name) ? undefined : include.inputs.find((input) => input.name === name)?.default),
+    )
+  const needs = plan.requires.map(({ program, range, version }): Requirement => ({
+    program: upFront(program),
+    range: upFront(range),
+    version: version && upFront(version),
+  }))
+  const isNew = (need: Requirement): boolean =>
+    !whole.requires.some((known) => JSON.stringify(known) === JSON.stringify(need))
+  whole.requires.push(...needs.filter(isNew))
+  whole.inputs.push(
+    ...plan.inputs.filter(
+      (input) => !include.inputs.includes(input) && !whole.inputs.some(({ name }) => name === input.name),
+    ),
+  )
+  const secrets = [...(plan.secrets ?? []), ...plan.inputs.filter(({ secret }) => secret).map(({ name }) => name)]
+  // What is handed to a secret input is a secret where it comes from, too.
+  const sources = secrets
+    .flatMap((name) => namesIn(include.bindings[name] ?? ''))
+    .filter((name) => Object.values(include.bindings).includes(`\${${name}}`))
+  if (secrets.length) whole.secrets = [...new Set([...(whole.secrets ?? []), ...secrets, ...sources])]
+  if (plan.lock !== undefined && whole.lock === undefined) {
+    source.error(
+      include.place,
+      'include',
+      `${include.src} takes a lock, but this runbook, whose lock it would share, has none.`,
+      `Add "lock: ${plan.lock}" here.`,
+    )
+  }
+}
+
+function graft(element: Element, tree: Root, include: Include): void {
+  const folder = folderOf(include.src)
+  for (const node of nodesOf(tree)) {
+    if ('url' in node && folder && RELATIVE_ADDRESS.test(node.url)) node.url = joinPath(folder, node.url)
+  }
+  element.data = { ...element.data, stepgate: include }
+  element.children = tree.children.filter(({ type }) => type !== 'yaml') as typeof element.children
+}

@@ -1,0 +1,36 @@
+import type { Code, Nodes, Root } from 'mdast'
+import type { Cell, Input, Place, Plan, PlanNode, Step } from '../../plan/plan.ts'
+import type { Prose } from '../source/prose.ts'
+import type { Source } from '../source/source.ts'
+
+/** The step that is being read, or the symptom or rollback. */
+export interface OpenStep {
+  step: Pick<Step, 'parts' | 'prose' | 'troubles' | 'rollback'>
+  isAside?: boolean
+  lastCell?: Cell
+  /** A fence since `lastCell` that is only shown: an `expect` after it may have been meant for it. */
+  lastShown?: Code
+}
+
+/** Where in the runbook a node stands. A component's reader passes a changed copy to `readChildren`. */
+export interface Scope {
+  source: Source
+  prose: Prose
+  inputs: Input[]
+  /** Where each step id, and each loop id, was first used. */
+  ids: Map<string, Place>
+  /** The list that a step or loop here joins. */
+  body: PlanNode[]
+  /** The plan so far. */
+  whole: Plan
+  /** Reads another runbook, by its path from this one. @throws ValueError */
+  include: (src: string) => { plan: Plan; tree: Root }
+  /** The item names of the loops around. */
+  items: string[]
+  open?: OpenStep
+  /** What stands around this place, in words, if a step or loop cannot be here. */
+  barsSteps?: string
+  /** The same for a cell, an `expect` or a confirmation. */
+  barsParts?: string
+  readChildren: (parent: Nodes, scope: Scope) => void
+}

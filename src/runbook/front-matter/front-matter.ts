@@ -1,0 +1,106 @@
+import type { Root } from 'mdast'
+import { parse as parseToml } from 'smol-toml'
+import { isRange } from '../../expect/output/range.ts'
+import { readInput } from './input.ts'
+import type { Plan, Requirement } from '../../plan/plan.ts'
+import { Source, startOf } from '../source/source.ts'
+import { nearest } from '../../plan/suggest.ts'
+import { namesIn } from '../../plan/template.ts'
+import { checkTemplate, checkVariable } from '../source/variables.ts'
+import { readYaml, type YamlField } from './yaml-field.ts'
+
+export type FrontMatter = Partial<Pick<Plan, 'title'>> & Omit<Plan, 'title' | 'body'>
+
+export const KEYS = ['title', 'description', 'inputs', 'secrets', 'requires', 'lock', 'cwd']
+const LONGER_FORMS = new Map([['requirements', 'requires']])
+const GATING_KEY = /^\[?(?:inputs|secrets|requires|lock|cwd)\s*[:=\].]/m
+const LOOSE_FRONT_MATTER = new RegExp(`^(?:${KEYS.join('|')}):`)
+
+function readRequirement(source: Source, field: YamlField): Requirement {
+  const fields = field.isMap ? field.fields(['range', 'version']) : undefined
+  const range = (fields ? fields.get('range') : field)?.text() ?? '*'
+  if (namesIn(range).length === 0 && !isRange(range)) {
+    const reason = `Expected a version range for ${field.key}, but found "${range}".`
+    field.error(reason, 'Write a range in quotes, such as ">=1.6", or "*" for any version.')
+  }
+  const version = fields?.get('version')?.text()
+  if (version?.trim() === '')
+    field.error(`The version command of ${field.key} is empty.`, 'Write it, or remove the key.')
+  checkTemplate(source, field.place, `${field.key} ${range}`)
+  return { program: field.key, range, version }
+}
+
+function readLock(source: Source, field: YamlField | undefined): string | undefined {
+  const name = field?.text()?.trim()
+  if (name === '') field?.error('Expected the name of a lock, but found nothing.', 'Name it, or remove the key.')
+  if (field && name) checkTemplate(source, field.place, name)
+  return name
+}
+
+function readSecrets(source: Source, field: YamlField | undefined): string[] | undefined {
+  const names = field?.list()
+  if (field) for (const name of names ?? []) checkVariable(source, field.place, name)
+  return names
+}
+
+/** Front matter that Markdown reads as a rule and a heading, or that is TOML, would lose its `requires`. */
+function checkUnread(source: Source, { children }: Root): void {
+  const [first] = children
+  if (first && (first.type as string) === 'toml') {
+    source.error(
+      first,
+      'front-matter',
+      'Expected YAML front matter, but found TOML.',
+      'Write YAML between "---" lines.',
+    )
+  }
+  const rule = children.findIndex(({ type }) => type !== 'mdxFlowExpression')
+  const [opener, next] = [children[rule], children[rule + 1]]
+  if (opener?.type === 'thematicBreak' && next && LOOSE_FRONT_MATTER.test(source.text.slice(startOf(next)))) {
+    const remedy = 'Put "---" on the very first line of the file, and again after the last key.'
+    source.error(opener, 'front-matter', 'This looks like front matter, but would be read as prose.', remedy)
+  }
+}
+
+/** That of plain Markdown was written for other tools, so its mistakes are ours only where it has one of our gates. */
+export function readForeignFrontMatter(source: Source, tree: Root): FrontMatter {
+  const [first] = tree.children
+  const text = first && 'value' in first && ['yaml', 'toml'].includes(first.type) ? first.value : ''
+  const teller = GATING_KEY.test(text) ? source : new Source(source.text, source.file)
+  const read = readFrontMatter(teller, tree, false)
+  return (first?.type as string) === 'toml' ? { ...read, ...namingIn(text) } : read
+}
+
+function namingIn(toml: string): Pick<FrontMatter, 'title' | 'description'> {
+  const textOf = (value: unknown): string | undefined => (typeof value === 'string' && value.trim()) || undefined
+  try {
+    const { title, description } = parseToml(toml)
+    return { title: textOf(title), description: textOf(description) }
+  } catch {
+    // The first heading will do.
+    return {}
+  }
+}
+
+export function readFrontMatter(source: Source, tree: Root, isOurs = true): FrontMatter {
+  const [first] = tree.children
+  if (first?.type !== 'yaml') {
+    checkUnread(source, tree)
+    return { inputs: [], requires: [] }
+  }
+  const fields = readYaml(source, 'front matter', first.value, 2).fields()
+  for (const [key, field] of fields) {
+    const likely = KEYS.includes(key) || !isOurs ? undefined : (LONGER_FORMS.get(key) ?? nearest(key, KEYS))
+    if (likely) field.error(`The front matter has an unknown key, "${key}".`, `Did you mean "${likely}"?`)
+  }
+  const entriesOf = (key: string): YamlField[] => [...(fields.get(key)?.fields().values() ?? [])]
+  return {
+    title: fields.get('title')?.text()?.trim() || undefined,
+    description: fields.get('description')?.text(),
+    inputs: entriesOf('inputs').map((field) => readInput(source, field)),
+    requires: entriesOf('requires').map((field) => readRequirement(source, field)),
+    cwd: fields.get('cwd')?.text() || undefined,
+    lock: readLock(source, fields.get('lock')),
+    secrets: readSecrets(source, fields.get('secrets')),
+  }
+}

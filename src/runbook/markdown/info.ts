@@ -1,0 +1,52 @@
+import type { Code } from 'mdast'
+import { CELL_OPTIONS, type FenceOption, optionsOf } from '../fences/options.ts'
+import type { Source } from '../source/source.ts'
+
+const SHELL_LABELS = ['sh', 'bash', 'shell', 'zsh', 'console', 'shell-session', 'shellsession']
+/** `key=value` or `"key": "value"`, as Runme has written them over the years. */
+const SETTING = /"?(\w+)"?\s*[=:]\s*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|([^\s,}]*))/g
+/** An option with its value, which may hold braces of ours, or else another tool's braces. */
+const OPTION_OR_BRACES = /[\w-]+=(?:"[^"]*"|'[^']*'|\S*)|(\{(?:"(?:[^"\\]|\\.)*"|[^{}"])*\})/g
+
+/** What a fence's first line says, in a file that was not written for us. */
+export interface Info {
+  lang?: 'sh' | 'zx'
+  /** Those that are ours. */
+  options: FenceOption[]
+  /** The rest, outside braces. */
+  others: FenceOption[]
+  name?: string
+  cwd?: string
+  isExcluded: boolean
+  /** One of our options that stands inside the braces, where it is not read. */
+  unread?: string
+}
+
+export function readInfo(source: Source, fence: Code): Info {
+  const [label = ''] = (fence.lang ?? '').toLowerCase().split('{')
+  const line = `${fence.lang ?? ''} ${fence.meta ?? ''}`
+  const braces = [...line.matchAll(OPTION_OR_BRACES)].map(([, group = '']) => group).join(' ')
+  const meta = line
+    .replace(OPTION_OR_BRACES, (whole, group) => (group ? ' ' : whole))
+    .replace(/^\S*/, '')
+    .trim()
+  const inBraces: string[] = braces.replace(/[=:]\s*("(?:[^"\\]|\\.)*"|[^\s,}]*)/g, ' ').match(/[\w-]+/g) ?? []
+  const written = optionsOf(source, { ...fence, meta })
+  const options = written.filter(({ name }) => Object.hasOwn(CELL_OPTIONS, name))
+  const others = written.filter((option) => !options.includes(option))
+  const settings = new Map([
+    ...others.map(({ name, value = 'true' }) => [name, value] as const),
+    ...[...braces.matchAll(SETTING)].map(([, key, ...values]) => [key, values.find(Boolean) ?? ''] as const),
+  ])
+  return {
+    lang: label === 'zx' ? 'zx' : SHELL_LABELS.includes(label) ? 'sh' : undefined,
+    options,
+    others,
+    name: settings.get('name') || undefined,
+    cwd: settings.get('cwd') || undefined,
+    isExcluded:
+      settings.get('excludeFromRunAll') === 'true' ||
+      [...options.map(({ name }) => name), ...inBraces].includes('norun'),
+    unread: inBraces.find((name) => name !== 'title' && Object.hasOwn(CELL_OPTIONS, name)),
+  }
+}

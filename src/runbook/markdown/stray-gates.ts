@@ -1,0 +1,24 @@
+import type { Root } from 'mdast'
+import type { Source } from '../source/source.ts'
+import { COMPONENTS, isComponent, nodesOf } from '../syntax/tree.ts'
+
+const COMPONENT_TAG = new RegExp(`<(${COMPONENTS.join('|')})[\\s>/]`)
+
+/** Our components mean nothing in a plain file. Where its fences run, they would run with a gate gone. */
+export function checkStrayGates(source: Source, tree: Root, hasSteps: boolean): void {
+  const report = hasSteps ? 'error' : 'warn'
+  for (const node of nodesOf(tree)) {
+    const html = node.type === 'html' ? node.value.replace(/<!--[^]*?(-->|$)/g, '') : ''
+    const [, name] = COMPONENT_TAG.exec(html) ?? []
+    const [, label] = /^\s*(?:`{3,}|~{3,})(\w+)/m.exec(html) ?? []
+    if (label) {
+      const reason = `This HTML takes in the "${label}" fence below it, which is then only text.`
+      source[label === 'expect' ? report : 'warn'](node, 'broken-fence', reason, 'Put a blank line before the fence.')
+    }
+    if (name)
+      source[report](node, 'misplaced', `<${name}> is not read in a .md file.`, 'Rename the file to end in .mdx.')
+    else if (isComponent(node) && !node.data?.stepgate) {
+      source[report](node, 'misplaced', `<${node.name}> does nothing in a file with no <Step>.`, 'Add a <Step>.')
+    }
+  }
+}

@@ -1,0 +1,106 @@
+import type { Nodes, Root, RootContent } from 'mdast'
+import remarkDirective from 'remark-directive'
+import remarkFrontmatter from 'remark-frontmatter'
+import remarkGfm from 'remark-gfm'
+import remarkMdx from 'remark-mdx'
+import remarkParse from 'remark-parse'
+import { unified, type Processor } from 'unified'
+import { limitEffort, spendOnNote } from './parse-effort.ts'
+import { checkNesting } from './nesting.ts'
+import { dialectSyntax } from './dialects.ts'
+import type { Aside, Cell, Confirmation, Expectation, PlanNode } from '../../plan/plan.ts'
+
+declare module 'mdast' {
+  interface Data {
+    /** The very object of the plan that this node became. */
+    stepgate?: PlanNode | Confirmation | Cell | Expectation | Aside
+  }
+}
+
+export type Element = Extract<Nodes, { type: 'mdxJsxFlowElement' | 'mdxJsxTextElement' }>
+
+export const COMPONENTS = ['Step', 'Each', 'Confirm', 'Trouble', 'Rollback', 'Include']
+
+const COLON = 58
+
+/** Keeps `:::note` alone of the three kinds of directive: the others would eat the `:port` of `host:port`. */
+function onlyContainerDirectives(this: Processor): void {
+  const syntax = this.data().micromarkExtensions?.at(-1)
+  if (!syntax) return
+  syntax.text = {}
+  const containers = [syntax.flow?.[COLON] ?? []].flat().filter(({ concrete }) => concrete)
+  syntax.flow = { [COLON]: containers.map((construct) => ({ ...construct, resolve: spendOnNote })) }
+}
+
+const common = unified()
+  .use(remarkParse)
+  .use(remarkFrontmatter, ['yaml', 'toml'])
+  .use(remarkGfm)
+  .use(remarkDirective)
+  .use(onlyContainerDirectives)
+  .use(limitEffort)
+const markdown = common().use(dialectSyntax, { isMdx: false })
+const mdx = common().use(remarkMdx)
+const plainMdx = mdx().use(dialectSyntax, { isMdx: true })
+
+export function isElement(node: Nodes): node is Element {
+  return node.type === 'mdxJsxFlowElement' || node.type === 'mdxJsxTextElement'
+}
+
+export function isComponent(node: Nodes): node is Element {
+  return isElement(node) && COMPONENTS.includes(node.name ?? '')
+}
+
+export function childrenOf(node: Nodes): RootContent[] {
+  return 'children' in node ? node.children : []
+}
+
+/** A paragraph of nothing but components, such as `<Confirm>Text</Confirm>`, becomes those components as blocks. */
+function asBlocks(node: RootContent): RootContent[] {
+  if (node.type !== 'paragraph') return [node]
+  const solid = node.children.filter((child) => child.type !== 'text' || child.value.trim() !== '')
+  if (solid.length === 0 || !solid.every((child) => child.type === 'mdxJsxTextElement' && isComponent(child))) {
+    return [node]
+  }
+  return solid.map((child) => {
+    const children = childrenOf(child)
+    const [start, end] = [children[0]?.position?.start, children.at(-1)?.position?.end]
+    const inner = start && end ? [{ type: 'paragraph', children, position: { start, end } }] : []
+    return { ...child, type: 'mdxJsxFlowElement', children: inner } as RootContent
+  })
+}
+
+function liftComponents(node: Nodes): void {
+  if (!('children' in node)) return
+  node.children = childrenOf(node).flatMap(asBlocks) as typeof node.children
+  node.children.forEach(liftComponents)
+}
+
+export function isMarkdownFile(file: string): boolean {
+  return /\.(md|markdown)$/i.test(file)
+}
+
+export function readMarkdown(text: string): Root {
+  return checkNesting(markdown.parse(text), COMPONENTS)
+}
+
+/** Whether the text may have been meant to hold one of our components, in any letter case. */
+export function namesComponent(text: string): boolean {
+  return new RegExp(`</?(${COMPONENTS.join('|')})[\\s>/]`, 'i').test(text)
+}
+
+/** @throws where the text is not MDX. */
+export function readMdx(text: string): Root {
+  const tree = checkNesting((namesComponent(text) ? mdx : plainMdx).parse(text), COMPONENTS)
+  liftComponents(tree)
+  return tree
+}
+
+/** Every node, in the order of the text. */
+export function* nodesOf(root: Nodes): Generator<Nodes> {
+  const waiting = [root]
+  for (let node = waiting.pop(); node; node = waiting.pop()) {
+    yield node
+    for (const child of childrenOf(node).toReversed()) waiting.push(child)
+  }
+}

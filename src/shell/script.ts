@@ -1,0 +1,11 @@
+import { quote } from './quote.ts'
+import type { Cell } from '../plan/plan.ts'
+
+/** What bash is given for a cell: its code, with what plain Markdown adds on the same line, to keep line numbers. */
+export function scriptOf({ lang, code, allowsUnset, cwd, host }: Cell): string {
+  if (lang !== 'sh') return code
+  const options = allowsUnset ? 'set +u; ' : ''
+  if (cwd === undefined) return options + code
+  const folder = `${cwd.startsWith('/') || host !== undefined ? '' : '"$STEPGATE_RUNBOOK_DIR"/'}${quote(cwd)}`
+  return `${options}__sg_from=$PWD; cd -- ${folder}; { ${code}\n\n}; __sg_last=$?; cd -- "$__sg_from"; exit $__sg_last`
+}

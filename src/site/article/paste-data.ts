@@ -1,0 +1,86 @@
+import type { Element } from 'hast'
+import { h } from 'hastscript'
+import { posix } from 'node:path'
+import { silentReadsIn } from '../../lint/code/variables.ts'
+import { relativeImports } from '../../lint/code/zx.ts'
+import { DATA_ELEMENT, importsKey, type PasteData } from '../../paste/data.ts'
+import { cellsOf, includesIn, type Input, type Plan } from '../../plan/plan.ts'
+import host from '../../shell/paste/host.bash'
+import zx from '../../shell/paste/zx.mjs.txt'
+import { REMOTE_SCRIPT } from '../../shell/ssh/script.ts'
+import { neverRan, trackUnread, withStartMark } from '../../shell/zx-commands.ts'
+
+export interface PasteSource {
+  plan: Plan
+  /** The runbook's file, in whatever form `readFile` takes. It does not reach the page. */
+  path: string
+  /** Gives nothing, or throws, for a file that is missing or may not be published. */
+  readFile: (path: string) => string | undefined
+}
+
+const RELATIVE_MODULE = /^\.\.?\/.*\.([cm]?[jt]s|json)$/
+const ZX_SCRIPT = Object.entries({ neverRan, trackUnread, withStartMark })
+  .map(([name, definition]) => `const ${name} = ${String(definition)}\n`)
+  .join('')
+  .concat(zx)
+const REQUIRE = /\brequire\(\s*['"]([^'"]+)['"]\s*\)/g
+
+/** The inert element from which a page's script reads the plan and the zx cells' helper files. */
+export function pasteData({ plan, path, readFile }: PasteSource): Element {
+  const data: PasteData = { plan: publishable(plan), helpers: {}, imports: {} }
+
+  function gather(code: string, folder: string, found: Set<string>): Set<string> {
+    for (const name of specifiersIn(code).map((specifier) => posix.join(folder, specifier))) {
+      const text = found.has(name) ? undefined : (data.helpers[name] ?? read(name))
+      if (text === undefined) continue
+      data.helpers[name] = text
+      gather(text, posix.dirname(name), found.add(name))
+    }
+    return found
+  }
+
+  function read(name: string): string | undefined {
+    try {
+      return readFile(posix.join(posix.dirname(path), name))
+    } catch {
+      // The cell then fails at its import, and Node names the file.
+      return undefined
+    }
+  }
+
+  for (const cell of cellsOf(data.plan).filter(({ lang }) => lang === 'zx')) {
+    data.imports[importsKey(cell)] = [...gather(cell.code, posix.dirname(cell.place.file), new Set())]
+  }
+  if (cellsOf(data.plan).some((cell) => cell.host !== undefined)) data.hostScript = REMOTE_SCRIPT + host
+  if (cellsOf(data.plan).some(({ lang }) => lang === 'zx')) data.zxScript = ZX_SCRIPT
+  const typedSecrets = cellsOf(data.plan).flatMap(({ lang, code }) => (lang === 'sh' ? silentReadsIn(code) : []))
+  if (typedSecrets.length) data.plan.typedSecrets = [...new Set(typedSecrets)]
+  return h(DATA_ELEMENT, { hidden: true, dataJson: JSON.stringify(data) })
+}
+
+function specifiersIn(code: string): string[] {
+  const required = [...code.matchAll(REQUIRE)].map(([, specifier]) => specifier)
+  return [...relativeImports(code).map(({ path }) => path), ...required].filter((name): name is string => RELATIVE_MODULE.test(name ?? ''))
+}
+
+/** Without this machine's paths, a secret's default, or the prose, which the article has already. */
+function publishable(plan: Plan): Plan {
+  const pared = (key: string, value: unknown): unknown => (key === 'prose' && Array.isArray(value) ? [] : value)
+  const copy = JSON.parse(JSON.stringify(plan, pared), function (this: object, key, value: unknown) {
+    return key === 'file' && 'column' in this ? '' : value
+  }) as Plan
+  for (const include of includesIn(copy.body)) {
+    for (const { place } of cellsOf(include)) place.file = include.src
+    // With its default gone, the reader's terminal has to ask for it.
+    const isAsked = ({ name, secret, optional, default: fallback }: Input): boolean =>
+      secret && (optional || fallback !== undefined) && !Object.hasOwn(include.bindings, name)
+    const isNew = ({ name }: Input): boolean => !copy.inputs.some((input) => input.name === name)
+    copy.inputs.push(...include.inputs.filter(isAsked).filter(isNew))
+    include.inputs = include.inputs.map(withoutSecret)
+  }
+  return { ...copy, inputs: copy.inputs.map(withoutSecret) }
+}
+
+function withoutSecret(input: Input): Input {
+  return input.secret ? { ...input, default: undefined, options: undefined } : input
+}

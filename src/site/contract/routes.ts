@@ -1,0 +1,90 @@
+/** What the page and the local server say to each other. A run itself is driven over the socket; see `run/wire.ts`. */
+import type { ReportFormat } from '../../report/record.ts'
+import type { Actor } from '../../run/state/events.ts'
+import type { RunStatus } from '../../run/state/state.ts'
+import type { Plan } from '../../plan/plan.ts'
+
+export const API_PREFIX = '/_stepgate/api/'
+export const SOCKET_PATH = `${API_PREFIX}socket`
+export const TOKEN_HEADER = 'x-stepgate-token'
+export const SOCKET_PROTOCOL = 'stepgate'
+export const TOKEN_PROTOCOL_PREFIX = 'token.'
+/** The socket's close code where the run's runner cannot be had. The close reason says why. */
+export const SOCKET_REFUSED = 4000
+
+/** The underscore keeps it clear of every runbook's page. */
+export const HISTORY_PAGE = '/_stepgate/runs/'
+export const WATCH_MS = 1000
+
+export interface ListedRun {
+  run: string
+  status: RunStatus
+  hasOverrides: boolean
+  /** The words that mark a run against stand-ins. */
+  rehearsal?: string
+  title: string
+  file: string
+  /** Of the runbook's page, if this server has one. */
+  address?: string
+  by: Actor
+  /** In milliseconds since 1970. */
+  started: number
+  /** The title of the step at which it stands. */
+  at?: string
+  lock?: string
+  holdsLock: boolean
+  lockProblem?: string
+  debts: string[]
+}
+
+export interface Scenario {
+  kind: 'plain' | 'variant' | 'fault'
+  /** Missing for the plain one. */
+  name?: string
+  description?: string
+  inputs: Record<string, string>
+}
+
+/** What a server that rehearses can start. Where there is nothing, `problem` says why. */
+export interface RehearsalOffer {
+  scenarios: Scenario[]
+  problem?: string
+}
+
+/** `page` is a page's path, such as `/tour/`. A `version` is the hash of a runbook's text. */
+export interface Api {
+  /**
+   * A page whose file is gone has an empty version. `runs` changes when a run is made. While the version is `unless`,
+   * the reply waits for a change, for `WATCH_MS` at most.
+   */
+  version: { body: { page: string; unless?: string }; reply: { version: string; runs: number } }
+  /** `plan` is missing if the file has errors. `newest` and `unfinished` are ids of this file's runs. */
+  runbook: {
+    body: { page: string }
+    reply: { plan?: Plan; newest?: string; unfinished?: string; rehearsal?: RehearsalOffer }
+  }
+  /** If a run newer than `after` has begun meanwhile, no other is made: the reply names it, as `joined`. */
+  start: {
+    body: {
+      page: string
+      version: string
+      inputs: Record<string, string>
+      after?: string
+      rehearse?: { fault?: string }
+    }
+    reply: { run: string; joined: boolean }
+  }
+  /** The article of the text that the run began with. A rehearsal has `inputs`, to fill its forms with. `folder` is its `STEPGATE_RUN_DIR`. */
+  article: {
+    body: { page: string; run: string }
+    reply: { version: string; html: string; inputs?: Record<string, string>; folder: string }
+  }
+  recording: { body: { run: string; attempt: number }; reply: { text: string } }
+  /** Takes the lock that `run` waits for away from the run `holder`. */
+  unlock: { body: { run: string; holder: string; reason: string }; reply: { note?: string } }
+  /** Every run in the state folder, newest first. */
+  history: { body: Record<string, never>; reply: { runs: ListedRun[]; damaged: { id: string; message: string }[] } }
+  report: { body: { run: string; format: ReportFormat }; reply: { text: string } }
+}
+
+export type Route = keyof Api
