@@ -2,9 +2,9 @@ import { Readable } from 'node:stream'
 import type { RunSummary } from '../../src/report/json.ts'
 import { summarise } from '../../src/report/summary.ts'
 import { isAnswered } from '../../src/run/engine/drive.ts'
-import { currentSlots, hasFailed, isFinished } from '../../src/run/progress/status.ts'
+import { currentSteps, hasFailed, isFinished } from '../../src/run/progress/status.ts'
 import type { Answers, Request } from '../../src/run/protocol/messages.ts'
-import type { RunState, Slot } from '../../src/run/state/state.ts'
+import type { RunState, StepRun } from '../../src/run/state/state.ts'
 import { Link } from '../runner/connection/link.ts'
 import { createRun } from '../runner/start/create.ts'
 import type * as Declared from './declared.d.ts'
@@ -12,13 +12,17 @@ import type * as Declared from './declared.d.ts'
 /** Output comes in pieces of up to 64 kB, so this bounds the memory that an unread stream takes. */
 const MOST_UNREAD_EVENTS = 1000
 
-export const run: typeof Declared.run = async (file, { inputs = {}, cwd, confirmAll = false, rehearse, signal } = {}) => {
+export const run: typeof Declared.run = async (
+  file,
+  { inputs = {}, cwd, confirmAll = false, rehearse, signal } = {},
+) => {
   const { id, secrets } = await createRun({ file, inputs, cwd, rehearse, via: 'terminal' })
   const events = new Readable({ objectMode: true, read: () => undefined })
   const link = await Link.open(id, 'here', 'terminal', {
     event: (event) => events.push(event),
     // As with any viewer, a reader that has fallen behind misses output, and never an event.
-    output: (attempt, text) => events.readableLength < MOST_UNREAD_EVENTS && events.push({ type: 'output', attempt, text }),
+    output: (attempt, text) =>
+      events.readableLength < MOST_UNREAD_EVENTS && events.push({ type: 'output', attempt, text }),
   })
   for (const event of link.events) events.push(event)
   const result = runUnattended(link, secrets, { all: confirmAll, given: [] }, signal).finally(() => events.push(null))
@@ -31,16 +35,20 @@ export async function runUnattended(
   secrets: Record<string, string>,
   answers: Answers,
   signal?: AbortSignal,
-  atFailure?: (slot: Slot) => Request | undefined,
+  atFailure?: (stepRun: StepRun) => Request | undefined,
 ): Promise<RunSummary> {
   const stop = (): void => link.stop()
   signal?.addEventListener('abort', stop)
   try {
     await link.request({ type: 'inputs', inputs: secrets })
-    for (let slot; !signal?.aborted && (slot = currentSlots(link.state)[0]); await link.until(() => link.isAtRest)) {
-      const request = hasFailed(slot) ? atFailure?.(slot) : nextByFlags(link, slot, answers, true)
+    for (
+      let stepRun;
+      !signal?.aborted && (stepRun = currentSteps(link.state)[0]);
+      await link.until(() => link.isAtRest)
+    ) {
+      const request = hasFailed(stepRun) ? atFailure?.(stepRun) : nextByFlags(link, stepRun, answers, true)
       if (!request) break
-      await link.insist('pace' in request ? { ...request, answers } : request)
+      await link.requestOrRefuse('pace' in request ? { ...request, answers } : request)
     }
     return summarise(link.state)
   } finally {
@@ -50,13 +58,18 @@ export async function runUnattended(
 }
 
 /** The request that takes the run on from this step without asking anybody, if there is one. */
-export function nextByFlags({ state, wasHeld }: Link, slot: Slot, answers: Answers, yes = false): Request | undefined {
-  const { question } = slot
+export function nextByFlags(
+  { state, wasHeld }: Link,
+  stepRun: StepRun,
+  answers: Answers,
+  yes = false,
+): Request | undefined {
+  const { question } = stepRun
   // Somebody stopped the run, here or in a browser, and `--yes` must not start it again.
-  if (wasHeld || hasFailed(slot) || isFinished(state) || state.isAborting) return undefined
+  if (wasHeld || hasFailed(stepRun) || isFinished(state) || state.isAborting) return undefined
   if (question?.kind === 'input') return defaultsFor(state, question.names)
-  if (question && question.kind !== 'lock' ? !isAnswered(answers, slot, question) : !yes) return undefined
-  return { type: 'run', slot: slot.key, pace: yes ? 'on' : 'step', seen: state.seen }
+  if (question && question.kind !== 'lock' ? !isAnswered(answers, stepRun, question) : !yes) return undefined
+  return { type: 'run', slot: stepRun.key, pace: yes ? 'on' : 'step', seen: state.seen }
 }
 
 /** Late inputs that can do without a person. */

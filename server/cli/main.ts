@@ -81,7 +81,9 @@ program
   .option('--no-open', 'do not open a browser')
   .option('--rehearse', 'run only against stand-ins, and let a trainee pick the fault')
   .addOption(new Option('--or-rehearse <folder>', 'for `npm start`: what to rehearse if no path is given').hideHelp())
-  .action(async (path: string | undefined, flags: ServeFlags) => (await import('./commands/serve.ts')).serve(path, flags))
+  .action(async (path: string | undefined, flags: ServeFlags) =>
+    (await import('./commands/serve.ts')).serve(path, flags),
+  )
 
 withRunOptions(program.command('run'))
   .description('run a runbook in the terminal or in CI')
@@ -101,7 +103,9 @@ withRunOptions(program.command('resume'))
   .optionsGroup('When the lock stands in the way:')
   .option('--without-lock <reason>', WAYS_ON.waive.meaning)
   .addOption(new Option('--retake-lock <reason>', WAYS_ON.retake.meaning).conflicts('withoutLock'))
-  .action(async (id: string, flags: ResumeFlags) => finish(await (await import('./commands/resume.ts')).resume(id, flags)))
+  .action(async (id: string, flags: ResumeFlags) =>
+    finish(await (await import('./commands/resume.ts')).resume(id, flags)),
+  )
 
 program
   .command('rehearse')
@@ -134,7 +138,9 @@ program
   .argument('<name>', "the lock's name")
   .option('--reason <text>', 'why; without it, the holder is only shown')
   .option('--run <id>', 'only if this run is the holder')
-  .action(async (name: string, flags: UnlockFlags) => finish(await (await import('./commands/unlock.ts')).unlock(name, flags)))
+  .action(async (name: string, flags: UnlockFlags) =>
+    finish(await (await import('./commands/unlock.ts')).unlock(name, flags)),
+  )
 
 program
   .command('signal')
@@ -168,14 +174,18 @@ program
   .description('remove old runs that are over, with their output and files')
   .requiredOption('--older-than <days>', 'such as 90d')
   .option('--dry-run', 'only list them')
-  .action(async (flags: { olderThan: string; dryRun?: boolean }) => finish((await import('./commands/prune.ts')).prune(flags)))
+  .action(async (flags: { olderThan: string; dryRun?: boolean }) =>
+    finish((await import('./commands/prune.ts')).prune(flags)),
+  )
 
 program
   .command('plan')
   .description("list a runbook's inputs and steps, and run nothing")
   .argument('<file>', 'the runbook')
   .option('--json', 'print them as JSON')
-  .action(async (file: string, flags: { json?: boolean }) => finish((await import('./commands/plan.ts')).plan(file, flags)))
+  .action(async (file: string, flags: { json?: boolean }) =>
+    finish((await import('./commands/plan.ts')).plan(file, flags)),
+  )
 
 program
   .command('init')
@@ -202,7 +212,9 @@ program
   .requiredOption('--out <dir>', 'a new or empty folder, or one that an earlier build made')
   .option('--base <path>', 'the path that the site will be served at', basePath, '/')
   .option('--title <text>', "the site's name", 'Runbooks')
-  .action(async (path: string, flags: BuildFlags) => finish(await (await import('./commands/build.ts')).build(path, flags)))
+  .action(async (path: string, flags: BuildFlags) =>
+    finish(await (await import('./commands/build.ts')).build(path, flags)),
+  )
 
 // A reader that has gone, such as `head`, is no reason to abandon a cell.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined)

@@ -13,7 +13,7 @@ import { diagnosticsHtml } from '../../src/site/article/listings.ts'
 import { pasteData } from '../../src/site/article/paste-data.ts'
 import { readIncluded } from '../system/user-file.ts'
 import { addressOf, type Folder } from './folder.ts'
-import { Glances } from './titles.ts'
+import { PageTitles } from './titles.ts'
 
 export const IMAGE_PREFIX = '/_stepgate/image'
 
@@ -34,7 +34,7 @@ export class Documents {
   readonly folder: Folder
   /** Address to file, for each image that a page has named: no other is served. */
   readonly images = new Map<string, string>()
-  readonly glances = new Glances()
+  readonly titles = new PageTitles()
   readonly #latest = new Map<string, Document>()
 
   constructor(folder: Folder) {
@@ -89,7 +89,8 @@ export class Documents {
         linkTo: (address) => this.#linkTo(file, address),
         imageAt: (address) => this.#imageAt(file, address),
       })
-      const readFile = (helper: string): string | undefined => (this.folder.mayShow(helper) ? fs.readFileSync(helper, 'utf8') : undefined)
+      const readFile = (helper: string): string | undefined =>
+        this.folder.mayShow(helper) ? fs.readFileSync(helper, 'utf8') : undefined
       const data = sound.plan.body.length ? [pasteData({ plan: sound.plan, path: file, readFile })] : []
       return { html: html + toHtml(data), headings }
     } catch (error) {

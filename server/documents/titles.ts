@@ -5,23 +5,23 @@ import { Source } from '../../src/runbook/source/source.ts'
 import { readYaml } from '../../src/runbook/front-matter/yaml-field.ts'
 import { readIncluded } from '../system/user-file.ts'
 
-type Glance = Pick<Plan, 'title' | 'description'>
+type PageTitle = Pick<Plan, 'title' | 'description'>
 
 /** Names pages by parsing only how they open, so that a large folder need not be parsed to show one page of it. */
-export class Glances {
-  readonly #known = new Map<string, { stamp: string; glance: Glance }>()
+export class PageTitles {
+  readonly #known = new Map<string, { stamp: string; naming: PageTitle }>()
 
-  at(file: string, name: string): Glance {
+  at(file: string, name: string): PageTitle {
     const stats = fs.statSync(file, { throwIfNoEntry: false })
     const stamp = `${stats?.size} ${stats?.mtimeMs} ${stats?.ino}`
     const known = this.#known.get(file)
-    const glance = known?.stamp === stamp ? known.glance : glanceAt(file, name)
-    this.#known.set(file, { stamp, glance })
-    return glance
+    const naming = known?.stamp === stamp ? known.naming : readTitle(file, name)
+    this.#known.set(file, { stamp, naming })
+    return naming
   }
 }
 
-function glanceAt(file: string, name: string): Glance {
+function readTitle(file: string, name: string): PageTitle {
   let text
   try {
     text = readIncluded(file)

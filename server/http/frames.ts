@@ -23,7 +23,12 @@ export async function frameOf(documents: Documents, page: string): Promise<Frame
 
   if (!file) {
     if (page !== '/') return undefined
-    return { title: 'Runbooks', sidebar, headings: [], html: inRunbookElement(libraryHtml(listed), page, libraryVersion(listed)) }
+    return {
+      title: 'Runbooks',
+      sidebar,
+      headings: [],
+      html: inRunbookElement(libraryHtml(listed), page, libraryVersion(listed)),
+    }
   }
   const document = documents.read(file)
   const { html, headings } = await documents.articleOf(document)
@@ -55,7 +60,7 @@ function listPages(documents: Documents, isCounted: boolean): (Listed & { page: 
   const pages = [...documents.folder.scan()]
   return pages.map(([page, file]) => {
     const entry = { page, link: addressOf(page), file: documents.nameOf(file) }
-    if (!isCounted || pages.length > MOST_PAGES_COUNTED) return { ...entry, ...documents.glances.at(file, entry.file) }
+    if (!isCounted || pages.length > MOST_PAGES_COUNTED) return { ...entry, ...documents.titles.at(file, entry.file) }
     const { title, sound } = documents.read(file)
     return { ...entry, title, ...(sound && factsOf(sound.plan)), isBroken: !sound }
   })

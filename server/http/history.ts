@@ -2,15 +2,15 @@ import fs from 'node:fs'
 import { describeRehearsal } from '../../src/report/summary.ts'
 import { debtsOf, describeDebt } from '../../src/run/actions/debts.ts'
 import { describeLockTrouble } from '../../src/run/progress/lock.ts'
-import { currentSlots, isFinished, runStatus, slotsOf, titleOf } from '../../src/run/progress/status.ts'
+import { currentSteps, isFinished, runStatus, stepRunsOf, titleOf } from '../../src/run/progress/status.ts'
 import type { RunState } from '../../src/run/state/state.ts'
 import type { Api, ListedRun } from '../../src/site/contract/routes.ts'
 import { addressOf, type Folder } from '../documents/folder.ts'
 import { runsFolder } from '../store/home.ts'
 import { loadRuns } from '../store/runs.ts'
-import type { Stance } from './mode.ts'
+import type { ServerMode } from './mode.ts'
 
-export function historyOf(folder: Folder, { rehearses }: Stance): Api['history']['reply'] {
+export function historyOf(folder: Folder, { rehearses }: ServerMode): Api['history']['reply'] {
   const pages = new Map([...folder.scan()].map(([page, file]) => [realPathOf(file), addressOf(page)]))
   const { runs, damaged } = loadRuns()
   const shown = runs.filter(({ created }) => created.rehearsal || !rehearses)
@@ -32,11 +32,11 @@ export function realPathOf(file: string): string {
 
 function listed(state: RunState, address: string | undefined): ListedRun {
   const { run, plan, source, by, at, lock, rehearsal } = state.created
-  const [current] = currentSlots(state)
+  const [current] = currentSteps(state)
   return {
     run,
     status: runStatus(state),
-    hasOverrides: slotsOf(state).some(({ phase }) => phase === 'overridden'),
+    hasOverrides: stepRunsOf(state).some(({ phase }) => phase === 'overridden'),
     rehearsal: rehearsal && describeRehearsal(rehearsal),
     title: plan.title,
     file: source.path,

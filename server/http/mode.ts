@@ -8,7 +8,7 @@ import { inputsOf, readScript, type Script, scriptPathOf } from '../rehearsal/sc
 import { localiseIn } from '../rehearsal/stage.ts'
 import { loadRun } from '../store/runs.ts'
 
-export class Stance {
+export class ServerMode {
   readonly rehearses: boolean
 
   constructor(rehearses: boolean) {

@@ -9,7 +9,7 @@ import type { Documents } from '../documents/documents.ts'
 import { addressOf } from '../documents/folder.ts'
 import { frameOf } from './frames.ts'
 import { sendText } from './reply.ts'
-import type { Stance } from './mode.ts'
+import type { ServerMode } from './mode.ts'
 
 type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<void>
 type App = (request: IncomingMessage, response: ServerResponse, next: undefined, locals: { frame: Frame }) => unknown
@@ -17,7 +17,7 @@ type App = (request: IncomingMessage, response: ServerResponse, next: undefined,
 const NAMED_BY_CONTENT = /^\/_astro\/|-[A-Z\d]{8}\.js$/
 
 /** Answers for pages, the images that they name and our own compiled assets, and for no other file. */
-export async function pageHandler(documents: Documents, stance: Stance, compiled: string): Promise<Handler> {
+export async function pageHandler(documents: Documents, mode: ServerMode, compiled: string): Promise<Handler> {
   const entry = pathToFileURL(path.join(compiled, 'app/server/entry.mjs')).href
   const { handler: app } = (await import(entry)) as { handler: App }
   // Held in memory, so that compiling again in a clone takes nothing from a server that is running.
@@ -46,8 +46,7 @@ export async function pageHandler(documents: Documents, stance: Stance, compiled
     }
 
     const frame = await frameOf(documents, wanted)
-    if (frame)
-      return void (await app(request, response, undefined, { frame: { ...frame, rehearses: stance.rehearses } }))
+    if (frame) return void (await app(request, response, undefined, { frame: { ...frame, rehearses: mode.rehearses } }))
     if (!documents.folder.fileOf(`${wanted}/`)) return sendText(response, 404, 'There is no such page.')
     response.writeHead(302, { location: addressOf(`${wanted}/`) + query }).end()
   }

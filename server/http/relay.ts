@@ -3,7 +3,7 @@ import { errorMessage } from '../../src/plan/wording.ts'
 import { SOCKET_REFUSED } from '../../src/site/contract/routes.ts'
 import { connectRunner } from '../runner/connection/connect.ts'
 import { sweepAfter } from '../startup/small-heap.ts'
-import type { Stance } from './mode.ts'
+import type { ServerMode } from './mode.ts'
 
 /** The runner holds output back from a page that does not acknowledge it, so only a stuck peer comes near this. */
 const MAX_BUFFERED_BYTES = 64 * 1024 * 1024
@@ -11,12 +11,12 @@ const MAX_BUFFERED_BYTES = 64 * 1024 * 1024
 const MAX_REASON_BYTES = 120
 
 /** Passes messages between a page and a run's runner, unread: it is the runner that validates and decides. */
-export async function relay(page: WebSocket, run: string, stance: Stance): Promise<void> {
+export async function relay(page: WebSocket, run: string, mode: ServerMode): Promise<void> {
   page.pause()
   page.on('error', () => page.terminate())
   let runner: WebSocket
   try {
-    runner = await connectRunner(stance.admit(run), 'page')
+    runner = await connectRunner(mode.admit(run), 'page')
   } catch (error) {
     page.resume()
     const reason = Buffer.from(errorMessage(error))

@@ -19,7 +19,7 @@ import { loadRun, loadRuns } from '../store/runs.ts'
 import { Refusal } from '../system/refusal.ts'
 import { nextVersion } from './edits.ts'
 import { historyOf, realPathOf, runsStamp } from './history.ts'
-import { inputsOfRehearsal, type Stance } from './mode.ts'
+import { inputsOfRehearsal, type ServerMode } from './mode.ts'
 import { sendText } from './reply.ts'
 
 type Answer<Name extends Route> = Api[Name]['reply'] | Promise<Api[Name]['reply']>
@@ -29,7 +29,7 @@ const page = z.string()
 /** An id becomes part of a path. */
 export const runId = z.string().regex(/^\w[\w-]{0,99}$/)
 
-export function routesFor(documents: Documents, stance: Stance): Routes {
+export function routesFor(documents: Documents, mode: ServerMode): Routes {
   /** Starts go one at a time, so that the second of two sees the run that the first made. */
   let starting: Promise<unknown> = Promise.resolve()
 
@@ -42,8 +42,8 @@ export function routesFor(documents: Documents, stance: Stance): Routes {
   async function start(body: Api['start']['body']): Promise<Api['start']['reply']> {
     const { page, version, inputs, after, rehearse } = body
     const file = fileOf(page)
-    stance.requireMeant(file, rehearse)
-    const newest = runsOf(file, stance)[0]?.created.run
+    mode.requireMeant(file, rehearse)
+    const newest = runsOf(file, mode)[0]?.created.run
     if (newest !== undefined && newest !== after) return { run: newest, joined: true }
     const document = documents.read(file)
     if (document.version !== version) throw new Refusal('The file has changed since this page was drawn. Reload it.')
@@ -67,13 +67,13 @@ export function routesFor(documents: Documents, stance: Stance): Routes {
 
     runbook: route({ page }, (body) => {
       const file = fileOf(body.page)
-      const runs = runsOf(file, stance)
+      const runs = runsOf(file, mode)
       const unfinished = runs.find((run) => !isFinished(run))
       return {
         plan: documents.read(file).sound?.plan,
         newest: runs[0]?.created.run,
         unfinished: unfinished?.created.run,
-        rehearsal: stance.offerFor(file),
+        rehearsal: mode.offerFor(file),
       }
     }),
 
@@ -94,7 +94,7 @@ export function routesFor(documents: Documents, stance: Stance): Routes {
 
     article: route({ page, run: runId }, async (body) => {
       const file = fileOf(body.page)
-      const { created } = loadRun(stance.admit(body.run))
+      const { created } = loadRun(mode.admit(body.run))
       const { source, includes } = created
       if (!isSameFile(source.path, file)) throw new Refusal(`Run ${body.run} belongs to ${source.path}.`)
       const document = documents.parse(file, source.text, includes)
@@ -104,19 +104,19 @@ export function routesFor(documents: Documents, stance: Stance): Routes {
     }),
 
     recording: route({ run: runId, attempt: z.int().positive() }, (body) => ({
-      text: readRecording(stance.admit(body.run), body.attempt),
+      text: readRecording(mode.admit(body.run), body.attempt),
     })),
 
     unlock: route({ run: runId, holder: z.string(), reason: z.string() }, async ({ run, holder, reason }) => {
-      const { lock, sharedLock, rehearsal } = loadRun(stance.admit(run)).created
+      const { lock, sharedLock, rehearsal } = loadRun(mode.admit(run)).created
       if (lock === undefined || rehearsal) throw new Refusal(`Run ${run} shares no lock with another.`)
       return { note: await unlock(await lookAtLock(lock, sharedLock), holder, reason, 'page') }
     }),
 
-    history: route({}, () => historyOf(documents.folder, stance)),
+    history: route({}, () => historyOf(documents.folder, mode)),
 
     report: route({ run: runId, format: z.enum(REPORT_FORMATS) }, ({ run, format }) => ({
-      text: renderReport(readRun(stance.admit(run)), format),
+      text: renderReport(readRun(mode.admit(run)), format),
     })),
   }
 }
@@ -134,14 +134,13 @@ function route<Shape extends z.ZodRawShape, Reply>(
 }
 
 /** A run of the other kind is never what a page opens on by itself, nor a reason not to start one. */
-function runsOf(file: string, { rehearses }: Stance): RunState[] {
+function runsOf(file: string, { rehearses }: ServerMode): RunState[] {
   return loadRuns(({ rehearsal, source }) => Boolean(rehearsal) === rehearses && isSameFile(source.path, file)).runs
 }
 
 function isSameFile(one: string, other: string): boolean {
   return realPathOf(one) === realPathOf(other)
 }
-
 
 /** Answers a request that has passed the access check. */
 export async function answerApi(routes: Routes, request: IncomingMessage, response: ServerResponse): Promise<void> {

@@ -11,7 +11,7 @@ import { Documents } from '../documents/documents.ts'
 import type { Folder } from '../documents/folder.ts'
 import { Refusal } from '../system/refusal.ts'
 import { denialOf, newToken, readsPage, type Access } from './access.ts'
-import type { Stance } from './mode.ts'
+import type { ServerMode } from './mode.ts'
 import { pageHandler } from './pages.ts'
 import { relay } from './relay.ts'
 import { protectiveHeaders, sendText } from './reply.ts'
@@ -24,13 +24,13 @@ const USUAL_PORT = 7837
 /** @param compiled The folder that holds the compiled `app` and `browser`. */
 export async function startServer(
   folder: Folder,
-  stance: Stance,
+  mode: ServerMode,
   compiled: string,
   port: number | undefined,
 ): Promise<Access> {
   const documents = new Documents(folder)
-  const routes = routesFor(documents, stance)
-  const answerPage = await pageHandler(documents, stance, compiled)
+  const routes = routesFor(documents, mode)
+  const answerPage = await pageHandler(documents, mode, compiled)
   const hashes = JSON.parse(fs.readFileSync(path.join(compiled, 'app/script-hashes.json'), 'utf8')) as string[]
   const sockets = new WebSocketServer({
     noServer: true,
@@ -57,7 +57,7 @@ export async function startServer(
     const [address, query] = (request.url ?? '').split('?')
     const { data: run } = runId.safeParse(new URLSearchParams(query).get('run'))
     if (address !== SOCKET_PATH || !run) return refuseUpgrade(socket, 404)
-    sockets.handleUpgrade(request, socket, head, (page) => void relay(page, run, stance))
+    sockets.handleUpgrade(request, socket, head, (page) => void relay(page, run, mode))
   })
 
   return access

@@ -1,6 +1,6 @@
 import { transformSync, type TransformFailure } from 'esbuild'
 import fs from 'node:fs'
-import type { CodeError, Host } from '../../src/lint/code/linted-file.ts'
+import type { CodeError, LintMachine } from '../../src/lint/code/linted-file.ts'
 import { readIncluded } from '../system/user-file.ts'
 
 export function errorsInZx(code: string): CodeError[] {
@@ -20,4 +20,4 @@ export function errorsInZx(code: string): CodeError[] {
   }
 }
 
-export const MACHINE: Host = { read: readIncluded, exists: fs.existsSync, errorsInZx }
+export const MACHINE: LintMachine = { read: readIncluded, exists: fs.existsSync, errorsInZx }

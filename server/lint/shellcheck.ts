@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process'
 import fs from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
-import { placeInCell, type Book } from '../../src/lint/code/linted-file.ts'
+import { positionInCell, type LintedFile } from '../../src/lint/code/linted-file.ts'
 import { bashErrorIn } from '../../src/lint/code/shell.ts'
 import type { Diagnostic } from '../../src/runbook/source/diagnostic.ts'
 import { errorCode, Refusal } from '../system/refusal.ts'
@@ -48,11 +48,11 @@ function commentsOn(folder: string, names: string[]): Comment[] {
   }
 }
 
-export function shellcheck(books: Book[]): Diagnostic[] {
-  const cells = books.flatMap((book) =>
-    book.codes
+export function shellcheck(lintedFiles: LintedFile[]): Diagnostic[] {
+  const cells = lintedFiles.flatMap((linted) =>
+    linted.codes
       .filter((code) => code.cell.lang === 'sh' && !code.cell.flaw && !bashErrorIn(code.visits))
-      .map(({ cell }) => ({ book, cell })),
+      .map(({ cell }) => ({ linted, cell })),
   )
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'stepgate-lint-'))
   const comments: Comment[] = []
@@ -72,7 +72,7 @@ export function shellcheck(books: Book[]): Diagnostic[] {
     // Output that was pasted into a fence draws the same complaint on every line.
     if (!found || (code < FIRST_AFTER_PARSING && seen.has(`${file} ${code}`))) return []
     seen.add(`${file} ${code}`)
-    const place = placeInCell(found.book, found.cell, Math.max(0, line - 2), column - 1)
+    const place = positionInCell(found.linted, found.cell, Math.max(0, line - 2), column - 1)
     const remedy = `See https://www.shellcheck.net/wiki/SC${code}`
     return [{ severity: 'warning', place, rule: `SC${code}`, reason: message, remedy }]
   })

@@ -1,7 +1,7 @@
 // Calls the Kubernetes API through the operator's own kubectl, so that their way of signing in applies.
 import { execFile } from 'node:child_process'
 import path from 'node:path'
-import type { SharedPlace } from '../../src/run/state/events.ts'
+import type { LeaseLocation } from '../../src/run/state/events.ts'
 import { errorCode, Refusal } from '../system/refusal.ts'
 
 const SETTING = 'STEPGATE_SHARED_LOCK'
@@ -19,7 +19,7 @@ export class ApiFailure extends Error {
 }
 
 /** Where this command is told to keep locks. A misspelt setting must not quietly leave them local. */
-export function sharedPlace(): SharedPlace | undefined {
+export function leaseLocation(): LeaseLocation | undefined {
   const { [SETTING]: setting, KUBECONFIG } = process.env
   if (!setting) return undefined
   // A context's name may itself hold slashes.
@@ -31,7 +31,7 @@ export function sharedPlace(): SharedPlace | undefined {
 
 /** `--raw` spares kubectl its discovery, which is slow, and fails whenever any part of a cluster is down. */
 export function callApi(
-  { context, kubeconfig }: SharedPlace,
+  { context, kubeconfig }: LeaseLocation,
   verb: 'get' | 'create' | 'replace',
   address: string,
   body?: object,

@@ -3,7 +3,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { errorMessage } from '../../src/plan/wording.ts'
 import { describeLock } from '../../src/run/progress/lock.ts'
-import { currentSlots, isFinished, runStatus } from '../../src/run/progress/status.ts'
+import { currentSteps, isFinished, runStatus } from '../../src/run/progress/status.ts'
 import { createExclusively, latestClaim, numbersIn, supersede } from '../store/claims.ts'
 import { stateHome } from '../store/home.ts'
 import { journalPath } from '../store/journal.ts'
@@ -128,7 +128,7 @@ function describeHolder(id: string): string | undefined {
     const status = runStatus(state)
     const stuck = status === 'failed' || status === 'unknown'
     const standing = stuck
-      ? ` Its step "${currentSlots(state)[0]?.key}" is ${status}: finish that run, or abort it.`
+      ? ` Its step "${currentSteps(state)[0]?.key}" is ${status}: finish that run, or abort it.`
       : ''
     return `run ${id} ("${plan.title}", started by ${by.user}).${standing}`
   } catch (error) {

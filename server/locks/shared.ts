@@ -1,4 +1,4 @@
-import type { SharedPlace } from '../../src/run/state/events.ts'
+import type { LeaseLocation } from '../../src/run/state/events.ts'
 import { describeLock } from '../../src/run/progress/lock.ts'
 import { ApiFailure, callApi } from './kubectl.ts'
 import { blankLease, freed, heldBy, holderOf, type Lease, unlockingsIn } from './lease.ts'
@@ -11,11 +11,11 @@ const MOST_RACES = 10
 export class SharedLock implements Lock {
   readonly label: string
   readonly lookEveryMs = 2000
-  readonly #place: SharedPlace
+  readonly #place: LeaseLocation
   readonly #blank: Lease
   readonly #leases: string
 
-  constructor(lock: string, place: SharedPlace) {
+  constructor(lock: string, place: LeaseLocation) {
     this.label = describeLock({ lock, sharedLock: place })
     this.#place = place
     this.#blank = blankLease(lock)

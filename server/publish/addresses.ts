@@ -2,7 +2,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { resolveLink } from '../../src/plan/paths.ts'
 import { addressOf } from '../documents/folder.ts'
-import type { Entry, Shelf } from './published-folder.ts'
+import type { Entry, PublishedFolder } from './published-folder.ts'
 
 /** Our own files' folder in the site. No page can be there, since names with an underscore are passed over. */
 export const OWN_FOLDER = '/_stepgate'
@@ -25,9 +25,9 @@ export class Addresses {
   readonly #style: UrlStyle
   readonly #pages = new Map<string, string>()
 
-  constructor(shelves: Shelf[], style: UrlStyle) {
+  constructor(publishedFolders: PublishedFolder[], style: UrlStyle) {
     this.#style = { ...style, base: style.base.replace(/\/$/, '') }
-    for (const { folder, at, entries } of shelves) {
+    for (const { folder, at, entries } of publishedFolders) {
       this.#pages.set(folder.root, at)
       for (const { file, page } of entries) this.#pages.set(file, page)
     }
@@ -41,32 +41,32 @@ export class Addresses {
     return this.#style.base + (page === '/' ? page : encodeURI(page.slice(0, -1)) + this.#style.ending)
   }
 
-  linkTo(shelf: Shelf, from: Entry, address: string): string | undefined {
+  linkTo(published: PublishedFolder, from: Entry, address: string): string | undefined {
     const { file, candidates, rest } = resolveLink(from.file, address)
     const page = candidates.map((each) => this.#pages.get(each)).find(Boolean)
     if (page) return this.ofPage(page) + rest
     // A page that is not published is a draft, and its source must not go out in its place.
-    if (/\.mdx?$/i.test(file) || !shelf.folder.mayShow(file)) return this.#missing(from, 'link', address)
-    return this.#take(shelf, 'file', file, IMAGE.test(file) || PASSIVE.test(file) ? '' : '.txt')
+    if (/\.mdx?$/i.test(file) || !published.folder.mayShow(file)) return this.#missing(from, 'link', address)
+    return this.#take(published, 'file', file, IMAGE.test(file) || PASSIVE.test(file) ? '' : '.txt')
   }
 
-  imageAt(shelf: Shelf, from: Entry, address: string): string | undefined {
+  imageAt(published: PublishedFolder, from: Entry, address: string): string | undefined {
     const { file } = resolveLink(from.file, address)
-    if (!shelf.folder.mayShow(file)) return this.#missing(from, 'image', address)
+    if (!published.folder.mayShow(file)) return this.#missing(from, 'image', address)
     // As a file of the site, an SVG could be opened by itself, and would then run its scripts.
     if (/\.svg$/i.test(file)) return `data:image/svg+xml;base64,${fs.readFileSync(file, 'base64')}`
-    return IMAGE.test(file) ? this.#take(shelf, 'image', file, '') : this.#missing(from, 'image', address)
+    return IMAGE.test(file) ? this.#take(published, 'image', file, '') : this.#missing(from, 'image', address)
   }
 
-  helperText(shelf: Shelf, from: Entry, file: string): string | undefined {
-    if (shelf.folder.mayShow(file)) return fs.readFileSync(file, 'utf8')
+  helperText(published: PublishedFolder, from: Entry, file: string): string | undefined {
+    if (published.folder.mayShow(file)) return fs.readFileSync(file, 'utf8')
     const name = path.relative(path.dirname(from.file), file)
     this.warnings.add(
       `${from.shownAs}: ${name} is missing, hidden or outside the folder, so a copied cell cannot import it.`,
     )
   }
 
-  #take({ folder, at }: Shelf, kind: string, file: string, suffix: string): string {
+  #take({ folder, at }: PublishedFolder, kind: string, file: string, suffix: string): string {
     const name = `${OWN_FOLDER}/${kind}${at}${path.relative(folder.root, file)}${suffix}`
     this.files.set(name, file)
     return this.ofFile(name)

@@ -15,8 +15,8 @@ export function checkOutput(out: string): string[] {
     if (!stats.isDirectory()) throw new Refusal(`Expected a folder at ${out}, but found a file. Choose another --out.`)
     const recorded = recordIn(out)
     const found: string[] = []
-    for (const { name, isPlain } of filesIn(out)) {
-      if (!isPlain || !recorded.has(name)) {
+    for (const { name, isFile } of filesIn(out)) {
+      if (!isFile || !recorded.has(name)) {
         const problem = `${out} holds ${name}, which stepgate build did not put there, so nothing was changed.`
         throw new Refusal(`${problem} Move that away, or give --out a new or empty folder.`)
       }
@@ -55,11 +55,11 @@ function recordIn(out: string): Set<string> {
   }
 }
 
-function* filesIn(root: string, folder = ''): Generator<{ name: string; isPlain: boolean }> {
+function* filesIn(root: string, folder = ''): Generator<{ name: string; isFile: boolean }> {
   for (const entry of fs.readdirSync(path.join(root, folder), { withFileTypes: true })) {
     const name = path.join(folder, entry.name)
     if (entry.isDirectory()) yield* filesIn(root, name)
-    else yield { name, isPlain: entry.isFile() }
+    else yield { name, isFile: entry.isFile() }
   }
 }
 

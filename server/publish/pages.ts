@@ -8,18 +8,22 @@ import type { PublishedPage } from '../../src/site/published/data.ts'
 import { helpersElement, needsOf, waysElement, type Helpers } from '../../src/site/published/ways.ts'
 import { Refusal } from '../system/refusal.ts'
 import { OWN_FOLDER, type Addresses } from './addresses.ts'
-import type { Entry, Shelf } from './published-folder.ts'
+import type { Entry, PublishedFolder } from './published-folder.ts'
 
-export async function runbookPage(shelf: Shelf, entry: Entry, addresses: Addresses): Promise<PublishedPage> {
+export async function runbookPage(
+  published: PublishedFolder,
+  entry: Entry,
+  addresses: Addresses,
+): Promise<PublishedPage> {
   const { plan, page, version, shownAs } = entry
   const { title, description } = plan
-  const { html, headings } = await articleOf(shelf, entry, addresses)
+  const { html, headings } = await articleOf(published, entry, addresses)
   const lead = description ? toHtml([h('p.sg-lead', description)]) : ''
   if (!plan.body.length) return { title, description, headings, html: lead + html }
 
   const helpers: Helpers = new Map()
   const readFile = (file: string): string | undefined => {
-    const text = addresses.helperText(shelf, entry, file)
+    const text = addresses.helperText(published, entry, file)
     if (text !== undefined) helpers.set(path.relative(path.dirname(entry.file), file), text)
     return text
   }
@@ -36,7 +40,7 @@ export async function runbookPage(shelf: Shelf, entry: Entry, addresses: Address
   }
 }
 
-export function libraryPage({ label, folder, entries }: Shelf, addresses: Addresses): PublishedPage {
+export function libraryPage({ label, folder, entries }: PublishedFolder, addresses: Addresses): PublishedPage {
   const listed = entries
     .filter(({ sidebar }) => !sidebar.hidden)
     .map(({ file, page, plan }) => ({
@@ -50,12 +54,12 @@ export function libraryPage({ label, folder, entries }: Shelf, addresses: Addres
   return { title: label, headings: [], html: libraryHtml(listed) }
 }
 
-async function articleOf(shelf: Shelf, entry: Entry, addresses: Addresses): Promise<Article> {
+async function articleOf(published: PublishedFolder, entry: Entry, addresses: Addresses): Promise<Article> {
   try {
     return await renderArticle(entry.tree, {
       plan: entry.plan,
-      linkTo: (address) => addresses.linkTo(shelf, entry, address),
-      imageAt: (address) => addresses.imageAt(shelf, entry, address),
+      linkTo: (address) => addresses.linkTo(published, entry, address),
+      imageAt: (address) => addresses.imageAt(published, entry, address),
     })
   } catch (error) {
     throw new Refusal(`${entry.shownAs} cannot be shown, so nothing was published. ${errorMessage(error)}`)

@@ -6,7 +6,7 @@ import type { PublishedPage } from '../../src/site/published/data.ts'
 import { Refusal } from '../system/refusal.ts'
 import { Addresses, OWN_FOLDER, type UrlStyle } from './addresses.ts'
 import { libraryPage, runbookPage } from './pages.ts'
-import { readShelf, type Shelf } from './published-folder.ts'
+import { readPublishedFolder, type PublishedFolder } from './published-folder.ts'
 import type { FolderOptions } from './stepgate.d.ts'
 
 /** This code runs from a folder of `dist`, beside the other compiled parts. */
@@ -23,20 +23,20 @@ export interface Publication {
 
 /** @throws Refusal where a runbook has a mistake. */
 export async function prepare(folders: FolderOptions[], root: string, style: UrlStyle): Promise<Publication> {
-  const shelves = folders.map((options) => readShelf(options, root))
-  refuseClashes(shelves)
-  const addresses = new Addresses(shelves, style)
+  const publishedFolders = folders.map((options) => readPublishedFolder(options, root))
+  refuseClashes(publishedFolders)
+  const addresses = new Addresses(publishedFolders, style)
   const pages = new Map<string, PublishedPage>()
-  for (const shelf of shelves) {
-    if (!pages.has(shelf.at)) pages.set(shelf.at, libraryPage(shelf, addresses))
-    for (const entry of shelf.entries) pages.set(entry.page, await runbookPage(shelf, entry, addresses))
+  for (const published of publishedFolders) {
+    if (!pages.has(published.at)) pages.set(published.at, libraryPage(published, addresses))
+    for (const entry of published.entries) pages.set(entry.page, await runbookPage(published, entry, addresses))
   }
-  const sidebar = shelves.map((shelf) => branchOf(shelf, addresses))
+  const sidebar = publishedFolders.map((published) => branchOf(published, addresses))
   return { pages, sidebar, files: new Map([...addresses.files, ...browserFiles()]), warnings: [...addresses.warnings] }
 }
 
-function refuseClashes(shelves: Shelf[]): void {
-  const entries = shelves.flatMap((shelf) => shelf.entries)
+function refuseClashes(publishedFolders: PublishedFolder[]): void {
+  const entries = publishedFolders.flatMap((published) => published.entries)
   for (const [page, [first, second]] of Map.groupBy(entries, (entry) => entry.page)) {
     if (first && second)
       throw new Refusal(`${first.shownAs} and ${second.shownAs} would both be at ${page}. Rename one.`)
@@ -50,9 +50,8 @@ function browserFiles(): Map<string, string> {
   return new Map(names.map((name) => [`${OWN_FOLDER}/${name}`, path.join(folder, name)]))
 }
 
-
 /** A shelf's group in the sidebar. */
-export function branchOf({ at, label, isProse, entries }: Shelf, addresses: Addresses): Branch {
+export function branchOf({ at, label, isProse, entries }: PublishedFolder, addresses: Addresses): Branch {
   const hasLibrary = !isProse && !entries.some(({ page }) => page === at)
   const library = hasLibrary ? [{ label: 'All runbooks', href: addresses.ofPage(at) }] : []
   const shown = entries.filter(({ sidebar }) => !sidebar.hidden)

@@ -24,7 +24,7 @@ export interface Entry {
 }
 
 /** One folder that is to be published. */
-export interface Shelf {
+export interface PublishedFolder {
   folder: Folder
   /** Such as `/runbooks/`. */
   at: string
@@ -45,7 +45,7 @@ const SITE_KEYS = z
   .catch({ draft: false, sidebar: {} })
 
 /** @throws Refusal with the place of every mistake in the folder. */
-export function readShelf(options: FolderOptions, root: string): Shelf {
+export function readPublishedFolder(options: FolderOptions, root: string): PublishedFolder {
   const folder = new Folder(path.resolve(root, options.folder))
   const documents = new Documents(folder)
   const at = path.posix.join('/', options.at ?? path.basename(folder.root), '/')

@@ -1,6 +1,6 @@
 import type { resolveOptions } from '../../src/plan/cell-options.ts'
 import type { Rehearsal } from '../../src/run/state/events.ts'
-import type { Slot } from '../../src/run/state/state.ts'
+import type { StepRun } from '../../src/run/state/state.ts'
 
 export type Limits = ReturnType<typeof resolveOptions> & { maxTries?: number }
 
@@ -10,9 +10,9 @@ const EVERY_MS = 100
 const LEAST_WITHIN_MS = 60_000
 
 /** Stand-ins change with each call, not with the clock, so a rehearsal counts tries where a real run waits. */
-export function rehearsalLimits(options: Limits, rehearsal: Rehearsal, slot: Slot): Limits {
+export function rehearsalLimits(options: Limits, rehearsal: Rehearsal, stepRun: StepRun): Limits {
   const { hurry, keepsTime, longestMs = Infinity } = rehearsal
-  const capMs = hurry && [slot.key, slot.step.id].includes(hurry.step) ? hurry.ms : Infinity
+  const capMs = hurry && [stepRun.key, stepRun.step.id].includes(hurry.step) ? hurry.ms : Infinity
   const { withinMs, stableMs, timeoutMs } = options
   const limitMs = Math.min(timeoutMs === undefined ? Infinity : Math.min(timeoutMs, capMs), longestMs)
   const limited = { ...options, timeoutMs: limitMs === Infinity ? undefined : limitMs }

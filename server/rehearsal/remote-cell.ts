@@ -10,7 +10,7 @@ import { shell } from '../cells/shell/language.ts'
 import { noChanges, type Snapshot } from '../../src/run/state/values.ts'
 import { makePrivateFolder } from '../store/home.ts'
 
-export function rehearseOn(host: string, { folder }: Rehearsal, lane: Lane, task: Task): Running {
+export function rehearseRemoteCell(host: string, { folder }: Rehearsal, lane: Lane, task: Task): Running {
   const home = makePrivateFolder(path.join(folder, 'hosts', `on-${encodeURIComponent(host)}`))
   const names = namesToSend(task.code)
   const variables: Snapshot['variables'] = new Map([

@@ -1,10 +1,10 @@
 import fs from 'node:fs'
 import path from 'node:path'
-import { troublesAt, valuesForAside } from '../../src/run/progress/contingencies.ts'
-import type { AsideRequest } from '../../src/run/engine/drive.ts'
+import { troublesAt, valuesForContingency } from '../../src/run/progress/contingencies.ts'
+import type { ContingencyRequest } from '../../src/run/engine/drive.ts'
 import { valuesOf } from '../../src/run/state/lookup.ts'
 import { startEventOf } from '../../src/run/engine/requests.ts'
-import type { Slot } from '../../src/run/state/state.ts'
+import type { StepRun } from '../../src/run/state/state.ts'
 import { givenIn } from '../../src/run/judge/given.ts'
 import { MAIN_LANE } from '../../src/run/state/tree.ts'
 import { resolveOptions } from '../../src/plan/cell-options.ts'
@@ -13,7 +13,7 @@ import { ValueError } from '../../src/plan/template.ts'
 import type { Running, Task } from '../cells/execution/execution.ts'
 import { Lane } from '../cells/lane.ts'
 import type { Size } from '../cells/terminal/terminal.ts'
-import { rehearseOn } from '../rehearsal/remote-cell.ts'
+import { rehearseRemoteCell } from '../rehearsal/remote-cell.ts'
 import { rehearsalLimits } from '../rehearsal/pace.ts'
 import { Connections } from '../ssh/connection.ts'
 import { RemoteExecution } from '../ssh/execution.ts'
@@ -21,23 +21,23 @@ import { makePrivateFolder, runFolder } from '../store/home.ts'
 import { LiveAttempt } from './attempt/attempt.ts'
 import { describeLostFolder, isFolder } from './working-folder.ts'
 import type { Ledger } from './live/ledger.ts'
-import type { Memory } from './live/live-values.ts'
+import type { LiveValues } from './live/live-values.ts'
 
 /** Where a run's cells are run: its lanes, and the attempts that are under way in them. */
-export class Workshop {
+export class Lanes {
   readonly attempts = new Map<number, LiveAttempt>()
   readonly #ledger: Ledger
-  readonly #memory: Memory
+  readonly #live: LiveValues
   readonly #folder: string
-  readonly #lanes = new Map<string, Lane>()
+  readonly #byName = new Map<string, Lane>()
   readonly #connections = new Connections()
   /** The working folders that this runner's cells have had. If one of them has gone, the run itself may have deleted it. */
   readonly #foldersSeen = new Set<string>()
   #size: Size = { cols: 100, rows: 24 }
 
-  constructor(ledger: Ledger, memory: Memory) {
+  constructor(ledger: Ledger, live: LiveValues) {
     this.#ledger = ledger
-    this.#memory = memory
+    this.#live = live
     this.#folder = path.join(runFolder(ledger.state.created.run), 'lanes')
     // A runner that died has left its own.
     fs.rmSync(this.#folder, { recursive: true, force: true })
@@ -52,45 +52,45 @@ export class Workshop {
   }
 
   /** Runs the cell, and records its start and its end. @throws ValueError before anything has started. */
-  async runCell(slot: Slot, part: number, cell: Cell, request?: AsideRequest): Promise<void> {
-    const [ledger, memory] = [this.#ledger, this.#memory]
+  async runCell(stepRun: StepRun, part: number, cell: Cell, request?: ContingencyRequest): Promise<void> {
+    const [ledger, live] = [this.#ledger, this.#live]
     const { state } = ledger
-    const values = request ? valuesForAside(state, slot, request.aside, part) : valuesOf(state, slot)
-    const snapshot = memory.snapshotAt(slot, values)
-    const written = resolveOptions(cell, memory.lookupIn(snapshot.variables))
+    const values = request ? valuesForContingency(state, stepRun, request.contingency, part) : valuesOf(state, stepRun)
+    const snapshot = live.snapshotAt(stepRun, values)
+    const written = resolveOptions(cell, live.lookupIn(snapshot.variables))
     const { rehearsal } = state.created
-    const options = rehearsal ? rehearsalLimits(written, rehearsal, slot) : written
+    const options = rehearsal ? rehearsalLimits(written, rehearsal, stepRun) : written
     const { host } = options
-    if (host && memory.isSecret(host)) throw new ValueError('The host holds a secret, and would be shown.')
-    const lostFolder = request?.aside.kind === 'trouble' ? undefined : this.lostFolder(values.cwd)
+    if (host && live.isSecret(host)) throw new ValueError('The host holds a secret, and would be shown.')
+    const lostFolder = request?.contingency.kind === 'trouble' ? undefined : this.lostFolder(values.cwd)
     if (lostFolder) throw new ValueError(lostFolder)
-    if (request?.aside.kind !== 'trouble') this.#foldersSeen.add(values.cwd)
-    const start = startEventOf(state, { slot, part, cell }, host, request)
+    if (request?.contingency.kind !== 'trouble') this.#foldersSeen.add(values.cwd)
+    const start = startEventOf(state, { stepRun, part, cell }, host, request)
     const id = start.attempt
     const lane = this.#lane(start.lane)
     lane.prepare(cell.lang)
     ledger.record(start)
-    const troubles = request ? [] : troublesAt(state, slot)
+    const troubles = request ? [] : troublesAt(state, stepRun)
     const execute = (task: Task): Running => {
       if (!host) return lane.execute(cell.lang, task)
-      if (rehearsal) return rehearseOn(host, rehearsal, lane, task)
-      return new RemoteExecution(host, this.#connections, memory.env, lane, task)
+      if (rehearsal) return rehearseRemoteCell(host, rehearsal, lane, task)
+      return new RemoteExecution(host, this.#connections, live.env, lane, task)
     }
     const attempt = new LiveAttempt(
       {
         id,
         cell,
-        file: memory.fileOf(slot),
+        file: live.fileOf(stepRun),
         options,
         values,
         snapshot,
         troubles,
         execute,
-        givenAs: givenIn(state, slot, part, request?.aside),
+        givenAs: givenIn(state, stepRun, part, request?.contingency),
         size: this.#size,
       },
       ledger,
-      memory,
+      live,
     )
     this.attempts.set(id, attempt)
     const result = await attempt.result.finally(() => this.attempts.delete(id))
@@ -105,22 +105,22 @@ export class Workshop {
 
   resize(size: Size): void {
     this.#size = size
-    for (const lane of this.#lanes.values()) lane.resize(size)
+    for (const lane of this.#byName.values()) lane.resize(size)
   }
 
   hasBackgroundJobs(): boolean {
-    return [...this.#lanes.values()].some((lane) => lane.backgroundJobs().length > 0)
+    return [...this.#byName.values()].some((lane) => lane.backgroundJobs().length > 0)
   }
 
   close(): void {
-    for (const lane of this.#lanes.values()) lane.close()
-    this.#lanes.clear()
+    for (const lane of this.#byName.values()) lane.close()
+    this.#byName.clear()
     this.#connections.close()
   }
 
   #lane(name: string): Lane {
-    const lane = this.#lanes.get(name) ?? new Lane(makePrivateFolder(this.#folder), this.#memory.env, this.#size)
-    this.#lanes.set(name, lane)
+    const lane = this.#byName.get(name) ?? new Lane(makePrivateFolder(this.#folder), this.#live.env, this.#size)
+    this.#byName.set(name, lane)
     return lane
   }
 }

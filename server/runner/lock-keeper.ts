@@ -1,5 +1,5 @@
 import { errorMessage } from '../../src/plan/wording.ts'
-import { currentSlots, isFinished, runStatus } from '../../src/run/progress/status.ts'
+import { currentSteps, isFinished, runStatus } from '../../src/run/progress/status.ts'
 import type { EventBody, LockTrouble } from '../../src/run/state/events.ts'
 import type { RunState } from '../../src/run/state/state.ts'
 import { QUIET_AFTER_SECONDS } from '../locks/lease.ts'
@@ -100,7 +100,7 @@ export class LockKeeper {
       const text = state.lockTrouble?.text ?? obstacle.text
       return state.isLockWaived ? undefined : { ...obstacle, text, lookAgainMs: lock.lookEveryMs }
     }
-    const isAsked = currentSlots(state).some(({ question }) => question?.kind === 'lock')
+    const isAsked = currentSteps(state).some(({ question }) => question?.kind === 'lock')
     if (!state.hasLock || state.lockTrouble || isAsked) this.#record({ type: 'lock-taken' })
     return undefined
   }
@@ -127,7 +127,7 @@ export class LockKeeper {
   #claimant(): Claimant {
     const state = this.#state
     const { run, by, plan } = state.created
-    const step = currentSlots(state)[0]?.key ?? ''
+    const step = currentSteps(state)[0]?.key ?? ''
     return { run, user: by.user, host: by.host, runbook: plan.title, step, status: runStatus(state) }
   }
 }

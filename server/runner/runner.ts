@@ -1,6 +1,6 @@
 import { errorMessage } from '../../src/plan/wording.ts'
-import { Director, type Surroundings } from '../../src/run/engine/controller.ts'
-import { tidy } from '../../src/run/engine/drive.ts'
+import { RunController, type RunEffects } from '../../src/run/engine/controller.ts'
+import { prepareCurrentSteps } from '../../src/run/engine/drive.ts'
 import type { ClientMessage, RunnerMessage } from '../../src/run/protocol/messages.ts'
 import type { Actor } from '../../src/run/state/events.ts'
 import { lostInputs } from '../../src/run/progress/lost-secrets.ts'
@@ -8,9 +8,9 @@ import type { RunState } from '../../src/run/state/state.ts'
 import { isFinished, runStatus } from '../../src/run/progress/status.ts'
 import { SIGNAL_KEYS } from '../cells/terminal/keyboard.ts'
 import { actor } from '../system/actor.ts'
-import { Workshop } from './lanes.ts'
+import { Lanes } from './lanes.ts'
 import { Ledger, type Viewer } from './live/ledger.ts'
-import { Memory, startingEnvironment } from './live/live-values.ts'
+import { LiveValues, startingEnvironment } from './live/live-values.ts'
 import { LockKeeper } from './lock-keeper.ts'
 import { awaitLock, mayAct, needsLock } from './lock-wait.ts'
 import { folderFor } from './working-folder.ts'
@@ -20,9 +20,9 @@ export class Runner {
   /** Settles if the runner cannot go on, such as when the disk is full. */
   readonly failure: Promise<void>
   readonly #ledger: Ledger
-  readonly #memory: Memory
-  readonly #workshop: Workshop
-  readonly #director: Director
+  readonly #live: LiveValues
+  readonly #lanes: Lanes
+  readonly #controller: RunController
   readonly #keeper?: LockKeeper
   readonly #fail: (error: unknown) => void
   /** Counted, so that a request which is waiting for the lock to answer does not outlive one. */
@@ -31,8 +31,8 @@ export class Runner {
   constructor(id: string, via: Actor['via']) {
     const ledger = (this.#ledger = new Ledger(id))
     const { state } = ledger
-    const memory = (this.#memory = new Memory(state, startingEnvironment(state.created)))
-    const workshop = (this.#workshop = new Workshop(ledger, memory))
+    const live = (this.#live = new LiveValues(state, startingEnvironment(state.created)))
+    const lanes = (this.#lanes = new Lanes(ledger, live))
     const failure = Promise.withResolvers<undefined>()
     this.failure = failure.promise
     this.#fail = (error) => {
@@ -42,39 +42,39 @@ export class Runner {
     const { lock } = state.created
     const keeper = (this.#keeper =
       lock === undefined ? undefined : new LockKeeper(lock, state, (event) => ledger.record(event), this.#fail))
-    const around: Surroundings = {
+    const effects: RunEffects = {
       state,
-      knowledge: memory,
+      valueSource: live,
       // A step's own failure quotes the value that was wrong, which may be a secret.
       record: (event) =>
-        ledger.record(event.type === 'step-failed' ? { ...event, message: memory.masker.mask(event.message) } : event),
+        ledger.record(event.type === 'step-failed' ? { ...event, message: live.masker.mask(event.message) } : event),
       lostFolder(request) {
         const cwd = folderFor(state, request)
-        return cwd && workshop.lostFolder(cwd)
+        return cwd && lanes.lostFolder(cwd)
       },
-      runCell: (...args) => workshop.runCell(...args),
-      awaitLock: keeper && ((intent) => awaitLock(around, keeper, intent)),
-      mayAct: keeper && ((slot, intent) => mayAct(around, keeper, slot, intent)),
+      runCell: (...args) => lanes.runCell(...args),
+      awaitLock: keeper && ((intent) => awaitLock(effects, keeper, intent)),
+      mayAct: keeper && ((stepRun, intent) => mayAct(effects, keeper, stepRun, intent)),
       lockObstacle: keeper && (() => keeper.obstacle()),
-      mask: (text) => memory.masker.mask(text),
-      takeInputs: (inputs) => memory.takeInputs(inputs),
+      mask: (text) => live.masker.mask(text),
+      takeInputs: (inputs) => live.takeInputs(inputs),
       stopCells: (attempt) => this.#stopCells(attempt),
       signal(request, by) {
-        const attempt = workshop.attempts.get(request.attempt)
+        const attempt = lanes.attempts.get(request.attempt)
         return attempt ? attempt.signal(request, by) : 'That cell has ended.'
       },
       async rest() {
         ledger.flush()
-        if (isFinished(state) && !state.running.size) workshop.close()
+        if (isFinished(state) && !state.running.size) lanes.close()
         await keeper?.rest()
       },
       onBusy: (busy, held) => ledger.message({ type: 'busy', busy, held }),
       onFatal: this.#fail,
     }
-    this.#director = new Director(around)
+    this.#controller = new RunController(effects)
     if (runStatus(state) === 'running' || state.running.size) ledger.record({ type: 'runner-started', by: actor(via) })
-    tidy(around)
-    if (!isFinished(state)) workshop.warmUp()
+    prepareCurrentSteps(effects)
+    if (!isFinished(state)) lanes.warmUp()
   }
 
   get state(): RunState {
@@ -83,15 +83,15 @@ export class Runner {
 
   /** Whether ending this process now would lose nothing. */
   get isIdle(): boolean {
-    if (this.#ledger.viewers.size || this.#director.isBusy || this.state.running.size) return false
-    return isFinished(this.state) || (!this.#memory.holdsSecrets && !this.#workshop.hasBackgroundJobs())
+    if (this.#ledger.viewers.size || this.#controller.isBusy || this.state.running.size) return false
+    return isFinished(this.state) || (!this.#live.holdsSecrets && !this.#lanes.hasBackgroundJobs())
   }
 
   attach(viewer: Viewer): void {
     viewer.message({ type: 'events', events: [...this.#ledger.events] })
-    for (const attempt of this.#workshop.attempts.values()) attempt.replay(viewer)
+    for (const attempt of this.#lanes.attempts.values()) attempt.replay(viewer)
     viewer.message(this.#lostInputs())
-    viewer.message({ type: 'busy', busy: this.#director.isBusy })
+    viewer.message({ type: 'busy', busy: this.#controller.isBusy })
     this.#ledger.viewers.add(viewer)
   }
 
@@ -102,15 +102,15 @@ export class Runner {
   receive(message: Exclude<ClientMessage, { type: 'ack' }>, viewer: Viewer, via: Actor['via']): void {
     try {
       if (message.type === 'keys') this.#type(message.attempt, message.data)
-      else if (message.type === 'resize') this.#workshop.resize({ cols: message.cols, rows: message.rows })
+      else if (message.type === 'resize') this.#lanes.resize({ cols: message.cols, rows: message.rows })
       else {
         const { id, request } = message
         const take = (obstacle?: string): void => {
-          const refusal = obstacle ?? this.#director.request(request, actor(via))
+          const refusal = obstacle ?? this.#controller.request(request, actor(via))
           if ('inputs' in request) this.#ledger.message(this.#lostInputs())
           viewer.message({ type: 'reply', id, refusal })
         }
-        if (!this.#keeper || !needsLock(this.state, request, this.#director.isBusy)) take()
+        if (!this.#keeper || !needsLock(this.state, request, this.#controller.isBusy)) take()
         else {
           const stops = this.#stops
           const stopped = (): string | undefined =>
@@ -130,27 +130,27 @@ export class Runner {
   /** Stops what is running, and waits until that is on record. */
   async close(): Promise<void> {
     this.#stops++
-    this.#director.hold()
+    this.#controller.hold()
     this.#stopCells()
-    await this.#director.rested()
+    await this.#controller.rested()
     await this.#keeper?.close()
-    this.#workshop.close()
+    this.#lanes.close()
     this.#ledger.close()
   }
 
   #lostInputs(): RunnerMessage {
-    return { type: 'lost-inputs', names: lostInputs(this.state, this.#memory) }
+    return { type: 'lost-inputs', names: lostInputs(this.state, this.#live) }
   }
 
   #stopCells(only?: number): void {
-    for (const [id, { run }] of this.#workshop.attempts) if (id === (only ?? id)) run.stop()
+    for (const [id, { run }] of this.#lanes.attempts) if (id === (only ?? id)) run.stop()
   }
 
   #type(attempt: number, keys: string): void {
-    const run = this.#workshop.attempts.get(attempt)?.run
+    const run = this.#lanes.attempts.get(attempt)?.run
     if (SIGNAL_KEYS.some((key) => keys.includes(key))) {
       // Even where its cell has just ended, Ctrl-C means that nothing more is to start.
-      if (this.state.attempts[attempt - 1]?.aside?.kind !== 'trouble') this.#director.hold()
+      if (this.state.attempts[attempt - 1]?.contingency?.kind !== 'trouble') this.#controller.hold()
       run?.markInterrupted('The cell was interrupted from the keyboard.')
     }
     run?.type(keys)

@@ -5,7 +5,7 @@ import { valuesBefore, valuesOf } from '../../src/run/state/lookup.ts'
 import type { RunState } from '../../src/run/state/state.ts'
 import { reopeningPoint } from '../../src/run/state/tree.ts'
 import { undoingFor } from '../../src/run/progress/undoing.ts'
-import type { Request, SlotRequest } from '../../src/run/protocol/messages.ts'
+import type { Request, StepRequest } from '../../src/run/protocol/messages.ts'
 import { Refusal } from '../system/refusal.ts'
 
 export function isFolder(file: string): boolean {
@@ -17,11 +17,12 @@ export function describeLostFolder(cwd: string): string {
 }
 
 /** The folder in which the next cell would start, once this request is granted. */
-export function folderFor(state: RunState, request: SlotRequest): string | undefined {
-  const slot = request.type === 'rollback' ? undoingFor(state, request)?.act.slot : state.slots.get(request.slot)
-  if (!slot) return undefined
-  if (request.type === 'from') return valuesBefore(state, reopeningPoint(slot)).cwd
-  return (request.type === 'rerun' ? valuesBefore : valuesOf)(state, slot).cwd
+export function folderFor(state: RunState, request: StepRequest): string | undefined {
+  const stepRun =
+    request.type === 'rollback' ? undoingFor(state, request)?.act.stepRun : state.stepRuns.get(request.slot)
+  if (!stepRun) return undefined
+  if (request.type === 'from') return valuesBefore(state, reopeningPoint(stepRun)).cwd
+  return (request.type === 'rerun' ? valuesBefore : valuesOf)(state, stepRun).cwd
 }
 
 /** What `--cwd` means for a run that would go on in this folder. @throws Refusal */

@@ -76,7 +76,6 @@ export class Connection {
   }
 }
 
-
 /** A cell takes two sessions, sshd allows a connection ten by default, and those of the last cell may be closing. */
 const MAX_CELLS = 4
 /** Each holds a terminal, of which macOS has about 500, and a loop may visit more hosts than that. */

@@ -2,23 +2,23 @@
 import type { Nodes } from 'mdast'
 import type { Diagnostic } from '../runbook/source/diagnostic.ts'
 import { isComment } from '../runbook/elements/markup.ts'
-import { lineOf, type Place } from '../plan/plan.ts'
+import { lineOf, type SourcePosition } from '../plan/plan.ts'
 import { suggest } from '../plan/suggest.ts'
 import { childrenOf } from '../runbook/syntax/tree.ts'
-import { placeOf, type Book } from './code/linted-file.ts'
+import { positionOf, type LintedFile } from './code/linted-file.ts'
 
 export interface Ignore {
   rules: string[]
   /** The first and last line that it covers. */
   from: number
   to: number
-  place: Place
+  place: SourcePosition
 }
 
 const COMMENT = /(?:#|\/\/|\/\*|<!--)\s*stepgate-ignore(-file)?(?![\w-])(.*?)(?::|\*\/|-->|$)/m
 const SHELLCHECK_RULE = /^SC\d{4}$/
 
-function read(text: string, place: Place, from: number, to: number): Ignore[] {
+function read(text: string, place: SourcePosition, from: number, to: number): Ignore[] {
   const [found, isForFile, names = ''] = COMMENT.exec(text) ?? []
   if (found === undefined) return []
   const rules = names.split(/[\s,]+/).filter(Boolean)
@@ -45,23 +45,23 @@ function isRemark(node: Nodes): boolean {
 }
 
 /** In a line of prose it covers that line, and by itself the next block: a fence, or a whole step. */
-function amongChildren(book: Book, parent: Nodes): Ignore[] {
+function amongChildren(linted: LintedFile, parent: Nodes): Ignore[] {
   const children = childrenOf(parent)
   return children.flatMap((node, index) => {
     if (!isRemark(node) || !('value' in node)) return []
-    const place = placeOf(book, node)
-    const isInline = book.lines[place.line - 1]?.slice(0, place.column - 1).match(/\w/)
+    const place = positionOf(linted, node)
+    const isInline = linted.lines[place.line - 1]?.slice(0, place.column - 1).match(/\w/)
     const next = isInline ? node : children.slice(index).find((sibling) => !isRemark(sibling))
     return read(node.value, place, place.line, next?.position?.end.line ?? place.line)
   })
 }
 
-export function ignoresIn(book: Book): Ignore[] {
-  const { file, nodes, codes } = book
+export function ignoresIn(linted: LintedFile): Ignore[] {
+  const { file, nodes, codes } = linted
   return [
     ...nodes.flatMap((node) => {
       if (node.type === 'yaml') return inCode(file, node.value, (index) => index + 2)
-      return node.data?.stepgate && 'src' in node.data.stepgate ? [] : amongChildren(book, node)
+      return node.data?.stepgate && 'src' in node.data.stepgate ? [] : amongChildren(linted, node)
     }),
     ...codes.flatMap(({ cell }) => inCode(file, cell.code, (index) => lineOf(cell, index))),
   ]

@@ -3,7 +3,7 @@ import type { PlanNode } from '../plan/plan.ts'
 import { ValueError } from '../plan/template.ts'
 import { parseRunbook } from '../runbook/parse.ts'
 import type { Diagnostic } from '../runbook/source/diagnostic.ts'
-import { readBook, type Book, type Host } from './code/linted-file.ts'
+import { readLintedFile, type LintedFile, type LintMachine } from './code/linted-file.ts'
 import { covers, ignoresIn, mistakesIn } from './ignores.ts'
 import { PARSER_WARNINGS, RULES } from './rules/all.ts'
 
@@ -15,7 +15,7 @@ export interface Report {
 }
 
 /** Another program's findings, with their places in the books. */
-export type Checker = (books: Book[]) => Diagnostic[]
+export type Checker = (lintedFiles: LintedFile[]) => Diagnostic[]
 
 const KNOWN = [...RULES.map(({ name }) => name), ...PARSER_WARNINGS, 'shellcheck']
 
@@ -30,23 +30,23 @@ function failure(file: string, reason: string, remedy: string): Diagnostic {
   return { severity: 'error', place: { file, line: 1, column: 1 }, rule: 'unreadable', reason, remedy }
 }
 
-function findingsIn(book: Book): Diagnostic[] {
+function findingsIn(linted: LintedFile): Diagnostic[] {
   return RULES.flatMap(({ name, severity = 'warning' as const, check }) =>
-    [...check(book)].map((finding) => ({ severity, rule: name, ...finding })),
+    [...check(linted)].map((finding) => ({ severity, rule: name, ...finding })),
   )
 }
 
 /** Reads runbooks, and runs nothing in them. */
-export function lint(given: string[], host: Host, checker: Checker = () => []): Report {
+export function lint(given: string[], host: LintMachine, checker: Checker = () => []): Report {
   const files = new Set(given.map((file) => joinPath('', file)))
-  const books: Book[] = []
+  const lintedFiles: LintedFile[] = []
   const parsed: Diagnostic[] = []
   for (const file of files) {
     try {
       const text = host.read(file)
       const runbook = parseRunbook(text, file, host.read)
       parsed.push(...runbook.diagnostics)
-      books.push(readBook(file, text, runbook, host))
+      lintedFiles.push(readLintedFile(file, text, runbook, host))
       for (const included of includedBy(file, runbook.plan.body)) files.add(included)
     } catch (error) {
       if (error instanceof ValueError) parsed.push(failure(file, error.message, 'Mend the file, or leave it out.'))
@@ -54,17 +54,17 @@ export function lint(given: string[], host: Host, checker: Checker = () => []): 
       else throw error
     }
   }
-  const bookOf = new Map(books.map((book) => [book.file, book]))
-  for (const book of books)
-    for (const file of includedBy(book.file, book.plan.body)) bookOf.get(file)?.includers.push(book)
+  const lintedAt = new Map(lintedFiles.map((linted) => [linted.file, linted]))
+  for (const linted of lintedFiles)
+    for (const file of includedBy(linted.file, linted.plan.body)) lintedAt.get(file)?.includers.push(linted)
 
-  const ignores = new Map(books.map((book) => [book.file, ignoresIn(book)]))
+  const ignores = new Map(lintedFiles.map((linted) => [linted.file, ignoresIn(linted)]))
   const isKept = (found: Diagnostic): boolean => !ignores.get(found.place.file)?.some((each) => covers(each, found))
   const known = [...new Set([...KNOWN, ...parsed.map(({ rule }) => rule)])]
   const all = [
     // A format error cannot be switched off: `run` would refuse the file all the same.
     ...parsed.filter((found) => found.severity === 'error' || isKept(found)),
-    ...[...books.flatMap(findingsIn), ...checker(books)].filter(isKept),
+    ...[...lintedFiles.flatMap(findingsIn), ...checker(lintedFiles)].filter(isKept),
     ...[...ignores.values()].flat().flatMap((ignore) => mistakesIn(ignore, known)),
   ]
   // An included file is parsed once for each runbook that it is part of.

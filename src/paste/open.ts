@@ -1,6 +1,6 @@
 // The ways in which a run comes to be followed by copy and paste.
 import { checkInput } from '../plan/inputs.ts'
-import { currentSlots, isFinished } from '../run/progress/status.ts'
+import { currentSteps, isFinished } from '../run/progress/status.ts'
 import { JOURNAL_VERSION, type RunEvent } from '../run/state/events.ts'
 import type { RunState } from '../run/state/state.ts'
 import type { PasteData } from './data.ts'
@@ -34,12 +34,12 @@ export function reopenRun(data: PasteData, progress: Progress): PasteRun {
   if (JSON.stringify(state.created.plan) === JSON.stringify(data.plan)) return run
   const standing = state.acts.filter(({ isReplaced }) => !isReplaced)
   run.record({ type: 'reloaded', plan: data.plan, by: READER })
-  const reopened = standing.filter(({ isReplaced }) => isReplaced).map(({ slot }) => `"${slot.key}"`)
-  const [slot] = currentSlots(state)
+  const reopened = standing.filter(({ isReplaced }) => isReplaced).map(({ stepRun }) => `"${stepRun.key}"`)
+  const [stepRun] = currentSteps(state)
   // Going on repeats those actions, so the reader has to ask for it.
-  if (slot && reopened.length && !isFinished(state)) {
+  if (stepRun && reopened.length && !isFinished(state)) {
     const message = `The runbook has changed at this step, so it and all later steps are open again. These have acted already, and would act again: ${reopened.join(', ')}.`
-    run.record({ type: 'step-failed', slot: slot.key, message })
+    run.record({ type: 'step-failed', slot: stepRun.key, message })
   }
   return run
 }

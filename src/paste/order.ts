@@ -12,11 +12,11 @@ import { checksum } from './checksum.ts'
 import type { PasteData } from './data.ts'
 import { helpersOf, namesAtRisk, namesMentionedBy, neededNames, recordedNames } from './names.ts'
 import type { PasteState } from './progress.ts'
-import { END, isPlain, section } from './sections.ts'
+import { END, isTerminalSafe, section } from './sections.ts'
 import { FIRST_SNAPSHOT, linesForValues, lookupAt, secretsOf, variablesAt } from './values.ts'
 
 /** An attempt that has started, or that would if its cell were copied now. */
-export type Planned = Pick<Attempt, 'id' | 'slot' | 'part' | 'cell' | 'values' | 'inputs' | 'aside'>
+export type Planned = Pick<Attempt, 'id' | 'slot' | 'part' | 'cell' | 'values' | 'inputs' | 'contingency'>
 
 /** The shell counts whole seconds. */
 export const inSeconds = (ms: number | undefined): number | undefined => ms && Math.ceil(ms / 1000)
@@ -73,7 +73,7 @@ export function orderFor(run: PasteState, attempt: Planned): string {
     secrets: secretsOf(run).join(' '),
     folder: cell.lang === 'zx' && folder + part,
     part: part.slice(0, -1),
-    beside: attempt.aside !== undefined,
+    beside: attempt.contingency !== undefined,
     // The page may yet fail such a cell, so the reader's own shell gets its changes only with the next one.
     judged: cell.expectations.length > 0 || namesAtRisk(data, cell, needed).some((name) => variables.has(name)),
   }
@@ -137,6 +137,6 @@ function folderFor({ helpers }: PasteData): string {
 }
 
 function fileSection(folder: string, name: string, text: string): string {
-  if (!isPlain(name)) throw new ValueError(`The helper ${name} cannot be pasted. Give it a name in plain ASCII.`)
+  if (!isTerminalSafe(name)) throw new ValueError(`The helper ${name} cannot be pasted. Give it a name in plain ASCII.`)
   return section(`file ${folder}${name}`, text)
 }

@@ -81,13 +81,13 @@ function resultOf(run: PasteState, attempt: Attempt, receipt: Receipt): Pick<Pro
 
 function judgeTry(run: PasteState, attempt: Attempt, receipt: Receipt, each: Try): Judgement {
   const { state, progress } = run
-  const { cell, values, part, aside } = attempt
+  const { cell, values, part, contingency } = attempt
   const { exit, timeoutMs = Infinity, withinMs = Infinity } = optionsOf(run, attempt)
   const known = lookupAt(
     { ...run, progress: { ...progress, environment: { ...progress.environment, ...receipt.environment } } },
     attempt,
   )
-  const slot = attempt.act?.slot ?? state.slots.get(attempt.slot)
+  const stepRun = attempt.act?.stepRun ?? state.stepRuns.get(attempt.slot)
   const judgement = judgeOutcome(outcomeOf(attempt, receipt, each), {
     cell,
     exit,
@@ -96,7 +96,7 @@ function judgeTry(run: PasteState, attempt: Attempt, receipt: Receipt, each: Try
       ({ variables }) =>
       (name) =>
         variables.has(name) ? variables.get(name)?.value : known(name),
-    givenAs: slot ? givenIn(state, slot, part, aside) : () => undefined,
+    givenAs: stepRun ? givenIn(state, stepRun, part, contingency) : () => undefined,
     verdictsOn: (output, lookup) =>
       cell.expectations.map((expectation) => {
         // The shell mixes the streams in blocks, which can cut a forbidden word in two.

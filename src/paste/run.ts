@@ -2,13 +2,21 @@
 import { isAction } from '../plan/plan.ts'
 import { ValueError } from '../plan/template.ts'
 import { lackOf, workOf } from '../run/engine/contingency-work.ts'
-import { dueCells, pause, resume, tidy, type AsideRequest, type DueCell, type Recorder } from '../run/engine/drive.ts'
+import {
+  dueCells,
+  pause,
+  resume,
+  prepareCurrentSteps,
+  type ContingencyRequest,
+  type DueCell,
+  type Recorder,
+} from '../run/engine/drive.ts'
 import { refusalOf } from '../run/engine/permit.ts'
 import { eventsOf, reasonOf, startEventOf, type Redaction } from '../run/engine/requests.ts'
 import { apply, fold } from '../run/fold/fold.ts'
-import { valuesForAside } from '../run/progress/contingencies.ts'
+import { valuesForContingency } from '../run/progress/contingencies.ts'
 import { hasPassed } from '../run/progress/parts.ts'
-import { currentSlots, hasFailed, isFinished } from '../run/progress/status.ts'
+import { currentSteps, hasFailed, isFinished } from '../run/progress/status.ts'
 import type { Request } from '../run/protocol/messages.ts'
 import type { Actor, CellResult, EventBody } from '../run/state/events.ts'
 import { valuesOf } from '../run/state/lookup.ts'
@@ -19,7 +27,7 @@ import { helpersOf, namesAtRisk, neededNames } from './names.ts'
 import { optionsOf, orderFor, ticketOf, type Planned } from './order.ts'
 import type { Proven } from './outcome.ts'
 import type { PasteState, Progress } from './progress.ts'
-import { guessedChanges, knowledgeOf } from './values.ts'
+import { guessedChanges, valueSourceOf } from './values.ts'
 import { baselineEvents } from './version-1.ts'
 
 export const READER: Actor = { user: 'the reader', host: 'this page', via: 'paste' }
@@ -33,7 +41,7 @@ export class PasteRun implements PasteState, Recorder {
   readonly data: PasteData
   readonly progress: Progress
   readonly state: RunState
-  readonly knowledge: Recorder['knowledge']
+  readonly valueSource: Recorder['valueSource']
   /** The step's cell that waits to be copied. Its attempt starts only then. */
   #due: DueCell | undefined
 
@@ -41,7 +49,7 @@ export class PasteRun implements PasteState, Recorder {
     this.data = data
     this.progress = progress
     this.state = fold(progress.events)
-    this.knowledge = knowledgeOf(this)
+    this.valueSource = valueSourceOf(this)
   }
 
   readonly record = (body: EventBody, at = Date.now()): void => {
@@ -52,7 +60,7 @@ export class PasteRun implements PasteState, Recorder {
 
   /** Whether a step's or a rollback's cell has been copied, and its receipt has yet to come. */
   get isBusy(): boolean {
-    return [...this.state.running].some(({ aside }) => aside?.kind !== 'trouble')
+    return [...this.state.running].some(({ contingency }) => contingency?.kind !== 'trouble')
   }
 
   /** The attempt that Copy would start. */
@@ -65,12 +73,12 @@ export class PasteRun implements PasteState, Recorder {
     const { state } = this
     this.#due = undefined
     if (this.isBusy || state.isAborting || isFinished(state)) return
-    tidy(this)
+    prepareCurrentSteps(this)
     this.#askForMissingInputs()
-    if (!currentSlots(state).some((slot) => slot.question || hasFailed(slot))) resume(this)
+    if (!currentSteps(state).some((stepRun) => stepRun.question || hasFailed(stepRun))) resume(this)
     const [due] = dueCells(this, { by: READER, isStopped: () => false }, () => true)
     const problem = due && problemIn(() => orderFor(this, this.#plan(due)))
-    if (due && problem) this.record({ type: 'step-failed', slot: due.slot.key, message: problem })
+    if (due && problem) this.record({ type: 'step-failed', slot: due.stepRun.key, message: problem })
     if (due && !problem) this.#due = due
     else pause(this)
     const baseline = this.#due && baselineEvents(this, this.#due)
@@ -93,7 +101,11 @@ export class PasteRun implements PasteState, Recorder {
       const reason = 'pastIrreversible' in request ? reasonOf(request.pastIrreversible, NO_SECRETS) : undefined
       const [part, cell] = work.cells[0] ?? []
       const start = (): unknown =>
-        cell && this.#start({ slot: work.slot, part: part ?? 0, cell }, { aside: work.aside, by: READER, reason })
+        cell &&
+        this.#start(
+          { stepRun: work.stepRun, part: part ?? 0, cell },
+          { contingency: work.contingency, by: READER, reason },
+        )
       return lackOf(this, work) ?? problemIn(start)
     } else for (const event of eventsOf(state, request, READER, NO_SECRETS)) this.record(event)
     return undefined
@@ -145,22 +157,22 @@ export class PasteRun implements PasteState, Recorder {
     return this.request({ type: 'override', slot: attempt.slot, reason, pace: 'on', seen: this.state.seen })
   }
 
-  #plan({ slot, part, cell }: DueCell, request?: AsideRequest): Planned {
+  #plan({ stepRun, part, cell }: DueCell, request?: ContingencyRequest): Planned {
     const { state } = this
-    const values = request ? valuesForAside(state, slot, request.aside, part) : valuesOf(state, slot)
+    const values = request ? valuesForContingency(state, stepRun, request.contingency, part) : valuesOf(state, stepRun)
     return {
       id: state.attempts.length + 1,
-      slot: slot.key,
+      slot: stepRun.key,
       part,
       cell,
       values,
       inputs: state.inputs,
-      aside: request?.aside,
+      contingency: request?.contingency,
     }
   }
 
   /** @throws ValueError before anything is on record. */
-  #start(due: DueCell, request?: AsideRequest): Attempt | undefined {
+  #start(due: DueCell, request?: ContingencyRequest): Attempt | undefined {
     const planned = this.#plan(due, request)
     orderFor(this, planned)
     this.record(startEventOf(this.state, due, optionsOf(this, planned).host, request))
@@ -170,16 +182,16 @@ export class PasteRun implements PasteState, Recorder {
 
   #end(attempt: Attempt, result: CellResult, at?: number): void {
     this.record({ type: 'cell-ended', attempt: attempt.id, ...result }, at)
-    const { act, aside } = attempt
-    const [part, cell] = [attempt.part + 1, aside?.parts[attempt.part + 1]]
+    const { act, contingency } = attempt
+    const [part, cell] = [attempt.part + 1, contingency?.parts[attempt.part + 1]]
     // A rollback goes on to its next cell by itself. If that cannot start, the rollback stays unfinished, and says so.
-    if (act && aside && cell && hasPassed(attempt))
-      problemIn(() => this.#start({ slot: act.slot, part, cell }, { aside, by: READER }))
+    if (act && contingency && cell && hasPassed(attempt))
+      problemIn(() => this.#start({ stepRun: act.stepRun, part, cell }, { contingency, by: READER }))
   }
 
-  #hasOldChecks({ slot, part }: DueCell): boolean {
-    const lastAction = slot.step.parts.slice(0, part).findLastIndex(isAction)
-    const checks = slot.parts
+  #hasOldChecks({ stepRun, part }: DueCell): boolean {
+    const lastAction = stepRun.step.parts.slice(0, part).findLastIndex(isAction)
+    const checks = stepRun.parts
       .slice(lastAction + 1, part)
       .flatMap(({ attempt = 0 }) => this.state.attempts[attempt - 1] ?? [])
     const [first, ...later] = checks.filter((attempt) => hasPassed(attempt) && !attempt.cell.keep)
@@ -190,12 +202,12 @@ export class PasteRun implements PasteState, Recorder {
 
   /** A changed text may have inputs that the run began without, and a program may read one that no step names. */
   #askForMissingInputs(): void {
-    const [slot] = currentSlots(this.state)
-    const missing = this.data.plan.inputs.filter(({ name, askLater }) => !askLater && !this.knowledge.hasInput(name))
-    if (slot && missing.length && !slot.question && !hasFailed(slot))
+    const [stepRun] = currentSteps(this.state)
+    const missing = this.data.plan.inputs.filter(({ name, askLater }) => !askLater && !this.valueSource.hasInput(name))
+    if (stepRun && missing.length && !stepRun.question && !hasFailed(stepRun))
       this.record({
         type: 'step-paused',
-        slot: slot.key,
+        slot: stepRun.key,
         question: { kind: 'input', names: missing.map(({ name }) => name) },
       })
   }

@@ -11,14 +11,16 @@ const LONGEST_LINE = 1000
 /** Ours, or the `~` with which a line commands ssh. */
 const SPECIAL_START = new RegExp(`^(#### |~|${END}$)`)
 
-export function isPlain(line: string): boolean {
+export function isTerminalSafe(line: string): boolean {
   return line.length <= LONGEST_LINE && /^[ -~]*$/.test(line) && !SPECIAL_START.test(line)
 }
 
 /** A heading and the text, which stands as it is wherever that is safe. */
 export function section(name: string, text: string): string {
   const lines = text.split('\n')
-  return lines.every(isPlain) ? `#### ${name}\n${text}\n` : `#### ${name} (escaped)\n${lines.map(escape).join('\n')}\n`
+  return lines.every(isTerminalSafe)
+    ? `#### ${name}\n${text}\n`
+    : `#### ${name} (escaped)\n${lines.map(escape).join('\n')}\n`
 }
 
 function escape(line: string): string {

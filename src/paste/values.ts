@@ -1,7 +1,7 @@
 // What the page knows of a run's values, and how it brings the reader's shell to them.
 
 import { valuesOf } from '../run/state/lookup.ts'
-import type { Knowledge } from '../run/engine/moves.ts'
+import type { ValueSource } from '../run/engine/moves.ts'
 import type { Attempt, RunState } from '../run/state/state.ts'
 import { startingValues, textIn, withChanges, type Changes, type Variable } from '../run/state/values.ts'
 import { includesIn, variableOf } from '../plan/plan.ts'
@@ -41,9 +41,9 @@ export function secretsOf({ data, state }: PasteState): string[] {
   return [...new Set([...secretNames(data.plan), ...unrecorded, ...state.secrets.map(({ name }) => name)])]
 }
 
-export function knowledgeOf(run: PasteState): Knowledge {
+export function valueSourceOf(run: PasteState): ValueSource {
   const { state, data } = run
-  const isOutOfSight: Knowledge['isOutOfSight'] = (node, name) => {
+  const isOutOfSight: ValueSource['isOutOfSight'] = (node, name) => {
     const variable = valuesOf(state, node).variables.get(name)
     return variable
       ? !('value' in variable || 'declaration' in variable)

@@ -2,10 +2,10 @@
 import { keptKey } from '../run/progress/parts.ts'
 import type { DueCell, Recorder } from '../run/engine/drive.ts'
 import type { Actor, CellResult, EventBody } from '../run/state/events.ts'
-import { currentSlots, hasFailed } from '../run/progress/status.ts'
+import { currentSteps, hasFailed } from '../run/progress/status.ts'
 import { nextMove } from '../run/engine/moves.ts'
 import { startEventOf } from '../run/engine/requests.ts'
-import type { Attempt, Slot } from '../run/state/state.ts'
+import type { Attempt, StepRun } from '../run/state/state.ts'
 import { scopesAround } from '../run/state/tree.ts'
 import type { Plan } from '../plan/plan.ts'
 import { checksum } from './checksum.ts'
@@ -49,22 +49,23 @@ export function fingerprintOf(plan: Plan): string {
 }
 
 /** Version 1 names a loop's passes by their position. */
-function passesOf(slot: Slot): string {
-  return scopesAround(slot)
+function passesOf(stepRun: StepRun): string {
+  return scopesAround(stepRun)
     .map((scope) => (scope.group?.node.kind === 'loop' ? `[${scope.group.passes.indexOf(scope)}]` : ''))
     .join('')
 }
 
-const keyOf = (slot: Slot, part: number | 'typing' | 'skip'): string => `${slot.step.id}${passesOf(slot)}:${part}`
+const keyOf = (stepRun: StepRun, part: number | 'typing' | 'skip'): string =>
+  `${stepRun.step.id}${passesOf(stepRun)}:${part}`
 
 export function replay(run: Run, stored: Version1, by: Actor): void {
-  const { state, knowledge, record, progress } = run
+  const { state, valueSource, record, progress } = run
   Object.assign(progress, { baselines: stored.kept, environment: Object.assign({}, ...Object.values(stored.answers)) })
-  for (let slot; (slot = currentSlots(state)[0]) && !hasFailed(slot);) {
-    const { key } = slot
+  for (let stepRun; (stepRun = currentSteps(state)[0]) && !hasFailed(stepRun);) {
+    const { key } = stepRun
     const resultOf = (part: Parameters<typeof keyOf>[1]): Result | undefined =>
-      slot && stored.results[keyOf(slot, part)]
-    const move = nextMove(state, slot, knowledge)
+      stepRun && stored.results[keyOf(stepRun, part)]
+    const move = nextMove(state, stepRun, valueSource)
     const question = move.kind === 'ask' ? move.question : undefined
     if (resultOf('skip')) record({ type: 'step-skipped', slot: key, reason: `Skipped by ${by.user}.`, by })
     // Version 1 took the items of a batch one at a time.
@@ -75,15 +76,15 @@ export function replay(run: Run, stored: Version1, by: Actor): void {
       record({ type: 'attested', slot: key, part: question.part, anyValue: true, by })
     else if (question?.kind === 'type' && resultOf('typing'))
       record({ type: 'typed', slot: key, text: question.text, anyValue: true, by })
-    else if (move.kind !== 'cell' || !replayCell(run, stored, { slot, ...move }, by)) return
+    else if (move.kind !== 'cell' || !replayCell(run, stored, { stepRun, ...move }, by)) return
   }
 }
 
 /** Returns whether the cell was done. */
 function replayCell(run: Run, stored: Version1, due: DueCell, by: Actor): boolean {
   const { state, record } = run
-  const { slot, part, cell } = due
-  const result = stored.results[keyOf(slot, part)]
+  const { stepRun, part, cell } = due
+  const result = stored.results[keyOf(stepRun, part)]
   const end = (
     at: number,
     tookMs: number,
@@ -119,29 +120,29 @@ function replayCell(run: Run, stored: Version1, due: DueCell, by: Actor): boolea
     // A receipt gave every change to a value that the page needs, so such a value that it did not give is as it was.
     if (status === 'passed') for (const name of neededNames(run.data.plan)) Reflect.deleteProperty(variables, name)
     for (const [name, known] of Object.entries(learned)) {
-      const value = known ?? answerFor(stored, slot, name)
+      const value = known ?? answerFor(stored, stepRun, name)
       variables[name] = value === undefined ? { withheld: attempt.id, exported: true } : { value, exported: true }
     }
     const changes = { variables, snapshots: status === 'passed' ? [id] : snapshots.filter(Boolean) }
     return status === 'passed' || status === 'attested' ? { outcome: status, changes } : { outcome: 'unknown', changes }
   })
   if (status === 'overridden')
-    record({ type: 'overridden', slot: slot.key, reason: 'The reader went on without proof.', by }, at)
+    record({ type: 'overridden', slot: stepRun.key, reason: 'The reader went on without proof.', by }, at)
   return true
 }
 
 /** What the reader typed for this variable, in the same pass of each loop. */
-function answerFor({ answers }: Version1, slot: Slot, name: string): string | undefined {
-  const own = passesOf(slot)
+function answerFor({ answers }: Version1, stepRun: StepRun, name: string): string | undefined {
+  const own = passesOf(stepRun)
   const fitting = Object.entries(answers).filter(([key]) => key.replace(/^[^[]*/, '').startsWith(own))
   return fitting.find(([, values]) => Object.hasOwn(values, name))?.[1][name]
 }
 
 /** Where version 1 took this cell's baseline and then went back before it: the events that take it as it was. */
 export function baselineEvents({ state, progress }: PasteState, due: DueCell): EventBody[] {
-  const { slot, part, cell } = due
-  const value = progress.baselines?.[keyOf(slot, part)]
-  const isTaken = state.kept.has(keptKey(slot, part))
+  const { stepRun, part, cell } = due
+  const value = progress.baselines?.[keyOf(stepRun, part)]
+  const isTaken = state.kept.has(keptKey(stepRun, part))
   if (value === undefined || isTaken || !cell.keep || cell.capture === undefined) return []
   const start = startEventOf(state, due, undefined)
   const changes = { variables: { [cell.capture]: { value, exported: true } } }

@@ -4,7 +4,7 @@
  */
 
 /** One-based. `file` is the path as it is shown to the user. */
-export interface Place {
+export interface SourcePosition {
   file: string
   line: number
   column: number
@@ -45,7 +45,7 @@ export interface Expectation {
   stream: 'stdout' | 'stderr' | 'both'
   rows?: Template
   allowEmpty: boolean
-  place: Place
+  place: SourcePosition
 }
 
 export interface Cell {
@@ -73,14 +73,14 @@ export interface Cell {
   cwd?: string
   /** Why it must not run as it is written. */
   flaw?: string
-  place: Place
+  place: SourcePosition
 }
 
 export interface Confirmation {
   kind: 'confirmation'
   /** The prose inside `<Confirm>`, as plain text. */
   text: string
-  place: Place
+  place: SourcePosition
 }
 
 export type Part = Cell | Confirmation
@@ -96,7 +96,7 @@ export type Condition = (
 interface Beside {
   parts: Cell[]
   prose: string[]
-  place: Place
+  place: SourcePosition
 }
 
 export interface Trouble extends Beside {
@@ -111,7 +111,7 @@ export interface Rollback extends Beside {
   kind: 'rollback'
 }
 
-export type Aside = Trouble | Rollback
+export type Contingency = Trouble | Rollback
 
 export interface Step {
   kind: 'step'
@@ -131,7 +131,7 @@ export interface Step {
    * Prose between steps goes to the start of the next step, and prose after the last step to its end.
    */
   prose: string[]
-  place: Place
+  place: SourcePosition
 }
 
 export interface Loop {
@@ -147,7 +147,7 @@ export interface Loop {
   when?: Condition
   allowEmpty: boolean
   body: PlanNode[]
-  place: Place
+  place: SourcePosition
 }
 
 export interface Include {
@@ -164,7 +164,7 @@ export interface Include {
   bindings: Record<string, Template>
   troubles?: Trouble[]
   body: PlanNode[]
-  place: Place
+  place: SourcePosition
 }
 
 export type PlanNode = Step | Loop | Include

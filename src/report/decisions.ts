@@ -23,17 +23,17 @@ export function decisionsIn([created, ...events]: RunEvent[]): Decision[] {
 function describe(state: RunState, event: RunEvent): string | undefined {
   switch (event.type) {
     case 'attested': {
-      const part = state.slots.get(event.slot)?.step.parts[event.part]
+      const part = state.stepRuns.get(event.slot)?.step.parts[event.part]
       return `Attested: ${part?.kind === 'confirmation' ? part.text : ''}${event.anyValue ? ANY_VALUE : ''}`
     }
     case 'typed':
       return `Typed "${event.text}"${event.anyValue ? ANY_VALUE : ''}`
     case 'overridden':
-      return state.slots.get(event.slot)?.scope.debt ? 'Accepted the debt as settled' : 'Overrode the failure'
+      return state.stepRuns.get(event.slot)?.scope.debt ? 'Accepted the debt as settled' : 'Overrode the failure'
     case 'step-skipped':
       return 'Skipped the step'
     case 'rerun':
-      return state.slots.get(event.slot)?.question?.kind === 'debt'
+      return state.stepRuns.get(event.slot)?.question?.kind === 'debt'
         ? 'Asked for the debt to be paid'
         : 'Asked for the step to run again'
     case 'rechecked':

@@ -1,7 +1,7 @@
 // What `--json`, the JSON report and the API give. Programs depend on these shapes, so fields may only be added.
 
 import type { Verdict } from '../expect/output/verdict.ts'
-import type { Actor, CellResult, Created, InputValues, RunEvent, SharedPlace } from '../run/state/events.ts'
+import type { Actor, CellResult, Created, InputValues, RunEvent, LeaseLocation } from '../run/state/events.ts'
 import type { Debt, RunStatus, StepStatus, UndoStatus } from '../run/state/state.ts'
 
 export interface StepSummary {
@@ -38,7 +38,7 @@ export interface RunSummary {
   updated: string
   lock?: string
   /** Missing where the lock is local. */
-  sharedLock?: SharedPlace
+  sharedLock?: LeaseLocation
   /** The lock is out of reach, was lost, or could not be released. */
   lockProblem?: string
   /** Only for a run against stand-ins. */
@@ -89,4 +89,3 @@ export interface Decision {
   what: string
   reason?: string
 }
-

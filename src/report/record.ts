@@ -32,7 +32,7 @@ export function recordOf(state: RunState, events: RunEvent[], outputOf: (attempt
 }
 
 function attemptRecord(
-  { id, slot, aside, cell, values, inputs, host, startedAt, endedAt, result }: Attempt,
+  { id, slot, contingency, cell, values, inputs, host, startedAt, endedAt, result }: Attempt,
   output: string,
 ): AttemptRecord {
   const lookup = lookupIn(values, inputs)
@@ -43,7 +43,7 @@ function attemptRecord(
   return {
     attempt: id,
     step: slot,
-    purpose: aside ? (aside.kind === 'trouble' ? 'symptom' : 'rollback') : cell.verify ? 'check' : 'action',
+    purpose: contingency ? (contingency.kind === 'trouble' ? 'symptom' : 'rollback') : cell.verify ? 'check' : 'action',
     lang: cell.lang,
     host,
     code: cell.code,

@@ -5,8 +5,8 @@ import type { Question } from '../run/state/events.ts'
 import { describeLockTrouble } from '../run/progress/lock.ts'
 import { lookupFor } from '../run/state/lookup.ts'
 import { askedAgain } from '../run/progress/lost-secrets.ts'
-import type { RunState, Slot } from '../run/state/state.ts'
-import { itemsOfSlot, runStatus, slotsOf, statusOf, titleOf } from '../run/progress/status.ts'
+import type { RunState, StepRun } from '../run/state/state.ts'
+import { itemsAround, runStatus, stepRunsOf, statusOf, titleOf } from '../run/progress/status.ts'
 import { undoingsOf } from '../run/progress/undoing.ts'
 import { preview } from '../plan/template.ts'
 import type { ActSummary, RunSummary } from './json.ts'
@@ -26,15 +26,15 @@ export function summarise(state: RunState): RunSummary {
     rehearsal: rehearsal && { fault: rehearsal.fault, folder: rehearsal.folder },
     owes: debtsOf(state),
     acts: state.isAborted || state.isAborting ? summariseActs(state) : undefined,
-    steps: slotsOf(state).map((slot) => ({
-      id: slot.step.id,
-      item: itemsOfSlot(slot).at(-1),
-      key: slot.key,
-      title: titleOf(state, slot),
-      status: statusOf(state, slot),
-      message: messageOf(state, slot),
-      symptoms: symptomsOf(state, slot),
-      irreversible: slot.step.irreversible,
+    steps: stepRunsOf(state).map((stepRun) => ({
+      id: stepRun.step.id,
+      item: itemsAround(stepRun).at(-1),
+      key: stepRun.key,
+      title: titleOf(state, stepRun),
+      status: statusOf(state, stepRun),
+      message: messageOf(state, stepRun),
+      symptoms: symptomsOf(state, stepRun),
+      irreversible: stepRun.step.irreversible,
     })),
   }
 }
@@ -43,20 +43,20 @@ export function summariseActs(state: RunState): ActSummary[] {
   return undoingsOf(state).map(({ act, status }) => {
     const values = ownValues(state, act, rollbackCells)
     return {
-      step: act.slot.key,
-      title: titleOf(state, act.slot),
+      step: act.stepRun.key,
+      title: titleOf(state, act.stepRun),
       values: Object.keys(values).length ? values : undefined,
       undo: status,
     }
   })
 }
 
-function symptomsOf(state: RunState, slot: Slot): string[] | undefined {
-  const titles = matchedTroubles(state, slot).map(({ title }) => preview(title, lookupFor(state, slot)))
+function symptomsOf(state: RunState, stepRun: StepRun): string[] | undefined {
+  const titles = matchedTroubles(state, stepRun).map(({ title }) => preview(title, lookupFor(state, stepRun)))
   return titles.length ? titles : undefined
 }
 
-export function messageOf(state: RunState, { question, message }: Slot): string | undefined {
+export function messageOf(state: RunState, { question, message }: StepRun): string | undefined {
   return question ? describeQuestion(state, question) : message
 }
 

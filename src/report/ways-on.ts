@@ -3,9 +3,9 @@
 import { pointOfNoReturnAfter } from '../run/actions/acts.ts'
 import { refusalOf } from '../run/engine/permit.ts'
 import { isWrittenOff } from '../run/progress/parts.ts'
-import { isSettled, slotsOf } from '../run/progress/status.ts'
-import type { SlotRequest } from '../run/protocol/messages.ts'
-import type { RunState, Slot } from '../run/state/state.ts'
+import { isSettled, stepRunsOf } from '../run/progress/status.ts'
+import type { StepRequest } from '../run/protocol/messages.ts'
+import type { RunState, StepRun } from '../run/state/state.ts'
 import { turnOf } from '../run/state/tree.ts'
 
 export interface WayOn {
@@ -47,24 +47,24 @@ export function capitalise(text: string): string {
 }
 
 /** The ways on that the run allows from this step, which has failed or is owed. An override still needs its reason. */
-export function waysOnFrom(state: RunState, slot: Slot): (WayOn & { request: SlotRequest })[] {
-  const base = { slot: slot.key, seen: state.seen }
+export function waysOnFrom(state: RunState, stepRun: StepRun): (WayOn & { request: StepRequest })[] {
+  const base = { slot: stepRun.key, seen: state.seen }
   const rerun = { type: 'rerun', pace: 'step', ...base } as const
   const override = { ...rerun, type: 'override', reason: 'to come' } as const
-  const isOwed = slot.question?.kind === 'debt'
+  const isOwed = stepRun.question?.kind === 'debt'
   const ways: ReturnType<typeof waysOnFrom> = [
     { ...(isOwed ? WAYS_ON.repay : WAYS_ON.rerun), request: rerun },
     { ...WAYS_ON.recheck, request: { ...rerun, type: 'recheck' } },
     { ...WAYS_ON.from, request: { type: 'from', ...base } },
-    { ...(isWrittenOff(slot) ? WAYS_ON.writeOff : WAYS_ON.override), request: override },
+    { ...(isWrittenOff(stepRun) ? WAYS_ON.writeOff : WAYS_ON.override), request: override },
   ]
   // Going back is always allowed to some step, though perhaps not to this one.
   return ways.filter(({ request }) => (request.type === 'from' ? !isOwed : !refusalOf(state, request, false)))
 }
 
 /** The steps that a run at this step can go back to, in order. One that `isBarred` lies before a point of no return. */
-export function stepsToGoBackTo(state: RunState, current: Slot): { slot: Slot; isBarred: boolean }[] {
-  return slotsOf(state)
-    .filter((slot) => !slot.scope.debt && (isSettled(slot) || slot === current))
-    .map((slot) => ({ slot, isBarred: pointOfNoReturnAfter(state, turnOf(slot)) !== undefined }))
+export function stepsToGoBackTo(state: RunState, current: StepRun): { stepRun: StepRun; isBarred: boolean }[] {
+  return stepRunsOf(state)
+    .filter((stepRun) => !stepRun.scope.debt && (isSettled(stepRun) || stepRun === current))
+    .map((stepRun) => ({ stepRun, isBarred: pointOfNoReturnAfter(state, turnOf(stepRun)) !== undefined }))
 }

@@ -14,13 +14,13 @@ const SIMPLE = [
 ]
 const LEAVING = ['exit', 'exit', 'exit 0', 'exit 4', 'exit $?', 'builtin exit', 'exec true', 'exec false']
 /** Each assignment writes down how deep in subshells it was, which tells what plain bash is left with. */
-const assignment = fc
+const setup = fc
   .tuple(fc.constantFrom('A', 'B'), fc.nat(9))
   .map(([name, value]) => `{ ${name}=${value}; echo "$BASH_SUBSHELL ${name} ${value}" >> assigned; }`)
 
 function bodyOf(depth: number, isInTrap: boolean): fc.Arbitrary<string> {
   const leaves = [fc.constantFrom(...SIMPLE), fc.constantFrom(...SIMPLE), fc.constantFrom(...LEAVING)]
-  const statements = [...leaves, ...(isInTrap ? [] : [assignment]), ...(depth ? compounds(depth, isInTrap) : [])]
+  const statements = [...leaves, ...(isInTrap ? [] : [setup]), ...(depth ? compounds(depth, isInTrap) : [])]
   return fc.array(fc.oneof(...statements), { minLength: 1, maxLength: 3 }).map((lines) => lines.join('\n'))
 }
 

@@ -36,11 +36,11 @@ async function byRunner(text: string, inputs: Record<string, string> = {}, env: 
 async function byPasting(text: string, inputs?: Record<string, string>, env?: Record<string, string>) {
   const reader = await startReader(text, { inputs, env })
   const failures: Outcome['failures'] = {}
-  for (let slot; (slot = reader.current);) {
-    if (slot.question) reader.ask(slot.question.kind as 'attest' | 'type', slot.question)
-    else if (!hasFailed(slot)) await reader.next()
+  for (let stepRun; (stepRun = reader.current);) {
+    if (stepRun.question) reader.ask(stepRun.question.kind as 'attest' | 'type', stepRun.question)
+    else if (!hasFailed(stepRun)) await reader.next()
     else {
-      failures[slot.step.id] = slot.message!
+      failures[stepRun.step.id] = stepRun.message!
       reader.override()
     }
   }

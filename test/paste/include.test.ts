@@ -54,7 +54,7 @@ describe('an included runbook', () => {
     expect(own!.place.line).toBe(included!.place.line)
     await reader.next()
     await reader.next()
-    const [trouble] = troublesAt(reader.run.state, reader.run.state.slots.get('p/a')!)
+    const [trouble] = troublesAt(reader.run.state, reader.run.state.stepRuns.get('p/a')!)
     expect(reader.ask('trouble', { slot: 'p/a', trouble: trouble!.id, part: 0 })).toBeUndefined()
     await reader.finish()
     expect(reader.box.read('log')!.replaceAll(reader.box.work, '.')).toBe(

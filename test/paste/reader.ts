@@ -6,7 +6,7 @@ import { orderFor } from '../../src/paste/order.ts'
 import { judgePasted } from '../../src/paste/outcome.ts'
 import type { PasteRun } from '../../src/paste/run.ts'
 import { setupText } from '../../src/paste/setup.ts'
-import { currentSlots, hasFailed } from '../../src/run/progress/status.ts'
+import { currentSteps, hasFailed } from '../../src/run/progress/status.ts'
 import type { Request } from '../../src/run/protocol/messages.ts'
 import { parseRunbook } from '../../src/runbook/parse.ts'
 import { pasteData } from '../../src/site/article/paste-data.ts'
@@ -57,7 +57,7 @@ export class Reader {
 
   get current() {
     const { state, offered } = this.run
-    return state.slots.get(offered?.slot ?? '') ?? currentSlots(state)[0]
+    return state.stepRuns.get(offered?.slot ?? '') ?? currentSteps(state)[0]
   }
 
   /** What the browser would have in its storage. */

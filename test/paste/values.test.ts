@@ -34,7 +34,7 @@ describe('what a cell leaves', () => {
     await reader.finish()
     expect(reader.box.read('sub/log')).toBe('x none\ny none\n')
     const { state } = reader.run
-    expect(['NEXT', 'GO', 'ITEMS'].map(lookupFor(state, state.slots.get('e')!))).toEqual(['1.3.0', 'true', 'x\ny'])
+    expect(['NEXT', 'GO', 'ITEMS'].map(lookupFor(state, state.stepRuns.get('e')!))).toEqual(['1.3.0', 'true', 'x\ny'])
   })
 
   test('outlasts the shell, and a background job does not hold the receipt back', async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { Chorus } from '../../server/cli/terminal/batch-output.ts'
+import { BatchOutput } from '../../server/cli/terminal/batch-output.ts'
 import { summarise } from '../../src/report/summary.ts'
 import { book, log, sh, step, tag } from '../support/runbook.ts'
 import { sandbox } from '../support/sandbox.ts'
@@ -74,11 +74,11 @@ test('in a terminal, the prompts of a batch come one at a time, and each gets it
 
 test('a prompt is shown again under lines that came over it', () => {
   let screen = ''
-  const chorus = new Chorus((text) => (screen += text))
-  chorus.say(1, 'a:', 'Sure? ')
-  chorus.say(2, 'b:', 'one\r\ntw')
-  chorus.say(1, 'a:', 'y\r\n')
-  chorus.end(2)
+  const batchOutput = new BatchOutput((text) => (screen += text))
+  batchOutput.say(1, 'a:', 'Sure? ')
+  batchOutput.say(2, 'b:', 'one\r\ntw')
+  batchOutput.say(1, 'a:', 'y\r\n')
+  batchOutput.end(2)
   expect(screen).toBe('a:Sure? \r\nb:one\r\na:Sure? y\r\nb:tw\r\n')
 })
 

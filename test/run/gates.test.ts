@@ -2,10 +2,10 @@ import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { summarise } from '../../src/report/summary.ts'
 import { fold } from '../../src/run/fold/fold.ts'
-import { currentSlots, slotsOf } from '../../src/run/progress/status.ts'
+import { currentSteps, stepRunsOf } from '../../src/run/progress/status.ts'
 import type { Request } from '../../src/run/protocol/messages.ts'
 import type { RunEvent } from '../../src/run/state/events.ts'
-import type { Group, Slot } from '../../src/run/state/state.ts'
+import type { Group, StepRun } from '../../src/run/state/state.ts'
 import { book, sh, step, tag } from '../support/runbook.ts'
 import { runsOf, SCALED } from '../support/seed.ts'
 import { World } from './world.ts'
@@ -52,7 +52,7 @@ const move = fc.record({
 })
 
 /** Sorts as the steps are taken. The items of one batch get the same text. */
-function turnOf(node: Slot | Group): string {
+function turnOf(node: StepRun | Group): string {
   const { group, children, item } = node.scope
   const batch = group?.node.kind === 'loop' ? Math.floor('abc'.indexOf(item ?? 'a') / Number(group.node.parallel)) : ''
   return `${group ? turnOf(group) : ''}${batch}${children.indexOf(node)}`
@@ -64,7 +64,7 @@ function watch(world: World, counts: { starts: number; settled: number }) {
   const of = (slot: string) => evidence.get(slot) ?? evidence.set(slot, new Map()).get(slot)!
   const started: { slot: string; part: number }[] = []
   world.onEvent = (event: RunEvent) => {
-    const slots = slotsOf(world.state)
+    const stepRuns = stepRunsOf(world.state)
     if (event.type === 'cell-ended') of(started[event.attempt]!.slot).set(started[event.attempt]!.part, event.outcome)
     if (event.type === 'attested') of(event.slot).set(event.part, 'passed')
     if (event.type === 'overridden' || event.type === 'rechecked') {
@@ -72,13 +72,13 @@ function watch(world: World, counts: { starts: number; settled: number }) {
     }
     if (event.type === 'rerun') evidence.delete(event.slot)
     if (event.type === 'reopened') {
-      const turn = turnOf(world.state.slots.get(event.slot)!)
-      for (const { key } of slots.filter((slot) => turnOf(slot) >= turn)) evidence.delete(key)
+      const turn = turnOf(world.state.stepRuns.get(event.slot)!)
+      for (const { key } of stepRuns.filter((stepRun) => turnOf(stepRun) >= turn)) evidence.delete(key)
     }
     if (event.type !== 'step-started' && event.type !== 'cell-started') return
 
-    const slot = world.state.slots.get(event.slot)!
-    for (const { key, phase, step } of slots.filter((other) => turnOf(other) < turnOf(slot))) {
+    const stepRun = world.state.stepRuns.get(event.slot)!
+    for (const { key, phase, step } of stepRuns.filter((other) => turnOf(other) < turnOf(stepRun))) {
       counts.settled++
       expect(SETTLED, `${key} is ${phase} as ${event.slot} starts`).toContain(phase)
       if (phase === 'skipped') expect(step.when?.name).toBe('OFF')
@@ -87,8 +87,8 @@ function watch(world: World, counts: { starts: number; settled: number }) {
     }
     if (event.type !== 'cell-started') return
     counts.starts++
-    const cell = slot.step.parts[event.part]!
-    const batch = slots.filter((other) => turnOf(other) === turnOf(slot))
+    const cell = stepRun.step.parts[event.part]!
+    const batch = stepRuns.filter((other) => turnOf(other) === turnOf(stepRun))
     expect(world.inFlight.length).toBeLessThan(batch.length)
     for (const { key, phase } of batch) {
       expect(['failed', 'unknown'], `${key} is ${phase} as ${event.slot} goes on`).not.toContain(phase)
@@ -96,7 +96,7 @@ function watch(world: World, counts: { starts: number; settled: number }) {
     }
     if (cell.kind === 'cell' && !cell.verify) {
       expect(of(event.slot).has(event.part), 'an action repeated unasked').toBe(false)
-      expect(slot.typed?.text).toBe(slot.step.confirm)
+      expect(stepRun.typed?.text).toBe(stepRun.step.confirm)
     }
     of(event.slot).set(event.part, 'running')
     started[event.attempt] = event
@@ -118,16 +118,17 @@ test.each([
         const world = new World(textOf(shapes, widths), { LIST: 'a\nb\nc', ON: 'true', OFF: 'false' })
         watch(world, counts)
         for (const { what, aim, pace, batch, isOutdated } of moves) {
-          const slots = slotsOf(world.state)
-          const slot = (aim === null ? currentSlots(world.state)[0] : undefined) ?? slots[(aim ?? 0) % slots.length]!
-          const part = slot.question?.kind === 'attest' ? slot.question.part : 0
+          const stepRuns = stepRunsOf(world.state)
+          const stepRun =
+            (aim === null ? currentSteps(world.state)[0] : undefined) ?? stepRuns[(aim ?? 0) % stepRuns.length]!
+          const part = stepRun.question?.kind === 'attest' ? stepRun.question.part : 0
           const seen = isOutdated ? 1 : world.state.seen
           if (what === 'crash') world.crash()
           else if (what === 'passed' || what === 'failed') await world.end(what, aim ?? 0)
           else
             await world.request({
               type: what,
-              slot: slot.key,
+              slot: stepRun.key,
               pace,
               batch,
               seen,

@@ -38,7 +38,7 @@ test('one step at a time stops at the next, even when an answer or an override s
   await world.ask('run', 'a', { pace: 'step' })
   await end(world, 'failed')
   await world.ask('override', 'a', { pace: 'step', reason: 'fine' })
-  expect(world.state.slots.get('b')!.phase).toBe('idle')
+  expect(world.state.stepRuns.get('b')!.phase).toBe('idle')
   await world.ask('run', 'b')
   await world.request({ type: 'attest', slot: 'b', part: 0, seen: world.state.seen })
   expect(statuses(world)).toBe('a=overridden b=attested c=waiting')
@@ -100,7 +100,7 @@ test('going back into a loop repeats that pass and the later ones, and keeps eac
   )
   await world.ask('run', 'base[y]')
   expect(parts(world).split(' ').at(-1)).toBe('go[y].0')
-  expect(lookupFor(world.state, world.state.slots.get('go[y]')!)('BASE')).toBe('from 3')
+  expect(lookupFor(world.state, world.state.stepRuns.get('go[y]')!)('BASE')).toBe('from 3')
 })
 
 test('an input that has been used changes only by going back to its first user', async () => {

@@ -2,10 +2,10 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { actsInDebt } from '../../src/run/actions/debts.ts'
-import { currentSlots, isFinished, itemsOfSlot, slotsOf } from '../../src/run/progress/status.ts'
+import { currentSteps, isFinished, itemsAround, stepRunsOf } from '../../src/run/progress/status.ts'
 import { openRollbacks, undoingsOf } from '../../src/run/progress/undoing.ts'
 import { lookupFor, lookupIn } from '../../src/run/state/lookup.ts'
-import type { Slot } from '../../src/run/state/state.ts'
+import type { StepRun } from '../../src/run/state/state.ts'
 import { book, sh, step, tag } from '../support/runbook.ts'
 import { runsOf, SCALED } from '../support/seed.ts'
 import { World } from './world.ts'
@@ -43,28 +43,28 @@ function textOf(blocks: { kind: string; hasRollback: boolean; isLoop: boolean }[
 function keepAccounts(world: World) {
   const [done, owed] = [new Set<string>(), new Set<string>()]
   const undone: string[] = []
-  const paying = new Map<Slot, string>()
-  const nameOf = (slot: Slot, target: string | undefined) =>
-    [slot.step.id, ...itemsOfSlot(slot), slot.step.id.startsWith('plain') ? '' : target].join(' ')
+  const paying = new Map<StepRun, string>()
+  const nameOf = (stepRun: StepRun, target: string | undefined) =>
+    [stepRun.step.id, ...itemsAround(stepRun), stepRun.step.id.startsWith('plain') ? '' : target].join(' ')
   const collectPayments = () => {
-    for (const [slot, debt] of paying) {
-      if (slot.phase === 'passed' || slot.phase === 'overridden') void (owed.delete(debt), paying.delete(slot))
+    for (const [stepRun, debt] of paying) {
+      if (stepRun.phase === 'passed' || stepRun.phase === 'overridden') void (owed.delete(debt), paying.delete(stepRun))
     }
   }
   world.onEvent = (event) => {
     collectPayments()
     const { state } = world
-    const slot = 'slot' in event ? state.slots.get(event.slot)! : undefined
-    if (!slot) return
+    const stepRun = 'slot' in event ? state.stepRuns.get(event.slot)! : undefined
+    if (!stepRun) return
     // Only the pass that pays an old debt has other values than the inputs as they are.
-    const target = slot.scope.debt ? lookupFor(state, slot)('TARGET') : state.inputs.get('TARGET')!
-    const name = nameOf(slot, target)
-    if (slot.step.id.startsWith('pay')) paying.set(slot, name.replace('pay', 'owing'))
-    const part = event.type === 'cell-started' ? slot.step.parts[event.part] : undefined
+    const target = stepRun.scope.debt ? lookupFor(state, stepRun)('TARGET') : state.inputs.get('TARGET')!
+    const name = nameOf(stepRun, target)
+    if (stepRun.step.id.startsWith('pay')) paying.set(stepRun, name.replace('pay', 'owing'))
+    const part = event.type === 'cell-started' ? stepRun.step.parts[event.part] : undefined
     if (part?.kind !== 'cell' || part.verify) return
     done.delete(name)
     done.add(name)
-    if (slot.step.owes) owed.add(name)
+    if (stepRun.step.owes) owed.add(name)
   }
   return { done, owed, undone, nameOf, collectPayments }
 }
@@ -82,15 +82,16 @@ test(
       fc.asyncProperty(blocks, moves, async (blocks, moves) => {
         const world = new World(textOf(blocks), { TARGET: 'a', LIST: 'x\ny' })
         const { done, owed, undone, nameOf, collectPayments } = keepAccounts(world)
-        const nameOfAct = ({ slot }: { slot: Slot }) => nameOf(slot, lookupFor(world.state, slot)('TARGET'))
+        const nameOfAct = ({ stepRun }: { stepRun: StepRun }) =>
+          nameOf(stepRun, lookupFor(world.state, stepRun)('TARGET'))
         for (const { what, aim, target } of moves) {
-          const slots = slotsOf(world.state)
-          const [current] = currentSlots(world.state)
+          const stepRuns = stepRunsOf(world.state)
+          const [current] = currentSteps(world.state)
           const back = { pastIrreversible: aim % 2 ? 'needed' : undefined }
           if (what === 'crash') world.crash()
           else if (what === 'passed' || what === 'failed') await world.end(what)
           else if (what === 'change') await world.ask('from', 'first', { inputs: { TARGET: target }, ...back })
-          else if (what === 'from') await world.ask('from', slots[aim % slots.length]!.key, back)
+          else if (what === 'from') await world.ask('from', stepRuns[aim % stepRuns.length]!.key, back)
           else if (current?.question?.kind === 'attest' && aim % 2) await world.ask('attest', current.key, { part: 0 })
           else if (current) await world.ask(what, current.key, { reason: 'why' })
 
@@ -101,23 +102,23 @@ test(
 
         while (world.inFlight.length) await world.end('failed')
         const undoings = undoingsOf(world.state)
-        const ofRunbook = undoings.filter(({ act }) => !act.slot.step.id.startsWith('pay'))
+        const ofRunbook = undoings.filter(({ act }) => !act.stepRun.step.id.startsWith('pay'))
         const expected = [...done].filter((name) => !name.startsWith('pay')).reverse()
         expect(ofRunbook.map(({ act }) => nameOfAct(act))).toEqual(expected)
         const offers = openRollbacks(world.state)
         for (const { act, pointOfNoReturn } of offers) {
-          const refusal = await world.ask('rollback', act.slot.key, { act: act.id })
+          const refusal = await world.ask('rollback', act.stepRun.key, { act: act.id })
           expect(refusal !== undefined).toBe(pointOfNoReturn !== undefined)
-          if (refusal) await world.ask('rollback', act.slot.key, { act: act.id, pastIrreversible: 'needed' })
+          if (refusal) await world.ask('rollback', act.stepRun.key, { act: act.id, pastIrreversible: 'needed' })
           const { values, inputs } = world.state.attempts.at(-1)!
-          undone.push(nameOf(act.slot, lookupIn(values, inputs)('TARGET')))
+          undone.push(nameOf(act.stepRun, lookupIn(values, inputs)('TARGET')))
           await world.end('passed')
-          expect(await world.ask('rollback', act.slot.key, { act: act.id })).toMatch(/rolled back already/)
+          expect(await world.ask('rollback', act.stepRun.key, { act: act.id })).toMatch(/rolled back already/)
           seen.held += Number(refusal !== undefined)
         }
         expect(undone).toEqual(expected.filter((name) => blocks[Number(/\d/.exec(name))]!.hasRollback))
         seen.rollbacks += offers.length
-        seen.twoTargets += Number(new Set(undoings.map(({ act }) => act.slot.key)).size < undoings.length)
+        seen.twoTargets += Number(new Set(undoings.map(({ act }) => act.stepRun.key)).size < undoings.length)
         seen.oldDebts += Number([...owed].some((name) => !name.endsWith(world.state.inputs.get('TARGET')!)))
       }),
       runsOf(200),

@@ -5,15 +5,15 @@ import { lookupFor } from '../../src/run/state/lookup.ts'
 import type { RunState } from '../../src/run/state/state.ts'
 import type { Request } from '../../src/run/protocol/messages.ts'
 import { parseRunbook } from '../../src/runbook/parse.ts'
-import { Director } from '../../src/run/engine/controller.ts'
-import { tidy } from '../../src/run/engine/drive.ts'
+import { RunController } from '../../src/run/engine/controller.ts'
+import { prepareCurrentSteps } from '../../src/run/engine/drive.ts'
 
 const by = { user: 'tester', host: 'here', via: 'terminal' } as const
 
 export class World {
   readonly events: RunEvent[]
   state!: RunState
-  director!: Director
+  controller!: RunController
   inFlight: ((outcome: 'passed' | 'failed') => void)[] = []
   /** Called before each event is applied. */
   onEvent: (event: RunEvent) => void = () => undefined
@@ -33,7 +33,7 @@ export class World {
   }
 
   async request(request: Request) {
-    const refusal = this.director.request(request, by)
+    const refusal = this.controller.request(request, by)
     await this.#settle()
     return refusal
   }
@@ -62,20 +62,20 @@ export class World {
       apply(state, event)
       this.events.push(event)
     }
-    const around: ConstructorParameters<typeof Director>[0] = {
+    const effects: ConstructorParameters<typeof RunController>[0] = {
       state,
       record,
-      knowledge: {
+      valueSource: {
         lookup: (node) => lookupFor(state, node),
         hasInput: (name) => state.inputs.has(name),
         remembers: () => true,
         isSecret: () => false,
       },
-      runCell: async (slot, part, cell, aside) => {
+      runCell: async (stepRun, part, cell, contingency) => {
         const attempt = state.attempts.length + 1
-        const start = { attempt, part, lane: slot.scope.lane }
-        if (!aside) record({ type: 'cell-started', slot: slot.key, ...start })
-        else record({ type: 'aside-started', beside: slot.key, act: slot.act?.id, by, ...start })
+        const start = { attempt, part, lane: stepRun.scope.lane }
+        if (!contingency) record({ type: 'cell-started', slot: stepRun.key, ...start })
+        else record({ type: 'aside-started', beside: stepRun.key, act: stepRun.act?.id, by, ...start })
         const outcome = await new Promise<'passed' | 'failed'>((resolve) => this.inFlight.push(resolve))
         const variables = cell.capture ? { [cell.capture]: { value: `from ${attempt}`, exported: true } } : undefined
         record({ type: 'cell-ended', attempt, outcome, verdicts: [], tries: 1, changes: { variables } })
@@ -89,8 +89,8 @@ export class World {
       onBusy: () => undefined,
       onFatal: (error) => (this.#fatal = error),
     }
-    this.director = new Director(around)
+    this.controller = new RunController(effects)
     record({ type: 'runner-started', by })
-    tidy(around)
+    prepareCurrentSteps(effects)
   }
 }

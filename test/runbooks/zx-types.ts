@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import ts from 'typescript'
-import { readBook } from '../../src/lint/code/linted-file.ts'
+import { readLintedFile } from '../../src/lint/code/linted-file.ts'
 import { parseRunbook } from '../../src/runbook/parse.ts'
 import { lineOf } from '../../src/plan/plan.ts'
 import { MACHINE } from '../../server/lint/machine.ts'
@@ -25,7 +25,7 @@ export function typeErrorsIn(files: string[]) {
   const cells = new Map(
     files.flatMap((file) => {
       const text = fs.readFileSync(file, 'utf8')
-      const { codes } = readBook(file, text, parseRunbook(text, file, MACHINE.read), MACHINE)
+      const { codes } = readLintedFile(file, text, parseRunbook(text, file, MACHINE.read), MACHINE)
       return codes.flatMap(({ cell }) =>
         cell.lang === 'zx' ? [[`${file}.${cell.place.line}.mts`, cell] as const] : [],
       )

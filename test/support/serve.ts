@@ -1,7 +1,13 @@
 // Starts `stepgate serve` in a sandbox, and talks to it as a page would.
 import http from 'node:http'
 import { WebSocket } from 'ws'
-import { API_PREFIX, SOCKET_PATH, SOCKET_PROTOCOL, TOKEN_HEADER, TOKEN_PROTOCOL_PREFIX } from '../../src/site/contract/routes.ts'
+import {
+  API_PREFIX,
+  SOCKET_PATH,
+  SOCKET_PROTOCOL,
+  TOKEN_HEADER,
+  TOKEN_PROTOCOL_PREFIX,
+} from '../../src/site/contract/routes.ts'
 import type { Sandbox } from './sandbox.ts'
 
 /** A header that is given as undefined is left out. */

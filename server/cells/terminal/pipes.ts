@@ -92,8 +92,6 @@ function readWaiting(fd: number): Buffer | undefined {
   }
 }
 
-
-
 /** Node has no call of its own for this. */
 export function makeFifos(paths: string[]): void {
   execFileSync('mkfifo', ['-m', '600', ...paths], { env: { PATH: `${process.env.PATH}:/usr/bin:/bin` } })

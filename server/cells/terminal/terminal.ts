@@ -31,7 +31,7 @@ export interface Listener {
 }
 
 /** A late Ctrl-C can end one spare before it is ready; more in a row means that it cannot start at all. */
-const MAX_STILLBORN = 3
+const MAX_FAILED_STARTS = 3
 
 /** A pseudo-terminal with a supervisor in it, which runs one cell at a time in a process started ahead of need. */
 export class Terminal {
@@ -46,7 +46,7 @@ export class Terminal {
   #listener?: Listener
   #reports: Reports = new Map()
   #spare?: Spare
-  #stillborn = 0
+  #failedStarts = 0
   #counts = { exits: 0, markers: 0 }
   #stray = ''
   #isClosed = false
@@ -152,7 +152,7 @@ export class Terminal {
     if (tag === 'ready') {
       const [pid = 0, group = 0] = body.toString().split(' ').map(Number)
       this.#spare = { pid, group }
-      this.#stillborn = 0
+      this.#failedStarts = 0
       this.#reports = new Map()
       return this.#wake()
     }
@@ -160,7 +160,7 @@ export class Terminal {
     if (!this.#reports.has('exit')) this.#reports.set(tag, body)
     if (tag !== 'exit') return
     this.#spare = undefined
-    if (++this.#stillborn > MAX_STILLBORN) this.close()
+    if (++this.#failedStarts > MAX_FAILED_STARTS) this.close()
     this.#count('exits')
   }
 

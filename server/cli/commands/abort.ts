@@ -34,7 +34,7 @@ export async function abort(id: string, flags: AbortFlags): Promise<number> {
     flags.yes || (session.isInteractive && (await session.questions()).agrees(question))
 
   if (liveOwner(id)) await stopFirst(id, () => agrees('It is running. Stop it, and abort?'))
-  return session.attend(id, async (link) => {
+  return session.join(id, async (link) => {
     await session.decideOnLock(link)
     await session.giveInputs(link, inputs)
     const stopped = await rollBack(session, link, flags)
@@ -42,7 +42,7 @@ export async function abort(id: string, flags: AbortFlags): Promise<number> {
     const debts = debtsOf(link.state).map(describeDebt)
     if (debts.length && session.isInteractive && !(await agrees(`${debts.join(' ')} Abort all the same?`)))
       return EXIT.waiting
-    await link.insist({ type: 'abort', reason: flags.reason, seen: link.state.seen })
+    await link.requestOrRefuse({ type: 'abort', reason: flags.reason, seen: link.state.seen })
     await link.until(() => link.isAtRest)
     return EXIT.done
   })
@@ -70,24 +70,24 @@ async function rollBack(session: Session, link: Link, flags: AbortFlags): Promis
   printActs(state, session.screen, 'What has acted, in the order of undoing')
   let { cwd } = flags
   for (const { act, pointOfNoReturn } of openRollbacks(state)) {
-    const { slot } = act
+    const { stepRun } = act
     if (pointOfNoReturn && flags.pastIrreversible === undefined) continue
-    const name = `"${titleOf(state, slot)}"${withOwnValues(state, act)}`
+    const name = `"${titleOf(state, stepRun)}"${withOwnValues(state, act)}`
     if (!flags.yes && !asks) {
       session.screen.line(`Rolling back ${printable(name)} runs its cells. Add --yes to say so.`)
       return EXIT.waiting
     }
-    if (asks && slot.step.rollback) session.narrator.showAside(state, slot, slot.step.rollback)
+    if (asks && stepRun.step.rollback) session.narrator.showContingency(state, stepRun, stepRun.step.rollback)
     if (asks && !(await (await session.questions()).agrees(`Roll back ${name}?`))) continue
     await session.askForSecrets(link)
     const pastIrreversible = pointOfNoReturn && flags.pastIrreversible
-    const request = { type: 'rollback', slot: slot.key, act: act.id, pastIrreversible, seen: state.seen } as const
+    const request = { type: 'rollback', slot: stepRun.key, act: act.id, pastIrreversible, seen: state.seen } as const
     const folder = folderFor(state, request)
     const replacement = folder !== undefined && !isFolder(folder) && replacementOf(state, folder, cwd)
-    if (replacement) await link.insist(replacement)
+    if (replacement) await link.requestOrRefuse(replacement)
     // One folder that has gone says nothing about where another's files are.
     if (replacement) cwd = undefined
-    await link.insist(request)
+    await link.requestOrRefuse(request)
     await session.watch(link)
     if (undoingFor(state, request)?.status !== 'passed') {
       session.screen.line(`The rollback of ${printable(name)} did not pass, so the run is not aborted yet.`)

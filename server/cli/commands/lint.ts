@@ -19,9 +19,7 @@ export function lint(paths: string[], flags: LintFlags): number {
 
   if (flags.format === 'json') {
     const flat = diagnostics.map(({ place, ...rest }) => ({ ...place, ...rest }))
-    console.log(
-      JSON.stringify({ ...result, diagnostics: flat }, undefined, 2),
-    )
+    console.log(JSON.stringify({ ...result, diagnostics: flat }, undefined, 2))
   } else {
     for (const found of diagnostics) {
       console.log(printable(flags.format === 'github' ? annotation(found) : `${formatDiagnostic(found)}\n`))
@@ -33,7 +31,6 @@ export function lint(paths: string[], flags: LintFlags): number {
   }
   return errors || (flags.strict && warnings) ? EXIT.failed : EXIT.done
 }
-
 
 /** A workflow command, which GitHub shows at that line. Escaped, so that a runbook's text cannot start another. */
 export function annotation({ severity, place, rule, reason, remedy }: Diagnostic): string {

@@ -21,10 +21,7 @@ export function plan(file: string, flags: { json?: boolean }): number {
   const lines = [
     title,
     ...section('Inputs', inputs.map(describeInput)),
-    ...section(
-      'Needs',
-      requires.map(describeRequirement),
-    ),
+    ...section('Needs', requires.map(describeRequirement)),
     ...section('Steps', outline(body, new Map(stepsOf(body).map((step, index) => [step, index + 1])))),
   ]
   console.log(printable(lines.join('\n')))

@@ -1,9 +1,9 @@
 // Runs one scenario of a rehearsal to wherever it stops, and says whether that was the right place.
 import { cleanOutput } from '../../../src/expect/output/clean.ts'
 import { messageOf } from '../../../src/report/summary.ts'
-import { currentSlots } from '../../../src/run/progress/status.ts'
+import { currentSteps } from '../../../src/run/progress/status.ts'
 import type { RunState } from '../../../src/run/state/state.ts'
-import { formatPlace } from '../../../src/runbook/source/diagnostic.ts'
+import { formatPosition } from '../../../src/runbook/source/diagnostic.ts'
 import { runUnattended } from '../../api/run.ts'
 import type { Runbook } from '../../documents/load.ts'
 import { INCOMPLETE } from '../../rehearsal/misses.ts'
@@ -17,7 +17,7 @@ export const BEFORE_START = 'before-start'
 /** Nobody is there to answer a prompt or press Stop. */
 const LONGEST_CELL_MS = 60_000
 
-export interface Trial {
+export interface ScenarioResult {
   /** Missing where the scenario went as it should. */
   problem?: string
   /** The place of the cell that stopped the run. */
@@ -26,7 +26,7 @@ export interface Trial {
   output?: string
 }
 
-interface Stop extends Omit<Trial, 'problem'> {
+interface Stop extends Omit<ScenarioResult, 'problem'> {
   at: string[]
   isFailure: boolean
   message: string
@@ -37,7 +37,7 @@ export async function tryScenario(
   name: string | undefined,
   fault: Fault | undefined,
   signal: AbortSignal,
-): Promise<Trial> {
+): Promise<ScenarioResult> {
   const stop = await runUntilStop(runbook, name, signal)
   if (!stop) return { problem: fault && `The fault got through: the run passed, but had to stop at ${fault.stops}.` }
   const { at, isFailure, message, caughtBy, output = '' } = stop
@@ -73,7 +73,8 @@ async function runUntilStop(
   )
   const rerun = new Set<string>()
   await runUnattended(link, made.secrets, { all: true, given: [] }, signal, ({ key, step, phase, message }) => {
-    if (phase !== 'failed' || rerun.has(key) || !reruns.includes(step.id) || message?.includes(INCOMPLETE)) return undefined
+    if (phase !== 'failed' || rerun.has(key) || !reruns.includes(step.id) || message?.includes(INCOMPLETE))
+      return undefined
     rerun.add(key)
     return { type: 'rerun', slot: key, pace: 'on', seen: link.state.seen }
   })
@@ -81,18 +82,17 @@ async function runUntilStop(
 }
 
 function stopOf(state: RunState): Stop | undefined {
-  const [slot] = currentSlots(state)
-  if (!slot) return undefined
-  const attempt = state.attempts[(slot.parts.find(({ status }) => status === 'failed')?.attempt ?? 0) - 1]
+  const [stepRun] = currentSteps(state)
+  if (!stepRun) return undefined
+  const attempt = state.attempts[(stepRun.parts.find(({ status }) => status === 'failed')?.attempt ?? 0) - 1]
   return {
-    at: [slot.key, slot.step.id],
-    isFailure: slot.phase === 'failed',
-    message: messageOf(state, slot) ?? 'It was interrupted.',
-    caughtBy: attempt && formatPlace(attempt.cell.place),
+    at: [stepRun.key, stepRun.step.id],
+    isFailure: stepRun.phase === 'failed',
+    message: messageOf(state, stepRun) ?? 'It was interrupted.',
+    caughtBy: attempt && formatPosition(attempt.cell.place),
     output: attempt && cleanOutput(readRecording(state.created.run, attempt.id)),
   }
 }
-
 
 /** Answers each prompt as its text appears. `link` is asked for only once there is output. */
 function answering(answers: Record<string, string>, link: () => Link): LinkObserver {

@@ -1,12 +1,12 @@
 import fs from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
-import { formatPlace } from '../../../src/runbook/source/diagnostic.ts'
+import { formatPosition } from '../../../src/runbook/source/diagnostic.ts'
 import { stepsOf } from '../../../src/plan/plan.ts'
 import { Folder } from '../../documents/folder.ts'
 import { Refusal } from '../../system/refusal.ts'
 import { type Fault, readScript, scriptPathOf } from '../../rehearsal/script.ts'
-import { BEFORE_START, type Trial, tryScenario } from './rehearse-scenario.ts'
+import { BEFORE_START, type ScenarioResult, tryScenario } from './rehearse-scenario.ts'
 import { loadRunbook, type Runbook } from '../../documents/load.ts'
 import { EXIT } from '../terminal/exit.ts'
 import { indent, Screen } from '../terminal/screen.ts'
@@ -19,18 +19,18 @@ interface Scenario {
   /** Missing for the plain rehearsal. */
   name?: string
   fault?: Fault
-  trial: PromiseWithResolvers<Trial>
+  result: PromiseWithResolvers<ScenarioResult>
 }
 
 export async function rehearse(given: string, flags: { only?: string }): Promise<number> {
   const files = [...new Folder(given).scan().values()]
     .map((file) => path.relative('.', file))
     .filter((file) => fs.existsSync(scriptPathOf(file)))
-  const books = files.map((file) => ({
+  const runbooks = files.map((file) => ({
     file,
     scenarios: scenariosOf(file).filter(({ name = 'plain' }) => name === (flags.only ?? name)),
   }))
-  const queue = books.flatMap(({ scenarios }) => scenarios)
+  const queue = runbooks.flatMap(({ scenarios }) => scenarios)
   if (!queue.length)
     throw new Refusal(
       `Found no ${flags.only === undefined ? 'rehearsal file beside a runbook' : `fault or variant "${flags.only}"`} in ${given}.`,
@@ -42,17 +42,17 @@ export async function rehearse(given: string, flags: { only?: string }): Promise
   for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => interruption.abort())
   const waiting = queue.values()
   const workers = Array.from({ length: os.availableParallelism() }, async () => {
-    for (const { runbook, name, fault, trial } of waiting) {
-      await tryScenario(runbook, name, fault, interruption.signal).then(trial.resolve, (error: unknown) =>
-        trial.resolve({ problem: String(error) }),
+    for (const { runbook, name, fault, result } of waiting) {
+      await tryScenario(runbook, name, fault, interruption.signal).then(result.resolve, (error: unknown) =>
+        result.resolve({ problem: String(error) }),
       )
       if (interruption.signal.aborted)
-        for (const other of queue) other.trial.resolve({ problem: 'It was interrupted.' })
+        for (const other of queue) other.result.resolve({ problem: 'It was interrupted.' })
     }
   })
   const screen = new Screen(false)
   let wrong = 0
-  for (const { file, scenarios } of books)
+  for (const { file, scenarios } of runbooks)
     if (scenarios.length) wrong += await tell(screen, file, scenarios, flags.only === undefined)
   await Promise.all(workers)
   fs.rmSync(home, { recursive: true, force: true })
@@ -73,7 +73,11 @@ function scenariosOf(file: string): Scenario[] {
     return { name, fault }
   })
   const passing = [undefined, ...Object.keys(script.variants)].map((name) => ({ name }))
-  return [...passing, ...faults].map((scenario) => ({ ...scenario, runbook, trial: Promise.withResolvers<Trial>() }))
+  return [...passing, ...faults].map((scenario) => ({
+    ...scenario,
+    runbook,
+    result: Promise.withResolvers<ScenarioResult>(),
+  }))
 }
 
 /** Prints one runbook's results as they come, and returns how many were wrong. */
@@ -81,8 +85,8 @@ async function tell(screen: Screen, file: string, scenarios: Scenario[], isWhole
   const exercised = new Set<string | undefined>()
   let wrong = 0
   screen.line(screen.style('bold', printable(file)))
-  for (const { name = 'plain', fault, trial } of scenarios) {
-    const { problem, caughtBy, output } = await trial.promise
+  for (const { name = 'plain', fault, result } of scenarios) {
+    const { problem, caughtBy, output } = await result.promise
     exercised.add(caughtBy)
     const mark = problem ? screen.style('red', '✘') : screen.style('green', '✔')
     screen.line(`  ${mark} ${printable(`${name}: ${problem ?? (fault ? `stopped at ${fault.stops}` : 'passed')}`)}`)
@@ -93,7 +97,7 @@ async function tell(screen: Screen, file: string, scenarios: Scenario[], isWhole
   const idle = stepsOf((isWhole && scenarios[0]?.runbook.plan.body) || []).flatMap(({ id, parts }) =>
     parts.flatMap((part) => {
       const isCheck = part.kind === 'cell' && (part.verify || part.expectations.length > 0)
-      return isCheck && !exercised.has(formatPlace(part.place)) ? `${formatPlace(part.place)}, in step ${id}` : []
+      return isCheck && !exercised.has(formatPosition(part.place)) ? `${formatPosition(part.place)}, in step ${id}` : []
     }),
   )
   if (idle.length)

@@ -1,9 +1,9 @@
 import { pointOfNoReturnAfter } from '../../../src/run/actions/acts.ts'
 import { refusalOf } from '../../../src/run/engine/permit.ts'
-import { attemptsOfAside, runningAside, troublesAt } from '../../../src/run/progress/contingencies.ts'
-import { currentSlots, isFinished, isSettled, itemsOfSlot, slotsOf } from '../../../src/run/progress/status.ts'
-import type { Answers, SlotRequest } from '../../../src/run/protocol/messages.ts'
-import type { RunState, Slot } from '../../../src/run/state/state.ts'
+import { attemptsOfContingency, runningContingency, troublesAt } from '../../../src/run/progress/contingencies.ts'
+import { currentSteps, isFinished, isSettled, itemsAround, stepRunsOf } from '../../../src/run/progress/status.ts'
+import type { Answers, StepRequest } from '../../../src/run/protocol/messages.ts'
+import type { RunState, StepRun } from '../../../src/run/state/state.ts'
 import { compareTurns, turnOf } from '../../../src/run/state/tree.ts'
 import type { Link } from '../../runner/connection/link.ts'
 import { folderFor, replacementOf } from '../../runner/working-folder.ts'
@@ -32,29 +32,29 @@ export function resume(id: string, flags: ResumeFlags): Promise<number> {
     throw new Refusal('A run keeps the fault that it began with.')
   if (flags.pastIrreversible !== undefined && flags.from === undefined)
     throw new Refusal('--past-irreversible goes with --from.')
-  const slot = slotMeant(stored, flags.step)
+  const stepRun = stepMeant(stored, flags.step)
   const inputs = givenInputs(flags, plan)
   const answers = { ...givenAnswers(flags, plan), attempts: stored.attempts.length }
-  const way = wayOn(stored, slot?.key ?? '', flags, answers)
+  const way = wayOn(stored, stepRun?.key ?? '', flags, answers)
   const back = goingBack(stored, flags, inputs)
   // Checked ahead as well, so that a refused command leaves the run as it was.
   const refusal = way && refusalOf(stored, way, false)
   if (refusal) throw new Refusal(refusal)
-  const next = back ?? way ?? { type: 'run', slot: slot?.key ?? '', pace: 'step', seen: stored.seen }
+  const next = back ?? way ?? { type: 'run', slot: stepRun?.key ?? '', pace: 'step', seen: stored.seen }
   // While a cell runs, the command only follows it.
-  const folder = isFinished(stored) || slot?.phase === 'running' ? undefined : folderFor(stored, next)
+  const folder = isFinished(stored) || stepRun?.phase === 'running' ? undefined : folderFor(stored, next)
   const replacement = replacementOf(stored, folder, flags.cwd)
 
   const { trouble } = flags
   const session = new Session(flags)
-  return session.attend(id, async (link) => {
+  return session.join(id, async (link) => {
     // The requests say what was seen at first, so that each is refused if somebody else has acted since.
     await session.decideOnLock(link)
-    if (back) await link.insist(back)
-    if (replacement) await link.insist(replacement)
+    if (back) await link.requestOrRefuse(back)
+    if (replacement) await link.requestOrRefuse(replacement)
     await session.giveInputs(link, back ? {} : inputs)
     if (trouble !== undefined) return runTrouble(session, link, trouble)
-    if (way) await link.insist(way)
+    if (way) await link.requestOrRefuse(way)
     return session.goOn(link, answers)
   })
 }
@@ -62,35 +62,35 @@ export function resume(id: string, flags: ResumeFlags): Promise<number> {
 /** Runs the symptom's cells in order. The exit code is theirs, as the run itself stays where it is. */
 async function runTrouble(session: Session, link: Link, id: string): Promise<number> {
   const { state } = link
-  const [slot] = currentSlots(state)
-  const runnable = slot ? troublesAt(state, slot).filter(({ parts }) => parts.length) : []
+  const [stepRun] = currentSteps(state)
+  const runnable = stepRun ? troublesAt(state, stepRun).filter(({ parts }) => parts.length) : []
   const trouble = runnable.find((found) => found.id === id)
-  if (!slot || !trouble) {
+  if (!stepRun || !trouble) {
     throw new Refusal(
       `The current step has no symptom "${id}" with cells. It has: ${runnable.map((found) => found.id).join(', ') || 'none'}.`,
     )
   }
   await session.askForSecrets(link)
   for (const part of trouble.parts.keys()) {
-    await link.insist({ type: 'trouble', slot: slot.key, trouble: id, part, seen: state.seen })
-    await session.watch(link, () => !runningAside(state))
-    if (attemptsOfAside(state, slot, trouble)[part]?.result?.outcome !== 'passed') return EXIT.failed
+    await link.requestOrRefuse({ type: 'trouble', slot: stepRun.key, trouble: id, part, seen: state.seen })
+    await session.watch(link, () => !runningContingency(state))
+    if (attemptsOfContingency(state, stepRun, trouble)[part]?.result?.outcome !== 'passed') return EXIT.failed
   }
   return EXIT.done
 }
 
 /** The current step, which has to be the one that `--step` names. @throws Refusal */
-function slotMeant(state: RunState, name: string | undefined): Slot | undefined {
-  const current = isFinished(state) ? [] : currentSlots(state)
-  const namesOf = (slot: Slot): string[] => [
-    slot.key,
-    slot.step.id,
-    slot.step.id +
-      itemsOfSlot(slot)
+function stepMeant(state: RunState, name: string | undefined): StepRun | undefined {
+  const current = isFinished(state) ? [] : currentSteps(state)
+  const namesOf = (stepRun: StepRun): string[] => [
+    stepRun.key,
+    stepRun.step.id,
+    stepRun.step.id +
+      itemsAround(stepRun)
         .map((item) => `[${item}]`)
         .join(''),
   ]
-  const meant = name === undefined ? current[0] : current.find((slot) => namesOf(slot).includes(name))
+  const meant = name === undefined ? current[0] : current.find((stepRun) => namesOf(stepRun).includes(name))
   if (meant || name === undefined) return meant
   const standing = current[0] ? `stands at step "${current[0].key}"` : 'is over'
   throw new Refusal(`This command is meant for step "${name}", but the run ${standing}. Nothing was done.`)
@@ -100,18 +100,18 @@ function goingBack(
   state: RunState,
   { from, pastIrreversible }: ResumeFlags,
   inputs: Record<string, string>,
-): SlotRequest | undefined {
+): StepRequest | undefined {
   if (from === undefined) return undefined
-  const slot = slotNamed(state, from)
-  const target = state.slots.get(slot)
+  const slot = keyOfStepNamed(state, from)
+  const target = state.stepRuns.get(slot)
   const barrier = target && pastIrreversible === undefined && pointOfNoReturnAfter(state, turnOf(target))
   if (!barrier) return { type: 'from', slot, inputs, pastIrreversible, seen: state.seen }
   throw new Refusal(
-    `Step "${barrier.slot.key}" is irreversible and has acted, so the run does not go back to step "${slot}". If it must, add --past-irreversible REASON.`,
+    `Step "${barrier.stepRun.key}" is irreversible and has acted, so the run does not go back to step "${slot}". If it must, add --past-irreversible REASON.`,
   )
 }
 
-function wayOn(state: RunState, slot: string, flags: ResumeFlags, answers: Answers): SlotRequest | undefined {
+function wayOn(state: RunState, slot: string, flags: ResumeFlags, answers: Answers): StepRequest | undefined {
   const go = {
     slot,
     // An item in --step picks that one out of its batch.
@@ -127,10 +127,10 @@ function wayOn(state: RunState, slot: string, flags: ResumeFlags, answers: Answe
 }
 
 /** A step in a loop has many passes. Its bare id means the latest that was reached, so the least is repeated. */
-function slotNamed(state: RunState, name: string): string {
-  if (state.slots.has(name)) return name
-  const passes = slotsOf(state).filter(({ step, scope }) => step.id === name && !scope.debt)
-  const current = currentSlots(state)
-  const reached = passes.filter((slot) => isSettled(slot) || current.includes(slot))
+function keyOfStepNamed(state: RunState, name: string): string {
+  if (state.stepRuns.has(name)) return name
+  const passes = stepRunsOf(state).filter(({ step, scope }) => step.id === name && !scope.debt)
+  const current = currentSteps(state)
+  const reached = passes.filter((stepRun) => isSettled(stepRun) || current.includes(stepRun))
   return (reached.sort(compareTurns).at(-1) ?? passes[0])?.key ?? name
 }

@@ -43,7 +43,7 @@ export async function run(file: string, flags: RunFlags & { rehearse?: boolean; 
     via: 'terminal',
     rehearse: flags.rehearse ? { fault } : undefined,
   })
-  return session.attend(id, async (link) => {
+  return session.join(id, async (link) => {
     await session.giveInputs(link, secrets)
     return session.goOn(link, answers)
   })

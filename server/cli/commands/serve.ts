@@ -2,7 +2,7 @@ import { fileURLToPath } from 'node:url'
 import { addressOf, Folder } from '../../documents/folder.ts'
 import { openBrowser } from '../../http/open-browser.ts'
 import { startServer } from '../../http/server.ts'
-import { Stance } from '../../http/mode.ts'
+import { ServerMode } from '../../http/mode.ts'
 
 /** This code runs from `dist/cli`, beside the other compiled parts. */
 const COMPILED = fileURLToPath(new URL('..', import.meta.url))
@@ -22,7 +22,7 @@ export async function serve(given: string | undefined, options: ServeFlags): Pro
   // npm runs a script in the project's folder, but a path is meant from where the command was typed.
   if (given !== undefined && orRehearse !== undefined) process.chdir(process.env.INIT_CWD ?? '.')
   const folder = new Folder(path)
-  const { host, token } = await startServer(folder, new Stance(rehearses), COMPILED, options.port)
+  const { host, token } = await startServer(folder, new ServerMode(rehearses), COMPILED, options.port)
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => process.exit(0))
 
   const address = `http://${host}${addressOf(folder.entrance)}#token=${token}`

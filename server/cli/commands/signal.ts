@@ -26,7 +26,7 @@ export async function signal(id: string, pid: string | undefined, flags: { signa
     const target = processes.find(({ process }) => String(process.pid) === pid)
     if (!target) throw new Refusal(`Process ${pid} is not one of the running cell's. Leave the id out to list them.`)
     const { attempt, process } = target
-    await link.insist({
+    await link.requestOrRefuse({
       type: 'signal',
       attempt,
       pid: process.pid,

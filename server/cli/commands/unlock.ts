@@ -1,4 +1,4 @@
-import { sharedPlace } from '../../locks/kubectl.ts'
+import { leaseLocation } from '../../locks/kubectl.ts'
 import { describeUnlocking } from '../../locks/lock.ts'
 import { lookAtLock, unlock as takeAway } from '../../runner/connection/unlock.ts'
 import { Refusal } from '../../system/refusal.ts'
@@ -12,15 +12,15 @@ export interface UnlockFlags {
 
 export async function unlock(name: string, { reason, run }: UnlockFlags): Promise<number> {
   const say = (text: string): void => console.log(printable(text))
-  const sightings = await lookAtLock(name, sharedPlace())
-  const held = sightings.find(({ holder }) => holder && holder.run === (run ?? holder.run))
-  const { lock, holder, unlockings = [] } = held ?? sightings[0] ?? {}
+  const statuses = await lookAtLock(name, leaseLocation())
+  const held = statuses.find(({ holder }) => holder && holder.run === (run ?? holder.run))
+  const { lock, holder, unlockings = [] } = held ?? statuses[0] ?? {}
   say(`The lock ${lock?.label} is ${holder ? `held by ${holder.text}` : 'free.'}`)
   for (const earlier of unlockings) say(`Earlier, ${describeUnlocking(earlier)}`)
   if (!holder) throw new Refusal('There is nothing to unlock.')
   if (reason === undefined) throw new Refusal('Nothing has changed. To take it away, add --reason TEXT.')
 
-  const note = await takeAway(sightings, run ?? holder.run, reason, 'terminal')
+  const note = await takeAway(statuses, run ?? holder.run, reason, 'terminal')
   say(`It is free now. Run ${holder.run} starts no further action, but a cell that it is running goes on.`)
   if (note) say(note)
   return EXIT.done

@@ -2,10 +2,10 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { printable } from '../../../src/report/printable.ts'
 import { inputsNamed } from '../../../src/run/progress/lost-secrets.ts'
-import { currentSlots, isFinished, runStatus } from '../../../src/run/progress/status.ts'
+import { currentSteps, isFinished, runStatus } from '../../../src/run/progress/status.ts'
 import { RunnerLost } from '../../../src/run/protocol/client.ts'
 import type { Answers, Request } from '../../../src/run/protocol/messages.ts'
-import type { RunState, Slot } from '../../../src/run/state/state.ts'
+import type { RunState, StepRun } from '../../../src/run/state/state.ts'
 import { nextByFlags } from '../../api/run.ts'
 import { Link } from '../../runner/connection/link.ts'
 import { secretsInEnvironment } from '../../runner/live/secret-inputs.ts'
@@ -13,7 +13,7 @@ import { loadRun } from '../../store/runs.ts'
 import { errorCode, Refusal } from '../../system/refusal.ts'
 import { printClosing } from '../terminal/closing.ts'
 import { Cancelled, EXIT, EXIT_OF_STATUS } from '../terminal/exit.ts'
-import { Detached, lendKeyboard } from '../terminal/keyboard.ts'
+import { Detached, forwardKeyboard } from '../terminal/keyboard.ts'
 import { Narrator } from '../terminal/narrator.ts'
 import type { Questions } from '../terminal/questions.ts'
 import { Screen } from '../terminal/screen.ts'
@@ -44,7 +44,7 @@ export class Session {
   }
 
   /** Joins the run for some work, and sums up after it. Returns the work's exit code, or else the run's. */
-  async attend(id: string, work: (link: Link) => Promise<number | undefined>): Promise<number> {
+  async join(id: string, work: (link: Link) => Promise<number | undefined>): Promise<number> {
     const link = await Link.open(id, this.isInteractive ? 'detached' : 'here', 'terminal', this.narrator)
     const attemptsBefore = link.state.attempts.length - link.state.running.size
     let code: number | undefined
@@ -76,7 +76,7 @@ export class Session {
     if (reason === undefined) return
     // The outage, or the loss, may have come since the run last looked.
     await link.request({ type: 'check-lock' })
-    await link.insist({ type: 'lock', way: withoutLock === undefined ? 'retake' : 'waive', reason })
+    await link.requestOrRefuse({ type: 'lock', way: withoutLock === undefined ? 'retake' : 'waive', reason })
   }
 
   /** Hands over those that the run does not have yet, with the secrets in this command's environment. */
@@ -87,7 +87,8 @@ export class Session {
       ...inputs,
     }
     const news = Object.entries(all).filter(([name, value]) => state.inputs.get(name) !== value)
-    if (news.length && !isFinished(state)) await link.insist({ type: 'inputs', inputs: Object.fromEntries(news) })
+    if (news.length && !isFinished(state))
+      await link.requestOrRefuse({ type: 'inputs', inputs: Object.fromEntries(news) })
   }
 
   /** Before a cell beside the steps, for which no step's question asks. */
@@ -98,17 +99,19 @@ export class Session {
 
   /** By default, until nothing runs any more. */
   async watch(link: Link, isOver = (): boolean => link.isAtRest): Promise<void> {
-    await (this.isInteractive && !isOver() ? lendKeyboard(link, this, isOver) : link.until(isOver))
+    await (this.isInteractive && !isOver() ? forwardKeyboard(link, this, isOver) : link.until(isOver))
   }
 
   /** Takes the run as far as the flags, and the person if there is one, will let it go. */
   async goOn(link: Link, answers: Answers): Promise<undefined> {
     for (;;) {
       await this.watch(link)
-      const [slot] = currentSlots(link.state)
-      if (!slot || isFinished(link.state) || link.state.isAborting || this.#interruption.signal.aborted) return
-      const asksForInput = slot.question?.kind === 'input' && this.isInteractive && !this.#flags.yes
-      const request = (!asksForInput && nextByFlags(link, slot, answers, this.#flags.yes)) || (await this.#byPerson(link.state, slot))
+      const [stepRun] = currentSteps(link.state)
+      if (!stepRun || isFinished(link.state) || link.state.isAborting || this.#interruption.signal.aborted) return
+      const asksForInput = stepRun.question?.kind === 'input' && this.isInteractive && !this.#flags.yes
+      const request =
+        (!asksForInput && nextByFlags(link, stepRun, answers, this.#flags.yes)) ||
+        (await this.#byPerson(link.state, stepRun))
       if (!request) return
       if (request.type === 'trouble') await this.askForSecrets(link)
       const refusal = await link.request(
@@ -119,16 +122,16 @@ export class Session {
     }
   }
 
-  async #byPerson(state: RunState, slot: Slot): Promise<Request | undefined> {
-    const { question, phase } = slot
+  async #byPerson(state: RunState, stepRun: StepRun): Promise<Request | undefined> {
+    const { question, phase } = stepRun
     const { yes, wait } = this.#flags
-    if (question?.kind === 'attest') this.narrator.showUpTo(state, slot, question.part)
+    if (question?.kind === 'attest') this.narrator.showUpTo(state, stepRun, question.part)
     if (question?.kind === 'type' || question?.kind === 'debt' || (question && state.created.plan.isPlain))
-      this.narrator.preview(state, slot)
+      this.narrator.preview(state, stepRun)
     if (!this.isInteractive || (question?.kind === 'lock' ? yes || wait === false : yes && !question)) return undefined
-    if (phase === 'failed' || phase === 'unknown') this.narrator.failure(state, slot)
-    else if (!question) this.narrator.preview(state, slot)
-    return (await this.questions()).next(state, slot, this.narrator)
+    if (phase === 'failed' || phase === 'unknown') this.narrator.failure(state, stepRun)
+    else if (!question) this.narrator.preview(state, stepRun)
+    return (await this.questions()).next(state, stepRun, this.narrator)
   }
 
   #handleSignals(link: Link): void {
@@ -144,7 +147,6 @@ export class Session {
     if (!link.isDetached) process.on('SIGHUP', () => undefined)
   }
 }
-
 
 /** Emptied before anything runs: a bad path is refused in time, and an earlier run's results are never left. */
 export function prepareJunit(file: string): void {

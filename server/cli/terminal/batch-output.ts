@@ -5,7 +5,7 @@ const LONGEST_OPEN_LINE = 4096
  * The output of a batch's cells on one screen, each line under its item's name. One cell at a time has the floor: its
  * unfinished line, which may be a prompt, stays at the cursor, and it gets the keyboard.
  */
-export class Chorus {
+export class BatchOutput {
   readonly #write: (text: string) => void
   /** By attempt, in the order in which they asked for the floor. */
   readonly #open = new Map<number, { label: string; text: string }>()
@@ -16,7 +16,7 @@ export class Chorus {
     this.#write = write
   }
 
-  get floor(): number | undefined {
+  get prompting(): number | undefined {
     return this.#open.keys().next().value
   }
 
@@ -31,7 +31,7 @@ export class Chorus {
       this.#open.delete(attempt)
     }
     if (rest) this.#open.set(attempt, { label, text: rest })
-    this.#showFloor()
+    this.#showPrompt()
   }
 
   end(attempt: number): void {
@@ -42,10 +42,10 @@ export class Chorus {
   /** Something else has been printed, so the prompt has to be shown again. */
   resume(): void {
     this.#shown = undefined
-    this.#showFloor()
+    this.#showPrompt()
   }
 
-  #showFloor(): void {
+  #showPrompt(): void {
     const [attempt, open] = this.#open.entries().next().value ?? []
     if (attempt === undefined || !open) return
     const line = open.label + open.text.replace(/\r$/, '')

@@ -7,9 +7,9 @@ import { describeValues } from '../../../src/run/actions/acts.ts'
 import { describeDebt } from '../../../src/run/actions/debts.ts'
 import { matchedTroubles } from '../../../src/run/progress/contingencies.ts'
 import { lockWayOf } from '../../../src/run/progress/lock.ts'
-import { currentSlots, hasFailed, isFinished } from '../../../src/run/progress/status.ts'
+import { currentSteps, hasFailed, isFinished } from '../../../src/run/progress/status.ts'
 import { openRollbacks, UNDOING_WORDS } from '../../../src/run/progress/undoing.ts'
-import type { RunState, Slot } from '../../../src/run/state/state.ts'
+import type { RunState, StepRun } from '../../../src/run/state/state.ts'
 import { quoteIfNeeded } from '../../../src/shell/quote.ts'
 import { indent, type Screen } from './screen.ts'
 
@@ -37,13 +37,13 @@ export function printClosing(state: RunState, screen: Screen, asJson = false): v
   for (const debt of summary.owes) screen.line(screen.style('yellow', `▲ ${printable(describeDebt(debt))}`))
   if (summary.acts) printActs(state, screen, 'What has acted, newest first')
 
-  const [slot] = isFinished(state) ? [] : currentSlots(state)
-  const commands = (slot && !state.isAborting ? waysOn(state, slot) : []).map(([flag, meaning]) => [
-    slot?.phase === 'running' ? `resume ${run}` : `${resumeAt(state, slot)} ${flag}`,
+  const [stepRun] = isFinished(state) ? [] : currentSteps(state)
+  const commands = (stepRun && !state.isAborting ? waysOn(state, stepRun) : []).map(([flag, meaning]) => [
+    stepRun?.phase === 'running' ? `resume ${run}` : `${resumeAt(state, stepRun)} ${flag}`,
     meaning,
   ])
-  const rollbacks = slot ? openRollbacks(state) : []
-  if (slot) commands.unshift(...lockCommands(state, slot))
+  const rollbacks = stepRun ? openRollbacks(state) : []
+  if (stepRun) commands.unshift(...lockCommands(state, stepRun))
   if (rollbacks.some(({ pointOfNoReturn }) => !pointOfNoReturn))
     commands.push([`abort ${run} --rollback`, 'undo the steps that acted, and end the run'])
   if (rollbacks.some(({ pointOfNoReturn }) => pointOfNoReturn))
@@ -51,7 +51,7 @@ export function printClosing(state: RunState, screen: Screen, asJson = false): v
       `abort ${run} --rollback --past-irreversible REASON`,
       'undo even what lies before the point of no return',
     ])
-  if (slot && (state.hasLock || state.isAborting || state.lockTrouble))
+  if (stepRun && (state.hasLock || state.isAborting || state.lockTrouble))
     commands.push([`abort ${run}`, `end the run${state.hasLock ? ', and free its lock' : ''}`])
   const width = Math.max(...commands.map(([command = '']) => command.length))
   for (const [command = '', meaning] of commands) {
@@ -59,11 +59,11 @@ export function printClosing(state: RunState, screen: Screen, asJson = false): v
       `  stepgate ${printable(command).padEnd(width)}  ${screen.style('dim', `# ${printable(meaning ?? '')}`)}`,
     )
   }
-  const { length: failures } = slot && !state.isAborting ? currentSlots(state).filter(hasFailed) : []
+  const { length: failures } = stepRun && !state.isAborting ? currentSteps(state).filter(hasFailed) : []
   if (failures > 1)
     screen.line(
       printable(
-        `  To mean all ${failures} items that did not pass, write --step ${quoteIfNeeded(slot?.step.id ?? '')}.`,
+        `  To mean all ${failures} items that did not pass, write --step ${quoteIfNeeded(stepRun?.step.id ?? '')}.`,
       ),
     )
   if (asJson) process.stdout.write(`${JSON.stringify(summary, undefined, 2)}\n`)
@@ -80,22 +80,22 @@ export function printActs(state: RunState, screen: Screen, heading: string): voi
 }
 
 /** With `--step`, a command that is run a second time, or too late, does nothing. */
-function resumeAt({ created }: RunState, slot: Slot | undefined): string {
-  return `resume ${created.run} --step ${quoteIfNeeded(slot?.key ?? '')}`
+function resumeAt({ created }: RunState, stepRun: StepRun | undefined): string {
+  return `resume ${created.run} --step ${quoteIfNeeded(stepRun?.key ?? '')}`
 }
 
 /** What a person can do about a lock that stands in the way. */
-export function lockCommands(state: RunState, slot: Slot): [string, string][] {
-  const { question } = slot
+export function lockCommands(state: RunState, stepRun: StepRun): [string, string][] {
+  const { question } = stepRun
   const { lock = '' } = state.created
   const way = lockWayOf(state)
-  if (way) return [[`${resumeAt(state, slot)} ${WAYS_ON[way].flag}`, WAYS_ON[way].meaning]]
+  if (way) return [[`${resumeAt(state, stepRun)} ${WAYS_ON[way].flag}`, WAYS_ON[way].meaning]]
   const holder = question?.kind === 'lock' && question.holder
   return holder ? [[`unlock ${quoteIfNeeded(lock)} --run ${quoteIfNeeded(holder)} --reason TEXT`, UNLOCKING]] : []
 }
 
-function waysOn(state: RunState, slot: Slot): [string, string][] {
-  const { key, phase, question } = slot
+function waysOn(state: RunState, stepRun: StepRun): [string, string][] {
+  const { key, phase, question } = stepRun
   if (phase === 'running') return [['', 'follow it again']]
   if (state.lockTrouble?.kind === 'lost') return []
   if (question?.kind === 'attest' || question?.kind === 'type') {
@@ -104,10 +104,10 @@ function waysOn(state: RunState, slot: Slot): [string, string][] {
     return [[`--confirm ${answer}`, 'confirm it, and go on'], ...(question.changed?.isRepeated ? [forAnyValue] : [])]
   }
   if (question?.kind === 'input') return [[question.names.map((name) => `--input ${name}=VALUE`).join(' '), 'give it']]
-  if (!hasFailed(slot) && question?.kind !== 'debt')
+  if (!hasFailed(stepRun) && question?.kind !== 'debt')
     return [['--yes', 'go on; in a terminal, leave out --yes to be asked']]
-  const ways = waysOnFrom(state, slot).map(({ flag, meaning }): [string, string] => [flag, meaning])
-  for (const { id, parts } of matchedTroubles(state, slot)) {
+  const ways = waysOnFrom(state, stepRun).map(({ flag, meaning }): [string, string] => [flag, meaning])
+  for (const { id, parts } of matchedTroubles(state, stepRun)) {
     if (parts.length) ways.push([`--trouble ${id}`, 'run the cells of this symptom'])
   }
   return ways

@@ -8,7 +8,7 @@ const CTRL_C = '\x03'
 /** Ctrl-], which telnet made the key for talking past the program. */
 const MENU_KEY = '\x1d'
 
-interface Seat {
+interface TerminalSession {
   screen: Screen
   narrator: Narrator
   questions(): Promise<Questions>
@@ -18,21 +18,21 @@ interface Seat {
 export class Detached extends Error {}
 
 /** Hands the keyboard to whichever cell is running, until the wait is over. */
-export async function lendKeyboard(link: Link, seat: Seat, isOver: () => boolean): Promise<void> {
-  while ((await passKeys(link, seat, isOver)) === 'menu') {
-    const questions = await seat.questions()
-    const choice = await seat.screen
-      .holding(() => questions.whileRunning(link.state, link.watches, seat.narrator))
+export async function forwardKeyboard(link: Link, session: TerminalSession, isOver: () => boolean): Promise<void> {
+  while ((await passKeys(link, session, isOver)) === 'menu') {
+    const questions = await session.questions()
+    const choice = await session.screen
+      .holding(() => questions.whileRunning(link.state, link.watches, session.narrator))
       .catch((error: unknown) => (error instanceof Cancelled ? undefined : Promise.reject(error)))
     if (choice === 'detach') throw new Detached()
     const refusal = choice && (await link.request(choice))
-    if (refusal) seat.screen.line(refusal)
+    if (refusal) session.screen.line(refusal)
   }
 }
 
 async function passKeys(
   link: Link,
-  { screen: { stream }, narrator }: Seat,
+  { screen: { stream }, narrator }: TerminalSession,
   isOver: () => boolean,
 ): Promise<'menu' | undefined> {
   const { stdin } = process
@@ -45,9 +45,9 @@ async function passKeys(
   const onKeys = (data: string): void => {
     if (data === MENU_KEY) return menu.resolve('menu')
     const running = [...link.state.running]
-    const isBatch = running.length > 1 && !running.some(({ aside }) => aside)
+    const isBatch = running.length > 1 && !running.some(({ contingency }) => contingency)
     // In a batch, only the cell whose prompt is at the cursor may hear what is typed.
-    const attempt = isBatch ? narrator.chorus.floor : running.at(-1)?.id
+    const attempt = isBatch ? narrator.batchOutput.prompting : running.at(-1)?.id
     // The first Ctrl-C is the program's to handle. After that, the operator wants it gone.
     const wantsStop = data.includes(CTRL_C) && (interruptions++ > 0 || isBatch || attempt === undefined)
     if (wantsStop) link.stop()

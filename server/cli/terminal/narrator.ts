@@ -1,33 +1,33 @@
 import type { ShownLine, Verdict } from '../../../src/expect/output/verdict.ts'
-import type { Aside, Cell } from '../../../src/plan/plan.ts'
+import type { Contingency, Cell } from '../../../src/plan/plan.ts'
 import { preview } from '../../../src/plan/template.ts'
 import { POINT_OF_NO_RETURN } from '../../../src/plan/wording.ts'
 import { printable } from '../../../src/report/printable.ts'
 import { describeRehearsal } from '../../../src/report/summary.ts'
 import { matchedTroubles } from '../../../src/run/progress/contingencies.ts'
 import { describeLock } from '../../../src/run/progress/lock.ts'
-import { currentSlots, isSettled, itemsOfSlot, titleOf } from '../../../src/run/progress/status.ts'
+import { currentSteps, isSettled, itemsAround, titleOf } from '../../../src/run/progress/status.ts'
 import { withOwnValues } from '../../../src/run/progress/undoing.ts'
 import type { RunnerMessage } from '../../../src/run/protocol/messages.ts'
 import type { Watch } from '../../../src/run/protocol/watch.ts'
 import type { CellResult, RunEvent } from '../../../src/run/state/events.ts'
 import { lookupFor } from '../../../src/run/state/lookup.ts'
-import type { Attempt, RunState, Slot } from '../../../src/run/state/state.ts'
+import type { Attempt, RunState, StepRun } from '../../../src/run/state/state.ts'
 import { isInBatch } from '../../../src/run/state/tree.ts'
 import type { LinkObserver } from '../../runner/connection/link.ts'
-import { Chorus } from './batch-output.ts'
+import { BatchOutput } from './batch-output.ts'
 import { lockCommands } from './closing.ts'
 import { formatProse } from './prose.ts'
 import { describeProcess, formatSeconds, indent, type Screen } from './screen.ts'
 
 /** Tells a run in the terminal as it happens. */
 export class Narrator implements LinkObserver {
-  readonly chorus = new Chorus((text) => this.#screen.raw(text))
+  readonly batchOutput = new BatchOutput((text) => this.#screen.raw(text))
   readonly #screen: Screen
   /** For each running attempt that is one of a batch: what its lines begin with. */
   readonly #labels = new Map<number, string>()
   /** For each step that has had its heading: how many of its parts have been shown. */
-  readonly #shown = new WeakMap<Slot, number>()
+  readonly #shown = new WeakMap<StepRun, number>()
 
   readonly #isInteractive: boolean
   /** What has been said once and need not be said again: failed steps, symptoms, and silences. */
@@ -44,20 +44,20 @@ export class Narrator implements LinkObserver {
     this.#screen.line(
       `${this.#screen.style('bold', printable(plan.title))}  ${this.#screen.style('dim', `run ${run}`)}`,
     )
-    for (const slot of currentSlots(state)) {
-      const part = slot.parts.findIndex(({ status }) => status === 'running')
-      if (part >= 0) this.#cell(state, slot, part)
+    for (const stepRun of currentSteps(state)) {
+      const part = stepRun.parts.findIndex(({ status }) => status === 'running')
+      if (part >= 0) this.#cell(state, stepRun, part)
     }
   }
 
   /** The whole step, for a person who is about to decide on it. */
-  preview(state: RunState, slot: Slot): void {
-    this.showUpTo(state, slot, slot.step.parts.length)
+  preview(state: RunState, stepRun: StepRun): void {
+    this.showUpTo(state, stepRun, stepRun.step.parts.length)
   }
 
   output(attempt: number, text: string): void {
     const label = this.#labels.get(attempt)
-    if (label) this.chorus.say(attempt, label, text)
+    if (label) this.batchOutput.say(attempt, label, text)
     else this.#screen.raw(text)
   }
 
@@ -74,55 +74,55 @@ export class Narrator implements LinkObserver {
 
   event(event: RunEvent, state: RunState): void {
     const endsOneOfBatch = event.type === 'cell-ended' && this.#labels.delete(event.attempt)
-    if (endsOneOfBatch) this.chorus.end(event.attempt)
+    if (endsOneOfBatch) this.batchOutput.end(event.attempt)
     const linesBefore = this.#screen.lines
     this.#tell(event, state)
-    if (this.#screen.lines > linesBefore) this.chorus.resume()
+    if (this.#screen.lines > linesBefore) this.batchOutput.resume()
   }
 
   #tell(event: RunEvent, state: RunState): void {
     const key = 'slot' in event ? event.slot : 'attempt' in event ? state.attempts[event.attempt - 1]?.slot : undefined
-    const slot = state.slots.get(key ?? '')
+    const stepRun = state.stepRuns.get(key ?? '')
     if (event.type === 'group-skipped')
       this.#screen.line(`\n${this.#screen.badge('skipped')} ${printable(event.group)}: ${printable(event.reason)}`)
     const attempt = 'attempt' in event ? state.attempts[event.attempt - 1] : undefined
-    if (attempt?.aside) return this.#asideEvent(state, attempt, attempt.aside, event)
+    if (attempt?.contingency) return this.#contingencyEvent(state, attempt, attempt.contingency, event)
     if (event.type === 'lock-taken')
       this.#screen.line(this.#screen.style('dim', printable(`This run holds the lock ${describeLock(state.created)}.`)))
-    if (!slot) return
+    if (!stepRun) return
     if (event.type === 'step-paused' && event.question?.kind === 'lock')
-      this.#lockWait(state, slot, event.question.text)
-    if (event.type === 'trouble-matched') this.#symptoms(state, slot)
-    if (event.type === 'cell-started') this.#cell(state, slot, event.part)
+      this.#lockWait(state, stepRun, event.question.text)
+    if (event.type === 'trouble-matched') this.#symptoms(state, stepRun)
+    if (event.type === 'cell-started') this.#cell(state, stepRun, event.part)
     if (event.type === 'cell-kept') this.#screen.line('  The baseline was taken earlier in this run, and is kept.')
     if (event.type === 'cell-ended') this.#result(event)
-    if (event.type === 'attested') this.showUpTo(state, slot, event.part)
-    if (isSettled(slot) || slot.phase === 'failed' || slot.phase === 'unknown') this.#outcome(state, slot)
+    if (event.type === 'attested') this.showUpTo(state, stepRun, event.part)
+    if (isSettled(stepRun) || stepRun.phase === 'failed' || stepRun.phase === 'unknown') this.#outcome(state, stepRun)
   }
 
   /** Why the step stopped the run, unless that has just been said. */
-  failure(state: RunState, slot: Slot): void {
-    if (!this.#told.has(`failure ${slot.key}`)) this.#outcome(state, slot)
+  failure(state: RunState, stepRun: StepRun): void {
+    if (!this.#told.has(`failure ${stepRun.key}`)) this.#outcome(state, stepRun)
   }
 
-  showAside(state: RunState, slot: Slot, aside: Aside): void {
+  showContingency(state: RunState, stepRun: StepRun, contingency: Contingency): void {
     const screen = this.#screen
     const title =
-      aside.kind === 'trouble'
-        ? `Symptom: ${preview(aside.title, lookupFor(state, slot))}`
-        : `Rollback of "${titleOf(state, slot)}"`
+      contingency.kind === 'trouble'
+        ? `Symptom: ${preview(contingency.title, lookupFor(state, stepRun))}`
+        : `Rollback of "${titleOf(state, stepRun)}"`
     screen.line(`\n${screen.style(['bold', 'yellow'], `▲ ${printable(title)}`)}`)
-    aside.prose.forEach((text, index) => {
-      const cell = aside.parts[index]
+    contingency.prose.forEach((text, index) => {
+      const cell = contingency.parts[index]
       if (text) screen.line(formatProse(text, screen))
-      if (cell) screen.line(this.#listing(state, slot, cell))
+      if (cell) screen.line(this.#listing(state, stepRun, cell))
     })
   }
 
-  #lockWait(state: RunState, slot: Slot, text: string): void {
+  #lockWait(state: RunState, stepRun: StepRun, text: string): void {
     const screen = this.#screen
     screen.line(`${screen.badge('waiting')} ${printable(text)}`)
-    for (const [command, meaning] of lockCommands(state, slot)) {
+    for (const [command, meaning] of lockCommands(state, stepRun)) {
       if (this.#isNews(command)) screen.line(screen.style('dim', printable(`  To ${meaning}: stepgate ${command}`)))
     }
   }
@@ -131,17 +131,19 @@ export class Narrator implements LinkObserver {
     return !this.#told.has(what) && Boolean(this.#told.add(what))
   }
 
-  #symptoms(state: RunState, slot: Slot): void {
-    for (const trouble of matchedTroubles(state, slot)) {
-      if (this.#isNews(`symptom ${trouble.id} ${slot.key}`)) this.showAside(state, slot, trouble)
+  #symptoms(state: RunState, stepRun: StepRun): void {
+    for (const trouble of matchedTroubles(state, stepRun)) {
+      if (this.#isNews(`symptom ${trouble.id} ${stepRun.key}`)) this.showContingency(state, stepRun, trouble)
     }
   }
 
-  #asideEvent(state: RunState, { slot, cell, act }: Attempt, aside: Aside, event: RunEvent): void {
+  #contingencyEvent(state: RunState, { slot, cell, act }: Attempt, contingency: Contingency, event: RunEvent): void {
     const screen = this.#screen
     const name =
-      aside.kind === 'trouble' ? `symptom ${aside.id}` : `rollback of ${slot}${act ? withOwnValues(state, act) : ''}`
-    const beside = act?.slot ?? state.slots.get(slot)
+      contingency.kind === 'trouble'
+        ? `symptom ${contingency.id}`
+        : `rollback of ${slot}${act ? withOwnValues(state, act) : ''}`
+    const beside = act?.stepRun ?? state.stepRuns.get(slot)
     if (event.type === 'aside-started' && beside)
       screen.line(`\n${screen.style('bold', `━━ ${printable(name)}`)}\n${this.#listing(state, beside, cell)}`)
     if (event.type !== 'cell-ended') return
@@ -171,58 +173,58 @@ export class Narrator implements LinkObserver {
     }
   }
 
-  #outcome(state: RunState, slot: Slot): void {
-    this.#told.add(`failure ${slot.key}`)
-    if (isSettled(slot) && slot.phase !== 'skipped' && !isInBatch(slot))
-      this.showUpTo(state, slot, slot.step.parts.length)
-    if (slot.phase === 'skipped') this.#screen.line()
+  #outcome(state: RunState, stepRun: StepRun): void {
+    this.#told.add(`failure ${stepRun.key}`)
+    if (isSettled(stepRun) && stepRun.phase !== 'skipped' && !isInBatch(stepRun))
+      this.showUpTo(state, stepRun, stepRun.step.parts.length)
+    if (stepRun.phase === 'skipped') this.#screen.line()
     this.#screen.line(
-      `${this.#screen.badge(slot.phase === 'idle' ? 'waiting' : slot.phase)} ${printable(titleOf(state, slot))}${isInBatch(slot) ? `  ${this.#screen.style('dim', printable(slot.key))}` : ''}`,
+      `${this.#screen.badge(stepRun.phase === 'idle' ? 'waiting' : stepRun.phase)} ${printable(titleOf(state, stepRun))}${isInBatch(stepRun) ? `  ${this.#screen.style('dim', printable(stepRun.key))}` : ''}`,
     )
-    if (slot.message) this.#screen.line(indent(printable(slot.message), '  '))
-    this.#symptoms(state, slot)
+    if (stepRun.message) this.#screen.line(indent(printable(stepRun.message), '  '))
+    this.#symptoms(state, stepRun)
   }
 
   /** Prints the step's heading, prose and parts as far as this part, leaving out what has been printed. */
-  showUpTo(state: RunState, slot: Slot, last: number): void {
+  showUpTo(state: RunState, stepRun: StepRun, last: number): void {
     const screen = this.#screen
-    const { parts, prose } = slot.step
-    if (!this.#shown.has(slot)) {
+    const { parts, prose } = stepRun.step
+    if (!this.#shown.has(stepRun)) {
       screen.line(
-        `\n${screen.style('bold', `━━ ${state.created.rehearsal ? '(rehearsal) ' : ''}${printable(titleOf(state, slot))}`)}  ${screen.style('dim', printable(slot.key))}`,
+        `\n${screen.style('bold', `━━ ${state.created.rehearsal ? '(rehearsal) ' : ''}${printable(titleOf(state, stepRun))}`)}  ${screen.style('dim', printable(stepRun.key))}`,
       )
-      if (slot.step.irreversible) screen.line(screen.style(['bold', 'red'], `▲ ${POINT_OF_NO_RETURN}`))
+      if (stepRun.step.irreversible) screen.line(screen.style(['bold', 'red'], `▲ ${POINT_OF_NO_RETURN}`))
     }
-    const first = this.#shown.get(slot) ?? 0
+    const first = this.#shown.get(stepRun) ?? 0
     for (let index = first; index <= last; index++) {
       const [text, part] = [prose[index], parts[index]]
       if (text) screen.line(`\n${formatProse(text, screen)}\n`)
       if (part?.kind === 'confirmation') screen.line(`${screen.style('cyan', 'Confirm:')} ${printable(part.text)}`)
-      if (part?.kind === 'cell') screen.line(this.#listing(state, slot, part))
+      if (part?.kind === 'cell') screen.line(this.#listing(state, stepRun, part))
     }
-    this.#shown.set(slot, Math.max(first, last + 1))
+    this.#shown.set(stepRun, Math.max(first, last + 1))
   }
 
-  #cell(state: RunState, slot: Slot, index: number): void {
-    const cell = slot.step.parts[index]
-    if (isInBatch(slot)) {
-      const label = this.#screen.style('cyan', `[${printable(itemsOfSlot(slot).join(' '))}] `)
-      this.#labels.set(slot.parts[index]?.attempt ?? 0, label)
+  #cell(state: RunState, stepRun: StepRun, index: number): void {
+    const cell = stepRun.step.parts[index]
+    if (isInBatch(stepRun)) {
+      const label = this.#screen.style('cyan', `[${printable(itemsAround(stepRun).join(' '))}] `)
+      this.#labels.set(stepRun.parts[index]?.attempt ?? 0, label)
       // The first item has shown the code for all.
-      if (currentSlots(state).some((other) => other !== slot && (this.#shown.get(other) ?? 0) > index)) return
+      if (currentSteps(state).some((other) => other !== stepRun && (this.#shown.get(other) ?? 0) > index)) return
     }
-    const wasShown = (this.#shown.get(slot) ?? 0) > index
-    this.showUpTo(state, slot, index)
+    const wasShown = (this.#shown.get(stepRun) ?? 0) > index
+    this.showUpTo(state, stepRun, index)
     if (wasShown && cell?.kind === 'cell') {
       const name =
-        cell.title === undefined ? cell.code.trim().split('\n')[0] : preview(cell.title, lookupFor(state, slot))
+        cell.title === undefined ? cell.code.trim().split('\n')[0] : preview(cell.title, lookupFor(state, stepRun))
       this.#screen.line(this.#screen.style('dim', `▶ ${printable(name ?? '')}`))
     }
   }
 
-  #listing(state: RunState, slot: Slot, cell: Cell): string {
+  #listing(state: RunState, stepRun: StepRun, cell: Cell): string {
     const dim = (text: string): string => this.#screen.style('dim', text)
-    const filled = (template: string): string => printable(preview(template, lookupFor(state, slot)))
+    const filled = (template: string): string => printable(preview(template, lookupFor(state, stepRun)))
     const caption = [
       cell.verify ? 'check' : 'action',
       cell.lang,

@@ -15,14 +15,21 @@ export function formatProse(markdown: string, screen: Screen): string {
     strong: (node, _, state, info) => screen.style('bold', state.containerPhrasing(node, info)),
     heading: (node, _, state, info) => screen.style('bold', state.containerPhrasing(node, info)),
     link: (node, _, state, info) => [...new Set([state.containerPhrasing(node, info), node.url])].join(' → '),
-    paragraph: (node, _, state, info) => wrapAnsi(state.containerPhrasing(node, info), screen.width - 2 - info.lineShift),
-    containerDirective: (node, _, state, info) => `${screen.style(['bold', 'yellow'], `${node.name}:`)} ${state.containerFlow(node, info)}`,
+    paragraph: (node, _, state, info) =>
+      wrapAnsi(state.containerPhrasing(node, info), screen.width - 2 - info.lineShift),
+    containerDirective: (node, _, state, info) =>
+      `${screen.style(['bold', 'yellow'], `${node.name}:`)} ${state.containerFlow(node, info)}`,
   }
   try {
     const writer = unified().use(remarkGfm).use(remarkStringify, { handlers, bullet: '-' })
     const tree = readMarkdown(printable(markdown))
     // An entity such as `&#27;` becomes its character only now.
-    for (const node of nodesOf(tree)) Object.assign(node, 'value' in node && { value: printable(node.value) }, 'url' in node && { url: printable(node.url) })
+    for (const node of nodesOf(tree))
+      Object.assign(
+        node,
+        'value' in node && { value: printable(node.value) },
+        'url' in node && { url: printable(node.url) },
+      )
     return writer.stringify(tree).trimEnd()
   } catch {
     // Another tool's syntax has no writer, and reads well enough as it was typed.

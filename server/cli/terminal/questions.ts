@@ -8,10 +8,10 @@ import { refusalOf } from '../../../src/run/engine/permit.ts'
 import { troublesAt } from '../../../src/run/progress/contingencies.ts'
 import { lockWayOf } from '../../../src/run/progress/lock.ts'
 import { inputsNamed } from '../../../src/run/progress/lost-secrets.ts'
-import { currentSlots, hasFailed, titleOf } from '../../../src/run/progress/status.ts'
+import { currentSteps, hasFailed, titleOf } from '../../../src/run/progress/status.ts'
 import type { Request } from '../../../src/run/protocol/messages.ts'
 import { SIGNALS, WHY_SIGKILL, type Watch } from '../../../src/run/protocol/watch.ts'
-import type { RunState, Slot } from '../../../src/run/state/state.ts'
+import type { RunState, StepRun } from '../../../src/run/state/state.ts'
 import { Cancelled } from './exit.ts'
 import type { Narrator } from './narrator.ts'
 import { describeProcess, type Screen } from './screen.ts'
@@ -30,11 +30,11 @@ export class Questions {
   }
 
   /** What to ask of the runner at this step, given where it stands. */
-  next(state: RunState, slot: Slot, narrator: Narrator): Promise<Request | undefined> {
-    if (hasFailed(slot) || slot.question?.kind === 'debt') return this.#wayOn(state, slot, narrator)
-    if (slot.question?.kind === 'lock' && lockWayOf(state)) return this.#aboutLock(state, slot)
-    const mustAnswer = slot.question && slot.question.kind !== 'lock'
-    return mustAnswer && !state.created.plan.isPlain ? this.#answer(state, slot) : this.#start(state, slot)
+  next(state: RunState, stepRun: StepRun, narrator: Narrator): Promise<Request | undefined> {
+    if (hasFailed(stepRun) || stepRun.question?.kind === 'debt') return this.#wayOn(state, stepRun, narrator)
+    if (stepRun.question?.kind === 'lock' && lockWayOf(state)) return this.#aboutLock(state, stepRun)
+    const mustAnswer = stepRun.question && stepRun.question.kind !== 'lock'
+    return mustAnswer && !state.created.plan.isPlain ? this.#answer(state, stepRun) : this.#start(state, stepRun)
   }
 
   /** Enter alone says no. */
@@ -50,16 +50,18 @@ export class Questions {
     watches: Map<number, Watch>,
     narrator: Narrator,
   ): Promise<Request | 'detach' | undefined> {
-    const [slot] = currentSlots(state)
+    const [stepRun] = currentSteps(state)
     const choice = await this.#choose('The cell goes on meanwhile. What now?', [
       [undefined, 'Back to the cell'],
       ['signal' as const, 'Signal one of its processes'],
-      ...(slot && troublesAt(state, slot).length ? [['trouble', 'Look up a symptom'] as ['trouble', string]] : []),
+      ...(stepRun && troublesAt(state, stepRun).length
+        ? [['trouble', 'Look up a symptom'] as ['trouble', string]]
+        : []),
       ['stop' as const, 'Stop the cell and all its children'],
       ['detach' as const, 'Leave it running, and go'],
     ])
     if (choice === 'signal') return this.#signal(watches)
-    if (choice === 'trouble') return slot && this.#trouble(state, slot, narrator)
+    if (choice === 'trouble') return stepRun && this.#trouble(state, stepRun, narrator)
     return choice === 'stop' ? { type: 'stop' } : choice
   }
 
@@ -86,12 +88,12 @@ export class Questions {
     )
   }
 
-  async #trouble(state: RunState, slot: Slot, narrator: Narrator): Promise<Request | undefined> {
+  async #trouble(state: RunState, stepRun: StepRun, narrator: Narrator): Promise<Request | undefined> {
     const trouble = await this.#choose(
       'Which symptom?',
-      troublesAt(state, slot).map((found) => [found, found.title]),
+      troublesAt(state, stepRun).map((found) => [found, found.title]),
     )
-    narrator.showAside(state, slot, trouble)
+    narrator.showContingency(state, stepRun, trouble)
     const cells = trouble.parts.map(({ code }, index): [number, string] => [
       index,
       `Run: ${code.trim().split('\n')[0]}`,
@@ -99,26 +101,26 @@ export class Questions {
     const part = cells.length ? await this.#choose('Run one of its cells?', [[undefined, 'No'], ...cells]) : undefined
     return part === undefined
       ? undefined
-      : { type: 'trouble', slot: slot.key, trouble: trouble.id, part, seen: state.seen }
+      : { type: 'trouble', slot: stepRun.key, trouble: trouble.id, part, seen: state.seen }
   }
 
-  async #start(state: RunState, slot: Slot): Promise<Request | undefined> {
+  async #start(state: RunState, stepRun: StepRun): Promise<Request | undefined> {
     const { seen } = state
-    const run = { type: 'run', slot: slot.key, seen } as const
-    const skip = { type: 'skip', slot: slot.key, seen } as const
+    const run = { type: 'run', slot: stepRun.key, seen } as const
+    const skip = { type: 'skip', slot: stepRun.key, seen } as const
     const starts: [Request | 'fill', string][] =
-      slot.question?.kind === 'input'
-        ? [['fill', `Fill in ${slot.question.names.join(', ')}`]]
+      stepRun.question?.kind === 'input'
+        ? [['fill', `Fill in ${stepRun.question.names.join(', ')}`]]
         : [
             [{ ...run, pace: 'step' }, 'Run this step'],
             [{ ...run, pace: 'on' }, 'Run on, until a step fails or needs me'],
           ]
     if (!refusalOf(state, skip, false)) starts.push([skip, 'Skip this step'])
-    const choice = await this.#choose(`Run "${titleOf(state, slot)}"?`, [...starts, [undefined, 'Leave it for now']])
-    return choice === 'fill' ? this.#answer(state, slot) : choice
+    const choice = await this.#choose(`Run "${titleOf(state, stepRun)}"?`, [...starts, [undefined, 'Leave it for now']])
+    return choice === 'fill' ? this.#answer(state, stepRun) : choice
   }
 
-  async #aboutLock(state: RunState, slot: Slot): Promise<Request | undefined> {
+  async #aboutLock(state: RunState, stepRun: StepRun): Promise<Request | undefined> {
     const choices: ['retake' | 'waive' | 'wait', string][] =
       lockWayOf(state) === 'retake'
         ? [['retake', `${capitalise(WAYS_ON.retake.meaning)}: another run may have changed things`]]
@@ -127,7 +129,7 @@ export class Questions {
             ['waive', capitalise(WAYS_ON.waive.meaning)],
           ]
     const way = await this.#choose('What now?', [[undefined, 'Leave it for now'], ...choices])
-    if (way === 'wait') return this.#start(state, slot)
+    if (way === 'wait') return this.#start(state, stepRun)
     return way && { type: 'lock', way, reason: await this.#reason() }
   }
 
@@ -137,7 +139,7 @@ export class Questions {
     )
   }
 
-  async #answer(state: RunState, { key: slot, question }: Slot): Promise<Request | undefined> {
+  async #answer(state: RunState, { key: slot, question }: StepRun): Promise<Request | undefined> {
     if (question?.kind === 'input')
       return { type: 'inputs', inputs: await this.inputs(inputsNamed(state, question.names)) }
     if (question?.kind !== 'type' && question?.kind !== 'attest') return undefined
@@ -160,7 +162,7 @@ export class Questions {
     return { ...answer, anyValue: await this.agrees('It changes each time. Confirm whatever value comes next?') }
   }
 
-  async #wayOn(state: RunState, failed: Slot, narrator: Narrator): Promise<Request | undefined> {
+  async #wayOn(state: RunState, failed: StepRun, narrator: Narrator): Promise<Request | undefined> {
     const allowed = waysOnFrom(state, failed).map(({ request, meaning }): [Request, string] => [
       request,
       capitalise(meaning),
@@ -178,14 +180,14 @@ export class Questions {
     if (way?.type === 'override') return { ...way, reason: await this.#reason() }
     if (way?.type !== 'from') return way
     const targets = stepsToGoBackTo(state, failed).reverse()
-    const { slot, isBarred } = await this.#choose(
+    const { stepRun, isBarred } = await this.#choose(
       'Back to which step?',
       targets.map((target) => [
         target,
-        `${titleOf(state, target.slot)} (${target.slot.key})${target.isBarred ? ', before a point of no return' : ''}`,
+        `${titleOf(state, target.stepRun)} (${target.stepRun.key})${target.isBarred ? ', before a point of no return' : ''}`,
       ]),
     )
-    return { ...way, slot: slot.key, pastIrreversible: isBarred ? await this.#reason() : undefined }
+    return { ...way, slot: stepRun.key, pastIrreversible: isBarred ? await this.#reason() : undefined }
   }
 
   async #input(input: Input): Promise<string> {

@@ -89,7 +89,6 @@ export class Screen {
   }
 }
 
-
 export function formatSeconds(seconds: number): string {
   return formatDuration(Math.max(1, Math.round(seconds)) * 1000)
 }

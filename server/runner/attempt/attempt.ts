@@ -1,6 +1,6 @@
 import { namesInCell } from '../../../src/plan/names.ts'
 import type { Cell, Trouble } from '../../../src/plan/plan.ts'
-import type { Standard } from '../../../src/run/judge/judgement.ts'
+import type { Criteria } from '../../../src/run/judge/judgement.ts'
 import type { Polling, Request } from '../../../src/run/protocol/messages.ts'
 import type { Actor, CellResult } from '../../../src/run/state/events.ts'
 import type { OpenChanges, Snapshot, Values } from '../../../src/run/state/values.ts'
@@ -12,13 +12,13 @@ import { takeMisses } from '../../rehearsal/misses.ts'
 import type { Limits } from '../../rehearsal/pace.ts'
 import { Recording } from '../../store/recording.ts'
 import type { Ledger, Viewer } from '../live/ledger.ts'
-import type { Memory } from '../live/live-values.ts'
+import type { LiveValues } from '../live/live-values.ts'
 import { CellRun } from './cell-run.ts'
-import { Gatherer, MaskedDisplay } from './output.ts'
+import { OutputBuffer, MaskedDisplay } from './output.ts'
 import { SymptomFinder } from './symptoms.ts'
 import { HangWatch } from './watch.ts'
 
-export interface Setting {
+export interface AttemptOptions {
   id: number
   cell: Cell
   file: string
@@ -26,7 +26,7 @@ export interface Setting {
   values: Values
   snapshot: Snapshot
   troubles: Trouble[]
-  givenAs: Standard['givenAs']
+  givenAs: Criteria['givenAs']
   execute(task: Task): Running
   size: Size
 }
@@ -41,10 +41,14 @@ export class LiveAttempt {
   readonly #watch: HangWatch
   #polling?: Polling
 
-  constructor({ id, cell, values, snapshot, troubles, size, ...rest }: Setting, ledger: Ledger, memory: Memory) {
+  constructor(
+    { id, cell, values, snapshot, troubles, size, ...rest }: AttemptOptions,
+    ledger: Ledger,
+    live: LiveValues,
+  ) {
     const { created } = ledger.state
-    const { masker, secretNames } = memory
-    const lookup = memory.lookupIn(snapshot.variables)
+    const { masker, secretNames } = live
+    const lookup = live.lookupIn(snapshot.variables)
     this.#id = id
     this.#ledger = ledger
     this.#recording = new Recording(created.run, id, size)
@@ -56,7 +60,7 @@ export class LiveAttempt {
     const symptoms = new SymptomFinder(troubles, lookup, (trouble) =>
       ledger.note({ type: 'trouble-matched', attempt: id, trouble: trouble.id }),
     )
-    const gatherer = new Gatherer((text) => {
+    const buffer = new OutputBuffer((text) => {
       const wasRecording = !this.#recording.problem
       this.#recording.write(text)
       this.#watch.heard()
@@ -65,7 +69,7 @@ export class LiveAttempt {
         ledger.output(id, `\x1b[0m\r\n[stepgate: ${this.#recording.problem}]\r\n`)
       symptoms.read(text)
     })
-    const display = new MaskedDisplay(masker, (text) => gatherer.add(text))
+    const display = new MaskedDisplay(masker, (text) => buffer.add(text))
     const madeByCells = created.plan.secrets ?? []
     const used = namesInCell(cell)
     const capturesSecret = secretNames.includes(cell.capture ?? '')
@@ -75,7 +79,7 @@ export class LiveAttempt {
       if (name === undefined) masker.learnTyped(secret)
       else masker.learn(secret)
       const isNew = name !== undefined && secret.trim() !== '' && secret !== lookup(name)
-      if (isNew && memory.takeMade(id, name, secret)) ledger.note({ type: 'secret-made', attempt: id, name })
+      if (isNew && live.takeMade(id, name, secret)) ledger.note({ type: 'secret-made', attempt: id, name })
     }
     const learn = ({ variables }: OpenChanges): void => {
       for (const [name, variable] of variables) {
@@ -95,22 +99,22 @@ export class LiveAttempt {
       withholdsStdout: capturesSecret,
       masker,
       learn,
-      lookup: (changes) => memory.lookupIn(snapshot.variables, changes.variables),
+      lookup: (changes) => live.lookupIn(snapshot.variables, changes.variables),
       onSecret,
       show: (text, channel = 'terminal') => display.write(text, channel),
       onPolling: (progress) => {
-        gatherer.flush()
+        buffer.flush()
         ledger.message({ type: 'polling', polling: (this.#polling = { ...progress, attempt: id }) })
       },
     })
     this.result = this.run.conclusion
       .then(({ failure, isUnknown, changes, notes = [], ...judged }): CellResult => {
         display.end()
-        gatherer.flush()
+        buffer.flush()
         this.#recording.close()
         const allNotes = [...notes, ...(this.#recording.problem ? [this.#recording.problem] : [])]
         const result = { ...judged, notes: allNotes.length ? allNotes : undefined }
-        if (!failure) return { ...result, outcome: 'passed', changes: memory.store(id, changes) }
+        if (!failure) return { ...result, outcome: 'passed', changes: live.store(id, changes) }
         symptoms.read(`\n${failure}`)
         symptoms.look()
         return { ...result, outcome: isUnknown ? 'unknown' : 'failed', message: failure }

@@ -1,6 +1,6 @@
 import os from 'node:os'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { judgeOutcome, type Judgement, type Standard } from '../../../src/run/judge/judgement.ts'
+import { judgeOutcome, type Judgement, type Criteria } from '../../../src/run/judge/judgement.ts'
 import { noChanges } from '../../../src/run/state/values.ts'
 import type { Polling } from '../../../src/run/protocol/messages.ts'
 import { formatDuration } from '../../../src/plan/cell-options.ts'
@@ -16,7 +16,7 @@ import { judgeDiscreetly } from './verdicts.ts'
 /** How long a cell has after SIGINT. An action may have state to save, as Terraform does; a check has none. */
 const GRACE_MS = { action: 10_000, check: 500 }
 
-export interface Assignment extends Omit<Standard, 'exit' | 'verdictsOn'>, Omit<Task, 'code' | 'reading'> {
+export interface AttemptSetup extends Omit<Criteria, 'exit' | 'verdictsOn'>, Omit<Task, 'code' | 'reading'> {
   masker: Masker
   execute(task: Task): Running
   options: Limits
@@ -33,14 +33,14 @@ export interface Conclusion extends Judgement {
 /** One attempt at a cell: a single process, or for a polled check as many as its time allows. */
 export class CellRun {
   readonly conclusion: Promise<Conclusion>
-  readonly #assignment: Assignment
+  readonly #setup: AttemptSetup
   readonly #interruption = new AbortController()
   #execution?: Running
   #tries = 0
   #wasSignalled = false
 
-  constructor(assignment: Assignment) {
-    this.#assignment = assignment
+  constructor(setup: AttemptSetup) {
+    this.#setup = setup
     this.conclusion = this.#conclude()
   }
 
@@ -73,11 +73,11 @@ export class CellRun {
   }
 
   get #graceMs(): number {
-    return this.#assignment.cell.verify ? GRACE_MS.check : GRACE_MS.action
+    return this.#setup.cell.verify ? GRACE_MS.check : GRACE_MS.action
   }
 
   async #conclude(): Promise<Conclusion> {
-    const { withinMs } = this.#assignment.options
+    const { withinMs } = this.#setup.options
     const judgement = await (withinMs === undefined ? this.#try(Infinity) : this.#poll(withinMs))
     const { aborted, reason } = this.#interruption.signal
     const meaning = judgement.isUnknown
@@ -88,7 +88,7 @@ export class CellRun {
   }
 
   async #poll(withinMs: number): Promise<Judgement> {
-    const { options, onPolling, show } = this.#assignment
+    const { options, onPolling, show } = this.#setup
     const { everyMs, stableMs = 0, maxTries = Infinity } = options
     const { signal } = this.#interruption
     // The wall clock can jump, so it is only for showing.
@@ -120,7 +120,7 @@ export class CellRun {
   }
 
   #tooLate(withinMs: number, latest: Judgement, lastFailure?: Judgement): Judgement {
-    const { stableMs, maxTries } = this.#assignment.options
+    const { stableMs, maxTries } = this.#setup.options
     const goal = stableMs ? `keep passing for ${formatDuration(stableMs)}` : 'pass'
     const shown = lastFailure ?? latest
     const tries = this.#tries === 1 ? '1 try' : `${this.#tries} tries`
@@ -132,7 +132,7 @@ export class CellRun {
   }
 
   async #try(leftMs: number): Promise<Judgement & { isHopeless?: boolean; isCutOff?: boolean }> {
-    const { cell, execute, options, ...rest } = this.#assignment
+    const { cell, execute, options, ...rest } = this.#setup
     const isRead = cell.expectations.length > 0 || cell.capture !== undefined
     const reading = !isRead ? 'none' : cell.tty ? 'whole' : 'apart'
     const execution = (this.#execution = execute({ ...rest, code: scriptOf(cell), reading }))
@@ -148,7 +148,7 @@ export class CellRun {
     try {
       const outcome = await execution.outcome
       const signal = Object.entries(os.constants.signals).find(([, number]) => number === outcome.status - 128)?.[0]
-      const verdictsOn: Standard['verdictsOn'] = (...args) => judgeDiscreetly(cell.expectations, ...args, rest.masker)
+      const verdictsOn: Criteria['verdictsOn'] = (...args) => judgeDiscreetly(cell.expectations, ...args, rest.masker)
       const judgement = judgeOutcome({ ...outcome, signal }, { ...rest, cell, exit: options.exit, verdictsOn })
       if (isTimedOut) {
         const more = outcome.broken && judgement.failure ? ` ${judgement.failure}` : ''

@@ -32,13 +32,12 @@ export class MaskedDisplay {
   }
 }
 
-
 /** Less than a frame of a screen. */
-const GATHER_MS = 4
+const BUFFER_MS = 4
 const MOST_CHARACTERS = 64 * 1024
 
 /** A terminal gives 4 kB at a time, and each piece costs a write and a frame. The first goes at once; a stream is joined. */
-export class Gatherer {
+export class OutputBuffer {
   readonly #give: (text: string) => void
   #text = ''
   #timer?: NodeJS.Timeout
@@ -52,7 +51,7 @@ export class Gatherer {
     if (this.#timer && this.#text.length < MOST_CHARACTERS) return
     if (this.#text.length >= MOST_CHARACTERS) keepHeapSmall()
     this.flush()
-    this.#timer = setTimeout(() => this.flush(), GATHER_MS)
+    this.#timer = setTimeout(() => this.flush(), BUFFER_MS)
   }
 
   flush(): void {

@@ -9,7 +9,7 @@ import { SocketViewer } from './socket-viewer.ts'
 const POLICY_VIOLATION = 1008
 const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_MESSAGE_BYTES })
 
-export function admit(connection: net.Socket, runner: Runner): void {
+export function acceptViewer(connection: net.Socket, runner: Runner): void {
   const server = http.createServer((_, response) => response.destroy())
   server.on('upgrade', (request, stream, head) => {
     sockets.handleUpgrade(request, stream, head, (socket) => {

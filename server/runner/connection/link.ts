@@ -1,10 +1,15 @@
 import { RunnerClient, type Observer } from '../../../src/run/protocol/client.ts'
-import { decodeOutput, type ClientMessage, type Request, type RunnerMessage } from '../../../src/run/protocol/messages.ts'
+import {
+  decodeOutput,
+  type ClientMessage,
+  type Request,
+  type RunnerMessage,
+} from '../../../src/run/protocol/messages.ts'
 import type { Actor } from '../../../src/run/state/events.ts'
 import type { RunState } from '../../../src/run/state/state.ts'
 import { Refusal } from '../../system/refusal.ts'
 import type { Viewer } from '../live/ledger.ts'
-import { hostRun } from './own-run.ts'
+import { ownRun } from './own-run.ts'
 
 export interface LinkObserver extends Observer {
   output?(attempt: number, text: string): void
@@ -29,7 +34,7 @@ export class Link extends RunnerClient {
       message: (message) => link.receive(message),
       output: (...args) => observer.output?.(...args),
     }
-    const host = where === 'here' ? await hostRun(id, via, true) : undefined
+    const host = where === 'here' ? await ownRun(id, via, true) : undefined
     if (host) {
       link.#send = (message) => message.type !== 'ack' && host.runner.receive(message, viewer, via)
       link.#close = host.close
@@ -44,7 +49,7 @@ export class Link extends RunnerClient {
   }
 
   /** @throws Refusal if the runner refuses. */
-  async insist(request: Request): Promise<void> {
+  async requestOrRefuse(request: Request): Promise<void> {
     const refusal = await this.request(request)
     if (refusal) throw new Refusal(refusal)
   }
@@ -79,5 +84,5 @@ export async function requestOnce(
   request: Request,
 ): Promise<void> {
   const link = await Link.open(id, where, via)
-  await link.insist(request).finally(() => link.close())
+  await link.requestOrRefuse(request).finally(() => link.close())
 }

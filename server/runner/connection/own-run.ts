@@ -9,13 +9,13 @@ import { Runner } from '../runner.ts'
 /** macOS allows a Unix socket's path 104 bytes, and Linux 108. */
 const MAX_SOCKET_PATH_BYTES = 100
 
-export interface Host {
+export interface OwnedRun {
   runner: Runner
   close(): Promise<void>
 }
 
 /** Makes this process the run's runner, and lets viewers in. Returns nothing if another process already is. */
-export async function hostRun(id: string, via: Actor['via'], isCommand: boolean): Promise<Host | undefined> {
+export async function ownRun(id: string, via: Actor['via'], isCommand: boolean): Promise<OwnedRun | undefined> {
   const beside = path.join(runFolder(id), 'socket')
   const shortFolder = Buffer.byteLength(beside) > MAX_SOCKET_PATH_BYTES ? fs.mkdtempSync('/tmp/stepgate-') : undefined
   const socket = shortFolder ? path.join(shortFolder, 'socket') : beside
@@ -27,12 +27,12 @@ export async function hostRun(id: string, via: Actor['via'], isCommand: boolean)
   if (!giveUp) return void release()
   try {
     const runner = new Runner(id, via)
-    const closeDoor = await openDoor(socket, runner)
+    const stopListening = await listenForViewers(socket, runner)
     return {
       runner,
       async close() {
         await runner.close()
-        closeDoor()
+        stopListening()
         release()
       },
     }
@@ -42,14 +42,14 @@ export async function hostRun(id: string, via: Actor['via'], isCommand: boolean)
   }
 }
 
-async function openDoor(socket: string, runner: Runner): Promise<() => void> {
+async function listenForViewers(socket: string, runner: Runner): Promise<() => void> {
   const connections = new Set<net.Socket>()
   // Most runs in CI never have a viewer, so the code for one is loaded on the first knock.
   const server = net.createServer({ pauseOnConnect: true }, (connection) => {
     connections.add(
       connection.on('close', () => connections.delete(connection)).on('error', () => connection.destroy()),
     )
-    void import('./accept.ts').then(({ admit }) => admit(connection, runner))
+    void import('./accept.ts').then(({ acceptViewer }) => acceptViewer(connection, runner))
   })
   fs.rmSync(socket, { force: true })
   await new Promise<void>((resolve, reject) => server.once('error', reject).listen(socket, resolve))

@@ -1,6 +1,6 @@
 // The detached runner: it outlives whoever started it, and leaves once it has nothing to do or to hold.
 import { errorMessage } from '../../../src/plan/wording.ts'
-import { hostRun } from './own-run.ts'
+import { ownRun } from './own-run.ts'
 
 /** Long enough for a page to reload, or for the first viewer to arrive. */
 const IDLE_SECONDS = 5
@@ -12,7 +12,7 @@ function tellStarter(refusal?: string): Promise<void> {
 }
 
 async function main(): Promise<void> {
-  const host = await hostRun(id, via === 'page' ? 'page' : 'terminal', false).catch(async (error: unknown) => {
+  const host = await ownRun(id, via === 'page' ? 'page' : 'terminal', false).catch(async (error: unknown) => {
     await tellStarter(errorMessage(error))
     process.exit(2)
   })

@@ -1,6 +1,6 @@
 // Takes a lock away from its holder, for the terminal and the page alike.
 import fs from 'node:fs'
-import type { Actor, SharedPlace } from '../../../src/run/state/events.ts'
+import type { Actor, LeaseLocation } from '../../../src/run/state/events.ts'
 import { errorMessage } from '../../../src/plan/wording.ts'
 import { Refusal } from '../../system/refusal.ts'
 import { actor } from '../../system/actor.ts'
@@ -12,10 +12,10 @@ import { LocalLock } from '../../locks/local.ts'
 import type { Holder, Lock } from '../../locks/lock.ts'
 import { SharedLock } from '../../locks/shared.ts'
 
-export type Sighting = Awaited<ReturnType<Lock['look']>> & { lock: Lock }
+export type LockStatus = Awaited<ReturnType<Lock['look']>> & { lock: Lock }
 
 /** The shared lock first. A holder on this machine knows where its own is, whatever this command was told. */
-export async function lookAtLock(name: string, told: SharedPlace | undefined): Promise<Sighting[]> {
+export async function lookAtLock(name: string, told: LeaseLocation | undefined): Promise<LockStatus[]> {
   const lock = new LocalLock(name)
   const local = { lock, ...(await lock.look()) }
   const place = told ?? placeOf(local.holder)
@@ -26,7 +26,7 @@ export async function lookAtLock(name: string, told: SharedPlace | undefined): P
 
 /** Only from `run`, so that a holder who has come since is left alone. Returns a note, if that run could not be told. */
 export async function unlock(
-  sightings: Sighting[],
+  statuses: LockStatus[],
   run: string,
   reason: string,
   via: Actor['via'],
@@ -34,10 +34,10 @@ export async function unlock(
   if (!reason.trim()) throw new Refusal('Taking a lock away needs a reason, for the record.')
   const unlocking = { run, at: new Date().toISOString(), by: actor(via), reason: reason.trim() }
   let wasHeld = false
-  for (const { lock, holder } of sightings) {
+  for (const { lock, holder } of statuses) {
     if (holder?.run === run && (await reaching(lock, lock.release(run, unlocking)))) wasHeld = true
   }
-  if (!wasHeld) throw new Refusal(`Run ${run} does not hold the lock ${sightings[0]?.lock.label}. Look again.`)
+  if (!wasHeld) throw new Refusal(`Run ${run} does not hold the lock ${statuses[0]?.lock.label}. Look again.`)
   return tell(run, via).catch((error: unknown) => `It is not in that run's own record yet. ${errorMessage(error)}`)
 }
 
@@ -48,7 +48,7 @@ async function tell(run: string, via: Actor['via']): Promise<undefined> {
   await link.request({ type: 'check-lock' }).finally(() => link.close())
 }
 
-function placeOf(holder: Holder | undefined): SharedPlace | undefined {
+function placeOf(holder: Holder | undefined): LeaseLocation | undefined {
   try {
     return holder && loadRun(holder.run).created.sharedLock
   } catch {

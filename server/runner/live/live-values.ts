@@ -2,20 +2,29 @@ import path from 'node:path'
 import { checkInput } from '../../../src/plan/inputs.ts'
 import { variableOf } from '../../../src/plan/plan.ts'
 import { fill, namesIn, type Lookup } from '../../../src/plan/template.ts'
-import type { Knowledge } from '../../../src/run/engine/moves.ts'
+import type { ValueSource } from '../../../src/run/engine/moves.ts'
 import type { Created, InputValues } from '../../../src/run/state/events.ts'
 import { collectedVariable, valuesOf } from '../../../src/run/state/lookup.ts'
 import { latestSecrets } from '../../../src/run/progress/lost-secrets.ts'
-import type { Group, RunState, Slot } from '../../../src/run/state/state.ts'
+import type { Group, RunState, StepRun } from '../../../src/run/state/state.ts'
 import { includesAround } from '../../../src/run/state/tree.ts'
-import type { Changes, OpenChanges, OpenFunction, OpenVariable, ShellFunction, Snapshot, Values, Variable } from '../../../src/run/state/values.ts'
+import type {
+  Changes,
+  OpenChanges,
+  OpenFunction,
+  OpenVariable,
+  ShellFunction,
+  Snapshot,
+  Values,
+  Variable,
+} from '../../../src/run/state/values.ts'
 import { Masker } from '../../../src/secrets/masker.ts'
 import { textOf } from '../../cells/shell/snapshot.ts'
 import { filesFolder, makePrivateFolder } from '../../store/home.ts'
 import { sortInputs } from './secret-inputs.ts'
 
 /** Joins the journal's values with what only this process has: the starting environment, and the secrets. */
-export class Memory implements Knowledge {
+export class LiveValues implements ValueSource {
   readonly env: NodeJS.ProcessEnv
   readonly masker = new Masker()
   /** The variables whose values are secret, whoever sets them. */
@@ -88,18 +97,18 @@ export class Memory implements Knowledge {
     return this.#withheld.has(attempt) || this.#made.get(attempt)?.has(name) === true
   }
 
-  lookup(node: Slot | Group): Lookup {
+  lookup(node: StepRun | Group): Lookup {
     return this.lookupIn(this.snapshotAt(node, valuesOf(this.#state, node)).variables)
   }
 
   /** The file that a step stands in, which may be an included one. */
-  fileOf(node: Slot | Group): string {
+  fileOf(node: StepRun | Group): string {
     const file = this.#state.created.source.path
     const include = includesAround(node).at(-1)
     return include ? path.resolve(path.dirname(file), include.src) : file
   }
 
-  snapshotAt(node: Slot | Group, values: Values): Snapshot {
+  snapshotAt(node: StepRun | Group, values: Values): Snapshot {
     const snapshot = this.#snapshot(values)
     const folder = path.dirname(this.fileOf(node))
     if (folder !== this.env.STEPGATE_RUNBOOK_DIR)
@@ -173,7 +182,6 @@ export class Memory implements Knowledge {
     }
   }
 }
-
 
 /** A pager would wait for a key that nobody is going to press. */
 const NO_PAGERS = { PAGER: 'cat', GIT_PAGER: 'cat', MANPAGER: 'cat', SYSTEMD_PAGER: 'cat', AWS_PAGER: '' }

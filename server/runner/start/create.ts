@@ -5,7 +5,7 @@ import type { Plan } from '../../../src/plan/plan.ts'
 import { fill, namesIn, ValueError } from '../../../src/plan/template.ts'
 import type { Actor, Rehearsal } from '../../../src/run/state/events.ts'
 import { findBash } from '../../system/find-bash.ts'
-import { sharedPlace } from '../../locks/kubectl.ts'
+import { leaseLocation } from '../../locks/kubectl.ts'
 import { Refusal } from '../../system/refusal.ts'
 import { secretsInEnvironment, sortInputs } from '../live/secret-inputs.ts'
 import { Masker } from '../../../src/secrets/masker.ts'
@@ -87,7 +87,7 @@ async function store(
       rehearsal,
       ...provenance,
       lock,
-      sharedLock: lock === undefined || rehearsal ? undefined : sharedPlace(),
+      sharedLock: lock === undefined || rehearsal ? undefined : leaseLocation(),
       cwd: start,
       inputs: recorded,
       by: actor(via),

@@ -1,6 +1,6 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
 import { keyed } from 'lit-html/directives/keyed.js'
-import { describePlace } from '../../run/progress/lock.ts'
+import { describeLockScope } from '../../run/progress/lock.ts'
 import type { RunState } from '../../run/state/state.ts'
 import type { Input } from '../../plan/plan.ts'
 import type { Scenario } from '../../site/contract/routes.ts'
@@ -51,7 +51,7 @@ function runView(notebook: Notebook, { created, inputs, hasLock }: RunState): Te
     <p class="sg-note">
       Run <code>${run}</code>, started ${formatTime(at)} by ${by.user}
       ${by.via === 'page' ? 'on this page' : 'in a terminal'}, in <code>${cwd}</code>.
-      ${hasLock && notebook.isUnderWay ? html`It holds the lock <code>${lock}</code> (${describePlace(created.sharedLock)}).` : nothing}
+      ${hasLock && notebook.isUnderWay ? html`It holds the lock <code>${lock}</code> (${describeLockScope(created.sharedLock)}).` : nothing}
     </p>
     ${reportButtons(run, reportOf(run), (problem) => notebook.report(problem))}
     ${notebook.isUnderWay && !notebook.isBusy ? html`<div>${newRunLink(notebook)}</div>` : nothing}

@@ -24,10 +24,10 @@ import type { PastePage } from './page.ts'
 const LONGEST_VALUE = 160
 
 /** The values that a cell names, as far as the page knows them, and what it captured. */
-export function namedValuesView(run: PasteRun, { cell, slot, attempt }: ShownCell): unknown {
+export function namedValuesView(run: PasteRun, { cell, stepRun, attempt }: ShownCell): unknown {
   const { state, data } = run
-  if (!cell || !slot) return nothing
-  const lookup = lookupAt(run, attempt ?? { values: valuesOf(state, slot), inputs: state.inputs })
+  if (!cell || !stepRun) return nothing
+  const lookup = lookupAt(run, attempt ?? { values: valuesOf(state, stepRun), inputs: state.inputs })
   const secrets = secretsOf(run)
   const named = [...namesMentionedBy(data, cell)].flatMap((name): [string, string | null][] => {
     const label = data.plan.inputs.find(({ variable }) => variable === name)?.name ?? name
@@ -41,9 +41,9 @@ export function namedValuesView(run: PasteRun, { cell, slot, attempt }: ShownCel
 
 /** Copy, the box for the output, and the ways on without it. */
 export function exchangeView(page: PastePage, run: PasteRun, planned: Planned): unknown {
-  const { id, aside } = planned
+  const { id, contingency } = planned
   const attempt = run.state.attempts[id - 1]
-  const slot = run.state.slots.get(planned.slot)
+  const stepRun = run.state.stepRuns.get(planned.slot)
   const copyable = {
     what: id,
     label: 'Copy',
@@ -53,12 +53,12 @@ export function exchangeView(page: PastePage, run: PasteRun, planned: Planned): 
   const tick = (): unknown => page.settle(run, planned, (ticked) => void run.tick(ticked))
   return keyed(
     ticketOf(run, planned),
-    html`<div class=${aside ? 'sg-paste' : 'sg-panel sg-paste'} tabindex="-1">
+    html`<div class=${contingency ? 'sg-paste' : 'sg-panel sg-paste'} tabindex="-1">
       ${copyView(page, copyable)} ${limitsView(optionsOf(run, planned))}
       ${attempt ? receiptForm(page, run, attempt) : nothing}
       ${run.mayTick(planned) ? html`<div>${button('Tick by hand', tick)}</div>` : nothing}
-      ${aside ? nothing : withoutProofView(page, run, planned)}
-      ${slot && !attempt ? goBackView(page, run.state, slot) : nothing}
+      ${contingency ? nothing : withoutProofView(page, run, planned)}
+      ${stepRun && !attempt ? goBackView(page, run.state, stepRun) : nothing}
     </div>`,
   )
 }
@@ -105,16 +105,14 @@ function receiptForm(page: PastePage, run: PasteRun, attempt: Attempt): Template
 }
 
 function withoutProofView(page: PastePage, run: PasteRun, planned: Planned): TemplateResult {
-  const inputs = run
-    .valuesAtRisk(planned)
-    .map((name): Input => ({
-      name,
-      type: 'string',
-      description: 'Its value after the cell, which later steps need',
-      optional: true,
-      secret: false,
-      askLater: false,
-    }))
+  const inputs = run.valuesAtRisk(planned).map((name): Input => ({
+    name,
+    type: 'string',
+    description: 'Its value after the cell, which later steps need',
+    optional: true,
+    secret: false,
+    askLater: false,
+  }))
   const form = {
     id: 'unproven',
     summary: 'Go on without proof',

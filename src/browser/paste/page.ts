@@ -6,7 +6,7 @@ import type { PasteRun } from '../../paste/run.ts'
 import { fingerprintOf } from '../../paste/version-1.ts'
 import { recordOf, type ReportFormat } from '../../report/record.ts'
 import { attemptAt } from '../../run/fold/step.ts'
-import type { Attempt, Slot } from '../../run/state/state.ts'
+import type { Attempt, StepRun } from '../../run/state/state.ts'
 import { judgeInWorker } from '../checker/checker.ts'
 import { withPatterns } from '../checker/patterns.ts'
 import type { BarParts, Standing } from '../views/bar.ts'
@@ -54,10 +54,10 @@ export class PastePage extends RunPage {
   }
 
   /** In a batch, the cells are taken one item at a time. */
-  override get current(): Slot | undefined {
+  override get current(): StepRun | undefined {
     const { run } = this
-    const open = run?.offered ?? [...(run?.state.running ?? [])].find(({ aside }) => !aside)
-    return run?.state.slots.get(open?.slot ?? '') ?? super.current
+    const open = run?.offered ?? [...(run?.state.running ?? [])].find(({ contingency }) => !contingency)
+    return run?.state.stepRuns.get(open?.slot ?? '') ?? super.current
   }
 
   setupView(): unknown {
@@ -68,11 +68,11 @@ export class PastePage extends RunPage {
     return this.run && namedValuesView(this.run, cell)
   }
 
-  controlsView({ attempt, status, slot, cell }: ShownCell): unknown {
+  controlsView({ attempt, status, stepRun, cell }: ShownCell): unknown {
     const { run } = this
     if (run && attempt && status === 'running') return exchangeView(this, run, attempt)
     const offered = this.isAborting ? undefined : run?.offered
-    return run && offered && offered.cell === cell && offered.slot === slot?.key
+    return run && offered && offered.cell === cell && offered.slot === stepRun?.key
       ? exchangeView(this, run, offered)
       : undefined
   }

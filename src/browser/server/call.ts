@@ -40,7 +40,6 @@ export function storedToken(): string {
   return localStorage.getItem(KEY) ?? ''
 }
 
-
 /** Reports the version of the page's file for as long as the page is open, or why the server did not give it. */
 export async function watchFile(
   page: string,

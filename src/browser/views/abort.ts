@@ -1,7 +1,7 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
 import { repeat } from 'lit-html/directives/repeat.js'
 import { capitalise } from '../../report/ways-on.ts'
-import type { RunState, Slot } from '../../run/state/state.ts'
+import type { RunState, StepRun } from '../../run/state/state.ts'
 import { UNDOING_WORDS, undoingsOf, withOwnValues, type Undoing } from '../../run/progress/undoing.ts'
 import { namesUsedBy } from '../../plan/names.ts'
 import { stepsOf } from '../../plan/plan.ts'
@@ -13,7 +13,7 @@ import { inputsLacking, inputsNamedIn, lackView, valuesForm } from './values.ts'
 import { debtsInWords, nameOf, numberOf } from './words.ts'
 
 /** Gives the rollback's prose and cells, for this pass of its step. */
-type BodyOf = (slot: Slot) => unknown
+type BodyOf = (stepRun: StepRun) => unknown
 
 /** What aborting would leave undone, and what can be undone first. Afterwards, what was. */
 export function abortView(page: RunPage, state: RunState, bodyOf: BodyOf): unknown {
@@ -60,24 +60,24 @@ function offerView(
   bodyOf: BodyOf,
 ): TemplateResult {
   const { act, status } = offer
-  const { slot } = act
+  const { stepRun } = act
   const words = capitalise(UNDOING_WORDS[status])
   const isUntried = status === 'no rollback' || status === 'held' || status === 'offered'
-  const summary = html`<span>${numberOf(state, slot)}. ${nameOf(state, slot)}${withOwnValues(state, act)}</span>
+  const summary = html`<span>${numberOf(state, stepRun)}. ${nameOf(state, stepRun)}${withOwnValues(state, act)}</span>
     ${isUntried ? html`<span class="sg-note">${words}</span>` : statusView(status, words)}`
-  if (status === 'no rollback') return html`<p class="sg-offer" data-acted=${slot.key}>${summary}</p>`
+  if (status === 'no rollback') return html`<p class="sg-offer" data-acted=${stepRun.key}>${summary}</p>`
   const isOpen = status !== 'passed' && (!isUntried || (isNext && !state.isAborted))
-  return html`<details class="sg-offer" data-rollback=${slot.key} ?open=${isOpen}>
+  return html`<details class="sg-offer" data-rollback=${stepRun.key} ?open=${isOpen}>
     <summary>${summary}</summary>
-    ${bodyOf(slot)} ${controlsView(page, state, offer, `rollback-${index}`)}
+    ${bodyOf(stepRun)} ${controlsView(page, state, offer, `rollback-${index}`)}
   </details>`
 }
 
 function controlsView(page: RunPage, state: RunState, { act, status, pointOfNoReturn }: Undoing, id: string): unknown {
-  const { slot } = act
-  const request = { type: 'rollback', slot: slot.key, act: act.id, seen: state.seen } as const
+  const { stepRun } = act
+  const request = { type: 'rollback', slot: stepRun.key, act: act.id, seen: state.seen } as const
   if (!page.allows({ ...request, pastIrreversible: 'to come' })) return nothing
-  const cells = slot.step.rollback?.parts ?? []
+  const cells = stepRun.step.rollback?.parts ?? []
   const lacking = inputsLacking(page, state, cells)
   if (lacking.length) return lackView(page, id, lacking)
 
@@ -88,7 +88,7 @@ function controlsView(page: RunPage, state: RunState, { act, status, pointOfNoRe
   const submit = onSubmit((form) => page.ask({ ...request, pastIrreversible: textOf(form, 'past') }))
   const control = pointOfNoReturn
     ? html`<form class="sg-form" @submit=${submit}>
-        ${pastIrreversibleField(id, `“${nameOf(state, pointOfNoReturn.slot)}” has acted since, and cannot be taken back.`)}
+        ${pastIrreversibleField(id, `“${nameOf(state, pointOfNoReturn.stepRun)}” has acted since, and cannot be taken back.`)}
         <div class="sg-actions"><button class="sg-button" data-danger>${label}</button></div>
       </form>`
     : html`<div class="sg-actions">${requestButton(page, label, request)}</div>`

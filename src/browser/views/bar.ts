@@ -1,9 +1,9 @@
 import { html, nothing } from 'lit-html'
 import { keyed } from 'lit-html/directives/keyed.js'
-import { matchedTroubles, runningAside } from '../../run/progress/contingencies.ts'
+import { matchedTroubles, runningContingency } from '../../run/progress/contingencies.ts'
 import { describeLockTrouble } from '../../run/progress/lock.ts'
-import type { RunState, Slot, StepStatus } from '../../run/state/state.ts'
-import { runStatus, slotsOf, statusOf } from '../../run/progress/status.ts'
+import type { RunState, StepRun, StepStatus } from '../../run/state/state.ts'
+import { runStatus, stepRunsOf, statusOf } from '../../run/progress/status.ts'
 import { button, requestButton } from './controls.ts'
 import type { RunPage } from './run-page.ts'
 import { iconView, wordFor } from './status.ts'
@@ -68,36 +68,36 @@ function standingOf(page: RunPage): Standing {
   return current && page.isUnderWay ? standingAt(page, state, current) : ending(page, state)
 }
 
-function standingAt(page: RunPage, state: RunState, slot: Slot): Standing {
-  const step = `Step ${numberOf(state, slot)}`
-  const detail = `${nameOf(state, slot)}${slot.step.irreversible ? ' (irreversible)' : ''}`
-  const status = statusOf(state, slot)
-  const show = button('Show step', () => page.goTo(slot))
-  const isLockWanted = slot.question?.kind === 'lock'
+function standingAt(page: RunPage, state: RunState, stepRun: StepRun): Standing {
+  const step = `Step ${numberOf(state, stepRun)}`
+  const detail = `${nameOf(state, stepRun)}${stepRun.step.irreversible ? ' (irreversible)' : ''}`
+  const status = statusOf(state, stepRun)
+  const show = button('Show step', () => page.goTo(stepRun))
+  const isLockWanted = stepRun.question?.kind === 'lock'
   if (page.isBusy) {
     if (state.isPasted) return { status, headline: `${step} waits for its output`, detail, actions: show }
     if (isLockWanted) return { status: 'locked', headline: `${step} waits for the lock`, detail, actions: show }
-    const isHung = slot.parts.some(({ attempt = 0 }) => page.link?.watches.get(attempt)?.isHung)
+    const isHung = stepRun.parts.some(({ attempt = 0 }) => page.link?.watches.get(attempt)?.isHung)
     if (isHung) return { status: 'unknown', headline: `${step} may be stuck`, detail, actions: show }
     return { status: 'running', headline: `${step} is running`, detail }
   }
   const abort = abortButton(page, 'Abort…', true)
-  const skip = requestButton(page, 'Skip', { type: 'skip', slot: slot.key, seen: state.seen })
+  const skip = requestButton(page, 'Skip', { type: 'skip', slot: stepRun.key, seen: state.seen })
   const stopped = { status, detail, actions: [show, skip, abort] }
   if (status === 'failed') return { ...stopped, headline: `${step} failed` }
   if (status === 'unknown') return { ...stopped, headline: `${step} has an unknown outcome` }
   if (isLockWanted && state.lockTrouble?.kind === 'lost') return { ...stopped, headline: `${step} has lost its lock` }
-  if (slot.question && !isLockWanted) return { ...stopped, headline: `${step} needs you` }
+  if (stepRun.question && !isLockWanted) return { ...stopped, headline: `${step} needs you` }
   if (state.isPasted) return { ...stopped, headline: `${step} is next` }
 
-  const run = { type: 'run', slot: slot.key, seen: state.seen } as const
+  const run = { type: 'run', slot: stepRun.key, seen: state.seen } as const
   const actions = [
     requestButton(page, 'Run step', { ...run, pace: 'step' }, true),
     requestButton(page, 'Run on', { ...run, pace: 'on' }),
     skip,
     abort,
   ]
-  return { status, headline: `${step} is ${slot.values ? 'paused' : 'next'}`, detail, actions }
+  return { status, headline: `${step} is ${stepRun.values ? 'paused' : 'next'}`, detail, actions }
 }
 
 /** Only opens or closes the page's account of what aborting means. */
@@ -113,15 +113,15 @@ function aborting(page: RunPage, state: RunState): Standing {
     const actions = abortButton(page, 'Keep the run', false)
     return { status: 'overridden', headline: 'Abort this run?', detail: 'Nothing has been undone or ended.', actions }
   }
-  const slot = runningAside(state)?.act?.slot
-  if (page.isBusy) return { status: 'running', headline: 'Rolling back', detail: slot ? nameOf(state, slot) : '' }
+  const stepRun = runningContingency(state)?.act?.stepRun
+  if (page.isBusy) return { status: 'running', headline: 'Rolling back', detail: stepRun ? nameOf(state, stepRun) : '' }
   const detail = 'A rollback has run, so the run cannot go on.'
   const actions = button('Show rollbacks', () => document.querySelector('.sg-abort')?.scrollIntoView())
   return { status: 'overridden', headline: 'Finish aborting', detail, actions }
 }
 
 function ending(page: RunPage, state: RunState): Standing {
-  const phases = slotsOf(state).map(({ phase }) => phase)
+  const phases = stepRunsOf(state).map(({ phase }) => phase)
   const counts = ENDINGS.flatMap((status) => {
     const count = phases.filter((phase) => phase === status).length
     return count ? `${count} ${wordFor(status).toLowerCase()}` : []

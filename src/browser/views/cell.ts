@@ -1,6 +1,6 @@
 import { html, nothing } from 'lit-html'
 import type { Verdict } from '../../expect/output/verdict.ts'
-import type { Attempt, PartState, RunState, Slot } from '../../run/state/state.ts'
+import type { Attempt, PartState, RunState, StepRun } from '../../run/state/state.ts'
 import type { Cell } from '../../plan/plan.ts'
 import { mount, setText } from './mount.ts'
 import type { RunFeed, RunPage } from './run-page.ts'
@@ -20,7 +20,7 @@ export interface CellProgress {
 /** A cell of the article, in the pass of its step that is on show. */
 export interface ShownCell extends CellProgress {
   /** Missing where no run has reached a step that it belongs to. */
-  slot: Slot | undefined
+  stepRun: StepRun | undefined
   /** Missing for a confirmation. */
   cell: Cell | undefined
 }
@@ -34,7 +34,7 @@ export function drawCell(
   control?: unknown,
 ): void {
   const { link, state } = page
-  const { attempt, slot, status } = shown
+  const { attempt, stepRun, status } = shown
   const id = String(attempt?.id ?? '')
   if (element.dataset.attempt !== id) element.dataset.attempt = id
   mount(element.firstElementChild, 'beforeend', link && [cellStatusView(link, shown), control])
@@ -46,18 +46,19 @@ export function drawCell(
   }
   const host = element.querySelector<HTMLElement>('[data-host]')
   const written = host?.dataset.host
-  if (written) setText(host, attempt?.host ?? (state && slot ? textAt(state, slot, written) : written))
+  if (written) setText(host, attempt?.host ?? (state && stepRun ? textAt(state, stepRun, written) : written))
 }
 
-function resultView({ aside, result }: Attempt): unknown[] {
+function resultView({ contingency, result }: Attempt): unknown[] {
   // A step's failure is explained in its panel, which a symptom or a rollback does not have.
-  const message = aside && result?.message ? html`<p class="sg-message sg-cell-message">${result.message}</p>` : nothing
+  const message =
+    contingency && result?.message ? html`<p class="sg-message sg-cell-message">${result.message}</p>` : nothing
   return [message, result?.notes?.map((note) => html`<p class="sg-cell-note">${note}</p>`)]
 }
 
-export function progressOfPart({ attempts }: RunState, slot: Slot, part: number): CellProgress {
-  const { status = 'pending', attempt = 0 } = slot.parts[part] ?? {}
-  const isAskedAgain = slot.question?.kind === 'attest' && slot.question.part === part
+export function progressOfPart({ attempts }: RunState, stepRun: StepRun, part: number): CellProgress {
+  const { status = 'pending', attempt = 0 } = stepRun.parts[part] ?? {}
+  const isAskedAgain = stepRun.question?.kind === 'attest' && stepRun.question.part === part
   return { status: isAskedAgain ? 'pending' : status, attempt: attempts[attempt - 1] }
 }
 

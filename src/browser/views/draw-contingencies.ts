@@ -1,7 +1,13 @@
 /** Brings symptoms and rollbacks to life. The article has each once, open and in its author's place. */
-import { attemptsOfAside, isAttemptAt, matchedTroubles, runningAside, troublesAt } from '../../run/progress/contingencies.ts'
-import type { RunState, Slot } from '../../run/state/state.ts'
-import { includesIn, stepsOf, type Aside, type Trouble } from '../../plan/plan.ts'
+import {
+  attemptsOfContingency,
+  isAttemptAt,
+  matchedTroubles,
+  runningContingency,
+  troublesAt,
+} from '../../run/progress/contingencies.ts'
+import type { RunState, StepRun } from '../../run/state/state.ts'
+import { includesIn, stepsOf, type Contingency, type Trouble } from '../../plan/plan.ts'
 import { abortView } from './abort.ts'
 import { drawCell, progressOfAttempt, type CellProgress } from './cell.ts'
 import { mount, setText } from './mount.ts'
@@ -13,11 +19,11 @@ import { textAt } from './words.ts'
 /** Marks where a symptom that has come forward belongs. */
 const homes = new WeakMap<Element, Comment>()
 /** A rollback's copy for each pass that has acted. */
-const copies = new WeakMap<Slot, HTMLElement>()
+const copies = new WeakMap<StepRun, HTMLElement>()
 const folded = new WeakSet<Element>()
 
 /** On the live page they are folded away until they are wanted. */
-export function foldAsides(host: HTMLElement): void {
+export function foldContingencies(host: HTMLElement): void {
   for (const details of host.querySelectorAll<HTMLDetailsElement>(':is(sg-trouble, sg-rollback) > details')) {
     if (!folded.has(details)) details.open = false
     folded.add(details)
@@ -38,15 +44,15 @@ export function drawTroubles(
   host: HTMLElement,
   page: RunPage,
   state: RunState,
-  slotOfStep: (id: string) => Slot | undefined,
+  shownRunOf: (id: string) => StepRun | undefined,
   front: Element | undefined,
 ): void {
   const { plan } = state.created
   const { current } = page
   const matched = front && current ? matchedTroubles(state, current) : []
-  const running = runningAside(state)
+  const running = runningContingency(state)
   const isRunning = (trouble: Trouble): boolean => running !== undefined && isAttemptAt(running, trouble)
-  const draw = (trouble: Trouble, slot: Slot | undefined, shown: Slot | undefined): void => {
+  const draw = (trouble: Trouble, stepRun: StepRun | undefined, shown: StepRun | undefined): void => {
     const element = host.querySelector<HTMLElement>(`sg-trouble[data-trouble="${CSS.escape(trouble.id)}"]`)
     if (!element) return
     const isMatched = matched.includes(trouble)
@@ -57,21 +63,27 @@ export function drawTroubles(
     }
     element.toggleAttribute('data-matched', isMatched)
     const title = element.querySelector('[data-aside-title]')
-    if (slot) setText(title, textAt(state, slot, trouble.title))
+    if (stepRun) setText(title, textAt(state, stepRun, trouble.title))
     mount(title, 'afterend', isMatched ? statusView('overridden', 'Found in the output') : undefined)
-    mount(element.querySelector('.sg-aside-body'), 'beforeend', slot && troubleObstacleView(page, state, slot, trouble))
+    mount(
+      element.querySelector('.sg-aside-body'),
+      'beforeend',
+      stepRun && troubleObstacleView(page, state, stepRun, trouble),
+    )
     drawCells(element, page, state, shown, trouble, (part, progress) =>
-      slot ? troubleButton(page, state, slot, trouble, part, progress) : undefined,
+      stepRun ? troubleButton(page, state, stepRun, trouble, part, progress) : undefined,
     )
   }
   for (const { id, troubles = [] } of stepsOf(plan.body)) {
-    for (const trouble of troubles) draw(trouble, slotOfStep(id), slotOfStep(id))
+    for (const trouble of troubles) draw(trouble, shownRunOf(id), shownRunOf(id))
   }
   for (const trouble of [plan, ...includesIn(plan.body)].flatMap(({ troubles = [] }) => troubles)) {
-    const slot = current && troublesAt(state, current).includes(trouble) ? current : undefined
+    const stepRun = current && troublesAt(state, current).includes(trouble) ? current : undefined
     // Its output stays while the run moves on, but never poses as that of a later step that has the symptom.
-    const lastRunAt = state.slots.get(state.attempts.findLast((attempt) => isAttemptAt(attempt, trouble))?.slot ?? '')
-    draw(trouble, slot, matched.includes(trouble) && !isRunning(trouble) ? current : lastRunAt)
+    const lastRunAt = state.stepRuns.get(
+      state.attempts.findLast((attempt) => isAttemptAt(attempt, trouble))?.slot ?? '',
+    )
+    draw(trouble, stepRun, matched.includes(trouble) && !isRunning(trouble) ? current : lastRunAt)
   }
 }
 
@@ -92,23 +104,23 @@ function place(element: HTMLElement, front: Element | undefined): void {
 }
 
 export function drawAbort(host: HTMLElement, page: RunPage, state: RunState): void {
-  const bodyOf = (slot: Slot): HTMLElement | undefined => {
-    const copy = copies.get(slot) ?? copyOfRollback(host, slot)
-    if (copy && slot.step.rollback) drawCells(copy, page, state, slot, slot.step.rollback)
+  const bodyOf = (stepRun: StepRun): HTMLElement | undefined => {
+    const copy = copies.get(stepRun) ?? copyOfRollback(host, stepRun)
+    if (copy && stepRun.step.rollback) drawCells(copy, page, state, stepRun, stepRun.step.rollback)
     return copy
   }
   // The rollbacks are the author's Markdown, and keep its styles.
   mount(host, 'beforeend', abortView(page, state, bodyOf))?.classList.remove('not-content')
 }
 
-function copyOfRollback(host: HTMLElement, slot: Slot): HTMLElement | undefined {
-  const original = host.querySelector(`sg-step[data-step="${CSS.escape(slot.step.id)}"] sg-rollback .sg-aside-body`)
+function copyOfRollback(host: HTMLElement, stepRun: StepRun): HTMLElement | undefined {
+  const original = host.querySelector(`sg-step[data-step="${CSS.escape(stepRun.step.id)}"] sg-rollback .sg-aside-body`)
   if (!original) return undefined
   const copy = original.cloneNode(true) as HTMLElement
   // Its opening note says when rollbacks apply, which by now is plain.
   copy.firstElementChild?.remove()
   for (const named of copy.querySelectorAll('[id]')) named.removeAttribute('id')
-  copies.set(slot, copy)
+  copies.set(stepRun, copy)
   return copy
 }
 
@@ -116,16 +128,16 @@ function drawCells(
   element: HTMLElement,
   page: RunPage,
   state: RunState,
-  slot: Slot | undefined,
-  aside: Aside,
+  stepRun: StepRun | undefined,
+  contingency: Contingency,
   controlOf?: (part: number, progress: CellProgress) => unknown,
 ): void {
-  const attempts = slot && aside.parts.length ? attemptsOfAside(state, slot, aside) : []
+  const attempts = stepRun && contingency.parts.length ? attemptsOfContingency(state, stepRun, contingency) : []
   for (const cell of element.querySelectorAll<HTMLElement>('[data-aside-part]')) {
     const part = Number(cell.dataset.asidePart)
     const progress = progressOfAttempt(attempts[part])
     const expectations = [...element.querySelectorAll<HTMLElement>(`[data-of-aside-part="${part}"]`)]
-    const shown = { ...progress, slot, cell: aside.parts[part] }
+    const shown = { ...progress, stepRun, cell: contingency.parts[part] }
     drawCell(page, cell, expectations, shown, controlOf?.(part, progress))
     mount(expectations.at(-1) ?? cell, 'afterend', page.controlsView(shown))
   }

@@ -1,10 +1,10 @@
 /** Lays the run over the article: finds each step's elements, and renders the views into mounts beside them. */
 import { nothing } from 'lit-html'
-import type { RunState, Slot } from '../../run/state/state.ts'
+import type { RunState, StepRun } from '../../run/state/state.ts'
 import { statusOf } from '../../run/progress/status.ts'
 import { barView, headlineOf } from './bar.ts'
 import { drawCell, progressOfPart, type CellProgress } from './cell.ts'
-import { drawAbort, drawTroubles, foldAsides } from './draw-contingencies.ts'
+import { drawAbort, drawTroubles, foldContingencies } from './draw-contingencies.ts'
 import { gridView, revealShownRows } from './grid.ts'
 import { mount, setText } from './mount.ts'
 import { panelView, partInQuestion } from './panel.ts'
@@ -21,7 +21,7 @@ export function draw(page: RunPage): void {
   mount(document.body, 'beforeend', bar)
   document.documentElement.toggleAttribute('data-has-bar', bar !== nothing)
   if (!state) return
-  foldAsides(host)
+  foldContingencies(host)
   host.dataset.run = state.created.run
   document.title = [page.barParts().isRehearsal && 'Rehearsal', link && headlineOf(page), documentTitle]
     .filter(Boolean)
@@ -37,36 +37,41 @@ export function draw(page: RunPage): void {
   revealShownRows(host)
   if (!link) return
   host.toggleAttribute('data-offline', !link.isLive)
-  const slotOfStep = (id: string): Slot | undefined => {
+  const shownRunOf = (id: string): StepRun | undefined => {
     const node = shown.get(id)
-    return node?.kind === 'slot' ? node : undefined
+    return node?.kind === 'step-run' ? node : undefined
   }
   const steps = [...host.querySelectorAll<HTMLElement>('sg-step')]
-  const panels = steps.map((element) => drawStep(element, page, state, slotOfStep(element.dataset.step ?? '')))
-  drawTroubles(host, page, state, slotOfStep, panels.find(Boolean))
+  const panels = steps.map((element) => drawStep(element, page, state, shownRunOf(element.dataset.step ?? '')))
+  drawTroubles(host, page, state, shownRunOf, panels.find(Boolean))
   drawAbort(host, page, state)
 }
 
 /** @returns For the current step, the place of its panel. */
-function drawStep(element: HTMLElement, page: RunPage, state: RunState, slot: Slot | undefined): Element | undefined {
-  const status = slot ? statusOf(state, slot) : 'skipped'
-  const isCurrent = slot !== undefined && slot === page.current
+function drawStep(
+  element: HTMLElement,
+  page: RunPage,
+  state: RunState,
+  stepRun: StepRun | undefined,
+): Element | undefined {
+  const status = stepRun ? statusOf(state, stepRun) : 'skipped'
+  const isCurrent = stepRun !== undefined && stepRun === page.current
   if (element.dataset.status !== status) element.dataset.status = status
   element.toggleAttribute('data-current', isCurrent && page.isUnderWay)
-  if (slot) setText(element.querySelector('[data-title]'), textAt(state, slot, slot.step.title))
-  mount(element.firstElementChild, 'beforeend', stepStatusView(status, slot))
-  mount(element.firstElementChild, 'afterend', stepNoteView(page, state, slot))
+  if (stepRun) setText(element.querySelector('[data-title]'), textAt(state, stepRun, stepRun.step.title))
+  mount(element.firstElementChild, 'beforeend', stepStatusView(status, stepRun))
+  mount(element.firstElementChild, 'afterend', stepNoteView(page, state, stepRun))
 
   let place
   for (const part of element.querySelectorAll<HTMLElement>('[data-part]')) {
     const index = Number(part.dataset.part)
     const expectations = [...element.querySelectorAll<HTMLElement>(`[data-of-part="${index}"]`)]
-    const content = slot?.step.parts[index]
-    const progress: CellProgress = slot ? progressOfPart(state, slot, index) : { status: 'pending' }
-    const shown = { ...progress, slot, cell: content?.kind === 'cell' ? content : undefined }
+    const content = stepRun?.step.parts[index]
+    const progress: CellProgress = stepRun ? progressOfPart(state, stepRun, index) : { status: 'pending' }
+    const shown = { ...progress, stepRun, cell: content?.kind === 'cell' ? content : undefined }
     drawCell(page, part, expectations, shown)
-    const isInQuestion = isCurrent && partInQuestion(slot) === index
-    const view = page.controlsView(shown) ?? (isInQuestion ? panelView(page, state, slot) : nothing)
+    const isInQuestion = isCurrent && partInQuestion(stepRun) === index
+    const view = page.controlsView(shown) ?? (isInQuestion ? panelView(page, state, stepRun) : nothing)
     const panel = mount(expectations.at(-1) ?? part, 'afterend', view)
     if (isInQuestion) place = panel
   }

@@ -1,15 +1,15 @@
-import { runningAside } from '../../run/progress/contingencies.ts'
+import { runningContingency } from '../../run/progress/contingencies.ts'
 import type { RunPage } from './run-page.ts'
 
 const SCROLL_KEYS = ['PageUp', 'PageDown', 'Home', 'End', 'ArrowUp', 'ArrowDown']
 
 /** Keeps the place where the run stands in view and in focus, except while the operator is reading elsewhere. */
-export class Attention {
+export class PageFocus {
   #isFollowing = true
   #moment: string | undefined
-  #lastAside: number | undefined
+  #lastContingency: number | undefined
   /** The attempt of a symptom or a rollback that has just been started. */
-  #aside: number | undefined
+  #contingency: number | undefined
 
   constructor() {
     const isInTerminal = ({ target }: Event): boolean => target instanceof Element && !!target.closest('.xterm')
@@ -34,9 +34,11 @@ export class Attention {
       this.#moment = undefined
       return false
     }
-    const isNewAside = state.lastAside !== (this.#lastAside ?? state.lastAside)
-    this.#lastAside = state.lastAside
-    this.#aside = (isNewAside ? state.attempts.findLast(({ aside }) => aside) : runningAside(state))?.id
+    const isNewContingency = state.lastContingency !== (this.#lastContingency ?? state.lastContingency)
+    this.#lastContingency = state.lastContingency
+    this.#contingency = (
+      isNewContingency ? state.attempts.findLast(({ contingency }) => contingency) : runningContingency(state)
+    )?.id
     const needsPerson = !link.isBusy && (current?.question !== undefined || current?.message !== undefined)
     const moment = [
       current?.key,
@@ -49,20 +51,20 @@ export class Attention {
     if (moment === this.#moment) return false
     this.#moment = moment
     this.#isFollowing ||= needsPerson
-    if (this.#isFollowing && this.#aside === undefined) passes.reset(current)
+    if (this.#isFollowing && this.#contingency === undefined) passes.reset(current)
     return this.#isFollowing
   }
 
   /** Focus never lands on a button: an Enter meant for a prompt that has just gone must not start a step. */
   move(): void {
     // Keys meant for a symptom's cell must not go to the step's next one, so it comes first for as long as it runs.
-    const aside = this.#aside === undefined ? null : find(`[data-attempt="${this.#aside}"]`)
-    const live = aside ? `[data-attempt="${this.#aside}"]` : 'sg-step[data-current] [data-part]'
+    const contingency = this.#contingency === undefined ? null : find(`[data-attempt="${this.#contingency}"]`)
+    const live = contingency ? `[data-attempt="${this.#contingency}"]` : 'sg-step[data-current] [data-part]'
     const terminal = find(`${live} sg-output[data-live]`)
     const abort = find('.sg-abort')
     const panel = abort ?? find('[data-due], .sg-panel')
     const step = find('sg-step[data-current]')
-    if (terminal || aside) (terminal ?? aside)?.scrollIntoView({ block: 'center' })
+    if (terminal || contingency) (terminal ?? contingency)?.scrollIntoView({ block: 'center' })
     else if (abort) (find('.sg-abort .sg-cell-message') ?? find('#sg-abort-title'))?.scrollIntoView({ block: 'center' })
     else if (panel) panel.scrollIntoView({ block: 'nearest' })
     else step?.scrollIntoView({ block: step.offsetHeight > innerHeight * 0.7 ? 'start' : 'nearest' })

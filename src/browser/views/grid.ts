@@ -1,6 +1,6 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
-import type { Group, RunState, Scope, Slot, StepStatus } from '../../run/state/state.ts'
-import { slotsIn } from '../../run/state/tree.ts'
+import type { Group, RunState, Scope, StepRun, StepStatus } from '../../run/state/state.ts'
+import { stepRunsIn } from '../../run/state/tree.ts'
 import { stepsOf, type PlanNode } from '../../plan/plan.ts'
 import { describeSteps } from '../../site/article/wording.ts'
 import { statusOfAll } from './rail.ts'
@@ -43,9 +43,9 @@ export function gridView(page: RunPage, state: RunState, group: Group): unknown 
 }
 
 function rowView(page: RunPage, state: RunState, pass: Scope, isShown: boolean, headings: string[]): TemplateResult {
-  const cell = (child: Slot | Group, index: number): TemplateResult => {
+  const cell = (child: StepRun | Group, index: number): TemplateResult => {
     const status: StepStatus = statusOfAll(state, [child])
-    const [first] = slotsIn(child)
+    const [first] = stepRunsIn(child)
     // One row is in the tab order, and the arrows reach the others.
     return html`<td>
       <button

@@ -4,7 +4,7 @@ import { WAYS_ON } from '../../report/ways-on.ts'
 import type { Question } from '../../run/state/events.ts'
 import { inputsNamed } from '../../run/progress/lost-secrets.ts'
 import { isBroken, isDone } from '../../run/progress/parts.ts'
-import type { RunState, Slot } from '../../run/state/state.ts'
+import type { RunState, StepRun } from '../../run/state/state.ts'
 import { onSubmit, requestButton, textOf } from './controls.ts'
 import { lockView } from './lock.ts'
 import { overrideView, recoveryView } from './recovery.ts'
@@ -12,26 +12,26 @@ import type { RunPage } from './run-page.ts'
 import { valuesForm } from './values.ts'
 
 /** The part under which the current step's question, or its ways on, are shown. */
-export function partInQuestion({ parts, question }: Slot): number {
+export function partInQuestion({ parts, question }: StepRun): number {
   if (question?.kind === 'attest') return question.part
   const candidates = [parts.findIndex(isBroken), parts.findIndex((part) => !isDone(part) && part.status !== 'stale')]
   return candidates.find((index) => index >= 0) ?? parts.length - 1
 }
 
 /** What the current step needs from a person, if anything. */
-export function panelView(page: RunPage, state: RunState, slot: Slot): unknown {
-  const { key, phase, question } = slot
+export function panelView(page: RunPage, state: RunState, stepRun: StepRun): unknown {
+  const { key, phase, question } = stepRun
   if (page.isAborting || !page.isUnderWay) return nothing
   if (question?.kind === 'lock') return lockView(page, state, question)
   if (page.isBusy) return nothing
   // A new form for each question, so that an answer is never left standing for the next one.
   const occasion = JSON.stringify([key, question, state.lastDecision])
-  if (phase === 'failed' || phase === 'unknown') return keyed(occasion, recoveryView(page, state, slot))
+  if (phase === 'failed' || phase === 'unknown') return keyed(occasion, recoveryView(page, state, stepRun))
   if (!question) return nothing
   return keyed(
     occasion,
     html`<div class="sg-panel sg-question" role="group" aria-label="Question" tabindex="-1">
-      ${questionView(page, state, slot, question)}
+      ${questionView(page, state, stepRun, question)}
     </div>`,
   )
 }
@@ -39,10 +39,10 @@ export function panelView(page: RunPage, state: RunState, slot: Slot): unknown {
 function questionView(
   page: RunPage,
   state: RunState,
-  slot: Slot,
+  stepRun: StepRun,
   question: Exclude<Question, { kind: 'lock' }>,
 ): TemplateResult {
-  const base = { slot: slot.key, seen: state.seen }
+  const base = { slot: stepRun.key, seen: state.seen }
   if (question.kind === 'input') {
     const wanted = inputsNamed(state, question.names)
     return html`<p><strong>This step needs ${wanted.length === 1 ? 'a value' : 'some values'}.</strong></p>
@@ -53,7 +53,7 @@ function questionView(
       <div class="sg-actions">
         ${requestButton(page, WAYS_ON.repay.label, { type: 'rerun', pace: 'step', ...base }, true)}
       </div>
-      ${overrideView(page, state, slot)}`
+      ${overrideView(page, state, stepRun)}`
   }
   const { changed } = question
   const why = changed ? html`<p class="sg-owed">${changed.text}</p>` : nothing

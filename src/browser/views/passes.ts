@@ -1,5 +1,5 @@
-import { foremostSlots } from '../../run/progress/status.ts'
-import type { Group, RunState, Scope, Slot } from '../../run/state/state.ts'
+import { mostUrgentSteps } from '../../run/progress/status.ts'
+import type { Group, RunState, Scope, StepRun } from '../../run/state/state.ts'
 import { isInBatch, scopesAround } from '../../run/state/tree.ts'
 
 /** The article has each step once, so it shows one pass of each loop: the current one, unless another is chosen. */
@@ -7,27 +7,27 @@ export class PassChoice {
   readonly #chosen = new Map<string, number>()
   #aroundCurrent: Scope[] = []
 
-  show(slot: Slot): void {
-    if (slot.scope.debt) return
-    for (const scope of scopesAround(slot)) {
+  show(stepRun: StepRun): void {
+    if (stepRun.scope.debt) return
+    for (const scope of scopesAround(stepRun)) {
       if (scope.group) this.#chosen.set(scope.group.key, scope.group.passes.indexOf(scope))
     }
   }
 
   /** Goes back to where the run stands. In a batch, that may be the item that was chosen. */
-  reset(current: Slot | undefined): void {
+  reset(current: StepRun | undefined): void {
     this.#chosen.clear()
     if (current && isInBatch(current)) this.show(current)
   }
 
   /** Of the steps that most need a person, the one in the chosen pass. */
-  current(state: RunState): Slot | undefined {
-    const slots = foremostSlots(state)
+  current(state: RunState): StepRun | undefined {
+    const stepRuns = mostUrgentSteps(state)
     const isChosen = (scope: Scope): boolean => {
       const chosen = this.#chosen.get(scope.group?.key ?? '')
       return chosen === undefined || scope.group?.passes[chosen] === scope
     }
-    return slots.find((slot) => scopesAround(slot).every(isChosen)) ?? slots[0]
+    return stepRuns.find((stepRun) => scopesAround(stepRun).every(isChosen)) ?? stepRuns[0]
   }
 
   passOf({ key, passes, cursor }: Group): Scope | undefined {
@@ -37,11 +37,13 @@ export class PassChoice {
   }
 
   /** By the id of the step or loop. What is inside a loop with no items is missing. */
-  shown(state: RunState, current: Slot | undefined): Map<string, Slot | Group> {
+  shown(state: RunState, current: StepRun | undefined): Map<string, StepRun | Group> {
     this.#aroundCurrent = current ? scopesAround(current) : []
-    const entriesOf = (scope: Scope | undefined): [string, Slot | Group][] =>
-      (scope?.children ?? []).flatMap((child): [string, Slot | Group][] =>
-        child.kind === 'slot' ? [[child.step.id, child]] : [[child.node.id, child], ...entriesOf(this.passOf(child))],
+    const entriesOf = (scope: Scope | undefined): [string, StepRun | Group][] =>
+      (scope?.children ?? []).flatMap((child): [string, StepRun | Group][] =>
+        child.kind === 'step-run'
+          ? [[child.step.id, child]]
+          : [[child.node.id, child], ...entriesOf(this.passOf(child))],
       )
     return new Map([...entriesOf(state.root), ...(current?.scope.debt ? entriesOf(current.scope) : [])])
   }

@@ -1,7 +1,7 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
-import { isSettled, reachedRepayments, slotsOf, statusOf } from '../../run/progress/status.ts'
-import type { Group, RunState, Scope, Slot, StepStatus } from '../../run/state/state.ts'
-import { slotsIn } from '../../run/state/tree.ts'
+import { isSettled, reachedRepayments, stepRunsOf, statusOf } from '../../run/progress/status.ts'
+import type { Group, RunState, Scope, StepRun, StepStatus } from '../../run/state/state.ts'
+import { stepRunsIn } from '../../run/state/tree.ts'
 import type { RunPage } from './run-page.ts'
 import { iconView, wordFor } from './status.ts'
 import { numberOf, textAt } from './words.ts'
@@ -23,11 +23,11 @@ const BY_URGENCY: StepStatus[] = [
 ]
 
 export function railView(page: RunPage, state: RunState): TemplateResult {
-  const slots = slotsOf(state)
+  const stepRuns = stepRunsOf(state)
   const repayments = reachedRepayments(state)
-  const done = slots.filter(isSettled).length
+  const done = stepRuns.filter(isSettled).length
   return html`<div class="sg-rail">
-    <p class="sg-rail-head"><strong>Steps</strong> ${page.link ? `${done} of ${slots.length} done` : nothing}</p>
+    <p class="sg-rail-head"><strong>Steps</strong> ${page.link ? `${done} of ${stepRuns.length} done` : nothing}</p>
     ${scopeView(page, state, state.root)}
     ${
       repayments.length
@@ -39,23 +39,23 @@ export function railView(page: RunPage, state: RunState): TemplateResult {
 }
 
 export function statusOfAll(state: RunState, nodes: Scope['children']): StepStatus {
-  const statuses = nodes.flatMap(slotsIn).map((slot) => statusOf(state, slot))
+  const statuses = nodes.flatMap(stepRunsIn).map((stepRun) => statusOf(state, stepRun))
   return BY_URGENCY.find((status) => statuses.includes(status)) ?? 'skipped'
 }
 
 function scopeView(page: RunPage, state: RunState, { children }: Pick<Scope, 'children'>): TemplateResult {
   const entries = children.map((child) =>
-    child.kind === 'slot' ? slotView(page, state, child) : groupView(page, state, child),
+    child.kind === 'step-run' ? stepRunView(page, state, child) : groupView(page, state, child),
   )
   return html`<ol>
     ${entries}
   </ol>`
 }
 
-function slotView(page: RunPage, state: RunState, slot: Slot): TemplateResult {
-  const label = `${numberOf(state, slot)}. ${textAt(state, slot, slot.step.title)}${slot.step.irreversible ? ' (irreversible)' : ''}`
-  return html`<li data-slot=${slot.key}>
-    ${rowView(page, slot, label, statusOf(state, slot), slot === page.current && !state.isAborted)}
+function stepRunView(page: RunPage, state: RunState, stepRun: StepRun): TemplateResult {
+  const label = `${numberOf(state, stepRun)}. ${textAt(state, stepRun, stepRun.step.title)}${stepRun.step.irreversible ? ' (irreversible)' : ''}`
+  return html`<li data-slot=${stepRun.key}>
+    ${rowView(page, stepRun, label, statusOf(state, stepRun), stepRun === page.current && !state.isAborted)}
   </li>`
 }
 
@@ -74,7 +74,7 @@ function groupView(page: RunPage, state: RunState, group: Group): TemplateResult
   const shown = page.passes.passOf(group)
   return passes.flatMap((pass, index) => {
     if (passes.length > MOST_PASSES_LISTED && pass !== shown) return []
-    const first = pass.children.flatMap(slotsIn)[0]
+    const first = pass.children.flatMap(stepRunsIn)[0]
     const label = pass.item === undefined ? `For each ${node.item}` : `${pass.item} (${index + 1} of ${passes.length})`
     const isSpread = passes.length <= MOST_PASSES_SPREAD || index === group.cursor || pass === shown
     return html`<li class="sg-rail-pass">
@@ -88,13 +88,19 @@ function groupView(page: RunPage, state: RunState, group: Group): TemplateResult
   })
 }
 
-function rowView(page: RunPage, slot: Slot, label: string, status: StepStatus, isCurrent: boolean): TemplateResult {
+function rowView(
+  page: RunPage,
+  stepRun: StepRun,
+  label: string,
+  status: StepStatus,
+  isCurrent: boolean,
+): TemplateResult {
   const shown = page.link ? status : 'locked'
   return html`<button
     type="button"
     data-status=${shown}
     aria-current=${isCurrent && page.link ? 'step' : 'false'}
-    @click=${() => page.goTo(slot)}
+    @click=${() => page.goTo(stepRun)}
   >
     ${iconView(shown)}<span>${label}</span> <small>${wordFor(shown)}</small>
   </button>`

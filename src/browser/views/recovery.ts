@@ -1,8 +1,8 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
 import { capitalise, stepsToGoBackTo, WAYS_ON, waysOnFrom } from '../../report/ways-on.ts'
-import { currentSlots, hasFailed } from '../../run/progress/status.ts'
+import { currentSteps, hasFailed } from '../../run/progress/status.ts'
 import { isActionAt, isBroken, isWrittenOff } from '../../run/progress/parts.ts'
-import type { RunState, Slot } from '../../run/state/state.ts'
+import type { RunState, StepRun } from '../../run/state/state.ts'
 import { onSubmit, pastIrreversibleField, reasonForm, requestButton, textOf } from './controls.ts'
 import { fieldView, readFields } from './fields.ts'
 import { lockWayView } from './lock.ts'
@@ -11,11 +11,11 @@ import { statusView } from './status.ts'
 import { nameOf, numberOf } from './words.ts'
 
 /** The four ways on from a step that failed, or whose outcome nobody saw. */
-export function recoveryView(page: RunPage, state: RunState, slot: Slot): TemplateResult {
-  const base = { slot: slot.key, pace: 'step', seen: state.seen } as const
-  const actions = slot.parts.filter((part, index) => isActionAt(slot, index) && part.attempt !== undefined)
+export function recoveryView(page: RunPage, state: RunState, stepRun: StepRun): TemplateResult {
+  const base = { slot: stepRun.key, pace: 'step', seen: state.seen } as const
+  const actions = stepRun.parts.filter((part, index) => isActionAt(stepRun, index) && part.attempt !== undefined)
   const canRecheck = page.allows({ type: 'recheck', ...base })
-  const isUnknown = slot.phase === 'unknown'
+  const isUnknown = stepRun.phase === 'unknown'
   // Where the actions went well, or may have, looking again is safer than doing them again.
   const prefersRecheck = canRecheck && actions.length > 0 && (isUnknown || !actions.some(isBroken))
   const mayHaveActed = isUnknown && actions.length > 0
@@ -31,10 +31,10 @@ export function recoveryView(page: RunPage, state: RunState, slot: Slot): Templa
     : nothing
   return html`<div class="sg-panel sg-recovery" role="group" aria-label="Ways on" tabindex="-1">
     <p>${isUnknown ? statusView('unknown', 'Outcome unknown') : statusView('failed', 'This step failed')}</p>
-    <p class="sg-message">${slot.message}</p>
+    <p class="sg-message">${stepRun.message}</p>
     ${mayHaveActed ? html`<p class="sg-message">Its changes may have been made, in whole or in part. Look before you repeat them.</p>` : nothing}
-    ${prefersRecheck ? [recheck, rerun] : [rerun, recheck]} ${batchView(page, state, slot)}
-    ${goBackView(page, state, slot)} ${overrideView(page, state, slot)} ${lockWayView(page, state)}
+    ${prefersRecheck ? [recheck, rerun] : [rerun, recheck]} ${batchView(page, state, stepRun)}
+    ${goBackView(page, state, stepRun)} ${overrideView(page, state, stepRun)} ${lockWayView(page, state)}
   </div>`
 }
 
@@ -44,10 +44,10 @@ function wayView(button: unknown, explanation: string): unknown {
     : html`<div class="sg-way">${button}<span class="sg-note">${explanation}</span></div>`
 }
 
-function batchView(page: RunPage, state: RunState, slot: Slot): unknown {
-  const { length } = currentSlots(state).filter(hasFailed)
+function batchView(page: RunPage, state: RunState, stepRun: StepRun): unknown {
+  const { length } = currentSteps(state).filter(hasFailed)
   if (length < 2) return nothing
-  const all = { slot: slot.key, pace: 'step', seen: state.seen, batch: true } as const
+  const all = { slot: stepRun.key, pace: 'step', seen: state.seen, batch: true } as const
   return wayView(
     [
       requestButton(page, `Recheck all ${length}`, { type: 'recheck', ...all }),
@@ -57,10 +57,11 @@ function batchView(page: RunPage, state: RunState, slot: Slot): unknown {
   )
 }
 
-export function goBackView(page: RunPage, state: RunState, slot: Slot): TemplateResult {
-  const targets = stepsToGoBackTo(state, slot)
+export function goBackView(page: RunPage, state: RunState, stepRun: StepRun): TemplateResult {
+  const targets = stepsToGoBackTo(state, stepRun)
   const suggested =
-    targets.findLast((each) => each.slot !== slot && each.slot.phase !== 'skipped' && !each.isBarred)?.slot ?? slot
+    targets.findLast((each) => each.stepRun !== stepRun && each.stepRun.phase !== 'skipped' && !each.isBarred)
+      ?.stepRun ?? stepRun
   const changeable = state.created.plan.inputs.filter(({ name }) => typeof state.inputs.get(name) === 'string')
   const submit = onSubmit(async (form) => {
     const values = await readFields(form, changeable)
@@ -69,13 +70,13 @@ export function goBackView(page: RunPage, state: RunState, slot: Slot): Template
       Object.entries(values).filter(([name, value]) => value !== state.inputs.get(name)),
     )
     const key = textOf(form, 'slot')
-    const pastIrreversible = targets.some((each) => each.slot.key === key && each.isBarred)
+    const pastIrreversible = targets.some((each) => each.stepRun.key === key && each.isBarred)
       ? textOf(form, 'past')
       : undefined
     void page.ask({ type: 'from', slot: key, inputs, pastIrreversible, seen: state.seen })
   })
   const options = targets.map(
-    ({ slot: each, isBarred }) =>
+    ({ stepRun: each, isBarred }) =>
       html`<option value=${each.key} ?selected=${each === suggested}>
         ${numberOf(state, each)}. ${nameOf(state, each)}${isBarred ? ' (before the point of no return)' : ''}
       </option>`,
@@ -97,11 +98,11 @@ export function goBackView(page: RunPage, state: RunState, slot: Slot): Template
   </details>`
 }
 
-export function overrideView(page: RunPage, state: RunState, slot: Slot): unknown {
-  const way = waysOnFrom(state, slot).find(({ request }) => request.type === 'override')
+export function overrideView(page: RunPage, state: RunState, stepRun: StepRun): unknown {
+  const way = waysOnFrom(state, stepRun).find(({ request }) => request.type === 'override')
   if (way?.request.type !== 'override') return nothing
   const { request, label, meaning } = way
-  const note = `${capitalise(meaning)}. ${isWrittenOff(slot) ? 'Nothing runs.' : 'The rest of the step then runs.'}`
+  const note = `${capitalise(meaning)}. ${isWrittenOff(stepRun) ? 'Nothing runs.' : 'The rest of the step then runs.'}`
   return reasonForm({ id: 'override', summary: 'Override with a reason', note, label }, (reason) =>
     page.ask({ ...request, reason }),
   )

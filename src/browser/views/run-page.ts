@@ -2,12 +2,12 @@ import type { RunnerClient } from '../../run/protocol/client.ts'
 import { JOURNAL_VERSION } from '../../run/state/events.ts'
 import { startState } from '../../run/fold/fold.ts'
 import { refusalOf } from '../../run/engine/permit.ts'
-import type { RunState, Slot } from '../../run/state/state.ts'
+import type { RunState, StepRun } from '../../run/state/state.ts'
 import { isFinished } from '../../run/progress/status.ts'
 import type { Polling, Request } from '../../run/protocol/messages.ts'
 import type { Plan } from '../../plan/plan.ts'
 import { errorMessage } from '../../plan/wording.ts'
-import { Attention } from './focus.ts'
+import { PageFocus } from './focus.ts'
 import type { BarParts } from './bar.ts'
 import type { ShownCell } from './cell.ts'
 import { unfoldForPrinting } from './draw-contingencies.ts'
@@ -39,10 +39,10 @@ export abstract class RunPage {
   suggestedInputs: Record<string, string> = {}
   /** Set once another page draws in this one's place. */
   isReplaced = false
-  readonly #attention = new Attention()
+  readonly #focus = new PageFocus()
   #unstarted: RunState | undefined
   #wantsAbort = false
-  #drawTimer: number | undefined
+  #isDrawDue = false
 
   constructor(host: HTMLElement) {
     this.host = host
@@ -65,7 +65,7 @@ export abstract class RunPage {
   }
 
   /** The step that the page offers to act on. */
-  get current(): Slot | undefined {
+  get current(): StepRun | undefined {
     return this.state && this.passes.current(this.state)
   }
 
@@ -84,12 +84,14 @@ export abstract class RunPage {
 
   /** Draws the page soon. */
   readonly changed = (): void => {
-    this.#drawTimer ??= window.setTimeout(() => {
-      this.#drawTimer = undefined
+    if (this.#isDrawDue) return
+    this.#isDrawDue = true
+    setTimeout(() => {
+      this.#isDrawDue = false
       if (this.isReplaced) return
-      const shouldMove = this.#attention.update(this)
+      const shouldMove = this.#focus.update(this)
       this.draw()
-      if (shouldMove) this.#attention.move()
+      if (shouldMove) this.#focus.move()
     }, DRAW_DELAY_MS)
   }
 
@@ -109,7 +111,7 @@ export abstract class RunPage {
 
   considerAbort(isWanted: boolean): void {
     this.#wantsAbort = isWanted
-    this.#attention.follow()
+    this.#focus.follow()
     this.changed()
   }
 
@@ -131,19 +133,19 @@ export abstract class RunPage {
     this.report(await link.request(request).catch(errorMessage))
   }
 
-  goTo(slot: Slot): void {
-    this.passes.show(slot)
+  goTo(stepRun: StepRun): void {
+    this.passes.show(stepRun)
     this.draw()
-    if (slot === this.current) this.#attention.follow()
-    else this.#attention.leave()
-    showStep(this.host, slot.step.id)
+    if (stepRun === this.current) this.#focus.follow()
+    else this.#focus.leave()
+    showStep(this.host, stepRun.step.id)
   }
 
   /** Does one thing at a time for the operator. The work resolves to a problem, if there is one. */
   protected async act(work: () => Promise<string | undefined>): Promise<void> {
     if (this.isAsking) return
     this.isAsking = true
-    this.#attention.follow()
+    this.#focus.follow()
     this.report(undefined)
     const problem = await work().catch(errorMessage)
     this.isAsking = false

@@ -1,24 +1,24 @@
 import { describeValues } from '../../run/actions/acts.ts'
 import { actsInDebt, debtOf } from '../../run/actions/debts.ts'
 import { lookupFor } from '../../run/state/lookup.ts'
-import type { RunState, Slot } from '../../run/state/state.ts'
-import { itemsOfSlot } from '../../run/progress/status.ts'
+import type { RunState, StepRun } from '../../run/state/state.ts'
+import { itemsAround } from '../../run/progress/status.ts'
 import { stepsOf, type Template } from '../../plan/plan.ts'
 import { fill } from '../../plan/template.ts'
 
-export function numberOf(state: RunState, { step }: Slot): number {
+export function numberOf(state: RunState, { step }: StepRun): number {
   return stepsOf(state.created.plan.body).findIndex(({ id }) => id === step.id) + 1
 }
 
 /** A title at this step. What has no value yet, such as the item of a loop not reached, goes by its bare name. */
-export function textAt(state: RunState, slot: Slot, template: Template): string {
-  return template.includes('${') ? fill(template, (name) => lookupFor(state, slot)(name) ?? name) : template
+export function textAt(state: RunState, stepRun: StepRun, template: Template): string {
+  return template.includes('${') ? fill(template, (name) => lookupFor(state, stepRun)(name) ?? name) : template
 }
 
 /** The title, with each loop item that it does not name itself. */
-export function nameOf(state: RunState, slot: Slot): string {
-  const title = textAt(state, slot, slot.step.title)
-  const items = itemsOfSlot(slot).filter((item) => !title.includes(item))
+export function nameOf(state: RunState, stepRun: StepRun): string {
+  const title = textAt(state, stepRun, stepRun.step.title)
+  const items = itemsAround(stepRun).filter((item) => !title.includes(item))
   return items.length ? `${title} (${items.join(', ')})` : title
 }
 
@@ -27,8 +27,8 @@ export function debtsInWords(state: RunState): string[] {
   return actsInDebt(state).map((act) => {
     const { step, values } = debtOf(state, act)
     const index = steps.findIndex(({ id }) => id === step)
-    const owed = textAt(state, act.slot, steps[index]?.title ?? step)
-    return `Step ${index + 1}, “${owed}”, because “${nameOf(state, act.slot)}” has acted${values ? ` with ${describeValues(values)}` : ''}.`
+    const owed = textAt(state, act.stepRun, steps[index]?.title ?? step)
+    return `Step ${index + 1}, “${owed}”, because “${nameOf(state, act.stepRun)}” has acted${values ? ` with ${describeValues(values)}` : ''}.`
   })
 }
 

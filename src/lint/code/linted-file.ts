@@ -2,7 +2,15 @@
 import type { Nodes } from 'mdast'
 import { parse } from 'unbash'
 import { folderOf, joinPath } from '../../plan/paths.ts'
-import { lineOf, type Aside, type Cell, type Place, type Plan, type PlanNode, type Step } from '../../plan/plan.ts'
+import {
+  lineOf,
+  type Contingency,
+  type Cell,
+  type SourcePosition,
+  type Plan,
+  type PlanNode,
+  type Step,
+} from '../../plan/plan.ts'
 import { ValueError } from '../../plan/template.ts'
 import type { ParsedRunbook, ReadFile } from '../../runbook/parse.ts'
 import { childrenOf, isElement } from '../../runbook/syntax/tree.ts'
@@ -14,29 +22,36 @@ import { commandsInZx, relativeImports } from './zx.ts'
 export interface Code {
   cell: Cell
   /** The step, symptom or rollback that it is a part of. */
-  owner: Step | Aside
+  owner: Step | Contingency
   /** A shell cell's syntax tree, root first. Empty for zx. */
   visits: Visit[]
   calls: Call[]
 }
 
-export interface Book {
+export interface LintedFile {
   file: string
   lines: string[]
   plan: Plan
-  host: Host
+  host: LintMachine
   /** These three leave out what is included, since each file is linted by itself. */
   nodes: Nodes[]
   steps: Step[]
   codes: Code[]
   /** The linted runbooks that include this one. */
-  includers: Book[]
+  includers: LintedFile[]
 }
 
-export function readBook(file: string, text: string, { plan, tree }: ParsedRunbook, host: Host): Book {
+export function readLintedFile(
+  file: string,
+  text: string,
+  { plan, tree }: ParsedRunbook,
+  host: LintMachine,
+): LintedFile {
   const nodes = ownNodes(tree)
   const steps = ownSteps(plan.body)
-  const codes = [...steps.flatMap((step) => [step, ...asidesOf(step)]), ...(plan.troubles ?? [])].flatMap(codesOf)
+  const codes = [...steps.flatMap((step) => [step, ...contingenciesOf(step)]), ...(plan.troubles ?? [])].flatMap(
+    codesOf,
+  )
   return { file, lines: text.split('\n'), plan, host, nodes, steps, codes, includers: [] }
 }
 
@@ -48,11 +63,11 @@ function ownSteps(body: PlanNode[]): Step[] {
   return body.flatMap((node) => (node.kind === 'step' ? [node] : node.kind === 'loop' ? ownSteps(node.body) : []))
 }
 
-export function asidesOf({ troubles = [], rollback }: Step): Aside[] {
+export function contingenciesOf({ troubles = [], rollback }: Step): Contingency[] {
   return rollback ? [...troubles, rollback] : troubles
 }
 
-export function codesOf(owner: Step | Aside): Code[] {
+export function codesOf(owner: Step | Contingency): Code[] {
   return owner.parts.flatMap((cell) => {
     if (cell.kind !== 'cell') return []
     const visits = cell.lang === 'sh' ? walk(parse(cell.code)) : []
@@ -62,7 +77,7 @@ export function codesOf(owner: Step | Aside): Code[] {
 }
 
 /** The place in the file of a line and a column of the cell's code, which count from 0. */
-export function placeInCell({ file, lines }: Book, cell: Cell, index: number, column: number): Place {
+export function positionInCell({ file, lines }: LintedFile, cell: Cell, index: number, column: number): SourcePosition {
   const codeLines = cell.code.split('\n')
   const last = Math.min(index, codeLines.length - 1)
   const line = lineOf(cell, last)
@@ -72,16 +87,16 @@ export function placeInCell({ file, lines }: Book, cell: Cell, index: number, co
   return { file, line, column: (found < 0 ? Math.max(0, written.search(/\S/)) : found + column) + 1 }
 }
 
-export function placeAt(book: Book, cell: Cell, offset: number): Place {
+export function positionAt(linted: LintedFile, cell: Cell, offset: number): SourcePosition {
   const before = cell.code.slice(0, offset).split('\n')
-  return placeInCell(book, cell, before.length - 1, before.at(-1)?.length ?? 0)
+  return positionInCell(linted, cell, before.length - 1, before.at(-1)?.length ?? 0)
 }
 
-export function placeOf({ file }: Book, { position }: Nodes): Place {
+export function positionOf({ file }: LintedFile, { position }: Nodes): SourcePosition {
   return { file, line: position?.start.line ?? 1, column: position?.start.column ?? 1 }
 }
 
-export function textIfReadable(host: Host, file: string): string | undefined {
+export function textIfReadable(host: LintMachine, file: string): string | undefined {
   try {
     return host.read(file)
   } catch (error) {
@@ -91,7 +106,7 @@ export function textIfReadable(host: Host, file: string): string | undefined {
 }
 
 /** The text of each file that the cell imports, however indirectly, or names under STEPGATE_RUNBOOK_DIR. */
-export function helpersOf({ code, lang, place }: Cell, host: Host): string[] {
+export function helpersOf({ code, lang, place }: Cell, host: LintMachine): string[] {
   const named = [...code.matchAll(/STEPGATE_RUNBOOK_DIR\}?"?\/([\w./-]+)/g)].map(([, path = '']) => path)
   const imported = lang === 'zx' ? relativeImports(code).map(({ path }) => path) : []
   const files = new Set([...named, ...imported].map((path) => joinPath(folderOf(place.file), path)))
@@ -104,7 +119,6 @@ export function helpersOf({ code, lang, place }: Cell, host: Host): string[] {
   return texts
 }
 
-
 /** `line` and `column` count from 0, in the cell's code. */
 export interface CodeError {
   message: string
@@ -113,7 +127,7 @@ export interface CodeError {
 }
 
 /** All that lint asks of the machine. Paths are as the user sees them. */
-export interface Host {
+export interface LintMachine {
   read: ReadFile
   exists: (path: string) => boolean
   /** Parses TypeScript, and runs none of it. */

@@ -1,6 +1,6 @@
 // Which variables a cell sets and reads.
 import { parse, type Command } from 'unbash'
-import { helpersOf, type Book, type Code, type Host } from './linted-file.ts'
+import { helpersOf, type LintedFile, type Code, type LintMachine } from './linted-file.ts'
 import { DECLARERS, walk, wordsOf } from './shell.ts'
 import { withoutComments } from './zx.ts'
 
@@ -35,7 +35,7 @@ function noteCommand(command: Command, changes: Changes): void {
   else changes.isOpaque ||= LOADERS.includes(program) || (program === 'set' && has(/^-\w*a|^allexport$/))
 }
 
-export function changesOf({ cell, visits }: Code, host: Host): Changes {
+export function changesOf({ cell, visits }: Code, host: LintMachine): Changes {
   const changes: Changes = { sets: [], exports: cell.capture ? [cell.capture] : [], isOpaque: false }
   if (cell.lang === 'zx') {
     const text = [cell.code, ...helpersOf(cell, host)].join('\n')
@@ -93,7 +93,7 @@ export function usesOf({ cell, visits }: Code, withFallbacks = false): Use[] {
 }
 
 /** The variables that hold a temporary path. */
-export function scratchNames({ codes }: Book): Set<string> {
+export function scratchNames({ codes }: LintedFile): Set<string> {
   const names = new Set(['STEPGATE_RUN_DIR'])
   for (const { cell, visits } of codes) {
     if (cell.capture && /^mktemp\b/.test(cell.code)) names.add(cell.capture)

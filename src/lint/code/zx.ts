@@ -7,7 +7,9 @@ const COMMAND_TAG = /\$(?:\.sync)?(?:\([^()`]*\))?$/
 const LONGEST_TAG = 500
 
 export function withoutComments(code: string): string {
-  return Array.from(jsTokens(code), ({ type, value }) => (type.endsWith('Comment') ? value.replace(/./g, ' ') : value)).join('')
+  return Array.from(jsTokens(code), ({ type, value }) =>
+    type.endsWith('Comment') ? value.replace(/./g, ' ') : value,
+  ).join('')
 }
 
 /** The bash in each $`…`, behind blanks up to its offset. `${…}` becomes a variable of the same length. */
@@ -17,7 +19,11 @@ export function commandsInZx(code: string): string[] {
   let offset = 0
   for (const { type, value } of jsTokens(code)) {
     const [opens, closes] = [/Head|NoSubst/.test(type), /Tail|NoSubst/.test(type)]
-    if (opens) open.push({ text: ' '.repeat(offset + 1), isCommand: COMMAND_TAG.test(code.slice(Math.max(0, offset - LONGEST_TAG), offset)) })
+    if (opens)
+      open.push({
+        text: ' '.repeat(offset + 1),
+        isCommand: COMMAND_TAG.test(code.slice(Math.max(0, offset - LONGEST_TAG), offset)),
+      })
     const template = open.at(-1)
     if (template && type.includes('Template')) {
       const expression = code.slice(template.text.length, offset + 1)

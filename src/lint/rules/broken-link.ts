@@ -6,14 +6,14 @@ import { stepsOf } from '../../plan/plan.ts'
 import { nearest } from '../../plan/suggest.ts'
 import { parseRunbook } from '../../runbook/parse.ts'
 import { nodesOf } from '../../runbook/syntax/tree.ts'
-import { placeAt, placeOf, textIfReadable, type Book, type Host } from '../code/linted-file.ts'
+import { positionAt, positionOf, textIfReadable, type LintedFile, type LintMachine } from '../code/linted-file.ts'
 import { relativeImports } from '../code/zx.ts'
 import { fence, step, type Finding, type Rule } from './rule.ts'
 
 /** Another host's, the site's root, or a template's: lint cannot tell, and fetches nothing. */
 const NOT_OURS = /^([a-z][a-z\d+.-]*:|\/)|\{[{%]|\$\{/i
 
-function anchorsIn(file: string, host: Host): string[] | undefined {
+function anchorsIn(file: string, host: LintMachine): string[] | undefined {
   const text = textIfReadable(host, file)
   if (text === undefined) return undefined
   const { tree, plan } = parseRunbook(text, file, host.read)
@@ -25,33 +25,40 @@ function anchorsIn(file: string, host: Host): string[] | undefined {
   return [...headings, ...written, ...stepsOf(plan.body).map(({ id }) => `step-${id}`)]
 }
 
-function checkLink(book: Book, node: Nodes & { url: string }, anchors: Map<string, string[] | undefined>): Finding[] {
-  const { file: target, candidates, rest } = resolveLink(book.file, node.url)
+function checkLink(
+  linted: LintedFile,
+  node: Nodes & { url: string },
+  anchors: Map<string, string[] | undefined>,
+): Finding[] {
+  const { file: target, candidates, rest } = resolveLink(linted.file, node.url)
   const fragment = decodeAddress(rest.replace(/^[^#]*#?/, ''))
-  const file = candidates.find(book.host.exists)
-  const place = placeOf(book, node)
+  const file = candidates.find(linted.host.exists)
+  const place = positionOf(linted, node)
   if (!file)
     return [{ place, reason: `There is no ${target}.`, remedy: 'Correct the path, which starts at this file.' }]
   if (['', 'top', '_top'].includes(fragment) || !/\.mdx?$/i.test(file)) return []
-  if (!anchors.has(file)) anchors.set(file, anchorsIn(file, book.host))
+  if (!anchors.has(file)) anchors.set(file, anchorsIn(file, linted.host))
   const known = anchors.get(file)
   if (!known || known.includes(fragment) || known.includes(fragment.toLowerCase())) return []
   const likely = nearest(fragment, known)
   const remedy = likely ? `Did you mean #${likely}?` : 'Link to a heading, or to a step as #step-ID.'
-  return [{ place, reason: `${file === book.file ? 'This file' : file} has no heading or step "#${fragment}".`, remedy }]
+  return [
+    { place, reason: `${file === linted.file ? 'This file' : file} has no heading or step "#${fragment}".`, remedy },
+  ]
 }
 
 export const brokenLink: Rule = {
   name: 'broken-link',
-  *check(book) {
+  *check(linted) {
     const anchors = new Map<string, string[] | undefined>()
-    for (const node of book.nodes) if ('url' in node && !NOT_OURS.test(node.url)) yield* checkLink(book, node, anchors)
-    for (const { cell } of book.codes) {
+    for (const node of linted.nodes)
+      if ('url' in node && !NOT_OURS.test(node.url)) yield* checkLink(linted, node, anchors)
+    for (const { cell } of linted.codes) {
       for (const { path, offset } of cell.lang === 'zx' ? relativeImports(cell.code) : []) {
-        const file = joinPath(folderOf(book.file), path)
-        if (book.host.exists(file)) continue
+        const file = joinPath(folderOf(linted.file), path)
+        if (linted.host.exists(file)) continue
         const remedy = 'Correct the path, which starts at this file and needs its extension.'
-        yield { place: placeAt(book, cell, offset), reason: `There is no ${file} to import.`, remedy }
+        yield { place: positionAt(linted, cell, offset), reason: `There is no ${file} to import.`, remedy }
       }
     }
   },

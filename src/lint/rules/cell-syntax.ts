@@ -1,4 +1,4 @@
-import { placeAt, placeInCell } from '../code/linted-file.ts'
+import { positionAt, positionInCell } from '../code/linted-file.ts'
 import { bashErrorIn } from '../code/shell.ts'
 import { action, fence, markdown, step, type Rule } from './rule.ts'
 
@@ -7,16 +7,16 @@ const REMEDY = 'Correct it, since no line of the cell would run. If it is only a
 export const cellSyntax: Rule = {
   name: 'cell-syntax',
   severity: 'error',
-  *check(book) {
-    for (const { cell, visits } of book.codes) {
+  *check(linted) {
+    for (const { cell, visits } of linted.codes) {
       const inBash = bashErrorIn(visits)
       if (inBash) {
         const { pos, message, remedy = REMEDY } = inBash
-        yield { place: placeAt(book, cell, pos), reason: `This is not valid bash: ${message}.`, remedy }
+        yield { place: positionAt(linted, cell, pos), reason: `This is not valid bash: ${message}.`, remedy }
       }
-      const [inZx] = cell.lang === 'zx' ? book.host.errorsInZx(cell.code) : []
+      const [inZx] = cell.lang === 'zx' ? linted.host.errorsInZx(cell.code) : []
       if (inZx) {
-        const place = placeInCell(book, cell, inZx.line, inZx.column)
+        const place = positionInCell(linted, cell, inZx.line, inZx.column)
         yield { place, reason: `This is not a valid zx script: ${inZx.message}.`, remedy: REMEDY }
       }
     }

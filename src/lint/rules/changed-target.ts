@@ -1,11 +1,11 @@
 import type { PlanNode } from '../../plan/plan.ts'
 import { inputTarget, itemTarget, type Target } from '../../plan/targets.ts'
-import { codesOf, placeAt, type Book } from '../code/linted-file.ts'
+import { codesOf, positionAt, type LintedFile } from '../code/linted-file.ts'
 import { action, fence, front, step, tag, type Finding, type Rule } from './rule.ts'
 
-function* follow(book: Book, body: PlanNode[], targets: Target[]): Generator<Finding> {
+function* follow(linted: LintedFile, body: PlanNode[], targets: Target[]): Generator<Finding> {
   for (const node of body) {
-    if (node.kind === 'loop') yield* follow(book, node.body, [itemTarget(node.item, '', []), ...targets])
+    if (node.kind === 'loop') yield* follow(linted, node.body, [itemTarget(node.item, '', []), ...targets])
     if (node.kind !== 'step') continue
     for (const { cell, visits } of codesOf(node).filter((code) => code.cell.host === undefined)) {
       for (const { node: syntax, parents } of visits) {
@@ -18,7 +18,7 @@ function* follow(book: Book, body: PlanNode[], targets: Target[]): Generator<Fin
         const target = targets.find(({ name }) => name === syntax.name.value)
         if (!target) continue
         yield {
-          place: placeAt(book, cell, syntax.pos),
+          place: positionAt(linted, cell, syntax.pos),
           reason: `${target.name} is ${target.role}, and this "for" leaves another value in it, which fails the cell.`,
           remedy: 'Give this "for" a variable of its own.',
         }
@@ -31,11 +31,11 @@ const inLoop = (cell: string): string => front('inputs:\n  HOSTS:', tag('Each', 
 
 export const changedTarget: Rule = {
   name: 'changed-target',
-  check: (book) =>
+  check: (linted) =>
     follow(
-      book,
-      book.plan.body,
-      book.plan.inputs.flatMap((input) => inputTarget(book.plan, input, undefined) ?? []),
+      linted,
+      linted.plan.body,
+      linted.plan.inputs.flatMap((input) => inputTarget(linted.plan, input, undefined) ?? []),
     ),
   examples: [
     inLoop(action('▸for HOST in $HOSTS; do ping "$HOST"; done')),

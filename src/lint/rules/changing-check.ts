@@ -1,5 +1,5 @@
 import { effectOf, isScratch } from '../code/effects.ts'
-import { placeAt } from '../code/linted-file.ts'
+import { positionAt } from '../code/linted-file.ts'
 import { scratchNames } from '../code/variables.ts'
 import { action, check, fence, step, type Rule } from './rule.ts'
 
@@ -7,9 +7,9 @@ const SYSTEM_FILE = /^\/(etc|proc|sys|boot|usr)\//
 
 export const changingCheck: Rule = {
   name: 'changing-check',
-  *check(book) {
-    const scratch = scratchNames(book)
-    for (const { cell, calls, visits } of book.codes) {
+  *check(linted) {
+    const scratch = scratchNames(linted)
+    for (const { cell, calls, visits } of linted.codes) {
       if (!cell.verify) continue
       const commands = calls.map((call) => ({ what: effectOf(call, scratch)?.command, offset: call.offset }))
       const writes = visits.flatMap(({ node }) => {
@@ -21,7 +21,7 @@ export const changingCheck: Rule = {
       for (const { what, offset } of [...commands, ...writes]) {
         if (!what) continue
         yield {
-          place: placeAt(book, cell, offset),
+          place: positionAt(linted, cell, offset),
           reason: `"${what}" changes things, but a verify cell is repeated without asking.`,
           remedy: 'Move it to a cell of its own, without "verify".',
         }

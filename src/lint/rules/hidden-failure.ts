@@ -1,5 +1,5 @@
 import type { AndOr, SyntaxNode } from 'unbash'
-import { placeAt } from '../code/linted-file.ts'
+import { positionAt } from '../code/linted-file.ts'
 import { canFail, DECLARERS, walk, type Visit } from '../code/shell.ts'
 import { action, check, step, type Rule } from './rule.ts'
 
@@ -67,11 +67,11 @@ function hiddenBy(visit: Visit, isCheck: boolean): Words | undefined {
 
 export const hiddenFailure: Rule = {
   name: 'hidden-failure',
-  *check(book) {
-    for (const { cell, visits } of book.codes) {
+  *check(linted) {
+    for (const { cell, visits } of linted.codes) {
       for (const visit of visits) {
         const [reason, remedy] = hiddenBy(visit, cell.verify) ?? []
-        if (reason && remedy) yield { place: placeAt(book, cell, visit.node.pos), reason, remedy }
+        if (reason && remedy) yield { place: positionAt(linted, cell, visit.node.pos), reason, remedy }
       }
     }
   },

@@ -1,5 +1,5 @@
 import { callsOf, SHELL, wrapped, type Call } from '../code/calls.ts'
-import { placeAt } from '../code/linted-file.ts'
+import { positionAt } from '../code/linted-file.ts'
 import { wordsOf, type Visit } from '../code/shell.ts'
 import { action, fence, markdown, step, type Rule } from './rule.ts'
 
@@ -25,11 +25,11 @@ function hasOwnInput({ node, parents }: Visit): boolean {
 
 export const interactiveShell: Rule = {
   name: 'interactive-shell',
-  *check(book) {
-    for (const code of book.codes) {
+  *check(linted) {
+    for (const code of linted.codes) {
       const commands = code.visits.filter(({ node }) => node.type === 'Command')
       // Plain Markdown often gives the login a fence of its own, and what follows it the next ones.
-      const hasLaterCells = book.plan.isPlain && code !== book.codes.at(-1)
+      const hasLaterCells = linted.plan.isPlain && code !== linted.codes.at(-1)
       for (const visit of commands) {
         const { node } = visit
         if (node.type !== 'Command' || hasOwnInput(visit)) continue
@@ -37,7 +37,7 @@ export const interactiveShell: Rule = {
         const isFollowed = commands.some((later) => later.node.pos >= node.end)
         if (!calls.some(opensShell) || !(isFollowed || hasLaterCells)) continue
         yield {
-          place: placeAt(book, code.cell, node.pos),
+          place: positionAt(linted, code.cell, node.pos),
           reason: `This opens a shell and waits. The ${isFollowed ? 'lines' : 'cells'} after it run once that shell has ended, and not inside it.`,
           remedy: `Hand the commands to ${calls[0]?.program} as its argument, or in a here-document.${calls[0]?.program === 'ssh' ? ' Or give their fence host=.' : ''}`,
         }

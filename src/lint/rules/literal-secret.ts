@@ -1,4 +1,4 @@
-import { placeAt, type Book } from '../code/linted-file.ts'
+import { positionAt, type LintedFile } from '../code/linted-file.ts'
 import { action, fence, front, step, type Finding, type Rule } from './rule.ts'
 
 /** Shapes that their issuers give to nothing else. They count anywhere in the file. */
@@ -25,7 +25,7 @@ const NO_SECRET = /[$<{(*]|^[-/.~@]|:\/\/|\.\.\.|^([a-z]+[-_./])+([a-z]+|\d)$|^[
 const SAMPLE = /xxx|example|change-?me|your|redacted|^(my)?(secret|password|token)$/i
 const REMEDY = 'Take it from an input with "secret: true". If it is real, replace it: the file and its history hold it.'
 
-function* shapesIn({ file, lines }: Book): Generator<Finding> {
+function* shapesIn({ file, lines }: LintedFile): Generator<Finding> {
   const text = lines.join('\n')
   for (const [what, pattern] of SHAPES) {
     for (const { index, 0: found } of text.matchAll(pattern)) {
@@ -37,18 +37,22 @@ function* shapesIn({ file, lines }: Book): Generator<Finding> {
   }
 }
 
-function* valuesIn(book: Book): Generator<Finding> {
-  for (const { cell } of book.codes) {
+function* valuesIn(linted: LintedFile): Generator<Finding> {
+  for (const { cell } of linted.codes) {
     for (const pattern of [...(cell.lang === 'sh' ? IN_SHELL : IN_ZX), ...IN_ANY]) {
       for (const { index, 1: value = '' } of cell.code.matchAll(pattern)) {
         if (NO_SECRET.test(value) || SAMPLE.test(value)) continue
-        yield { place: placeAt(book, cell, index), reason: 'This looks like a password or a token.', remedy: REMEDY }
+        yield {
+          place: positionAt(linted, cell, index),
+          reason: 'This looks like a password or a token.',
+          remedy: REMEDY,
+        }
       }
     }
   }
 }
 
-function* defaultsIn({ file, lines, plan }: Book): Generator<Finding> {
+function* defaultsIn({ file, lines, plan }: LintedFile): Generator<Finding> {
   for (const { name } of plan.inputs.filter((input) => input.secret && input.default)) {
     const key = new RegExp(`\\b${name.replace(/\W/g, '.')}["']?:`)
     const index = lines.findIndex((line) => key.test(line))
@@ -61,8 +65,8 @@ function* defaultsIn({ file, lines, plan }: Book): Generator<Finding> {
 /** No message repeats the value, since lint's output goes to logs. */
 export const literalSecret: Rule = {
   name: 'literal-secret',
-  check(book) {
-    const all = [...valuesIn(book), ...shapesIn(book), ...defaultsIn(book)]
+  check(linted) {
+    const all = [...valuesIn(linted), ...shapesIn(linted), ...defaultsIn(linted)]
     return new Map(all.map((finding) => [finding.place.line, finding])).values()
   },
   examples: [

@@ -1,29 +1,29 @@
 import { namesInCell, namesUsedBy } from '../../plan/names.ts'
-import type { Loop, Place, PlanNode } from '../../plan/plan.ts'
-import { codesOf, placeAt, type Book, type Code } from '../code/linted-file.ts'
+import type { Loop, SourcePosition, PlanNode } from '../../plan/plan.ts'
+import { codesOf, positionAt, type LintedFile, type Code } from '../code/linted-file.ts'
 import { changesOf, usesOf } from '../code/variables.ts'
 import { action, blocks, check, fence, front, nextStep, step, tag, type Finding, type Rule } from './rule.ts'
 
 /** For each value whose latest setting has ended with its pass: the loop that it was set in. */
 type Lost = Map<string, Loop>
 
-function namesSetBy(code: Code, book: Book): string[] {
+function namesSetBy(code: Code, linted: LintedFile): string[] {
   const { cell, visits } = code
   // To lint's other rules a word in a sum may be set there, but here it counts only where an assignment follows it.
   const isOnlyCounted = ({ node }: Code['visits'][number]): boolean =>
     node.type === 'ArithmeticWord' && !/^\s*(\+\+|--|[-+*/%|&]?=(?!=))/.test(cell.code.slice(node.end))
   const own = cell.host === undefined ? visits.filter((visit) => !isOnlyCounted(visit)) : []
-  const { sets, exports } = changesOf({ ...code, visits: own }, book.host)
+  const { sets, exports } = changesOf({ ...code, visits: own }, linted.host)
   return [...sets, ...exports]
 }
 
 /** Yields each read of a lost value, and returns the names that the body sets. */
-function* follow(book: Book, body: PlanNode[], lost: Lost): Generator<Finding, string[]> {
+function* follow(linted: LintedFile, body: PlanNode[], lost: Lost): Generator<Finding, string[]> {
   const set: string[] = []
-  function* read(name: string, place: Place): Generator<Finding> {
+  function* read(name: string, place: SourcePosition): Generator<Finding> {
     const loop = lost.get(name)
     // An included runbook is linted by itself.
-    if (!loop || place.file !== book.file) return
+    if (!loop || place.file !== linted.file) return
     lost.delete(name)
     yield {
       place,
@@ -34,19 +34,19 @@ function* follow(book: Book, body: PlanNode[], lost: Lost): Generator<Finding, s
   for (const node of body) {
     const ownNames = namesUsedBy(node.kind === 'step' ? { ...node, parts: [] } : node)
     for (const name of ownNames) yield* read(name, node.place)
-    if (node.kind === 'include') set.push(...(yield* follow(book, node.body, lost)))
+    if (node.kind === 'include') set.push(...(yield* follow(linted, node.body, lost)))
     if (node.kind === 'loop') {
       const inside = new Map(lost)
       inside.delete(node.item)
-      for (const name of yield* follow(book, node.body, inside)) lost.set(name, node)
+      for (const name of yield* follow(linted, node.body, inside)) lost.set(name, node)
       for (const [name, loop] of inside) if (!lost.has(name)) lost.set(name, loop)
       for (const name of [node.item, ...(node.collect ?? [])]) lost.delete(name)
       set.push(...(node.collect ?? []))
     }
     for (const code of node.kind === 'step' ? codesOf(node) : []) {
-      const names = namesSetBy(code, book)
+      const names = namesSetBy(code, linted)
       for (const name of names) lost.delete(name)
-      for (const { name, offset } of usesOf(code, true)) yield* read(name, placeAt(book, code.cell, offset))
+      for (const { name, offset } of usesOf(code, true)) yield* read(name, positionAt(linted, code.cell, offset))
       for (const name of namesInCell({ ...code.cell, code: '' })) yield* read(name, code.cell.place)
       set.push(...names)
     }
@@ -59,7 +59,7 @@ const loop = (attributes: string, code: string): string =>
 
 export const lostInLoop: Rule = {
   name: 'lost-in-loop',
-  check: (book) => follow(book, book.plan.body, new Map()),
+  check: (linted) => follow(linted, linted.plan.body, new Map()),
   examples: [
     blocks(loop('', 'test -f "$ONE" || BAD=1'), nextStep(check('test "▸${BAD:-0}" = 0'))),
     blocks(loop('', 'test -f "$ONE" || ((BAD += 1))'), nextStep(check('((▸BAD == 0))'))),

@@ -1,4 +1,4 @@
-import { placeAt, type Code } from '../code/linted-file.ts'
+import { positionAt, type Code } from '../code/linted-file.ts'
 import { usesOf } from '../code/variables.ts'
 import { action, fence, step, type Rule } from './rule.ts'
 
@@ -8,12 +8,12 @@ function functionsOf({ visits }: Code): string[] {
 
 export const notOnHost: Rule = {
   name: 'not-on-host',
-  *check(book) {
-    const local = new Set(book.codes.filter(({ cell }) => cell.host === undefined).flatMap(functionsOf))
-    for (const code of book.codes.filter(({ cell }) => cell.host !== undefined)) {
+  *check(linted) {
+    const local = new Set(linted.codes.filter(({ cell }) => cell.host === undefined).flatMap(functionsOf))
+    for (const code of linted.codes.filter(({ cell }) => cell.host !== undefined)) {
       for (const { name, offset } of usesOf(code).filter((use) => use.name.startsWith('STEPGATE_'))) {
         yield {
-          place: placeAt(book, code.cell, offset),
+          place: positionAt(linted, code.cell, offset),
           reason: `${name} is a folder on this machine, and a cell with host= does not get it.`,
           remedy: 'Copy the file to the host in an earlier cell, or capture its text and name that value.',
         }
@@ -22,7 +22,7 @@ export const notOnHost: Rule = {
       for (const { node } of code.visits) {
         if (node.type !== 'Command' || !node.name || !missing.has(node.name.value)) continue
         yield {
-          place: placeAt(book, code.cell, node.pos),
+          place: positionAt(linted, code.cell, node.pos),
           reason: `${node.name.value} is a function of another cell, and a cell with host= gets no functions.`,
           remedy: 'Define it in this cell. To run a program of that name on the host, put "command" before it.',
         }

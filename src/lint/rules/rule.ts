@@ -1,5 +1,5 @@
 import type { Diagnostic } from '../../runbook/source/diagnostic.ts'
-import type { Book } from '../code/linted-file.ts'
+import type { LintedFile } from '../code/linted-file.ts'
 
 export type Finding = Pick<Diagnostic, 'place' | 'reason' | 'remedy'>
 
@@ -10,7 +10,7 @@ export interface Rule {
   name: string
   /** An error is certain to stop a run. The default is a warning. */
   severity?: 'error'
-  check: (book: Book) => Iterable<Finding>
+  check: (linted: LintedFile) => Iterable<Finding>
   /** They are the rule's tests. */
   examples: Example[]
 }

@@ -1,4 +1,4 @@
-import { placeAt, type Code } from '../code/linted-file.ts'
+import { positionAt, type Code } from '../code/linted-file.ts'
 import { withoutComments } from '../code/zx.ts'
 import { action, check, fence, step, type Rule } from './rule.ts'
 
@@ -23,10 +23,10 @@ function sleepsIn({ cell, visits }: Code): number[] {
 
 export const sleepForCheck: Rule = {
   name: 'sleep-for-check',
-  check: (book) =>
-    book.codes.flatMap((code) =>
+  check: (linted) =>
+    linted.codes.flatMap((code) =>
       sleepsIn(code).map((offset) => ({
-        place: placeAt(book, code.cell, offset),
+        place: positionAt(linted, code.cell, offset),
         reason: 'A fixed sleep is too short on a bad night, and too long on a good one.',
         remedy: 'Wait for the condition itself, in a cell with "verify within=2m".',
       })),

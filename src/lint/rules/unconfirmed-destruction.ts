@@ -1,13 +1,13 @@
 import { effectOf } from '../code/effects.ts'
-import { placeAt } from '../code/linted-file.ts'
+import { positionAt } from '../code/linted-file.ts'
 import { scratchNames } from '../code/variables.ts'
 import { action, fence, step, tag, type Rule } from './rule.ts'
 
 export const unconfirmedDestruction: Rule = {
   name: 'unconfirmed-destruction',
-  *check(book) {
-    const scratch = scratchNames(book)
-    for (const { cell, owner, calls } of book.codes) {
+  *check(linted) {
+    const scratch = scratchNames(linted)
+    for (const { cell, owner, calls } of linted.codes) {
       // A symptom's or a rollback's cells run only on request.
       if (owner.kind !== 'step' || owner.confirm !== undefined || cell.verify) continue
       if (owner.parts.slice(0, owner.parts.indexOf(cell)).some(({ kind }) => kind === 'confirmation')) continue
@@ -15,9 +15,9 @@ export const unconfirmedDestruction: Rule = {
         const effect = effectOf(call, scratch)
         if (!effect?.destroys) continue
         yield {
-          place: placeAt(book, cell, call.offset),
+          place: positionAt(linted, cell, call.offset),
           reason: `"${effect.command}" cannot be undone, and with --yes it runs unasked.`,
-          remedy: book.plan.isPlain
+          remedy: linted.plan.isPlain
             ? 'In an .mdx file, put it in a <Step confirm="…">, so that the operator types the name of what is lost.'
             : 'Add confirm="…" to the step, so that the operator types the name of what is lost.',
         }

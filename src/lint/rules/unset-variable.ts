@@ -1,9 +1,9 @@
 import { distance } from 'fastest-levenshtein'
 import { namesUsedBy } from '../../plan/names.ts'
-import { stepsOf, type Aside, type Cell, type Place, type PlanNode, type Step } from '../../plan/plan.ts'
+import { stepsOf, type Contingency, type Cell, type SourcePosition, type PlanNode, type Step } from '../../plan/plan.ts'
 import { nearest } from '../../plan/suggest.ts'
 import { namesIn } from '../../plan/template.ts'
-import { asidesOf, codesOf, placeAt, type Book, type Code } from '../code/linted-file.ts'
+import { contingenciesOf, codesOf, positionAt, type LintedFile, type Code } from '../code/linted-file.ts'
 import { changesOf, usesOf } from '../code/variables.ts'
 import { action, blocks, check, fence, front, markdown, nextStep, step, tag, type Finding, type Rule } from './rule.ts'
 
@@ -20,14 +20,14 @@ class Flow {
   /** Name to whether it is exported. */
   #known = new Map<string, boolean>()
   #isOpaque = false
-  readonly #book: Book
+  readonly #linted: LintedFile
 
-  constructor(book: Book) {
-    this.#book = book
-    for (const { plan } of book.includers) this.#learn(plan.inputs, plan.body)
-    this.#learn(book.plan.inputs, [])
-    this.#follow(book.plan.body)
-    for (const trouble of book.plan.troubles ?? []) this.#aside(trouble)
+  constructor(linted: LintedFile) {
+    this.#linted = linted
+    for (const { plan } of linted.includers) this.#learn(plan.inputs, plan.body)
+    this.#learn(linted.plan.inputs, [])
+    this.#follow(linted.plan.body)
+    for (const trouble of linted.plan.troubles ?? []) this.#contingency(trouble)
   }
 
   #learn(inputs: { name: string; variable?: string }[], body: PlanNode[]): void {
@@ -46,7 +46,7 @@ class Flow {
 
   /** A cell on another host passes on only its capture. */
   #passOn(code: Code): void {
-    this.#apply(changesOf(code.cell.host === undefined ? code : { ...code, visits: [] }, this.#book.host))
+    this.#apply(changesOf(code.cell.host === undefined ? code : { ...code, visits: [] }, this.#linted.host))
   }
 
   #within(work: () => void): void {
@@ -62,7 +62,7 @@ class Flow {
         this.#cells(node)
         this.#need(namesIn(node.confirm ?? ''), node.place)
         for (const part of node.parts) if (part.kind === 'confirmation') this.#need(namesIn(part.text), part.place)
-        for (const aside of asidesOf(node)) this.#aside(aside)
+        for (const contingency of contingenciesOf(node)) this.#contingency(contingency)
       } else if (node.kind === 'loop') {
         this.#need(namesUsedBy(node), node.place)
         const { item, body, collect = [], place } = node
@@ -81,22 +81,23 @@ class Flow {
     }
   }
 
-  #aside(aside: Aside): void {
+  #contingency(contingency: Contingency): void {
     this.#within(() => {
       // One for the whole runbook may be run at any point, also in a loop.
-      if (this.#book.plan.troubles?.some((trouble) => trouble === aside)) this.#learn([], this.#book.plan.body)
-      this.#cells(aside)
+      if (this.#linted.plan.troubles?.some((trouble) => trouble === contingency))
+        this.#learn([], this.#linted.plan.body)
+      this.#cells(contingency)
     })
   }
 
-  #cells(owner: Step | Aside): void {
+  #cells(owner: Step | Contingency): void {
     for (const code of codesOf(owner)) {
       const { cell } = code
       this.#need(namesIn(optionsOf(cell)), cell.place)
       const [known, isOpaque] = [new Map(this.#known), this.#isOpaque]
-      this.#apply(changesOf(code, this.#book.host))
+      this.#apply(changesOf(code, this.#linted.host))
       for (const { name, offset } of usesOf(code)) {
-        if (!this.#known.get(name)) this.#need([name], placeAt(this.#book, cell, offset), cell.lang === 'zx')
+        if (!this.#known.get(name)) this.#need([name], positionAt(this.#linted, cell, offset), cell.lang === 'zx')
       }
       if (cell.host !== undefined) {
         this.#known = known
@@ -107,7 +108,7 @@ class Flow {
     }
   }
 
-  #need(names: Iterable<string>, place: Place, mustBeExported = false): void {
+  #need(names: Iterable<string>, place: SourcePosition, mustBeExported = false): void {
     for (const name of names) {
       if (GIVEN.test(name) || this.findings.has(name)) continue
       if (!this.#known.has(name)) {
@@ -139,7 +140,7 @@ function optionsOf({ within, every, stable, timeout, exit, host }: Cell): string
 
 export const unsetVariable: Rule = {
   name: 'unset-variable',
-  check: (book) => new Flow(book).findings.values(),
+  check: (linted) => new Flow(linted).findings.values(),
   examples: [
     front('inputs:\n  NODE:', step(action('drain "▸$NDOE" "$NODE" "$NDOE"'))),
     blocks(step(action('echo "▸${LATE}"')), nextStep(action('LATE=1'))),

@@ -1,7 +1,7 @@
 import { stepsOf } from '../../plan/plan.ts'
 import { readYaml } from '../../runbook/front-matter/yaml-field.ts'
 import { Source } from '../../runbook/source/source.ts'
-import { asidesOf, helpersOf } from '../code/linted-file.ts'
+import { contingenciesOf, helpersOf } from '../code/linted-file.ts'
 import { wordsIn } from '../code/variables.ts'
 import { action, fence, front, step, tag, type Rule } from './rule.ts'
 
@@ -16,7 +16,7 @@ export const unusedInput: Rule = {
   *check({ file, plan, nodes, host, includers }) {
     const yaml = nodes.find((node) => node.type === 'yaml')
     if (!yaml) return
-    const owners = [...stepsOf(plan.body).flatMap((step) => [step, ...asidesOf(step)]), ...(plan.troubles ?? [])]
+    const owners = [...stepsOf(plan.body).flatMap((step) => [step, ...contingenciesOf(step)]), ...(plan.troubles ?? [])]
     const texts = owners.flatMap(({ parts }) =>
       parts.flatMap((part) => (part.kind === 'cell' ? helpersOf(part, host) : [])),
     )

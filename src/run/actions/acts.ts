@@ -2,7 +2,7 @@
 // a step that drained one node, and after going back another, has two things to undo.
 import { type Cell, isAction, variableOf } from '../../plan/plan.ts'
 import { namesIn } from '../../plan/template.ts'
-import { inputsBehind, isOnlyForAsides, namesReadBy } from './dependencies.ts'
+import { inputsBehind, isOnlyForContingencies, namesReadBy } from './dependencies.ts'
 import { lookupIn, valuesOf } from '../state/lookup.ts'
 import type { Act, RunState } from '../state/state.ts'
 import { compareOrder } from '../state/tree.ts'
@@ -17,12 +17,12 @@ type UsedValues = { name: string; when: 'before' | 'after'; value: string }[]
 /** Gives the cells that undo an act: its rollback's, or those of the step that it owes. */
 export type UndoCells = (act: Act) => Cell[]
 
-export const rollbackCells: UndoCells = ({ slot }) => slot.step.rollback?.parts ?? []
+export const rollbackCells: UndoCells = ({ stepRun }) => stepRun.step.rollback?.parts ?? []
 
 /** Oldest first. A step that acted again with the same values has one thing to undo, so only its newest act is here. */
 export function distinctActs(state: RunState, acts: Act[], undoCells: UndoCells): Act[] {
   const repeated = new Set<Act>()
-  for (const same of Map.groupBy(acts, ({ slot }) => slot.key).values()) {
+  for (const same of Map.groupBy(acts, ({ stepRun }) => stepRun.key).values()) {
     if (same.length < 2) continue
     const used = same.map((act) => usedValues(state, act, undoCells))
     same.forEach((act, index) => {
@@ -34,7 +34,7 @@ export function distinctActs(state: RunState, acts: Act[], undoCells: UndoCells)
 
 /** The values that tell this act from the others of its step, or from the inputs as they are now. Usually none. */
 export function ownValues(state: RunState, act: Act, undoCells: UndoCells): Record<string, string> {
-  const others = state.acts.filter((other) => other !== act && other.slot.key === act.slot.key)
+  const others = state.acts.filter((other) => other !== act && other.stepRun.key === act.stepRun.key)
   if (!others.length && !act.isReplaced) return {}
   const used = usedValues(state, act, undoCells)
   const differing = others.flatMap((other) => differences(used, usedValues(state, other, undoCells)))
@@ -68,9 +68,9 @@ function differences(one: UsedValues, other: UsedValues): UsedValues {
 }
 
 function usedValues(state: RunState, act: Act, undoCells: UndoCells): UsedValues {
-  const { id, slot, before } = act
-  const { parts, title, confirm = '' } = slot.step
-  const after = valuesOf(state, slot)
+  const { id, stepRun, before } = act
+  const { parts, title, confirm = '' } = stepRun.step
+  const after = valuesOf(state, stepRun)
   const actions = parts.filter((part): part is Cell => isAction(part))
   const named = [...namesReadBy(actions, after), ...namesIn(`${title} ${confirm}`)]
   const valuesIn = (when: 'before' | 'after', values: Values, names: Iterable<string>): UsedValues =>
@@ -79,7 +79,7 @@ function usedValues(state: RunState, act: Act, undoCells: UndoCells): UsedValues
       return value === undefined ? [] : [{ name, when, value }]
     })
   return [
-    ...valuesIn('before', before, [...named, ...inputsBehind(state, slot, named, id)]),
+    ...valuesIn('before', before, [...named, ...inputsBehind(state, stepRun, named, id)]),
     ...valuesIn('after', after, namesReadBy(undoCells(act), after)),
     { name: FOLDER, when: 'before', value: before.cwd },
   ]
@@ -97,20 +97,22 @@ export function keepInputsOfReplaced(state: RunState): Act[] {
   const { plan } = state.created
   const inputs = plan.inputs.flatMap((input): [string, Variable][] => {
     const value = state.inputs.get(input.name)
-    return typeof value !== 'string' || isOnlyForAsides(plan, input.name)
+    return typeof value !== 'string' || isOnlyForContingencies(plan, input.name)
       ? []
       : [[variableOf(input), { value, exported: true }]]
   })
   const over = (values: Values): Values => ({ ...values, variables: new Map([...inputs, ...values.variables]) })
-  const replaced = state.acts.filter(({ slot, isReplaced }) => !isReplaced && state.slots.get(slot.key) !== slot)
+  const replaced = state.acts.filter(
+    ({ stepRun, isReplaced }) => !isReplaced && state.stepRuns.get(stepRun.key) !== stepRun,
+  )
   for (const act of replaced) {
     Object.assign(act, { isReplaced: true, before: over(act.before) })
-    act.slot.values = over(valuesOf(state, act.slot))
+    act.stepRun.values = over(valuesOf(state, act.stepRun))
   }
   return replaced
 }
 
 /** The newest irreversible act that lies after this place in the run. */
 export function pointOfNoReturnAfter(state: RunState, turn: number[]): Act | undefined {
-  return state.acts.findLast((act) => act.slot.step.irreversible && compareOrder(turn, act.turn) < 0)
+  return state.acts.findLast((act) => act.stepRun.step.irreversible && compareOrder(turn, act.turn) < 0)
 }

@@ -2,16 +2,16 @@
 import { stepsOf, type Step } from '../../plan/plan.ts'
 import { describeValues, distinctActs, hasValuesOf, ownValues, type UndoCells } from './acts.ts'
 import { valuesOf } from '../state/lookup.ts'
-import type { Act, Debt, RunState, Scope, Slot } from '../state/state.ts'
-import { MAIN_LANE, makeScope, scopesAround, slotsIn } from '../state/tree.ts'
+import type { Act, Debt, RunState, Scope, StepRun } from '../state/state.ts'
+import { MAIN_LANE, makeScope, scopesAround, stepRunsIn } from '../state/tree.ts'
 
 /** A skipped step pays nothing. */
-const PAYING: Slot['phase'][] = ['passed', 'attested', 'overridden']
+const PAYING: StepRun['phase'][] = ['passed', 'attested', 'overridden']
 /** Journals of version 1 have runs that ended with such a debt, and they stay ended. */
 const FIRST_VERSION_WITH_REPAYMENTS = 2
 
-function owedStep(state: RunState, { slot }: Act): Step | undefined {
-  return stepsOf(state.created.plan.body).find(({ id }) => id === slot.step.owes)
+function owedStep(state: RunState, { stepRun }: Act): Step | undefined {
+  return stepsOf(state.created.plan.body).find(({ id }) => id === stepRun.step.owes)
 }
 
 function owedCells(state: RunState): UndoCells {
@@ -20,14 +20,18 @@ function owedCells(state: RunState): UndoCells {
 
 /** Oldest first. */
 export function actsInDebt(state: RunState): Act[] {
-  const keys = new Set([...state.unpaid].map(({ slot }) => slot.key))
-  const acts = keys.size ? state.acts.filter(({ slot }) => keys.has(slot.key)) : []
+  const keys = new Set([...state.unpaid].map(({ stepRun }) => stepRun.key))
+  const acts = keys.size ? state.acts.filter(({ stepRun }) => keys.has(stepRun.key)) : []
   return distinctActs(state, acts, owedCells(state)).filter((act) => state.unpaid.has(act))
 }
 
 export function debtOf(state: RunState, act: Act): Debt {
   const values = ownValues(state, act, owedCells(state))
-  return { by: act.slot.key, step: act.slot.step.owes ?? '', values: Object.keys(values).length ? values : undefined }
+  return {
+    by: act.stepRun.key,
+    step: act.stepRun.step.owes ?? '',
+    values: Object.keys(values).length ? values : undefined,
+  }
 }
 
 export function debtsOf(state: RunState): Debt[] {
@@ -40,18 +44,18 @@ export function describeDebt({ by, step, values }: Debt): string {
 }
 
 /** To be called when a step has settled. What is paid stays paid, wherever the run goes back to. */
-export function payDebts(state: RunState, slot: Slot): void {
-  if (!PAYING.includes(slot.phase)) return
-  if (slot.scope.debt) return void state.unpaid.delete(slot.scope.debt.act)
+export function payDebts(state: RunState, stepRun: StepRun): void {
+  if (!PAYING.includes(stepRun.phase)) return
+  if (stepRun.scope.debt) return void state.unpaid.delete(stepRun.scope.debt.act)
   for (const act of state.unpaid) {
-    if (act.slot.step.owes !== slot.step.id || !isInSamePass(act.slot, slot)) continue
-    if (!passesOwed(act.slot, slot).every(({ phase }) => PAYING.includes(phase))) continue
-    if (!act.isReplaced || hasValuesOf(state, act, owedCells(state), valuesOf(state, slot))) state.unpaid.delete(act)
+    if (act.stepRun.step.owes !== stepRun.step.id || !isInSamePass(act.stepRun, stepRun)) continue
+    if (!passesOwed(act.stepRun, stepRun).every(({ phase }) => PAYING.includes(phase))) continue
+    if (!act.isReplaced || hasValuesOf(state, act, owedCells(state), valuesOf(state, stepRun))) state.unpaid.delete(act)
   }
 }
 
 /** Whether the two have the same item in every loop that is around both. */
-function isInSamePass(one: Slot, other: Slot): boolean {
+function isInSamePass(one: StepRun, other: StepRun): boolean {
   const around = scopesAround(other)
   return scopesAround(one).every(({ group, suffix }, depth) => {
     const counterpart = around[depth]
@@ -60,17 +64,17 @@ function isInSamePass(one: Slot, other: Slot): boolean {
 }
 
 /** Where the owed step is in a loop of its own, it is owed for each item. */
-function passesOwed(debtor: Slot, owed: Slot): Slot[] {
+function passesOwed(debtor: StepRun, owed: StepRun): StepRun[] {
   const shared = scopesAround(debtor).map(({ group }) => group?.node)
   const own = scopesAround(owed).find(({ group }) => !shared.includes(group?.node))?.group
-  return own ? slotsIn(own).filter(({ step }) => step === owed.step) : [owed]
+  return own ? stepRunsIn(own).filter(({ step }) => step === owed.step) : [owed]
 }
 
 /** Prepares, or begins anew, the pass that would pay for an act which no step ahead in the run is going to pay for. */
 export function prepareRepayment(state: RunState, act: Act): void {
   const step = state.unpaid.has(act) && state.version >= FIRST_VERSION_WITH_REPAYMENTS && owedStep(state, act)
   if (!step) return
-  const { group, item, locals, suffix } = act.slot.scope
+  const { group, item, locals, suffix } = act.stepRun.scope
   const debt = { act, isAgreed: false }
   act.repayment = makeScope(state, [step], {
     group,
@@ -83,12 +87,12 @@ export function prepareRepayment(state: RunState, act: Act): void {
 }
 
 /** The steps that follow the runbook's last, newest debt first. */
-export function repaymentsOf(state: RunState): Slot[] {
+export function repaymentsOf(state: RunState): StepRun[] {
   const prepared = state.acts.filter((act): act is Act & { repayment: Scope } => act.repayment !== undefined)
   const inDebt = prepared.length ? actsInDebt(state) : []
   return prepared
     .reverse()
     .flatMap((act) =>
-      (act.repayment.children as Slot[]).filter(({ phase }) => phase !== 'idle' || inDebt.includes(act)),
+      (act.repayment.children as StepRun[]).filter(({ phase }) => phase !== 'idle' || inDebt.includes(act)),
     )
 }

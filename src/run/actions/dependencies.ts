@@ -3,7 +3,7 @@
 import { namesInCell, namesInCode, namesUsedBy } from '../../plan/names.ts'
 import { planNodesIn, stepsOf, variableOf, type Cell, type Plan, type PlanNode } from '../../plan/plan.ts'
 import { namesIn } from '../../plan/template.ts'
-import type { Attempt, RunState, Slot } from '../state/state.ts'
+import type { Attempt, RunState, StepRun } from '../state/state.ts'
 import { includesAround } from '../state/tree.ts'
 import type { Values } from '../state/values.ts'
 
@@ -26,22 +26,22 @@ function mentionsIn(plan: Plan): Mentions {
   for (const node of planNodesIn(plan.body)) {
     for (const name of namesUsedBy(node)) readers.set(name, (readers.get(name) ?? new Set<PlanNode>()).add(node))
   }
-  const asides = stepsOf(plan.body).flatMap(({ troubles = [], rollback }) => [...troubles, rollback])
-  const cells = [...asides, ...(plan.troubles ?? [])].flatMap((aside) => aside?.parts ?? [])
+  const contingencies = stepsOf(plan.body).flatMap(({ troubles = [], rollback }) => [...troubles, rollback])
+  const cells = [...contingencies, ...(plan.troubles ?? [])].flatMap((contingency) => contingency?.parts ?? [])
   const found = { readers, beside: new Set(cells.flatMap(namesInCell)) }
   mentions.set(plan, found)
   return found
 }
 
 /** An input that is asked for only when a symptom or a rollback needs it, and that no step has used. */
-export function isOnlyForAsides(plan: Plan, name: string): boolean {
+export function isOnlyForContingencies(plan: Plan, name: string): boolean {
   const { readers, beside } = mentionsIn(plan)
   return !readers.has(name) && beside.has(name) && plan.inputs.some((input) => input.name === name && input.askLater)
 }
 
 /** An input that no step names is meant for the programs that cells call, as KUBECONFIG is. */
 export function isImplicitInput(plan: Plan, name: string): boolean {
-  return !mentionsIn(plan).readers.has(name) && !isOnlyForAsides(plan, name)
+  return !mentionsIn(plan).readers.has(name) && !isOnlyForContingencies(plan, name)
 }
 
 /** The names in these cells' code and `host=`, and in the functions that they call. */
@@ -66,7 +66,7 @@ export function namesReadBy(cells: Cell[], { functions }: Values): Set<string> {
 export function namesBehind(state: RunState, names: Iterable<string>, beforeAttempt: number): Set<string> {
   const behind = new Set(names)
   for (const attempt of state.attempts.slice(0, beforeAttempt - 1).reverse()) {
-    if (attempt.aside || !hasSetAny(state.created.plan, attempt, behind)) continue
+    if (attempt.contingency || !hasSetAny(state.created.plan, attempt, behind)) continue
     for (const name of namesReadBy([attempt.cell], attempt.values)) behind.add(name)
   }
   return behind
@@ -83,10 +83,10 @@ function hasSetAny(plan: Plan, { result, cell, step }: Attempt, names: Set<strin
 }
 
 /** The variables of the inputs that these names, as this attempt of this step saw them, depend on. */
-export function inputsBehind(state: RunState, slot: Slot, names: Iterable<string>, attempt: number): string[] {
+export function inputsBehind(state: RunState, stepRun: StepRun, names: Iterable<string>, attempt: number): string[] {
   const { plan } = state.created
   let behind = namesBehind(state, names, attempt)
-  for (const { bindings } of includesAround(slot).reverse()) {
+  for (const { bindings } of includesAround(stepRun).reverse()) {
     const bound = Object.entries(bindings).flatMap(([name, template]) => (behind.has(name) ? namesIn(template) : []))
     behind = namesBehind(state, [...behind, ...bound], attempt)
   }

@@ -1,68 +1,72 @@
 // Runs a symptom's cell, or a step's rollback. Neither touches a gate.
 import { resolveOptions } from '../../plan/cell-options.ts'
 import { namesInCell } from '../../plan/names.ts'
-import type { Aside, Cell } from '../../plan/plan.ts'
+import type { Contingency, Cell } from '../../plan/plan.ts'
 import { ValueError } from '../../plan/template.ts'
 import { troublesAt } from '../progress/contingencies.ts'
-import type { AsideRequest, Machinery, Recorder } from './drive.ts'
+import type { ContingencyRequest, DriveEffects, Recorder } from './drive.ts'
 import { valuesOf } from '../state/lookup.ts'
 import { lostInputs, lostSecret } from '../progress/lost-secrets.ts'
-import type { RunState, Slot } from '../state/state.ts'
+import type { RunState, StepRun } from '../state/state.ts'
 import { undoingFor } from '../progress/undoing.ts'
 import type { Request } from '../protocol/messages.ts'
 
-export interface AsideWork {
-  slot: Slot
-  aside: Aside
+export interface ContingencyWork {
+  stepRun: StepRun
+  contingency: Contingency
   cells: [part: number, cell: Cell][]
 }
 
-export function workOf(state: RunState, request: Extract<Request, { type: 'trouble' | 'rollback' }>): AsideWork {
+export function workOf(state: RunState, request: Extract<Request, { type: 'trouble' | 'rollback' }>): ContingencyWork {
   const isTrouble = request.type === 'trouble'
-  const slot = isTrouble ? state.slots.get(request.slot) : undoingFor(state, request)?.act.slot
-  const aside =
-    slot && (isTrouble ? troublesAt(state, slot).find(({ id }) => id === request.trouble) : slot.step.rollback)
-  if (!slot || !aside) throw new Error('a request that names nothing was let through')
-  return { slot, aside, cells: [...aside.parts.entries()].filter(([part]) => !isTrouble || part === request.part) }
+  const stepRun = isTrouble ? state.stepRuns.get(request.slot) : undoingFor(state, request)?.act.stepRun
+  const contingency =
+    stepRun && (isTrouble ? troublesAt(state, stepRun).find(({ id }) => id === request.trouble) : stepRun.step.rollback)
+  if (!stepRun || !contingency) throw new Error('a request that names nothing was let through')
+  return {
+    stepRun,
+    contingency,
+    cells: [...contingency.parts.entries()].filter(([part]) => !isTrouble || part === request.part),
+  }
 }
 
 /** What is missing for these cells to run, as a sentence. */
-export function lackOf({ state, knowledge }: Recorder, { slot, cells }: AsideWork): string | undefined {
+export function lackOf({ state, valueSource }: Recorder, { stepRun, cells }: ContingencyWork): string | undefined {
   const used = new Set(cells.flatMap(([, cell]) => namesInCell(cell)))
   const unasked = state.created.plan.inputs
     .map(({ name }) => name)
-    .filter((name) => used.has(name) && !knowledge.hasInput(name))
-  const missing = new Set([...lostInputs(state, knowledge), ...unasked])
+    .filter((name) => used.has(name) && !valueSource.hasInput(name))
+  const missing = new Set([...lostInputs(state, valueSource), ...unasked])
   if (missing.size) return `Give a value for ${[...missing].join(', ')} first.`
   try {
-    for (const [, cell] of cells) resolveOptions(cell, knowledge.lookup(slot))
+    for (const [, cell] of cells) resolveOptions(cell, valueSource.lookup(stepRun))
   } catch (error) {
     if (!(error instanceof ValueError)) throw error
     return error.message
   }
   // Only what is named counts here: an undo is urgent, and going back would mean acting again first.
-  const { variables, ...values } = valuesOf(state, slot)
+  const { variables, ...values } = valuesOf(state, stepRun)
   const named = new Map([...variables].filter(([name]) => used.has(name)))
-  return lostSecret(state, { ...values, variables: named }, used, knowledge)
+  return lostSecret(state, { ...values, variables: named }, used, valueSource)
 }
 
-export async function runAside(
-  machinery: Machinery,
-  { slot, aside, cells }: AsideWork,
-  asked: Omit<AsideRequest, 'aside'>,
+export async function runContingency(
+  effects: DriveEffects,
+  { stepRun, contingency, cells }: ContingencyWork,
+  asked: Omit<ContingencyRequest, 'contingency'>,
   isStopped: () => boolean,
 ): Promise<void> {
   for (const [part, cell] of cells) {
     // The lock was confirmed just before the request was taken, which covers only the first cell.
-    if (aside.kind === 'rollback' && part > 0 && !cell.verify && (await machinery.lockObstacle?.())) return
+    if (contingency.kind === 'rollback' && part > 0 && !cell.verify && (await effects.lockObstacle?.())) return
     if (isStopped()) return
-    const attempt = machinery.state.attempts.length
+    const attempt = effects.state.attempts.length
     try {
-      await machinery.runCell(slot, part, cell, { ...asked, aside })
+      await effects.runCell(stepRun, part, cell, { ...asked, contingency })
     } catch (error) {
       // An earlier cell spoilt one of its options. The aside stays unfinished, and says so.
       if (!(error instanceof ValueError)) throw error
     }
-    if (machinery.state.attempts[attempt]?.result?.outcome !== 'passed') return
+    if (effects.state.attempts[attempt]?.result?.outcome !== 'passed') return
   }
 }

@@ -1,18 +1,18 @@
-import { lackOf, runAside, workOf } from './contingency-work.ts'
-import { drive, tidy, type Machinery } from './drive.ts'
+import { lackOf, runContingency, workOf } from './contingency-work.ts'
+import { drive, prepareCurrentSteps, type DriveEffects } from './drive.ts'
 import type { Actor } from '../state/events.ts'
 import { refusalOf } from './permit.ts'
 import { eventsOf, reasonOf, type Redaction } from './requests.ts'
-import type { Request, SlotRequest } from '../protocol/messages.ts'
+import type { Request, StepRequest } from '../protocol/messages.ts'
 
 type RequestOf<Type> = Extract<Request, { type: Type }>
 
-export interface Surroundings extends Machinery, Redaction {
+export interface RunEffects extends DriveEffects, Redaction {
   /** All of them, or one attempt. */
   stopCells(attempt?: number): void
   signal(request: RequestOf<'signal'>, by: Actor): string | undefined
   /** Why no cell may start in the folder that this request leads to, if so. */
-  lostFolder(request: SlotRequest): string | undefined
+  lostFolder(request: StepRequest): string | undefined
   /** Called when some work has ended, before viewers hear of it. */
   rest(): Promise<void>
   onBusy(busy: boolean, held?: boolean): void
@@ -21,14 +21,14 @@ export interface Surroundings extends Machinery, Redaction {
 }
 
 /** Takes requests one at a time. Each is checked and acted on in one tick, so two can never both get through. */
-export class Director {
-  readonly #around: Surroundings
+export class RunController {
+  readonly #effects: RunEffects
   #work?: Promise<void>
   #troubleWork?: Promise<void>
   #isStopped = false
 
-  constructor(around: Surroundings) {
-    this.#around = around
+  constructor(effects: RunEffects) {
+    this.#effects = effects
   }
 
   get isBusy(): boolean {
@@ -37,24 +37,25 @@ export class Director {
 
   /** Returns the refusal, if it is refused. */
   request(request: Request, by: Actor): string | undefined {
-    const around = this.#around
-    const refusal = refusalOf(around.state, request, this.isBusy) ?? this.#lostFolder(request)
-    if (refusal) return around.mask(refusal)
+    const effects = this.#effects
+    const refusal = refusalOf(effects.state, request, this.isBusy) ?? this.#lostFolder(request)
+    if (refusal) return effects.mask(refusal)
     switch (request.type) {
       case 'signal':
-        return around.signal(request, by)
+        return effects.signal(request, by)
       case 'trouble':
       case 'rollback':
-        return this.#runAside(request, by)
+        return this.#runContingency(request, by)
       case 'stop':
         if (request.attempt === undefined) this.hold()
-        around.stopCells(request.attempt)
+        effects.stopCells(request.attempt)
         return undefined
     }
-    for (const event of eventsOf(around.state, request, by, around)) around.record(event)
+    for (const event of eventsOf(effects.state, request, by, effects)) effects.record(event)
     if (request.type === 'check-lock' || request.type === 'lock' || request.type === 'replace-folder') return undefined
     if (request.type === 'abort') this.#occupy(() => Promise.resolve())
-    else if (request.type === 'inputs' || request.type === 'from' || request.type === 'skip') tidy(around)
+    else if (request.type === 'inputs' || request.type === 'from' || request.type === 'skip')
+      prepareCurrentSteps(effects)
     else this.#drive(request, by)
     return undefined
   }
@@ -70,45 +71,45 @@ export class Director {
 
   #lostFolder(request: Request): string | undefined {
     if (!('slot' in request) || ['from', 'skip', 'trouble'].includes(request.type)) return undefined
-    return this.#around.lostFolder(request)
+    return this.#effects.lostFolder(request)
   }
 
   #drive(request: RequestOf<'run' | 'attest' | 'type' | 'rerun' | 'recheck' | 'override'>, by: Actor): void {
-    const around = this.#around
+    const effects = this.#effects
     const wishes = 'pace' in request ? request : { pace: 'step' as const }
     // An answer or an override may have settled its step already, and the next one was not asked for.
-    const phase = around.state.slots.get(request.slot)?.phase ?? ''
+    const phase = effects.state.stepRuns.get(request.slot)?.phase ?? ''
     const isDone = wishes.pace === 'step' && !['idle', 'waiting', 'running'].includes(phase)
     this.#occupy(() =>
-      drive(around, { ...wishes, by, isStopped: () => isDone || this.#isStopped, stop: () => this.hold() }),
+      drive(effects, { ...wishes, by, isStopped: () => isDone || this.#isStopped, stop: () => this.hold() }),
     )
   }
 
-  #runAside(request: RequestOf<'trouble' | 'rollback'>, by: Actor): string | undefined {
-    const around = this.#around
-    const work = workOf(around.state, request)
-    const lack = lackOf(around, work)
-    if (lack) return around.mask(lack)
+  #runContingency(request: RequestOf<'trouble' | 'rollback'>, by: Actor): string | undefined {
+    const effects = this.#effects
+    const work = workOf(effects.state, request)
+    const lack = lackOf(effects, work)
+    if (lack) return effects.mask(lack)
     if (request.type === 'rollback') {
-      const reason = reasonOf(request.pastIrreversible, around)
-      this.#occupy(() => runAside(around, work, { by, reason }, () => this.#isStopped))
+      const reason = reasonOf(request.pastIrreversible, effects)
+      this.#occupy(() => runContingency(effects, work, { by, reason }, () => this.#isStopped))
     } else
-      this.#troubleWork = runAside(around, work, { by }, () => false)
-        .then(around.rest)
-        .catch(around.onFatal)
+      this.#troubleWork = runContingency(effects, work, { by }, () => false)
+        .then(effects.rest)
+        .catch(effects.onFatal)
     return undefined
   }
 
   #occupy(work: () => Promise<void>): void {
-    const around = this.#around
+    const effects = this.#effects
     this.#isStopped = false
-    around.onBusy(true)
+    effects.onBusy(true)
     this.#work = work()
-      .then(around.rest)
+      .then(effects.rest)
       .then(() => {
         this.#work = undefined
-        around.onBusy(false, this.#isStopped)
+        effects.onBusy(false, this.#isStopped)
       })
-      .catch(around.onFatal)
+      .catch(effects.onFatal)
   }
 }

@@ -1,45 +1,45 @@
 // Takes steps, one move at a time. This is the only place that decides when a step's cell is due.
-import type { Aside, Cell } from '../../plan/plan.ts'
+import type { Contingency, Cell } from '../../plan/plan.ts'
 import { ValueError } from '../../plan/template.ts'
 import type { Actor, EventBody, Question } from '../state/events.ts'
-import { currentSlots, hasFailed, lowest } from '../progress/status.ts'
-import { nextMove, type Knowledge } from './moves.ts'
-import type { RunState, Slot } from '../state/state.ts'
+import { currentSteps, hasFailed, lowest } from '../progress/status.ts'
+import { nextMove, type ValueSource } from './moves.ts'
+import type { RunState, StepRun } from '../state/state.ts'
 import type { Answers, Pace } from '../protocol/messages.ts'
 
 /** All that is needed to take the moves that run no cell. */
 export interface Recorder {
   state: RunState
-  knowledge: Knowledge
+  valueSource: ValueSource
   record(event: EventBody): void
 }
 
 export interface DueCell {
-  slot: Slot
+  stepRun: StepRun
   part: number
   cell: Cell
 }
 
 /** The side effects of driving. */
-export interface Machinery extends Recorder {
+export interface DriveEffects extends Recorder {
   /** Records the cell's start and end. */
-  runCell(slot: Slot, part: number, cell: Cell, request?: AsideRequest): Promise<void>
+  runCell(stepRun: StepRun, part: number, cell: Cell, request?: ContingencyRequest): Promise<void>
   /** Waits until the run holds its lock, if it has one. False if it is not to wait any longer. */
-  awaitLock?(intent: Intent): Promise<boolean>
+  awaitLock?(intent: DriveOptions): Promise<boolean>
   /** Confirms the lock just before an action. If false, the step is paused, or its next move has to be asked anew. */
-  mayAct?(slot: Slot, intent: Intent): Promise<boolean>
+  mayAct?(stepRun: StepRun, intent: DriveOptions): Promise<boolean>
   /** The same without waiting: why no action may start now, if so. */
   lockObstacle?(): Promise<string | undefined>
 }
 
-export interface AsideRequest {
-  aside: Aside
+export interface ContingencyRequest {
+  contingency: Contingency
   by: Actor
   /** Why a rollback runs past a point of no return. */
   reason?: string
 }
 
-export interface Intent {
+export interface DriveOptions {
   pace: Pace
   by: Actor
   answers?: Answers
@@ -49,42 +49,42 @@ export interface Intent {
 }
 
 /** Enters loops, skips steps and asks for inputs, so that the current step is one that can really be started. */
-export function tidy({ state, knowledge, record }: Recorder): void {
+export function prepareCurrentSteps({ state, valueSource, record }: Recorder): void {
   if (state.isAborting || state.isAborted) return
-  for (let event; (event = nextChore(state, knowledge));) record(event)
+  for (let event; (event = nextPreparation(state, valueSource));) record(event)
 }
 
-function nextChore(state: RunState, knowledge: Knowledge): EventBody | undefined {
-  for (const slot of currentSlots(state).filter(({ phase }) => phase === 'idle')) {
-    const move = nextMove(state, slot, knowledge)
+function nextPreparation(state: RunState, valueSource: ValueSource): EventBody | undefined {
+  for (const stepRun of currentSteps(state).filter(({ phase }) => phase === 'idle')) {
+    const move = nextMove(state, stepRun, valueSource)
     if (move.kind === 'record') return move.event
-    if (move.kind === 'ask') return { type: 'step-paused', slot: slot.key, question: move.question }
+    if (move.kind === 'ask') return { type: 'step-paused', slot: stepRun.key, question: move.question }
   }
   return undefined
 }
 
-export async function drive(machinery: Machinery, intent: Intent): Promise<void> {
-  const { state, record } = machinery
-  if (machinery.awaitLock && !intent.isStopped() && !(await machinery.awaitLock(intent))) intent.stop()
-  const named = currentSlots(state)
-  tidy(machinery)
+export async function drive(effects: DriveEffects, intent: DriveOptions): Promise<void> {
+  const { state } = effects
+  if (effects.awaitLock && !intent.isStopped() && !(await effects.awaitLock(intent))) intent.stop()
+  const named = currentSteps(state)
+  prepareCurrentSteps(effects)
   // Tidying may give the step its item, or skip it. In that case the one that is now current was not asked for.
-  const asked = currentSlots(state).filter((slot) =>
-    named.some(({ step, key }) => slot.step === step && slot.key.startsWith(key)),
+  const asked = currentSteps(state).filter((stepRun) =>
+    named.some(({ step, key }) => stepRun.step === step && stepRun.key.startsWith(key)),
   )
-  if (!intent.isStopped() && !currentSlots(state).some(hasFailed)) resume(machinery)
-  const mayStart = (slot: Slot): boolean => intent.pace === 'on' || asked.includes(slot)
-  for (let due; (due = dueCells(machinery, intent, mayStart)).length; tidy(machinery))
-    await runCells(machinery, due, intent)
-  pause(machinery)
+  if (!intent.isStopped() && !currentSteps(state).some(hasFailed)) resume(effects)
+  const mayStart = (stepRun: StepRun): boolean => intent.pace === 'on' || asked.includes(stepRun)
+  for (let due; (due = dueCells(effects, intent, mayStart)).length; prepareCurrentSteps(effects))
+    await runCells(effects, due, intent)
+  pause(effects)
 }
 
 export function pause({ state, record }: Recorder): void {
-  for (const { key, phase } of currentSlots(state)) if (phase === 'running') record({ type: 'step-paused', slot: key })
+  for (const { key, phase } of currentSteps(state)) if (phase === 'running') record({ type: 'step-paused', slot: key })
 }
 
 export function resume({ state, record }: Recorder): void {
-  for (const { key, phase, values } of currentSlots(state)) {
+  for (const { key, phase, values } of currentSteps(state)) {
     if (phase === 'waiting' && values) record({ type: 'step-resumed', slot: key })
   }
 }
@@ -95,64 +95,71 @@ export function resume({ state, record }: Recorder): void {
  */
 export function dueCells(
   recorder: Recorder,
-  intent: Pick<Intent, 'by' | 'answers' | 'isStopped'>,
-  mayStart: (slot: Slot) => boolean,
+  intent: Pick<DriveOptions, 'by' | 'answers' | 'isStopped'>,
+  mayStart: (stepRun: StepRun) => boolean,
 ): DueCell[] {
-  const { state, knowledge, record } = recorder
-  const mayGo = (slot: Slot): boolean => slot.phase === 'running' || (slot.phase === 'idle' && mayStart(slot))
+  const { state, valueSource, record } = recorder
+  const mayGo = (stepRun: StepRun): boolean =>
+    stepRun.phase === 'running' || (stepRun.phase === 'idle' && mayStart(stepRun))
   // One item that has failed, or needs a person, holds its whole batch.
-  for (let slots; (slots = currentSlots(state)).length && slots.every(mayGo) && !intent.isStopped(); tidy(recorder)) {
-    for (const { key, phase } of slots) if (phase === 'idle') record({ type: 'step-started', slot: key, by: intent.by })
+  for (
+    let stepRuns;
+    (stepRuns = currentSteps(state)).length && stepRuns.every(mayGo) && !intent.isStopped();
+    prepareCurrentSteps(recorder)
+  ) {
+    for (const { key, phase } of stepRuns)
+      if (phase === 'idle') record({ type: 'step-started', slot: key, by: intent.by })
     const cells: DueCell[] = []
-    for (const slot of slots) {
-      const move = nextMove(state, slot, knowledge)
-      if (move.kind === 'start') throw new Error(`step ${slot.key} is running, yet has not started`)
+    for (const stepRun of stepRuns) {
+      const move = nextMove(state, stepRun, valueSource)
+      if (move.kind === 'start') throw new Error(`step ${stepRun.key} is running, yet has not started`)
       if (move.kind !== 'cell') {
-        record(move.kind === 'record' ? move.event : answerOrPause(slot, move.question, intent))
+        record(move.kind === 'record' ? move.event : answerOrPause(stepRun, move.question, intent))
         break
       }
-      cells.push({ slot, part: move.part, cell: move.cell })
+      cells.push({ stepRun, part: move.part, cell: move.cell })
     }
-    if (cells.length === slots.length) return lowest(cells, ({ part }) => part)
+    if (cells.length === stepRuns.length) return lowest(cells, ({ part }) => part)
   }
   return []
 }
 
-async function runCells(machinery: Machinery, due: DueCell[], intent: Intent): Promise<void> {
+async function runCells(effects: DriveEffects, due: DueCell[], intent: DriveOptions): Promise<void> {
   const [first] = due
-  const isBatch = currentSlots(machinery.state).length > 1
-  if (first && !first.cell.verify && machinery.mayAct && !(await machinery.mayAct(first.slot, intent))) {
+  const isBatch = currentSteps(effects.state).length > 1
+  if (first && !first.cell.verify && effects.mayAct && !(await effects.mayAct(first.stepRun, intent))) {
     // The others have waited too, so their preconditions are as stale.
-    if (isBatch) pause(machinery)
-    return intent.isStopped() ? undefined : resume(machinery)
+    if (isBatch) pause(effects)
+    return intent.isStopped() ? undefined : resume(effects)
   }
   await Promise.all(
-    due.map(({ slot, part, cell }) =>
-      machinery.runCell(slot, part, cell).catch((error: unknown) => {
+    due.map(({ stepRun, part, cell }) =>
+      effects.runCell(stepRun, part, cell).catch((error: unknown) => {
         if (!(error instanceof ValueError)) throw error
-        machinery.record({ type: 'step-failed', slot: slot.key, message: error.message })
+        effects.record({ type: 'step-failed', slot: stepRun.key, message: error.message })
       }),
     ),
   )
 }
 
-function answerOrPause(slot: Slot, question: Question, intent: Pick<Intent, 'by' | 'answers'>): EventBody {
+function answerOrPause(stepRun: StepRun, question: Question, intent: Pick<DriveOptions, 'by' | 'answers'>): EventBody {
   const by: Actor = { ...intent.by, via: 'flag' }
-  if (isAnswered(intent.answers, slot, question)) {
-    if (question.kind === 'attest') return { type: 'attested', slot: slot.key, part: question.part, by }
-    if (question.kind === 'type') return { type: 'typed', slot: slot.key, text: question.text, by }
+  if (isAnswered(intent.answers, stepRun, question)) {
+    if (question.kind === 'attest') return { type: 'attested', slot: stepRun.key, part: question.part, by }
+    if (question.kind === 'type') return { type: 'typed', slot: stepRun.key, text: question.text, by }
   }
-  return { type: 'step-paused', slot: slot.key, question }
+  return { type: 'step-paused', slot: stepRun.key, question }
 }
 
 /** Whether a flag answers this question. `--confirm ID` is for `<Confirm>` only, and typed text has to be right. */
-export function isAnswered(answers: Answers | undefined, slot: Slot, question: Question): boolean {
+export function isAnswered(answers: Answers | undefined, stepRun: StepRun, question: Question): boolean {
   if (!answers || (question.kind !== 'attest' && question.kind !== 'type')) return false
   const wanted = question.kind === 'type' ? question.text : undefined
   // A flag speaks for what its command's user could have seen.
   const isOutdated = question.changed !== undefined && question.changed.attempt > (answers.attempts ?? 0)
   return (
     answers.all ||
-    (!isOutdated && answers.given.some(({ step, text }) => [slot.step.id, slot.key].includes(step) && text === wanted))
+    (!isOutdated &&
+      answers.given.some(({ step, text }) => [stepRun.step.id, stepRun.key].includes(step) && text === wanted))
   )
 }

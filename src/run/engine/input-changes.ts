@@ -3,12 +3,12 @@ import { namesUsedBy } from '../../plan/names.ts'
 import { namesIn } from '../../plan/template.ts'
 import { isImplicitInput } from '../actions/dependencies.ts'
 import { askedAgain } from '../progress/lost-secrets.ts'
-import type { Group, RunState, Slot } from '../state/state.ts'
-import { slotsOf } from '../progress/status.ts'
+import type { Group, RunState, StepRun } from '../state/state.ts'
+import { stepRunsOf } from '../progress/status.ts'
 import { compareTurns, reopeningPoint, scopesAround } from '../state/tree.ts'
 
 /** Evidence about one value says nothing about another, so a used input changes only if its users are reopened. */
-export function refusalOfInputs(state: RunState, given: Record<string, string>, from?: Slot): string | undefined {
+export function refusalOfInputs(state: RunState, given: Record<string, string>, from?: StepRun): string | undefined {
   const specs = [...state.created.plan.inputs, ...askedAgain(state)]
   for (const [name, value] of Object.entries(given)) {
     const spec = specs.find((input) => input.name === name)
@@ -24,20 +24,20 @@ export function refusalOfInputs(state: RunState, given: Record<string, string>, 
   return undefined
 }
 
-function firstUser(state: RunState, name: string, from?: Slot): Slot | undefined {
-  const slots = slotsOf(state)
+function firstUser(state: RunState, name: string, from?: StepRun): StepRun | undefined {
+  const stepRuns = stepRunsOf(state)
   const reopened = from && reopeningPoint(from)
-  const remaining = reopened ? slots.filter((slot) => compareTurns(slot, reopened) < 0) : slots
-  const uses = (slot: Slot): boolean =>
-    namesUsedBy(slot.step).has(name) || groupsAround(slot).some(({ node }) => namesUsedBy(node).has(name))
+  const remaining = reopened ? stepRuns.filter((stepRun) => compareTurns(stepRun, reopened) < 0) : stepRuns
+  const uses = (stepRun: StepRun): boolean =>
+    namesUsedBy(stepRun.step).has(name) || groupsAround(stepRun).some(({ node }) => namesUsedBy(node).has(name))
   const isImplicit = isImplicitInput(state.created.plan, name)
-  return remaining.find((slot) => {
-    const hasBegun = slot.values !== undefined || slot.phase === 'skipped'
-    if (hasBegun) return isImplicit || uses(slot)
-    return groupsAround(slot).some(({ entry, node }) => entry && namesUsedBy(node).has(name))
+  return remaining.find((stepRun) => {
+    const hasBegun = stepRun.values !== undefined || stepRun.phase === 'skipped'
+    if (hasBegun) return isImplicit || uses(stepRun)
+    return groupsAround(stepRun).some(({ entry, node }) => entry && namesUsedBy(node).has(name))
   })
 }
 
-function groupsAround(slot: Slot): Group[] {
-  return scopesAround(slot).flatMap(({ group }) => group ?? [])
+function groupsAround(stepRun: StepRun): Group[] {
+  return scopesAround(stepRun).flatMap(({ group }) => group ?? [])
 }

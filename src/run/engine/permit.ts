@@ -1,12 +1,12 @@
 // The one place that says which requests are allowed. The runner enforces it, and pages ask it what to offer.
 import { pointOfNoReturnAfter } from '../actions/acts.ts'
-import { runningAside, troublesAt } from '../progress/contingencies.ts'
+import { runningContingency, troublesAt } from '../progress/contingencies.ts'
 import { lockWayOf } from '../progress/lock.ts'
 import { isActionAt, isBroken, isWrittenOff, recheckableParts } from '../progress/parts.ts'
-import { currentSlots, hasFailed, isFinished, statusOf } from '../progress/status.ts'
+import { currentSteps, hasFailed, isFinished, statusOf } from '../progress/status.ts'
 import { undoingFor } from '../progress/undoing.ts'
-import type { Request, SlotRequest } from '../protocol/messages.ts'
-import type { Act, RunState, Slot } from '../state/state.ts'
+import type { Request, StepRequest } from '../protocol/messages.ts'
+import type { Act, RunState, StepRun } from '../state/state.ts'
 import { turnOf } from '../state/tree.ts'
 import { refusalOfInputs } from './input-changes.ts'
 
@@ -30,42 +30,43 @@ export function refusalOf(state: RunState, request: Request, busy: boolean): str
   }
   if (state.isAborting) return 'A step has been rolled back, so this run cannot go on. Finish aborting it.'
 
-  const slot = state.slots.get(request.slot)
-  if (!slot) return `This run has no step "${request.slot}".`
-  if (statusOf(state, slot) === 'locked') {
-    return `Step "${slot.key}" is locked: it waits for step "${currentSlots(state)[0]?.key}".`
+  const stepRun = state.stepRuns.get(request.slot)
+  if (!stepRun) return `This run has no step "${request.slot}".`
+  if (statusOf(state, stepRun) === 'locked') {
+    return `Step "${stepRun.key}" is locked: it waits for step "${currentSteps(state)[0]?.key}".`
   }
   if (request.seen < state.lastDecision) return MOVED_ON
-  if (request.type === 'from') return refusalOfGoingBack(state, slot, request)
-  if (!currentSlots(state).includes(slot)) return `Step "${slot.key}" is already ${slot.phase}. Go back to repeat it.`
+  if (request.type === 'from') return refusalOfGoingBack(state, stepRun, request)
+  if (!currentSteps(state).includes(stepRun))
+    return `Step "${stepRun.key}" is already ${stepRun.phase}. Go back to repeat it.`
   return subjectsOf(state, request)
     .map((subject) => refusalAtCurrentStep(state, subject, request))
     .find(Boolean)
 }
 
 /** The steps that a request is about: the one that it names, and perhaps the others of its batch that have failed. */
-export function subjectsOf(state: RunState, request: SlotRequest): Slot[] {
+export function subjectsOf(state: RunState, request: StepRequest): StepRun[] {
   const isForBatch = 'batch' in request && request.batch === true
-  return currentSlots(state).filter((slot) => slot.key === request.slot || (isForBatch && hasFailed(slot)))
+  return currentSteps(state).filter((stepRun) => stepRun.key === request.slot || (isForBatch && hasFailed(stepRun)))
 }
 
 function refusalOfGoingBack(
   state: RunState,
-  slot: Slot,
+  stepRun: StepRun,
   request: Extract<Request, { type: 'from' }>,
 ): string | undefined {
-  if (slot.scope.debt)
-    return `Step "${slot.key}" pays a debt after the runbook's end. Go back to one of the runbook's steps.`
-  const act = pointOfNoReturnAfter(state, turnOf(slot))
+  if (stepRun.scope.debt)
+    return `Step "${stepRun.key}" pays a debt after the runbook's end. Go back to one of the runbook's steps.`
+  const act = pointOfNoReturnAfter(state, turnOf(stepRun))
   return (
-    refusalAtPointOfNoReturn(act, `going back to step "${slot.key}"`, request.pastIrreversible) ??
-    refusalOfInputs(state, request.inputs ?? {}, slot)
+    refusalAtPointOfNoReturn(act, `going back to step "${stepRun.key}"`, request.pastIrreversible) ??
+    refusalOfInputs(state, request.inputs ?? {}, stepRun)
   )
 }
 
-function refusalAtCurrentStep(state: RunState, slot: Slot, request: SlotRequest): string | undefined {
-  const { key, question } = slot
-  const failed = hasFailed(slot) ? slot : currentSlots(state).find(hasFailed)
+function refusalAtCurrentStep(state: RunState, stepRun: StepRun, request: StepRequest): string | undefined {
+  const { key, question } = stepRun
+  const failed = hasFailed(stepRun) ? stepRun : currentSteps(state).find(hasFailed)
   switch (request.type) {
     case 'run':
       if (question?.kind === 'debt') return `${question.text} Have it done now, or override it with a reason.`
@@ -73,7 +74,7 @@ function refusalAtCurrentStep(state: RunState, slot: Slot, request: SlotRequest)
     case 'skip':
       if (!state.created.plan.isPlain)
         return 'Only a step of plain Markdown can be skipped. A runbook’s steps are its gates.'
-      return slot.parts.some(({ attempt }) => attempt !== undefined)
+      return stepRun.parts.some(({ attempt }) => attempt !== undefined)
         ? `Step "${key}" has run, so it cannot be called skipped. Override it, with a reason.`
         : undefined
     case 'attest':
@@ -84,24 +85,24 @@ function refusalAtCurrentStep(state: RunState, slot: Slot, request: SlotRequest)
       if (question?.kind !== 'type') return `Step "${key}" is not waiting for typed text.`
       return request.text === question.text ? undefined : `That is not the text. Type "${question.text}" exactly.`
   }
-  if (failed !== slot && question?.kind !== 'debt') return `Step "${key}" has not failed.`
-  if (request.type === 'recheck') return refusalOfRecheck(state, slot)
-  if (request.type === 'override') return refusalOfOverride(slot, request.reason)
+  if (failed !== stepRun && question?.kind !== 'debt') return `Step "${key}" has not failed.`
+  if (request.type === 'recheck') return refusalOfRecheck(state, stepRun)
+  if (request.type === 'override') return refusalOfOverride(stepRun, request.reason)
   return undefined
 }
 
-function refusalOfRecheck(state: RunState, slot: Slot): string | undefined {
-  if (!slot.values) return `Step "${slot.key}" never started, so there is nothing to recheck.`
-  if (slot.parts.some(({ attempt }, index) => isActionAt(slot, index) && attempt === undefined)) {
-    return `An action of step "${slot.key}" never started, so its checks would prove nothing. Run the step again.`
+function refusalOfRecheck(state: RunState, stepRun: StepRun): string | undefined {
+  if (!stepRun.values) return `Step "${stepRun.key}" never started, so there is nothing to recheck.`
+  if (stepRun.parts.some(({ attempt }, index) => isActionAt(stepRun, index) && attempt === undefined)) {
+    return `An action of step "${stepRun.key}" never started, so its checks would prove nothing. Run the step again.`
   }
-  if (!recheckableParts(state, slot).length) return `Step "${slot.key}" has no check after its last action.`
+  if (!recheckableParts(state, stepRun).length) return `Step "${stepRun.key}" has no check after its last action.`
   return undefined
 }
 
-function refusalOfOverride(slot: Slot, reason: string): string | undefined {
-  if (slot.phase === 'failed' && !slot.parts.some(isBroken) && !isWrittenOff(slot)) {
-    return `No cell of step "${slot.key}" failed, so there is none to accept. Go back and put the value right.`
+function refusalOfOverride(stepRun: StepRun, reason: string): string | undefined {
+  if (stepRun.phase === 'failed' && !stepRun.parts.some(isBroken) && !isWrittenOff(stepRun)) {
+    return `No cell of step "${stepRun.key}" failed, so there is none to accept. Go back and put the value right.`
   }
   return reason.trim() ? undefined : 'An override needs a reason, for the record.'
 }
@@ -113,18 +114,17 @@ function refusalOfLockWay(state: RunState, request: Extract<Request, { type: 'lo
   return 'A run can go on without its lock only while the shared lock is out of reach.'
 }
 
-
 /** A symptom's cells may run beside a step, but never as a way round a gate or a lock. */
 export function refusalOfTrouble(state: RunState, request: Extract<Request, { type: 'trouble' }>): string | undefined {
-  const slot = state.slots.get(request.slot)
-  const trouble = slot && troublesAt(state, slot).find(({ id }) => id === request.trouble)
-  if (!slot || !trouble?.parts[request.part])
+  const stepRun = state.stepRuns.get(request.slot)
+  const trouble = stepRun && troublesAt(state, stepRun).find(({ id }) => id === request.trouble)
+  if (!stepRun || !trouble?.parts[request.part])
     return `Step "${request.slot}" has no symptom "${request.trouble}" with such a cell.`
-  if (statusOf(state, slot) === 'locked') return `Step "${slot.key}" is locked, and so are its symptoms.`
+  if (statusOf(state, stepRun) === 'locked') return `Step "${stepRun.key}" is locked, and so are its symptoms.`
   if (state.created.lock !== undefined && !state.hasLock && !state.isLockWaived && !state.isPasted)
     return state.lockTrouble?.text ?? `This run does not hold the lock ${state.created.lock} yet.`
-  if (runningAside(state)) return 'Another cell of a symptom or a rollback is running. Wait for it, or stop it.'
-  return request.seen < state.lastAside
+  if (runningContingency(state)) return 'Another cell of a symptom or a rollback is running. Wait for it, or stop it.'
+  return request.seen < state.lastContingency
     ? 'Such a cell has been run since you last saw the run. Look again first.'
     : undefined
 }
@@ -143,12 +143,12 @@ export function refusalOfRollback(
     request.pastIrreversible,
   )
   if (barred) return barred
-  return request.seen < state.lastAside
+  return request.seen < state.lastContingency
     ? 'A rollback has been run since you last saw the run. Look again first.'
     : undefined
 }
 
 export function refusalAtPointOfNoReturn(act: Act | undefined, wish: string, reason = ''): string | undefined {
   if (!act || reason.trim()) return undefined
-  return `Step "${act.slot.key}" is irreversible and has acted, so ${wish} takes a reason, for the record.`
+  return `Step "${act.stepRun.key}" is irreversible and has acted, so ${wish} takes a reason, for the record.`
 }

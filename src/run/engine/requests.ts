@@ -1,5 +1,5 @@
 // What a request puts on record, once it is permitted.
-import type { AsideRequest, DueCell } from './drive.ts'
+import type { ContingencyRequest, DueCell } from './drive.ts'
 import type { Actor, EventBody, InputValues } from '../state/events.ts'
 import { subjectsOf } from './permit.ts'
 import type { RunState } from '../state/state.ts'
@@ -58,18 +58,18 @@ export function reasonOf(text: string | undefined, redaction: Redaction): string
 /** The event that goes on record before a cell reaches its shell. */
 export function startEventOf(
   { attempts }: RunState,
-  { slot, part }: DueCell,
+  { stepRun, part }: DueCell,
   host: string | undefined,
-  request?: AsideRequest,
+  request?: ContingencyRequest,
 ): EventBody & { attempt: number; lane: string } {
   const start = { attempt: attempts.length + 1, part, host }
-  if (!request) return { type: 'cell-started', slot: slot.key, lane: slot.scope.lane, ...start }
-  const { aside, by, reason } = request
+  if (!request) return { type: 'cell-started', slot: stepRun.key, lane: stepRun.scope.lane, ...start }
+  const { contingency, by, reason } = request
   return {
     type: 'aside-started',
-    beside: slot.key,
-    trouble: aside.kind === 'trouble' ? aside.id : undefined,
-    act: aside.kind === 'rollback' ? slot.act?.id : undefined,
+    beside: stepRun.key,
+    trouble: contingency.kind === 'trouble' ? contingency.id : undefined,
+    act: contingency.kind === 'rollback' ? stepRun.act?.id : undefined,
     reason: part === 0 ? reason : undefined,
     // A symptom may run while its step is busy, so it needs a lane of its own.
     lane: 'aside',

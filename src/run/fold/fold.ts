@@ -1,19 +1,19 @@
 // A run's state is its events, applied in order. Nothing else changes it.
 import type { Created, EventOf, InputValues, Question, RunEvent } from '../state/events.ts'
-import { applyToSlot, attemptAt, endCell, found, halt, startAside } from './step.ts'
-import { advanceCursors, currentSlots, hasFailed } from '../progress/status.ts'
+import { applyToStep, attemptAt, endCell, found, halt, startContingency } from './step.ts'
+import { advanceCursors, currentSteps, hasFailed } from '../progress/status.ts'
 import { valuesBefore } from '../state/lookup.ts'
 import { noteSecret } from '../progress/lost-secrets.ts'
 import { reload } from './reload.ts'
 import type { RunState } from '../state/state.ts'
-import { enterGroup, enterInclude, MAIN_LANE, makeScope, slotsIn } from '../state/tree.ts'
+import { enterGroup, enterInclude, MAIN_LANE, makeScope, stepRunsIn } from '../state/tree.ts'
 import type { Values } from '../state/values.ts'
 
 /** Events after which a click on a page that has not seen them would mean something else than was meant. */
 const DECISIONS = new Set<RunEvent['type']>(['step-started', 'cell-started', 'rerun', 'reopened'])
 
 export function startState(created: Created & { at: number }): RunState {
-  const index = { slots: new Map(), groups: new Map() }
+  const index = { stepRuns: new Map(), groups: new Map() }
   return {
     ...index,
     isPasted: created.by.via === 'paste',
@@ -22,7 +22,7 @@ export function startState(created: Created & { at: number }): RunState {
     cwd: created.cwd,
     seen: 1,
     lastDecision: 0,
-    lastAside: 0,
+    lastContingency: 0,
     hasLock: false,
     isAborting: false,
     isAborted: false,
@@ -47,31 +47,33 @@ export function fold([first, ...rest]: RunEvent[]): RunState {
 
 /** @throws if the event does not fit the state, which means that the journal is damaged. */
 export function apply(state: RunState, event: RunEvent): void {
-  if ('slot' in event) applyToSlot(state, found(state.slots.get(event.slot), `step ${event.slot}`), event)
+  if ('slot' in event) applyToStep(state, found(state.stepRuns.get(event.slot), `step ${event.slot}`), event)
   else applyToRun(state, event)
   advanceCursors(state)
   state.seen++
   state.updatedAt = event.at
   if (DECISIONS.has(event.type)) state.lastDecision = state.seen
-  if (event.type === 'aside-started') state.lastAside = state.seen
+  if (event.type === 'aside-started') state.lastContingency = state.seen
 }
 
 /** Nobody saw how the steps that were under way went on. */
 export function markOrphaned(state: RunState): void {
   for (const attempt of state.running) attempt.endedAt = state.updatedAt
   state.running.clear()
-  const slots = currentSlots(state)
-  const isBatchHeld = slots.some((slot) => hasFailed(slot) || slot.parts.some(({ status }) => status === 'running'))
-  for (const slot of slots.filter(({ phase }) => phase === 'running')) {
-    const running = slot.parts.find(({ status }) => status === 'running')
+  const stepRuns = currentSteps(state)
+  const isBatchHeld = stepRuns.some(
+    (stepRun) => hasFailed(stepRun) || stepRun.parts.some(({ status }) => status === 'running'),
+  )
+  for (const stepRun of stepRuns.filter(({ phase }) => phase === 'running')) {
+    const running = stepRun.parts.find(({ status }) => status === 'running')
     // It was only waiting for the rest of its batch, so nothing about it is in doubt.
     if (!running && isBatchHeld) {
-      halt(slot, 'waiting', undefined)
+      halt(stepRun, 'waiting', undefined)
       continue
     }
     if (running) running.status = 'unknown'
-    slot.phase = 'unknown'
-    slot.message = running
+    stepRun.phase = 'unknown'
+    stepRun.message = running
       ? 'The runner ended while a cell was running, so nobody saw how the cell ended.'
       : 'The runner ended between two of this step’s cells.'
   }
@@ -108,10 +110,10 @@ function applyToRun(state: RunState, event: Exclude<RunEvent, { slot: string }>)
       return dropQuestions(state, 'lock')
     case 'aborted':
       state.isAborted = true
-      for (const slot of currentSlots(state)) slot.question = undefined
+      for (const stepRun of currentSteps(state)) stepRun.question = undefined
       return
     case 'aside-started':
-      return startAside(state, event)
+      return startContingency(state, event)
     case 'trouble-matched':
       return void attemptAt(state, event.attempt).troubles.push(event.trouble)
     case 'signalled':
@@ -139,14 +141,15 @@ function takeInputs(state: RunState, given: InputValues): void {
 function replaceFolder(state: RunState, { from, to }: EventOf<'folder-replaced'>): void {
   const moved = <T extends Values | undefined>(values: T): T => (values?.cwd === from ? { ...values, cwd: to } : values)
   if (state.cwd === from) state.cwd = to
-  for (const slot of [...state.slots.values(), ...state.acts.map((act) => act.slot)]) slot.values = moved(slot.values)
+  for (const stepRun of [...state.stepRuns.values(), ...state.acts.map((act) => act.stepRun)])
+    stepRun.values = moved(stepRun.values)
   for (const group of state.groups.values()) group.entry = moved(group.entry)
   for (const act of state.acts) act.before = moved(act.before)
 }
 
 function dropQuestions(state: RunState, kind: Question['kind']): void {
-  for (const slot of currentSlots(state).filter(({ question }) => question?.kind === kind)) {
-    halt(slot, slot.values ? 'waiting' : 'idle', undefined)
+  for (const stepRun of currentSteps(state).filter(({ question }) => question?.kind === kind)) {
+    halt(stepRun, stepRun.values ? 'waiting' : 'idle', undefined)
   }
 }
 
@@ -156,5 +159,5 @@ function applyToGroup(state: RunState, event: EventOf<'group-entered' | 'include
   if (event.type === 'group-entered') return enterGroup(state, group, entry, event.items, event.width)
   if (event.type === 'include-entered') return enterInclude(group, entry, event.bindings)
   group.entry = entry
-  for (const slot of slotsIn(group)) Object.assign(slot, { phase: 'skipped', message: event.reason })
+  for (const stepRun of stepRunsIn(group)) Object.assign(stepRun, { phase: 'skipped', message: event.reason })
 }

@@ -21,13 +21,13 @@ function isSame(one: PlanNode, other: PlanNode | undefined): boolean {
 export function reload(state: RunState, plan: Plan): void {
   state.created = { ...state.created, plan }
   align(state, state.root, plan.body)
-  for (const index of [state.slots, state.groups]) index.clear()
+  for (const index of [state.stepRuns, state.groups]) index.clear()
   for (const node of nodesIn([state.root, ...state.acts.flatMap(({ repayment }) => repayment ?? [])])) {
-    if (node.kind === 'slot') state.slots.set(node.key, node)
+    if (node.kind === 'step-run') state.stepRuns.set(node.key, node)
     else state.groups.set(node.key, node)
   }
   for (const attempt of state.running) {
-    if (attempt.aside || state.slots.get(attempt.slot)?.parts[attempt.part]?.attempt === attempt.id) continue
+    if (attempt.contingency || state.stepRuns.get(attempt.slot)?.parts[attempt.part]?.attempt === attempt.id) continue
     attempt.endedAt = state.updatedAt
     state.running.delete(attempt)
   }
@@ -35,9 +35,9 @@ export function reload(state: RunState, plan: Plan): void {
   const steps = new Map(stepsOf(plan.body).map((step): [string, Step] => [step.id, step]))
   for (const act of state.acts) {
     // The rollback that is run has to be the one that is shown.
-    const { step } = act.slot
+    const { step } = act.stepRun
     const rollback = steps.get(step.id)?.rollback
-    if (rollback && rollback !== step.rollback) act.slot.step = { ...step, rollback }
+    if (rollback && rollback !== step.rollback) act.stepRun.step = { ...step, rollback }
     if (act.isReplaced) prepareRepayment(state, act)
   }
 }
@@ -48,9 +48,9 @@ function align(state: RunState, scope: Scope, body: PlanNode[]): boolean {
   let isWhole = true
   for (const [at, child] of scope.children.entries()) {
     const node = body[at]
-    if (!isWhole || !node || !isSame(child.kind === 'slot' ? child.step : child.node, node)) break
+    if (!isWhole || !node || !isSame(child.kind === 'step-run' ? child.step : child.node, node)) break
     kept.push(child)
-    if (child.kind === 'slot') child.step = node as Step
+    if (child.kind === 'step-run') child.step = node as Step
     else isWhole = alignGroup(state, child, node as Group['node'])
   }
   const wasFinished = scope.cursor >= scope.children.length

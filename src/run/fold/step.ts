@@ -3,72 +3,72 @@ import type { Cell } from '../../plan/plan.ts'
 import { keepInputsOfReplaced } from '../actions/acts.ts'
 import { payDebts, prepareRepayment } from '../actions/debts.ts'
 import { confirm } from '../progress/confirmations.ts'
-import { troublesAt, valuesForAside } from '../progress/contingencies.ts'
+import { troublesAt, valuesForContingency } from '../progress/contingencies.ts'
 import { noteSecret } from '../progress/lost-secrets.ts'
 import { expirePreconditions, isBroken, isDone, isWrittenOff, keptKey, recheckableParts } from '../progress/parts.ts'
 import type { EventOf, RunEvent } from '../state/events.ts'
 import { valuesBefore, valuesOf } from '../state/lookup.ts'
-import type { Attempt, PartState, RunState, Slot } from '../state/state.ts'
-import { resetFrom, resetSlot, turnOf } from '../state/tree.ts'
+import type { Attempt, PartState, RunState, StepRun } from '../state/state.ts'
+import { resetFrom, resetStepRun, turnOf } from '../state/tree.ts'
 import { withChanges, type Changes, type Values } from '../state/values.ts'
 import { reload } from './reload.ts'
 
-export function applyToSlot(state: RunState, slot: Slot, event: Extract<RunEvent, { slot: string }>): void {
+export function applyToStep(state: RunState, stepRun: StepRun, event: Extract<RunEvent, { slot: string }>): void {
   switch (event.type) {
     case 'step-started':
-      slot.values = valuesBefore(state, slot)
-      return proceed(state, slot)
+      stepRun.values = valuesBefore(state, stepRun)
+      return proceed(state, stepRun)
     case 'step-skipped':
-      slot.values = valuesBefore(state, slot)
-      return halt(slot, 'skipped', event.reason)
+      stepRun.values = valuesBefore(state, stepRun)
+      return halt(stepRun, 'skipped', event.reason)
     case 'step-failed':
-      return halt(slot, 'failed', event.message)
+      return halt(stepRun, 'failed', event.message)
     case 'step-paused':
-      halt(slot, 'waiting', undefined)
-      slot.question = event.question
+      halt(stepRun, 'waiting', undefined)
+      stepRun.question = event.question
       return
     case 'step-resumed':
-      return proceed(state, slot)
+      return proceed(state, stepRun)
     case 'attested': {
-      const part = partAt(slot, event.part)
-      Object.assign(part, { status: 'attested', confirmed: confirm(state, slot, part.confirmed, event.anyValue) })
-      return proceed(state, slot)
+      const part = partAt(stepRun, event.part)
+      Object.assign(part, { status: 'attested', confirmed: confirm(state, stepRun, part.confirmed, event.anyValue) })
+      return proceed(state, stepRun)
     }
     case 'typed':
-      slot.typed = { ...confirm(state, slot, slot.typed, event.anyValue), text: event.text }
-      return proceed(state, slot)
+      stepRun.typed = { ...confirm(state, stepRun, stepRun.typed, event.anyValue), text: event.text }
+      return proceed(state, stepRun)
     case 'cell-started':
-      return startCell(state, slot, event)
+      return startCell(state, stepRun, event)
     case 'cell-kept': {
-      const baselines = state.kept.get(keptKey(slot, event.part))
+      const baselines = state.kept.get(keptKey(stepRun, event.part))
       const { id, result } = found(
         baselines?.findLast((attempt) => attempt.id === (event.baseline ?? attempt.id)),
         'baseline',
       )
-      partAt(slot, event.part).attempt = id
-      return passCell(state, slot, event.part, { ...result?.changes, snapshots: undefined })
+      partAt(stepRun, event.part).attempt = id
+      return passCell(state, stepRun, event.part, { ...result?.changes, snapshots: undefined })
     }
     case 'rerun':
-      if (slot.scope.debt) slot.scope.debt.isAgreed = true
-      resetSlot(state, slot)
+      if (stepRun.scope.debt) stepRun.scope.debt.isAgreed = true
+      resetStepRun(state, stepRun)
       for (const act of keepInputsOfReplaced(state)) prepareRepayment(state, act)
       return
     case 'rechecked':
-      for (const part of slot.parts.filter(isBroken)) part.status = 'overridden'
-      for (const index of recheckableParts(state, slot)) partAt(slot, index).status = 'pending'
-      return proceed(state, slot)
+      for (const part of stepRun.parts.filter(isBroken)) part.status = 'overridden'
+      for (const index of recheckableParts(state, stepRun)) partAt(stepRun, index).status = 'pending'
+      return proceed(state, stepRun)
     case 'overridden':
-      slot.overrideReason = event.reason
-      if (isWrittenOff(slot)) for (const part of slot.parts) part.status = 'overridden'
-      slot.gapAccepted ||= !slot.parts.some(isBroken)
-      for (const part of slot.parts.filter(isBroken)) {
+      stepRun.overrideReason = event.reason
+      if (isWrittenOff(stepRun)) for (const part of stepRun.parts) part.status = 'overridden'
+      stepRun.gapAccepted ||= !stepRun.parts.some(isBroken)
+      for (const part of stepRun.parts.filter(isBroken)) {
         const changes = state.attempts[(part.attempt ?? 0) - 1]?.result?.changes
-        if (changes) slot.values = withChanges(valuesOf(state, slot), changes)
+        if (changes) stepRun.values = withChanges(valuesOf(state, stepRun), changes)
         part.status = 'overridden'
       }
-      return proceed(state, slot)
+      return proceed(state, stepRun)
     case 'reopened':
-      resetFrom(state, slot)
+      resetFrom(state, stepRun)
       // A finished pass of a loop may have run under an earlier text, which must not run again.
       return reload(state, state.created.plan)
     default:
@@ -76,36 +76,39 @@ export function applyToSlot(state: RunState, slot: Slot, event: Extract<RunEvent
   }
 }
 
-function startCell(state: RunState, slot: Slot, event: EventOf<'cell-started'>): void {
-  const cell = cellAt(slot, event.part)
-  const values = valuesOf(state, slot)
-  addAttempt(state, slot, cell, values, event)
-  Object.assign(partAt(slot, event.part), { status: 'running', attempt: event.attempt })
-  if (cell.verify || slot.act) return
-  slot.act = { id: event.attempt, slot, before: values, turn: turnOf(slot), isReplaced: false }
-  state.acts.push(slot.act)
-  if (slot.step.owes !== undefined) state.unpaid.add(slot.act)
+function startCell(state: RunState, stepRun: StepRun, event: EventOf<'cell-started'>): void {
+  const cell = cellAt(stepRun, event.part)
+  const values = valuesOf(state, stepRun)
+  addAttempt(state, stepRun, cell, values, event)
+  Object.assign(partAt(stepRun, event.part), { status: 'running', attempt: event.attempt })
+  if (cell.verify || stepRun.act) return
+  stepRun.act = { id: event.attempt, stepRun, before: values, turn: turnOf(stepRun), isReplaced: false }
+  state.acts.push(stepRun.act)
+  if (stepRun.step.owes !== undefined) state.unpaid.add(stepRun.act)
   // A repayment that owes a step in its turn has no step after it either.
-  if (slot.scope.debt) prepareRepayment(state, slot.act)
+  if (stepRun.scope.debt) prepareRepayment(state, stepRun.act)
 }
 
-export function startAside(state: RunState, event: EventOf<'aside-started'>): void {
+export function startContingency(state: RunState, event: EventOf<'aside-started'>): void {
   const { beside, trouble, part } = event
   const isRollback = trouble === undefined
   const act = isRollback
-    ? state.acts.findLast(({ id, slot }) => slot.key === beside && id === (event.act ?? id))
+    ? state.acts.findLast(({ id, stepRun }) => stepRun.key === beside && id === (event.act ?? id))
     : undefined
-  const slot = found(isRollback ? act?.slot : state.slots.get(beside), `step ${beside}`)
+  const stepRun = found(isRollback ? act?.stepRun : state.stepRuns.get(beside), `step ${beside}`)
   const name = `cell ${part} beside step ${beside}`
-  const aside = found(isRollback ? slot.step.rollback : troublesAt(state, slot).find(({ id }) => id === trouble), name)
-  const values = valuesForAside(state, slot, aside, part)
-  Object.assign(addAttempt(state, slot, found(aside.parts[part], name), values, event), { aside, act })
+  const contingency = found(
+    isRollback ? stepRun.step.rollback : troublesAt(state, stepRun).find(({ id }) => id === trouble),
+    name,
+  )
+  const values = valuesForContingency(state, stepRun, contingency, part)
+  Object.assign(addAttempt(state, stepRun, found(contingency.parts[part], name), values, event), { contingency, act })
   state.isAborting ||= isRollback
 }
 
 function addAttempt(
   state: RunState,
-  slot: Slot,
+  stepRun: StepRun,
   cell: Cell,
   values: Values,
   event: EventOf<'cell-started' | 'aside-started'>,
@@ -115,8 +118,8 @@ function addAttempt(
   const { inputs } = state
   const attempt = {
     id,
-    slot: slot.key,
-    step: slot.step,
+    slot: stepRun.key,
+    step: stepRun.step,
     part,
     cell,
     values,
@@ -140,60 +143,60 @@ export function endCell(state: RunState, event: EventOf<'cell-ended'>): void {
   if (!state.running.delete(attempt)) throw new Error(`attempt ${attempt.id} has ended already`)
   attempt.endedAt = event.at
   attempt.result = event
-  if (attempt.aside) return
-  const slot = found(state.slots.get(attempt.slot), `step ${attempt.slot}`)
+  if (attempt.contingency) return
+  const stepRun = found(state.stepRuns.get(attempt.slot), `step ${attempt.slot}`)
   if (event.outcome === 'failed' || event.outcome === 'unknown') {
-    partAt(slot, attempt.part).status = event.outcome
-    return halt(slot, event.outcome, event.message)
+    partAt(stepRun, attempt.part).status = event.outcome
+    return halt(stepRun, event.outcome, event.message)
   }
   const changes = event.changes ?? {}
-  const key = keptKey(slot, attempt.part)
+  const key = keptKey(stepRun, attempt.part)
   if (attempt.cell.keep) state.kept.set(key, [...(state.kept.get(key) ?? []), attempt])
   // Version 1 had no event for a secret that a cell made.
   for (const name of state.version < 2 ? (state.created.plan.secrets ?? []) : []) {
     if ('withheld' in (changes.variables?.[name] ?? {})) noteSecret(state, attempt, name)
   }
-  passCell(state, slot, attempt.part, changes, event.outcome)
+  passCell(state, stepRun, attempt.part, changes, event.outcome)
 }
 
 function passCell(
   state: RunState,
-  slot: Slot,
+  stepRun: StepRun,
   index: number,
   changes: Changes,
   status: 'passed' | 'attested' = 'passed',
 ): void {
-  const { keep, capture } = cellAt(slot, index)
-  slot.values = withChanges(valuesOf(state, slot), changes, keep ? capture : undefined)
-  partAt(slot, index).status = status
-  proceed(state, slot)
+  const { keep, capture } = cellAt(stepRun, index)
+  stepRun.values = withChanges(valuesOf(state, stepRun), changes, keep ? capture : undefined)
+  partAt(stepRun, index).status = status
+  proceed(state, stepRun)
 }
 
-export function halt(slot: Slot, phase: Slot['phase'], message: string | undefined): void {
-  Object.assign(slot, { phase, message, question: undefined })
+export function halt(stepRun: StepRun, phase: StepRun['phase'], message: string | undefined): void {
+  Object.assign(stepRun, { phase, message, question: undefined })
 }
 
 /** A step settles in the same event as its last part, so no crash can come between the two. */
-function proceed(state: RunState, slot: Slot): void {
-  if (slot.phase !== 'running') expirePreconditions(slot)
-  const has = (status: PartState['status']): boolean => slot.parts.some((part) => part.status === status)
-  if (!slot.parts.every(isDone)) halt(slot, 'running', undefined)
-  else if (has('overridden') || slot.gapAccepted) halt(slot, 'overridden', overrideMessage(slot))
-  else halt(slot, has('attested') ? 'attested' : 'passed', undefined)
-  payDebts(state, slot)
+function proceed(state: RunState, stepRun: StepRun): void {
+  if (stepRun.phase !== 'running') expirePreconditions(stepRun)
+  const has = (status: PartState['status']): boolean => stepRun.parts.some((part) => part.status === status)
+  if (!stepRun.parts.every(isDone)) halt(stepRun, 'running', undefined)
+  else if (has('overridden') || stepRun.gapAccepted) halt(stepRun, 'overridden', overrideMessage(stepRun))
+  else halt(stepRun, has('attested') ? 'attested' : 'passed', undefined)
+  payDebts(state, stepRun)
 }
 
-function overrideMessage({ overrideReason }: Slot): string {
+function overrideMessage({ overrideReason }: StepRun): string {
   return overrideReason ?? 'Its action did not pass, but the checks after it did.'
 }
 
-function partAt(slot: Slot, index: number): PartState {
-  return found(slot.parts[index], `part ${index} of step ${slot.key}`)
+function partAt(stepRun: StepRun, index: number): PartState {
+  return found(stepRun.parts[index], `part ${index} of step ${stepRun.key}`)
 }
 
-function cellAt(slot: Slot, index: number): Cell {
-  const part = slot.step.parts[index]
-  return found(part?.kind === 'cell' ? part : undefined, `cell ${index} of step ${slot.key}`)
+function cellAt(stepRun: StepRun, index: number): Cell {
+  const part = stepRun.step.parts[index]
+  return found(part?.kind === 'cell' ? part : undefined, `cell ${index} of step ${stepRun.key}`)
 }
 
 export function found<T>(thing: T | undefined, name: string): T {

@@ -52,7 +52,7 @@ export interface Judgement {
   notes?: string[]
 }
 
-export interface Standard {
+export interface Criteria {
   cell: Cell
   exit: number[] | 'any'
   /** The values that the cell began with, under these changes. */
@@ -68,13 +68,13 @@ export interface Standard {
   learn(changes: OpenChanges): void
 }
 
-export function judgeOutcome(outcome: Outcome, standard: Standard): Judgement {
-  const { cell, masker } = standard
+export function judgeOutcome(outcome: Outcome, criteria: Criteria): Judgement {
+  const { cell, masker } = criteria
   const { status, output, notStarted } = outcome
   const changes = outcome.changes ?? noChanges()
   if (notStarted) return { failure: masker.mask(notStarted), verdicts: [], changes }
   if (outcome.broken) {
-    const { failure, isUnknown } = judgeBreak(outcome.broken, cell, standard.exit)
+    const { failure, isUnknown } = judgeBreak(outcome.broken, cell, criteria.exit)
     return { failure: failure && masker.mask(failure), isUnknown, verdicts: [], changes }
   }
   if (!output) {
@@ -82,25 +82,25 @@ export function judgeOutcome(outcome: Outcome, standard: Standard): Judgement {
     return { failure, exit: status, verdicts: [], changes }
   }
   const captureFailure = cell.capture === undefined ? undefined : capture(cell, cell.capture, output, changes)
-  standard.learn(changes)
-  const verdicts = standard.verdictsOn(output, standard.lookup(changes))
+  criteria.learn(changes)
+  const verdicts = criteria.verdictsOn(output, criteria.lookup(changes))
   const failure =
-    exitFailure(outcome, standard) ??
+    exitFailure(outcome, criteria) ??
     captureFailure ??
     verdicts.find(({ ok }) => !ok)?.message ??
-    changeFailure(changes, standard)
+    changeFailure(changes, criteria)
   return {
     failure: failure && masker.mask(failure),
     exit: status,
     verdicts,
     changes,
-    notes: failure ? [] : notesOn(outcome, changes, standard),
+    notes: failure ? [] : notesOn(outcome, changes, criteria),
   }
 }
 
 function exitFailure(
   { status, signal, changes, error, output, hasUnrunCommand = false }: Outcome,
-  { cell, exit, masker, watched }: Standard,
+  { cell, exit, masker, watched }: Criteria,
 ): string | undefined {
   if (exit !== 'any' && !exit.includes(status)) {
     if (error) return masker.mask(error).slice(0, MAX_QUOTED_CHARACTERS)
@@ -120,7 +120,7 @@ function exitFailure(
   return isInDoubt ? 'The cell exited with 0 before its end, by way of a trap.' : undefined
 }
 
-function notesOn(outcome: Outcome, changes: OpenChanges, { cell, givenAs, lookup, masker }: Standard): string[] {
+function notesOn(outcome: Outcome, changes: OpenChanges, { cell, givenAs, lookup, masker }: Criteria): string[] {
   const shown = (value: string | undefined): string | undefined =>
     value && clip(masker.mask(value), MAX_NOTED_CHARACTERS)
   const notes = [...changes.variables].flatMap(([name, variable]) => {
@@ -142,16 +142,16 @@ function capture(cell: Cell, name: string, { stdout }: Output, changes: OpenChan
   return value.trim() || cell.allowEmpty ? undefined : `Expected output to keep as ${name}, but saw none.`
 }
 
-function changeFailure(changes: OpenChanges, standard: Standard): string | undefined {
-  const before = standard.lookup(noChanges())
-  if (standard.masker.isIn(changes.cwd ?? ''))
+function changeFailure(changes: OpenChanges, criteria: Criteria): string | undefined {
+  const before = criteria.lookup(noChanges())
+  if (criteria.masker.isIn(changes.cwd ?? ''))
     return 'The cell ended in a folder whose name holds a secret, and that would be stored.'
   for (const [name, variable] of changes.variables) {
-    if (standard.kept.has(name) && variable?.value !== before(name))
+    if (criteria.kept.has(name) && variable?.value !== before(name))
       return `The cell changed ${name}, which is a kept baseline.`
-    const target = standard.givenAs(name)
+    const target = criteria.givenAs(name)
     const refusal = typeof target === 'object' && refusalOfChange(target, before(name), variable?.value)
-    if (refusal) return clip(standard.masker.mask(refusal), MAX_QUOTED_CHARACTERS)
+    if (refusal) return clip(criteria.masker.mask(refusal), MAX_QUOTED_CHARACTERS)
     if (variable?.exported && new TextEncoder().encode(variable.value).length > MAX_EXPORTED_BYTES) {
       return `${name} is over ${MAX_EXPORTED_BYTES / 1000} kB, too large to export. Write it to a file in $STEPGATE_RUN_DIR.`
     }

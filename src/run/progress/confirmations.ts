@@ -7,34 +7,46 @@ import { namesBehind, namesReadBy } from '../actions/dependencies.ts'
 import type { Changed } from '../state/events.ts'
 import { lookupIn, valuesOf } from '../state/lookup.ts'
 import { isDone } from './parts.ts'
-import type { Confirmed, RunState, Slot } from '../state/state.ts'
+import type { Confirmed, RunState, StepRun } from '../state/state.ts'
 import { type Values, withChanges } from '../state/values.ts'
 
 /** The question is one paragraph. The whole value is in the check's output above it. */
 const WIDEST_VALUE = 200
 
-export function confirm(state: RunState, slot: Slot, earlier: Confirmed | undefined, anyValue?: boolean): Confirmed {
-  return { values: valuesOf(state, slot), attempts: state.attempts.length, times: (earlier?.times ?? 0) + 1, anyValue }
+export function confirm(
+  state: RunState,
+  stepRun: StepRun,
+  earlier: Confirmed | undefined,
+  anyValue?: boolean,
+): Confirmed {
+  return {
+    values: valuesOf(state, stepRun),
+    attempts: state.attempts.length,
+    times: (earlier?.times ?? 0) + 1,
+    anyValue,
+  }
 }
 
 /** What the checks above this part have changed since it was confirmed, of the values that an action is about to use. */
 export function changedSince(
   state: RunState,
-  slot: Slot,
+  stepRun: StepRun,
   part: number,
   confirmed: Confirmed | undefined,
 ): Changed | undefined {
   if (!confirmed || confirmed.anyValue) return undefined
   const repeats = state.attempts
     .slice(confirmed.attempts)
-    .filter((attempt) => attempt.slot === slot.key && !attempt.aside && attempt.part < part)
-  const now = valuesOf(state, slot)
+    .filter((attempt) => attempt.slot === stepRun.key && !attempt.contingency && attempt.part < part)
+  const now = valuesOf(state, stepRun)
   const [before, after] = [textsIn(state, confirmed.values), textsIn(state, now)]
   const set = new Set(repeats.flatMap(({ result }) => Object.keys(result?.changes?.variables ?? {})))
   const differing = [...set].filter((name) => before(name) !== after(name))
   if (!differing.length) return undefined
 
-  const actions = slot.step.parts.filter((each, index): each is Cell => isAction(each) && !isDone(slot.parts[index]))
+  const actions = stepRun.step.parts.filter(
+    (each, index): each is Cell => isAction(each) && !isDone(stepRun.parts[index]),
+  )
   const used = namesBehind(state, namesReadBy(actions, now), state.attempts.length + 1)
   const names = differing.filter((name) => used.has(name))
   if (!names.length) return undefined

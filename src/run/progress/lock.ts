@@ -1,13 +1,13 @@
 // What a run knows of its lock, and what a person may decide about it.
-import type { Created, SharedPlace } from '../state/events.ts'
+import type { Created, LeaseLocation } from '../state/events.ts'
 import type { RunState } from '../state/state.ts'
 
-export function describePlace(shared: SharedPlace | undefined): string {
+export function describeLockScope(shared: LeaseLocation | undefined): string {
   return shared ? `shared through ${shared.context}/${shared.namespace}` : 'on this machine only'
 }
 
 export function describeLock({ lock, sharedLock }: Pick<Created, 'lock' | 'sharedLock'>): string {
-  return `${lock} (${describePlace(sharedLock)})`
+  return `${lock} (${describeLockScope(sharedLock)})`
 }
 
 /** The one decision that would let the run go on, if its lock is what stands in the way. */

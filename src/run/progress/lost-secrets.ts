@@ -4,39 +4,39 @@ import { namesIn } from '../../plan/template.ts'
 import type { Attempt, MadeSecret, RunState } from '../state/state.ts'
 import type { Changes, ShellFunction, Values, Variable } from '../state/values.ts'
 
-export interface SecretMemory {
+export interface KnownSecrets {
   hasInput(name: string): boolean
   /** Whether the secret that this attempt put in this variable or function is at hand. */
   remembers(attempt: number, name: string): boolean
 }
 
 /** All of them count, named or not: a program may read one from its environment, or print it from a file. */
-export function lostInputs(state: RunState, memory: SecretMemory): string[] {
-  const inputs = [...state.inputs].flatMap(([name, value]) => (value === null && !memory.hasInput(name) ? name : []))
+export function lostInputs(state: RunState, known: KnownSecrets): string[] {
+  const inputs = [...state.inputs].flatMap(([name, value]) => (value === null && !known.hasInput(name) ? name : []))
   const made = latestSecrets(state).filter(
-    ({ name, attempt, isForgone }) => !isForgone && !memory.remembers(attempt, name),
+    ({ name, attempt, isForgone }) => !isForgone && !known.remembers(attempt, name),
   )
   return [...inputs, ...made.map(({ name }) => name)]
 }
 
 export function noteSecret(state: RunState, attempt: Attempt, name: string): void {
-  const slot = attempt.act?.slot ?? state.slots.get(attempt.slot)
+  const stepRun = attempt.act?.stepRun ?? state.stepRuns.get(attempt.slot)
   const isInput = state.created.plan.inputs.some((input) => input.name === name)
-  if (slot && !isInput) state.secrets.push({ name, attempt: attempt.id, slot })
+  if (stepRun && !isInput) state.secrets.push({ name, attempt: attempt.id, stepRun })
 }
 
 /** One for each variable. Where the run has gone back over the step that made one, that step is to make it again. */
 export function latestSecrets(state: RunState): MadeSecret[] {
-  const standing = state.secrets.filter(({ slot }) => state.slots.get(slot.key) === slot)
+  const standing = state.secrets.filter(({ stepRun }) => state.stepRuns.get(stepRun.key) === stepRun)
   return [...new Map(standing.map((made) => [made.name, made])).values()]
 }
 
 /** The secrets that cells made, as inputs, so that each can be asked for like one. */
 export function askedAgain(state: RunState): Input[] {
-  return latestSecrets(state).map(({ name, slot }) => ({
+  return latestSecrets(state).map(({ name, stepRun }) => ({
     name,
     type: 'string',
-    description: `Step "${slot.key}" made this secret. Give it again, so that it stays masked, or leave it empty to go on without`,
+    description: `Step "${stepRun.key}" made this secret. Give it again, so that it stays masked, or leave it empty to go on without`,
     secret: true,
     optional: true,
     askLater: true,
@@ -53,10 +53,10 @@ export function lostSecret(
   state: RunState,
   values: Values,
   used: ReadonlySet<string>,
-  memory: SecretMemory,
+  known: KnownSecrets,
 ): string | undefined {
   const lost = [...values.variables, ...values.functions].flatMap(([name, thing]) => {
-    const attempt = lostAttempt(name, thing, memory)
+    const attempt = lostAttempt(name, thing, known)
     return attempt === undefined ? [] : [{ name, attempt, exported: thing?.exported }]
   })
   if (!lost.length) return undefined
@@ -69,17 +69,17 @@ export function lostSecret(
   return first && `${first.name} held a secret, which is never stored. Go back to step "${maker}", which makes it.`
 }
 
-export function hasLostSecret({ variables = {} }: Changes, memory: SecretMemory): boolean {
-  return Object.entries(variables).some(([name, variable]) => lostAttempt(name, variable, memory) !== undefined)
+export function hasLostSecret({ variables = {} }: Changes, known: KnownSecrets): boolean {
+  return Object.entries(variables).some(([name, variable]) => lostAttempt(name, variable, known) !== undefined)
 }
 
-function lostAttempt(name: string, thing: Variable | ShellFunction | null, memory: SecretMemory): number | undefined {
+function lostAttempt(name: string, thing: Variable | ShellFunction | null, known: KnownSecrets): number | undefined {
   if (thing && 'template' in thing) {
     return namesIn(thing.template)
-      .map((source) => lostAttempt(source, thing.from.variables.get(source) ?? null, memory))
+      .map((source) => lostAttempt(source, thing.from.variables.get(source) ?? null, known))
       .find(Boolean)
   }
   if (thing && 'collected' in thing)
-    return thing.collected.map(([, each]) => lostAttempt(name, each, memory)).find(Boolean)
-  return thing && 'withheld' in thing && !memory.remembers(thing.withheld, name) ? thing.withheld : undefined
+    return thing.collected.map(([, each]) => lostAttempt(name, each, known)).find(Boolean)
+  return thing && 'withheld' in thing && !known.remembers(thing.withheld, name) ? thing.withheld : undefined
 }

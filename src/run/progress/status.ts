@@ -1,17 +1,17 @@
 import { preview } from '../../plan/template.ts'
 import { repaymentsOf } from '../actions/debts.ts'
 import { lookupFor } from '../state/lookup.ts'
-import type { Group, RunState, RunStatus, Scope, Slot, StepStatus } from '../state/state.ts'
-import { scopesAround, slotsIn } from '../state/tree.ts'
-import { runningAside } from './contingencies.ts'
+import type { Group, RunState, RunStatus, Scope, StepRun, StepStatus } from '../state/state.ts'
+import { scopesAround, stepRunsIn } from '../state/tree.ts'
+import { runningContingency } from './contingencies.ts'
 
-const SETTLED = new Set<Slot['phase']>(['passed', 'attested', 'overridden', 'skipped'])
+const SETTLED = new Set<StepRun['phase']>(['passed', 'attested', 'overridden', 'skipped'])
 
-export function isSettled(slot: Slot): boolean {
-  return SETTLED.has(slot.phase)
+export function isSettled(stepRun: StepRun): boolean {
+  return SETTLED.has(stepRun.phase)
 }
 
-export function hasFailed({ phase }: Slot): boolean {
+export function hasFailed({ phase }: StepRun): boolean {
   return phase === 'failed' || phase === 'unknown'
 }
 
@@ -19,28 +19,28 @@ export function hasFailed({ phase }: Slot): boolean {
  * The only steps that may start or go on: everything before them is settled. Empty once the run is complete.
  * In a batch they are one step of several items, and the one that most needs a person comes first.
  */
-export function currentSlots(state: RunState): Slot[] {
-  const slots = slotsAtCursors([state.root])
-  if (slots.length) return slots.sort((a, b) => urgencyOf(b) - urgencyOf(a))
+export function currentSteps(state: RunState): StepRun[] {
+  const stepRuns = stepsAtCursors([state.root])
+  if (stepRuns.length) return stepRuns.sort((a, b) => urgencyOf(b) - urgencyOf(a))
   return repaymentsOf(state)
-    .filter((slot) => !isSettled(slot))
+    .filter((stepRun) => !isSettled(stepRun))
     .slice(0, 1)
 }
 
 /** Repayments show only once the runbook's own steps are settled, since one of those may yet pay. */
-export function reachedRepayments(state: RunState): Slot[] {
-  return slotsAtCursors([state.root]).length ? [] : repaymentsOf(state)
+export function reachedRepayments(state: RunState): StepRun[] {
+  return stepsAtCursors([state.root]).length ? [] : repaymentsOf(state)
 }
 
 /** Those of the current steps that need a person as much as the first does. */
-export function foremostSlots(state: RunState): Slot[] {
-  const slots = currentSlots(state)
-  return slots.filter((slot) => urgencyOf(slot) === urgencyOf(slots[0] ?? slot))
+export function mostUrgentSteps(state: RunState): StepRun[] {
+  const stepRuns = currentSteps(state)
+  return stepRuns.filter((stepRun) => urgencyOf(stepRun) === urgencyOf(stepRuns[0] ?? stepRun))
 }
 
-function urgencyOf(slot: Slot): number {
-  if (slot.parts.some(({ status }) => status === 'running')) return 3
-  return hasFailed(slot) ? 2 : slot.question ? 1 : 0
+function urgencyOf(stepRun: StepRun): number {
+  if (stepRun.parts.some(({ status }) => status === 'running')) return 3
+  return hasFailed(stepRun) ? 2 : stepRun.question ? 1 : 0
 }
 
 /** The scopes have the same body, and none goes on to a step before all are done with the last. */
@@ -62,11 +62,11 @@ function nodesAt(scopes: Scope[]): Scope['children'] {
   return scopes.flatMap(({ children, cursor }) => children[cursor] ?? [])
 }
 
-function slotsAtCursors(scopes: Scope[]): Slot[] {
+function stepsAtCursors(scopes: Scope[]): StepRun[] {
   const behind = scopesBehind(scopes)
   const { passes } = roundAt(behind)
-  if (passes.length) return slotsAtCursors(passes)
-  return nodesAt(behind).filter((node): node is Slot => node.kind === 'slot' && !isSettled(node))
+  if (passes.length) return stepsAtCursors(passes)
+  return nodesAt(behind).filter((node): node is StepRun => node.kind === 'step-run' && !isSettled(node))
 }
 
 /** Moves each cursor past what is settled, so that finding the current steps costs the same however long the run is. */
@@ -77,7 +77,7 @@ export function advanceCursors({ root }: RunState): void {
         if (!isFinished(round.passes)) return false
         for (const group of round.groups) group.cursor += group.width
       }
-      if (slotsAtCursors(behind).length) return false
+      if (stepsAtCursors(behind).length) return false
       for (const scope of behind) scope.cursor++
     }
     return true
@@ -91,28 +91,27 @@ export function lowest<T>(things: T[], measure: (thing: T) => number): T[] {
 }
 
 /** The outermost loop that has to be entered before this step has an item. */
-export function groupToEnter(slot: Slot): Group | undefined {
-  return scopesAround(slot).find(({ group }) => group && !group.entry)?.group
+export function groupToEnter(stepRun: StepRun): Group | undefined {
+  return scopesAround(stepRun).find(({ group }) => group && !group.entry)?.group
 }
-
 
 /** Every pass through every step, in order. A loop that has not been entered counts as one pass. */
-export function slotsOf(state: RunState): Slot[] {
-  return [...state.root.children.flatMap(slotsIn), ...reachedRepayments(state)]
+export function stepRunsOf(state: RunState): StepRun[] {
+  return [...state.root.children.flatMap(stepRunsIn), ...reachedRepayments(state)]
 }
 
-export function statusOf(state: RunState, slot: Slot): StepStatus {
+export function statusOf(state: RunState, stepRun: StepRun): StepStatus {
   // A pasted step is under way for as long as it is current, but nothing runs until its reader copies a cell.
-  if (state.isPasted && slot.phase === 'running' && !slot.parts.some(({ status }) => status === 'running'))
+  if (state.isPasted && stepRun.phase === 'running' && !stepRun.parts.some(({ status }) => status === 'running'))
     return 'waiting'
-  if (slot.phase !== 'idle') return slot.phase
-  return !state.isAborted && currentSlots(state).includes(slot) ? 'waiting' : 'locked'
+  if (stepRun.phase !== 'idle') return stepRun.phase
+  return !state.isAborted && currentSteps(state).includes(stepRun) ? 'waiting' : 'locked'
 }
 
 export function runStatus(state: RunState): RunStatus {
   if (state.isAborted) return 'aborted'
-  if (runningAside(state)?.aside?.kind === 'rollback') return 'running'
-  const phases = currentSlots(state).map((slot) => (slot.phase === 'idle' ? 'waiting' : statusOf(state, slot)))
+  if (runningContingency(state)?.contingency?.kind === 'rollback') return 'running'
+  const phases = currentSteps(state).map((stepRun) => (stepRun.phase === 'idle' ? 'waiting' : statusOf(state, stepRun)))
   if (!phases.length) return 'passed'
   return (['running', 'unknown', 'failed'] as const).find((phase) => phases.includes(phase)) ?? 'waiting'
 }
@@ -122,11 +121,11 @@ export function isFinished(state: RunState): boolean {
 }
 
 /** The item of each loop around this step, outermost first. */
-export function itemsOfSlot(slot: Slot): string[] {
-  return scopesAround(slot).flatMap(({ item }) => item ?? [])
+export function itemsAround(stepRun: StepRun): string[] {
+  return scopesAround(stepRun).flatMap(({ item }) => item ?? [])
 }
 
-export function titleOf(state: RunState, slot: Slot): string {
-  const { title } = slot.step
-  return title.includes('${') ? preview(title, lookupFor(state, slot)) : title
+export function titleOf(state: RunState, stepRun: StepRun): string {
+  const { title } = stepRun.step
+  return title.includes('${') ? preview(title, lookupFor(state, stepRun)) : title
 }

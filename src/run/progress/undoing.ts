@@ -1,6 +1,6 @@
 // What aborting a run would undo, and what it would leave.
 import { describeValues, distinctActs, ownValues, pointOfNoReturnAfter, rollbackCells } from '../actions/acts.ts'
-import { attemptsOfAside } from './contingencies.ts'
+import { attemptsOfContingency } from './contingencies.ts'
 import { hasPassed } from './parts.ts'
 import type { Act, Attempt, RunState, UndoStatus } from '../state/state.ts'
 
@@ -23,14 +23,14 @@ export const UNDOING_WORDS: Record<UndoStatus, string> = {
 
 /** One for each thing that the run has done, in the order of undoing: newest first. */
 export function undoingsOf(state: RunState): Undoing[] {
-  const hasIrreversible = state.acts.some(({ slot }) => slot.step.irreversible)
+  const hasIrreversible = state.acts.some(({ stepRun }) => stepRun.step.irreversible)
   return distinctActs(state, state.acts, rollbackCells)
     .reverse()
     .map((act) => {
-      const { rollback } = act.slot.step
+      const { rollback } = act.stepRun.step
       if (!rollback) return { act, status: 'no rollback' }
       const pointOfNoReturn = hasIrreversible ? pointOfNoReturnAfter(state, act.turn) : undefined
-      const status = statusOfCells(attemptsOfAside(state, act.slot, rollback))
+      const status = statusOfCells(attemptsOfContingency(state, act.stepRun, rollback))
       return { act, status: status === 'offered' && pointOfNoReturn ? 'held' : status, pointOfNoReturn }
     })
 }
@@ -40,11 +40,10 @@ export function openRollbacks(state: RunState): Undoing[] {
   return undoingsOf(state).filter(({ status }) => status !== 'no rollback' && status !== 'passed')
 }
 
-export function undoingFor(
-  state: RunState,
-  { slot, act }: { slot: string; act?: number },
-): Undoing | undefined {
-  const named = undoingsOf(state).filter((each) => each.act.slot.key === slot && each.act.id === (act ?? each.act.id))
+export function undoingFor(state: RunState, { slot, act }: { slot: string; act?: number }): Undoing | undefined {
+  const named = undoingsOf(state).filter(
+    (each) => each.act.stepRun.key === slot && each.act.id === (act ?? each.act.id),
+  )
   return named.find(({ status }) => status !== 'passed') ?? named[0]
 }
 

@@ -76,7 +76,7 @@ export const clientMessage = z.discriminatedUnion('type', [
 ])
 
 export type Request = z.infer<typeof request>
-export type SlotRequest = Extract<Request, { slot: string }>
+export type StepRequest = Extract<Request, { slot: string }>
 export type Answers = z.infer<typeof answers>
 export type Pace = z.infer<typeof pace>
 export type ClientMessage = z.infer<typeof clientMessage>

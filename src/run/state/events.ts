@@ -59,7 +59,7 @@ export interface Rehearsal {
 }
 
 /** Where a shared lock's Lease is kept. */
-export interface SharedPlace {
+export interface LeaseLocation {
   context: string
   namespace: string
   /** KUBECONFIG as the run began: under another, the same context may be another cluster. */
@@ -103,7 +103,7 @@ export interface Created {
   git?: { commit: string; isModified: boolean }
   /** The lock's name, with its values filled in. */
   lock?: string
-  sharedLock?: SharedPlace
+  sharedLock?: LeaseLocation
   inputs: InputValues
   by: Actor
 }

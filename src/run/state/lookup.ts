@@ -1,13 +1,13 @@
 import { collectedText } from '../../plan/items.ts'
 import { MAX_EXPORTED_BYTES } from '../../plan/limits.ts'
 import type { Lookup } from '../../plan/template.ts'
-import type { Group, Inputs, RunState, Scope, Slot } from './state.ts'
+import type { Group, Inputs, RunState, Scope, StepRun } from './state.ts'
 import { startingValues, textIn, type Values, type Variable, withChanges } from './values.ts'
 
 /** The values that a step or loop begins with, or would if it were next. */
-export function valuesBefore(state: RunState, node: Slot | Group): Values {
+export function valuesBefore(state: RunState, node: StepRun | Group): Values {
   const { children, debt } = node.scope
-  if (debt) return valuesOf(state, debt.act.slot)
+  if (debt) return valuesOf(state, debt.act.stepRun)
   const position = children[node.scope.cursor] === node ? node.scope.cursor : children.indexOf(node)
   return valuesAt(state, node.scope, position)
 }
@@ -15,7 +15,7 @@ export function valuesBefore(state: RunState, node: Slot | Group): Values {
 function valuesAt(state: RunState, scope: Scope, position: number): Values {
   for (let index = position - 1; index >= 0; index--) {
     const earlier = scope.children[index]
-    const values = earlier && (earlier.kind === 'slot' ? earlier.values : valuesAfter(state, earlier))
+    const values = earlier && (earlier.kind === 'step-run' ? earlier.values : valuesAfter(state, earlier))
     if (values) return values
   }
   const { group, locals } = scope
@@ -64,12 +64,12 @@ export function collectedVariable(values: [string, string | undefined][]): { val
   return { value, exported: new TextEncoder().encode(value).length <= MAX_EXPORTED_BYTES }
 }
 
-export function valuesOf(state: RunState, node: Slot | Group): Values {
-  return (node.kind === 'slot' ? node.values : node.entry) ?? valuesBefore(state, node)
+export function valuesOf(state: RunState, node: StepRun | Group): Values {
+  return (node.kind === 'step-run' ? node.values : node.entry) ?? valuesBefore(state, node)
 }
 
 /** What `${NAME}` means at this step, as far as the journal knows: it has no secrets and no environment. */
-export function lookupFor(state: RunState, node: Slot | Group): Lookup {
+export function lookupFor(state: RunState, node: StepRun | Group): Lookup {
   return lookupIn(valuesOf(state, node), state.inputs)
 }
 

@@ -1,4 +1,4 @@
-import type { Aside, Cell, Include, Loop, Step } from '../../plan/plan.ts'
+import type { Contingency, Cell, Include, Loop, Step } from '../../plan/plan.ts'
 import type { CellResult, Created, LockTrouble, Question } from './events.ts'
 import type { Values, Variable } from './values.ts'
 
@@ -31,8 +31,8 @@ export interface PartState {
 }
 
 /** One pass through one step. */
-export interface Slot {
-  kind: 'slot'
+export interface StepRun {
+  kind: 'step-run'
   key: string
   step: Step
   scope: Scope
@@ -56,7 +56,7 @@ export interface Act {
   /** The attempt of its first action. */
   id: number
   /** Once the run has gone back over it, its values also hold the inputs as they were. */
-  slot: Slot
+  stepRun: StepRun
   /** The values as its first action began, likewise. */
   before: Values
   /** Where it stands in the order of the run; see `turnOf`. */
@@ -83,7 +83,7 @@ export type UndoStatus = 'no rollback' | 'held' | 'offered' | 'running' | 'passe
 export interface MadeSecret {
   name: string
   attempt: number
-  slot: Slot
+  stepRun: StepRun
   /** A person chose to go on without it. */
   isForgone?: boolean
 }
@@ -114,7 +114,7 @@ export interface Scope {
   /** What the keys in this scope end with. */
   suffix: string
   lane: string
-  children: (Slot | Group)[]
+  children: (StepRun | Group)[]
   /** Children before this one are settled. `advanceCursors` keeps it as high as it can be. */
   cursor: number
 }
@@ -124,7 +124,7 @@ export interface Attempt {
   slot: string
   step: Step
   /** Where the cell is a symptom's or a rollback's, and `part` counts that one's cells. */
-  aside?: Aside
+  contingency?: Contingency
   /** What a rollback's cell undoes. */
   act?: Act
   part: number
@@ -156,7 +156,7 @@ export interface RunState {
   /** `seen` as of the last decision: a request from a client that had seen less is outdated. */
   lastDecision: number
   /** The same for the cells of symptoms and rollbacks. */
-  lastAside: number
+  lastContingency: number
   updatedAt: number
   /** Its cells reach a shell by copy and paste. */
   isPasted: boolean
@@ -169,7 +169,7 @@ export interface RunState {
   isAborted: boolean
   inputs: Inputs
   root: Scope
-  slots: Map<string, Slot>
+  stepRuns: Map<string, StepRun>
   groups: Map<string, Group>
   /** Attempt n is at index n - 1. */
   attempts: Attempt[]

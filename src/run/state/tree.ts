@@ -1,12 +1,12 @@
 // Builds and resets the tree of passes that a run walks through.
 import type { Include, Loop, PlanNode, Step } from '../../plan/plan.ts'
 import type { Bindings } from './events.ts'
-import type { Group, RunState, Scope, Slot } from './state.ts'
+import type { Group, RunState, Scope, StepRun } from './state.ts'
 import type { Values, Variable } from './values.ts'
 
 export const MAIN_LANE = 'main'
 
-type Index = Pick<RunState, 'slots' | 'groups'>
+type Index = Pick<RunState, 'stepRuns' | 'groups'>
 
 export function makeScope(index: Index, body: PlanNode[], head: Omit<Scope, 'children' | 'cursor'>): Scope {
   const scope: Scope = { ...head, children: [], cursor: 0 }
@@ -14,15 +14,15 @@ export function makeScope(index: Index, body: PlanNode[], head: Omit<Scope, 'chi
   return scope
 }
 
-export function makeNode(index: Index, node: PlanNode, scope: Scope): Slot | Group {
-  return node.kind === 'step' ? makeSlot(index, node, scope) : makeGroup(index, node, scope)
+export function makeNode(index: Index, node: PlanNode, scope: Scope): StepRun | Group {
+  return node.kind === 'step' ? makeStepRun(index, node, scope) : makeGroup(index, node, scope)
 }
 
-function makeSlot(index: Index, step: Step, scope: Scope): Slot {
+function makeStepRun(index: Index, step: Step, scope: Scope): StepRun {
   const parts = step.parts.map(() => ({ status: 'pending' as const }))
-  const slot: Slot = { kind: 'slot', key: step.id + scope.suffix, step, scope, phase: 'idle', parts }
-  index.slots.set(slot.key, slot)
-  return slot
+  const stepRun: StepRun = { kind: 'step-run', key: step.id + scope.suffix, step, scope, phase: 'idle', parts }
+  index.stepRuns.set(stepRun.key, stepRun)
+  return stepRun
 }
 
 function makeGroup(index: Index, node: Loop | Include, scope: Scope): Group {
@@ -60,31 +60,31 @@ export function enterGroup(index: Index, group: Group, entry: Values, items: str
 }
 
 function forgetPasses(index: Index, group: Group): void {
-  for (const node of nodesIn(group.passes)) index[node.kind === 'slot' ? 'slots' : 'groups'].delete(node.key)
+  for (const node of nodesIn(group.passes)) index[node.kind === 'step-run' ? 'stepRuns' : 'groups'].delete(node.key)
 }
 
 /** Every step and group in these scopes, however deep. */
-export function nodesIn(scopes: Scope[]): (Slot | Group)[] {
+export function nodesIn(scopes: Scope[]): (StepRun | Group)[] {
   return scopes.flatMap(({ children }) =>
     children.flatMap((node) => [node, ...(node.kind === 'group' ? nodesIn(node.passes) : [])]),
   )
 }
 
-export function slotsIn(node: Slot | Group): Slot[] {
-  return node.kind === 'slot' ? [node] : node.passes.flatMap((pass) => pass.children.flatMap(slotsIn))
+export function stepRunsIn(node: StepRun | Group): StepRun[] {
+  return node.kind === 'step-run' ? [node] : node.passes.flatMap((pass) => pass.children.flatMap(stepRunsIn))
 }
 
 /** The scopes around a step or loop, outermost first. */
-export function scopesAround({ scope }: Slot | Group): Scope[] {
+export function scopesAround({ scope }: StepRun | Group): Scope[] {
   return scope.group ? [...scopesAround(scope.group), scope] : [scope]
 }
 
-export function resetSlot(index: Index, slot: Slot): void {
-  slot.scope.children[slot.scope.children.indexOf(slot)] = makeSlot(index, slot.step, slot.scope)
+export function resetStepRun(index: Index, stepRun: StepRun): void {
+  stepRun.scope.children[stepRun.scope.children.indexOf(stepRun)] = makeStepRun(index, stepRun.step, stepRun.scope)
 }
 
-export function isInBatch(slot: Slot): boolean {
-  return !slot.scope.debt && scopesAround(slot).some(({ group }) => group && group.width > 1)
+export function isInBatch(stepRun: StepRun): boolean {
+  return !stepRun.scope.debt && scopesAround(stepRun).some(({ group }) => group && group.width > 1)
 }
 
 function roundOf(scope: Scope, { passes, width }: Group): number {
@@ -92,7 +92,7 @@ function roundOf(scope: Scope, { passes, width }: Group): number {
 }
 
 /** Negative where the first is taken earlier. The items of a batch take a step at the same time. */
-export function compareTurns(one: Slot | Group, other: Slot | Group): number {
+export function compareTurns(one: StepRun | Group, other: StepRun | Group): number {
   return compareOrder(turnOf(one), turnOf(other))
 }
 
@@ -101,7 +101,7 @@ export function compareOrder(first: number[], second: number[]): number {
 }
 
 /** A place in the order of the run: the position in each scope, and the round of each loop. Repayments come last. */
-export function turnOf(node: Slot | Group): number[] {
+export function turnOf(node: StepRun | Group): number[] {
   const { group, children, debt } = node.scope
   if (debt) return [Number.MAX_SAFE_INTEGER]
   return [...(group ? [...turnOf(group), roundOf(node.scope, group)] : []), children.indexOf(node)]
@@ -124,8 +124,8 @@ function counterpartsOf(group: Group): Group[] {
 }
 
 /** Makes this step, for its whole batch, and everything after it, as if it had not been reached. */
-export function resetFrom(index: Index, slot: Slot): void {
-  const start = reopeningPoint(slot)
+export function resetFrom(index: Index, stepRun: StepRun): void {
+  const start = reopeningPoint(stepRun)
   const from = start.scope.children.indexOf(start)
   for (const scope of batchOf(start.scope)) resetTail(index, scope, from)
   for (let scope = start.scope; scope.group; scope = scope.group.scope) {
@@ -141,9 +141,9 @@ export function resetFrom(index: Index, slot: Slot): void {
 }
 
 /** Going back to where a loop begins enters it anew, so that it reads its list again. */
-export function reopeningPoint(slot: Slot): Slot | Group {
-  const passless = scopesAround(slot).find((scope) => scope.group && !scope.locals)
-  let node: Slot | Group = passless?.group ?? slot
+export function reopeningPoint(stepRun: StepRun): StepRun | Group {
+  const passless = scopesAround(stepRun).find((scope) => scope.group && !scope.locals)
+  let node: StepRun | Group = passless?.group ?? stepRun
   while (node.scope.group && node.scope.children[0] === node && roundOf(node.scope, node.scope.group) === 0) {
     node = node.scope.group
   }
@@ -155,11 +155,11 @@ function resetTail(index: Index, scope: Scope, from: number): void {
   scope.children = scope.children.map((child, position) => {
     if (position < from) return child
     if (child.kind === 'group') forgetPasses(index, child)
-    return makeNode(index, child.kind === 'slot' ? child.step : child.node, scope)
+    return makeNode(index, child.kind === 'step-run' ? child.step : child.node, scope)
   })
 }
 
 /** The included runbooks around a step or group, outermost first. */
-export function includesAround(node: Slot | Group): Include[] {
+export function includesAround(node: StepRun | Group): Include[] {
   return scopesAround(node).flatMap(({ group }) => (group?.node.kind === 'include' ? group.node : []))
 }

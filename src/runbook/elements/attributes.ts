@@ -1,4 +1,4 @@
-import type { Place } from '../../plan/plan.ts'
+import type { SourcePosition } from '../../plan/plan.ts'
 import type { Source } from '../source/source.ts'
 import { suggest } from '../../plan/suggest.ts'
 import type { Element } from '../syntax/tree.ts'
@@ -6,7 +6,7 @@ import { checkTemplate } from '../source/variables.ts'
 
 export interface Attribute {
   value: string
-  place: Place
+  place: SourcePosition
 }
 
 const FLAGS = ['allow-empty', 'irreversible']

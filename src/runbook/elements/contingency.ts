@@ -2,29 +2,29 @@
 import { slug } from 'github-slugger'
 import { troublePattern } from '../../expect/symptom.ts'
 import { readAttributes } from './attributes.ts'
-import type { Aside, Part, Rollback, Trouble } from '../../plan/plan.ts'
+import type { Contingency, Part, Rollback, Trouble } from '../../plan/plan.ts'
 import { Prose } from '../source/prose.ts'
 import type { Scope } from './scope.ts'
 import { startOf } from '../source/source.ts'
 import type { Element } from '../syntax/tree.ts'
 
-function readCells(element: Element, aside: Aside, scope: Scope): void {
+function readCells(element: Element, contingency: Contingency, scope: Scope): void {
   const { source, barsParts, open } = scope
   const name = `<${element.name}>`
-  if (barsParts || open?.isAside) {
-    const reason = `Expected ${name} in a step${aside.kind === 'trouble' ? ' or at the top level' : ''}, but found it inside ${barsParts ?? scope.barsSteps}.`
+  if (barsParts || open?.isContingency) {
+    const reason = `Expected ${name} in a step${contingency.kind === 'trouble' ? ' or at the top level' : ''}, but found it inside ${barsParts ?? scope.barsSteps}.`
     source.error(element, 'misplaced', reason, 'Close what is around it first.')
   }
-  element.data = { ...element.data, stepgate: aside }
+  element.data = { ...element.data, stepgate: contingency }
   scope.prose.skip(element)
   const prose = new Prose(source.text, startOf(element))
-  const holder = { parts: [] as Part[], prose: aside.prose }
+  const holder = { parts: [] as Part[], prose: contingency.prose }
   prose.skipOpeningTag(element)
-  scope.readChildren(element, { ...scope, prose, open: { step: holder, isAside: true }, barsSteps: name })
+  scope.readChildren(element, { ...scope, prose, open: { step: holder, isContingency: true }, barsSteps: name })
   prose.skipClosingTag(element)
-  aside.prose.push(prose.take())
+  contingency.prose.push(prose.take())
   for (const part of holder.parts) {
-    if (part.kind === 'cell' && !part.keep) aside.parts.push(part)
+    if (part.kind === 'cell' && !part.keep) contingency.parts.push(part)
     else {
       const what = part.kind === 'cell' ? 'A kept baseline' : '<Confirm>'
       source.error(

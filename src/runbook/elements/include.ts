@@ -57,9 +57,9 @@ export function readInclude(element: Element, scope: Scope): void {
   }
   scope.ids.set(include.id, include.place)
   checkBindings(include, scope)
-  adopt(include, plan, scope)
+  mergeIntoPlan(include, plan, scope)
   scope.body.push(include)
-  graft(element, tree, include)
+  insertTree(element, tree, include)
 }
 
 function checkBindings(
@@ -91,7 +91,7 @@ function checkBindings(
 }
 
 /** Gives the included steps their ids, and makes what they need the whole run's concern. */
-function adopt(include: Include, plan: Plan, { whole, inputs, source, prose }: Scope): void {
+function mergeIntoPlan(include: Include, plan: Plan, { whole, inputs, source, prose }: Scope): void {
   for (const node of planNodesIn(include.body)) {
     node.id = include.id + node.id
     if (node.kind === 'step' && node.owes !== undefined) node.owes = include.id + node.owes
@@ -139,7 +139,7 @@ function adopt(include: Include, plan: Plan, { whole, inputs, source, prose }: S
   }
 }
 
-function graft(element: Element, tree: Root, include: Include): void {
+function insertTree(element: Element, tree: Root, include: Include): void {
   const folder = folderOf(include.src)
   for (const node of nodesOf(tree)) {
     if ('url' in node && folder && RELATIVE_ADDRESS.test(node.url)) node.url = joinPath(folder, node.url)

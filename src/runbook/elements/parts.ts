@@ -20,16 +20,16 @@ function addPart(node: Nodes, part: Part, { step }: OpenStep, { prose }: Scope):
   step.parts.push(part)
 }
 
-function plainText(node: Nodes): string {
+function textInside(node: Nodes): string {
   if (isComment(node)) return ''
   const own = 'value' in node ? node.value : 'alt' in node ? (node.alt ?? '') : ''
-  return own + childrenOf(node).map(plainText).join('') + (BLOCKS.includes(node.type) ? '\n' : '')
+  return own + childrenOf(node).map(textInside).join('') + (BLOCKS.includes(node.type) ? '\n' : '')
 }
 
 export function readConfirmation(element: Element, scope: Scope): void {
   const { source, open, barsParts } = scope
   readAttributes(source, element, [])
-  const text = plainText(element).trim()
+  const text = textInside(element).trim()
   if (text === '') {
     const reason = 'Expected what the person is to confirm, but <Confirm> is empty.'
     source.error(element, 'empty-confirm', reason, 'Write it between <Confirm> and </Confirm>.')

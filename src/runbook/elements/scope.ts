@@ -1,12 +1,12 @@
 import type { Code, Nodes, Root } from 'mdast'
-import type { Cell, Input, Place, Plan, PlanNode, Step } from '../../plan/plan.ts'
+import type { Cell, Input, SourcePosition, Plan, PlanNode, Step } from '../../plan/plan.ts'
 import type { Prose } from '../source/prose.ts'
 import type { Source } from '../source/source.ts'
 
 /** The step that is being read, or the symptom or rollback. */
 export interface OpenStep {
   step: Pick<Step, 'parts' | 'prose' | 'troubles' | 'rollback'>
-  isAside?: boolean
+  isContingency?: boolean
   lastCell?: Cell
   /** A fence since `lastCell` that is only shown: an `expect` after it may have been meant for it. */
   lastShown?: Code
@@ -18,7 +18,7 @@ export interface Scope {
   prose: Prose
   inputs: Input[]
   /** Where each step id, and each loop id, was first used. */
-  ids: Map<string, Place>
+  ids: Map<string, SourcePosition>
   /** The list that a step or loop here joins. */
   body: PlanNode[]
   /** The plan so far. */

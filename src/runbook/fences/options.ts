@@ -1,5 +1,5 @@
 import type { Code } from 'mdast'
-import type { Place } from '../../plan/plan.ts'
+import type { SourcePosition } from '../../plan/plan.ts'
 import type { Source } from '../source/source.ts'
 import { suggest } from '../../plan/suggest.ts'
 import { checkTemplate } from '../source/variables.ts'
@@ -7,7 +7,7 @@ import { checkTemplate } from '../source/variables.ts'
 export interface FenceOption {
   name: string
   value?: string
-  place: Place
+  place: SourcePosition
   /** Its quotes do not pair up. */
   broken: boolean
 }

@@ -1,5 +1,5 @@
 // What word processors and web pages put into commands. Bash would take each for part of a word.
-import { type Cell, lineOf, type Place } from '../../plan/plan.ts'
+import { type Cell, lineOf, type SourcePosition } from '../../plan/plan.ts'
 import { piecesOf } from '../syntax/shell-lines.ts'
 import type { Source } from '../source/source.ts'
 
@@ -21,7 +21,7 @@ export function checkTypography(source: Source, cell: Cell, isPlain: boolean): v
     ![BROKEN_JOIN, ...SUSPECTS.map(({ pattern }) => pattern)].some((pattern) => pattern.test(cell.code))
   )
     return
-  const report = (place: Place, reason: string, remedy: string, isHarmful: boolean): void => {
+  const report = (place: SourcePosition, reason: string, remedy: string, isHarmful: boolean): void => {
     source[isHarmful && !isPlain ? 'error' : 'warn'](place, 'typography', reason, remedy)
     if (isHarmful) cell.flaw ??= `${reason} ${remedy}`
   }

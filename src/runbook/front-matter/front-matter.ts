@@ -66,8 +66,8 @@ function checkUnread(source: Source, { children }: Root): void {
 export function readForeignFrontMatter(source: Source, tree: Root): FrontMatter {
   const [first] = tree.children
   const text = first && 'value' in first && ['yaml', 'toml'].includes(first.type) ? first.value : ''
-  const teller = GATING_KEY.test(text) ? source : new Source(source.text, source.file)
-  const read = readFrontMatter(teller, tree, false)
+  const reporting = GATING_KEY.test(text) ? source : new Source(source.text, source.file)
+  const read = readFrontMatter(reporting, tree, false)
   return (first?.type as string) === 'toml' ? { ...read, ...namingIn(text) } : read
 }
 

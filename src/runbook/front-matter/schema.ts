@@ -26,9 +26,15 @@ const requirement = z.strictObject({
 const frontMatter = z.looseObject({
   title: scalar.describe("The runbook's name. Default: the first heading, then the file's name."),
   description: scalar.describe('A line about the runbook.'),
-  inputs: z.record(name, input.partial().nullable()).nullable().describe('The values that the operator gives, each as a variable of its name.'),
+  inputs: z
+    .record(name, input.partial().nullable())
+    .nullable()
+    .describe('The values that the operator gives, each as a variable of its name.'),
   secrets: z.array(name).describe('Variables that cells set to secrets.'),
-  requires: z.record(z.string(), z.union([range, requirement.partial()])).nullable().describe('Programs that must be there before the first step, each with a range of versions or "*".'),
+  requires: z
+    .record(z.string(), z.union([range, requirement.partial()]))
+    .nullable()
+    .describe('Programs that must be there before the first step, each with a range of versions or "*".'),
   lock: z.union([z.string().min(1), z.number()]).describe('A name that one unfinished run at a time may hold.'),
   cwd: scalar.describe("The first cell's folder, relative to the file. Default: where the command was started."),
 })

@@ -1,22 +1,22 @@
 import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type Document } from 'yaml'
-import type { Place } from '../../plan/plan.ts'
+import type { SourcePosition } from '../../plan/plan.ts'
 import type { Source } from '../source/source.ts'
 import { suggest } from '../../plan/suggest.ts'
 
 interface Origin {
   source: Source
   document: Document
-  placeAt: (offset: number) => Place
+  positionAt: (offset: number) => SourcePosition
 }
 
 /** A value in YAML, with its key and place. Scalars keep their spelling, and a wrong shape is reported. */
 export class YamlField {
   readonly key: string
-  readonly place: Place
+  readonly place: SourcePosition
   private readonly node: unknown
   private readonly origin: Origin
 
-  constructor(origin: Origin, key: string, node: unknown, place: Place) {
+  constructor(origin: Origin, key: string, node: unknown, place: SourcePosition) {
     this.origin = origin
     this.key = key
     this.node = isAlias(node) ? (node.resolve(origin.document) ?? node) : node
@@ -74,7 +74,7 @@ export class YamlField {
     }
     for (const { key, value } of this.node.items) {
       const name = isScalar(key) ? (key.source ?? '') : String(key)
-      const place = isNode(key) && key.range ? this.origin.placeAt(key.range[0]) : this.place
+      const place = isNode(key) && key.range ? this.origin.positionAt(key.range[0]) : this.place
       const field = new YamlField(this.origin, name, value, place)
       if (!known || known.includes(name)) fields.set(name, field)
       else field.error(`"${this.key}" has an unknown key, "${name}".`, suggest(name, known))
@@ -95,14 +95,14 @@ export class YamlField {
 export function readYaml(source: Source, name: string, yaml: string, firstLine: number): YamlField {
   const lineCounter = new LineCounter()
   const document = parseDocument(yaml, { schema: 'failsafe', lineCounter, prettyErrors: false })
-  const placeAt = (offset: number): Place => {
+  const positionAt = (offset: number): SourcePosition => {
     const { line, col } = lineCounter.linePos(offset)
     return { file: source.file, line: Math.max(line, 1) + firstLine - 1, column: Math.max(col, 1) }
   }
   for (const { pos, message } of document.errors) {
     const remedy = 'Check the indentation and the keys, and quote values that hold signs such as ">", "*" or ": ".'
-    source.error(placeAt(pos[0]), 'front-matter', `Expected valid YAML: ${message}.`, remedy)
+    source.error(positionAt(pos[0]), 'front-matter', `Expected valid YAML: ${message}.`, remedy)
   }
   const contents = document.errors.length > 0 ? null : document.contents
-  return new YamlField({ source, document, placeAt }, name, contents, placeAt(0))
+  return new YamlField({ source, document, positionAt }, name, contents, positionAt(0))
 }

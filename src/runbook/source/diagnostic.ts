@@ -1,8 +1,8 @@
-import type { Place } from '../../plan/plan.ts'
+import type { SourcePosition } from '../../plan/plan.ts'
 
 export interface Diagnostic {
   severity: 'error' | 'warning'
-  place: Place
+  place: SourcePosition
   rule: string
   /** What was expected and what was found. */
   reason: string
@@ -10,10 +10,10 @@ export interface Diagnostic {
   remedy: string
 }
 
-export function formatPlace({ file, line, column }: Place): string {
+export function formatPosition({ file, line, column }: SourcePosition): string {
   return `${file}:${line}:${column}`
 }
 
 export function formatDiagnostic({ severity, place, rule, reason, remedy }: Diagnostic): string {
-  return `${formatPlace(place)}: ${severity}: ${reason} [${rule}]\n  ${remedy}`
+  return `${formatPosition(place)}: ${severity}: ${reason} [${rule}]\n  ${remedy}`
 }

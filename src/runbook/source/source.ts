@@ -1,8 +1,8 @@
 import type { Node } from 'mdast'
 import type { Diagnostic } from './diagnostic.ts'
-import type { Place } from '../../plan/plan.ts'
+import type { SourcePosition } from '../../plan/plan.ts'
 
-export type At = Place | Pick<Node, 'position'>
+export type At = SourcePosition | Pick<Node, 'position'>
 
 /** A file that is being read, and the mistakes found in it so far. */
 export class Source {
@@ -15,7 +15,7 @@ export class Source {
     this.file = file
   }
 
-  place(at: At): Place {
+  place(at: At): SourcePosition {
     if ('file' in at) return at
     return { file: this.file, line: at.position?.start.line ?? 1, column: at.position?.start.column ?? 1 }
   }

@@ -8,12 +8,12 @@ import { unified, type Processor } from 'unified'
 import { limitEffort, spendOnNote } from './parse-effort.ts'
 import { checkNesting } from './nesting.ts'
 import { dialectSyntax } from './dialects.ts'
-import type { Aside, Cell, Confirmation, Expectation, PlanNode } from '../../plan/plan.ts'
+import type { Contingency, Cell, Confirmation, Expectation, PlanNode } from '../../plan/plan.ts'
 
 declare module 'mdast' {
   interface Data {
     /** The very object of the plan that this node became. */
-    stepgate?: PlanNode | Confirmation | Cell | Expectation | Aside
+    stepgate?: PlanNode | Confirmation | Cell | Expectation | Contingency
   }
 }
 

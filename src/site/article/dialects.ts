@@ -4,7 +4,7 @@ import { h } from 'hastscript'
 import type { Blockquote, Paragraph } from 'mdast'
 import type { Line } from '../../runbook/markdown/prompts.ts'
 import type { CALLOUTS } from './elements.ts'
-import { type CodeBlock, plainBlock } from './highlight.ts'
+import { type CodeBlock, textBlock } from './highlight.ts'
 
 const KINDS: Record<keyof typeof CALLOUTS, string[]> = {
   note: [],
@@ -54,6 +54,6 @@ export function transcriptBlocks(transcript: Line[], codeBlock: CodeBlock): Elem
   }
   return runs.flatMap(({ text, isSample }) => {
     if (!isSample) return codeBlock(text, 'sh')
-    return text.trim() ? h('div.sg-sample', h('p', 'Sample output'), plainBlock(text.replace(/^\n+|\n+$/g, ''))) : []
+    return text.trim() ? h('div.sg-sample', h('p', 'Sample output'), textBlock(text.replace(/^\n+|\n+$/g, ''))) : []
   })
 }

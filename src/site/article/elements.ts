@@ -2,17 +2,9 @@
 import type { Element, ElementContent } from 'hast'
 import { h } from 'hastscript'
 import { describeCondition } from '../../plan/condition.ts'
-import {
-  type Cell,
-  type Expectation,
-  type Include,
-  type Loop,
-  type Plan,
-  type Step,
-  stepsOf,
-} from '../../plan/plan.ts'
+import { type Cell, type Expectation, type Include, type Loop, type Plan, type Step, stepsOf } from '../../plan/plan.ts'
 import { POINT_OF_NO_RETURN } from '../../plan/wording.ts'
-import { plainBlock } from './highlight.ts'
+import { textBlock } from './highlight.ts'
 import {
   describeExpectation,
   describeInput,
@@ -121,7 +113,7 @@ export function cellElement(cell: Cell, part: number, blocks: Element[], isConti
 export function expectElement(expectation: Expectation, part: number, index: number, isContingent = false): Element {
   return h('sg-expect', { [isContingent ? 'dataOfAsidePart' : 'dataOfPart']: part, dataIndex: index }, [
     caption('Expected', describeExpectation(expectation)),
-    expectation.body ? plainBlock(expectation.body) : undefined,
+    expectation.body ? textBlock(expectation.body) : undefined,
   ])
 }
 

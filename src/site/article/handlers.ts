@@ -6,12 +6,12 @@ import type { MdxFlowExpression, MdxJsxFlowElement, MdxJsxTextElement, MdxTextEx
 import type { Handlers, State } from 'mdast-util-to-hast'
 import { toString } from 'mdast-util-to-string'
 import { TAB, TABS } from '../../runbook/markdown/dialects.ts'
-import { stepsOf, type Aside, type Cell, type Part, type Plan, type Step } from '../../plan/plan.ts'
+import { stepsOf, type Contingency, type Cell, type Part, type Plan, type Step } from '../../plan/plan.ts'
 import { contingencyElement } from './contingencies.ts'
 import { alertIn, calloutKindOf, tabElement, tabsElement, transcriptBlocks } from './dialects.ts'
 import * as elements from './elements.ts'
 import type { CodeBlock } from './highlight.ts'
-import type { Shelter } from './reserved-markup.ts'
+import type { ReservedMarkup } from './reserved-markup.ts'
 
 type Jsx = MdxJsxFlowElement | MdxJsxTextElement
 type Result = ElementContent | ElementContent[] | undefined
@@ -20,12 +20,12 @@ const DEEPEST_HEADING = 6
 const COMMENT = /^\s*(\/\*[^]*\*\/\s*)?$/
 
 /** How the nodes that are not plain Markdown become HTML. Nothing is evaluated. */
-export function handlersFor(plan: Plan, shelter: Shelter, codeBlock: CodeBlock): Handlers {
+export function handlersFor(plan: Plan, reserved: ReservedMarkup, codeBlock: CodeBlock): Handlers {
   const steps = stepsOf(plan.body)
   const numbers = new Map(steps.map((step, index) => [step, index + 1]))
   const numberOf = (step: Step): number => numbers.get(step) ?? 0
   let step: Step | undefined
-  let contingency: Aside | undefined
+  let contingency: Contingency | undefined
   let headingDepth = 1
   /** An included runbook's headings go under its title. */
   let headingShift = 0
@@ -38,26 +38,26 @@ export function handlersFor(plan: Plan, shelter: Shelter, codeBlock: CodeBlock):
 
   function code(_: State, node: Code): Element {
     const planned = plannedOf(node)
-    if (!planned) return shelter.hold([], () => codeBlock(node.value, node.lang ?? ''))
+    if (!planned) return reserved.hold([], () => codeBlock(node.value, node.lang ?? ''))
     const isContingent = contingency !== undefined
     if ('mode' in planned) {
       const part = partOf((each) => each.kind === 'cell' && each.expectations.includes(planned))
       const index = ((contingency ?? step)?.parts[part] as Cell).expectations.indexOf(planned)
-      return shelter.hold([], () => elements.expectElement(planned, part, index, isContingent), true)
+      return reserved.hold([], () => elements.expectElement(planned, part, index, isContingent), true)
     }
     const part = partOf((each) => each === planned)
     const cell = planned as Cell
     const transcript = node.data?.transcript
     const blocks = (): Element[] =>
       transcript ? transcriptBlocks(transcript, codeBlock) : [codeBlock(cell.code, cell.lang)]
-    return shelter.hold([], () => elements.cellElement(cell, part, blocks(), isContingent), true)
+    return reserved.hold([], () => elements.cellElement(cell, part, blocks(), isContingent), true)
   }
 
   function component(state: State, node: Jsx): Result {
     const planned = plannedOf(node)
     if (!planned || 'mode' in planned) return unplanned(state, node)
     if (planned.kind === 'loop') {
-      return shelter.hold(state.all(node), (body) => elements.loopElement(planned, numberOf, body), true)
+      return reserved.hold(state.all(node), (body) => elements.loopElement(planned, numberOf, body), true)
     }
     if (planned.kind === 'include') {
       const [outerDepth, outerShift] = [headingDepth, headingShift]
@@ -65,17 +65,17 @@ export function handlersFor(plan: Plan, shelter: Shelter, codeBlock: CodeBlock):
       headingShift = depth - 1
       const children = state.all(node)
       ;[headingDepth, headingShift] = [outerDepth, outerShift]
-      return shelter.hold(children, (body) => elements.includeElement(planned, depth, body), true)
+      return reserved.hold(children, (body) => elements.includeElement(planned, depth, body), true)
     }
     if (planned.kind === 'trouble' || planned.kind === 'rollback') {
       contingency = planned
       const children = state.all(node)
       contingency = undefined
-      return shelter.hold(children, (body) => contingencyElement(planned, body), true)
+      return reserved.hold(children, (body) => contingencyElement(planned, body), true)
     }
     if (planned.kind !== 'step') {
       const part = partOf((each) => each === planned)
-      return shelter.hold(state.all(node), (body) => elements.confirmElement(part, body), true)
+      return reserved.hold(state.all(node), (body) => elements.confirmElement(part, body), true)
     }
     const outerDepth = headingDepth
     const depth = Math.min(outerDepth + 1, DEEPEST_HEADING)
@@ -86,7 +86,7 @@ export function handlersFor(plan: Plan, shelter: Shelter, codeBlock: CodeBlock):
     const debt = owed ? [elements.debtElement(owed, numberOf(owed))] : []
     const make = (body: ElementContent[]): Element =>
       elements.stepElement(planned, numberOf(planned), plan.isPlain ? undefined : depth, [...debt, ...body])
-    return shelter.hold(children, make, true)
+    return reserved.hold(children, make, true)
   }
 
   function unplanned(state: State, node: Jsx): Result {
@@ -99,7 +99,7 @@ export function handlersFor(plan: Plan, shelter: Shelter, codeBlock: CodeBlock):
   function callout(name: string, title: string, children: ElementContent[]): Element {
     const kind = calloutKindOf(name)
     const fallback = name.charAt(0).toUpperCase() + name.slice(1)
-    return shelter.hold(children, (body) => elements.calloutElement(kind, title || fallback, body))
+    return reserved.hold(children, (body) => elements.calloutElement(kind, title || fallback, body))
   }
 
   return {
@@ -115,8 +115,8 @@ export function handlersFor(plan: Plan, shelter: Shelter, codeBlock: CodeBlock):
     },
     containerDirective(state, node: ContainerDirective) {
       const label = node.name === TAB && node.attributes?.label
-      if (label) return shelter.hold(state.all(node), (body) => tabElement(label, body))
-      if (node.name === TABS) return shelter.hold(state.all(node), tabsElement)
+      if (label) return reserved.hold(state.all(node), (body) => tabElement(label, body))
+      if (node.name === TABS) return reserved.hold(state.all(node), tabsElement)
       const [first, ...rest] = node.children
       if (first?.type !== 'paragraph' || !first.data?.directiveLabel) return callout(node.name, '', state.all(node))
       return callout(node.name, toString(first), state.all({ ...node, children: rest }))

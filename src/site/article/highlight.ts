@@ -35,14 +35,14 @@ export type CodeBlock = (code: string, label: string) => Element
 /** Loads only the grammars that these fence labels need. */
 export async function codeBlockFor(labels: string[]): Promise<CodeBlock> {
   const grammars = new Set(labels.flatMap((label) => grammarOf(label) ?? []))
-  if (!grammars.size) return plainBlock
+  if (!grammars.size) return textBlock
   highlighter ??= createHighlighterCore({ themes: [theme], engine: createOnigurumaEngine(import('shiki/wasm')) })
   const shiki = await highlighter
   await shiki.loadLanguage(...[...grammars].map((grammar) => GRAMMARS[grammar]))
 
   return (code, label) => {
     const lang = grammarOf(label)
-    if (!lang) return plainBlock(code)
+    if (!lang) return textBlock(code)
     const options = {
       lang,
       theme: theme.name,
@@ -66,7 +66,7 @@ export async function codeBlockFor(labels: string[]): Promise<CodeBlock> {
   }
 }
 
-export function plainBlock(code: string): Element {
+export function textBlock(code: string): Element {
   return h('pre', h('code', code))
 }
 

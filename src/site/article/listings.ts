@@ -1,7 +1,7 @@
 /** The two pages that are not made from a runbook's own text. */
 import type { Element } from 'hast'
 import { h } from 'hastscript'
-import { type Diagnostic, formatPlace } from '../../runbook/source/diagnostic.ts'
+import { type Diagnostic, formatPosition } from '../../runbook/source/diagnostic.ts'
 import { type Plan, stepsOf } from '../../plan/plan.ts'
 import { toHtml } from './render.ts'
 
@@ -74,7 +74,7 @@ export function warningsHtml(warnings: Diagnostic[]): string {
 
 function listOf(diagnostics: Diagnostic[]): Element {
   const entries = diagnostics.map(({ place, severity, reason, remedy }) =>
-    h('li', h('p', h('code', formatPlace(place)), ` ${severity}: `, h('strong', reason)), h('p', remedy)),
+    h('li', h('p', h('code', formatPosition(place)), ` ${severity}: `, h('strong', reason)), h('p', remedy)),
   )
   return h('ul.sg-diagnostics', entries)
 }

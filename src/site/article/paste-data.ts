@@ -60,7 +60,9 @@ export function pasteData({ plan, path, readFile }: PasteSource): Element {
 
 function specifiersIn(code: string): string[] {
   const required = [...code.matchAll(REQUIRE)].map(([, specifier]) => specifier)
-  return [...relativeImports(code).map(({ path }) => path), ...required].filter((name): name is string => RELATIVE_MODULE.test(name ?? ''))
+  return [...relativeImports(code).map(({ path }) => path), ...required].filter((name): name is string =>
+    RELATIVE_MODULE.test(name ?? ''),
+  )
 }
 
 /** Without this machine's paths, a secret's default, or the prose, which the article has already. */

@@ -13,7 +13,7 @@ import { stepsOf, type Plan } from '../../plan/plan.ts'
 import { setupElement, stepAnchor, titleAnchor } from './elements.ts'
 import { handlersFor } from './handlers.ts'
 import { codeBlockFor } from './highlight.ts'
-import { Shelter, SHELTER_PROPERTY } from './reserved-markup.ts'
+import { ReservedMarkup, RESERVED_PROPERTY } from './reserved-markup.ts'
 
 export interface ArticleOptions {
   /** The plan that the tree's `data.stepgate` objects belong to. */
@@ -28,7 +28,7 @@ const SCHEMA = {
   strip: ['script', 'style'],
   // A <source> names an image that the browser fetches, from anywhere.
   tagNames: defaultSchema.tagNames?.filter((name) => name !== 'source'),
-  attributes: { ...defaultSchema.attributes, div: [SHELTER_PROPERTY] },
+  attributes: { ...defaultSchema.attributes, div: [RESERVED_PROPERTY] },
 }
 const ROOTED = /^\/[^/\\\s]/
 const REMOTE = /^(https?:)?\/\//i
@@ -47,8 +47,8 @@ export function remarkRunbook(options: ArticleOptions): (tree: Mdast) => Promise
       if (node.type === 'html') hasRawHtml = true
     })
 
-    const shelter = new Shelter()
-    const handlers = handlersFor(plan, shelter, await codeBlockFor(labels))
+    const reserved = new ReservedMarkup()
+    const handlers = handlersFor(plan, reserved, await codeBlockFor(labels))
     const article = (await unified()
       .use(remarkRehype, { handlers, allowDangerousHtml: true, clobberPrefix: '' })
       .use(hasRawHtml ? [rehypeRaw] : [])
@@ -56,7 +56,7 @@ export function remarkRunbook(options: ArticleOptions): (tree: Mdast) => Promise
       .run(withoutTitle(tree, plan.title))) as Hast
     nameHeadings(article, options)
     resolveAddresses(article, options)
-    shelter.release(article)
+    reserved.release(article)
     unfoldSteps(article)
     if (plan.body.length) insertSetup(article, plan)
     return article

@@ -3,7 +3,7 @@ import type { Element } from 'hast'
 import { h } from 'hastscript'
 import { cellsOf, type Plan } from '../../plan/plan.ts'
 import { quoteIfNeeded } from '../../shell/quote.ts'
-import { plainBlock } from '../article/highlight.ts'
+import { textBlock } from '../article/highlight.ts'
 import { describeRequirement } from '../article/wording.ts'
 
 const IMPORTS_SEMVER = /\b(from|import|require)\s*\(?\s*['"]semver['"/]/
@@ -55,7 +55,7 @@ export function waysElement(plan: Plan, file: string, helperFiles: Helpers): Ele
 
 /** Without these, a reader could neither run a zx cell nor see what it checks. */
 export function helpersElement(helpers: Helpers): Element {
-  const files = [...helpers].map(([name, text]) => h('details', h('summary', h('code', name)), plainBlock(text)))
+  const files = [...helpers].map(([name, text]) => h('details', h('summary', h('code', name)), textBlock(text)))
   return h('section.sg-helpers', { dataPagefindIgnore: '' }, h('h2', 'Helper files'), files)
 }
 
