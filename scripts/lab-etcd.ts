@@ -74,12 +74,14 @@ async function reportWrites(writer: ReturnType<typeof startWriter>): Promise<boo
   }
 }
 
-const { fault, open } = new Command('npm run lab:etcd --')
+const { fault, open, unstable } = new Command('npm run lab:etcd --')
   .addOption(new Option('--fault <name>', 'break the lab, to see a gate stop the run').choices(Object.keys(FAULTS)))
+  .option('--unstable', "upgrade to the real newer etcd of Debian's unstable suite, while it has one")
   .option('--no-open', 'do not open a browser')
   .parse()
-  .opts<{ fault?: Fault; open: boolean }>()
-if (getTools(['etcd-old', 'etcd-new']).length) process.exit(2)
+  .opts<{ fault?: Fault; open: boolean; unstable?: boolean }>()
+const newer = unstable ? 'etcd-unstable' : 'etcd-new'
+if (getTools(['etcd-old', newer]).length) process.exit(2)
 
 const ending = new AbortController()
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => ending.abort())
@@ -87,7 +89,7 @@ const lab = new Lab()
 // Set before anything can fail, so that cleaning up never looks at the user's own runs.
 process.env.STEPGATE_HOME = path.join(lab.folder, 'state')
 try {
-  await lab.start()
+  await lab.start(newer)
   Object.assign(process.env, lab.env)
   console.error(`etcd ${lab.oldVersion} runs at ${lab.cluster.members.map(({ url }) => url).join(', ')}`)
   console.error(`The package holds ${lab.newVersion}. Ctrl-C stops the lab and deletes ${lab.folder}`)

@@ -59,4 +59,16 @@ export async function* zx(place: Workplace): AsyncGenerator<Result> {
   const cold: Sample = () => timed(() => once(place.start(process.execPath, [ZX, script]).stdout ?? child, 'data'))
   yield atMost('Run pressed, to a zx cell’s first output', 'a cold `zx` script', 0.25, await medians(11, pressed, cold))
   child.kill()
+
+  const cells = place.write('zx.md', times(10, (n) => `## Part ${n}\n\n${fence('zx', code)}\n`).join('\n'))
+  const scripts: Sample = () =>
+    timed(async () => {
+      for (let count = 0; count < 10; count++) await place.node(ZX, [script])
+    })
+  yield atMost(
+    '`run --yes`, 10 zx cells',
+    '10 cold `zx` scripts',
+    0.5,
+    await medians(5, running(place, cells), scripts),
+  )
 }

@@ -40,8 +40,8 @@ await build({
   entryPoints: {
     main: 'server/cli/main.ts',
     api: 'server/api/index.ts',
-    quick: 'server/cli/quick.ts',
-    runner: 'server/runner/quick.ts',
+    quick: 'server/startup/quick-run.ts',
+    runner: 'server/runner/connection/process.ts',
     'zx-cell': 'server/cells/zx/zx-cell.ts',
   },
   outdir,
@@ -75,9 +75,8 @@ async function buildFunction(name, options) {
 // The same command again, without the pages and the linter.
 await buildFunction('quick', {
   entryPoints: ['server/cli/main.ts'],
-  external: ['node-pty', './serve.ts', './build.ts', './lint.ts'],
+  external: ['node-pty', './commands/serve.ts', './commands/build.ts', './commands/lint.ts'],
 })
-await buildFunction('runner', { entryPoints: ['server/runner/connection/process.ts'], external: ['node-pty'] })
 
 /**
  * zx carries a `fetch` for Nodes that have none. It is never called here, but it would load all of Node's HTTP.

@@ -15,7 +15,7 @@ import { readIncluded } from '../system/user-file.ts'
 import { addressOf, type Folder } from './folder.ts'
 import { PageTitles } from './titles.ts'
 
-export const IMAGE_PREFIX = '/_stepgate/image'
+const IMAGE_PREFIX = '/_stepgate/image'
 
 export interface Document {
   file: string

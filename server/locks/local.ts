@@ -7,8 +7,7 @@ import { currentSteps, isFinished, runStatus } from '../../src/run/progress/stat
 import { createExclusively, latestClaim, numbersIn, supersede } from '../store/claims.ts'
 import { stateHome } from '../store/home.ts'
 import { journalPath } from '../store/journal.ts'
-import { liveOwner } from '../store/owner.ts'
-import { isAlive, ownPresence, type Presence } from '../store/presence.ts'
+import { isAlive, liveOwner, ownPresence, type Presence } from '../store/owner.ts'
 import { loadRun } from '../store/runs.ts'
 import { lossOf, type Claimant, type Lock, type Obstacle, type Unlocking } from './lock.ts'
 

@@ -1,14 +1,13 @@
+import '../system/time-limit.ts'
 import type { AstroConfig, AstroIntegration } from 'astro'
 import fs from 'node:fs'
 import path from 'node:path'
 import { fileURLToPath } from 'node:url'
 import type { UrlStyle } from './addresses.ts'
 import { serveFiles, watchFolders } from './dev-server.ts'
-import { distantComponents } from './distant-components.ts'
 import { COMPILED, prepare, type Publication } from './publication.ts'
 import type declared from './stepgate.d.ts'
-import { vitePlugin } from './vite-plugin.ts'
-import '../system/time-limit.ts'
+import { distantComponents, vitePlugin } from './vite-plugin.ts'
 
 /** The package's export. Runbooks never enter the site's Markdown or MDX pipeline, and it is left as it is. */
 const stepgate: typeof declared = (...given) => {

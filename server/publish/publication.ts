@@ -51,7 +51,7 @@ function browserFiles(): Map<string, string> {
 }
 
 /** A shelf's group in the sidebar. */
-export function branchOf({ at, label, isProse, entries }: PublishedFolder, addresses: Addresses): Branch {
+function branchOf({ at, label, isProse, entries }: PublishedFolder, addresses: Addresses): Branch {
   const hasLibrary = !isProse && !entries.some(({ page }) => page === at)
   const library = hasLibrary ? [{ label: 'All runbooks', href: addresses.ofPage(at) }] : []
   const shown = entries.filter(({ sidebar }) => !sidebar.hidden)

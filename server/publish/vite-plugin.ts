@@ -1,5 +1,5 @@
+import type { HookParameters } from 'astro'
 import path from 'node:path'
-import type { Plugin } from './distant-components.ts'
 import { COMPILED, type Publication } from './publication.ts'
 
 const CONTENTS: Record<string, (publication: Publication) => unknown> = {
@@ -28,6 +28,30 @@ export function vitePlugin(current: () => Promise<Publication>, onSidebar: () =>
         onSidebar()
         const middleware = JSON.stringify(path.join(COMPILED, 'site/sidebar.js'))
         return `${code}\nimport { onRequest as runbooks } from ${middleware}\nrouteMiddleware.unshift(runbooks)`
+      },
+    },
+  }
+}
+
+/** Vite's type, by way of Astro, since Vite is not a dependency of ours. */
+export type Plugin = HookParameters<'astro:server:setup'>['server']['config']['plugins'][number]
+
+/**
+ * Astro takes a component's path to be relative to the site where the two share no folder but `/`, as /usr/lib and /tmp
+ * do, and then cannot find its styles and scripts. Vite's `/@fs` prefix tells its loader that the path is absolute.
+ */
+export function distantComponents(): Plugin {
+  let load: Plugin['load']
+  return {
+    name: 'stepgate:distant-components',
+    configResolved({ plugins }) {
+      load = plugins.find(({ name }) => name === 'astro:build')?.load
+    },
+    load: {
+      order: 'pre',
+      filter: { id: /^\/(?!@fs\/).*\.astro\?astro&type=/ },
+      handler(id, options) {
+        return (typeof load === 'object' ? load.handler : load)?.call(this, `/@fs${id}`, options)
       },
     },
   }

@@ -3,11 +3,10 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { parseDuration } from '../../src/plan/cell-options.ts'
 import type { Rehearsal } from '../../src/run/state/events.ts'
+import { makePrivateFolder, stateHome } from '../store/home.ts'
 import { findBash } from '../system/find-bash.ts'
 import { Refusal } from '../system/refusal.ts'
-import { makePrivateFolder, stateHome } from '../store/home.ts'
-import { missesOf } from './misses.ts'
-import { type Row, scenarioOf, type Script } from './script.ts'
+import { scenarioOf, type Row, type Script } from './script.ts'
 import { missingProgramHandler, standInFor } from './stand-in.ts'
 
 /** None of them opens a connection or manages a service. */
@@ -104,4 +103,20 @@ function realProgram(name: string): string | undefined {
   return folders
     .map((folder) => path.join(folder, name))
     .find((file) => fs.statSync(file, { throwIfNoEntry: false })?.isFile())
+}
+
+/** How a failure begins that is the rehearsal's own, and says nothing about the runbook's gates. */
+export const INCOMPLETE = 'The rehearsal is incomplete.'
+
+export function missesOf(stage: string): string {
+  return path.join(stage, 'misses')
+}
+
+/** The calls that nobody could answer since the last look. A cell cannot hide them, as it can an exit code. */
+export function takeMisses(stage: string): string | undefined {
+  const file = missesOf(stage)
+  if (!fs.existsSync(file)) return undefined
+  const lines = new Set(fs.readFileSync(file, 'utf8').trim().split('\n'))
+  fs.rmSync(file)
+  return [INCOMPLETE, ...lines].join(' ')
 }

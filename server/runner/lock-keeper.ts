@@ -1,7 +1,12 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import { errorMessage } from '../../src/plan/wording.ts'
+import { workOf } from '../../src/run/engine/contingency-work.ts'
+import type { DriveEffects, DriveOptions } from '../../src/run/engine/drive.ts'
+import { refusalOf } from '../../src/run/engine/permit.ts'
 import { currentSteps, isFinished, runStatus } from '../../src/run/progress/status.ts'
+import type { Request } from '../../src/run/protocol/messages.ts'
 import type { EventBody, LockTrouble } from '../../src/run/state/events.ts'
-import type { RunState } from '../../src/run/state/state.ts'
+import type { RunState, StepRun } from '../../src/run/state/state.ts'
 import { QUIET_AFTER_SECONDS } from '../locks/lease.ts'
 import { LocalLock } from '../locks/local.ts'
 import type { Claimant, Lock, Obstacle } from '../locks/lock.ts'
@@ -129,5 +134,62 @@ export class LockKeeper {
     const { run, by, plan } = state.created
     const step = currentSteps(state)[0]?.key ?? ''
     return { run, user: by.user, host: by.host, runbook: plan.title, step, status: runStatus(state) }
+  }
+}
+
+// The places at which a run's lock can hold it up.
+
+const HEED_STOP_MS = 100
+
+/** Before the first step. A run that has its lock may run checks in an outage, so it is not asked again here. */
+export async function awaitLock(effects: DriveEffects, keeper: LockKeeper, intent: DriveOptions): Promise<boolean> {
+  const [stepRun] = currentSteps(effects.state)
+  return !stepRun || effects.state.hasLock || wait(effects, keeper, stepRun, intent)
+}
+
+/** Before an action. After a wait its preconditions have to run again, so it is false then too. */
+export async function mayAct(
+  effects: DriveEffects,
+  keeper: LockKeeper,
+  stepRun: StepRun,
+  intent: DriveOptions,
+): Promise<boolean> {
+  if (!(await wait(effects, keeper, stepRun, intent))) intent.stop()
+  if (intent.isStopped()) return false
+  if (stepRun.phase === 'running') return true
+  effects.record({ type: 'step-resumed', slot: stepRun.key })
+  return false
+}
+
+/** Whether the lock has to be confirmed before this request is taken. Such a request does not wait for it. */
+export function needsLock(state: RunState, request: Request, isBusy: boolean): boolean {
+  if (request.type === 'check-lock') return state.hasLock && !isFinished(state)
+  if ((request.type !== 'trouble' && request.type !== 'rollback') || refusalOf(state, request, isBusy)) return false
+  return workOf(state, request).cells.some(([, cell]) => !cell.verify)
+}
+
+/** Says on the step what is in the way. False if the run is not to wait any longer. */
+async function wait(
+  { record }: DriveEffects,
+  keeper: LockKeeper,
+  stepRun: StepRun,
+  intent: DriveOptions,
+): Promise<boolean> {
+  try {
+    while (!intent.isStopped()) {
+      const found = await keeper.confirm()
+      if (!found) return true
+      const { text } = found
+      if (stepRun.question?.kind !== 'lock' || stepRun.question.text !== text) {
+        const holder = found.kind === 'held' ? found.holder : undefined
+        record({ type: 'step-paused', slot: stepRun.key, question: { kind: 'lock', text, holder } })
+      }
+      if (intent.noWait || found.kind === 'lost') break
+      for (let left = found.lookAgainMs; left > 0 && !intent.isStopped(); left -= HEED_STOP_MS)
+        await sleep(HEED_STOP_MS)
+    }
+    return false
+  } finally {
+    await keeper.stopWaiting()
   }
 }

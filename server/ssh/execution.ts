@@ -1,8 +1,13 @@
 import { randomBytes } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { cleanOutput } from '../../src/expect/output/clean.ts'
-import { Collector } from '../cells/execution/collector.ts'
-import type { Execution, ProcessOutcome, Running, Task } from '../cells/execution/execution.ts'
+import { cleanOutput } from '../../src/expect/output/text.ts'
+import {
+  Collector,
+  type Execution,
+  type ProcessOutcome,
+  type Running,
+  type Task,
+} from '../cells/execution/execution.ts'
 import type { Lane } from '../cells/lane.ts'
 import { environmentOf } from '../cells/shell/snapshot.ts'
 import { MarkerReader } from '../cells/terminal/marker.ts'

@@ -1,9 +1,10 @@
 // At most one process at a time owns a run, and only that one writes its journal.
 import fs from 'node:fs'
+import os from 'node:os'
 import path from 'node:path'
+import { readProcess } from '../processes/table.ts'
 import { latestClaim, supersede } from './claims.ts'
 import { runFolder } from './home.ts'
-import { isAlive, ownPresence, type Presence } from './presence.ts'
 
 export interface Owner extends Presence {
   /** Where viewers reach it. */
@@ -29,4 +30,32 @@ export function takeOwnership(id: string, owner: Omit<Owner, keyof Presence>): (
   if (!supersede(folder, claim, { ...ownPresence(), ...owner })) return undefined
   // Emptying needs no free space, unlike a new claim.
   return () => fs.truncateSync(path.join(folder, String(claim.number + 1)))
+}
+
+/** Enough to tell, later and from another process, whether this very process still lives. */
+export interface Presence {
+  host: string
+  boot: string
+  pid: number
+  started: string
+}
+
+function bootId(): string {
+  const file = '/proc/sys/kernel/random/boot_id'
+  return fs.existsSync(file) ? fs.readFileSync(file, 'utf8').trim() : ''
+}
+
+export function ownPresence(): Presence {
+  return { host: os.hostname(), boot: bootId(), pid: process.pid, started: readProcess(process.pid)?.started ?? '' }
+}
+
+/** A process on another machine (a shared home folder) cannot be looked at, and so has to count as alive. */
+export function isElsewhere({ host, boot }: Presence): boolean {
+  // A Mac's name changes with its network, and it has no boot id to tell that from another machine.
+  return host !== os.hostname() && boot !== bootId()
+}
+
+export function isAlive(presence: Presence): boolean {
+  if (isElsewhere(presence)) return true
+  return presence.boot === bootId() && readProcess(presence.pid)?.started === presence.started
 }

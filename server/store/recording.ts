@@ -13,7 +13,7 @@ const ROOM_BYTES = 64 * 1024
 /** What a viewer is given when it looks at a cell late: a few thousand lines. */
 export const REPLAY_CHARACTERS = 256 * 1024
 
-export function recordingPath(id: string, attempt: number): string {
+function recordingPath(id: string, attempt: number): string {
   return path.join(runFolder(id), 'output', `${attempt}.cast`)
 }
 

@@ -1,5 +1,5 @@
 import vm from 'node:vm'
-import { firstMismatch, limitPatternsWith, PATTERN_LIMIT_MS } from '../../src/plan/input-pattern.ts'
+import { firstMismatch, limitPatternsWith, PATTERN_LIMIT_MS } from '../../src/plan/inputs.ts'
 
 /** Once one value is refused, the others of the same file or request must not each take the whole limit again. */
 const LIMIT_AFTER_REFUSAL_MS = 50

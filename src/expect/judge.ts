@@ -1,18 +1,16 @@
 import type { Expectation, ExpectMode } from '../plan/plan.ts'
 import { ValueError, type Lookup } from '../plan/template.ts'
 import { absent } from './modes/absent.ts'
-import { cleanOutput } from './output/clean.ts'
 import { exact } from './modes/exact.ts'
 import { json } from './modes/json.ts'
 import { lines } from './modes/lines.ts'
-import type { Mode } from './modes/mode.ts'
-import { isNegative } from './negative.ts'
 import { regex } from './modes/regex.ts'
 import { semver } from './modes/semver.ts'
-import { clip, Marks } from './output/shown.ts'
 import { table } from './modes/table.ts'
-import { isBlank } from './output/text.ts'
-import type { Output, Verdict } from './output/verdict.ts'
+import { isNegative } from './negative.ts'
+import { clip, Marks } from './output/shown.ts'
+import { cleanOutput, isBlank } from './output/text.ts'
+import type { Mode, Output, Verdict } from './output/verdict.ts'
 
 const MODES: Record<ExpectMode, Mode> = { lines, exact, absent, regex, json, semver, table }
 

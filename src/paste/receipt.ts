@@ -1,6 +1,6 @@
 // Finds what the shell said about one cell in whatever the reader selected. Only the receipt counts: it has the streams
 // apart and every byte as it was, while the text around it has prompts, the echoed command and wrapped lines.
-import { cleanOutput } from '../expect/output/clean.ts'
+import { cleanOutput } from '../expect/output/text.ts'
 import type { Output } from '../expect/output/verdict.ts'
 import { checksum } from './checksum.ts'
 

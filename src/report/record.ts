@@ -1,5 +1,5 @@
 // Everything that is known of a run, as plain data. Each format of the report is made from this.
-import { cleanOutput } from '../expect/output/clean.ts'
+import { cleanOutput } from '../expect/output/text.ts'
 import { clip } from '../expect/output/shown.ts'
 import { namesReadBy } from '../run/actions/dependencies.ts'
 import type { RunEvent } from '../run/state/events.ts'

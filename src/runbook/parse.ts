@@ -1,19 +1,19 @@
 import type { Root } from 'mdast'
 import { toString } from 'mdast-util-to-string'
-import { readBody } from './elements/body.ts'
-import type { Diagnostic } from './source/diagnostic.ts'
-import { readForeignFrontMatter, readFrontMatter } from './front-matter/front-matter.ts'
 import { checkText, MAX_STEPS } from '../plan/limits.ts'
 import { folderOf, joinPath } from '../plan/paths.ts'
+import { stepsOf, type Plan } from '../plan/plan.ts'
+import { ValueError } from '../plan/template.ts'
+import { readBody } from './elements/body.ts'
+import type { Scope } from './elements/scope.ts'
+import { checkClosed } from './fences/fence.ts'
+import { readForeignFrontMatter, readFrontMatter } from './front-matter/front-matter.ts'
 import { lowerDialects } from './markdown/dialects.ts'
 import { readPlain } from './markdown/steps.ts'
 import { checkStrayGates } from './markdown/stray-gates.ts'
-import { type Plan, stepsOf } from '../plan/plan.ts'
 import { checkReferences } from './references.ts'
-import type { Scope } from './elements/scope.ts'
+import type { Diagnostic } from './source/diagnostic.ts'
 import { Source } from './source/source.ts'
-import { reportSyntaxError } from './syntax-error.ts'
-import { ValueError } from '../plan/template.ts'
 import { isElement, isMarkdownFile, namesComponent, nodesOf, readMarkdown, readMdx } from './syntax/tree.ts'
 
 export interface ParsedRunbook {
@@ -123,4 +123,30 @@ function parse(text: string, file: string, reading: Reading): ParsedRunbook {
     (a, b) => rank(a).localeCompare(rank(b)) || a.place.line - b.place.line || a.place.column - b.place.column,
   )
   return { plan, diagnostics, tree }
+}
+
+interface ParserError extends Error {
+  line?: number
+  column?: number
+  ruleId?: string
+  source?: string
+}
+
+function remedyFor({ message, ruleId, source }: ParserError): string {
+  if (message.includes('`!`')) return 'Write a comment as {/* text */}.'
+  if (ruleId === 'end-tag-mismatch' || /closing (tag|slash)/.test(message)) {
+    return 'Give each tag its closing tag, on a line of its own, and close every fence between the two.'
+  }
+  if (source?.includes('mdxjs-esm')) return 'Start the line with a word other than "import" or "export".'
+  return 'Put text that holds "<" or "{" in `backticks`, and the value of an attribute in "quotes".'
+}
+
+/** Reports why the text is not MDX, and any open fence: that is often the cause, far from where the parser stopped. */
+export function reportSyntaxError(source: Source, thrown: unknown): void {
+  const error = thrown as ParserError
+  // For a tag that is never closed, the place is only in the message.
+  const [, line = 1, column = 1] = /\((\d+):(\d+)-\d+:\d+\)/.exec(error.message) ?? []
+  const place = { file: source.file, line: error.line ?? Number(line), column: error.column ?? Number(column) }
+  source.error(place, 'syntax', `${error.message}.`, remedyFor(error))
+  for (const node of nodesOf(readMarkdown(source.text))) if (node.type === 'code') checkClosed(source, node)
 }

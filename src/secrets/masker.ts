@@ -1,7 +1,7 @@
 import { advance, buildAutomaton, type Position } from './automaton.ts'
 import { formsOf } from './forms.ts'
 
-export const MASK = '[secret]'
+const MASK = '[secret]'
 /** Text that might be the start of a secret is held back. This much of it gives nothing away, and may end a prompt. */
 const HARMLESS_START = 3
 

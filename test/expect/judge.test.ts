@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { cleanOutput } from '../../src/expect/output/clean.ts'
+import { cleanOutput } from '../../src/expect/output/text.ts'
 import { versionsIn } from '../../src/expect/output/versions.ts'
 import type { ExpectMode } from '../../src/plan/plan.ts'
 import { verdictOf } from './verdict-of.ts'

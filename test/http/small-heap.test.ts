@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process'
 import { expect, test } from 'vitest'
 
-const MODULE = new URL('../../server/small-heap.ts', import.meta.url)
+const MODULE = new URL('../../server/startup/small-heap.ts', import.meta.url)
 
 test('buffers that were handed on do not pile up', () => {
   const code = `

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { SocketViewer } from '../../server/runner/connection/socket-viewer.ts'
+import { SocketViewer } from '../../server/runner/connection/accept.ts'
 import { decodeOutput } from '../../src/run/protocol/messages.ts'
 
 const MEGABYTE = 'x'.repeat(1024 * 1024)

@@ -1,13 +1,14 @@
+import type { Output } from '../../../src/expect/output/verdict.ts'
+import { MAX_JUDGED_MEGABYTES } from '../../../src/plan/limits.ts'
 import type { Outcome } from '../../../src/run/judge/judgement.ts'
-import { Collector } from './collector.ts'
-import { unquote } from './declarations.ts'
-import { Keyboard } from '../terminal/keyboard.ts'
-import type { Job, Language } from './language.ts'
-import { upTo, withoutNotes } from '../terminal/marker.ts'
-import { readProcessTable, sessionName, type ProcessRow } from '../../processes/table.ts'
 import { processesOfCell, type CellIdentity } from '../../processes/process-tree.ts'
 import { signalAll, stopCell } from '../../processes/stopping.ts'
+import { readProcessTable, sessionName, type ProcessRow } from '../../processes/table.ts'
+import { Keyboard } from '../terminal/keyboard.ts'
+import { upTo, withoutNotes } from '../terminal/marker.ts'
 import type { Channel, Terminal } from '../terminal/terminal.ts'
+import { unquote } from './declarations.ts'
+import type { Job, Language } from './language.ts'
 
 export interface Task extends Pick<Job, 'code' | 'file' | 'snapshot' | 'watched' | 'isDiscreet'> {
   /** `apart` reads stdout and stderr through pipes; `whole` keeps the terminal and reads that. */
@@ -127,5 +128,38 @@ export class Execution {
     const output = collector.isOverfull ? undefined : collector.output()
     collector = undefined
     return { ...ending, status: Number(String(reports.get('exit'))), output, survivors }
+  }
+}
+
+type Stream = 'stdout' | 'stderr' | 'unread'
+
+/** Keeps what a judged cell prints. */
+export class Collector {
+  #chunks: { stream: Stream; text: string }[] = []
+  #size = 0
+
+  add(stream: Stream, text: string): void {
+    this.#size += text.length
+    if (this.isOverfull) this.#chunks = []
+    else if (text) this.#chunks.push({ stream, text })
+  }
+
+  get isOverfull(): boolean {
+    return this.#size > MAX_JUDGED_MEGABYTES * 1024 * 1024
+  }
+
+  output(): Output {
+    const whole = { stdout: '', stderr: '', both: '', unread: '' }
+    // In `both`, a line of one stream is never cut by the other.
+    const open = { stdout: '', stderr: '' }
+    for (const { stream, text } of this.#chunks) {
+      whole[stream] += text
+      if (stream === 'unread') continue
+      const end = text.lastIndexOf('\n') + 1
+      if (end) whole.both += open[stream] + text.slice(0, end)
+      open[stream] = (end ? '' : open[stream]) + text.slice(end)
+    }
+    whole.both += [open.stdout, open.stderr].filter(Boolean).join('\n')
+    return whole
   }
 }

@@ -1,8 +1,13 @@
+import { h } from 'hastscript'
+import { spawn } from 'node:child_process'
+import fs from 'node:fs'
+import os from 'node:os'
+import path from 'node:path'
 import { fileURLToPath } from 'node:url'
+import { toHtml } from '../../../src/site/article/render.ts'
 import { addressOf, Folder } from '../../documents/folder.ts'
-import { openBrowser } from '../../http/open-browser.ts'
-import { startServer } from '../../http/server.ts'
 import { ServerMode } from '../../http/mode.ts'
+import { startServer } from '../../http/server.ts'
 
 /** This code runs from `dist/cli`, beside the other compiled parts. */
 const COMPILED = fileURLToPath(new URL('..', import.meta.url))
@@ -31,4 +36,21 @@ export async function serve(given: string | undefined, options: ServeFlags): Pro
   )
   console.log(address)
   if (options.open) openBrowser(address)
+}
+
+/**
+ * Opens the address through a private file that leads on to it, because every user of this machine can read
+ * a program's arguments, and the address holds the token.
+ */
+export function openBrowser(address: string): void {
+  const isMac = process.platform === 'darwin'
+  if (!isMac && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) return
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'stepgate-'))
+  process.on('exit', () => fs.rmSync(folder, { recursive: true, force: true }))
+  const file = path.join(folder, 'open.html')
+  const page = [h('meta', { httpEquiv: 'refresh', content: `0;url=${address}` }), h('a', { href: address }, 'Stepgate')]
+  fs.writeFileSync(file, toHtml([{ type: 'doctype' }, ...page]), { mode: 0o600 })
+  spawn(isMac ? 'open' : 'xdg-open', [file], { stdio: 'ignore', detached: true })
+    .on('error', () => console.error('No browser could be opened. Open the address yourself.'))
+    .unref()
 }

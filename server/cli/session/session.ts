@@ -149,7 +149,7 @@ export class Session {
 }
 
 /** Emptied before anything runs: a bad path is refused in time, and an earlier run's results are never left. */
-export function prepareJunit(file: string): void {
+function prepareJunit(file: string): void {
   try {
     fs.mkdirSync(path.dirname(file), { recursive: true })
     fs.writeFileSync(file, '')
@@ -158,7 +158,7 @@ export function prepareJunit(file: string): void {
   }
 }
 
-export async function writeJunit(file: string, id: string): Promise<void> {
+async function writeJunit(file: string, id: string): Promise<void> {
   const [{ junitReport }, { readRun }] = await Promise.all([
     import('../../../src/report/junit.ts'),
     import('../../api/stored.ts'),

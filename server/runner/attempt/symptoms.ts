@@ -1,4 +1,4 @@
-import { cleanOutput } from '../../../src/expect/output/clean.ts'
+import { cleanOutput } from '../../../src/expect/output/text.ts'
 import { troublePattern } from '../../../src/expect/symptom.ts'
 import type { Trouble } from '../../../src/plan/plan.ts'
 import type { Lookup } from '../../../src/plan/template.ts'

@@ -1,4 +1,4 @@
-import { cleanOutput } from '../../../src/expect/output/clean.ts'
+import { cleanOutput } from '../../../src/expect/output/text.ts'
 import { judge } from '../../../src/expect/judge.ts'
 import type { Output, ShownLine, Verdict } from '../../../src/expect/output/verdict.ts'
 import type { Expectation } from '../../../src/plan/plan.ts'

@@ -1,7 +1,6 @@
-import type { WatchedProcess, Watch } from '../../../src/run/protocol/watch.ts'
-import type { ProcessRow } from '../../processes/table.ts'
-import { usageOf } from '../../processes/usage.ts'
+import type { Watch, WatchedProcess } from '../../../src/run/protocol/watch.ts'
 import type { Masker } from '../../../src/secrets/masker.ts'
+import { usageOf, type ProcessRow } from '../../processes/table.ts'
 
 const LOOK_EVERY_MS = 1000
 /** Longer than the pauses of a healthy tool that reports progress. */

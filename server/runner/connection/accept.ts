@@ -1,10 +1,17 @@
 // The runner's end of a viewer's connection. The socket is in a private folder, which is what keeps others out.
 import http from 'node:http'
 import type net from 'node:net'
-import { WebSocketServer } from 'ws'
-import { type ClientMessage, clientMessage, MAX_MESSAGE_BYTES } from '../../../src/run/protocol/messages.ts'
+import { WebSocketServer, type WebSocket } from 'ws'
+import {
+  clientMessage,
+  encodeOutput,
+  MAX_MESSAGE_BYTES,
+  type ClientMessage,
+  type RunnerMessage,
+} from '../../../src/run/protocol/messages.ts'
+import { omissionNotice, REPLAY_CHARACTERS } from '../../store/recording.ts'
+import type { Viewer } from '../live/ledger.ts'
 import type { Runner } from '../runner.ts'
-import { SocketViewer } from './socket-viewer.ts'
 
 const POLICY_VIOLATION = 1008
 const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_MESSAGE_BYTES })
@@ -35,4 +42,70 @@ function parse(text: string): ClientMessage | undefined {
   } catch {
     return undefined
   }
+}
+
+/** Output that may be on its way, unacknowledged: what a terminal draws in a fraction of a second. */
+const WINDOW_BYTES = 1024 * 1024
+/** Output kept for a viewer that is behind. Past this the oldest is dropped, since the cell must not wait. */
+const BACKLOG_CHARACTERS = 4 * 1024 * 1024
+/** A viewer that has not even read this much is gone in all but name. It gets everything anew when it is back. */
+const MAX_UNSENT_BYTES = 64 * 1024 * 1024
+
+interface Backlog {
+  pieces: string[]
+  length: number
+  dropped: number
+}
+
+/** Sends a run to one viewer, in few frames, and never faster than the viewer acknowledges them. */
+export class SocketViewer implements Viewer {
+  readonly #socket: Pick<WebSocket, 'send' | 'terminate' | 'bufferedAmount'>
+  readonly #backlogs = new Map<number, Backlog>()
+  #unacknowledged = 0
+  #isFlushDue = false
+
+  constructor(socket: Pick<WebSocket, 'send' | 'terminate' | 'bufferedAmount'>) {
+    this.#socket = socket
+  }
+
+  output(attempt: number, text: string): void {
+    const backlog = this.#backlogs.get(attempt) ?? { pieces: [], length: 0, dropped: 0 }
+    this.#backlogs.set(attempt, backlog)
+    backlog.pieces.push(text)
+    backlog.length += text.length
+    if (backlog.length > BACKLOG_CHARACTERS) shorten(backlog)
+    if (this.#isFlushDue) return
+    this.#isFlushDue = true
+    setImmediate(() => {
+      this.#isFlushDue = false
+      if (this.#unacknowledged < WINDOW_BYTES) this.#flush()
+    })
+  }
+
+  acknowledge(bytes: number): void {
+    this.#unacknowledged = Math.max(0, this.#unacknowledged - bytes)
+    if (this.#unacknowledged < WINDOW_BYTES) this.#flush()
+  }
+
+  /** A cell's output comes before its verdict, and a verdict does not wait for a slow viewer. */
+  message(message: RunnerMessage): void {
+    if (this.#socket.bufferedAmount > MAX_UNSENT_BYTES) return this.#socket.terminate()
+    if (this.#unacknowledged > BACKLOG_CHARACTERS) this.#backlogs.forEach(shorten)
+    this.#flush()
+    this.#socket.send(JSON.stringify(message))
+  }
+
+  #flush(): void {
+    for (const [attempt, { pieces, dropped }] of this.#backlogs) {
+      const bytes = Buffer.from((dropped ? omissionNotice(dropped) : '') + pieces.join(''))
+      this.#unacknowledged += bytes.length
+      if (bytes.length) this.#socket.send(encodeOutput(attempt, bytes))
+    }
+    this.#backlogs.clear()
+  }
+}
+
+function shorten(backlog: Backlog): void {
+  const end = backlog.pieces.join('').slice(-REPLAY_CHARACTERS)
+  Object.assign(backlog, { pieces: [end], length: end.length, dropped: backlog.dropped + backlog.length - end.length })
 }

@@ -4,11 +4,10 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { WebSocket } from 'ws'
 import type { Actor } from '../../../src/run/state/events.ts'
 import { nodeCommand } from '../../startup/node-command.ts'
-import { Refusal } from '../../system/refusal.ts'
 import { stateHome } from '../../store/home.ts'
-import { liveOwner, ownerFolder } from '../../store/owner.ts'
-import { isElsewhere } from '../../store/presence.ts'
+import { isElsewhere, liveOwner, ownerFolder } from '../../store/owner.ts'
 import { requireRun } from '../../store/runs.ts'
+import { Refusal } from '../../system/refusal.ts'
 
 /** A runner that is just starting or leaving does not answer for a moment. */
 const PATIENCE_MS = 30_000

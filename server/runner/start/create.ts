@@ -1,19 +1,21 @@
+import { execFile } from 'node:child_process'
+import { createHash } from 'node:crypto'
 import fs from 'node:fs'
 import path from 'node:path'
+import { promisify } from 'node:util'
 import { describeMissing, resolveInputs } from '../../../src/plan/inputs.ts'
 import type { Plan } from '../../../src/plan/plan.ts'
 import { fill, namesIn, ValueError } from '../../../src/plan/template.ts'
-import type { Actor, Rehearsal } from '../../../src/run/state/events.ts'
-import { findBash } from '../../system/find-bash.ts'
-import { leaseLocation } from '../../locks/kubectl.ts'
-import { Refusal } from '../../system/refusal.ts'
-import { secretsInEnvironment, sortInputs } from '../live/secret-inputs.ts'
+import type { Actor, Created, Rehearsal, Source } from '../../../src/run/state/events.ts'
 import { Masker } from '../../../src/secrets/masker.ts'
+import { loadRunbook, type Runbook } from '../../documents/load.ts'
+import { leaseLocation } from '../../locks/kubectl.ts'
 import { storeRun } from '../../store/runs.ts'
 import { actor } from '../../system/actor.ts'
+import { findBash } from '../../system/find-bash.ts'
+import { Refusal } from '../../system/refusal.ts'
+import { secretsInEnvironment, sortInputs } from '../live/secret-inputs.ts'
 import { isFolder } from '../working-folder.ts'
-import { loadRunbook, type Runbook } from '../../documents/load.ts'
-import { provenanceOf } from './provenance.ts'
 import { unmetRequirements } from './requirements.ts'
 
 export interface NewRun {
@@ -111,4 +113,30 @@ function lockName({ lock, inputs }: Plan, env: NodeJS.ProcessEnv, masker: Masker
 
 function refuseAll(problems: string[]): void {
   if (problems.length) throw new Refusal(problems.join('\n'))
+}
+
+/** Which text a run followed, in terms that somebody can look up later. */
+export async function provenanceOf({ path: file, text }: Source): Promise<Pick<Created, 'sha256' | 'git'>> {
+  const sha256 = createHash('sha256').update(text).digest('hex')
+  const folder = path.dirname(file)
+  if (!isInRepository(folder)) return { sha256 }
+  const git = async (...args: string[]): Promise<string> =>
+    (await promisify(execFile)('git', ['--no-optional-locks', ...args], { cwd: folder, timeout: 10_000 })).stdout.trim()
+  try {
+    const [commit, changes] = await Promise.all([
+      git('rev-parse', 'HEAD'),
+      git('status', '--porcelain', '--ignored', '--', file),
+    ])
+    return { sha256, git: { commit, isModified: changes !== '' } }
+  } catch {
+    // No git, or no commit yet.
+    return { sha256 }
+  }
+}
+
+function isInRepository(folder: string): boolean {
+  return (
+    fs.existsSync(path.join(folder, '.git')) ||
+    (folder !== path.dirname(folder) && isInRepository(path.dirname(folder)))
+  )
 }

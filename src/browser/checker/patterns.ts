@@ -1,4 +1,4 @@
-import { firstMismatch, limitPatternsWith, PATTERN_LIMIT_MS, type Match } from '../../plan/input-pattern.ts'
+import { firstMismatch, limitPatternsWith, PATTERN_LIMIT_MS, type Match } from '../../plan/inputs.ts'
 import { askChecker } from './checker.ts'
 
 // Has the worker match each input's pattern that could freeze the page. Importing this file is what sets that up.

@@ -2,7 +2,7 @@ import { judgePasted } from '../../paste/outcome.ts'
 import type { PasteState } from '../../paste/progress.ts'
 import { attemptAt } from '../../run/fold/step.ts'
 import { fold } from '../../run/fold/fold.ts'
-import { firstMismatch } from '../../plan/input-pattern.ts'
+import { firstMismatch } from '../../plan/inputs.ts'
 
 export interface OutputQuestion extends Pick<PasteState, 'data' | 'progress'> {
   attempt: number

@@ -1,17 +1,16 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
 import { keyed } from 'lit-html/directives/keyed.js'
+import type { Input } from '../../plan/plan.ts'
 import { describeLockScope } from '../../run/progress/lock.ts'
 import type { RunState } from '../../run/state/state.ts'
-import type { Input } from '../../plan/plan.ts'
 import type { Scenario } from '../../site/contract/routes.ts'
+import { reportOf } from '../server/call.ts'
 import { onSubmit } from '../views/controls.ts'
 import { fieldView, readFields } from '../views/fields.ts'
 import { reportButtons } from '../views/reports.ts'
 import { START_FORM, startForm, valuesView } from '../views/setup.ts'
 import { formatTime } from '../views/words.ts'
-import { reportOf } from '../server/call.ts'
 import type { Notebook } from './notebook.ts'
-import { scenarioPicker } from './scenarios.ts'
 
 /** In the address, in place of a run's id. */
 export const NEW_RUN = 'new'
@@ -62,4 +61,28 @@ function runView(notebook: Notebook, { created, inputs, hasLock }: RunState): Te
 export function newRunLink({ offer, rehearsal }: Notebook): TemplateResult {
   const label = offer ? 'Start a new rehearsal' : rehearsal ? 'Start a real run' : 'Start a new run'
   return html`<a class="sg-button" href="?run=${NEW_RUN}">${label}</a>`
+}
+
+const GROUPS = { variant: 'Other ways through', fault: 'Something goes wrong' }
+
+/** Lets a trainee choose what the stand-ins will do. */
+export function scenarioPicker(notebook: Notebook, scenarios: Scenario[], chosen: Scenario): TemplateResult {
+  const option = (scenario: Scenario): TemplateResult =>
+    html`<option value=${scenario.name ?? ''} ?selected=${scenario === chosen}>
+      ${scenario.name ?? 'As written'}
+    </option>`
+  const groups = Object.entries(GROUPS).map(([kind, label]) => {
+    const members = scenarios.filter((each) => each.kind === kind)
+    return members.length ? html`<optgroup label=${label}>${members.map(option)}</optgroup>` : nothing
+  })
+  const choose = ({ target }: Event): void => notebook.chooseScenario((target as HTMLSelectElement).value || undefined)
+  return html`<div class="sg-field">
+    <label for="sg-scenario">What to rehearse</label>
+    <select id="sg-scenario" aria-describedby="sg-scenario-hint" @change=${choose}>
+      ${scenarios.filter(({ kind }) => kind === 'plain').map(option)} ${groups}
+    </select>
+    <p class="sg-note" id="sg-scenario-hint">
+      ${chosen.kind === 'plain' ? 'The stand-ins behave. Choose a fault to see a gate stop the run.' : chosen.description}
+    </p>
+  </div>`
 }

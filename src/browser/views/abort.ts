@@ -9,7 +9,7 @@ import { onSubmit, pastIrreversibleField, requestButton, textOf } from './contro
 import { lockWayView } from './lock.ts'
 import type { RunPage } from './run-page.ts'
 import { statusView } from './status.ts'
-import { inputsLacking, inputsNamedIn, lackView, valuesForm } from './values.ts'
+import { inputsLacking, inputsNamedIn, lackView, valuesForm } from './fields.ts'
 import { debtsInWords, nameOf, numberOf } from './words.ts'
 
 /** Gives the rollback's prose and cells, for this pass of its step. */

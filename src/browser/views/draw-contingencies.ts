@@ -1,4 +1,7 @@
 /** Brings symptoms and rollbacks to life. The article has each once, open and in its author's place. */
+import { html, nothing } from 'lit-html'
+import { includesIn, stepsOf, type Contingency, type Trouble } from '../../plan/plan.ts'
+import { refusalOf } from '../../run/engine/permit.ts'
 import {
   attemptsOfContingency,
   isAttemptAt,
@@ -6,14 +9,15 @@ import {
   runningContingency,
   troublesAt,
 } from '../../run/progress/contingencies.ts'
+import type { Request } from '../../run/protocol/messages.ts'
 import type { RunState, StepRun } from '../../run/state/state.ts'
-import { includesIn, stepsOf, type Contingency, type Trouble } from '../../plan/plan.ts'
 import { abortView } from './abort.ts'
 import { drawCell, progressOfAttempt, type CellProgress } from './cell.ts'
+import { requestButton } from './controls.ts'
+import { inputsLacking, lackView } from './fields.ts'
 import { mount, setText } from './mount.ts'
 import type { RunPage } from './run-page.ts'
 import { statusView } from './status.ts'
-import { troubleButton, troubleObstacleView } from './trouble.ts'
 import { textAt } from './words.ts'
 
 /** Marks where a symptom that has come forward belongs. */
@@ -141,4 +145,35 @@ function drawCells(
     drawCell(page, cell, expectations, shown, controlOf?.(part, progress))
     mount(expectations.at(-1) ?? cell, 'afterend', page.controlsView(shown))
   }
+}
+
+function requestFor({ seen }: RunState, stepRun: StepRun, { id }: Trouble, part: number): Request {
+  return { type: 'trouble', slot: stepRun.key, trouble: id, part, seen }
+}
+
+/** What stands between the operator and this symptom's cells, if anything. */
+export function troubleObstacleView(page: RunPage, state: RunState, stepRun: StepRun, trouble: Trouble): unknown {
+  if (!trouble.parts.length || !page.isUnderWay) return nothing
+  if ([...state.running].some((attempt) => isAttemptAt(attempt, trouble))) return nothing
+  const refusal = refusalOf(state, requestFor(state, stepRun, trouble, 0), page.isBusy)
+  if (refusal) return html`<p class="sg-note">${refusal}</p>`
+  const lacking = inputsLacking(page, state, trouble.parts)
+  return lacking.length ? lackView(page, `trouble-${trouble.id}`, lacking) : nothing
+}
+
+export function troubleButton(
+  page: RunPage,
+  state: RunState,
+  stepRun: StepRun,
+  trouble: Trouble,
+  part: number,
+  { status, attempt }: CellProgress,
+): unknown {
+  if (status === 'running') return requestButton(page, 'Stop this cell', { type: 'stop', attempt: attempt?.id })
+  if (inputsLacking(page, state, trouble.parts.slice(part, part + 1)).length) return nothing
+  return requestButton(
+    page,
+    attempt ? 'Run this cell again' : 'Run this cell',
+    requestFor(state, stepRun, trouble, part),
+  )
 }

@@ -1,7 +1,7 @@
 /** Lays the run over the article: finds each step's elements, and renders the views into mounts beside them. */
-import { nothing } from 'lit-html'
-import type { RunState, StepRun } from '../../run/state/state.ts'
-import { statusOf } from '../../run/progress/status.ts'
+import { html, nothing, type TemplateResult } from 'lit-html'
+import { itemsAround, statusOf } from '../../run/progress/status.ts'
+import type { RunState, StepRun, StepStatus } from '../../run/state/state.ts'
 import { barView, headlineOf } from './bar.ts'
 import { drawCell, progressOfPart, type CellProgress } from './cell.ts'
 import { drawAbort, drawTroubles, foldContingencies } from './draw-contingencies.ts'
@@ -10,8 +10,8 @@ import { mount, setText } from './mount.ts'
 import { panelView, partInQuestion } from './panel.ts'
 import { railView } from './rail.ts'
 import type { RunPage } from './run-page.ts'
-import { stepNoteView, stepStatusView } from './step.ts'
-import { textAt } from './words.ts'
+import { statusView } from './status.ts'
+import { nameOf, numberOf, textAt } from './words.ts'
 
 const documentTitle = document.title
 
@@ -91,4 +91,22 @@ export function showStep(host: HTMLElement, id: string): void {
   menu?.addEventListener('toggle', show, { once: true })
   if (menu) menu.hidePopover()
   else show()
+}
+
+export function stepStatusView(status: StepStatus, stepRun: StepRun | undefined): TemplateResult {
+  const items = stepRun ? itemsAround(stepRun) : []
+  return html`${items.map((item) => html`<code class="sg-item">${item}</code>`)}${statusView(status)}`
+}
+
+/** Why the step stands as it does. A failure is explained where it happened, in its panel. */
+export function stepNoteView(page: RunPage, state: RunState, stepRun: StepRun | undefined): unknown {
+  const note = (text: string): TemplateResult => html`<p class="sg-note sg-step-note">${text}</p>`
+  const { current } = page
+  if (!stepRun) return note('Its loop has no items.')
+  if (state.isAborted && statusOf(state, stepRun) === 'locked') return note('Not reached: the run was aborted.')
+  if (current && statusOf(state, stepRun) === 'locked') {
+    return note(`Waits for step ${numberOf(state, current)}: ${nameOf(state, current)}.`)
+  }
+  if (stepRun.phase === 'overridden') return note(`Overridden: ${stepRun.message}`)
+  return stepRun.phase === 'skipped' && stepRun.message ? note(stepRun.message) : nothing
 }

@@ -9,7 +9,7 @@ import { onSubmit, requestButton, textOf } from './controls.ts'
 import { lockView } from './lock.ts'
 import { overrideView, recoveryView } from './recovery.ts'
 import type { RunPage } from './run-page.ts'
-import { valuesForm } from './values.ts'
+import { valuesForm } from './fields.ts'
 
 /** The part under which the current step's question, or its ways on, are shown. */
 export function partInQuestion({ parts, question }: StepRun): number {

@@ -1,5 +1,5 @@
 import { fill } from '../../plan/template.ts'
-import type { Mode } from './mode.ts'
+import type { Mode } from '../output/verdict.ts'
 import { Marks, quote, showChecks } from '../output/shown.ts'
 import { collapse, isBlank, linesOf } from '../output/text.ts'
 

@@ -1,5 +1,5 @@
 import { fill } from '../../plan/template.ts'
-import type { Mode } from './mode.ts'
+import type { Mode } from '../output/verdict.ts'
 import { Marks, quote } from '../output/shown.ts'
 import { firstDifference, linesOf, withoutFinalNewlines } from '../output/text.ts'
 

@@ -2,7 +2,7 @@ import { LosslessNumber, parse } from 'lossless-json'
 import { segmentsOf, ValueError, type Lookup } from '../../plan/template.ts'
 import { checkJson, isSameScalar } from '../json/document.ts'
 import { itemsAt, keysAt, scalarAt, stringAt, valueAfter } from '../json/syntax.ts'
-import type { Mode } from './mode.ts'
+import type { Mode } from '../output/verdict.ts'
 import { clip, describeOutput, Marks, showChecks, WIDEST_LINE } from '../output/shown.ts'
 import { isBlank, plural } from '../output/text.ts'
 

@@ -1,5 +1,5 @@
 import { distance } from 'fastest-levenshtein'
-import type { Mode } from './mode.ts'
+import type { Mode } from '../output/verdict.ts'
 import { patternsOf, type Pattern } from '../output/pattern.ts'
 import { describeOutput, Marks, quote, showChecks } from '../output/shown.ts'
 import { collapse, isBlank, linesOf, type Line } from '../output/text.ts'

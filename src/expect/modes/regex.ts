@@ -1,5 +1,5 @@
 import { fill, segmentsOf, ValueError, type Lookup } from '../../plan/template.ts'
-import type { Mode } from './mode.ts'
+import type { Mode } from '../output/verdict.ts'
 import { describeOutput, Marks, quote, showChecks } from '../output/shown.ts'
 import { isBlank } from '../output/text.ts'
 

@@ -1,6 +1,6 @@
 import { fill } from '../../plan/template.ts'
-import type { Mode } from './mode.ts'
-import { parseRange, versionProblem } from '../output/range.ts'
+import type { Mode } from '../output/verdict.ts'
+import { parseRange, versionProblem } from '../output/versions.ts'
 import { Marks, quote, showChecks } from '../output/shown.ts'
 import { isBlank, linesOf } from '../output/text.ts'
 

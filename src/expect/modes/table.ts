@@ -2,9 +2,9 @@ import { fill, segmentsOf, ValueError, type Lookup } from '../../plan/template.t
 import { readAligned } from '../tables/aligned.ts'
 import { isBoxRow, readBoxed } from '../tables/boxed.ts'
 import { GridError, SECOND_TABLE, type Grid } from '../tables/grid.ts'
-import type { Finding, Mode } from './mode.ts'
+import type { Finding, Mode } from '../output/verdict.ts'
 import { Pattern } from '../output/pattern.ts'
-import { parseRange, versionProblem } from '../output/range.ts'
+import { parseRange, versionProblem } from '../output/versions.ts'
 import { Marks, quote, showChecks } from '../output/shown.ts'
 import { collapse, isBlank, linesOf, plural } from '../output/text.ts'
 

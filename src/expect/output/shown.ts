@@ -2,7 +2,7 @@ import { linesOf, plural } from './text.ts'
 import type { ShownLine } from './verdict.ts'
 
 /** A screenful. The whole output is in the terminal above the verdict. */
-export const MOST_LINES = 40
+const MOST_LINES = 40
 /** Wide enough for etcd's widest table. */
 export const WIDEST_LINE = 400
 /** A message is read as one sentence. */

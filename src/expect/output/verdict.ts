@@ -1,4 +1,5 @@
-import type { ExpectMode } from '../../plan/plan.ts'
+import type { Expectation, ExpectMode } from '../../plan/plan.ts'
+import type { Lookup } from '../../plan/template.ts'
 
 /** What a cell printed, as it printed it. `both` has the two streams' lines in the order in which they arrived. */
 export interface Output {
@@ -24,3 +25,11 @@ export interface Verdict {
   expected: ShownLine[]
   seen: ShownLine[]
 }
+
+export type Finding = Omit<Verdict, 'mode'>
+
+/**
+ * Reads a block, and returns what judges cleaned output by it. The two stages let the parser find a bad block early.
+ * @throws ValueError where the block, or a value in it, is unusable.
+ */
+export type Mode = (expectation: Expectation, lookup: Lookup) => (output: string) => Finding

@@ -1,19 +1,19 @@
 // What happens next at a current step. Pure: the runner only carries it out.
 import { chainOf, describeCondition, evaluate, namesInCondition } from '../../plan/condition.ts'
+import { checkInput } from '../../plan/inputs.ts'
 import { itemsOf, requireDistinct } from '../../plan/items.ts'
 import { checkWidth } from '../../plan/limits.ts'
 import { namesInCell, namesUsedBy } from '../../plan/names.ts'
-import { isAction, variableOf, type Cell } from '../../plan/plan.ts'
-import { fill, ValueError, type Lookup } from '../../plan/template.ts'
+import { isAction, variableOf, type Cell, type Include } from '../../plan/plan.ts'
+import { fill, namesIn, ValueError, type Lookup } from '../../plan/template.ts'
 import { debtOf, describeDebt } from '../actions/debts.ts'
 import { changedSince } from '../progress/confirmations.ts'
 import { hasLostSecret, lostInputs, lostSecret, type KnownSecrets } from '../progress/lost-secrets.ts'
 import { baselineOf, isDone } from '../progress/parts.ts'
 import { groupToEnter } from '../progress/status.ts'
-import type { EventBody, Question } from '../state/events.ts'
+import type { Bindings, EventBody, Question } from '../state/events.ts'
 import { valuesOf } from '../state/lookup.ts'
 import type { Group, RunState, StepRun } from '../state/state.ts'
-import { bindInputs } from './bindings.ts'
 
 export type Move =
   /** Follows from the values alone, and touches nothing outside the journal. */
@@ -167,4 +167,30 @@ function heldBack(
 
 function record(event: EventBody): Move {
   return { kind: 'record', event }
+}
+
+/**
+ * The values of an included runbook's inputs: its attribute, else the run's value of that name, else its default.
+ * `isSet` is for the run's own values; a stray variable in the environment must not win over a default.
+ * @throws ValueError
+ */
+export function bindInputs(
+  include: Include,
+  lookup: Lookup,
+  isSet: (name: string) => boolean,
+  isSecret: (text: string) => boolean,
+  isOutOfSight: (name: string) => boolean,
+): Bindings {
+  const entries = include.inputs.map((input) => {
+    const { name } = input
+    const template = include.bindings[name] ?? (isSet(name) ? `\${${name}}` : undefined)
+    if (template !== undefined && namesIn(template).some(isOutOfSight)) return [name, { template }] as const
+    const value = template === undefined ? (input.default ?? (input.optional ? '' : undefined)) : fill(template, lookup)
+    if (value === undefined) throw new ValueError(`${include.src} needs the input ${name}, which is not set.`)
+    const isHidden = input.secret || isSecret(value)
+    const problem = checkInput({ ...input, secret: isHidden }, value)
+    if (problem) throw new ValueError(`For ${include.src}: ${problem}`)
+    return [name, isHidden && template !== undefined ? { template } : value] as const
+  })
+  return Object.fromEntries(entries)
 }

@@ -1,14 +1,18 @@
 // The one place that says which requests are allowed. The runner enforces it, and pages ask it what to offer.
+import { checkInput, resolveInputs } from '../../plan/inputs.ts'
+import { namesUsedBy } from '../../plan/names.ts'
+import { namesIn } from '../../plan/template.ts'
 import { pointOfNoReturnAfter } from '../actions/acts.ts'
+import { isImplicitInput } from '../actions/dependencies.ts'
 import { runningContingency, troublesAt } from '../progress/contingencies.ts'
 import { lockWayOf } from '../progress/lock.ts'
+import { askedAgain } from '../progress/lost-secrets.ts'
 import { isActionAt, isBroken, isWrittenOff, recheckableParts } from '../progress/parts.ts'
-import { currentSteps, hasFailed, isFinished, statusOf } from '../progress/status.ts'
+import { currentSteps, hasFailed, isFinished, statusOf, stepRunsOf } from '../progress/status.ts'
 import { undoingFor } from '../progress/undoing.ts'
 import type { Request, StepRequest } from '../protocol/messages.ts'
-import type { Act, RunState, StepRun } from '../state/state.ts'
-import { turnOf } from '../state/tree.ts'
-import { refusalOfInputs } from './input-changes.ts'
+import type { Act, Group, RunState, StepRun } from '../state/state.ts'
+import { compareTurns, reopeningPoint, scopesAround, turnOf } from '../state/tree.ts'
 
 const MOVED_ON = 'The run has moved on since you last saw it. Look again first.'
 
@@ -115,7 +119,7 @@ function refusalOfLockWay(state: RunState, request: Extract<Request, { type: 'lo
 }
 
 /** A symptom's cells may run beside a step, but never as a way round a gate or a lock. */
-export function refusalOfTrouble(state: RunState, request: Extract<Request, { type: 'trouble' }>): string | undefined {
+function refusalOfTrouble(state: RunState, request: Extract<Request, { type: 'trouble' }>): string | undefined {
   const stepRun = state.stepRuns.get(request.slot)
   const trouble = stepRun && troublesAt(state, stepRun).find(({ id }) => id === request.trouble)
   if (!stepRun || !trouble?.parts[request.part])
@@ -129,10 +133,7 @@ export function refusalOfTrouble(state: RunState, request: Extract<Request, { ty
     : undefined
 }
 
-export function refusalOfRollback(
-  state: RunState,
-  request: Extract<Request, { type: 'rollback' }>,
-): string | undefined {
+function refusalOfRollback(state: RunState, request: Extract<Request, { type: 'rollback' }>): string | undefined {
   const offer = undoingFor(state, request)
   if (!offer || offer.status === 'no rollback')
     return `Step "${request.slot}" has no rollback, or has started no action.`
@@ -148,7 +149,42 @@ export function refusalOfRollback(
     : undefined
 }
 
-export function refusalAtPointOfNoReturn(act: Act | undefined, wish: string, reason = ''): string | undefined {
+function refusalAtPointOfNoReturn(act: Act | undefined, wish: string, reason = ''): string | undefined {
   if (!act || reason.trim()) return undefined
   return `Step "${act.stepRun.key}" is irreversible and has acted, so ${wish} takes a reason, for the record.`
+}
+
+/** Evidence about one value says nothing about another, so a used input changes only if its users are reopened. */
+export function refusalOfInputs(state: RunState, given: Record<string, string>, from?: StepRun): string | undefined {
+  const specs = [...state.created.plan.inputs, ...askedAgain(state)]
+  for (const [name, value] of Object.entries(given)) {
+    const spec = specs.find((input) => input.name === name)
+    const problem = spec ? checkInput(spec, value) : resolveInputs(specs, { [name]: value }).problems[0]?.message
+    if (problem) return problem
+    const known = state.inputs.get(name)
+    if (typeof known !== 'string' || known === value) continue
+    if (namesIn(state.created.plan.lock ?? '').includes(name))
+      return `${name} is part of the lock's name, so it cannot change. Start a new run.`
+    const user = firstUser(state, spec?.variable ?? name, from)
+    if (user) return `Step "${user.key}" has already used ${name}. To change it, go back to that step.`
+  }
+  return undefined
+}
+
+function firstUser(state: RunState, name: string, from?: StepRun): StepRun | undefined {
+  const stepRuns = stepRunsOf(state)
+  const reopened = from && reopeningPoint(from)
+  const remaining = reopened ? stepRuns.filter((stepRun) => compareTurns(stepRun, reopened) < 0) : stepRuns
+  const uses = (stepRun: StepRun): boolean =>
+    namesUsedBy(stepRun.step).has(name) || groupsAround(stepRun).some(({ node }) => namesUsedBy(node).has(name))
+  const isImplicit = isImplicitInput(state.created.plan, name)
+  return remaining.find((stepRun) => {
+    const hasBegun = stepRun.values !== undefined || stepRun.phase === 'skipped'
+    if (hasBegun) return isImplicit || uses(stepRun)
+    return groupsAround(stepRun).some(({ entry, node }) => entry && namesUsedBy(node).has(name))
+  })
+}
+
+function groupsAround(stepRun: StepRun): Group[] {
+  return scopesAround(stepRun).flatMap(({ group }) => group ?? [])
 }

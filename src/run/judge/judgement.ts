@@ -1,17 +1,17 @@
 // Decides whether one process of a cell has passed. Every way of not knowing is a failure.
-import { cleanOutput } from '../../expect/output/clean.ts'
 import { neverRanFailure } from '../../expect/negative.ts'
 import { clip } from '../../expect/output/shown.ts'
-import { capturedText } from '../../expect/output/text.ts'
+import { capturedText, cleanOutput } from '../../expect/output/text.ts'
 import type { Output, Verdict } from '../../expect/output/verdict.ts'
 import { MAX_EXPORTED_BYTES, MAX_JUDGED_MEGABYTES } from '../../plan/limits.ts'
-import type { Cell } from '../../plan/plan.ts'
-import { describeChange, refusalOfChange } from '../../plan/targets.ts'
+import { variableOf, type Cell, type Contingency, type Input } from '../../plan/plan.ts'
+import { describeChange, inputTarget, itemTarget, refusalOfChange, type Target } from '../../plan/targets.ts'
 import type { Lookup } from '../../plan/template.ts'
 import type { Masker } from '../../secrets/masker.ts'
+import type { RunState, StepRun } from '../state/state.ts'
+import { scopesAround } from '../state/tree.ts'
+import { noChanges, textIn, type OpenChanges } from '../state/values.ts'
 import { judgeBreak, type Break } from './connection-loss.ts'
-import type { GivenAs } from './given.ts'
-import { noChanges, type OpenChanges } from '../state/values.ts'
 
 const MAX_QUOTED_CHARACTERS = 2000
 /** A note is one line. */
@@ -163,4 +163,37 @@ function changeFailure(changes: OpenChanges, criteria: Criteria): string | undef
 export function describeSyntaxError(complaint: string): string {
   const reason = complaint.replace(/^cell: (-c: )?/gm, '') || 'bash does not say where.'
   return `The cell has a syntax error, so none of it ran: ${reason}`
+}
+
+/** What a variable is, where the operator or a loop gave it: a target, or an input that a cell may change. */
+export type GivenAs = (name: string) => Target | 'input' | undefined
+
+export function givenIn(state: RunState, stepRun: StepRun, part: number, contingency?: Contingency): GivenAs {
+  // What the last cell of a symptom or a rollback leaves reaches no other.
+  return (name) => (contingency && part === contingency.parts.length - 1 ? undefined : givenAs(state, stepRun, name))
+}
+
+function givenAs(state: RunState, stepRun: StepRun, name: string): Target | 'input' | undefined {
+  const { plan } = state.created
+  const ofInput = (input: Input, given: string | undefined): Target | 'input' =>
+    inputTarget(plan, input, given) ?? 'input'
+  const found = scopesAround(stepRun).flatMap(({ group, item, locals }) => {
+    const { node, passes = [] } = group ?? {}
+    if (node?.kind === 'include') {
+      return node.inputs.filter((input) => input.name === name).map((input) => ofInput(input, textIn(locals?.[name])))
+    }
+    return node?.item === name && item !== undefined
+      ? [
+          itemTarget(
+            name,
+            item,
+            passes.flatMap((pass) => pass.item ?? []),
+          ),
+        ]
+      : []
+  })
+  const input = plan.inputs.find((each) => variableOf(each) === name)
+  const all = [...(input ? [ofInput(input, state.inputs.get(input.name) ?? undefined)] : []), ...found]
+  // An included runbook's input that takes the name of a target around it stands for the same thing.
+  return all.findLast((each) => each !== 'input') ?? all[0]
 }

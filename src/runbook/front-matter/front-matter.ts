@@ -1,6 +1,6 @@
 import type { Root } from 'mdast'
 import { parse as parseToml } from 'smol-toml'
-import { isRange } from '../../expect/output/range.ts'
+import { isRange } from '../../expect/output/versions.ts'
 import { readInput } from './input.ts'
 import type { Plan, Requirement } from '../../plan/plan.ts'
 import { Source, startOf } from '../source/source.ts'

@@ -1,7 +1,7 @@
 /** These describe this machine or this shell, even where a cell has changed them, and the host has its own. */
 const STAYS_HERE = /^(PATH|HOME|PWD|OLDPWD|IFS|TMPDIR|TERM|SSH_AUTH_SOCK|SSH_AGENT_PID|(STEPGATE|BASH)_.*|_|__.*)$/
 
-export function staysHere(name: string): boolean {
+function staysHere(name: string): boolean {
   return STAYS_HERE.test(name)
 }
 

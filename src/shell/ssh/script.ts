@@ -2,7 +2,7 @@ import far from './far.bash'
 import near from './near.bash'
 import prelude from '../prelude.bash'
 import { quote } from '../quote.ts'
-import { RUN_CELL } from '../run-cell.ts'
+import { RUN_CELL } from '../script.ts'
 
 const word = (script: string): string => quote(script.replace(/^ *#( .*)?\n/gm, ''))
 

@@ -7,7 +7,7 @@ import type { Handlers, State } from 'mdast-util-to-hast'
 import { toString } from 'mdast-util-to-string'
 import { TAB, TABS } from '../../runbook/markdown/dialects.ts'
 import { stepsOf, type Contingency, type Cell, type Part, type Plan, type Step } from '../../plan/plan.ts'
-import { contingencyElement } from './contingencies.ts'
+import { contingencyElement } from './elements.ts'
 import { alertIn, calloutKindOf, tabElement, tabsElement, transcriptBlocks } from './dialects.ts'
 import * as elements from './elements.ts'
 import type { CodeBlock } from './highlight.ts'
@@ -131,7 +131,7 @@ export function handlersFor(plan: Plan, reserved: ReservedMarkup, codeBlock: Cod
   }
 }
 
-export function plannedOf(node: Nodes): NonNullable<Nodes['data']>['stepgate'] {
+function plannedOf(node: Nodes): NonNullable<Nodes['data']>['stepgate'] {
   return node.data?.stepgate
 }
 

@@ -5,6 +5,7 @@ import http from 'node:http'
 import type { AddressInfo } from 'node:net'
 import os from 'node:os'
 import path from 'node:path'
+import type { ToolName } from '../../../scripts/tools/table.ts'
 import { toolPath } from '../../support/tools.ts'
 import { Cluster } from './cluster.ts'
 import { buildPackage, provision } from './packages.ts'
@@ -39,10 +40,10 @@ export class Lab {
   })
 
   /** Whether or not this succeeds, call `stop`. */
-  async start() {
+  async start(newer: ToolName = 'etcd-new') {
     const { folder, cluster } = this
     const old = buildPackage(folder, toolPath('etcd-old'))
-    const update = buildPackage(folder, toolPath('etcd-new'))
+    const update = buildPackage(folder, toolPath(newer))
     this.oldPackage = old.file
     this.oldVersion = old.version
     this.newVersion = update.version

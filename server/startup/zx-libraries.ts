@@ -1,6 +1,6 @@
 // Loads zx and semver from one bundle, since each cell pays for the loading. Import this before either of them.
 import Module, { createRequire } from 'node:module'
-import { runBundle } from '../../startup/bytecode.ts'
+import { runBundle } from './bytecode.ts'
 
 // The runner names the cache: a rehearsal has another home.
 const [cache = ''] = process.argv.splice(3)

@@ -1,4 +1,0 @@
-declare module '*.mdx' {
-  const script: string
-  export default script
-}

@@ -1,0 +1,88 @@
+import { spawnSync } from 'node:child_process'
+import fs from 'node:fs'
+import path from 'node:path'
+import { expect, test } from 'vitest'
+import { book, fence, log, sh, step } from '../support/runbook.ts'
+import { PROJECT, sandbox } from '../support/sandbox.ts'
+
+const TEXT = book(
+  'inputs:\n  WHO: {}\n  KEY: { secret: true }',
+  step('greet', sh('echo "hello $WHO $KEY"', 'verify'), fence('expect', 'hello ...')),
+  step('ask', '<Confirm>All is well.</Confirm>'),
+)
+
+/** A folder in which `stepgate` is a dependency. */
+function project() {
+  const box = sandbox()
+  box.write('package.json', '{ "type": "module" }')
+  box.write('a.mdx', TEXT)
+  fs.mkdirSync(box.path('node_modules'))
+  fs.symlinkSync(PROJECT, box.path('node_modules/stepgate'))
+  const node = (...args: string[]) =>
+    spawnSync(process.execPath, args, {
+      cwd: box.work,
+      env: { ...process.env, STEPGATE_HOME: box.home },
+      encoding: 'utf8',
+    })
+  const evaluate = (code: string) => {
+    box.write(
+      'program.js',
+      `import * as stepgate from 'stepgate/api'\nconst say = (value) => console.log(JSON.stringify(value))\n${code}`,
+    )
+    const { stdout, stderr, status } = node('program.js')
+    expect({ stderr, status }).toEqual({ stderr: '', status: 0 })
+    return JSON.parse(stdout)
+  }
+  return { box, node, evaluate }
+}
+
+test('a program parses and lints, and is refused as a command is', () => {
+  const { box, evaluate } = project()
+  box.write('bad.mdx', book('', step('a', sh('if'), fence('expct', 'x'))))
+  expect(evaluate(`say(stepgate.parse('a.mdx').plan.body.map(({ id }) => id))`)).toEqual(['greet', 'ask'])
+  expect(evaluate(`say(stepgate.parse('bad.mdx').diagnostics[0].rule)`)).toBe('fence-label')
+  expect(evaluate(`say(stepgate.lint(['.'], { shellcheck: false }))`)).toMatchObject({
+    files: ['a.mdx', 'bad.mdx'],
+    errors: 2,
+  })
+  const refused = `await stepgate.run('a.mdx').catch((error) => say([error instanceof stepgate.Refusal, error.message]))`
+  expect(evaluate(refused)).toEqual([true, expect.stringContaining('WHO is missing')])
+})
+
+test('a program follows a run’s events, reads it back, and then ends by itself', () => {
+  const { events, result, record, listed } = project().evaluate(`
+    const run = await stepgate.run('a.mdx', { inputs: { WHO: 'Ada', KEY: 'hunter2' } })
+    const events = await Array.fromAsync(run.events)
+    say({ events, result: await run.result, record: stepgate.readRun(run.id), listed: stepgate.listRuns() })`)
+  const types = events.map(({ type }) => type)
+  expect([types[0], types.at(-1)]).toEqual(['created', 'step-paused'])
+  expect(events.map(({ text }) => text).join('')).toContain('hello Ada')
+  expect(JSON.stringify([events, record])).not.toContain('hunter2')
+  expect(result.steps.map(({ status }) => status)).toEqual(['passed', 'waiting'])
+  expect([record.attempts[0].outcome, listed.runs]).toEqual(['passed', [result]])
+})
+
+test('a signal stops the cell, and nothing more starts', () => {
+  const { box, evaluate } = project()
+  box.write('slow.mdx', book('', step('a', sh('echo begun; sleep 600')), step('b', log('b'))))
+  const result = evaluate(`
+    const stopping = new AbortController()
+    const run = await stepgate.run('slow.mdx', { signal: stopping.signal })
+    for await (const event of run.events) if (event.type === 'output') stopping.abort()
+    say(await run.result)`)
+  expect([result.status, box.read('log')]).toEqual(['failed', undefined])
+})
+
+test('a strict TypeScript program gets its types with no setting of ours', () => {
+  const { box, node } = project()
+  const options = { strict: true, module: 'nodenext', target: 'es2022', noEmit: true, types: [] }
+  box.write('tsconfig.json', JSON.stringify({ compilerOptions: options }))
+  box.write(
+    'program.ts',
+    "import { run } from 'stepgate/api'\nconst status: number = (await (await run('a.mdx')).result).status\n",
+  )
+  const { stdout } = node(path.join(PROJECT, 'node_modules/typescript/bin/tsc'))
+  expect(stdout.match(/^\S.*/gm)).toEqual([
+    expect.stringMatching(/^program\.ts.*RunStatus|^program\.ts.*'string' is not assignable/),
+  ])
+})

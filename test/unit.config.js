@@ -1,0 +1,15 @@
+// The tests that start no process, and need nothing to be compiled or downloaded.
+import { defineConfig } from 'vitest/config'
+import whole from '../vitest.config.js'
+
+const include = [
+  'test/{expect,run,runbook}/*.test.ts',
+  'test/cells/{marker,process-tree}.test.ts',
+  'test/lint/{ignores,properties,rules}.test.ts',
+  'test/plain/reading.test.ts',
+  'test/runner/socket-viewer.test.ts',
+  'test/secrets/masker.test.ts',
+  'test/site/article.test.ts',
+]
+
+export default defineConfig({ ...whole, test: { ...whole.test, include } })
