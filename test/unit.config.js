@@ -12,4 +12,7 @@ const include = [
   'test/site/article.test.ts',
 ]
 
-export default defineConfig({ ...whole, test: { ...whole.test, include } })
+// Some tests in these run the command.
+const exclude = ['test/expect/{json,versions}.test.ts', 'test/run/batches.test.ts']
+
+export default defineConfig({ ...whole, test: { ...whole.test, include, exclude } })

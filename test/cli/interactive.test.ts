@@ -66,7 +66,7 @@ test('after a failure the ways on are offered, and an override takes a reason', 
   const person = inTerminal(box, ['run', 'a.mdx'])
   await person.answer('Run this step', enter)
   await person.sees('Seen:')
-  await person.answer('Override, with a reason', down + down + down + enter)
+  await person.answer('Override: accept', down + down + down + enter)
   await person.answer('Why is it safe', `seen on the console${enter}`)
   expect(await person.exit).toBe(0)
   expect(person.text()).not.toContain('Recheck')

@@ -138,7 +138,7 @@ describe.skipIf(!hasKubernetes())('a lock shared through a real API server', () 
       const notebook = await openNotebook(browser, (await serve(box, 'book.mdx')).address)
       const { page } = notebook
       const decide = async (summary: string, reason: string, button: string) => {
-        await page.getByText(summary, { exact: true }).click()
+        await page.getByText(`${summary}, on record`, { exact: true }).click()
         await page.getByLabel('Reason', { exact: true }).fill(reason)
         await expectSound(notebook)
         await notebook.press(button)

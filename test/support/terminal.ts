@@ -7,7 +7,9 @@ export const KEY = { enter: '\r', down: '\x1b[B', ctrlC: '\x03' }
 
 /** The command in a real terminal, with a person at it. */
 export function inTerminal(box: Sandbox, args: string[]) {
-  const pty = spawn(NODE, [...STEPGATE, ...args], { cwd: box.work, env: box.env, cols: 120, rows: 40 })
+  // The terminal would pass on a variable that is undefined as that word.
+  const env = JSON.parse(JSON.stringify(box.env))
+  const pty = spawn(NODE, [...STEPGATE, ...args], { cwd: box.work, env, cols: 120, rows: 40 })
   let printed = ''
   let read = 0
   pty.onData((text) => (printed += text))

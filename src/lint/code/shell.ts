@@ -7,12 +7,16 @@ export interface Visit {
   parents: SyntaxNode[]
 }
 
-/** Every node, in the order of the text. */
+/** Far above real use, and far below the depth at which a rule would run out of stack. */
+const MAX_DEPTH = 400
+
+/** Every node, in the order of the text. @throws RangeError where they are nested too deeply. */
 export function walk(root: SyntaxNode): Visit[] {
   const visits: Visit[] = []
   const visit = (node: SyntaxNode, parents: SyntaxNode[]): void => {
     // Between backticks with escapes, positions count in another text.
     if (node.type === 'Script' && node.source !== undefined) return
+    if (parents.length > MAX_DEPTH) throw new RangeError('The code is nested too deeply.')
     visits.push({ node, parents })
     const inner = [...parents, node]
     forEachChild(node, (child) => visit(child, inner))
