@@ -21,7 +21,7 @@ export function prepare(expectation: Expectation, lookup: Lookup): ReturnType<Mo
   return MODES[mode](expectation, lookup)
 }
 
-/** Never throws: what cannot be judged has failed. */
+/** This never throws: output that cannot be judged fails the check. */
 export function judge(expectation: Expectation, output: Output, lookup: Lookup): Verdict {
   const { mode, body, stream } = expectation
   let text = ''

@@ -1,4 +1,4 @@
-// Checks that something is not there. A command that never ran satisfies them too, so they need more care.
+// A negative check expects something to be absent. A command that never ran satisfies it too, so it needs more care.
 import type { Cell, Expectation } from '../plan/plan.ts'
 import { isBlank } from './output/text.ts'
 
@@ -16,7 +16,7 @@ export function hasOnlyNegativeChecks({ expectations, capture, allowEmpty }: Cel
   return expectations.length > 0 && expectations.every(isNegative) && (capture === undefined || allowEmpty)
 }
 
-/** Why `exit=any` does not cover this end of the cell, if it does not. `errors` is what it wrote to stderr. */
+/** Says why the cell fails in spite of `exit=any`, if it does. `errors` is what the cell wrote to stderr. */
 export function neverRanFailure(
   cell: Cell,
   status: number,

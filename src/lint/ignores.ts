@@ -1,4 +1,4 @@
-// Comments that switch rules off.
+// Reads the `stepgate-ignore` comments that switch rules off.
 import type { Nodes } from 'mdast'
 import type { Diagnostic } from '../runbook/source/diagnostic.ts'
 import { isComment } from '../runbook/elements/markup.ts'
@@ -7,7 +7,7 @@ import { suggest } from '../plan/suggest.ts'
 import { childrenOf } from '../runbook/syntax/tree.ts'
 import { positionOf, type LintedFile } from './code/linted-file.ts'
 
-export interface Ignore {
+interface Ignore {
   rules: string[]
   /** The first and last line that it covers. */
   from: number
@@ -25,14 +25,14 @@ function read(text: string, place: SourcePosition, from: number, to: number): Ig
   return [isForFile ? { rules, place, from: 1, to: Infinity } : { rules, place, from, to }]
 }
 
-/** At the end of a line it covers that line, and by itself the next one that is no comment. */
+/** A comment at the end of a line covers that line. One on a line of its own covers the next line of code. */
 function inCode(file: string, code: string, lineAt: (index: number) => number): Ignore[] {
   const lines = code.split('\n')
   return lines.flatMap((text, index) => {
     if (!COMMENT.test(text)) return []
     let target = index
     while (target < lines.length - 1 && /^\s*(#|\/\/|$)/.test(lines[target] ?? '')) target++
-    // What is said of a command stands on its first line, and a comment can only follow its last.
+    // A continued command is covered whole: findings are on its first line, but a comment can only follow its last.
     let first = target
     while (lines[first - 1]?.endsWith('\\')) first--
     while (lines[target]?.endsWith('\\') && target < lines.length - 1) target++
@@ -40,18 +40,18 @@ function inCode(file: string, code: string, lineAt: (index: number) => number): 
   })
 }
 
-function isRemark(node: Nodes): boolean {
+function isProseComment(node: Nodes): boolean {
   return isComment(node) || (node.type === 'html' && node.value.trimStart().startsWith('<!--'))
 }
 
-/** In a line of prose it covers that line, and by itself the next block: a fence, or a whole step. */
+/** A comment in a line of prose covers that line. One by itself covers the next block, such as a fence or a step. */
 function amongChildren(linted: LintedFile, parent: Nodes): Ignore[] {
   const children = childrenOf(parent)
   return children.flatMap((node, index) => {
-    if (!isRemark(node) || !('value' in node)) return []
+    if (!isProseComment(node) || !('value' in node)) return []
     const place = positionOf(linted, node)
     const isInline = linted.lines[place.line - 1]?.slice(0, place.column - 1).match(/\w/)
-    const next = isInline ? node : children.slice(index).find((sibling) => !isRemark(sibling))
+    const next = isInline ? node : children.slice(index).find((sibling) => !isProseComment(sibling))
     return read(node.value, place, place.line, next?.position?.end.line ?? place.line)
   })
 }
@@ -72,7 +72,7 @@ export function covers({ rules, from, to }: Ignore, { rule, place }: Diagnostic)
   return isNamed && place.line >= from && place.line <= to
 }
 
-/** A comment that names no rule, or a rule that there is not, switches nothing off. */
+/** Warns of a comment that names no rule or an unknown one, since it switches nothing off. */
 export function mistakesIn({ rules, place }: Ignore, known: string[]): Diagnostic[] {
   const warn = (reason: string, remedy: string): Diagnostic => {
     return { severity: 'warning', place, rule: 'ignore-comment', reason, remedy }

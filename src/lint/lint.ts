@@ -8,14 +8,14 @@ import { covers, ignoresIn, mistakesIn } from './ignores.ts'
 import { PARSER_WARNINGS, RULES } from './rules/all.ts'
 
 export interface Report {
-  /** Those that were asked for, and those that they include. */
+  /** The files that were asked for, and the files that they include. */
   files: string[]
-  /** By file, then by place. */
+  /** They are sorted by file, then by position. */
   diagnostics: Diagnostic[]
 }
 
-/** Another program's findings, with their places in the books. */
-export type Checker = (lintedFiles: LintedFile[]) => Diagnostic[]
+/** Returns the findings of another program, such as ShellCheck, with their positions in the linted files. */
+type Checker = (lintedFiles: LintedFile[]) => Diagnostic[]
 
 const KNOWN = [...RULES.map(({ name }) => name), ...PARSER_WARNINGS, 'shellcheck']
 

@@ -1,6 +1,6 @@
 const POLYNOMIAL = 0x04c11db7
 
-/** What POSIX `cksum` prints for this text. Every machine has that program, so both ends can tell a damaged paste. */
+/** Returns what POSIX `cksum` prints. Every machine has that program, so page and shell can both detect damage. */
 export function checksum(text: string): string {
   const bytes = new TextEncoder().encode(text)
   let sum = 0

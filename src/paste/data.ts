@@ -10,17 +10,17 @@ export interface PasteData {
   }
   /** The files that zx cells import, by their path from the runbook's folder. */
   helpers: Record<string, string>
-  /** By `importsKey` of a cell: its helpers, and theirs. */
+  /** The helper files that each cell imports, directly or not, by the cell's `importsKey`. */
   imports: Record<string, string[]>
   /** The shell code for `host=` cells. It is large, so only a page that has one carries it. */
   hostScript?: string
-  /** Likewise, what plain zx runs a zx cell with. */
+  /** The script with which plain zx runs a zx cell. Only a page that has such a cell carries it. */
   zxScript?: string
 }
 
 export const DATA_ELEMENT = 'sg-paste-data'
 
-/** It goes by the code and not by the line, since a stored run may be of an earlier edition of the page. */
+/** The key is made from the code and not the line, since a stored run may come from an earlier edition of the page. */
 export const importsKey = ({ place, code }: Cell): string => checksum(place.file + code)
 
 /** The variables that hold a secret. */

@@ -4,7 +4,7 @@ import { type Cell, cellsOf, includesIn, type Plan, type PlanNode, variableOf } 
 import { namesIn } from '../plan/template.ts'
 import { importsKey, type PasteData, secretNames } from './data.ts'
 
-/** As in `$NAME`, `${NAME}` and `process.env.NAME`. */
+/** Matches the name in `$NAME`, `${NAME}` and `process.env.NAME`. */
 const EXPANDED = /(?<=\$\{?|\benv\.)[A-Za-z_]\w*/g
 
 export function helpersOf({ imports }: PasteData, cell: Cell): string[] {
@@ -20,7 +20,7 @@ export function namesMentionedBy(data: PasteData, cell: Cell): Set<string> {
   return new Set([...namesInCell(cell), ...namesInCode(codeWithHelpers(data, cell))])
 }
 
-/** Those without which the page cannot choose the next step, or judge a cell. */
+/** The variables without which the page cannot choose the next step, or judge a cell. */
 export function neededNames(plan: Plan): string[] {
   const inBody = (body: PlanNode[]): string[] =>
     body.flatMap((node) => {
@@ -36,12 +36,11 @@ export function neededNames(plan: Plan): string[] {
     troubles.flatMap(({ title }) => namesIn(title)),
   )
   const secrets = secretNames(plan)
-  return [...new Set([...inBody(plan.body), ...inCells, ...inTitles, ...namesIn(plan.lock ?? '')])].filter(
-    (name) => !secrets.includes(name),
-  )
+  const names = new Set([...inBody(plan.body), ...inCells, ...inTitles, ...namesIn(plan.lock ?? '')])
+  return [...names].filter((name) => !secrets.includes(name))
 }
 
-/** Those that this cell may set and that the run's record is to have: inputs, and what another cell expands. */
+/** The variables that this cell may set and that the report should show: inputs, and what another cell expands. */
 export function recordedNames(data: PasteData, cell: Cell): string[] {
   const { plan } = data
   const others = cellsOf(plan).filter(({ code }) => code !== cell.code)
@@ -52,7 +51,7 @@ export function recordedNames(data: PasteData, cell: Cell): string[] {
   )
 }
 
-/** Those of these names that a cell may change: its capture, and any that the code names other than to read it. */
+/** The variables that a cell may change: its capture, and any of `names` that its code does more than read. */
 export function namesAtRisk(data: PasteData, cell: Cell, names: string[]): string[] {
   const code = cell.host === undefined ? codeWithHelpers(data, cell) : ''
   const mayBeSet = (name: string): boolean => {

@@ -1,4 +1,4 @@
-// The ways in which a run comes to be followed by copy and paste.
+// Opens a copy-and-paste run: a new one, a stored one, or one that the notebook has handed over.
 import { checkInput } from '../plan/inputs.ts'
 import { currentSteps, isFinished } from '../run/progress/status.ts'
 import { JOURNAL_VERSION, type RunEvent } from '../run/state/events.ts'
@@ -8,7 +8,7 @@ import type { Progress } from './progress.ts'
 import { PasteRun, READER } from './run.ts'
 import { replay, type Version1 } from './version-1.ts'
 
-/** Enough that nobody else on a shared machine can guess the run's folder and make it first. */
+/** This is enough that nobody else on a shared machine can guess the run's folder and make it first. */
 const RUN_ID_BYTES = 8
 
 /** `page` is the page's address, which stands in the report in place of the runbook's file. */
@@ -60,12 +60,8 @@ export interface RunnersRun {
 }
 
 export function takeOverRun(data: PasteData, { state: { created }, events, folder }: RunnersRun): PasteRun {
-  const run = new PasteRun(data, {
-    events: [{ ...created, plan: data.plan }, ...events.slice(1)],
-    environment: {},
-    sentFiles: {},
-    folder,
-  })
+  const journal = [{ ...created, plan: data.plan }, ...events.slice(1)]
+  const run = new PasteRun(data, { events: journal, environment: {}, sentFiles: {}, folder })
   run.record({ type: 'handed-over', by: READER })
   return run
 }

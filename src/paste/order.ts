@@ -1,4 +1,4 @@
-// The text that Copy gives for a cell. `driver.bash` reads it.
+// Makes a cell's order, which is the text that Copy puts on the clipboard. `driver.bash` reads it.
 import { hasOnlyNegativeChecks } from '../expect/negative.ts'
 import type { Attempt } from '../run/state/state.ts'
 import { type CellOptions, resolveOptions } from '../plan/cell-options.ts'
@@ -21,7 +21,7 @@ export type Planned = Pick<Attempt, 'id' | 'slot' | 'part' | 'cell' | 'values' |
 /** The shell counts whole seconds. */
 export const inSeconds = (ms: number | undefined): number | undefined => ms && Math.ceil(ms / 1000)
 
-/** Names the attempt in its text and its receipt. By this the shell knows an action that is pasted a second time. */
+/** A ticket names an attempt in its order and its receipt. It lets the shell notice an action that is pasted twice. */
 export function ticketOf({ state }: PasteState, { id, slot, part, cell, inputs }: Planned): string {
   return checksum(JSON.stringify([state.created.run, id, slot, part, cell.code, [...inputs]]))
 }
@@ -77,25 +77,18 @@ export function orderFor(run: PasteState, attempt: Planned): string {
     // The page may yet fail such a cell, so the reader's own shell gets its changes only with the next one.
     judged: cell.expectations.length > 0 || namesAtRisk(data, cell, needed).some((name) => variables.has(name)),
   }
-  const head = [
-    `cell ${Object.entries(settings)
-      .flatMap(([key, value]) => (value ? `${key}=${quote(String(value))}` : []))
-      .join(' ')}`,
-    ...promptsFor(
-      run,
-      attempt,
-      (name) => mentioned.has(name) || valueLines.some((line) => line.includes(`text_of ${name} `)),
-    ),
-    ...valueLines,
-  ]
+  const words = Object.entries(settings).flatMap(([key, value]) => (value ? `${key}=${quote(String(value))}` : []))
+  const isNamed = (name: string): boolean =>
+    mentioned.has(name) || valueLines.some((line) => line.includes(`text_of ${name} `))
+  const head = [`cell ${words.join(' ')}`, ...promptsFor(run, attempt, isNamed), ...valueLines]
   const files = helpersOf(data, cell).filter((name) => progress.sentFiles[name] !== checksum(data.helpers[name] ?? ''))
   const body = [
     section('values', head.join('\n')),
     ...files.map((name) => fileSection(folder, name, data.helpers[name] ?? '')),
-    // A shell that was set up without `host.bash` finds no code under this heading, so it cannot run it here.
+    // A shell that was set up without `host.bash` finds no code under this heading, so it cannot run the cell locally.
     options.host ? section(`code on ${options.host}`, scriptOf(cell)) : section('code', cell.code),
   ].join('')
-  // With no newline at its end, it waits for Enter in every terminal.
+  // The text has no final newline, so that every terminal waits for Enter before running it.
   return `stepgate_cell ${checksum(body)} ${ticketOf(run, attempt)} 3<<'${END}'\n${body}${END}`
 }
 
@@ -126,12 +119,12 @@ function readingOf(cell: Cell): string | undefined {
   const { expectations, capture, tty, exit } = cell
   if (!expectations.length && capture === undefined) return undefined
   if (tty) return 'merged'
-  // Bash's own complaints say whether a command never ran.
+  // Stderr is read separately, because bash's own complaints there say whether a command never ran.
   if (exit !== undefined && hasOnlyNegativeChecks(cell)) return 'apart'
   return expectations.every(({ stream }) => stream === 'stdout') ? 'stdout' : 'apart'
 }
 
-/** The cell lies deep enough in the run's folder that no `../` of a helper leads out of it. */
+/** Puts the cell deep enough in the run's folder that no `../` in a helper's path leads out of that folder. */
 function folderFor({ helpers }: PasteData): string {
   return 'in/'.repeat(Math.max(0, ...Object.keys(helpers).map((name) => name.split('../').length - 1)))
 }

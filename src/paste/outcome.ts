@@ -6,7 +6,7 @@ import { breakIn, refusalOn } from '../run/judge/connection-loss.ts'
 import { describeSyntaxError, givenIn, judgeOutcome, type Judgement, type Outcome } from '../run/judge/judgement.ts'
 import type { CellResult } from '../run/state/events.ts'
 import type { Attempt } from '../run/state/state.ts'
-import { noChanges, type Variable } from '../run/state/values.ts'
+import { noChanges, type OpenChanges, type Variable } from '../run/state/values.ts'
 import { neededNames, recordedNames } from './names.ts'
 import { inSeconds, optionsOf, ticketOf } from './order.ts'
 import type { PasteState } from './progress.ts'
@@ -23,7 +23,7 @@ export interface Unproven {
 export interface Proven extends Pick<Receipt, 'runs' | 'environment'> {
   result: CellResult
   tookMs: number
-  /** Only its output is wrong, which a later try of a polled check may put right. */
+  /** This is true if only the output is wrong, which a later try of a polled check may put right. */
   mayYetPass?: boolean
 }
 
@@ -31,6 +31,7 @@ export type Finding = Unproven | Proven
 
 /** A shell adds this to the number of the signal that ended a process. */
 const SIGNALLED = 128
+const UNSOUND = 'The cell has a syntax error or a bad import, so none of it ran.'
 
 /** `beforeJudging` is given the finding that stands if the judging never ends. */
 export async function judgePasted(
@@ -43,7 +44,7 @@ export async function judgePasted(
   if ('problem' in reading) {
     const { isBare, ...unproven } = reading
     beforeJudging({ ...unproven, verdicts: [] })
-    // Output on its own is compared, to help a reader who decides by hand. No secret has been taken out of it.
+    // Output with no receipt is still compared, to help a reader who decides by hand, unless it may hold a secret.
     const compared = isBare && !secretsOf(run).length ? attempt.cell.expectations : []
     const output = { stdout: pasted, stderr: pasted, both: pasted }
     return { ...unproven, verdicts: compared.map((each) => judge(each, output, lookupAt(run, attempt))) }
@@ -82,10 +83,8 @@ function judgeTry(run: PasteState, attempt: Attempt, receipt: Receipt, each: Try
   const { state, progress } = run
   const { cell, values, part, contingency } = attempt
   const { exit, timeoutMs = Infinity, withinMs = Infinity } = optionsOf(run, attempt)
-  const known = lookupAt(
-    { ...run, progress: { ...progress, environment: { ...progress.environment, ...receipt.environment } } },
-    attempt,
-  )
+  const environment = { ...progress.environment, ...receipt.environment }
+  const known = lookupAt({ ...run, progress: { ...progress, environment } }, attempt)
   const stepRun = attempt.act?.stepRun ?? state.stepRuns.get(attempt.slot)
   const judgement = judgeOutcome(outcomeOf(attempt, receipt, each), {
     cell,
@@ -99,12 +98,8 @@ function judgeTry(run: PasteState, attempt: Attempt, receipt: Receipt, each: Try
     verdictsOn: (output, lookup) =>
       cell.expectations.map((expectation) => {
         // The shell mixes the streams in blocks, which can cut a forbidden word in two.
-        const both = cell.tty
-          ? output.stdout
-          : expectation.mode === 'absent'
-            ? `${output.stdout}\n${output.stderr}`
-            : output.both
-        return judge(expectation, { ...output, both }, lookup)
+        const mixed = expectation.mode === 'absent' ? `${output.stdout}\n${output.stderr}` : output.both
+        return judge(expectation, { ...output, both: cell.tty ? output.stdout : mixed }, lookup)
       }),
     // The shell has done the masking, before it made the receipt.
     masker: { mask: (text) => text, isIn: () => false },
@@ -112,10 +107,8 @@ function judgeTry(run: PasteState, attempt: Attempt, receipt: Receipt, each: Try
     learn: () => undefined,
   })
   const { flags } = each
-  const looksForAbsence = cell.expectations.some(({ mode }) => mode === 'absent' || mode === 'regex')
-  const isHidden = flags.includes('withheld')
-    ? cell.expectations.length > 0
-    : flags.includes('masked') && looksForAbsence
+  const seeksAbsence = cell.expectations.some(({ mode }) => mode === 'absent' || mode === 'regex')
+  const isHidden = flags.includes('withheld') ? cell.expectations.length > 0 : flags.includes('masked') && seeksAbsence
   const failure = [
     flags.includes('interrupted') && 'An interrupted cell proves nothing, whatever it exits with.',
     flags.includes('late') && `The cell timed out after ${formatDuration(Math.min(timeoutMs, withinMs))}.`,
@@ -125,21 +118,18 @@ function judgeTry(run: PasteState, attempt: Attempt, receipt: Receipt, each: Try
 }
 
 function outcomeOf({ host }: Attempt, { changes, cwd, complaint }: Receipt, { status, flags, output }: Try): Outcome {
-  const variables = changes
-    .filter((change) => change.flags.includes('given') || change.flags.includes('unset'))
-    .map(
-      ({ name, value, flags }) =>
-        [name, flags.includes('unset') ? null : { value, exported: flags.includes('exported') }] as const,
-    )
+  const variables: OpenChanges['variables'] = new Map()
+  for (const { name, value, flags } of changes) {
+    if (flags.includes('unset')) variables.set(name, null)
+    else if (flags.includes('given')) variables.set(name, { value, exported: flags.includes('exported') })
+  }
   const kind = host === undefined ? undefined : breakIn(flags)
-  const unsound = flags.includes('unsound')
-    ? 'The cell has a syntax error or a bad import, so none of it ran.'
-    : undefined
+  const unsound = flags.includes('unsound') ? UNSOUND : undefined
   return {
     status,
     output,
     signal: status > SIGNALLED && flags.includes('vanished') ? 'a signal' : undefined,
-    changes: flags.includes('vanished') ? undefined : { ...noChanges(), variables: new Map(variables), cwd },
+    changes: flags.includes('vanished') ? undefined : { ...noChanges(), variables, cwd },
     notStarted:
       complaint === undefined ? ((host && refusalOn(host, flags)) ?? unsound) : describeSyntaxError(complaint),
     hasUnrunCommand: flags.includes('unrun'),
@@ -162,7 +152,7 @@ function changesToStore(
     variables[name] = known === undefined ? { withheld: id, exported: flags.includes('exported') } : known
   }
   if (cell.capture !== undefined) {
-    // A secret may be in it in a form that the shell did not know.
+    // A capture may hold a secret in a form that the shell did not mask, so with secrets it is stored only if needed.
     const isWanted =
       !secretsOf(run).length || [...neededNames(run.data.plan), ...recordedNames(run.data, cell)].includes(cell.capture)
     const known = isWanted && !flags.includes('masked') ? changes.variables.get(cell.capture) : undefined

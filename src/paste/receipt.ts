@@ -6,10 +6,10 @@ import { checksum } from './checksum.ts'
 
 export interface Try {
   status: number
-  /** In whole seconds. */
+  /** Both times are in whole seconds. */
   began: number
   ended: number
-  /** Words that the shell, or `near.bash`, said about it. */
+  /** Words with which the shell, or `near.bash`, described this try, such as `late` or `interrupted`. */
   flags: string[]
   output: Output
 }
@@ -24,12 +24,12 @@ export interface Change {
 export interface Receipt {
   /** How often this copied text has been run, this time included. */
   runs: number
-  /** Those since the last one that failed in the shell. */
+  /** The tries since the last one that failed in the shell. */
   tries: Try[]
   changes: Change[]
-  /** What the reader's shell has of its own, of the variables that the page needs. */
+  /** The values that the reader's own environment has for the variables that the page needs. */
   environment: Record<string, string>
-  /** Where the cell has moved to another folder. */
+  /** The new working folder, if the cell has moved. */
   cwd?: string
   /** What bash said, where it found a syntax error. */
   complaint?: string
@@ -48,11 +48,10 @@ export async function readReceipt(pasted: string, ticket: string): Promise<Readi
   const last = marks.findLast(([, each]) => each === ticket)
   if (!last) return withoutMark(text, marks.length > 0)
   if (last[2] === 'refused') return { problem: 'Your shell refused to run the cell, and said why in the terminal.' }
-  if (last[2] === 'saved')
-    return {
-      problem: 'The receipt is in the file that the terminal names. Choose that file, or paste its text.',
-      isInFile: true,
-    }
+  if (last[2] === 'saved') {
+    const problem = 'The receipt is in the file that the terminal names. Choose that file, or paste its text.'
+    return { problem, isInFile: true }
+  }
   const [, payload, sum] = RECEIPT.exec(text.slice(last.index + last[0].length)) ?? []
   if (last[2] === 'begins' || payload === undefined) {
     return { problem: `This is cut short. Wait for the line “[stepgate ${ticket} ends: …]”, and select down to it.` }

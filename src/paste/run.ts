@@ -31,7 +31,7 @@ import { guessedChanges, valueSourceOf } from './values.ts'
 import { baselineEvents } from './version-1.ts'
 
 export const READER: Actor = { user: 'the reader', host: 'this page', via: 'paste' }
-/** Time enough to read an action before copying it. A check that is older no longer says how things stand. */
+/** This is time enough to read an action before copying it. An older check no longer says how things stand. */
 const FRESH_FOR_MS = 5 * 60_000
 /** The page is never given a secret, so it has none to keep out of the journal. */
 const NO_SECRETS: Redaction = { mask: (text) => text, takeInputs: (inputs) => inputs }
@@ -86,7 +86,7 @@ export class PasteRun implements PasteState, Recorder {
     if (baseline?.length) this.advance()
   }
 
-  /** Returns the refusal, if it is refused. */
+  /** Carries out the request, or returns the reason for refusing it. */
   request(request: Request): string | undefined {
     const { state } = this
     const refusal = refusalOf(state, request, this.isBusy)
@@ -99,13 +99,9 @@ export class PasteRun implements PasteState, Recorder {
     } else if (request.type === 'trouble' || request.type === 'rollback') {
       const work = workOf(state, request)
       const reason = 'pastIrreversible' in request ? reasonOf(request.pastIrreversible, NO_SECRETS) : undefined
-      const [part, cell] = work.cells[0] ?? []
-      const start = (): unknown =>
-        cell &&
-        this.#start(
-          { stepRun: work.stepRun, part: part ?? 0, cell },
-          { contingency: work.contingency, by: READER, reason },
-        )
+      const [part = 0, cell] = work.cells[0] ?? []
+      const { stepRun, contingency } = work
+      const start = (): unknown => cell && this.#start({ stepRun, part, cell }, { contingency, by: READER, reason })
       return lackOf(this, work) ?? problemIn(start)
     } else for (const event of eventsOf(state, request, READER, NO_SECRETS)) this.record(event)
     return undefined
@@ -119,7 +115,7 @@ export class PasteRun implements PasteState, Recorder {
     return this.#start(due)
   }
 
-  /** Ends the attempt by its receipt, or says why it stays open. Its evidence is as old as the Copy. */
+  /** Ends the attempt by its receipt, or says why it stays open. The end is dated from the Copy, not from the paste. */
   takeReceipt(attempt: Attempt, { result, tookMs, environment, runs, mayYetPass }: Proven): string | undefined {
     const { misses = {} } = this.progress
     if (runs < (misses[attempt.id] ?? 0)) return 'This output is from before the try that failed. Run the cell again.'
@@ -159,16 +155,9 @@ export class PasteRun implements PasteState, Recorder {
 
   #plan({ stepRun, part, cell }: DueCell, request?: ContingencyRequest): Planned {
     const { state } = this
-    const values = request ? valuesForContingency(state, stepRun, request.contingency, part) : valuesOf(state, stepRun)
-    return {
-      id: state.attempts.length + 1,
-      slot: stepRun.key,
-      part,
-      cell,
-      values,
-      inputs: state.inputs,
-      contingency: request?.contingency,
-    }
+    const contingency = request?.contingency
+    const values = contingency ? valuesForContingency(state, stepRun, contingency, part) : valuesOf(state, stepRun)
+    return { id: state.attempts.length + 1, slot: stepRun.key, part, cell, values, inputs: state.inputs, contingency }
   }
 
   /** @throws ValueError before anything is on record. */
@@ -195,7 +184,7 @@ export class PasteRun implements PasteState, Recorder {
       .slice(lastAction + 1, part)
       .flatMap(({ attempt = 0 }) => this.state.attempts[attempt - 1] ?? [])
     const [first, ...later] = checks.filter((attempt) => hasPassed(attempt) && !attempt.cell.keep)
-    // A slow check is no pause, or the one before it could never be fresh.
+    // Time spent in later checks does not count, or a check before a slow one could never be fresh.
     const busyMs = later.reduce((sum, { startedAt, endedAt = startedAt }) => sum + endedAt - startedAt, 0)
     return first?.endedAt !== undefined && Date.now() - first.endedAt - busyMs >= FRESH_FOR_MS
   }
@@ -204,12 +193,9 @@ export class PasteRun implements PasteState, Recorder {
   #askForMissingInputs(): void {
     const [stepRun] = currentSteps(this.state)
     const missing = this.data.plan.inputs.filter(({ name, askLater }) => !askLater && !this.valueSource.hasInput(name))
-    if (stepRun && missing.length && !stepRun.question && !hasFailed(stepRun))
-      this.record({
-        type: 'step-paused',
-        slot: stepRun.key,
-        question: { kind: 'input', names: missing.map(({ name }) => name) },
-      })
+    if (!stepRun || !missing.length || stepRun.question || hasFailed(stepRun)) return
+    const names = missing.map(({ name }) => name)
+    this.record({ type: 'step-paused', slot: stepRun.key, question: { kind: 'input', names } })
   }
 }
 

@@ -1,21 +1,18 @@
-/**
- * Text as it can cross a terminal. It travels in a quoted here-document, where `!`, `#` and quotes mean nothing.
- * What a line editor, a terminal or ssh would still act on is escaped, as `printf %b` reads it.
- */
-
+// Encodes text so that it can cross a terminal. It travels in a quoted here-document, where `!`, `#` and quotes mean
+// nothing. What a line editor, a terminal or ssh would still act on is escaped, as `printf %b` reads it.
 import { quoteIfNeeded } from '../shell/quote.ts'
 
 export const END = 'STEPGATE_END'
 /** A terminal that takes a line at a time holds 1,024 bytes on macOS and 4,096 on Linux, and drops the rest. */
 const LONGEST_LINE = 1000
-/** Ours, or the `~` with which a line commands ssh. */
+/** Matches a line that would be taken for a section heading, the end mark, or an ssh escape (`~`). */
 const SPECIAL_START = new RegExp(`^(#### |~|${END}$)`)
 
 export function isTerminalSafe(line: string): boolean {
   return line.length <= LONGEST_LINE && /^[ -~]*$/.test(line) && !SPECIAL_START.test(line)
 }
 
-/** A heading and the text, which stands as it is wherever that is safe. */
+/** Writes a heading and then the text, which is escaped only if some line of it is unsafe. */
 export function section(name: string, text: string): string {
   const lines = text.split('\n')
   return lines.every(isTerminalSafe)
@@ -47,10 +44,8 @@ function inHex(character: string): string {
   return [...new TextEncoder().encode(character)].map((byte) => `\\x${byte.toString(16).padStart(2, '0')}`).join('')
 }
 
-/** One word on one line of plain ASCII, for text outside a section. Both bash and zsh read it. */
+/** Quotes text outside a section as one word on one line of plain ASCII, which both bash and zsh can read. */
 export function asciiWord(text: string): string {
-  const escaped = [...text]
-    .map((character) => (/[\w ./<>=*^-]/.test(character) ? character : inHex(character)))
-    .join('')
+  const escaped = text.replace(/[^\w ./<>=*^-]/gu, inHex)
   return escaped === text ? quoteIfNeeded(text) : `$'${escaped}'`
 }

@@ -10,7 +10,7 @@ import { NOT_CARRIED } from '../shell/snapshot.ts'
 import type { PasteState } from './progress.ts'
 import { asciiWord, END } from './sections.ts'
 
-/** Its output goes to the terminal by way of stderr, so that the shell evaluates only what comes back on 5. */
+/** The driver prints to the terminal through stderr, so the shell evaluates only what comes back on descriptor 5. */
 const FUNCTION = `stepgate_cell() {
   eval "$(BASH_ENV= "$__sg_bash" "$STEPGATE_RUN_DIR/.paste/driver.bash" "$@" 4< <(printf %s "$__sg_memory$__sg_secrets$__sg_held") 5>&1 >&2)"
 }`
@@ -47,7 +47,7 @@ export function setupText({ data, state, progress }: PasteState): string {
     ...Object.entries(scripts).map(
       ([name, text]) => `command cat >|${folder}/.paste/${name} <<'${END}'\n${text}${END}`,
     ),
-    // The first that stops at a false `[[ ]]`, or else the one on the PATH, which then says what to do.
+    // This picks the first bash that stops at a false `[[ ]]`, or else the one on the PATH, which then says what to do.
     'for __sg_name in bash /opt/homebrew/bin/bash /usr/local/bin/bash bash; do',
     `  __sg_bash=$(command "$__sg_name" -c 'echo "$BASH"' 2>/dev/null) &&`,
     `    { BASH_ENV= "$__sg_bash" -ec '[[ a == b ]]; :' || break; }`,

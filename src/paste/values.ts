@@ -70,17 +70,15 @@ function snapshotOf({ attempts }: RunState, attempt: number): string | undefined
 
 /**
  * The lines that take the shell from the snapshot of the last cell with a receipt to these values. They are few: a loop's
- * item, an included runbook's inputs, or an input that has changed. `repeated` are sent anyway, for the reader to see.
+ * * item, an included runbook's inputs, or a changed input. Names that are `repeated` are sent anyway, for the reader.
  */
 export function linesForValues(state: RunState, start: Start, repeated: (name: string) => boolean): string[] {
   const { values } = start
   const proven = values.snapshots?.at(-1)
   const base = state.attempts.findLast(({ id }) => proven !== undefined && snapshotOf(state, id) === proven)
   const before = base ? withChanges(base.values, base.result?.changes) : startingValues('')
-  const [had, wanted] = [
-    variablesAt(state, { values: before, inputs: base?.inputs ?? new Map() }),
-    variablesAt(state, start),
-  ]
+  const had = variablesAt(state, { values: before, inputs: base?.inputs ?? new Map() })
+  const wanted = variablesAt(state, start)
   const isSame = (one?: Variable | null, other?: Variable | null): boolean =>
     one === other || (textIn(one) !== undefined && textIn(one) === textIn(other) && one?.exported === other?.exported)
   const names = [...new Set([...had.keys(), ...wanted.keys()])].filter(
@@ -98,10 +96,8 @@ export function linesForValues(state: RunState, start: Start, repeated: (name: s
     cwd: values.cwd === before.cwd ? undefined : values.cwd,
     umask: values.umask === before.umask ? undefined : values.umask,
   })
-  return [
-    ...names.map((name) => lineFor(state, name, wanted.get(name))),
-    ...(rest ? [`restore ${quoteIfNeeded(rest)}`] : []),
-  ]
+  const lines = names.map((name) => lineFor(state, name, wanted.get(name)))
+  return rest ? [...lines, `restore ${quoteIfNeeded(rest)}`] : lines
 }
 
 function lineFor(state: RunState, name: string, variable: Variable | null | undefined): string {
@@ -120,7 +116,7 @@ function lineFor(state: RunState, name: string, variable: Variable | null | unde
   return `restore ${quoteIfNeeded(loadScript({ variables: new Map([[name, variable]]), functions: new Map() }))}`
 }
 
-/** The value as a shell word. What the page does not know, the shell puts in. */
+/** Writes the value as a shell word. The shell fills in any part that the page does not know. */
 function wordFor(state: RunState, name: string, variable: Variable | null | undefined): string {
   if (variable && 'template' in variable) {
     const variables = variablesAt(state, { values: variable.from, inputs: state.inputs })

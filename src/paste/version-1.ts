@@ -1,4 +1,4 @@
-// Progress as the first release stored it: results by part, and no journal. It is replayed as the events that it stands for.
+// The first release stored results by part, with no journal. This file replays such progress as events.
 import { keptKey } from '../run/progress/parts.ts'
 import type { DueCell, Recorder } from '../run/engine/drive.ts'
 import type { Actor, CellResult, EventBody } from '../run/state/events.ts'
@@ -30,7 +30,7 @@ export interface Version1 {
   results: Record<string, Result>
   /** What the reader typed for variables that the page could not learn, by the step or loop that asked. */
   answers: Record<string, Record<string, string>>
-  /** Baselines, by part. */
+  /** The baselines that were taken, by part. */
   kept: Record<string, string>
   /** The ids of copied texts that have failed. */
   failures?: Record<string, number>
@@ -39,8 +39,9 @@ export interface Version1 {
 }
 
 type Run = PasteState & Recorder & { record(body: EventBody, at?: number): void }
+type ReplayedResult = Omit<CellResult, 'verdicts' | 'tries'>
 
-/** Version 1 kept only this of the plan, so its results can be used only under the same text. */
+/** Version 1 stored only this checksum of the plan, so its results can be used only under the same text. */
 export function fingerprintOf(plan: Plan): string {
   const added = ['typedSecrets', 'irreversible']
   const pared = (key: string, value: unknown): unknown =>
@@ -85,23 +86,11 @@ function replayCell(run: Run, stored: Version1, due: DueCell, by: Actor): boolea
   const { state, record } = run
   const { stepRun, part, cell } = due
   const result = stored.results[keyOf(stepRun, part)]
-  const end = (
-    at: number,
-    tookMs: number,
-    resultOf: (attempt: Attempt) => Omit<CellResult, 'verdicts' | 'tries'>,
-  ): void => {
+  const end = (at: number, tookMs: number, resultOf: (attempt: Attempt) => ReplayedResult): void => {
     const start = startEventOf(state, due, undefined)
     record(start, at - tookMs)
-    record(
-      {
-        type: 'cell-ended',
-        attempt: start.attempt,
-        verdicts: [],
-        tries: 1,
-        ...resultOf(state.attempts.at(-1) as Attempt),
-      },
-      at,
-    )
+    const replayed = resultOf(state.attempts.at(-1) as Attempt)
+    record({ type: 'cell-ended', attempt: start.attempt, verdicts: [], tries: 1, ...replayed }, at)
   }
   if (!result) {
     const kept = baselineEvents(run, due)
@@ -117,7 +106,7 @@ function replayCell(run: Run, stored: Version1, due: DueCell, by: Actor): boolea
   const { status, at, tookMs = 0, id = '', learned = {} } = result
   end(at, tookMs, (attempt) => {
     const { variables, snapshots } = guessedChanges(run, attempt, id)
-    // A receipt gave every change to a value that the page needs, so such a value that it did not give is as it was.
+    // A receipt reported every change to a value that the page needs, so a needed value that it omits is unchanged.
     if (status === 'passed') for (const name of neededNames(run.data.plan)) Reflect.deleteProperty(variables, name)
     for (const [name, known] of Object.entries(learned)) {
       const value = known ?? answerFor(stored, stepRun, name)
@@ -138,7 +127,7 @@ function answerFor({ answers }: Version1, stepRun: StepRun, name: string): strin
   return fitting.find(([, values]) => Object.hasOwn(values, name))?.[1][name]
 }
 
-/** Where version 1 took this cell's baseline and then went back before it: the events that take it as it was. */
+/** Returns the events that restore this cell's baseline, if version 1 took it and then went back before the cell. */
 export function baselineEvents({ state, progress }: PasteState, due: DueCell): EventBody[] {
   const { stepRun, part, cell } = due
   const value = progress.baselines?.[keyOf(stepRun, part)]

@@ -37,10 +37,7 @@ export function parseExit(text: string): number[] | 'any' {
   throw new ValueError(`Expected "any" or exit codes from 0 to 255, such as 0,2, for exit=, but found "${text}".`)
 }
 
-/**
- * ssh would read a leading `-` as an option, and may hand the name to a shell, in a ProxyCommand.
- * @throws ValueError
- */
+/** ssh reads a leading `-` as an option, and a ProxyCommand may hand the name to a shell. @throws ValueError */
 export function parseHost(text: string): string {
   if (/^[\w.@:%+/[\]-]+$/.test(text) && !/(^|[@/])-|@$|^@/.test(text)) return text
   const expected = 'a host such as node-1, root@node-1 or ssh://node-1:2222, which does not start with "-"'
@@ -63,7 +60,7 @@ export function resolveOptions(cell: Cell, lookup: Lookup): CellOptions {
   return options
 }
 
-/** `500ms`, `1.5s`, `2m 5s`, `1h 30m`. */
+/** Gives text such as `500ms`, `1.5s`, `2m 5s` or `1h 30m`. */
 export function formatDuration(ms: number): string {
   if (Math.round(ms) < 1000) return `${Math.max(0, Math.round(ms))}ms`
   const tenths = Math.round(ms / 100)

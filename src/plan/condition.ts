@@ -1,17 +1,17 @@
 import type { Condition } from './plan.ts'
 import { fill, namesIn, ValueError, type Lookup } from './template.ts'
 
-/** Each has to hold, outermost first. */
+/** Lists a condition and those around it, outermost first. All of them have to hold. */
 export function chainOf(condition: Condition | undefined): Condition[] {
   return condition ? [...chainOf(condition.outer), condition] : []
 }
 
-/** Of this link of a chain alone. */
+/** The names that this condition reads, without those of its `outer` conditions. */
 export function namesInCondition(condition: Condition): string[] {
   return [condition.name, ...('text' in condition ? namesIn(condition.text) : [])]
 }
 
-/** This link of a chain alone. @throws ValueError */
+/** Whether this condition holds, whatever its `outer` conditions do. @throws ValueError */
 export function evaluate(condition: Condition, lookup: Lookup): boolean {
   const value = lookup(condition.name)
   if (value === undefined) throw new ValueError(`${condition.name} is not set.`)
@@ -22,7 +22,7 @@ export function evaluate(condition: Condition, lookup: Lookup): boolean {
   return (value === 'true') === (condition.test === 'true')
 }
 
-/** Fits after "only when". */
+/** Describes the condition in words that follow "only when". */
 export function describeCondition(condition: Condition): string {
   const verb = condition.test === 'true' || condition.test === 'equals' ? 'is' : 'is not'
   if (!('text' in condition)) return `${condition.name} ${verb} true`

@@ -1,12 +1,20 @@
 import type { Input, InputType } from './plan.ts'
 import { suggest } from './suggest.ts'
 
-export interface ResolvedInputs {
+interface ResolvedInputs {
   values: Record<string, string>
   missing: Input[]
   problems: { name: string; message: string }[]
 }
 
+/** The index of the first item that does not match a pattern, -1 if all match, or `slow` if the time ran out. */
+export type Match = number | 'slow'
+type Matcher = (pattern: string, items: string[]) => Match
+
+/** The limit covers all the items of a value together. A sound pattern takes milliseconds on the largest value. */
+export const PATTERN_LIMIT_MS = 2000
+/** A match of this many steps takes a few hundredths of a second, so it needs no time limit. */
+const HARMLESS_STEPS = 1e7
 const OCTET = '(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)'
 const IPV4 = new RegExp(`^${OCTET}(\\.${OCTET}){3}$`)
 const VERSION = /^v?\d+(\.\d+(\.\d+(-[\dA-Za-z-]+(\.[\dA-Za-z-]+)*)?(\+[\dA-Za-z.-]+)?)?)?$/
@@ -50,7 +58,7 @@ export function checkInput(input: Input, value: string): string | undefined {
   return match < 0 ? undefined : refuse(`text that matches ${pattern}`, items[match])
 }
 
-/** An input whose value has a problem is in `problems` alone. */
+/** An input whose value has a problem is listed in `problems`, and in neither `values` nor `missing`. */
 export function resolveInputs(specs: Input[], given: Record<string, string>): ResolvedInputs {
   const resolved: ResolvedInputs = { values: {}, missing: [], problems: [] }
   const names = specs.map(({ name }) => name)
@@ -80,27 +88,17 @@ export function describeMissing({ name, description, options }: Input): string {
   return `The input ${name}${description ? ` (${description})` : ''} is missing: give --input ${flag}.${choices}`
 }
 
-// Matches an input's pattern. Only the host can stop one that backtracks without end, so the host supplies the means.
-
-/** For all the items of a value together. A sound pattern takes milliseconds on the largest value. */
-export const PATTERN_LIMIT_MS = 2000
-/** So many steps take a few hundredths of a second. */
-const HARMLESS_STEPS = 1e7
-
-/** The index of the first item that does not match, or -1. */
-export type Match = number | 'slow'
-type Matcher = (pattern: string, items: string[]) => Match
-
-/** It has no time limit. */
+/** Returns the index of the first item that does not match, or -1. It has no time limit. */
 export function firstMismatch(pattern: string, items: string[]): number {
   const whole = new RegExp(`^(?:${pattern})$`)
   return items.findIndex((item) => !whole.test(item))
 }
 
-let limited: Matcher = firstMismatch
+let matchWithinLimit: Matcher = firstMismatch
 
+/** Node and the browser have different ways to stop a pattern that backtracks without end, so each supplies its own. */
 export function limitPatternsWith(matcher: Matcher): void {
-  limited = matcher
+  matchWithinLimit = matcher
 }
 
 /** Where no group is repeated, each repeat has one choice for each character at most, and each `?` or `|` has two. */
@@ -109,6 +107,6 @@ function isHarmless(pattern: string, length: number): boolean {
   return choices < HARMLESS_STEPS && !/\)[*+{]/.test(pattern)
 }
 
-export function matchItems(pattern: string, items: string[]): Match {
-  return (isHarmless(pattern, items.join().length) ? firstMismatch : limited)(pattern, items)
+function matchItems(pattern: string, items: string[]): Match {
+  return (isHarmless(pattern, items.join().length) ? firstMismatch : matchWithinLimit)(pattern, items)
 }

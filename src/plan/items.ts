@@ -23,10 +23,7 @@ function jsonItems(name: string, text: string): string[] {
   })
 }
 
-/**
- * The items that `<Each>` goes through.
- * @throws ValueError
- */
+/** The items that `<Each>` goes through. @throws ValueError */
 export function itemsOf(name: string, value: string): string[] {
   const items = readItems(name, value)
   if (items.length <= MAX_ITEMS) return items
@@ -42,7 +39,7 @@ function readItems(name: string, value: string): string[] {
   return lines
 }
 
-/** A loop that collects has one entry for each item, so a second pass would hide what the first found. @throws ValueError */
+/** `collect` keeps one entry for each item, so a repeated item would hide its first result. @throws ValueError */
 export function requireDistinct({ of, collect }: Loop, items: string[]): void {
   const repeated = collect && items.toSorted().find((item, at, sorted) => item === sorted[at + 1])
   if (!repeated) return

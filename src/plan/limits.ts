@@ -1,4 +1,4 @@
-// Each is far above real use, and is there so that a mistake is refused at once.
+// Each limit is far above real use, and is there so that a mistake is refused at once.
 import { ValueError } from './template.ts'
 
 /** The parser takes seconds for a megabyte. */
@@ -10,6 +10,8 @@ export const MAX_STEPS = 5000
 export const MAX_ITEMS = 10_000
 /** Linux starts no program while one environment variable is over 128 KiB. */
 export const MAX_EXPORTED_BYTES = 128_000
+/** Judged output is held in memory whole, since a verdict on a part of it would prove nothing. */
+export const MAX_JUDGED_MEGABYTES = 64
 /** Each item of a batch has a terminal and processes of its own. */
 const MAX_PARALLEL = 256
 
@@ -18,7 +20,7 @@ const TOO_DEEP = new RegExp(
   'm',
 )
 
-/** What can be told before parsing. @throws ValueError */
+/** Checks the limits that can be checked before the text is parsed. @throws ValueError */
 export function checkText(text: string): void {
   if (text.length > MAX_FILE_BYTES) throw new ValueError(tooLarge())
   if (TOO_DEEP.test(text)) throw new ValueError(tooDeep())
@@ -37,6 +39,3 @@ export function checkWidth(text: string): string | undefined {
   if (/^[1-9]\d*$/.test(text) && Number(text) <= MAX_PARALLEL) return undefined
   return `Expected a whole number from 1 to ${MAX_PARALLEL} for parallel=, but found "${text}".`
 }
-
-/** Judged output is held in memory whole, since a verdict on a part of it would prove nothing. */
-export const MAX_JUDGED_MEGABYTES = 64

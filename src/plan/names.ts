@@ -21,7 +21,7 @@ export function namesInCell(cell: Cell): string[] {
   return [...namesInCode(code), ...inTemplates([title, within, every, stable, timeout, exit, host, ...judged])]
 }
 
-/** The names that a step may read. For a loop or an include, only those that entering it reads. */
+/** The names that a step may read. For a loop or an include, these are only the names that are read on entry. */
 export function namesUsedBy(node: PlanNode): Set<string> {
   if (node.kind === 'loop') return new Set([node.of, ...inTemplates([node.parallel]), ...inCondition(node.when)])
   if (node.kind === 'include') {

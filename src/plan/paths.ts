@@ -1,11 +1,11 @@
-// Where a link in a runbook leads. The notebook, the published site and lint all ask here.
+// Works out where a link in a runbook leads, for the notebook, the published site and lint alike.
 
-/** It has no scheme, and does not start at the site's root or within the page. */
+/** Matches an address that has no scheme, and does not start at the site's root or within the page. */
 export const RELATIVE_ADDRESS = /^(?![a-z][a-z\d+.-]*:|[/#?]|$)/i
 const PAGE_ENDINGS = ['.mdx', '.md', '/index.mdx', '/index.md', '/_index.md', '/README.md']
 
-export interface Destination {
-  /** The path as it was written, from the same folder as the linking file's own. */
+interface Destination {
+  /** The path that was written, joined to the folder of the linking file. */
   file: string
   /** The files that it may mean, the likeliest first. */
   candidates: string[]

@@ -3,7 +3,7 @@
  * so a field may be added here, but none may change its meaning.
  */
 
-/** One-based. `file` is the path as it is shown to the user. */
+/** `line` and `column` count from 1. `file` is the path as it is shown to the user. */
 export interface SourcePosition {
   file: string
   line: number
@@ -18,7 +18,7 @@ export type InputType = 'string' | 'number' | 'boolean' | 'choice' | 'semver' | 
 export interface Input {
   name: string
   type: InputType
-  /** As it was spelt; a list has one item a line. */
+  /** The default keeps the author's spelling. For a list, it has one item on each line. */
   default?: string
   description?: string
   options?: string[]
@@ -62,16 +62,17 @@ export interface Cell {
   allowEmpty: boolean
   keep: boolean
   tty: boolean
-  /** Where ssh is to run it. */
+  /** The host on which ssh runs the cell. */
   host?: Template
   title?: Template
   expectations: Expectation[]
-  /** The rest is for plain Markdown. The file's line for each line of the code, where sample output was cut. */
+  // Only the cells of plain Markdown have the next four fields.
+  /** The file's line number for each line of the code. It is set where sample output was cut out. */
   lines?: number[]
   allowsUnset?: boolean
-  /** For this cell alone, relative to the file. */
+  /** The folder in which this one cell runs, relative to the file. */
   cwd?: string
-  /** Why it must not run as it is written. */
+  /** Why the cell must not run as it is written. */
   flaw?: string
   place: SourcePosition
 }
@@ -88,18 +89,18 @@ export type Part = Cell | Confirmation
 export type Condition = (
   { test: 'true' | 'false'; name: string } | { test: 'equals' | 'differs'; name: string; text: Template }
 ) & {
-  /** For a tab inside a tab: what has to hold first. */
+  /** For a tab inside another tab, this is the outer tab's condition, which has to hold first. */
   outer?: Condition
 }
 
-/** Cells that run only on request. `prose` is laid out as a step's. */
-interface Beside {
+/** A symptom or a rollback holds cells that run only on request. Its `prose` is laid out like a step's. */
+interface ContingencyBase {
   parts: Cell[]
   prose: string[]
   place: SourcePosition
 }
 
-export interface Trouble extends Beside {
+export interface Trouble extends ContingencyBase {
   kind: 'trouble'
   /** A slug of the title, unique in the runbook. */
   id: string
@@ -107,7 +108,7 @@ export interface Trouble extends Beside {
   match?: Template
 }
 
-export interface Rollback extends Beside {
+export interface Rollback extends ContingencyBase {
   kind: 'rollback'
 }
 
@@ -119,7 +120,7 @@ export interface Step {
   title: Template
   when?: Condition
   confirm?: Template
-  /** The id of a later step. */
+  /** The id of a later step that has to be done once this one has started an action. */
   owes?: string
   /** Once it has started an action, the steps before it are neither reopened nor rolled back without a reason. */
   irreversible?: boolean
@@ -136,7 +137,7 @@ export interface Step {
 
 export interface Loop {
   kind: 'loop'
-  /** Made by the parser, and unlike every step's id. */
+  /** The parser makes this id, and no step can have the same one. */
   id: string
   item: string
   of: string
@@ -152,15 +153,15 @@ export interface Loop {
 
 export interface Include {
   kind: 'include'
-  /** With a slash at its end: what the ids of its steps begin with. */
+  /** The prefix of the ids of the included steps. It ends with a slash. */
   id: string
   title: string
   /** The file, relative to the folder of the runbook that is being run. */
   src: string
   when?: Condition
-  /** Bound on entry, and gone again after it. */
+  /** The included runbook's inputs, which have values only while its steps run. */
   inputs: Input[]
-  /** What the attributes set. */
+  /** The values that the attributes of `<Include>` give to those inputs. */
   bindings: Record<string, Template>
   troubles?: Trouble[]
   body: PlanNode[]
@@ -178,9 +179,9 @@ export interface Plan {
   lock?: Template
   /** Names of variables that cells set to secrets. */
   secrets?: string[]
-  /** Those for the whole runbook. */
+  /** The symptoms that apply to the whole runbook. */
   troubles?: Trouble[]
-  /** Its steps are the fences of a document with no `<Step>`, and may be skipped. */
+  /** Whether the document has no `<Step>`. Its steps are then its fences, and may be skipped. */
   isPlain?: boolean
   body: PlanNode[]
 }
@@ -190,7 +191,7 @@ export function stepsOf(body: PlanNode[]): Step[] {
   return body.flatMap((node) => (node.kind === 'step' ? [node] : stepsOf(node.body)))
 }
 
-/** Every cell, those of symptoms, rollbacks and included runbooks too. */
+/** Every cell, including those of symptoms, rollbacks and included runbooks. */
 export function cellsOf({ body, troubles = [] }: Pick<Plan, 'body' | 'troubles'>): Cell[] {
   const inBody = body.flatMap((node) => {
     if (node.kind !== 'step') return cellsOf(node)

@@ -7,16 +7,16 @@ function letters(word: string): string {
   return [...word].sort().join('')
 }
 
-function slips(word: string, known: string): number {
+function typosBetween(word: string, known: string): number {
   const edits = distance(word, known)
-  // Two swapped letters are one slip, though they take two edits.
+  // Two swapped letters are one typo, though they take two edits.
   return edits === 2 && letters(word) === letters(known) ? 1 : edits
 }
 
 /** The known word that `word` is, or is most likely a misspelling of. */
 export function nearest(word: string, known: readonly string[]): string | undefined {
   return known
-    .map((name) => ({ name, count: slips(word.toLowerCase(), name.toLowerCase()) }))
+    .map((name) => ({ name, count: typosBetween(word.toLowerCase(), name.toLowerCase()) }))
     .filter(({ name, count }) => count <= (name.length <= SHORT_WORD ? 1 : 2))
     .sort((a, b) => a.count - b.count)[0]?.name
 }

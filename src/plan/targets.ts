@@ -1,11 +1,11 @@
-// The values that say what a run acts on: a loop's item, and the inputs that name its lock or are typed to confirm.
-// A cell may spell one another way, but may not point it at something else.
+// A target says what a run acts on: it is a loop's item, or an input that names the lock or is typed to confirm.
+// A cell may spell a target another way, but may not point it at something else.
 import { type Input, type Plan, stepsOf } from './plan.ts'
 import { namesIn } from './template.ts'
 
 export interface Target {
   name: string
-  /** Fits after "NAME is". */
+  /** Why it is a target, worded to follow "NAME is". */
   role: string
   /** The value that the loop or the operator gave it. */
   given?: string
@@ -19,7 +19,7 @@ export function itemTarget(name: string, given: string, choices: string[]): Targ
   return { name, role: "the loop's item", given, choices }
 }
 
-/** Missing where neither `lock` nor a `confirm` names the input. */
+/** Returns undefined where neither `lock` nor a `confirm` names the input. */
 export function inputTarget(plan: Plan, { name, options = [] }: Input, given: string | undefined): Target | undefined {
   const role = rolesIn(plan).get(name)
   return role === undefined ? undefined : { name, role, given, choices: options }
@@ -58,7 +58,7 @@ function isRespelling({ given, choices }: Target, before: string, after: string)
   const others = choices.filter((choice) => choice !== given).map((choice) => choice.toLowerCase())
   if (after === given) return true
   if (!next.trim() || others.includes(next)) return false
-  // In the pass for node-10.test, node-1 is contained in the item, but it is how another item is shortened.
+  // In the pass for node-10.test, "node-1" is part of the item's text, but is the short name of another item.
   if (!overlap(own, next, containsWord) && others.some((other) => overlap(other, next, containsWord))) return false
   // A list of all the items contains this one too.
   if (next.split(/[\s,]+/).some((word) => others.includes(word) && !own.includes(word))) return false

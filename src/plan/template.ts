@@ -45,7 +45,7 @@ export function fill(template: Template, lookup: Lookup, empty: 'allow' | 'refus
     .join('')
 }
 
-/** For display: a name with no value yet stays as it was written. */
+/** Fills a template for display. A name that has no value yet stays as it was written. */
 export function preview(template: Template, lookup: Lookup): string {
   return fill(template, (name) => lookup(name) ?? `\${${name}}`)
 }

@@ -42,10 +42,10 @@ function describe(state: RunState, event: RunEvent): string | undefined {
       return `Went back to this step${event.reason ? PAST_IRREVERSIBLE : ''}`
     case 'folder-replaced':
       return `Went on in ${event.to}, since ${event.from} had gone`
-    case 'inputs-given':
-      return `Gave ${Object.entries(event.inputs)
-        .map(([name, value]) => describeGiven(state, name, value))
-        .join(', ')}`
+    case 'inputs-given': {
+      const given = Object.entries(event.inputs).map(([name, value]) => describeGiven(state, name, value))
+      return `Gave ${given.join(', ')}`
+    }
     case 'signalled':
       return `Sent ${event.signal} to process ${event.pid} (${event.command})`
     case 'aside-started':

@@ -1,5 +1,5 @@
 // The report as a syntax tree. Users' text and output are only ever text nodes, so each serialiser escapes them.
-import type { Code, Heading, Paragraph, RootContent, Table, Text } from 'mdast'
+import type { Code, Heading, Paragraph, RootContent, Table, TableCell, Text } from 'mdast'
 import type { ShownLine } from '../expect/output/verdict.ts'
 import { describeValues } from '../run/actions/acts.ts'
 import { describeDebt } from '../run/actions/debts.ts'
@@ -20,20 +20,21 @@ const VIA: Record<Actor['via'], string> = {
 
 const text = (value: string): Text => ({ type: 'text', value: printable(value) })
 const paragraph = (value: string): Paragraph => ({ type: 'paragraph', children: [text(value)] })
-const heading = (depth: Heading['depth'], value: string): Heading => ({
+const heading = (depth: Heading['depth'], title: string): Heading => ({
   type: 'heading',
   depth,
-  children: [text(value)],
+  children: [text(title)],
+})
+const strong = (value: string): Paragraph => ({
+  type: 'paragraph',
+  children: [{ type: 'strong', children: [text(value)] }],
 })
 const code = (lang: string, value: string): Code => ({ type: 'code', lang, value: printable(value).trimEnd() })
 const who = ({ user, host, via }: Actor): string => `${user} on ${host}, ${VIA[via]}`
 const when = (time: string): string => `${time.slice(0, 19).replace('T', ' ')} UTC`
 
 function table(head: string[], rows: string[][]): Table {
-  const cell = (value: string): Table['children'][0]['children'][0] => ({
-    type: 'tableCell',
-    children: [text(value.replaceAll('\n', ' ⏎ '))],
-  })
+  const cell = (value: string): TableCell => ({ type: 'tableCell', children: [text(value.replaceAll('\n', ' ⏎ '))] })
   return { type: 'table', children: [head, ...rows].map((row) => ({ type: 'tableRow', children: row.map(cell) })) }
 }
 
@@ -55,39 +56,24 @@ export function overviewOf(record: RunRecord): RootContent[] {
     lock !== undefined && ['Lock', describeLock({ lock, sharedLock: record.sharedLock })],
     record.lockProblem !== undefined && ['Lock problem', record.lockProblem],
   ].filter((row) => Array.isArray(row))
+  const inputs = Object.entries(record.inputs).map(([name, value]) => [name, value ?? '(a secret, not recorded)'])
+  const steps = record.steps.map(({ title, irreversible, key, status, message = '' }) => {
+    return [irreversible ? `${title} (irreversible)` : title, key, status, message]
+  })
+  const acts = record.acts.map((act) => [
+    act.title,
+    act.step,
+    describeValues(act.values ?? {}),
+    UNDOING_WORDS[act.undo],
+  ])
   return [
     heading(1, reportTitle(record)),
     ...(record.rehearsal ? [paragraph(describeRehearsal(record.rehearsal))] : []),
-    ...record.owes.map((debt): Paragraph => ({
-      type: 'paragraph',
-      children: [{ type: 'strong', children: [text(describeDebt(debt))] }],
-    })),
+    ...record.owes.map((debt) => strong(describeDebt(debt))),
     table(['Run', record.run], facts),
-    ...section(
-      'Inputs',
-      ['Name', 'Value'],
-      Object.entries(record.inputs).map(([name, value]) => [name, value ?? '(a secret, not recorded)']),
-    ),
-    ...section(
-      'Steps',
-      ['Step', 'Id', 'Status', 'Note'],
-      record.steps.map(({ title, irreversible, key, status, message = '' }) => [
-        irreversible ? `${title} (irreversible)` : title,
-        key,
-        status,
-        message,
-      ]),
-    ),
-    ...section(
-      'What was undone, and what was not',
-      ['Step', 'Id', 'With', 'Undone'],
-      (isBeingUndone ? record.acts : []).map(({ title, step, values = {}, undo }) => [
-        title,
-        step,
-        describeValues(values),
-        UNDOING_WORDS[undo],
-      ]),
-    ),
+    ...section('Inputs', ['Name', 'Value'], inputs),
+    ...section('Steps', ['Step', 'Id', 'Status', 'Note'], steps),
+    ...section('What was undone, and what was not', ['Step', 'Id', 'With', 'Undone'], isBeingUndone ? acts : []),
   ]
 }
 

@@ -23,7 +23,7 @@ pre { white-space: pre-wrap; overflow-wrap: anywhere; padding: .7rem; border-rad
 .unknown, .running { background: none; outline: 2px dotted #9c27b0 }
 `
 
-function lower(children: RootContent[]): Hast {
+function toHast(children: RootContent[]): Hast {
   return unified().use(remarkRehype).runSync({ type: 'root', children })
 }
 
@@ -40,24 +40,16 @@ function timeline({ attempts, steps, started, updated }: RunRecord): Element[] {
       }),
     )
     const total = own.reduce((sum, { seconds = 0 }) => sum + seconds, 0)
-    return h(
-      'tr',
-      h('th', { scope: 'row' }, printable(step)),
-      h('td', statuses.get(step) ?? 'reopened'),
-      h('td', `${total.toFixed(1)} s`),
-      h('td.track', bars),
-    )
+    const name = h('th', { scope: 'row' }, printable(step))
+    const status = h('td', statuses.get(step) ?? 'reopened')
+    return h('tr', name, status, h('td', `${total.toFixed(1)} s`), h('td.track', bars))
   })
-  const head = h(
-    'tr',
-    ['Step', 'Status', 'In cells', `Over ${Math.round(length / 1000)} s; failures are striped`].map((name) =>
-      h('th', { scope: 'col' }, name),
-    ),
-  )
-  return rows.length ? [h('h2', 'Timeline'), h('table', h('thead', head), h('tbody', rows))] : []
+  const columns = ['Step', 'Status', 'In cells', `Over ${Math.round(length / 1000)} s; failures are striped`]
+  const head = columns.map((name) => h('th', { scope: 'col' }, name))
+  return rows.length ? [h('h2', 'Timeline'), h('table', h('thead', h('tr', head)), h('tbody', rows))] : []
 }
 
-/** One file with no script, that asks the network for nothing. */
+/** The report is one file that has no script and fetches nothing. */
 export function htmlReport(record: RunRecord): string {
   const head = h('head', [
     h('meta', { charset: 'utf-8' }),
@@ -66,8 +58,7 @@ export function htmlReport(record: RunRecord): string {
     h('title', printable(`${reportTitle(record)}: run ${record.run}`)),
     h('style', STYLE),
   ])
-  const body = h('body', h('main', lower(overviewOf(record)), timeline(record), lower(detailsOf(record))))
-  return `${unified()
-    .use(rehypeStringify)
-    .stringify({ type: 'root', children: [{ type: 'doctype' }, h('html', { lang: 'en' }, head, body)] })}\n`
+  const body = h('body', h('main', toHast(overviewOf(record)), timeline(record), toHast(detailsOf(record))))
+  const page: Hast = { type: 'root', children: [{ type: 'doctype' }, h('html', { lang: 'en' }, head, body)] }
+  return `${unified().use(rehypeStringify).stringify(page)}\n`
 }

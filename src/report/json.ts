@@ -23,7 +23,7 @@ export interface ActSummary {
   /** The key of the pass that acted. */
   step: string
   title: string
-  /** Where the run has gone back since: the values that tell this from what the step did at other times. */
+  /** If the run has gone back since, the values that tell this act from what the step did at other times. */
   values?: Record<string, string>
   undo: UndoStatus
 }
@@ -37,15 +37,15 @@ export interface RunSummary {
   started: string
   updated: string
   lock?: string
-  /** Missing where the lock is local. */
+  /** This is absent if the lock is local. */
   sharedLock?: LeaseLocation
-  /** The lock is out of reach, was lost, or could not be released. */
+  /** Says that the lock is out of reach, was lost, or could not be released. */
   lockProblem?: string
-  /** Only for a run against stand-ins. */
+  /** This is present only for a run against stand-ins. */
   rehearsal?: { fault?: string; folder: string }
   /** Later steps that earlier actions have made necessary, and that are not done. */
   owes: Debt[]
-  /** Once the run is being aborted, or has been. Newest first. */
+  /** What the run has done, newest first. This is present once the run is being aborted, or has been. */
   acts?: ActSummary[]
   steps: StepSummary[]
 }
@@ -57,10 +57,10 @@ export interface AttemptRecord {
   lang: string
   host?: string
   code: string
-  /** Those that its code names, as they were when it began. A secret is never among them. */
+  /** The values that the code names, as they were when the attempt began. A secret is never among them. */
   values: Record<string, string>
   started: string
-  /** Missing while it runs, and where nobody saw it end. */
+  /** This is absent while the attempt runs, and if nobody saw it end. */
   seconds?: number
   outcome: CellResult['outcome'] | 'running'
   exit?: number
@@ -73,7 +73,7 @@ export interface AttemptRecord {
 
 export interface RunRecord extends RunSummary, Pick<Created, 'sha256' | 'git' | 'cwd'> {
   by: Actor
-  /** As they stand now; `decisions` has the changes. */
+  /** The inputs as they are now. `decisions` lists the changes to them. */
   inputs: InputValues
   acts: ActSummary[]
   attempts: AttemptRecord[]

@@ -10,7 +10,7 @@ const RESULTS: Partial<Record<StepSummary['status'], 'failure' | 'error' | 'skip
   running: 'skipped',
 }
 
-/** XML 1.0 has no way at all to write most control characters, so they go. */
+/** XML 1.0 has no way at all to write most control characters, so they are dropped. */
 function escape(text: string): string {
   return text
     .replace(/[^\P{Cc}\n\t]|[\p{Cs}\uFFFE\uFFFF]/gu, '')
@@ -34,24 +34,16 @@ export function junitReport(record: RunRecord): string {
     const own = attemptsOf.get(key) ?? []
     const result = RESULTS[status]
     const why = message ?? (status === 'locked' ? 'Not reached.' : `The step is ${status}.`)
-    const output = [
-      ...(result || status === 'passed' ? [] : [`${status}: ${why}\n`]),
-      ...own.map((attempt) => attempt.output),
-    ].join('')
-    return `\n${element(
-      'testcase',
-      { classname: title, name: `${key}: ${name}`, time: time(own) },
-      result ? element(result, { message: why }, result === 'skipped' ? '' : escape(why)) : '',
-      output && element('system-out', {}, escape(output)),
-    )}`
+    const note = result || status === 'passed' ? '' : `${status}: ${why}\n`
+    const output = note + own.map((attempt) => attempt.output).join('')
+    const attributes = { classname: title, name: `${key}: ${name}`, time: time(own) }
+    const outcome = result ? element(result, { message: why }, result === 'skipped' ? '' : escape(why)) : ''
+    return `\n${element('testcase', attributes, outcome, output && element('system-out', {}, escape(output)))}`
   })
   const totals = { tests: steps.length, failures: count('failure'), errors: count('error'), time: time() }
-  const suite = {
-    name: title,
-    ...totals,
-    skipped: count('skipped'),
-    timestamp: started.slice(0, 19),
-    hostname: by.host,
-  }
-  return `<?xml version="1.0" encoding="UTF-8"?>\n${element('testsuites', { name: `run ${run}`, ...totals }, '\n', element('testsuite', suite, ...cases, '\n'), '\n')}\n`
+  const timestamp = started.slice(0, 19)
+  const attributes = { name: title, ...totals, skipped: count('skipped'), timestamp, hostname: by.host }
+  const suite = element('testsuite', attributes, ...cases, '\n')
+  const suites = element('testsuites', { name: `run ${run}`, ...totals }, '\n', suite, '\n')
+  return `<?xml version="1.0" encoding="UTF-8"?>\n${suites}\n`
 }

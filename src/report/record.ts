@@ -9,7 +9,7 @@ import { decisionsIn } from './decisions.ts'
 import type { AttemptRecord, RunRecord } from './json.ts'
 import { summarise, summariseActs } from './summary.ts'
 
-/** A longer value is a document, which the output of the cell that captured it shows. */
+/** A longer value is clipped. It can be read in the output of the cell that captured it. */
 const VALUE_CHARACTERS = 400
 
 export const REPORT_FORMATS = ['md', 'html', 'json', 'junit'] as const

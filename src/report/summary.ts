@@ -72,10 +72,8 @@ function describeQuestion(state: RunState, question: Question): string {
       return question.text
     case 'input': {
       const made = askedAgain(state).filter(({ name }) => question.names.includes(name))
-      return [
-        `Waiting for a value for ${question.names.join(', ')}.`,
-        ...made.map(({ name, description }) => `${name}: ${description}.`),
-      ].join(' ')
+      const descriptions = made.map(({ name, description }) => `${name}: ${description}.`)
+      return [`Waiting for a value for ${question.names.join(', ')}.`, ...descriptions].join(' ')
     }
   }
 }

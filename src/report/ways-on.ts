@@ -8,10 +8,10 @@ import type { StepRequest } from '../run/protocol/messages.ts'
 import type { RunState, StepRun } from '../run/state/state.ts'
 import { turnOf } from '../run/state/tree.ts'
 
-export interface WayOn {
-  /** The page's button. */
+interface WayOn {
+  /** The text of the page's button. */
   label: string
-  /** What `stepgate resume` takes for it. */
+  /** The flag of `stepgate resume` that does the same. */
   flag: string
   /** A phrase that begins with a verb. */
   meaning: string
@@ -62,7 +62,7 @@ export function waysOnFrom(state: RunState, stepRun: StepRun): (WayOn & { reques
   return ways.filter(({ request }) => (request.type === 'from' ? !isOwed : !refusalOf(state, request, false)))
 }
 
-/** The steps that a run at this step can go back to, in order. One that `isBarred` lies before a point of no return. */
+/** Lists the steps that the run can go back to, in order. A step that `isBarred` lies before a point of no return. */
 export function stepsToGoBackTo(state: RunState, current: StepRun): { stepRun: StepRun; isBarred: boolean }[] {
   return stepRunsOf(state)
     .filter((stepRun) => !stepRun.scope.debt && (isSettled(stepRun) || stepRun === current))

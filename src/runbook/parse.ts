@@ -18,13 +18,13 @@ import { isElement, isMarkdownFile, namesComponent, nodesOf, readMarkdown, readM
 
 export interface ParsedRunbook {
   plan: Plan
-  /** In the order of the text. With an error among them, the plan must not be run. */
+  /** They are in the order of the text. If any is an error, the plan must not be run. */
   diagnostics: Diagnostic[]
   /** Each node that became part of the plan holds that part as `data.stepgate`. */
   tree: Root
 }
 
-/** Gives an included file's text, by a path that is relative to the same folder as the runbook's own. @throws ValueError */
+/** Gives an included file's text. The path starts from the same folder as the runbook's own path. @throws ValueError */
 export type ReadFile = (file: string) => string
 
 interface Reading {
@@ -34,7 +34,14 @@ interface Reading {
   count: { includes: number }
 }
 
-/** Far above real use. They end a cycle through links, and files that double each other. */
+interface ParserError extends Error {
+  line?: number
+  column?: number
+  ruleId?: string
+  source?: string
+}
+
+/** These limits are far above real use. They stop a cycle through symbolic links, and includes that multiply. */
 const MAX_INCLUDE_DEPTH = 16
 const MAX_INCLUDES = 500
 
@@ -125,13 +132,6 @@ function parse(text: string, file: string, reading: Reading): ParsedRunbook {
   return { plan, diagnostics, tree }
 }
 
-interface ParserError extends Error {
-  line?: number
-  column?: number
-  ruleId?: string
-  source?: string
-}
-
 function remedyFor({ message, ruleId, source }: ParserError): string {
   if (message.includes('`!`')) return 'Write a comment as {/* text */}.'
   if (ruleId === 'end-tag-mismatch' || /closing (tag|slash)/.test(message)) {
@@ -142,7 +142,7 @@ function remedyFor({ message, ruleId, source }: ParserError): string {
 }
 
 /** Reports why the text is not MDX, and any open fence: that is often the cause, far from where the parser stopped. */
-export function reportSyntaxError(source: Source, thrown: unknown): void {
+function reportSyntaxError(source: Source, thrown: unknown): void {
   const error = thrown as ParserError
   // For a tag that is never closed, the place is only in the message.
   const [, line = 1, column = 1] = /\((\d+):(\d+)-\d+:\d+\)/.exec(error.message) ?? []

@@ -1,4 +1,4 @@
-// Mistakes that show only once the whole plan has been read.
+// Finds the mistakes that show only once the whole plan has been read.
 import { isAction, type Plan, stepsOf } from '../plan/plan.ts'
 import type { Source } from './source/source.ts'
 import { suggest } from '../plan/suggest.ts'
@@ -14,12 +14,8 @@ export function checkReferences(source: Source, plan: Plan): void {
     }
     if ((owes !== undefined || rollback || irreversible) && !parts.some(isAction)) {
       const what = rollback ? '<Rollback>' : irreversible ? 'irreversible' : 'owes='
-      source.error(
-        place,
-        'needs-action',
-        `${what} counts once the step has started an action, but it has none.`,
-        'Move it to the step that acts.',
-      )
+      const reason = `${what} counts once the step has started an action, but it has none.`
+      source.error(place, 'needs-action', reason, 'Move it to the step that acts.')
     }
     for (const part of parts) {
       if (part.kind !== 'cell' || !part.tty || !secrets.includes(part.capture ?? '')) continue

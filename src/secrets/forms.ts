@@ -1,6 +1,6 @@
 import { quotedForms } from './quoting.ts'
 
-/** Shorter lines and fragments of a secret, such as a lone brace, would blot out ordinary output. */
+/** Masking a shorter line or fragment of a secret, such as a lone brace, would hide ordinary output. */
 const MIN_FRAGMENT = 4
 
 /** The ways in which a secret may turn up in output. Line ends are left out, as the matcher passes over them. */
@@ -18,9 +18,9 @@ export function formsOf(secret: string): string[] {
   return whole ? [...new Set(forms.map((form) => form.replace(/[\r\n]/g, '')))] : []
 }
 
-/** Inside a longer text, such as `user:secret`, its encoding depends on where it starts within a group of three bytes. */
+/** Inside a longer text, such as `user:secret`, a secret has three encodings, since base64 takes bytes in threes. */
 function base64Forms(text: string): string[] {
-  // One character for each byte, as `btoa` takes them.
+  // `btoa` takes one character for each byte.
   const bytes = Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte)).join('')
   const inner = [0, 1, 2].map((offset) => {
     const encoded = btoa('\0'.repeat(offset) + bytes)
@@ -33,16 +33,14 @@ function base64Forms(text: string): string[] {
 function jsonForms(text: string): string[] {
   const json = JSON.stringify(text).slice(1, -1)
   const escaped = (sign: string): string => `\\u${sign.charCodeAt(0).toString(16).padStart(4, '0')}`
-  // As JavaScript, Python, Go and PHP write it.
+  // These are the spellings of JavaScript, Python, Go and PHP, in that order.
   return [json, json.replace(/[^ -~]/g, escaped), json.replace(/[<>&]/g, escaped), json.replaceAll('/', '\\/')]
 }
 
 function urlForms(text: string): string[] {
   const loose = encodeURIComponent(text)
   const strict = loose.replace(/[!'()*]/g, (sign) => `%${sign.charCodeAt(0).toString(16).toUpperCase()}`)
-  const forms = [loose, strict, encodeURI(text), strict.replaceAll('%2F', '/')].flatMap((form) => [
-    form,
-    form.replaceAll('%20', '+'),
-  ])
+  const spellings = [loose, strict, encodeURI(text), strict.replaceAll('%2F', '/')]
+  const forms = spellings.flatMap((form) => [form, form.replaceAll('%20', '+')])
   return forms.flatMap((form) => [form, form.replace(/%../g, (code) => code.toLowerCase())])
 }

@@ -2,17 +2,17 @@ import { advance, buildAutomaton, type Position } from './automaton.ts'
 import { formsOf } from './forms.ts'
 
 const MASK = '[secret]'
-/** Text that might be the start of a secret is held back. This much of it gives nothing away, and may end a prompt. */
+/** Text that may start a secret is held back. This many characters reveal nothing, and may be the end of a prompt. */
 const HARMLESS_START = 3
 
-/** Somebody may type a single key where nothing is shown, and masking it would blot out that letter everywhere. */
+/** Somebody may type a single key at a hidden prompt, and masking it would hide that letter everywhere. */
 export function isTooShortToMask(typed: string): boolean {
   return typed.trim().length <= HARMLESS_START
 }
 
 const isLineEnd = (code: number): boolean => code === 10 || code === 13
 
-/** All the secrets that a run has come to know. */
+/** Holds all the secrets that a run has learnt so far. */
 export class Masker {
   readonly #needles = new Set<string>()
   /** Typed secrets that are too short to mask. A variable that holds just one of them is still not stored. */
@@ -57,7 +57,7 @@ export class MaskedStream {
   readonly #masker: Masker
   /** The end of the text so far, as long as it may be the start of a secret. */
   #tail = ''
-  /** How much of the tail has been given out already, or been covered by a mask. */
+  /** How many characters of the tail have already been returned, or covered by a mask. */
   #given = 0
   #endsInMask = false
 
@@ -99,17 +99,17 @@ export class MaskedStream {
     return shown
   }
 
-  /** After a silence: lets go of what can end a prompt or a line. Should the rest of a secret follow, it is masked. */
+  /** After a silence, releases held text that may end a prompt or a line. If the secret goes on, the rest is masked. */
   relax(): string {
     const tail = this.#tail
     return tail.length <= HARMLESS_START || isLineEnd(tail.charCodeAt(tail.length - 1)) ? this.end() : ''
   }
 
-  /** What is still held, which did not become a longer secret after all. */
+  /** Releases the text that is still held, with any whole secret in it masked. */
   end(): string {
     const held = this.#tail.slice(this.#given)
     if (!held) return ''
-    // NUL is in no secret, so it makes the matches that were waiting count.
+    // No secret holds a NUL, so writing one settles the matches that were waiting for a longer one.
     const stream = new MaskedStream(this.#masker)
     stream.#tail = this.#tail
     stream.#given = this.#given

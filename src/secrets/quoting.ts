@@ -1,4 +1,4 @@
-// How shells and common programs write a text between quotes. The quotes around it are left out.
+// Lists the ways in which shells and common programs write a text between quotes, without the outer quotes.
 
 /** A password may be quoted twice, as when `set -x` traces an ssh command. A longer text would make too many forms. */
 const LONGEST_QUOTED_TWICE = 256
@@ -18,13 +18,13 @@ const backslashed =
   (text) =>
     text.replace(signs, '\\$&')
 
-/** As in C: bash's `$'…'`, the messages of mkdir, git and Python. */
+/** Escapes as C does. Bash's `$'…'` and the messages of mkdir, git and Python use this style. */
 function likeC(signs: RegExp, unprintable: RegExp): Quoter[] {
   const quoter: Quoter = (text) => backslashed(signs)(text).replace(unprintable, escapeSign)
   return [quoter, (text) => quoter(text).replaceAll('\\033', '\\E')]
 }
 
-/** GNU's programs leave the single quotes for a `$'…'` around each unprintable run, as in `ls: cannot access 'a'$'\t''b'`. */
+/** GNU programs put each unprintable run in a `$'…'` of its own, as in `ls: cannot access 'a'$'\t''b'`. */
 function likeLs(unprintable: RegExp): Quoter {
   const run = new RegExp(`(?:${unprintable.source})+`, 'gu')
   return (text) =>
@@ -53,10 +53,11 @@ const QUOTERS: Quoter[] = [
   ]),
 ]
 
+function quoteAll(texts: string[]): string[] {
+  return [...new Set(texts.flatMap((text) => QUOTERS.map((quoter) => quoter(text))))]
+}
+
 export function quotedForms(text: string): string[] {
-  const quoteAll = (texts: string[]): string[] => [
-    ...new Set(texts.flatMap((each) => QUOTERS.map((quoter) => quoter(each)))),
-  ]
   const once = quoteAll([text])
   return text.length > LONGEST_QUOTED_TWICE ? once : [...once, ...quoteAll(once)]
 }

@@ -38,7 +38,7 @@ __sg_ending='builtin trap - DEBUG RETURN; __sg_end'
 __sg_tail='{ builtin eval "$__sg_ending" "$?" "${PIPESTATUS[@]}"; } >/dev/null 2>&1'
 # A cell may end in a comment or a backslash.
 __sg_gap=$'\n\n'
-# What an EXIT trap begins with. It leaves `$?` as it was.
+# Every EXIT trap begins with this text, which leaves `$?` as it was.
 __sg_on_exit=$__sg_tail'; { __sg_leaving="$BASHPID $__sg_status"; __sg_return && builtin :; } >/dev/null 2>&1'
 
 # Runs before each command, with `$?` and `$_`, which it thereby leaves as they were. While it does, bash forgets the

@@ -1,7 +1,7 @@
 import type { OpenChanges } from '../run/state/values.ts'
 import { quote } from './quote.ts'
 
-/** Bash keeps these variables itself, or they are shell options by another name. Bash and JavaScript both read this. */
+/** Matches the variables that bash keeps itself, or that mirror shell options. Bash and JavaScript both use it. */
 export const NOT_CARRIED =
   '^(__sg_.*|BASH(_([^E].*|E[^N].*)|PID|OPTS)?|_|S?RANDOM|SECONDS|EPOCH(SECONDS|REALTIME)|LINENO|PIPESTATUS|FUNCNAME|PWD|SHLVL|DIRSTACK|GROUPS|HISTCMD|SHELLOPTS|OPTIND|POSIXLY_CORRECT|LINES|COLUMNS)$'
 

@@ -1,4 +1,4 @@
-// What a zx cell's script does not show of its commands. A pasted cell gets these functions as text, so each stands alone.
+// Observes the commands of a zx cell. A pasted cell gets these functions as text, so each must stand alone.
 
 /** The parts of zx's ProcessPromise that are used here. `_snapshot` is private, and older versions keep no `store` in it. */
 interface Command {
@@ -49,7 +49,7 @@ export function neverRan(error: unknown): boolean {
   return [126, 127].includes(exitCode) || [ReferenceError, SyntaxError, TypeError].some((kind) => error instanceof kind)
 }
 
-/** The cell with a first import, which is evaluated only if the cell and all that it imports could be read. */
+/** Gives the cell a first import, which is evaluated only if the cell and all that it imports could be read. */
 export function withStartMark(code: string): string {
   return `import 'data:text/javascript,globalThis.__sg_has_begun=true';${code.replace(/^#!/, '//')}`
 }

@@ -1,12 +1,12 @@
-/** Has output and inputs checked in a worker: ending one is the only way to stop a pattern that backtracks without end. */
+/** Checks output and inputs in a worker. Ending the worker is the only way to stop a pattern that never finishes. */
 import type { Finding } from '../../paste/outcome.ts'
 import type { PasteState } from '../../paste/progress.ts'
 import type { Attempt } from '../../run/state/state.ts'
 import type { Answer, Question } from './worker.ts'
 
-/** The bundler fills it in. */
+/** The name of the worker's file, which the bundler fills in. */
 declare const CHECKER_FILE: string
-/** Ample for a sound pattern on all that a terminal can hold. */
+/** This is ample time for a sound pattern to match all that a terminal can hold. */
 const PATTERN_LIMIT_MS = 5000
 
 let address = new URL(CHECKER_FILE, import.meta.url).href
@@ -18,7 +18,7 @@ export async function keepChecker(): Promise<void> {
   if (response.ok) address = URL.createObjectURL(await response.blob())
 }
 
-/** Gives nothing if the worker cannot be run. */
+/** Resolves to undefined if the worker cannot be run. */
 export function askChecker<T>(question: Question, limitMs?: number): Promise<T | undefined> {
   return new Promise<T | undefined>((resolve) => {
     const worker = idle ?? new Worker(address)

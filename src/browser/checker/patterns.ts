@@ -1,11 +1,10 @@
+// Importing this file makes the worker match input patterns, since a slow pattern would freeze the page.
 import { firstMismatch, limitPatternsWith, PATTERN_LIMIT_MS, type Match } from '../../plan/inputs.ts'
 import { askChecker } from './checker.ts'
 
-// Has the worker match each input's pattern that could freeze the page. Importing this file is what sets that up.
-
 const answers = new Map<string, Match>()
 
-/** Ends work that needs an answer which the worker has yet to give. */
+/** Thrown to interrupt work that needs an answer which the worker has not given yet. */
 class AnswerPending extends Error {
   readonly answered: Promise<unknown>
 

@@ -4,14 +4,14 @@ import { attemptAt } from '../../run/fold/step.ts'
 import { fold } from '../../run/fold/fold.ts'
 import { firstMismatch } from '../../plan/inputs.ts'
 
-export interface OutputQuestion extends Pick<PasteState, 'data' | 'progress'> {
+interface OutputQuestion extends Pick<PasteState, 'data' | 'progress'> {
   attempt: number
   pasted: string
 }
 
 export type Question = OutputQuestion | { pattern: string; items: string[] }
 
-/** An answer that is not final holds only if the final one does not come in time. */
+/** An answer that is not final is a fallback, used only if the final answer does not come in time. */
 export interface Answer<T> {
   result: T
   isFinal: boolean

@@ -2,7 +2,7 @@ import { html, nothing } from 'lit-html'
 import { describeRehearsal } from '../../report/summary.ts'
 import { openPaste } from '../paste/page.ts'
 import { isStored } from '../paste/storage.ts'
-import type { BarParts, Standing } from '../views/bar.ts'
+import { READ_ONLY, type BarParts, type Standing } from '../views/bar.ts'
 import { button } from '../views/controls.ts'
 import { startButton } from '../views/setup.ts'
 import type { Notebook } from './notebook.ts'
@@ -31,10 +31,7 @@ export function barPartsOf(notebook: Notebook): BarParts {
 
 function standingOf(notebook: Notebook): Standing | undefined {
   const { state, link, outage, offer, isAsking, startedElsewhere } = notebook
-  if (!state) {
-    const actions = outage || offer?.problem ? nothing : newRunLink(notebook)
-    return { status: 'locked', headline: 'Read only', detail: 'Nothing can be run from here.', actions }
-  }
+  if (!state) return { ...READ_ONLY, actions: outage || offer?.problem ? nothing : newRunLink(notebook) }
   if (link) {
     return link.isLive
       ? undefined
@@ -42,12 +39,8 @@ function standingOf(notebook: Notebook): Standing | undefined {
   }
   if (startedElsewhere && !isAsking) {
     const actions = html`<a class="sg-button" data-primary href="?run=${startedElsewhere}">Follow that run</a>`
-    return {
-      status: 'waiting',
-      headline: 'Started elsewhere',
-      detail: 'A run of this runbook has just begun.',
-      actions,
-    }
+    const detail = 'A run of this runbook has just begun.'
+    return { status: 'waiting', headline: 'Started elsewhere', detail, actions }
   }
   return {
     status: isAsking ? 'running' : 'waiting',

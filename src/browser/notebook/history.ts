@@ -9,7 +9,7 @@ import { call, reportOf } from '../server/call.ts'
 
 type History = Api['history']['reply']
 
-/** Lists the runs, and again whenever the operator comes back to the window. */
+/** Lists the runs, and refreshes the list whenever the operator comes back to the window. */
 export async function openHistory(host: HTMLElement): Promise<void> {
   let history: History | undefined
   const show = (problem?: string): void => {
@@ -32,23 +32,20 @@ export async function openHistory(host: HTMLElement): Promise<void> {
 
 function historyView({ runs, damaged }: History, onProblem: (problem: string) => void): TemplateResult {
   if (!runs.length && !damaged.length) return html`<p>There are no runs yet. Open a runbook and press Start run.</p>`
+  const rowOf = (listed: ListedRun): TemplateResult => runView(listed, onProblem)
   return html`<ol class="sg-history">
-    ${damaged.map(
-      ({ id, message }) =>
-        html`<li data-run=${id}>
-          <div class="sg-history-head">
-            <h2>Run ${id}</h2>
-            ${statusView('unknown', 'Damaged')}
-          </div>
-          <p class="sg-message">${message}</p>
-        </li>`,
-    )}
-    ${repeat(
-      runs,
-      ({ run }) => run,
-      (run) => runView(run, onProblem),
-    )}
+    ${damaged.map(damagedView)} ${repeat(runs, ({ run }) => run, rowOf)}
   </ol>`
+}
+
+function damagedView({ id, message }: History['damaged'][number]): TemplateResult {
+  return html`<li data-run=${id}>
+    <div class="sg-history-head">
+      <h2>Run ${id}</h2>
+      ${statusView('unknown', 'Damaged')}
+    </div>
+    <p class="sg-message">${message}</p>
+  </li>`
 }
 
 function runView(listed: ListedRun, onProblem: (problem: string) => void): TemplateResult {

@@ -13,7 +13,7 @@ const LOST = 'The connection to the run was lost. Look at where the run stands b
 export class RunLink extends RunnerClient {
   readonly id: string
   readonly outputs: Outputs
-  /** Why the last runner gave up. It outlasts reconnecting, so that it can be read. */
+  /** Why the last runner gave up. The message is kept after reconnecting, so that the operator can read it. */
   fatal: string | undefined
   /** Why the server could not reach a runner. */
   refusal: string | undefined

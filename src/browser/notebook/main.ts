@@ -1,6 +1,6 @@
 import { takeToken, watchFile } from '../server/call.ts'
 
-/** The article inside is complete without this element, which only brings it to life. */
+/** Adds the controls of a run to the article inside it. The article can be read without this script. */
 class RunbookElement extends HTMLElement {
   async connectedCallback(): Promise<void> {
     const { page = '', version = '', mayRun } = this.dataset

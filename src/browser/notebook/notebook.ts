@@ -13,8 +13,9 @@ import { setupView } from './setup.ts'
 export class Notebook extends RunPage {
   readonly page: string
   link: RunLink | undefined
-  /** Of the text on the page, and of the file as it is now. */
+  /** The hash of the runbook text that the page shows. */
   shownVersion: string
+  /** The hash of the file as it is now. */
   fileVersion: string
   hasJoined = false
   /** The newest run of this file when the page was opened. */
@@ -23,7 +24,7 @@ export class Notebook extends RunPage {
   startedElsewhere: string | undefined
   /** Why the server cannot be asked anything. */
   outage: string | undefined
-  /** Set where the server only rehearses. */
+  /** This is set only when the server runs nothing but rehearsals. */
   offer: RehearsalOffer | undefined
   /** The `STEPGATE_RUN_DIR` of the run on show. */
   runFolder = ''
@@ -40,7 +41,7 @@ export class Notebook extends RunPage {
     return this.offer?.scenarios.find(({ name }) => name === this.#scenarioName)
   }
 
-  /** Of the run on show, or else of the one that would start. */
+  /** The rehearsal settings of the run on show, or else of the run that Start would begin. */
   get rehearsal(): { fault?: string } | undefined {
     return this.link?.state?.created.rehearsal ?? (this.offer && { fault: this.#scenarioName })
   }
@@ -54,7 +55,7 @@ export class Notebook extends RunPage {
   }
 
   controlsView(): undefined {
-    // A cell is answered in its terminal.
+    // The notebook needs no controls here, because the operator answers a cell in its terminal.
   }
 
   barParts(): BarParts {
@@ -80,7 +81,7 @@ export class Notebook extends RunPage {
 
   async follow(run: string): Promise<void> {
     const { version, html, inputs = {}, folder } = await call('article', { page: this.page, run })
-    // The server has sanitised it, just as it did the page.
+    // The server has sanitised this HTML, just as it did the page.
     if (version !== this.shownVersion) this.host.innerHTML = html
     Object.assign(this, { suggestedInputs: inputs, runFolder: folder, shownVersion: version })
     history.replaceState(null, '', `?run=${run}${location.hash}`)

@@ -10,14 +10,14 @@ const CLOCK_MS = 1000
 export async function openNotebook(host: HTMLElement, page: string, version: string): Promise<void> {
   const notebook = new Notebook(host, page, version)
   const { changed } = notebook
-  // Copy and paste is wanted when the server has gone, and by then its code could no longer be fetched.
+  // Copy and paste is needed when the server has gone, so its code is fetched now, while that is still possible.
   Promise.all([keepChecker(), loadReports()]).catch(() => undefined)
-  const isOpen = await pickUp(notebook)
+  const isOpen = await showFirstRun(notebook)
   changed()
   setInterval(() => notebook.state?.running.size && changed(), CLOCK_MS)
   let runsSeen: number | undefined
   await watchFile(page, (latest, outage, runs) => {
-    // Where this fails, so does the next look at the file, which says why.
+    // A failure can be ignored here, because the next poll of the file fails too and reports why.
     if (runs !== undefined && runs !== runsSeen) notebook.lookForRuns().catch(() => undefined)
     runsSeen = runs
     const isEdited = latest !== undefined && latest !== notebook.fileVersion
@@ -34,7 +34,7 @@ export async function openNotebook(host: HTMLElement, page: string, version: str
 }
 
 /** Shows the run that the address names, or else the newest unfinished one, or else offers to start one. */
-async function pickUp(notebook: Notebook): Promise<boolean> {
+async function showFirstRun(notebook: Notebook): Promise<boolean> {
   try {
     const { plan, newest, unfinished, rehearsal } = await call('runbook', { page: notebook.page })
     Object.assign(notebook, { offer: rehearsal, newestRun: newest })

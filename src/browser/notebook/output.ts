@@ -15,7 +15,7 @@ export function outputView(page: RunPage, link: RunLink, { status, attempt }: Ce
   const polling = isRunning ? link.polling.get(attempt.id) : undefined
   const watch = isRunning ? link.watches.get(attempt.id) : undefined
   const output = isRunning ? link.outputs.running(attempt) : link.outputs.ended(attempt)
-  // Where the check passed, what it saw is just below, and need not be read twice.
+  // A passed check shows its output in the verdict just below, so the output itself starts folded.
   const isRepeated = attempt.result?.outcome === 'passed' && attempt.result.verdicts.length > 0
   return keyed(
     attempt.id,
@@ -35,8 +35,8 @@ function pollingView({ tries, deadline, stableAt, last }: Polling): TemplateResu
   return html`<p class="sg-polling"><strong>Attempt ${tries} · ${left(deadline)} left</strong> ${latest}</p>`
 }
 
-/** A running cell's processes, one of which can be signalled. They come forward when the cell seems stuck. */
-export function watchView(page: RunPage, { attempt, isHung, silentSince, processes }: Watch): TemplateResult {
+/** Lists a running cell's processes, so that one can be signalled. The list opens when the cell seems stuck. */
+function watchView(page: RunPage, { attempt, isHung, silentSince, processes }: Watch): TemplateResult {
   const submit = onSubmit((form) => {
     const chosen = processes.find((process) => keyOf(process) === textOf(form, 'process'))
     const signal = SIGNALS.find((name) => name === textOf(form, 'signal'))
@@ -48,7 +48,7 @@ export function watchView(page: RunPage, { attempt, isHung, silentSince, process
     <strong>This cell may be stuck.</strong> It has printed nothing for ${formatElapsed(Date.now() - silentSince)}, and
     its processes are idle. It may also be waiting for an answer, or for another machine.
   </p>`
-  // Rows are kept by process, so that a choice never slides on to another one as the list changes.
+  // Rows are keyed by process, so that the selection never moves to another process as the list changes.
   return html`${isHung ? notice : nothing}
     <details class="sg-output sg-processes" ?open=${isHung}>
       <summary>Processes</summary>

@@ -12,8 +12,10 @@ import { START_FORM, startForm, valuesView } from '../views/setup.ts'
 import { formatTime } from '../views/words.ts'
 import type { Notebook } from './notebook.ts'
 
-/** In the address, in place of a run's id. */
+/** The value of `?run=` that asks for the start form instead of an existing run. */
 export const NEW_RUN = 'new'
+
+const SCENARIO_GROUPS = { variant: 'Other ways through', fault: 'Something goes wrong' }
 
 export function setupView(notebook: Notebook, state: RunState): TemplateResult {
   const { link, scenario } = notebook
@@ -24,7 +26,7 @@ export function setupView(notebook: Notebook, state: RunState): TemplateResult {
   return startForm(inputs, note, (values) => notebook.start(values))
 }
 
-/** It keeps no drafts, which would otherwise turn up in the form of a real run. */
+/** This form keeps no drafts, because they would turn up in the form of a real run. */
 function rehearsalFormView(notebook: Notebook, scenario: Scenario, inputs: Input[]): TemplateResult {
   const start = async (form: HTMLFormElement): Promise<void> => {
     // The server has the file's values, and checks them once it has put the folders into them.
@@ -57,21 +59,19 @@ function runView(notebook: Notebook, { created, inputs, hasLock }: RunState): Te
   </div>`
 }
 
-/** A server that runs for real also shows rehearsals, and from there the next run is not another one. */
+/** A server that runs for real can also show an old rehearsal, so the label says which kind of run comes next. */
 export function newRunLink({ offer, rehearsal }: Notebook): TemplateResult {
   const label = offer ? 'Start a new rehearsal' : rehearsal ? 'Start a real run' : 'Start a new run'
   return html`<a class="sg-button" href="?run=${NEW_RUN}">${label}</a>`
 }
 
-const GROUPS = { variant: 'Other ways through', fault: 'Something goes wrong' }
-
 /** Lets a trainee choose what the stand-ins will do. */
-export function scenarioPicker(notebook: Notebook, scenarios: Scenario[], chosen: Scenario): TemplateResult {
+function scenarioPicker(notebook: Notebook, scenarios: Scenario[], chosen: Scenario): TemplateResult {
   const option = (scenario: Scenario): TemplateResult =>
     html`<option value=${scenario.name ?? ''} ?selected=${scenario === chosen}>
       ${scenario.name ?? 'As written'}
     </option>`
-  const groups = Object.entries(GROUPS).map(([kind, label]) => {
+  const groups = Object.entries(SCENARIO_GROUPS).map(([kind, label]) => {
     const members = scenarios.filter((each) => each.kind === kind)
     return members.length ? html`<optgroup label=${label}>${members.map(option)}</optgroup>` : nothing
   })

@@ -5,11 +5,11 @@ interface Copyable {
   what: number | 'setup'
   label: string
   text: string
-  /** Called just before the text is copied. It may forbid that. */
+  /** This is called just before the text is copied, and returns false to prevent the copy. */
   mayCopy?: () => boolean
 }
 
-/** A Copy button, what came of pressing it, and the very text that it copies. */
+/** Shows a Copy button, the result of pressing it, and the exact text that it copies. */
 export function copyView(page: PastePage, { what, label, text, mayCopy }: Copyable): TemplateResult {
   const remark = page.copied?.what === what ? page.copied : undefined
   const copy = async ({ currentTarget }: Event): Promise<void> => {
@@ -22,11 +22,8 @@ export function copyView(page: PastePage, { what, label, text, mayCopy }: Copyab
       // A page that came over plain HTTP has no clipboard.
       if (preview) preview.open = true
       getSelection()?.selectAllChildren(preview?.querySelector('pre') ?? document.createElement('p'))
-      page.copied = {
-        what,
-        text: 'This browser would not copy. The text is selected below: copy it with your keyboard.',
-        isProblem: true,
-      }
+      const advice = 'This browser would not copy. The text is selected below: copy it with your keyboard.'
+      page.copied = { what, text: advice, isProblem: true }
     }
     page.changed()
   }

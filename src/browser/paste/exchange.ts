@@ -1,4 +1,4 @@
-// What a reader uses to take one cell to their terminal, and to bring its receipt back.
+// The controls with which a reader copies one cell to their terminal and pastes its receipt back.
 import { html, nothing, type TemplateResult } from 'lit-html'
 import { keyed } from 'lit-html/directives/keyed.js'
 import { clip } from '../../expect/output/shown.ts'
@@ -20,7 +20,7 @@ import { statusView } from '../views/status.ts'
 import { copyView } from './copy.ts'
 import type { PastePage } from './page.ts'
 
-/** A baseline or a long list would push the cell out of sight. */
+/** Values are clipped, because a baseline or a long list would push the cell out of sight. */
 const LONGEST_VALUE = 160
 
 /** The values that a cell names, as far as the page knows them, and what it captured. */
@@ -39,17 +39,13 @@ export function namedValuesView(run: PasteRun, { cell, stepRun, attempt }: Shown
   return valuesView(named.map(([name, value]) => [name, value && clip(value, LONGEST_VALUE)]))
 }
 
-/** Copy, the box for the output, and the ways on without it. */
+/** Shows the Copy button, the box for the output, and the ways to go on without any output. */
 export function exchangeView(page: PastePage, run: PasteRun, planned: Planned): unknown {
   const { id, contingency } = planned
   const attempt = run.state.attempts[id - 1]
   const stepRun = run.state.stepRuns.get(planned.slot)
-  const copyable = {
-    what: id,
-    label: 'Copy',
-    text: orderFor(run, planned),
-    mayCopy: () => page.startCopying(run, planned),
-  }
+  const mayCopy = (): boolean => page.startCopying(run, planned)
+  const copyable = { what: id, label: 'Copy', text: orderFor(run, planned), mayCopy }
   const tick = (): unknown => page.settle(run, planned, (ticked) => void run.tick(ticked))
   return keyed(
     ticketOf(run, planned),

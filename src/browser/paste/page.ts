@@ -9,7 +9,7 @@ import { attemptAt } from '../../run/fold/step.ts'
 import type { Attempt, StepRun } from '../../run/state/state.ts'
 import { judgeInWorker } from '../checker/checker.ts'
 import { withPatterns } from '../checker/patterns.ts'
-import type { BarParts, Standing } from '../views/bar.ts'
+import type { BarParts } from '../views/bar.ts'
 import type { ShownCell } from '../views/cell.ts'
 import { button } from '../views/controls.ts'
 import { RunPage, type RunFeed } from '../views/run-page.ts'
@@ -32,9 +32,9 @@ export class PastePage extends RunPage {
   readonly data: PasteData
   link: RunFeed | undefined
   run: PasteRun | undefined
-  /** What came of the latest Copy: that of an attempt, or of the first block. */
+  /** The result of the latest Copy. `what` is an attempt's id, or 'setup' for the first block. */
   copied: { what: number | 'setup'; text: string; isProblem: boolean } | undefined
-  /** Why what was last pasted back did not end its attempt. */
+  /** Why the output that was last pasted back did not end its attempt. */
   unproven: (Unproven & { attempt: number }) | undefined
   readonly #key: string
   #notice: string | undefined
@@ -84,15 +84,10 @@ export class PastePage extends RunPage {
       forget(this.#key)
       location.reload()
     }
-    const unstarted: Standing = {
-      status: 'waiting',
-      headline: 'Not started',
-      detail: this.data.plan.title,
-      actions: startButton('Start run'),
-    }
-    return this.run
-      ? { notices: [this.#notice], actions: button('Reset', reset) }
-      : { notices: [this.#notice], standing: unstarted }
+    const notices = [this.#notice]
+    if (this.run) return { notices, actions: button('Reset', reset) }
+    const actions = startButton('Start run')
+    return { notices, standing: { status: 'waiting', headline: 'Not started', detail: this.data.plan.title, actions } }
   }
 
   open(handedOver: RunnersRun | undefined): Promise<void> {
@@ -117,20 +112,16 @@ export class PastePage extends RunPage {
     return this.#begin(() => startRun(this.data, PAGE_PATH, inputs))
   }
 
-  /** Puts the attempt on record before its text can reach a shell. Says whether it may be copied. */
+  /** Records the attempt before its text can reach a shell, and returns whether the text may be copied. */
   startCopying(run: PasteRun, { id }: Planned): boolean {
     const hasStarted = id <= run.state.attempts.length || run.startOffered() !== undefined
-    if (!hasStarted)
-      this.copied = {
-        what: id,
-        text: 'Nothing was copied. Things may have changed, so check again first.',
-        isProblem: true,
-      }
+    const text = 'Nothing was copied. Things may have changed, so check again first.'
+    if (!hasStarted) this.copied = { what: id, text, isProblem: true }
     void this.#advance()
     return hasStarted
   }
 
-  /** Ends an attempt on the reader's word. */
+  /** Ends an attempt without a receipt, because the reader has ticked or overridden it. */
   settle(run: PasteRun, planned: Planned, end: (attempt: Attempt) => string | undefined): Promise<void> {
     return this.act(async () => {
       const problem = this.startCopying(run, planned) ? end(attemptAt(run.state, planned.id)) : undefined
@@ -153,10 +144,8 @@ export class PastePage extends RunPage {
 
   async renderReport({ state, progress }: PasteRun, format: ReportFormat): Promise<string> {
     const { renderReport } = await loadReports()
-    return renderReport(
-      recordOf(state, progress.events, () => ''),
-      format,
-    )
+    const record = recordOf(state, progress.events, () => '')
+    return renderReport(record, format)
   }
 
   #begin(open: () => PasteRun): Promise<void> {

@@ -3,25 +3,26 @@ import type { PasteRun } from '../../paste/run.ts'
 import { setupText } from '../../paste/setup.ts'
 import { reportButtons } from '../views/reports.ts'
 import { startForm, valuesView } from '../views/setup.ts'
+import type { ReportFormat } from '../../report/record.ts'
+import { sentences } from '../../site/article/wording.ts'
 import { copyView } from './copy.ts'
 import type { PastePage } from './page.ts'
 
-/** The writers of Markdown and HTML are as large as all the rest, so they are loaded apart. */
+/** The Markdown and HTML writers are as large as all the other code, so they are loaded separately. */
 export const loadReports = (): Promise<typeof import('../../report/report.ts')> => import('../../report/report.ts')
 
-/** What stands above the first step: the inputs, and then the first block. */
+/** Shows what stands above the first step: the inputs, and then the first block, which sets up the shell. */
 export function openingView(page: PastePage): TemplateResult {
   const { run, data } = page
   const { inputs, requires, lock } = data.plan
   const secrets = inputs.filter(({ secret }) => secret).map(({ name }) => name)
-  const note = [
-    secrets.length && `Your terminal will ask for ${secrets.join(', ')}. This page never takes a secret.`,
+  const note = sentences(
+    secrets.length > 0 && `Your terminal will ask for ${secrets.join(', ')}. This page never takes a secret.`,
     requires.some(({ range }) => range !== '*') && 'Check the versions of the programs above yourself.',
     lock && 'No lock is taken here, so make sure that nobody else is at work.',
     'Your values and progress stay in this browser.',
-  ]
-    .filter(Boolean)
-    .join(' ')
+  )
+  const askedHere = inputs.filter(({ secret }) => !secret)
   const isDue = page.copied?.what !== 'setup' && !run?.state.attempts.some(({ result }) => result?.changes?.snapshots)
   return html`<div
     class="sg-form sg-paste-setup"
@@ -32,20 +33,12 @@ export function openingView(page: PastePage): TemplateResult {
       Copy each cell into bash or zsh, then paste its output back. <strong>Here the gate only advises:</strong> this
       page cannot stop your terminal.
     </p>
-    ${
-      run
-        ? runView(page, run, note)
-        : startForm(
-            inputs.filter(({ secret }) => !secret),
-            note,
-            (values) => page.start(values),
-            page.suggestedInputs,
-          )
-    }
+    ${run ? runView(page, run, note) : startForm(askedHere, note, (values) => page.start(values), page.suggestedInputs)}
   </div>`
 }
 
 function runView(page: PastePage, run: PasteRun, note: string): TemplateResult {
+  const render = (format: ReportFormat): Promise<string> => page.renderReport(run, format)
   return html`${valuesView(run.state.inputs)}
     <p class="sg-note">${note}</p>
     <div class="sg-paste">
@@ -55,9 +48,5 @@ function runView(page: PastePage, run: PasteRun, note: string): TemplateResult {
       </p>
       ${copyView(page, { what: 'setup', label: 'Copy the first block', text: setupText(run) })}
     </div>
-    ${reportButtons(
-      run.state.created.run,
-      (format) => page.renderReport(run, format),
-      (problem) => page.report(problem),
-    )}`
+    ${reportButtons(run.state.created.run, render, (problem) => page.report(problem))}`
 }

@@ -6,7 +6,7 @@ import type { Version1 } from '../../paste/version-1.ts'
 export const PAGE_PATH = location.pathname.replace(/index\.html$/, '')
 const VERSION_1_KEY = `stepgate-paste ${PAGE_PATH}`
 
-/** A run that the notebook has handed over is kept under its id, so that it replaces no other. */
+/** A run that the notebook has handed over is stored under its own id, so that it replaces no other run. */
 export function keyOf(handedOver = ''): string {
   return `stepgate-run ${PAGE_PATH} ${handedOver}`.trim()
 }
@@ -25,7 +25,7 @@ export function storedVersion1(): Version1 | undefined {
   return stored?.results ? stored : undefined
 }
 
-/** Returns whether the browser has kept it. */
+/** Returns whether the browser stored the progress. */
 export function store(key: string, progress: Progress): boolean {
   try {
     localStorage.setItem(key, JSON.stringify(progress))

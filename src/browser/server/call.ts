@@ -2,6 +2,7 @@ import { errorMessage } from '../../plan/wording.ts'
 import type { ReportFormat } from '../../report/record.ts'
 import { API_PREFIX, TOKEN_HEADER, WATCH_MS, type Api, type Route } from '../../site/contract/routes.ts'
 
+const TOKEN_KEY = 'stepgate-token'
 const FORBIDDEN = 403
 const STALE_TOKEN =
   'The server has been started again, with a new token. Open the whole address that it printed, in any tab of ' +
@@ -22,8 +23,6 @@ export function reportOf(run: string): (format: ReportFormat) => Promise<string>
   return async (format) => (await call('report', { run, format })).text
 }
 
-const KEY = 'stepgate-token'
-
 /**
  * Moves a token out of the address, where it would show on a shared screen, and says whether there was one.
  * Local storage, unlike a cookie, belongs to this port alone and is never sent unasked.
@@ -31,13 +30,13 @@ const KEY = 'stepgate-token'
 export function takeToken(): boolean {
   const token = /^#token=(\w+)$/.exec(location.hash)?.[1]
   if (!token) return false
-  localStorage.setItem(KEY, token)
+  localStorage.setItem(TOKEN_KEY, token)
   history.replaceState(null, '', location.pathname + location.search)
   return true
 }
 
 export function storedToken(): string {
-  return localStorage.getItem(KEY) ?? ''
+  return localStorage.getItem(TOKEN_KEY) ?? ''
 }
 
 /** Reports the version of the page's file for as long as the page is open, or why the server did not give it. */
@@ -49,7 +48,7 @@ export async function watchFile(
   for (;;) {
     const pause = new Promise((resolve) => setTimeout(resolve, WATCH_MS))
     const isFirst = known === undefined
-    // A browser has six connections for all its tabs, so only one that is in sight keeps the server waiting.
+    // A browser has six connections for all its tabs, so only a visible tab asks the server to hold its reply.
     await call('version', { page, unless: document.hidden ? undefined : known }).then(
       ({ version, runs }) => (known = version) && report(version, undefined, runs),
       (error: unknown) => report(undefined, errorMessage(error)),

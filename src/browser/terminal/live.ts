@@ -12,7 +12,7 @@ const ROWS = 18
 const FEWEST_ROWS_SHOWN = 2
 const SCROLLBACK_LINES = 5000
 const WCAG_AA_CONTRAST = 4.5
-/** A long paste goes in pieces, each well below the limit on a message. */
+/** A long paste is sent in pieces, each well below the size limit of a message. */
 const KEYS_PIECE = /[^]{1,16384}/gu
 
 export class LiveTerminal {
@@ -44,11 +44,9 @@ export class LiveTerminal {
 
   open(parent: HTMLElement): void {
     if (this.#terminal.element) return
-    const hint = {
-      className: 'sg-terminal-hint',
-      textContent: 'Type here to answer the cell. Shift+Tab leaves the terminal.',
-    }
-    parent.append(this.#window, Object.assign(document.createElement('p'), hint))
+    const textContent = 'Type here to answer the cell. Shift+Tab leaves the terminal.'
+    const hint = Object.assign(document.createElement('p'), { className: 'sg-terminal-hint', textContent })
+    parent.append(this.#window, hint)
     this.#terminal.open(this.#window)
     this.#window.addEventListener('click', () => this.focus())
     this.#resize()
@@ -86,7 +84,7 @@ export class LiveTerminal {
     this.#grow()
   }
 
-  /** The cell has all its rows from the start, but the page shows only those that it has reached. */
+  /** The cell has all its rows from the start, but the page shows only the rows that its output has reached. */
   #grow(): void {
     const { type, baseY, cursorY } = this.#terminal.buffer.active
     const used = type === 'alternate' || baseY > 0 ? ROWS : cursorY + 1

@@ -5,7 +5,7 @@ import { call } from '../server/call.ts'
 import { LiveTerminal, type Pty } from './live.ts'
 import { transcriptOf } from './transcript.ts'
 
-/** One run's output, by attempt. Only running attempts have a terminal, and only those on show are kept after. */
+/** Holds one run's output by attempt. A running attempt has a terminal, and an ended one is kept only while shown. */
 export class Outputs {
   readonly #run: string
   readonly #send: (message: ClientMessage) => void
@@ -58,7 +58,7 @@ export class Outputs {
 }
 
 /** One attempt's output: a terminal while it runs, and plain text once it has ended. */
-export class OutputElement extends HTMLElement {
+class OutputElement extends HTMLElement {
   #terminal: LiveTerminal | undefined
   #hasEnded = false
 

@@ -1,9 +1,9 @@
 import { type IBufferCell, type IBufferLine, Terminal } from '@xterm/xterm'
 import { COLOURS } from './palette.ts'
 
-/** Wider than a live terminal, so that a line redrawn with carriage returns is still one line. */
+/** This is wider than a live terminal, so that a line redrawn with carriage returns is still one line. */
 const COLUMNS = 240
-/** As much as is worth scrolling through on a page. */
+/** More lines than this are not worth scrolling through on a page. */
 const MAX_LINES = 2000
 const PALETTE = Object.values(COLOURS)
 
@@ -19,7 +19,7 @@ export async function transcriptOf(recording: string): Promise<HTMLElement> {
   if (buffer.baseY >= MAX_LINES) transcript.append(`(Only the last ${MAX_LINES} lines are shown.)\n`)
   for (const [index, line] of used.entries()) {
     if (index > 0 && !line.isWrapped) transcript.append('\n')
-    transcript.append(...runsOf(line, buffer.getNullCell()))
+    transcript.append(...colouredPiecesOf(line, buffer.getNullCell()))
   }
   terminal.dispose()
   if (used.length) transcript.tabIndex = 0
@@ -28,7 +28,7 @@ export async function transcriptOf(recording: string): Promise<HTMLElement> {
 }
 
 /** The line's text, cut wherever its colour changes. */
-function runsOf(line: IBufferLine, scratch: IBufferCell): (Node | string)[] {
+function colouredPiecesOf(line: IBufferLine, scratch: IBufferCell): (Node | string)[] {
   const runs: { text: string; colour: string | undefined }[] = []
   let gap = ''
   for (let column = 0; column < line.length; column++) {

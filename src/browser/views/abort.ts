@@ -12,10 +12,10 @@ import { statusView } from './status.ts'
 import { inputsLacking, inputsNamedIn, lackView, valuesForm } from './fields.ts'
 import { debtsInWords, nameOf, numberOf } from './words.ts'
 
-/** Gives the rollback's prose and cells, for this pass of its step. */
+/** Gives the prose and cells of a step run's rollback. */
 type BodyOf = (stepRun: StepRun) => unknown
 
-/** What aborting would leave undone, and what can be undone first. Afterwards, what was. */
+/** Shows what aborting would leave owed and what can be rolled back first. After the abort, it shows what was. */
 export function abortView(page: RunPage, state: RunState, bodyOf: BodyOf): unknown {
   if (!page.isAborting && !state.isAborted) return nothing
   const debts = debtsInWords(state)
@@ -23,27 +23,20 @@ export function abortView(page: RunPage, state: RunState, bodyOf: BodyOf): unkno
   const offers = undoings.filter(({ status }) => status !== 'no rollback')
   const next = offers.find(({ status }) => status !== 'passed' && status !== 'held')
   const advice = `Newest first, which is the order to go in. None runs unless you ask. After any one of them, this run can only be aborted.`
+  const offerAt = (offer: Undoing, index: number): unknown =>
+    offerView(page, state, offer, index, offer === next, bodyOf)
+  const owed = html`<div class="sg-owed">
+    <strong>Still owed.</strong> Aborting does not do ${debts.length === 1 ? 'this' : 'these'} for you.
+    <ul>
+      ${debts.map((debt) => html`<li>${debt}</li>`)}
+    </ul>
+  </div>`
   return html`<section class="sg-abort" aria-labelledby="sg-abort-title" tabindex="-1">
     <h2 id="sg-abort-title">${state.isAborted ? 'This run was aborted' : 'Abort this run'}</h2>
-    ${
-      debts.length
-        ? html`<div class="sg-owed">
-            <strong>Still owed.</strong> Aborting does not do ${debts.length === 1 ? 'this' : 'these'} for you.
-            <ul>
-              ${debts.map((debt) => html`<li>${debt}</li>`)}
-            </ul>
-          </div>`
-        : nothing
-    }
-    ${undoings.length ? html`<h3>What has acted</h3>` : nothing}
+    ${debts.length ? owed : nothing} ${undoings.length ? html`<h3>What has acted</h3>` : nothing}
     ${state.isAborted ? nothing : html`<p class="sg-note">${offers.length ? advice : nothingToUndo(state)}</p>`}
     ${offers.length && !state.isAborted ? lockWayView(page, state) : nothing}
-    ${repeat(
-      undoings,
-      ({ act }) => act.id,
-      (offer, index) => offerView(page, state, offer, index, offer === next, bodyOf),
-    )}
-    ${state.isAborted ? nothing : endingView(page, state)}
+    ${repeat(undoings, ({ act }) => act.id, offerAt)} ${state.isAborted ? nothing : endingView(page, state)}
   </section>`
 }
 
@@ -81,7 +74,7 @@ function controlsView(page: RunPage, state: RunState, { act, status, pointOfNoRe
   const lacking = inputsLacking(page, state, cells)
   if (lacking.length) return lackView(page, id, lacking)
 
-  // A value that only the rollback uses may be why it failed.
+  // The operator may change an input that only the rollback uses, since that input may be why the rollback failed.
   const ofSteps = new Set(stepsOf(state.created.plan.body).flatMap((step) => [...namesUsedBy(step)]))
   const own = inputsNamedIn(state, cells).filter(({ name, askLater }) => askLater && !ofSteps.has(name))
   const label = status === 'offered' || status === 'held' ? 'Roll back this step' : 'Roll back again, from the top'
@@ -92,15 +85,11 @@ function controlsView(page: RunPage, state: RunState, { act, status, pointOfNoRe
         <div class="sg-actions"><button class="sg-button" data-danger>${label}</button></div>
       </form>`
     : html`<div class="sg-actions">${requestButton(page, label, request)}</div>`
-  return html`${
-    own.length
-      ? html`<details class="sg-lack">
-          <summary>Change ${own.map(({ name }) => name).join(', ')}</summary>
-          ${valuesForm(page, id, own, 'Use these values')}
-        </details>`
-      : nothing
-  }
-  ${control}`
+  const change = html`<details class="sg-lack">
+    <summary>Change ${own.map(({ name }) => name).join(', ')}</summary>
+    ${valuesForm(page, id, own, 'Use these values')}
+  </details>`
+  return html`${own.length ? change : nothing} ${control}`
 }
 
 function endingView(page: RunPage, { seen, hasLock, created }: RunState): TemplateResult {

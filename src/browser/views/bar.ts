@@ -19,18 +19,19 @@ export interface Standing {
 /** What the bar shows that is particular to the notebook, or to copy and paste. */
 export interface BarParts {
   notices: (string | false | undefined)[]
-  /** In place of the run's own, such as before it has started. */
+  /** This replaces the run's own standing, for example before the run has started. */
   standing?: Standing
-  /** These stand before the others, whatever the run is doing. */
+  /** These buttons come before the others, whatever the run is doing. */
   actions?: unknown
   /** How to begin another run, once this one is over. */
   newRun?: unknown
   isRehearsal?: boolean
 }
 
+export const READ_ONLY: Standing = { status: 'locked', headline: 'Read only', detail: 'Nothing can be run from here.' }
 const ENDINGS: StepStatus[] = ['passed', 'attested', 'overridden', 'skipped']
 
-/** Always in view: where the run stands, what to do next, and Stop, which never moves. */
+/** The bar is always in view. It shows where the run stands, what to do next, and Stop, which never moves. */
 export function barView(page: RunPage): unknown {
   const notices = noticesOf(page)
   if (!page.state && !notices.length) return nothing
@@ -62,10 +63,9 @@ export function headlineOf(page: RunPage): string {
 function standingOf(page: RunPage): Standing {
   const { state, current } = page
   const { standing } = page.barParts()
-  if (standing || !state)
-    return standing ?? { status: 'locked', headline: 'Read only', detail: 'Nothing can be run from here.' }
-  if (page.isAborting) return aborting(page, state)
-  return current && page.isUnderWay ? standingAt(page, state, current) : ending(page, state)
+  if (standing || !state) return standing ?? READ_ONLY
+  if (page.isAborting) return standingWhileAborting(page, state)
+  return current && page.isUnderWay ? standingAt(page, state, current) : standingAtEnd(page, state)
 }
 
 function standingAt(page: RunPage, state: RunState, stepRun: StepRun): Standing {
@@ -100,15 +100,13 @@ function standingAt(page: RunPage, state: RunState, stepRun: StepRun): Standing 
   return { status, headline: `${step} is ${stepRun.values ? 'paused' : 'next'}`, detail, actions }
 }
 
-/** Only opens or closes the page's account of what aborting means. */
+/** This button aborts nothing. It only opens or closes the section that explains what aborting would do. */
 function abortButton(page: RunPage, label: string, isWanted: boolean): unknown {
-  return keyed(
-    label,
-    button(label, () => page.considerAbort(isWanted)),
-  )
+  const press = (): void => page.considerAbort(isWanted)
+  return keyed(label, button(label, press))
 }
 
-function aborting(page: RunPage, state: RunState): Standing {
+function standingWhileAborting(page: RunPage, state: RunState): Standing {
   if (!state.isAborting) {
     const actions = abortButton(page, 'Keep the run', false)
     return { status: 'overridden', headline: 'Abort this run?', detail: 'Nothing has been undone or ended.', actions }
@@ -120,7 +118,7 @@ function aborting(page: RunPage, state: RunState): Standing {
   return { status: 'overridden', headline: 'Finish aborting', detail, actions }
 }
 
-function ending(page: RunPage, state: RunState): Standing {
+function standingAtEnd(page: RunPage, state: RunState): Standing {
   const phases = stepRunsOf(state).map(({ phase }) => phase)
   const counts = ENDINGS.flatMap((status) => {
     const count = phases.filter((phase) => phase === status).length

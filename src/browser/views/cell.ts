@@ -9,6 +9,11 @@ import { formatElapsed, textAt } from './words.ts'
 
 /** A shorter pause is not worth a mention, and would make the caption flicker. */
 const NOTABLE_SILENCE_MS = 3000
+const MARKS = {
+  match: { sign: '✓', word: 'matched' },
+  mismatch: { sign: '✗', word: 'mismatch' },
+  gap: { sign: '⋮', word: 'left out' },
+}
 
 /** Where one cell or confirmation stands, be it a step's, a symptom's or a rollback's. */
 export interface CellProgress {
@@ -18,9 +23,9 @@ export interface CellProgress {
 
 /** A cell of the article, in the pass of its step that is on show. */
 export interface ShownCell extends CellProgress {
-  /** Missing where no run has reached a step that it belongs to. */
+  /** This is undefined when no step run goes with the cell, as in a loop that has no items. */
   stepRun: StepRun | undefined
-  /** Missing for a confirmation. */
+  /** This is undefined for a confirmation. */
   cell: Cell | undefined
 }
 
@@ -89,16 +94,8 @@ function verdictOf(link: RunFeed, { status, attempt }: CellProgress, index: numb
   return (attempt.result ?? link.polling.get(attempt.id)?.last)?.verdicts[index]
 }
 
-/** Expected beside seen. It needs nothing but a verdict, so it serves wherever one is made. */
-
-const MARKS = {
-  match: { sign: '✓', word: 'matched' },
-  mismatch: { sign: '✗', word: 'mismatch' },
-  gap: { sign: '⋮', word: 'left out' },
-}
-
-/** @param isPolling Whether the check will be tried again, so that a mismatch is not yet a failure. */
-export function verdictView({ ok, expected, seen }: Verdict, isPolling = false): TemplateResult {
+/** Shows expected output beside seen output. While `isPolling`, a mismatch is not yet a failure. */
+function verdictView({ ok, expected, seen }: Verdict, isPolling: boolean): TemplateResult {
   const mismatch = isPolling ? statusView('running', 'Not yet') : statusView('failed', 'Does not match')
   return html`<div class="sg-verdict" data-ok=${ok} ?data-polling=${isPolling}>
     ${sideView('Expected', expected, nothing)}

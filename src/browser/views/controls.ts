@@ -3,14 +3,12 @@ import { keyed } from 'lit-html/directives/keyed.js'
 import type { Request } from '../../run/protocol/messages.ts'
 import type { RunPage } from './run-page.ts'
 
-/** A button for a request, where the runner would take it. */
+/** Shows a button for a request, but only if the runner would accept the request. */
 export function requestButton(page: RunPage, label: string, request: Request, isPrimary = false): unknown {
   if (!page.allows(request)) return nothing
-  // Each request gets a new element, so that a key held down does not carry on to the next one.
-  return keyed(
-    JSON.stringify(request),
-    button(label, () => page.ask(request), isPrimary),
-  )
+  const press = (): unknown => page.ask(request)
+  // Each request gets a new element, so that a key held down does not carry on to the next button.
+  return keyed(JSON.stringify(request), button(label, press, isPrimary))
 }
 
 export function button(label: string, press: () => unknown, isPrimary = false): TemplateResult {
@@ -29,7 +27,7 @@ interface ReasonForm {
   fields?: unknown
 }
 
-/** A decision that goes on record. It is folded away, and cannot be made without a reason. */
+/** A form for a decision that goes on record. It starts folded, and cannot be submitted without a reason. */
 export function reasonForm(
   { id, summary, note, label, isDangerous, fields }: ReasonForm,
   decide: (reason: string, form: HTMLFormElement) => unknown,
@@ -59,7 +57,7 @@ export function textOf(form: HTMLFormElement, name: string): string {
   return String(new FormData(form).get(name) ?? '')
 }
 
-/** The reason without which nothing before an irreversible step is reopened or rolled back. Its name is `past`. */
+/** The field `past`, which takes the reason for reopening or rolling back a step before an irreversible one. */
 export function pastIrreversibleField(id: string, hint: string): TemplateResult {
   return html`<div class="sg-field">
     <label for="sg-${id}-past">Reason for going past the point of no return</label>

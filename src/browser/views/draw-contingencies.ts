@@ -1,4 +1,4 @@
-/** Brings symptoms and rollbacks to life. The article has each once, open and in its author's place. */
+/** Draws the state of symptoms and rollbacks. The article has each once, unfolded, where its author put it. */
 import { html, nothing } from 'lit-html'
 import { includesIn, stepsOf, type Contingency, type Trouble } from '../../plan/plan.ts'
 import { refusalOf } from '../../run/engine/permit.ts'
@@ -20,13 +20,13 @@ import type { RunPage } from './run-page.ts'
 import { statusView } from './status.ts'
 import { textAt } from './words.ts'
 
-/** Marks where a symptom that has come forward belongs. */
+/** For each symptom that has been moved up to the current step's panel, a marker of its original place. */
 const homes = new WeakMap<Element, Comment>()
-/** A rollback's copy for each pass that has acted. */
+/** Each step run that has acted gets its own copy of the step's rollback. */
 const copies = new WeakMap<StepRun, HTMLElement>()
 const folded = new WeakSet<Element>()
 
-/** On the live page they are folded away until they are wanted. */
+/** On a live page, symptoms and rollbacks are folded away until they are needed. */
 export function foldContingencies(host: HTMLElement): void {
   for (const details of host.querySelectorAll<HTMLDetailsElement>(':is(sg-trouble, sg-rollback) > details')) {
     if (!folded.has(details)) details.open = false
@@ -43,7 +43,7 @@ export function unfoldForPrinting(host: HTMLElement): void {
   })
 }
 
-/** @param front What a symptom of the current step comes forward to, if that step is on show. */
+/** @param front The current step's panel, if that step is on show. Matched symptoms are moved in front of it. */
 export function drawTroubles(
   host: HTMLElement,
   page: RunPage,
@@ -60,7 +60,7 @@ export function drawTroubles(
     const element = host.querySelector<HTMLElement>(`sg-trouble[data-trouble="${CSS.escape(trouble.id)}"]`)
     if (!element) return
     const isMatched = matched.includes(trouble)
-    // Moving it would take the keyboard from its terminal.
+    // Moving a running symptom would take the keyboard focus from its terminal.
     if (!isRunning(trouble)) place(element, isMatched ? front : undefined)
     if (element.hasAttribute('data-matched') !== isMatched || isRunning(trouble)) {
       element.querySelector('details')?.toggleAttribute('open', isMatched || isRunning(trouble))
@@ -69,11 +69,8 @@ export function drawTroubles(
     const title = element.querySelector('[data-aside-title]')
     if (stepRun) setText(title, textAt(state, stepRun, trouble.title))
     mount(title, 'afterend', isMatched ? statusView('overridden', 'Found in the output') : undefined)
-    mount(
-      element.querySelector('.sg-aside-body'),
-      'beforeend',
-      stepRun && troubleObstacleView(page, state, stepRun, trouble),
-    )
+    const obstacle = stepRun && troubleObstacleView(page, state, stepRun, trouble)
+    mount(element.querySelector('.sg-aside-body'), 'beforeend', obstacle)
     drawCells(element, page, state, shown, trouble, (part, progress) =>
       stepRun ? troubleButton(page, state, stepRun, trouble, part, progress) : undefined,
     )
@@ -83,10 +80,9 @@ export function drawTroubles(
   }
   for (const trouble of [plan, ...includesIn(plan.body)].flatMap(({ troubles = [] }) => troubles)) {
     const stepRun = current && troublesAt(state, current).includes(trouble) ? current : undefined
-    // Its output stays while the run moves on, but never poses as that of a later step that has the symptom.
-    const lastRunAt = state.stepRuns.get(
-      state.attempts.findLast((attempt) => isAttemptAt(attempt, trouble))?.slot ?? '',
-    )
+    // A shared symptom keeps its last output as the run moves on, except at a later step that has the symptom too.
+    const lastAttempt = state.attempts.findLast((attempt) => isAttemptAt(attempt, trouble))
+    const lastRunAt = state.stepRuns.get(lastAttempt?.slot ?? '')
     draw(trouble, stepRun, matched.includes(trouble) && !isRunning(trouble) ? current : lastRunAt)
   }
 }
@@ -121,7 +117,7 @@ function copyOfRollback(host: HTMLElement, stepRun: StepRun): HTMLElement | unde
   const original = host.querySelector(`sg-step[data-step="${CSS.escape(stepRun.step.id)}"] sg-rollback .sg-aside-body`)
   if (!original) return undefined
   const copy = original.cloneNode(true) as HTMLElement
-  // Its opening note says when rollbacks apply, which by now is plain.
+  // The first element is a note on when rollbacks apply, which is needless during an abort.
   copy.firstElementChild?.remove()
   for (const named of copy.querySelectorAll('[id]')) named.removeAttribute('id')
   copies.set(stepRun, copy)
@@ -151,8 +147,8 @@ function requestFor({ seen }: RunState, stepRun: StepRun, { id }: Trouble, part:
   return { type: 'trouble', slot: stepRun.key, trouble: id, part, seen }
 }
 
-/** What stands between the operator and this symptom's cells, if anything. */
-export function troubleObstacleView(page: RunPage, state: RunState, stepRun: StepRun, trouble: Trouble): unknown {
+/** Shows why this symptom's cells cannot run yet, or asks for the inputs that they lack. */
+function troubleObstacleView(page: RunPage, state: RunState, stepRun: StepRun, trouble: Trouble): unknown {
   if (!trouble.parts.length || !page.isUnderWay) return nothing
   if ([...state.running].some((attempt) => isAttemptAt(attempt, trouble))) return nothing
   const refusal = refusalOf(state, requestFor(state, stepRun, trouble, 0), page.isBusy)
@@ -161,7 +157,7 @@ export function troubleObstacleView(page: RunPage, state: RunState, stepRun: Ste
   return lacking.length ? lackView(page, `trouble-${trouble.id}`, lacking) : nothing
 }
 
-export function troubleButton(
+function troubleButton(
   page: RunPage,
   state: RunState,
   stepRun: StepRun,
@@ -171,9 +167,6 @@ export function troubleButton(
 ): unknown {
   if (status === 'running') return requestButton(page, 'Stop this cell', { type: 'stop', attempt: attempt?.id })
   if (inputsLacking(page, state, trouble.parts.slice(part, part + 1)).length) return nothing
-  return requestButton(
-    page,
-    attempt ? 'Run this cell again' : 'Run this cell',
-    requestFor(state, stepRun, trouble, part),
-  )
+  const label = attempt ? 'Run this cell again' : 'Run this cell'
+  return requestButton(page, label, requestFor(state, stepRun, trouble, part))
 }

@@ -23,9 +23,8 @@ export function draw(page: RunPage): void {
   if (!state) return
   foldContingencies(host)
   host.dataset.run = state.created.run
-  document.title = [page.barParts().isRehearsal && 'Rehearsal', link && headlineOf(page), documentTitle]
-    .filter(Boolean)
-    .join(' | ')
+  const titleParts = [page.barParts().isRehearsal && 'Rehearsal', link && headlineOf(page), documentTitle]
+  document.title = titleParts.filter(Boolean).join(' | ')
   const shown = page.passes.shown(state, page.current)
   mount(document.querySelector('sg-rail'), 'beforeend', railView(page, state))
   mount(host.querySelector('sg-setup'), 'beforeend', page.setupView(state))
@@ -47,7 +46,7 @@ export function draw(page: RunPage): void {
   drawAbort(host, page, state)
 }
 
-/** @returns For the current step, the place of its panel. */
+/** @returns The element that holds the step's panel, if this is the current step. */
 function drawStep(
   element: HTMLElement,
   page: RunPage,
@@ -93,13 +92,13 @@ export function showStep(host: HTMLElement, id: string): void {
   else show()
 }
 
-export function stepStatusView(status: StepStatus, stepRun: StepRun | undefined): TemplateResult {
+function stepStatusView(status: StepStatus, stepRun: StepRun | undefined): TemplateResult {
   const items = stepRun ? itemsAround(stepRun) : []
   return html`${items.map((item) => html`<code class="sg-item">${item}</code>`)}${statusView(status)}`
 }
 
-/** Why the step stands as it does. A failure is explained where it happened, in its panel. */
-export function stepNoteView(page: RunPage, state: RunState, stepRun: StepRun | undefined): unknown {
+/** Says why the step has its status. A failure is explained in the step's panel instead. */
+function stepNoteView(page: RunPage, state: RunState, stepRun: StepRun | undefined): unknown {
   const note = (text: string): TemplateResult => html`<p class="sg-note sg-step-note">${text}</p>`
   const { current } = page
   if (!stepRun) return note('Its loop has no items.')

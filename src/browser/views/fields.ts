@@ -57,7 +57,7 @@ function controlView(id: string, { name, type, options, secret }: Input, value: 
   />`
 }
 
-/** The form's values if all are sound. Otherwise each problem is shown at its field, and the first gets the focus. */
+/** Returns the form's values if all are valid. Otherwise it shows each problem at its field, and focuses the first. */
 export async function readFields(form: HTMLFormElement, inputs: Input[]): Promise<Record<string, string> | undefined> {
   const values: [string, string][] = []
   let firstUnsound: Control | undefined
@@ -89,7 +89,7 @@ export function inputsLacking({ link }: RunPage, state: RunState, cells: Cell[])
   return inputsNamed(state, [...unasked.map(({ name }) => name), ...(link?.lostInputs ?? [])])
 }
 
-/** Gives the runner values, and starts nothing. `id` keeps the fields of two forms apart. */
+/** A form that gives the runner values, and starts nothing. `id` keeps the fields of two forms apart. */
 export function valuesForm(page: RunPage, id: string, wanted: Input[], label: string, isPrimary = false): unknown {
   const known = page.state?.inputs
   const submit = onSubmit(async (form) => {
@@ -97,7 +97,7 @@ export function valuesForm(page: RunPage, id: string, wanted: Input[], label: st
     return inputs && page.ask({ type: 'inputs', inputs })
   })
   const isAskedAgain = wanted.some(({ name }) => known?.get(name) === null)
-  // A new form for each set of names, so that a secret is never left standing in another's field.
+  // Each set of names gets a new form, so that a secret is never left standing in another input's field.
   return keyed(
     wanted.map(({ name }) => name).join(),
     html`<form class="sg-form" @submit=${submit}>

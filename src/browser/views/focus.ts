@@ -27,7 +27,7 @@ export class PageFocus {
     this.#isFollowing = false
   }
 
-  /** Before drawing. @returns Whether to `move` afterwards. */
+  /** Call this before drawing. @returns Whether to call `move` after drawing. */
   update({ link, state, current, passes, isAborting }: RunPage): boolean {
     if (!link?.isLive || !state) {
       // Reconnecting makes new terminals, which need the focus again.
@@ -36,18 +36,13 @@ export class PageFocus {
     }
     const isNewContingency = state.lastContingency !== (this.#lastContingency ?? state.lastContingency)
     this.#lastContingency = state.lastContingency
-    this.#contingency = (
-      isNewContingency ? state.attempts.findLast(({ contingency }) => contingency) : runningContingency(state)
-    )?.id
-    const needsPerson = !link.isBusy && (current?.question !== undefined || current?.message !== undefined)
-    const moment = [
-      current?.key,
-      current?.phase,
-      current?.question?.kind,
-      state.attempts.length,
-      isAborting,
-      link.isBusy,
-    ].join()
+    const contingency = isNewContingency
+      ? state.attempts.findLast((each) => each.contingency)
+      : runningContingency(state)
+    this.#contingency = contingency?.id
+    const { key, phase, question, message } = current ?? {}
+    const needsPerson = !link.isBusy && (question !== undefined || message !== undefined)
+    const moment = [key, phase, question?.kind, state.attempts.length, isAborting, link.isBusy].join()
     if (moment === this.#moment) return false
     this.#moment = moment
     this.#isFollowing ||= needsPerson
@@ -57,7 +52,7 @@ export class PageFocus {
 
   /** Focus never lands on a button: an Enter meant for a prompt that has just gone must not start a step. */
   move(): void {
-    // Keys meant for a symptom's cell must not go to the step's next one, so it comes first for as long as it runs.
+    // A symptom's cell keeps the focus while it runs, so that keys meant for it never go to the step's next cell.
     const contingency = this.#contingency === undefined ? null : find(`[data-attempt="${this.#contingency}"]`)
     const live = contingency ? `[data-attempt="${this.#contingency}"]` : 'sg-step[data-current] [data-part]'
     const terminal = find(`${live} sg-output[data-live]`)

@@ -12,7 +12,7 @@ const ARROWS: Record<string, 'previousElementSibling' | 'nextElementSibling'> = 
   ArrowDown: 'nextElementSibling',
 }
 
-/** A loop's items by its steps. A click shows that item's terminals and verdicts in the steps below. */
+/** A table of a loop's items against its steps. A click shows that item's output and verdicts in the steps below. */
 export function gridView(page: RunPage, state: RunState, group: Group): unknown {
   const { passes, node } = group
   const shown = page.passes.passOf(group)
@@ -72,7 +72,7 @@ function moveByArrow(event: KeyboardEvent): void {
   cell.parentElement?.[way]?.children[cell.cellIndex]?.querySelector('button')?.focus()
 }
 
-/** Scrolls each grid, and not the page, when another row has come on show. */
+/** Scrolls each grid, but not the page, to the row of the item on show whenever that item changes. */
 export function revealShownRows(host: HTMLElement): void {
   for (const grid of host.querySelectorAll<HTMLElement>('.sg-grid')) {
     const row = grid.querySelector<HTMLTableRowElement>('[aria-current="true"]')

@@ -13,7 +13,7 @@ const WARNINGS = {
   retake: 'Another run may have changed things since. The next step that you run waits for the lock.',
 }
 
-/** Why the step waits for the lock, and what a person can do about it. */
+/** Shows why the step waits for the lock, and what a person can do about it. */
 export function lockView(
   page: RunPage,
   state: RunState,
@@ -21,22 +21,21 @@ export function lockView(
 ): TemplateResult {
   const isQueued = page.isBusy && !state.lockTrouble
   const unlock = (reason: string): unknown => holder && page.unlock?.(holder, reason)
+  const words = { id: 'unlock', summary: capitalise(UNLOCKING), note: WARNINGS.unlock, label: 'Unlock' }
   return html`<div class="sg-panel sg-recovery" role="group" aria-label="Lock" tabindex="-1">
     ${standingView(page, state, text)} ${lockWayView(page, state)}
-    ${isQueued && holder ? keyed(holder, reasonForm({ id: 'unlock', summary: capitalise(UNLOCKING), note: WARNINGS.unlock, label: 'Unlock', isDangerous: true }, unlock)) : nothing}
+    ${isQueued && holder ? keyed(holder, reasonForm({ ...words, isDangerous: true }, unlock)) : nothing}
   </div>`
 }
 
-/** The decision that a lost lock, or one that is out of reach, leaves to a person. */
+/** Offers to ask again for a lost lock, or to go on without a lock that is out of reach. */
 export function lockWayView(page: RunPage, state: RunState): unknown {
   const way = lockWayOf(state)
   if (!way) return nothing
   const { label, meaning } = WAYS_ON[way]
   const words = { id: way, summary: capitalise(meaning), note: WARNINGS[way], label, isDangerous: true }
-  return keyed(
-    way,
-    reasonForm(words, (reason) => page.ask({ type: 'lock', way, reason })),
-  )
+  const decide = (reason: string): unknown => page.ask({ type: 'lock', way, reason })
+  return keyed(way, reasonForm(words, decide))
 }
 
 function standingView({ isBusy }: RunPage, { lockTrouble }: RunState, text: string): TemplateResult {

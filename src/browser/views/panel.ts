@@ -24,7 +24,7 @@ export function panelView(page: RunPage, state: RunState, stepRun: StepRun): unk
   if (page.isAborting || !page.isUnderWay) return nothing
   if (question?.kind === 'lock') return lockView(page, state, question)
   if (page.isBusy) return nothing
-  // A new form for each question, so that an answer is never left standing for the next one.
+  // Each question gets a new form, so that an answer is never left standing for the next question.
   const occasion = JSON.stringify([key, question, state.lastDecision])
   if (phase === 'failed' || phase === 'unknown') return keyed(occasion, recoveryView(page, state, stepRun))
   if (!question) return nothing

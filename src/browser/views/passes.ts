@@ -14,13 +14,13 @@ export class PassChoice {
     }
   }
 
-  /** Goes back to where the run stands. In a batch, that may be the item that was chosen. */
+  /** Shows the current passes again. In a batch, the chosen item stays on show if it is the current one. */
   reset(current: StepRun | undefined): void {
     this.#chosen.clear()
     if (current && isInBatch(current)) this.show(current)
   }
 
-  /** Of the steps that most need a person, the one in the chosen pass. */
+  /** Returns one of the steps that most need a person, preferring the one in the chosen pass. */
   current(state: RunState): StepRun | undefined {
     const stepRuns = mostUrgentSteps(state)
     const isChosen = (scope: Scope): boolean => {
@@ -36,7 +36,7 @@ export class PassChoice {
     return current ?? passes[Math.min(chosen ?? cursor, passes.length - 1)]
   }
 
-  /** By the id of the step or loop. What is inside a loop with no items is missing. */
+  /** Returns what is on show, by the id of its step or loop. The contents of a loop with no items are left out. */
   shown(state: RunState, current: StepRun | undefined): Map<string, StepRun | Group> {
     this.#aroundCurrent = current ? scopesAround(current) : []
     const entriesOf = (scope: Scope | undefined): [string, StepRun | Group][] =>

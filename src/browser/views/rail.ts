@@ -8,9 +8,9 @@ import { numberOf, textAt } from './words.ts'
 
 /** A loop with more passes lists the steps of only the one on show, and gives each other pass one line. */
 const MOST_PASSES_SPREAD = 4
-/** With more than this, it leaves the other passes to the loop's grid. */
+/** A loop with more passes than this lists only the one on show, and leaves the others to its grid. */
 const MOST_PASSES_LISTED = 12
-/** A pass has the first of these that any of its steps has. */
+/** A pass takes the first of these statuses that any of its steps has. */
 const BY_URGENCY: StepStatus[] = [
   'running',
   'unknown',
@@ -26,15 +26,11 @@ export function railView(page: RunPage, state: RunState): TemplateResult {
   const stepRuns = stepRunsOf(state)
   const repayments = reachedRepayments(state)
   const done = stepRuns.filter(isSettled).length
+  const owed = html`<p class="sg-rail-head"><strong>Still owed</strong></p>
+    ${scopeView(page, state, { children: repayments })}`
   return html`<div class="sg-rail">
     <p class="sg-rail-head"><strong>Steps</strong> ${page.link ? `${done} of ${stepRuns.length} done` : nothing}</p>
-    ${scopeView(page, state, state.root)}
-    ${
-      repayments.length
-        ? html`<p class="sg-rail-head"><strong>Still owed</strong></p>
-            ${scopeView(page, state, { children: repayments })}`
-        : nothing
-    }
+    ${scopeView(page, state, state.root)} ${repayments.length ? owed : nothing}
   </div>`
 }
 
@@ -61,15 +57,12 @@ function stepRunView(page: RunPage, state: RunState, stepRun: StepRun): Template
 
 function groupView(page: RunPage, state: RunState, group: Group): TemplateResult[] {
   const { passes, node } = group
-  if (node.kind === 'include') {
-    return passes.map(
-      (pass) =>
-        html`<li class="sg-rail-pass">
-          <p>${node.title}</p>
-          ${scopeView(page, state, pass)}
-        </li>`,
-    )
-  }
+  const spreadView = (label: string, pass: Scope): TemplateResult =>
+    html`<li class="sg-rail-pass">
+      <p>${label}</p>
+      ${scopeView(page, state, pass)}
+    </li>`
+  if (node.kind === 'include') return passes.map((pass) => spreadView(node.title, pass))
   if (!passes.length) return [html`<li class="sg-rail-pass"><p>No ${node.item}: the list is empty</p></li>`]
   const shown = page.passes.passOf(group)
   return passes.flatMap((pass, index) => {
@@ -77,14 +70,8 @@ function groupView(page: RunPage, state: RunState, group: Group): TemplateResult
     const first = pass.children.flatMap(stepRunsIn)[0]
     const label = pass.item === undefined ? `For each ${node.item}` : `${pass.item} (${index + 1} of ${passes.length})`
     const isSpread = passes.length <= MOST_PASSES_SPREAD || index === group.cursor || pass === shown
-    return html`<li class="sg-rail-pass">
-      ${
-        isSpread || !first
-          ? html`<p>${label}</p>
-              ${scopeView(page, state, pass)}`
-          : rowView(page, first, label, statusOfAll(state, pass.children), false)
-      }
-    </li>`
+    if (isSpread || !first) return spreadView(label, pass)
+    return html`<li class="sg-rail-pass">${rowView(page, first, label, statusOfAll(state, pass.children), false)}</li>`
   })
 }
 

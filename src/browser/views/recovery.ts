@@ -39,9 +39,8 @@ export function recoveryView(page: RunPage, state: RunState, stepRun: StepRun): 
 }
 
 function wayView(button: unknown, explanation: string): unknown {
-  return button === nothing
-    ? nothing
-    : html`<div class="sg-way">${button}<span class="sg-note">${explanation}</span></div>`
+  if (button === nothing) return nothing
+  return html`<div class="sg-way">${button}<span class="sg-note">${explanation}</span></div>`
 }
 
 function batchView(page: RunPage, state: RunState, stepRun: StepRun): unknown {
@@ -66,13 +65,10 @@ export function goBackView(page: RunPage, state: RunState, stepRun: StepRun): Te
   const submit = onSubmit(async (form) => {
     const values = await readFields(form, changeable)
     if (!values) return
-    const inputs = Object.fromEntries(
-      Object.entries(values).filter(([name, value]) => value !== state.inputs.get(name)),
-    )
+    const inputs = Object.fromEntries(Object.entries(values).filter(([name, text]) => text !== state.inputs.get(name)))
     const key = textOf(form, 'slot')
-    const pastIrreversible = targets.some((each) => each.stepRun.key === key && each.isBarred)
-      ? textOf(form, 'past')
-      : undefined
+    const isBarred = targets.some((each) => each.stepRun.key === key && each.isBarred)
+    const pastIrreversible = isBarred ? textOf(form, 'past') : undefined
     void page.ask({ type: 'from', slot: key, inputs, pastIrreversible, seen: state.seen })
   })
   const options = targets.map(

@@ -7,7 +7,7 @@ const FORMATS: [ReportFormat, string][] = [
   ['html', 'HTML'],
   ['json', 'JSON'],
 ]
-/** Long enough for a browser that first asks where to save. */
+/** This is long enough for a browser that first asks where to save. */
 const KEEP_DOWNLOAD_MS = 60_000
 
 export function reportButtons(
@@ -29,7 +29,7 @@ export function reportButtons(
 }
 
 function save(download: string, text: string): void {
-  // It is never typed as HTML, because such an address has this page's origin, and with it the token.
+  // The blob never has an HTML type, because its address has this page's origin and so could read the token.
   const href = URL.createObjectURL(new Blob([text], { type: 'application/octet-stream' }))
   Object.assign(document.createElement('a'), { href, download }).click()
   setTimeout(() => URL.revokeObjectURL(href), KEEP_DOWNLOAD_MS)

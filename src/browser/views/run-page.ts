@@ -30,14 +30,14 @@ export interface RunFeed extends Pick<
 export abstract class RunPage {
   readonly host: HTMLElement
   readonly passes = new PassChoice()
-  /** Missing until a run has started. */
+  /** This is undefined until a run has started. */
   abstract link: RunFeed | undefined
   isAsking = false
-  /** Why the last request came to nothing. */
+  /** Why the last request failed or was refused. */
   problem: string | undefined
   /** What a form is filled with when the run asks for an input. */
   suggestedInputs: Record<string, string> = {}
-  /** Set once another page draws in this one's place. */
+  /** This is set once the copy-and-paste page draws in this page's place. */
   isReplaced = false
   readonly #focus = new PageFocus()
   #unstarted: RunState | undefined
@@ -49,17 +49,17 @@ export abstract class RunPage {
     unfoldForPrinting(host)
   }
 
-  /** The start form, or the facts of the run. */
+  /** Shows the start form, or the facts of the run. */
   abstract setupView(state: RunState): unknown
-  /** What stands inside a cell, below its code. */
+  /** Shows what goes inside a cell, below its code. */
   abstract cellView(cell: ShownCell): unknown
-  /** What stands below a cell and its expectations, in place of the step's panel. */
+  /** Shows what goes below a cell and its expectations, in place of the step's panel. */
   abstract controlsView(cell: ShownCell): unknown
   abstract barParts(): BarParts
   /** Takes a lock away from the run that holds it. */
   unlock?(holder: string, reason: string): Promise<void>
 
-  /** Before a run, the state that a run would start in. Nothing while that is not known. */
+  /** Before a run starts, this is the state that it would start in. It is undefined while the page is loading. */
   get state(): RunState | undefined {
     return this.link ? this.link.state : this.#unstarted
   }
@@ -120,7 +120,7 @@ export abstract class RunPage {
     this.changed()
   }
 
-  /** This only decides what to offer. Whatever takes the request asks the same function again. */
+  /** This only decides what to offer. Whatever receives the request calls `refusalOf` again. */
   allows(request: Request): boolean {
     const { link } = this
     return link?.state !== undefined && link.isLive && refusalOf(link.state, request, link.isBusy) === undefined

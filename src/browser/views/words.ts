@@ -10,7 +10,7 @@ export function numberOf(state: RunState, { step }: StepRun): number {
   return stepsOf(state.created.plan.body).findIndex(({ id }) => id === step.id) + 1
 }
 
-/** A title at this step. What has no value yet, such as the item of a loop not reached, goes by its bare name. */
+/** Fills in a template at this step. A variable with no value yet, such as a loop's item, is shown by its name. */
 export function textAt(state: RunState, stepRun: StepRun, template: Template): string {
   return template.includes('${') ? fill(template, (name) => lookupFor(state, stepRun)(name) ?? name) : template
 }

@@ -1,19 +1,19 @@
-// Whether a text is one JSON document, in which no key has two different values.
+// Checks that a text is one JSON document, in which no key has two different values.
 import { splitNumber } from 'lossless-json'
 import { endOfValue, itemsAt, keysAt, scalarAt, skipBlanks, stringAt, unexpected, valueAfter } from './syntax.ts'
 import { quote } from '../output/shown.ts'
 
-/** A map of millions of keys takes ten times their text, so a larger object is gone through in parts. */
+/** A map of millions of keys takes ten times the memory of their text, so a larger object is checked in parts. */
 const KEYS_AT_ONCE = 1000
 const NUMBER = /^[-\d]/
 
-/** One spelling for `100`, `100.0` and `1e2`, with no rounding. */
+/** Gives `100`, `100.0` and `1e2` the same spelling, with no rounding. */
 function canonical(number: string): string {
   const { sign, digits, exponent } = splitNumber(number)
   return `${sign}${digits}e${exponent}`
 }
 
-/** Each is a string, a number or a word, as JSON writes it. */
+/** Each argument is the JSON text of a string, a number, `true`, `false` or `null`. */
 export function isSameScalar(one: string, other: string): boolean {
   if (one === other) return true
   if (one[0] === '"' && other[0] === '"') return stringAt(one, 0) === stringAt(other, 0)
@@ -26,7 +26,7 @@ function hashOf(key: string): number {
   return hash >>> 1
 }
 
-/** Keys that are equal fall into the same part, in the order of the text. */
+/** Splits the offsets of keys into parts. Equal keys fall into the same part, in the order of the text. */
 function* inParts(text: string, keys: number[]): Generator<Iterable<number>> {
   const count = Math.ceil(keys.length / KEYS_AT_ONCE)
   if (count < 2) return yield keys
@@ -44,7 +44,7 @@ function* inParts(text: string, keys: number[]): Generator<Iterable<number>> {
   for (const first of firsts) yield chainFrom(first)
 }
 
-/** `other` comes after `one` in the text. */
+/** `one` and `other` are the offsets of two objects, and `other` must be the later. */
 function isSameObject(text: string, one: number, other: number): boolean {
   const both = [...keysAt(text, one)]
   for (const key of keysAt(text, other)) both.push(key)
@@ -85,10 +85,7 @@ function checkKeys(text: string, keys: number[]): void {
   }
 }
 
-/**
- * Gives where the document's value starts.
- * @throws SyntaxError
- */
+/** Returns the offset at which the document's value starts. @throws SyntaxError */
 export function checkJson(text: string): number {
   const start = skipBlanks(text, 0)
   const end = endOfValue(text, start, (keys) => checkKeys(text, keys))

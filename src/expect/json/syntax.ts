@@ -1,6 +1,6 @@
-// Reads JSON where it lies, by offsets into the text. A parser's tree takes up to forty times the text's memory.
+// Reads JSON in place, by offsets into the text, since a parser's tree takes up to forty times the text's memory.
 
-/** Far above real use. Each open level is held in memory. */
+/** Each open level is held in memory, so the depth has a limit, which is far above real use. */
 const MAX_DEPTH = 10_000
 const NUMBER_OR_WORD = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null/y
 const PLAIN_CHARACTERS = /[ !#-[\]-\uffff]*/y
@@ -51,8 +51,8 @@ export function valueAfter(text: string, key: number): number {
 }
 
 /**
- * Where the value that starts here ends, with the blanks after it.
- * @param onObject Is told where the keys of each object start, once that object has ended.
+ * Returns where the value that starts here ends, including the blanks after it.
+ * @param onObject Is called at the end of each object, with the offsets of its keys.
  * @throws SyntaxError
  */
 export function endOfValue(text: string, start: number, onObject?: (keys: number[]) => void): number {
@@ -90,12 +90,12 @@ function afterComma(text: string, at: number): number {
   return text[at] === ',' ? skipBlanks(text, at + 1) : at
 }
 
-/** Where each item of a sound array starts. */
+/** Yields the offset of each item of an array, which must be valid JSON. */
 export function* itemsAt(text: string, start: number): Generator<number, undefined> {
   for (let at = skipBlanks(text, start + 1); text[at] !== ']'; at = afterComma(text, endOfValue(text, at))) yield at
 }
 
-/** Where each key of a sound object starts. */
+/** Yields the offset of each key of an object, which must be valid JSON. */
 export function* keysAt(text: string, start: number): Generator<number, undefined> {
   let at = skipBlanks(text, start + 1)
   for (; text[at] !== '}'; at = afterComma(text, endOfValue(text, valueAfter(text, at)))) yield at

@@ -4,12 +4,12 @@ import { patternsOf, type Pattern } from '../output/pattern.ts'
 import { describeOutput, Marks, quote, showChecks } from '../output/shown.ts'
 import { collapse, isBlank, linesOf, type Line } from '../output/text.ts'
 
-/** Looking for the likest line only improves a message, so it gets a fixed amount of work. */
+/** Looking for the closest line only improves a message, so it gets a fixed amount of work. */
 const [MOST_COMPARED_LINES, MOST_COMPARED_LETTERS] = [2000, 200]
 /** A line that shares less than this with the expected one is more likely about something else. */
 const LEAST_LIKENESS = 0.4
 
-function likestLine(pattern: Pattern, output: string, from: number): Line | undefined {
+function closestLine(pattern: Pattern, output: string, from: number): Line | undefined {
   const wanted = collapse(pattern.text).slice(0, MOST_COMPARED_LETTERS)
   let best: { line?: Line; likeness: number } = { likeness: LEAST_LIKENESS }
   for (const line of linesOf(output).drop(from).take(MOST_COMPARED_LINES)) {
@@ -25,18 +25,19 @@ function explain(missing: Pattern, output: string, from: number, marks: Marks): 
   const early = linesOf(output)
     .take(from)
     .find(({ text }) => !isBlank(text) && missing.matches(text))
-  const culprit = likestLine(missing, output, from)
+  const closest = closestLine(missing, output, from)
   if (early) {
     marks.add(early.index, 'mismatch')
     return `saw it only earlier, on line ${early.index + 1}`
   }
-  if (!culprit) return describeOutput(output)
-  marks.add(culprit.index, 'mismatch')
-  return `saw ${quote(culprit.text.trim())}`
+  if (!closest) return describeOutput(output)
+  marks.add(closest.index, 'mismatch')
+  return `saw ${quote(closest.text.trim())}`
 }
 
 export const lines: Mode = ({ body }, lookup) => {
   const patterns = patternsOf(body, lookup)
+  const shown = patterns.map(({ text }) => text)
   return (output) => {
     const marks = new Marks()
     let found = 0
@@ -54,10 +55,7 @@ export const lines: Mode = ({ body }, lookup) => {
       message: missing
         ? `Expected the line ${quote(missing.text)}${after}, but ${explain(missing, output, from, marks)}.`
         : 'The output has the expected lines.',
-      expected: showChecks(
-        patterns.map(({ text }) => text),
-        (index) => (index > found ? undefined : index < found),
-      ),
+      expected: showChecks(shown, (index) => (index > found ? undefined : index < found)),
       seen: marks.show(output),
     }
   }

@@ -1,17 +1,24 @@
+import type { Template } from '../../plan/plan.ts'
 import { fill, segmentsOf, ValueError, type Lookup } from '../../plan/template.ts'
 import type { Mode } from '../output/verdict.ts'
 import { describeOutput, Marks, quote, showChecks } from '../output/shown.ts'
 import { isBlank } from '../output/text.ts'
 
-/** The first letter too, or it could finish an escape or a count that the author's text began. */
-export function escape(value: string): string {
+/** The first letter is escaped too, or it could finish an escape or a count that the author's text began. */
+function escape(value: string): string {
   return value.replace(/^\w|\W/g, (sign) => `\\u${sign.charCodeAt(0).toString(16).padStart(4, '0')}`)
 }
 
+/** The source of a regular expression, in which each value matches only as plain text. @throws ValueError */
+export function patternSource(template: Template, lookup: Lookup): string {
+  const segments = segmentsOf(template, lookup, 'refuse')
+  return segments.map(({ text, isValue }) => (isValue ? escape(text) : text)).join('')
+}
+
 function compile(line: string, lookup: Lookup): RegExp {
-  const source = segmentsOf(line, lookup, 'refuse').map(({ text, isValue }) => (isValue ? escape(text) : text))
+  const source = patternSource(line, lookup)
   try {
-    return new RegExp(source.join(''), 'm')
+    return new RegExp(source, 'm')
   } catch (error) {
     const reason = (error as Error).message.split(': ').at(-1)
     throw new ValueError(`Expected a JavaScript pattern, but found ${quote(line)}: ${reason}.`)
@@ -23,7 +30,7 @@ export const regex: Mode = ({ body }, lookup) => {
   const patterns = written.map((line) => compile(line, lookup))
   const shown = written.map((line) => fill(line, lookup))
   return (whole) => {
-    // Or `^$` would find an empty line after the last one.
+    // The final newline is dropped, or `^$` would find an empty line after the last one.
     const output = whole.endsWith('\n') ? whole.slice(0, -1) : whole
     const marks = new Marks()
     const found = patterns.map((pattern) => {

@@ -5,7 +5,7 @@ import { Marks, quote, showChecks } from '../output/shown.ts'
 import { isBlank, linesOf } from '../output/text.ts'
 
 export const semver: Mode = ({ body }, lookup) => {
-  // Joined into one range, the line after `1 || 2` would bind the 2 alone.
+  // Each line is a range of its own. If they were joined, the line after `1 || 2` would restrict only the 2.
   const ranges = fill(body, lookup, 'refuse')
     .split('\n')
     .filter((line) => !isBlank(line))

@@ -15,9 +15,9 @@ interface Rule {
   /** The line of the block, with its values filled in. */
   text: string
   column: string
-  /** Fits after "to be". */
+  /** What each cell must hold, worded to follow "to be". */
   wanted: string
-  /** What is wrong with a cell, if anything. Fits after "saw". */
+  /** Says what is wrong with a cell, if anything, in words that follow "saw". */
   problem: (cell: string) => string | undefined
 }
 
@@ -54,7 +54,7 @@ function readGrid(output: string, columns: string[]): Grid {
   return grid
 }
 
-/** The first thing that breaks the rule. Every line that does is marked. */
+/** Describes the first violation of the rule, and marks every line that violates it. */
 function applyRule({ column, wanted, problem }: Rule, { header, rows }: Grid, marks: Marks): string | undefined {
   const names = header.cells.map(collapse)
   const at = names.indexOf(column)

@@ -4,7 +4,7 @@ import { collapse, isBlank } from './text.ts'
 
 const WILDCARD = '...'
 
-/** One line of text, in which the author's `...` stands for any text and a run of blanks for any other. */
+/** One expected line. The author's `...` matches any text, and a run of blanks matches any other run of blanks. */
 export class Pattern {
   readonly text: string
   /** What stands between the wildcards, with a blank added at each end of the line. */
@@ -17,20 +17,18 @@ export class Pattern {
       pieces.push(`${pieces.pop() ?? ''}${first}`, ...rest)
     }
     this.pieces = pieces.map(collapse)
-    this.text = segments
-      .map(({ text }) => text)
-      .join('')
-      .trim()
+    const written = segments.map(({ text }) => text)
+    this.text = written.join('').trim()
   }
 
-  /** Takes the earliest place for each piece, which is enough, and so never goes back. */
+  /** The earliest match of each piece is always good enough, so the search never backtracks. */
   matches(text: string): boolean {
     const line = collapse(` ${text} `)
     const last = this.pieces.length - 1
     if (last === 0) return line === this.pieces[0]
     let from = 0
     return this.pieces.every((piece, index) => {
-      // Where a wildcard stands for nothing, the blanks on its two sides are one.
+      // Where a wildcard matches nothing, the blanks on its two sides match the same blank.
       const earliest = piece.startsWith(' ') && line[from - 1] === ' ' ? from - 1 : from
       const at = index === 0 ? 0 : index === last ? line.length - piece.length : line.indexOf(piece, earliest)
       from = at + piece.length
@@ -39,7 +37,7 @@ export class Pattern {
   }
 }
 
-/** A pattern for each line that is not blank. A value of several lines gives several. */
+/** Makes a pattern of each line that is not blank. A value of several lines gives several patterns. */
 export function patternsOf(body: Template, lookup: Lookup): Pattern[] {
   const lines: Segment[][] = [[]]
   for (const { text, isValue } of segmentsOf(body, lookup, 'refuse')) {

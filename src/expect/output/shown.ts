@@ -1,11 +1,11 @@
 import { linesOf, plural } from './text.ts'
 import type { ShownLine } from './verdict.ts'
 
-/** A screenful. The whole output is in the terminal above the verdict. */
+/** One screenful is enough, since the whole output is in the terminal above the verdict. */
 const MOST_LINES = 40
-/** Wide enough for etcd's widest table. */
+/** This is wide enough for etcd's widest table. */
 export const WIDEST_LINE = 400
-/** A message is read as one sentence. */
+/** A quote is kept short, since its message is read as one sentence. */
 const WIDEST_QUOTE = 160
 /** Each marked line comes with its neighbours, so this many fill about a screen. */
 const MOST_MARKED = 8
@@ -27,7 +27,7 @@ export function quote(text: string, column = 0): string {
   return `"${clip(text, WIDEST_QUOTE, column).replaceAll('\n', '\\n')}"`
 }
 
-/** The marks on a text's lines. It holds few, however many it is given, and mismatches come first. */
+/** Records which lines of a text matched and which did not. It keeps only a screenful, and prefers mismatches. */
 export class Marks {
   private readonly marked = { match: new Map<number, number>(), mismatch: new Map<number, number>() }
 
@@ -36,7 +36,7 @@ export class Marks {
     return this
   }
 
-  /** The marked lines with their neighbours, the first and the last, and gaps for the rest. */
+  /** Of a long text, shows the start, the end and the marked lines with their neighbours, and gaps for the rest. */
   show(text: string): ShownLine[] {
     let count = 0
     for (const { index } of linesOf(text)) count = index + 1
@@ -71,7 +71,7 @@ export function showChecks(lines: string[], held: (index: number) => boolean | u
   return marks.show(lines.map((line) => `${line.replaceAll('\n', '\\n')}\n`).join(''))
 }
 
-/** Fits after "but". */
+/** Describes the output in words that follow "but". */
 export function describeOutput(output: string): string {
   const text = output.trim()
   if (text === '') return 'there was no output'

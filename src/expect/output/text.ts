@@ -1,10 +1,17 @@
+import stripAnsi from 'strip-ansi'
+
+const ESCAPE = '\u001b'
+const TO_FIRST_COLUMN = new RegExp(`${ESCAPE}\\[[01]?G`, 'g')
+const ERASE_REST = new RegExp(`${ESCAPE}\\[0?K`)
+const ERASE_LINE = `${ESCAPE}[2K`
+
 export interface Line {
   text: string
-  /** From zero. */
+  /** The first line has the index 0. */
   index: number
 }
 
-/** One at a time, so that a large output is never held twice. A final newline starts no line. */
+/** Yields one line at a time, so that a large output is never held twice. A final newline starts no line. */
 export function* linesOf(output: string): Generator<Line, undefined> {
   for (let from = 0, index = 0; from < output.length; index++) {
     const newline = output.indexOf('\n', from)
@@ -39,19 +46,12 @@ export function firstDifference(one = '', other = ''): number {
   return column
 }
 
-/** What `capture=` keeps of a cell's output. A program behind ssh or Windows ends its last line with a carriage return too. */
+/** What `capture=` keeps of a cell's output. Over ssh or on Windows, the last line may end in a carriage return. */
 export function capturedText(output: string): string {
   let end = output.length
   while (output[end - 1] === '\n' || output[end - 1] === '\r') end--
   return output.slice(0, end)
 }
-
-import stripAnsi from 'strip-ansi'
-
-const ESCAPE = '\u001b'
-const TO_FIRST_COLUMN = new RegExp(`${ESCAPE}\\[[01]?G`, 'g')
-const ERASE_REST = new RegExp(`${ESCAPE}\\[0?K`)
-const ERASE_LINE = `${ESCAPE}[2K`
 
 function lastDrawing(line: string): string {
   for (const drawing of line.split('\r').reverse()) {
@@ -66,6 +66,6 @@ function lastDrawing(line: string): string {
 export function cleanOutput(text: string): string {
   const plain = text.replaceAll('\r\n', '\n').replace(TO_FIRST_COLUMN, '\r')
   if (!['\r', ESCAPE, '\u009b'].some((sign) => plain.includes(sign))) return plain
-  // A line at a time, so that a control sequence that never ends cannot hide the lines after it.
+  // Each line is cleaned by itself, so that a control sequence that never ends cannot hide the lines after it.
   return plain.replace(/[^\n]+/g, lastDrawing)
 }

@@ -20,7 +20,7 @@ export interface ShownLine {
 export interface Verdict {
   mode: ExpectMode
   ok: boolean
-  /** On failure, what was expected and what was seen. */
+  /** On failure, this says what was expected and what was seen. */
   message: string
   expected: ShownLine[]
   seen: ShownLine[]
@@ -29,7 +29,7 @@ export interface Verdict {
 export type Finding = Omit<Verdict, 'mode'>
 
 /**
- * Reads a block, and returns what judges cleaned output by it. The two stages let the parser find a bad block early.
+ * Reads a block, and returns a function that judges cleaned output. Two stages let the parser find a bad block early.
  * @throws ValueError where the block, or a value in it, is unusable.
  */
 export type Mode = (expectation: Expectation, lookup: Lookup) => (output: string) => Finding

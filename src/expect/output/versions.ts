@@ -5,12 +5,12 @@ import { quote } from './shown.ts'
 
 /** After a dot or `_` only a known word marks a pre-release, since `.Final`, `.el9` and `.tar.gz` stand there too. */
 const STAGE = String.raw`(?:alpha|beta|rc|cr|dev|devel|pre|preview|prerelease|milestone|ea|nightly|canary|(?:[a-z]+-)?snapshot)(?![a-z])|[abm]\d+(?![a-z\d])`
-/** Digits with a dot among them, and the letters and signs that cling to their end. */
+/** Matches digits with a dot among them, and any letters and signs that are attached to their end. */
 const TOKEN = new RegExp(
   String.raw`(?<!\d)(\d+\.[\d.]*)((?:(?<!\.)[-~+]?[a-zµ%\d]|(?:(?<=\d\.)|(?<!\.)_)(?:${STAGE}))[\w.+~-]*)?`,
   'gi',
 )
-/** `1.5s` and `20.4kB` are amounts. */
+/** A number with a unit, such as `1.5s` or `20.4kB`, is an amount and not a version. */
 const UNIT = /^(?:%|(?:[nuµm]?s|m|h|[kKMGTP]i?B?|B)(?![A-Za-z\d]))/
 /** `3.6.0-rc.1`, Debian's `3.6.0~rc1`, Gentoo's `3.6.0_rc1`, Python's `3.6.0b2` and Maven's `3.6.0.RC1`. */
 const PRE_RELEASE = new RegExp(String.raw`^(?:[-~_]|(?=rc|alpha|beta|dev|pre|[ab]\d|${STAGE}))([\w.~-]+)`, 'i')
@@ -48,18 +48,16 @@ export function isRange(text: string): boolean {
 
 /** @throws ValueError */
 export function parseRange(text: string): string {
-  // `22.04` is a version to people, and not to the semver package.
+  // Leading zeros are dropped, since people write `22.04` and the semver package refuses it.
   const range = text
     .trim()
     .replace(/\s+/g, ' ')
     .replace(/(?<![\dA-Za-uw-z-])0+(?=\d)/g, '')
-  if (!isRange(range)) {
-    throw new ValueError(`Expected a version range such as >=1.2.3, but found ${quote(text.trim())}.`)
-  }
-  return range
+  if (isRange(range)) return range
+  throw new ValueError(`Expected a version range such as >=1.2.3, but found ${quote(text.trim())}.`)
 }
 
-/** What keeps the text from holding exactly one version within all the ranges. Fits after "saw". */
+/** Unless the text holds exactly one version, within all the ranges, says what it holds in words that follow "saw". */
 export function versionProblem(text: string, ranges: string[]): string | undefined {
   const versions = versionsIn(text)
   const [version] = versions

@@ -17,7 +17,7 @@ function holdsName(text: string, name: string): boolean {
 }
 
 /** For each position under the header, whether every row is blank there. */
-function gutters(header: Line, body: Line[]): boolean[] {
+function blankPositions(header: Line, body: Line[]): boolean[] {
   const blank = Array.from({ length: header.text.length }, () => true)
   for (const { text } of body) {
     for (let at = Math.min(text.length, blank.length) - 1; at >= 0; at--) if (text[at] !== ' ') blank[at] = false
@@ -26,7 +26,7 @@ function gutters(header: Line, body: Line[]): boolean[] {
 }
 
 function columnsOf(header: Line, body: Line[], wanted: string[]): Column[] {
-  const blank = gutters(header, body)
+  const blank = blankPositions(header, body)
   const isFilled = (start: number, end: number): boolean =>
     body.length > 0 && body.every(({ text }) => text.slice(start, end).trim() !== '')
   const columns: Column[] = []
@@ -55,8 +55,8 @@ function readRow(line: Line, columns: Column[]): Row {
     const next = columns[at + 1]?.cut
     const cell = text.slice(cut, next).trim()
     const straddles = next !== undefined && (text[next] ?? ' ') !== ' '
-    const isAdrift = at > 0 && cell !== '' && text.slice(start, end).trim() === ''
-    if (straddles || isAdrift || (next !== undefined && hasColumns(cell))) throw new GridError(UNREADABLE, line)
+    const isMisaligned = at > 0 && cell !== '' && text.slice(start, end).trim() === ''
+    if (straddles || isMisaligned || (next !== undefined && hasColumns(cell))) throw new GridError(UNREADABLE, line)
     return cell
   })
   // An error message among the rows would otherwise read as a row whose later cells are empty.
@@ -75,7 +75,7 @@ function readTabbed(header: Line, body: Line[]): Grid {
   return grid
 }
 
-/** Reads columns that are aligned by spaces, or parted by tabs. `lines` are not blank. */
+/** Reads columns that are aligned by spaces or separated by tabs. None of `lines` may be blank. */
 export function readAligned(lines: Line[], wanted: string[]): Grid {
   // With one column, a line above the header cannot be told from a row, so the first line is the header.
   const named = lines.findIndex(({ text }) => hasColumns(text) && wanted.some((name) => holdsName(text, name)))

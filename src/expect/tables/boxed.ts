@@ -5,7 +5,7 @@ const WALL = /^\s*[|│┃║]/
 const RULE = /^\s*(?:\+[-=][-=+]*|(?![│┃║])[\u2500-\u257f]{3}[\u2500-\u257f]*)\s*$/
 const TOP_RULE = /^\s*[┌┏╭╔╒╓]/
 const BOTTOM_RULE = /^\s*[└┗╰╚╘╙]/
-/** Markdown's rule. It counts only under the header: lower down it is a row of dashes. */
+/** Matches the line under a Markdown table's header. Lower down, the same text is a row of dashes. */
 const HEADER_RULE = /^(?=.*[-=─]{2})[\s|│:+=─┼-]*$/
 
 export function isBoxRow({ text }: Line): boolean {
@@ -28,7 +28,7 @@ function readRow(line: Line, width?: number): Row {
   return { line, cells }
 }
 
-/** Reads a table drawn with ASCII or Unicode lines. `lines` are not blank, and at least one is a row. */
+/** Reads a table drawn with ASCII or Unicode lines. None of `lines` may be blank, and at least one must be a row. */
 export function readBoxed(lines: Line[]): Grid {
   const [first, last] = [lines.findIndex(isBoxLine), lines.findLastIndex(isBoxLine)]
   refuseSecondTable([...lines.slice(0, first), ...lines.slice(last + 1)])
@@ -51,7 +51,7 @@ export function readBoxed(lines: Line[]): Grid {
   if (!header || !top || !bottom) throw new GridError('there was no table')
   const isOpen = TOP_RULE.test(top.text) ? !BOTTOM_RULE.test(bottom.text) : RULE.test(top.text) && isBoxRow(bottom)
   if (isOpen) throw new GridError('is its last, with no closing line under it', bottom)
-  // With no frame to end the table, the next line may be a row that lost its wall.
+  // With no frame to end the table, the next line may be a row that lost its left border.
   const stray = lines[last + 1]
   if (isBoxRow(bottom) && stray?.index === bottom.index + 1) throw new GridError(UNREADABLE, stray)
   return { header, rows: rows.slice(1) }

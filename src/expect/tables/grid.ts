@@ -12,7 +12,7 @@ export interface Grid {
   rows: Row[]
 }
 
-/** The output is not one whole table. The message fits after "but". */
+/** The output is not one whole table. The message is worded to follow "but". */
 export class GridError extends Error {
   readonly line?: Line
 
@@ -30,7 +30,7 @@ export function hasColumns(text: string): boolean {
   return /\t| {2}/.test(text.trim())
 }
 
-/** Sentences may stand beside a table. Two lines of columns, one under the other, are a table too. */
+/** Sentences may stand beside a table, but two adjacent lines with columns are a second table. @throws GridError */
 export function refuseSecondTable(lines: Line[]): void {
   const second = lines.find((line, at) => {
     const next = lines[at + 1]

@@ -1,12 +1,12 @@
-// The programs that a cell calls, seen through sudo, ssh and the like.
+// Finds the programs that a cell calls, including those that it calls through sudo, ssh and the like.
 import { parse } from 'unbash'
 import { walk, wordsOf, type Visit } from './shell.ts'
 
 export interface Call {
-  /** Without its folder. */
+  /** The program's name, without its folder. */
   program: string
   args: string[]
-  /** In the cell's code. A call inside another's argument has the offset of the outer one. */
+  /** The offset in the cell's code. A call inside another's argument has the offset of the outer call. */
   offset: number
 }
 
@@ -15,12 +15,12 @@ interface Wrapper {
   valued: RegExp
   /** How many operands, such as a host, come before the command. */
   operands?: number
-  /** The command is text for another shell. */
+  /** Whether the command is passed as text to another shell. */
   isText?: boolean
 }
 
 const NONE = /^$/
-const IMAGE = { valued: NONE, operands: 1, isText: true }
+const IMAGE_CHROOT = { valued: NONE, operands: 1, isText: true }
 const WRAPPERS = new Map<string, Wrapper>([
   ['sudo', { valued: /^(-\w*[ugCDhpRTU]|--user|--group)$/ }],
   ['doas', { valued: /^-[uC]$/ }],
@@ -31,12 +31,12 @@ const WRAPPERS = new Map<string, Wrapper>([
   ['xargs', { valued: /^-[adEILnPs]$/ }],
   ['timeout', { valued: /^-[ks]$/, operands: 1 }],
   ['chroot', { valued: NONE, operands: 1 }],
-  ['cm-chroot', IMAGE],
-  ['cm-chroot-sw-img', IMAGE],
+  ['cm-chroot', IMAGE_CHROOT],
+  ['cm-chroot-sw-img', IMAGE_CHROOT],
   ['ssh', { valued: /^-[46AaCfGgKkMNnqsTtVvXxYy]*[BbcDEeFIiJLlmOoPpQRSWw]$/, operands: 1, isText: true }],
 ])
 export const SHELL = /^(ba|z|da|a)?sh$/
-/** Far above real use. */
+/** How many wrappers may be nested in one command. The limit is far above real use. */
 const MAX_WRAPPERS = 8
 
 /** The command that a wrapper is to run, which may be empty; undefined for any other program. */

@@ -1,13 +1,13 @@
-// What well-known commands do. A command that is not listed is given the benefit of the doubt.
+// Lists what well-known commands do. A command that is not listed is assumed to change nothing.
 import type { Call } from './calls.ts'
 
-export interface Effect {
-  /** Such as `kubectl delete`. */
+interface Effect {
+  /** The command as a message names it, such as `kubectl delete`. */
   command: string
   destroys: boolean
 }
 
-/** Programs, then their subcommands that destroy, then those that only change. Commas part them. */
+/** Each row has programs, their subcommands that destroy, and those that only change. Commas separate subcommands. */
 const SUBCOMMANDS: [programs: string, destroy: string, change: string][] = [
   [
     'kubectl oc',
@@ -35,23 +35,21 @@ const SUBCOMMANDS: [programs: string, destroy: string, change: string][] = [
   ['zfs zpool', 'destroy,rollback', 'create,set'],
   ['redis-cli', 'flushall,flushdb', 'set,del'],
 ]
-/** After one of these, a word such as `delete` is a name or a topic. */
-const READS = 'get list describe show status logs log diff plan can-i explain wait history help template exec'.split(
-  ' ',
-)
+/** After one of these subcommands, a word such as `delete` is a name or a topic. */
+const READS = /^(get|list|describe|show|status|logs|log|diff|plan|can-i|explain|wait|history|help|template|exec)$/
 const DESTROYERS = /^(mkfs(\..+)?|wipefs|blkdiscard|shred|lvremove|vgremove|pvremove|dropdb)$/
 const CHANGERS = /^(reboot|shutdown|poweroff|umount|useradd|userdel|usermod)$/
 const FILE_CHANGERS = /^(rm|rmdir|mv|chmod|chown|truncate)$/
 const SQL_CLIENTS = /^(psql|mysql|mariadb|sqlite3)$/
 const ONLY_PRETENDS = /^--(dry-?run(=(client|server|true))?|help|simulate)$/
 
-/** Paths whose loss costs nothing. `names` are the variables that hold such paths. */
+/** Whether a path is temporary, so that its loss costs nothing. `names` are the variables that hold such paths. */
 export function isScratch(path: string, names: ReadonlySet<string>): boolean {
   return /^\/(var\/)?tmp\/[^*]|^\/dev\/(null|std|tty|fd)/.test(path) || names.has(/^\$\{?(\w+)/.exec(path)?.[1] ?? '')
 }
 
 function subcommandIn(operands: string[], phrases: string): string | undefined {
-  const firstRead = operands.findIndex((word) => READS.includes(word))
+  const firstRead = operands.findIndex((word) => READS.test(word))
   const text = ` ${operands.slice(0, firstRead < 0 ? undefined : firstRead).join(' ')} `.toLowerCase()
   if (!phrases) return undefined
   return new RegExp(` (${phrases.replaceAll(',', '|').replaceAll('*', '\\S+')}) `).exec(text)?.[1]

@@ -1,16 +1,9 @@
-// A runbook as the rules see it.
+// Reads a runbook into the form that the rules work on.
 import type { Nodes } from 'mdast'
 import { parse } from 'unbash'
 import { folderOf, joinPath } from '../../plan/paths.ts'
-import {
-  lineOf,
-  type Contingency,
-  type Cell,
-  type SourcePosition,
-  type Plan,
-  type PlanNode,
-  type Step,
-} from '../../plan/plan.ts'
+import type { Cell, Contingency, Plan, PlanNode, SourcePosition, Step } from '../../plan/plan.ts'
+import { lineOf } from '../../plan/plan.ts'
 import { ValueError } from '../../plan/template.ts'
 import type { ParsedRunbook, ReadFile } from '../../runbook/parse.ts'
 import { childrenOf, isElement } from '../../runbook/syntax/tree.ts'
@@ -18,12 +11,27 @@ import { callsIn, type Call } from './calls.ts'
 import { walk, type Visit } from './shell.ts'
 import { commandsInZx, relativeImports } from './zx.ts'
 
+/** A syntax error in a cell. `line` and `column` count from 0, in the cell's code. */
+export interface CodeError {
+  message: string
+  line: number
+  column: number
+}
+
+/** All that lint asks of the machine. Paths are as the user sees them. */
+export interface LintMachine {
+  read: ReadFile
+  exists: (path: string) => boolean
+  /** Parses TypeScript, and runs none of it. */
+  errorsInZx: (code: string) => CodeError[]
+}
+
 /** A cell, with what has been read from its code. */
 export interface Code {
   cell: Cell
   /** The step, symptom or rollback that it is a part of. */
   owner: Step | Contingency
-  /** A shell cell's syntax tree, root first. Empty for zx. */
+  /** The nodes of a shell cell's syntax tree, root first. A zx cell has none. */
   visits: Visit[]
   calls: Call[]
 }
@@ -33,7 +41,7 @@ export interface LintedFile {
   lines: string[]
   plan: Plan
   host: LintMachine
-  /** These three leave out what is included, since each file is linted by itself. */
+  /** `nodes`, `steps` and `codes` leave out included runbooks, since each file is linted by itself. */
   nodes: Nodes[]
   steps: Step[]
   codes: Code[]
@@ -41,17 +49,11 @@ export interface LintedFile {
   includers: LintedFile[]
 }
 
-export function readLintedFile(
-  file: string,
-  text: string,
-  { plan, tree }: ParsedRunbook,
-  host: LintMachine,
-): LintedFile {
+export function readLintedFile(file: string, text: string, runbook: ParsedRunbook, host: LintMachine): LintedFile {
+  const { plan, tree } = runbook
   const nodes = ownNodes(tree)
   const steps = ownSteps(plan.body)
-  const codes = [...steps.flatMap((step) => [step, ...contingenciesOf(step)]), ...(plan.troubles ?? [])].flatMap(
-    codesOf,
-  )
+  const codes = ownersOfCells(steps, plan).flatMap(codesOf)
   return { file, lines: text.split('\n'), plan, host, nodes, steps, codes, includers: [] }
 }
 
@@ -65,6 +67,11 @@ function ownSteps(body: PlanNode[]): Step[] {
 
 export function contingenciesOf({ troubles = [], rollback }: Step): Contingency[] {
   return rollback ? [...troubles, rollback] : troubles
+}
+
+/** The steps, each followed by its symptoms and its rollback, and then the symptoms of the whole runbook. */
+export function ownersOfCells(steps: Step[], { troubles = [] }: Plan): (Step | Contingency)[] {
+  return [...steps.flatMap((step) => [step, ...contingenciesOf(step)]), ...troubles]
 }
 
 export function codesOf(owner: Step | Contingency): Code[] {
@@ -117,19 +124,4 @@ export function helpersOf({ code, lang, place }: Cell, host: LintMachine): strin
     for (const { path } of relativeImports(text)) files.add(joinPath(folderOf(file), path))
   }
   return texts
-}
-
-/** `line` and `column` count from 0, in the cell's code. */
-export interface CodeError {
-  message: string
-  line: number
-  column: number
-}
-
-/** All that lint asks of the machine. Paths are as the user sees them. */
-export interface LintMachine {
-  read: ReadFile
-  exists: (path: string) => boolean
-  /** Parses TypeScript, and runs none of it. */
-  errorsInZx: (code: string) => CodeError[]
 }

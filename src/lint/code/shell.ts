@@ -1,20 +1,20 @@
-// Questions about bash syntax trees.
+// Answers questions about bash syntax trees.
 import { forEachChild, type Command, type SyntaxNode } from 'unbash'
 
 export interface Visit {
   node: SyntaxNode
-  /** Outermost first. */
+  /** The node's ancestors, outermost first. */
   parents: SyntaxNode[]
 }
 
-/** Far above real use, and far below the depth at which a rule would run out of stack. */
+/** This is far above real use, and far below the depth at which a rule would run out of stack. */
 const MAX_DEPTH = 400
 
 /** Every node, in the order of the text. @throws RangeError where they are nested too deeply. */
 export function walk(root: SyntaxNode): Visit[] {
   const visits: Visit[] = []
   const visit = (node: SyntaxNode, parents: SyntaxNode[]): void => {
-    // Between backticks with escapes, positions count in another text.
+    // Code between backticks with escapes is skipped, since its positions refer to the unescaped text.
     if (node.type === 'Script' && node.source !== undefined) return
     if (parents.length > MAX_DEPTH) throw new RangeError('The code is nested too deeply.')
     visits.push({ node, parents })
@@ -25,7 +25,7 @@ export function walk(root: SyntaxNode): Visit[] {
   return visits
 }
 
-/** The first alone, since the others mostly follow from it. */
+/** Returns only the first error, since the others mostly follow from it. */
 export function bashErrorIn(visits: Visit[]): { message: string; pos: number; remedy?: string } | undefined {
   for (const { node } of visits) {
     if (node.type === 'Script' && node.errors?.[0]) return node.errors[0]
@@ -44,7 +44,7 @@ export function wordsOf({ name, args }: Command): string[] {
 export const DECLARERS = ['export', 'local', 'declare', 'typeset', 'readonly']
 const NEVER_FAIL = [...DECLARERS, ...'true : echo printf sleep date pwd whoami hostname uname set umask'.split(' ')]
 
-/** Whether anything short of a broken machine can give this a status other than 0. In doubt, yes. */
+/** Whether anything short of a broken machine can give this a status other than 0. In doubt, the answer is yes. */
 export function canFail(node: SyntaxNode | undefined): boolean {
   switch (node?.type) {
     case undefined:
@@ -79,8 +79,7 @@ export function canFail(node: SyntaxNode | undefined): boolean {
 function commandCanFail(command: Command): boolean {
   const words = wordsOf(command)
   const inner = walk(command).map(({ node }) => node)
-  const insists = inner.some((node) => node.type === 'Default' && node.operator.endsWith('?'))
-  if (insists) return true
+  if (inner.some((node) => node.type === 'Default' && node.operator.endsWith('?'))) return true
   if (words[0] === undefined) return inner.some((node) => node.type === 'CommandExpansion' && canFail(node.script))
   return !NEVER_FAIL.includes(words[0]) && words.join(' ') !== 'exit 0'
 }

@@ -1,5 +1,6 @@
-// Which variables a cell sets and reads.
+// Finds the variables that a cell sets and reads.
 import { parse, type Command } from 'unbash'
+import { namesInCode } from '../../plan/names.ts'
 import { helpersOf, type LintedFile, type Code, type LintMachine } from './linted-file.ts'
 import { DECLARERS, walk, wordsOf } from './shell.ts'
 import { withoutComments } from './zx.ts'
@@ -12,16 +13,12 @@ export interface Use {
 export interface Changes {
   sets: string[]
   exports: string[]
-  /** It runs code that lint cannot see, which may set anything. */
+  /** Whether the cell runs code that lint cannot see, which may set anything. */
   isOpaque: boolean
 }
 
 const READERS = ['read', 'mapfile', 'readarray', 'getopts']
 const LOADERS = ['source', '.', 'eval', 'module']
-
-export function wordsIn(text: string): string[] {
-  return text.match(/\b[A-Za-z_]\w*/g) ?? []
-}
 
 function noteCommand(command: Command, changes: Changes): void {
   const [program = '', ...args] = wordsOf(command)
@@ -40,9 +37,9 @@ export function changesOf({ cell, visits }: Code, host: LintMachine): Changes {
   if (cell.lang === 'zx') {
     const text = [cell.code, ...helpersOf(cell, host)].join('\n')
     const assigned = [...text.matchAll(/\benv(?:\.|\[['"])(\w+)(?:['"]\])?\s*(?:\?\?|\|\|)?=(?!=)/g)]
-    // Where the names are computed, each has still to be spelt somewhere.
+    // Even a name that is computed has to be spelt somewhere, so every word then counts as set.
     const isComputed = /Object\.assign\(\s*process\.env|process\.env\[[^\]'"]+\]\s*=(?!=)/.test(text)
-    const spelt = isComputed ? wordsIn(text.replace(/process\.env\.\w+/g, '')) : []
+    const spelt = isComputed ? namesInCode(text.replace(/process\.env\.\w+/g, '')) : []
     for (const name of [...spelt, ...assigned.map(([, name = '']) => name)]) changes.exports.push(name)
     changes.isOpaque = /\b(dotenv|loadEnvFile)\b/.test(text)
   }
@@ -63,20 +60,16 @@ function usesInZx(code: string, withFallbacks: boolean): Use[] {
   const member = withFallbacks
     ? /process\.env\.(\w+)/g
     : /(?<!(?:if \(!?|delete ))process\.env\.(\w+)\b(?!\s*(?:[?=]|!=|\|\||&&))/g
-  const members = [...text.matchAll(member)]
+  const members = [...text.matchAll(member)].map(({ 1: name = '', index }) => ({ name, offset: index }))
   const lists = [...text.matchAll(/\{([^{}]*)\}\s*=\s*process\.env\b(?![.[])/g)]
-  return [
-    ...members.map(({ 1: name = '', index }) => ({ name, offset: index })),
-    ...lists.flatMap(({ 1: list = '', index }) =>
-      [...list.matchAll(/(?<=(?:^|,)\s*)\w+(?=\s*(?::\s*\w+\s*)?(?:,|$))/g)].map((found) => ({
-        name: found[0],
-        offset: index + 1 + found.index,
-      })),
-    ),
-  ]
+  const destructured = lists.flatMap(({ 1: list = '', index }) => {
+    const names = [...list.matchAll(/(?<=(?:^|,)\s*)\w+(?=\s*(?::\s*\w+\s*)?(?:,|$))/g)]
+    return names.map((found) => ({ name: found[0], offset: index + 1 + found.index }))
+  })
+  return [...members, ...destructured]
 }
 
-/** By default, only the reads that have no fallback. A function's body is left out, since it runs at another time. */
+/** Lists a cell's reads, by default only those with no fallback. Functions are left out, since they run later. */
 export function usesOf({ cell, visits }: Code, withFallbacks = false): Use[] {
   if (cell.lang === 'zx') return usesInZx(cell.code, withFallbacks)
   const guarded = new Set<string>()
@@ -106,7 +99,7 @@ export function scratchNames({ codes }: LintedFile): Set<string> {
   return names
 }
 
-/** The variables that `read -s` fills with a whole line. One that takes a few keys, with `-n`, reads an answer. */
+/** The variables that `read -s` fills with a whole line. With `-n` it takes a few keys, which are only an answer. */
 export function silentReadsIn(code: string): string[] {
   if (!/\bread\b/.test(code)) return []
   return walk(parse(code)).flatMap(({ node }) => {
@@ -117,8 +110,7 @@ export function silentReadsIn(code: string): string[] {
       flags += `${word[1]}${word[2]}`
       args.splice(0, word[2] && !word[3] ? 2 : 1)
     }
-    return flags.includes('s') && !/n/i.test(flags)
-      ? (args.length ? args : ['REPLY']).filter((name) => /^\w+$/.test(name))
-      : []
+    if (!flags.includes('s') || /n/i.test(flags)) return []
+    return (args.length ? args : ['REPLY']).filter((name) => /^\w+$/.test(name))
   })
 }

@@ -1,9 +1,9 @@
-// What can be told of a zx cell from its text alone. Every result keeps the offsets of the code.
+// Reads what it can from a zx cell's text, without running it. Every result keeps the offsets of the code.
 import jsTokens from 'js-tokens'
 import { parse } from 'es-module-lexer'
 
 const COMMAND_TAG = /\$(?:\.sync)?(?:\([^()`]*\))?$/
-/** Far longer than any tag with its options. */
+/** Only this many characters before a template are searched for its tag. No tag with its options is nearly so long. */
 const LONGEST_TAG = 500
 
 export function withoutComments(code: string): string {
@@ -12,18 +12,17 @@ export function withoutComments(code: string): string {
   ).join('')
 }
 
-/** The bash in each $`…`, behind blanks up to its offset. `${…}` becomes a variable of the same length. */
+/** The bash in each $`…`, padded with blanks to keep its offset. `${…}` becomes a variable of the same length. */
 export function commandsInZx(code: string): string[] {
   const commands: string[] = []
   const open: { text: string; isCommand: boolean }[] = []
   let offset = 0
   for (const { type, value } of jsTokens(code)) {
     const [opens, closes] = [/Head|NoSubst/.test(type), /Tail|NoSubst/.test(type)]
-    if (opens)
-      open.push({
-        text: ' '.repeat(offset + 1),
-        isCommand: COMMAND_TAG.test(code.slice(Math.max(0, offset - LONGEST_TAG), offset)),
-      })
+    if (opens) {
+      const isCommand = COMMAND_TAG.test(code.slice(Math.max(0, offset - LONGEST_TAG), offset))
+      open.push({ text: ' '.repeat(offset + 1), isCommand })
+    }
     const template = open.at(-1)
     if (template && type.includes('Template')) {
       const expression = code.slice(template.text.length, offset + 1)
@@ -43,7 +42,7 @@ export function relativeImports(code: string): { path: string; offset: number }[
       return /^\.\.?\/[^*]*$/.test(path) ? [{ path, offset: entry.start }] : []
     })
   } catch {
-    // A syntax error is another rule's to report.
+    // The rule `cell-syntax` reports syntax errors.
     return []
   }
 }

@@ -10,26 +10,23 @@ import { positionAt, positionOf, textIfReadable, type LintedFile, type LintMachi
 import { relativeImports } from '../code/zx.ts'
 import { fence, step, type Finding, type Rule } from './rule.ts'
 
-/** Another host's, the site's root, or a template's: lint cannot tell, and fetches nothing. */
-const NOT_OURS = /^([a-z][a-z\d+.-]*:|\/)|\{[{%]|\$\{/i
+/** Lint fetches nothing, so it cannot check a link to another host or the site's root, or one with a template in it. */
+const UNCHECKABLE = /^([a-z][a-z\d+.-]*:|\/)|\{[{%]|\$\{/i
+
+/** The anchors of each file that has been read so far. An unreadable file has `undefined`. */
+type Anchors = Map<string, string[] | undefined>
 
 function anchorsIn(file: string, host: LintMachine): string[] | undefined {
   const text = textIfReadable(host, file)
   if (text === undefined) return undefined
   const { tree, plan } = parseRunbook(text, file, host.read)
   const slugger = new GithubSlugger()
-  const headings = [...nodesOf(tree)]
-    .filter(({ type }) => type === 'heading')
-    .map((node) => slugger.slug(toString(node)))
+  const headings = [...nodesOf(tree)].flatMap((node) => (node.type === 'heading' ? slugger.slug(toString(node)) : []))
   const written = [...text.matchAll(/(?:<[a-z][^<>]*?\b(?:id|name)=["']?|\{ ?#)([\w.:-]+)/g)].map(([, id = '']) => id)
   return [...headings, ...written, ...stepsOf(plan.body).map(({ id }) => `step-${id}`)]
 }
 
-function checkLink(
-  linted: LintedFile,
-  node: Nodes & { url: string },
-  anchors: Map<string, string[] | undefined>,
-): Finding[] {
+function checkLink(linted: LintedFile, node: Nodes & { url: string }, anchors: Anchors): Finding[] {
   const { file: target, candidates, rest } = resolveLink(linted.file, node.url)
   const fragment = decodeAddress(rest.replace(/^[^#]*#?/, ''))
   const file = candidates.find(linted.host.exists)
@@ -42,17 +39,16 @@ function checkLink(
   if (!known || known.includes(fragment) || known.includes(fragment.toLowerCase())) return []
   const likely = nearest(fragment, known)
   const remedy = likely ? `Did you mean #${likely}?` : 'Link to a heading, or to a step as #step-ID.'
-  return [
-    { place, reason: `${file === linted.file ? 'This file' : file} has no heading or step "#${fragment}".`, remedy },
-  ]
+  const reason = `${file === linted.file ? 'This file' : file} has no heading or step "#${fragment}".`
+  return [{ place, reason, remedy }]
 }
 
 export const brokenLink: Rule = {
   name: 'broken-link',
   *check(linted) {
-    const anchors = new Map<string, string[] | undefined>()
+    const anchors: Anchors = new Map()
     for (const node of linted.nodes)
-      if ('url' in node && !NOT_OURS.test(node.url)) yield* checkLink(linted, node, anchors)
+      if ('url' in node && !UNCHECKABLE.test(node.url)) yield* checkLink(linted, node, anchors)
     for (const { cell } of linted.codes) {
       for (const { path, offset } of cell.lang === 'zx' ? relativeImports(cell.code) : []) {
         const file = joinPath(folderOf(linted.file), path)

@@ -3,25 +3,21 @@ import { inputTarget, itemTarget, type Target } from '../../plan/targets.ts'
 import { codesOf, positionAt, type LintedFile } from '../code/linted-file.ts'
 import { action, fence, front, step, tag, type Finding, type Rule } from './rule.ts'
 
+/** A `for` inside one of these is not known to change a variable of the cell's own shell. */
+const INNER_SCOPES = ['Function', 'Subshell', 'Pipeline', 'CommandExpansion']
+
 function* follow(linted: LintedFile, body: PlanNode[], targets: Target[]): Generator<Finding> {
   for (const node of body) {
     if (node.kind === 'loop') yield* follow(linted, node.body, [itemTarget(node.item, '', []), ...targets])
     if (node.kind !== 'step') continue
     for (const { cell, visits } of codesOf(node).filter((code) => code.cell.host === undefined)) {
       for (const { node: syntax, parents } of visits) {
-        // An assignment may only respell the value, which no rule can know. A `for` is certain to go through others.
-        if (
-          syntax.type !== 'For' ||
-          parents.some(({ type }) => ['Function', 'Subshell', 'Pipeline', 'CommandExpansion'].includes(type))
-        )
-          continue
+        // Only `for` is reported: it is sure to set other values, while an assignment may just respell the same one.
+        if (syntax.type !== 'For' || parents.some(({ type }) => INNER_SCOPES.includes(type))) continue
         const target = targets.find(({ name }) => name === syntax.name.value)
         if (!target) continue
-        yield {
-          place: positionAt(linted, cell, syntax.pos),
-          reason: `${target.name} is ${target.role}, and this "for" leaves another value in it, which fails the cell.`,
-          remedy: 'Give this "for" a variable of its own.',
-        }
+        const reason = `${target.name} is ${target.role}, and this "for" leaves another value in it, which fails the cell.`
+        yield { place: positionAt(linted, cell, syntax.pos), reason, remedy: 'Give this "for" a variable of its own.' }
       }
     }
   }
@@ -31,12 +27,10 @@ const inLoop = (cell: string): string => front('inputs:\n  HOSTS:', tag('Each', 
 
 export const changedTarget: Rule = {
   name: 'changed-target',
-  check: (linted) =>
-    follow(
-      linted,
-      linted.plan.body,
-      linted.plan.inputs.flatMap((input) => inputTarget(linted.plan, input, undefined) ?? []),
-    ),
+  check(linted) {
+    const targets = linted.plan.inputs.flatMap((input) => inputTarget(linted.plan, input, undefined) ?? [])
+    return follow(linted, linted.plan.body, targets)
+  },
   examples: [
     inLoop(action('▸for HOST in $HOSTS; do ping "$HOST"; done')),
     inLoop(action('for PEER in $HOSTS; do ping "$PEER"; done\nHOST=${HOST%%.*}')),

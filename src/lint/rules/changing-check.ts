@@ -20,11 +20,9 @@ export const changingCheck: Rule = {
       })
       for (const { what, offset } of [...commands, ...writes]) {
         if (!what) continue
-        yield {
-          place: positionAt(linted, cell, offset),
-          reason: `"${what}" changes things, but a verify cell is repeated without asking.`,
-          remedy: 'Move it to a cell of its own, without "verify".',
-        }
+        const reason = `"${what}" changes things, but a verify cell is repeated without asking.`
+        const remedy = 'Move it to a cell of its own, without "verify".'
+        yield { place: positionAt(linted, cell, offset), reason, remedy }
       }
     }
   },

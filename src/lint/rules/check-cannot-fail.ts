@@ -9,16 +9,15 @@ import { check, fence, step, type Rule } from './rule.ts'
 /** A line that only prints, or that runs a command and drops its status. */
 const HARMLESS_ZX =
   /^((console\.\w+|echo)\([^()]*\)|await (\$`[^`]*`\.nothrow\(\)|\$\(\{ nothrow: true \}\)`[^`]*`))?;?$/
-/** Such as `.*`, `(ok)?` or `ok|`. Patterns are read and never tried, since one may take for ever. */
+/** Finds patterns such as `.*`, `(ok)?` or `ok|`. Lint never runs an author's pattern, since it may take for ever. */
 const MATCHES_ANYTHING = /^\^?\.\*\$?$|^(\([^()]*\)|\[[^\]]*\]|\\?.)[*?]$|^\||[^\\]\|$/
 
 function codeCanFail({ cell, visits }: Code): boolean {
   // The parser itself warns of exit=any.
   if (cell.exit !== undefined && !cell.exit.split(',').includes('0')) return true
   if (cell.lang === 'sh') return canFail(visits[0]?.node) || bashErrorIn(visits) !== undefined
-  return !withoutComments(cell.code)
-    .split('\n')
-    .every((line) => HARMLESS_ZX.test(line.trim()))
+  const lines = withoutComments(cell.code).split('\n')
+  return !lines.every((line) => HARMLESS_ZX.test(line.trim()))
 }
 
 function acceptsAnything({ mode, body }: Expectation): boolean {
@@ -41,11 +40,9 @@ export const checkCannotFail: Rule = {
       if (!cell.verify || owner.kind === 'trouble' || cell.expectations.length || codeCanFail(code)) continue
       const { sets, exports } = changesOf(code, host)
       if (cell.capture || exports.length || (sets.length && !code.calls.length)) continue
-      yield {
-        place: cell.place,
-        reason: 'This check passes whatever it finds: it always exits 0, and its output is not judged.',
-        remedy: 'Add an "expect" block, or let it exit with an error when the result is bad.',
-      }
+      const reason = 'This check passes whatever it finds: it always exits 0, and its output is not judged.'
+      const remedy = 'Add an "expect" block, or let it exit with an error when the result is bad.'
+      yield { place: cell.place, reason, remedy }
     }
   },
   examples: [

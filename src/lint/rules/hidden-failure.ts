@@ -3,7 +3,7 @@ import { positionAt } from '../code/linted-file.ts'
 import { canFail, DECLARERS, walk, type Visit } from '../code/shell.ts'
 import { action, check, step, type Rule } from './rule.ts'
 
-type Words = [reason: string, remedy: string]
+type Message = [reason: string, remedy: string]
 
 const TESTS = ['[', 'test']
 const FLOW = ['continue', 'break', 'return', 'exit']
@@ -32,7 +32,7 @@ function isStatusLost({ node, parents }: Visit): boolean {
   return isLost
 }
 
-/** `[ -f x ] && rm x` is a short `if`, and means to go on. */
+/** `[ -f x ] && rm x` is a short `if`, whose author wants the cell to go on when the test fails. */
 function isShortIf({ commands }: AndOr, isCheck: boolean): boolean {
   const isTest = (node: SyntaxNode): boolean =>
     node.type === 'TestCommand' || node.type === 'ArithmeticCommand' || TESTS.includes(nameOf(node))
@@ -43,7 +43,7 @@ function isShortIf({ commands }: AndOr, isCheck: boolean): boolean {
   return leaves || ((assigns || !isCheck) && commands.slice(0, -1).every(isTest))
 }
 
-function hiddenBy(visit: Visit, isCheck: boolean): Words | undefined {
+function hiddenBy(visit: Visit, isCheck: boolean): Message | undefined {
   const { node, parents } = visit
   if (node.type === 'CommandExpansion' && canFail(node.script)) {
     const declarer = nameOf(parents.findLast(({ type }) => type === 'Command'))
@@ -58,10 +58,8 @@ function hiddenBy(visit: Visit, isCheck: boolean): Words | undefined {
   }
   if (node.type === 'AndOr' && node.operators.at(-1) === '&&' && isStatusLost(visit)) {
     if (isShortIf(node, isCheck) || !node.commands.slice(0, -1).some(canFail)) return undefined
-    return [
-      'When a command before "&&" fails, the cell carries on.',
-      'Give each command its own line, or write an "if".',
-    ]
+    const remedy = 'Give each command its own line, or write an "if".'
+    return ['When a command before "&&" fails, the cell carries on.', remedy]
   }
 }
 

@@ -28,7 +28,7 @@ export const interactiveShell: Rule = {
   *check(linted) {
     for (const code of linted.codes) {
       const commands = code.visits.filter(({ node }) => node.type === 'Command')
-      // Plain Markdown often gives the login a fence of its own, and what follows it the next ones.
+      // Plain Markdown often has the login in one fence, and the commands for that shell in the next fences.
       const hasLaterCells = linted.plan.isPlain && code !== linted.codes.at(-1)
       for (const visit of commands) {
         const { node } = visit

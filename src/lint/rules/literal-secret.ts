@@ -1,7 +1,7 @@
 import { positionAt, type LintedFile } from '../code/linted-file.ts'
 import { action, fence, front, step, type Finding, type Rule } from './rule.ts'
 
-/** Shapes that their issuers give to nothing else. They count anywhere in the file. */
+/** Only real credentials have these shapes, so they are reported anywhere in the file. */
 const SHAPES: [what: string, pattern: RegExp][] = [
   ['an AWS access key', /\b(AKIA|ASIA)(?!\w*EXAMPLE)[A-Z2-7]{16}\b/g],
   ['a GitHub token', /\b(gh[pousr]_[A-Za-z\d]{36}|github_pat_\w{60})/g],
@@ -20,7 +20,7 @@ const IN_SHELL = [
 ]
 const IN_ZX = [new RegExp(String.raw`(?<![\w-])${NAME}\s*[=:]\s*["']${VALUE}`, 'gi')]
 const IN_ANY = [/(?<=:\/\/)[\w.-]+:([^\s@/]+)@/g, /\bBearer ([\w.~+/=-]{16,})/g]
-/** A variable, a path, a placeholder, an option, or a name such as that of a Kubernetes Secret. */
+/** A variable, a path, a placeholder, an option, or a name such as that of a Kubernetes Secret is not a secret. */
 const NO_SECRET = /[$<{(*]|^[-/.~@]|:\/\/|\.\.\.|^([a-z]+[-_./])+([a-z]+|\d)$|^[A-Z_]+$|^.{0,5}$/
 const SAMPLE = /xxx|example|change-?me|your|redacted|^(my)?(secret|password|token)$/i
 const REMEDY = 'Take it from an input with "secret: true". If it is real, replace it: the file and its history hold it.'
@@ -42,11 +42,8 @@ function* valuesIn(linted: LintedFile): Generator<Finding> {
     for (const pattern of [...(cell.lang === 'sh' ? IN_SHELL : IN_ZX), ...IN_ANY]) {
       for (const { index, 1: value = '' } of cell.code.matchAll(pattern)) {
         if (NO_SECRET.test(value) || SAMPLE.test(value)) continue
-        yield {
-          place: positionAt(linted, cell, index),
-          reason: 'This looks like a password or a token.',
-          remedy: REMEDY,
-        }
+        const place = positionAt(linted, cell, index)
+        yield { place, reason: 'This looks like a password or a token.', remedy: REMEDY }
       }
     }
   }

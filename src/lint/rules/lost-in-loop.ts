@@ -4,12 +4,12 @@ import { codesOf, positionAt, type LintedFile, type Code } from '../code/linted-
 import { changesOf, usesOf } from '../code/variables.ts'
 import { action, blocks, check, fence, front, nextStep, step, tag, type Finding, type Rule } from './rule.ts'
 
-/** For each value whose latest setting has ended with its pass: the loop that it was set in. */
+/** Maps each variable whose latest value ended with a loop's pass to the loop that set it. */
 type Lost = Map<string, Loop>
 
 function namesSetBy(code: Code, linted: LintedFile): string[] {
   const { cell, visits } = code
-  // To lint's other rules a word in a sum may be set there, but here it counts only where an assignment follows it.
+  // `changesOf` takes any name in arithmetic as set. Here a name counts as set only where an assignment follows it.
   const isOnlyCounted = ({ node }: Code['visits'][number]): boolean =>
     node.type === 'ArithmeticWord' && !/^\s*(\+\+|--|[-+*/%|&]?=(?!=))/.test(cell.code.slice(node.end))
   const own = cell.host === undefined ? visits.filter((visit) => !isOnlyCounted(visit)) : []
@@ -25,11 +25,9 @@ function* follow(linted: LintedFile, body: PlanNode[], lost: Lost): Generator<Fi
     // An included runbook is linted by itself.
     if (!loop || place.file !== linted.file) return
     lost.delete(name)
-    yield {
-      place,
-      reason: `${name} is set in the loop on line ${loop.place.line}, and what a pass sets ends with it.`,
-      remedy: `Add collect="${name}" to that <Each>. After the loop, ${name} is then a JSON object from each item to its value.`,
-    }
+    const reason = `${name} is set in the loop on line ${loop.place.line}, and what a pass sets ends with it.`
+    const remedy = `Add collect="${name}" to that <Each>. After the loop, ${name} is then a JSON object from each item to its value.`
+    yield { place, reason, remedy }
   }
   for (const node of body) {
     const ownNames = namesUsedBy(node.kind === 'step' ? { ...node, parts: [] } : node)

@@ -12,20 +12,16 @@ export const notOnHost: Rule = {
     const local = new Set(linted.codes.filter(({ cell }) => cell.host === undefined).flatMap(functionsOf))
     for (const code of linted.codes.filter(({ cell }) => cell.host !== undefined)) {
       for (const { name, offset } of usesOf(code).filter((use) => use.name.startsWith('STEPGATE_'))) {
-        yield {
-          place: positionAt(linted, code.cell, offset),
-          reason: `${name} is a folder on this machine, and a cell with host= does not get it.`,
-          remedy: 'Copy the file to the host in an earlier cell, or capture its text and name that value.',
-        }
+        const reason = `${name} is a folder on this machine, and a cell with host= does not get it.`
+        const remedy = 'Copy the file to the host in an earlier cell, or capture its text and name that value.'
+        yield { place: positionAt(linted, code.cell, offset), reason, remedy }
       }
       const missing = local.difference(new Set(functionsOf(code)))
       for (const { node } of code.visits) {
         if (node.type !== 'Command' || !node.name || !missing.has(node.name.value)) continue
-        yield {
-          place: positionAt(linted, code.cell, node.pos),
-          reason: `${node.name.value} is a function of another cell, and a cell with host= gets no functions.`,
-          remedy: 'Define it in this cell. To run a program of that name on the host, put "command" before it.',
-        }
+        const reason = `${node.name.value} is a function of another cell, and a cell with host= gets no functions.`
+        const remedy = 'Define it in this cell. To run a program of that name on the host, put "command" before it.'
+        yield { place: positionAt(linted, code.cell, node.pos), reason, remedy }
       }
     }
   },

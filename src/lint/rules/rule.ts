@@ -1,9 +1,10 @@
+// Defines what a lint rule is, and the shorthand in which the rules write their examples.
 import type { Diagnostic } from '../../runbook/source/diagnostic.ts'
 import type { LintedFile } from '../code/linted-file.ts'
 
 export type Finding = Pick<Diagnostic, 'place' | 'reason' | 'remedy'>
 
-/** A runbook's text, or several files with the runbook first. `▸` stands wherever the rule must speak. */
+/** A runbook's text, or several files with the runbook first. `▸` marks each place that the rule must report. */
 export type Example = string | Record<string, string>
 
 export interface Rule {
@@ -11,21 +12,14 @@ export interface Rule {
   /** An error is certain to stop a run. The default is a warning. */
   severity?: 'error'
   check: (linted: LintedFile) => Iterable<Finding>
-  /** They are the rule's tests. */
+  /** The examples are run as the rule's tests. */
   examples: Example[]
 }
 
-// Shorthand for the rules' examples.
-export function fence(info: string, code: string): string {
-  return `~~~${info}\n${code}\n~~~`
-}
-
+export const fence = (info: string, code: string): string => `~~~${info}\n${code}\n~~~`
 export const action = (code: string): string => fence('sh', code)
 export const check = (code: string): string => fence('sh verify', code)
-
-export function blocks(...parts: string[]): string {
-  return parts.join('\n\n')
-}
+export const blocks = (...parts: string[]): string => parts.join('\n\n')
 
 export function tag(name: string, attributes: string, ...parts: string[]): string {
   return blocks(`<${name} ${attributes}>`, ...parts, `</${name}>`)

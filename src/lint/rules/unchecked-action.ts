@@ -3,11 +3,14 @@ import type { Code } from '../code/linted-file.ts'
 import { DECLARERS } from '../code/shell.ts'
 import { action, blocks, check, fence, markdown, nextStep, step, tag, type Rule } from './rule.ts'
 
-/** A cell of nothing but these leaves nothing to check outside the run. */
-const SETS_UP = [
-  ...DECLARERS,
-  ...'cd pushd popd echo printf read set unset umask source . alias true : sleep'.split(' '),
-]
+/** A cell that has only these commands leaves nothing to check outside the run. */
+const SETS_UP = DECLARERS.concat(
+  'cd pushd popd echo printf read set unset umask source . alias true : sleep'.split(' '),
+)
+
+function sameCondition(one: unknown, other: unknown): boolean {
+  return JSON.stringify(one) === JSON.stringify(other)
+}
 
 function isCheck(part: Part): boolean {
   return part.kind === 'confirmation' || part.verify || part.expectations.length > 0 || part.capture !== undefined
@@ -32,13 +35,11 @@ export const uncheckedAction: Rule = {
       const next = all[all.indexOf(step) + 1]
       const isCheckedNext = next && !next.parts.some(isAction) && (!next.when || sameCondition(next.when, step.when))
       if (!last || isCheckedNext) continue
-      yield {
-        place: last.cell.place,
-        reason: 'Nothing checks what this cell did, so exit code 0 alone unlocks the next step.',
-        remedy: plan.isPlain
-          ? 'Put an "expect" fence under it, or a "sh verify" fence that looks at the result. If it only looks, mark it "verify".'
-          : 'Follow it with a "verify" cell that looks at the result, an "expect" block or a <Confirm>.',
-      }
+      const reason = 'Nothing checks what this cell did, so exit code 0 alone unlocks the next step.'
+      const remedy = plan.isPlain
+        ? 'Put an "expect" fence under it, or a "sh verify" fence that looks at the result. If it only looks, mark it "verify".'
+        : 'Follow it with a "verify" cell that looks at the result, an "expect" block or a <Confirm>.'
+      yield { place: last.cell.place, reason, remedy }
     }
   },
   examples: [
@@ -54,8 +55,4 @@ export const uncheckedAction: Rule = {
     step(action('cd /srv\nexport STAMP=$(date +%s)\nk() { kubectl "$@"; }')),
     markdown(`▸${action('stop')}`, action('start'), check('up'), action('status'), fence('expect', 'ok')),
   ],
-}
-
-function sameCondition(one: unknown, other: unknown): boolean {
-  return JSON.stringify(one) === JSON.stringify(other)
 }

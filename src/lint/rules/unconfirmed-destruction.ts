@@ -14,13 +14,11 @@ export const unconfirmedDestruction: Rule = {
       for (const call of calls) {
         const effect = effectOf(call, scratch)
         if (!effect?.destroys) continue
-        yield {
-          place: positionAt(linted, cell, call.offset),
-          reason: `"${effect.command}" cannot be undone, and with --yes it runs unasked.`,
-          remedy: linted.plan.isPlain
-            ? 'In an .mdx file, put it in a <Step confirm="…">, so that the operator types the name of what is lost.'
-            : 'Add confirm="…" to the step, so that the operator types the name of what is lost.',
-        }
+        const reason = `"${effect.command}" cannot be undone, and with --yes it runs unasked.`
+        const remedy = linted.plan.isPlain
+          ? 'In an .mdx file, put it in a <Step confirm="…">, so that the operator types the name of what is lost.'
+          : 'Add confirm="…" to the step, so that the operator types the name of what is lost.'
+        yield { place: positionAt(linted, cell, call.offset), reason, remedy }
       }
     }
   },

@@ -7,17 +7,17 @@ import { contingenciesOf, codesOf, positionAt, type LintedFile, type Code } from
 import { changesOf, usesOf } from '../code/variables.ts'
 import { action, blocks, check, fence, front, markdown, nextStep, step, tag, type Finding, type Rule } from './rule.ts'
 
-/** Set by bash, by a login or by Stepgate. */
+/** Bash, a login or Stepgate sets these variables. */
 const GIVEN = new RegExp(
   `^(${`BASH(_\\w+|PID|OPTS)? EPOCH\\w+ E?UID FUNCNAME GROUPS HOME HOSTNAME HOSTTYPE IFS LANG LINENO LOGNAME MACHTYPE
     MAPFILE OLDPWD OPTARG OPTIND OSTYPE PATH PIPESTATUS PPID PWD S?RANDOM REPLY SECONDS SHELL SHELLOPTS SHLVL TERM USER
     STEPGATE_(RUN_DIR|RUNBOOK_DIR|HOME)`.replace(/\s+/g, '|')})$`,
 )
 
-/** Follows the run from its top, and keeps what is set by then. */
+/** Goes through the runbook from its top, and tracks which variables are set at each point. */
 class Flow {
   readonly findings = new Map<string, Finding>()
-  /** Name to whether it is exported. */
+  /** Maps the name of each variable that is set to whether it is exported. */
   #known = new Map<string, boolean>()
   #isOpaque = false
   readonly #linted: LintedFile
@@ -49,12 +49,6 @@ class Flow {
     this.#apply(changesOf(code.cell.host === undefined ? code : { ...code, visits: [] }, this.#linted.host))
   }
 
-  #within(work: () => void): void {
-    const outer = new Map(this.#known)
-    work()
-    this.#known = outer
-  }
-
   #follow(body: PlanNode[]): void {
     for (const node of body) {
       if (node.kind === 'step') {
@@ -82,12 +76,11 @@ class Flow {
   }
 
   #contingency(contingency: Contingency): void {
-    this.#within(() => {
-      // One for the whole runbook may be run at any point, also in a loop.
-      if (this.#linted.plan.troubles?.some((trouble) => trouble === contingency))
-        this.#learn([], this.#linted.plan.body)
-      this.#cells(contingency)
-    })
+    const outer = new Map(this.#known)
+    // A symptom of the whole runbook may be run at any point, even in a loop.
+    if (this.#linted.plan.troubles?.some((trouble) => trouble === contingency)) this.#learn([], this.#linted.plan.body)
+    this.#cells(contingency)
+    this.#known = outer
   }
 
   #cells(owner: Step | Contingency): void {
@@ -113,7 +106,7 @@ class Flow {
       if (GIVEN.test(name) || this.findings.has(name)) continue
       if (!this.#known.has(name)) {
         const likely = nearest(name, [...this.#known.keys()])
-        if (this.#isOpaque && !isSlipOf(name, likely)) continue
+        if (this.#isOpaque && !isTypoOf(name, likely)) continue
         const remedy = likely ? `Did you mean ${likely}?` : 'Declare it under "inputs:", or set it in an earlier cell.'
         this.findings.set(name, { place, reason: `Nothing sets ${name} before this.`, remedy })
       } else if (mustBeExported && !this.#isOpaque && !this.#known.get(name)) {
@@ -125,7 +118,7 @@ class Flow {
 }
 
 /** NODES or NODE2 beside NODE may well be another variable, but NDOE is not. */
-function isSlipOf(name: string, known: string | undefined): boolean {
+function isTypoOf(name: string, known: string | undefined): boolean {
   if (known === undefined || name.length < 4 || /\d/.test(name + known)) return false
   return distance(name, known) === 1 ? !name.includes(known) && !known.includes(name) : sorted(name) === sorted(known)
 }

@@ -1,25 +1,24 @@
+import { namesInCode } from '../../plan/names.ts'
 import { stepsOf } from '../../plan/plan.ts'
 import { readYaml } from '../../runbook/front-matter/yaml-field.ts'
 import { Source } from '../../runbook/source/source.ts'
-import { contingenciesOf, helpersOf } from '../code/linted-file.ts'
-import { wordsIn } from '../code/variables.ts'
+import { helpersOf, ownersOfCells } from '../code/linted-file.ts'
 import { action, fence, front, step, tag, type Rule } from './rule.ts'
 
 /** Programs read these from their environment, with no cell naming them. */
 const READ_BY_PROGRAMS =
   /^(KUBECONFIG|TALOSCONFIG|PG[A-Z]+|\w+_PROXY|(ANSIBLE|ARM|AWS|AZURE|CLOUDSDK|CONSUL|DOCKER|ETCDCTL|GH|GIT|GITHUB|GOOGLE|HELM|MYSQL|NOMAD|OP|RCLONE|RESTIC|SOPS|TF|VAULT)_\w+)$/i
-/** What the plan holds that is not a use: prose, and the declarations themselves. */
+/** These fields of the plan hold prose or declarations, so a name in them is not a use. */
 const NOT_USES = ['prose', 'place', 'description', 'secrets', 'id', 'src']
+const REMEDY = 'Use it or remove it. If a program reads it from the environment, add "# stepgate-ignore unused-input".'
 
 export const unusedInput: Rule = {
   name: 'unused-input',
   *check({ file, plan, nodes, host, includers }) {
     const yaml = nodes.find((node) => node.type === 'yaml')
     if (!yaml) return
-    const owners = [...stepsOf(plan.body).flatMap((step) => [step, ...contingenciesOf(step)]), ...(plan.troubles ?? [])]
-    const texts = owners.flatMap(({ parts }) =>
-      parts.flatMap((part) => (part.kind === 'cell' ? helpersOf(part, host) : [])),
-    )
+    const parts = ownersOfCells(stepsOf(plan.body), plan).flatMap((owner) => owner.parts)
+    const texts = parts.flatMap((part) => (part.kind === 'cell' ? helpersOf(part, host) : []))
     const collect = (value: unknown): void => {
       if (typeof value === 'string') texts.push(value)
       else if (value && typeof value === 'object') {
@@ -27,18 +26,13 @@ export const unusedInput: Rule = {
       }
     }
     collect({ ...plan, inputs: [], title: '' })
-    // A late input that is left unbound belongs to the runbook that includes this one.
+    // An `ask: later` input that is left unbound belongs to the runbook that includes this one.
     const late = includers.length ? plan.inputs.filter(({ askLater }) => askLater).map(({ name }) => name) : []
-    const used = new Set([...wordsIn(texts.join('\n')), ...late])
+    const used = new Set([...namesInCode(texts.join('\n')), ...late])
     const declared = readYaml(new Source('', file), 'front matter', yaml.value, 2).fields().get('inputs')?.fields()
     for (const [name, { place }] of declared ?? []) {
       if (used.has(name) || READ_BY_PROGRAMS.test(name) || !plan.inputs.some((input) => input.name === name)) continue
-      yield {
-        place,
-        reason: `The input ${name} is asked for, but nothing uses it.`,
-        remedy:
-          'Use it or remove it. If a program reads it from the environment, add "# stepgate-ignore unused-input".',
-      }
+      yield { place, reason: `The input ${name} is asked for, but nothing uses it.`, remedy: REMEDY }
     }
   },
   examples: [

@@ -1,5 +1,5 @@
-// What a run has done, by the values that it was done with. Rollbacks and debts belong to these, and not to steps:
-// a step that drained one node, and after going back another, has two things to undo.
+// An act is a step run that has started an action, together with the values that it used. Rollbacks and debts belong
+// to acts, not steps: a step that drained one node, and after going back drained another, has two things to undo.
 import { type Cell, isAction, variableOf } from '../../plan/plan.ts'
 import { namesIn } from '../../plan/template.ts'
 import { inputsBehind, isOnlyForContingencies, namesReadBy } from './dependencies.ts'
@@ -8,10 +8,10 @@ import type { Act, RunState } from '../state/state.ts'
 import { compareOrder } from '../state/tree.ts'
 import type { Values, Variable } from '../state/values.ts'
 
-/** Stands in `UsedValues` for the working folder. No variable can have this name. */
+/** The name of the working folder in `UsedValues`. No variable can have this name. */
 const FOLDER = 'working folder'
 
-/** A value as an action began, and as its step left it for whatever undoes it. */
+/** The values that an act used: as its first action began (`before`), and as its step left them (`after`). */
 type UsedValues = { name: string; when: 'before' | 'after'; value: string }[]
 
 /** Gives the cells that undo an act: its rollback's, or those of the step that it owes. */
@@ -19,7 +19,7 @@ export type UndoCells = (act: Act) => Cell[]
 
 export const rollbackCells: UndoCells = ({ stepRun }) => stepRun.step.rollback?.parts ?? []
 
-/** Oldest first. A step that acted again with the same values has one thing to undo, so only its newest act is here. */
+/** Drops each act that its step repeated with the same values, since there is one thing to undo. The order is kept. */
 export function distinctActs(state: RunState, acts: Act[], undoCells: UndoCells): Act[] {
   const repeated = new Set<Act>()
   for (const same of Map.groupBy(acts, ({ stepRun }) => stepRun.key).values()) {
@@ -32,7 +32,7 @@ export function distinctActs(state: RunState, acts: Act[], undoCells: UndoCells)
   return acts.filter((act) => !repeated.has(act))
 }
 
-/** The values that tell this act from the others of its step, or from the inputs as they are now. Usually none. */
+/** Returns the values that tell this act from its step's other acts, or from the current inputs (usually none). */
 export function ownValues(state: RunState, act: Act, undoCells: UndoCells): Record<string, string> {
   const others = state.acts.filter((other) => other !== act && other.stepRun.key === act.stepRun.key)
   if (!others.length && !act.isReplaced) return {}
@@ -60,7 +60,7 @@ export function hasValuesOf(state: RunState, act: Act, undoCells: UndoCells, val
   )
 }
 
-/** A value that the first never had, because its cell failed before setting it, is no difference. */
+/** A value that `one` never had, because its cell failed before setting it, does not count as a difference. */
 function differences(one: UsedValues, other: UsedValues): UsedValues {
   return one.filter(
     (used) => !other.some(({ name, when, value }) => name === used.name && when === used.when && value === used.value),
@@ -85,14 +85,14 @@ function usedValues(state: RunState, act: Act, undoCells: UndoCells): UsedValues
   ]
 }
 
-/** A secret from before the action is how the run logs in, and not what it acts on. */
+/** Identifies a value that has no text. A secret from before the action is ignored: it is a login, not a target. */
 function identityOf(variable: Variable | null | undefined, firstAction: number): string | undefined {
   if (variable && 'declaration' in variable) return variable.declaration
   const isOwnSecret = variable && 'withheld' in variable && variable.withheld >= firstAction
   return isOwnSecret ? `the secret of attempt ${variable.withheld}` : undefined
 }
 
-/** Gives each act that the run has just gone back over the inputs as they are, since they may change from now on. */
+/** Marks the acts that the run has just gone back over, and copies the inputs into them, since inputs may now change. */
 export function keepInputsOfReplaced(state: RunState): Act[] {
   const { plan } = state.created
   const inputs = plan.inputs.flatMap((input): [string, Variable][] => {

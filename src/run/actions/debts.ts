@@ -1,4 +1,4 @@
-// A step with `owes` puts the run in debt as soon as it acts. Only the owed step, with the same values, pays.
+// A step with `owes` puts the run in debt as soon as it acts. Only the owed step, run with the same values, pays it.
 import { stepsOf, type Step } from '../../plan/plan.ts'
 import { describeValues, distinctActs, hasValuesOf, ownValues, type UndoCells } from './acts.ts'
 import { valuesOf } from '../state/lookup.ts'
@@ -7,7 +7,7 @@ import { MAIN_LANE, makeScope, scopesAround, stepRunsIn } from '../state/tree.ts
 
 /** A skipped step pays nothing. */
 const PAYING: StepRun['phase'][] = ['passed', 'attested', 'overridden']
-/** Journals of version 1 have runs that ended with such a debt, and they stay ended. */
+/** Version 1 had no repayments. Its runs that ended with an unpaid debt have to stay ended. */
 const FIRST_VERSION_WITH_REPAYMENTS = 2
 
 function owedStep(state: RunState, { stepRun }: Act): Step | undefined {
@@ -18,7 +18,7 @@ function owedCells(state: RunState): UndoCells {
   return (act) => owedStep(state, act)?.parts.filter((part) => part.kind === 'cell') ?? []
 }
 
-/** Oldest first. */
+/** Returns the acts whose debts are unpaid, oldest first. */
 export function actsInDebt(state: RunState): Act[] {
   const keys = new Set([...state.unpaid].map(({ stepRun }) => stepRun.key))
   const acts = keys.size ? state.acts.filter(({ stepRun }) => keys.has(stepRun.key)) : []
@@ -43,7 +43,7 @@ export function describeDebt({ by, step, values }: Debt): string {
   return `Step "${by}" has acted with ${describeValues(values)}, so this run owes step "${step}" for that.`
 }
 
-/** To be called when a step has settled. What is paid stays paid, wherever the run goes back to. */
+/** Call this when a step has settled. What is paid stays paid, wherever the run goes back to. */
 export function payDebts(state: RunState, stepRun: StepRun): void {
   if (!PAYING.includes(stepRun.phase)) return
   if (stepRun.scope.debt) return void state.unpaid.delete(stepRun.scope.debt.act)
@@ -70,23 +70,16 @@ function passesOwed(debtor: StepRun, owed: StepRun): StepRun[] {
   return own ? stepRunsIn(own).filter(({ step }) => step === owed.step) : [owed]
 }
 
-/** Prepares, or begins anew, the pass that would pay for an act which no step ahead in the run is going to pay for. */
+/** Prepares a repayment: an extra run of the owed step, for an act that no step ahead in the run will pay for. */
 export function prepareRepayment(state: RunState, act: Act): void {
   const step = state.unpaid.has(act) && state.version >= FIRST_VERSION_WITH_REPAYMENTS && owedStep(state, act)
   if (!step) return
   const { group, item, locals, suffix } = act.stepRun.scope
-  const debt = { act, isAgreed: false }
-  act.repayment = makeScope(state, [step], {
-    group,
-    item,
-    locals,
-    debt,
-    suffix: `${suffix}[owed:${act.id}]`,
-    lane: MAIN_LANE,
-  })
+  const head = { group, item, locals, suffix: `${suffix}[owed:${act.id}]`, lane: MAIN_LANE }
+  act.repayment = makeScope(state, [step], { ...head, debt: { act, isAgreed: false } })
 }
 
-/** The steps that follow the runbook's last, newest debt first. */
+/** Returns the repayments that follow the runbook's last step, newest debt first. */
 export function repaymentsOf(state: RunState): StepRun[] {
   const prepared = state.acts.filter((act): act is Act & { repayment: Scope } => act.repayment !== undefined)
   const inDebt = prepared.length ? actsInDebt(state) : []

@@ -13,8 +13,7 @@ const POINTS_A_PROGRAM = /^(KUBECONFIG|TALOSCONFIG|DOCKER_HOST|PG[A-Z]+|(AWS|CLO
 interface Mentions {
   /** For each name, the steps, loops and includes that may read it. */
   readers: Map<string, Set<PlanNode>>
-  /** The names in symptoms and rollbacks. */
-  beside: Set<string>
+  inContingencies: Set<string>
 }
 
 const mentions = new WeakMap<Plan, Mentions>()
@@ -28,15 +27,16 @@ function mentionsIn(plan: Plan): Mentions {
   }
   const contingencies = stepsOf(plan.body).flatMap(({ troubles = [], rollback }) => [...troubles, rollback])
   const cells = [...contingencies, ...(plan.troubles ?? [])].flatMap((contingency) => contingency?.parts ?? [])
-  const found = { readers, beside: new Set(cells.flatMap(namesInCell)) }
+  const found = { readers, inContingencies: new Set(cells.flatMap(namesInCell)) }
   mentions.set(plan, found)
   return found
 }
 
-/** An input that is asked for only when a symptom or a rollback needs it, and that no step has used. */
+/** Whether this input is asked for only when a symptom or a rollback needs it, and no step uses it. */
 export function isOnlyForContingencies(plan: Plan, name: string): boolean {
-  const { readers, beside } = mentionsIn(plan)
-  return !readers.has(name) && beside.has(name) && plan.inputs.some((input) => input.name === name && input.askLater)
+  const { readers, inContingencies } = mentionsIn(plan)
+  if (readers.has(name) || !inContingencies.has(name)) return false
+  return plan.inputs.some((input) => input.name === name && input.askLater)
 }
 
 /** An input that no step names is meant for the programs that cells call, as KUBECONFIG is. */
@@ -47,9 +47,10 @@ export function isImplicitInput(plan: Plan, name: string): boolean {
 /** The names in these cells' code and `host=`, and in the functions that they call. */
 export function namesReadBy(cells: Cell[], { functions }: Values): Set<string> {
   const names = new Set<string>()
+  const called = new Set<string>()
   const read = (code: string): void => {
     for (const name of namesInCode(code)) names.add(name)
-    // A function's name may have signs in it that a variable's may not.
+    // A function's name may contain punctuation that a variable's may not, so each word of it is looked for.
     for (const [name, definition] of functions) {
       const isCalled = definition && 'text' in definition && !called.has(name) && code.includes(name)
       if (!isCalled || !namesInCode(name).every((word) => names.has(word))) continue
@@ -57,12 +58,11 @@ export function namesReadBy(cells: Cell[], { functions }: Values): Set<string> {
       read(definition.text)
     }
   }
-  const called = new Set<string>()
   for (const { code, host = '' } of cells) read(`${code} ${host}`)
   return names
 }
 
-/** These names, and those that the cells before this attempt made their values from. */
+/** Returns these names, plus the names that earlier cells read in order to set them. */
 export function namesBehind(state: RunState, names: Iterable<string>, beforeAttempt: number): Set<string> {
   const behind = new Set(names)
   for (const attempt of state.attempts.slice(0, beforeAttempt - 1).reverse()) {
@@ -82,7 +82,7 @@ function hasSetAny(plan: Plan, { result, cell, step }: Attempt, names: Set<strin
   return cwd !== undefined || Object.entries(variables).some(counts)
 }
 
-/** The variables of the inputs that these names, as this attempt of this step saw them, depend on. */
+/** Returns the variables of the inputs that these names depended on at the time of this attempt. */
 export function inputsBehind(state: RunState, stepRun: StepRun, names: Iterable<string>, attempt: number): string[] {
   const { plan } = state.created
   let behind = namesBehind(state, names, attempt)

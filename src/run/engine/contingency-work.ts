@@ -1,4 +1,4 @@
-// Runs a symptom's cell, or a step's rollback. Neither touches a gate.
+// Runs a symptom's cell, or a step's rollback. Neither can pass or unlock a step.
 import { resolveOptions } from '../../plan/cell-options.ts'
 import { namesInCell } from '../../plan/names.ts'
 import type { Contingency, Cell } from '../../plan/plan.ts'
@@ -11,7 +11,7 @@ import type { RunState, StepRun } from '../state/state.ts'
 import { undoingFor } from '../progress/undoing.ts'
 import type { Request } from '../protocol/messages.ts'
 
-export interface ContingencyWork {
+interface ContingencyWork {
   stepRun: StepRun
   contingency: Contingency
   cells: [part: number, cell: Cell][]
@@ -23,11 +23,8 @@ export function workOf(state: RunState, request: Extract<Request, { type: 'troub
   const contingency =
     stepRun && (isTrouble ? troublesAt(state, stepRun).find(({ id }) => id === request.trouble) : stepRun.step.rollback)
   if (!stepRun || !contingency) throw new Error('a request that names nothing was let through')
-  return {
-    stepRun,
-    contingency,
-    cells: [...contingency.parts.entries()].filter(([part]) => !isTrouble || part === request.part),
-  }
+  const cells = [...contingency.parts.entries()].filter(([part]) => !isTrouble || part === request.part)
+  return { stepRun, contingency, cells }
 }
 
 /** What is missing for these cells to run, as a sentence. */
@@ -44,7 +41,7 @@ export function lackOf({ state, valueSource }: Recorder, { stepRun, cells }: Con
     if (!(error instanceof ValueError)) throw error
     return error.message
   }
-  // Only what is named counts here: an undo is urgent, and going back would mean acting again first.
+  // Only secrets that the cells name count here, since an undo is urgent and going back would mean acting again first.
   const { variables, ...values } = valuesOf(state, stepRun)
   const named = new Map([...variables].filter(([name]) => used.has(name)))
   return lostSecret(state, { ...values, variables: named }, used, valueSource)
@@ -64,7 +61,7 @@ export async function runContingency(
     try {
       await effects.runCell(stepRun, part, cell, { ...asked, contingency })
     } catch (error) {
-      // An earlier cell spoilt one of its options. The aside stays unfinished, and says so.
+      // An earlier cell has made one of this cell's options invalid. The contingency is then shown as unfinished.
       if (!(error instanceof ValueError)) throw error
     }
     if (effects.state.attempts[attempt]?.result?.outcome !== 'passed') return

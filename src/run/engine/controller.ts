@@ -8,15 +8,15 @@ import type { Request, StepRequest } from '../protocol/messages.ts'
 type RequestOf<Type> = Extract<Request, { type: Type }>
 
 export interface RunEffects extends DriveEffects, Redaction {
-  /** All of them, or one attempt. */
+  /** Stops one attempt or, with no argument, every running cell. */
   stopCells(attempt?: number): void
   signal(request: RequestOf<'signal'>, by: Actor): string | undefined
   /** Why no cell may start in the folder that this request leads to, if so. */
   lostFolder(request: StepRequest): string | undefined
-  /** Called when some work has ended, before viewers hear of it. */
+  /** This is called when some work has ended, before clients are told. */
   rest(): Promise<void>
   onBusy(busy: boolean, held?: boolean): void
-  /** Nothing more can be recorded, so nothing more may be done. */
+  /** This is called when nothing more can be recorded, so that nothing more may be done. */
   onFatal(error: unknown): void
 }
 
@@ -35,7 +35,7 @@ export class RunController {
     return this.#work !== undefined
   }
 
-  /** Returns the refusal, if it is refused. */
+  /** Carries out the request, or returns the reason for refusing it. */
   request(request: Request, by: Actor): string | undefined {
     const effects = this.#effects
     const refusal = refusalOf(effects.state, request, this.isBusy) ?? this.#lostFolder(request)
@@ -76,13 +76,12 @@ export class RunController {
 
   #drive(request: RequestOf<'run' | 'attest' | 'type' | 'rerun' | 'recheck' | 'override'>, by: Actor): void {
     const effects = this.#effects
-    const wishes = 'pace' in request ? request : { pace: 'step' as const }
+    const options = 'pace' in request ? request : { pace: 'step' as const }
     // An answer or an override may have settled its step already, and the next one was not asked for.
     const phase = effects.state.stepRuns.get(request.slot)?.phase ?? ''
-    const isDone = wishes.pace === 'step' && !['idle', 'waiting', 'running'].includes(phase)
-    this.#occupy(() =>
-      drive(effects, { ...wishes, by, isStopped: () => isDone || this.#isStopped, stop: () => this.hold() }),
-    )
+    const isDone = options.pace === 'step' && !['idle', 'waiting', 'running'].includes(phase)
+    const isStopped = (): boolean => isDone || this.#isStopped
+    this.#occupy(() => drive(effects, { ...options, by, isStopped, stop: () => this.hold() }))
   }
 
   #runContingency(request: RequestOf<'trouble' | 'rollback'>, by: Actor): string | undefined {

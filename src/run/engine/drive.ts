@@ -20,15 +20,14 @@ export interface DueCell {
   cell: Cell
 }
 
-/** The side effects of driving. */
 export interface DriveEffects extends Recorder {
   /** Records the cell's start and end. */
   runCell(stepRun: StepRun, part: number, cell: Cell, request?: ContingencyRequest): Promise<void>
-  /** Waits until the run holds its lock, if it has one. False if it is not to wait any longer. */
+  /** Waits until the run holds its lock, if it needs one. Resolves to false if the run should stop waiting. */
   awaitLock?(intent: DriveOptions): Promise<boolean>
-  /** Confirms the lock just before an action. If false, the step is paused, or its next move has to be asked anew. */
+  /** Confirms the lock just before an action. On false, the step is paused or its next move has to be worked out again. */
   mayAct?(stepRun: StepRun, intent: DriveOptions): Promise<boolean>
-  /** The same without waiting: why no action may start now, if so. */
+  /** Like `mayAct`, but does not wait. Resolves to the reason why no action may start now, if there is one. */
   lockObstacle?(): Promise<string | undefined>
 }
 
@@ -68,7 +67,7 @@ export async function drive(effects: DriveEffects, intent: DriveOptions): Promis
   if (effects.awaitLock && !intent.isStopped() && !(await effects.awaitLock(intent))) intent.stop()
   const named = currentSteps(state)
   prepareCurrentSteps(effects)
-  // Tidying may give the step its item, or skip it. In that case the one that is now current was not asked for.
+  // Preparing may give the step its loop item, or skip it. After a skip, the step now current was not asked for.
   const asked = currentSteps(state).filter((stepRun) =>
     named.some(({ step, key }) => stepRun.step === step && stepRun.key.startsWith(key)),
   )
@@ -128,7 +127,7 @@ async function runCells(effects: DriveEffects, due: DueCell[], intent: DriveOpti
   const [first] = due
   const isBatch = currentSteps(effects.state).length > 1
   if (first && !first.cell.verify && effects.mayAct && !(await effects.mayAct(first.stepRun, intent))) {
-    // The others have waited too, so their preconditions are as stale.
+    // The batch's other items have waited too, so their preconditions are just as stale.
     if (isBatch) pause(effects)
     return intent.isStopped() ? undefined : resume(effects)
   }
@@ -155,7 +154,7 @@ function answerOrPause(stepRun: StepRun, question: Question, intent: Pick<DriveO
 export function isAnswered(answers: Answers | undefined, stepRun: StepRun, question: Question): boolean {
   if (!answers || (question.kind !== 'attest' && question.kind !== 'type')) return false
   const wanted = question.kind === 'type' ? question.text : undefined
-  // A flag speaks for what its command's user could have seen.
+  // A flag cannot confirm a value that changed after the flag was given, since its user never saw that value.
   const isOutdated = question.changed !== undefined && question.changed.attempt > (answers.attempts ?? 0)
   return (
     answers.all ||

@@ -1,4 +1,4 @@
-// What happens next at a current step. Pure: the runner only carries it out.
+// Decides what happens next at a current step. This file has no side effects: the runner carries the move out.
 import { chainOf, describeCondition, evaluate, namesInCondition } from '../../plan/condition.ts'
 import { checkInput } from '../../plan/inputs.ts'
 import { itemsOf, requireDistinct } from '../../plan/items.ts'
@@ -16,13 +16,13 @@ import { valuesOf } from '../state/lookup.ts'
 import type { Group, RunState, StepRun } from '../state/state.ts'
 
 export type Move =
-  /** Follows from the values alone, and touches nothing outside the journal. */
+  /** An event that follows from the values alone, and touches nothing outside the journal. */
   | { kind: 'record'; event: EventBody }
   | { kind: 'ask'; question: Question }
   | { kind: 'start' }
   | { kind: 'cell'; part: number; cell: Cell }
 
-/** What the journal does not have: secrets, and the starting environment. */
+/** Supplies the values that the journal does not have: secrets, and the starting environment. */
 export interface ValueSource extends KnownSecrets {
   lookup(node: StepRun | Group): Lookup
   isSecret(text: string): boolean
@@ -38,36 +38,22 @@ export function nextMove(state: RunState, stepRun: StepRun, valueSource: ValueSo
   if (names.length) return { kind: 'ask', question: { kind: 'input', names } }
   try {
     const group = groupToEnter(stepRun)
-    if (group) return entering(state, group, valueSource)
-    return stepRun.values ? within(state, stepRun, valueSource) : starting(state, stepRun, valueSource)
+    if (group) return moveIntoGroup(state, group, valueSource)
+    return stepRun.values ? moveWithinStep(state, stepRun, valueSource) : moveIntoStep(state, stepRun, valueSource)
   } catch (error) {
     if (!(error instanceof ValueError)) throw error
     return record({ type: 'step-failed', slot: stepRun.key, message: error.message })
   }
 }
 
-function entering(state: RunState, group: Group, valueSource: ValueSource): Move {
+function moveIntoGroup(state: RunState, group: Group, valueSource: ValueSource): Move {
   const { node, key } = group
   const lookup = valueSource.lookup(group)
   const skip = (reason: string): Move => record({ type: 'group-skipped', group: key, reason })
-  const held = heldBack(state, group, valueSource, skip)
-  if (held) return held
-  if (node.kind === 'include') {
-    const { variables } = valuesOf(state, group)
-    const isSet = (name: string): boolean =>
-      variables.has(name) ? variables.get(name) !== null : valueSource.hasInput(name)
-    return record({
-      type: 'include-entered',
-      group: key,
-      bindings: bindInputs(
-        node,
-        lookup,
-        isSet,
-        (text) => valueSource.isSecret(text),
-        (name) => valueSource.isOutOfSight?.(group, name) ?? false,
-      ),
-    })
-  }
+  const earlier = askOrSkip(state, group, valueSource, skip)
+  if (earlier) return earlier
+  if (node.kind === 'include')
+    return record({ type: 'include-entered', group: key, bindings: bindInputs(state, group, node, valueSource) })
   const { of, allowEmpty } = node
   const list = lookup(of)
   if (list === undefined) throw new ValueError(`The loop goes over ${of}, which is not set.`)
@@ -84,18 +70,18 @@ function entering(state: RunState, group: Group, valueSource: ValueSource): Move
   throw new ValueError(`The loop goes over ${of}, which is empty. An empty list proves nothing.`)
 }
 
-function starting(state: RunState, stepRun: StepRun, valueSource: ValueSource): Move {
+function moveIntoStep(state: RunState, stepRun: StepRun, valueSource: ValueSource): Move {
   const { step, key } = stepRun
   const lookup = valueSource.lookup(stepRun)
   const skip = (reason: string): Move => record({ type: 'step-skipped', slot: key, reason })
-  const held = heldBack(state, stepRun, valueSource, skip)
-  if (held) return held
-  // The title tells the operator what is being acted on, so it may not have a hole in it.
+  const earlier = askOrSkip(state, stepRun, valueSource, skip)
+  if (earlier) return earlier
+  // The title tells the operator what is being acted on, so this throws if a value in it is missing.
   fill(step.title, lookup)
   return { kind: 'start' }
 }
 
-function within(state: RunState, stepRun: StepRun, valueSource: ValueSource): Move {
+function moveWithinStep(state: RunState, stepRun: StepRun, valueSource: ValueSource): Move {
   const { parts, confirm } = stepRun.step
   const next = stepRun.parts.findIndex((part) => !isDone(part) && part.status !== 'stale')
   const stale = stepRun.parts.findIndex(({ status }) => status === 'stale')
@@ -130,18 +116,13 @@ function outdatedConfirmation(state: RunState, stepRun: StepRun, action: number)
   return changed && stepRun.typed && { kind: 'type', text: stepRun.typed.text, changed }
 }
 
-function requireSecrets(
-  state: RunState,
-  stepRun: StepRun | Group,
-  used: ReadonlySet<string>,
-  valueSource: ValueSource,
-): void {
-  const problem = lostSecret(state, valuesOf(state, stepRun), used, valueSource)
+function requireSecrets(state: RunState, at: StepRun | Group, used: ReadonlySet<string>, source: ValueSource): void {
+  const problem = lostSecret(state, valuesOf(state, at), used, source)
   if (problem) throw new ValueError(problem)
 }
 
-/** Asks for what the condition needs, applies it, and only then asks for the rest. */
-function heldBack(
+/** Asks for the inputs that `when` needs, skips if it is false, and only then asks for the other inputs. */
+function askOrSkip(
   state: RunState,
   at: StepRun | Group,
   valueSource: ValueSource,
@@ -171,23 +152,22 @@ function record(event: EventBody): Move {
 
 /**
  * The values of an included runbook's inputs: its attribute, else the run's value of that name, else its default.
- * `isSet` is for the run's own values; a stray variable in the environment must not win over a default.
+ * Only the run's own values count as set, because a stray variable in the environment must not win over a default.
  * @throws ValueError
  */
-export function bindInputs(
-  include: Include,
-  lookup: Lookup,
-  isSet: (name: string) => boolean,
-  isSecret: (text: string) => boolean,
-  isOutOfSight: (name: string) => boolean,
-): Bindings {
+function bindInputs(state: RunState, group: Group, include: Include, valueSource: ValueSource): Bindings {
+  const lookup = valueSource.lookup(group)
+  const { variables } = valuesOf(state, group)
+  const isSet = (name: string): boolean =>
+    variables.has(name) ? variables.get(name) !== null : valueSource.hasInput(name)
+  const isOutOfSight = (name: string): boolean => valueSource.isOutOfSight?.(group, name) ?? false
   const entries = include.inputs.map((input) => {
     const { name } = input
     const template = include.bindings[name] ?? (isSet(name) ? `\${${name}}` : undefined)
     if (template !== undefined && namesIn(template).some(isOutOfSight)) return [name, { template }] as const
     const value = template === undefined ? (input.default ?? (input.optional ? '' : undefined)) : fill(template, lookup)
     if (value === undefined) throw new ValueError(`${include.src} needs the input ${name}, which is not set.`)
-    const isHidden = input.secret || isSecret(value)
+    const isHidden = input.secret || valueSource.isSecret(value)
     const problem = checkInput({ ...input, secret: isHidden }, value)
     if (problem) throw new ValueError(`For ${include.src}: ${problem}`)
     return [name, isHidden && template !== undefined ? { template } : value] as const

@@ -16,7 +16,7 @@ import { compareTurns, reopeningPoint, scopesAround, turnOf } from '../state/tre
 
 const MOVED_ON = 'The run has moved on since you last saw it. Look again first.'
 
-/** Why the request is refused, as a sentence; nothing where it is allowed. */
+/** Returns a sentence that says why the request is refused, or undefined if it is allowed. */
 export function refusalOf(state: RunState, request: Request, busy: boolean): string | undefined {
   if (request.type === 'stop' || request.type === 'signal')
     return busy || state.running.size ? undefined : 'Nothing is running.'
@@ -138,11 +138,8 @@ function refusalOfRollback(state: RunState, request: Extract<Request, { type: 'r
   if (!offer || offer.status === 'no rollback')
     return `Step "${request.slot}" has no rollback, or has started no action.`
   if (offer.status === 'passed') return `Step "${request.slot}" has been rolled back already.`
-  const barred = refusalAtPointOfNoReturn(
-    offer.pointOfNoReturn,
-    `rolling back step "${request.slot}"`,
-    request.pastIrreversible,
-  )
+  const wish = `rolling back step "${request.slot}"`
+  const barred = refusalAtPointOfNoReturn(offer.pointOfNoReturn, wish, request.pastIrreversible)
   if (barred) return barred
   return request.seen < state.lastContingency
     ? 'A rollback has been run since you last saw the run. Look again first.'
@@ -154,8 +151,8 @@ function refusalAtPointOfNoReturn(act: Act | undefined, wish: string, reason = '
   return `Step "${act.stepRun.key}" is irreversible and has acted, so ${wish} takes a reason, for the record.`
 }
 
-/** Evidence about one value says nothing about another, so a used input changes only if its users are reopened. */
-export function refusalOfInputs(state: RunState, given: Record<string, string>, from?: StepRun): string | undefined {
+/** A step proves nothing about another value, so an input can change only if the steps that used it are reopened. */
+function refusalOfInputs(state: RunState, given: Record<string, string>, from?: StepRun): string | undefined {
   const specs = [...state.created.plan.inputs, ...askedAgain(state)]
   for (const [name, value] of Object.entries(given)) {
     const spec = specs.find((input) => input.name === name)

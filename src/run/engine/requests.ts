@@ -1,4 +1,4 @@
-// What a request puts on record, once it is permitted.
+// Turns a permitted request into the events that go on record.
 import type { ContingencyRequest, DueCell } from './drive.ts'
 import type { Actor, EventBody, InputValues } from '../state/events.ts'
 import { subjectsOf } from './permit.ts'
@@ -7,7 +7,7 @@ import type { Request } from '../protocol/messages.ts'
 
 /** Keeps secrets out of the journal. */
 export interface Redaction {
-  /** Keeps the secret ones, and returns what may be recorded. */
+  /** Keeps the secret inputs in memory, and returns what may be recorded. */
   takeInputs(inputs: Record<string, string>): InputValues
   mask(text: string): string
 }
@@ -43,11 +43,10 @@ export function eventsOf(
       return slots.map((slot) => ({ type: 'rechecked', slot, by }))
     case 'override':
       return slots.map((slot) => ({ type: 'overridden', slot, reason: redaction.mask(request.reason.trim()), by }))
-    case 'from':
-      return [
-        { type: 'reopened', slot, reason: reasonOf(request.pastIrreversible, redaction), by },
-        ...given(request.inputs),
-      ]
+    case 'from': {
+      const reason = reasonOf(request.pastIrreversible, redaction)
+      return [{ type: 'reopened', slot, reason, by }, ...given(request.inputs)]
+    }
   }
 }
 

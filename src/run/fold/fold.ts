@@ -9,7 +9,7 @@ import type { RunState } from '../state/state.ts'
 import { enterGroup, enterInclude, MAIN_LANE, makeScope, stepRunsIn } from '../state/tree.ts'
 import type { Values } from '../state/values.ts'
 
-/** Events after which a click on a page that has not seen them would mean something else than was meant. */
+/** After one of these events, a click on a page that has not seen it would do something that was not meant. */
 const DECISIONS = new Set<RunEvent['type']>(['step-started', 'cell-started', 'rerun', 'reopened'])
 
 export function startState(created: Created & { at: number }): RunState {
@@ -56,7 +56,7 @@ export function apply(state: RunState, event: RunEvent): void {
   if (event.type === 'aside-started') state.lastContingency = state.seen
 }
 
-/** Nobody saw how the steps that were under way went on. */
+/** Marks the steps that were under way as unknown, because their runner has gone and nobody saw how they went on. */
 export function markOrphaned(state: RunState): void {
   for (const attempt of state.running) attempt.endedAt = state.updatedAt
   state.running.clear()
@@ -66,7 +66,7 @@ export function markOrphaned(state: RunState): void {
   )
   for (const stepRun of stepRuns.filter(({ phase }) => phase === 'running')) {
     const running = stepRun.parts.find(({ status }) => status === 'running')
-    // It was only waiting for the rest of its batch, so nothing about it is in doubt.
+    // This step was only waiting for the rest of its batch, so nothing about it is in doubt.
     if (!running && isBatchHeld) {
       halt(stepRun, 'waiting', undefined)
       continue

@@ -5,11 +5,11 @@ import { prepareRepayment } from '../actions/debts.ts'
 import type { Group, RunState, Scope } from '../state/state.ts'
 import { makeNode, nodesIn } from '../state/tree.ts'
 
-/** These say where a step stands, how it reads, or what may be run beside it. None changes what it has proven. */
+/** These keys say where a step is written, how it reads, or what may run beside it. None changes what it has proven. */
 const NOT_EVIDENCE = ['place', 'lines', 'prose', 'title', 'troubles', 'rollback', 'irreversible', 'body']
 
 function isSame(one: PlanNode, other: PlanNode | undefined): boolean {
-  // A loop's id is only its line.
+  // A loop's id is only its line number, so it is left out of the comparison.
   const evidenceOf = (node: PlanNode | undefined): string =>
     JSON.stringify(node?.kind === 'loop' ? { ...node, id: '' } : node, (key, value: unknown) =>
       NOT_EVIDENCE.includes(key) ? undefined : value,
@@ -17,7 +17,7 @@ function isSame(one: PlanNode, other: PlanNode | undefined): boolean {
   return one === other || evidenceOf(one) === evidenceOf(other)
 }
 
-/** With the run's own plan, it only keeps account of the acts that the run has gone back over. */
+/** If the plan is unchanged, this only updates the acts that the run has gone back over. */
 export function reload(state: RunState, plan: Plan): void {
   state.created = { ...state.created, plan }
   align(state, state.root, plan.body)
@@ -42,7 +42,7 @@ export function reload(state: RunState, plan: Plan): void {
   }
 }
 
-/** Returns whether the scope is still finished, if it was. */
+/** Fits the scope to a new body. Returns false if the scope was finished and now has steps to do. */
 function align(state: RunState, scope: Scope, body: PlanNode[]): boolean {
   const kept: Scope['children'] = []
   let isWhole = true

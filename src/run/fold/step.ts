@@ -41,10 +41,8 @@ export function applyToStep(state: RunState, stepRun: StepRun, event: Extract<Ru
       return startCell(state, stepRun, event)
     case 'cell-kept': {
       const baselines = state.kept.get(keptKey(stepRun, event.part))
-      const { id, result } = found(
-        baselines?.findLast((attempt) => attempt.id === (event.baseline ?? attempt.id)),
-        'baseline',
-      )
+      const baseline = baselines?.findLast((attempt) => attempt.id === (event.baseline ?? attempt.id))
+      const { id, result } = found(baseline, 'baseline')
       partAt(stepRun, event.part).attempt = id
       return passCell(state, stepRun, event.part, { ...result?.changes, snapshots: undefined })
     }
@@ -85,7 +83,7 @@ function startCell(state: RunState, stepRun: StepRun, event: EventOf<'cell-start
   stepRun.act = { id: event.attempt, stepRun, before: values, turn: turnOf(stepRun), isReplaced: false }
   state.acts.push(stepRun.act)
   if (stepRun.step.owes !== undefined) state.unpaid.add(stepRun.act)
-  // A repayment that owes a step in its turn has no step after it either.
+  // No step follows a repayment, so a debt that the repayment itself incurs needs another repayment.
   if (stepRun.scope.debt) prepareRepayment(state, stepRun.act)
 }
 
@@ -97,10 +95,8 @@ export function startContingency(state: RunState, event: EventOf<'aside-started'
     : undefined
   const stepRun = found(isRollback ? act?.stepRun : state.stepRuns.get(beside), `step ${beside}`)
   const name = `cell ${part} beside step ${beside}`
-  const contingency = found(
-    isRollback ? stepRun.step.rollback : troublesAt(state, stepRun).find(({ id }) => id === trouble),
-    name,
-  )
+  const named = isRollback ? stepRun.step.rollback : troublesAt(state, stepRun).find(({ id }) => id === trouble)
+  const contingency = found(named, name)
   const values = valuesForContingency(state, stepRun, contingency, part)
   Object.assign(addAttempt(state, stepRun, found(contingency.parts[part], name), values, event), { contingency, act })
   state.isAborting ||= isRollback
@@ -113,22 +109,10 @@ function addAttempt(
   values: Values,
   event: EventOf<'cell-started' | 'aside-started'>,
 ): Attempt {
-  const { attempt: id, part, lane, host, at } = event
+  const { attempt: id, part, lane, host, at: startedAt } = event
   if (id !== state.attempts.length + 1) throw new Error(`attempt ${id} is out of order`)
-  const { inputs } = state
-  const attempt = {
-    id,
-    slot: stepRun.key,
-    step: stepRun.step,
-    part,
-    cell,
-    values,
-    inputs,
-    lane,
-    host,
-    troubles: [],
-    startedAt: at,
-  }
+  const { key: slot, step } = stepRun
+  const attempt = { id, slot, step, part, cell, values, inputs: state.inputs, lane, host, troubles: [], startedAt }
   state.attempts.push(attempt)
   state.running.add(attempt)
   return attempt

@@ -1,19 +1,19 @@
-/** What it means for a cell when the connection to its host fails. ssh's exit code is never asked: 255 says too little. */
+/** Judges a cell whose connection to its host failed. ssh's exit code is not used, because 255 says too little. */
 import type { CellOptions } from '../../plan/cell-options.ts'
 import type { Cell } from '../../plan/plan.ts'
 
-/** What `exit=` names to say that the cell may take the connection with it. */
+/** A cell lists this code in `exit=` to say that it may end the connection. */
 export const CONNECTION_LOST = 255
 
 export interface Break {
-  /** The cell was never sent; was sent, and no more is known; or was seen to begin, and then the connection ended. */
+  /** The cell was never sent (`unreached`), was sent (`unconfirmed`), or was seen to begin (`lost`). */
   kind: 'unreached' | 'unconfirmed' | 'lost'
   host: string
-  /** The last that ssh or the host said. */
+  /** The last message from ssh or the host. */
   said?: string
 }
 
-/** Reads the words that `near.bash` told. There is no break if the host said how the cell ended. */
+/** Reads the words that `near.bash` reported. There is no break if the host said how the cell ended. */
 export function breakIn(words: string[]): Break['kind'] | undefined {
   if (['ended', 'unsound', 'outdated'].some((word) => words.includes(word))) return undefined
   return words.includes('lost') ? 'lost' : words.includes('sent') ? 'unconfirmed' : 'unreached'
@@ -28,10 +28,8 @@ export function judgeBreak(
   if (kind === 'unreached') return { failure: `Could not reach ${host}, so none of the cell ran. ${said ?? ''}`.trim() }
   const isUnknown = !cell.verify
   if (kind === 'unconfirmed') {
-    return {
-      failure: `The cell was sent to ${host}, which did not say how it ended. It may still be running.`,
-      isUnknown,
-    }
+    const failure = `The cell was sent to ${host}, which did not say how it ended. It may still be running.`
+    return { failure, isUnknown }
   }
   const lost = `The connection to ${host} was lost while the cell ran`
   if (cell.verify || exit === 'any' || !exit.includes(CONNECTION_LOST)) {

@@ -1,4 +1,4 @@
-// Decides whether one process of a cell has passed. Every way of not knowing is a failure.
+// Decides whether one process of a cell has passed. Whenever that cannot be known, the cell has not passed.
 import { neverRanFailure } from '../../expect/negative.ts'
 import { clip } from '../../expect/output/shown.ts'
 import { capturedText, cleanOutput } from '../../expect/output/text.ts'
@@ -14,22 +14,22 @@ import { noChanges, textIn, type OpenChanges } from '../state/values.ts'
 import { judgeBreak, type Break } from './connection-loss.ts'
 
 const MAX_QUOTED_CHARACTERS = 2000
-/** A note is one line. */
+/** A note has to fit on one line. */
 const MAX_NOTED_CHARACTERS = 200
 
 /** How a cell's process ended, beyond its status. */
 export interface Ending {
-  /** Missing if it never got to say. */
+  /** This is absent if the cell ended before it could report its changes. */
   changes?: OpenChanges
   /** Why none of its code ran. */
   notStarted?: string
-  /** A command that it ended on could not be run, whatever status the cell came to. */
+  /** Whether a command at the cell's end could not be run, whatever status the cell ended with. */
   hasUnrunCommand?: boolean
-  /** Of a zx cell: what its commands printed, and its script never read. */
+  /** What a zx cell's commands printed that its script never read. */
   unread?: string
-  /** What it threw. */
+  /** The error that a zx cell threw. */
   error?: string
-  /** Of a cell on another host: how the connection kept its end from being seen. */
+  /** How the connection failed, for a cell on another host whose end was not seen. */
   broken?: Break
 }
 
@@ -37,14 +37,14 @@ export interface Outcome extends Ending {
   status: number
   /** The name of the signal that this status stands for, if any. */
   signal?: string
-  /** Missing where there was more than can be judged. */
+  /** This is absent if the cell printed more than can be judged. */
   output?: Output
 }
 
 export interface Judgement {
-  /** Missing where it passed. */
+  /** This is absent if the cell passed. */
   failure?: string
-  /** It is an action on another host, and nobody saw how it ended. */
+  /** Whether the cell is an action on another host whose end nobody saw. */
   isUnknown?: boolean
   exit?: number
   verdicts: Verdict[]
@@ -57,7 +57,7 @@ export interface Criteria {
   exit: number[] | 'any'
   /** The values that the cell began with, under these changes. */
   lookup(changes: OpenChanges): Lookup
-  /** Baselines, which the cell may not change. */
+  /** The names of baselines, which the cell may not change. */
   kept: ReadonlySet<string>
   givenAs: GivenAs
   /** The names of secrets, whose changes the cell reports as it runs. */
@@ -89,13 +89,8 @@ export function judgeOutcome(outcome: Outcome, criteria: Criteria): Judgement {
     captureFailure ??
     verdicts.find(({ ok }) => !ok)?.message ??
     changeFailure(changes, criteria)
-  return {
-    failure: failure && masker.mask(failure),
-    exit: status,
-    verdicts,
-    changes,
-    notes: failure ? [] : notesOn(outcome, changes, criteria),
-  }
+  const notes = failure ? [] : notesOn(outcome, changes, criteria)
+  return { failure: failure && masker.mask(failure), exit: status, verdicts, changes, notes }
 }
 
 function exitFailure(
@@ -105,17 +100,15 @@ function exitFailure(
   if (exit !== 'any' && !exit.includes(status)) {
     if (error) return masker.mask(error).slice(0, MAX_QUOTED_CHARACTERS)
     const meaning = { 126: 'not executable', 127: 'command not found' }[status] ?? signal
-    const said = cleanOutput(masker.mask(output?.stderr ?? '').slice(-MAX_QUOTED_CHARACTERS))
-      .trim()
-      .split('\n')
-      .at(-1)
+    const errors = cleanOutput(masker.mask(output?.stderr ?? '').slice(-MAX_QUOTED_CHARACTERS))
+    const said = errors.trim().split('\n').at(-1)
     return `Expected exit code ${exit.join(' or ')}, but saw ${status}${meaning ? ` (${meaning})` : ''}.${said ? ` Its last error line: ${said}` : ''}`
   }
   const neverRan = exit === 'any' && neverRanFailure(cell, status, hasUnrunCommand, output?.stderr ?? '')
   if (neverRan) return neverRan
   if (changes) return undefined
   if (signal && exit === 'any') return `The cell was ended by ${signal}.`
-  // While bash watches for secrets it can lose the status from before a trap, and `exec` leaves no trap to lose it in.
+  // While bash watches for secrets, a trap can lose the earlier status. A cell that uses `exec` runs no trap.
   const isInDoubt = status === 0 && watched.length > 0 && !/\bexec\b/.test(cell.code)
   return isInDoubt ? 'The cell exited with 0 before its end, by way of a trap.' : undefined
 }
@@ -165,11 +158,11 @@ export function describeSyntaxError(complaint: string): string {
   return `The cell has a syntax error, so none of it ran: ${reason}`
 }
 
-/** What a variable is, where the operator or a loop gave it: a target, or an input that a cell may change. */
-export type GivenAs = (name: string) => Target | 'input' | undefined
+/** Says whether a variable that the operator or a loop gave is a target, or an input that a cell may change. */
+type GivenAs = (name: string) => Target | 'input' | undefined
 
 export function givenIn(state: RunState, stepRun: StepRun, part: number, contingency?: Contingency): GivenAs {
-  // What the last cell of a symptom or a rollback leaves reaches no other.
+  // No other cell sees what the last cell of a symptom or a rollback changes, so that cell may change anything.
   return (name) => (contingency && part === contingency.parts.length - 1 ? undefined : givenAs(state, stepRun, name))
 }
 
@@ -182,15 +175,9 @@ function givenAs(state: RunState, stepRun: StepRun, name: string): Target | 'inp
     if (node?.kind === 'include') {
       return node.inputs.filter((input) => input.name === name).map((input) => ofInput(input, textIn(locals?.[name])))
     }
-    return node?.item === name && item !== undefined
-      ? [
-          itemTarget(
-            name,
-            item,
-            passes.flatMap((pass) => pass.item ?? []),
-          ),
-        ]
-      : []
+    if (node?.item !== name || item === undefined) return []
+    const items = passes.flatMap((pass) => pass.item ?? [])
+    return [itemTarget(name, item, items)]
   })
   const input = plan.inputs.find((each) => variableOf(each) === name)
   const all = [...(input ? [ofInput(input, state.inputs.get(input.name) ?? undefined)] : []), ...found]

@@ -10,7 +10,7 @@ import { isDone } from './parts.ts'
 import type { Confirmed, RunState, StepRun } from '../state/state.ts'
 import { type Values, withChanges } from '../state/values.ts'
 
-/** The question is one paragraph. The whole value is in the check's output above it. */
+/** Values are clipped to keep the question to one paragraph. The whole value is in the check's output above it. */
 const WIDEST_VALUE = 200
 
 export function confirm(
@@ -19,15 +19,11 @@ export function confirm(
   earlier: Confirmed | undefined,
   anyValue?: boolean,
 ): Confirmed {
-  return {
-    values: valuesOf(state, stepRun),
-    attempts: state.attempts.length,
-    times: (earlier?.times ?? 0) + 1,
-    anyValue,
-  }
+  const times = (earlier?.times ?? 0) + 1
+  return { values: valuesOf(state, stepRun), attempts: state.attempts.length, times, anyValue }
 }
 
-/** What the checks above this part have changed since it was confirmed, of the values that an action is about to use. */
+/** Describes the values that checks have changed since this part was confirmed, if an action is about to use them. */
 export function changedSince(
   state: RunState,
   stepRun: StepRun,
@@ -66,7 +62,7 @@ export function changedSince(
   }
 }
 
-/** A secret is in neither, since nobody saw it. */
+/** Secrets have no text here, and so never count as changed: the person who confirmed did not see them. */
 function textsIn(state: RunState, values: Values): (name: string) => string | undefined {
   return (name) => {
     const variable = values.variables.get(name)

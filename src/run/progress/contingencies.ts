@@ -6,14 +6,13 @@ import type { Attempt, RunState, StepRun } from '../state/state.ts'
 import { includesAround } from '../state/tree.ts'
 import { type Values, withChanges } from '../state/values.ts'
 
-/** The symptoms that apply at this step: its own, then the whole runbook's. */
+/** The symptoms that apply at this step: its own, then those of each runbook around it. */
 export function troublesAt(state: RunState, stepRun: StepRun): Trouble[] {
-  return [stepRun.step, ...includesAround(stepRun).reverse(), state.created.plan].flatMap(
-    ({ troubles }) => troubles ?? [],
-  )
+  const owners = [stepRun.step, ...includesAround(stepRun).reverse(), state.created.plan]
+  return owners.flatMap(({ troubles }) => troubles ?? [])
 }
 
-/** Those that were found in the output of this step's running or failed cell. */
+/** The symptoms that were found in the output of this step's running or failed cell. */
 export function matchedTroubles(state: RunState, stepRun: StepRun): Trouble[] {
   const open = stepRun.parts.filter((part) => part.status === 'running' || isBroken(part))
   const ids = open.flatMap(({ attempt = 0 }) => state.attempts[attempt - 1]?.troubles ?? [])
@@ -24,14 +23,13 @@ export function runningContingency(state: RunState): Attempt | undefined {
   return [...state.running].find(({ contingency }) => contingency)
 }
 
-/** It goes by name, since a reload gives each symptom and rollback a new object. */
-export function isAttemptAt({ contingency }: Attempt, { kind, ...named }: Contingency): boolean {
-  return (
-    contingency?.kind === kind && (contingency.kind === 'rollback' || ('id' in named && contingency.id === named.id))
-  )
+/** This compares kinds and ids, since a reload gives each symptom and rollback a new object. */
+export function isAttemptAt({ contingency }: Attempt, other: Contingency): boolean {
+  if (contingency?.kind !== other.kind) return false
+  return contingency.kind === 'rollback' || ('id' in other && contingency.id === other.id)
 }
 
-/** The latest attempt at each of an aside's cells, for this pass of this step. */
+/** The latest attempt at each cell of a symptom or a rollback, for this step run. */
 export function attemptsOfContingency(
   state: RunState,
   stepRun: StepRun,
@@ -47,7 +45,7 @@ export function attemptsOfContingency(
   return contingency.parts.map((_, index) => current.findLast(({ part }) => part === index))
 }
 
-/** An aside's cell sees its step's values, and what the cells above it in the aside have left. */
+/** A cell of a symptom or a rollback sees its step's values, and what the cells above it there have changed. */
 export function valuesForContingency(
   state: RunState,
   stepRun: StepRun,

@@ -1,4 +1,4 @@
-// Secrets live only in a runner's memory, so a run that is resumed by another has to get them back first.
+// Secrets live only in a runner's memory, so a runner that resumes a run has to be given them again.
 import type { Input } from '../../plan/plan.ts'
 import { namesIn } from '../../plan/template.ts'
 import type { Attempt, MadeSecret, RunState } from '../state/state.ts'
@@ -10,7 +10,7 @@ export interface KnownSecrets {
   remembers(attempt: number, name: string): boolean
 }
 
-/** All of them count, named or not: a program may read one from its environment, or print it from a file. */
+/** Every lost secret counts, even if no cell names it: a program may read it from the environment or print it. */
 export function lostInputs(state: RunState, known: KnownSecrets): string[] {
   const inputs = [...state.inputs].flatMap(([name, value]) => (value === null && !known.hasInput(name) ? name : []))
   const made = latestSecrets(state).filter(
@@ -25,7 +25,7 @@ export function noteSecret(state: RunState, attempt: Attempt, name: string): voi
   if (stepRun && !isInput) state.secrets.push({ name, attempt: attempt.id, stepRun })
 }
 
-/** One for each variable. Where the run has gone back over the step that made one, that step is to make it again. */
+/** The latest secret in each variable. One whose step has been reopened is left out, as that step makes it again. */
 export function latestSecrets(state: RunState): MadeSecret[] {
   const standing = state.secrets.filter(({ stepRun }) => state.stepRuns.get(stepRun.key) === stepRun)
   return [...new Map(standing.map((made) => [made.name, made])).values()]

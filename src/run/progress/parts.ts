@@ -39,7 +39,7 @@ export function isBroken({ status }: PartState): boolean {
   return status === 'failed' || status === 'unknown'
 }
 
-/** A repayment may have been made by hand, so where none of its cells has failed an override accepts the whole of it. */
+/** Whether an override accepts this whole step: a repayment with no failed cell, which may have been done by hand. */
 export function isWrittenOff(stepRun: StepRun): boolean {
   return stepRun.scope.debt !== undefined && !stepRun.parts.some(isBroken)
 }

@@ -43,13 +43,13 @@ function urgencyOf(stepRun: StepRun): number {
   return hasFailed(stepRun) ? 2 : stepRun.question ? 1 : 0
 }
 
-/** The scopes have the same body, and none goes on to a step before all are done with the last. */
+/** Returns the scopes that are least far along. They share one body, and take each of its steps together. */
 function scopesBehind(scopes: Scope[]): Scope[] {
   const unfinished = scopes.filter(({ children, cursor }) => cursor < children.length)
   return lowest(unfinished, ({ cursor }) => cursor)
 }
 
-/** The loops at these scopes' cursors that are in the earliest round, and that round's passes. */
+/** Returns the loops at these scopes' cursors that are in the earliest round (batch), and that round's passes. */
 function roundAt(scopes: Scope[]): { groups: Group[]; passes: Scope[] } {
   const unfinished = nodesAt(scopes).filter(
     (node): node is Group => node.kind === 'group' && node.cursor < node.passes.length,

@@ -7,7 +7,7 @@ import type { Act, Attempt, RunState, UndoStatus } from '../state/state.ts'
 export interface Undoing {
   act: Act
   status: UndoStatus
-  /** The irreversible act that came after it. */
+  /** The irreversible act that came after this act, if there is one. */
   pointOfNoReturn?: Act
 }
 
@@ -21,7 +21,7 @@ export const UNDOING_WORDS: Record<UndoStatus, string> = {
   unknown: 'rollback’s outcome unknown',
 }
 
-/** One for each thing that the run has done, in the order of undoing: newest first. */
+/** Lists each thing that the run has done, in the order of undoing: newest first. */
 export function undoingsOf(state: RunState): Undoing[] {
   const hasIrreversible = state.acts.some(({ stepRun }) => stepRun.step.irreversible)
   return distinctActs(state, state.acts, rollbackCells)
@@ -35,7 +35,7 @@ export function undoingsOf(state: RunState): Undoing[] {
     })
 }
 
-/** Those that have a rollback, which has not passed. */
+/** Lists the acts that have a rollback which has not passed yet. */
 export function openRollbacks(state: RunState): Undoing[] {
   return undoingsOf(state).filter(({ status }) => status !== 'no rollback' && status !== 'passed')
 }
@@ -47,7 +47,7 @@ export function undoingFor(state: RunState, { slot, act }: { slot: string; act?:
   return named.find(({ status }) => status !== 'passed') ?? named[0]
 }
 
-/** Fits after a step's name. Empty unless the run has gone back and changed what the step acts on. */
+/** Returns words to follow a step's name. They are empty unless the run went back and changed what the step acts on. */
 export function withOwnValues(state: RunState, act: Act): string {
   const values = describeValues(ownValues(state, act, rollbackCells))
   return values && ` with ${values}`

@@ -10,11 +10,11 @@ import type { ClientMessage, Polling, Request, RunnerMessage } from './messages.
 export class RunnerLost extends Error {}
 
 export interface Observer {
-  /** Called with the run as it was found, each time that a connection begins. */
+  /** This is called with the run as it stands, each time that a connection begins. */
   found?(state: RunState): void
-  /** Called for each event after that. */
+  /** This is called for each later event. */
   event?(event: RunEvent, state: RunState): void
-  /** Called after each message, once it has been taken in. */
+  /** This is called after each message has been handled. */
   message?(message: RunnerMessage, state: RunState): void
 }
 
@@ -27,7 +27,7 @@ export abstract class RunnerClient {
   wasHeld = false
   /** The secret inputs that the runner has not been given. */
   lostInputs: string[] = []
-  /** These two are by attempt, for the cells that are running. */
+  /** `polling` and `watches` are keyed by attempt, and cover only the cells that are running. */
   readonly polling = new Map<number, Polling>()
   readonly watches = new Map<number, Watch>()
   readonly #observer: Observer
@@ -90,7 +90,7 @@ export abstract class RunnerClient {
 
   protected lose(why: string): void {
     this.#lost ??= why
-    // A cell that cannot be heard must not be shown as a silent one.
+    // Without a connection, a cell's output does not arrive, and the cell must not be shown as silent.
     this.watches.clear()
     this.#wakeWaiters()
   }

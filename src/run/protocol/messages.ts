@@ -1,10 +1,13 @@
+// What a runner and its clients send each other: JSON messages, and binary frames of terminal output.
 import { z } from 'zod'
 import type { Verdict } from '../../expect/output/verdict.ts'
 import type { RunEvent } from '../state/events.ts'
 import { SIGNALS, type Watch } from './watch.ts'
 
-/** Far above any input or paste, and small enough that a message cannot exhaust the runner. */
+/** This is far above any input or paste, and small enough that a message cannot exhaust the runner. */
 export const MAX_MESSAGE_BYTES = 1024 * 1024
+/** A frame of terminal output is the attempt's number in four bytes, then the bytes that the cell printed. */
+const HEADER_BYTES = 4
 
 const slot = z.string().max(10_000)
 const attempt = z.int().positive()
@@ -14,19 +17,19 @@ const inputs = z.record(z.string(), z.string())
 /** `step` pauses once this step is settled; `on` goes on until a step fails or needs a person. */
 const pace = z.enum(['step', 'on'])
 
-/** Confirmations given ahead, by flag. `step` is a step's id or a slot's key; `text` is for `confirm=`. */
+/** Confirmations given ahead, by flag. `step` is a step's id or a step run's key; `text` is for `confirm=`. */
 const answers = z.strictObject({
   all: z.boolean(),
   given: z.array(z.strictObject({ step: z.string(), text: z.string().optional() })),
   /** How many attempts the run had made when the flags were given. */
   attempts: z.int().nonnegative().optional(),
 })
-/** Why an irreversible step is not to stand in the way. */
+/** The operator's reason for going back, or rolling back, past an irreversible step. */
 const pastIrreversible = z.string().optional()
 /** Confirms whatever values the checks give next; see `Changed`. */
 const anyValue = z.boolean().optional()
 const go = { slot, pace, seen, answers: answers.optional(), noWait: z.boolean().optional() }
-/** With `batch`, for every item of the step's batch that has failed. */
+/** With `batch`, the request applies to every item of the step's batch that has failed. */
 const wayOn = { ...go, batch: z.boolean().optional() }
 
 const request = z.discriminatedUnion('type', [
@@ -34,12 +37,12 @@ const request = z.discriminatedUnion('type', [
   /** An answer lets its step go on to its end, and no further. */
   z.strictObject({ type: z.literal('attest'), slot, part: z.int().nonnegative(), anyValue, seen }),
   z.strictObject({ type: z.literal('type'), slot, text: z.string(), anyValue, seen }),
-  /** Starts nothing. */
+  /** Gives values, and starts nothing. */
   z.strictObject({ type: z.literal('inputs'), inputs }),
   z.strictObject({ type: z.literal('rerun'), ...wayOn }),
   z.strictObject({ type: z.literal('recheck'), ...wayOn }),
   z.strictObject({ type: z.literal('override'), reason: z.string(), ...wayOn }),
-  /** In plain Markdown only. Starts nothing. */
+  /** Skips a step of plain Markdown, and starts nothing. */
   z.strictObject({ type: z.literal('skip'), slot, seen }),
   /** Reopens the step and starts nothing. */
   z.strictObject({ type: z.literal('from'), slot, inputs: inputs.optional(), pastIrreversible, seen }),
@@ -47,7 +50,7 @@ const request = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('replace-folder'), from: z.string(), to: z.string() }),
   /** Stops every cell and starts nothing more or, with `attempt`, stops that cell alone. */
   z.strictObject({ type: z.literal('stop'), attempt: attempt.optional() }),
-  /** `started` is the process's, as it was listed, so that a reused id is refused. */
+  /** `started` is the process's start time as it was listed, so that a reused process id is refused. */
   z.strictObject({
     type: z.literal('signal'),
     attempt,
@@ -55,19 +58,19 @@ const request = z.discriminatedUnion('type', [
     started: z.string(),
     signal: z.enum(SIGNALS),
   }),
-  /** One cell of a symptom, with the values of this step. */
+  /** Runs one cell of a symptom, with the values of this step. */
   z.strictObject({ type: z.literal('trouble'), slot, trouble: z.string(), part: z.int().nonnegative(), seen }),
-  /** All the cells of this step's rollback. After one, the run can only be aborted. `act` is by default the newest left. */
+  /** Runs a step's rollback, after which the run can only be aborted. `act` defaults to the newest one not undone. */
   z.strictObject({ type: z.literal('rollback'), slot, act: attempt.optional(), pastIrreversible, seen }),
-  /** Starts nothing, but a run that is waiting for its lock heeds it. */
+  /** Decides about a lost or unreachable lock. It starts nothing, but a run that waits for its lock may then go on. */
   z.strictObject({ type: z.literal('lock'), way: z.enum(['waive', 'retake']), reason: z.string() }),
-  /** Answered once the run has found out whether it still holds its lock. */
+  /** The runner replies once it has found out whether the run still holds its lock. */
   z.strictObject({ type: z.literal('check-lock') }),
   z.strictObject({ type: z.literal('abort'), reason: z.string().optional(), seen }),
 ])
 
 export const clientMessage = z.discriminatedUnion('type', [
-  /** Answered by a `reply` with the same id. */
+  /** The runner answers with a `reply` that has the same id. */
   z.strictObject({ type: z.literal('request'), id: z.int(), request }),
   z.strictObject({ type: z.literal('keys'), attempt, data: z.string() }),
   z.strictObject({ type: z.literal('resize'), cols: z.int().min(2).max(1000), rows: z.int().min(1).max(1000) }),
@@ -86,16 +89,16 @@ export interface Polling {
   attempt: number
   tries: number
   deadline: number
-  /** With `stable`: when it will have kept passing for long enough, while it is passing. */
+  /** While a check with `stable` is passing, the time at which it will have passed for long enough. */
   stableAt?: number
   last?: { ok: boolean; message?: string; verdicts: Verdict[] }
 }
 
-/** Output travels beside these, in binary frames; see `frames.ts`. */
+/** Terminal output is not among these messages. It travels in binary frames; see `encodeOutput`. */
 export type RunnerMessage =
   /** First comes the whole journal, then the output so far of the cells that are running, then each new event. */
   | { type: 'events'; events: RunEvent[] }
-  /** Whether the runner is taking steps. While it is not, nothing happens until somebody asks. `held`: by Stop. */
+  /** Says whether the runner is taking steps. If not, it waits for a request. `held` means that it was told to stop. */
   | { type: 'busy'; busy: boolean; held?: boolean }
   /** The runner cannot go on, and is about to leave. */
   | { type: 'fatal'; message: string }
@@ -104,9 +107,6 @@ export type RunnerMessage =
   /** Secret inputs that this runner has not been given. No cell runs without them. */
   | { type: 'lost-inputs'; names: string[] }
   | { type: 'reply'; id: number; refusal?: string }
-
-/** A frame of terminal output is the attempt's number in four bytes, then the bytes that the cell printed. */
-const HEADER_BYTES = 4
 
 export function encodeOutput(attempt: number, data: Uint8Array): Uint8Array {
   const frame = new Uint8Array(HEADER_BYTES + data.length)

@@ -1,4 +1,4 @@
-/** The first is the one to offer. */
+/** The first signal is the one offered by default. */
 export const SIGNALS = ['SIGKILL', 'SIGTERM', 'SIGINT'] as const
 
 export const WHY_SIGKILL =
@@ -7,21 +7,21 @@ export const WHY_SIGKILL =
 
 export interface WatchedProcess {
   pid: number
-  /** With the id, this names the process in a `signal` request. */
+  /** The start time, which together with `pid` names the process in a `signal` request. */
   started: string
-  /** 0 for the cell itself, 1 for its children, and so on. */
+  /** This is 0 for the cell itself, 1 for its children, and so on. */
   depth: number
   command: string
   elapsedSeconds: number
   cpuSeconds: number
 }
 
-/** Sent once a second for each running cell. */
+/** The runner sends this once a second for each running cell. */
 export interface Watch {
   attempt: number
-  /** When it last printed anything, in milliseconds since 1970. */
+  /** When the cell last printed anything, in milliseconds since 1970. */
   silentSince: number
-  /** It has been silent for long, and its processes have used next to no CPU time meanwhile. */
+  /** Whether the cell has been silent for long, while its processes used next to no CPU time. */
   isHung: boolean
   processes: WatchedProcess[]
 }

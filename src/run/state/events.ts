@@ -1,3 +1,7 @@
+// The events of a run's journal. They are stored, so three names differ from those in the code:
+// - `slot` is the key of a step run (one run of one step), such as `restart[cache-1]`.
+// - `aside-started` is the start of a cell of a contingency, that is, of a symptom or a rollback.
+// - `beside` is the key of the step run that such a cell belongs to.
 import type { Verdict } from '../../expect/output/verdict.ts'
 import type { Plan, Template } from '../../plan/plan.ts'
 import type { Changes } from './values.ts'
@@ -6,7 +10,7 @@ export const JOURNAL_VERSION = 2
 
 /** A runbook's text as the run began with it. */
 export interface Source {
-  /** Absolute. */
+  /** The path is absolute. */
   path: string
   text: string
 }
@@ -19,11 +23,11 @@ export interface Actor {
 
 /** Why a confirmation is asked again: checks that ran after it gave the action other values than the person saw. */
 export interface Changed {
-  /** One sentence. */
+  /** One sentence that says what changed. */
   text: string
-  /** The latest attempt that changed one. A flag that was given before it is no answer. */
+  /** The latest attempt that changed a value. A flag that was given before that attempt does not confirm it. */
   attempt: number
-  /** It has happened before, so the person may choose to confirm whatever value comes next. */
+  /** Whether this has happened before, in which case the person may confirm whatever value comes next. */
   isRepeated: boolean
 }
 
@@ -34,7 +38,7 @@ export type Question =
   /** Whether to run an owed step once more, for the values that an action had before the run went back. */
   | { kind: 'debt'; text: string }
   | { kind: 'input'; names: string[] }
-  /** Nobody answers this one: the text says what is in the way. `holder` is a run's id. */
+  /** The step waits for the lock, and needs no answer. `text` says what is in the way, and `holder` is a run's id. */
   | { kind: 'lock'; text: string; holder?: string }
 
 /** Input name to value; `null` stands for a secret, which is never recorded. */
@@ -46,15 +50,15 @@ export type Bindings = Record<string, string | { template: Template }>
 export interface Rehearsal {
   /** The name of the fault or variant. */
   fault?: string
-  /** The pretend machine. */
+  /** The folder in which the stand-ins keep their pretend machine. */
   folder: string
   /** The whole starting environment. */
   env: Record<string, string>
   /** A step whose time limits are cut short, for a fault that hangs. */
   hurry?: { step: string; ms: number }
-  /** Checks poll at the runbook's own pace. */
+  /** Whether checks poll at the runbook's own pace. */
   keepsTime?: boolean
-  /** The most that any cell gets, where nobody is watching. */
+  /** The time limit for any cell, in a rehearsal that nobody is watching. */
   longestMs?: number
 }
 
@@ -62,7 +66,7 @@ export interface Rehearsal {
 export interface LeaseLocation {
   context: string
   namespace: string
-  /** KUBECONFIG as the run began: under another, the same context may be another cluster. */
+  /** KUBECONFIG as the run began. Under another KUBECONFIG, the same context may be another cluster. */
   kubeconfig?: string
 }
 
@@ -74,15 +78,15 @@ export interface LockTrouble {
 export interface CellResult {
   /** `unknown` is a cell whose end nobody saw. `attested` is a pasted cell that its reader has ticked by hand. */
   outcome: 'passed' | 'attested' | 'failed' | 'unknown'
-  /** Why it did not pass. */
+  /** Why the cell did not pass. */
   message?: string
   exit?: number
-  /** Stop, Ctrl-C or a signal to the command ended it. */
+  /** Whether Stop, Ctrl-C or a signal to the command ended the cell. */
   interrupted?: boolean
   verdicts: Verdict[]
-  /** More than one for a polled check. */
+  /** A polled check may take more than one try. */
   tries: number
-  /** Of an `unknown` cell, they count once it is overridden. */
+  /** The changes of an `unknown` cell take effect only once it is overridden. */
   changes?: Changes
   /** What the operator should know, whatever the outcome: an input that it changed, or a recording that was cut. */
   notes?: string[]
@@ -93,12 +97,12 @@ export interface Created {
   version: number
   run: string
   source: Source
-  /** The runbooks that it includes. */
+  /** The runbooks that this runbook includes. */
   includes?: Source[]
   rehearsal?: Rehearsal
   plan: Plan
   cwd: string
-  /** Of the text, as UTF-8 with plain line ends. */
+  /** The hash of the runbook's text, as UTF-8 with plain line ends. */
   sha256?: string
   git?: { commit: string; isModified: boolean }
   /** The lock's name, with its values filled in. */
@@ -108,7 +112,6 @@ export interface Created {
   by: Actor
 }
 
-/** `slot` names one pass through a step, such as `restart[cache-1]`. */
 export type EventBody =
   | Created
   /** The events from here on are of this version, in a run that began under an earlier one. */
@@ -120,13 +123,13 @@ export type EventBody =
   | { type: 'reloaded'; plan: Plan; by: Actor }
   /** The working folder `from` has gone, and `to` takes its place. */
   | { type: 'folder-replaced'; from: string; to: string; by: Actor }
-  /** A secret that a cell made may be among them; if it is empty, the run goes on without it. */
+  /** The inputs may include a secret that a cell made. If that is given as empty, the run goes on without it. */
   | { type: 'inputs-given'; inputs: InputValues; by: Actor }
   | { type: 'group-entered'; group: string; items: string[]; width?: number }
   | { type: 'include-entered'; group: string; bindings: Bindings }
   | { type: 'group-skipped'; group: string; reason: string }
   | { type: 'step-started'; slot: string; by: Actor }
-  /** With `by`, a person chose to; otherwise its condition was false. */
+  /** With `by`, a person chose to skip the step. Otherwise its condition was false. */
   | { type: 'step-skipped'; slot: string; reason: string; by?: Actor }
   | { type: 'step-failed'; slot: string; message: string }
   /** Without a question, the step was merely told to start nothing more. */
@@ -136,15 +139,15 @@ export type EventBody =
   | { type: 'typed'; slot: string; text: string; anyValue?: boolean; by: Actor }
   | { type: 'cell-started'; attempt: number; slot: string; part: number; lane: string; host?: string }
   | ({ type: 'cell-ended'; attempt: number } & CellResult)
-  /** A cell of the symptom `trouble` or, without one, of the rollback of the step `beside`. It ends as any cell does. */
+  /** Starts a cell of the symptom `trouble` or, without one, of the step's rollback. `cell-ended` ends it. */
   | {
       type: 'aside-started'
       attempt: number
       beside: string
       trouble?: string
-      /** Of a rollback: which of the step's acts it undoes. By default, the newest. */
+      /** Which of the step's acts a rollback undoes. The default is the newest. */
       act?: number
-      /** Of a rollback: why it runs although an irreversible step has acted since. */
+      /** Why a rollback runs although an irreversible step has acted since. */
       reason?: string
       part: number
       lane: string
@@ -155,19 +158,19 @@ export type EventBody =
   | { type: 'secret-made'; attempt: number; name: string }
   | { type: 'trouble-matched'; attempt: number; trouble: string }
   | { type: 'signalled'; attempt: number; pid: number; command: string; signal: string; by: Actor }
-  /** Also when it is confirmed again, after an outage. */
+  /** The run has taken its lock, or has confirmed it again after an outage. */
   | { type: 'lock-taken' }
-  /** Without `trouble`, an outage is over. `by` and `reason` are of whoever took the lock away. */
+  /** Without `trouble`, an outage is over. `by` and `reason` say who took the lock away, and why. */
   | { type: 'lock-troubled'; trouble?: LockTrouble; by?: Actor; reason?: string }
-  /** To go on for as long as the lock is out of reach, or to ask again for one that was lost. */
+  /** A person chose to go on while the lock is out of reach (`waive`), or to ask again for a lost one (`retake`). */
   | { type: 'lock-decided'; way: 'waive' | 'retake'; reason: string; by: Actor }
   | { type: 'aborted'; reason?: string; by: Actor }
-  /** `baseline` is the attempt that took it. By default, the latest. */
+  /** A `keep` cell reuses its baseline. `baseline` is the attempt that took it, by default the latest. */
   | { type: 'cell-kept'; slot: string; part: number; baseline?: number }
   | { type: 'rerun'; slot: string; by: Actor }
   | { type: 'rechecked'; slot: string; by: Actor }
   | { type: 'overridden'; slot: string; reason: string; by: Actor }
-  /** With `reason`, it goes back past an irreversible step. */
+  /** The run goes back to this step. With `reason`, it goes back past an irreversible step. */
   | { type: 'reopened'; slot: string; reason?: string; by: Actor }
 
 /** `at` is in milliseconds since 1970. */

@@ -25,16 +25,15 @@ function valuesAt(state: RunState, scope: Scope, position: number): Values {
   return withChanges(entry, { variables: locals ?? Object.fromEntries(names.map((name) => [name, null])) })
 }
 
-/** What a loop's passes change ends with them, unless it is collected. Of an included runbook, all stays but its inputs. */
+/** A loop's changes end with each pass, unless collected. An included runbook's changes stay, except to its inputs. */
 function valuesAfter(state: RunState, { node, entry, passes }: Group): Values | undefined {
   if (node.kind === 'loop') {
     if (!entry || !node.collect) return entry
     const left = passes.flatMap((pass) =>
       pass.item === undefined ? [] : [[pass.item, valuesAt(state, pass, pass.children.length)] as const],
     )
-    return withChanges(entry, {
-      variables: Object.fromEntries(node.collect.map((name) => [name, collect(name, left)])),
-    })
+    const variables = Object.fromEntries(node.collect.map((name) => [name, collect(name, left)]))
+    return withChanges(entry, { variables })
   }
   const [pass] = passes
   if (!entry || !pass?.locals) return entry
@@ -49,16 +48,13 @@ function valuesAfter(state: RunState, { node, entry, passes }: Group): Values | 
 }
 
 function collect(name: string, passes: (readonly [item: string, left: Values])[]): Variable {
-  const collected = passes.map(([item, { variables }]): [string, Variable | null] => [
-    item,
-    variables.get(name) ?? null,
-  ])
+  const collected = passes.map(([item, left]): [string, Variable | null] => [item, left.variables.get(name) ?? null])
   const isSecret = collected.some(([, variable]) => variable && !('value' in variable || 'declaration' in variable))
   if (isSecret) return { collected, exported: true }
   return collectedVariable(collected.map(([item, variable]) => [item, textIn(variable)]))
 }
 
-/** One that is too large for the environment is still there for shell cells and `${NAME}`. */
+/** A value that is too large for the environment is not exported, but shell cells and `${NAME}` still see it. */
 export function collectedVariable(values: [string, string | undefined][]): { value: string; exported: boolean } {
   const value = collectedText(values)
   return { value, exported: new TextEncoder().encode(value).length <= MAX_EXPORTED_BYTES }

@@ -11,59 +11,59 @@ export type RunStatus = 'passed' | 'failed' | 'unknown' | 'waiting' | 'running' 
 /** Input name to value; `null` stands for a secret. Never changed in place. */
 export type Inputs = ReadonlyMap<string, string | null>
 
-/** What stood when a person confirmed. */
+/** The state of the run at the moment when a person confirmed. */
 export interface Confirmed {
   values: Values
   /** How many attempts the run had made. */
   attempts: number
   /** How often this confirmation has been given in this pass. */
   times: number
-  /** They chose to confirm whatever values the checks give next. */
+  /** Whether the person chose to confirm whatever values the checks give next. */
   anyValue?: boolean
 }
 
 export interface PartState {
   /** `stale` is a precondition that passed before a pause, and so has to run again. */
   status: 'pending' | 'stale' | 'running' | 'failed' | 'unknown' | 'passed' | 'attested' | 'overridden'
-  /** Its latest attempt since the step was last started from the top. */
+  /** The part's latest attempt since the step was last started from the top. */
   attempt?: number
   confirmed?: Confirmed
 }
 
-/** One pass through one step. */
+/** One run of one step. A step in a loop has a step run for each item. */
 export interface StepRun {
   kind: 'step-run'
   key: string
   step: Step
   scope: Scope
-  /** Read it through `statusOf`, which tells the current step from the locked ones. */
+  /** Read this through `statusOf`, which tells the current step from the locked ones. */
   phase: 'idle' | Exclude<StepStatus, 'locked'>
   parts: PartState[]
   message?: string
   question?: Question
   typed?: Confirmed & { text: string }
-  /** Set once it has started an action. */
+  /** This is set once the step has started an action. */
   act?: Act
   overrideReason?: string
-  /** It was `unknown` between two cells, and a person let it go on. */
+  /** Whether the step became `unknown` between two cells, and a person let it go on. */
   gapAccepted?: boolean
-  /** The values as its last passing cell left them; missing until the step starts or is skipped. */
+  /** The values as the step's last passing cell left them. They are absent until the step starts or is skipped. */
   values?: Values
 }
 
-/** A pass through a step that has started an action. Going back does not forget it. */
+/** A step run that has started an action. The run remembers it even after going back. */
 export interface Act {
-  /** The attempt of its first action. */
+  /** The id of the attempt at its first action. */
   id: number
-  /** Once the run has gone back over it, its values also hold the inputs as they were. */
+  /** Once the run has gone back over this act, `stepRun.values` and `before` also hold the inputs as they were. */
   stepRun: StepRun
-  /** The values as its first action began, likewise. */
+  /** The values as the first action began. */
   before: Values
-  /** Where it stands in the order of the run; see `turnOf`. */
+  /** The act's place in the order of the run; see `turnOf`. */
   turn: number[]
-  /** The run has gone back over it, or begun its step again. */
+  /** Whether the run has gone back over this act, or begun its step again. */
   isReplaced: boolean
-  /** One more pass of that step, with these values, which is offered at the run's end if the debt still stands. */
+  /** An extra run of the owed step with this act's values. It is offered at the run's end if the debt still stands. */
   repayment?: Scope
 }
 
@@ -72,7 +72,7 @@ export interface Debt {
   by: string
   /** The id of the step that is owed. */
   step: string
-  /** Where the run has gone back since: the values that tell this debt from the step's others. */
+  /** If the run has gone back since, the values that tell this debt from the step's other debts. */
   values?: Record<string, string>
 }
 
@@ -84,7 +84,7 @@ export interface MadeSecret {
   name: string
   attempt: number
   stepRun: StepRun
-  /** A person chose to go on without it. */
+  /** Whether a person chose to go on without the secret. */
   isForgone?: boolean
 }
 
@@ -94,12 +94,12 @@ export interface Group {
   key: string
   node: Loop | Include
   scope: Scope
-  /** The values on entry. Until then, `passes` has one pass with no item, which stands for them all. */
+  /** The values on entry. Until the group is entered, `passes` has one placeholder pass with no item. */
   entry?: Values
   passes: Scope[]
   /** How many passes make a batch, which takes each step together. */
   width: number
-  /** Passes before this one are settled. */
+  /** The passes before this index are settled. */
   cursor: number
 }
 
@@ -107,15 +107,16 @@ export interface Group {
 export interface Scope {
   group?: Group
   item?: string
-  /** The item, or the included runbook's inputs. Missing at the top level, and until the group is entered. */
+  /** The loop's item, or the included runbook's inputs. They are absent at the top level, and before entry. */
   locals?: Record<string, Variable>
-  /** Of a repayment, whose one step runs only once a person has agreed. */
+  /** This is set for a repayment, whose one step runs only once a person has agreed. */
   debt?: { act: Act; isAgreed: boolean }
   /** What the keys in this scope end with. */
   suffix: string
+  /** Names a sequence of cells that run one at a time. The items of a batch each have their own lane. */
   lane: string
   children: (StepRun | Group)[]
-  /** Children before this one are settled. `advanceCursors` keeps it as high as it can be. */
+  /** The children before this index are settled. `advanceCursors` keeps it as high as it can be. */
   cursor: number
 }
 
@@ -123,13 +124,13 @@ export interface Attempt {
   id: number
   slot: string
   step: Step
-  /** Where the cell is a symptom's or a rollback's, and `part` counts that one's cells. */
+  /** The symptom or rollback that the cell belongs to, if any. `part` then counts its cells, not the step's. */
   contingency?: Contingency
   /** What a rollback's cell undoes. */
   act?: Act
   part: number
   cell: Cell
-  /** What it began with. */
+  /** The values that the cell began with. */
   values: Values
   inputs: Inputs
   lane: string
@@ -138,31 +139,31 @@ export interface Attempt {
   /** Ids of the symptoms that were found in its output. */
   troubles: string[]
   startedAt: number
-  /** If its runner died, the last time that is known of. */
+  /** If the runner died, this is the time of the last event that it recorded. */
   endedAt?: number
-  /** Missing while it runs, and for ever if its runner died. */
+  /** This is absent while the cell runs, and stays absent if its runner died. */
   result?: CellResult
 }
 
 /** The fold of a journal; see `fold.ts`. */
 export interface RunState {
   created: Created & { at: number }
-  /** Of the latest events. */
+  /** The journal version of the latest events. */
   version: number
   /** Where the first cell starts. */
   cwd: string
   /** How many events were applied. */
   seen: number
-  /** `seen` as of the last decision: a request from a client that had seen less is outdated. */
+  /** The value of `seen` at the last decision. A request from a client that has seen fewer events is outdated. */
   lastDecision: number
-  /** The same for the cells of symptoms and rollbacks. */
+  /** The value of `seen` when a cell of a symptom or a rollback last started. */
   lastContingency: number
   updatedAt: number
-  /** Its cells reach a shell by copy and paste. */
+  /** Whether the run's cells reach a shell by copy and paste. */
   isPasted: boolean
   hasLock: boolean
   lockTrouble?: LockTrouble
-  /** Actions may start although the shared lock is out of reach. It ends with the outage. */
+  /** Whether actions may start although the shared lock is out of reach. The waiver ends with the outage. */
   isLockWaived?: boolean
   /** A rollback has started, so steps that passed may no longer hold, and the only way on is to abort. */
   isAborting: boolean
@@ -174,11 +175,11 @@ export interface RunState {
   /** Attempt n is at index n - 1. */
   attempts: Attempt[]
   running: Set<Attempt>
-  /** Oldest first. */
+  /** Every act of the run, oldest first. */
   acts: Act[]
-  /** Those of them whose step owes another, which has not been done for them. */
+  /** The acts whose step owes another step that has not yet been done for them. */
   unpaid: Set<Act>
-  /** The attempts in which `keep` cells passed, by slot and part, oldest first. Going back does not forget them. */
+  /** The attempts in which `keep` cells passed, by `keptKey`, oldest first. Going back does not forget them. */
   kept: Map<string, Attempt[]>
   secrets: MadeSecret[]
 }

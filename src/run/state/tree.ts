@@ -91,7 +91,7 @@ function roundOf(scope: Scope, { passes, width }: Group): number {
   return Math.floor(passes.indexOf(scope) / width)
 }
 
-/** Negative where the first is taken earlier. The items of a batch take a step at the same time. */
+/** Returns a negative number if `one` is taken before `other`. The items of a batch take a step at the same time. */
 export function compareTurns(one: StepRun | Group, other: StepRun | Group): number {
   return compareOrder(turnOf(one), turnOf(other))
 }
@@ -107,7 +107,7 @@ export function turnOf(node: StepRun | Group): number[] {
   return [...(group ? [...turnOf(group), roundOf(node.scope, group)] : []), children.indexOf(node)]
 }
 
-/** The scopes that take each step together with this one, itself among them. */
+/** Returns the scopes that take each step together with this scope, including itself. */
 function batchOf(scope: Scope): Scope[] {
   if (!scope.group) return [scope]
   const round = roundOf(scope, scope.group)

@@ -1,12 +1,12 @@
 export type Variable =
   | { value: string; exported: boolean }
-  /** Arrays, and whatever else only bash can hold: the command that makes it, and what `$NAME` gives. */
+  /** An array, or anything else that only bash can hold: the command that makes it, and what `$NAME` gives. */
   | { declaration: string; value?: string; exported: boolean }
-  /** Only the runner or the reader's shell that ran this attempt has it. In a runner's journal, it holds a secret. */
+  /** A value that only the runner or reader's shell that ran this attempt has. In a runner's journal, it is a secret. */
   | { withheld: number; exported: boolean }
-  /** An included runbook's input that holds a secret: made anew, when needed, from the values on entry. */
+  /** An included runbook's input that holds a secret. It is made again, when needed, from the values on entry. */
   | { template: string; from: Values; exported: boolean }
-  /** What a loop collected, where a pass left a secret: made into text when it is needed. */
+  /** What a loop collected, if a pass left a secret. It is turned into text only when it is needed. */
   | { collected: [item: string, value: Variable | null][]; exported: boolean }
 
 /** What a passing cell left behind. `null` means that it was unset. */
@@ -14,9 +14,9 @@ export interface Changes {
   variables?: Record<string, Variable | null>
   functions?: Record<string, ShellFunction | null>
   cwd?: string
-  /** In octal. */
+  /** The umask is in octal. */
   umask?: string
-  /** Of a pasted cell: the names under which the reader's shell keeps its state. The first that it has counts. */
+  /** The names under which the reader's shell keeps a pasted cell's state. The shell uses the first that it has. */
   snapshots?: string[]
 }
 
@@ -29,7 +29,7 @@ export interface Values {
   cwd: string
   umask?: string
   snapshots?: string[]
-  /** Baselines, which no cell may change. */
+  /** The names of baselines, which no cell may change. */
   kept: ReadonlySet<string>
 }
 
@@ -41,7 +41,7 @@ export interface Snapshot {
   variables: Map<string, OpenVariable | null>
   functions: Map<string, OpenFunction | null>
   cwd: string
-  /** In octal. Missing while it is the one that the runner was started with. */
+  /** The umask is in octal. It is absent while it is still the one that the runner was started with. */
   umask?: string
 }
 
@@ -70,7 +70,7 @@ function overlay<T>(base: ReadonlyMap<string, T>, changed?: Record<string, T>): 
   return changed ? new Map([...base, ...Object.entries(changed)]) : base
 }
 
-/** Missing where the journal does not have it as text. */
+/** Returns undefined if the journal does not have the value as text. */
 export function textIn(variable: Variable | null | undefined): string | undefined {
   return variable && 'value' in variable ? variable.value : undefined
 }

@@ -43,12 +43,8 @@ function readComponent(element: Element, scope: Scope): void {
   const name = element.name ?? ''
   if (['Step', 'Each', 'Include'].includes(name) && scope.barsSteps) {
     const reason = `Expected <${name}> at the top level or in an <Each>, but found it inside ${scope.barsSteps}.`
-    scope.source.error(
-      element,
-      'misplaced',
-      reason,
-      'Close what is around it first, and give the tag a line of its own.',
-    )
+    const remedy = 'Close what is around it first, and give the tag a line of its own.'
+    scope.source.error(element, 'misplaced', reason, remedy)
   }
   READERS[name]?.(element, scope)
 }
@@ -67,17 +63,8 @@ function readChildren(parent: Nodes, scope: Scope): void {
 export function readBody(source: Source, tree: Root, whole: Plan, include: Scope['include']): void {
   const { body, inputs } = whole
   const prose = new Prose(source.text)
-  readChildren(tree, {
-    source,
-    prose,
-    inputs: [...inputs],
-    ids: new Map(),
-    body,
-    whole,
-    include,
-    items: [],
-    readChildren,
-  })
+  const scope = { source, prose, inputs: [...inputs], ids: new Map(), body, whole, include, items: [], readChildren }
+  readChildren(tree, scope)
   const last = stepsOf(body).at(-1)
   last?.prose.push([last.prose.pop(), prose.takeRest()].filter(Boolean).join('\n\n'))
 }

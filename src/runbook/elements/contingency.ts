@@ -27,12 +27,8 @@ function readCells(element: Element, contingency: Contingency, scope: Scope): vo
     if (part.kind === 'cell' && !part.keep) contingency.parts.push(part)
     else {
       const what = part.kind === 'cell' ? 'A kept baseline' : '<Confirm>'
-      source.error(
-        part.place,
-        'misplaced',
-        `${what} belongs to a step, and cannot be inside ${name}.`,
-        'Remove it, or move it out.',
-      )
+      const reason = `${what} belongs to a step, and cannot be inside ${name}.`
+      source.error(part.place, 'misplaced', reason, 'Remove it, or move it out.')
     }
   }
 }
@@ -41,13 +37,10 @@ export function readTrouble(element: Element, scope: Scope): void {
   const { source, ids, open } = scope
   const attributes = readAttributes(source, element, ['title', 'match'])
   const [title = '', match] = [attributes.get('title')?.value, attributes.get('match')]
-  if (!title)
-    source.error(
-      element,
-      'attribute',
-      'Expected a title on <Trouble>, but found none.',
-      'Name the symptom with title="…".',
-    )
+  if (!title) {
+    const reason = 'Expected a title on <Trouble>, but found none.'
+    source.error(element, 'attribute', reason, 'Name the symptom with title="…".')
+  }
   try {
     if (match) troublePattern(match.value, () => 'value')
   } catch (error) {
@@ -56,18 +49,11 @@ export function readTrouble(element: Element, scope: Scope): void {
   const base = slug(title) || 'trouble'
   let id = base
   for (let count = 2; ids.has(`trouble:${id}`); count++) id = `${base}-${count}`
-  const trouble: Trouble = {
-    kind: 'trouble',
-    id,
-    title,
-    match: match?.value,
-    parts: [],
-    prose: [],
-    place: source.place(element),
-  }
-  ids.set(`trouble:${id}`, trouble.place)
-  if (open) open.step.troubles = [...(open.step.troubles ?? []), trouble]
-  else scope.whole.troubles = [...(scope.whole.troubles ?? []), trouble]
+  const place = source.place(element)
+  const trouble: Trouble = { kind: 'trouble', id, title, match: match?.value, parts: [], prose: [], place }
+  ids.set(`trouble:${id}`, place)
+  const owner = open?.step ?? scope.whole
+  owner.troubles = [...(owner.troubles ?? []), trouble]
   readCells(element, trouble, scope)
 }
 
@@ -75,23 +61,14 @@ export function readRollback(element: Element, scope: Scope): void {
   const { source, open } = scope
   readAttributes(source, element, [])
   const rollback: Rollback = { kind: 'rollback', parts: [], prose: [], place: source.place(element) }
+  const refuse = (reason: string, remedy: string): void => source.error(element, 'misplaced', reason, remedy)
   if (!open)
-    source.error(
-      element,
-      'misplaced',
-      'Expected <Rollback> in the step that it undoes, but found it outside any.',
-      'Move it above </Step>.',
-    )
-  else if (open.step.rollback)
-    source.error(element, 'misplaced', 'This step has a <Rollback> already.', 'Put all the cells in one.')
+    refuse('Expected <Rollback> in the step that it undoes, but found it outside any.', 'Move it above </Step>.')
+  else if (open.step.rollback) refuse('This step has a <Rollback> already.', 'Put all the cells in one.')
   else open.step.rollback = rollback
   readCells(element, rollback, scope)
   if (!rollback.parts.length) {
-    source.error(
-      element,
-      'empty-step',
-      'Expected a cell in this <Rollback>, but found none.',
-      'Add an sh or zx fence, or write it as prose.',
-    )
+    const reason = 'Expected a cell in this <Rollback>, but found none.'
+    source.error(element, 'empty-step', reason, 'Add an sh or zx fence, or write it as prose.')
   }
 }

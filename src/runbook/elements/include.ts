@@ -34,10 +34,8 @@ export function readInclude(element: Element, scope: Scope): void {
   const id = attributes.get('id')?.value ?? ''
   const when = attributes.get('when')
   if (!STEP_ID.test(id) || scope.ids.has(`${id}/`)) {
-    refuse(
-      `Expected a new id for the included steps, but found ${id ? `"${id}"` : 'none'}.`,
-      'Add one such as id="freeze".',
-    )
+    const found = id ? `"${id}"` : 'none'
+    refuse(`Expected a new id for the included steps, but found ${found}.`, 'Add one such as id="freeze".')
   }
   const bindings = Object.fromEntries(
     [...attributes].filter(([name]) => !OWN_ATTRIBUTES.includes(name)).map(([name, { value }]) => [name, value]),
@@ -48,7 +46,7 @@ export function readInclude(element: Element, scope: Scope): void {
     title: plan.title,
     src: joinPath('', src),
     when: when && readWhen(source, when.place, when.value, scope.inputs),
-    // A late input that nobody sets is the whole run's to ask for.
+    // An `ask: later` input that no attribute sets becomes an input of the whole run, in `mergeIntoPlan`.
     inputs: plan.inputs.filter(({ name, askLater }) => !askLater || name in bindings),
     bindings,
     troubles: plan.troubles,
@@ -62,10 +60,8 @@ export function readInclude(element: Element, scope: Scope): void {
   insertTree(element, tree, include)
 }
 
-function checkBindings(
-  { inputs, bindings, place, src }: Include,
-  { source, inputs: outer, items, whole }: Scope,
-): void {
+function checkBindings({ inputs, bindings, place, src }: Include, scope: Scope): void {
+  const { source, inputs: outer, items, whole } = scope
   const earlier = stepsOf(whole.body)
   const mayBeSet = (name: string): boolean =>
     items.includes(name) ||
@@ -81,16 +77,12 @@ function checkBindings(
     const problem = value !== undefined && !value.includes('${') && checkInput(input, value)
     if (problem) source.error(place, 'include', problem, 'Change the attribute.')
     if (value !== undefined || input.default !== undefined || input.optional || mayBeSet(name)) continue
-    source.error(
-      place,
-      'include',
-      `${src} needs the input ${name}, which nothing here sets.`,
-      `Add ${name}="…", or declare an input of that name.`,
-    )
+    const reason = `${src} needs the input ${name}, which nothing here sets.`
+    source.error(place, 'include', reason, `Add ${name}="…", or declare an input of that name.`)
   }
 }
 
-/** Gives the included steps their ids, and makes what they need the whole run's concern. */
+/** Prefixes the ids of the included steps, and adds their requirements, unbound inputs and secrets to the plan. */
 function mergeIntoPlan(include: Include, plan: Plan, { whole, inputs, source, prose }: Scope): void {
   for (const node of planNodesIn(include.body)) {
     node.id = include.id + node.id
@@ -103,13 +95,10 @@ function mergeIntoPlan(include: Include, plan: Plan, { whole, inputs, source, pr
   first?.prose.unshift([prose.take(), first.prose.shift()].filter(Boolean).join('\n\n'))
 
   const isOuter = (name: string): boolean => inputs.some((input) => input.name === name)
+  const defaultOf = (name: string): string | undefined =>
+    isOuter(name) ? undefined : include.inputs.find((input) => input.name === name)?.default
   const upFront = (template: Template): Template =>
-    preview(
-      template,
-      (name) =>
-        include.bindings[name] ??
-        (isOuter(name) ? undefined : include.inputs.find((input) => input.name === name)?.default),
-    )
+    preview(template, (name) => include.bindings[name] ?? defaultOf(name))
   const needs = plan.requires.map(({ program, range, version }): Requirement => ({
     program: upFront(program),
     range: upFront(range),
@@ -118,24 +107,17 @@ function mergeIntoPlan(include: Include, plan: Plan, { whole, inputs, source, pr
   const isNew = (need: Requirement): boolean =>
     !whole.requires.some((known) => JSON.stringify(known) === JSON.stringify(need))
   whole.requires.push(...needs.filter(isNew))
-  whole.inputs.push(
-    ...plan.inputs.filter(
-      (input) => !include.inputs.includes(input) && !whole.inputs.some(({ name }) => name === input.name),
-    ),
-  )
+  const unbound = plan.inputs.filter((input) => !include.inputs.includes(input))
+  whole.inputs.push(...unbound.filter((input) => !whole.inputs.some(({ name }) => name === input.name)))
   const secrets = [...(plan.secrets ?? []), ...plan.inputs.filter(({ secret }) => secret).map(({ name }) => name)]
-  // What is handed to a secret input is a secret where it comes from, too.
+  // A variable that is passed to a secret input is a secret in the including runbook too.
   const sources = secrets
     .flatMap((name) => namesIn(include.bindings[name] ?? ''))
     .filter((name) => Object.values(include.bindings).includes(`\${${name}}`))
   if (secrets.length) whole.secrets = [...new Set([...(whole.secrets ?? []), ...secrets, ...sources])]
   if (plan.lock !== undefined && whole.lock === undefined) {
-    source.error(
-      include.place,
-      'include',
-      `${include.src} takes a lock, but this runbook, whose lock it would share, has none.`,
-      `Add "lock: ${plan.lock}" here.`,
-    )
+    const reason = `${include.src} takes a lock, but this runbook, whose lock it would share, has none.`
+    source.error(include.place, 'include', reason, `Add "lock: ${plan.lock}" here.`)
   }
 }
 

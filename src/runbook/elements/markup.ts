@@ -5,6 +5,8 @@ import { nearest, suggest } from '../../plan/suggest.ts'
 import { COMPONENTS, isElement, type Element } from '../syntax/tree.ts'
 
 const COMPONENT_TAG = new RegExp(`<(${COMPONENTS.join('|')})[\\s>]`)
+/** Too few backticks, or a backtick among the options, turn a fence into a paragraph. */
+const BROKEN_FENCE = /^[ \t>]*(?:`{1,2}|~{2}|'{3})([\w-]+)(?: [^`\n]*)?\n|^[ \t>]*`{3,}([\w-]+)/m
 
 export function isComment(node: Nodes): boolean {
   if (node.type !== 'mdxFlowExpression' && node.type !== 'mdxTextExpression') return false
@@ -15,7 +17,7 @@ function refuseExpression(source: Source, at: At, remedy: string): void {
   source.error(at, 'expression', 'Expected plain text, but found an {expression}, which is never evaluated.', remedy)
 }
 
-/** Whether the element is one of ours in the wrong letter case, which is then reported. */
+/** Reports a Stepgate component that is written in the wrong letter case, and returns whether the element is one. */
 export function checkCase(source: Source, element: Element): boolean {
   const meant = COMPONENTS.find((name) => name !== element.name && name.toLowerCase() === element.name?.toLowerCase())
   if (meant)
@@ -35,18 +37,15 @@ function checkElement(source: Source, element: Element): void {
   source.error(element, 'unknown-component', `<${name}> is not a component.`, suggest(name, COMPONENTS))
 }
 
-/** Too few backticks, or a backtick among the options, turn a fence into a paragraph. */
 function checkParagraph(source: Source, paragraph: Nodes): void {
-  const broken = /^[ \t>]*(?:`{1,2}|~{2}|'{3})([\w-]+)(?: [^`\n]*)?\n|^[ \t>]*`{3,}([\w-]+)/m.exec(
-    source.written(paragraph),
-  )
+  const broken = BROKEN_FENCE.exec(source.written(paragraph))
   const label = broken?.[1] ?? broken?.[2]
   if (!label || !intendedLabel(label)) return
   const remedy = 'Open and close it with three backticks on lines of their own, with no backtick among the options.'
   source.error(paragraph, 'broken-fence', `This looks like a "${label}" fence, but would be read as prose.`, remedy)
 }
 
-/** What holds for a node wherever it stands, in a file that has a `<Step>`. */
+/** Makes the checks that apply to a node wherever it stands, in a file that has a `<Step>`. */
 export function checkMarkup(source: Source, node: Nodes): void {
   if (isElement(node)) checkElement(source, node)
   else if (node.type === 'code') checkClosed(source, node)
@@ -57,21 +56,11 @@ export function checkMarkup(source: Source, node: Nodes): void {
   } else if (node.type === 'mdxFlowExpression' || node.type === 'mdxTextExpression') {
     if (!isComment(node)) refuseExpression(source, node, 'Put the text in `backticks`, or write "\\{" for a brace.')
     else if (COMPONENT_TAG.test(node.value) || node.value.includes('```')) {
-      source.warn(
-        node,
-        'commented-gate',
-        'This comment holds a component or a fence, which will not run.',
-        'Remove it, or end the comment before it.',
-      )
+      const reason = 'This comment holds a component or a fence, which will not run.'
+      source.warn(node, 'commented-gate', reason, 'Remove it, or end the comment before it.')
     }
-  } else if (node.type === 'definition' || node.type === 'image') {
-    if (COMPONENT_TAG.test(source.written(node))) {
-      source.error(
-        node,
-        'misplaced',
-        'A component inside a link or an image is not read.',
-        'Put it on a line of its own, after a blank line.',
-      )
-    }
+  } else if ((node.type === 'definition' || node.type === 'image') && COMPONENT_TAG.test(source.written(node))) {
+    const reason = 'A component inside a link or an image is not read.'
+    source.error(node, 'misplaced', reason, 'Put it on a line of its own, after a blank line.')
   }
 }

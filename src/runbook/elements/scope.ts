@@ -25,12 +25,12 @@ export interface Scope {
   whole: Plan
   /** Reads another runbook, by its path from this one. @throws ValueError */
   include: (src: string) => { plan: Plan; tree: Root }
-  /** The item names of the loops around. */
+  /** The item names of the enclosing loops. */
   items: string[]
   open?: OpenStep
-  /** What stands around this place, in words, if a step or loop cannot be here. */
+  /** Names the enclosing thing, such as "a list", that forbids a step, a loop or an include here. */
   barsSteps?: string
-  /** The same for a cell, an `expect` or a confirmation. */
+  /** Names the enclosing thing that forbids a cell, an `expect` or a confirmation here. */
   barsParts?: string
   readChildren: (parent: Nodes, scope: Scope) => void
 }

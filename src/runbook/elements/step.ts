@@ -31,12 +31,8 @@ function checkParts({ source }: Scope, { parts, confirm, place }: Step): void {
   }
   for (const part of parts) {
     if (part.kind === 'cell' && part.verify && part.exit === 'any' && !part.expectations.length && !part.capture) {
-      source.warn(
-        part.place,
-        'idle-check',
-        'This check passes whatever it finds.',
-        'Add an expect block, or remove exit=any.',
-      )
+      const remedy = 'Add an expect block, or remove exit=any.'
+      source.warn(part.place, 'idle-check', 'This check passes whatever it finds.', remedy)
     }
   }
 }

@@ -14,7 +14,7 @@ function parseCondition(text: string): Condition | undefined {
   return { test: operator === '==' ? 'equals' : 'differs', name, text: other.trim() }
 }
 
-/** Reads `when="…"`, and refuses a comparison that could never come out both ways. */
+/** Reads `when="…"`, and refuses a comparison that would always be true or always be false. */
 export function readWhen(source: Source, at: At, text: string, inputs: Input[]): Condition | undefined {
   const refuse = (reason: string, remedy: string): void => source.error(at, 'condition', reason, remedy)
   const condition = parseCondition(text.trim())

@@ -17,7 +17,7 @@ const NEEDS: [option: string, needed: string, remedy: string][] = [
   ['allow-empty', 'capture', 'Add capture=NAME, or move "allow-empty" to the "expect absent" fence.'],
 ]
 
-/** A value that holds a name is checked when the cell runs. */
+/** Checks the values of the options. A value with a `${NAME}` in it can only be checked when the cell runs. */
 function checkValues(source: Source, cell: Cell, options: Map<string, FenceOption>): void {
   const passes = (at: At, check: () => unknown): boolean => {
     try {
@@ -64,12 +64,8 @@ export function readCell(source: Source, fence: Code, written = optionsOf(source
   }
   for (const { name, value = '', place } of options.values()) {
     if (name === 'host' && cell.lang !== 'sh') {
-      source.error(
-        place,
-        'fence-option',
-        'Only a shell cell can have "host".',
-        'Make it a shell cell, or call ssh in it.',
-      )
+      const remedy = 'Make it a shell cell, or call ssh in it.'
+      source.error(place, 'fence-option', 'Only a shell cell can have "host".', remedy)
     }
     if (name === 'capture') checkVariable(source, place, value)
     const [, needed, remedy = ''] = NEEDS.find(([option, other]) => option === name && !options.has(other)) ?? []

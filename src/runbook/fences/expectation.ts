@@ -16,7 +16,7 @@ const OPTIONS = {
   'allow-empty': undefined,
 }
 
-/** Stands for every value while a block is tried out: it is a number, a version, JSON and a word at once. */
+/** This stands for every value while a block is tried out, since it is a number, a version, JSON and a word at once. */
 const TRIAL_VALUE = '1'
 const REMEDIES: Partial<Record<ExpectMode, string>> = {
   regex: 'Put a backslash before a sign that is meant as plain text, such as "\\(".',

@@ -15,7 +15,7 @@ const MARKUP_LABELS = ['md', 'mdx', 'markdown', 'jsx', 'tsx', 'html', 'xml']
 const COMPONENT_LINE = new RegExp(`^\\s*</?(${COMPONENTS.join('|')})(\\s|>|$)`)
 const SHORTEST_FENCE = 3
 
-export type FenceKind = 'cell' | 'expect' | 'norun' | 'shown'
+type FenceKind = 'cell' | 'expect' | 'norun' | 'shown'
 
 export function kindOf(source: Source, fence: Code): FenceKind {
   if (optionsOf(source, fence).some(({ name, value }) => name === 'norun' && value === undefined)) return 'norun'
@@ -27,7 +27,7 @@ export function kindOf(source: Source, fence: Code): FenceKind {
 export function intendedLabel(label: string): string | undefined {
   const [word = ''] = /[a-z][a-z\d]*/.exec(label.toLowerCase()) ?? []
   if (word.startsWith('expect') || nearest(word, ['expect'])) return 'expect'
-  // These two are so short that only a dropped or swapped letter says anything.
+  // The labels `zx` and `sh` are so short that only a dropped or swapped letter counts as a misspelling.
   if (['zx', 'xz', 'z', 'x'].includes(word)) return 'zx'
   if (['sh', 'hs', 's', 'h'].includes(word)) return 'sh'
   if (OPTION_NAMES.includes(word) && !SHOWN_OPTIONS.includes(word)) return `sh ${label}`
@@ -37,7 +37,7 @@ export function intendedLabel(label: string): string | undefined {
 
 export function checkNearMisses(source: Source, fence: Code, options = optionsOf(source, fence)): void {
   for (const { name, place } of options) {
-    // Other tools' options may come with braces and quotes; those are not ours, however they are spelt.
+    // A name with braces or quotes in it is another tool's option, however close its spelling is to one of Stepgate's.
     const likely = /^[\w-]+$/.test(name) && !OPTION_NAMES.includes(name) && nearest(name, OPTION_NAMES)
     if (likely) source.error(place, 'fence-option', `"${name}" is not an option here.`, `Did you mean "${likely}"?`)
   }
@@ -53,7 +53,7 @@ export function checkShown(source: Source, fence: Code, remedy: string): void {
   source.error(option.place, 'idle-option', `This fence has "${option.name}", but would only be shown.`, remedy)
 }
 
-/** A fence that is left open takes in the gates after it, up to the end of the next fence. */
+/** Reports a fence that is left open, since it takes in the steps and checks after it as its own text. */
 export function checkClosed(source: Source, fence: Code): void {
   const written = source.written(fence)
   const [marker] = /^(`{3,}|~{3,})/.exec(written.trimStart()) ?? []

@@ -8,12 +8,12 @@ export interface FenceOption {
   name: string
   value?: string
   place: SourcePosition
-  /** Its quotes do not pair up. */
+  /** Whether the value opens a quote that is not closed. */
   broken: boolean
 }
 
 /** Each option's name, and for one that takes a value, an example. */
-export type OptionTable = Readonly<Record<string, string | undefined>>
+type OptionTable = Readonly<Record<string, string | undefined>>
 
 export const CELL_OPTIONS: OptionTable = {
   verify: undefined,

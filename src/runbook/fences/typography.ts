@@ -1,4 +1,4 @@
-// What word processors and web pages put into commands. Bash would take each for part of a word.
+// Finds the characters that word processors and web pages put into commands. Bash takes each for part of a word.
 import { type Cell, lineOf, type SourcePosition } from '../../plan/plan.ts'
 import { piecesOf } from '../syntax/shell-lines.ts'
 import type { Source } from '../source/source.ts'
@@ -10,17 +10,14 @@ const SUSPECTS = [
   { pattern: /(?<=^|\s)[–—](?=[\w-])/, name: 'a long dash', remedy: 'Write "-" or "--".' },
 ]
 const BROKEN_JOIN = /\\[ \t]+$/m
+const PATTERNS = [BROKEN_JOIN, ...SUSPECTS.map(({ pattern }) => pattern)]
 
 /**
- * Outside quotes one changes what a command does, so it is an error. In plain Markdown, where that would take the whole
- * document away, it is a warning and stops only its own cell.
+ * Outside quotes such a character changes what a command does, so it is an error. In plain Markdown an error would
+ * keep the whole document from running, so there it is a warning that stops only its own cell.
  */
 export function checkTypography(source: Source, cell: Cell, isPlain: boolean): void {
-  if (
-    cell.lang !== 'sh' ||
-    ![BROKEN_JOIN, ...SUSPECTS.map(({ pattern }) => pattern)].some((pattern) => pattern.test(cell.code))
-  )
-    return
+  if (cell.lang !== 'sh' || !PATTERNS.some((pattern) => pattern.test(cell.code))) return
   const report = (place: SourcePosition, reason: string, remedy: string, isHarmful: boolean): void => {
     source[isHarmful && !isPlain ? 'error' : 'warn'](place, 'typography', reason, remedy)
     if (isHarmful) cell.flaw ??= `${reason} ${remedy}`

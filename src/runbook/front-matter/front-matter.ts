@@ -9,7 +9,7 @@ import { namesIn } from '../../plan/template.ts'
 import { checkTemplate, checkVariable } from '../source/variables.ts'
 import { readYaml, type YamlField } from './yaml-field.ts'
 
-export type FrontMatter = Partial<Pick<Plan, 'title'>> & Omit<Plan, 'title' | 'body'>
+type FrontMatter = Partial<Pick<Plan, 'title'>> & Omit<Plan, 'title' | 'body'>
 
 export const KEYS = ['title', 'description', 'inputs', 'secrets', 'requires', 'lock', 'cwd']
 const LONGER_FORMS = new Map([['requirements', 'requires']])
@@ -43,16 +43,12 @@ function readSecrets(source: Source, field: YamlField | undefined): string[] | u
   return names
 }
 
-/** Front matter that Markdown reads as a rule and a heading, or that is TOML, would lose its `requires`. */
+/** Reports front matter that is TOML, or that Markdown reads as prose, since its `requires` would be lost. */
 function checkUnread(source: Source, { children }: Root): void {
   const [first] = children
   if (first && (first.type as string) === 'toml') {
-    source.error(
-      first,
-      'front-matter',
-      'Expected YAML front matter, but found TOML.',
-      'Write YAML between "---" lines.',
-    )
+    const reason = 'Expected YAML front matter, but found TOML.'
+    source.error(first, 'front-matter', reason, 'Write YAML between "---" lines.')
   }
   const rule = children.findIndex(({ type }) => type !== 'mdxFlowExpression')
   const [opener, next] = [children[rule], children[rule + 1]]
@@ -62,22 +58,22 @@ function checkUnread(source: Source, { children }: Root): void {
   }
 }
 
-/** That of plain Markdown was written for other tools, so its mistakes are ours only where it has one of our gates. */
+/** Plain Markdown's front matter was written for other tools, so its mistakes count only if it has a `GATING_KEY`. */
 export function readForeignFrontMatter(source: Source, tree: Root): FrontMatter {
   const [first] = tree.children
   const text = first && 'value' in first && ['yaml', 'toml'].includes(first.type) ? first.value : ''
   const reporting = GATING_KEY.test(text) ? source : new Source(source.text, source.file)
   const read = readFrontMatter(reporting, tree, false)
-  return (first?.type as string) === 'toml' ? { ...read, ...namingIn(text) } : read
+  return (first?.type as string) === 'toml' ? { ...read, ...titleAndDescriptionIn(text) } : read
 }
 
-function namingIn(toml: string): Pick<FrontMatter, 'title' | 'description'> {
+function titleAndDescriptionIn(toml: string): Pick<FrontMatter, 'title' | 'description'> {
   const textOf = (value: unknown): string | undefined => (typeof value === 'string' && value.trim()) || undefined
   try {
     const { title, description } = parseToml(toml)
     return { title: textOf(title), description: textOf(description) }
   } catch {
-    // The first heading will do.
+    // The title then comes from the first heading.
     return {}
   }
 }

@@ -25,7 +25,7 @@ function parseEnv(text: string, file: string): Map<string, string> {
   return values
 }
 
-/** JSON is YAML too, and read as YAML its numbers keep their spelling. */
+/** JSON is read as YAML too, so that its numbers keep their spelling. */
 function parseYaml(text: string, file: string): Map<string, string> {
   const source = new Source(text, file)
   const values = new Map<string, string>()
@@ -36,14 +36,9 @@ function parseYaml(text: string, file: string): Map<string, string> {
     values.set(name, items?.join('\n') ?? field.text() ?? '')
   }
   const [first] = source.diagnostics
-  if (first)
-    throw new ValueError(
-      `${file}:${first.place.line}: ${first.reason} ${first.remedy}`.replace(
-        'valid YAML',
-        /\.json$/i.test(file) ? 'valid JSON' : '$&',
-      ),
-    )
-  return values
+  if (!first) return values
+  const message = `${file}:${first.place.line}: ${first.reason} ${first.remedy}`
+  throw new ValueError(/\.json$/i.test(file) ? message.replace('valid YAML', 'valid JSON') : message)
 }
 
 function isEnv(text: string, file: string): boolean {

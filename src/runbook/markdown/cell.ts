@@ -11,14 +11,16 @@ import { type Line, readPrompts } from './prompts.ts'
 
 declare module 'mdast' {
   interface CodeData {
-    /** A plain cell as the reader knows it: with its placeholders and its sample output. */
+    /** The lines of a plain Markdown cell as they were written, with their placeholders and sample output. */
     transcript?: Line[]
   }
 }
 
+type Flaw = Omit<Diagnostic, 'place' | 'severity'>
+
 const SHORTCODE = /\{\{[<%].*[>%]\}\}/
 
-/** Gives nothing for a fence with nothing in it. */
+/** Returns undefined for a fence that has no commands. */
 export function readPlainCell(source: Source, fence: Code, info: Info, inputs: Input[]): Cell | undefined {
   const isShell = info.lang === 'sh'
   const transcript: Line[] = isShell ? readPrompts(fence.value) : [{ text: fence.value, isSample: false }]
@@ -28,18 +30,14 @@ export function readPlainCell(source: Source, fence: Code, info: Info, inputs: I
   const cell = readCell(source, { ...fence, lang: info.lang, value }, info.options)
   for (const flaw of flawsOf(source, fence, isShell ? value : undefined)) addFlaw(source, cell, flaw)
   const doubt = transcript.find((line) => line.doubt)?.doubt
-  if (doubt)
-    addFlaw(source, cell, {
-      rule: 'prompt',
-      reason: doubt,
-      remedy: 'Give each command a fence of its own, with host= if it runs elsewhere.',
-    })
-  if (info.unread)
-    addFlaw(source, cell, {
-      rule: 'fence-option',
-      reason: `"${info.unread}" is not read inside braces.`,
-      remedy: 'Move it out.',
-    })
+  if (doubt) {
+    const remedy = 'Give each command a fence of its own, with host= if it runs elsewhere.'
+    addFlaw(source, cell, { rule: 'prompt', reason: doubt, remedy })
+  }
+  if (info.unread) {
+    const reason = `"${info.unread}" is not read inside braces.`
+    addFlaw(source, cell, { rule: 'fence-option', reason, remedy: 'Move it out.' })
+  }
   if (!isShell) return cell
 
   if (commands.length < transcript.length) cell.lines = commands.map(({ index }) => cell.place.line + 1 + index)
@@ -48,9 +46,7 @@ export function readPlainCell(source: Source, fence: Code, info: Info, inputs: I
   return Object.assign(cell, { code: fillPlaceholders(value, inputs), allowsUnset: true, cwd: info.cwd })
 }
 
-type Flaw = Omit<Diagnostic, 'place' | 'severity'>
-
-/** It stops this cell, and leaves the rest of the document to be read and run. */
+/** A flaw keeps this one cell from running. The rest of the document can still be read and run. */
 export function addFlaw(source: Source, cell: Cell, { rule, reason, remedy }: Flaw): void {
   source.warn(cell.place, rule, reason, remedy)
   cell.flaw ??= `${reason} ${remedy}`

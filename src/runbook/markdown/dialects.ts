@@ -45,7 +45,7 @@ function tab(node: Nodes, children: RootContent[], label = 'Untitled'): Containe
   return { ...directive(TAB, node, children), attributes: { label } }
 }
 
-/** Whatever its tool calls it. Gives nothing for what is neither a note nor tabs. */
+/** Makes a directive from any tool's name for a note, a tab or a set of tabs. Other names give undefined. */
 function named(name: string, given: Attributes, node: Nodes, children: RootContent[]): ContainerDirective | undefined {
   const kind = name.toLowerCase()
   if (TABS_NAMES.includes(kind)) return directive(TABS, node, children)
@@ -71,9 +71,8 @@ function lower(source: Source, node: RootContent): RootContent {
     warnOfForeign(source, node, 'This {expression}')
   }
   if (!isElement(node) || checkCase(source, node)) return node
-  return /^[A-Z]/.test(node.name ?? '') && ![...COMPONENTS, 'Aside'].includes(node.name ?? '')
-    ? fromComponent(source, node)
-    : node
+  const isForeign = /^[A-Z]/.test(node.name ?? '') && ![...COMPONENTS, 'Aside'].includes(node.name ?? '')
+  return isForeign ? fromComponent(source, node) : node
 }
 
 function fromIndented(node: Indented): ContainerDirective {
@@ -115,18 +114,15 @@ function readMarker(marker: Marker): Pick<Opened, 'name'> & Partial<Pick<Opened,
   const [note, kind, title] = /^:+ *([a-z-]+)? *(.*)/.exec(marker.value) ?? []
   if (note) return { name: ':::', make: kind ? (children) => directive(kind, marker, children, title) : undefined }
   const [, slash, name = '', rest = '', isLone] = TAG.exec(marker.value) ?? []
-  const pairs = [...rest.matchAll(ATTRIBUTE)].map(([, key = '', double, single, bare]) => [
-    key,
-    double ?? single ?? bare,
-  ])
+  const attributes = [...rest.matchAll(ATTRIBUTE)]
+  const pairs = attributes.map(([, key = '', double, single, bare]) => [key, double ?? single ?? bare])
   const make: Opened['make'] = (children) => named(name, Object.fromEntries(pairs), marker, children)
   return slash ? { name } : { name, make, isLone: Boolean(isLone) || !make([]) }
 }
 
 function splitMarkers(node: RootContent): RootContent[] {
-  return node.type === 'marker'
-    ? node.value.split(/(?<=[>%]\}\})\s*(?=\{\{[<%])/).map((value) => ({ ...node, value }))
-    : [node]
+  if (node.type !== 'marker') return [node]
+  return node.value.split(/(?<=[>%]\}\})\s*(?=\{\{[<%])/).map((value) => ({ ...node, value }))
 }
 
 /** Gathers what stands between an opening marker and its end. One that is left open ends with its parent. */
@@ -148,7 +144,7 @@ function pairMarkers(source: Source, nodes: RootContent[]): RootContent[] {
     const { name, make, isLone } = readMarker(node)
     const depth = open.findLastIndex((opened) => opened.name === name)
     if (make && !isLone) {
-      // A tab straight inside another means that the end of that one was indented, and so lies deeper.
+      // A tab seems to open straight inside another when the earlier tab's end tag was indented into a nested block.
       if (TAB_NAMES.includes(name.toLowerCase()) && depth === open.length - 1 && depth >= 0) closeFrom(depth)
       open.push({ name, marker: node, children: [], make })
     } else if (!make && depth >= 0) closeFrom(depth)

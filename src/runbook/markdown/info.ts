@@ -3,22 +3,22 @@ import { CELL_OPTIONS, type FenceOption, optionsOf } from '../fences/options.ts'
 import type { Source } from '../source/source.ts'
 
 const SHELL_LABELS = ['sh', 'bash', 'shell', 'zsh', 'console', 'shell-session', 'shellsession']
-/** `key=value` or `"key": "value"`, as Runme has written them over the years. */
+/** Matches `key=value` or `"key": "value"`, the two forms in which Runme has written its settings. */
 const SETTING = /"?(\w+)"?\s*[=:]\s*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|([^\s,}]*))/g
-/** An option with its value, which may hold braces of ours, or else another tool's braces. */
+/** Matches an option with its value, which may hold a `${NAME}`, or else captures another tool's `{…}`. */
 const OPTION_OR_BRACES = /[\w-]+=(?:"[^"]*"|'[^']*'|\S*)|(\{(?:"(?:[^"\\]|\\.)*"|[^{}"])*\})/g
 
-/** What a fence's first line says, in a file that was not written for us. */
+/** What a fence's first line says, in a file that was not written for Stepgate. */
 export interface Info {
   lang?: 'sh' | 'zx'
-  /** Those that are ours. */
+  /** The options that Stepgate knows. */
   options: FenceOption[]
-  /** The rest, outside braces. */
+  /** The other options that stand outside braces. */
   others: FenceOption[]
   name?: string
   cwd?: string
   isExcluded: boolean
-  /** One of our options that stands inside the braces, where it is not read. */
+  /** A Stepgate option that stands inside the braces, where it is not read. */
   unread?: string
 }
 

@@ -2,10 +2,10 @@ import { soundsSecret } from '../../plan/names.ts'
 import { variableOf, type Input } from '../../plan/plan.ts'
 import { piecesOf, type Piece, type Quoting } from '../syntax/shell-lines.ts'
 
-/** What programs print for a missing value, and so what people search their output for. */
+/** Programs print `<none>` and the like for a missing value, so in quotes these are search terms, not placeholders. */
 const PRINTED = /^(none|nil|pending|unknown)$/
 const ADDRESS = /:\/\/|@[\w-]+\.\w/
-/** Where bash works a value out as arithmetic, which can run a command. */
+/** These two match the text around a value that bash evaluates as arithmetic, which can run a command. */
 const BEFORE_NUMBER =
   /\[\[.*-(eq|ne|lt|le|gt|ge)\s+["']?$|\w\["?$|\$\{[\w@*[\]]+:([^-=?+}][^}]*)?$|\b(let|declare -i|local -i)\s[^;&|]*$/
 const AFTER_NUMBER = /^["']?\s+-(eq|ne|lt|le|gt|ge)\s.*\]\]/
@@ -28,7 +28,7 @@ export function fillPlaceholders(code: string, inputs: Input[]): string {
   const fill = ({ text, quoting, placeholder: name }: Piece, index: number, pieces: Piece[]): string => {
     const before = pieces[index - 1]?.text ?? ''
     if (!name || code.includes(`</${name.split(' ')[0]}>`) || (quoting === 'document' && isMarkup)) return text
-    // A pattern's named group, or its word borders.
+    // After `(?`, `(?P` or a backslash, the angle brackets are a pattern's named group or its word boundaries.
     if (quoting !== 'bare' && (PRINTED.test(name) || ADDRESS.test(name) || /(\(\?P?|\\)$/.test(before))) return text
     // `$<NAME>` stands for the name of a variable, and a value can never be that.
     if (before.endsWith('$') && pieces[index - 1]?.quoting === quoting && quoting !== 'single') return text

@@ -8,10 +8,10 @@ const SECOND_PROMPT = /^>(?: |$)/
 const UNENDED = 'A command has no end, so its sample output cannot be told from it.'
 
 export interface Line {
-  /** Without its prompt. */
+  /** The line without its prompt. */
   text: string
   isSample: boolean
-  /** Why it is not sure that the line is meant to run here. */
+  /** Why the line may not be meant to run on this machine as it stands. */
   doubt?: string
 }
 

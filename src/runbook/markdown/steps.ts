@@ -1,4 +1,4 @@
-// A `.md` file, or an `.mdx` file with no `<Step>`: each shell fence is a step.
+// Reads a `.md` file, or an `.mdx` file with no `<Step>`, in which each shell fence is a step.
 import GithubSlugger from 'github-slugger'
 import type { Code, Nodes, Parents, Root, RootContent } from 'mdast'
 import { toString } from 'mdast-util-to-string'
@@ -14,8 +14,8 @@ import { TAB } from './dialects.ts'
 import { readInfo } from './info.ts'
 
 /**
- * The condition for a step at this place. It is asked for only when there is a step, so unused tabs ask nothing.
- * `unsure` is for what looks like one of several alternatives, and cannot be told from the others.
+ * Gives the condition for a step in the current tab. It is called only for a step, so tabs with no cell add no input.
+ * `unsure` means that the tab looks like one of several alternatives, but cannot be told from the others.
  */
 type Choice = () => Condition | 'unsure' | undefined
 
@@ -33,7 +33,7 @@ class PlainReader {
   readonly #slugger = new GithubSlugger()
   #heading: { text: string; steps: number }
   #last: (OpenStep & { element: Element; siblings: RootContent[]; choice: Choice }) | undefined
-  /** From the start of a tab that was not read as one, to the end of its set or the next heading. */
+  /** This is true from the start of a tab that was not parsed as one, to the end of its set or the next heading. */
   #isInUnreadTab = false
 
   constructor(source: Source, plan: Plan) {
@@ -114,12 +114,8 @@ class PlainReader {
     if (fence.lang === 'expect' && !info.isExcluded) return this.#readExpectation(fence, siblings, choice)
     if (!info.isExcluded && intendedLabel(fence.lang ?? '') === 'expect') {
       const report = fence.lang?.toLowerCase() === 'expect' ? 'error' : 'warn'
-      source[report](
-        fence,
-        'fence-label',
-        `A fence labelled "${fence.lang}" judges nothing.`,
-        'Label it "expect", or add "norun".',
-      )
+      const reason = `A fence labelled "${fence.lang}" judges nothing.`
+      source[report](fence, 'fence-label', reason, 'Label it "expect", or add "norun".')
     }
     if (info.lang) checkNearMisses(source, fence, info.others)
     else if (!info.isExcluded) checkShown(source, fence, 'Label it sh or zx, or add "norun".')
@@ -133,11 +129,8 @@ class PlainReader {
     const when = choice()
     if (when === 'unsure' || this.#isInUnreadTab) {
       const reason = 'This looks like one of several alternatives, but its tab cannot be told from the others.'
-      addFlaw(this.#source, cell, {
-        rule: 'foreign',
-        reason,
-        remedy: 'Give each tab a label, and its tag a line of its own.',
-      })
+      const remedy = 'Give each tab a label, and its tag a line of its own.'
+      addFlaw(this.#source, cell, { rule: 'foreign', reason, remedy })
     }
     const count = ++this.#heading.steps
     const title = name ?? (count > 1 ? `${this.#heading.text} (${count})` : this.#heading.text)
@@ -181,7 +174,7 @@ class PlainReader {
   }
 }
 
-/** A heading is not a template. */
+/** Escapes `${`, since a heading or a tab's label is not a template. */
 function literal(text: string): string {
   return text.replaceAll('${', () => '$${')
 }

@@ -4,7 +4,7 @@ import { COMPONENTS, isComponent, nodesOf } from '../syntax/tree.ts'
 
 const COMPONENT_TAG = new RegExp(`<(${COMPONENTS.join('|')})[\\s>/]`)
 
-/** Our components mean nothing in a plain file. Where its fences run, they would run with a gate gone. */
+/** Reports components in a plain file, where they do nothing, so that its fences would run without their gates. */
 export function checkStrayGates(source: Source, tree: Root, hasSteps: boolean): void {
   const report = hasSteps ? 'error' : 'warn'
   for (const node of nodesOf(tree)) {

@@ -5,7 +5,7 @@ import { childrenOf } from '../syntax/tree.ts'
 /** What is left of a quote or a list item once its fence is cut out. */
 const BARE_MARKERS = /^[\s>]*([-*+]|\d+[.)])?\s*$/
 
-function prepareCurrentSteps(piece: string): string {
+function trimAndDedent(piece: string): string {
   const lines = piece.split('\n')
   const hasText = (line: string): boolean => !BARE_MARKERS.test(line)
   const kept = lines.slice(Math.max(0, lines.findIndex(hasText)), lines.findLastIndex(hasText) + 1)
@@ -63,7 +63,7 @@ export class Prose {
 
   private cut(start: number, end: number): void {
     this.advance(start, end)
-    this.pieces.push(prepareCurrentSteps(this.open))
+    this.pieces.push(trimAndDedent(this.open))
     this.open = ''
   }
 }

@@ -1,4 +1,4 @@
-// Teaches the Markdown parser the block syntax of other site generators. `dialects.ts` gives it its meaning.
+// Teaches the Markdown parser the block syntax of other site generators. `markdown/dialects.ts` gives it its meaning.
 import type { Literal, Parent } from 'mdast'
 import type { Extension as TreeExtension } from 'mdast-util-from-markdown'
 import { blankLine } from 'micromark-core-commonmark'
@@ -37,7 +37,7 @@ const INDENT = 4
 const INDENTED_HEAD = /^(?:(?:!!!|\?\?\?\+?) +[\w-]+[\w -]*(?:".*")?|===[+!]{0,2} +".*")\s*$/
 const SHORTCODE_LINE = /^\{\{[<%].*[>%]\}\}\s*$/
 const TAB_LINE = /^<\/?(?:Tabs|TabItem|Tab)(?:\s.*)?>\s*$/
-/** Only what `remark-directive` does not read: a title with no brackets, a space before the name, and their end. */
+/** Matches what `remark-directive` does not read: a title with no brackets, a space before the name, and the end. */
 const TITLED_NOTE = /^:{3,}(?: +[a-z]+.*|[a-z]+ +[^\s[{].*|\s*)$/
 
 /** Takes the rest of the line as one token, if it matches. */
@@ -112,7 +112,7 @@ const toTree: TreeExtension = {
 
 const at = (sign: string): number => sign.charCodeAt(0)
 
-/** In MDX, tags and braces are its own, and indentation means nothing. */
+/** MDX parses tags and braces itself and ignores indentation, so it gets only the syntax for notes. */
 export function dialectSyntax(this: Processor, { isMdx }: { isMdx: boolean }): void {
   const notes = { [at(':')]: { ...line('marker', TITLED_NOTE), add: 'after' as const } }
   const syntax: Extension = isMdx

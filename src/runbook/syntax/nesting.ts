@@ -7,7 +7,7 @@ const TAG = /<!--[^]*?(?:-->|$)|<(script|style)[\s>][^]*?(?:<\/\1|$)|<(\/?)([a-z
 /** These nest even if they are never closed, which `<br>`, `<li>` or a `<placeholder>` does not. */
 const CONTAINERS = ['div', 'span', 'details', 'section', 'blockquote', 'ul', 'ol', 'dl']
 
-/** Measures how deep pairs are nested, where some of what opens may turn out to be no pair. */
+/** Measures how deeply pairs of tags or brackets are nested, although some that open may never be closed. */
 export class Pairs {
   readonly #open: { name: string; inside: number }[] = []
   readonly #counts = new Map<string, number>()
@@ -18,7 +18,7 @@ export class Pairs {
     this.#counts.set(name, (this.#counts.get(name) ?? 0) + 1)
   }
 
-  /** It also ends all that was opened since. @throws ValueError */
+  /** Closes `name`, and everything that was opened after it. @throws ValueError */
   close(name: string): void {
     if (!this.#counts.get(name)) return
     while (this.#open.at(-1)?.name !== name) this.#pop(false)
@@ -59,10 +59,7 @@ function depthOfHtml(node: Nodes): number {
   return tags.end()
 }
 
-/**
- * Each kind is counted by itself, so that what may stand in a file may stand in a step too.
- * @throws ValueError
- */
+/** Each kind of node has its own count, so that a step allows as much nesting as a file does. @throws ValueError */
 export function checkNesting(tree: Root, components: string[]): Root {
   const depths = new Map<string, number>()
   const descend = (node: Nodes): void => {

@@ -5,7 +5,7 @@ import { MAX_NESTING, tooDeep } from '../../plan/limits.ts'
 import { Pairs } from './nesting.ts'
 import { ValueError } from '../../plan/template.ts'
 
-/** For one file. A step is one look at one event, and so many take the parser a few seconds. */
+/** The budget for one file. A step is one look at one event, and this many take the parser a few seconds. */
 const MAX_EFFORT = 300_000_000
 /** The parser copies and resolves all that is inside a span once more, which costs this many steps for each event. */
 const STEPS_IN_SPAN = 20
@@ -46,7 +46,7 @@ function spendOnMarks(events: Event[], context: TokenizeContext): Event[] {
   return events
 }
 
-/** Is given the inside of each span as it is made, from the innermost outwards. */
+/** The parser calls this with the inside of each span that it makes, from the innermost outwards. */
 function checkSpan(events: Event[], context: TokenizeContext): Event[] {
   let depth = 1
   for (const [kind, { type }] of events) {
@@ -63,10 +63,10 @@ export function spendOnNote(events: Event[], context: TokenizeContext): Event[] 
   return events
 }
 
-/** It matches nothing. A construct that has matched gets its resolver run, ahead of those that match later. */
+/** This matches empty text, so that its resolver runs ahead of those of the constructs that match later. */
 const beforePairing: Construct = { tokenize: (_, ok) => ok, resolveAll: spendOnMarks }
 
-/** After a `<!--` or a `](` that is never closed, the parser reads to the end and goes back, for each of them. */
+/** After each `<!--` or `](` that is never closed, the parser reads to the end and goes back. */
 function spendOnReading(effects: Effects, context: TokenizeContext): void {
   if (metered.has(effects)) return
   metered.add(effects)
@@ -114,7 +114,7 @@ function codeOf(sign: string): number {
   return sign.charCodeAt(0)
 }
 
-/** It must come after GFM, since the parser tries the latest syntax first. */
+/** This plugin must come after GFM, since the parser tries the latest syntax first. */
 export function limitEffort(this: Processor): void {
   const signs = { '*': mark, _: mark, '~': mark, '[': bracket, ']': bracket, '<': angle }
   const syntax: Extension = {

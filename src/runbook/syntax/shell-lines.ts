@@ -1,7 +1,7 @@
 // Follows shell code a line at a time, far enough to know how each piece is quoted and whether a command goes on.
 // A parser would not do: what is read here has placeholders and sample output in it, and is not yet shell.
 
-/** `document` is the text of a here-document; in `inert` text (a comment, a quoted one, arithmetic) no value fits. */
+/** `document` is a here-document. `inert` text takes no value: a comment, a quoted here-document or arithmetic. */
 export type Quoting = 'bare' | 'single' | 'double' | 'ansi' | 'document' | 'inert'
 
 export interface Piece {
@@ -17,7 +17,7 @@ interface HereDocument {
   dropsTabs: boolean
 }
 
-/** Something that is open, and what closes it. */
+/** An open quote, expansion or compound command, and the text that closes it. */
 interface Frame {
   closer: string
   quoting: Quoting
@@ -63,7 +63,7 @@ function matchAt(pattern: RegExp, line: string, at: number): RegExpExecArray | n
 export class ShellLines {
   readonly #frames: Frame[] = []
   readonly #documents: HereDocument[] = []
-  /** While a here-document is being read: how many frames were open at its start. */
+  /** While a here-document is being read, this is how many frames were open at its start. */
   #depthAtDocument: number | undefined
   #isJoined = false
   #awaitsOperand = false
@@ -88,7 +88,7 @@ export class ShellLines {
     return this.#frames.at(-1)?.quoting ?? 'bare'
   }
 
-  /** The pieces, joined, are the line. */
+  /** Splits the next line into pieces, which give the line again when they are joined. */
   read(line: string): Piece[] {
     const [document] = this.#documents
     if (document && this.#depthAtDocument !== undefined) {
@@ -131,7 +131,7 @@ export class ShellLines {
     }
     if (!/^[a-z}]/.test(closer) && line.startsWith(closer, at)) {
       this.#frames.pop()
-      // After the parentheses of `name() {`.
+      // A command may follow the empty parentheses of `name() {`.
       this.#isAtCommand = line[at - 1] === '('
       return { text: closer, quoting }
     }
@@ -177,7 +177,6 @@ export class ShellLines {
   }
 }
 
-/** Each line's pieces. */
 export function piecesOf(code: string): Piece[][] {
   const shell = new ShellLines()
   return code.split('\n').map((line) => shell.read(line))

@@ -12,7 +12,7 @@ import type { Contingency, Cell, Confirmation, Expectation, PlanNode } from '../
 
 declare module 'mdast' {
   interface Data {
-    /** The very object of the plan that this node became. */
+    /** The object in the plan that this node became. It is the same object, and not a copy. */
     stepgate?: PlanNode | Confirmation | Cell | Expectation | Contingency
   }
 }
@@ -23,7 +23,7 @@ export const COMPONENTS = ['Step', 'Each', 'Confirm', 'Trouble', 'Rollback', 'In
 
 const COLON = 58
 
-/** Keeps `:::note` alone of the three kinds of directive: the others would eat the `:port` of `host:port`. */
+/** Keeps only the `:::note` kind of directive, since the other two kinds would take the `:port` out of `host:port`. */
 function onlyContainerDirectives(this: Processor): void {
   const syntax = this.data().micromarkExtensions?.at(-1)
   if (!syntax) return
@@ -84,7 +84,7 @@ export function readMarkdown(text: string): Root {
   return checkNesting(markdown.parse(text), COMPONENTS)
 }
 
-/** Whether the text may have been meant to hold one of our components, in any letter case. */
+/** Whether the text may have been meant to hold a Stepgate component, in any letter case. */
 export function namesComponent(text: string): boolean {
   return new RegExp(`</?(${COMPONENTS.join('|')})[\\s>/]`, 'i').test(text)
 }

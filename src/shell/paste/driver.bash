@@ -7,7 +7,7 @@ refuse() { printf '\n[stepgate %s refused] %s Nothing ran.\n' "$sg_id" "$1"; exi
 back() { local q="'\\''"; sg_back+="$1'${2//\'/$q}'"$'\n'; }
 remember() { back "$1=\$$1" "$2"$'\n'; }
 
-# What was handed to the reader's shell is taken back here, so that only the cells before this one count.
+# Takes back a value that was handed to the reader's shell, so that only the cells before this one count.
 undo() {
   local mark=sg_undone_$1
   [[ ${!mark} ]] && return
@@ -15,7 +15,7 @@ undo() {
   if (($# > 1)); then export "$1=$2"; else unset "$1"; fi
 }
 
-# Takes a folder, and then names and values, for the reader's own shell.
+# Passes a folder, and then pairs of names and values, back to the reader's own shell.
 hand_back() {
   [[ -d $1 && $1 != "$PWD" ]] && back 'builtin cd ' "$1"
   shift
@@ -129,7 +129,7 @@ await_dump() {
 
 shown() { if [[ $sg_capture && " $sg_secrets " == *" $sg_capture "* ]]; then cat >&7; else tee -a "$@" /dev/fd/7 >&2; fi; }
 
-# Its second argument is as `printf %q` wrote it on the host, and is read here without being run.
+# The second argument is as `printf %q` wrote it on the host, and is read here without being run.
 learn_from_host() {
   local value
   [[ " $sg_secrets " == *" $1 "* ]] || return
@@ -220,7 +220,7 @@ pass_on() {
     sg_snapshot+=$'\n'"builtin unset -v $sg_capture; export $sg_capture=$(printf %q "$sg_kept")"
     echo "[stepgate] The output is kept as $sg_capture."
   fi
-  # On disk it outlasts this shell, but only a run with no secret may leave it there.
+  # A snapshot on disk outlasts this shell, but only a run with no secret may write one.
   if [[ $sg_secrets ]]; then
     remember __sg_memory "sg_after_$sg_id=$(printf %q "$sg_snapshot")"
   else

@@ -56,7 +56,7 @@ add_escaped() {
   sg_patterns+=("$pattern")
 }
 
-# Inside a longer text, its encoding depends on where it starts within a group of three bytes. Lines may end anywhere.
+# The base64 of a secret depends on where it starts within a group of three bytes. Lines may end anywhere.
 add_base64() {
   local padding form at pattern ends=$'[\r\n]*'
   for padding in '' x xx; do
@@ -66,7 +66,7 @@ add_base64() {
     ((${#form} < 4)) && continue
     pattern=
     for ((at = 0; at < ${#form}; at++)); do
-      # The middle of a long one is left open, which keeps the pattern small.
+      # The middle of a long form matches any base64, which keeps the pattern small.
       ((at == 24 && ${#form} > 48)) && pattern+=$'[A-Za-z0-9+/_\r\n-]*' at=$((${#form} - 24))
       case ${form:at:1} in +) pattern+='[+-]' ;; /) pattern+='[/_]' ;; *) pattern+=${form:at:1} ;; esac
       ((at + 1 < ${#form})) && pattern+=$ends

@@ -31,7 +31,7 @@ add_changes() {
   [[ $sg_moved ]] && ! mask sg_copy && sg_fields+=(cwd '' "$sg_copy")
 }
 
-# One that would not fit a tall screen goes into a file.
+# A receipt that would not fit a tall screen goes into a file.
 print_receipt() {
   local text sum ending file=${sg_home%/*}/receipt-$sg_id.txt
   add_changes

@@ -1,7 +1,7 @@
 # The host's half of a host= cell, which `near.bash` sends. Any bash can read it, so that one too old can say so.
 # On Linux it starts no program but bash and writes no file, so it works where the disk is full.
 
-# The first session opens a door for the second: 217 brings what is sent, and 218 and 219 are stdout and stderr.
+# The first session opens descriptors for the second: 217 brings what is sent, and 218 and 219 are stdout and stderr.
 sg_open() {
   local door=/proc/$$/fd line
   sg_nonce=$1
@@ -25,13 +25,13 @@ sg_open() {
   exit
 }
 
-# A terminal shows nothing for it.
+# Writes a mark to both streams, as an escape sequence that a terminal does not show.
 sg_mark() {
   printf '\e]7771;%s;%s\a\n' "$sg_nonce" "$1" >&218
   printf '\e]7771;%s;%s\a\n' "$sg_nonce" "$1" >&219
 }
 
-# The second session, which has the terminal.
+# Runs the cell in the second session, which has the terminal.
 sg_attend() {
   local order complaint stopper status words= tries=20 extglob=+O
   sg_nonce=$1 sg_pause=0.1
@@ -134,7 +134,7 @@ sg_look() {
   sg_left=${chosen# }
 }
 
-# Waits to be sent the name of a signal. From then on it stays until nothing of the cell is left.
+# Waits to be sent the name of a signal, and then keeps running until no process of the cell is left.
 sg_stop() {
   local signal next over self
   read -r signal <&217 || return

@@ -1,7 +1,7 @@
 # This machine's half of a host= cell, for the runner and for copy and paste.
 # The cell takes two sessions of one connection. The first has no terminal: it carries the order there, and judged
 # output back. The second has the terminal, and runs the cell. `far.bash` joins them.
-# The caller defines `__sg_tell WORD`, which hears how far the cell got; `reach.ts` reads those words.
+# The caller defines `__sg_tell WORD`, which is told how far the cell got; `connection-loss.ts` reads those words.
 
 # Without keepalives, a host that is switched off looks like a cell that never ends.
 __sg_choose_options() {
@@ -45,7 +45,7 @@ __sg_remote() {
   local IFS=$' \t\n' __sg_host=$1 __sg_socket=$2 __sg_nonce=$3 __sg_reading=$4 __sg_text=$5 __sg_master=no
   local __sg_hall __sg_options __sg_line __sg_first __sg_second __sg_result=255 __sg_secret_names=$6
   shift 6
-  # Under /tmp, since the path of a socket has to be short.
+  # The folder is under /tmp, since the path of a socket has to be short.
   __sg_hall=$(command mktemp -d /tmp/stepgate-XXXXXXXX) || return 255
   [[ $__sg_socket ]] || __sg_socket=$__sg_hall/socket __sg_master=yes
   trap '__sg_part; builtin exit 130' INT TERM USR1 HUP

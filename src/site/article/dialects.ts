@@ -32,7 +32,7 @@ export function alertIn(quote: Blockquote): { name: string; rest: Blockquote } |
   }
 }
 
-/** All are open at once: nobody may run what the page does not show, and paper has no tabs. */
+/** All tabs are open at once, because nobody may run what the page does not show, and paper has no tabs. */
 export function tabsElement(body: ElementContent[]): Element {
   return h('div.sg-tabs', h('p.sg-note', 'Alternatives: follow one of these.'), body)
 }

@@ -2,16 +2,8 @@
 import type { Element, ElementContent } from 'hast'
 import { h } from 'hastscript'
 import { describeCondition } from '../../plan/condition.ts'
-import {
-  stepsOf,
-  type Cell,
-  type Contingency,
-  type Expectation,
-  type Include,
-  type Loop,
-  type Plan,
-  type Step,
-} from '../../plan/plan.ts'
+import type { Cell, Contingency, Expectation, Include, Loop, Plan, Step } from '../../plan/plan.ts'
+import { stepsOf } from '../../plan/plan.ts'
 import { POINT_OF_NO_RETURN } from '../../plan/wording.ts'
 import { textBlock } from './highlight.ts'
 import {
@@ -23,11 +15,13 @@ import {
   describeSteps,
 } from './wording.ts'
 
+export const CALLOUTS = { note: 'Note', tip: 'Tip', caution: 'Caution', danger: 'Danger' }
+
 export function stepAnchor(step: Step): string {
   return `step-${step.id}`
 }
 
-/** Search results and the table of contents lead only to headings. */
+/** A step's title has an anchor of its own, because search results and the table of contents lead only to headings. */
 export function titleAnchor(step: Step): string {
   return `title-of-${stepAnchor(step)}`
 }
@@ -56,41 +50,26 @@ export function loopElement(loop: Loop, numberOf: (step: Step) => number, body: 
   const steps = describeSteps(Math.min(...numbers), Math.max(...numbers))
   const pace = loop.parallel ? `, in batches of ${loop.parallel} that take each step together.` : ', one at a time.'
   const rule = [`Repeat ${steps} for each `, h('code', loop.item), ' in ', h('code', loop.of), pace]
+  const collected = ' is a JSON object from each item to the value that it had for that item.'
   return h('sg-loop', { dataLoop: loop.id }, [
     h('p.sg-loop-head', rule, loop.when && ` Only if ${describeCondition(loop.when)}.`),
     ...body,
     h('p.sg-note', 'Go on with the next ', h('code', loop.item), ', until none is left.'),
-    ...(loop.collect ?? []).map((name) =>
-      h(
-        'p.sg-note',
-        'After the loop, ',
-        h('code', name),
-        ' is a JSON object from each item to the value that it had for that item.',
-      ),
-    ),
+    ...(loop.collect ?? []).map((name) => h('p.sg-note', 'After the loop, ', h('code', name), collected)),
   ])
 }
 
-export function includeElement(
-  { id, title, when, inputs, bindings }: Include,
-  depth: number,
-  body: ElementContent[],
-): Element {
+export function includeElement(include: Include, depth: number, body: ElementContent[]): Element {
+  const { id, title, when, inputs, bindings } = include
   const values = inputs.flatMap(({ name, default: fallback, secret }) => {
     const value = bindings[name] ?? (secret ? undefined : fallback)
     return value === undefined ? [] : [[h('code', `${name}=${value}`), name in bindings ? '' : ' unless it is set']]
   })
+  const listed = values.flatMap((value, index) => [index ? ', ' : '', ...value])
   return h('sg-include', { dataInclude: id }, [
     h(`h${depth}`, { id: `part-${id.slice(0, -1)}` }, title),
     when && h('p.sg-note', `Only if ${describeCondition(when)}. Otherwise this part is skipped.`),
-    values.length
-      ? h(
-          'p.sg-note',
-          'In this part: ',
-          values.flatMap((value, index) => [index ? ', ' : '', ...value]),
-          '.',
-        )
-      : undefined,
+    values.length ? h('p.sg-note', 'In this part: ', listed, '.') : undefined,
     ...body,
   ])
 }
@@ -98,25 +77,15 @@ export function includeElement(
 /** The cells of a symptom or a rollback are counted apart, so that none is taken for a part of its step. */
 export function cellElement(cell: Cell, part: number, blocks: Element[], isContingent = false): Element {
   const rules = describeRules(cell)
-  return h(
-    'sg-cell',
-    {
-      [isContingent ? 'dataAsidePart' : 'dataPart']: part,
-      dataKind: cell.verify ? 'check' : 'action',
-      dataLang: cell.lang,
-    },
-    [
-      caption(
-        cell.verify ? 'Only checks' : cell.allowsUnset ? 'May change things' : 'Changes things',
-        cell.lang === 'zx' ? 'zx' : 'bash',
-        cell.host && h('span', 'on ', h('code', { dataHost: cell.host }, cell.host)),
-        cell.title,
-      ),
-      ...blocks,
-      cell.flaw === undefined ? undefined : h('p.sg-note.sg-flaw', cell.flaw),
-      rules ? h('p.sg-note', rules) : undefined,
-    ],
-  )
+  const effect = cell.verify ? 'Only checks' : cell.allowsUnset ? 'May change things' : 'Changes things'
+  const host = cell.host && h('span', 'on ', h('code', { dataHost: cell.host }, cell.host))
+  const position = isContingent ? { dataAsidePart: part } : { dataPart: part }
+  return h('sg-cell', { ...position, dataKind: cell.verify ? 'check' : 'action', dataLang: cell.lang }, [
+    caption(effect, cell.lang === 'zx' ? 'zx' : 'bash', host, cell.title),
+    ...blocks,
+    cell.flaw === undefined ? undefined : h('p.sg-note.sg-flaw', cell.flaw),
+    rules ? h('p.sg-note', rules) : undefined,
+  ])
 }
 
 export function expectElement(expectation: Expectation, part: number, index: number, isContingent = false): Element {
@@ -136,24 +105,19 @@ export function setupElement({ inputs, requires, lock, secrets }: Plan): Element
     h('dt', h('code', input.name)),
     h('dd', describePurpose(input), ' ', h('span.sg-note', describeInput(input))),
   ])
-  return h(
-    'sg-setup',
-    { dataEmpty: programs.length + entries.length === 0 && !lock && !secrets?.length ? '' : undefined },
-    [
-      h('h2', 'Before you start'),
-      programs.length ? h('p', 'You need ', programs, '.') : undefined,
-      lock
-        ? h('p', 'Only one run at a time may hold the lock ', h('code', lock), '. Others wait their turn.')
-        : undefined,
-      secrets?.length ? h('p', `Keep what the steps put in ${secrets.join(', ')} secret.`) : undefined,
-      entries.length ? h('dl.sg-inputs', entries) : h('p.sg-inputs', 'There is nothing to fill in.'),
-    ],
-  )
+  const isEmpty = programs.length + entries.length === 0 && !lock && !secrets?.length
+  return h('sg-setup', { dataEmpty: isEmpty ? '' : undefined }, [
+    h('h2', 'Before you start'),
+    programs.length ? h('p', 'You need ', programs, '.') : undefined,
+    lock
+      ? h('p', 'Only one run at a time may hold the lock ', h('code', lock), '. Others wait their turn.')
+      : undefined,
+    secrets?.length ? h('p', `Keep what the steps put in ${secrets.join(', ')} secret.`) : undefined,
+    entries.length ? h('dl.sg-inputs', entries) : h('p.sg-inputs', 'There is nothing to fill in.'),
+  ])
 }
 
-export const CALLOUTS = { note: 'Note', tip: 'Tip', caution: 'Caution', danger: 'Danger' }
-
-/** Starlight's markup, so that Starlight's styles apply. */
+/** This uses Starlight's markup, so that Starlight's styles apply. */
 export function calloutElement(kind: keyof typeof CALLOUTS, title: string, body: ElementContent[]): Element {
   return h(`div.starlight-aside.starlight-aside--${kind}`, { role: 'note' }, [
     h('p.starlight-aside__title', title || CALLOUTS[kind]),
@@ -162,15 +126,11 @@ export function calloutElement(kind: keyof typeof CALLOUTS, title: string, body:
 }
 
 function caption(label: string, ...details: (string | Element | undefined)[]): Element {
-  return h(
-    'div.sg-caption',
-    h('strong', label),
-    ...details.flatMap((text) => (text ? [' ', typeof text === 'string' ? h('span', text) : text] : [])),
-  )
+  const spans = details.flatMap((text) => (text ? [' ', typeof text === 'string' ? h('span', text) : text] : []))
+  return h('div.sg-caption', h('strong', label), ...spans)
 }
 
-/** Symptoms and rollbacks as plain HTML. They are open, so that they read with no script and on paper. */
-
+/** A symptom or a rollback starts unfolded, so that it can be read with no script and on paper. */
 export function contingencyElement(contingency: Contingency, body: ElementContent[]): Element {
   if (contingency.kind === 'rollback') {
     const note = 'Only if you abort after this step has changed something. Undo the newest step first.'

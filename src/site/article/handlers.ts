@@ -7,7 +7,6 @@ import type { Handlers, State } from 'mdast-util-to-hast'
 import { toString } from 'mdast-util-to-string'
 import { TAB, TABS } from '../../runbook/markdown/dialects.ts'
 import { stepsOf, type Contingency, type Cell, type Part, type Plan, type Step } from '../../plan/plan.ts'
-import { contingencyElement } from './elements.ts'
 import { alertIn, calloutKindOf, tabElement, tabsElement, transcriptBlocks } from './dialects.ts'
 import * as elements from './elements.ts'
 import type { CodeBlock } from './highlight.ts'
@@ -71,7 +70,7 @@ export function handlersFor(plan: Plan, reserved: ReservedMarkup, codeBlock: Cod
       contingency = planned
       const children = state.all(node)
       contingency = undefined
-      return reserved.hold(children, (body) => contingencyElement(planned, body), true)
+      return reserved.hold(children, (body) => elements.contingencyElement(planned, body), true)
     }
     if (planned.kind !== 'step') {
       const part = partOf((each) => each === planned)

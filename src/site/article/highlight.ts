@@ -24,7 +24,7 @@ const LABELS: Record<Grammar, string[]> = {
 
 /** Longer lines are data, and colouring them can take seconds. */
 const MAX_COLOURED_LINE = 1000
-/** After this, the rest of a line gets one colour. */
+/** After this time, the rest of a line gets one colour. */
 const MAX_LINE_MS = 500
 
 const theme = createCssVariablesTheme({ name: 'stepgate', variablePrefix: '--sg-code-' })

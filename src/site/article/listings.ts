@@ -1,4 +1,4 @@
-/** The two pages that are not made from a runbook's own text. */
+/** Makes the HTML that is not a runbook's own text: the list of runbooks, and a file's errors and warnings. */
 import type { Element } from 'hast'
 import { h } from 'hastscript'
 import { type Diagnostic, formatPosition } from '../../runbook/source/diagnostic.ts'
@@ -10,10 +10,10 @@ export interface Listed {
   file: string
   title: string
   description?: string
-  /** Missing where the page has not been parsed. */
+  /** This is absent if the page has not been parsed. */
   steps?: number
   hasPointOfNoReturn?: boolean
-  /** The programs that it needs. */
+  /** The programs that the runbook needs. */
   needs?: string[]
   isBroken?: boolean
 }
@@ -28,28 +28,23 @@ export function factsOf({ description, body }: Plan): Pick<Listed, 'description'
 export function libraryHtml(pages: Listed[]): string {
   if (!pages.length) return toHtml([h('p', 'This folder has no .mdx or .md file yet. Add one, and it will show here.')])
   const tour = pages.find(({ link }) => link === TOUR)
-  const entries = pages
-    .filter((page) => page !== tour)
-    .map((page) =>
-      h('li', [
-        h('p', h('a', { href: page.link }, page.title)),
-        page.description ? h('p', page.description) : undefined,
-        page.needs?.length ? h('p.sg-note', `Needs ${page.needs.join(', ')}.`) : undefined,
-        h(
-          'p.sg-note',
-          [sizeOf(page), page.hasPointOfNoReturn && 'has a point of no return', page.file].filter(Boolean).join(' · '),
-        ),
-      ]),
-    )
-  const welcome =
-    tour &&
-    h(
-      'div.sg-welcome',
-      h('a', { href: TOUR }, 'New here? Take the tour'),
-      h('div', tour.description),
-      h('div.sg-note', sizeOf(tour)),
-    )
-  return toHtml([...(welcome ? [welcome] : []), ...(entries.length ? [h('ul.sg-library', entries)] : [])])
+  const entries = pages.filter((page) => page !== tour).map(entryElement)
+  return toHtml([...(tour ? [welcomeElement(tour)] : []), ...(entries.length ? [h('ul.sg-library', entries)] : [])])
+}
+
+function entryElement(page: Listed): Element {
+  const facts = [sizeOf(page), page.hasPointOfNoReturn && 'has a point of no return', page.file]
+  return h('li', [
+    h('p', h('a', { href: page.link }, page.title)),
+    page.description ? h('p', page.description) : undefined,
+    page.needs?.length ? h('p.sg-note', `Needs ${page.needs.join(', ')}.`) : undefined,
+    h('p.sg-note', facts.filter(Boolean).join(' · ')),
+  ])
+}
+
+function welcomeElement(tour: Listed): Element {
+  const link = h('a', { href: TOUR }, 'New here? Take the tour')
+  return h('div.sg-welcome', link, h('div', tour.description), h('div.sg-note', sizeOf(tour)))
 }
 
 function sizeOf({ steps, isBroken }: Listed): string {
@@ -65,7 +60,7 @@ export function diagnosticsHtml(diagnostics: Diagnostic[]): string {
   ])
 }
 
-/** For the top of a page in the notebook. */
+/** The notebook shows these warnings at the top of a page. */
 export function warningsHtml(warnings: Diagnostic[]): string {
   if (!warnings.length) return ''
   const count = warnings.length === 1 ? 'a warning' : `${warnings.length} warnings`

@@ -10,7 +10,7 @@ import zx from '../../shell/paste/zx.mjs.txt'
 import { REMOTE_SCRIPT } from '../../shell/ssh/script.ts'
 import { neverRan, trackUnread, withStartMark } from '../../shell/zx-commands.ts'
 
-export interface PasteSource {
+interface PasteSource {
   plan: Plan
   /** The runbook's file, in whatever form `readFile` takes. It does not reach the page. */
   path: string
@@ -65,7 +65,7 @@ function specifiersIn(code: string): string[] {
   )
 }
 
-/** Without this machine's paths, a secret's default, or the prose, which the article has already. */
+/** Copies the plan without this machine's paths, the defaults of secrets, or the prose, which the article has. */
 function publishable(plan: Plan): Plan {
   const pared = (key: string, value: unknown): unknown => (key === 'prose' && Array.isArray(value) ? [] : value)
   const copy = JSON.parse(JSON.stringify(plan, pared), function (this: object, key, value: unknown) {
@@ -73,7 +73,7 @@ function publishable(plan: Plan): Plan {
   }) as Plan
   for (const include of includesIn(copy.body)) {
     for (const { place } of cellsOf(include)) place.file = include.src
-    // With its default gone, the reader's terminal has to ask for it.
+    // Once a secret's default is removed, the reader's terminal has to ask for the secret.
     const isAsked = ({ name, secret, optional, default: fallback }: Input): boolean =>
       secret && (optional || fallback !== undefined) && !Object.hasOwn(include.bindings, name)
     const isNew = ({ name }: Input): boolean => !copy.inputs.some((input) => input.name === name)

@@ -69,7 +69,7 @@ function isWordInBrackets(html: string): boolean {
   return name !== undefined && ![...(defaultSchema.tagNames ?? []), ...SCHEMA.strip].includes(name)
 }
 
-/** Nobody may run what the page does not show. */
+/** Opens each <details> that holds a cell, because nobody may run what the page does not show. */
 function unfoldSteps(article: Hast): void {
   visit(article, { tagName: 'details' }, (details: Element) => {
     visit(details, { tagName: 'sg-cell' }, () => void (details.properties.open = true))
@@ -105,7 +105,7 @@ function resolveAddresses(article: Hast, { linkTo, imageAt }: ArticleOptions): v
   })
 }
 
-/** A page fetches nothing from another host, so an image that is there becomes a link. */
+/** A page fetches nothing from another host, so an image on another host becomes a link. */
 function resolveImage(image: Element, imageAt: ArticleOptions['imageAt']): void {
   const src = String(image.properties.src ?? '')
   const address = RELATIVE_ADDRESS.test(src) ? imageAt(src) : ROOTED.test(src) && src
@@ -114,7 +114,7 @@ function resolveImage(image: Element, imageAt: ArticleOptions['imageAt']): void 
   else Object.assign(image, REMOTE.test(src) ? h('a', { href: src }, text) : h('span', text))
 }
 
-/** After the opening prose, and before any section or step. */
+/** The setup section goes after the opening prose, and before any section or step. */
 function insertSetup(article: Hast, plan: Plan): void {
   article.children.splice(Math.max(article.children.findIndex(holdsSection), 0), 0, setupElement(plan))
 }

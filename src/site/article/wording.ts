@@ -13,26 +13,6 @@ const MODES: Record<ExpectMode, string> = {
 
 const STREAMS = { stdout: 'The output', stderr: 'The error output', both: 'The output, errors included,' }
 
-export function describeExpectation({ mode, stream, rows, body }: Expectation): string {
-  if (mode === 'exact' && body === '') return `${STREAMS[stream]} is empty.`
-  const count = rows === undefined ? '' : ` It has ${rows} rows.`
-  const wildcard = ['lines', 'table'].includes(mode) && body.includes('...') ? ' “...” stands for any text.' : ''
-  return `${STREAMS[stream]} ${MODES[mode]}.${count}${wildcard}`
-}
-
-export function describeRules({ within, every, stable, timeout, exit, capture, keep, host }: Cell): string {
-  return [
-    host && 'It runs on that host, over SSH.',
-    within && `Repeat it every ${every ?? '2s'} until it passes, for at most ${within}.`,
-    stable && `It must keep passing for ${stable}.`,
-    timeout && `Stop it after ${timeout}.`,
-    exit && (exit === 'any' ? 'Any exit code passes.' : `It must exit with ${exit.split(',').join(' or ')}.`),
-    capture && `Its output is kept as ${capture}${keep ? ', a baseline that is taken only once' : ''}.`,
-  ]
-    .filter(Boolean)
-    .join(' ')
-}
-
 const TYPES: Record<Input['type'], string> = {
   string: '',
   number: 'A number.',
@@ -44,32 +24,51 @@ const TYPES: Record<Input['type'], string> = {
   list: 'A list, one item a line.',
 }
 
-/** The author's description, as a sentence that others can follow. */
+/** Joins the sentences that apply into one paragraph. */
+export function sentences(...candidates: (string | false | undefined)[]): string {
+  return candidates.filter(Boolean).join(' ')
+}
+
+export function describeExpectation({ mode, stream, rows, body }: Expectation): string {
+  if (mode === 'exact' && body === '') return `${STREAMS[stream]} is empty.`
+  const count = rows === undefined ? '' : ` It has ${rows} rows.`
+  const wildcard = ['lines', 'table'].includes(mode) && body.includes('...') ? ' “...” stands for any text.' : ''
+  return `${STREAMS[stream]} ${MODES[mode]}.${count}${wildcard}`
+}
+
+export function describeRules({ within, every, stable, timeout, exit, capture, keep, host }: Cell): string {
+  return sentences(
+    host && 'It runs on that host, over SSH.',
+    within && `Repeat it every ${every ?? '2s'} until it passes, for at most ${within}.`,
+    stable && `It must keep passing for ${stable}.`,
+    timeout && `Stop it after ${timeout}.`,
+    exit && (exit === 'any' ? 'Any exit code passes.' : `It must exit with ${exit.split(',').join(' or ')}.`),
+    capture && `Its output is kept as ${capture}${keep ? ', a baseline that is taken only once' : ''}.`,
+  )
+}
+
+/** Ends the author's description with a full stop, so that other sentences can follow it. */
 export function describePurpose({ description = '' }: Input): string {
   return description.trim().replace(/[^.!?:]$/, '$&.')
 }
 
 /** What a value has to look like. */
 export function describeFormat({ type, pattern, optional, secret }: Input): string {
-  return [
+  return sentences(
     TYPES[type],
     pattern && `It must match ${pattern}.`,
     optional && 'Optional.',
     secret && 'A secret, which is never shown or stored.',
-  ]
-    .filter(Boolean)
-    .join(' ')
+  )
 }
 
 export function describeInput(input: Input): string {
-  return [
+  return sentences(
     input.options && `One of: ${input.options.join(', ')}.`,
     describeFormat(input),
     input.default && !input.secret && `Default: ${input.default.split('\n').join(', ')}.`,
     input.askLater && 'Asked for when a step needs it.',
-  ]
-    .filter(Boolean)
-    .join(' ')
+  )
 }
 
 export function describeRequirement({ program, range }: Requirement): string {

@@ -10,9 +10,9 @@ export interface Heading {
 export interface Frame {
   title: string
   description?: string
-  /** Already sanitised. */
+  /** The HTML has been sanitised already. */
   html: string
-  /** Without any, the page has no table of contents. */
+  /** With no headings, the page has no table of contents. */
   headings: Heading[]
   rehearses?: boolean
   /** `current` is this page's address. */

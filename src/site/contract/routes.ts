@@ -1,4 +1,4 @@
-/** What the page and the local server say to each other. A run itself is driven over the socket; see `run/wire.ts`. */
+/** What the page and the local server say to each other. For the socket, see `run/protocol/messages.ts`. */
 import type { ReportFormat } from '../../report/record.ts'
 import type { Actor } from '../../run/state/events.ts'
 import type { RunStatus } from '../../run/state/state.ts'
@@ -9,10 +9,10 @@ export const SOCKET_PATH = `${API_PREFIX}socket`
 export const TOKEN_HEADER = 'x-stepgate-token'
 export const SOCKET_PROTOCOL = 'stepgate'
 export const TOKEN_PROTOCOL_PREFIX = 'token.'
-/** The socket's close code where the run's runner cannot be had. The close reason says why. */
+/** The socket's close code when the run's runner cannot be reached. The close reason says why. */
 export const SOCKET_REFUSED = 4000
 
-/** The underscore keeps it clear of every runbook's page. */
+/** The underscore keeps this address from clashing with any runbook's page. */
 export const HISTORY_PAGE = '/_stepgate/runs/'
 export const WATCH_MS = 1000
 
@@ -24,12 +24,12 @@ export interface ListedRun {
   rehearsal?: string
   title: string
   file: string
-  /** Of the runbook's page, if this server has one. */
+  /** The address of the runbook's page, if this server has one. */
   address?: string
   by: Actor
-  /** In milliseconds since 1970. */
+  /** The time is in milliseconds since 1970. */
   started: number
-  /** The title of the step at which it stands. */
+  /** The title of the step at which the run stands. */
   at?: string
   lock?: string
   holdsLock: boolean
@@ -39,7 +39,7 @@ export interface ListedRun {
 
 export interface Scenario {
   kind: 'plain' | 'variant' | 'fault'
-  /** Missing for the plain one. */
+  /** The plain scenario has no name. */
   name?: string
   description?: string
   inputs: Record<string, string>
@@ -74,7 +74,7 @@ export interface Api {
     }
     reply: { run: string; joined: boolean }
   }
-  /** The article of the text that the run began with. A rehearsal has `inputs`, to fill its forms with. `folder` is its `STEPGATE_RUN_DIR`. */
+  /** Gives the article that the run began with, its `STEPGATE_RUN_DIR`, and the inputs that a rehearsal suggests. */
   article: {
     body: { page: string; run: string }
     reply: { version: string; html: string; inputs?: Record<string, string>; folder: string }

@@ -6,7 +6,7 @@ export interface Link {
 
 export type Branch = Link | { label: string; branches: Branch[] }
 
-/** Pages such as `/a/b/`, all below `prefix`, nested as their folders are. A folder's own page comes first. */
+/** Nests pages such as `/a/b/`, all below `prefix`, as their folders are nested. A folder's own page comes first. */
 export function nestByFolder<Entry extends { page: string }>(
   prefix: string,
   entries: Entry[],
@@ -23,7 +23,7 @@ export function nestByFolder<Entry extends { page: string }>(
   })
 }
 
-/** Made here and not by Starlight, which encodes an address again and then misses the current page. */
+/** Entries are made here because Starlight would encode an address again, and then miss the current page. */
 export function starlightEntryOf(branch: Branch, currentAddress: string, collapsed = false): unknown {
   if ('branches' in branch) {
     const entries = branch.branches.map((each) => starlightEntryOf(each, currentAddress, true))

@@ -4,10 +4,10 @@ import type { Heading } from '../contract/frame.ts'
 export interface PublishedPage {
   title: string
   description?: string
-  /** Already sanitised. */
+  /** The HTML has been sanitised already. */
   html: string
   headings: Heading[]
-  /** Addresses of what only a page with steps loads. */
+  /** The addresses of the script and the stylesheet, which only a page with steps loads. */
   script?: string
   stylesheet?: string
 }

@@ -16,11 +16,12 @@ export function waysElement(plan: Plan, file: string, helperFiles: Helpers): Ele
   const cells = cellsOf(plan)
   const scripts = cells.filter(({ lang }) => lang === 'zx').map(({ code }) => code)
   const needsSemver = [...scripts, ...helpers].some((code) => IMPORTS_SEMVER.test(code))
-  const packages = needsSemver
-    ? [h('code', 'zx'), ' and ', h('code', 'semver'), ' packages']
-    : [h('code', 'zx'), ' package']
+  const packages = needsSemver ? [' and ', h('code', 'semver'), ' packages'] : [' package']
   const mentions = (text: string): boolean =>
     [JSON.stringify(plan.body), ...helpers].some((each) => each.includes(text))
+  const where = helpers.length ? ' beside the helper files at the end of this page' : ''
+  const exportAs = (name: string, value: string): (Element | string)[] =>
+    mentions(name) ? [' Export ', h('code', name), ` as ${value}.`] : []
 
   return h('div.sg-ways', { dataPagefindIgnore: '' }, [
     h('p', 'To run this with every step checked for you:'),
@@ -28,32 +29,20 @@ export function waysElement(plan: Plan, file: string, helperFiles: Helpers): Ele
     h('p.sg-note', [
       'To follow it by hand, you also need ',
       h('code', 'bash'),
-      ...(scripts.length ? [', and Node with the ', ...packages] : []),
+      ...(scripts.length ? [', and Node with the ', h('code', 'zx'), ...packages] : []),
       '. Work in one shell, ',
       plan.inputs.some(({ variable }) => !variable) ? 'export each input as a variable, ' : '',
       plan.inputs.some(({ variable }) => variable) ? 'replace each <placeholder>, ' : '',
       'and stop at the first command that fails or whose output is not as expected.',
-      ...(scripts.length
-        ? [
-            ' Save a zx cell as a file',
-            helpers.length ? ' beside the helper files at the end of this page' : '',
-            ', and run it with ',
-            h('code', 'zx'),
-            '.',
-          ]
-        : []),
-      ...(mentions('STEPGATE_RUNBOOK_DIR')
-        ? [' Export ', h('code', 'STEPGATE_RUNBOOK_DIR'), " as the runbook's folder."]
-        : []),
-      ...(mentions('STEPGATE_RUN_DIR')
-        ? [' Export ', h('code', 'STEPGATE_RUN_DIR'), ' as a new, private folder.']
-        : []),
+      ...(scripts.length ? [' Save a zx cell as a file', where, ', and run it with ', h('code', 'zx'), '.'] : []),
+      ...exportAs('STEPGATE_RUNBOOK_DIR', "the runbook's folder"),
+      ...exportAs('STEPGATE_RUN_DIR', 'a new, private folder'),
       ...(mentions('${') ? [' ', h('code', '${NAME}'), ' stands for the value of that variable.'] : []),
     ]),
   ])
 }
 
-/** Without these, a reader could neither run a zx cell nor see what it checks. */
+/** Shows the helper files, without which a reader could neither run a zx cell nor see what it checks. */
 export function helpersElement(helpers: Helpers): Element {
   const files = [...helpers].map(([name, text]) => h('details', h('summary', h('code', name)), textBlock(text)))
   return h('section.sg-helpers', { dataPagefindIgnore: '' }, h('h2', 'Helper files'), files)
