@@ -56,5 +56,5 @@ export function run(file: string, options?: RunOptions): Promise<Run>
 /** Everything that is known of a stored run, as in its JSON report. @throws Refusal */
 export function readRun(id: string): RunRecord
 
-/** Newest first. */
+/** Lists the stored runs, newest first. */
 export function listRuns(): { runs: RunSummary[]; damaged: { id: string; message: string }[] }

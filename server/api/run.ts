@@ -72,7 +72,7 @@ export function nextByFlags(
   return { type: 'run', slot: stepRun.key, pace: yes ? 'on' : 'step', seen: state.seen }
 }
 
-/** Late inputs that can do without a person. */
+/** The request that gives late inputs their defaults, where they have one, so that nobody has to be asked. */
 function defaultsFor(state: RunState, names: string[]): Request | undefined {
   const specs = state.created.plan.inputs.filter(({ name }) => names.includes(name) && !state.inputs.has(name))
   const inputs = specs.flatMap(({ name, optional, default: value = optional ? '' : undefined }) =>

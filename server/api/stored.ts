@@ -5,7 +5,7 @@ import { readRecording } from '../store/recording.ts'
 import { loadRun, loadRuns } from '../store/runs.ts'
 import type * as Declared from './declared.d.ts'
 
-/** Enough to see why a cell ended as it did, and still small enough for a ticket. The recording has the rest. */
+/** This much output shows why a cell ended as it did, and still fits in a ticket. The recording has the rest. */
 const OUTPUT_CHARACTERS = 32 * 1024
 
 export const readRun: typeof Declared.readRun = (id) => {

@@ -32,7 +32,7 @@ export interface Document {
 /** Reads, parses and renders the folder's files, and keeps the result until a file changes. */
 export class Documents {
   readonly folder: Folder
-  /** Address to file, for each image that a page has named: no other is served. */
+  /** Maps the address of each image that a page has named to its file. No other image is served. */
   readonly images = new Map<string, string>()
   readonly titles = new PageTitles()
   readonly #latest = new Map<string, Document>()

@@ -3,7 +3,7 @@ import path from 'node:path'
 import { Refusal } from '../system/refusal.ts'
 
 const PAGE_FILE = /\.(mdx?|markdown)$/i
-/** Hidden files, drafts and dependencies. The underscore also keeps pages clear of the server's own paths. */
+/** Hidden files, drafts and dependencies are no pages. The underscore also keeps pages clear of the server's paths. */
 const PASSED_OVER = /^[._]|^node_modules$/
 /** Every page is read for its title, so a home folder served by mistake would take minutes. */
 const MAX_PAGES = 2000
@@ -31,7 +31,7 @@ export class Folder {
     return (this.#only && this.pageOf(this.#only)) ?? '/'
   }
 
-  /** Page path, such as `/tour/`, to absolute file. */
+  /** Maps each page's path, such as `/tour/`, to its absolute file name. */
   scan(): ReadonlyMap<string, string> {
     const pages = new Map<string, string>()
     for (const file of this.#only ? [this.#only] : this.#walk(this.root)) {

@@ -26,14 +26,14 @@ function readTitle(file: string, name: string): PageTitle {
   try {
     text = readIncluded(file)
   } catch {
-    // Its own page says why.
+    // The file cannot be read, and its own page says why.
     return { title: name }
   }
   const front = text.startsWith('---\n') ? text.slice(4, text.indexOf('\n---\n') + 1) : ''
   const fields = readYaml(new Source(front, name), 'front matter', front, 2).fields()
   const title = fields.get('title')?.text()?.trim()
   if (title) return { title, description: fields.get('description')?.text() }
-  // As far as the first line that may be a heading.
+  // Only the text up to the first line that may be a heading is parsed.
   const heading = /^#+ .*$/m.exec(text.slice(front.length))
   const { plan } = parseRunbook(heading ? text.slice(0, front.length + heading.index + heading[0].length) : text, name)
   return { title: plan.title, description: plan.description }

@@ -2,11 +2,11 @@ import { createHash, randomBytes, timingSafeEqual } from 'node:crypto'
 import type { IncomingMessage } from 'node:http'
 import { API_PREFIX, TOKEN_HEADER, TOKEN_PROTOCOL_PREFIX } from '../../src/site/contract/routes.ts'
 
-/** 256 bits: the token is all that stands between another user of this machine and a shell. */
+/** The token has 256 bits, since it is all that stands between another user of this machine and a shell. */
 const TOKEN_BYTES = 32
 
 export interface Access {
-  /** `127.0.0.1:PORT` */
+  /** The only Host header that is accepted, as `127.0.0.1:PORT`. */
   host: string
   token: string
 }

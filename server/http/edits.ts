@@ -7,17 +7,17 @@ import type { Documents } from '../documents/documents.ts'
 import { currentVersion } from './frames.ts'
 import { realPathOf } from './history.ts'
 
-/** An editor empties a file before it writes it, and a cell may write beside its runbook without pause. */
+/** Changes are gathered this long, as an editor empties a file before writing it and a cell may write without pause. */
 const SETTLE_MS = 15
 
-/** The page's version, as soon as it is not `known`. It is read again after `WATCH_MS`, since not every file system tells. */
+/** Resolves to the page's version once it differs from `known`, or after `WATCH_MS`, as not every file system notifies. */
 export async function nextVersion(documents: Documents, page: string, known: string | undefined): Promise<string> {
   const file = documents.folder.fileOf(page)
   if (file === undefined || known === undefined) return currentVersion(documents, page)
   const files = [file, ...(documents.read(file).includes?.keys() ?? [])]
   let stirred = Promise.withResolvers<undefined>()
   const stir = (): void => stirred.resolve(undefined)
-  // Folders, because an editor may save by putting a new file in the old one's place.
+  // Folders are watched, because an editor may save by putting a new file in the old one's place.
   const watchers = [...new Set(files.map((each) => path.dirname(realPathOf(each))))].map((each) => watch(each, stir))
   let isOver = false
   const timer = setTimeout(() => ((isOver = true), stir()), WATCH_MS)
@@ -39,7 +39,7 @@ function watch(folder: string, onChange: () => void): fs.FSWatcher | undefined {
   try {
     return fs.watch(folder, onChange).on('error', onChange)
   } catch {
-    // It is gone, or the system has no more watches to give.
+    // The folder is gone, or the system has no more watches to give.
     return undefined
   }
 }

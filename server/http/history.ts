@@ -17,7 +17,7 @@ export function historyOf(folder: Folder, { rehearses }: ServerMode): Api['histo
   return { runs: shown.map((state) => listed(state, pages.get(realPathOf(state.created.source.path)))), damaged }
 }
 
-/** Changes whenever a run is made, and costs no journal's reading. */
+/** A value that changes whenever a run is made, and that is found without reading any journal. */
 export function runsStamp(): number {
   return fs.statSync(runsFolder(), { throwIfNoEntry: false })?.mtimeMs ?? 0
 }

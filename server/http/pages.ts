@@ -20,7 +20,7 @@ const NAMED_BY_CONTENT = /^\/_astro\/|-[A-Z\d]{8}\.js$/
 export async function pageHandler(documents: Documents, mode: ServerMode, compiled: string): Promise<Handler> {
   const entry = pathToFileURL(path.join(compiled, 'app/server/entry.mjs')).href
   const { handler: app } = (await import(entry)) as { handler: App }
-  // Held in memory, so that compiling again in a clone takes nothing from a server that is running.
+  // The assets are held in memory, so that compiling again in a clone does not break a running server.
   const assets = new Map([
     ...assetsIn(path.join(compiled, 'app/client'), '/'),
     ...assetsIn(path.join(compiled, 'browser'), '/_stepgate/'),

@@ -7,7 +7,7 @@ import type { ServerMode } from './mode.ts'
 
 /** The runner holds output back from a page that does not acknowledge it, so only a stuck peer comes near this. */
 const MAX_BUFFERED_BYTES = 64 * 1024 * 1024
-/** The protocol's limit is 123 bytes. */
+/** WebSocket allows a closing reason 123 bytes. */
 const MAX_REASON_BYTES = 120
 
 /** Passes messages between a page and a run's runner, unread: it is the runner that validates and decides. */

@@ -26,7 +26,7 @@ type Answer<Name extends Route> = Api[Name]['reply'] | Promise<Api[Name]['reply'
 export type Routes = { [Name in Route]: (body: unknown) => Answer<Name> }
 
 const page = z.string()
-/** An id becomes part of a path. */
+/** An id becomes part of a path, so its characters are restricted. */
 export const runId = z.string().regex(/^\w[\w-]{0,99}$/)
 
 export function routesFor(documents: Documents, mode: ServerMode): Routes {
@@ -133,7 +133,7 @@ function route<Shape extends z.ZodRawShape, Reply>(
   }
 }
 
-/** A run of the other kind is never what a page opens on by itself, nor a reason not to start one. */
+/** A real server ignores rehearsals, and the reverse: a page does not open on one, and one does not block a start. */
 function runsOf(file: string, { rehearses }: ServerMode): RunState[] {
   return loadRuns(({ rehearsal, source }) => Boolean(rehearsal) === rehearses && isSameFile(source.path, file)).runs
 }

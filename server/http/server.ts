@@ -18,7 +18,7 @@ import { protectiveHeaders, sendText } from './reply.ts'
 import { answerApi, routesFor, runId } from './routes.ts'
 
 const LOOPBACK = '127.0.0.1'
-/** STEP on a telephone's keys. */
+/** The number spells STEP on a telephone's keys. */
 const USUAL_PORT = 7837
 
 /** @param compiled The folder that holds the compiled `app` and `browser`. */

@@ -9,7 +9,7 @@ import type { NewFile } from './write.ts'
 /** This code runs from dist/cli. */
 const LIBRARY = fileURLToPath(new URL('../../runbooks', import.meta.url))
 export const ENTRANCE = 'index.mdx'
-/** In an import, an include, a link or a rehearsal alike. */
+/** Matches a relative path, whether it is in an import, an include, a link or a rehearsal. */
 const UPWARD_PATH = /(?:\.\.\/)+[\w.-]+/g
 
 function filesOf(folder: string): NewFile[] {

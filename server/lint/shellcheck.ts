@@ -15,18 +15,18 @@ interface Comment {
   message: string
 }
 
-/** One line, so that shellcheck knows how a cell runs. */
+/** This line is put before each cell, so that shellcheck knows how a cell runs. */
 const PRELUDE = 'set -euo pipefail\n'
 const EXCLUDED = [
-  // It sees one cell at a time, so not what the others set, use or call.
+  // shellcheck sees one cell at a time, so it cannot know what the others set, use or call.
   ...[1090, 1091, 2034, 2119, 2120, 2153, 2154, 2317, 2329],
-  // The rule hidden-failure says these.
+  // The rule hidden-failure reports these.
   ...[2155, 2251],
-  // Expanding a value before ssh sends it is how a value gets there, and single quotes are how it is put off.
+  // Authors expand a value before ssh on purpose, and use single quotes on purpose to put that off.
   ...[2016, 2029, 2087],
 ]
 const FIRST_AFTER_PARSING = 2000
-/** Keeps the command line far below any system's limit. */
+/** This keeps the command line far below any system's limit. */
 const CELLS_A_CALL = 1000
 
 export function hasShellcheck(): boolean {

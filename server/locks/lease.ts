@@ -5,7 +5,7 @@ import type { Claimant, Holder, Unlocking } from './lock.ts'
 const PREFIX = 'stepgate/'
 /** A holder that has not renewed for this long is shown as quiet. Nothing else follows from it. */
 export const QUIET_AFTER_SECONDS = 60
-/** Annotations share 256 KiB. */
+/** The history is bounded, because all of an object's annotations share 256 KiB. */
 const [MOST_UNLOCKINGS, LONGEST_TEXT] = [20, 2000]
 
 export interface Lease {

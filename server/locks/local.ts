@@ -51,7 +51,7 @@ export class LocalLock implements Lock {
   async release(run: string, unlocking?: Unlocking): Promise<boolean> {
     const claim = latestClaim<Holder>(this.#claims)
     if (claim.holder?.run !== run) return false
-    // On record first, so that the run can never find its lock gone with no word of why.
+    // The unlocking is recorded first, so that the run can never find its lock gone with no word of why.
     while (unlocking && !createExclusively(this.#unlockings, (numbersIn(this.#unlockings).at(-1) ?? 0) + 1, unlocking));
     supersede(this.#claims, claim, undefined)
     return true
@@ -100,7 +100,7 @@ export class LocalLock implements Lock {
       })
   }
 
-  /** Nothing if that run is over. Its journal is read again only when it has changed. */
+  /** Returns undefined if that run is over. Its journal is read again only when it has changed. */
   #describe(id: string): string | undefined {
     const size = fs.statSync(journalPath(id), { throwIfNoEntry: false })?.size
     if (size === undefined) return undefined
@@ -114,7 +114,7 @@ function readTicket(file: string): (Presence & Holder) | undefined {
   try {
     return JSON.parse(fs.readFileSync(file, 'utf8')) as Presence & Holder
   } catch {
-    // Its waiter has just left.
+    // The waiting process has just left the queue.
     return undefined
   }
 }

@@ -3,7 +3,7 @@ import type { Actor } from '../../src/run/state/events.ts'
 /** The record of a lock being taken away from a run. */
 export interface Unlocking {
   run: string
-  /** ISO 8601. */
+  /** The time, in ISO 8601. */
   at: string
   by: Actor
   reason: string
@@ -33,7 +33,7 @@ export interface Claimant {
 
 /** A lock name, in one of the places where locks are kept. */
 export interface Lock {
-  /** With its place, for messages. */
+  /** The lock's name and where it is kept, for messages. */
   readonly label: string
   /** How often a waiter should ask. */
   readonly lookEveryMs: number
@@ -45,7 +45,7 @@ export interface Lock {
   leaveQueue(): void
   /** Frees the lock if this run holds it, and says whether it did. `unlocking` goes on record with it. */
   release(run: string, unlocking?: Unlocking): Promise<boolean>
-  /** The unlockings are oldest first. */
+  /** Reads who holds the lock, and its unlockings, oldest first. */
   look(): Promise<{ holder?: Holder; unlockings: Unlocking[] }>
 }
 

@@ -4,7 +4,7 @@ import { ApiFailure, callApi } from './kubectl.ts'
 import { blankLease, freed, heldBy, holderOf, type Lease, unlockingsIn } from './lease.ts'
 import { type Claimant, type Lock, lossOf, type Obstacle, type Unlocking } from './lock.ts'
 
-/** Each lost race is somebody else's success, so a long row of them means that something else is wrong. */
+/** A race is lost only when another run wins it, so many losses in a row mean that something else is wrong. */
 const MOST_RACES = 10
 
 /** A lock that a team shares. Every write names the version that was read, so of two at once the API takes one. */

@@ -1,11 +1,11 @@
-// Chooses which processes belong to a cell. Pure, because a wrong choice here ends other people's processes.
+// Chooses which processes belong to a cell. It has no side effects, so that it can be tested without ending any.
 import type { ProcessRow } from './table.ts'
 
 export interface CellIdentity {
   /** The supervisor, which leads the terminal's session. */
   leader: number
   session: string
-  /** The cell's process group. Its leader is the supervisor's, and has to live to report the status. */
+  /** The cell's process group. Its leader belongs to the supervisor, and has to live to report the status. */
   group: number
 }
 

@@ -11,7 +11,7 @@ export function signalAll(rows: ProcessRow[], signal: NodeJS.Signals): void {
     try {
       if (pid > 1 && pid !== process.pid) process.kill(pid, signal)
     } catch {
-      // Gone already, or another user's (sudo), which relays signals itself.
+      // The process has gone already, or belongs to another user (sudo), which relays signals itself.
     }
   }
 }

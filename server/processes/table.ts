@@ -34,7 +34,7 @@ export function readProcess(pid: number): ProcessRow | undefined {
   }
 }
 
-/** Into one buffer: a file in /proc has no size, so `readFileSync` would make a large one for each process. */
+/** One buffer is reused, since a file in /proc has no size and `readFileSync` would make a large one for each. */
 function readStat(pid: number): string {
   const fd = fs.openSync(`/proc/${pid}/stat`, 'r')
   try {
@@ -68,14 +68,14 @@ function readPs(selection: string[]): ProcessRow[] {
 export interface Usage {
   command: string
   elapsedSeconds: number
-  /** On Linux, with that of the children that it has waited for. */
+  /** The CPU time used. On Linux it includes that of the children that the process has waited for. */
   cpuSeconds: number
 }
 
 /** The unit of the times in /proc, which is the same on every Linux that Node supports. */
 const TICKS_A_SECOND = 100
 
-/** Nothing if the process has gone. */
+/** Returns undefined if the process has gone. */
 export function usageOf(pid: number): Usage | undefined {
   try {
     return process.platform === 'linux' ? fromProc(pid) : fromPs(pid)

@@ -19,7 +19,7 @@ export interface UrlStyle {
 
 /** Turns the authors' relative addresses into the site's, and notes which files have to go along. */
 export class Addresses {
-  /** Path in the site to file. */
+  /** Maps each path in the site to the file that is copied there. */
   readonly files = new Map<string, string>()
   readonly warnings = new Set<string>()
   readonly #style: UrlStyle

@@ -64,7 +64,7 @@ export function publishing(current: () => Promise<Publication>): AstroIntegratio
         for (const [name, file] of (await current()).files) {
           const target = path.join(fileURLToPath(dir), name)
           fs.mkdirSync(path.dirname(target), { recursive: true })
-          // Not a copy, which would keep the mode of a read-only install.
+          // The file is written anew, because a copy would keep the mode of a read-only install.
           fs.writeFileSync(target, fs.readFileSync(file))
         }
       },

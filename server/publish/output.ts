@@ -31,7 +31,7 @@ export function replaceOutput(out: string, built: string): void {
   const names = [RECORD, ...filesIn(built).map(({ name }) => name)]
   refusingFailure(out, () => {
     fs.mkdirSync(out, { recursive: true })
-    // Both lists first, so that a build that is cut short leaves a folder which the next one may replace.
+    // Both lists are recorded first, so that a build that is cut short leaves a folder which the next one may replace.
     fs.writeFileSync(path.join(out, RECORD), JSON.stringify([...names, ...earlier]))
     for (const name of earlier) if (name !== RECORD) removeWithEmptyFolders(out, name)
     fs.cpSync(built, out, { recursive: true })

@@ -16,7 +16,7 @@ export const COMPILED = fileURLToPath(new URL('..', import.meta.url))
 export interface Publication {
   pages: Map<string, PublishedPage>
   sidebar: Branch[]
-  /** Path in the site to the file that is copied there. */
+  /** Maps each path in the site to the file that is copied there. */
   files: Map<string, string>
   warnings: string[]
 }
@@ -50,7 +50,7 @@ function browserFiles(): Map<string, string> {
   return new Map(names.map((name) => [`${OWN_FOLDER}/${name}`, path.join(folder, name)]))
 }
 
-/** A shelf's group in the sidebar. */
+/** A published folder's group in the sidebar. */
 function branchOf({ at, label, isProse, entries }: PublishedFolder, addresses: Addresses): Branch {
   const hasLibrary = !isProse && !entries.some(({ page }) => page === at)
   const library = hasLibrary ? [{ label: 'All runbooks', href: addresses.ofPage(at) }] : []

@@ -13,7 +13,7 @@ import type { FolderOptions } from './stepgate.d.ts'
 /** One file that is to be published. */
 export interface Entry {
   file: string
-  /** As a person in the site's root would type it. */
+  /** The file's path, as a person in the site's root would type it. */
   shownAs: string
   /** Below the site's base path, such as `/runbooks/tour/`. */
   page: string
@@ -26,14 +26,14 @@ export interface Entry {
 /** One folder that is to be published. */
 export interface PublishedFolder {
   folder: Folder
-  /** Such as `/runbooks/`. */
+  /** The folder's address in the site, such as `/runbooks/`. */
   at: string
   label: string
   isProse: boolean
   entries: Entry[]
 }
 
-/** Astro decodes a page's path once too often for these, and reads brackets as parameters. */
+/** Astro cannot serve a path with these characters: it decodes the path twice, and reads brackets as parameters. */
 const UNROUTABLE = /[%#?\\[\]]/g
 
 // Starlight's other keys are passed over: `head` and `banner` would put an author's raw HTML on the page.

@@ -16,7 +16,7 @@ export function vitePlugin(current: () => Promise<Publication>, onSidebar: () =>
     load: {
       filter: { id: /virtual:stepgate\// },
       async handler(id) {
-        // Encoded, so that no plugin that searches source text, as for `import.meta.env`, finds a runbook's words.
+        // The data is encoded, so that a plugin that searches source text, as for `import.meta.env`, finds no runbook's words.
         const encoded = Buffer.from(JSON.stringify(CONTENTS[id]?.(await current()))).toString('base64')
         return `export default JSON.parse(Buffer.from('${encoded}', 'base64').toString())`
       },

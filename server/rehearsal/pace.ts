@@ -6,7 +6,7 @@ export type Limits = ReturnType<typeof resolveOptions> & { maxTries?: number }
 
 const TRIES = 5
 const EVERY_MS = 100
-/** The tries are what counts, so a short `within=` must not run out on a busy machine. */
+/** A rehearsal counts tries, so a short `within=` must not run out on a busy machine. */
 const LEAST_WITHIN_MS = 60_000
 
 /** Stand-ins change with each call, not with the clock, so a rehearsal counts tries where a real run waits. */

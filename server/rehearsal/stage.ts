@@ -9,7 +9,7 @@ import { Refusal } from '../system/refusal.ts'
 import { scenarioOf, type Row, type Script } from './script.ts'
 import { missingProgramHandler, standInFor } from './stand-in.ts'
 
-/** None of them opens a connection or manages a service. */
+/** These real programs stay available, since none of them opens a connection or manages a service. */
 const HARMLESS =
   `awk base64 basename bash cat chmod cmp comm cp cut date diff dirname du env expr false find grep gzip head
   id ln ls md5sum mkdir mktemp mv od paste printf readlink realpath rm rmdir sed seq sh sha256sum shasum sleep sort stat
@@ -105,14 +105,14 @@ function realProgram(name: string): string | undefined {
     .find((file) => fs.statSync(file, { throwIfNoEntry: false })?.isFile())
 }
 
-/** How a failure begins that is the rehearsal's own, and says nothing about the runbook's gates. */
+/** The first words of a failure that comes from the rehearsal itself, and says nothing about the runbook's gates. */
 export const INCOMPLETE = 'The rehearsal is incomplete.'
 
 export function missesOf(stage: string): string {
   return path.join(stage, 'misses')
 }
 
-/** The calls that nobody could answer since the last look. A cell cannot hide them, as it can an exit code. */
+/** The unanswered calls since this was last asked. A cell can hide an exit code, but it cannot hide these. */
 export function takeMisses(stage: string): string | undefined {
   const file = missesOf(stage)
   if (!fs.existsSync(file)) return undefined

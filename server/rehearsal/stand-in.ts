@@ -11,9 +11,9 @@ export interface Backstage {
   bash: string
   fault: string
   state: string
-  /** Each call that nobody could answer, one a line. */
+  /** The file that lists, one on each line, the calls that no stand-in could answer. */
   misses: string
-  /** Every call, as a line of JSON. */
+  /** The file that has every call as a line of JSON. */
   calls: string
 }
 

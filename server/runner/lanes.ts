@@ -39,7 +39,7 @@ export class Lanes {
     this.#ledger = ledger
     this.#live = live
     this.#folder = path.join(runFolder(ledger.state.created.run), 'lanes')
-    // A runner that died has left its own.
+    // A runner that died may have left its files here.
     fs.rmSync(this.#folder, { recursive: true, force: true })
   }
 

@@ -12,7 +12,7 @@ import { LocalLock } from '../locks/local.ts'
 import type { Claimant, Lock, Obstacle } from '../locks/lock.ts'
 import { SharedLock } from '../locks/shared.ts'
 
-/** Two renewals may fail before the run looks quiet. */
+/** At this rate, two renewals may fail before others see the run as quiet. */
 const RENEW_EVERY_MS = (QUIET_AFTER_SECONDS * 1000) / 3
 
 export type Finding = Obstacle & { lookAgainMs: number }
@@ -44,7 +44,7 @@ export class LockKeeper {
     this.#renewals = setInterval(() => this.#renew(), RENEW_EVERY_MS).unref()
   }
 
-  /** Takes or confirms the lock. Nothing comes back if the run may act. Callers share a look that has yet to begin. */
+  /** Takes or confirms the lock, and resolves to undefined if the run may act. Callers share a request that is still queued. */
   confirm(): Promise<Finding | undefined> {
     return (this.#nextLook ??= this.#inTurn(() => {
       this.#nextLook = undefined
@@ -52,7 +52,7 @@ export class LockKeeper {
     }))
   }
 
-  /** `confirm`, for a caller that will not wait in the queue. */
+  /** Like `confirm`, but for a caller that will not wait in the queue. */
   async obstacle(): Promise<string | undefined> {
     const found = await this.confirm()
     await this.stopWaiting()
@@ -101,7 +101,7 @@ export class LockKeeper {
       if (!obstacle) continue
       this.#note(obstacle)
       if (obstacle.kind === 'lost') await this.#release()
-      // kubectl's words may differ at each try, and each change of them would be an event.
+      // kubectl's message may differ at each try, and recording each one would fill the journal.
       const text = state.lockTrouble?.text ?? obstacle.text
       return state.isLockWaived ? undefined : { ...obstacle, text, lookAgainMs: lock.lookEveryMs }
     }
@@ -117,7 +117,7 @@ export class LockKeeper {
     if (trouble?.kind !== this.#state.lockTrouble?.kind) this.#record({ type: 'lock-troubled', trouble, by, reason })
   }
 
-  /** The shared lock first, so that the next run on this machine finds it free. */
+  /** The shared lock is freed first, so that the next run on this machine finds it free. */
   async #release(): Promise<LockTrouble | undefined> {
     let trouble: LockTrouble | undefined
     for (const lock of this.#locks.toReversed()) {
@@ -137,17 +137,17 @@ export class LockKeeper {
   }
 }
 
-// The places at which a run's lock can hold it up.
+// The functions below are the places at which a run can have to wait for its lock.
 
 const HEED_STOP_MS = 100
 
-/** Before the first step. A run that has its lock may run checks in an outage, so it is not asked again here. */
+/** Waits for the lock before the first step. A run that has it is not asked again, so that checks can run in an outage. */
 export async function awaitLock(effects: DriveEffects, keeper: LockKeeper, intent: DriveOptions): Promise<boolean> {
   const [stepRun] = currentSteps(effects.state)
   return !stepRun || effects.state.hasLock || wait(effects, keeper, stepRun, intent)
 }
 
-/** Before an action. After a wait its preconditions have to run again, so it is false then too. */
+/** Confirms the lock before an action. It is also false after a wait, because the preconditions have to run again. */
 export async function mayAct(
   effects: DriveEffects,
   keeper: LockKeeper,
@@ -168,7 +168,7 @@ export function needsLock(state: RunState, request: Request, isBusy: boolean): b
   return workOf(state, request).cells.some(([, cell]) => !cell.verify)
 }
 
-/** Says on the step what is in the way. False if the run is not to wait any longer. */
+/** Records on the step what is in the way, and waits. Resolves to false if the run should stop waiting. */
 async function wait(
   { record }: DriveEffects,
   keeper: LockKeeper,

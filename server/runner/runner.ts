@@ -24,7 +24,7 @@ export class Runner {
   readonly #controller: RunController
   readonly #keeper?: LockKeeper
   readonly #fail: (error: unknown) => void
-  /** Counted, so that a request which is waiting for the lock to answer does not outlive one. */
+  /** Stops are counted, so that a request that is waiting for the lock is dropped if a stop comes meanwhile. */
   #stops = 0
 
   constructor(id: string, via: Actor['via']) {

@@ -4,12 +4,12 @@ import path from 'node:path'
 import { REMOTE_SCRIPT } from '../../src/shell/ssh/script.ts'
 import { findBash } from '../system/find-bash.ts'
 
-/** ssh makes its socket once it has logged in, and has no other way to say so. */
+/** The socket is polled, because making it is the only way in which ssh says that it has logged in. */
 const LOOK_EVERY_MS = 15
-/** Enough for a banner and a changed host key's warning. */
+/** This is enough for a login banner and the warning about a changed host key. */
 const KEPT_CHARACTERS = 8000
 
-/** The socket's folder is made before this starts, and cleared by it, so that even a killed runner leaves none. */
+/** The socket's folder is made first and removed by this script, so that even a killed runner leaves none behind. */
 const MAIN = `${REMOTE_SCRIPT}
 trap 'rm -rf -- "\${2%/*}"' EXIT
 trap 'kill -HUP $! 2>/dev/null; exit' HUP INT
@@ -78,15 +78,15 @@ export class Connection {
 
 /** A cell takes two sessions, sshd allows a connection ten by default, and those of the last cell may be closing. */
 const MAX_CELLS = 4
-/** Each holds a terminal, of which macOS has about 500, and a loop may visit more hosts than that. */
+/** Each connection holds a terminal. macOS has about 500 of them, and a loop may visit more hosts than that. */
 const MAX_IDLE = 32
 
 /** A run's connections: one for each host, and more only while many cells run on it at once. */
 export class Connections {
-  /** The one that was used last is last. */
+  /** The connections are ordered from least to most recently used. */
   readonly #all = new Set<Connection>()
 
-  /** `show` gets what ssh says until it has logged in, and stands for the cell in `leave`. */
+  /** `show` gets what ssh prints until it has logged in. The same function identifies the cell to `leave`. */
   join(host: string, env: NodeJS.ProcessEnv, cwd: string, show: (text: string) => void): Connection {
     for (const each of this.#all) if (each.state === 'closed') this.#all.delete(each)
     const shared = [...this.#all].find((each) => each.host === host && each.users.size < MAX_CELLS)
@@ -97,7 +97,7 @@ export class Connections {
     return connection
   }
 
-  /** A connection that did not bring a cell's end back may be dead without knowing it, so it is not kept idle. */
+  /** A connection that lost a cell's result may be dead without knowing it, so it is not kept for the next cell. */
   leave(connection: Connection, show: (text: string) => void, isSound: boolean): void {
     connection.users.delete(show)
     if (this.#all.delete(connection)) this.#all.add(connection)

@@ -59,7 +59,7 @@ export class RemoteExecution implements Running {
     this.#local?.hangUp()
   }
 
-  /** Those here are only ssh's, whose idleness says nothing of the cell. */
+  /** The local processes are only ssh's, and their idleness says nothing about the remote cell. */
   processes(): ProcessRow[] {
     return []
   }
@@ -121,7 +121,7 @@ export class RemoteExecution implements Running {
   }
 }
 
-/** With a jump host, the reason is on the line before the last. */
+/** Finds ssh's reason for failing. With a jump host, it is on the line before the last. */
 function lastWords(text: string): string {
   return cleanOutput(text)
     .split('\n')

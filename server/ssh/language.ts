@@ -12,11 +12,11 @@ const TOLD = 'remote-'
 export interface Route {
   host: string
   socket: string
-  /** Makes the marks in the output that no cell can print by chance. */
+  /** A random text for the markers in the output, so that no cell can print one by chance. */
   nonce: string
 }
 
-/** A shell cell whose code hands the real one to `near.bash`, which reads the values from that shell. */
+/** Builds a local shell cell that hands the remote cell's code to `near.bash`, which reads the values from that shell. */
 export function remoteShell({ host, socket, nonce }: Route, reading: Task['reading']): Language {
   return {
     ...shell,

@@ -40,10 +40,10 @@ function writeCache(file: string, parts: Buffer[]): void {
   const draft = `${file}.${process.pid}`
   try {
     fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 })
-    // Flushed, because V8 does not check that the bytes are whole.
+    // The file is flushed, because V8 does not check that the bytes are whole.
     fs.writeFileSync(draft, Buffer.concat(parts), { flush: true })
     fs.renameSync(draft, file)
   } catch {
-    // With nowhere to keep it, each start compiles anew.
+    // If the cache cannot be written, each start compiles the bundle again.
   }
 }

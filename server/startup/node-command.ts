@@ -28,12 +28,12 @@ function emptySnapshot(): string | undefined {
     fs.writeFileSync(`${snapshot}.cjs`, '')
     node('--build-snapshot', `${snapshot}.cjs`)
     node(`${snapshot}.cjs`)
-    // Only one that has started once, and is on the disk, is put in place.
+    // A snapshot is put in place only after it has started once and has been flushed to the disk.
     fs.appendFileSync(draft, '', { flush: true })
     fs.renameSync(draft, snapshot)
     return snapshot
   } catch {
-    // Node starts without one too.
+    // Node also starts without a snapshot, only more slowly.
     return undefined
   }
 }

@@ -13,7 +13,7 @@ const SWEEP_BYTES = 8 * 1024 * 1024
 let unsweptBytes = 0
 let collect: NodeJS.GCFunction | undefined
 
-/** For a process that only hands buffers on. They hardly fill V8's heap, so it would let 100 MB of them pile up. */
+/** Buffers that are only passed on hardly fill V8's heap, so without this it would let 100 MB of them pile up. */
 export function sweepAfter(bytes: number): void {
   unsweptBytes += bytes
   if (unsweptBytes < SWEEP_BYTES) return

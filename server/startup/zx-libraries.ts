@@ -2,9 +2,9 @@
 import Module, { createRequire } from 'node:module'
 import { runBundle } from './bytecode.ts'
 
-// The runner names the cache: a rehearsal has another home.
+// The runner names the cache folder, because a rehearsal has another home folder.
 const [cache = ''] = process.argv.splice(3)
-// With this, zx would call the `fetch` that the bundle leaves out. The cell's order brings the variable back.
+// With this variable set, zx would call the `fetch` that the bundle leaves out. The cell gets the variable back later.
 delete process.env.FORCE_NODE_FETCH
 const libraries = runBundle(new URL('zx-libraries.cjs', import.meta.url), cache) as Record<string, unknown>
 const { cache: loaded, resolve } = createRequire(import.meta.url)

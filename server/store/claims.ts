@@ -7,7 +7,7 @@ import { makePrivateFolder, PRIVATE_FILE, unwritableHome } from './home.ts'
 
 export interface Claim<T> {
   number: number
-  /** Missing where it was given up. */
+  /** The claim's holder is missing where the claim was given up. */
   holder?: T
 }
 
@@ -27,7 +27,7 @@ export function latestClaim<T>(folder: string): Claim<T> {
       const text = fs.readFileSync(path.join(folder, String(number)), 'utf8')
       return { number, holder: text ? (JSON.parse(text) as T) : undefined }
     } catch (error) {
-      // It has just been superseded.
+      // A newer claim has just replaced this one.
       if (errorCode(error) !== 'ENOENT') throw error
     }
   }

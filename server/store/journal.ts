@@ -64,7 +64,7 @@ function requireKnown(id: string, version: number): void {
   throw new Refusal(`Run ${id} was stored by a newer Stepgate (journal version ${version}). Upgrade to open it.`)
 }
 
-/** Only the run's owner may have one. */
+/** Appends to a journal. Only the run's owner may do so. */
 export class JournalWriter {
   readonly #fd: number
   #count: number

@@ -7,7 +7,7 @@ import { latestClaim, supersede } from './claims.ts'
 import { runFolder } from './home.ts'
 
 export interface Owner extends Presence {
-  /** Where viewers reach it. */
+  /** The socket at which viewers reach the owner. */
   socket: string
   /** A command with no terminal is its own runner, and leaves as soon as its run comes to rest. */
   isCommand: boolean
@@ -32,7 +32,7 @@ export function takeOwnership(id: string, owner: Omit<Owner, keyof Presence>): (
   return () => fs.truncateSync(path.join(folder, String(claim.number + 1)))
 }
 
-/** Enough to tell, later and from another process, whether this very process still lives. */
+/** Identifies a process well enough to tell, later and from another process, whether it still lives. */
 export interface Presence {
   host: string
   boot: string

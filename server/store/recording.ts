@@ -8,7 +8,7 @@ import { requireRun } from './runs.ts'
 
 /** A runaway cell must not fill the disk that the journal needs. Past this, only the end is kept as well. */
 const MAX_RECORDED_CHARACTERS = 64 * 1024 * 1024
-/** Enough for the event that ends a cell, with its verdicts. */
+/** This much room is enough for the event that ends a cell, with its verdicts. */
 const ROOM_BYTES = 64 * 1024
 /** What a viewer is given when it looks at a cell late: a few thousand lines. */
 export const REPLAY_CHARACTERS = 256 * 1024
@@ -22,7 +22,7 @@ export function omissionNotice(characters: number): string {
 }
 
 export class Recording {
-  /** Set once it could not be written, as on a full disk. One sentence. */
+  /** A sentence that says why the recording could not be written, as on a full disk. */
   problem?: string
   readonly #file: string
   readonly #size: Size
@@ -83,7 +83,7 @@ export class Recording {
     }
   }
 
-  /** Gives back the end of the file, so that the journal has room to say how the cell ended, and that this is cut. */
+  /** Truncates the file, so that the journal has room to say how the cell ended and that this recording is cut. */
   #makeRoom(): void {
     try {
       if (this.#fd !== undefined) fs.ftruncateSync(this.#fd, Math.max(0, fs.fstatSync(this.#fd).size - ROOM_BYTES))

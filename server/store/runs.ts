@@ -47,13 +47,13 @@ export function requireRun(id: string): string {
 export function loadRun(id: string): RunState {
   const { state } = readJournal(requireRun(id))
   if ((runStatus(state) !== 'running' && !state.running.size) || liveOwner(id)) return state
-  // Read again: the runner may have finished its step and left between the two looks.
+  // The journal is read again, as the runner may have finished its step and left between the two reads.
   const settled = readJournal(id).state
   markOrphaned(settled)
   return settled
 }
 
-/** Newest first. */
+/** Lists the stored runs, newest first. */
 export function loadRuns(isWanted?: (created: Created) => boolean): {
   runs: RunState[]
   damaged: { id: string; message: string }[]
@@ -71,9 +71,9 @@ export function loadRuns(isWanted?: (created: Created) => boolean): {
   return { runs: runs.sort((a, b) => b.created.at - a.created.at), damaged }
 }
 
-/** Moved out of the list first, so that a run is never seen half removed. */
+/** The run is moved out of the list first, so that it is never seen half removed. */
 export function removeRun({ run: id, rehearsal }: Created): void {
-  // Only ever a stage in this state folder, whatever a journal says.
+  // Only a rehearsal's folder inside this state folder is ever deleted, whatever a journal says.
   if (rehearsal)
     fs.rmSync(path.join(stateHome(), 'rehearsals', `stage-${rehearsal.folder.slice(-6).replace(/\W/g, '')}`), {
       recursive: true,

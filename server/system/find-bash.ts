@@ -4,7 +4,7 @@ import path from 'node:path'
 import { CACHE, installFromConda, onPath } from '../../bin/launcher/node.js'
 import { Refusal } from './refusal.ts'
 
-/** The first that has `inherit_errexit`, without which a failure inside `$(…)` goes unseen. */
+/** Bash 4.4 is the first that has `inherit_errexit`, without which a failure inside `$(…)` goes unseen. */
 const OLDEST = { major: 4, minor: 4 }
 /** Homebrew's folders on Apple silicon, Intel and Linux, which a PATH may lack or list after the system's. */
 const HOMEBREW = ['/opt/homebrew/bin', '/usr/local/bin', '/home/linuxbrew/.linuxbrew/bin']

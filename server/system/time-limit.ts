@@ -7,7 +7,7 @@ const LIMIT_AFTER_REFUSAL_MS = 50
 const script = new vm.Script('work()')
 let context: vm.Context | undefined
 
-/** Nothing if the work took too long. Only `vm` can interrupt a pattern that backtracks without end. */
+/** Returns undefined if the work took too long. Only `vm` can interrupt a pattern that backtracks without end. */
 export function withinTime<T>(limitMs: number, work: () => T): T | undefined {
   context ??= vm.createContext()
   context.work = work

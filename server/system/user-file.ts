@@ -12,7 +12,7 @@ const CAUSES: Record<string, string> = {
   EACCES: 'may not be read by this user',
 }
 
-/** A pipe or a device has no size to ask for, and may have no end. */
+/** Reads up to a limit, because a pipe or a device has no size to ask for, and may have no end. */
 function readBounded(file: string): Buffer {
   const descriptor = fs.openSync(file, 'r')
   try {

@@ -10,7 +10,7 @@ export interface Declaration {
 }
 
 const HEAD = /declare -([-a-zA-Z]+) ([^=\n]+)(=?)/y
-/** As nearly every variable is printed. */
+/** This is the form in which nearly every variable is printed. */
 const SIMPLE = /"[^"\\]*"(?=\n)/y
 const ESCAPES: Record<string, string> = {
   a: '\x07',

@@ -15,11 +15,11 @@ export interface Task extends Pick<Job, 'code' | 'file' | 'snapshot' | 'watched'
   reading: 'none' | 'apart' | 'whole'
   /** Text for the operator's terminal. */
   show(text: string, channel?: Channel): void
-  /** Without a name, it was typed. */
+  /** Reports a new secret. One that has no name was typed at the terminal. */
   onSecret(secret: string, name?: string): void
-  /** It is a secret that is not known yet, so it is read but never shown. */
+  /** Whether stdout holds a secret that is not known yet, and so is read but never shown. */
   withholdsStdout: boolean
-  /** What a piped stream has from this text on is not the cell's. */
+  /** Whatever follows this marker in a piped stream does not belong to the cell. */
   endMark?: string
   /** What a cell on another host puts before a secret's `NAME=value`, on each stream that could show it. */
   secretMark?: string

@@ -9,7 +9,7 @@ export interface Job {
   snapshot: Snapshot
   /** Variables whose values are secret. The cell reports a new one before it goes on. */
   watched: string[]
-  /** It may fetch a secret, so what a zx command prints is not echoed. */
+  /** Whether the cell may fetch a secret, in which case what a zx command prints is not echoed. */
   isDiscreet: boolean
   /** Where stdout and stderr go, when not to the terminal. */
   pipes?: { stdout: string; stderr: string }

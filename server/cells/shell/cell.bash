@@ -76,7 +76,7 @@ builtin shopt -s extglob
 builtin eval "$__sg_order"
 builtin shopt -u extglob
 builtin unset __sg_order
-# Each line of a function is a write in both dumps.
+# These functions are removed because both dumps would list them, and each of their lines costs a write.
 builtin unset -f __sg_take_order __sg_check_syntax __sg_enter
 [[ -n $__sg_watched ]] || builtin unset -f __sg_watch __sg_watch_secrets __sg_tell_secret
 __sg_dump before

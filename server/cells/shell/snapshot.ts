@@ -72,10 +72,10 @@ export function differences<T>(before: Map<string, T>, after: Map<string, T>): [
 
 function toVariable(name: string, { flags, quoted }: Declaration): OpenVariable {
   const exported = flags.includes('x')
-  // Read-only would keep the cell from being run again.
+  // The read-only attribute is dropped, because it would keep the cell from being run again.
   const attributes = flags.replace(/[rt]/g, '')
   if (/[aA]/.test(attributes)) {
-    // Quoted whole, because after `builtin` bash does not read parentheses as an array.
+    // The assignment is quoted whole, because after `builtin` bash does not read parentheses as an array.
     const elements = quoteBytes(Buffer.from(quoted, 'latin1'))
     return { declaration: `declare -${attributes} ${name}=${elements}`, exported: false }
   }

@@ -5,7 +5,7 @@ import type { Terminal } from './terminal.ts'
 
 /** How long an echo may take to come back from another host. Enter waits for it, so a secret is known before it is read. */
 const ECHO_WAIT_MS = 1000
-/** To a program that reads key by key, so few keys are an answer or a command, such as `q`, and not a password. */
+/** In a program that reads key by key, so few keys are an answer or a command, such as `q`, and not a password. */
 const SHORTEST_KEYED_SECRET = 4
 const HEARD_CHARACTERS = 64 * 1024
 const LINE_ENDS = ['\r', '\n', '\x04']

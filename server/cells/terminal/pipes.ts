@@ -8,7 +8,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 const { O_NONBLOCK, O_RDONLY, O_RDWR, O_WRONLY } = fs.constants
 /** The most that a pipe holds by default on Linux, with room for one that a program has enlarged. */
 const PIPE_BYTES = 1024 * 1024
-/** Short against the time that a cell takes, since only a filter that trails its cell is waited for. */
+/** The interval is short, since the only thing waited for is a filter that ends just after its cell. */
 const LOOK_EVERY_MS = 5
 const readBuffer = Buffer.allocUnsafe(PIPE_BYTES)
 
@@ -83,7 +83,7 @@ export class Pipes {
   }
 }
 
-/** Empty at the pipe's end, and missing where a writer is left that has written nothing more. */
+/** Returns an empty buffer at the pipe's end, and undefined where a writer is left that has written nothing more. */
 function readWaiting(fd: number): Buffer | undefined {
   try {
     return readBuffer.subarray(0, fs.readSync(fd, readBuffer))
@@ -92,12 +92,12 @@ function readWaiting(fd: number): Buffer | undefined {
   }
 }
 
-/** Node has no call of its own for this. */
+/** This runs `mkfifo`, because Node has no call of its own for it. */
 export function makeFifos(paths: string[]): void {
   execFileSync('mkfifo', ['-m', '600', ...paths], { env: { PATH: `${process.env.PATH}:/usr/bin:/bin` } })
 }
 
-/** Opened at both ends, so that opening never blocks and reading never ends. */
+/** The FIFO is opened at both ends, so that opening never blocks and reading never ends. */
 export function openFifo(path: string, direction: 'read' | 'write'): net.Socket {
   const fd = fs.openSync(path, O_RDWR | O_NONBLOCK)
   return new net.Socket({ fd, readable: direction === 'read', writable: direction === 'write' })

@@ -68,7 +68,7 @@ export class Terminal {
     })
     readRecords(reports, (tag, body) => this.#takeReport(tag, body))
 
-    // Digits only: some terminal modes change the case of letters.
+    // The marker has only digits, because some terminal modes change the case of letters.
     const marker = `\x1b]7770;${new BigUint64Array(new Uint8Array(randomBytes(16)).buffer).join('')}\x07`
     this.#orders.write(`${marker}\n`)
     const reader = new MarkerReader(
@@ -114,7 +114,7 @@ export class Terminal {
     return reports
   }
 
-  /** The cell that was last run has been dealt with, so further output is nobody's. */
+  /** Ends the last cell's claim on the output, so that what comes later is dropped. */
   release(): void {
     this.#listener = undefined
   }
@@ -199,7 +199,7 @@ function readRecords(socket: net.Socket, onRecord: (tag: string, body: Buffer) =
   })
 }
 
-/** Moved aside first, since a spare that is just starting would make its report a file there. */
+/** The folder is moved aside first, since a spare that is just starting would create a file in it. */
 function removeFolder(folder: string): void {
   try {
     fs.renameSync(folder, `${folder}.closed`)

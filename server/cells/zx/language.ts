@@ -45,7 +45,7 @@ export const zx: Language = {
   },
 }
 
-/** Done here so that the compiler is loaded once for a run, and not once for each cell. */
+/** The runner compiles the cell, so that the compiler is loaded once for a run, and not once for each cell. */
 function compile(code: string): string {
   try {
     return toJavaScript(code)

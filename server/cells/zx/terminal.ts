@@ -17,7 +17,7 @@ export function useTerminal(isDiscreet: boolean): void {
   $.verbose = true
   const terminal = fs.openSync('/dev/tty', 'w')
   $.log = (entry) => {
-    // Straight to the terminal: the cell's own stdout is only what it prints itself.
+    // This writes straight to the terminal, because the cell's own stdout is only what the script prints itself.
     if (entry.kind === 'stdout' && entry.verbose && !isDiscreet) fs.writeFileSync(terminal, entry.data)
     else if (entry.kind === 'stderr') log(entry)
   }

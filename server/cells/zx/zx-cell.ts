@@ -13,7 +13,7 @@ import { useTerminal } from './terminal.ts'
 import type { ZxDump, ZxOrder } from './language.ts'
 
 const [folder = ''] = process.argv.splice(2)
-// How this process was started is not for the Node that a cell may fork.
+// A Node that the cell forks must not inherit the flags with which this process was started.
 process.execArgv.length = 0
 const reports = fs.openSync(path.join(folder, 'reports'), 'r+')
 
@@ -64,7 +64,7 @@ function enter(cwd: string): void {
   fs.rmdirSync(gone)
 }
 
-/** Tells the runner of a secret, and waits for its receipt, before the script can print it. */
+/** Tells the runner of a secret, and waits for its answer, before the script can print the secret. */
 function watchSecrets(names: string[]): void {
   process.env = new Proxy(process.env, {
     set(env, name: string, value: unknown) {
@@ -84,7 +84,7 @@ function dump(tag: string): void {
   try {
     state.cwd = process.cwd()
   } catch {
-    // The cell deleted it; the next one finds that out too.
+    // The cell has deleted its working folder, which the next cell finds out too.
   }
   report(tag, JSON.stringify(state))
 }
@@ -94,7 +94,7 @@ function reportUnread(): void {
   unread = undefined
 }
 
-/** A check's own words matter most at night, so the stack is cut down to the frames that are the runbook's. */
+/** The stack is cut down to the runbook's own frames, so that the operator sees the error's message first. */
 function fail(error: unknown): never {
   // The message of a failed command is made from its output, which would count as reading it.
   reportUnread()

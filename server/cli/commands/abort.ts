@@ -85,7 +85,7 @@ async function rollBack(session: Session, link: Link, flags: AbortFlags): Promis
     const folder = folderFor(state, request)
     const replacement = folder !== undefined && !isFolder(folder) && replacementOf(state, folder, cwd)
     if (replacement) await link.requestOrRefuse(replacement)
-    // One folder that has gone says nothing about where another's files are.
+    // `--cwd` replaces one folder only, because it says nothing about where another missing folder’s files are.
     if (replacement) cwd = undefined
     await link.requestOrRefuse(request)
     await session.watch(link)

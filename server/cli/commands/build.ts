@@ -11,7 +11,7 @@ export interface BuildFlags {
 }
 
 export async function build(path: string, { out, base, title }: BuildFlags): Promise<number> {
-  // By leaving in good order, the stage gets deleted.
+  // The process exits normally, so that the staging folder gets deleted.
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => process.exit(EXIT.interrupted))
   checkOutput(out)
   const publication = await prepare([{ folder: path, at: '/' }], process.cwd(), { base, ending: '/' })

@@ -14,7 +14,7 @@ import { readRecording } from '../../store/recording.ts'
 import { Refusal } from '../../system/refusal.ts'
 
 export const BEFORE_START = 'before-start'
-/** Nobody is there to answer a prompt or press Stop. */
+/** A cell gets a time limit, because nobody is there to answer a prompt or press Stop. */
 const LONGEST_CELL_MS = 60_000
 
 export interface ScenarioResult {

@@ -36,7 +36,7 @@ export async function rehearse(given: string, flags: { only?: string }): Promise
       `Found no ${flags.only === undefined ? 'rehearsal file beside a runbook' : `fault or variant "${flags.only}"`} in ${given}.`,
     )
 
-  // These runs are nobody's history.
+  // These runs are stored in a temporary folder, so that they stay out of the user's history.
   const home = (process.env.STEPGATE_HOME = fs.mkdtempSync(path.join(os.tmpdir(), 'stepgate-')))
   const interruption = new AbortController()
   for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => interruption.abort())

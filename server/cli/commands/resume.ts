@@ -37,7 +37,7 @@ export function resume(id: string, flags: ResumeFlags): Promise<number> {
   const answers = { ...givenAnswers(flags, plan), attempts: stored.attempts.length }
   const way = wayOn(stored, stepRun?.key ?? '', flags, answers)
   const back = goingBack(stored, flags, inputs)
-  // Checked ahead as well, so that a refused command leaves the run as it was.
+  // The request is checked ahead as well, so that a refused command leaves the run as it was.
   const refusal = way && refusalOf(stored, way, false)
   if (refusal) throw new Refusal(refusal)
   const next = back ?? way ?? { type: 'run', slot: stepRun?.key ?? '', pace: 'step', seen: stored.seen }

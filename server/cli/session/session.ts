@@ -19,10 +19,10 @@ import type { Questions } from '../terminal/questions.ts'
 import { Screen } from '../terminal/screen.ts'
 import type { RunFlags } from './flags.ts'
 
-/** The terminal and the launcher each pass on one Ctrl-C, and two would skip the cell's grace. */
+/** The terminal and the launcher each pass on one Ctrl-C. Counting both would kill the cell without its grace period. */
 const SAME_SIGNAL_MS = 300
 
-/** One command's time with a run: it follows the run, and asks for the next thing whenever the runner rests. */
+/** One command's connection to a run. It follows the run, and makes the next request whenever the runner rests. */
 export class Session {
   readonly screen: Screen
   readonly narrator: Narrator
@@ -79,7 +79,7 @@ export class Session {
     await link.requestOrRefuse({ type: 'lock', way: withoutLock === undefined ? 'retake' : 'waive', reason })
   }
 
-  /** Hands over those that the run does not have yet, with the secrets in this command's environment. */
+  /** Hands over the inputs that the run does not have yet, with the secrets in this command's environment. */
   async giveInputs(link: Link, inputs: Record<string, string>): Promise<void> {
     const { state } = link
     const all = {
@@ -91,13 +91,13 @@ export class Session {
       await link.requestOrRefuse({ type: 'inputs', inputs: Object.fromEntries(news) })
   }
 
-  /** Before a cell beside the steps, for which no step's question asks. */
+  /** Asks for the values that a symptom or a rollback needs, since no step asks for them. */
   async askForSecrets(link: Link): Promise<void> {
     const lost = inputsNamed(link.state, link.lostInputs)
     if (lost.length && this.isInteractive) await this.giveInputs(link, await (await this.questions()).inputs(lost))
   }
 
-  /** By default, until nothing runs any more. */
+  /** Waits until the condition holds. The default condition is that nothing runs any more. */
   async watch(link: Link, isOver = (): boolean => link.isAtRest): Promise<void> {
     await (this.isInteractive && !isOver() ? forwardKeyboard(link, this, isOver) : link.until(isOver))
   }
@@ -148,7 +148,7 @@ export class Session {
   }
 }
 
-/** Emptied before anything runs: a bad path is refused in time, and an earlier run's results are never left. */
+/** Result files are emptied first, so that a bad path is refused in time and an earlier run's results are never left. */
 function prepareJunit(file: string): void {
   try {
     fs.mkdirSync(path.dirname(file), { recursive: true })

@@ -2,14 +2,14 @@
 const LONGEST_OPEN_LINE = 4096
 
 /**
- * The output of a batch's cells on one screen, each line under its item's name. One cell at a time has the floor: its
- * unfinished line, which may be a prompt, stays at the cursor, and it gets the keyboard.
+ * The output of a batch's cells on one screen, each line under its item's name. Only one cell at a time keeps its
+ * unfinished line, which may be a prompt, at the cursor, and that cell gets the keyboard.
  */
 export class BatchOutput {
   readonly #write: (text: string) => void
-  /** By attempt, in the order in which they asked for the floor. */
+  /** The unfinished lines by attempt. The first one is at the cursor. */
   readonly #open = new Map<number, { label: string; text: string }>()
-  /** What stands at the cursor. */
+  /** The text that is on the screen before the cursor. */
   #shown: { attempt: number; length: number } | undefined
 
   constructor(write: (text: string) => void) {

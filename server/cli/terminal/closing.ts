@@ -79,7 +79,7 @@ export function printActs(state: RunState, screen: Screen, heading: string): voi
   }
 }
 
-/** With `--step`, a command that is run a second time, or too late, does nothing. */
+/** The commands carry `--step`, so that one which is run a second time, or too late, does nothing. */
 function resumeAt({ created }: RunState, stepRun: StepRun | undefined): string {
   return `resume ${created.run} --step ${quoteIfNeeded(stepRun?.key ?? '')}`
 }

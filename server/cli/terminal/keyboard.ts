@@ -5,7 +5,7 @@ import type { Narrator } from './narrator.ts'
 import { Cancelled } from './exit.ts'
 
 const CTRL_C = '\x03'
-/** Ctrl-], which telnet made the key for talking past the program. */
+/** This is Ctrl-], the key with which telnet and others leave a session. */
 const MENU_KEY = '\x1d'
 
 interface TerminalSession {

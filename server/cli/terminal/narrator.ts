@@ -20,7 +20,7 @@ import { lockCommands } from './closing.ts'
 import { formatProse } from './prose.ts'
 import { describeProcess, formatSeconds, indent, type Screen } from './screen.ts'
 
-/** Tells a run in the terminal as it happens. */
+/** Prints a run's events in the terminal as they happen. */
 export class Narrator implements LinkObserver {
   readonly batchOutput = new BatchOutput((text) => this.#screen.raw(text))
   readonly #screen: Screen

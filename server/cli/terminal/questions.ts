@@ -37,7 +37,7 @@ export class Questions {
     return mustAnswer && !state.created.plan.isPlain ? this.#answer(state, stepRun) : this.#start(state, stepRun)
   }
 
-  /** Enter alone says no. */
+  /** Asks a yes-or-no question, to which Enter alone says no. */
   agrees(question: string): Promise<boolean> {
     return this.#choose(question, [
       [false, 'No'],
@@ -152,7 +152,7 @@ export class Questions {
       const text = await this.#text(`${why}Type "${question.text}" to go on, or nothing to leave it for now`, validate)
       answer = text ? { type: 'type', slot, text, seen: state.seen } : undefined
     } else {
-      // Enter alone must never attest.
+      // Enter alone must never confirm something.
       answer = await this.#choose(`${why}Is that so?`, [
         [undefined, 'Not yet: leave it for now'],
         [{ type: 'attest', slot, part: question.part, seen: state.seen }, 'Yes, I confirm it'],

@@ -73,7 +73,7 @@ export class Screen {
     }
   }
 
-  /** A cell's own output, which is for a terminal to interpret. */
+  /** Prints a cell's own output unchanged, since its escape codes are meant for the terminal. */
   raw(text: string): void {
     if (this.#held !== undefined) this.#held = (this.#held + text).slice(-MAX_HELD_CHARACTERS)
     if (!text || this.#held !== undefined) return

@@ -48,7 +48,7 @@ export class CellRun {
     this.#execution?.type(keys)
   }
 
-  /** Whatever the cell does from here on, it has failed. */
+  /** Stops the cell. Whatever it does from here on, it has failed. */
   markInterrupted(why: string): void {
     this.#interruption.abort(why)
   }
@@ -91,7 +91,7 @@ export class CellRun {
     const { options, onPolling, show } = this.#setup
     const { everyMs, stableMs = 0, maxTries = Infinity } = options
     const { signal } = this.#interruption
-    // The wall clock can jump, so it is only for showing.
+    // The wall clock can jump, so it is used only for display.
     const end = performance.now() + withinMs
     const onClock = (time: number): number => Math.round(Date.now() + time - performance.now())
     let passingSince: number | undefined

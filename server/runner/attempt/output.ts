@@ -2,7 +2,7 @@ import { MaskedStream, type Masker } from '../../../src/secrets/masker.ts'
 import type { Channel } from '../../cells/terminal/terminal.ts'
 import { keepHeapSmall } from '../../startup/small-heap.ts'
 
-/** A pause in the output that a person would not notice before a prompt. */
+/** A person would not notice a pause of this length before a prompt. */
 const SILENCE_MS = 100
 
 /** A cell's output on its way to viewers and to the recording. Each channel is masked apart, since they interleave. */
@@ -32,11 +32,11 @@ export class MaskedDisplay {
   }
 }
 
-/** Less than a frame of a screen. */
+/** This is less than one frame of a screen. */
 const BUFFER_MS = 4
 const MOST_CHARACTERS = 64 * 1024
 
-/** A terminal gives 4 kB at a time, and each piece costs a write and a frame. The first goes at once; a stream is joined. */
+/** Sends the first piece at once and joins those that follow, since each 4 kB piece costs a write and a frame. */
 export class OutputBuffer {
   readonly #give: (text: string) => void
   #text = ''

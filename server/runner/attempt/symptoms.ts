@@ -6,7 +6,7 @@ import { withinTime } from '../../system/time-limit.ts'
 
 const LOOK_AFTER_MS = 200
 const MAX_UNREAD_CHARACTERS = 1024 * 1024
-/** Read again on the next look, so that a match is found across the two. */
+/** This much is searched again with the next piece of output, so that a match across two pieces is found. */
 const OVERLAP_CHARACTERS = 4096
 /** A symptom is only advice, so one whose pattern takes longer is dropped rather than waited for. */
 const PATTERN_LIMIT_MS = 500

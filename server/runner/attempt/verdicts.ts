@@ -6,7 +6,7 @@ import type { Lookup } from '../../../src/plan/template.ts'
 import type { Masker } from '../../../src/secrets/masker.ts'
 import { withinTime } from '../../system/time-limit.ts'
 
-/** Ample for a sound pattern on the largest output that is judged. */
+/** This is ample for a sound pattern on the largest output that is judged. */
 const PATTERN_LIMIT_MS = 3000
 
 /** Judges what was really printed, but words the verdict from the masked text: an excerpt could cut a secret in two. */
@@ -18,7 +18,7 @@ export function judgeDiscreetly(
 ): Verdict[] {
   const verdicts = expectations.map((expectation) => judgeInTime(expectation, output, lookup))
   if (masker.isEmpty) return verdicts
-  // Cleaned first, or colour codes inside a secret would hide it from the mask and not from the verdict.
+  // The text is cleaned first, or colour codes inside a secret would hide it from the mask and not from the verdict.
   const hide = (text: string): string => masker.mask(cleanOutput(text))
   const { stdout, stderr, both, unread = '' } = output
   const masked = { stdout: hide(stdout), stderr: hide(stderr), both: hide(both), unread: hide(unread) }

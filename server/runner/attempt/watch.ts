@@ -3,9 +3,9 @@ import type { Masker } from '../../../src/secrets/masker.ts'
 import { usageOf, type ProcessRow } from '../../processes/table.ts'
 
 const LOOK_EVERY_MS = 1000
-/** Longer than the pauses of a healthy tool that reports progress. */
+/** This is longer than the pauses of a healthy tool that reports progress. */
 const DEFAULT_HANG_SECONDS = 30
-/** A Go program that only waits still uses a little. */
+/** A Go program that only waits still uses a little CPU time. */
 const FLAT_CPU_SHARE = 0.02
 const MAX_LISTED_PROCESSES = 50
 const MAX_COMMAND_CHARACTERS = 200

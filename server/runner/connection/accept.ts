@@ -44,11 +44,11 @@ function parse(text: string): ClientMessage | undefined {
   }
 }
 
-/** Output that may be on its way, unacknowledged: what a terminal draws in a fraction of a second. */
+/** The limit on unacknowledged output is what a terminal draws in a fraction of a second. */
 const WINDOW_BYTES = 1024 * 1024
 /** Output kept for a viewer that is behind. Past this the oldest is dropped, since the cell must not wait. */
 const BACKLOG_CHARACTERS = 4 * 1024 * 1024
-/** A viewer that has not even read this much is gone in all but name. It gets everything anew when it is back. */
+/** A viewer that leaves this much unread is disconnected. It is sent the whole state again when it reconnects. */
 const MAX_UNSENT_BYTES = 64 * 1024 * 1024
 
 interface Backlog {

@@ -44,7 +44,7 @@ export async function ownRun(id: string, via: Actor['via'], isCommand: boolean):
 
 async function listenForViewers(socket: string, runner: Runner): Promise<() => void> {
   const connections = new Set<net.Socket>()
-  // Most runs in CI never have a viewer, so the code for one is loaded on the first knock.
+  // Most runs in CI never have a viewer, so the code for one is loaded on the first connection.
   const server = net.createServer({ pauseOnConnect: true }, (connection) => {
     connections.add(
       connection.on('close', () => connections.delete(connection)).on('error', () => connection.destroy()),

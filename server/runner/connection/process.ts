@@ -2,7 +2,7 @@
 import { errorMessage } from '../../../src/plan/wording.ts'
 import { ownRun } from './own-run.ts'
 
-/** Long enough for a page to reload, or for the first viewer to arrive. */
+/** This is long enough for a page to reload, or for the first viewer to arrive. */
 const IDLE_SECONDS = 5
 
 const [id = '', via] = process.argv.slice(2)

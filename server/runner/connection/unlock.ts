@@ -14,7 +14,7 @@ import { SharedLock } from '../../locks/shared.ts'
 
 export type LockStatus = Awaited<ReturnType<Lock['look']>> & { lock: Lock }
 
-/** The shared lock first. A holder on this machine knows where its own is, whatever this command was told. */
+/** Lists the shared lock first. If the holder is on this machine, its own setting says where that lock is. */
 export async function lookAtLock(name: string, told: LeaseLocation | undefined): Promise<LockStatus[]> {
   const lock = new LocalLock(name)
   const local = { lock, ...(await lock.look()) }
@@ -24,7 +24,7 @@ export async function lookAtLock(name: string, told: LeaseLocation | undefined):
   return [{ lock: shared, ...(await reaching(shared, shared.look())) }, local]
 }
 
-/** Only from `run`, so that a holder who has come since is left alone. Returns a note, if that run could not be told. */
+/** Unlocks only if `run` still holds the lock, to spare a newer holder. Returns a note if that run could not be told. */
 export async function unlock(
   statuses: LockStatus[],
   run: string,
@@ -41,7 +41,7 @@ export async function unlock(
   return tell(run, via).catch((error: unknown) => `It is not in that run's own record yet. ${errorMessage(error)}`)
 }
 
-/** A run of this state folder hears of it at once. Any other does at its next renewal or action. */
+/** Tells a run of this state folder at once. Any other run finds out at its next renewal or action. */
 async function tell(run: string, via: Actor['via']): Promise<undefined> {
   if (!/^[\w-]+$/.test(run) || !fs.existsSync(journalPath(run))) return
   const link = await Link.open(run, via === 'page' ? 'detached' : 'here', via)
@@ -52,7 +52,7 @@ function placeOf(holder: Holder | undefined): LeaseLocation | undefined {
   try {
     return holder && loadRun(holder.run).created.sharedLock
   } catch {
-    // A run whose journal is damaged is one reason to unlock.
+    // A damaged journal is one reason to unlock, so it must not prevent it.
     return undefined
   }
 }

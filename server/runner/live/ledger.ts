@@ -31,7 +31,7 @@ export class Ledger implements Viewer {
       this.record({ type: 'version-raised', version: JOURNAL_VERSION })
     const event = { ...body, at: Date.now() }
     try {
-      // A start is on disk before its process exists. The rest is flushed by the next start, or on coming to rest.
+      // A start is on disk before its process exists. Other events are flushed by the next start, or when the run rests.
       this.#journal.append(event, event.type === 'cell-started' || event.type === 'aside-started')
     } catch (error) {
       if (error instanceof JournalFailure) this.#failure = error
@@ -42,7 +42,7 @@ export class Ledger implements Viewer {
     this.message({ type: 'events', events: [event] })
   }
 
-  /** For what is only worth knowing. A failure to write it stops the run at the next event that matters. */
+  /** Records an event that is only informative. If that fails, the run stops at the next event that matters. */
   note(body: EventBody): void {
     try {
       this.record(body)

@@ -33,7 +33,7 @@ export class LiveValues implements ValueSource {
   readonly #inputs = new Map<string, string>()
   /** The variable that holds each input. */
   readonly #variables: Map<string, string>
-  /** By the attempt that made them. */
+  /** The changes that hold a secret, keyed by the attempt that made them. */
   readonly #withheld = new Map<number, OpenChanges>()
   /** The secrets that cells have made, or that were given again in their place: by attempt, then by variable. */
   readonly #made = new Map<number, Map<string, string>>()
@@ -56,13 +56,13 @@ export class LiveValues implements ValueSource {
     return this.#inputs.size > 0 || this.#withheld.size > 0 || this.#made.size > 0
   }
 
-  /** Keeps the secret ones, and returns the inputs as the journal is to have them. */
+  /** Keeps the secret inputs in memory, and returns the inputs as the journal is to have them. */
   takeInputs(given: Record<string, string>): InputValues {
     const made = latestSecrets(this.#state).filter(({ name }) => Object.hasOwn(given, name))
     const again = made.map(({ name, attempt }): [string, '' | null] => {
       const secret = given[name] ?? ''
       this.masker.learn(secret)
-      // What this runner saw for itself is not replaced by what somebody says.
+      // A secret that this runner saw a cell make is not replaced by one that a person gives.
       if (secret && !this.remembers(attempt, name)) this.#keepMade(attempt, name, secret)
       return [name, secret ? null : '']
     })
@@ -73,7 +73,7 @@ export class LiveValues implements ValueSource {
     return { ...recorded, ...Object.fromEntries(again) }
   }
 
-  /** Whether a later runner will have to ask for it: not if it is an input's value, or has been said already. */
+  /** Whether a later runner will have to ask for this secret. It will not for an input's value, or one already noted. */
   takeMade(attempt: number, name: string, secret: string): boolean {
     if ([...this.#inputs.values()].includes(secret)) return false
     const isNew = !this.#made.get(attempt)?.has(name)
@@ -116,7 +116,7 @@ export class LiveValues implements ValueSource {
     return snapshot
   }
 
-  /** Later layers win. */
+  /** Merges layers of variables, of which later ones win. */
   lookupIn(...layers: Snapshot['variables'][]): Lookup {
     return (name) => {
       const layer = layers.findLast((variables) => variables.has(name))

@@ -2,7 +2,7 @@ import type { Plan } from '../../../src/plan/plan.ts'
 import type { InputValues } from '../../../src/run/state/events.ts'
 import type { Masker } from '../../../src/secrets/masker.ts'
 
-/** Parts inputs into what may be recorded and what may not. A plain input that holds a secret is one too. */
+/** Splits inputs into what may be recorded and what may not. An ordinary input that contains a secret counts as one. */
 export function sortInputs(
   plan: Plan,
   given: Record<string, string>,

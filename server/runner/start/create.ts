@@ -65,7 +65,7 @@ async function store(
 ): Promise<Made> {
   const { plan, source, includes } = runbook
   const masker = new Masker()
-  // A value that is refused is quoted, and may hold a secret.
+  // The message quotes the refused value, which may hold a secret.
   sortInputs(plan, inputs, masker)
   const { values, missing, problems } = resolveInputs(plan.inputs, inputs)
   refuseAll([...problems.map(({ message }) => masker.mask(message)), ...missing.map(describeMissing)])
@@ -129,7 +129,7 @@ export async function provenanceOf({ path: file, text }: Source): Promise<Pick<C
     ])
     return { sha256, git: { commit, isModified: changes !== '' } }
   } catch {
-    // No git, or no commit yet.
+    // The machine has no git, or the folder has no commit yet.
     return { sha256 }
   }
 }

@@ -44,7 +44,7 @@ async function check(requirement: Requirement, env: NodeJS.ProcessEnv, cwd: stri
   const [version] = ok ? lines.flatMap((line) => versionsIn(line)) : []
   if (version === undefined)
     return `${needs}, but \`${shown}\` ${ok ? 'printed no version' : 'failed'}: ${lines.find(Boolean) ?? ''}`
-  // Vendors tag their builds, as in 1.30.2-eks-1, and those are no previews.
+  // Vendors tag their builds, as in 1.30.2-eks-1, and such a tag does not mean a pre-release.
   return satisfies(version, range, { includePrerelease: true })
     ? undefined
     : `${needs}, but \`${shown}\` says ${version}.`
