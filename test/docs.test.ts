@@ -7,7 +7,7 @@ import { nodesOf, readMarkdown } from '../src/runbook/syntax/tree.ts'
 import { sh, step } from './support/runbook.ts'
 import { PROJECT, sandbox } from './support/sandbox.ts'
 
-const PAGES = ['README.md', ...fs.globSync('docs/*.md', { cwd: PROJECT })]
+const PAGES = ['README.md', ...fs.globSync('docs/*/*.md', { cwd: PROJECT })]
 
 function fencesIn(page: string, label: RegExp) {
   const nodes = [...nodesOf(readMarkdown(fs.readFileSync(path.join(PROJECT, page), 'utf8')))]
@@ -23,8 +23,8 @@ function commandsIn(page: string) {
 test('every runbook in the manual is free of errors', () => {
   const examples = PAGES.flatMap((page) => fencesIn(page, /^mdx?$/).map((text) => ({ page, text })))
   const errors = examples.flatMap(({ page, text }) =>
-    // An example may be a part of a step.
-    parseRunbook(text.includes('<Step') ? text : step('a', sh('true'), text), `${page}x`).diagnostics.filter(
+    // An example may be a part of a step, or a plain document.
+    parseRunbook(/<Step|^## /.test(text) ? text : step('a', sh('true'), text), `${page}x`).diagnostics.filter(
       ({ severity }) => severity === 'error',
     ),
   )
@@ -50,9 +50,9 @@ test('the README’s runbook passes, and its table lists every page', async () =
 
 test('the tutorial’s runbook passes by its own commands, and fails where the tutorial breaks it', async () => {
   const box = sandbox()
-  const text = fencesIn('docs/tutorial.md', /^mdx$/).join('\n\n')
+  const text = fencesIn('docs/start/tutorial.md', /^mdx$/).join('\n\n')
   box.write('rotate.mdx', text)
-  const commands = commandsIn('docs/tutorial.md').filter(([name]) => name !== 'serve' && name !== 'build')
+  const commands = commandsIn('docs/start/tutorial.md').filter(([name]) => name !== 'serve' && name !== 'build')
   for (const args of commands) expect(await box.run(args)).toMatchObject({ exit: 0 })
   expect(await box.run(['lint', '--strict'])).toMatchObject({ exit: 0 })
   box.write('rotate.mdx', text.replace('| grep', '| head -1 | grep'))

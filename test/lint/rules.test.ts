@@ -16,6 +16,8 @@ describe.each(RULES)('$name', ({ name, examples }) => {
 
   test('has examples of both kinds, and a row in the manual', () => {
     expect(new Set(examples.map((example) => JSON.stringify(example).includes('▸'))).size).toBe(2)
-    expect(fs.readFileSync(new URL('../../docs/lint.md', import.meta.url), 'utf8')).toContain(`| \`${name}\` |`)
+    expect(fs.readFileSync(new URL('../../docs/reference/lint.md', import.meta.url), 'utf8')).toContain(
+      `| \`${name}\` |`,
+    )
   })
 })

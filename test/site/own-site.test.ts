@@ -38,6 +38,12 @@ describe.skipIf(!hasTool('chromium'))("the project's own site", () => {
     expect(await site.brokenLinks((await open('')).page)).toEqual([])
   })
 
+  test('groups the manual in the sidebar', async () => {
+    const { page } = await open('manual/format/')
+    const groups = await page.locator('nav .top-level > li > details > summary').allInnerTexts()
+    expect(groups.map((text) => text.trim())).toEqual(['Runbooks', 'Start', 'Guides', 'Reference', 'Contributing'])
+  })
+
   test('makes no steps of the examples in the manual', () => {
     expect(site.read('manual/format/index.html')).not.toMatch(/<sg-(runbook|step)|published\.js/)
   })
