@@ -11,6 +11,7 @@ import type { Attempt } from '../../run/state/state.ts'
 import { textIn } from '../../run/state/values.ts'
 import { formatDuration, type CellOptions } from '../../plan/cell-options.ts'
 import type { Input } from '../../plan/plan.ts'
+import { sentences } from '../../site/article/wording.ts'
 import type { ShownCell } from '../views/cell.ts'
 import { button, onSubmit, reasonForm } from '../views/controls.ts'
 import { fieldView, readFields } from '../views/fields.ts'
@@ -60,11 +61,11 @@ export function exchangeView(page: PastePage, run: PasteRun, planned: Planned): 
 }
 
 function limitsView({ withinMs, timeoutMs }: CellOptions): unknown {
-  const limits = [
-    withinMs && `Your shell repeats it for up to ${formatDuration(withinMs)}, until it looks right.`,
-    timeoutMs && `After ${formatDuration(timeoutMs)} it has failed, and you stop it with Ctrl-C.`,
-  ].filter(Boolean)
-  return limits.length ? html`<p class="sg-note">${limits.join(' ')}</p>` : nothing
+  const limits = sentences(
+    !!withinMs && `Your shell repeats it for up to ${formatDuration(withinMs)}, until it looks right.`,
+    !!timeoutMs && `After ${formatDuration(timeoutMs)} it has failed, and you stop it with Ctrl-C.`,
+  )
+  return limits ? html`<p class="sg-note">${limits}</p>` : nothing
 }
 
 function receiptForm(page: PastePage, run: PasteRun, attempt: Attempt): TemplateResult {

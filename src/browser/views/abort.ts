@@ -4,7 +4,7 @@ import { capitalise } from '../../report/ways-on.ts'
 import type { RunState, StepRun } from '../../run/state/state.ts'
 import { UNDOING_WORDS, undoingsOf, withOwnValues, type Undoing } from '../../run/progress/undoing.ts'
 import { namesUsedBy } from '../../plan/names.ts'
-import { stepsOf } from '../../plan/plan.ts'
+import { stepsOf, type Input } from '../../plan/plan.ts'
 import { onSubmit, pastIrreversibleField, requestButton, textOf } from './controls.ts'
 import { lockWayView } from './lock.ts'
 import type { RunPage } from './run-page.ts'
@@ -18,22 +18,15 @@ type BodyOf = (stepRun: StepRun) => unknown
 /** Shows what aborting would leave owed and what can be rolled back first. After the abort, it shows what was. */
 export function abortView(page: RunPage, state: RunState, bodyOf: BodyOf): unknown {
   if (!page.isAborting && !state.isAborted) return nothing
-  const debts = debtsInWords(state)
   const undoings = undoingsOf(state)
   const offers = undoings.filter(({ status }) => status !== 'no rollback')
   const next = offers.find(({ status }) => status !== 'passed' && status !== 'held')
   const advice = `Newest first, which is the order to go in. None runs unless you ask. After any one of them, this run can only be aborted.`
   const offerAt = (offer: Undoing, index: number): unknown =>
     offerView(page, state, offer, index, offer === next, bodyOf)
-  const owed = html`<div class="sg-owed">
-    <strong>Still owed.</strong> Aborting does not do ${debts.length === 1 ? 'this' : 'these'} for you.
-    <ul>
-      ${debts.map((debt) => html`<li>${debt}</li>`)}
-    </ul>
-  </div>`
   return html`<section class="sg-abort" aria-labelledby="sg-abort-title" tabindex="-1">
     <h2 id="sg-abort-title">${state.isAborted ? 'This run was aborted' : 'Abort this run'}</h2>
-    ${debts.length ? owed : nothing} ${undoings.length ? html`<h3>What has acted</h3>` : nothing}
+    ${owedView(debtsInWords(state))} ${undoings.length ? html`<h3>What has acted</h3>` : nothing}
     ${state.isAborted ? nothing : html`<p class="sg-note">${offers.length ? advice : nothingToUndo(state)}</p>`}
     ${offers.length && !state.isAborted ? lockWayView(page, state) : nothing}
     ${repeat(undoings, ({ act }) => act.id, offerAt)} ${state.isAborted ? nothing : endingView(page, state)}
@@ -85,11 +78,25 @@ function controlsView(page: RunPage, state: RunState, { act, status, pointOfNoRe
         <div class="sg-actions"><button class="sg-button" data-danger>${label}</button></div>
       </form>`
     : html`<div class="sg-actions">${requestButton(page, label, request)}</div>`
-  const change = html`<details class="sg-lack">
-    <summary>Change ${own.map(({ name }) => name).join(', ')}</summary>
-    ${valuesForm(page, id, own, 'Use these values')}
+  return html`${changeInputsView(page, id, own)} ${control}`
+}
+
+function owedView(debts: string[]): unknown {
+  if (!debts.length) return nothing
+  return html`<div class="sg-owed">
+    <strong>Still owed.</strong> Aborting does not do ${debts.length === 1 ? 'this' : 'these'} for you.
+    <ul>
+      ${debts.map((debt) => html`<li>${debt}</li>`)}
+    </ul>
+  </div>`
+}
+
+function changeInputsView(page: RunPage, id: string, inputs: Input[]): unknown {
+  if (!inputs.length) return nothing
+  return html`<details class="sg-lack">
+    <summary>Change ${inputs.map(({ name }) => name).join(', ')}</summary>
+    ${valuesForm(page, id, inputs, 'Use these values')}
   </details>`
-  return html`${own.length ? change : nothing} ${control}`
 }
 
 function endingView(page: RunPage, { seen, hasLock, created }: RunState): TemplateResult {

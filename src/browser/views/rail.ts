@@ -24,19 +24,23 @@ const BY_URGENCY: StepStatus[] = [
 
 export function railView(page: RunPage, state: RunState): TemplateResult {
   const stepRuns = stepRunsOf(state)
-  const repayments = reachedRepayments(state)
   const done = stepRuns.filter(isSettled).length
-  const owed = html`<p class="sg-rail-head"><strong>Still owed</strong></p>
-    ${scopeView(page, state, { children: repayments })}`
   return html`<div class="sg-rail">
     <p class="sg-rail-head"><strong>Steps</strong> ${page.link ? `${done} of ${stepRuns.length} done` : nothing}</p>
-    ${scopeView(page, state, state.root)} ${repayments.length ? owed : nothing}
+    ${scopeView(page, state, state.root)} ${repaymentsView(page, state)}
   </div>`
 }
 
 export function statusOfAll(state: RunState, nodes: Scope['children']): StepStatus {
   const statuses = nodes.flatMap(stepRunsIn).map((stepRun) => statusOf(state, stepRun))
   return BY_URGENCY.find((status) => statuses.includes(status)) ?? 'skipped'
+}
+
+function repaymentsView(page: RunPage, state: RunState): unknown {
+  const children = reachedRepayments(state)
+  if (!children.length) return nothing
+  return html`<p class="sg-rail-head"><strong>Still owed</strong></p>
+    ${scopeView(page, state, { children })}`
 }
 
 function scopeView(page: RunPage, state: RunState, { children }: Pick<Scope, 'children'>): TemplateResult {

@@ -4,8 +4,6 @@ import { action, check, fence, step, type Rule } from './rule.ts'
 
 /** In a loop or a function, a sleep paces something else or does not hold up the cell. */
 const PACED = ['While', 'For', 'ArithmeticFor', 'Function']
-const REASON = 'A fixed sleep is too short on a bad night, and too long on a good one.'
-const REMEDY = 'Wait for the condition itself, in a cell with "verify within=2m".'
 
 function sleepsIn({ cell, visits }: Code): number[] {
   // A check may take two samples some time apart, so only a sleep at its very start counts.
@@ -29,8 +27,8 @@ export const sleepForCheck: Rule = {
     linted.codes.flatMap((code) =>
       sleepsIn(code).map((offset) => ({
         place: positionAt(linted, code.cell, offset),
-        reason: REASON,
-        remedy: REMEDY,
+        reason: 'A fixed sleep is too short on a bad night, and too long on a good one.',
+        remedy: 'Wait for the condition itself, in a cell with "verify within=2m".',
       })),
     ),
   examples: [
