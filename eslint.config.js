@@ -10,7 +10,7 @@ import ts from 'typescript-eslint'
 const LAYERS = {
   pure: `
     src/plan
-    src/expect/output src/expect/json src/expect/tables src/expect/modes src/expect
+    src/expect/output src/expect/json src/expect/tables src/expect/cel src/expect/modes src/expect
     src/runbook/syntax src/runbook/source src/runbook/fences src/runbook/elements
     src/runbook/front-matter src/runbook/markdown src/runbook
     src/lint/code src/lint/rules src/lint

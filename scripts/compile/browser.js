@@ -33,13 +33,32 @@ const shared = {
   plugins: [withoutComments],
   logLevel: 'warning',
 }
-const { metafile } = await build({
-  ...shared,
-  entryPoints: ['src/browser/checker/worker.ts'],
-  entryNames: 'published-checker-[hash]',
-  metafile: true,
-})
-const checker = path.basename(Object.keys(metafile.outputs)[0] ?? '')
+
+/**
+ * Leaves the CEL library out of the checker of pages that have no CEL.
+ * @type {import('esbuild').Plugin}
+ */
+const withoutCel = {
+  name: 'without-cel',
+  setup(plugin) {
+    plugin.onResolve({ filter: /\/cel-js$/ }, ({ path }) => ({ path, namespace: 'unused' }))
+    plugin.onLoad({ filter: /./, namespace: 'unused' }, () => ({ contents: 'module.exports = {}' }))
+  },
+}
+
+/** @param {import('esbuild').Plugin[]} plugins */
+async function buildChecker(...plugins) {
+  const { metafile } = await build({
+    ...shared,
+    plugins: [...shared.plugins, ...plugins],
+    entryPoints: ['src/browser/checker/worker.ts'],
+    entryNames: 'published-checker-[hash]',
+    metafile: true,
+  })
+  return path.basename(Object.keys(metafile.outputs)[0] ?? '')
+}
+
+const checkers = { plain: await buildChecker(withoutCel), cel: await buildChecker() }
 // One build each, so that a published page shares no chunk with the code that talks to a server.
 for (const [out, files] of Object.entries(ENTRIES)) {
   await build({
@@ -48,6 +67,6 @@ for (const [out, files] of Object.entries(ENTRIES)) {
     chunkNames: `${out}-[name]-[hash]`,
     splitting: true,
     format: 'esm',
-    define: { CHECKER_FILE: JSON.stringify(checker) },
+    define: { CHECKER_FILES: JSON.stringify(checkers) },
   })
 }

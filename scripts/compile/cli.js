@@ -21,6 +21,25 @@ const required = {
   },
 }
 
+/**
+ * The CEL library takes 7 ms to set itself up, so that is put off until one of its exports is used.
+ * @type {import('esbuild').Plugin}
+ */
+const lazyCel = {
+  name: 'lazy-cel',
+  setup(plugin) {
+    plugin.onResolve({ filter: /\/cel-js$/ }, ({ path, kind }) =>
+      kind === 'import-statement' ? { path, namespace: 'lazy' } : undefined,
+    )
+    plugin.onLoad({ filter: /./, namespace: 'lazy' }, async ({ path }) => {
+      const getters = Object.keys(await import(path)).map(
+        (name) => `get ${name}() { return require('${path}').${name} }`,
+      )
+      return { contents: `module.exports = { ${getters.join()} }`, resolveDir: '.' }
+    })
+  },
+}
+
 /** @satisfies {import('esbuild').BuildOptions} */
 const common = {
   bundle: true,
@@ -47,7 +66,7 @@ await build({
   outdir,
   splitting: true,
   format: 'esm',
-  plugins: [required],
+  plugins: [required, lazyCel],
   // These find their own files by path.
   external: ['astro', '@astrojs/*', 'esbuild'],
   banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
@@ -75,6 +94,7 @@ async function buildFunction(name, options) {
 // The same command again, without the pages and the linter.
 await buildFunction('quick', {
   entryPoints: ['server/cli/main.ts'],
+  plugins: [lazyCel],
   external: ['node-pty', './commands/serve.ts', './commands/build.ts', './commands/lint.ts'],
 })
 

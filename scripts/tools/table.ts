@@ -49,6 +49,7 @@ export const TOOLS = {
   sops: { from: 'conda-forge', packages: ['go-sops'], program: 'sops' },
   age: { from: 'conda-forge', packages: ['age'], program: 'age' },
   rclone: { from: 'conda-forge', packages: ['rclone'], program: 'rclone' },
+  postgresql: { from: 'conda-forge', packages: ['postgresql=17'], program: 'pg_ctl' },
   openssh: { from: 'conda-forge', packages: ['openssh'], program: 'sshd' },
   // It gives the tests' sshd accounts of their own.
   'nss-wrapper': { from: 'conda-forge', packages: ['nss_wrapper'], program: 'nss_wrapper.pl' },

@@ -2,10 +2,11 @@ import { h } from 'hastscript'
 import path from 'node:path'
 import { errorMessage } from '../../src/plan/wording.ts'
 import { inRunbookElement, renderArticle, toHtml, type Article } from '../../src/site/article/render.ts'
+import type { Helpers } from '../../src/site/article/by-hand.ts'
 import { factsOf, libraryHtml } from '../../src/site/article/listings.ts'
 import { pasteData } from '../../src/site/article/paste-data.ts'
 import type { PublishedPage } from '../../src/site/published/data.ts'
-import { helpersElement, needsOf, waysElement, type Helpers } from '../../src/site/published/ways.ts'
+import { helpersElement, needsOf, waysElement } from '../../src/site/published/ways.ts'
 import { Refusal } from '../system/refusal.ts'
 import { OWN_FOLDER, type Addresses } from './addresses.ts'
 import type { Entry, PublishedFolder } from './published-folder.ts'
@@ -21,15 +22,15 @@ export async function runbookPage(
   const lead = description ? toHtml([h('p.sg-lead', description)]) : ''
   if (!plan.body.length) return { title, description, headings, html: lead + html }
 
-  const helpers: Helpers = new Map()
+  const helpers: Helpers = {}
   const readFile = (file: string): string | undefined => {
     const text = addresses.helperText(published, entry, file)
-    if (text !== undefined) helpers.set(path.relative(path.dirname(entry.file), file), text)
+    if (text !== undefined) helpers[path.relative(path.dirname(entry.file), file)] = text
     return text
   }
   const data = toHtml([pasteData({ plan, path: entry.file, readFile })])
   const before = lead + toHtml([waysElement(plan, shownAs, helpers)])
-  const after = helpers.size ? toHtml([helpersElement(helpers)]) : ''
+  const after = Object.keys(helpers).length ? toHtml([helpersElement(helpers)]) : ''
   return {
     title,
     description,
@@ -58,6 +59,7 @@ async function articleOf(published: PublishedFolder, entry: Entry, addresses: Ad
   try {
     return await renderArticle(entry.tree, {
       plan: entry.plan,
+      isPublished: true,
       linkTo: (address) => addresses.linkTo(published, entry, address),
       imageAt: (address) => addresses.imageAt(published, entry, address),
     })

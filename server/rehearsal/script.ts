@@ -49,6 +49,7 @@ const layer = {
 const variant = z.strictObject({ ...layer, description: z.string().optional() })
 const fault = variant.extend({
   stops: z.string().min(1),
+  from: z.string().min(1).optional(),
   says: accepts((text) => new RegExp(text), 'Expected a JavaScript pattern').optional(),
   timeout: accepts((text) => parseDuration('timeout', text), 'Expected a duration such as 2s').optional(),
 })

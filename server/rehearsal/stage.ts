@@ -3,6 +3,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { parseDuration } from '../../src/plan/cell-options.ts'
 import type { Rehearsal } from '../../src/run/state/events.ts'
+import type { StepRun } from '../../src/run/state/state.ts'
 import { makePrivateFolder, stateHome } from '../store/home.ts'
 import { findBash } from '../system/find-bash.ts'
 import { Refusal } from '../system/refusal.ts'
@@ -40,15 +41,22 @@ export function buildStage(script: Script, name: string | undefined): Stage {
     const backstage = {
       bash: findBash(),
       fault: name ?? '',
+      dormant: dormantOf(folder),
       state,
       misses: missesOf(folder),
       calls: path.join(folder, 'calls.jsonl'),
     }
     const programs = new Set(Object.keys({ ...script.programs, ...scenario?.programs }))
     for (const program of programs) {
-      const rows = [...(scenario?.programs[program] ?? []), ...(script.programs[program] ?? [])]
-      const located = rows.map((row): Row => ({ ...row, script: row.script && beside(row.script) }))
-      fs.writeFileSync(path.join(bin, program), standInFor(program, located, backstage), { mode: 0o700 })
+      const located = (rows: Row[] = []): Row[] =>
+        rows.map((row) => ({ ...row, script: row.script && beside(row.script) }))
+      const standIn = standInFor(
+        program,
+        located(script.programs[program]),
+        located(scenario?.programs[program]),
+        backstage,
+      )
+      fs.writeFileSync(path.join(bin, program), standIn, { mode: 0o700 })
     }
     for (const tool of new Set([...HARMLESS, ...script.tools, 'node']).difference(programs)) {
       const real = tool === 'node' ? process.execPath : tool === 'bash' ? findBash() : realProgram(tool)
@@ -70,10 +78,11 @@ export function buildStage(script: Script, name: string | undefined): Stage {
         'BASH_FUNC_command_not_found_handle%%': missingProgramHandler(backstage.misses),
       },
     }
-    const { stops = '', timeout } = script.faults[name ?? ''] ?? {}
+    const { stops = '', from, timeout } = script.faults[name ?? ''] ?? {}
+    if (from !== undefined) fs.writeFileSync(backstage.dormant, '')
     const hurry = timeout ? { step: stops, ms: parseDuration('timeout', timeout) } : undefined
     const keepsTime = script.polling === 'real' || undefined
-    return { rehearsal: { fault: name, folder, env, hurry, keepsTime }, work, localise }
+    return { rehearsal: { fault: name, folder, env, hurry, from, keepsTime }, work, localise }
   } catch (error) {
     fs.rmSync(folder, { recursive: true, force: true })
     throw error
@@ -107,6 +116,15 @@ function realProgram(name: string): string | undefined {
 
 /** The first words of a failure that comes from the rehearsal itself, and says nothing about the runbook's gates. */
 export const INCOMPLETE = 'The rehearsal is incomplete.'
+
+function dormantOf(stage: string): string {
+  return path.join(stage, 'fault-is-dormant')
+}
+
+/** Is called before each cell, so that a fault with `from` begins at its step. */
+export function reachStep({ folder, from }: Rehearsal, { key, step }: StepRun): void {
+  if (from === key || from === step.id) fs.rmSync(dormantOf(folder), { force: true })
+}
 
 export function missesOf(stage: string): string {
   return path.join(stage, 'misses')

@@ -10,6 +10,8 @@ const UNKNOWN_CALL = 97
 export interface Backstage {
   bash: string
   fault: string
+  /** While this file exists, the fault has not begun. */
+  dormant: string
   state: string
   /** The file that lists, one on each line, the calls that no stand-in could answer. */
   misses: string
@@ -18,7 +20,9 @@ export interface Backstage {
 }
 
 /** `script` paths in the rows are absolute by now. */
-export function standInFor(program: string, rows: Row[], { bash, fault, state, misses, calls }: Backstage): string {
+export function standInFor(program: string, rows: Row[], faultRows: Row[], backstage: Backstage): string {
+  const { bash, fault, dormant, state, misses, calls } = backstage
+  const caseOf = (phase: string) => (row: Row) => `  ${phase}:${patternOf(row.args)}) ${answerOf(row, bash)} ;;`
   return String.raw`#!${bash}
 line=${quote(`["${program}"`)}
 for word; do
@@ -31,8 +35,10 @@ done
 printf '%s]\n' "$line" >>${quote(calls)}
 export REHEARSAL_PROGRAM=${program} REHEARSAL_FAULT=${quote(fault)} REHEARSAL_STATE=${quote(state)}
 status=${UNKNOWN_CALL}
-case "$*" in
-${rows.map((row) => `  ${patternOf(row.args)}) ${answerOf(row, bash)} ;;`).join('\n')}
+phase=1
+if [[ -e ${quote(dormant)} ]]; then phase=0 REHEARSAL_FAULT=; fi
+case "$phase:$*" in
+${[...faultRows.map(caseOf('1')), ...rows.map(caseOf('?'))].join('\n')}
 esac
 if ((status == ${UNKNOWN_CALL})); then
   miss="The stand-in for ${program} does not know the call: ${program} $*"

@@ -22,6 +22,7 @@ import { LiveAttempt } from './attempt/attempt.ts'
 import { describeLostFolder, isFolder } from './working-folder.ts'
 import type { Ledger } from './live/ledger.ts'
 import type { LiveValues } from './live/live-values.ts'
+import { reachStep } from '../rehearsal/stage.ts'
 
 /** Where a run's cells are run: its lanes, and the attempts that are under way in them. */
 export class Lanes {
@@ -70,6 +71,7 @@ export class Lanes {
     const lane = this.#lane(start.lane)
     lane.prepare(cell.lang)
     ledger.record(start)
+    if (rehearsal) reachStep(rehearsal, stepRun)
     const troubles = request ? [] : troublesAt(state, stepRun)
     const execute = (task: Task): Running => {
       if (!host) return lane.execute(cell.lang, task)

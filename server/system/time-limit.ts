@@ -1,4 +1,6 @@
 import vm from 'node:vm'
+import { judgeCelCondition } from '../../src/expect/cel/condition.ts'
+import { CEL_TOO_SLOW, judgeCelWith } from '../../src/plan/condition.ts'
 import { firstMismatch, limitPatternsWith, PATTERN_LIMIT_MS } from '../../src/plan/inputs.ts'
 
 /** Once one value is refused, the others of the same file or request must not each take the whole limit again. */
@@ -23,7 +25,7 @@ export function withinTime<T>(limitMs: number, work: () => T): T | undefined {
 
 let patternLimitMs = PATTERN_LIMIT_MS
 
-// Importing this file is what puts the patterns of inputs under a limit in Node.
+// Importing this file is what puts the patterns of inputs, and conditions in CEL, under a limit in Node.
 limitPatternsWith((pattern, items) => {
   const match = withinTime(patternLimitMs, () => firstMismatch(pattern, items))
   if (match !== undefined) return match
@@ -31,3 +33,4 @@ limitPatternsWith((pattern, items) => {
   queueMicrotask(() => (patternLimitMs = PATTERN_LIMIT_MS))
   return 'slow'
 })
+judgeCelWith((...question) => withinTime(PATTERN_LIMIT_MS, () => judgeCelCondition(...question)) ?? CEL_TOO_SLOW)

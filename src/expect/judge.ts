@@ -1,9 +1,11 @@
 import type { Expectation, ExpectMode } from '../plan/plan.ts'
 import { ValueError, type Lookup } from '../plan/template.ts'
 import { absent } from './modes/absent.ts'
+import { cel } from './modes/cel.ts'
 import { exact } from './modes/exact.ts'
 import { json } from './modes/json.ts'
 import { lines } from './modes/lines.ts'
+import { number } from './modes/number.ts'
 import { regex } from './modes/regex.ts'
 import { semver } from './modes/semver.ts'
 import { table } from './modes/table.ts'
@@ -12,7 +14,7 @@ import { clip, Marks } from './output/shown.ts'
 import { cleanOutput, isBlank } from './output/text.ts'
 import type { Mode, Output, Verdict } from './output/verdict.ts'
 
-const MODES: Record<ExpectMode, Mode> = { lines, exact, absent, regex, json, semver, table }
+const MODES: Record<ExpectMode, Mode> = { lines, exact, absent, regex, json, semver, table, number, cel }
 
 /** @throws ValueError where the block, or a value in it, is unusable. */
 export function prepare(expectation: Expectation, lookup: Lookup): ReturnType<Mode> {

@@ -13,7 +13,8 @@ export function isNegative({ mode, body }: Expectation): boolean {
 }
 
 export function hasOnlyNegativeChecks({ expectations, capture, allowEmpty }: Cell): boolean {
-  return expectations.length > 0 && expectations.every(isNegative) && (capture === undefined || allowEmpty)
+  const mayPassUnrun = (expectation: Expectation): boolean => isNegative(expectation) || expectation.mode === 'cel'
+  return expectations.length > 0 && expectations.every(mayPassUnrun) && (capture === undefined || allowEmpty)
 }
 
 /** Says why the cell fails in spite of `exit=any`, if it does. `errors` is what the cell wrote to stderr. */

@@ -1,5 +1,6 @@
 // Makes a cell's order, which is the text that Copy puts on the clipboard. `driver.bash` reads it.
 import { hasOnlyNegativeChecks } from '../expect/negative.ts'
+import { TRAITS } from '../expect/traits.ts'
 import type { Attempt } from '../run/state/state.ts'
 import { type CellOptions, resolveOptions } from '../plan/cell-options.ts'
 import { folderOf } from '../plan/paths.ts'
@@ -109,9 +110,8 @@ function promptsFor(run: PasteState, { values }: Planned, isNamed: (name: string
 
 /** Words without which the output cannot match. Only the page can judge, but the shell can wait for these. */
 function awaitedWords({ mode, body, rows, stream }: Expectation, lookup: Lookup): string[] {
-  if (!['lines', 'exact', 'table', 'json'].includes(mode) || stream === 'stderr' || preview(rows ?? '', lookup) === '0')
-    return []
-  const words = preview(body.replace(/\bsemver\b.*/g, ''), lookup).split(/[\s",:{}[\]]+/)
+  if (!TRAITS[mode].needsItsWords || stream === 'stderr' || preview(rows ?? '', lookup) === '0') return []
+  const words = preview(body.replace(/\b(semver|number)\b.*/g, ''), lookup).split(/[\s",:{}[\]]+/)
   return words.filter((word) => /^\w([\w.-]*\w)?$/.test(word) && !word.includes('...'))
 }
 

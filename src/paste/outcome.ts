@@ -1,7 +1,9 @@
 // Turns a receipt into the outcome that a cell gives the runner, and has it judged in the same way.
 import { judge } from '../expect/judge.ts'
 import type { Verdict } from '../expect/output/verdict.ts'
+import { TOOK_TOO_LONG, TRAITS } from '../expect/traits.ts'
 import { formatDuration } from '../plan/cell-options.ts'
+import { commandsToStore } from '../run/judge/commands.ts'
 import { breakIn, refusalOn } from '../run/judge/connection-loss.ts'
 import { describeSyntaxError, givenIn, judgeOutcome, type Judgement, type Outcome } from '../run/judge/judgement.ts'
 import type { CellResult } from '../run/state/events.ts'
@@ -51,8 +53,7 @@ export async function judgePasted(
   }
   const { runs, environment, tries } = reading.receipt
   const facts = { runs, environment, tookMs: (tries.at(-1)?.ended ?? 0) * 1000 }
-  const message = 'The pattern took too long, so it proves nothing. Look for a repeat inside a repeat.'
-  beforeJudging({ ...facts, result: { outcome: 'failed', message, verdicts: [], tries: 1 } })
+  beforeJudging({ ...facts, result: { outcome: 'failed', message: TOOK_TOO_LONG, verdicts: [], tries: 1 } })
   return { ...facts, ...resultOf(run, attempt, reading.receipt) }
 }
 
@@ -69,7 +70,14 @@ function resultOf(run: PasteState, attempt: Attempt, receipt: Receipt): Pick<Pro
     : last.failure
   const repeats = receipt.runs > 1 && !attempt.cell.verify ? [`It was run ${receipt.runs} times in the terminal.`] : []
   const notes = [...(last.notes ?? []), ...repeats]
-  const result = { exit: last.exit, verdicts: last.verdicts, tries: 1, notes: notes.length ? notes : undefined }
+  const commands = commandsToStore(receipt.commands)
+  const result = {
+    exit: last.exit,
+    verdicts: last.verdicts,
+    tries: 1,
+    commands,
+    notes: notes.length ? notes : undefined,
+  }
   if (message === undefined)
     return { result: { ...result, outcome: 'passed', changes: changesToStore(run, attempt, receipt, last) } }
   return {
@@ -107,12 +115,15 @@ function judgeTry(run: PasteState, attempt: Attempt, receipt: Receipt, each: Try
     learn: () => undefined,
   })
   const { flags } = each
-  const seeksAbsence = cell.expectations.some(({ mode }) => mode === 'absent' || mode === 'regex')
+  const seeksAbsence = cell.expectations.some(({ mode }) => TRAITS[mode].seeksAbsence)
   const isHidden = flags.includes('withheld') ? cell.expectations.length > 0 : flags.includes('masked') && seeksAbsence
+  // In CEL, `has(vars.NAME)` would take a value that only the shell has for one that is not set.
+  const secret = cell.expectations.flatMap(({ names = [] }) => names).find((name) => secretsOf(run).includes(name))
   const failure = [
     flags.includes('interrupted') && 'An interrupted cell proves nothing, whatever it exits with.',
     flags.includes('late') && `The cell timed out after ${formatDuration(Math.min(timeoutMs, withinMs))}.`,
     isHidden && 'Output was hidden to keep a secret, so this page cannot judge it.',
+    secret && `The check reads ${secret}, which is a secret, so this page cannot judge it.`,
   ].find(Boolean)
   return failure ? { ...judgement, failure } : judgement
 }

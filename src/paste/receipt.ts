@@ -27,6 +27,8 @@ export interface Receipt {
   /** The tries since the last one that failed in the shell. */
   tries: Try[]
   changes: Change[]
+  /** What a zx cell ran in its last try. */
+  commands: string[]
   /** The values that the reader's own environment has for the variables that the page needs. */
   environment: Record<string, string>
   /** The new working folder, if the cell has moved. */
@@ -79,7 +81,7 @@ function unpack(payload: string): Promise<string> {
 /** After the ticket and the count of runs come entries of three fields: words, a name and a text. */
 function decode(text: string, ticket: string): Receipt | undefined {
   const [named, runs, ...fields] = text.split('\0').slice(0, -1)
-  const receipt: Receipt = { runs: Number(runs), tries: [], changes: [], environment: {} }
+  const receipt: Receipt = { runs: Number(runs), tries: [], changes: [], commands: [], environment: {} }
   while (fields.length) {
     const [words = '', name = '', value = ''] = fields.splice(0, 3)
     const [kind, ...flags] = words.split(' ')
@@ -89,6 +91,7 @@ function decode(text: string, ticket: string): Receipt | undefined {
     if (kind === 'try') receipt.tries.push({ status, began, ended, flags, output: { ...output } })
     else if (kind === 'stream') Object.assign(output, { [name]: value })
     else if (kind === 'changed') receipt.changes.push({ name, value, flags })
+    else if (kind === 'command') receipt.commands.push(value)
     else if (kind === 'environment') receipt.environment[name] = value
     else if (kind === 'cwd' || kind === 'complaint') receipt[kind] = value
   }

@@ -1,6 +1,18 @@
 import type { Condition } from './plan.ts'
 import { fill, namesIn, ValueError, type Lookup } from './template.ts'
 
+export type CelAnswer = boolean | { problem: string }
+type CelJudge = (expression: string, values: Record<string, string | undefined>) => CelAnswer
+
+export const CEL_TOO_SLOW: CelAnswer = { problem: 'it takes too long' }
+
+let judgeCel: CelJudge = () => ({ problem: 'nothing here can judge CEL' })
+
+/** Node and the browser have different ways to load CEL and to stop a slow expression, so each supplies its own. */
+export function judgeCelWith(judge: CelJudge): void {
+  judgeCel = judge
+}
+
 /** Lists a condition and those around it, outermost first. All of them have to hold. */
 export function chainOf(condition: Condition | undefined): Condition[] {
   return condition ? [...chainOf(condition.outer), condition] : []
@@ -8,22 +20,43 @@ export function chainOf(condition: Condition | undefined): Condition[] {
 
 /** The names that this condition reads, without those of its `outer` conditions. */
 export function namesInCondition(condition: Condition): string[] {
+  if (condition.test === 'cel') return condition.names
   return [condition.name, ...('text' in condition ? namesIn(condition.text) : [])]
 }
 
-/** Whether this condition holds, whatever its `outer` conditions do. @throws ValueError */
-export function evaluate(condition: Condition, lookup: Lookup): boolean {
+/**
+ * Whether this condition holds, whatever its `outer` conditions do.
+ * @param isSecret Says which values must stay out of a message. An expression can show a secret in forms that no mask knows.
+ * @throws ValueError
+ */
+export function evaluate(
+  condition: Condition,
+  lookup: Lookup,
+  isSecret: (text: string) => boolean = () => false,
+): boolean {
+  const hasSecret = (): boolean => namesInCondition(condition).some((name) => isSecret(lookup(name) ?? ''))
+  if (condition.test === 'cel') {
+    const answer = judgeCel(
+      condition.expression,
+      Object.fromEntries(condition.names.map((name) => [name, lookup(name)])),
+    )
+    if (typeof answer === 'boolean') return answer
+    const problem = hasSecret() ? 'the reason is not shown, since it reads a secret' : answer.problem
+    throw new ValueError(`The condition ${condition.expression} cannot be judged: ${problem.replace(/\.$/, '')}.`)
+  }
   const value = lookup(condition.name)
   if (value === undefined) throw new ValueError(`${condition.name} is not set.`)
   if ('text' in condition) return (value === fill(condition.text, lookup)) === (condition.test === 'equals')
   if (!['true', 'false', ''].includes(value)) {
-    throw new ValueError(`Expected ${condition.name} to be true, false or empty, but found ${JSON.stringify(value)}.`)
+    const found = hasSecret() ? 'a secret' : JSON.stringify(value)
+    throw new ValueError(`Expected ${condition.name} to be true, false or empty, but found ${found}.`)
   }
   return (value === 'true') === (condition.test === 'true')
 }
 
 /** Describes the condition in words that follow "only when". */
 export function describeCondition(condition: Condition): string {
+  if (condition.test === 'cel') return condition.expression
   const verb = condition.test === 'true' || condition.test === 'equals' ? 'is' : 'is not'
   if (!('text' in condition)) return `${condition.name} ${verb} true`
   return `${condition.name} ${verb} ${condition.text === '' ? 'empty' : `"${condition.text}"`}`

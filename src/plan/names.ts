@@ -1,5 +1,5 @@
 import { chainOf, namesInCondition } from './condition.ts'
-import type { Cell, Condition, PlanNode, Template } from './plan.ts'
+import type { Cell, Condition, Expectation, PlanNode, Template } from './plan.ts'
 import { namesIn } from './template.ts'
 
 function inTemplates(templates: (Template | undefined)[]): string[] {
@@ -15,10 +15,14 @@ export function namesInCode(code: string): string[] {
   return code.match(/\b[A-Za-z_]\w*/g) ?? []
 }
 
+export function namesInExpectation({ names, body, rows }: Expectation): string[] {
+  return names ?? inTemplates([body, rows])
+}
+
 export function namesInCell(cell: Cell): string[] {
   const { code, title, within, every, stable, timeout, exit, host, expectations } = cell
-  const judged = expectations.flatMap(({ body, rows }) => [body, rows])
-  return [...namesInCode(code), ...inTemplates([title, within, every, stable, timeout, exit, host, ...judged])]
+  const judged = expectations.flatMap(namesInExpectation)
+  return [...namesInCode(code), ...inTemplates([title, within, every, stable, timeout, exit, host]), ...judged]
 }
 
 /** The names that a step may read. For a loop or an include, these are only the names that are read on entry. */

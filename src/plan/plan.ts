@@ -37,7 +37,7 @@ export interface Requirement {
   version?: Template
 }
 
-export type ExpectMode = 'lines' | 'exact' | 'absent' | 'regex' | 'json' | 'semver' | 'table'
+export type ExpectMode = 'lines' | 'exact' | 'absent' | 'regex' | 'json' | 'semver' | 'table' | 'number' | 'cel'
 
 export interface Expectation {
   mode: ExpectMode
@@ -45,6 +45,8 @@ export interface Expectation {
   stream: 'stdout' | 'stderr' | 'both'
   rows?: Template
   allowEmpty: boolean
+  /** The variables that a CEL block reads. Its body is code, and not a template. */
+  names?: string[]
   place: SourcePosition
 }
 
@@ -65,10 +67,12 @@ export interface Cell {
   /** The host on which ssh runs the cell. */
   host?: Template
   title?: Template
+  /** For a fence with `with=`, whose `code` is the bash that hands the fence's text to the command. */
+  with?: { command: string; label: string; text: string }
   expectations: Expectation[]
-  // Only the cells of plain Markdown have the next four fields.
-  /** The file's line number for each line of the code. It is set where sample output was cut out. */
+  /** The file's line number for each line of the code. It is set where the two do not simply follow each other. */
   lines?: number[]
+  // Only the cells of plain Markdown have the next three fields.
   allowsUnset?: boolean
   /** The folder in which this one cell runs, relative to the file. */
   cwd?: string
@@ -87,7 +91,9 @@ export interface Confirmation {
 export type Part = Cell | Confirmation
 
 export type Condition = (
-  { test: 'true' | 'false'; name: string } | { test: 'equals' | 'differs'; name: string; text: Template }
+  | { test: 'true' | 'false'; name: string }
+  | { test: 'equals' | 'differs'; name: string; text: Template }
+  | { test: 'cel'; expression: string; names: string[] }
 ) & {
   /** For a tab inside another tab, this is the outer tab's condition, which has to hold first. */
   outer?: Condition

@@ -49,3 +49,8 @@ export function fill(template: Template, lookup: Lookup, empty: 'allow' | 'refus
 export function preview(template: Template, lookup: Lookup): string {
   return fill(template, (name) => lookup(name) ?? `\${${name}}`)
 }
+
+/** Fills a template for a sentence. A variable that has no value, such as a secret, is given by its bare name. */
+export function inWords(template: Template, lookup: Lookup = () => undefined): string {
+  return fill(template, (name) => lookup(name) ?? name)
+}

@@ -1,5 +1,6 @@
 import type { RunEvent } from '../run/state/events.ts'
 import { apply, startState } from '../run/fold/fold.ts'
+import { textAt } from '../run/state/lookup.ts'
 import type { RunState } from '../run/state/state.ts'
 import type { Decision } from './json.ts'
 
@@ -23,8 +24,10 @@ export function decisionsIn([created, ...events]: RunEvent[]): Decision[] {
 function describe(state: RunState, event: RunEvent): string | undefined {
   switch (event.type) {
     case 'attested': {
-      const part = state.stepRuns.get(event.slot)?.step.parts[event.part]
-      return `Attested: ${part?.kind === 'confirmation' ? part.text : ''}${event.anyValue ? ANY_VALUE : ''}`
+      const stepRun = state.stepRuns.get(event.slot)
+      const part = stepRun?.step.parts[event.part]
+      const text = stepRun && part?.kind === 'confirmation' ? textAt(state, stepRun, part.text) : ''
+      return `Attested: ${text}${event.anyValue ? ANY_VALUE : ''}`
     }
     case 'typed':
       return `Typed "${event.text}"${event.anyValue ? ANY_VALUE : ''}`

@@ -87,7 +87,7 @@ export function detailsOf({ decisions, attempts }: RunRecord): RootContent[] {
 }
 
 function attemptSection(attempt: AttemptRecord): RootContent[] {
-  const { seconds, exit, tries = 1, message, output, values, notes = [] } = attempt
+  const { seconds, exit, tries = 1, message, output, values, commands, notes = [] } = attempt
   const facts = [
     `Started ${when(attempt.started)}${attempt.host ? ` on ${attempt.host}` : ''}`,
     seconds !== undefined && `took ${seconds.toFixed(1)} s`,
@@ -101,6 +101,7 @@ function attemptSection(attempt: AttemptRecord): RootContent[] {
     paragraph(`${facts.filter(Boolean).join(', ')}.`),
     code(attempt.lang === 'zx' ? 'js' : 'sh', attempt.code),
     ...(Object.keys(values).length ? [paragraph(`With ${describeValues(values)}.`)] : []),
+    ...(commands ? [paragraph('It ran:'), code('sh', commands.join('\n'))] : []),
     ...(output.trim() ? [paragraph('Output:'), code('text', output)] : [paragraph('No output was recorded.')]),
     ...attempt.verdicts.flatMap(({ ok, mode, expected, seen }) => [
       paragraph(`The expectation (${mode}) ${ok ? 'held' : 'did not hold'}:`),

@@ -57,6 +57,8 @@ export interface AttemptRecord {
   lang: string
   host?: string
   code: string
+  /** The commands that a zx cell ran in its last try. */
+  commands?: string[]
   /** The values that the code names, as they were when the attempt began. A secret is never among them. */
   values: Record<string, string>
   started: string

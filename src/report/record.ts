@@ -47,6 +47,7 @@ function attemptRecord(
     lang: cell.lang,
     host,
     code: cell.code,
+    commands: result?.commands,
     values: Object.fromEntries(named),
     started: new Date(startedAt).toISOString(),
     seconds: result && endedAt !== undefined ? (endedAt - startedAt) / 1000 : undefined,

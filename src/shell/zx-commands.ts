@@ -2,7 +2,9 @@
 
 /** The parts of zx's ProcessPromise that are used here. `_snapshot` is private, and older versions keep no `store` in it. */
 interface Command {
-  _snapshot?: { store?: object; quiet?: boolean }
+  _snapshot?: { store?: object; quiet?: boolean; pieces?: string[] }
+  /** This is a promise while one of the command's values is. */
+  cmd?: unknown
 }
 
 /** Returns a function that gives the stdout of each command whose output the script has neither read nor silenced. */
@@ -41,6 +43,33 @@ export function trackUnread(prototype: object): () => string {
     )
     return texts.map((text) => (text === '' || text.endsWith('\n') ? text : `${text}\n`)).join('')
   }
+}
+
+/**
+ * Tells `onStart` of each command as it starts, and returns a function that names the command behind an error.
+ * @param isDiscreet Whether the script may hold a secret that nobody knows yet. Each `${…}` is then shown as `…`.
+ */
+export function announceCommands(
+  prototype: object,
+  isDiscreet: boolean,
+  onStart: (text: string) => void,
+): (error: unknown) => string | undefined {
+  const texts = new WeakMap<object, string>()
+  const methods = prototype as Record<string, (this: Command, ...args: unknown[]) => unknown>
+  const { run, finalize } = methods
+  methods.run = function () {
+    if (!texts.has(this)) {
+      const text = isDiscreet || typeof this.cmd !== 'string' ? (this._snapshot?.pieces?.join('…') ?? '…') : this.cmd
+      texts.set(this, text)
+      onStart(text)
+    }
+    return run?.call(this)
+  }
+  methods.finalize = function (output, ...rest) {
+    texts.set(Object(output) as object, texts.get(this) ?? '')
+    return finalize?.call(this, output, ...rest)
+  }
+  return (error) => texts.get(Object(error) as object) || undefined
 }
 
 /** Whether a script that threw this never got to look: a command could not be run, or the script itself is wrong. */

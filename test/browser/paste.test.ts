@@ -306,7 +306,7 @@ describe.skipIf(!hasTool('chromium'))('copy and paste in Chromium', () => {
     const earlier = await shell.run(await reader.copy())
     box.write('word', ENDLESS)
     await reader.runCell(shell)
-    expect(await reader.panel.innerText()).toContain('The pattern took too long')
+    expect(await reader.panel.innerText()).toContain('took more than 5 s')
     await reader.answer(() => reader.press('Run again'))
     await reader.copy()
     await reader.pasteBack(earlier)

@@ -39,6 +39,11 @@ const SHELL: Case[] = [
   ['nothing-found', [sh('echo fine | grep ERROR', ANY), absent]],
   ['missing-is-expected', [sh('no-such-ctl', ANY), fence('expect stream=stderr', '...not found')]],
   ['carriage-return', [sh(String.raw`printf 'v1\r\n'`, 'verify capture=TAG'), sh('test "$TAG" = v1', 'verify')]],
+  ['cel', [sh(`echo '{"n":[1,2]}'`, 'verify capture=SEEN'), fence('expect cel', 'json == fromJson(vars.SEEN)')]],
+  ['cel-false', [sh(`echo '{"n":[1,2]}'`, 'verify'), fence('expect cel', 'json.n.all(n, n < 2)')], /for 2, n is 2/],
+  ['cel-missing', [sh('no-such-ctl', ANY), fence('expect cel stream=both', '!text.contains("ERROR")')], /never ran/],
+  ['number', [sh('echo 95%', 'verify'), fence('expect number', '< 80')], /saw "95%"/],
+  ['with-fails', [fence('awk verify with="awk -f /dev/stdin"', 'BEGIN { exit 3 }')], /saw 3/],
   ['pre-release', [sh('echo 2.0.0.RC1', 'verify'), fence('expect semver', '>=2.0.0')], /2\.0\.0/],
 ]
 
@@ -49,6 +54,7 @@ const ZX: Case[] = [
   ['missing', [zx('await $`no-such-ctl`', ANY), absent], /never ran|could not be run|not found/],
   ['unread', [zx('await $`echo ERROR`'), absent], /ERROR/],
   ['unread-exact', [zx('await $`echo left over`'), fence('expect exact', '')], /./],
+  ['shown-is-not-judged', [zx('await $`true ERROR`\nconsole.log("ok")', 'verify tty'), fence('expect exact', 'ok')]],
   ['filtered', [zx('console.log((await $`echo ERROR; echo fine`).lines().at(-1))'), absent]],
 ]
 
@@ -67,6 +73,13 @@ inEachWay(({ follow, isLocal }) => {
 
   test('a shell cell that never looked proves no absence', async () => {
     expect((await follow(textOf(SHELL))).failures).toEqual(failuresOf(SHELL))
+  })
+
+  test('with= gives a command the text of its fence, unchanged', async () => {
+    const text = 'select \'$NAME\', `x`, "é" \\\nEOF\n\t!x ${NAME}'
+    const cell = fence(String.raw`sql with='sed "s/\$/;/" | cat > "${'${NAME:-none}'}.sql" # Save it.'`, text)
+    const { failures, read } = await follow(book('inputs:\n  NAME:', step('a', cell)), { NAME: 'east' })
+    expect([failures, read('east.sql')]).toEqual([{}, `${text.replaceAll('\n', ';\n')};\n`])
   })
 
   if (!isLocal) return

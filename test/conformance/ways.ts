@@ -63,7 +63,9 @@ export function inEachWay(define: (way: Way) => void) {
     define({
       isLocal: false,
       async follow(text, inputs) {
-        const { failures } = await byRunner(text.replace(/^```sh\b/gm, '$& host=node'), inputs, { PATH: sshd.PATH })
+        const { failures } = await byRunner(text.replace(/^```(sh|sql|awk)\b/gm, '$& host=node'), inputs, {
+          PATH: sshd.PATH,
+        })
         return { failures, read: sshd.read }
       },
     })

@@ -1,12 +1,13 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { TRAITS } from '../../src/expect/traits.ts'
 import { verdictOf } from './verdict-of.ts'
 
 const RUNS = { seed: 1, numRuns: 1000 }
 const madeOf = (...pieces: string[]) => fc.array(fc.constantFrom(...pieces)).map((parts) => parts.join(''))
 
 test('no block and no output make a judge throw, or fail without a message', () => {
-  const mode = fc.constantFrom('lines', 'exact', 'absent', 'regex', 'json', 'semver', 'table')
+  const mode = fc.constantFrom(...(Object.keys(TRAITS) as (keyof typeof TRAITS)[]))
   const text = fc.oneof(
     fc.string({ unit: 'binary' }),
     madeOf('A', ': ', '\n', '  ', '|', '+--', '...', '${ONE}', '1.2', '[', '"', '\r', '\x1b[', '\t'),

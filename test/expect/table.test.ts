@@ -80,3 +80,37 @@ test('the rule and the rows that break it are marked', () => {
 test('a value cannot turn a pattern into a range', () => {
   expect(verdictOf('table', 'V: ${A}', 'V\n1.0.0\n', {}, { A: 'semver *' }).ok).toBe(false)
 })
+
+const PSQL = [
+  ' name | state     | lag ',
+  '------+-----------+-----',
+  ' a|b  | streaming |   0',
+  '      | streaming |    ',
+]
+
+test.each([
+  ['its footer', [...PSQL, '(2 rows)', ''], '2', true],
+  ['no footer', PSQL, '2', true],
+  ['a command tag and the timing', ['SET', ...PSQL, '(2 rows)', '', 'Time: 0.4 ms'], '2', true],
+  ['no rows', [...PSQL.slice(0, 2), '(0 rows)'], '0', true],
+  ['one column', ['   state   ', '-----------', ' streaming', '(1 row)'], '1', true],
+  ['Unicode lines', [' name │ state', '──────┼───────────', ' é    │ streaming', '(1 row)'], '1', true],
+  ['a row that is only NULL', ['   state   ', '-----------', ' streaming', ' ', '(2 rows)'], '1', false],
+  ['a lost row', [...PSQL, '(3 rows)'], '2', false],
+  ['a second result', [...PSQL, '(2 rows)', '', ...PSQL, '(2 rows)'], '2', false],
+  ['an error among the rows', [...PSQL, 'server closed the connection unexpectedly'], '2', false],
+  [
+    'a value of two lines',
+    [...PSQL.slice(0, 2), ' a    | streaming+|   0', '      | no more   |', '(1 row)'],
+    '1',
+    false,
+  ],
+])("psql's table with %s", (_, lines, rows, ok) => {
+  expect(verdictOf('table', 'state: streaming', lines.join('\n'), { rows }).ok).toBe(ok)
+})
+
+test('rows may end in a tab where the header does not, but only all of them', () => {
+  const flux = 'NAME\tREADY\tMESSAGE\napps\tTrue \tApplied\t\n'
+  expect(verdictOf('table', 'READY: True\nMESSAGE: Applied', flux).ok).toBe(true)
+  expect(verdictOf('table', 'READY: True', `${flux}db\tTrue\tApplied\tmore\n`).ok).toBe(false)
+})

@@ -50,9 +50,23 @@ faults:
   box.write('books/hang.sh', 'sleep 300')
   const { exit, stdout } = await box.run(['rehearse', 'books'])
   expect(stdout).toContain('2 rehearsals and 3 faults: all went as they should.')
-  expect(stdout).toMatch(/No fault exercises these checks:\n {4}books\/cache\.mdx:\d+:1, in step health\n\n/)
+  expect(stdout).toMatch(/No fault exercises these checks:\n {2}books\/cache\.mdx:\d+:1, in step health\n\n/)
   expect(exit).toBe(0)
   expect(fs.existsSync(box.home)).toBe(false)
+})
+
+test('a fault can begin at a later step, and a check counts as exercised in whichever runbook', async () => {
+  const health = [sh('cachectl health', 'verify'), fence('expect', 'up')]
+  const text = book('inputs:\n  TO: {}', step('before', ...health), step('after', ...health))
+  const box = staged(
+    `faults:\n  early: { stops: before, ${DOWN} }\n  late: { from: after, stops: after, ${DOWN} }`,
+    text,
+  )
+  box.write('books/outer.mdx', book('inputs:\n  TO: {}', '<Include src="./cache.mdx" id="cache" />'))
+  box.write('books/outer.rehearsal.yaml', STAND_INS)
+  const { stdout } = await box.run(['rehearse', 'books'])
+  expect(stdout).toContain('2 rehearsals and 2 faults: all went as they should.')
+  expect(stdout).not.toContain('No fault exercises')
 })
 
 test('a fault fails the rehearsal if it gets through, or stops elsewhere, for another reason, or on an unknown call', async () => {

@@ -187,3 +187,24 @@ test('no lost line or character makes a gate vanish without a word', () => {
   expect(gatesIn(text)).toBe(6)
   expect(slips.filter((slip) => ![6, 'reported'].includes(gatesIn(slip)))).toEqual([])
 })
+
+test.each([
+  ['a.mdx', (cell: string) => `<Step title="A">\n\n${cell}\n\n</Step>`],
+  ['a.md', (cell: string) => cell],
+])('in %s, with= makes a cell of any fence, and another tool’s width= makes none', (file, wrap) => {
+  const cell =
+    '```python verify with="python3 -"\n$ print("<name>")\n```\n\n```expect\nok\n```\n\n```text width=80 with care\nx\n```'
+  const { plan, diagnostics } = parseRunbook(wrap(cell), file)
+  expect([diagnostics, plan.inputs]).toEqual([[], []])
+  expect(stepsOf(plan.body).flatMap(({ parts }) => parts)).toMatchObject([
+    {
+      lang: 'sh',
+      verify: true,
+      with: { command: 'python3 -', text: '$ print("<name>")' },
+      expectations: [{ body: 'ok' }],
+    },
+  ])
+  expect(parseRunbook(wrap('```sql wiht="psql"\nselect 1\n```'), file).diagnostics).toContainEqual(
+    expect.objectContaining({ remedy: 'Did you mean "with"?' }),
+  )
+})

@@ -89,6 +89,7 @@ describe.skipIf(!hasTool('chromium'))('a folder that is published under a base p
       const { page } = await openNotebook(browser, address, { javaScriptEnabled: false })
       return page.locator('sg-runbook').evaluate((host) => {
         host.querySelector(':scope > [data-json]')?.remove()
+        for (const each of host.querySelectorAll('.sg-by-hand')) each.remove()
         return host.innerHTML
       })
     }
@@ -104,7 +105,7 @@ describe.skipIf(!hasTool('chromium'))('a folder that is published under a base p
     const text = await page.locator('main').innerText()
     for (const words of [
       "stepgate serve 'my books/node pool/drain.mdx'",
-      'Node with the zx and semver packages',
+      'to follow by hand',
       'You need jq >=1.6',
       'A list, one item a line.',
       '1. Inspect the zeppelin',
@@ -118,7 +119,7 @@ describe.skipIf(!hasTool('chromium'))('a folder that is published under a base p
     ]) {
       expect(text).toContain(words)
     }
-    expect(await page.locator('sg-cell pre').last().textContent()).toBe(CODE)
+    expect(await page.locator('sg-cell > pre').last().textContent()).toBe(CODE)
     await page.emulateMedia({ media: 'print' })
     expect(await page.locator('main').innerText()).toContain(FILES['node pool/helper.mjs'])
   })

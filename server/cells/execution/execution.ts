@@ -15,6 +15,8 @@ export interface Task extends Pick<Job, 'code' | 'file' | 'snapshot' | 'watched'
   reading: 'none' | 'apart' | 'whole'
   /** Text for the operator's terminal. */
   show(text: string, channel?: Channel): void
+  /** Reports a command that a zx cell is starting. */
+  onCommand(command: string): void
   /** Reports a new secret. One that has no name was typed at the terminal. */
   onSecret(secret: string, name?: string): void
   /** Whether stdout holds a secret that is not known yet, and so is read but never shown. */
@@ -102,16 +104,21 @@ export class Execution {
           if (stream === 'stderr' || !task.withholdsStdout) terminal.show(text.replaceAll('\n', '\r\n'), stream)
         }),
       )
-    const readTerminal = withoutSecrets((text) => {
-      this.#keyboard.hear(text)
-      if (reading === 'whole') collector?.add('stdout', text)
-      show(text, 'terminal')
-    })
+    const commandMark = `\x1b]7773;${Math.random()};`
+    const readTerminal = withoutNotes(
+      language.announcesCommands && commandMark,
+      (note) => task.onCommand(Buffer.from(note, 'base64').toString()),
+      withoutSecrets((text) => {
+        this.#keyboard.hear(text)
+        if (reading === 'whole') collector?.add('stdout', text)
+        show(text, 'terminal')
+      }),
+    )
     const [stdout, stderr] =
       reading === 'apart' ? [terminal.pipes.open(read('stdout')), terminal.pipes.open(read('stderr'))] : []
     const pipes = stdout && stderr && { stdout: stdout.path, stderr: stderr.path }
     const order = language.order(
-      { code, file, snapshot, watched, isDiscreet, pipes, dropTyping: terminal.takeTyping() },
+      { code, file, snapshot, watched, isDiscreet, commandMark, pipes, dropTyping: terminal.takeTyping() },
       env,
     )
     const reports = await terminal.run(pid, order, {

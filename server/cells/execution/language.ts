@@ -11,6 +11,8 @@ export interface Job {
   watched: string[]
   /** Whether the cell may fetch a secret, in which case what a zx command prints is not echoed. */
   isDiscreet: boolean
+  /** What a zx cell writes to its terminal before each command, which follows in base64 and ends with a BEL. */
+  commandMark: string
   /** Where stdout and stderr go, when not to the terminal. */
   pipes?: { stdout: string; stderr: string }
   /** Typing that an earlier cell left unread must not answer this cell's prompt. */
@@ -19,6 +21,7 @@ export interface Job {
 
 /** One kind of cell. */
 export interface Language {
+  announcesCommands?: true
   /** The command that waits, in the terminal, to become the next cell. */
   spare(folder: string): string[]
   order(job: Job, env: NodeJS.ProcessEnv): string

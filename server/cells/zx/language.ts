@@ -23,6 +23,8 @@ export interface ZxDump {
 }
 
 export const zx: Language = {
+  announcesCommands: true,
+
   spare(folder) {
     // Loads the compiler while the spare starts, so that the first cell does not wait for it.
     setImmediate(() => toJavaScript(''))

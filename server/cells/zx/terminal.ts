@@ -12,10 +12,9 @@ interface Command {
 
 const AT_TERMINAL: typeof $.stdio = ['inherit', 'pipe', 'pipe']
 
-export function useTerminal(isDiscreet: boolean): void {
+export function useTerminal(terminal: number, isDiscreet: boolean): void {
   $.stdio = AT_TERMINAL
   $.verbose = true
-  const terminal = fs.openSync('/dev/tty', 'w')
   $.log = (entry) => {
     // This writes straight to the terminal, because the cell's own stdout is only what the script prints itself.
     if (entry.kind === 'stdout' && entry.verbose && !isDiscreet) fs.writeFileSync(terminal, entry.data)

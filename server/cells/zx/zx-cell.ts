@@ -6,7 +6,7 @@ import { Writable } from 'node:stream'
 import { inspect } from 'node:util'
 import '../../startup/zx-libraries.ts'
 import { $, chalk, cd, ProcessPromise } from 'zx'
-import { neverRan, trackUnread, withStartMark } from '../../../src/shell/zx-commands.ts'
+import { announceCommands, neverRan, trackUnread, withStartMark } from '../../../src/shell/zx-commands.ts'
 import { DROP_TYPING } from '../execution/language.ts'
 import { importCell } from './modules.ts'
 import { useTerminal } from './terminal.ts'
@@ -100,9 +100,13 @@ function fail(error: unknown): never {
   reportUnread()
   if (neverRan(error)) report('unrun', '')
   const message = error instanceof Error ? error.message.trim() : inspect(error)
+  const command = commandBehind(error)
   const isOurs = (frame: string): boolean => /node:|\/zx\/build\/|\/dist\/cli\/|\(<anonymous>\)/.test(frame)
   const frames = error instanceof Error ? (error.stack?.match(/^ +at .*$/gm) ?? []) : []
-  report('__sg_has_begun' in globalThis ? 'error' : 'unsound', message)
+  report(
+    '__sg_has_begun' in globalThis ? 'error' : 'unsound',
+    command ? `The command failed: ${command}\n${message}` : message,
+  )
   console.error(
     [
       message,
@@ -126,7 +130,11 @@ Object.assign(process.env, order.env)
 enter(order.cwd)
 if (order.umask) process.umask(order.umask)
 $.shell = order.bash
-useTerminal(order.isDiscreet)
+const terminal = fs.openSync('/dev/tty', 'w')
+const commandBehind = announceCommands(ProcessPromise.prototype, order.isDiscreet, (command) =>
+  fs.writeFileSync(terminal, `${order.commandMark}${Buffer.from(command).toString('base64')}\x07`),
+)
+useTerminal(terminal, order.isDiscreet)
 let unread = order.pipes && trackUnread(ProcessPromise.prototype)
 if (order.watched.length) watchSecrets(order.watched)
 dump('before')

@@ -21,7 +21,10 @@ export function plan(file: string, flags: { json?: boolean }): number {
   const lines = [
     title,
     ...section('Inputs', inputs.map(describeInput)),
-    ...section('Needs', requires.map(describeRequirement)),
+    ...section(
+      'Needs',
+      requires.map((each) => describeRequirement(each, inputs)),
+    ),
     ...section('Steps', outline(body, new Map(stepsOf(body).map((step, index) => [step, index + 1])))),
   ]
   console.log(printable(lines.join('\n')))
@@ -30,7 +33,9 @@ export function plan(file: string, flags: { json?: boolean }): number {
 
 function stepAsJson({ id, title, when, confirm, irreversible, parts }: Step): object {
   const cells = parts.flatMap((part) =>
-    part.kind === 'cell' ? [{ lang: part.lang, code: part.code, verify: part.verify, host: part.host }] : [],
+    part.kind === 'cell'
+      ? [{ lang: part.lang, code: part.code, verify: part.verify, host: part.host, with: part.with }]
+      : [],
   )
   return { id, title, when, confirm, irreversible, cells }
 }

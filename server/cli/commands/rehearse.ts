@@ -52,8 +52,8 @@ export async function rehearse(given: string, flags: { only?: string }): Promise
   })
   const screen = new Screen(false)
   let wrong = 0
-  for (const { file, scenarios } of runbooks)
-    if (scenarios.length) wrong += await tell(screen, file, scenarios, flags.only === undefined)
+  for (const { file, scenarios } of runbooks) if (scenarios.length) wrong += await tell(screen, file, scenarios)
+  if (flags.only === undefined) await tellUnexercised(screen, queue)
   await Promise.all(workers)
   fs.rmSync(home, { recursive: true, force: true })
   const faults = queue.filter(({ fault }) => fault).length
@@ -68,8 +68,10 @@ function scenariosOf(file: string): Scenario[] {
   const script = readScript(file)
   const ids = [BEFORE_START, ...stepsOf(runbook.plan.body).map(({ id }) => id)]
   const faults = Object.entries(script.faults).map(([name, fault]) => {
-    if (!ids.includes(fault.stops.replace(/\[.*/s, '')))
-      throw new Refusal(`${script.file}: the fault ${name} stops at "${fault.stops}", but there is no such step.`)
+    for (const [verb, step] of Object.entries({ stops: fault.stops, begins: fault.from })) {
+      if (step !== undefined && !ids.includes(step.replace(/\[.*/s, '')))
+        throw new Refusal(`${script.file}: the fault ${name} ${verb} at "${step}", but there is no such step.`)
+    }
     return { name, fault }
   })
   const passing = [undefined, ...Object.keys(script.variants)].map((name) => ({ name }))
@@ -81,27 +83,33 @@ function scenariosOf(file: string): Scenario[] {
 }
 
 /** Prints one runbook's results as they come, and returns how many were wrong. */
-async function tell(screen: Screen, file: string, scenarios: Scenario[], isWhole: boolean): Promise<number> {
-  const exercised = new Set<string | undefined>()
+async function tell(screen: Screen, file: string, scenarios: Scenario[]): Promise<number> {
   let wrong = 0
   screen.line(screen.style('bold', printable(file)))
   for (const { name = 'plain', fault, result } of scenarios) {
-    const { problem, caughtBy, output } = await result.promise
-    exercised.add(caughtBy)
+    const { problem, output } = await result.promise
     const mark = problem ? screen.style('red', '✘') : screen.style('green', '✔')
     screen.line(`  ${mark} ${printable(`${name}: ${problem ?? (fault ? `stopped at ${fault.stops}` : 'passed')}`)}`)
     if (output?.trim())
       screen.line(indent(printable(output.trim().split('\n').slice(-OUTPUT_LINES).join('\n')), '      │ '))
     if (problem) wrong++
   }
-  const idle = stepsOf((isWhole && scenarios[0]?.runbook.plan.body) || []).flatMap(({ id, parts }) =>
-    parts.flatMap((part) => {
-      const isCheck = part.kind === 'cell' && (part.verify || part.expectations.length > 0)
-      return isCheck && !exercised.has(formatPosition(part.place)) ? `${formatPosition(part.place)}, in step ${id}` : []
-    }),
-  )
-  if (idle.length)
-    screen.line(screen.style('dim', printable(['  No fault exercises these checks:', ...idle].join('\n    '))))
   screen.line()
   return wrong
+}
+
+/** A check of an included runbook counts as exercised if a fault of any rehearsal has stopped at it. */
+async function tellUnexercised(screen: Screen, scenarios: Scenario[]): Promise<void> {
+  const results = await Promise.all(scenarios.map(({ result }) => result.promise))
+  const exercised = new Set(results.map(({ caughtBy }) => caughtBy))
+  const idle = new Map<string, string>()
+  for (const { plan } of new Set(scenarios.map(({ runbook }) => runbook))) {
+    for (const { id, parts } of stepsOf(plan.body)) {
+      const checks = parts.filter((part) => part.kind === 'cell' && (part.verify || part.expectations.length > 0))
+      for (const place of checks.map(({ place }) => formatPosition(place)))
+        if (!exercised.has(place) && !idle.has(place)) idle.set(place, `${place}, in step ${id}`)
+    }
+  }
+  const lines = ['No fault exercises these checks:', ...idle.values()]
+  if (idle.size) screen.line(screen.style('dim', `${printable(lines.join('\n  '))}\n`))
 }

@@ -1,5 +1,5 @@
 import { printable } from '../../../src/report/printable.ts'
-import { chainOf, evaluate } from '../../../src/plan/condition.ts'
+import { chainOf, evaluate, namesInCondition } from '../../../src/plan/condition.ts'
 import { formatDiagnostic } from '../../../src/runbook/source/diagnostic.ts'
 import { describeMissing, resolveInputs } from '../../../src/plan/inputs.ts'
 import { namesUsedBy } from '../../../src/plan/names.ts'
@@ -61,8 +61,11 @@ function unfilledIn({ isPlain, inputs, body }: Plan, given: Record<string, strin
   if (!required.length) return []
   const lookup = (name: string): string | undefined => (Object.hasOwn(given, name) ? given[name] : undefined)
   const reached = stepsOf(body).flatMap((step) => {
-    const barrier = chainOf(step.when).find((when) => lookup(when.name) === undefined || !evaluate(when, lookup))
-    return barrier ? [barrier.name] : [...namesUsedBy(step)]
+    const lacksValue = (name: string): boolean => lookup(name) === undefined
+    const barrier = chainOf(step.when).find(
+      (when) => namesInCondition(when).some(lacksValue) || !evaluate(when, lookup),
+    )
+    return barrier ? namesInCondition(barrier) : [...namesUsedBy(step)]
   })
   return required.filter((input) => reached.includes(variableOf(input)))
 }

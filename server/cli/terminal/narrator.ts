@@ -11,7 +11,7 @@ import { withOwnValues } from '../../../src/run/progress/undoing.ts'
 import type { RunnerMessage } from '../../../src/run/protocol/messages.ts'
 import type { Watch } from '../../../src/run/protocol/watch.ts'
 import type { CellResult, RunEvent } from '../../../src/run/state/events.ts'
-import { lookupFor } from '../../../src/run/state/lookup.ts'
+import { lookupFor, textAt } from '../../../src/run/state/lookup.ts'
 import type { Attempt, RunState, StepRun } from '../../../src/run/state/state.ts'
 import { isInBatch } from '../../../src/run/state/tree.ts'
 import type { LinkObserver } from '../../runner/connection/link.ts'
@@ -199,7 +199,8 @@ export class Narrator implements LinkObserver {
     for (let index = first; index <= last; index++) {
       const [text, part] = [prose[index], parts[index]]
       if (text) screen.line(`\n${formatProse(text, screen)}\n`)
-      if (part?.kind === 'confirmation') screen.line(`${screen.style('cyan', 'Confirm:')} ${printable(part.text)}`)
+      if (part?.kind === 'confirmation')
+        screen.line(`${screen.style('cyan', 'Confirm:')} ${printable(textAt(state, stepRun, part.text))}`)
       if (part?.kind === 'cell') screen.line(this.#listing(state, stepRun, part))
     }
     this.#shown.set(stepRun, Math.max(first, last + 1))
@@ -235,7 +236,7 @@ export class Narrator implements LinkObserver {
       .join(' · ')
     const expected = cell.expectations.flatMap(({ mode, body }) => [
       dim(`├ expect${mode === 'lines' ? '' : ` ${mode}`}`),
-      indent(filled(body), dim('│ ')),
+      indent(mode === 'cel' ? printable(body) : filled(body), dim('│ ')),
     ])
     return [dim(`┌ ${caption}`), indent(printable(cell.code), dim('│ ')), ...expected, dim('└')].join('\n')
   }

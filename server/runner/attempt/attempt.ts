@@ -1,5 +1,6 @@
 import { namesInCell } from '../../../src/plan/names.ts'
 import type { Cell, Trouble } from '../../../src/plan/plan.ts'
+import { printable } from '../../../src/report/printable.ts'
 import type { Criteria } from '../../../src/run/judge/judgement.ts'
 import type { Polling, Request } from '../../../src/run/protocol/messages.ts'
 import type { Actor, CellResult } from '../../../src/run/state/events.ts'
@@ -60,13 +61,16 @@ export class LiveAttempt {
     const symptoms = new SymptomFinder(troubles, lookup, (trouble) =>
       ledger.note({ type: 'trouble-matched', attempt: id, trouble: trouble.id }),
     )
-    const buffer = new OutputBuffer((text) => {
+    const send = (text: string): void => {
       const wasRecording = !this.#recording.problem
       this.#recording.write(text)
       this.#watch.heard()
       ledger.output(id, text)
       if (wasRecording && this.#recording.problem)
         ledger.output(id, `\x1b[0m\r\n[stepgate: ${this.#recording.problem}]\r\n`)
+    }
+    const buffer = new OutputBuffer((text) => {
+      send(text)
       symptoms.read(text)
     })
     const display = new MaskedDisplay(masker, (text) => buffer.add(text))
@@ -87,6 +91,11 @@ export class LiveAttempt {
         if (secretNames.includes(name) || (typed.has(text) && !isTooShortToMask(text))) onSecret(text, name)
       }
     }
+    // A command is not output, so it is kept apart from the text in which symptoms are looked for.
+    const showCommand = (command: string): void => {
+      buffer.flush()
+      send(`\x1b[2m$ ${printable(command).replaceAll('\n', '\r\n')}\x1b[22m\r\n`)
+    }
 
     this.run = new CellRun({
       ...rest,
@@ -101,6 +110,7 @@ export class LiveAttempt {
       learn,
       lookup: (changes) => live.lookupIn(snapshot.variables, changes.variables),
       onSecret,
+      showCommand,
       show: (text, channel = 'terminal') => display.write(text, channel),
       onPolling: (progress) => {
         buffer.flush()

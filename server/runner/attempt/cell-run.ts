@@ -1,5 +1,6 @@
 import os from 'node:os'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { commandsToStore } from '../../../src/run/judge/commands.ts'
 import { judgeOutcome, type Judgement, type Criteria } from '../../../src/run/judge/judgement.ts'
 import { noChanges } from '../../../src/run/state/values.ts'
 import type { Polling } from '../../../src/run/protocol/messages.ts'
@@ -16,18 +17,22 @@ import { judgeDiscreetly } from './verdicts.ts'
 /** How long a cell has after SIGINT. An action may have state to save, as Terraform does; a check has none. */
 const GRACE_MS = { action: 10_000, check: 500 }
 
-export interface AttemptSetup extends Omit<Criteria, 'exit' | 'verdictsOn'>, Omit<Task, 'code' | 'reading'> {
+export interface AttemptSetup
+  extends Omit<Criteria, 'exit' | 'verdictsOn'>, Omit<Task, 'code' | 'reading' | 'onCommand'> {
   masker: Masker
   execute(task: Task): Running
   options: Limits
   /** In a rehearsal: why the cell cannot count, if it called something that has no stand-in. */
   takeMisses(): string | undefined
+  /** Is given each command of a zx cell as it starts, masked. */
+  showCommand(command: string): void
   onPolling(polling: Omit<Polling, 'attempt'>): void
 }
 
 export interface Conclusion extends Judgement {
   tries: number
   interrupted: boolean
+  commands?: string[]
 }
 
 /** One attempt at a cell: a single process, or for a polled check as many as its time allows. */
@@ -37,6 +42,7 @@ export class CellRun {
   readonly #interruption = new AbortController()
   #execution?: Running
   #tries = 0
+  #commands: string[] = []
   #wasSignalled = false
 
   constructor(setup: AttemptSetup) {
@@ -84,7 +90,8 @@ export class CellRun {
       ? judgement.failure
       : 'An interrupted cell proves nothing, whatever it exits with.'
     const failure = aborted ? `${String(reason)} ${meaning}` : judgement.failure
-    return { ...judgement, failure, tries: this.#tries, interrupted: aborted && !this.#wasSignalled }
+    const commands = commandsToStore(this.#commands)
+    return { ...judgement, failure, commands, tries: this.#tries, interrupted: aborted && !this.#wasSignalled }
   }
 
   async #poll(withinMs: number): Promise<Judgement> {
@@ -135,7 +142,13 @@ export class CellRun {
     const { cell, execute, options, ...rest } = this.#setup
     const isRead = cell.expectations.length > 0 || cell.capture !== undefined
     const reading = !isRead ? 'none' : cell.tty ? 'whole' : 'apart'
-    const execution = (this.#execution = execute({ ...rest, code: scriptOf(cell), reading }))
+    const commands: string[] = (this.#commands = [])
+    const onCommand = (command: string): void => {
+      const masked = rest.masker.mask(command)
+      commands.push(masked)
+      rest.showCommand(masked)
+    }
+    const execution = (this.#execution = execute({ ...rest, code: scriptOf(cell), reading, onCommand }))
     this.#tries++
 
     const limitMs = Math.min(leftMs, options.timeoutMs ?? Infinity)

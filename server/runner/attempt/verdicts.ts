@@ -1,13 +1,11 @@
 import { cleanOutput } from '../../../src/expect/output/text.ts'
 import { judge } from '../../../src/expect/judge.ts'
 import type { Output, ShownLine, Verdict } from '../../../src/expect/output/verdict.ts'
+import { JUDGING_LIMIT_MS, TOOK_TOO_LONG, TRAITS } from '../../../src/expect/traits.ts'
 import type { Expectation } from '../../../src/plan/plan.ts'
 import type { Lookup } from '../../../src/plan/template.ts'
 import type { Masker } from '../../../src/secrets/masker.ts'
 import { withinTime } from '../../system/time-limit.ts'
-
-/** This is ample for a sound pattern on the largest output that is judged. */
-const PATTERN_LIMIT_MS = 3000
 
 /** Judges what was really printed, but words the verdict from the masked text: an excerpt could cut a secret in two. */
 export function judgeDiscreetly(
@@ -26,7 +24,9 @@ export function judgeDiscreetly(
   const hideLines = (lines: ShownLine[]): ShownLine[] =>
     lines.map((line) => ({ ...line, text: masker.mask(line.text) }))
   return expectations.map((expectation, index) => {
-    const ok = verdicts[index]?.ok ?? false
+    const verdict = verdicts[index] as Verdict
+    const { ok } = verdict
+    if (verdict.message === TOOK_TOO_LONG) return verdict
     const shown = judgeInTime(expectation, masked, maskedLookup)
     const message = ok
       ? ''
@@ -39,8 +39,15 @@ export function judgeDiscreetly(
 
 function judgeInTime(expectation: Expectation, output: Output, lookup: Lookup): Verdict {
   const { mode, body } = expectation
-  if (mode !== 'regex') return judge(expectation, output, lookup)
-  const message = `The pattern took more than ${PATTERN_LIMIT_MS / 1000} s, so it proves nothing. Look for a repeat inside a repeat.`
-  const verdict = withinTime(PATTERN_LIMIT_MS, () => judge(expectation, output, lookup))
-  return verdict ?? { mode, ok: false, message, expected: body.split('\n').map((text) => ({ text })), seen: [] }
+  if (!TRAITS[mode].mayRunLong) return judge(expectation, output, lookup)
+  const verdict = withinTime(JUDGING_LIMIT_MS, () => judge(expectation, output, lookup))
+  return (
+    verdict ?? {
+      mode,
+      ok: false,
+      message: TOOK_TOO_LONG,
+      expected: body.split('\n').map((text) => ({ text })),
+      seen: [],
+    }
+  )
 }

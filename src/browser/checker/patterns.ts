@@ -1,28 +1,35 @@
-// Importing this file makes the worker match input patterns, since a slow pattern would freeze the page.
-import { firstMismatch, limitPatternsWith, PATTERN_LIMIT_MS, type Match } from '../../plan/inputs.ts'
+// Importing this file makes the worker match input patterns and judge conditions in CEL. A slow one would freeze the page.
+import { judgeCelWith, type CelAnswer } from '../../plan/condition.ts'
+import { firstMismatch, limitPatternsWith, PATTERN_LIMIT_MS } from '../../plan/inputs.ts'
 import { askChecker } from './checker.ts'
+import type { Question } from './worker.ts'
 
-const answers = new Map<string, Match>()
+const answers = new Map<string, unknown>()
 
 /** Thrown to interrupt work that needs an answer which the worker has not given yet. */
 class AnswerPending extends Error {
   readonly answered: Promise<unknown>
 
   constructor(answered: Promise<unknown>) {
-    super('A pattern is still being matched.')
+    super('The worker has yet to answer.')
     this.answered = answered
   }
 }
 
-limitPatternsWith((pattern, items) => {
-  const key = JSON.stringify([pattern, items])
-  const known = answers.get(key)
-  if (known !== undefined) return known
-  const asked = askChecker<Match>({ pattern, items }, PATTERN_LIMIT_MS)
-  throw new AnswerPending(asked.then((match) => answers.set(key, match ?? firstMismatch(pattern, items))))
-})
+/** `otherwise` answers if the worker cannot be run. @throws AnswerPending */
+function answerTo<T>(question: Question, otherwise: () => T): T {
+  const key = JSON.stringify(question)
+  if (answers.has(key)) return answers.get(key) as T
+  const asked = askChecker<T>(question, PATTERN_LIMIT_MS)
+  throw new AnswerPending(asked.then((answer) => answers.set(key, answer ?? otherwise())))
+}
 
-/** Does work that checks inputs, and begins it again each time that it has had to wait for the worker. */
+limitPatternsWith((pattern, items) => answerTo({ pattern, items }, () => firstMismatch(pattern, items)))
+judgeCelWith((expression, values) =>
+  answerTo<CelAnswer>({ expression, values }, () => ({ problem: 'its code could not be loaded. Reload the page' })),
+)
+
+/** Does work that checks inputs or conditions, and begins it again each time that it has had to wait for the worker. */
 export async function withPatterns<T>(work: () => T): Promise<T> {
   for (;;) {
     try {

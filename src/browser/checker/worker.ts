@@ -1,15 +1,20 @@
+import { judgeCelCondition } from '../../expect/cel/condition.ts'
 import { judgePasted } from '../../paste/outcome.ts'
 import type { PasteState } from '../../paste/progress.ts'
 import { attemptAt } from '../../run/fold/step.ts'
 import { fold } from '../../run/fold/fold.ts'
 import { firstMismatch } from '../../plan/inputs.ts'
+import { CEL_TOO_SLOW } from '../../plan/condition.ts'
 
 interface OutputQuestion extends Pick<PasteState, 'data' | 'progress'> {
   attempt: number
   pasted: string
 }
 
-export type Question = OutputQuestion | { pattern: string; items: string[] }
+export type Question =
+  | OutputQuestion
+  | { pattern: string; items: string[] }
+  | { expression: string; values: Record<string, string | undefined> }
 
 /** An answer that is not final is a fallback, used only if the final answer does not come in time. */
 export interface Answer<T> {
@@ -23,6 +28,10 @@ function answerTo(question: Question): unknown {
   if ('pattern' in question) {
     provisional('slow')
     return firstMismatch(question.pattern, question.items)
+  }
+  if ('expression' in question) {
+    provisional(CEL_TOO_SLOW)
+    return judgeCelCondition(question.expression, question.values)
   }
   const { data, progress, attempt, pasted } = question
   const state = fold(progress.events)

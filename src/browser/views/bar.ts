@@ -2,12 +2,13 @@ import { html, nothing } from 'lit-html'
 import { keyed } from 'lit-html/directives/keyed.js'
 import { matchedTroubles, runningContingency } from '../../run/progress/contingencies.ts'
 import { describeLockTrouble } from '../../run/progress/lock.ts'
+import { textAt } from '../../run/state/lookup.ts'
 import type { RunState, StepRun, StepStatus } from '../../run/state/state.ts'
 import { runStatus, stepRunsOf, statusOf } from '../../run/progress/status.ts'
 import { button, requestButton } from './controls.ts'
 import type { RunPage } from './run-page.ts'
 import { iconView, wordFor } from './status.ts'
-import { debtsInWords, nameOf, numberOf, textAt } from './words.ts'
+import { debtsInWords, nameOf, numberOf } from './words.ts'
 
 export interface Standing {
   status: StepStatus

@@ -1,11 +1,12 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
 import type { ShownLine, Verdict } from '../../expect/output/verdict.ts'
 import type { Cell } from '../../plan/plan.ts'
+import { textAt } from '../../run/state/lookup.ts'
 import type { Attempt, PartState, RunState, StepRun } from '../../run/state/state.ts'
 import { mount, setText } from './mount.ts'
 import type { RunFeed, RunPage } from './run-page.ts'
 import { statusView } from './status.ts'
-import { formatElapsed, textAt } from './words.ts'
+import { formatElapsed } from './words.ts'
 
 /** A shorter pause is not worth a mention, and would make the caption flicker. */
 const NOTABLE_SILENCE_MS = 3000

@@ -10,6 +10,7 @@ import {
   troublesAt,
 } from '../../run/progress/contingencies.ts'
 import type { Request } from '../../run/protocol/messages.ts'
+import { textAt } from '../../run/state/lookup.ts'
 import type { RunState, StepRun } from '../../run/state/state.ts'
 import { abortView } from './abort.ts'
 import { drawCell, progressOfAttempt, type CellProgress } from './cell.ts'
@@ -18,7 +19,6 @@ import { inputsLacking, lackView } from './fields.ts'
 import { mount, setText } from './mount.ts'
 import type { RunPage } from './run-page.ts'
 import { statusView } from './status.ts'
-import { textAt } from './words.ts'
 
 /** For each symptom that has been moved up to the current step's panel, a marker of its original place. */
 const homes = new WeakMap<Element, Comment>()

@@ -1,6 +1,7 @@
 /** Lays the run over the article: finds each step's elements, and renders the views into mounts beside them. */
 import { html, nothing, type TemplateResult } from 'lit-html'
 import { itemsAround, statusOf } from '../../run/progress/status.ts'
+import { textAt } from '../../run/state/lookup.ts'
 import type { RunState, StepRun, StepStatus } from '../../run/state/state.ts'
 import { barView, headlineOf } from './bar.ts'
 import { drawCell, progressOfPart, type CellProgress } from './cell.ts'
@@ -11,7 +12,7 @@ import { panelView, partInQuestion } from './panel.ts'
 import { railView } from './rail.ts'
 import type { RunPage } from './run-page.ts'
 import { statusView } from './status.ts'
-import { nameOf, numberOf, textAt } from './words.ts'
+import { nameOf, numberOf } from './words.ts'
 
 const documentTitle = document.title
 
@@ -58,6 +59,8 @@ function drawStep(
   if (element.dataset.status !== status) element.dataset.status = status
   element.toggleAttribute('data-current', isCurrent && page.isUnderWay)
   if (stepRun) setText(element.querySelector('[data-title]'), textAt(state, stepRun, stepRun.step.title))
+  for (const each of element.querySelectorAll<HTMLElement>('[data-template]'))
+    if (stepRun) setText(each, textAt(state, stepRun, each.dataset.template ?? ''))
   mount(element.firstElementChild, 'beforeend', stepStatusView(status, stepRun))
   mount(element.firstElementChild, 'afterend', stepNoteView(page, state, stepRun))
 

@@ -1,10 +1,11 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
 import { isSettled, reachedRepayments, stepRunsOf, statusOf } from '../../run/progress/status.ts'
+import { textAt } from '../../run/state/lookup.ts'
 import type { Group, RunState, Scope, StepRun, StepStatus } from '../../run/state/state.ts'
 import { stepRunsIn } from '../../run/state/tree.ts'
 import type { RunPage } from './run-page.ts'
 import { iconView, wordFor } from './status.ts'
-import { numberOf, textAt } from './words.ts'
+import { numberOf } from './words.ts'
 
 /** A loop with more passes lists the steps of only the one on show, and gives each other pass one line. */
 const MOST_PASSES_SPREAD = 4

@@ -1,18 +1,12 @@
 import { describeValues } from '../../run/actions/acts.ts'
 import { actsInDebt, debtOf } from '../../run/actions/debts.ts'
-import { lookupFor } from '../../run/state/lookup.ts'
+import { textAt } from '../../run/state/lookup.ts'
 import type { RunState, StepRun } from '../../run/state/state.ts'
 import { itemsAround } from '../../run/progress/status.ts'
-import { stepsOf, type Template } from '../../plan/plan.ts'
-import { fill } from '../../plan/template.ts'
+import { stepsOf } from '../../plan/plan.ts'
 
 export function numberOf(state: RunState, { step }: StepRun): number {
   return stepsOf(state.created.plan.body).findIndex(({ id }) => id === step.id) + 1
-}
-
-/** Fills in a template at this step. A variable with no value yet, such as a loop's item, is shown by its name. */
-export function textAt(state: RunState, stepRun: StepRun, template: Template): string {
-  return template.includes('${') ? fill(template, (name) => lookupFor(state, stepRun)(name) ?? name) : template
 }
 
 /** The title, with each loop item that it does not name itself. */

@@ -1,15 +1,12 @@
 import { fill, segmentsOf, ValueError, type Lookup } from '../../plan/template.ts'
-import { readAligned } from '../tables/aligned.ts'
-import { isBoxRow, readBoxed } from '../tables/boxed.ts'
-import { GridError, SECOND_TABLE, type Grid } from '../tables/grid.ts'
+import { GridError, type Grid } from '../tables/grid.ts'
+import { readGrid } from '../tables/read.ts'
+import { isBound, numberIn, readBound } from '../output/numbers.ts'
 import type { Finding, Mode } from '../output/verdict.ts'
 import { Pattern } from '../output/pattern.ts'
 import { parseRange, versionProblem } from '../output/versions.ts'
 import { Marks, quote, showChecks } from '../output/shown.ts'
-import { collapse, isBlank, linesOf, plural } from '../output/text.ts'
-
-/** Every row is held in memory, at a few hundred bytes each. */
-const MOST_TABLE_LINES = 2_000_000
+import { collapse, isBlank, plural } from '../output/text.ts'
 
 interface Rule {
   /** The line of the block, with its values filled in. */
@@ -19,6 +16,10 @@ interface Rule {
   wanted: string
   /** Says what is wrong with a cell, if anything, in words that follow "saw". */
   problem: (cell: string) => string | undefined
+}
+
+function describeCell(cell: string): string {
+  return cell === '' ? 'an empty cell' : quote(cell)
 }
 
 function readRule(line: string, lookup: Lookup): Rule {
@@ -33,25 +34,21 @@ function readRule(line: string, lookup: Lookup): Rule {
     const wanted = `a version that satisfies ${quote(range)}`
     return { text, column, wanted, problem: (cell) => versionProblem(cell, [range]) }
   }
+  const [, comparison = ''] = /^number\b(.*)/.exec(written) ?? []
+  if (isBound(comparison) || /^\s*=/.test(comparison)) {
+    const bound = readBound(comparison, lookup)
+    const holdsFor = (number: string | undefined): boolean => number !== undefined && bound.holdsFor(number)
+    const problem = (cell: string): string | undefined => (holdsFor(numberIn(cell)) ? undefined : describeCell(cell))
+    return { text, column, wanted: `a number ${bound.text}`, problem }
+  }
   const pattern = new Pattern(segmentsOf(written, lookup, 'refuse'))
-  const problem = (cell: string): string | undefined =>
-    pattern.matches(cell) ? undefined : cell === '' ? 'an empty cell' : quote(cell)
+  const problem = (cell: string): string | undefined => (pattern.matches(cell) ? undefined : describeCell(cell))
   return { text, column, wanted: written === '' ? 'empty' : quote(pattern.text), problem }
 }
 
 function readRowCount(text: string): number {
   if (/^\d+$/.test(text.trim())) return Number(text)
   throw new ValueError(`Expected a whole number for rows=, but found ${quote(text)}.`)
-}
-
-function readGrid(output: string, columns: string[]): Grid {
-  const filled = linesOf(output).filter(({ text }) => !isBlank(text))
-  const lines = [...filled.take(MOST_TABLE_LINES + 1)]
-  if (lines.length > MOST_TABLE_LINES) throw new GridError(`the output has more than ${MOST_TABLE_LINES} lines`)
-  const grid = lines.some(isBoxRow) ? readBoxed(lines) : readAligned(lines, columns)
-  const again = grid.rows.find(({ cells }) => cells.every((cell, at) => cell === grid.header.cells[at]))
-  if (again) throw new GridError(SECOND_TABLE, again.line)
-  return grid
 }
 
 /** Describes the first violation of the rule, and marks every line that violates it. */

@@ -70,7 +70,11 @@ function readTabbed(header: Line, body: Line[]): Grid {
   const separator = header.text.includes('\t\t') ? /\t+/ : '\t'
   const split = (line: Line): Row => ({ line, cells: line.text.split(separator).map((cell) => cell.trim()) })
   const grid = { header: split(header), rows: body.map(split) }
-  const uneven = grid.rows.find(({ cells }) => cells.length !== grid.header.cells.length)
+  // Flux ends each row with a tab, but not its header.
+  const { length } = grid.header.cells
+  if (grid.rows.every(({ cells }) => cells.length === length + 1 && cells.at(-1) === ''))
+    for (const { cells } of grid.rows) cells.pop()
+  const uneven = grid.rows.find(({ cells }) => cells.length !== length)
   if (uneven) throw new GridError(UNREADABLE, uneven.line)
   return grid
 }

@@ -4,6 +4,7 @@ import { cellSyntax } from './cell-syntax.ts'
 import { changedTarget } from './changed-target.ts'
 import { changingCheck } from './changing-check.ts'
 import { checkCannotFail } from './check-cannot-fail.ts'
+import { goesOnAfterError } from './goes-on-after-error.ts'
 import { hiddenFailure } from './hidden-failure.ts'
 import { interactiveShell } from './interactive-shell.ts'
 import { literalSecret } from './literal-secret.ts'
@@ -21,6 +22,7 @@ export const RULES: Rule[] = [
   checkCannotFail,
   changingCheck,
   hiddenFailure,
+  goesOnAfterError,
   sleepForCheck,
   unconfirmedDestruction,
   interactiveShell,

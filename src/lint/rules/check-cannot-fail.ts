@@ -1,3 +1,4 @@
+import { entriesOf } from '../../expect/cel/read.ts'
 import type { Expectation } from '../../plan/plan.ts'
 import { namesIn } from '../../plan/template.ts'
 import type { Code } from '../code/linted-file.ts'
@@ -11,6 +12,8 @@ const HARMLESS_ZX =
   /^((console\.\w+|echo)\([^()]*\)|await (\$`[^`]*`\.nothrow\(\)|\$\(\{ nothrow: true \}\)`[^`]*`))?;?$/
 /** Finds patterns such as `.*`, `(ok)?` or `ok|`. Lint never runs an author's pattern, since it may take for ever. */
 const MATCHES_ANYTHING = /^\^?\.\*\$?$|^(\([^()]*\)|\[[^\]]*\]|\\?.)[*?]$|^\||[^\\]\|$/
+/** Finds CEL such as `true`, `… || true` or `size(…) >= 0`. */
+const ALWAYS_TRUE = /(^|\|\|)\s*true\s*$|^size\([\w.]+\)\s*>=\s*0\s*$/
 
 function codeCanFail({ cell, visits }: Code): boolean {
   // The parser itself warns of exit=any.
@@ -21,6 +24,7 @@ function codeCanFail({ cell, visits }: Code): boolean {
 }
 
 function acceptsAnything({ mode, body }: Expectation): boolean {
+  if (mode === 'cel') return entriesOf(body).some(({ text }) => ALWAYS_TRUE.test(text))
   const lines = body.split('\n').filter((line) => line.trim())
   if (!lines.length || namesIn(body).length) return false
   if (mode === 'regex') return lines.some((line) => MATCHES_ANYTHING.test(line))
@@ -34,7 +38,7 @@ export const checkCannotFail: Rule = {
       const { cell, owner } = code
       for (const { place } of cell.expectations.filter(acceptsAnything)) {
         const remedy = 'Write something that only a good result prints.'
-        yield { place, reason: 'This expect has a pattern that matches any output.', remedy }
+        yield { place, reason: 'This expect has a line that any output satisfies.', remedy }
       }
       // A symptom's cells are there to show things, and a cell that works out a value is no check.
       if (!cell.verify || owner.kind === 'trouble' || cell.expectations.length || codeCanFail(code)) continue
@@ -52,6 +56,7 @@ export const checkCannotFail: Rule = {
     step(`▸${check('echo "version: $(app --version)"')}`),
     step(`▸${fence('zx verify', "await $`healthy`.nothrow()\nconsole.log('done')")}`),
     step(check('status'), `▸${fence('expect', '...')}`, `▸${fence('expect regex', 'Ready|')}`),
+    step(check('list'), `▸${fence('expect cel', 'size(lines) >= 0')}`, fence('expect cel', 'json.ok == true')),
     step(check('healthy || { echo down; exit 1; }'), check('broken && exit 1 || true'), check('v=$(app)\necho "$v"')),
     step(check('healthy || true'), fence('expect regex', '^ok.*'), check('echo "${URL:?}"')),
     step(fence('sh verify capture=NOW', 'date'), fence('zx verify', 'console.log(await requireHealthy())')),

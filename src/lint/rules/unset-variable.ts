@@ -1,5 +1,5 @@
 import { distance } from 'fastest-levenshtein'
-import { namesUsedBy } from '../../plan/names.ts'
+import { namesInExpectation, namesUsedBy } from '../../plan/names.ts'
 import { stepsOf, type Contingency, type Cell, type SourcePosition, type PlanNode, type Step } from '../../plan/plan.ts'
 import { nearest } from '../../plan/suggest.ts'
 import { namesIn } from '../../plan/template.ts'
@@ -97,7 +97,7 @@ class Flow {
         this.#isOpaque = isOpaque
         this.#passOn(code)
       }
-      for (const { body, rows = '', place } of cell.expectations) this.#need(namesIn(`${body} ${rows}`), place)
+      for (const expectation of cell.expectations) this.#need(namesInExpectation(expectation), expectation.place)
     }
   }
 
@@ -139,6 +139,8 @@ export const unsetVariable: Rule = {
     blocks(step(action('echo "▸${LATE}"')), nextStep(action('LATE=1'))),
     step(action('cat <<EOF\n▸$NAME\nEOF'), check('true'), `▸${fence('expect', '${VERSION}')}`),
     `▸${tag('Step', 'title="A" when="READY"', action('true'))}`,
+    `▸${tag('Step', 'title="A" when="cel: int(vars.SIZE) > 1"', action('true'))}`,
+    step(check('true'), `▸${fence('expect cel', 'text == vars.WANTED')}`, fence('expect cel', 'text != "vars.TEXT"')),
     step(fence('zx', 'const { ▸ONE, TWO = 2 } = process.env\necho(▸process.env.THREE, process.env.FOUR ?? 4)')),
     step(`▸${fence('sh host=${NODE} capture=KEPT', 'THERE=1\necho "$THERE"')}`, action('echo "$KEPT ▸$THERE"')),
     step(action('LOCAL=1'), fence('zx', 'echo(▸process.env.LOCAL)')),

@@ -12,7 +12,7 @@ import { hasLostSecret, lostInputs, lostSecret, type KnownSecrets } from '../pro
 import { baselineOf, isDone } from '../progress/parts.ts'
 import { groupToEnter } from '../progress/status.ts'
 import type { Bindings, EventBody, Question } from '../state/events.ts'
-import { valuesOf } from '../state/lookup.ts'
+import { textAt, valuesOf } from '../state/lookup.ts'
 import type { Group, RunState, StepRun } from '../state/state.ts'
 
 export type Move =
@@ -94,7 +94,8 @@ function moveWithinStep(state: RunState, stepRun: StepRun, valueSource: ValueSou
   const index = stale >= 0 && stale < next && parts[next]?.kind === 'cell' ? stale : next
   const part = parts[index]
   if (!part) throw new Error(`step ${stepRun.key} is not settled, yet has nothing left to do`)
-  if (part.kind === 'confirmation') return { kind: 'ask', question: { kind: 'attest', part: index, text: part.text } }
+  if (part.kind === 'confirmation')
+    return { kind: 'ask', question: { kind: 'attest', part: index, text: textAt(state, stepRun, part.text) } }
   if (part.flaw) throw new ValueError(`${part.flaw} None of the cell ran.`)
   const kept = baselineOf(state, stepRun, index)
   if (kept && !hasLostSecret(kept.result?.changes ?? {}, valueSource))
@@ -110,7 +111,7 @@ function outdatedConfirmation(state: RunState, stepRun: StepRun, action: number)
   const { parts } = stepRun.step
   for (const [index, part] of parts.slice(0, action).entries()) {
     const changed = part.kind === 'confirmation' && changedSince(state, stepRun, index, stepRun.parts[index]?.confirmed)
-    if (changed) return { kind: 'attest', part: index, text: part.text, changed }
+    if (changed) return { kind: 'attest', part: index, text: textAt(state, stepRun, part.text), changed }
   }
   const changed = changedSince(state, stepRun, parts.findIndex(isAction), stepRun.typed)
   return changed && stepRun.typed && { kind: 'type', text: stepRun.typed.text, changed }
@@ -139,7 +140,8 @@ function askOrSkip(
   for (const when of chainOf(node.when)) {
     const asked = askFor(new Set(namesInCondition(when)))
     if (asked) return asked
-    if (!evaluate(when, valueSource.lookup(at))) return skip(`Runs only when ${describeCondition(when)}.`)
+    if (!evaluate(when, valueSource.lookup(at), (text) => valueSource.isSecret(text)))
+      return skip(`Runs only when ${describeCondition(when)}.`)
   }
   const used = namesUsedBy(node)
   requireSecrets(state, at, used, valueSource)

@@ -56,6 +56,8 @@ export interface Rehearsal {
   env: Record<string, string>
   /** A step whose time limits are cut short, for a fault that hangs. */
   hurry?: { step: string; ms: number }
+  /** The step at which the fault begins, if not at the start. */
+  from?: string
   /** Whether checks poll at the runbook's own pace. */
   keepsTime?: boolean
   /** The time limit for any cell, in a rehearsal that nobody is watching. */
@@ -86,6 +88,8 @@ export interface CellResult {
   verdicts: Verdict[]
   /** A polled check may take more than one try. */
   tries: number
+  /** The commands that a zx cell ran in its last try, masked. A long list is cut. */
+  commands?: string[]
   /** The changes of an `unknown` cell take effect only once it is overridden. */
   changes?: Changes
   /** What the operator should know, whatever the outcome: an input that it changed, or a recording that was cut. */

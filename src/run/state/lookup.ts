@@ -1,6 +1,7 @@
 import { collectedText } from '../../plan/items.ts'
 import { MAX_EXPORTED_BYTES } from '../../plan/limits.ts'
-import type { Lookup } from '../../plan/template.ts'
+import type { Template } from '../../plan/plan.ts'
+import { inWords, type Lookup } from '../../plan/template.ts'
 import type { Group, Inputs, RunState, Scope, StepRun } from './state.ts'
 import { startingValues, textIn, type Values, type Variable, withChanges } from './values.ts'
 
@@ -71,4 +72,9 @@ export function lookupFor(state: RunState, node: StepRun | Group): Lookup {
 
 export function lookupIn({ variables }: Values, inputs: Inputs): Lookup {
   return (name) => (variables.has(name) ? textIn(variables.get(name)) : (inputs.get(name) ?? undefined))
+}
+
+/** Fills in a template at this step. A variable with no value yet, such as a loop's item, is shown by its name. */
+export function textAt(state: RunState, stepRun: StepRun, template: Template): string {
+  return template.includes('${') ? inWords(template, lookupFor(state, stepRun)) : template
 }

@@ -2,11 +2,12 @@ import type { Condition, Input } from '../../plan/plan.ts'
 import type { At, Source } from '../source/source.ts'
 import { suggest } from '../../plan/suggest.ts'
 import { namesIn } from '../../plan/template.ts'
+import { checkExpression } from '../fences/cel.ts'
 
-const FORMS = 'NAME, !NAME, NAME == text or NAME != text'
+const FORMS = 'NAME, !NAME, NAME == text, NAME != text or cel: EXPRESSION'
 const BOOLEAN = ['true', 'false']
 
-function parseCondition(text: string): Condition | undefined {
+function parseCondition(text: string): Exclude<Condition, { test: 'cel' }> | undefined {
   const [, not, flag] = /^(!?)\s*([A-Za-z_]\w*)$/.exec(text) ?? []
   if (flag) return { test: not ? 'false' : 'true', name: flag }
   const [, name, operator, other = ''] = /^([A-Za-z_]\w*)\s*(==|!=)(?!=)(.*)$/.exec(text) ?? []
@@ -17,9 +18,18 @@ function parseCondition(text: string): Condition | undefined {
 /** Reads `when="…"`, and refuses a comparison that would always be true or always be false. */
 export function readWhen(source: Source, at: At, text: string, inputs: Input[]): Condition | undefined {
   const refuse = (reason: string, remedy: string): void => source.error(at, 'condition', reason, remedy)
+  const [prefix] = /^\s*cel:\s*/.exec(text) ?? []
+  if (prefix) {
+    const [expression, place] = [text.slice(prefix.length).trim(), source.place(at)]
+    const start = { ...place, column: place.column + 'when="'.length + prefix.length }
+    return { test: 'cel', expression, names: checkExpression(source, start, expression, 'when') }
+  }
   const condition = parseCondition(text.trim())
   if (!condition) {
-    refuse(`Expected ${FORMS}, but found "${text}".`, 'Write the name with no "$". Work out anything more in a cell.')
+    refuse(
+      `Expected ${FORMS}, but found "${text}".`,
+      'Write the name with no "$". For anything more, start with "cel:".',
+    )
     return undefined
   }
   const { name } = condition

@@ -5,6 +5,7 @@ import type { Cell } from '../../plan/plan.ts'
 import type { At, Source } from '../source/source.ts'
 import { namesIn, ValueError } from '../../plan/template.ts'
 import { checkVariable } from '../source/variables.ts'
+import { codeWith } from './with.ts'
 
 /** Options that would do nothing without another. */
 const NEEDS: [option: string, needed: string, remedy: string][] = [
@@ -43,10 +44,11 @@ function checkValues(source: Source, cell: Cell, options: Map<string, FenceOptio
 export function readCell(source: Source, fence: Code, written = optionsOf(source, fence)): Cell {
   const options = checkOptions(source, written, CELL_OPTIONS)
   const valueOf = (name: string): string | undefined => options.get(name)?.value
+  const [command, place] = [valueOf('with'), source.place(fence)]
   const cell: Cell = {
     kind: 'cell',
-    lang: fence.lang === 'zx' ? 'zx' : 'sh',
-    code: fence.value,
+    lang: fence.lang === 'zx' && command === undefined ? 'zx' : 'sh',
+    ...(command === undefined ? { code: fence.value } : codeWith(command, fence, place.line)),
     verify: options.has('verify'),
     within: valueOf('within'),
     every: valueOf('every'),
@@ -60,7 +62,7 @@ export function readCell(source: Source, fence: Code, written = optionsOf(source
     host: valueOf('host'),
     title: valueOf('title'),
     expectations: [],
-    place: source.place(fence),
+    place,
   }
   for (const { name, value = '', place } of options.values()) {
     if (name === 'host' && cell.lang !== 'sh') {
@@ -72,7 +74,7 @@ export function readCell(source: Source, fence: Code, written = optionsOf(source
     if (needed) source.error(place, 'fence-option', `"${name}" needs "${needed}" on the same fence.`, remedy)
   }
   checkValues(source, cell, options)
-  if (cell.code.trim() === '') {
+  if (fence.value.trim() === '') {
     source.error(fence, 'empty-cell', 'Expected commands, but the cell is empty.', 'Write them, or remove the fence.')
   }
   return cell

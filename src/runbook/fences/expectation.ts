@@ -1,5 +1,7 @@
 import type { Code } from 'mdast'
 import { prepare } from '../../expect/judge.ts'
+import { TRAITS } from '../../expect/traits.ts'
+import { checkCelBlock } from './cel.ts'
 import { checkOptions, optionsOf } from './options.ts'
 import type { Expectation, ExpectMode } from '../../plan/plan.ts'
 import type { Source } from '../source/source.ts'
@@ -7,7 +9,8 @@ import { suggest } from '../../plan/suggest.ts'
 import { namesIn, ValueError } from '../../plan/template.ts'
 import { checkTemplate } from '../source/variables.ts'
 
-const MODES: ExpectMode[] = ['exact', 'absent', 'regex', 'json', 'semver', 'table']
+/** The default mode has no word of its own. */
+const MODES = (Object.keys(TRAITS) as ExpectMode[]).filter((mode) => mode !== 'lines')
 const STREAMS: Expectation['stream'][] = ['stdout', 'stderr', 'both']
 const OPTIONS = {
   ...Object.fromEntries(MODES.map((mode) => [mode, undefined])),
@@ -22,7 +25,8 @@ const REMEDIES: Partial<Record<ExpectMode, string>> = {
   regex: 'Put a backslash before a sign that is meant as plain text, such as "\\(".',
   json: 'Write strict JSON: keys in double quotes, no comments, no comma at the end.',
   semver: 'Write a range such as ">=1.2.3", "1.2.x" or ">=1.2 <2".',
-  table: 'Write lines such as "STATUS: Ready", "VERSION: semver >=1.2.3" or "ERRORS:".',
+  table: 'Write lines such as "STATUS: Ready", "VERSION: semver >=1.2.3", "USE%: number < 80" or "ERRORS:".',
+  number: 'Write one comparison on each line, with <, <=, ==, !=, >= or >.',
 }
 
 function tryOut(source: Source, expectation: Expectation): void {
@@ -48,7 +52,7 @@ function checkBody(source: Source, expectation: Expectation): void {
   body.split('\n').forEach((line, index) => {
     if (line.trim() === '') return
     const at = { ...place, line: place.line + 1 + index }
-    if (mode === 'regex' || mode === 'table') tryOut(source, { ...expectation, body: line, place: at })
+    if (['regex', 'table', 'number'].includes(mode)) tryOut(source, { ...expectation, body: line, place: at })
     checkTemplate(source, at, line)
     const [, name] = /\$([A-Z_][A-Z\d_]+)\b/.exec(line) ?? []
     if (name) source.warn(at, 'template', `"$${name}" is plain text here.`, `Write \${${name}} for its value.`)
@@ -76,12 +80,13 @@ export function readExpectation(source: Source, fence: Code): Expectation {
     refuse('rows', `Expected a whole number for rows=, but found "${rows}".`, 'Write it as rows=3.')
   }
   const allowEmpty = options.has('allow-empty')
-  if (allowEmpty && mode !== 'absent') {
-    refuse('allow-empty', '"allow-empty" belongs to "expect absent" alone.', 'Remove it.')
+  if (allowEmpty && mode !== 'absent' && mode !== 'cel') {
+    refuse('allow-empty', '"allow-empty" belongs to "expect absent" and "expect cel" alone.', 'Remove it.')
   }
 
   const place = source.place(fence)
   const expectation: Expectation = { mode, body: fence.value, stream: stream ?? 'stdout', rows, allowEmpty, place }
-  checkBody(source, expectation)
+  if (mode === 'cel') expectation.names = checkCelBlock(source, place, fence.value)
+  else checkBody(source, expectation)
   return expectation
 }

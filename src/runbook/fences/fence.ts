@@ -1,5 +1,5 @@
 import type { Code } from 'mdast'
-import { CELL_OPTIONS, checkOptions, optionsOf } from './options.ts'
+import { CELL_OPTIONS, checkOptions, hasCommand, optionsOf } from './options.ts'
 import type { Source } from '../source/source.ts'
 import { nearest } from '../../plan/suggest.ts'
 import { COMPONENTS } from '../syntax/tree.ts'
@@ -18,7 +18,9 @@ const SHORTEST_FENCE = 3
 type FenceKind = 'cell' | 'expect' | 'norun' | 'shown'
 
 export function kindOf(source: Source, fence: Code): FenceKind {
-  if (optionsOf(source, fence).some(({ name, value }) => name === 'norun' && value === undefined)) return 'norun'
+  const options = optionsOf(source, fence)
+  if (options.some(({ name, value }) => name === 'norun' && value === undefined)) return 'norun'
+  if (hasCommand(options)) return 'cell'
   if (fence.lang === 'expect') return 'expect'
   return CELL_LABELS.includes(fence.lang ?? '') ? 'cell' : 'shown'
 }
@@ -30,15 +32,18 @@ export function intendedLabel(label: string): string | undefined {
   // The labels `zx` and `sh` are so short that only a dropped or swapped letter counts as a misspelling.
   if (['zx', 'xz', 'z', 'x'].includes(word)) return 'zx'
   if (['sh', 'hs', 's', 'h'].includes(word)) return 'sh'
+  if (word === 'with') return label.includes('=') ? `text ${label}` : undefined
   if (OPTION_NAMES.includes(word) && !SHOWN_OPTIONS.includes(word)) return `sh ${label}`
   const isShell = OTHER_SHELLS.includes(word) || nearest(word, ['bash', 'shell'])
   return isShell ? 'sh' : undefined
 }
 
 export function checkNearMisses(source: Source, fence: Code, options = optionsOf(source, fence)): void {
-  for (const { name, place } of options) {
+  for (const { name, value, place } of options) {
     // A name with braces or quotes in it is another tool's option, however close its spelling is to one of Stepgate's.
     const likely = /^[\w-]+$/.test(name) && !OPTION_NAMES.includes(name) && nearest(name, OPTION_NAMES)
+    // A bare word is a caption, and `width=` is another tool's.
+    if (likely === 'with' && (value === undefined || name === 'width')) continue
     if (likely) source.error(place, 'fence-option', `"${name}" is not an option here.`, `Did you mean "${likely}"?`)
   }
 }
@@ -48,7 +53,9 @@ export function checkShown(source: Source, fence: Code, remedy: string): void {
   const options = optionsOf(source, fence)
   if (CELL_LABELS.includes(fence.lang ?? '')) checkOptions(source, options, CELL_OPTIONS)
   else checkNearMisses(source, fence)
-  const option = options.find(({ name }) => OPTION_NAMES.includes(name) && !SHOWN_OPTIONS.includes(name))
+  const option = options.find(({ name, value }) =>
+    name === 'with' ? value !== undefined : OPTION_NAMES.includes(name) && !SHOWN_OPTIONS.includes(name),
+  )
   if (!option) return
   source.error(option.place, 'idle-option', `This fence has "${option.name}", but would only be shown.`, remedy)
 }

@@ -27,6 +27,7 @@ export const CELL_OPTIONS: OptionTable = {
   keep: undefined,
   tty: undefined,
   host: 'NAME',
+  with: '"python3 -"',
   norun: undefined,
   title: '"A caption"',
 }
@@ -39,9 +40,11 @@ export function optionsOf(source: Source, fence: Code): FenceOption[] {
   const meta = fence.meta ?? ''
   const [opening = ''] = source.written(fence).split('\n', 1)
   const column = start.column + Math.max(0, opening.lastIndexOf(meta))
+  // Markdown reads backslashes and entities in a fence's first line, but a command has to reach bash as it was written.
+  const command = [...opening.matchAll(OPTION)].find(([, name]) => name === 'with')
   return [...meta.matchAll(OPTION)].map(({ 1: name = '', 2: double, 3: single, 4: bare, index }) => ({
     name,
-    value: double ?? single ?? bare,
+    value: name === 'with' && command ? (command[2] ?? command[3] ?? command[4]) : (double ?? single ?? bare),
     place: { ...start, column: column + index },
     broken: /^["']/.test(bare ?? ''),
   }))
@@ -58,13 +61,18 @@ export function checkOptions(source: Source, options: FenceOption[], table: Opti
     else if (sound.has(name)) refuse(`"${name}" is given twice.`, 'Remove one.')
     else if (example === undefined && value !== undefined) {
       refuse(`"${name}" takes no value, but has "${value}".`, `Write "${name}" alone, or remove it.`)
-    } else if (example !== undefined && (!value || option.broken)) {
+    } else if (example !== undefined && (!(name === 'with' ? value?.trim() : value) || option.broken)) {
       const found = option.broken ? 'a quote that is not closed' : 'none'
       refuse(`Expected a value for "${name}", but found ${found}.`, `Write it as ${name}=${example}.`)
     } else {
-      checkTemplate(source, place, value ?? '')
+      if (name !== 'with') checkTemplate(source, place, value ?? '')
       sound.set(name, option)
     }
   }
   return sound
+}
+
+/** Whether a fence is a cell whatever its label, since it names the command that reads it. */
+export function hasCommand(options: FenceOption[]): boolean {
+  return options.some(({ name, value }) => name === 'with' && value !== undefined)
 }

@@ -22,7 +22,7 @@ export function checkTypography(source: Source, cell: Cell, isPlain: boolean): v
     source[isHarmful && !isPlain ? 'error' : 'warn'](place, 'typography', reason, remedy)
     if (isHarmful) cell.flaw ??= `${reason} ${remedy}`
   }
-  piecesOf(cell.code).forEach((pieces, index) => {
+  piecesOf(cell.with?.command ?? cell.code).forEach((pieces, index) => {
     const line = lineOf(cell, index)
     const last = pieces.findLast(({ text }) => text.trim())
     if (last?.quoting === 'inert' && /^\\[ \t]$/.test(last.text)) {

@@ -2,6 +2,7 @@ import type { Code } from 'mdast'
 import { readCell } from '../fences/cell.ts'
 import type { Diagnostic } from '../source/diagnostic.ts'
 import { checkClosed } from '../fences/fence.ts'
+import { hasCommand } from '../fences/options.ts'
 import type { Cell, Input } from '../../plan/plan.ts'
 import { Source } from '../source/source.ts'
 import { checkTypography } from '../fences/typography.ts'
@@ -22,12 +23,13 @@ const SHORTCODE = /\{\{[<%].*[>%]\}\}/
 
 /** Returns undefined for a fence that has no commands. */
 export function readPlainCell(source: Source, fence: Code, info: Info, inputs: Input[]): Cell | undefined {
-  const isShell = info.lang === 'sh'
+  const hasOwnLanguage = hasCommand(info.options)
+  const isShell = info.lang === 'sh' && !hasOwnLanguage
   const transcript: Line[] = isShell ? readPrompts(fence.value) : [{ text: fence.value, isSample: false }]
   const commands = transcript.flatMap(({ text, isSample }, index) => (isSample ? [] : { text, index }))
   const value = commands.map(({ text }) => text).join('\n')
   if (!value.trim()) return undefined
-  const cell = readCell(source, { ...fence, lang: info.lang, value }, info.options)
+  const cell = readCell(source, { ...fence, lang: hasOwnLanguage ? fence.lang : info.lang, value }, info.options)
   for (const flaw of flawsOf(source, fence, isShell ? value : undefined)) addFlaw(source, cell, flaw)
   const doubt = transcript.find((line) => line.doubt)?.doubt
   if (doubt) {
@@ -38,6 +40,7 @@ export function readPlainCell(source: Source, fence: Code, info: Info, inputs: I
     const reason = `"${info.unread}" is not read inside braces.`
     addFlaw(source, cell, { rule: 'fence-option', reason, remedy: 'Move it out.' })
   }
+  if (hasOwnLanguage) return Object.assign(cell, { cwd: info.cwd })
   if (!isShell) return cell
 
   if (commands.length < transcript.length) cell.lines = commands.map(({ index }) => cell.place.line + 1 + index)

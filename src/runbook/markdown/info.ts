@@ -1,5 +1,5 @@
 import type { Code } from 'mdast'
-import { CELL_OPTIONS, type FenceOption, optionsOf } from '../fences/options.ts'
+import { CELL_OPTIONS, type FenceOption, hasCommand, optionsOf } from '../fences/options.ts'
 import type { Source } from '../source/source.ts'
 
 const SHELL_LABELS = ['sh', 'bash', 'shell', 'zsh', 'console', 'shell-session', 'shellsession']
@@ -32,14 +32,16 @@ export function readInfo(source: Source, fence: Code): Info {
     .trim()
   const inBraces: string[] = braces.replace(/[=:]\s*("(?:[^"\\]|\\.)*"|[^\s,}]*)/g, ' ').match(/[\w-]+/g) ?? []
   const written = optionsOf(source, { ...fence, meta })
-  const options = written.filter(({ name }) => Object.hasOwn(CELL_OPTIONS, name))
+  const options = written.filter(({ name, value }) =>
+    name === 'with' ? value !== undefined : Object.hasOwn(CELL_OPTIONS, name),
+  )
   const others = written.filter((option) => !options.includes(option))
   const settings = new Map([
     ...others.map(({ name, value = 'true' }) => [name, value] as const),
     ...[...braces.matchAll(SETTING)].map(([, key, ...values]) => [key, values.find(Boolean) ?? ''] as const),
   ])
   return {
-    lang: label === 'zx' ? 'zx' : SHELL_LABELS.includes(label) ? 'sh' : undefined,
+    lang: label === 'zx' ? 'zx' : SHELL_LABELS.includes(label) || hasCommand(options) ? 'sh' : undefined,
     options,
     others,
     name: settings.get('name') || undefined,

@@ -111,8 +111,8 @@ class PlainReader {
   #readFence(fence: Code, siblings: RootContent[], choice: Choice): void {
     const source = this.#source
     const info = readInfo(source, fence)
-    if (fence.lang === 'expect' && !info.isExcluded) return this.#readExpectation(fence, siblings, choice)
-    if (!info.isExcluded && intendedLabel(fence.lang ?? '') === 'expect') {
+    if (fence.lang === 'expect' && !info.lang && !info.isExcluded) return this.#readExpectation(fence, siblings, choice)
+    if (!info.isExcluded && !info.lang && intendedLabel(fence.lang ?? '') === 'expect') {
       const report = fence.lang?.toLowerCase() === 'expect' ? 'error' : 'warn'
       const reason = `A fence labelled "${fence.lang}" judges nothing.`
       source[report](fence, 'fence-label', reason, 'Label it "expect", or add "norun".')

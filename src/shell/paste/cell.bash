@@ -58,12 +58,13 @@ __sg_finish() {
 
 __sg_tell() { builtin printf 'sg_flags+=" %s"\n' "$1" 1<>"$__sg_home/dump"; }
 __sg_tell_unread() { builtin printf 'sg_unread=%q\n' "$1" 1<>"$__sg_home/dump"; }
+__sg_tell_command() { builtin printf 'sg_commands+=(%q)\n' "$1" 1<>"$__sg_home/dump"; }
 
 __sg_zx() {
   local __sg_file=$__sg_home/files/${__sg_folder}stepgate-cell.mjs __sg_changes __sg_exit=0
   command mkdir -p "${__sg_file%/*}"
   builtin printf %s "$__sg_script" >"$__sg_file"
-  { __sg_changes=$(zx "$__sg_home/zx.mjs" "$__sg_file" 5>&1 >&6 6>&-) || __sg_exit=$?; } 6>&1
+  { __sg_changes=$(zx "$__sg_home/zx.mjs" "${__sg_manner:-open}" "$__sg_file" 5>&1 >&6 6>&-) || __sg_exit=$?; } 6>&1
   builtin eval "$__sg_changes"
   return $__sg_exit
 }

@@ -108,7 +108,7 @@ start_cell() {
   "$BASH" --noprofile --norc -c '. "$1"; '"$(<"$sg_home/run")" cell "$sg_home/cell.bash" 3>&- 5>&- 6>&- 7>&- 8>&- 9>&- 4< <(
     exec 5>&- 7>&-
     printf '__sg_%s=%q\n' home "$sg_home" code "$sg_code" lang "$sg_lang" folder "$sg_folder" \
-      load "$sg_base"$'\n'"$sg_given" lax "$sg_lax" directory "$sg_directory"
+      load "$sg_base"$'\n'"$sg_given" lax "$sg_lax" directory "$sg_directory" manner "${sg_secrets:+discreet}"
     [[ -z $sg_host ]] || printf '__sg_%s=%q\n' where "$sg_host" remote "$sg_remote" sends "$sg_sends" gives "$sg_gives" \
       secrets "$sg_secrets" read "$sg_read" mark "$sg_mark"
   )
@@ -159,7 +159,7 @@ settle_remote() {
 try() {
   local began=$SECONDS err=$sg_home/err both=$sg_home/both is_broken= word
   sg_mark=$$$RANDOM$RANDOM$RANDOM
-  sg_out= sg_err= sg_both= sg_unread= sg_flags= sg_snapshot= sg_dumped= sg_moved= sg_left=()
+  sg_out= sg_err= sg_both= sg_unread= sg_flags= sg_snapshot= sg_dumped= sg_moved= sg_left=() sg_commands=()
   exec 9< <(await_dump "$1")
   case $sg_read in
     stdout) sg_out=$({ start_cell | shown; exit "${PIPESTATUS[0]}"; } 7>&1) ;;

@@ -27,6 +27,10 @@ add_changes() {
     sg_copy=${!name}
     [[ ${!name+set} ]] && ! mask sg_copy && sg_fields+=(environment "$name" "$sg_copy")
   done
+  for sg_copy in "${sg_commands[@]}"; do
+    mask sg_copy
+    sg_fields+=(command '' "$sg_copy")
+  done
   sg_copy=$sg_cwd
   [[ $sg_moved ]] && ! mask sg_copy && sg_fields+=(cwd '' "$sg_copy")
 }

@@ -1,9 +1,12 @@
 /** The plan's objects as plain HTML. The `data-` attributes are how a script finds a step, a loop or a part. */
 import type { Element, ElementContent } from 'hast'
 import { h } from 'hastscript'
+import { toString } from 'mdast-util-to-string'
+import { visit } from 'unist-util-visit'
 import { describeCondition } from '../../plan/condition.ts'
-import type { Cell, Contingency, Expectation, Include, Loop, Plan, Step } from '../../plan/plan.ts'
+import type { Cell, Contingency, Expectation, Include, Loop, Plan, Step, Template } from '../../plan/plan.ts'
 import { stepsOf } from '../../plan/plan.ts'
+import { segmentsOf } from '../../plan/template.ts'
 import { POINT_OF_NO_RETURN } from '../../plan/wording.ts'
 import { textBlock } from './highlight.ts'
 import {
@@ -35,7 +38,7 @@ export function stepElement(step: Step, number: number, depth: number | undefine
     step.when && h('p.sg-note', `Only if ${describeCondition(step.when)}. Otherwise this step is skipped.`),
     step.confirm === undefined
       ? undefined
-      : h('p.sg-note', 'Before it changes anything, confirm by typing ', h('code', step.confirm), '.'),
+      : h('p.sg-note', 'Before it changes anything, confirm by typing ', templateElement(step.confirm), '.'),
     ...body,
   ])
 }
@@ -74,6 +77,10 @@ export function includeElement(include: Include, depth: number, body: ElementCon
   ])
 }
 
+function languageOf({ lang, with: given }: Cell): string | Element {
+  return given ? h('span', `${given.label}, given to `, h('code', given.command)) : lang === 'zx' ? 'zx' : 'bash'
+}
+
 /** The cells of a symptom or a rollback are counted apart, so that none is taken for a part of its step. */
 export function cellElement(cell: Cell, part: number, blocks: Element[], isContingent = false): Element {
   const rules = describeRules(cell)
@@ -81,7 +88,7 @@ export function cellElement(cell: Cell, part: number, blocks: Element[], isConti
   const host = cell.host && h('span', 'on ', h('code', { dataHost: cell.host }, cell.host))
   const position = isContingent ? { dataAsidePart: part } : { dataPart: part }
   return h('sg-cell', { ...position, dataKind: cell.verify ? 'check' : 'action', dataLang: cell.lang }, [
-    caption(effect, cell.lang === 'zx' ? 'zx' : 'bash', host, cell.title),
+    caption(effect, languageOf(cell), host, cell.title),
     ...blocks,
     cell.flaw === undefined ? undefined : h('p.sg-note.sg-flaw', cell.flaw),
     rules ? h('p.sg-note', rules) : undefined,
@@ -95,12 +102,28 @@ export function expectElement(expectation: Expectation, part: number, index: num
   ])
 }
 
+/** Bash that stands in for a block while the reader has chosen to follow the page by hand. */
+export function byHandElement(code: string): Element {
+  return h('div.sg-by-hand', { dataPagefindIgnore: '' }, textBlock(code))
+}
+
 export function confirmElement(part: number, body: ElementContent[]): Element {
-  return h('sg-confirm', { dataPart: part }, caption('A person confirms'), h('div', body))
+  const text = h('div', body)
+  visit(text, { tagName: 'code' }, (code: Element) => void Object.assign(code, templateElement(toString(code))))
+  return h('sg-confirm', { dataPart: part }, caption('A person confirms'), text)
+}
+
+/** Each variable is shown by its name, until a run puts its value there. */
+function templateElement(template: Template): Element {
+  const segments = segmentsOf(template, (name) => name, 'allow')
+  const pieces = segments.map(({ text, isValue }) =>
+    isValue ? h('var', { title: `The value of ${text}` }, text) : text,
+  )
+  return h('code', { dataTemplate: segments.length > 1 ? template : undefined }, pieces)
 }
 
 export function setupElement({ inputs, requires, lock, secrets }: Plan): Element {
-  const programs = requires.flatMap((each, index) => [index ? ', ' : '', h('code', describeRequirement(each))])
+  const programs = requires.flatMap((each, index) => [index ? ', ' : '', h('code', describeRequirement(each, inputs))])
   const entries = inputs.flatMap((input) => [
     h('dt', h('code', input.name)),
     h('dd', describePurpose(input), ' ', h('span.sg-note', describeInput(input))),

@@ -6,7 +6,10 @@ import type { MdxFlowExpression, MdxJsxFlowElement, MdxJsxTextElement, MdxTextEx
 import type { Handlers, State } from 'mdast-util-to-hast'
 import { toString } from 'mdast-util-to-string'
 import { TAB, TABS } from '../../runbook/markdown/dialects.ts'
+import { secretNames } from '../../paste/data.ts'
+import { folderOf } from '../../plan/paths.ts'
 import { stepsOf, type Contingency, type Cell, type Part, type Plan, type Step } from '../../plan/plan.ts'
+import { cellByHand, includeByHand, loopByHand } from './by-hand.ts'
 import { alertIn, calloutKindOf, tabElement, tabsElement, transcriptBlocks } from './dialects.ts'
 import * as elements from './elements.ts'
 import type { CodeBlock } from './highlight.ts'
@@ -19,15 +22,23 @@ const DEEPEST_HEADING = 6
 const COMMENT = /^\s*(\/\*[^]*\*\/\s*)?$/
 
 /** How the nodes that are not plain Markdown become HTML. Nothing is evaluated. */
-export function handlersFor(plan: Plan, reserved: ReservedMarkup, codeBlock: CodeBlock): Handlers {
+export function handlersFor(
+  plan: Plan,
+  reserved: ReservedMarkup,
+  codeBlock: CodeBlock,
+  isPublished: boolean,
+): Handlers {
   const steps = stepsOf(plan.body)
   const numbers = new Map(steps.map((step, index) => [step, index + 1]))
   const numberOf = (step: Step): number => numbers.get(step) ?? 0
   let step: Step | undefined
   let contingency: Contingency | undefined
+  let folder = ''
   let headingDepth = 1
   /** An included runbook's headings go under its title. */
   let headingShift = 0
+
+  const byHand = (code: string): Element[] => (isPublished && code ? [elements.byHandElement(code)] : [])
 
   function partOf(matches: (part: Part) => boolean): number {
     const index = (contingency ?? step)?.parts.findIndex(matches) ?? -1
@@ -48,23 +59,32 @@ export function handlersFor(plan: Plan, reserved: ReservedMarkup, codeBlock: Cod
     const cell = planned as Cell
     const transcript = node.data?.transcript
     const blocks = (): Element[] =>
-      transcript ? transcriptBlocks(transcript, codeBlock) : [codeBlock(cell.code, cell.lang)]
-    return reserved.hold([], () => elements.cellElement(cell, part, blocks(), isContingent), true)
+      transcript
+        ? transcriptBlocks(transcript, codeBlock)
+        : [codeBlock(cell.with?.text ?? cell.code, cell.with?.label ?? cell.lang)]
+    const complete = byHand(cellByHand(cell, folder, secretNames(plan)))
+    return reserved.hold([], () => elements.cellElement(cell, part, [...blocks(), ...complete], isContingent), true)
   }
 
   function component(state: State, node: Jsx): Result {
     const planned = plannedOf(node)
     if (!planned || 'mode' in planned) return unplanned(state, node)
     if (planned.kind === 'loop') {
-      return reserved.hold(state.all(node), (body) => elements.loopElement(planned, numberOf, body), true)
+      const make = (body: ElementContent[]): Element =>
+        elements.loopElement(planned, numberOf, [...byHand(loopByHand(planned)), ...body])
+      return reserved.hold(state.all(node), make, true)
     }
     if (planned.kind === 'include') {
-      const [outerDepth, outerShift] = [headingDepth, headingShift]
+      const [outerDepth, outerShift, outerFolder] = [headingDepth, headingShift, folder]
       const depth = (headingDepth = Math.min(outerDepth + 1, DEEPEST_HEADING))
       headingShift = depth - 1
+      folder = folderOf(planned.src)
       const children = state.all(node)
-      ;[headingDepth, headingShift] = [outerDepth, outerShift]
-      return reserved.hold(children, (body) => elements.includeElement(planned, depth, body), true)
+      ;[headingDepth, headingShift, folder] = [outerDepth, outerShift, outerFolder]
+      const [before, after] = includeByHand(planned)
+      const make = (body: ElementContent[]): Element =>
+        elements.includeElement(planned, depth, [...byHand(before), ...body, ...byHand(after)])
+      return reserved.hold(children, make, true)
     }
     if (planned.kind === 'trouble' || planned.kind === 'rollback') {
       contingency = planned

@@ -9,6 +9,8 @@ const GRAMMARS = {
   json: () => import('shiki/langs/json.mjs'),
   yaml: () => import('shiki/langs/yaml.mjs'),
   hcl: () => import('shiki/langs/hcl.mjs'),
+  sql: () => import('shiki/langs/sql.mjs'),
+  python: () => import('shiki/langs/python.mjs'),
   ini: () => import('shiki/langs/ini.mjs'),
 }
 type Grammar = keyof typeof GRAMMARS
@@ -19,6 +21,8 @@ const LABELS: Record<Grammar, string[]> = {
   json: ['json'],
   yaml: ['yaml', 'yml'],
   hcl: ['hcl', 'tf', 'terraform'],
+  sql: ['sql', 'psql'],
+  python: ['python', 'py'],
   ini: ['ini', 'conf'],
 }
 

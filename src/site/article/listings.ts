@@ -3,6 +3,7 @@ import type { Element } from 'hast'
 import { h } from 'hastscript'
 import { type Diagnostic, formatPosition } from '../../runbook/source/diagnostic.ts'
 import { type Plan, stepsOf } from '../../plan/plan.ts'
+import { inWords } from '../../plan/template.ts'
 import { toHtml } from './render.ts'
 
 export interface Listed {
@@ -35,8 +36,8 @@ export function libraryHtml(pages: Listed[]): string {
 function entryElement(page: Listed): Element {
   const facts = [sizeOf(page), page.hasPointOfNoReturn && 'has a point of no return', page.file]
   return h('li', [
-    h('p', h('a', { href: page.link }, page.title)),
-    page.description ? h('p', page.description) : undefined,
+    h('p', h('a', { href: page.link }, inWords(page.title))),
+    page.description ? h('p', inWords(page.description)) : undefined,
     page.needs?.length ? h('p.sg-note', `Needs ${page.needs.join(', ')}.`) : undefined,
     h('p.sg-note', facts.filter(Boolean).join(' · ')),
   ])

@@ -4,11 +4,11 @@ import { posix } from 'node:path'
 import { silentReadsIn } from '../../lint/code/variables.ts'
 import { relativeImports } from '../../lint/code/zx.ts'
 import { DATA_ELEMENT, importsKey, type PasteData } from '../../paste/data.ts'
-import { cellsOf, includesIn, type Input, type Plan } from '../../plan/plan.ts'
+import { cellsOf, includesIn, planNodesIn, type Input, type Plan } from '../../plan/plan.ts'
 import host from '../../shell/paste/host.bash'
 import zx from '../../shell/paste/zx.mjs.txt'
 import { REMOTE_SCRIPT } from '../../shell/ssh/script.ts'
-import { neverRan, trackUnread, withStartMark } from '../../shell/zx-commands.ts'
+import { announceCommands, neverRan, trackUnread, withStartMark } from '../../shell/zx-commands.ts'
 
 interface PasteSource {
   plan: Plan
@@ -19,7 +19,7 @@ interface PasteSource {
 }
 
 const RELATIVE_MODULE = /^\.\.?\/.*\.([cm]?[jt]s|json)$/
-const ZX_SCRIPT = Object.entries({ neverRan, trackUnread, withStartMark })
+const ZX_SCRIPT = Object.entries({ announceCommands, neverRan, trackUnread, withStartMark })
   .map(([name, definition]) => `const ${name} = ${String(definition)}\n`)
   .join('')
   .concat(zx)
@@ -55,7 +55,12 @@ export function pasteData({ plan, path, readFile }: PasteSource): Element {
   if (cellsOf(data.plan).some(({ lang }) => lang === 'zx')) data.zxScript = ZX_SCRIPT
   const typedSecrets = cellsOf(data.plan).flatMap(({ lang, code }) => (lang === 'sh' ? silentReadsIn(code) : []))
   if (typedSecrets.length) data.plan.typedSecrets = [...new Set(typedSecrets)]
-  return h(DATA_ELEMENT, { hidden: true, dataJson: JSON.stringify(data) })
+  return h(DATA_ELEMENT, { hidden: true, dataCel: usesCel(plan) ? '' : undefined, dataJson: JSON.stringify(data) })
+}
+
+function usesCel(plan: Plan): boolean {
+  const modes = cellsOf(plan).flatMap(({ expectations }) => expectations.map(({ mode }) => mode))
+  return modes.includes('cel') || planNodesIn(plan.body).some(({ when }) => when?.test === 'cel')
 }
 
 function specifiersIn(code: string): string[] {

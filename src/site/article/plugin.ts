@@ -18,6 +18,8 @@ import { ReservedMarkup, RESERVED_PROPERTY } from './reserved-markup.ts'
 export interface ArticleOptions {
   /** The plan that the tree's `data.stepgate` objects belong to. */
   plan: Plan
+  /** A published page also has each cell in a form for following it by hand. */
+  isPublished?: boolean
   /** Each gets a relative address as the author wrote it, and gives the one to publish, if there is one. */
   linkTo: (address: string) => string | undefined
   imageAt: (address: string) => string | undefined
@@ -48,7 +50,7 @@ export function remarkRunbook(options: ArticleOptions): (tree: Mdast) => Promise
     })
 
     const reserved = new ReservedMarkup()
-    const handlers = handlersFor(plan, reserved, await codeBlockFor(labels))
+    const handlers = handlersFor(plan, reserved, await codeBlockFor(labels), options.isPublished ?? false)
     const article = (await unified()
       .use(remarkRehype, { handlers, allowDangerousHtml: true, clobberPrefix: '' })
       .use(hasRawHtml ? [rehypeRaw] : [])

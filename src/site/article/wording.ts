@@ -1,5 +1,6 @@
 /** The plan in plain words, for a reader who has nothing but the page. */
 import type { Cell, Expectation, ExpectMode, Input, Requirement } from '../../plan/plan.ts'
+import { inWords } from '../../plan/template.ts'
 
 const MODES: Record<ExpectMode, string> = {
   lines: 'has these lines, in this order',
@@ -9,6 +10,8 @@ const MODES: Record<ExpectMode, string> = {
   json: 'is JSON that contains this',
   semver: 'has a version in this range on every line',
   table: 'is a table in which every row has these values',
+  number: 'is one number, within these bounds',
+  cel: 'makes each of these true',
 }
 
 const STREAMS = { stdout: 'The output', stderr: 'The error output', both: 'The output, errors included,' }
@@ -29,11 +32,12 @@ export function sentences(...candidates: (string | false | undefined)[]): string
   return candidates.filter(Boolean).join(' ')
 }
 
-export function describeExpectation({ mode, stream, rows, body }: Expectation): string {
+export function describeExpectation({ mode, stream, rows, body, allowEmpty }: Expectation): string {
   if (mode === 'exact' && body === '') return `${STREAMS[stream]} is empty.`
   const count = rows === undefined ? '' : ` It has ${rows} rows.`
   const wildcard = ['lines', 'table'].includes(mode) && body.includes('...') ? ' “...” stands for any text.' : ''
-  return `${STREAMS[stream]} ${MODES[mode]}.${count}${wildcard}`
+  const lists = mode === 'cel' && allowEmpty ? ' A list may be empty.' : ''
+  return `${STREAMS[stream]} ${MODES[mode]}.${count}${wildcard}${lists}`
 }
 
 export function describeRules({ within, every, stable, timeout, exit, capture, keep, host }: Cell): string {
@@ -71,8 +75,12 @@ export function describeInput(input: Input): string {
   )
 }
 
-export function describeRequirement({ program, range }: Requirement): string {
-  return range === '*' ? program : `${program} ${range}`
+/** A program that an input names is given by that input's options, or else its default. */
+export function describeRequirement({ program, range }: Requirement, inputs: Input[]): string {
+  return inWords(range === '*' ? program : `${program} ${range}`, (name) => {
+    const input = inputs.find((each) => each.name === name && !each.secret)
+    return input?.options?.join(' or ') ?? input?.default
+  })
 }
 
 export function describeSteps(first: number, last: number): string {

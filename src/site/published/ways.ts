@@ -3,53 +3,51 @@ import type { Element } from 'hast'
 import { h } from 'hastscript'
 import { cellsOf, type Plan } from '../../plan/plan.ts'
 import { quoteIfNeeded } from '../../shell/quote.ts'
+import { inputsByHand, setupByHand, type Helpers } from '../article/by-hand.ts'
 import { textBlock } from '../article/highlight.ts'
 import { describeRequirement } from '../article/wording.ts'
 
-const IMPORTS_SEMVER = /\b(from|import|require)\s*\(?\s*['"]semver['"/]/
-
-/** The files that zx cells import: each one's path from the runbook's folder, and its text. */
-export type Helpers = Map<string, string>
-
-export function waysElement(plan: Plan, file: string, helperFiles: Helpers): Element {
-  const helpers = [...helperFiles.values()]
-  const cells = cellsOf(plan)
-  const scripts = cells.filter(({ lang }) => lang === 'zx').map(({ code }) => code)
-  const needsSemver = [...scripts, ...helpers].some((code) => IMPORTS_SEMVER.test(code))
-  const packages = needsSemver ? [' and ', h('code', 'semver'), ' packages'] : [' package']
-  const mentions = (text: string): boolean =>
-    [JSON.stringify(plan.body), ...helpers].some((each) => each.includes(text))
-  const where = helpers.length ? ' beside the helper files at the end of this page' : ''
-  const exportAs = (name: string, value: string): (Element | string)[] =>
-    mentions(name) ? [' Export ', h('code', name), ` as ${value}.`] : []
-
+export function waysElement(plan: Plan, file: string, helpers: Helpers): Element {
   return h('div.sg-ways', { dataPagefindIgnore: '' }, [
     h('p', 'To run this with every step checked for you:'),
     h('pre', h('code', `stepgate serve ${asArgument(file)}`)),
-    h('p.sg-note', [
-      'To follow it by hand, you also need ',
-      h('code', 'bash'),
-      ...(scripts.length ? [', and Node with the ', h('code', 'zx'), ...packages] : []),
-      '. Work in one shell, ',
-      plan.inputs.some(({ variable }) => !variable) ? 'export each input as a variable, ' : '',
-      plan.inputs.some(({ variable }) => variable) ? 'replace each <placeholder>, ' : '',
-      'and stop at the first command that fails or whose output is not as expected.',
-      ...(scripts.length ? [' Save a zx cell as a file', where, ', and run it with ', h('code', 'zx'), '.'] : []),
-      ...exportAs('STEPGATE_RUNBOOK_DIR', "the runbook's folder"),
-      ...exportAs('STEPGATE_RUN_DIR', 'a new, private folder'),
-      ...(mentions('${') ? [' ', h('code', '${NAME}'), ' stands for the value of that variable.'] : []),
-    ]),
+    h('label.sg-by-hand-switch', h('input', { type: 'checkbox' }), ' Show it as commands for bash, to follow by hand'),
+    h('div.sg-by-hand', byHandSetup(plan, helpers)),
   ])
 }
 
-/** Shows the helper files, without which a reader could neither run a zx cell nor see what it checks. */
+function byHandSetup(plan: Plan, helpers: Helpers): Element[] {
+  const node = cellsOf(plan).some(({ lang }) => lang === 'zx') ? ' The zx cells need Node 22.18 or later, and npm.' : ''
+  const inputs = [h('p', 'Then fill in the inputs, and paste them:'), textBlock(inputsByHand(plan))]
+  return [
+    h(
+      'p',
+      `Work in one bash, 4.4 or later.${node} Paste this first. It sets up how cells are run, and touches nothing else.`,
+    ),
+    textBlock(setupByHand(plan, helpers)),
+    ...(plan.inputs.length ? inputs : []),
+    h('p', [
+      'Paste each cell in turn. ',
+      h('strong', 'Nothing is checked for you:'),
+      ' stop at the first exit code or output that is not as expected. In what is expected, ',
+      h('code', '${NAME}'),
+      ' and ',
+      h('code', 'vars.NAME'),
+      ' stand for the value of that variable.',
+    ]),
+  ]
+}
+
+/** Shows the helper files, without which a reader could not see what a zx cell works out. */
 export function helpersElement(helpers: Helpers): Element {
-  const files = [...helpers].map(([name, text]) => h('details', h('summary', h('code', name)), textBlock(text)))
+  const files = Object.entries(helpers).map(([name, text]) =>
+    h('details', h('summary', h('code', name)), textBlock(text)),
+  )
   return h('section.sg-helpers', { dataPagefindIgnore: '' }, h('h2', 'Helper files'), files)
 }
 
-export function needsOf({ requires }: Plan): string[] {
-  return requires.map(describeRequirement)
+export function needsOf({ requires, inputs }: Plan): string[] {
+  return requires.map((each) => describeRequirement(each, inputs))
 }
 
 function asArgument(file: string): string {

@@ -1,0 +1,78 @@
+import { ValueError } from '../../plan/template.ts'
+import { errorMessage } from '../../plan/wording.ts'
+import { textOf, type Scope } from '../cel/evaluate.ts'
+import { problemWith } from '../cel/explain.ts'
+import { fromLines } from '../cel/functions.ts'
+import { entriesOf, readExpression, type OutputName } from '../cel/read.ts'
+import { fromJson } from '../cel/values.ts'
+import { endOfValue, skipBlanks } from '../json/syntax.ts'
+import { clip, describeOutput, Marks, showChecks } from '../output/shown.ts'
+import { collapse, isBlank } from '../output/text.ts'
+import type { Mode } from '../output/verdict.ts'
+import { GridError } from '../tables/grid.ts'
+import { readGrid } from '../tables/read.ts'
+
+/** The verdict shows the whole expression, so its message needs only enough to tell which one is meant. */
+const WIDEST_EXPRESSION = 160
+const WIDEST_PROBLEM = 600
+
+function documentsIn(output: string): unknown[] {
+  const documents: unknown[] = []
+  for (let at = skipBlanks(output, 0), end; at < output.length; at = end) {
+    end = endOfValue(output, at)
+    documents.push(fromJson(output.slice(at, end)))
+  }
+  return documents
+}
+
+function rowsIn(output: string, columns: string[]): Map<string, string>[] {
+  const { header, rows } = readGrid(output, columns)
+  const names = header.cells.map(collapse)
+  const isTwice = (name: string): boolean => names.indexOf(name) !== names.lastIndexOf(name)
+  if (columns.some(isTwice)) throw new GridError('has two columns of one name', header.line)
+  return rows.map(({ cells }) => new Map(names.map((name, at) => [name, cells[at] ?? ''])))
+}
+
+/** Reads the output in each form only when an expression asks for that form, and only once. */
+function formsOf(output: string, columns: string[]): Scope['valueOf'] {
+  const readers: Record<OutputName, () => unknown> = {
+    text: () => output,
+    lines: () => fromLines(output),
+    json: () => fromJson(output),
+    documents: () => documentsIn(output),
+    rows: () => rowsIn(output, columns),
+  }
+  const known = new Map<string, unknown>()
+  return (name) => {
+    try {
+      if (!known.has(name) && Object.hasOwn(readers, name)) known.set(name, readers[name as OutputName]())
+      return known.get(name)
+    } catch (error) {
+      const reason = clip(errorMessage(error), WIDEST_EXPRESSION)
+      if (name === 'rows') throw new Error(`the output is not one table: ${reason}`, { cause: error })
+      throw new Error(`the output is not JSON (${reason}): ${describeOutput(output)}`, { cause: error })
+    }
+  }
+}
+
+export const cel: Mode = ({ body, allowEmpty }, lookup) => {
+  const checks = entriesOf(body).map(({ text, comment }) => ({ comment, ...readExpression(text, true) }))
+  if (!checks.length) throw new ValueError('Expected an expression, but the block has none.')
+  const shown = checks.map(({ tree, comment }) => (comment ? `${comment} (${textOf(tree)})` : textOf(tree)))
+  const columns = checks.flatMap(({ words }) => words)
+  return (output) => {
+    const scope: Scope = { valueOf: formsOf(output, columns), lookup, allowsEmpty: allowEmpty, items: () => [] }
+    const problems = checks.map(({ tree }) => (isBlank(output) ? 'there was no output' : problemWith(tree, scope)))
+    const first = problems.findIndex(Boolean)
+    const failed = checks[first]
+    const claim = failed?.comment ? `Not true: ${failed.comment} ` : ''
+    return {
+      ok: !failed,
+      message: failed
+        ? `${claim}Expected ${clip(textOf(failed.tree), WIDEST_EXPRESSION)}, but ${clip(problems[first] ?? '', WIDEST_PROBLEM)}.`
+        : 'Every expression is true.',
+      expected: showChecks(shown, (index) => problems[index] === undefined),
+      seen: new Marks().show(output),
+    }
+  }
+}

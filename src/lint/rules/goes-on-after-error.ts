@@ -1,0 +1,97 @@
+import { parse } from 'unbash'
+import { callsIn, SHELL, wrapped, type Call } from '../code/calls.ts'
+import { walk } from '../code/shell.ts'
+import { fence, step, type Finding, type Rule } from './rule.ts'
+
+interface Interpreter {
+  program: RegExp
+  /** What makes it stop at an error: among its arguments, or in the fence's text. */
+  inArguments?: RegExp
+  inText?: RegExp
+  /** It stops by itself, unless it has this argument. */
+  unless?: RegExp
+  remedy: string
+}
+
+const IN_SHELL = /^\s*set +(-\w*e|.*-o errexit)/m
+const INTERPRETERS: Interpreter[] = [
+  { program: SHELL, inArguments: / -[a-z]*[ec]|errexit/, inText: IN_SHELL, remedy: 'Add -e, or start with "set -e".' },
+  {
+    program: /^psql$/,
+    inArguments: /ON_ERROR_STOP=(?!0|off|false)/,
+    inText: /^\\set +ON_ERROR_STOP +(?!0|off|false)/m,
+    remedy: 'Add -v ON_ERROR_STOP=1.',
+  },
+  { program: /^(sqlite3|duckdb)$/, inArguments: /-bail\b/, inText: /^\.bail +on/m, remedy: 'Add -bail.' },
+  { program: /^(mysql|mariadb)$/, unless: / (-f|--force)\b/, remedy: 'Remove --force.' },
+  { program: /^sqlcmd$/, inArguments: / -b\b/, inText: /^:on +error +exit/im, remedy: 'Add -b.' },
+  { program: /^sqlplus$/, inText: /^whenever +sqlerror +exit/im, remedy: 'Start with WHENEVER SQLERROR EXIT FAILURE.' },
+  { program: /^mongosh$/, inArguments: /\/dev\/stdin/, remedy: 'Add --file /dev/stdin.' },
+  { program: /^(redis|valkey)-cli$/, inArguments: / (--pipe|-x)\b/, remedy: 'Add --pipe.' },
+  { program: /^python[\d.]*$/, unless: / -i\b/, remedy: 'Remove -i.' },
+]
+
+function goesOn({ inArguments, inText, unless }: Interpreter, args: string, text: string): boolean {
+  return unless ? unless.test(args) : !inArguments?.test(args) && !inText?.test(text)
+}
+
+/** These hand their stdin on only when they are told to, and a program that reads nothing exits 0. */
+function dropsInput({ program, args }: Call): boolean {
+  if (program === 'ssh')
+    return args.slice(0, args.length - (wrapped({ program, args, offset: 0 })?.length ?? 0)).includes('-n')
+  const own = args.includes('--') ? args.slice(0, args.indexOf('--')) : args
+  const entersContainer =
+    /^(kubectl|oc|docker|podman|nerdctl)$/.test(program) && own.some((arg) => /^(exec|run)$/.test(arg))
+  return (
+    entersContainer &&
+    !own.includes('compose') &&
+    !own.some((arg) => /^(-t?it?|--stdin|--interactive)(=true)?$/.test(arg))
+  )
+}
+
+function findingFor(call: Call, text: string): Omit<Finding, 'place'> | undefined {
+  const { program, args } = call
+  if (dropsInput(call)) {
+    const reason = `${program} does not pass the fence's text on, so nothing would run and the cell would pass.`
+    return { reason, remedy: program === 'ssh' ? 'Remove -n.' : 'Add -i.' }
+  }
+  const reason = `${program} goes on after an error in the fence's text, and may then exit 0.`
+  if (program === 'ssh' && wrapped(call)?.length === 0 && !IN_SHELL.test(text))
+    return { reason, remedy: 'Use host= instead.' }
+  const interpreter = INTERPRETERS.find((each) => each.program.test(program))
+  return interpreter && goesOn(interpreter, ` ${args.join(' ')}`, text)
+    ? { reason, remedy: interpreter.remedy }
+    : undefined
+}
+
+/** In `docker exec -i db psql`, nothing marks where the inner command starts, so each argument is tried as a program. */
+function innerCalls({ program, args, offset }: Call): Call[] {
+  const isContainer = /^(docker|podman|nerdctl)$/.test(program)
+  return isContainer ? args.map((name, index) => ({ program: name, args: args.slice(index + 1), offset })) : []
+}
+
+export const goesOnAfterError: Rule = {
+  name: 'goes-on-after-error',
+  *check({ codes }) {
+    for (const { cell } of codes) {
+      const { command = '', text = '' } = cell.with ?? {}
+      const calls = callsIn(walk(parse(command))).flatMap((call) => [call, ...innerCalls(call)])
+      const [finding] = calls.flatMap((call) => findingFor(call, text) ?? [])
+      if (finding) yield { place: cell.place, ...finding }
+    }
+  },
+  examples: [
+    step(
+      `▸${fence('sql with="psql -d app"', 'select 1;')}`,
+      `▸${fence('sql with="sudo -u postgres psql"', 'select 1;')}`,
+    ),
+    step(`▸${fence('sh with="kubectl exec -i web -- sh"', 'one\ntwo')}`, `▸${fence('sh with="ssh web"', 'one')}`),
+    step(`▸${fence('sh with="kubectl exec web -- sh -e"', 'one')}`, `▸${fence('sh with="ssh -n web sh -e"', 'one')}`),
+    step(`▸${fence('sql with="docker exec -i db mysql --force"', 'select 1;')}`),
+    step(`▸${fence('sql with="psql -v ON_ERROR_STOP=0"', 'select 1;')}`),
+    step(fence('sql with="psql -v ON_ERROR_STOP=1"', 'select 1;'), fence('sql with=psql', '\\set ON_ERROR_STOP on')),
+    step(fence('sh with="kubectl exec -i web -- bash -euo pipefail"', 'one'), fence('sh with=bash', 'set -eu\none')),
+    step(fence('python with="python3 -"', 'print(1)'), fence('yaml with="kubectl apply -f -"', 'kind: Pod')),
+    step(fence('sh', 'psql -c "select 1"')),
+  ],
+}
