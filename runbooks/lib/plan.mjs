@@ -1,5 +1,4 @@
-// Reads a saved plan. Its exit code tells of neither a failed check block nor a replaced machine; its JSON does.
-import { $ } from 'zx'
+// Sums up a saved plan for a check. The plan's own JSON has every secret in the clear, so it is never printed.
 
 /**
  * @typedef {Record<string, unknown> | null} Values
@@ -7,6 +6,7 @@ import { $ } from 'zx'
  * @typedef {{ address: string, type: string, name: string, change: Change }} Resource
  * @typedef {{ address: { name: string, to_display: string }, status: string }} Check
  * @typedef {{ name: string, provisioners?: unknown[] }} Declared
+ * @typedef {{ resources?: Declared[], module_calls?: Record<string, { source: string }> }} Module
  *
  * @typedef {object} Plan
  * @property {boolean} [errored]
@@ -14,51 +14,49 @@ import { $ } from 'zx'
  * @property {Record<string, { value: unknown }>} [variables]
  * @property {Resource[]} [resource_changes]
  * @property {Check[]} [checks]
- * @property {{ root_module: { resources?: Declared[], module_calls?: Record<string, { source: string }> } }} [configuration]
+ * @property {{ root_module: Module }} [configuration]
  */
 
+/** OpenTofu 1.11 lists an ephemeral resource as `open`. */
+const NOT_A_CHANGE = ['no-op', 'read', 'open']
+
 /**
- * @param {string} program
- * @param {string} file
- * @param {string} [root] The root module, where it is not the working folder.
- * @returns {Promise<Plan>}
+ * Both zx's errors and JSON.parse's would quote the plan, so the command runs with `nothrow` and is judged here.
+ * @param {{ ok: boolean, stdout: string, stderr: string }} shown What `show -json` gave.
+ * @returns {Plan}
  */
-export async function readPlan(program, file, root) {
-  const folder = root ? [`-chdir=${root}`] : []
-  // The JSON has every secret in the clear, and both zx's errors and JSON.parse's would quote it.
-  const { ok, stdout, stderr } = await $({ quiet: true, nothrow: true })`${program} ${folder} show -json ${file}`
-  if (!ok) throw new Error(`${program} cannot read ${file}:\n${stderr}`)
+export function readPlan({ ok, stdout, stderr }) {
+  if (!ok) throw new Error(`The plan cannot be read:\n${stderr}`)
   try {
     return JSON.parse(stdout)
   } catch {
-    throw new Error(`${program} show -json did not print JSON.`)
+    throw new Error('show -json did not print JSON.')
   }
 }
 
 /** @param {Plan} plan */
-export function changesIn(plan) {
-  return (plan.resource_changes ?? []).filter(({ change }) => !['no-op', 'read'].includes(change.actions.join()))
-}
-
-/** @param {Resource} resource */
-export function describeChange({ address, change }) {
-  return `${address}: ${change.actions.join(', then ')}`
+export function summarise({ errored, planned_values, checks = [], resource_changes = [] }) {
+  if (errored || !planned_values) throw new Error('The plan did not finish, so it cannot be judged.')
+  return {
+    failedChecks: checks
+      .filter(({ status }) => status === 'fail' || status === 'error')
+      .map(({ address, status }) => ({ address: address.to_display, status })),
+    changes: resource_changes
+      .map(({ address, type, change }) => ({ address, action: change.actions.join(', then '), type }))
+      .filter(({ action }) => !NOT_A_CHANGE.includes(action)),
+  }
 }
 
 /**
- * Refuses a plan that did not finish, fails a check block, or does more than create and update.
- * @param {Plan} plan
- * @param {(resource: Resource) => boolean} [mayReplace]
+ * Prints JSON that a person can read, with each item of a list on one line.
+ * @param {Record<string, unknown>} summary
  */
-export function requireHarmless(plan, mayReplace = () => false) {
-  if (plan.errored || !plan.planned_values) throw new Error('The plan did not finish, so it cannot be judged.')
-  const problems = [
-    ...(plan.checks ?? [])
-      .filter(({ status }) => status === 'fail' || status === 'error')
-      .map(({ address }) => `${address.to_display} failed.`),
-    ...changesIn(plan)
-      .filter((resource) => !['create', 'update'].includes(resource.change.actions.join()) && !mayReplace(resource))
-      .map((resource) => `The plan would destroy or drop ${describeChange(resource)}.`),
-  ]
-  if (problems.length) throw new Error(problems.join('\n'))
+export function print(summary) {
+  /** @type {(value: unknown) => string} */
+  const show = (value) =>
+    Array.isArray(value) && value.length
+      ? `[\n${value.map((item) => `    ${JSON.stringify(item)}`).join(',\n')}\n  ]`
+      : JSON.stringify(value ?? null)
+  const entries = Object.entries(summary).map(([key, value]) => `  "${key}": ${show(value)}`)
+  console.log(`{\n${entries.join(',\n')}\n}`)
 }

@@ -7,7 +7,7 @@ import semver from 'semver'
  * For each minor of Talos 1, the oldest and newest minor of Kubernetes 1 that it supports.
  * @type {Record<number, [number, number]>}
  */
-const SUPPORT = { 9: [27, 32], 10: [28, 33], 11: [29, 34], 12: [30, 35], 13: [31, 36] }
+const SUPPORT = { 9: [27, 32], 10: [28, 33], 11: [29, 34], 12: [30, 35], 13: [31, 36], 14: [32, 37] }
 
 /**
  * A release, without its `v`.
@@ -18,6 +18,23 @@ export function release(text, what) {
   const version = semver.parse(text)
   if (version?.major === 1 && !version.prerelease.length) return version.version
   throw new Error(`${what} must be a whole release of the form 1.MINOR.PATCH, and is "${text}".`)
+}
+
+/**
+ * The nodes in what `kubectl get nodes -o wide` prints.
+ * @param {string} table
+ */
+export function nodesIn(table) {
+  return table
+    .trim()
+    .split('\n')
+    .slice(1)
+    .map((row) => {
+      const [name = '', , roles = '', , kubelet = '', address = '', , system = ''] = row.split(/ {2,}/)
+      const talos = release(/^Talos \((.+)\)$/.exec(system)?.[1] ?? system, `Talos on ${name}`)
+      const kubernetes = release(kubelet, `The kubelet on ${name}`)
+      return { name, address, isControlPlane: roles.includes('control-plane'), talos, kubernetes }
+    })
 }
 
 /**
@@ -57,6 +74,15 @@ export function requireOneRun(from, to) {
   if (runs.length === 1) return
   const list = runs.map((run, index) => `  ${index + 1}. ${describe(run)}`).join('\n')
   throw new Error(`From ${describe(from)} this takes ${runs.length} runs (x is the latest patch):\n${list}`)
+}
+
+/**
+ * Nodes may differ, so that a new run can finish one that was broken off, but each must be within one run of the target.
+ * @param {Versions[]} nodes
+ * @param {Versions} to
+ */
+export function requireWithinReach(nodes, to) {
+  for (const node of nodes) if (describe(node) !== describe(to)) requireOneRun(node, to)
 }
 
 /**

@@ -44,3 +44,15 @@ faults:
           stdout: |
             NODE   NAMESPACE   TYPE   ID      VERSION   SIZE    READ ONLY
                    runtime     Disk   loop0   2         73 MB   true
+  wrong-schematic:
+    description: The node has booted an image without the extensions.
+    stops: inspect
+    says: schematic
+    programs:
+      talosctl: [{ args: get extensions ..., stdout: NODE   NAMESPACE   TYPE   ID }]
+  no-link:
+    description: The image has no driver for the network card that the root names.
+    stops: inspect
+    says: LinkStatus
+    programs:
+      talosctl: [{ args: get links ..., stdout: NODE   NAMESPACE   TYPE   ID }]

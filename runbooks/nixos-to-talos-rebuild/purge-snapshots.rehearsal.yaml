@@ -16,8 +16,18 @@ faults:
     description: The name is that of a neighbour, which still takes snapshots.
     inputs: { OLD_HOSTNAME: neighbour }
     stops: first-snapshot
-    says: Is neighbour still in use
+    says: 'Not true: Talos has taken a snapshot since'
+  folder-cannot-be-read:
+    description: The key may list the bucket, but not this folder.
+    stops: first-snapshot
+    says: AccessDenied
+    programs:
+      rclone: [{ args: lsl ..., stderr: AccessDenied, exit: 1 }]
   purge-took-everything:
     description: rclone exits 0, and the other clusters' snapshots are gone too.
     stops: purge
-    says: neighbour is gone too
+    says: there was no output
+  purge-took-a-neighbour:
+    description: rclone exits 0, and one other cluster's snapshots are gone too.
+    stops: purge
+    says: for "neighbour/"

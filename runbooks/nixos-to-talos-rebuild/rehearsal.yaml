@@ -16,6 +16,7 @@ inputs:
   CA_PIN: kubernetes-ca.pem
   OLD_CA_DIR: pki
   CA_READERS: [hooks/current.txt]
+  CA_BUNDLES: [hooks/bundle.pem]
   SECRETS_ITEM_FILE: talos/terraform.tfvars
   OP_ACCOUNT: team.example
   OP_VAULT: clusters
@@ -66,6 +67,45 @@ programs:
       stdout: 200 https://wiki.example
 
 faults:
+  kubernetes-beyond-the-contract:
+    description: The contract does not support this Kubernetes.
+    inputs: { TALOS_CONTRACT: 1.11, KUBERNETES_VERSION: 1.35.0 }
+    stops: versions
+    says: 1\.29 to 1\.34, not 1\.35
+  not-signed-in:
+    description: 1Password is locked.
+    stops: access
+    says: not signed in
+    programs:
+      op: [{ args: vault get ..., stderr: account is not signed in, exit: 1 }]
+  sudo-wants-a-password:
+    description: One machine would ask for a password in the middle of the outage.
+    stops: access
+    says: password is required
+    programs:
+      ssh: [{ args: ... operator@192.0.2.21 ..., stderr: 'sudo: a password is required', exit: 1 }]
+  root-is-invalid:
+    description: The cutover has a mistake in a root.
+    stops: access
+    says: Unsupported argument
+    programs:
+      tofu: [{ args: ... validate, stderr: 'Error: Unsupported argument', exit: 1 }]
+  checkout-has-edits:
+    description: The checkout is not what the pull request proposes.
+    stops: pull-request
+    says: 1 file changed
+    programs:
+      git: [{ args: diff --stat ..., stdout: 1 file changed, exit: 1 }]
+  checkout-is-behind:
+    description: Somebody has pushed to the branch since it was checked out.
+    stops: pull-request
+    says: headRefOid
+    programs:
+      git: [{ args: rev-parse HEAD, stdout: ffff2c3d0a1b2c3d0a1b2c3d0a1b2c3d0a1b2c3d }]
+  kustomization-not-ready:
+    description: What others depend on is broken already.
+    stops: kustomization
+    says: READY
   stale-ca-reader:
     description: A hook still reads the CA from the old folder.
     inputs: { CA_READERS: hooks/stale.txt }
@@ -87,6 +127,35 @@ faults:
         - args: ... plan ...
           stderr: 'Error: Error acquiring the state lock'
           exit: 1
+  target-matches-nothing:
+    description: The module has another name, so the plan is not of the schematic.
+    inputs: { TALOS_MODULE: module.cluster }
+    stops: schematic
+    says: holds each target
+  no-schematic:
+    description: tofu finds no such output, warns, and exits 0.
+    stops: schematic
+    says: No outputs found
+    programs:
+      tofu: [{ args: ... output ..., stdout: 'Warning: No outputs found' }]
+  still-a-draft:
+    description: gh exits 0, and the pull request is a draft.
+    stops: ready
+    says: isDraft
+    programs:
+      gh: [{ args: pr ready ... }]
+  merge-is-queued:
+    description: gh exits 0, and the pull request waits in a merge queue.
+    stops: merge
+    says: OPEN
+    programs:
+      gh: [{ args: pr merge ... }]
+  plan-is-empty:
+    description: The plan of the control plane holds nothing.
+    stops: plan-control-plane
+    says: holds each target
+    programs:
+      tofu: [{ args: ... show -json .../control-plane.tfplan, stdout: '{ "planned_values": {}, "resource_changes": [] }' }]
   etcd-has-no-member:
     description: The apply succeeds and talosctl exits 0, but etcd lists nobody.
     stops: erase
@@ -95,3 +164,27 @@ faults:
       talosctl:
         - args: ... etcd members
           stdout: NODE   ID   HOSTNAME   PEER URLS   CLIENT URLS   LEARNER
+  control-plane-replaced:
+    description: The plan of the workers replaces the new control plane too.
+    from: plan-workers
+    stops: plan-workers
+    says: destroys nothing.*talos_machine\.controlplane
+  kubelet-unhealthy:
+    description: A kubelet does not start.
+    stops: join
+    says: The kubelet on
+    programs:
+      talosctl: [{ args: ... service kubelet, stdout: HEALTH   Fail }]
+  data-volume-missing:
+    description: A node is healthy, and its user volume has failed.
+    stops: join
+    says: Every volume is ready and mounted.*u-data
+  atlantis-finds-changes:
+    description: The applies by hand left something undone.
+    from: hand-over
+    stops: hand-over
+    says: 'Not true: Its plan is empty'
+    programs:
+      gh:
+        - args: ... --json comments
+          stdout: '{ "comments": [{ "body": "atlantis plan -d talos" }, { "body": "Ran Plan for dir: `talos` Plan: 0 to add, 1 to change" }] }'

@@ -1,65 +1,62 @@
-// Finds the upgrade's own parts in a plan: the machine configs, and the steps that run talosctl.
+// Finds the upgrade's own parts in a plan: its variables, the machine configs, and the steps that run talosctl.
+import { summarise } from '../lib/plan.mjs'
+import { configAt, describeConfig } from './configs.mjs'
+
+/** @typedef {import('../lib/plan.mjs').Plan} Plan */
+
+const VARIABLES = /^((talos|kubernetes)_(version|(config|secrets)_contract)|enable_(talos|kubernetes)_upgrade)$/
+
+/** @type {(address: string) => string} */
+const withoutKeys = (address) => address.replace(/\[[^\]]*\]/g, '')
 
 /**
- * @typedef {import('../lib/plan.mjs').Plan} Plan
- * @typedef {import('../lib/plan.mjs').Resource} Resource
- *
- * @typedef {object} Module What the runbook was told about the module.
- * @property {string[]} samples The addresses of a control plane's and a worker's config.
- * @property {string} attribute Where such a resource has its config.
- * @property {string} stepPrefix
- * @property {string} contractCheck
- * @property {string} installer
+ * Such a resource exists only to run a provisioner, so replacing it destroys nothing.
+ * @param {Plan} plan
+ * @param {string} prefix
  */
-
-/**
- * A resource that exists only to run a provisioner, so that replacing it destroys nothing.
- * @param {Resource} resource
- * @param {Module} module
- */
-export function isUpgradeStep({ type, name }, { stepPrefix }) {
-  return ['null_resource', 'terraform_data'].includes(type) && name.startsWith(stepPrefix)
+function stepsIn({ resource_changes = [] }, prefix) {
+  return resource_changes.filter(
+    ({ type, name }) => ['null_resource', 'terraform_data'].includes(type) && name.startsWith(prefix),
+  )
 }
 
 /**
+ * Versions lose their leading `v`. The configs are the two that the inputs name, and all others of those resources.
  * @param {Plan} plan
- * @param {Module} module
- * @param {string} address
+ * @param {NodeJS.ProcessEnv} inputs
  */
-export function plannedConfig(plan, { attribute }, address) {
-  const change = plan.resource_changes?.find((resource) => resource.address === address)?.change
-  if (!change) throw new Error(`The plan has no resource ${address}. Find the address with "state list".`)
-  const [before, after] = [change.before?.[attribute], change.after?.[attribute]]
-  if (typeof after !== 'string' || !after.trim()) throw new Error(`The plan does not know ${address}.${attribute}.`)
-  return { address, before: typeof before === 'string' ? before : '', after }
+export function summariseUpgrade(plan, inputs) {
+  const { CONTROL_PLANE_CONFIG = '', WORKER_CONFIG = '', CONFIG_ATTRIBUTE = '', STEP_PREFIX = '' } = inputs
+  const { failedChecks, changes } = summarise(plan)
+  const samples = [CONTROL_PLANE_CONFIG, WORKER_CONFIG]
+  const addresses = (plan.resource_changes ?? []).map(({ address }) => address)
+  const siblings = addresses.filter((address) => samples.map(withoutKeys).includes(withoutKeys(address)))
+  const steps = stepsIn(plan, STEP_PREFIX).map(({ address }) => address)
+  const variables = Object.entries(plan.variables ?? {}).filter(([name]) => VARIABLES.test(name))
+  return {
+    failedChecks,
+    variables: Object.fromEntries(variables.map(([name, { value }]) => [name, String(value).replace(/^v/, '')])),
+    changes: changes.filter(({ address }) => !steps.includes(address)),
+    steps: changes.filter(({ address }) => steps.includes(address)),
+    configs: [...new Set([...samples, ...siblings])].map((address) => ({
+      address,
+      ...describeConfig(configAt(plan, address, CONFIG_ATTRIBUTE)),
+    })),
+  }
 }
 
 /**
- * The configs of the samples and of every other instance of their resources.
+ * A plan does not hold a provisioner's finished command. This gives what it has of the Kubernetes step as text: the
+ * step's own values, a literal command and the variables that it names. It has only the names of the locals.
  * @param {Plan} plan
- * @param {Module} module
+ * @param {string} prefix
  */
-export function plannedConfigs(plan, module) {
-  /** @type {(address: string) => string} */
-  const block = (address) => address.replace(/\[[^\]]*\]/g, '')
-  const blocks = module.samples.map(block)
-  const siblings = (plan.resource_changes ?? [])
-    .map(({ address }) => address)
-    .filter((it) => blocks.includes(block(it)))
-  return [...new Set([...module.samples, ...siblings])].map((address) => plannedConfig(plan, module, address))
-}
-
-/**
- * A plan does not hold a provisioner's finished command. This sees the step's own values, a literal command and the
- * variables that the command names, but not through a local.
- * @param {Plan} plan
- * @param {Resource} step
- * @param {string} address
- */
-export function stepMentions(plan, step, address) {
-  const declared = plan.configuration?.root_module.resources?.find(({ name }) => name === step.name)
-  const commands = JSON.stringify(declared?.provisioners ?? [])
+export function readKubernetesStep(plan, prefix) {
+  const steps = stepsIn(plan, prefix).filter(({ name, change }) => /kubernetes|k8s/.test(name) && change.after)
+  const declared = plan.configuration?.root_module.resources?.filter((it) => steps.some(({ name }) => name === it.name))
+  const commands = JSON.stringify(declared?.map(({ provisioners }) => provisioners) ?? [])
   const variables = [...commands.matchAll(/"var\.([\w-]+)"/g)].map(([, name = '']) => plan.variables?.[name]?.value)
-  const text = JSON.stringify([step.change.after, variables.filter((value) => typeof value === 'string')]) + commands
-  return text.split(address.includes(':') ? /[^\da-f:]+/i : /[^\d.]+/).includes(address)
+  const values = [steps.map(({ change }) => change.after), variables.filter((value) => typeof value === 'string')]
+  const locals = commands.match(/(?<=")local\.[\w.[\]-]+(?=")/g)
+  return { text: JSON.stringify(values) + commands, locals: [...new Set(locals)] }
 }

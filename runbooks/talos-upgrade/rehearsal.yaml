@@ -26,26 +26,14 @@ programs:
       stdout: Terraform v1.15.5
     - *init
     - script: rehearsal/tofu.mjs
-  talosctl:
-    - args: version --client --short
-      stdout: "Client:\nTalos v1.12.6"
-    - args: -e 192.0.2.10 -n 192.0.2.10 health --server=true...
-      stderr: |
-        discovered nodes: ["192.0.2.11" "192.0.2.12" "192.0.2.13" "192.0.2.21"]
-        waiting for etcd to be healthy: ...
-        waiting for etcd to be healthy: OK
-        waiting for all k8s nodes to report ready: ...
-        waiting for all k8s nodes to report ready: OK
-        waiting for all k8s nodes to report schedulable: ...
-        waiting for all k8s nodes to report schedulable: OK
-    - script: rehearsal/talosctl.mjs
+  talosctl: ../lib/rehearsal/talosctl.sh
   kubectl:
     - args: --context practice get applications.argoproj.io -n argocd -o custom-columns=...
       stdout: |
         NAME      SYNC     HEALTH
         ingress   Synced   Healthy
         storage   Synced   Healthy
-    - script: rehearsal/kubectl.mjs
+    - script: ../lib/rehearsal/kubectl.sh
   ps:
     - stdout: |
         PID ELAPSED TIME COMMAND
@@ -71,15 +59,24 @@ faults:
   node-not-ready:
     description: A worker is NotReady, and still reports the right versions.
     stops: baseline
-    says: worker-1 is not Ready
+    says: NotReady
+  api-server-left-behind:
+    description: An earlier upgrade missed one API server, which does not hold the VIP.
+    stops: baseline
+    says: 'Not true: All API servers run the same version'
+  wrong-context:
+    description: The addresses are those of another cluster than the context's.
+    inputs: { CONTROL_PLANES: [192.0.2.11, 192.0.2.12, 198.51.100.13] }
+    stops: baseline
+    says: names each control plane of this context
   etcd-member-down:
     description: One control plane does not answer. talosctl prints six rows for nine, and exits 0.
     stops: baseline
-    says: 192.0.2.13 did not report its etcd members
+    says: for "192.0.2.13"
   etcd-learner:
     description: One etcd member has no vote.
     stops: baseline
-    says: is a learner
+    says: none is a learner
   minor-skipped:
     description: The target is two Talos minors away.
     inputs: { TALOS_VERSION: 1.13.4 }
@@ -102,13 +99,6 @@ faults:
     description: talosctl health gets a signal before any check is done, and exits 0.
     stops: health-before
     says: Signal received
-    programs:
-      talosctl:
-        - args: ... health ...
-          stderr: |
-            discovered nodes: ["192.0.2.11" "192.0.2.12" "192.0.2.13" "192.0.2.21"]
-            waiting for etcd to be healthy: ...
-            Signal received, aborting, press Ctrl+C once again to abort immediately...
   argocd-not-installed:
     description: There is no Application resource type.
     stops: argocd-before
@@ -129,11 +119,11 @@ faults:
   contract-left-behind:
     description: The last upgrade never had its phase 2. The check block only warns.
     stops: plan-baseline
-    says: check.kubernetes_config_contract_current failed
+    says: 'Not true: The Kubernetes contract is the running version'
   vm-replaced:
     description: A provider update replaces a control plane's VM, and the plan exits 0.
     stops: plan-baseline
-    says: would destroy or drop proxmox_virtual_environment_vm
+    says: destroys nothing.*proxmox_virtual_environment_vm
   secrets-contract-lowered:
     description: The secrets contract is written v1.11, which is lower than v1.11.6.
     stops: plan-baseline
@@ -146,30 +136,52 @@ faults:
   secrets-are-null:
     description: The secrets script finds nothing in the state, and exits 0.
     stops: secrets
-    says: bundle lacks cluster.id
+    says: for "cluster.id"
     programs:
       print-secrets:
         - stdout: 'cluster: { id: null, secret: null }'
   snapshot-cut-short:
     description: Only part of the snapshot reaches the disk.
     stops: snapshot
-    says: cut short
+    says: 'Not true: The snapshot ends in its own checksum'
+  snapshot-is-empty:
+    description: The snapshot is whole, and has no keys.
+    stops: snapshot
+    says: total keys 0
   installer-drift:
     description: The config names the plain installer, which has none of the extensions.
     stops: plan-nodes
-    says: Installer drift
+    says: names your installer.*plain-installer
   newer-config-contract:
     description: The Talos config contract is raised with the target, before the nodes can read it.
     stops: plan-nodes
-    says: also changes machine.install.grubUseUKICmdline
+    says: 'Not true: The Talos config contract has not moved'
   upgrade-k8s-at-the-vip:
     description: The module would run upgrade-k8s against the VIP.
+    stops: plan-nodes
+    says: aimed at the VIP
+  vip-in-a-local:
+    description: The same, with the address passed through a local.
     stops: plan-nodes
     says: aimed at the VIP
   config-needs-reboot:
     description: The nodes would all reboot as they took the config.
     stops: dry-run-nodes
     says: would reboot
+  node-patched-by-hand:
+    description: The apply would undo a patch that the state does not know.
+    stops: dry-run-nodes
+    says: 'hostname: \(not shown\)'
+  etcd-member-down-before-the-apply:
+    description: A control plane has gone down since the baseline.
+    from: apply-nodes
+    stops: apply-nodes
+    says: etcd members of the baseline
+  health-interrupted-before-the-apply:
+    description: The last health check before the reboots gets a signal, and exits 0.
+    from: apply-nodes
+    stops: apply-nodes
+    says: Signal received
   gate-interrupted:
     description: The module's health gates get a signal and exit 0, so the apply succeeds.
     stops: apply-nodes
@@ -186,11 +198,36 @@ faults:
   contract-ignored:
     description: The module ignores the raised contract, so phase 2 would put the old Kubernetes back.
     stops: plan-contract
-    says: kubelet:v1.33.5 in machine.kubelet.image; expected v1.34.3
+    says: Kubernetes images of the contract.*1\.33\.5
+  config-needs-reboot-in-phase-2:
+    description: The nodes would reboot as they took the raised contract.
+    from: dry-run-contract
+    stops: dry-run-contract
+    says: would reboot
+  apply-stops-early:
+    description: A wrapper hides the failure of the second apply, and exits 0.
+    from: apply-contract
+    stops: apply-contract
+    says: Apply complete
+    programs:
+      tofu: [{ args: ... apply ..., stderr: 'Error: Saved plan is stale' }]
+  state-locked-after-the-apply:
+    description: Somebody else has begun an apply, so the last plan cannot be made.
+    from: apply-contract
+    stops: apply-contract
+    says: Error acquiring the state lock
+    programs:
+      tofu: [{ args: ... plan ..., stderr: 'Error: Error acquiring the state lock', exit: 1 }]
+  vm-replaced-afterwards:
+    description: The last plan is not empty.
+    from: apply-contract
+    stops: apply-contract
+    says: 'Not true: The plan is empty'
   node-left-cordoned:
     description: A worker has the new versions and takes no pods.
+    from: nodes
     stops: nodes
-    says: CORDONED
+    says: SchedulingDisabled
   api-server-down:
     description: The API is down, and kubectl prints only its own version.
     stops: api-server
@@ -201,13 +238,29 @@ faults:
           stdout: '{ "clientVersion": { "gitVersion": "v1.34.3" } }'
           stderr: The connection to the server 192.0.2.10:6443 was refused - did you specify the right host or port?
           exit: 1
+  api-server-left-behind-afterwards:
+    description: The API server behind the VIP has moved, and another has not.
+    from: api-server
+    stops: api-server
+    says: v1\.32\.9
+  health-interrupted-afterwards:
+    description: The last health check gets a signal, and exits 0.
+    from: health
+    stops: health
+    says: Signal received
   etcd-member-replaced:
     description: A control plane lost its etcd data, and joined again under a new ID.
+    from: etcd
     stops: etcd
-    says: members have changed
+    says: etcd members of the baseline
   applications-degraded:
     description: Every application is Synced and Degraded after the upgrade.
+    from: argocd
     stops: argocd
     says: Degraded
     programs:
-      kubectl: rehearsal/kubectl.mjs
+      kubectl:
+        - args: ... get applications...
+          stdout: |
+            NAME      SYNC     HEALTH
+            ingress   Synced   Degraded

@@ -14,13 +14,11 @@ programs:
     - args: ... https://builds.example/streams/stable.json
       stdout: '{ "architectures": { "x86_64": { "artifacts": { "gcp": { "release": "31.20200323.3.2" } } } } }'
   kubectl:
-    - args: --kubeconfig practice-config ... get nodes --output json
-      stdout: >-
-        { "items": [
-          { "metadata": { "name": "controller-0" }, "status": { "conditions": [{ "type": "Ready", "status": "True" }],
-            "nodeInfo": { "osImage": "Fedora CoreOS 31.20200323.3.2", "kubeletVersion": "v1.18.0" } } },
-          { "metadata": { "name": "worker-0" }, "status": { "conditions": [{ "type": "Ready", "status": "True" }],
-            "nodeInfo": { "osImage": "Fedora CoreOS 31.20200323.3.2", "kubeletVersion": "v1.18.0" } } }] }
+    - args: --kubeconfig practice-config ... get nodes
+      stdout: |
+        NAME           STATUS   ROLES    AGE   VERSION
+        controller-0   Ready    <none>   6m    v1.18.0
+        worker-0       Ready    <none>   5m    v1.18.0
 
 variants:
   reboot-during-bootstrap:
@@ -28,23 +26,32 @@ variants:
     inputs: { TF: terraform }
 
 faults:
+  cluster-exists:
+    description: The cluster of that name is running already.
+    env: { FIRST_STAGE: running }
+    stops: plan
+    says: 'Not true: The cluster has not been bootstrapped yet'
   stale-image:
     description: The stream has a newer release than the uploaded image.
     stops: image
-    says: newest release is 31\.20200407\.3\.0
+    says: json.newest is "31\.20200407\.3\.0"
     programs:
       curl:
         - stdout: '{ "architectures": { "x86_64": { "artifacts": { "gcp": { "release": "31.20200407.3.0" } } } } }'
   quota-exceeded:
     description: The apply exits 1, as after a reboot, but made no machine.
     stops: apply
-    says: More than the bootstrap is left
+    says: 'Not true: Nothing is left but the bootstrap'
   bootstrap-fails-twice:
     description: The second apply fails as the first did.
     stops: bootstrap-again
     says: remote-exec provisioner error
+  second-apply-does-nothing:
+    description: The second apply exits 0, and the bootstrap is still to do.
+    stops: bootstrap-again
+    says: 1 to add
   worker-never-joins:
     description: Every node that is listed is Ready, but one is not listed.
     inputs: { NODE_COUNT: 3 }
     stops: cluster
-    says: Expected 3 nodes; found 2
+    says: Expected 3 rows, but saw 2

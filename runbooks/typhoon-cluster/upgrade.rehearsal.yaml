@@ -11,11 +11,13 @@ faults:
   check-block-failed:
     description: The plan is empty and exits 0, but a check block has failed.
     stops: baseline
-    says: check\.api_answers failed
+    says: No check block has failed.*check\.api_answers
     programs:
       tofu:
         - args: ... show -json ...
-          stdout: '{ "planned_values": {}, "checks": [{ "address": { "to_display": "check.api_answers" }, "status": "fail" }] }'
+          stdout: >-
+            { "planned_values": {}, "checks": [{ "address": { "to_display": "check.api_answers" }, "status": "fail" }],
+              "resource_changes": [{ "address": "module.practice.vm.a", "change": { "actions": ["no-op"] } }] }
   variable-removed:
     description: The module block still sets a variable that the new release lacks.
     stops: fetch
@@ -34,4 +36,4 @@ faults:
   edit-not-saved:
     description: The plan is empty because nothing was upgraded.
     stops: empty-plan
-    says: Neither the module nor a provider
+    says: 'Not true: The module or a provider has a new version'

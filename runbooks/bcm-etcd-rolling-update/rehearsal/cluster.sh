@@ -18,9 +18,11 @@ set_fact() {
 
 # Sets $fact to the version that a node's process runs, or to "down".
 running() {
-  local at_first=3.5.22
-  if [ "$FAULT $1" = 'member-down node003' ]; then at_first=down; fi
-  fact "$1" running "$at_first"
+  fact "$1" running 3.5.22
+  case "$FAULT $1" in
+    member-down*' node003') fact=down ;;
+    'old-image-comes-back node001') fact=3.5.22 ;;
+  esac
 }
 
 # apt_get DATABASE PACKAGE COMMAND: installs the package, if the command is one that apt-get would take.

@@ -2,75 +2,100 @@
 # etcdctl 3.5. Its streams and exit codes in each kind of trouble are those of the real one.
 . "${0%/*}/cluster.sh"
 
-# By the last digit of a node's name. They are too large for a JavaScript number, as real ones are.
-IDS=(- 11529215046068469761 12682136550675316738 13835058055282163715 14987979559889010692)
-CLUSTER=10376293541461622793
-ALARM="memberID:${IDS[3]} alarm:NOSPACE "
+# These go by the last digit of a node's name.
+IDS=(- a000000000000001 b000000000000002 c000000000000003 d000000000000004)
+ALARM='memberID:13835058055282163715 alarm:NOSPACE '
 fact cluster leader node002
-leader=${IDS[${fact:6}]}
+leader=$fact
+case $FAULT in
+  no-leader) leader=nobody ;;
+  leadership-comes-back) leader=node001 ;;
+esac
 endpoints=${ETCDCTL_ENDPOINTS//,/ }
+call=$*
 
 fail() {
   echo "$2" >&2
   exit "$1"
 }
 
+# print HEADER: prints the rows, whose cells are parted by ", ", in the format that the call asks for.
+print() {
+  if [[ $call != *table ]]; then printf %s "$rows" && return; fi
+  printf '%s\n%s' "$1" "$rows" | awk -F ', ' '
+    { for (c = 1; c <= NF; c++) { cell[NR, c] = $c; if (length($c) > width[c]) width[c] = length($c) } }
+    END {
+      for (r = 1; r <= NR; r++) {
+        line = "|"
+        for (c = 1; c in width; c++) line = line sprintf(" %" width[c] "s |", cell[r, c])
+        rule = line; gsub(/[^|]/, "-", rule); gsub(/\|/, "+", rule)
+        if (r <= 2) print rule
+        print line
+      }
+      print rule
+    }'
+}
+
 member_list() {
-  local n rows='' lines='' fields state learner count=3
-  case $FAULT in learner-*) count=4 ;; esac
+  local n name host count=3
+  case $FAULT in learner-*) count=4 ;; two-members) count=2 ;; esac
   for ((n = 1; n <= count; n++)); do
-    local name=node00$n peer=https://node00$n.invalid:2380 client=https://node00$n.invalid:2379
-    fields="\"name\":\"$name\",\"peerURLs\":[\"$peer\"],\"clientURLs\":[\"$client\"]" state=started learner=false
-    if [ "$FAULT $n" = 'learner-never-started 4' ]; then fields="\"peerURLs\":[\"$peer\"]" state=unstarted name='' client=''; fi
-    if ((n == 4)); then fields+=',"isLearner":true' learner=true; fi
-    rows+=",{\"ID\":${IDS[n]},$fields}"
-    printf -v lines '%s%x, %s, %s, %s, %s, %s\n' "$lines" "${IDS[n]}" "$state" "$name" "$peer" "$client" "$learner"
+    name=node00$n host=https://node00$n.invalid
+    case "$FAULT $n" in
+      'learner-never-started 4') rows+="${IDS[n]}, unstarted, , $host:2380, , true" ;;
+      *' 4') rows+="${IDS[n]}, started, $name, $host:2380, $host:2379, true" ;;
+      'two-on-one-host 3') rows+="${IDS[n]}, started, $name, https://node001.invalid:2390, $host:2379, false" ;;
+      'member-replaced'*' 3') rows+="e000000000000005, started, $name, $host:2380, $host:2379, false" ;;
+      *) rows+="${IDS[n]}, started, $name, $host:2380, $host:2379, false" ;;
+    esac
+    rows+=$'\n'
   done
-  if [ "${ETCDCTL_WRITE_OUT-}" != json ]; then printf %s "$lines"; return; fi
-  echo "{\"header\":{\"cluster_id\":$CLUSTER,\"member_id\":$leader,\"raft_term\":2},\"members\":[${rows#,}]}"
+  print 'ID, STATUS, NAME, PEER ADDRS, CLIENT ADDRS, IS LEARNER'
 }
 
 endpoint_status() {
-  local url rows='' errors='' status=0
-  if [ "$FAULT" = database-full ]; then errors=",\"errors\":[\"$ALARM\"]"; fi
+  local url node leads json='' errors='' index=93710 status=0
+  case $FAULT in database-full) errors=$ALARM ;; restored-from-a-backup) index=12 ;; esac
   for url in $endpoints; do
-    running "${url:8:7}"
+    node=${url:8:7} leads=false
+    running "$node"
     if [ "$fact" = down ]; then
       echo "Failed to get the status of endpoint $url (context deadline exceeded)" >&2
       status=1
       continue
     fi
-    local header="{\"cluster_id\":$CLUSTER,\"member_id\":${IDS[${url:14:1}]},\"revision\":48211,\"raft_term\":2}"
-    rows+=",{\"Endpoint\":\"$url\",\"Status\":{\"header\":$header,\"version\":\"$fact\",\"leader\":$leader$errors}}"
+    if [ "$node" = "$leader" ]; then leads=true; fi
+    rows+="$url, ${IDS[${node:6}]}, $fact, 249 MB, $leads, false, 2, $index, $index, $errors"$'\n'
+    json+=",{\"Endpoint\":\"$url\",\"Status\":{\"header\":{\"member_id\":${node:6},\"revision\":48211},"
+    json+="\"version\":\"$fact\",\"leader\":${leader:6}}}"
   done
-  echo "[${rows#,}]"
+  if [[ $call == *json ]]; then echo "[${json#,}]" && exit "$status"; fi
+  print 'ENDPOINT, ID, VERSION, DB SIZE, IS LEADER, IS LEARNER, RAFT TERM, RAFT INDEX, RAFT APPLIED INDEX, ERRORS'
   exit "$status"
 }
 
 endpoint_health() {
-  local url rows='' verdict
+  local url
   for url in $endpoints; do
     running "${url:8:7}"
-    case "$FAULT $url $fact" in
-      *' down') verdict='false,"error":"context deadline exceeded"' ;;
-      database-full*) verdict='false,"error":"Active Alarm(s): NOSPACE "' ;;
-      *node004*) verdict='false,"error":"etcdserver: rpc not supported for learner"' ;;
-      *) verdict=true ;;
+    case "$FAULT $fact" in
+      *' down') rows+="$url, false, 5.001s, context deadline exceeded" ;;
+      database-full*) rows+="$url, false, 9ms, Active Alarm(s): NOSPACE" ;;
+      *) rows+="$url, true, 9ms, " ;;
     esac
-    rows+=",{\"endpoint\":\"$url\",\"took\":\"9ms\",\"health\":$verdict}"
+    rows+=$'\n'
   done
-  echo "[${rows#,}]"
-  case $rows in *'"health":false'*) fail 1 'Error: unhealthy cluster' ;; esac
+  print 'ENDPOINT, HEALTH, TOOK, ERROR'
+  case $rows in *', false, '*) fail 1 'Error: unhealthy cluster' ;; esac
 }
 
 move_leader() {
   local n
-  fact cluster leader node002
-  case $endpoints in *"$fact"*) ;; *) fail 128 "Error: no leader endpoint given at [$endpoints]" ;; esac
+  case $endpoints in *"$leader"*) ;; *) fail 128 "Error: no leader endpoint given at [$endpoints]" ;; esac
   for n in 1 2 3; do
-    if [ "$(printf %x "${IDS[n]}")" != "$1" ]; then continue; fi
+    if [ "${IDS[n]}" != "$1" ]; then continue; fi
     set_fact cluster leader "node00$n"
-    printf 'Leadership transferred from %x to %s\n' "$leader" "$1"
+    echo "Leadership transferred from ${IDS[${leader:6}]} to $1"
     return
   done
   fail 1 'Error: etcdserver: bad leader transferee'
@@ -79,16 +104,15 @@ move_leader() {
 # A snapshot ends with the SHA-256 of all that comes before.
 snapshot_save() {
   case $endpoints in *' '*) fail 5 "Error: snapshot must be requested to one selected node, not multiple [$endpoints]" ;; esac
-  node -e '
-    const data = Buffer.alloc(4096, "pretend keys ")
-    const whole = Buffer.concat([data, require("node:crypto").hash("sha256", data, "buffer")])
-    const isCut = process.env.REHEARSAL_FAULT === "snapshot-cut-short"
-    require("node:fs").writeFileSync(process.argv[1], isCut ? whole.subarray(0, 2048) : whole)' "$1"
+  printf '%4096s' 'pretend keys' > "$1"
+  checksum=$(sha256sum < "$1" | cut -c 1-64 | sed 's/../\\x&/g')
+  if [ "$FAULT" != snapshot-cut-short ]; then printf %b "$checksum" >> "$1"; fi
   echo "Snapshot saved at $1"
 }
 
+rows=''
 if [ "$FAULT" = quorum-lost ] && [ "$1" != version ]; then fail 1 'Error: context deadline exceeded'; fi
-case $* in
+case ${call% --write-out *} in
   version) printf '%s\n' 'etcdctl version: 3.5.22' 'API version: 3.5' ;;
   'member list') member_list ;;
   'endpoint status') endpoint_status ;;
@@ -96,6 +120,6 @@ case $* in
   'alarm list') if [ "$FAULT" = database-full ]; then echo "$ALARM"; fi ;;
   'move-leader '*) move_leader "$2" ;;
   'snapshot save '*) snapshot_save "$3" ;;
-  'snapshot status '*' -w json') echo '{"hash":2914410371,"revision":48211,"totalKey":1302,"totalSize":4096}' ;;
+  'snapshot status '*) echo '{"hash":2914410371,"revision":48211,"totalKey":1302,"totalSize":4096}' ;;
   *) exit 97 ;;
 esac

@@ -6,7 +6,7 @@ last=${!#}
 case "$REHEARSAL_PROGRAM $*" in
   'curl --fail '*' --output '*) cp "downloads/${last##*/}" "${*: -2:1}" ;;
   'dpkg-deb --show '*) cat "$last" ;;
-  'dpkg-query --admindir='*' cm-etcd') echo "$(cat "${1#*=}/status") installed" ;;
+  'dpkg-query --admindir='*' cm-etcd') echo "$(cut -d ' ' -f 2 "${1#*=}/status") installed" ;;
   'cm-chroot '*) apt_get "$1/var/lib/dpkg/status" "$1${2##* }" "$2" ;;
   'cm-kubernetes-setup --remove --yes-i-really-mean-it --cluster '*) set_fact removed "$last" yes ;;
   'cmsh -c kubernetes list')

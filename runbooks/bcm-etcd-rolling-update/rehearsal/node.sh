@@ -14,7 +14,7 @@ case $command in
   'cat > '*.deb) cat > "${command##*[ /]}" ;;
   'cat '*.deb) cat "${command##*[ /]}" ;;
   'apt-get '*.deb) apt_get package "${command##*[ /]}" "$command" ;;
-  'dpkg-query '*' cm-etcd') echo "$(cat package) installed" ;;
+  'dpkg-query '*' cm-etcd') echo "$(cut -d ' ' -f 2 package) installed" ;;
   'systemctl restart etcd')
     read -r _ release < package
     case "$FAULT $release" in

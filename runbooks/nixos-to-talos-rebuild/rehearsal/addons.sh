@@ -2,14 +2,13 @@
 # shellcheck source=world.sh
 source "${0%/*}/world.sh"
 
-session() { echo "\"$1\": [{ \"peer-address\": \"192.0.2.1\", \"session-state\": \"established\" }]"; }
-
 case "$REHEARSAL_PROGRAM $*" in
   'flux --context practice suspend '*) happen "suspended-$5" && echo "✔ $4 suspended" >&2 ;;
   'flux --context practice resume '*) undo "suspended-$5" && echo "✔ $4 resumed" >&2 ;;
   'flux --context practice get kustomization '*)
-    printf '%-8s\t%-18s\t%-9s\t%-5s\t%s\t\n' NAME REVISION SUSPENDED READY MESSAGE \
-      "$5" main@sha1:0a1b2c3d False True 'Applied revision: main@sha1:0a1b2c3d'
+    if fault kustomization-not-ready; then ready=False; else ready=True; fi
+    printf '%-8s\t%-18s\t%-9s\t%-5s\t%s\n' NAME REVISION SUSPENDED READY MESSAGE
+    printf '%-8s\t%-18s\t%-9s\t%-5s\t%s\t\n' "$5" main@sha1:0a1b2c3d False $ready 'Applied revision: main@sha1:0a1b2c3d'
     ;;
   'velero --kubecontext practice '*' backup create '*) happen velero-backup && echo 'Backup completed with status: Completed.' ;;
   'velero --kubecontext practice '*' restore create '*)
@@ -18,8 +17,5 @@ case "$REHEARSAL_PROGRAM $*" in
     ;;
   'helm upgrade --install cilium '*) happen cilium && echo 'STATUS: deployed' ;;
   'cilium --context practice status '*) echo 'Cilium: OK' ;;
-  'cilium --context practice bgp peers --output json')
-    echo "{ $(session control-1), $(session worker-1)$(if happened node; then echo ", $(session worker-3)"; fi) }"
-    ;;
   *) unknown_call ;;
 esac

@@ -63,6 +63,16 @@ case $call in
     echo '192.0.2.11   5d1c07a9e3b4f682   control-1   https://192.0.2.11:2380   https://192.0.2.11:2379   false'
     ;;
   talosctl*' service kubelet') printf '%s\n' "NODE     $node" 'ID       kubelet' 'STATE    Running' 'HEALTH   OK' ;;
+  talosctl*' get volumestatus')
+    if fault data-volume-missing; then phase=failed; else phase=ready; fi
+    echo 'NODE   NAMESPACE   TYPE   ID   VERSION   TYPE   PHASE   LOCATION   SIZE'
+    printf "$node   runtime   VolumeStatus   %s   4   partition   %s   /dev/nvme0n1   100 GB\n" EPHEMERAL ready u-data $phase
+    ;;
+  talosctl*' get mountstatus')
+    echo 'NODE   NAMESPACE   TYPE   ID   VERSION   SOURCE   TARGET   FILESYSTEM   VOLUME'
+    echo "$node   runtime   MountStatus   EPHEMERAL   9   /dev/nvme0n1   /var   xfs   EPHEMERAL"
+    if ! fault data-volume-missing; then echo "$node   runtime   MountStatus   u-data   2   /dev/nvme0n1   /var/mnt/data   xfs   u-data"; fi
+    ;;
   talosctl*' kubeconfig --force '*) happen kubeconfig ;;
   talosctl*' health '*) printf 'waiting for %s: OK\n' 'etcd to be healthy' 'all k8s nodes to report schedulable' >&2 ;;
   talosctl*' bootstrap') ;;

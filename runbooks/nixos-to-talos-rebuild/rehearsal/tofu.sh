@@ -24,7 +24,14 @@ case "$*" in
     ;;
   'show -json '*)
     changes=$(printf '{ "address": "%s", "change": { "actions": ["create"] } },' "${creates[@]}")
-    echo "{ \"errored\": false, \"planned_values\": {}, \"resource_changes\": [${changes%,}] }"
+    if [[ $plan == bootstrap ]]; then
+      changes+='{ "address": "kubernetes_labels.node", "type": "kubernetes_labels", "change": { "actions": ["forget"] } },'
+    fi
+    if fault control-plane-replaced; then
+      changes+='{ "address": "module.talos.talos_machine.controlplane[0]", "change": { "actions": ["delete", "create"] } },'
+    fi
+    changes+='{ "address": "ephemeral.onepassword_item.secrets", "change": { "actions": ["open"] } }'
+    echo "{ \"errored\": false, \"planned_values\": {}, \"resource_changes\": [$changes] }"
     ;;
   'apply '*.tfplan)
     happen "$plan"

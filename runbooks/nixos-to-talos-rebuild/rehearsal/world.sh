@@ -1,12 +1,15 @@
 # What the stand-ins share: facts, which are files in the rehearsal's state folder, and the pretend keys.
 # A rehearsal that starts part of the way through lists the facts so far in ALREADY.
 set -euo pipefail
+# shellcheck source=../../lib/rehearsal/tables.sh
+source "${BASH_SOURCE[0]%/*}/../../lib/rehearsal/tables.sh"
 
 export SCHEMATIC=5c4e3a71c5c4e3a71c5c4e3a71c5c4e3a71c5c4e3a71c5c4e3a71c5c4e3a71c0
 
 happen() { : > "$REHEARSAL_STATE/$1"; }
 undo() { rm -f "$REHEARSAL_STATE/$1"; }
 happened() { [[ -e $REHEARSAL_STATE/$1 || " ${ALREADY:-} " == *" $1 "* ]]; }
+fault() { [[ $REHEARSAL_FAULT == "$1" ]]; }
 unknown_call() { exit 97; }
 encode() { base64 | tr -d '\n'; }
 

@@ -54,7 +54,7 @@ export function makePlan(file) {
       resource('talos_machine_secrets.this', errored ? ['delete', 'create'] : ['no-op']),
       resource(
         'proxmox_virtual_environment_vm.node["control-1"]',
-        fault === 'vm-replaced' ? ['delete', 'create'] : ['no-op'],
+        fault.startsWith('vm-replaced') ? ['delete', 'create'] : ['no-op'],
       ),
       ...configs,
       ...wanted.steps.map((step) =>
@@ -62,6 +62,9 @@ export function makePlan(file) {
       ),
       ...world.applied.steps.filter((step) => !wanted.steps.includes(step)).map((step) => resource(step, ['delete'])),
     ],
+    configuration: {
+      root_module: { resources: [{ name: 'upgrade_kubernetes', provisioners: [{ references: ['local.endpoint'] }] }] },
+    },
     checks: [
       {
         address: { kind: 'check', name: check, to_display: `check.${check}` },

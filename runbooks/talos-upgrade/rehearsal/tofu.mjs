@@ -1,7 +1,7 @@
 // Stands in for tofu and terraform, with a module that upgrades the pretend cluster.
 import fs from 'node:fs'
 import { makePlan } from './plan.mjs'
-import { args, call, fail, fault, save, unknownCall, world } from './world.mjs'
+import { NODES, VIP, args, call, fail, fault, save, setFact, unknownCall, world } from './world.mjs'
 
 /** @type {(name: string) => string} */
 const option = (name) => args.find((arg) => arg.startsWith(`${name}=`))?.slice(name.length + 1) ?? ''
@@ -41,8 +41,10 @@ function apply() {
         : 'waiting for all k8s nodes to report schedulable: OK'
     console.log(`${step} (local-exec): ${gate}\n${step}: Creation complete after 4m2s`)
   }
-  if (values.enable_talos_upgrade === 'true') world.talos = values.talos_version?.slice(1) ?? ''
-  if (values.enable_kubernetes_upgrade === 'true') world.kubernetes = values.kubernetes_version ?? ''
+  if (values.enable_talos_upgrade === 'true')
+    for (const { name } of NODES) setFact(`talos-${name}`, values.talos_version?.slice(1) ?? '')
+  if (values.enable_kubernetes_upgrade === 'true') setFact('kubernetes', values.kubernetes_version ?? '')
+  setFact('installer', wanted.installer)
   Object.assign(world, { applied: wanted, applies: applies + 1 })
   save()
   /** @type {(action: string) => number} */
@@ -55,4 +57,5 @@ function apply() {
 if (call.startsWith('plan -input=false -var-file=')) plan()
 else if (call.startsWith('show -json ')) console.log(JSON.stringify(savedPlan().json))
 else if (call.startsWith('apply -input=false ')) apply()
+else if (call.startsWith('console -var-file=')) console.log(`"${fault === 'vip-in-a-local' ? VIP : NODES[0]?.address}"`)
 else unknownCall()

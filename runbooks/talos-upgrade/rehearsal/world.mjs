@@ -1,14 +1,10 @@
-// The pretend cluster that the stand-ins share.
+// The state of the pretend module. What its nodes run is in the files that the library's other stand-ins read.
 import fs from 'node:fs'
 import path from 'node:path'
 
 export const fault = process.env.REHEARSAL_FAULT ?? ''
 export const args = process.argv.slice(2)
-/** Without the options that only say which cluster or module is meant. */
-export const call = args
-  .filter((arg) => !arg.startsWith('-chdir='))
-  .join(' ')
-  .replace(/^--context practice /, '')
+export const call = args.filter((arg) => !arg.startsWith('-chdir=')).join(' ')
 
 export const VIP = '192.0.2.10'
 export const INSTALLER = 'factory.example/installer/5c4e3a71c'
@@ -21,10 +17,6 @@ export const NODES = [
 
 const FILE = path.join(process.env.REHEARSAL_STATE ?? '', 'world.json')
 const START = {
-  /** What the nodes run. */
-  talos: '1.11.6',
-  kubernetes: '1.33.5',
-  /** What the state has. */
   applied: { installer: `${INSTALLER}:v1.11.6`, kubernetes: '1.33.5', steps: /** @type {string[]} */ ([]) },
   applies: 0,
 }
@@ -36,12 +28,9 @@ export function save() {
   fs.writeFileSync(FILE, JSON.stringify(world))
 }
 
-/**
- * A fault that shows only once the nodes have been upgraded.
- * @param {string} name
- */
-export function afterUpgrade(name) {
-  return fault === name && world.applies > 0
+/** @type {(name: string, value: string) => void} */
+export function setFact(name, value) {
+  fs.writeFileSync(path.join(path.dirname(FILE), name), `${value}\n`)
 }
 
 /**
@@ -61,16 +50,6 @@ machine:
     install:
         image: ${installer}
 ${role === 'controlplane' ? apiServer : ''}`
-}
-
-/**
- * Columns three spaces apart, as both kubectl and talosctl print them.
- * @param {string[][]} rows
- */
-export function printTable(rows) {
-  /** @type {(cell: string, column: number) => string} */
-  const pad = (cell, column) => cell.padEnd(Math.max(...rows.map((row) => row[column]?.length ?? 0)))
-  for (const row of rows) console.log(row.map(pad).join('   ').trimEnd())
 }
 
 /** @type {(message: string, code?: number) => never} */

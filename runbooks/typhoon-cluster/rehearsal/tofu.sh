@@ -53,7 +53,8 @@ case "$*" in
   'apply '*.tfplan)
     case $REHEARSAL_FAULT:$stage in
       quota-exceeded:*) fail nothing "Quota 'CPUS' exceeded." ;;
-      reboot-during-bootstrap:nothing | bootstrap-fails-twice:*) fail cut-short 'remote-exec provisioner error' ;;
+      second-apply-does-nothing:cut-short) exit ;;
+      reboot-during-bootstrap:nothing | second-apply-does-nothing:* | bootstrap-fails-twice:*) fail cut-short 'remote-exec provisioner error' ;;
     esac
     echo running > "$stage_file"
     echo 'Apply complete!'

@@ -2,7 +2,7 @@
 import { Environment, type ParseResult } from '@marcbachmann/cel-js'
 import { isBlank } from '../output/text.ts'
 import { parseRange, versionProblem, versionsIn } from '../output/versions.ts'
-import { areEqual, finite, fromJson, show } from './values.ts'
+import { areEqual, finite, fromJson, fromTable, show } from './values.ts'
 
 /** The library reads empty text as 0, and takes words such as "NaN" for numbers. */
 const CONVERSIONS = new Map([
@@ -22,6 +22,7 @@ export function environment(): Environment {
   return (shared ??= new Environment({ enableOptionalTypes: true, homogeneousAggregateLiterals: false })
     .registerFunction('satisfies(string, string): bool', satisfies)
     .registerFunction('fromJson(string): dyn', fromJson)
+    .registerFunction('fromTable(string): list<map<string, string>>', (text: string) => fromTable(text))
     .registerFunction('fromLines(string): list<string>', fromLines)
     .registerFunction('hex(int): string', (number: bigint) => number.toString(16))
     .registerFunction('list.distinct(): list', distinct)

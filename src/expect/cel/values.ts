@@ -1,7 +1,10 @@
-// The values that a CEL expression works on: how JSON becomes them, how they compare, and how a message shows them.
+// The values that a CEL expression works on: how JSON and tables become them, how they compare, and how a message shows them.
 import { Optional } from '@marcbachmann/cel-js'
 import { isInteger, parse, stringify } from 'lossless-json'
 import { clip, quote } from '../output/shown.ts'
+import { collapse } from '../output/text.ts'
+import { GridError } from '../tables/grid.ts'
+import { readGrid } from '../tables/read.ts'
 
 /** A message may show several values. */
 const WIDEST_VALUE = 160
@@ -13,6 +16,15 @@ export function fromJson(text: string): unknown {
   const toMap = (_: string, value: unknown): unknown =>
     typeof value === 'object' && value !== null && !Array.isArray(value) ? new Map(Object.entries(value)) : value
   return parse(text, toMap, (digits) => (isInteger(digits) ? BigInt(digits) : finite(Number(digits))))
+}
+
+/** `columns` are those that may be asked for. They help to find the header among sentences. */
+export function fromTable(text: string, columns?: string[]): Map<string, string>[] {
+  const { header, rows } = readGrid(text, columns ?? [])
+  const names = header.cells.map(collapse)
+  const isTwice = (name: string): boolean => names.indexOf(name) !== names.lastIndexOf(name)
+  if ((columns ?? names).some(isTwice)) throw new GridError('has two columns of one name', header.line)
+  return rows.map(({ cells }) => new Map(names.map((name, at) => [name, cells[at] ?? ''])))
 }
 
 /** Every number differs from NaN, and is below infinity, so neither may take part in a comparison. */

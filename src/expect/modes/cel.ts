@@ -4,13 +4,11 @@ import { textOf, type Scope } from '../cel/evaluate.ts'
 import { problemWith } from '../cel/explain.ts'
 import { fromLines } from '../cel/functions.ts'
 import { entriesOf, readExpression, type OutputName } from '../cel/read.ts'
-import { fromJson } from '../cel/values.ts'
+import { fromJson, fromTable } from '../cel/values.ts'
 import { endOfValue, skipBlanks } from '../json/syntax.ts'
 import { clip, describeOutput, Marks, showChecks } from '../output/shown.ts'
-import { collapse, isBlank } from '../output/text.ts'
+import { isBlank } from '../output/text.ts'
 import type { Mode } from '../output/verdict.ts'
-import { GridError } from '../tables/grid.ts'
-import { readGrid } from '../tables/read.ts'
 
 /** The verdict shows the whole expression, so its message needs only enough to tell which one is meant. */
 const WIDEST_EXPRESSION = 160
@@ -25,14 +23,6 @@ function documentsIn(output: string): unknown[] {
   return documents
 }
 
-function rowsIn(output: string, columns: string[]): Map<string, string>[] {
-  const { header, rows } = readGrid(output, columns)
-  const names = header.cells.map(collapse)
-  const isTwice = (name: string): boolean => names.indexOf(name) !== names.lastIndexOf(name)
-  if (columns.some(isTwice)) throw new GridError('has two columns of one name', header.line)
-  return rows.map(({ cells }) => new Map(names.map((name, at) => [name, cells[at] ?? ''])))
-}
-
 /** Reads the output in each form only when an expression asks for that form, and only once. */
 function formsOf(output: string, columns: string[]): Scope['valueOf'] {
   const readers: Record<OutputName, () => unknown> = {
@@ -40,7 +30,7 @@ function formsOf(output: string, columns: string[]): Scope['valueOf'] {
     lines: () => fromLines(output),
     json: () => fromJson(output),
     documents: () => documentsIn(output),
-    rows: () => rowsIn(output, columns),
+    rows: () => fromTable(output, columns),
   }
   const known = new Map<string, unknown>()
   return (name) => {
