@@ -155,7 +155,8 @@ faults:
     stops: plan-control-plane
     says: holds each target
     programs:
-      tofu: [{ args: ... show -json .../control-plane.tfplan, stdout: '{ "planned_values": {}, "resource_changes": [] }' }]
+      tofu:
+        [{ args: ... show -json .../control-plane.tfplan, stdout: '{ "planned_values": {}, "resource_changes": [] }' }]
   etcd-has-no-member:
     description: The apply succeeds and talosctl exits 0, but etcd lists nobody.
     stops: erase

@@ -15,7 +15,15 @@ const node = (name: string, version: string, ready = 'True') => ({
 })
 const NODES = JSON.stringify({ items: [node('cp-1', 'v1.34.3'), node('w-7', 'v1.33.9', 'False')] })
 const TABLE = 'NAME   ROLE      LAG\ndb-1   primary   0\ndb-2   replica   1000\n'
-const VALUES = { N: '2', NONE: '', MAX: '200', RANGE: '1.34.x', BASE: '{"id":9372538179322589801}', LIST: 'a\nb\n' }
+const VALUES = {
+  N: '2',
+  NONE: '',
+  MAX: '200',
+  RANGE: '1.34.x',
+  BASE: '{"id":9372538179322589801}',
+  LIST: 'a\nb\n',
+  TABLE,
+}
 const cel = (body: string, output: string, allowEmpty = false) => verdictOf('cel', body, output, { allowEmpty }, VALUES)
 
 describe('true expressions pass', () => {
@@ -36,13 +44,11 @@ describe('true expressions pass', () => {
     ['size(json.items) == 0 || json.items.all(n, n.ready)', '{"items":[]}'],
     ['type(json.a) == string && type(json) == map', '{"a":"x"}'],
     ['timestamp(json.at) > timestamp("2026-01-01T00:00:00Z") + duration("1h")', '{"at":"2026-01-02T00:00:00Z"}'],
-    [
-      'lines.map(l, timestamp(l)).max() == timestamp(1) && hex(255) == "ff"',
-      '1970-01-01T01:00:01.000000000+01:00\n1970-01-01T00:00:00Z',
-    ],
+    ['lines.map(l, timestamp(l)).max() == timestamp(1)', '1970-01-01T01:00:01.000000000+01:00\n1970-01-01T00:00:00Z'],
     ['documents.map(d, d.id).distinct() == [1, 2]', '{"id":1}\n{\n "id":2}{"id":1}'],
     ['lines == fromLines(vars.LIST) && fromLines(vars.NONE) == []', '\x1b[1ma\x1b[0m\r\n\r\nb'],
     ['rows.exists_one(r, r.ROLE == "primary") && rows[1]["LAG"] == "1000"', TABLE],
+    ['fromTable(vars.TABLE) == rows && fromTable(vars.TABLE)[1].ROLE == "replica"', TABLE],
     ['text.contains("${N}") && has(vars.N) && !has(vars.OTHER)', '${N}'],
   ])('%s', (body, output) => expect(cel(body, output).message).toBe('Every expression is true.'))
 })
@@ -83,6 +89,7 @@ describe('what standard CEL would let through fails, and says why', () => {
     ['json.a == 1', '{"a":2,"a":1}', 'not JSON'],
     ['json.a == 1', '{"a":1}\nError: cut short', 'not JSON'],
     ['documents.all(d, d.a == 1)', '{"a":1}{"a":', 'not JSON'],
+    ['size(fromTable(vars.NONE)) == 0', 'x', /table/],
     ['json[2] != 1', '[1]', 'json has no 2'],
     ['rows.all(r, r.A == "1")', 'A   A\n2   1', 'two columns of one name'],
   ])('%s on %j', (body, output, reason) => {

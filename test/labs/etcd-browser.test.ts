@@ -61,7 +61,7 @@ describe.skipIf(!hasTool('chromium') || !hasTool('etcd-old') || !hasTool('etcd-n
     const notebook = await openNotebook(browser, /\S+#token=\S+/.exec(printed)![0])
     await notebook.press('Run on')
     await notebook.until(/failed$/)
-    expect(await notebook.step('baseline').innerText()).toContain('alarm:NOSPACE')
+    expect(await notebook.step('baseline').innerText()).toContain('NOSPACE')
     expect(processesNaming(box.work).length).toBeGreaterThanOrEqual(3)
 
     child.kill('SIGINT')

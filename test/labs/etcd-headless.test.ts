@@ -79,20 +79,20 @@ describe.skipIf(!hasTool('etcd-old') || !hasTool('etcd-new'))('the etcd runbook,
       expect(looked).toMatchObject({ exit: 0, stdout: expect.stringContaining(shown) })
     }
     const { member: learner } = await FAULTS['unstarted-learner'](lab)
-    await expectStop([], 'was added and never started', 'A learner, or a member that never started', ', unstarted,')
+    await expectStop([], 'unstarted', 'A learner, or a member that never started', ', unstarted,')
     await cluster.call(second, 'cluster/member/remove', { ID: learner.ID })
     const alarm = await FAULTS.nospace(lab)
-    await expectStop(['--rerun'], 'alarm:NOSPACE', 'The database is full', 'alarm:NOSPACE')
+    await expectStop(['--rerun'], 'exit code 0', 'The database is full', 'alarm:NOSPACE')
     await cluster.call(second, 'maintenance/alarm', { ...alarm, action: 'DEACTIVATE' })
     await FAULTS['member-down'](lab)
-    await expectStop(['--rerun'], `${first.name} does not answer`, 'A member does not answer', 'The log of node001')
+    await expectStop(['--rerun'], 'exit code 0', 'A member does not answer', `The log of ${first.host}`)
     const before = ['install k8s-image', 'install node001', 'restart node001']
     expect(lab.changes).toEqual(before)
 
     const abort = (file: string) =>
       box.run(['abort', id, '--rollback', '--yes', '--input', `EARLIER_PACKAGE=${file}`], lab.env)
     const wrong = await abort(lab.oldPackage.replace(lab.oldVersion + '.deb', lab.newVersion + '.deb'))
-    expect(wrong).toMatchObject({ exit: 1, stdout: expect.stringContaining('Expected an etcd older than') })
+    expect(wrong).toMatchObject({ exit: 1, stdout: expect.stringContaining('Not true: The package is an earlier') })
     expect(lab.changes).toEqual(before)
     expect(await abort(lab.oldPackage)).toMatchObject({ exit: 0 })
     expect(lab.changes).toEqual([...before, 'install node001', 'restart node001', 'install k8s-image'])
@@ -114,7 +114,10 @@ describe.skipIf(!hasTool('etcd-old') || !hasTool('etcd-new'))('the etcd runbook,
     FAULTS['old-version-still-runs'](lab)
     lab.inputs.RETURN_WITHIN = '8s'
     const result = await run(lab)
-    expect(result).toMatchObject({ exit: 1, messages: expect.stringContaining(`it runs ${lab.oldVersion}`) })
+    expect(result).toMatchObject({
+      exit: 1,
+      messages: expect.stringContaining('Not true: The member runs the new version'),
+    })
     expect(failedSteps(result)).toEqual(['restart[node001]'])
     expect(lab.changes).toEqual(['install k8s-image', 'install node001', 'restart node001'])
   })
@@ -148,7 +151,10 @@ describe.skipIf(!hasTool('etcd-old') || !hasTool('etcd-new'))('the etcd runbook,
     test('stops when the removal exits 0 and removes nothing', async () => {
       const lab = await failedInstall({ SITUATION: 'install-aborted', FAILED_CLUSTER: 'half-made' })
       FAULTS['removal-does-nothing'](lab)
-      expect(await run(lab)).toMatchObject({ exit: 1, messages: expect.stringContaining('still lists half-made') })
+      expect(await run(lab)).toMatchObject({
+        exit: 1,
+        messages: expect.stringContaining('Not true: The cluster is gone'),
+      })
       expect(lab.changes).toEqual([])
     })
   })

@@ -9,20 +9,20 @@ import { startLab } from './etcd/setting.ts'
 const STAND_IN = path.join(path.dirname(RUNBOOK), 'rehearsal/etcdctl.sh')
 const COMMANDS = ['member list', 'endpoint status', 'endpoint health']
 
-/** Each key with the type of its value, and the exit code and number of rows: all that is not one cluster's own. */
+/** The exit code, the columns, and the rows with their words and none of their figures or names. */
 function outlineOf(command: string[], env: NodeJS.ProcessEnv) {
-  const options = { env: { PATH: process.env.PATH, ETCDCTL_WRITE_OUT: 'json', ...env } }
-  return new Promise<{ exit: unknown; rows?: number; keys: string[] }>((resolve) =>
-    execFile(command[0]!, command.slice(1), options, (error, stdout) => {
-      const keys: string[] = []
-      const answer = JSON.parse(stdout || 'null', (key, value) => (keys.push(`${key}: ${typeof value}`), value))
-      resolve({ exit: error?.code ?? 0, rows: (answer?.members ?? answer)?.length, keys })
+  const options = { env: { PATH: process.env.PATH, ...env } }
+  return new Promise((resolve) =>
+    execFile(command[0]!, [...command.slice(1), '--write-out', 'table'], options, (error, stdout) => {
+      const [header, ...rows] = stdout.split('\n').filter((line) => line.startsWith('|'))
+      const words = rows.map((row) => row.match(/\w*started|true|false|NOSPACE|deadline exceeded/g)?.join())
+      resolve({ exit: error?.code ?? 0, columns: header.split(/ *\| */), rows: words.sort() })
     }),
   )
 }
 
 test.skipIf(!hasTool('etcd-old') || !hasTool('etcd-new'))(
-  'the rehearsal’s etcdctl has the exit codes, rows and keys of the real one, in health and in trouble',
+  'the rehearsal’s etcdctl has the exit codes, columns and rows of the real one, in health and in trouble',
   async () => {
     const lab = await startLab()
     const { cluster } = lab
@@ -40,11 +40,11 @@ test.skipIf(!hasTool('etcd-old') || !hasTool('etcd-new'))(
       Promise.all(
         COMMANDS.map(async (command) => {
           const real = await outlineOf([etcdctl, ...command.split(' ')], realEnv)
-          const { keys, ...pretend } = await outlineOf(['bash', STAND_IN, ...command.split(' ')], {
+          const pretend = await outlineOf(['bash', STAND_IN, ...command.split(' ')], {
             ...pretendEnv,
             REHEARSAL_FAULT: fault,
           })
-          expect(real, `${fault}: ${command}`).toEqual({ ...pretend, keys: expect.arrayContaining(keys) })
+          expect(real, `${fault}: ${command}`).toEqual(pretend)
         }),
       )
 

@@ -1,9 +1,8 @@
 import { createPrivateKey, generateKeyPairSync, X509Certificate } from 'node:crypto'
 import fs from 'node:fs'
 import path from 'node:path'
-import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest'
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest'
 import { parse } from 'yaml'
-import { liveIdentity } from '../../runbooks/nixos-to-talos-rebuild/identity.mjs'
 import { hasTool } from '../support/tools.ts'
 import { ApiServer, hasKubernetes, START_LIMIT_MS } from './kubernetes/api-server.ts'
 import { bench } from './bench.ts'
@@ -19,14 +18,13 @@ describe.skipIf(process.platform !== 'linux' || !TOOLS.every(hasTool) || !hasKub
     const server = new ApiServer()
     try {
       await server.start()
-      for (const [name, value] of Object.entries({ ...server.env, CLUSTER: 'lab' })) vi.stubEnv(name, value)
       const key = fs.readFileSync(path.join(server.folder, 'service-account.key'), 'utf8')
-      old = { key, identity: await liveIdentity() }
+      const { keys } = JSON.parse(await server.kubectl('get', '--raw', '/openid/v1/jwks'))
+      old = { key, identity: { keyIds: keys.map(({ kid }) => kid) } }
     } finally {
       await server.dispose()
     }
   }, START_LIMIT_MS)
-  afterAll(() => vi.unstubAllEnvs())
 
   function checkout(signingKey = old.key) {
     const { box, sh, run, standIn } = bench([...TOOLS])
@@ -37,6 +35,7 @@ describe.skipIf(process.platform !== 'linux' || !TOOLS.every(hasTool) || !hasKub
     box.write('../record/freeze.json', JSON.stringify({ cluster: 'lab', identity: old.identity }))
     box.write('../plain.json', JSON.stringify({ signer: signingKey }))
     box.write('pki/old-ca.pem', 'the old CA\n')
+    box.write('bundle.pem', 'another CA\nthe old CA\n')
     box.write('talos.tf', 'module "talos" {\n  secrets_item_uuid = "placeholder"\n}\n')
     sh(`age-keygen -o ../operator.txt; age-keygen -o ../stranger.txt
       sops --encrypt --age "$(age-keygen -y ../operator.txt)" --output-type yaml ../plain.json > keys.sops.yaml
@@ -58,6 +57,7 @@ describe.skipIf(process.platform !== 'linux' || !TOOLS.every(hasTool) || !hasKub
         OP_ACCOUNT: 'team.example',
         OP_VAULT: 'lab',
         CA_PIN: 'ca.pem',
+        CA_BUNDLES: 'bundle.pem',
         SECRETS_ITEM_FILE: 'talos.tf',
         MEMORY_DIR: memory,
         ...inputs,
@@ -74,6 +74,7 @@ describe.skipIf(process.platform !== 'linux' || !TOOLS.every(hasTool) || !hasKub
     expect(createPrivateKey(decode(certs.k8sserviceaccount.key)).equals(createPrivateKey(old.key))).toBe(true)
     const pushed = (file: string) => sh(`git -C ../origin show cutover:${file}`)
     expect(new X509Certificate(pushed('ca.pem')).raw).toEqual(new X509Certificate(decode(certs.k8s.crt)).raw)
+    expect(pushed('bundle.pem')).toBe(`another CA\n${pushed('ca.pem')}`)
     expect(pushed('talos.tf')).toContain(`secrets_item_uuid = "${'a'.repeat(26)}"`)
     expect(box.read('pki/old-ca.pem')).toBe('the old CA\n')
     expect(parse(box.read('../.talos/config')!).contexts.lab.ca).toBe(certs.os.crt)
@@ -100,7 +101,7 @@ describe.skipIf(process.platform !== 'linux' || !TOOLS.every(hasTool) || !hasKub
     const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' })
     const { steps, messages } = await checkout(privateKey.export({ type: 'pkcs8', format: 'pem' }).toString()).make()
     expect(steps.import).toBe('failed')
-    expect(messages).toContain('but the old cluster published')
+    expect(messages).toContain("Not true: The bundle's key is one that the old cluster published")
   })
 
   test('is refused for a Kubernetes beyond its contract, which talosctl calls valid', async () => {

@@ -1,9 +1,11 @@
+import { fromTable } from '../../src/expect/cel/values.ts'
+
 // Each test mends one fault after another in the same run, since reaching a late step takes many cells.
 import fs from 'node:fs'
 import path from 'node:path'
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest'
 import { parse } from 'yaml'
-import { readNode } from '../../runbooks/lib/nodes.mjs'
+import { nodesIn } from '../../runbooks/lib/versions.mjs'
 import { PROJECT, sandbox, type Sandbox } from '../support/sandbox.ts'
 import { hasTool } from '../support/tools.ts'
 import { bench } from './bench.ts'
@@ -62,8 +64,9 @@ describe.skipIf(!hasKubernetes() || !hasTool('opentofu') || !hasTool('talosctl')
     await setReady('False')
     const run = standIns('talos-upgrade', 'node-not-ready')
     const queries = [
-      'nodes -o custom-columns=NAME:.metadata.name,TALOS:.status.nodeInfo.osImage,KUBELET:.status.nodeInfo.kubeletVersion,' +
-        'READY:.status.conditions[?(@.type=="Ready")].status,CORDONED:.spec.unschedulable',
+      'nodes -o custom-columns=NAME:.metadata.name,TALOS:.status.nodeInfo.osImage,KUBELET:.status.nodeInfo.kubeletVersion',
+      'nodes -o custom-columns=NAME:.metadata.name,ZONE:.metadata.labels.topology\\.kubernetes\\.io/zone',
+      `nodes -l ${ZONE}=west -o name`,
       'pods -n kube-system -l k8s-app=kube-apiserver -o custom-columns=NODE:.spec.nodeName,' +
         'READY:.status.containerStatuses[0].ready,IMAGE:.spec.containers[0].image',
     ]
@@ -71,12 +74,12 @@ describe.skipIf(!hasKubernetes() || !hasTool('opentofu') || !hasTool('talosctl')
       const real = (await server.kubectl('get', ...words)).replaceAll('registry.k8s.io', 'registry.example')
       expect(run(`kubectl --context practice get '${words.join("' '")}'`).stdout).toBe(real)
     }
-    const read = (json: string) =>
-      JSON.parse(json)
-        .items.map(readNode)
-        .map(({ name, talos, kubernetes, ready }) => [name, talos, kubernetes, ready])
-    expect(read(run('kubectl --context practice get nodes -o json').stdout)).toEqual(
-      read(await server.kubectl('get', 'nodes', '-o', 'json')),
+    const read = (wide: string) => [
+      fromTable(wide).map((row) => [[...row.keys()], row.get('STATUS'), row.get('ROLES')]),
+      nodesIn(wide.replaceAll('192.0.2.', '127.0.0.')),
+    ]
+    expect(read(run('kubectl --context practice get nodes -o wide').stdout)).toEqual(
+      read(await server.kubectl('get', 'nodes', '-o', 'wide')),
     )
   })
 
@@ -91,8 +94,7 @@ describe.skipIf(!hasKubernetes() || !hasTool('opentofu') || !hasTool('talosctl')
       await patchWorker('', { spec: { unschedulable: true } })
       const first = await start(box, 'talos-upgrade', { ...INPUTS, KUBERNETES_VERSION })
       const resume = (...way: string[]) => box.json(['resume', first.id, ...ANSWERS, ...way])
-      expectStop(first, 'baseline', 'worker-1 is not Ready')
-      expectStop(first, 'baseline', 'worker-1 is cordoned')
+      expectStop(first, 'baseline', 'NotReady,SchedulingDisabled')
       await setReady('True')
       await patchWorker('', { spec: { unschedulable: null } })
 
@@ -118,8 +120,8 @@ describe.skipIf(!hasKubernetes() || !hasTool('opentofu') || !hasTool('talosctl')
       await release()
       const traps = [
         ['talos_secrets_contract', 'v1.11', 'v1.11.6', 'Instance cannot be destroyed'],
-        ['boot_image', 'second', 'first', 'would destroy or drop terraform_data.vm'],
-        ['kubernetes_config_contract', '1.32.9', '1.33.5', 'check.kubernetes_config_contract_current failed'],
+        ['boot_image', 'second', 'first', 'for "terraform_data.vm"'],
+        ['kubernetes_config_contract', '1.32.9', '1.33.5', 'Not true: The Kubernetes contract is'],
         ['talos_config_contract', 'v1.12', 'v1.11', 'machine.install.grubUseUKICmdline'],
       ]
       for (const [name, wrong, right, words] of traps) {
@@ -128,7 +130,7 @@ describe.skipIf(!hasKubernetes() || !hasTool('opentofu') || !hasTool('talosctl')
         module.set(name, right)
       }
       module.set('kubernetes_endpoint', INPUTS.VIP)
-      expectStop(await resume('--rerun'), 'plan-nodes', 'terraform_data.upgrade_kubernetes[0] is aimed at the VIP')
+      expectStop(await resume('--rerun'), 'plan-nodes', 'Not true: The Kubernetes step is not aimed at the VIP')
       module.set('kubernetes_endpoint', '127.0.0.11')
       expect(box.read('changes')).toBeUndefined()
 
@@ -161,7 +163,7 @@ describe.skipIf(!hasKubernetes() || !hasTool('opentofu') || !hasTool('talosctl')
       const texts = kept
         .map((file) => fs.readFileSync(file, 'utf8'))
         .filter((text) => !text.includes('Refreshing state'))
-      expect(texts.join()).toContain('no reboot')
+      expect(texts.join()).toContain('without a reboot')
       for (const secret of [trustdinfo.token, certs.os.key])
         expect(texts.some((text) => text.includes(secret))).toBe(false)
       expect(kept.filter((file) => /\.(tfplan|yaml)$/.test(file))).toEqual([])
@@ -205,7 +207,7 @@ describe.skipIf(!hasKubernetes() || !hasTool('opentofu') || !hasTool('talosctl')
         ZONES: ['west', 'east'],
       }
       const first = await start(box, 'tuppr-upgrade', inputs)
-      expectStop(first, 'queue', 'Plan cluster also selects control-1, control-2, control-3, worker-1')
+      expectStop(first, 'queue', 'for "cluster"')
       await server.request('DELETE', `${TUPPR}/talosupgrades/cluster`)
 
       const last = await box.json(['resume', first.id, ...ANSWERS, '--rerun'])

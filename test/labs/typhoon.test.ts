@@ -24,10 +24,10 @@ resource "terraform_data" "bootstrap" {
 function root() {
   const { box, sh, run, standIn } = bench(['opentofu'])
   const replies = {
-    curl: { architectures: { x86_64: { artifacts: { gcp: { release: NEWEST } } } } },
-    kubectl: { items: [] },
+    curl: JSON.stringify({ architectures: { x86_64: { artifacts: { gcp: { release: NEWEST } } } } }),
+    kubectl: 'NAME   STATUS\nlab    NotReady',
   }
-  for (const [name, reply] of Object.entries(replies)) standIn(name, `#!/bin/sh\necho '${JSON.stringify(reply)}'`)
+  for (const [name, reply] of Object.entries(replies)) standIn(name, `#!/bin/sh\necho '${reply}'`)
   box.write('v1/main.tf', release('machines'))
   box.write('v2/main.tf', release('controller_count'))
   box.write('v3/main.tf', release('controller_count', 'large'))
@@ -46,7 +46,7 @@ describe.skipIf(!hasTool('opentofu'))('the Typhoon runbooks, with real OpenTofu'
     use('v1', 'machines', '31.20200113.3.1')
     const { steps, messages } = await run('typhoon-cluster/index.mdx', CREATE)
     expect(steps.image).toBe('failed')
-    expect(messages).toContain(`would boot 31.20200113.3.1, but the newest release is ${NEWEST}`)
+    expect(messages).toMatch(/Not true: Every image is .*31.20200113.3.1/)
     expect(box.read('terraform.tfstate')).toBeUndefined()
   })
 
@@ -62,9 +62,9 @@ describe.skipIf(!hasTool('opentofu'))('the Typhoon runbooks, with real OpenTofu'
     expect(box.read('bootstraps')).toBe('tried\n')
     const before = controllers()
 
-    // No node will ever join, so the run is left once it gets there.
+    // The node will never be Ready, so the run is left once it gets there.
     const { seen } = box.start(['resume', id, '--yes', '--confirm', 'bootstrap-again=again'])
-    await expect.poll(() => seen.stdout + seen.stderr).toContain('Expected 1 nodes; found 0')
+    await expect.poll(() => seen.stdout + seen.stderr).toContain('NotReady')
     expect(box.read('bootstraps')).toBe('tried\ntried\n')
     expect(controllers()).toEqual(before)
   })

@@ -137,6 +137,8 @@ export async function startSshd() {
     root,
     wire,
     processes,
+    /** Puts a file or folder under `root`, where the accounts can read it. */
+    reachable,
     PATH: `${at('bin')}:${process.env.PATH}`,
     logins: () => log.match(/^Accepted publickey/gm)?.length ?? 0,
     /** A file in the home of the account `plain`. */

@@ -8,6 +8,8 @@ import { typeErrorsIn } from './zx-types.ts'
 
 const LIBRARY = path.resolve(PROJECT, process.env.LIBRARY ?? 'runbooks')
 const FILES = fs.globSync('**/*.mdx', { cwd: LIBRARY }).map((file) => path.join(LIBRARY, file))
+/** A reviewer has to read the helpers too, to know what a runbook does. */
+const HELPER_LINES = 600
 /** Every fault of every runbook is a run of its own. */
 const REHEARSAL_MILLISECONDS = 15 * 60_000
 
@@ -24,7 +26,19 @@ test('the zx cells pass the type checker', () => {
   expect(cells).toBeGreaterThan(0)
 })
 
-test('every rehearsal passes, and every fault is caught', { timeout: REHEARSAL_MILLISECONDS }, async () => {
-  const { exit, stdout, stderr } = await sandbox().run(['rehearse', LIBRARY])
-  expect(exit, stdout + stderr).toBe(0)
+test('helpers are few, and start no program', () => {
+  const helpers = fs.globSync('**/*.{mjs,js,ts}', { cwd: LIBRARY, exclude: ['**/rehearsal'] })
+  const code = helpers.map((file) => fs.readFileSync(path.join(LIBRARY, file), 'utf8')).join('')
+  expect(code).not.toMatch(/\$`|\$\(|\$\.sync|child_process|zx\/globals|import .*\$.* from 'zx'/)
+  expect(code.split('\n').length).toBeLessThan(HELPER_LINES)
 })
+
+test(
+  'every rehearsal passes, every fault is caught, and every check has a fault',
+  { timeout: REHEARSAL_MILLISECONDS },
+  async () => {
+    const { exit, stdout, stderr } = await sandbox().run(['rehearse', LIBRARY])
+    expect(exit, stdout + stderr).toBe(0)
+    expect(stdout).not.toContain('No fault exercises')
+  },
+)

@@ -1,8 +1,7 @@
 import { createPrivateKey, generateKeyPairSync } from 'node:crypto'
-import { afterEach, describe, expect, test, vi } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { parse } from 'yaml'
-import { importSigningKey, setItemId } from '../../runbooks/nixos-to-talos-rebuild/bundle.mjs'
-import { readRecord, writeRecord } from '../../runbooks/nixos-to-talos-rebuild/record.mjs'
+import { importSigningKey } from '../../runbooks/nixos-to-talos-rebuild/bundle.mjs'
 import { sandbox } from '../support/sandbox.ts'
 
 describe('the bundle', () => {
@@ -33,34 +32,5 @@ describe('the bundle', () => {
     const { box, add } = withKey(text)
     expect(add).toThrow(reason)
     expect(box.read('bundle')).toBe(BUNDLE)
-  })
-
-  test.each([0, 2])('has no place for its ID in a file that sets it %i times', (count) => {
-    const box = sandbox()
-    const text = `# secrets_item_uuid = "comment"\n${'secrets_item_uuid = "x"\n'.repeat(count)}`
-    box.write('main.tf', text)
-    expect(() => setItemId(box.path('main.tf'), 'id')).toThrow(`found ${count}`)
-    expect(box.read('main.tf')).toBe(text)
-  })
-})
-
-describe("the freeze's record", () => {
-  afterEach(() => vi.unstubAllEnvs())
-
-  function recordOf(cluster: string) {
-    const box = sandbox()
-    box.write('freeze.json', JSON.stringify({ cluster }))
-    vi.stubEnv('RECORD_DIR', box.work)
-    vi.stubEnv('CLUSTER', 'east')
-  }
-
-  test('is never taken twice', async () => {
-    recordOf('east')
-    await expect(writeRecord()).rejects.toThrow('freeze.json exists')
-  })
-
-  test("is not read if it is another cluster's", () => {
-    recordOf('west')
-    expect(readRecord).toThrow('the record of west, not of east')
   })
 })

@@ -1,148 +1,126 @@
 import { createHash } from 'node:crypto'
 import { describe, expect, test } from 'vitest'
-import { stringify } from 'yaml'
-import { readNode, requireInService, requireTalos } from '../../runbooks/lib/nodes.mjs'
-import { requireWholeBundle, requireWholeSnapshot } from '../../runbooks/talos-upgrade/backups.mjs'
-import { requireAddresses, runningVersions } from '../../runbooks/talos-upgrade/cluster.mjs'
-import { judgeDryRun } from '../../runbooks/talos-upgrade/dry-run.mjs'
-import { agreedMembers, requireSameMembers } from '../../runbooks/talos-upgrade/etcd.mjs'
+import { checksumsOf } from '../../runbooks/lib/snapshot.mjs'
+import { fieldsIn, readDryRun } from '../../runbooks/talos-upgrade/configs.mjs'
 import { sandbox } from '../support/sandbox.ts'
+import { checkOf, table } from './check-of.ts'
 
-function node(name: string, address: string, more = {}) {
-  const labels = name.startsWith('cp') ? { 'node-role.kubernetes.io/control-plane': '' } : {}
-  return {
-    name,
-    labels,
-    addresses: [address],
-    talos: '1.11.6',
-    kubernetes: '1.33.5',
-    ready: true,
-    cordoned: false,
-    ...more,
-  }
-}
+const RUNBOOK = 'talos-upgrade/index.mdx'
 
 describe('nodes', () => {
-  const nodes = [node('cp1', '192.0.2.1'), node('cp2', '192.0.2.2'), node('w', '192.0.2.3')]
-  const addresses = { vip: '192.0.2.9', controlPlanes: ['192.0.2.2', '192.0.2.1'], worker: '192.0.2.3' }
-  const server = (nodeName: string, tag: string) => ({
-    spec: { nodeName, containers: [{ image: `mirror:5000/kube-apiserver:${tag}` }] },
-  })
+  const nodes = (worker = 'Ready|<none>|v1.33.5|Talos (v1.11.6)') =>
+    table(
+      'NAME|STATUS|ROLES|VERSION|OS-IMAGE',
+      ...['cp1', 'cp2'].map((name) => `${name}|Ready|control-plane|v1.33.5|Talos (v1.11.6)`),
+      `w|${worker}`,
+    )
 
-  test('that report no conditions are not Ready, and none at all pass no gate', () => {
-    const silent = readNode({
-      metadata: { name: 'a' },
-      status: { nodeInfo: { osImage: 'Talos (v1.11.6)', kubeletVersion: 'v1.33.5' } },
-    })
-    expect(silent).toMatchObject({ talos: '1.11.6', kubernetes: '1.33.5' })
-    expect(() => requireInService([silent])).toThrow('a is not Ready')
-    expect(() => requireInService([])).toThrow('no nodes')
-    expect(() => requireTalos([], '1.11.6')).toThrow('no nodes')
-  })
-
-  test('must be at the addresses that the run was given', () => {
-    expect(() => requireAddresses(nodes, addresses)).not.toThrow()
-    const withOther = (change: object) => () => requireAddresses(nodes, { ...addresses, ...change })
-    expect(withOther({ controlPlanes: ['192.0.2.1'] })).toThrow('Expected control planes')
-    expect(withOther({ controlPlanes: ['192.0.2.1', '192.0.2.1'] })).toThrow('Expected control planes')
-    expect(withOther({ controlPlanes: ['192.0.2.1', '192.0.2.9'] })).toThrow('is the VIP')
-    expect(withOther({ worker: '192.0.2.1' })).toThrow('No worker')
+  test('must be in service and on the same versions, and none at all pass no gate', () => {
+    const check = checkOf(RUNBOOK, 'baseline', 'All nodes')
+    expect(check(nodes())).toBe('passed')
+    expect(check(nodes('Ready,SchedulingDisabled|<none>|v1.33.5|Talos (v1.11.6)'))).toContain('SchedulingDisabled')
+    expect(check(nodes('Ready|<none>|v1.33.5|Talos (v1.12.6)'))).toContain('Not true: All nodes run the same')
+    expect(check('')).not.toBe('passed')
   })
 
   test('and every API server must agree on their versions', () => {
-    const servers = [server('cp1', 'v1.33.5'), server('cp2', 'v1.33.5@sha256:00')]
-    expect(runningVersions(nodes, servers)).toEqual({ talos: '1.11.6', kubernetes: '1.33.5' })
-    expect(() => runningVersions(nodes, [servers[0]])).toThrow('cp2 has no kube-apiserver')
-    expect(() => runningVersions(nodes, [servers[0], server('cp2', 'v1.34.3')])).toThrow('mixed kubernetes')
-    expect(() => runningVersions([...nodes, node('x', '', { talos: '1.12.6' })], servers)).toThrow('mixed talos')
-  })
-})
-
-describe("etcd's members", () => {
-  const HEADER = 'NODE   ID   HOSTNAME   PEER URLS   CLIENT URLS   LEARNER'
-  const table = (...rows: string[]) =>
-    [
-      HEADER,
-      ...rows.map((row) =>
-        row.replace(
-          /^(\S+) (\S+) ?(.*)/,
-          (_, asked, id, learner) => `${asked}   ${id}   cp   https://p   https://c   ${learner || false}`,
-        ),
-      ),
-    ].join('\n')
-
-  test('are those that every control plane reports, in any order', () => {
-    expect(agreedMembers(table('n1 b2', 'n1 a1', 'n2 a1', 'n2 b2'), ['n1', 'n2'])).toEqual(['a1', 'b2'])
-    expect(() => requireSameMembers(['a1', 'c3'], ['a1', 'b2'])).toThrow('have changed')
+    const check = checkOf(RUNBOOK, 'baseline', 'All API servers', { NODES: nodes() })
+    const servers = (...tags: string[]) => table('NODE|IMAGE', ...tags.map((tag) => `cp|mirror:5000/server:${tag}`))
+    expect(check(servers('v1.33.5', 'v1.33.5@sha256:00'))).toBe('passed')
+    expect(check(servers('v1.33.5'))).toContain('Not true: Each control plane has an API server')
+    expect(check(servers('v1.33.5', 'v1.33.50'))).toContain('Not true: All API servers')
   })
 
   test.each([
-    ['no output', '', 'Expected a table'],
-    ['a header alone', HEADER, 'n1 did not report'],
-    ['a silent node', table('n1 a1', 'n1 b2'), 'n2 did not report'],
-    ['a learner', table('n1 a1', 'n1 b2 true'), 'b2 is a learner'],
-    ['a member too many', table('n1 a1', 'n1 b2', 'n1 c3'), 'sees 3 etcd members'],
-    ['two views', table('n1 a1', 'n1 b2', 'n2 a1', 'n2 c3'), 'disagree'],
-    ['a torn row', `${HEADER}\nn1   a1   cp`, 'cannot be read'],
-  ])('are refused for %s', (_, text, reason) => {
-    expect(() => agreedMembers(text, ['n1', 'n2'])).toThrow(reason)
+    [{}, 'passed'],
+    [{ CONTROL_PLANES: '192.0.2.1' }, 'names each control plane'],
+    [{ CONTROL_PLANES: '192.0.2.1\n192.0.2.1' }, 'names each control plane'],
+    [{ CONTROL_PLANES: '192.0.2.1\n192.0.2.9' }, 'not the VIP'],
+    [{ WORKER: '192.0.2.1' }, 'address of a worker'],
+  ])('must be at the addresses that the run was given: %j', (change, verdict) => {
+    const values = { NODES: nodes(), VIP: '192.0.2.9', CONTROL_PLANES: '192.0.2.2\n192.0.2.1', WORKER: '192.0.2.3' }
+    const addresses = table('NAME|ADDRESSES', 'cp1|192.0.2.1,cp1', 'cp2|192.0.2.9,192.0.2.2', 'w|192.0.2.3')
+    expect(checkOf(RUNBOOK, 'baseline', 'not the VIP', values)(addresses, change)).toContain(verdict)
   })
+})
+
+describe.each([
+  [RUNBOOK, 'baseline', 'etcd'],
+  ['talosctl-upgrade/index.mdx', 'etcd', 'verify'],
+])("etcd's members in %s", (runbook, first, last) => {
+  const members = (...rows: string[]) =>
+    table('NODE|ID|LEARNER', ...rows.map((row) => (row.endsWith('true') ? row : `${row}|false`)))
+  const MEMBERS = members('n1|b2', 'n1|a1', 'n2|a1', 'n2|b2')
+  const check = checkOf(runbook, first, 'none is a learner', { CONTROL_PLANES: 'n1\nn2' })
+
+  test('are those that every control plane reports, in any order, and stay so', () => {
+    const again = checkOf(runbook, last, 'members of the baseline', { MEMBERS })
+    expect([check(MEMBERS), again(members('n1|a1', 'n1|b2', 'n2|a1', 'n2|b2'))]).toEqual(['passed', 'passed'])
+    expect(again(MEMBERS.replaceAll('b2', 'c3'))).toContain('Not true')
+  })
+
+  test.each([
+    ['a header alone', members(), 'for "n1"'],
+    ['a silent node', members('n1|a1', 'n1|b2'), 'for "n2"'],
+    ['a learner', members('n1|a1', 'n1|b2|true', 'n2|a1', 'n2|b2'), 'none is a learner'],
+    ['a member too many', members('n1|a1', 'n1|b2', 'n1|c3'), 'one etcd member for each'],
+    ['two views', members('n1|a1', 'n1|b2', 'n2|a1', 'n2|c3'), 'the same etcd members'],
+  ])('are refused for %s', (_, text, reason) => expect(check(text)).toContain(reason))
 })
 
 describe('a dry run', () => {
   const report = (diff: string, how = 'without') =>
     `Dry run summary:\nApplied configuration ${how} a reboot (skipped in dry-run).\nConfig diff:\n\n${diff}\n`
-  const SWAP =
-    '--- a\n+++ b\n@@ -1,2 +1,2 @@\n     token: hush\n-        image: installer:old\n+        image: installer:new'
-  const judge = (text: string) => judgeDryRun('n1', text, ['installer:new'])
-
-  test('passes with no change or with the planned image, and shows no other line', () => {
-    expect(judge(report('No changes.'))).toBe('n1: no reboot.')
-    expect(judge(report(SWAP))).toBe('n1: no reboot.\n-        image: installer:old\n+        image: installer:new')
-  })
+  const SWAP = '--- a\n+++ b\n@@ -1,2 +1,2 @@\n     token: hush\n-        image: ours:v1\n+        image: ours:v2'
+  const read = (stderr: string) => readDryRun({ ok: true, stderr })
+  const check = checkOf(RUNBOOK, 'dry-run-nodes', 'would reboot', { INSTALLER: 'ours', TALOS: '2' })
 
   test.each([
-    ['no output', '', 'no dry-run summary'],
-    ['a diff that is missing', report(''), 'no dry-run summary'],
+    ['no change', report('No changes.'), 'passed'],
+    ['the planned image', report(SWAP), 'passed'],
     ['a reboot', report(SWAP, 'with'), 'would reboot'],
-    ['another image', report(SWAP.replace(':new', ':other')), 'would change more'],
-    ['an image that only goes', report('-        image: installer:old'), 'would change more'],
-  ])('fails for %s', (_, text, reason) => {
-    expect(() => judge(text)).toThrow(reason)
+    ['another image', report(SWAP.replace(':v2', ':v3')), 'nothing but the installer'],
+    ['an image that only goes', report('-        image: ours:v1'), 'nothing but the installer'],
+  ])('is judged with %s', (_, text, verdict) => expect(check({ isSent: true, ...read(text) })).toContain(verdict))
+
+  test.each(['', report('')])('needs a summary and a diff: %j', (text) => {
+    expect(() => read(text)).toThrow('no dry-run summary')
   })
 
   test('names another change, but not its value', () => {
-    expect(() => judge(report(`${SWAP}\n+    key: hush\n+      hush`))).toThrow(/key: \(not shown\)\n\+ \(not shown\)$/)
+    expect(read(report(`${SWAP}\n+    key: hush\n+      hush`)).added).toEqual([
+      'image: ours:v2',
+      'key: (not shown)',
+      ' (not shown)',
+    ])
+    expect(() => readDryRun({ ok: false, stderr: report(SWAP) })).toThrow(/dry-run\)\.\n$/)
   })
 })
 
 describe('a backup', () => {
-  const pair = { crt: 'c', key: 'k' }
-  const certs = { etcd: pair, k8s: pair, k8saggregator: pair, os: pair, k8sserviceaccount: { key: 'k' } }
-  const secrets = { bootstraptoken: 't', aescbcencryptionsecret: 's' }
-  const whole = { cluster: { id: 'i', secret: 's' }, secrets, trustdinfo: { token: 't' }, certs }
-
   test('of the secrets needs every key, the one that encrypts etcd included', () => {
-    const check = (change: object) => () => requireWholeBundle(stringify({ ...whole, ...change }))
-    expect(check({})).not.toThrow()
-    expect(check({ certs: { ...certs, os: { crt: 'c', key: '' } } })).toThrow('lacks certs.os.key.')
-    expect(check({ trustdinfo: { token: null } })).toThrow('lacks trustdinfo.token.')
-    expect(check({ secrets: { bootstraptoken: 't' } })).toThrow('lacks secrets.secretboxencryptionsecret or')
-    expect(() => requireWholeBundle('')).toThrow('lacks cluster.id')
-    expect(() => requireWholeBundle('key: "hush')).toThrow(/^Expected YAML, and found text that is not\.$/)
+    const check = checkOf(RUNBOOK, 'secrets', 'certificate authority')
+    const whole = [
+      ...['cluster.id', 'cluster.secret', 'secrets.bootstraptoken', 'secrets.aescbcencryptionsecret'],
+      ...['trustdinfo.token', 'certs.k8sserviceaccount.key'],
+      ...['etcd', 'k8s', 'k8saggregator', 'os'].flatMap((ca) => [`certs.${ca}.crt`, `certs.${ca}.key`]),
+    ]
+    expect(check(whole)).toBe('passed')
+    for (const lost of whole) expect(check(whole.filter((name) => name !== lost))).toContain('Not true')
+    expect(() => fieldsIn('key: "hush')).toThrow(/^Expected YAML, and found text that is not\.$/)
   })
 
   test('of etcd must end in its own checksum', async () => {
     const box = sandbox()
-    const check = (...parts: Buffer[]) => {
+    const check = async (...parts: Buffer[]) => {
       box.write('etcd.db', Buffer.concat(parts))
-      return requireWholeSnapshot(box.path('etcd.db'))
+      return checkOf(RUNBOOK, 'snapshot', 'checksum')(await checksumsOf(box.path('etcd.db')))
     }
     const sum = (data: Buffer) => createHash('sha256').update(data).digest()
     const [data, nothing] = [Buffer.alloc(1024, 1), Buffer.alloc(0)]
-    await expect(check(data, sum(data))).resolves.toBeUndefined()
-    for (const parts of [[nothing], [sum(nothing)], [data], [Buffer.alloc(1024, 2), sum(data)]]) {
-      await expect(check(...parts)).rejects.toThrow('cut short or damaged')
-    }
+    expect(await check(data, sum(data))).toBe('passed')
+    for (const parts of [[data], [Buffer.alloc(1024, 2), sum(data)]])
+      expect(await check(...parts)).toContain('Not true')
+    for (const part of [nothing, sum(nothing)]) await expect(check(part)).rejects.toThrow('too short')
   })
 })

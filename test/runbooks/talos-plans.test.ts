@@ -1,23 +1,29 @@
 import { describe, expect, test } from 'vitest'
-import {
-  requirePhaseOne,
-  requirePhaseTwo,
-  requireSettled,
-  talosContracts,
-} from '../../runbooks/talos-upgrade/gates.mjs'
-import { atRest, moving, withVariables } from '../../runbooks/talos-upgrade/variables.mjs'
+import { readPlan } from '../../runbooks/lib/plan.mjs'
+import { readKubernetesStep, summariseUpgrade } from '../../runbooks/talos-upgrade/module.mjs'
+import { withVariables } from '../../runbooks/talos-upgrade/variables.mjs'
+import { checkOf } from './check-of.ts'
 
-const from = { talos: '1.11.6', kubernetes: '1.33.5' }
-const to = { talos: '1.12.6', kubernetes: '1.34.3' }
 const contracts = { talos_config_contract: 'v1.11', talos_secrets_contract: 'v1.11.6' }
-const module = {
-  samples: ['config.node["a"]'],
-  attribute: 'text',
-  stepPrefix: 'upgrade_',
-  contractCheck: 'current',
-  installer: 'ours',
+const VALUES = {
+  ...{ FROM_TALOS: '1.11.6', FROM_KUBERNETES: '1.33.5', TALOS: '1.12.6', KUBERNETES: '1.34.3' },
+  ...{ CONTROL_PLANE_CONFIG: 'config.node["a"]', WORKER_CONFIG: 'config.node["a"]', CONFIG_ATTRIBUTE: 'text' },
+  ...{ STEP_PREFIX: 'upgrade_', CONTRACT_CHECK: 'current', INSTALLER: 'ours' },
+  SETTLED: '{ "variables": { "talos_config_contract": "1.11", "talos_secrets_contract": "1.11.6" } }',
 }
-const upgrade = { module, from, to, contracts, vip: '192.0.2.1' }
+
+const atRest = (talos: string, kubernetes: string) => ({
+  talos_version: `v${talos}`,
+  kubernetes_version: kubernetes,
+  kubernetes_config_contract: kubernetes,
+  enable_talos_upgrade: false,
+  enable_kubernetes_upgrade: false,
+})
+
+function judgeAt(step: string) {
+  const check = checkOf('talos-upgrade/index.mdx', step, 'destroys nothing', VALUES)
+  return (given: object) => check(summariseUpgrade(given, VALUES))
+}
 
 const config = (talos: string, kubernetes: string, token = 'hush') =>
   `machine: { token: ${token}, install: { image: "ours:v${talos}" }, kubelet: { image: "kubelet:v${kubernetes}" } }`
@@ -37,86 +43,88 @@ function plan(variables: object, resource_changes: object[], more = {}) {
 }
 
 describe('a settled plan', () => {
-  const same = configChange('a', OLD, OLD)
+  const judge = judgeAt('plan-baseline')
+  const [same, before] = [configChange('a', OLD, OLD), atRest('1.11.6', '1.33.5')]
 
-  test('has no change, and gives the Talos contracts as they are spelt', () => {
-    const settled = plan(atRest(from), [same, resource('data.x', 'read')])
-    expect(() => requireSettled(settled, module, from)).not.toThrow()
-    expect(talosContracts(settled)).toEqual(contracts)
-    expect(() => talosContracts({})).toThrow('no variable talos_config_contract')
-  })
+  test.each([
+    [
+      'a read and an ephemeral resource',
+      plan(before, [same, resource('data.x', 'read'), resource('x.y', 'open')]),
+      'passed',
+    ],
+    ['a failed check', plan(before, [same], { checks: [check('current', 'fail')] }), 'check.current'],
+    ['a flag left on', plan({ ...before, enable_talos_upgrade: true }, [same]), 'Both upgrade flags are off'],
+    ["somebody's edit", plan(before, [same, resource('vm.a', 'update')]), 'Not true: The plan is empty'],
+  ])('is judged with %s', (_, given, verdict) => expect(judge(given)).toContain(verdict))
 
   test.each([
     ['an empty document', {}, 'did not finish'],
-    ['an errored plan', plan(atRest(from), [same], { errored: true }), 'did not finish'],
-    ['a failed check', plan(atRest(from), [same], { checks: [check('current', 'fail')] }), 'check.current failed'],
-    ['a flag left on', plan({ ...atRest(from), enable_talos_upgrade: true }, [same]), 'enable_talos_upgrade is true'],
-    ["somebody's edit", plan(atRest(from), [same, resource('vm.a', 'update')]), 'Not part of the upgrade: vm.a'],
-    ['a mistyped address', plan(atRest(from), [configChange('b', OLD, OLD)]), 'no resource config.node["a"]'],
-  ])('is not %s', (_, given, reason) => {
-    expect(() => requireSettled(given, module, from)).toThrow(reason)
+    ['an errored plan', plan(before, [same], { errored: true }), 'did not finish'],
+    ['a mistyped address', plan(before, [configChange('b', OLD, OLD)]), 'no resource config.node["a"]'],
+    ['an unknown config', plan(before, [same, configChange('b', OLD)]), 'does not know config.node["b"].text'],
+  ])('cannot be summed up from %s', (_, given, reason) => expect(() => judge(given)).toThrow(reason))
+
+  test('that cannot be read is not quoted', () => {
+    expect(() => readPlan({ ok: true, stdout: '{"key":"hush', stderr: '' })).toThrow(
+      /^show -json did not print JSON\.$/,
+    )
   })
 })
 
 describe('the plan of phase 1', () => {
-  const variables = { ...atRest(from), ...moving(from, to) }
+  const judge = judgeAt('plan-nodes')
+  const variables = {
+    ...atRest('1.12.6', '1.34.3'),
+    ...{ kubernetes_config_contract: '1.33.5', enable_talos_upgrade: true, enable_kubernetes_upgrade: true },
+  }
   const changes = [configChange('a', OLD, HALFWAY), resource('null_resource.upgrade_k8s', 'delete create')]
   const also = (change: object) => plan(variables, [...changes, change])
-  const aimedAt = (address: string) =>
-    plan({ ...variables, endpoint: address }, changes, {
-      configuration: {
-        root_module: { resources: [{ name: 'upgrade_k8s', provisioners: [{ references: ['var.endpoint'] }] }] },
-      },
-    })
+  const checked = (name: string, status: string) => plan(variables, changes, { checks: [check(name, status)] })
 
-  test("may repeat a tainted step, fail the contract's check, and name an address that begins like the VIP", () => {
-    expect(() =>
-      requirePhaseOne(plan(variables, changes, { checks: [check('current', 'fail')] }), upgrade),
-    ).not.toThrow()
-    expect(() => requirePhaseOne(aimedAt('192.0.2.11'), upgrade)).not.toThrow()
+  test("may repeat a tainted step, and fail the contract's check", () => {
+    expect(judge(checked('current', 'fail'))).toBe('passed')
   })
 
   test.each([
-    ['fail another check', plan(variables, changes, { checks: [check('other', 'fail')] }), 'check.other failed'],
-    [
-      "have an error in the contract's check",
-      plan(variables, changes, { checks: [check('current', 'error')] }),
-      'check.current',
-    ],
-    ['replace a VM, even one named like a step', also(resource('vm.upgrade_a', 'create delete')), 'drop vm.upgrade_a'],
-    ['forget a resource', also(resource('secrets.this', 'forget')), 'drop secrets.this'],
+    ['fail another check', checked('other', 'fail'), 'No check block has failed'],
+    ["have an error in the contract's check", checked('current', 'error'), 'No check block has failed'],
+    ['replace a VM, even one named like a step', also(resource('vm.upgrade_a', 'create delete')), 'vm.upgrade_a'],
+    ['forget a resource', also(resource('secrets.this', 'forget')), 'secrets.this'],
     [
       'lower the secrets contract',
       plan({ ...variables, talos_secrets_contract: 'v1.11' }, changes),
-      'talos_secrets_contract is v1.11 ',
+      'secrets contract',
     ],
-    ['raise the Kubernetes contract early', also(configChange('b', OLD, NEW)), 'also changes machine.kubelet.image'],
-    ['leave one node on the old installer', also(configChange('b', OLD, OLD)), 'Installer drift: config.node["b"]'],
-    ['leave a config unknown', also(configChange('b', OLD)), 'does not know config.node["b"].text'],
-    [
-      'change a key',
-      also(configChange('b', OLD, config('1.12.6', '1.33.5', 'x'))),
-      /^\S+ also changes machine.token.$/,
-    ],
-    ['run no step', plan(variables, [changes[0]]), 'would upgrade nothing'],
-    ['aim upgrade-k8s at the VIP', aimedAt('https://192.0.2.1:50000'), 'aimed at the VIP'],
-  ])('may not %s', (_, given, reason) => {
-    expect(() => requirePhaseOne(given, upgrade)).toThrow(reason)
+    ['raise the Kubernetes contract early', also(configChange('b', OLD, NEW)), 'Kubernetes images of the contract'],
+    ['leave one node on the old installer', also(configChange('b', OLD, OLD)), 'names your installer'],
+    ['run no step', plan(variables, [changes[0]]), 'runs an upgrade step'],
+  ])('may not %s', (_, given, reason) => expect(judge(given)).toContain(reason))
+
+  test('may not change a key, which is named and not shown', () => {
+    const given = also(configChange('b', OLD, config('1.12.6', '1.33.5', 'other-hush')))
+    expect(judge(given)).toContain('machine.token')
+    expect(JSON.stringify(summariseUpgrade(given, VALUES))).not.toContain('hush')
+  })
+
+  test('gives the variables and the locals that its Kubernetes step names', () => {
+    const resources = [{ name: 'upgrade_k8s', provisioners: [{ references: ['var.endpoint', 'local.first'] }] }]
+    const given = plan({ endpoint: '192.0.2.1', other: '192.0.2.2' }, changes, {
+      configuration: { root_module: { resources } },
+    })
+    const { text, locals } = readKubernetesStep(given, 'upgrade_')
+    expect([text.match(/192[\d.]+/g), locals]).toEqual([['192.0.2.1'], ['local.first']])
   })
 })
 
 test('the plan of phase 2 raises the Kubernetes images and drops the steps, with no warning left', () => {
-  const judge =
-    (action: string, after = NEW, more = {}) =>
-    () =>
-      requirePhaseTwo(
-        plan(atRest(to), [configChange('a', HALFWAY, after), resource('terraform_data.upgrade_a', action)], more),
-        upgrade,
-      )
-  expect(judge('delete')).not.toThrow()
-  expect(judge('delete create')).toThrow('would run again')
-  expect(judge('delete', HALFWAY)).toThrow('expected v1.34.3')
-  expect(judge('delete', NEW, { checks: [check('current', 'fail')] })).toThrow('check.current failed')
+  const judge = (action: string, after = NEW, more = {}) => {
+    const changes = [configChange('a', HALFWAY, after), resource('terraform_data.upgrade_a', action)]
+    return judgeAt('plan-contract')(plan(atRest('1.12.6', '1.34.3'), changes, more))
+  }
+  expect(judge('delete')).toBe('passed')
+  expect(judge('delete create')).toContain('No upgrade step runs again')
+  expect(judge('delete', HALFWAY)).toContain('Kubernetes images of the contract')
+  expect(judge('delete', NEW, { checks: [check('current', 'fail')] })).toContain('check.current')
 })
 
 describe('the variables file', () => {
@@ -130,12 +138,5 @@ describe('the variables file', () => {
   test('is not edited where a variable is missing or set twice', () => {
     expect(() => withVariables('', { on: true })).toThrow('found 0')
     expect(() => withVariables('on = true\non = false', { on: true })).toThrow('found 2')
-  })
-
-  test('has a flag on only for what moves', () => {
-    expect(moving(from, { ...from, talos: '1.12.6' })).toMatchObject({
-      enable_talos_upgrade: true,
-      enable_kubernetes_upgrade: false,
-    })
   })
 })

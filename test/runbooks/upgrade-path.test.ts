@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { release, requireOneRun, route } from '../../runbooks/lib/versions.mjs'
+import { release, requireOneRun, requireWithinReach, route } from '../../runbooks/lib/versions.mjs'
 
 const pair = (text: string) => {
   const [talos, kubernetes] = text.split('/')
@@ -30,7 +30,7 @@ describe('the path of an upgrade', () => {
     ['1.11.6/1.34.3', '1.11.5/1.34.3', /downgrade/],
     ['1.11.6/1.34.3', '1.12.6/1.33.5', /downgrade/],
     ['1.11.6/1.34.3', '1.11.6/1.34.3', /already runs/],
-    ['1.13.4/1.36.1', '1.14.0/1.36.1', /Talos 1.14.* is not in the table/],
+    ['1.14.4/1.37.1', '1.15.0/1.37.1', /Talos 1.15.* is not in the table/],
     ['1.8.4/1.31.1', '1.9.5/1.31.1', /Talos 1.8.* is not in the table/],
   ])('from %s to %s is refused', (from, to, reason) => {
     expect(() => requireOneRun(pair(from), pair(to))).toThrow(reason)
@@ -40,7 +40,7 @@ describe('the path of an upgrade', () => {
     // Each Talos supports the six minors that end 23 above its own.
     const fits = (talos: string, kubernetes: string) =>
       [18, 19, 20, 21, 22, 23].includes(minor(kubernetes) - minor(talos))
-    const pairs = [9, 10, 11, 12, 13].flatMap((talos) =>
+    const pairs = [9, 10, 11, 12, 13, 14].flatMap((talos) =>
       [18, 19, 20, 21, 22, 23].map((gap) => pair(`1.${talos}.1/1.${talos + gap}.1`)),
     )
     for (const from of pairs) {
@@ -60,6 +60,12 @@ describe('the path of an upgrade', () => {
         expect({ from, bad, end: runs.at(-1) }).toEqual({ from, bad: [], end: to })
       }
     }
+  })
+
+  test('may start from nodes that are half upgraded, if none has a minor to skip', () => {
+    const to = pair('1.12.6/1.33.5')
+    expect(() => requireWithinReach([to, pair('1.11.6/1.33.5')], to)).not.toThrow()
+    expect(() => requireWithinReach([to, pair('1.10.7/1.33.5')], to)).toThrow('takes 2 runs')
   })
 
   test('takes only whole releases, with or without their v', () => {

@@ -24,7 +24,6 @@ export function environment(): Environment {
     .registerFunction('fromJson(string): dyn', fromJson)
     .registerFunction('fromTable(string): list<map<string, string>>', (text: string) => fromTable(text))
     .registerFunction('fromLines(string): list<string>', fromLines)
-    .registerFunction('hex(int): string', (number: bigint) => number.toString(16))
     .registerFunction('list.distinct(): list', distinct)
     .registerFunction('list.max(): dyn', max)
     .registerVariable('operands', 'list'))

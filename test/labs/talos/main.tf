@@ -10,8 +10,9 @@ variable "boot_image" { type = string }
 variable "kubernetes_endpoint" { type = string }
 
 locals {
-  nodes = { control-1 = "127.0.0.11", control-2 = "127.0.0.12", control-3 = "127.0.0.13", worker-1 = "127.0.0.21" }
-  bash  = ["bash", "-euo", "pipefail", "-c"]
+  nodes    = { control-1 = "127.0.0.11", control-2 = "127.0.0.12", control-3 = "127.0.0.13", worker-1 = "127.0.0.21" }
+  endpoint = var.kubernetes_endpoint
+  bash     = ["bash", "-euo", "pipefail", "-c"]
 }
 
 resource "terraform_data" "secrets" {
@@ -49,8 +50,8 @@ resource "terraform_data" "upgrade_kubernetes" {
   provisioner "local-exec" {
     interpreter = local.bash
     command     = <<-END
-      talosctl -e ${var.kubernetes_endpoint} -n 127.0.0.11 upgrade-k8s --to ${var.kubernetes_version}
-      talosctl -e ${var.kubernetes_endpoint} -n 127.0.0.11 health
+      talosctl -e ${local.endpoint} -n 127.0.0.11 upgrade-k8s --to ${var.kubernetes_version}
+      talosctl -e ${local.endpoint} -n 127.0.0.11 health
     END
   }
 }

@@ -3,7 +3,6 @@ import { execFileSync } from 'node:child_process'
 import os from 'node:os'
 import path from 'node:path'
 import { toolPath } from '../../support/tools.ts'
-import { PARAMETER } from './scripts.ts'
 import { LAUNCHERS } from './shell.ts'
 
 export const TOOL_OF = {
@@ -34,8 +33,8 @@ export function unknownWords([name, ...words]: string[]): string[] {
     const choices = subcommandsIn(help(program, subcommand))
     if (!choices.length) break
     if (choices.includes(word)) subcommand.push(word)
-    else if (word.startsWith('-') || (/^-[^=]+$/.test(args[at - 1] ?? '') && word !== PARAMETER)) continue
-    else return word === PARAMETER ? [] : [word]
+    else if (word.startsWith('-') || /^-[^=]+$/.test(args[at - 1] ?? '')) continue
+    else return [word]
   }
   const known = flagsIn([subcommand, ...alsoTakes(program, subcommand)].map((each) => help(program, each)).join('\n'))
   const flags = args.flatMap((word) => /^--?[a-z][^=]*/i.exec(word) ?? [])
