@@ -22,7 +22,7 @@ export function environment(): Environment {
   return (shared ??= new Environment({ enableOptionalTypes: true, homogeneousAggregateLiterals: false })
     .registerFunction('satisfies(string, string): bool', satisfies)
     .registerFunction('fromJson(string): dyn', fromJson)
-    .registerFunction('fromTable(string): list<map<string, string>>', (text: string) => fromTable(text))
+    .registerFunction('fromTable(string): list<map<string, string>>', rowsOf)
     .registerFunction('fromLines(string): list<string>', fromLines)
     .registerFunction('list.distinct(): list', distinct)
     .registerFunction('list.max(): dyn', max)
@@ -33,6 +33,11 @@ function satisfies(text: string, range: string): boolean {
   // An answer of false would let `!satisfies(…)` pass on text that holds no version.
   if (versionsIn(text).length !== 1) throw new Error(`${show(text)} does not hold exactly one version`)
   return versionProblem(text, [parseRange(range)]) === undefined
+}
+
+function rowsOf(text: string): Map<string, string>[] {
+  if (isBlank(text)) throw new Error('fromTable() is given empty text, which is no table')
+  return fromTable(text)
 }
 
 export function fromLines(text: string): string[] {
