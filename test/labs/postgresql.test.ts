@@ -67,7 +67,7 @@ describe.skipIf(!hasTool('postgresql') || !hasSshd())('the PostgreSQL switchover
     await pair.sql(standby, 'SELECT pg_wal_replay_pause()')
     await pair.sql(primary, 'INSERT INTO writes VALUES (1)')
     expect(await box.json(['resume', id, '--yes', '--confirm-all', '--rerun'])).toMatchObject({
-      steps: { stop: 'passed', promote: 'failed' },
+      steps: { stop: 'attested', promote: 'failed' },
       messages: expect.stringContaining('has_everything'),
     })
     expect(await pair.sql(standby, IN_RECOVERY)).toBe('t')
