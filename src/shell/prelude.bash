@@ -13,9 +13,10 @@ __sg_end() {
   builtin set +xv
   [[ $BASH_SUBSHELL == 0 && -z ${__sg_ended-} ]] || builtin return 0
   __sg_ended=1
-  local IFS=' '
   [[ -z $__sg_watched ]] || __sg_watch_secrets
-  [[ " $* " != *' 12'[67]' '* ]] || __sg_tell unrun
+  # A local variable here would be passed on as the cell's own, so the statuses are joined without setting IFS.
+  builtin printf -v __sg_statuses ' %s ' "$@"
+  [[ $__sg_statuses != *' 12'[67]' '* ]] || __sg_tell unrun
   __sg_finish
 }
 

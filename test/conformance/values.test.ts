@@ -45,6 +45,12 @@ inEachWay(({ follow, isLocal }) => {
     expect((await follow(book('', step('a', ...cells)))).read('log')).toBe(`${names.map(() => 'kept').join(' ')}\n`)
   })
 
+  test('words are split in a later cell as the cell before left it', async () => {
+    const count = sh('words=$(printf "a b\\tc\\nd,e")\nset -- $words\necho $# >> log')
+    const cells = [count, count, sh('IFS=,'), count, sh('IFS='), count, sh('unset IFS'), count]
+    expect((await follow(book('', step('a', ...cells)))).read('log')).toBe('4\n4\n2\n1\n4\n')
+  })
+
   test('the umask carries to later cells, in both languages', async () => {
     const cells = [sh('umask 027'), fence('zx', 'await $`umask >> log`\nprocess.umask(0o077)'), log('"$(umask)"')]
     expect((await follow(book('', step('a', ...cells)))).read('log')).toBe('0027\n0077\n')

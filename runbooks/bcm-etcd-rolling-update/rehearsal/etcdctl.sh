@@ -66,6 +66,8 @@ endpoint_status() {
     fi
     if [ "$node" = "$leader" ]; then leads=true; fi
     rows+="$url, ${IDS[${node:6}]}, $fact, 249 MB, $leads, false, 2, $index, $index, $errors"$'\n'
+    # A table folds this long cell onto a second row.
+    if [[ $errors && $call == *table ]]; then rows="${rows% alarm:*}"$'\n, , , , , , , , , alarm:NOSPACE\n'; fi
     json+=",{\"Endpoint\":\"$url\",\"Status\":{\"header\":{\"member_id\":${node:6},\"revision\":48211},"
     json+="\"version\":\"$fact\",\"leader\":${leader:6}}}"
   done
