@@ -4,11 +4,13 @@ import { readJournal } from '../store/journal.ts'
 import { readRecording } from '../store/recording.ts'
 import { loadRun, loadRuns } from '../store/runs.ts'
 import type * as Declared from './declared.d.ts'
+import { runNamed } from '../store/run-names.ts'
 
 /** This much output shows why a cell ended as it did, and still fits in a ticket. The recording has the rest. */
 const OUTPUT_CHARACTERS = 32 * 1024
 
-export const readRun: typeof Declared.readRun = (id) => {
+export const readRun: typeof Declared.readRun = (name) => {
+  const id = runNamed(name)
   const state = loadRun(id)
   const events = readJournal(id).events.slice(0, state.seen)
   return recordOf(state, events, (attempt) => readRecording(id, attempt, OUTPUT_CHARACTERS))

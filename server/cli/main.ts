@@ -2,6 +2,7 @@
 import '../system/time-limit.ts'
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander'
 import manifest from '../../package.json' with { type: 'json' }
+import { STATUS_FILTERS } from '../../src/report/filter.ts'
 import { printable } from '../../src/report/printable.ts'
 import { REPORT_FORMATS, type ReportFormat } from '../../src/report/record.ts'
 import { WAYS_ON } from '../../src/report/ways-on.ts'
@@ -13,10 +14,12 @@ import type { RunFlags } from './session/flags.ts'
 import type { InitFlags } from './commands/init.ts'
 import type { LintFlags } from './commands/lint.ts'
 import type { ResumeFlags } from './commands/resume.ts'
+import type { RunsFlags } from './commands/runs.ts'
 import type { ServeFlags } from './commands/serve.ts'
 import type { UnlockFlags } from './commands/unlock.ts'
 
 const WAY_FLAGS = ['rerun', 'recheck', 'override', 'from', 'trouble']
+const RUN_NAME = 'its id, a beginning or an end of the id, or "last"'
 
 const program = new Command('stepgate')
   .description(manifest.description)
@@ -92,7 +95,7 @@ withRunOptions(program.command('run'))
 
 withRunOptions(program.command('resume'))
   .description('go on with a run, under the text that it started with')
-  .argument('<run>', 'its id, as `stepgate runs` lists it')
+  .argument('<run>', RUN_NAME)
   .option('--step <ID[item]>', 'do nothing unless the run stands at this step')
   .addOption(wayOn('--rerun', WAYS_ON.rerun.meaning))
   .addOption(wayOn('--recheck', WAYS_ON.recheck.meaning))
@@ -119,7 +122,7 @@ program
 program
   .command('abort')
   .description('end a run, and free its lock')
-  .argument('<run>', 'its id')
+  .argument('<run>', RUN_NAME)
   .option('--rollback', 'first undo the steps that started an action, newest first')
   .option('--yes', 'stop a running cell and run the rollbacks without asking')
   .option('--reason <text>', 'say why, on record')
@@ -145,7 +148,7 @@ program
 program
   .command('signal')
   .description("list a running cell's processes, or signal one of them")
-  .argument('<run>', 'its id')
+  .argument('<run>', RUN_NAME)
   .argument('[pid]', 'the process')
   .option('--signal <name>', 'KILL, TERM or INT. Some programs exit 0 on the last two', 'KILL')
   .action(async (id: string, pid: string | undefined, flags: { signal: string }) =>
@@ -155,17 +158,24 @@ program
 program
   .command('runs')
   .description('list runs, newest first')
+  .argument('[words...]', 'only runs that have each word in their id, title, file, user or inputs')
+  .option('--runbook <text>', 'only runs whose title or file has this text')
+  .addOption(new Option('--status <status>', 'only runs with this status').choices(STATUS_FILTERS))
+  .option('--value <NAME=VALUE>', 'only runs with this input; without NAME=, any input; repeat it for more', repeated)
+  .option('--since <date>', 'only runs started on or after this day, such as 2027-01-04, or 7d')
+  .option('--until <date>', 'only runs started on or before this day')
   .option('--json', 'print them as JSON')
-  .action(async (flags: { json?: boolean }) => finish((await import('./commands/runs.ts')).runs(flags)))
+  .action(async (words: string[], flags: RunsFlags) => finish((await import('./commands/runs.ts')).runs(words, flags)))
 
 program
   .command('report')
   .description("write a run's record to stdout")
-  .argument('<run>', 'its id')
+  .argument('<run>', RUN_NAME)
   .addOption(new Option('--format <format>', 'the kind of file').choices(REPORT_FORMATS).default('md'))
-  .action(async (id: string, { format }: { format: ReportFormat }) => {
+  .option('--full', 'in Markdown, do not fold the passes of a loop that went well')
+  .action(async (id: string, { format, full }: { format: ReportFormat; full?: boolean }) => {
     const { renderReport } = await import('../../src/report/report.ts')
-    process.stdout.write(renderReport((await import('../api/stored.ts')).readRun(id), format))
+    process.stdout.write(renderReport((await import('../api/stored.ts')).readRun(id), format, full))
     await finish(EXIT.done)
   })
 

@@ -2,7 +2,7 @@ import type { Root } from 'mdast'
 import { createHash } from 'node:crypto'
 import fs from 'node:fs'
 import path from 'node:path'
-import type { Source } from '../../src/run/state/events.ts'
+import type { Created } from '../../src/run/state/events.ts'
 import type { Diagnostic } from '../../src/runbook/source/diagnostic.ts'
 import { parseRunbook } from '../../src/runbook/parse.ts'
 import { resolveLink } from '../../src/plan/paths.ts'
@@ -57,14 +57,14 @@ export class Documents {
     return document
   }
 
-  /** `stored` are the included files as a run began with them. */
-  parse(file: string, text: string, stored?: Source[]): Document {
+  /** For a stored run, the included files are those that it began with, wherever its own file is now. */
+  parse(file: string, text: string, run?: Pick<Created, 'source' | 'includes'>): Document {
     const includes = new Map<string, string | undefined>()
     const { plan, tree, diagnostics } = parseRunbook(text, this.nameOf(file), (name) => {
       const included = path.resolve(this.folder.root, name)
-      const asRun = path.resolve(fs.realpathSync(path.dirname(file)), path.relative(path.dirname(file), included))
+      const asRun = path.resolve(path.dirname(run?.source.path ?? file), path.relative(path.dirname(file), included))
       includes.set(included, undefined)
-      const found = stored?.find((source) => source.path === asRun)?.text ?? readIncluded(included)
+      const found = run?.includes?.find((source) => source.path === asRun)?.text ?? readIncluded(included)
       includes.set(included, found)
       return found
     })
@@ -129,7 +129,7 @@ function versionWith(text: string, included: (string | undefined)[]): string {
   return versionOf([text, ...included].join('\0'))
 }
 
-function textIfReadable(file: string): string | undefined {
+export function textIfReadable(file: string): string | undefined {
   try {
     return readIncluded(file)
   } catch {

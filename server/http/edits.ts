@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { WATCH_MS } from '../../src/site/contract/routes.ts'
 import type { Documents } from '../documents/documents.ts'
 import { currentVersion } from './frames.ts'
-import { realPathOf } from './history.ts'
+import { realPathOf } from './run-pages.ts'
 
 /** Changes are gathered this long, as an editor empties a file before writing it and a cell may write without pause. */
 const SETTLE_MS = 15

@@ -1,20 +1,31 @@
 import fs from 'node:fs'
+import type { RunSummary } from '../../src/report/json.ts'
 import { describeRehearsal } from '../../src/report/summary.ts'
-import { debtsOf, describeDebt } from '../../src/run/actions/debts.ts'
-import { describeLockTrouble } from '../../src/run/progress/lock.ts'
-import { currentSteps, isFinished, runStatus, stepRunsOf, titleOf } from '../../src/run/progress/status.ts'
+import { describeDebt } from '../../src/run/actions/debts.ts'
+import { currentSteps, isFinished, titleOf } from '../../src/run/progress/status.ts'
 import type { RunState } from '../../src/run/state/state.ts'
 import type { Api, ListedRun } from '../../src/site/contract/routes.ts'
-import { addressOf, type Folder } from '../documents/folder.ts'
+import { addressOf } from '../documents/folder.ts'
 import { runsFolder } from '../store/home.ts'
-import { loadRuns } from '../store/runs.ts'
+import { searchRuns } from '../store/search.ts'
 import type { ServerMode } from './mode.ts'
+import type { RunPages } from './run-pages.ts'
 
-export function historyOf(folder: Folder, { rehearses }: ServerMode): Api['history']['reply'] {
-  const pages = new Map([...folder.scan()].map(([page, file]) => [realPathOf(file), addressOf(page)]))
-  const { runs, damaged } = loadRuns()
-  const shown = runs.filter(({ created }) => created.rehearsal || !rehearses)
-  return { runs: shown.map((state) => listed(state, pages.get(realPathOf(state.created.source.path)))), damaged }
+type History = Api['history']
+
+export function historyOf(
+  pages: RunPages,
+  mode: ServerMode,
+  { filter = {}, limit }: History['body'],
+): History['reply'] {
+  const { runs, damaged } = searchRuns(filter)
+  const shown = runs.filter(({ summary }) => summary.rehearsal || !mode.rehearses)
+  return {
+    runs: shown.slice(0, limit).map(({ state, summary }) => listed(state, summary, pages.pageOf(state.created))),
+    total: shown.length,
+    damaged,
+    rehearses: mode.rehearses,
+  }
 }
 
 /** A value that changes whenever a run is made, and that is found without reading any journal. */
@@ -22,31 +33,17 @@ export function runsStamp(): number {
   return fs.statSync(runsFolder(), { throwIfNoEntry: false })?.mtimeMs ?? 0
 }
 
-export function realPathOf(file: string): string {
-  try {
-    return fs.realpathSync(file)
-  } catch {
-    return file
-  }
-}
-
-function listed(state: RunState, address: string | undefined): ListedRun {
-  const { run, plan, source, by, at, lock, rehearsal } = state.created
+function listed(state: RunState, summary: RunSummary, page: string | undefined): ListedRun {
+  const { run, status, title, file, by, inputs, lock, lockProblem, rehearsal, steps, owes } = summary
   const [current] = currentSteps(state)
   return {
-    run,
-    status: runStatus(state),
-    hasOverrides: stepRunsOf(state).some(({ phase }) => phase === 'overridden'),
+    ...{ run, status, title, file, by, inputs, lock, lockProblem },
+    hasOverrides: steps.some((step) => step.status === 'overridden'),
     rehearsal: rehearsal && describeRehearsal(rehearsal),
-    title: plan.title,
-    file: source.path,
-    address,
-    by,
-    started: at,
+    address: page && addressOf(page),
+    started: state.created.at,
     at: current && titleOf(state, current),
-    lock,
     holdsLock: state.hasLock && !isFinished(state),
-    lockProblem: describeLockTrouble(state),
-    debts: debtsOf(state).map(describeDebt),
+    debts: owes.map(describeDebt),
   }
 }

@@ -7,9 +7,12 @@ import { decodeAddress } from '../../src/plan/paths.ts'
 import type { Frame } from '../../src/site/contract/frame.ts'
 import type { Documents } from '../documents/documents.ts'
 import { addressOf } from '../documents/folder.ts'
+import { readCreated } from '../store/journal.ts'
+import { storedRunIds } from '../store/runs.ts'
 import { frameOf } from './frames.ts'
 import { sendText } from './reply.ts'
 import type { ServerMode } from './mode.ts'
+import { RunPages } from './run-pages.ts'
 
 type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<void>
 type App = (request: IncomingMessage, response: ServerResponse, next: undefined, locals: { frame: Frame }) => unknown
@@ -47,9 +50,16 @@ export async function pageHandler(documents: Documents, mode: ServerMode, compil
 
     const frame = await frameOf(documents, wanted)
     if (frame) return void (await app(request, response, undefined, { frame: { ...frame, rehearses: mode.rehearses } }))
-    if (!documents.folder.fileOf(`${wanted}/`)) return sendText(response, 404, 'There is no such page.')
-    response.writeHead(302, { location: addressOf(`${wanted}/`) + query }).end()
+    const page = documents.folder.fileOf(`${wanted}/`) ? `${wanted}/` : pageOfRun(documents, query)
+    if (page === undefined) return sendText(response, 404, 'There is no such page.')
+    response.writeHead(302, { location: addressOf(page) + query }).end()
   }
+}
+
+/** An address that ends in `?run=ID` keeps working after the runbook's file has been renamed. */
+function pageOfRun(documents: Documents, query: string): string | undefined {
+  const run = new URLSearchParams(query).get('run') ?? ''
+  return storedRunIds().includes(run) ? new RunPages(documents).pageOf(readCreated(run)) : undefined
 }
 
 function assetsIn(folder: string, prefix: string): [string, { type: string; bytes: Buffer }][] {

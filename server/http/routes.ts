@@ -1,7 +1,9 @@
+import fs from 'node:fs'
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import { json } from 'node:stream/consumers'
 import { z } from 'zod'
 import { errorMessage } from '../../src/plan/wording.ts'
+import { STATUS_FILTERS } from '../../src/report/filter.ts'
 import { REPORT_FORMATS } from '../../src/report/record.ts'
 import { renderReport } from '../../src/report/report.ts'
 import { MAX_MESSAGE_BYTES } from '../../src/run/protocol/messages.ts'
@@ -12,15 +14,18 @@ import { readRun } from '../api/stored.ts'
 import type { Documents } from '../documents/documents.ts'
 import { requestOnce } from '../runner/connection/link.ts'
 import { lookAtLock, unlock } from '../runner/connection/unlock.ts'
+import { secretsInEnvironment } from '../runner/live/secret-inputs.ts'
 import { createRun } from '../runner/start/create.ts'
 import { filesFolder } from '../store/home.ts'
 import { readRecording } from '../store/recording.ts'
+import { runNamed } from '../store/run-names.ts'
 import { loadRun, loadRuns } from '../store/runs.ts'
 import { Refusal } from '../system/refusal.ts'
 import { nextVersion } from './edits.ts'
-import { historyOf, realPathOf, runsStamp } from './history.ts'
+import { historyOf, runsStamp } from './history.ts'
 import { inputsOfRehearsal, type ServerMode } from './mode.ts'
 import { sendText } from './reply.ts'
+import { RunPages } from './run-pages.ts'
 
 type Answer<Name extends Route> = Api[Name]['reply'] | Promise<Api[Name]['reply']>
 export type Routes = { [Name in Route]: (body: unknown) => Answer<Name> }
@@ -28,6 +33,13 @@ export type Routes = { [Name in Route]: (body: unknown) => Answer<Name> }
 const page = z.string()
 /** An id becomes part of a path, so its characters are restricted. */
 export const runId = z.string().regex(/^\w[\w-]{0,99}$/)
+const filter = z
+  .strictObject({
+    ...{ search: z.string(), runbook: z.string(), since: z.string(), until: z.string() },
+    status: z.enum(STATUS_FILTERS),
+    value: z.array(z.string()),
+  })
+  .partial()
 
 export function routesFor(documents: Documents, mode: ServerMode): Routes {
   /** Starts go one at a time, so that the second of two sees the run that the first made. */
@@ -39,11 +51,17 @@ export function routesFor(documents: Documents, mode: ServerMode): Routes {
     return file
   }
 
+  /** A real server ignores rehearsals, and the reverse: a page does not open on one, and one does not block a start. */
+  function runsAt(page: string): RunState[] {
+    const pages = new RunPages(documents)
+    return loadRuns((created) => Boolean(created.rehearsal) === mode.rehearses && pages.isAt(created, page)).runs
+  }
+
   async function start(body: Api['start']['body']): Promise<Api['start']['reply']> {
     const { page, version, inputs, after, rehearse } = body
     const file = fileOf(page)
     mode.requireMeant(file, rehearse)
-    const newest = runsOf(file, mode)[0]?.created.run
+    const newest = runsAt(page)[0]?.created.run
     if (newest !== undefined && newest !== after) return { run: newest, joined: true }
     const document = documents.read(file)
     if (document.version !== version) throw new Refusal('The file has changed since this page was drawn. Reload it.')
@@ -67,10 +85,12 @@ export function routesFor(documents: Documents, mode: ServerMode): Routes {
 
     runbook: route({ page }, (body) => {
       const file = fileOf(body.page)
-      const runs = runsOf(file, mode)
+      const runs = runsAt(body.page)
       const unfinished = runs.find((run) => !isFinished(run))
+      const plan = documents.read(file).sound?.plan
       return {
-        plan: documents.read(file).sound?.plan,
+        plan,
+        secretsAtHand: plan && !mode.rehearses ? Object.keys(secretsInEnvironment(plan)) : [],
         newest: runs[0]?.created.run,
         unfinished: unfinished?.created.run,
         rehearsal: mode.offerFor(file),
@@ -94,13 +114,21 @@ export function routesFor(documents: Documents, mode: ServerMode): Routes {
 
     article: route({ page, run: runId }, async (body) => {
       const file = fileOf(body.page)
-      const { created } = loadRun(mode.admit(body.run))
-      const { source, includes } = created
-      if (!isSameFile(source.path, file)) throw new Refusal(`Run ${body.run} belongs to ${source.path}.`)
-      const document = documents.parse(file, source.text, includes)
+      const { created } = loadRun(mode.admit(runNamed(body.run)))
+      const { run, source } = created
+      if (!new RunPages(documents).isAt(created, body.page)) throw new Refusal(`Run ${run} belongs to ${source.path}.`)
+      const document = documents.parse(file, source.text, created)
       const { html } = await documents.articleOf(document)
-      if (!document.sound) throw new Refusal(`Run ${body.run} cannot be shown. Go on with \`stepgate resume\`.`)
-      return { version: document.version, html, inputs: inputsOfRehearsal(created), folder: filesFolder(body.run) }
+      if (!document.sound) throw new Refusal(`Run ${run} cannot be shown. Go on with \`stepgate resume\`.`)
+      const formerFile = fs.existsSync(source.path) ? undefined : source.path
+      return {
+        run,
+        formerFile,
+        version: document.version,
+        html,
+        inputs: inputsOfRehearsal(created),
+        folder: filesFolder(run),
+      }
     }),
 
     recording: route({ run: runId, attempt: z.int().positive() }, (body) => ({
@@ -113,7 +141,9 @@ export function routesFor(documents: Documents, mode: ServerMode): Routes {
       return { note: await unlock(await lookAtLock(lock, sharedLock), holder, reason, 'page') }
     }),
 
-    history: route({}, () => historyOf(documents.folder, mode)),
+    history: route({ filter: filter.optional(), limit: z.int().positive().optional() }, (body) =>
+      historyOf(new RunPages(documents), mode, body),
+    ),
 
     report: route({ run: runId, format: z.enum(REPORT_FORMATS) }, ({ run, format }) => ({
       text: renderReport(readRun(mode.admit(run)), format),
@@ -131,15 +161,6 @@ function route<Shape extends z.ZodRawShape, Reply>(
     if (!parsed.success) throw new Refusal(z.prettifyError(parsed.error))
     return answer(parsed.data)
   }
-}
-
-/** A real server ignores rehearsals, and the reverse: a page does not open on one, and one does not block a start. */
-function runsOf(file: string, { rehearses }: ServerMode): RunState[] {
-  return loadRuns(({ rehearsal, source }) => Boolean(rehearsal) === rehearses && isSameFile(source.path, file)).runs
-}
-
-function isSameFile(one: string, other: string): boolean {
-  return realPathOf(one) === realPathOf(other)
 }
 
 /** Answers a request that has passed the access check. */

@@ -1,6 +1,6 @@
 import fs from 'node:fs'
 import path from 'node:path'
-import { resolveLink } from '../../src/plan/paths.ts'
+import { decodeAddress, resolveLink } from '../../src/plan/paths.ts'
 import { addressOf } from '../documents/folder.ts'
 import type { Entry, PublishedFolder } from './published-folder.ts'
 
@@ -56,6 +56,20 @@ export class Addresses {
     // As a file of the site, an SVG could be opened by itself, and would then run its scripts.
     if (/\.svg$/i.test(file)) return `data:image/svg+xml;base64,${fs.readFileSync(file, 'base64')}`
     return IMAGE.test(file) ? this.#take(published, 'image', file, '') : this.#missing(from, 'image', address)
+  }
+
+  /** Gives nothing for an address that is none of this site's, since it may be meant for the rest of the host. */
+  fromRoot(published: PublishedFolder, from: Entry, address: string, kind: 'link' | 'image'): string | undefined {
+    const { root } = published.folder
+    const { file, candidates, rest } = resolveLink(`${root}/`, `.${address}`)
+    const written = `${decodeAddress(address.slice(0, address.length - rest.length)).replace(/(\.html|\/)$/, '')}/`
+    const page = [...this.#pages.values()].includes(written)
+      ? written
+      : candidates.map((each) => this.#pages.get(each)).find(Boolean)
+    if (page && kind === 'link') return this.ofPage(page) + rest
+    if (!published.folder.mayShow(file)) return undefined
+    const relative = `./${addressOf(path.relative(path.dirname(from.file), file))}`
+    return kind === 'link' ? this.linkTo(published, from, relative) : this.imageAt(published, from, relative)
   }
 
   helperText(published: PublishedFolder, from: Entry, file: string): string | undefined {

@@ -61,6 +61,7 @@ async function articleOf(published: PublishedFolder, entry: Entry, addresses: Ad
       plan: entry.plan,
       isPublished: true,
       linkTo: (address) => addresses.linkTo(published, entry, address),
+      fromRoot: (address, kind) => addresses.fromRoot(published, entry, address, kind),
       imageAt: (address) => addresses.imageAt(published, entry, address),
     })
   } catch (error) {

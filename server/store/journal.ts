@@ -1,7 +1,7 @@
 // A run's journal: one JSON event a line, numbered, and only ever appended to.
 import fs from 'node:fs'
 import path from 'node:path'
-import { JOURNAL_VERSION, type Created, type RunEvent } from '../../src/run/state/events.ts'
+import { JOURNAL_VERSION, type EventOf, type RunEvent } from '../../src/run/state/events.ts'
 import { apply, startState } from '../../src/run/fold/fold.ts'
 import type { RunState } from '../../src/run/state/state.ts'
 import { errorMessage } from '../../src/plan/wording.ts'
@@ -49,9 +49,9 @@ export function readJournal(id: string): JournalContents {
 }
 
 /** A run's first event, without the cost of folding the rest. */
-export function readCreated(id: string): Created {
+export function readCreated(id: string): EventOf<'created'> {
   const bytes = fs.readFileSync(journalPath(id))
-  return JSON.parse(bytes.toString('utf8', 0, bytes.indexOf('\n'))) as Created
+  return JSON.parse(bytes.toString('utf8', 0, bytes.indexOf('\n'))) as EventOf<'created'>
 }
 
 function begin(event: RunEvent): RunState {

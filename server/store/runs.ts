@@ -53,15 +53,18 @@ export function loadRun(id: string): RunState {
   return settled
 }
 
+export function storedRunIds(): string[] {
+  return fs.existsSync(runsFolder()) ? fs.readdirSync(runsFolder()).filter((name) => RUN_ID.test(name)) : []
+}
+
 /** Lists the stored runs, newest first. */
 export function loadRuns(isWanted?: (created: Created) => boolean): {
   runs: RunState[]
   damaged: { id: string; message: string }[]
 } {
-  const ids = fs.existsSync(runsFolder()) ? fs.readdirSync(runsFolder()).filter((name) => RUN_ID.test(name)) : []
   const runs: RunState[] = []
   const damaged = []
-  for (const id of ids) {
+  for (const id of storedRunIds()) {
     try {
       if (!isWanted || isWanted(readCreated(id))) runs.push(loadRun(id))
     } catch (error) {

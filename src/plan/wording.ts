@@ -5,3 +5,7 @@ export const POINT_OF_NO_RETURN =
 export function errorMessage(error: unknown): string {
   return error instanceof Error ? error.message : String(error)
 }
+
+export function capitalise(text: string): string {
+  return text.replace(/^./, (letter) => letter.toUpperCase())
+}

@@ -1,95 +1,72 @@
-// The report as a syntax tree. Users' text and output are only ever text nodes, so each serialiser escapes them.
-import type { Code, Heading, Paragraph, RootContent, Table, TableCell, Text } from 'mdast'
+// What follows a report's summary and timeline: the whole record, as a syntax tree.
+import type { RootContent } from 'mdast'
 import type { ShownLine } from '../expect/output/verdict.ts'
 import { describeValues } from '../run/actions/acts.ts'
-import { describeDebt } from '../run/actions/debts.ts'
-import type { Actor } from '../run/state/events.ts'
 import { describeLock } from '../run/progress/lock.ts'
 import { UNDOING_WORDS } from '../run/progress/undoing.ts'
 import type { AttemptRecord, RunRecord } from './json.ts'
-import { printable } from './printable.ts'
-import { reportTitle } from './record.ts'
-import { describeRehearsal } from './summary.ts'
+import { code, describeActor, describeTime, heading, paragraph, section, SECTIONS, titleOfAttempt } from './markup.ts'
+import { describePasses, foldedIn } from './passes.ts'
+import { idOf, isBeingUndone } from './record.ts'
 
-const VIA: Record<Actor['via'], string> = {
-  page: 'in the browser',
-  terminal: 'in the terminal',
-  flag: 'by a flag, not in person',
-  paste: 'by copy and paste',
-}
+/** Gives what stands in place of the attempts of the passes that went well. */
+export type Fold = (attempts: AttemptRecord[]) => RootContent[]
 
-const text = (value: string): Text => ({ type: 'text', value: printable(value) })
-const paragraph = (value: string): Paragraph => ({ type: 'paragraph', children: [text(value)] })
-const heading = (depth: Heading['depth'], title: string): Heading => ({
-  type: 'heading',
-  depth,
-  children: [text(title)],
-})
-const strong = (value: string): Paragraph => ({
-  type: 'paragraph',
-  children: [{ type: 'strong', children: [text(value)] }],
-})
-const code = (lang: string, value: string): Code => ({ type: 'code', lang, value: printable(value).trimEnd() })
-const who = ({ user, host, via }: Actor): string => `${user} on ${host}, ${VIA[via]}`
-const when = (time: string): string => `${time.slice(0, 19).replace('T', ' ')} UTC`
-
-function table(head: string[], rows: string[][]): Table {
-  const cell = (value: string): TableCell => ({ type: 'tableCell', children: [text(value.replaceAll('\n', ' ⏎ '))] })
-  return { type: 'table', children: [head, ...rows].map((row) => ({ type: 'tableRow', children: row.map(cell) })) }
-}
-
-function section(title: string, head: string[], rows: string[][]): RootContent[] {
-  return rows.length ? [heading(2, title), table(head, rows)] : []
-}
-
-export function overviewOf(record: RunRecord): RootContent[] {
-  const { git, lock, sha256 } = record
-  const isBeingUndone = record.status === 'aborted' || record.attempts.some(({ purpose }) => purpose === 'rollback')
-  const facts = [
-    ['Status', record.status],
-    ['Started', `${when(record.started)} by ${who(record.by)}`],
-    ['Last event', when(record.updated)],
-    ['Runbook', record.file],
-    sha256 && ['SHA-256 of its text', sha256],
-    git && ['Git commit', `${git.commit}${git.isModified ? ' (the file differed from it)' : ''}`],
-    record.cwd && ['First working folder', record.cwd],
-    lock !== undefined && ['Lock', describeLock({ lock, sharedLock: record.sharedLock })],
-    record.lockProblem !== undefined && ['Lock problem', record.lockProblem],
-  ].filter((row) => Array.isArray(row))
+/** Without `fold`, every pass of every loop is given in full. */
+export function detailsOf(record: RunRecord, fold?: Fold): RootContent[] {
+  const { attempts, decisions } = record
+  const isFolded = fold ? foldedIn(record) : (): boolean => false
   const inputs = Object.entries(record.inputs).map(([name, value]) => [name, value ?? '(a secret, not recorded)'])
-  const steps = record.steps.map(({ title, irreversible, key, status, message = '' }) => {
-    return [irreversible ? `${title} (irreversible)` : title, key, status, message]
-  })
   const acts = record.acts.map((act) => [
     act.title,
     act.step,
     describeValues(act.values ?? {}),
     UNDOING_WORDS[act.undo],
   ])
+  const decided = decisions.map(({ at, step = '', by, what, reason = '' }) => {
+    return [describeTime(at), step, describeActor(by), what, reason]
+  })
+  const folded = attempts.filter(({ step }) => isFolded(step))
   return [
-    heading(1, reportTitle(record)),
-    ...(record.rehearsal ? [paragraph(describeRehearsal(record.rehearsal))] : []),
-    ...record.owes.map((debt) => strong(describeDebt(debt))),
-    table(['Run', record.run], facts),
-    ...section('Inputs', ['Name', 'Value'], inputs),
-    ...section('Steps', ['Step', 'Id', 'Status', 'Note'], steps),
-    ...section('What was undone, and what was not', ['Step', 'Id', 'With', 'Undone'], isBeingUndone ? acts : []),
+    ...section('The runbook', ['File', record.file], factsOf(record)),
+    ...section(SECTIONS.inputs, ['Name', 'Value'], inputs),
+    ...section(SECTIONS.steps, ['Step', 'Id', 'Status', 'Note'], stepRowsOf(record, isFolded)),
+    ...section(SECTIONS.undone, ['Step', 'Id', 'With', 'Undone'], isBeingUndone(record) ? acts : []),
+    ...section(SECTIONS.decisions, ['When', 'Step', 'Who', 'What', 'Reason'], decided),
+    ...(attempts.length ? [heading(2, SECTIONS.attempts)] : []),
+    ...attempts.filter(({ step }) => !isFolded(step)).flatMap(attemptSection),
+    ...(fold && folded.length ? [heading(2, 'Passes that went well'), ...fold(folded)] : []),
   ]
 }
 
-export function detailsOf({ decisions, attempts }: RunRecord): RootContent[] {
-  const rows = decisions.map(({ at, step = '', by, what, reason = '' }) => [when(at), step, who(by), what, reason])
+function factsOf({ sha256, git, cwd, lock, sharedLock, updated }: RunRecord): string[][] {
   return [
-    ...section('Decisions', ['When', 'Step', 'Who', 'What', 'Reason'], rows),
-    ...(attempts.length ? [heading(2, 'Attempts')] : []),
-    ...attempts.flatMap(attemptSection),
-  ]
+    sha256 && ['SHA-256 of its text', sha256],
+    git && ['Git commit', `${git.commit}${git.isModified ? ' (the file differed from it)' : ''}`],
+    cwd && ['First working folder', cwd],
+    lock !== undefined && ['Lock', describeLock({ lock, sharedLock })],
+    ['Last event', describeTime(updated)],
+  ].filter((row) => Array.isArray(row))
 }
 
-function attemptSection(attempt: AttemptRecord): RootContent[] {
+/** The folded passes of a step share a row where they ended alike. */
+function stepRowsOf({ steps }: RunRecord, isFolded: (key: string) => boolean): string[][] {
+  const groups = Map.groupBy(steps, ({ key, status, message }) =>
+    isFolded(key) ? [idOf(key), status, message].join('\n') : key,
+  )
+  return [...groups.values()].flatMap(([first, ...rest]) => {
+    if (!first) return []
+    const { id, key, title, irreversible, status, message = '' } = first
+    const name = `${title}${rest.length ? `, and ${rest.length} more` : ''}${irreversible ? ' (irreversible)' : ''}`
+    if (!rest.length) return [[name, key, status, message]]
+    return [[name, id, status, `For ${describePasses([key, ...rest.map((step) => step.key)])}. ${message}`.trim()]]
+  })
+}
+
+export function attemptSection(attempt: AttemptRecord): RootContent[] {
   const { seconds, exit, tries = 1, message, output, values, commands, notes = [] } = attempt
   const facts = [
-    `Started ${when(attempt.started)}${attempt.host ? ` on ${attempt.host}` : ''}`,
+    `Started ${describeTime(attempt.started)}${attempt.host ? ` on ${attempt.host}` : ''}`,
     seconds !== undefined && `took ${seconds.toFixed(1)} s`,
     tries > 1 && `${tries} tries`,
     exit !== undefined && `exit code ${exit}`,
@@ -97,7 +74,7 @@ function attemptSection(attempt: AttemptRecord): RootContent[] {
   const listed = (lines: ShownLine[]): string[] =>
     lines.map((line) => `${line.mark === 'mismatch' ? '✘' : ' '} ${line.text}`)
   return [
-    heading(3, `${attempt.attempt}. ${attempt.step}: ${attempt.purpose}, ${attempt.outcome}`),
+    heading(3, titleOfAttempt(attempt)),
     paragraph(`${facts.filter(Boolean).join(', ')}.`),
     code(attempt.lang === 'zx' ? 'js' : 'sh', attempt.code),
     ...(Object.keys(values).length ? [paragraph(`With ${describeValues(values)}.`)] : []),
@@ -107,6 +84,6 @@ function attemptSection(attempt: AttemptRecord): RootContent[] {
       paragraph(`The expectation (${mode}) ${ok ? 'held' : 'did not hold'}:`),
       code('text', (ok ? listed(expected) : ['Expected:', ...listed(expected), 'Seen:', ...listed(seen)]).join('\n')),
     ]),
-    ...(message === undefined ? notes : [message, ...notes]).map(paragraph),
+    ...(message === undefined ? notes : [message, ...notes]).map((text) => paragraph(text)),
   ]
 }

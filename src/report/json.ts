@@ -36,6 +36,9 @@ export interface RunSummary {
   file: string
   started: string
   updated: string
+  by: Actor
+  /** The inputs as they are now, with `null` for a secret. A report's `decisions` lists the changes to them. */
+  inputs: InputValues
   lock?: string
   /** This is absent if the lock is local. */
   sharedLock?: LeaseLocation
@@ -74,9 +77,6 @@ export interface AttemptRecord {
 }
 
 export interface RunRecord extends RunSummary, Pick<Created, 'sha256' | 'git' | 'cwd'> {
-  by: Actor
-  /** The inputs as they are now. `decisions` lists the changes to them. */
-  inputs: InputValues
   acts: ActSummary[]
   attempts: AttemptRecord[]
   decisions: Decision[]

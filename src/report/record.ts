@@ -17,14 +17,12 @@ export type ReportFormat = (typeof REPORT_FORMATS)[number]
 
 /** `outputOf` gives what an attempt printed. */
 export function recordOf(state: RunState, events: RunEvent[], outputOf: (attempt: number) => string): RunRecord {
-  const { by, sha256, git, cwd } = state.created
+  const { sha256, git, cwd } = state.created
   return {
     ...summarise(state),
-    by,
     sha256,
     git,
     cwd,
-    inputs: Object.fromEntries(state.inputs),
     acts: summariseActs(state),
     attempts: state.attempts.map((attempt) => attemptRecord(attempt, outputOf(attempt.id))),
     decisions: decisionsIn(events),
@@ -63,4 +61,13 @@ function attemptRecord(
 
 export function reportTitle({ title, rehearsal }: RunRecord): string {
   return rehearsal ? `Rehearsal: ${title}` : title
+}
+
+export function isBeingUndone({ status, attempts }: RunRecord): boolean {
+  return status === 'aborted' || attempts.some(({ purpose }) => purpose === 'rollback')
+}
+
+/** The step's id in a key such as `restart[cache-1]`. */
+export function idOf(key: string): string {
+  return key.split('[')[0] ?? key
 }

@@ -1,16 +1,8 @@
-import remarkGfm from 'remark-gfm'
-import remarkStringify from 'remark-stringify'
-import { unified } from 'unified'
-import { detailsOf, overviewOf } from './document.ts'
 import { htmlReport } from './html.ts'
 import type { RunRecord } from './json.ts'
 import { junitReport } from './junit.ts'
+import { markdownReport } from './markdown.ts'
 import type { ReportFormat } from './record.ts'
-
-function markdownReport(record: RunRecord): string {
-  const writer = unified().use(remarkGfm, { tablePipeAlign: false }).use(remarkStringify)
-  return writer.stringify({ type: 'root', children: [...overviewOf(record), ...detailsOf(record)] })
-}
 
 const FORMATS = {
   md: markdownReport,
@@ -19,6 +11,7 @@ const FORMATS = {
   junit: junitReport,
 }
 
-export function renderReport(record: RunRecord, format: ReportFormat): string {
-  return FORMATS[format](record)
+/** `isFull` unfolds the passes of a loop in Markdown, the one format that leaves any out. */
+export function renderReport(record: RunRecord, format: ReportFormat, isFull = false): string {
+  return FORMATS[format](record, isFull)
 }

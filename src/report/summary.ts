@@ -10,9 +10,10 @@ import { itemsAround, runStatus, stepRunsOf, statusOf, titleOf } from '../run/pr
 import { undoingsOf } from '../run/progress/undoing.ts'
 import { preview } from '../plan/template.ts'
 import type { ActSummary, RunSummary } from './json.ts'
+import { plural } from '../expect/output/text.ts'
 
 export function summarise(state: RunState): RunSummary {
-  const { run, plan, source, at, lock, sharedLock, rehearsal } = state.created
+  const { run, plan, source, at, by, lock, sharedLock, rehearsal } = state.created
   return {
     run,
     status: runStatus(state),
@@ -20,6 +21,8 @@ export function summarise(state: RunState): RunSummary {
     file: source.path,
     started: new Date(at).toISOString(),
     updated: new Date(state.updatedAt).toISOString(),
+    by,
+    inputs: Object.fromEntries(state.inputs),
     lock,
     sharedLock: sharedLock && { context: sharedLock.context, namespace: sharedLock.namespace },
     lockProblem: describeLockTrouble(state),
@@ -81,4 +84,10 @@ function describeQuestion(state: RunState, question: Question): string {
 /** The words that mark a rehearsal wherever it is shown. */
 export function describeRehearsal({ fault }: { fault?: string }): string {
   return `Rehearsal${fault === undefined ? '' : ` of "${fault}"`}: stand-ins only, and nothing real is changed.`
+}
+
+/** A run that passed only because somebody accepted a failure is never called just `passed`. */
+export function describeOutcome({ status, steps }: RunSummary): string {
+  const { length } = steps.filter((step) => step.status === 'overridden')
+  return length ? `${status}, with ${plural(length, 'override')}` : status
 }

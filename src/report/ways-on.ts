@@ -42,10 +42,6 @@ export const WAYS_ON = {
 
 export const UNLOCKING = 'take the lock away from that run, on record'
 
-export function capitalise(text: string): string {
-  return text.replace(/^./, (letter) => letter.toUpperCase())
-}
-
 /** The ways on that the run allows from this step, which has failed or is owed. An override still needs its reason. */
 export function waysOnFrom(state: RunState, stepRun: StepRun): (WayOn & { request: StepRequest })[] {
   const base = { slot: stepRun.key, seen: state.seen }

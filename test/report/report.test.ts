@@ -95,9 +95,9 @@ test.skipIf(!hasTool('chromium'))(
     const browser = await launchChromium()
     const page = await browser.newPage()
     await page.setContent(await report('html'))
-    expect(await page.locator('img, script, a, link').count()).toBe(0)
+    expect(await page.locator('img, script, a:not([href^="#"]), link').count()).toBe(0)
     expect(await page.locator('main').innerText()).toContain(HOSTILE)
-    expect(await page.locator('.bar').count()).toBe(2)
+    expect(await page.locator('.bar.failed').count()).toBe(2)
     const cases = await page.evaluate((xml) => {
       const parsed = new DOMParser().parseFromString(xml, 'text/xml')
       return [...parsed.querySelectorAll('parsererror, testcase')].map((node) => node.firstElementChild?.tagName)

@@ -129,7 +129,7 @@ describe.skipIf(!hasTool('chromium'))('a folder that is published under a base p
     const entry = page.locator('.sg-library > li').filter({ hasText: 'Empties a node' })
     expect(await entry.innerText()).toMatch(/Needs jq >=1\.6\.\s+2 steps/)
     const labels = await page.locator('#starlight__sidebar :is(li a, summary)').allTextContents()
-    const expected = 'Runbooks|All runbooks|First|node pool|The pool|Test|Notes|Prose|Überblick'
+    const expected = 'Runbooks|All runbooks|First|The pool|Start here|Test|Notes|Prose|Überblick'
     expect(labels.map((label) => label.trim()).join('|')).toBe(expected)
     await entry.getByRole('link').click()
     const current = page.locator('#starlight__sidebar [aria-current=page]')

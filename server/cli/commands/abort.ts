@@ -8,6 +8,7 @@ import { Refusal } from '../../system/refusal.ts'
 import { folderFor, isFolder, replacementOf } from '../../runner/working-folder.ts'
 import { Link } from '../../runner/connection/link.ts'
 import { liveOwner } from '../../store/owner.ts'
+import { runNamed } from '../../store/run-names.ts'
 import { loadRun } from '../../store/runs.ts'
 import { printActs } from '../terminal/closing.ts'
 import { EXIT } from '../terminal/exit.ts'
@@ -23,7 +24,8 @@ export interface AbortFlags
   reason?: string
 }
 
-export async function abort(id: string, flags: AbortFlags): Promise<number> {
+export async function abort(name: string, flags: AbortFlags): Promise<number> {
+  const id = runNamed(name)
   const stored = loadRun(id)
   if (isFinished(stored)) throw new Refusal(`Run ${id} is over already.`)
   if (flags.pastIrreversible !== undefined && !flags.rollback)

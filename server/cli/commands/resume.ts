@@ -7,6 +7,7 @@ import type { RunState, StepRun } from '../../../src/run/state/state.ts'
 import { compareTurns, turnOf } from '../../../src/run/state/tree.ts'
 import type { Link } from '../../runner/connection/link.ts'
 import { folderFor, replacementOf } from '../../runner/working-folder.ts'
+import { runNamed } from '../../store/run-names.ts'
 import { loadRun } from '../../store/runs.ts'
 import { Refusal } from '../../system/refusal.ts'
 import { givenAnswers, givenInputs, type PastIrreversible, type RunFlags } from '../session/flags.ts'
@@ -24,7 +25,8 @@ export interface ResumeFlags extends RunFlags, PastIrreversible {
   fault?: string
 }
 
-export function resume(id: string, flags: ResumeFlags): Promise<number> {
+export function resume(name: string, flags: ResumeFlags): Promise<number> {
+  const id = runNamed(name)
   const stored = loadRun(id)
   const { plan, rehearsal } = stored.created
   if (flags.rehearse && !rehearsal) throw new Refusal(`Run ${id} is real, and cannot go on as a rehearsal.`)
@@ -53,16 +55,16 @@ export function resume(id: string, flags: ResumeFlags): Promise<number> {
     if (back) await link.requestOrRefuse(back)
     if (replacement) await link.requestOrRefuse(replacement)
     await session.giveInputs(link, back ? {} : inputs)
-    if (trouble !== undefined) return runTrouble(session, link, trouble)
+    if (trouble !== undefined) return runTrouble(session, link, trouble, stepRun?.key)
     if (way) await link.requestOrRefuse(way)
     return session.goOn(link, answers)
   })
 }
 
 /** Runs the symptom's cells in order. The exit code is theirs, as the run itself stays where it is. */
-async function runTrouble(session: Session, link: Link, id: string): Promise<number> {
+async function runTrouble(session: Session, link: Link, id: string, key = ''): Promise<number> {
   const { state } = link
-  const [stepRun] = currentSteps(state)
+  const stepRun = currentSteps(state).find((each) => each.key === key)
   const runnable = stepRun ? troublesAt(state, stepRun).filter(({ parts }) => parts.length) : []
   const trouble = runnable.find((found) => found.id === id)
   if (!stepRun || !trouble) {

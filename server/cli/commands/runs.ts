@@ -1,26 +1,45 @@
+import { clip } from '../../../src/expect/output/shown.ts'
+import type { RunFilter } from '../../../src/report/filter.ts'
+import type { RunSummary } from '../../../src/report/json.ts'
 import { printable } from '../../../src/report/printable.ts'
+import { describeOutcome } from '../../../src/report/summary.ts'
+import { describeValues } from '../../../src/run/actions/acts.ts'
 import { describeDebt } from '../../../src/run/actions/debts.ts'
-import { listRuns } from '../../api/stored.ts'
+import { searchRuns } from '../../store/search.ts'
 import { EXIT } from '../terminal/exit.ts'
 import { Screen } from '../terminal/screen.ts'
 
-export function runs(flags: { json?: boolean }): number {
-  const { runs: summaries, damaged } = listRuns()
+export interface RunsFlags extends Omit<RunFilter, 'search'> {
+  json?: boolean
+}
+
+export function runs(words: string[], { json, ...filter }: RunsFlags): number {
+  const { runs: found, damaged } = searchRuns({ ...filter, search: words.join(' ') })
+  const summaries = found.map(({ summary }) => summary)
   for (const { message } of damaged) console.error(`stepgate: ${printable(message)}`)
-  if (flags.json) {
+  if (json) {
     console.log(JSON.stringify(summaries, undefined, 2))
     return EXIT.done
   }
   const screen = new Screen(false)
-  if (!summaries.length) screen.line('There are no runs yet.')
-  for (const { run, status, title, steps, owes, rehearsal, lockProblem } of summaries) {
-    const at = steps.find((step) => step.status === status && status !== 'passed')
-    const badge = status === 'aborted' ? '■ aborted' : screen.badge(status, 7)
-    screen.line(
-      `${run}  ${badge}  ${rehearsal ? '(rehearsal) ' : ''}${printable(title)}${at ? screen.style('dim', `  at ${printable(at.key)}`) : ''}`,
-    )
-    if (lockProblem) screen.line(screen.style('yellow', `  ▲ ${printable(lockProblem)}`))
-    for (const debt of owes) screen.line(screen.style('yellow', `  ▲ ${printable(describeDebt(debt))}`))
-  }
+  const isFiltered = words.length > 0 || Object.keys(filter).length > 0
+  if (!summaries.length) screen.line(isFiltered ? 'No run matches.' : 'There are no runs yet.')
+  for (const summary of summaries) printRun(screen, summary)
   return EXIT.done
+}
+
+function printRun(screen: Screen, summary: RunSummary): void {
+  const { run, status, title, steps, owes, rehearsal, lockProblem, inputs } = summary
+  const at = steps.find((step) => step.status === status && status !== 'passed')
+  const outcome = describeOutcome(summary)
+  let badge = status === 'aborted' ? '■ aborted' : screen.badge(status, 7)
+  if (status === 'passed' && outcome !== status) badge = screen.style('yellow', `▲ ${outcome}`)
+  screen.line(
+    `${run}  ${badge}  ${rehearsal ? '(rehearsal) ' : ''}${printable(title)}${at ? screen.style('dim', `  at ${printable(at.key)}`) : ''}`,
+  )
+  const given = Object.entries(inputs).flatMap(([name, value]) => (value ? [[name, value] as const] : []))
+  const values = printable(describeValues(Object.fromEntries(given)))
+  if (values) screen.line(screen.style('dim', `  ${clip(values, screen.width - 4)}`))
+  if (lockProblem) screen.line(screen.style('yellow', `  ▲ ${printable(lockProblem)}`))
+  for (const debt of owes) screen.line(screen.style('yellow', `  ▲ ${printable(describeDebt(debt))}`))
 }

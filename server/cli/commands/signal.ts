@@ -1,5 +1,6 @@
 import { SIGNALS } from '../../../src/run/protocol/watch.ts'
 import { Refusal } from '../../system/refusal.ts'
+import { runNamed } from '../../store/run-names.ts'
 import { loadRun } from '../../store/runs.ts'
 import { EXIT } from '../terminal/exit.ts'
 import { Link } from '../../runner/connection/link.ts'
@@ -7,7 +8,8 @@ import { printable } from '../../../src/report/printable.ts'
 import { describeProcess } from '../terminal/screen.ts'
 
 /** Without a process id, lists the running cells' processes. */
-export async function signal(id: string, pid: string | undefined, flags: { signal: string }): Promise<number> {
+export async function signal(run: string, pid: string | undefined, flags: { signal: string }): Promise<number> {
+  const id = runNamed(run)
   const name = SIGNALS.find((known) => known === `SIG${flags.signal.toUpperCase().replace(/^SIG/, '')}`)
   if (!name) throw new Refusal(`--signal takes one of ${SIGNALS.join(', ')}, not ${flags.signal}.`)
   if (!loadRun(id).running.size) throw new Refusal(`Run ${id} has no running cell.`)

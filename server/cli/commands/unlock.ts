@@ -1,6 +1,7 @@
 import { leaseLocation } from '../../locks/kubectl.ts'
 import { describeUnlocking } from '../../locks/lock.ts'
 import { lookAtLock, unlock as takeAway } from '../../runner/connection/unlock.ts'
+import { idNamed } from '../../store/run-names.ts'
 import { Refusal } from '../../system/refusal.ts'
 import { EXIT } from '../terminal/exit.ts'
 import { printable } from '../../../src/report/printable.ts'
@@ -10,9 +11,11 @@ export interface UnlockFlags {
   run?: string
 }
 
-export async function unlock(name: string, { reason, run }: UnlockFlags): Promise<number> {
+export async function unlock(name: string, { reason, run: named }: UnlockFlags): Promise<number> {
   const say = (text: string): void => console.log(printable(text))
   const statuses = await lookAtLock(name, leaseLocation())
+  const holders = statuses.flatMap(({ holder }) => holder?.run ?? [])
+  const run = named === undefined ? undefined : idNamed(named, holders)
   const held = statuses.find(({ holder }) => holder && holder.run === (run ?? holder.run))
   const { lock, holder, unlockings = [] } = held ?? statuses[0] ?? {}
   say(`The lock ${lock?.label} is ${holder ? `held by ${holder.text}` : 'free.'}`)

@@ -1,6 +1,6 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
 import { repeat } from 'lit-html/directives/repeat.js'
-import { capitalise } from '../../report/ways-on.ts'
+import { capitalise } from '../../plan/wording.ts'
 import type { RunState, StepRun } from '../../run/state/state.ts'
 import { UNDOING_WORDS, undoingsOf, withOwnValues, type Undoing } from '../../run/progress/undoing.ts'
 import { namesUsedBy } from '../../plan/names.ts'

@@ -1,6 +1,7 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
 import { keyed } from 'lit-html/directives/keyed.js'
-import { capitalise, UNLOCKING, WAYS_ON } from '../../report/ways-on.ts'
+import { capitalise } from '../../plan/wording.ts'
+import { UNLOCKING, WAYS_ON } from '../../report/ways-on.ts'
 import type { Question } from '../../run/state/events.ts'
 import { lockWayOf } from '../../run/progress/lock.ts'
 import type { RunState } from '../../run/state/state.ts'

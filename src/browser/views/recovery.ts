@@ -1,5 +1,6 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
-import { capitalise, stepsToGoBackTo, WAYS_ON, waysOnFrom } from '../../report/ways-on.ts'
+import { capitalise } from '../../plan/wording.ts'
+import { stepsToGoBackTo, WAYS_ON, waysOnFrom } from '../../report/ways-on.ts'
 import { currentSteps, hasFailed } from '../../run/progress/status.ts'
 import { isActionAt, isBroken, isWrittenOff } from '../../run/progress/parts.ts'
 import type { RunState, StepRun } from '../../run/state/state.ts'

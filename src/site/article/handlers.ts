@@ -1,3 +1,4 @@
+import { capitalise } from '../../plan/wording.ts'
 import type { Element, ElementContent } from 'hast'
 import { h } from 'hastscript'
 import type { Blockquote, Code, Heading, Nodes, Paragraph } from 'mdast'
@@ -117,8 +118,7 @@ export function handlersFor(
 
   function callout(name: string, title: string, children: ElementContent[]): Element {
     const kind = calloutKindOf(name)
-    const fallback = name.charAt(0).toUpperCase() + name.slice(1)
-    return reserved.hold(children, (body) => elements.calloutElement(kind, title || fallback, body))
+    return reserved.hold(children, (body) => elements.calloutElement(kind, title || capitalise(name), body))
   }
 
   return {

@@ -19,7 +19,7 @@ export interface Listed {
   isBroken?: boolean
 }
 
-const TOUR = '/tour/'
+const TOUR = /^tour(\/index)?\.mdx?$/
 
 export function factsOf({ description, body }: Plan): Pick<Listed, 'description' | 'steps' | 'hasPointOfNoReturn'> {
   const steps = stepsOf(body)
@@ -28,7 +28,7 @@ export function factsOf({ description, body }: Plan): Pick<Listed, 'description'
 
 export function libraryHtml(pages: Listed[]): string {
   if (!pages.length) return toHtml([h('p', 'This folder has no .mdx or .md file yet. Add one, and it will show here.')])
-  const tour = pages.find(({ link }) => link === TOUR)
+  const tour = pages.find(({ file }) => TOUR.test(file))
   const entries = pages.filter((page) => page !== tour).map(entryElement)
   return toHtml([...(tour ? [welcomeElement(tour)] : []), ...(entries.length ? [h('ul.sg-library', entries)] : [])])
 }
@@ -44,7 +44,7 @@ function entryElement(page: Listed): Element {
 }
 
 function welcomeElement(tour: Listed): Element {
-  const link = h('a', { href: TOUR }, 'New here? Take the tour')
+  const link = h('a', { href: tour.link }, 'New here? Take the tour')
   return h('div.sg-welcome', link, h('div', tour.description), h('div.sg-note', sizeOf(tour)))
 }
 

@@ -23,6 +23,8 @@ export interface ArticleOptions {
   /** Each gets a relative address as the author wrote it, and gives the one to publish, if there is one. */
   linkTo: (address: string) => string | undefined
   imageAt: (address: string) => string | undefined
+  /** Gets an address that starts with `/`, and gives another if the site is not served from the root. */
+  fromRoot?: (address: string, kind: 'link' | 'image') => string | undefined
 }
 
 const SCHEMA = {
@@ -92,25 +94,27 @@ function nameHeadings(article: Hast, { plan }: ArticleOptions): void {
   })
 }
 
-function resolveAddresses(article: Hast, { linkTo, imageAt }: ArticleOptions): void {
+function resolveAddresses(article: Hast, options: ArticleOptions): void {
+  const { linkTo, fromRoot } = options
   const ids = new Set<unknown>()
   visit(article, 'element', ({ properties }) => void ids.add(properties.id))
   visit(article, 'element', (element) => {
     const { properties } = element
     const { href } = properties
-    if (element.tagName === 'img') return resolveImage(element, imageAt)
+    if (element.tagName === 'img') return resolveImage(element, options)
     if (typeof href !== 'string') return
     // The sanitiser renames the author's ids, footnotes' too, but not the links to them.
     const renamed = `${SCHEMA.clobberPrefix}${href.slice(1)}`
     if (href.startsWith('#') && ids.has(renamed)) properties.href = `#${renamed}`
     else if (RELATIVE_ADDRESS.test(href)) properties.href = linkTo(href)
+    else if (href === '/' || ROOTED.test(href)) properties.href = fromRoot?.(href, 'link') ?? href
   })
 }
 
 /** A page fetches nothing from another host, so an image on another host becomes a link. */
-function resolveImage(image: Element, imageAt: ArticleOptions['imageAt']): void {
+function resolveImage(image: Element, { imageAt, fromRoot }: ArticleOptions): void {
   const src = String(image.properties.src ?? '')
-  const address = RELATIVE_ADDRESS.test(src) ? imageAt(src) : ROOTED.test(src) && src
+  const address = RELATIVE_ADDRESS.test(src) ? imageAt(src) : ROOTED.test(src) && (fromRoot?.(src, 'image') ?? src)
   const text = String(image.properties.alt || src)
   if (address) image.properties.src = address
   else Object.assign(image, REMOTE.test(src) ? h('a', { href: src }, text) : h('span', text))

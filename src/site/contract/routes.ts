@@ -1,6 +1,7 @@
 /** What the page and the local server say to each other. For the socket, see `run/protocol/messages.ts`. */
+import type { RunFilter } from '../../report/filter.ts'
 import type { ReportFormat } from '../../report/record.ts'
-import type { Actor } from '../../run/state/events.ts'
+import type { Actor, InputValues } from '../../run/state/events.ts'
 import type { RunStatus } from '../../run/state/state.ts'
 import type { Plan } from '../../plan/plan.ts'
 
@@ -27,6 +28,7 @@ export interface ListedRun {
   /** The address of the runbook's page, if this server has one. */
   address?: string
   by: Actor
+  inputs: InputValues
   /** The time is in milliseconds since 1970. */
   started: number
   /** The title of the step at which the run stands. */
@@ -58,10 +60,13 @@ export interface Api {
    * the reply waits for a change, for `WATCH_MS` at most.
    */
   version: { body: { page: string; unless?: string }; reply: { version: string; runs: number } }
-  /** `plan` is missing if the file has errors. `newest` and `unfinished` are ids of this file's runs. */
+  /**
+   * `plan` is missing if the file has errors. `newest` and `unfinished` are ids of this file's runs. `secretsAtHand`
+   * names the secret inputs that the server's environment has.
+   */
   runbook: {
     body: { page: string }
-    reply: { plan?: Plan; newest?: string; unfinished?: string; rehearsal?: RehearsalOffer }
+    reply: { plan?: Plan; newest?: string; unfinished?: string; rehearsal?: RehearsalOffer; secretsAtHand: string[] }
   }
   /** If a run newer than `after` has begun meanwhile, no other is made: the reply names it, as `joined`. */
   start: {
@@ -74,16 +79,29 @@ export interface Api {
     }
     reply: { run: string; joined: boolean }
   }
-  /** Gives the article that the run began with, its `STEPGATE_RUN_DIR`, and the inputs that a rehearsal suggests. */
+  /**
+   * Gives the article that the run began with, its `STEPGATE_RUN_DIR`, and the inputs that a rehearsal suggests.
+   * `formerFile` is the file that it began from, if that has gone.
+   */
   article: {
     body: { page: string; run: string }
-    reply: { version: string; html: string; inputs?: Record<string, string>; folder: string }
+    reply: {
+      run: string
+      formerFile?: string
+      version: string
+      html: string
+      inputs?: Record<string, string>
+      folder: string
+    }
   }
   recording: { body: { run: string; attempt: number }; reply: { text: string } }
   /** Takes the lock that `run` waits for away from the run `holder`. */
   unlock: { body: { run: string; holder: string; reason: string }; reply: { note?: string } }
-  /** Every run in the state folder, newest first. */
-  history: { body: Record<string, never>; reply: { runs: ListedRun[]; damaged: { id: string; message: string }[] } }
+  /** The runs in the state folder, newest first. `total` counts those that meet the filter, whatever the limit. */
+  history: {
+    body: { filter?: RunFilter; limit?: number }
+    reply: { runs: ListedRun[]; total: number; damaged: { id: string; message: string }[]; rehearses: boolean }
+  }
   report: { body: { run: string; format: ReportFormat }; reply: { text: string } }
 }
 

@@ -47,7 +47,9 @@ export function helpersElement(helpers: Helpers): Element {
 }
 
 export function needsOf({ requires, inputs }: Plan): string[] {
-  return requires.map((each) => describeRequirement(each, inputs))
+  const needs = requires.map((each) => describeRequirement(each, inputs))
+  // An included runbook may ask for a program in any version, which says nothing beside a range for it.
+  return [...new Set(needs)].filter((need) => !needs.some((other) => other.startsWith(`${need} `)))
 }
 
 function asArgument(file: string): string {

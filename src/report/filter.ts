@@ -1,0 +1,70 @@
+// Picks runs out of the history, for `stepgate runs` and the history page alike.
+import { ValueError } from '../plan/template.ts'
+import type { RunSummary } from './json.ts'
+
+export const STATUS_FILTERS = [
+  'unfinished',
+  'waiting',
+  'running',
+  'failed',
+  'unknown',
+  'passed',
+  'overridden',
+  'aborted',
+] as const
+
+/** A run has to meet every part that is given. */
+export interface RunFilter {
+  search?: string
+  runbook?: string
+  status?: (typeof STATUS_FILTERS)[number]
+  /** Each is `NAME=VALUE`, or a value of any input. */
+  value?: string[]
+  since?: string
+  until?: string
+}
+
+/** @throws ValueError if a date cannot be read. */
+export function matcherOf(filter: RunFilter): (run: RunSummary) => boolean {
+  const { search = '', runbook = '', status, value = [], since, until } = filter
+  const from = since ? startOfDay(since).getTime() : -Infinity
+  const to = until ? startOfDay(until, 1).getTime() : Infinity
+  const words = search.split(/\s+/)
+  return (run) =>
+    Date.parse(run.started) >= from &&
+    Date.parse(run.started) < to &&
+    (!status || hasStatus(run, status)) &&
+    contains([run.title, run.file], runbook) &&
+    value.every((wanted) => hasValue(run, wanted)) &&
+    words.every((word) => contains(searchedIn(run), word))
+}
+
+function searchedIn({ run, title, file, by, inputs }: RunSummary): string[] {
+  return [run, title, file, by.user, ...Object.entries(inputs).map(([name, value]) => `${name}=${value ?? ''}`)]
+}
+
+function contains(texts: string[], wanted: string): boolean {
+  return texts.some((text) => text.toLowerCase().includes(wanted.toLowerCase()))
+}
+
+function hasStatus({ status, steps }: RunSummary, wanted: RunFilter['status']): boolean {
+  if (wanted === 'unfinished') return status !== 'passed' && status !== 'aborted'
+  return wanted === 'overridden' ? steps.some((step) => step.status === wanted) : status === wanted
+}
+
+/** A list has a value if one of its items is that value. */
+function hasValue({ inputs }: RunSummary, wanted: string): boolean {
+  return Object.entries(inputs).some(
+    ([name, value]) =>
+      value !== null && [value, ...value.split('\n')].some((item) => wanted === item || wanted === `${name}=${item}`),
+  )
+}
+
+/** Days are those of this machine's time zone. */
+function startOfDay(text: string, daysLater = 0): Date {
+  const daysAgo = /^(\d{1,5})d$/.exec(text)?.[1]
+  const day = daysAgo ? new Date() : new Date(`${text}T00:00`)
+  if (!daysAgo && (!/^\d{4}-\d\d-\d\d$/.test(text) || day.getDate() !== Number(text.slice(-2))))
+    throw new ValueError(`Expected a day such as 2027-01-04, or a number of days ago such as 7d, but found "${text}".`)
+  return new Date(day.getFullYear(), day.getMonth(), day.getDate() - Number(daysAgo ?? 0) + daysLater)
+}

@@ -1,0 +1,121 @@
+// The summary that a report opens with. It has to fit one screen, however long the run was.
+import type { List, RootContent } from 'mdast'
+import { clip } from '../expect/output/shown.ts'
+import { formatDuration } from '../plan/cell-options.ts'
+import { capitalise } from '../plan/wording.ts'
+import { describeValues } from '../run/actions/acts.ts'
+import { describeDebt } from '../run/actions/debts.ts'
+import { UNDOING_WORDS } from '../run/progress/undoing.ts'
+import type { AttemptRecord, RunRecord } from './json.ts'
+import { describeActor, describeTime, heading, linkTo, paragraph, SECTIONS, table, titleOfAttempt } from './markup.ts'
+import type { Phrase } from './markup.ts'
+import { idOf, isBeingUndone, reportTitle } from './record.ts'
+import { describeOutcome, describeRehearsal } from './summary.ts'
+
+/** Something that a reader has to know of. `place` is the title of the section that has the rest. */
+interface Finding {
+  step: string
+  place: string
+  why?: string
+}
+
+/** Where a kind has more findings than this, they share one line and lose their explanations. */
+const MOST_EXPLAINED = 3
+const WIDEST_VALUE = 60
+const WIDEST_TEXT = 200
+
+export function openingOf(record: RunRecord): RootContent[] {
+  const { started, updated, rehearsal, inputs } = record
+  const people = new Set([record.by, ...record.decisions.map(({ by }) => by)].map(({ user }) => user))
+  const others = [...people].slice(1).join(', ')
+  const given = Object.entries(inputs).flatMap(([name, value]) => (value ? [[name, shorten(value)] as const] : []))
+  const facts = [
+    ['Status', describeOutcome(record)],
+    ['Started', `${describeTime(started)} by ${describeActor(record.by)}${others && `, with decisions by ${others}`}`],
+    ['Duration', formatDuration(Date.parse(updated) - Date.parse(started))],
+    ...(given.length ? [['Values', clip(describeValues(Object.fromEntries(given)), 2 * WIDEST_TEXT)]] : []),
+  ]
+  const lines = [
+    ...record.owes.map((debt) => [linkTo(SECTIONS.steps, 'Still owed'), `: ${describeDebt(debt)}`]),
+    ...(record.lockProblem === undefined ? [] : [[record.lockProblem]]),
+    ...Object.entries(findingsIn(record)).flatMap(([kind, findings]) => linesOf(kind, findings)),
+  ]
+  return [
+    heading(1, reportTitle(record)),
+    ...(rehearsal ? [paragraph(describeRehearsal(rehearsal))] : []),
+    table(['Run', record.run], facts),
+    lines.length ? listOf(lines) : paragraph('Nothing failed, and nothing was overridden, skipped or rolled back.'),
+  ]
+}
+
+function shorten(value: string): string {
+  const [first = '', ...rest] = value.trim().split('\n')
+  return clip(first, WIDEST_VALUE) + (rest.length ? ` and ${rest.length} more` : '')
+}
+
+function findingsIn(record: RunRecord): Record<string, Finding[]> {
+  const { attempts, steps, decisions } = record
+  const broken = attempts.filter(({ outcome, purpose }) => /failed|unknown/.test(outcome) && purpose !== 'symptom')
+  const ofAttempt = (attempt: AttemptRecord): Finding => ({
+    step: attempt.purpose === 'rollback' ? `the rollback of ${attempt.step}` : attempt.step,
+    place: titleOfAttempt(attempt),
+    why: attempt.message,
+  })
+  const placeOf = (key: string): string => {
+    const attempt = broken.findLast(({ step }) => step === key)
+    return attempt ? titleOfAttempt(attempt) : SECTIONS.steps
+  }
+  const stepsThatAre = (status: string): Finding[] =>
+    steps.flatMap((step) =>
+      step.status === status ? { step: step.key, place: placeOf(step.key), why: step.message } : [],
+    )
+  const withoutCell = (status: string): Finding[] =>
+    stepsThatAre(status).filter(({ place }) => place === SECTIONS.steps)
+  const overridden = stepsThatAre('overridden')
+  // The run has since gone back over these, or has not yet settled their steps.
+  const otherOverrides = decisions
+    .filter(({ kind, step }) => kind === 'overridden' && !overridden.some((each) => each.step === step))
+    .map(({ step = '', reason }) => ({ step, place: SECTIONS.decisions, why: reason }))
+  const undoings = Map.groupBy(isBeingUndone(record) ? record.acts : [], ({ undo }) => UNDOING_WORDS[undo])
+  undoings.delete(UNDOING_WORDS.failed)
+  return {
+    failed: [...broken.filter(({ outcome }) => outcome === 'failed').map(ofAttempt), ...withoutCell('failed')],
+    'outcome unknown': [
+      ...broken.filter(({ outcome }) => outcome === 'unknown').map(ofAttempt),
+      ...withoutCell('unknown'),
+    ],
+    overridden: [...overridden, ...otherOverrides],
+    skipped: stepsThatAre('skipped'),
+    ...Object.fromEntries(
+      [...undoings].map(([words, acts]) => [words, acts.map(({ step }) => ({ step, place: SECTIONS.undone }))]),
+    ),
+    aborted: decisions.flatMap(({ kind, by, reason }) =>
+      kind === 'aborted' ? { step: `by ${by.user}`, place: SECTIONS.decisions, why: reason } : [],
+    ),
+  }
+}
+
+function linesOf(kind: string, findings: Finding[]): Phrase[][] {
+  const label = `${capitalise(kind)}: `
+  if (findings.length <= MOST_EXPLAINED && findings.some(({ why }) => why)) {
+    return findings.map(({ step, place, why }) => [
+      label,
+      linkTo(place, step),
+      why ? `. ${clip(why.replaceAll('\n', ' '), WIDEST_TEXT)}` : '',
+    ])
+  }
+  // The passes of one step that lead to one place need only one link.
+  const groups = Map.groupBy(findings, ({ step, place }) => `${idOf(step)} ${place}`)
+  const links = [...groups.values()].flatMap(([first, ...rest]) =>
+    first ? linkTo(first.place, rest.length ? `${idOf(first.step)} (${rest.length + 1} times)` : first.step) : [],
+  )
+  return links.length ? [[label, ...links.flatMap((link, index) => (index ? [', ', link] : [link]))]] : []
+}
+
+function listOf(lines: Phrase[][]): List {
+  return {
+    type: 'list',
+    spread: false,
+    children: lines.map((phrases) => ({ type: 'listItem', spread: false, children: [paragraph(...phrases)] })),
+  }
+}
