@@ -1,12 +1,17 @@
 // What a person can do when a run has stopped, in the words that the page, the menus and the printed commands share.
 
+import { clip } from '../expect/output/shown.ts'
+import type { Cell } from '../plan/plan.ts'
 import { pointOfNoReturnAfter } from '../run/actions/acts.ts'
 import { refusalOf } from '../run/engine/permit.ts'
-import { isWrittenOff } from '../run/progress/parts.ts'
-import { isSettled, stepRunsOf } from '../run/progress/status.ts'
+import { baselineOf, isWrittenOff } from '../run/progress/parts.ts'
+import { hasFailed, isSettled, stepRunsOf } from '../run/progress/status.ts'
 import type { StepRequest } from '../run/protocol/messages.ts'
+import { textAt } from '../run/state/lookup.ts'
 import type { RunState, StepRun } from '../run/state/state.ts'
 import { turnOf } from '../run/state/tree.ts'
+
+const WIDEST_CELL_NAME = 60
 
 interface WayOn {
   /** The text of the page's button. */
@@ -19,12 +24,12 @@ interface WayOn {
 
 export const WAYS_ON = {
   rerun: { label: 'Run again', flag: '--rerun', meaning: 'run the step again, from its top' },
-  recheck: { label: 'Recheck', flag: '--recheck', meaning: 'recheck: run only the checks after its last action' },
+  recheck: { label: 'Recheck', flag: '--recheck', meaning: 'run only the checks after its last action' },
   from: { label: 'Go back', flag: '--from STEP', meaning: 'go back to an earlier step' },
   override: {
     label: 'Override',
     flag: '--override REASON',
-    meaning: 'override: accept the cell that failed, on record',
+    meaning: 'accept the cell that failed, on record',
   },
   repay: { label: 'Do it for those values', flag: '--rerun', meaning: 'do the step for those values' },
   writeOff: {
@@ -49,7 +54,7 @@ export function waysOnFrom(state: RunState, stepRun: StepRun): (WayOn & { reques
   const override = { ...rerun, type: 'override', reason: 'to come' } as const
   const isOwed = stepRun.question?.kind === 'debt'
   const ways: ReturnType<typeof waysOnFrom> = [
-    { ...(isOwed ? WAYS_ON.repay : WAYS_ON.rerun), request: rerun },
+    { ...(isOwed ? WAYS_ON.repay : { ...WAYS_ON.rerun, meaning: describeRerun(state, stepRun) }), request: rerun },
     { ...WAYS_ON.recheck, request: { ...rerun, type: 'recheck' } },
     { ...WAYS_ON.from, request: { type: 'from', ...base } },
     { ...(isWrittenOff(stepRun) ? WAYS_ON.writeOff : WAYS_ON.override), request: override },
@@ -58,9 +63,28 @@ export function waysOnFrom(state: RunState, stepRun: StepRun): (WayOn & { reques
   return ways.filter(({ request }) => (request.type === 'from' ? !isOwed : !refusalOf(state, request, false)))
 }
 
+/** Says which of the step's actions would run a second time. */
+export function describeRerun(state: RunState, stepRun: StepRun): string {
+  const repeated = stepRun.step.parts.flatMap((part, index) => {
+    if (part.kind !== 'cell' || part.verify || baselineOf(state, stepRun, index)) return []
+    const hasRun = state.attempts.some((each) => each.slot === stepRun.key && each.part === index && !each.contingency)
+    return hasRun ? `"${nameOfCell(state, stepRun, part)}"` : []
+  })
+  const actions = `the action${repeated.length > 1 ? 's' : ''} ${repeated.join(', ')}`
+  return `${WAYS_ON.rerun.meaning}, which repeats ${repeated.length ? actions : 'no action'}`
+}
+
+/** A cell's title, or else its first command. */
+export function nameOfCell(state: RunState, stepRun: StepRun, cell: Cell): string {
+  if (cell.title !== undefined) return textAt(state, stepRun, cell.title)
+  const lines = (cell.with?.command ?? cell.code).split('\n').map((line) => line.trim())
+  const [first = '', next] = lines.filter((line) => !/^($|#|\/\/|import )/.test(line))
+  return clip(first, WIDEST_CELL_NAME) + (next && first.length <= WIDEST_CELL_NAME ? ' …' : '')
+}
+
 /** Lists the steps that the run can go back to, in order. A step that `isBarred` lies before a point of no return. */
 export function stepsToGoBackTo(state: RunState, current: StepRun): { stepRun: StepRun; isBarred: boolean }[] {
   return stepRunsOf(state)
-    .filter((stepRun) => !stepRun.scope.debt && (isSettled(stepRun) || stepRun === current))
+    .filter((stepRun) => !stepRun.scope.debt && (isSettled(stepRun) || (stepRun === current && (current.values || hasFailed(current)))))
     .map((stepRun) => ({ stepRun, isBarred: pointOfNoReturnAfter(state, turnOf(stepRun)) !== undefined }))
 }

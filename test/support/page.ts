@@ -34,11 +34,13 @@ export class NotebookPage {
     return this.page.locator(`sg-step[data-step="${id}"]`)
   }
 
-  /** Waits until the bar's headline is this, such as `Step 2 failed`, `Step 3 needs you` or `Run complete`. */
+  /** Waits until the bar's headline is this, such as `Step 2 failed` for “Step 2 of 9 failed”, or `Run complete`. */
   async until(headline: string | RegExp, timeout?: number) {
+    const source = typeof headline === 'string' ? `^${headline.replaceAll('?', '\\?')}$` : headline.source
+    const hasText = new RegExp(source.replace(/Step (\d+|\\d\+?) (?!of)/g, 'Step $1 of \\d+ '))
     const found = this.page.locator('.sg-bar-status strong')
-    await found.and(this.page.getByText(headline, { exact: true })).waitFor({ timeout })
-    return found.innerText()
+    await found.filter({ hasText }).waitFor({ timeout })
+    return (await found.innerText()).replace(/ of \d+/, '')
   }
 
   /** Fills in the inputs and starts a run, which runs no step yet. */

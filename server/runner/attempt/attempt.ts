@@ -64,7 +64,7 @@ export class LiveAttempt {
     const send = (text: string): void => {
       const wasRecording = !this.#recording.problem
       this.#recording.write(text)
-      this.#watch.heard()
+      this.#watch.heard(text)
       ledger.output(id, text)
       if (wasRecording && this.#recording.problem)
         ledger.output(id, `\x1b[0m\r\n[stepgate: ${this.#recording.problem}]\r\n`)

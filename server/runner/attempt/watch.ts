@@ -1,3 +1,4 @@
+import { cleanOutput } from '../../../src/expect/output/text.ts'
 import type { Watch, WatchedProcess } from '../../../src/run/protocol/watch.ts'
 import type { Masker } from '../../../src/secrets/masker.ts'
 import { usageOf, type ProcessRow } from '../../processes/table.ts'
@@ -9,6 +10,10 @@ const DEFAULT_HANG_SECONDS = 30
 const FLAT_CPU_SHARE = 0.02
 const MAX_LISTED_PROCESSES = 50
 const MAX_COMMAND_CHARACTERS = 200
+const MAX_PROMPT_CHARACTERS = 200
+/** A shorter pause in the middle of a line is more likely to be work than a question. */
+const PROMPT_SILENCE_MS = 900
+const ENDS_LIKE_A_QUESTION = /[?:>\])]$/
 
 /** Looks at a running cell once a second: how long it has been silent, and whether its processes do anything. */
 export class HangWatch {
@@ -18,6 +23,7 @@ export class HangWatch {
   readonly #timer: NodeJS.Timeout
   readonly #hangMs = (Number(process.env.STEPGATE_HANG_SECONDS) || DEFAULT_HANG_SECONDS) * 1000
   #silentSince = Date.now()
+  #tail = ''
   #samples: { at: number; cpuSeconds: number }[] = []
 
   constructor(processes: () => ProcessRow[], masker: Masker, onLook: (watch: Omit<Watch, 'attempt'>) => void) {
@@ -26,7 +32,8 @@ export class HangWatch {
     this.#timer = setInterval(() => onLook((this.latest = this.#look())), LOOK_EVERY_MS)
   }
 
-  heard(): void {
+  heard(text: string): void {
+    this.#tail = (this.#tail + text.slice(-MAX_PROMPT_CHARACTERS)).slice(-MAX_PROMPT_CHARACTERS)
     this.#silentSince = Date.now()
   }
 
@@ -61,6 +68,8 @@ export class HangWatch {
     const isFlat =
       first.at < now && Math.abs(cpuSeconds - first.cpuSeconds) <= (FLAT_CPU_SHARE * (now - first.at)) / 1000
     const isHung = processes.length > 0 && isFlat && now - this.#silentSince >= this.#hangMs
-    return { silentSince: this.#silentSince, isHung, processes: processes.slice(0, MAX_LISTED_PROCESSES) }
+    const line = cleanOutput(this.#tail).split('\n').at(-1)?.trim() ?? ''
+    const prompt = now - this.#silentSince >= PROMPT_SILENCE_MS && ENDS_LIKE_A_QUESTION.test(line) ? line : undefined
+    return { silentSince: this.#silentSince, isHung, prompt, processes: processes.slice(0, MAX_LISTED_PROCESSES) }
   }
 }

@@ -9,7 +9,7 @@ import type { Notebook } from './notebook.ts'
 import { newRunLink } from './setup.ts'
 
 export function barPartsOf(notebook: Notebook): BarParts {
-  const { outage, link, rehearsal, hasJoined, shownVersion, fileVersion } = notebook
+  const { outage, link, rehearsal, hasJoined, shownVersion, fileVersion, formerFile, isUnderWay } = notebook
   const wasHandedOver = link !== undefined && isStored(link.id)
   return {
     standing: standingOf(notebook),
@@ -24,6 +24,7 @@ export function barPartsOf(notebook: Notebook): BarParts {
       wasHandedOver &&
         'This run went on by copy and paste, and what was done there is not shown here. Do not repeat it.',
       hasJoined && 'A run had just been started elsewhere. This page shows that run, with its inputs and not yours.',
+      isUnderWay && formerFile && `This run began from ${formerFile}, which has gone. It goes on in the same folders.`,
       link && shownVersion !== fileVersion && 'The file has changed. This run keeps the text that it started with.',
     ],
   }

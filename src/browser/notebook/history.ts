@@ -1,3 +1,9 @@
+import { clip } from '../../expect/output/shown.ts'
+import { plural } from '../../expect/output/text.ts'
+import { LONGEST_VALUE } from '../../report/step-values.ts'
+import { button } from '../views/controls.ts'
+import { valuesView } from '../views/setup.ts'
+import { filterForm, filterInAddress } from './history-filter.ts'
 import { html, nothing, render, type TemplateResult } from 'lit-html'
 import { repeat } from 'lit-html/directives/repeat.js'
 import { errorMessage } from '../../plan/wording.ts'
@@ -9,17 +15,33 @@ import { call, reportOf } from '../server/call.ts'
 
 type History = Api['history']['reply']
 
+const PAGE_SIZE = 50
+
 /** Lists the runs, and refreshes the list whenever the operator comes back to the window. */
 export async function openHistory(host: HTMLElement): Promise<void> {
   let history: History | undefined
+  let limit = PAGE_SIZE
+  let asked = 0
+  const filters = filterForm(() => {
+    limit = PAGE_SIZE
+    void refresh()
+  })
+  const showMore = (): void => {
+    limit += PAGE_SIZE
+    void refresh()
+  }
   const show = (problem?: string): void => {
-    const view = html`<div role="alert">${problem ? html`<p class="sg-owed">${problem}</p>` : nothing}</div>
-      ${history ? historyView(history, show) : nothing}`
+    const view = html`${filters}
+      <div role="alert">${problem ? html`<p class="sg-owed">${problem}</p>` : nothing}</div>
+      ${history ? historyView(history, show, showMore) : nothing}`
     render(view, host)
   }
   async function refresh(): Promise<void> {
+    const turn = ++asked
     try {
-      history = await call('history', {})
+      const reply = await call('history', { filter: filterInAddress(), limit })
+      // Replies may overtake each other while the operator types.
+      if (turn === asked) history = reply
       show()
     } catch (error) {
       show(errorMessage(error))
@@ -30,12 +52,15 @@ export async function openHistory(host: HTMLElement): Promise<void> {
   await refresh()
 }
 
-function historyView({ runs, damaged }: History, onProblem: (problem: string) => void): TemplateResult {
-  if (!runs.length && !damaged.length) return html`<p>There are no runs yet. Open a runbook and press Start run.</p>`
+function historyView({ runs, total, damaged }: History, onProblem: (problem: string) => void, showMore: () => void): TemplateResult {
+  const none = Object.keys(filterInAddress()).length ? 'No run matches.' : 'There are no runs yet. Open a runbook and press Start run.'
+  const count = `${runs.length < total ? `The newest ${runs.length} of ` : ''}${plural(total, 'run')}`
   const rowOf = (listed: ListedRun): TemplateResult => runView(listed, onProblem)
-  return html`<ol class="sg-history">
-    ${damaged.map(damagedView)} ${repeat(runs, ({ run }) => run, rowOf)}
-  </ol>`
+  return html`<p class="sg-note sg-history-count" role="status">${total ? count : none}</p>
+    <ol class="sg-history">
+      ${damaged.map(damagedView)} ${repeat(runs, ({ run }) => run, rowOf)}
+    </ol>
+    ${runs.length < total ? button('Show older runs', showMore) : nothing}`
 }
 
 function damagedView({ id, message }: History['damaged'][number]): TemplateResult {
@@ -49,7 +74,7 @@ function damagedView({ id, message }: History['damaged'][number]): TemplateResul
 }
 
 function runView(listed: ListedRun, onProblem: (problem: string) => void): TemplateResult {
-  const { run, title, file, address, by, started, at, lock, holdsLock, lockProblem, debts, rehearsal } = listed
+  const { run, title, file, address, by, started, at, lock, holdsLock, lockProblem, debts, rehearsal, inputs } = listed
   return html`<li data-run=${run}>
     <div class="sg-history-head">
       <h2>${address ? html`<a href="${address}?run=${run}">${title}</a>` : title}</h2>
@@ -60,6 +85,7 @@ function runView(listed: ListedRun, onProblem: (problem: string) => void): Templ
       ${formatTime(started)} by ${by.user} on ${by.host}, ${by.via === 'page' ? 'in a browser' : 'in a terminal'} ·
       <code>${run}</code>
     </p>
+    ${valuesView(Object.entries(inputs).map(([name, value]) => [name, value && clip(value.replaceAll('\n', ', '), LONGEST_VALUE)]))}
     ${at ? html`<p class="sg-note">At: ${at}</p>` : nothing}
     ${lock ? html`<p class="sg-note">${holdsLock ? html`<strong>Holds the lock</strong>` : 'Lock'} <code>${lock}</code></p>` : nothing}
     ${lockProblem ? html`<p class="sg-owed">${lockProblem}</p>` : nothing}

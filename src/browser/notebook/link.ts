@@ -26,6 +26,8 @@ export class RunLink extends RunnerClient {
         this.refusal = undefined
         this.outputs.clear()
       },
+      // The run is going on, perhaps from a terminal, so what stopped the last runner is over.
+      event: () => (this.fatal = undefined),
       message: onChange,
     })
     this.id = id

@@ -1,3 +1,6 @@
+import type { Request } from '../../run/protocol/messages.ts'
+import { rollbackRequest } from '../../run/engine/requests.ts'
+import { undoingFor, type Undoing } from '../../run/progress/undoing.ts'
 import type { RunState } from '../../run/state/state.ts'
 import type { RehearsalOffer, Scenario } from '../../site/contract/routes.ts'
 import type { BarParts } from '../views/bar.ts'
@@ -17,7 +20,12 @@ export class Notebook extends RunPage {
   shownVersion: string
   /** The hash of the file as it is now. */
   fileVersion: string
+  /** Whether Start found that a run had just begun elsewhere. The next request ends this. */
   hasJoined = false
+  /** The file that the run on show began from, if that has been renamed or moved. */
+  formerFile: string | undefined
+  /** The secret inputs that the server's environment has. */
+  secretsAtHand: string[] = []
   /** The newest run of this file when the page was opened. */
   newestRun: string | undefined
   /** A run of this file that began while the page was offering to start one. */
@@ -79,13 +87,18 @@ export class Notebook extends RunPage {
     this.changed()
   }
 
-  async follow(run: string): Promise<void> {
-    const { version, html, inputs = {}, folder } = await call('article', { page: this.page, run })
+  async follow(name: string): Promise<void> {
+    const { run, version, html, inputs = {}, folder, formerFile } = await call('article', { page: this.page, run: name })
     // The server has sanitised this HTML, just as it did the page.
     if (version !== this.shownVersion) this.host.innerHTML = html
-    Object.assign(this, { suggestedInputs: inputs, runFolder: folder, shownVersion: version })
+    Object.assign(this, { suggestedInputs: inputs, runFolder: folder, shownVersion: version, formerFile })
     history.replaceState(null, '', `?run=${run}${location.hash}`)
     this.link = new RunLink(run, this.changed)
+  }
+
+  override ask(request: Request): Promise<void> {
+    this.hasJoined = false
+    return super.ask(request)
   }
 
   start(inputs: Record<string, string>): Promise<void> {
@@ -94,6 +107,22 @@ export class Notebook extends RunPage {
       const { run, joined } = await call('start', { page, version, inputs, after, rehearse })
       this.hasJoined = joined
       return void (await this.follow(run))
+    })
+  }
+
+  /** The page asks for each in turn, so closing it, or Stop, leaves the rest for a person to decide on. */
+  override rollBackAll(offers: Undoing[]): Promise<void> {
+    return this.act(async () => {
+      const { link } = this
+      for (const offer of offers) {
+        if (!link?.state) break
+        const request = rollbackRequest(link.state, offer)
+        const refusal = await link.request(request)
+        if (refusal) return refusal
+        await link.until(() => link.isAtRest)
+        if (link.wasHeld || undoingFor(link.state, request)?.status !== 'passed') break
+      }
+      return undefined
     })
   }
 

@@ -28,6 +28,8 @@ export async function openNotebook(host: HTMLElement, page: string, version: str
     if (!isOpen && notebook.outage && !outage) return location.reload()
     if (!isEdited && outage === notebook.outage) return
     notebook.fileVersion = latest ?? notebook.fileVersion
+    // A request that failed during the outage said no more than that the server was gone.
+    if (notebook.outage && notebook.problem === notebook.outage) notebook.report(undefined)
     notebook.outage = outage
     changed()
   })
@@ -36,15 +38,15 @@ export async function openNotebook(host: HTMLElement, page: string, version: str
 /** Shows the run that the address names, or else the newest unfinished one, or else offers to start one. */
 async function showFirstRun(notebook: Notebook): Promise<boolean> {
   try {
-    const { plan, newest, unfinished, rehearsal } = await call('runbook', { page: notebook.page })
-    Object.assign(notebook, { offer: rehearsal, newestRun: newest })
+    const { plan, newest, unfinished, rehearsal, secretsAtHand } = await call('runbook', { page: notebook.page })
+    Object.assign(notebook, { offer: rehearsal, newestRun: newest, secretsAtHand })
     const run = new URLSearchParams(location.search).get('run') ?? unfinished ?? NEW_RUN
     if (run !== NEW_RUN) await notebook.follow(run)
-    else if (rehearsal?.problem) notebook.problem = rehearsal.problem
+    else if (rehearsal?.problem) notebook.report(rehearsal.problem)
     else if (plan?.body.length) notebook.offerStart(plan)
     return true
   } catch (error) {
-    notebook.problem = errorMessage(error)
+    notebook.report(errorMessage(error))
     return false
   }
 }

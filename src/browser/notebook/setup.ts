@@ -18,12 +18,18 @@ export const NEW_RUN = 'new'
 const SCENARIO_GROUPS = { variant: 'Other ways through', fault: 'Something goes wrong' }
 
 export function setupView(notebook: Notebook, state: RunState): TemplateResult {
-  const { link, scenario } = notebook
+  const { link, scenario, secretsAtHand } = notebook
   const { inputs } = state.created.plan
   if (link) return runView(notebook, state)
   if (scenario) return rehearsalFormView(notebook, scenario, inputs)
   const note = 'Start run opens a record and checks what is needed. No step runs until you say so.'
-  return startForm(inputs, note, (values) => notebook.start(values))
+  const start = async (values: Record<string, string>): Promise<boolean> => {
+    // A secret that is left empty is taken from the server's environment.
+    const given = Object.entries(values).filter(([name, value]) => value || !secretsAtHand.includes(name))
+    await notebook.start(Object.fromEntries(given))
+    return notebook.link !== undefined
+  }
+  return startForm(inputs, note, start, { secretsAtHand })
 }
 
 /** This form keeps no drafts, because they would turn up in the form of a real run. */

@@ -6,6 +6,7 @@ import { namesMentionedBy } from '../../paste/names.ts'
 import { optionsOf, orderFor, ticketOf, type Planned } from '../../paste/order.ts'
 import type { PasteRun } from '../../paste/run.ts'
 import { lookupAt, secretsOf } from '../../paste/values.ts'
+import { LONGEST_VALUE } from '../../report/step-values.ts'
 import { valuesOf } from '../../run/state/lookup.ts'
 import type { Attempt } from '../../run/state/state.ts'
 import { textIn } from '../../run/state/values.ts'
@@ -15,14 +16,10 @@ import { sentences } from '../../site/article/wording.ts'
 import type { ShownCell } from '../views/cell.ts'
 import { button, onSubmit, reasonForm } from '../views/controls.ts'
 import { fieldView, readFields } from '../views/fields.ts'
-import { goBackView } from '../views/recovery.ts'
 import { valuesView } from '../views/setup.ts'
 import { statusView } from '../views/status.ts'
 import { copyView } from './copy.ts'
 import type { PastePage } from './page.ts'
-
-/** Values are clipped, because a baseline or a long list would push the cell out of sight. */
-const LONGEST_VALUE = 160
 
 /** The values that a cell names, as far as the page knows them, and what it captured. */
 export function namedValuesView(run: PasteRun, { cell, stepRun, attempt }: ShownCell): unknown {
@@ -44,7 +41,6 @@ export function namedValuesView(run: PasteRun, { cell, stepRun, attempt }: Shown
 export function exchangeView(page: PastePage, run: PasteRun, planned: Planned): unknown {
   const { id, contingency } = planned
   const attempt = run.state.attempts[id - 1]
-  const stepRun = run.state.stepRuns.get(planned.slot)
   const mayCopy = (): boolean => page.startCopying(run, planned)
   const copyable = { what: id, label: 'Copy', text: orderFor(run, planned), mayCopy }
   const tick = (): unknown => page.settle(run, planned, (ticked) => void run.tick(ticked))
@@ -55,7 +51,6 @@ export function exchangeView(page: PastePage, run: PasteRun, planned: Planned): 
       ${attempt ? receiptForm(page, run, attempt) : nothing}
       ${run.mayTick(planned) ? html`<div>${button('Tick by hand', tick)}</div>` : nothing}
       ${contingency ? nothing : withoutProofView(page, run, planned)}
-      ${stepRun && !attempt ? goBackView(page, run.state, stepRun) : nothing}
     </div>`,
   )
 }

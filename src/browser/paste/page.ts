@@ -37,7 +37,9 @@ export class PastePage extends RunPage {
   /** Why the output that was last pasted back did not end its attempt. */
   unproven: (Unproven & { attempt: number }) | undefined
   readonly #key: string
+  /** How this run came to be here. It is shown until the reader copies a cell. */
   #notice: string | undefined
+  #isStored = true
 
   constructor(host: HTMLElement, data: PasteData, key: string) {
     super(host)
@@ -84,7 +86,7 @@ export class PastePage extends RunPage {
       forget(this.#key)
       location.reload()
     }
-    const notices = [this.#notice]
+    const notices = [this.#notice, !this.#isStored && 'This browser is not keeping your progress, so do not reload the page.']
     if (this.run) return { notices, actions: button('Reset', reset) }
     const actions = startButton('Start run')
     return { notices, standing: { status: 'waiting', headline: 'Not started', detail: this.data.plan.title, actions } }
@@ -116,6 +118,7 @@ export class PastePage extends RunPage {
   startCopying(run: PasteRun, { id }: Planned): boolean {
     const hasStarted = id <= run.state.attempts.length || run.startOffered() !== undefined
     const text = 'Nothing was copied. Things may have changed, so check again first.'
+    this.#notice = undefined
     if (!hasStarted) this.copied = { what: id, text, isProblem: true }
     void this.#advance()
     return hasStarted
@@ -175,8 +178,7 @@ export class PastePage extends RunPage {
     const { run } = this
     if (!run) return
     await withPatterns(() => run.advance())
-    if (!store(this.#key, run.progress))
-      this.#notice = 'This browser is not keeping your progress, so do not reload the page.'
+    this.#isStored = store(this.#key, run.progress)
     this.changed()
   }
 }

@@ -23,6 +23,7 @@ export function openingView(page: PastePage): TemplateResult {
     'Your values and progress stay in this browser.',
   )
   const askedHere = inputs.filter(({ secret }) => !secret)
+  const start = (values: Record<string, string>): Promise<boolean> => page.start(values).then(() => !!page.run)
   const isDue = page.copied?.what !== 'setup' && !run?.state.attempts.some(({ result }) => result?.changes?.snapshots)
   return html`<div
     class="sg-form sg-paste-setup"
@@ -33,7 +34,7 @@ export function openingView(page: PastePage): TemplateResult {
       Copy each cell into bash or zsh, then paste its output back. <strong>Here the gate only advises:</strong> this
       page cannot stop your terminal.
     </p>
-    ${run ? runView(page, run, note) : startForm(askedHere, note, (values) => page.start(values), page.suggestedInputs)}
+    ${run ? runView(page, run, note) : startForm(askedHere, note, start, { known: page.suggestedInputs })}
   </div>`
 }
 

@@ -1,16 +1,20 @@
+import { rollbackCells } from '../../run/actions/acts.ts'
+import { rollbackRequest } from '../../run/engine/requests.ts'
 import { html, nothing, type TemplateResult } from 'lit-html'
+import { keyed } from 'lit-html/directives/keyed.js'
 import { repeat } from 'lit-html/directives/repeat.js'
 import { capitalise } from '../../plan/wording.ts'
+import { nameOf, numberOf } from '../../report/place.ts'
 import type { RunState, StepRun } from '../../run/state/state.ts'
-import { UNDOING_WORDS, undoingsOf, withOwnValues, type Undoing } from '../../run/progress/undoing.ts'
+import { openRollbacks, rollbacksInOneGo, UNDOING_WORDS, undoingsOf, withOwnValues, type Undoing } from '../../run/progress/undoing.ts'
 import { namesUsedBy } from '../../plan/names.ts'
-import { stepsOf, type Input } from '../../plan/plan.ts'
-import { onSubmit, pastIrreversibleField, requestButton, textOf } from './controls.ts'
+import { stepsOf } from '../../plan/plan.ts'
+import { button, onSubmit, pastIrreversibleField, requestButton, textOf } from './controls.ts'
 import { lockWayView } from './lock.ts'
 import type { RunPage } from './run-page.ts'
 import { statusView } from './status.ts'
-import { inputsLacking, inputsNamedIn, lackView, valuesForm } from './fields.ts'
-import { debtsInWords, nameOf, numberOf } from './words.ts'
+import { changeInputsView, inputsLacking, inputsNamedIn, lackView } from './fields.ts'
+import { debtsInWords } from './words.ts'
 
 /** Gives the prose and cells of a step run's rollback. */
 type BodyOf = (stepRun: StepRun) => unknown
@@ -29,8 +33,23 @@ export function abortView(page: RunPage, state: RunState, bodyOf: BodyOf): unkno
     ${owedView(debtsInWords(state))} ${undoings.length ? html`<h3>What has acted</h3>` : nothing}
     ${state.isAborted ? nothing : html`<p class="sg-note">${offers.length ? advice : nothingToUndo(state)}</p>`}
     ${offers.length && !state.isAborted ? lockWayView(page, state) : nothing}
-    ${repeat(undoings, ({ act }) => act.id, offerAt)} ${state.isAborted ? nothing : endingView(page, state)}
+    ${rollBackAllView(page, state)} ${repeat(undoings, ({ act }) => act.id, offerAt)} ${state.isAborted ? nothing : endingView(page, state)}
   </section>`
+}
+
+function rollBackAllView(page: RunPage, state: RunState): unknown {
+  const offers = rollbacksInOneGo(state)
+  const [first] = offers
+  // In copy and paste each cell is copied by hand, so there is nothing to save.
+  if (!first || offers.length < 2 || !page.rollBackAll || !page.allows(rollbackRequest(state, first))) return nothing
+  const cells = offers.flatMap(({ act }) => rollbackCells(act))
+  const lacking = inputsLacking(page, state, cells)
+  if (lacking.length) return html`<p class="sg-note">To roll back all at once, first give ${lacking.map(({ name }) => name).join(', ')} below.</p>`
+  const isSomeHeld = offers.length < openRollbacks(state).length
+  return html`<div class="sg-actions">
+    ${keyed(state.seen, button(`Roll back all ${offers.length}, in this order`, () => page.rollBackAll?.(offers), true))}
+    <span class="sg-note">It stops at the first that fails${isSomeHeld ? ', and at the point of no return' : ''}.</span>
+  </div>`
 }
 
 function nothingToUndo({ acts }: RunState): string {
@@ -59,11 +78,11 @@ function offerView(
   </details>`
 }
 
-function controlsView(page: RunPage, state: RunState, { act, status, pointOfNoReturn }: Undoing, id: string): unknown {
-  const { stepRun } = act
-  const request = { type: 'rollback', slot: stepRun.key, act: act.id, seen: state.seen } as const
+function controlsView(page: RunPage, state: RunState, offer: Undoing, id: string): unknown {
+  const { act, status, pointOfNoReturn } = offer
+  const request = rollbackRequest(state, offer)
   if (!page.allows({ ...request, pastIrreversible: 'to come' })) return nothing
-  const cells = stepRun.step.rollback?.parts ?? []
+  const cells = rollbackCells(act)
   const lacking = inputsLacking(page, state, cells)
   if (lacking.length) return lackView(page, id, lacking)
 
@@ -89,14 +108,6 @@ function owedView(debts: string[]): unknown {
       ${debts.map((debt) => html`<li>${debt}</li>`)}
     </ul>
   </div>`
-}
-
-function changeInputsView(page: RunPage, id: string, inputs: Input[]): unknown {
-  if (!inputs.length) return nothing
-  return html`<details class="sg-lack">
-    <summary>Change ${inputs.map(({ name }) => name).join(', ')}</summary>
-    ${valuesForm(page, id, inputs, 'Use these values')}
-  </details>`
 }
 
 function endingView(page: RunPage, { seen, hasLock, created }: RunState): TemplateResult {

@@ -4,11 +4,14 @@ import { matchedTroubles, runningContingency } from '../../run/progress/continge
 import { describeLockTrouble } from '../../run/progress/lock.ts'
 import { textAt } from '../../run/state/lookup.ts'
 import type { RunState, StepRun, StepStatus } from '../../run/state/state.ts'
-import { runStatus, stepRunsOf, statusOf } from '../../run/progress/status.ts'
+import { currentSteps, runStatus, stepRunsOf, statusOf } from '../../run/progress/status.ts'
+import { describeItems, describePlace, itemOf, nameOf, timeOfRun, timeOfStep } from '../../report/place.ts'
+import { isInBatch } from '../../run/state/tree.ts'
+import { attentionsOf } from './attention.ts'
 import { button, requestButton } from './controls.ts'
 import type { RunPage } from './run-page.ts'
 import { iconView, wordFor } from './status.ts'
-import { debtsInWords, nameOf, numberOf } from './words.ts'
+import { debtsInWords, formatElapsed } from './words.ts'
 
 export interface Standing {
   status: StepStatus
@@ -47,6 +50,7 @@ export function barView(page: RunPage): unknown {
         ${iconView(status)}
         <p><strong>${headline}</strong> <span>${detail}</span></p>
       </div>
+      ${clockView(page)}
       <div class="sg-actions">
         ${page.barParts().actions} ${actions}
         <button type="button" class="sg-button sg-stop" ?disabled=${!page.allows({ type: 'stop' })} @click=${stop}>
@@ -56,6 +60,23 @@ export function barView(page: RunPage): unknown {
     </div>
   </section>`
 }
+
+/** The clock stands outside the status, so that a screen reader does not read out each second. */
+function clockView({ link, current, isUnderWay, isAborting }: RunPage): unknown {
+  const state = link?.state
+  if (!state?.attempts.length) return nothing
+  const now = Date.now()
+  const ofStep = current && isUnderWay && !isAborting ? timeOfStep(state, current, now) : undefined
+  return html`<p class="sg-clock">
+    ${ofStep === undefined ? nothing : html`<span>Step ${formatElapsed(ofStep)}</span>`}
+    <span>Run ${formatElapsed(timeOfRun(state, now))}</span>
+  </p>`
+}
+
+/** The bar grows with its notices and on a phone, so the page is told how much of the window it covers. */
+export const barHeight = new ResizeObserver(([entry]) => {
+  document.documentElement.style.setProperty('--sg-bar-height', `${entry?.borderBoxSize[0]?.blockSize ?? 0}px`)
+})
 
 export function headlineOf(page: RunPage): string {
   return standingOf(page).headline
@@ -70,17 +91,23 @@ function standingOf(page: RunPage): Standing {
 }
 
 function standingAt(page: RunPage, state: RunState, stepRun: StepRun): Standing {
-  const step = `Step ${numberOf(state, stepRun)}`
-  const detail = `${nameOf(state, stepRun)}${stepRun.step.irreversible ? ' (irreversible)' : ''}`
+  const step = describePlace(state, stepRun)
+  const title = `${textAt(state, stepRun, stepRun.step.title)}${stepRun.step.irreversible ? ' (irreversible)' : ''}`
+  const detail = [describeItems(stepRun), title].filter(Boolean).join(': ')
   const status = statusOf(state, stepRun)
   const show = button('Show step', () => page.goTo(stepRun))
   const isLockWanted = stepRun.question?.kind === 'lock'
   if (page.isBusy) {
     if (state.isPasted) return { status, headline: `${step} waits for its output`, detail, actions: show }
     if (isLockWanted) return { status: 'locked', headline: `${step} waits for the lock`, detail, actions: show }
-    const isHung = stepRun.parts.some(({ attempt = 0 }) => page.link?.watches.get(attempt)?.isHung)
-    if (isHung) return { status: 'unknown', headline: `${step} may be stuck`, detail, actions: show }
-    return { status: 'running', headline: `${step} is running`, detail }
+    const stalled = attentionsOf(page, state).filter(({ kind }) => kind !== 'failure')
+    const first = stalled.find(({ kind }) => kind === 'prompt') ?? stalled[0]
+    if (!first) return { status: 'running', headline: `${step} is running`, detail }
+    const item = isInBatch(first.stepRun) ? itemOf(first.stepRun) : undefined
+    const actions = item === undefined ? show : button('Show item', () => page.goTo(first.stepRun))
+    if (first.kind === 'hang')
+      return { status: 'unknown', headline: `${step} may be stuck`, detail: item ? `${item}: ${title}` : detail, actions }
+    return { status: 'running', headline: `${step} is running`, detail: `${item ?? 'It'} asks: ${first.text}`, actions }
   }
   const abort = abortButton(page, 'Abort…', true)
   const skip = requestButton(page, 'Skip', { type: 'skip', slot: stepRun.key, seen: state.seen })
@@ -128,20 +155,24 @@ function standingAtEnd(page: RunPage, state: RunState): Standing {
   const detail = counts.join(', ')
   const actions = page.barParts().newRun
   if (runStatus(state) === 'aborted') return { status: 'failed', headline: 'Run aborted', detail, actions }
-  return { status: phases.includes('overridden') ? 'overridden' : 'passed', headline: 'Run complete', detail, actions }
+  if (phases.includes('overridden')) return { status: 'overridden', headline: 'Run complete, with overrides', detail, actions }
+  return { status: 'passed', headline: 'Run complete', detail, actions }
 }
 
 function noticesOf(page: RunPage): string[] {
-  const { problem, state, current } = page
-  const symptoms =
-    state && current?.phase === 'running'
-      ? matchedTroubles(state, current).map(({ title }) => textAt(state, current, title))
-      : []
+  const { problem, state } = page
+  const running = state ? currentSteps(state).filter(({ phase }) => phase === 'running') : []
+  const symptoms = state ? running.flatMap((stepRun) => describeSymptoms(state, stepRun)) : []
   const notices = [
     ...page.barParts().notices,
     state && describeLockTrouble(state),
-    ...symptoms.map((title) => `The output shows a known symptom: ${title}`),
+    symptoms.join('\n') || undefined,
     problem,
   ]
   return [...new Set(notices.filter((notice) => typeof notice === 'string'))]
+}
+
+function describeSymptoms(state: RunState, stepRun: StepRun): string[] {
+  const output = isInBatch(stepRun) ? `The output of ${itemOf(stepRun)}` : 'The output'
+  return matchedTroubles(state, stepRun).map(({ title }) => `${output} shows a known symptom: ${textAt(state, stepRun, title)}`)
 }

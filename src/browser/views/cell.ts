@@ -43,7 +43,8 @@ export function drawCell(
   const id = String(attempt?.id ?? '')
   if (element.dataset.attempt !== id) element.dataset.attempt = id
   mount(element.firstElementChild, 'beforeend', link && [cellStatusView(link, shown), control])
-  mount(element, 'beforeend', [page.cellView(shown), attempt && resultView(attempt)])
+  const notes = attempt?.result?.notes?.map((note) => html`<p class="sg-cell-note">${note}</p>`)
+  mount(element, 'beforeend', [failureView(shown), page.cellView(shown), notes])
   for (const [position, expectation] of expectations.entries()) {
     const verdict = link && verdictOf(link, shown, position)
     expectation.toggleAttribute('data-judged', verdict !== undefined)
@@ -54,11 +55,10 @@ export function drawCell(
   if (written) setText(host, attempt?.host ?? (state && stepRun ? textAt(state, stepRun, written) : written))
 }
 
-function resultView({ contingency, result }: Attempt): unknown[] {
-  // A step's failure is explained in its panel, which a symptom or a rollback does not have.
-  const message =
-    contingency && result?.message ? html`<p class="sg-message sg-cell-message">${result.message}</p>` : nothing
-  return [message, result?.notes?.map((note) => html`<p class="sg-cell-note">${note}</p>`)]
+/** A failure leads with what differs, and its output follows. */
+function failureView({ status, attempt }: CellProgress): unknown {
+  const message = status === 'pending' ? undefined : attempt?.result?.message
+  return message ? html`<p class="sg-message sg-cell-message">${message}</p>` : nothing
 }
 
 export function progressOfPart({ attempts }: RunState, stepRun: StepRun, part: number): CellProgress {

@@ -1,6 +1,7 @@
 /** Draws the state of symptoms and rollbacks. The article has each once, unfolded, where its author put it. */
 import { html, nothing } from 'lit-html'
 import { includesIn, stepsOf, type Contingency, type Trouble } from '../../plan/plan.ts'
+import { itemOf } from '../../report/place.ts'
 import { refusalOf } from '../../run/engine/permit.ts'
 import {
   attemptsOfContingency,
@@ -68,7 +69,11 @@ export function drawTroubles(
     element.toggleAttribute('data-matched', isMatched)
     const title = element.querySelector('[data-aside-title]')
     if (stepRun) setText(title, textAt(state, stepRun, trouble.title))
-    mount(title, 'afterend', isMatched ? statusView('overridden', 'Found in the output') : undefined)
+    const item = shown && itemOf(shown)
+    mount(title, 'afterend', [
+      item && (isMatched || isRunning(trouble)) ? html`<code class="sg-item">${item}</code>` : nothing,
+      isMatched ? statusView('overridden', 'Found in the output') : nothing,
+    ])
     const obstacle = stepRun && troubleObstacleView(page, state, stepRun, trouble)
     mount(element.querySelector('.sg-aside-body'), 'beforeend', obstacle)
     drawCells(element, page, state, shown, trouble, (part, progress) =>
@@ -80,10 +85,12 @@ export function drawTroubles(
   }
   for (const trouble of [plan, ...includesIn(plan.body)].flatMap(({ troubles = [] }) => troubles)) {
     const stepRun = current && troublesAt(state, current).includes(trouble) ? current : undefined
-    // A shared symptom keeps its last output as the run moves on, except at a later step that has the symptom too.
+    // A shared symptom keeps its last output as the run moves on, unless another item is on show, or has the symptom.
     const lastAttempt = state.attempts.findLast((attempt) => isAttemptAt(attempt, trouble))
     const lastRunAt = state.stepRuns.get(lastAttempt?.slot ?? '')
-    draw(trouble, stepRun, matched.includes(trouble) && !isRunning(trouble) ? current : lastRunAt)
+    const isOfOtherItem = current && lastRunAt && lastRunAt !== current && itemOf(lastRunAt) !== itemOf(current)
+    const showsCurrent = (matched.includes(trouble) || isOfOtherItem) && !isRunning(trouble)
+    draw(trouble, stepRun, showsCurrent ? current : lastRunAt)
   }
 }
 

@@ -1,25 +1,28 @@
+import { describeCondition } from '../../plan/condition.ts'
 /** Lays the run over the article: finds each step's elements, and renders the views into mounts beside them. */
 import { html, nothing, type TemplateResult } from 'lit-html'
-import { itemsAround, statusOf } from '../../run/progress/status.ts'
+import { hasFailed, itemsAround, statusOf } from '../../run/progress/status.ts'
 import { textAt } from '../../run/state/lookup.ts'
 import type { RunState, StepRun, StepStatus } from '../../run/state/state.ts'
-import { barView, headlineOf } from './bar.ts'
+import { barHeight, barView, headlineOf } from './bar.ts'
 import { drawCell, progressOfPart, type CellProgress } from './cell.ts'
 import { drawAbort, drawTroubles, foldContingencies } from './draw-contingencies.ts'
 import { gridView, revealShownRows } from './grid.ts'
 import { mount, setText } from './mount.ts'
 import { panelView, partInQuestion } from './panel.ts'
-import { railView } from './rail.ts'
+import { railView, revealCurrentStep } from './rail.ts'
 import type { RunPage } from './run-page.ts'
 import { statusView } from './status.ts'
-import { nameOf, numberOf } from './words.ts'
+import { nameOf, numberOf } from '../../report/place.ts'
+import { correctionsView, stepValuesView } from './corrections.ts'
 
 const documentTitle = document.title
 
 export function draw(page: RunPage): void {
   const { host, state, link } = page
   const bar = barView(page)
-  mount(document.body, 'beforeend', bar)
+  const drawnBar = mount(document.body, 'beforeend', bar)?.firstElementChild
+  if (drawnBar) barHeight.observe(drawnBar)
   document.documentElement.toggleAttribute('data-has-bar', bar !== nothing)
   if (!state) return
   foldContingencies(host)
@@ -27,7 +30,8 @@ export function draw(page: RunPage): void {
   const titleParts = [page.barParts().isRehearsal && 'Rehearsal', link && headlineOf(page), documentTitle]
   document.title = titleParts.filter(Boolean).join(' | ')
   const shown = page.passes.shown(state, page.current)
-  mount(document.querySelector('sg-rail'), 'beforeend', railView(page, state))
+  const rail = mount(document.querySelector('sg-rail'), 'beforeend', railView(page, state))
+  if (rail) revealCurrentStep(rail)
   mount(host.querySelector('sg-setup'), 'beforeend', page.setupView(state))
 
   for (const element of host.querySelectorAll<HTMLElement>('sg-loop')) {
@@ -62,7 +66,7 @@ function drawStep(
   for (const each of element.querySelectorAll<HTMLElement>('[data-template]'))
     if (stepRun) setText(each, textAt(state, stepRun, each.dataset.template ?? ''))
   mount(element.firstElementChild, 'beforeend', stepStatusView(status, stepRun))
-  mount(element.firstElementChild, 'afterend', stepNoteView(page, state, stepRun))
+  mount(element.firstElementChild, 'afterend', [stepNoteView(page, state, stepRun), isCurrent ? stepValuesView(page, state, stepRun) : nothing])
 
   let place
   for (const part of element.querySelectorAll<HTMLElement>('[data-part]')) {
@@ -77,6 +81,8 @@ function drawStep(
     const panel = mount(expectations.at(-1) ?? part, 'afterend', view)
     if (isInQuestion) place = panel
   }
+  // A step that has failed has these in its panel.
+  mount(element, 'beforeend', isCurrent && !hasFailed(stepRun) ? correctionsView(page, state, stepRun) : nothing)
   return place
 }
 
@@ -110,5 +116,7 @@ function stepNoteView(page: RunPage, state: RunState, stepRun: StepRun | undefin
     return note(`Waits for step ${numberOf(state, current)}: ${nameOf(state, current)}.`)
   }
   if (stepRun.phase === 'overridden') return note(`Overridden: ${stepRun.message}`)
-  return stepRun.phase === 'skipped' && stepRun.message ? note(stepRun.message) : nothing
+  // The article states the step's own condition just below.
+  const isStated = stepRun.step.when && stepRun.message?.endsWith(`${describeCondition(stepRun.step.when)}.`)
+  return stepRun.phase === 'skipped' && stepRun.message && !isStated ? note(stepRun.message) : nothing
 }

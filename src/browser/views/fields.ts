@@ -3,6 +3,7 @@ import { keyed } from 'lit-html/directives/keyed.js'
 import { checkInput } from '../../plan/inputs.ts'
 import { namesInCell } from '../../plan/names.ts'
 import { variableOf, type Cell, type Input } from '../../plan/plan.ts'
+import { readTypedList } from '../../plan/typed-list.ts'
 import { inputsNamed } from '../../run/progress/lost-secrets.ts'
 import type { RunState } from '../../run/state/state.ts'
 import { describeFormat, describePurpose } from '../../site/article/wording.ts'
@@ -54,7 +55,22 @@ function controlView(id: string, { name, type, options, secret }: Input, value: 
     autocomplete="off"
     autocapitalize="off"
     spellcheck="false"
+    @paste=${keepLines}
   />`
+}
+
+/** A field of one line would drop the line breaks of a pasted key or certificate, so a box takes its place. */
+function keepLines(event: ClipboardEvent): void {
+  const field = event.currentTarget as HTMLInputElement
+  const pasted = event.clipboardData?.getData('text') ?? ''
+  if (!/[\r\n]/.test(pasted.trim())) return
+  event.preventDefault()
+  const box = Object.assign(document.createElement('textarea'), { rows: 3 })
+  for (const { name, value } of field.attributes) if (name !== 'type' && name !== 'value') box.setAttribute(name, value)
+  box.value = field.value.slice(0, field.selectionStart ?? 0) + pasted + field.value.slice(field.selectionEnd ?? 0)
+  field.replaceWith(box)
+  box.focus()
+  box.dispatchEvent(new Event('input', { bubbles: true }))
 }
 
 /** Returns the form's values if all are valid. Otherwise it shows each problem at its field, and focuses the first. */
@@ -64,6 +80,7 @@ export async function readFields(form: HTMLFormElement, inputs: Input[]): Promis
   for (const control of form.querySelectorAll<Control>('[data-input]')) {
     const input = inputs.find(({ name }) => name === control.dataset.input)
     if (!input) continue
+    if (input.type === 'list') control.value = await readTypedList(control.value)
     const { value } = control
     const problem = await withPatterns(() => checkInput(input, value))
     control.ariaInvalid = String(problem !== undefined)
@@ -96,7 +113,7 @@ export function valuesForm(page: RunPage, id: string, wanted: Input[], label: st
     const inputs = await readFields(form, wanted)
     return inputs && page.ask({ type: 'inputs', inputs })
   })
-  const isAskedAgain = wanted.some(({ name }) => known?.get(name) === null)
+  const isAskedAgain = wanted.some(({ name }) => known?.get(name) === null && page.link?.lostInputs.includes(name))
   // Each set of names gets a new form, so that a secret is never left standing in another input's field.
   return keyed(
     wanted.map(({ name }) => name).join(),
@@ -112,4 +129,13 @@ export function lackView(page: RunPage, id: string, lacking: Input[]): TemplateR
   const names = lacking.map(({ name }) => name).join(', ')
   if (page.isBusy) return html`<p class="sg-note">This needs ${names}, which can be given once nothing runs.</p>`
   return html`<div class="sg-lack">${valuesForm(page, id, lacking, 'Use these values')}</div>`
+}
+
+/** A folded form for values that the run has already. */
+export function changeInputsView(page: RunPage, id: string, inputs: Input[], summary?: string): unknown {
+  if (!inputs.length) return nothing
+  return html`<details class="sg-change">
+    <summary>${summary ?? `Change ${inputs.map(({ name }) => name).join(', ')}`}</summary>
+    ${valuesForm(page, id, inputs, inputs.length > 1 ? 'Use these values' : 'Use this value')}
+  </details>`
 }

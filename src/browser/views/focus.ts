@@ -59,9 +59,11 @@ export class PageFocus {
     const abort = find('.sg-abort')
     const panel = abort ?? find('[data-due], .sg-panel')
     const step = find('sg-step[data-current]')
+    const failure = panel?.matches('.sg-recovery') ? find('sg-step[data-current] [data-part] .sg-cell-message') : null
     if (terminal || contingency) (terminal ?? contingency)?.scrollIntoView({ block: 'center' })
     else if (abort) (find('.sg-abort .sg-cell-message') ?? find('#sg-abort-title'))?.scrollIntoView({ block: 'center' })
-    else if (panel) panel.scrollIntoView({ block: 'nearest' })
+    // Where a failure's first line and its ways on do not both fit, the line comes first.
+    else if (panel) for (const each of [panel, failure]) each?.scrollIntoView({ block: 'nearest' })
     else step?.scrollIntoView({ block: step.offsetHeight > innerHeight * 0.7 ? 'start' : 'nearest' })
 
     const focused = document.activeElement

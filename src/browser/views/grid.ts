@@ -1,11 +1,13 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
-import type { Group, RunState, Scope, StepRun, StepStatus } from '../../run/state/state.ts'
-import { stepRunsIn } from '../../run/state/tree.ts'
+import type { Group, RunState, Scope, StepRun } from '../../run/state/state.ts'
+import { isInBatch, scopesAround, stepRunsIn } from '../../run/state/tree.ts'
 import { stepsOf, type PlanNode } from '../../plan/plan.ts'
 import { describeSteps } from '../../site/article/wording.ts'
+import { itemOf } from '../../report/place.ts'
+import { attentionsOf, type Attention } from './attention.ts'
 import { statusOfAll } from './rail.ts'
 import type { RunPage } from './run-page.ts'
-import { iconView, wordFor } from './status.ts'
+import { iconView, statusView, wordFor } from './status.ts'
 
 const ARROWS: Record<string, 'previousElementSibling' | 'nextElementSibling'> = {
   ArrowUp: 'previousElementSibling',
@@ -23,10 +25,12 @@ export function gridView(page: RunPage, state: RunState, group: Group): unknown 
     const numbers = stepsOf([child]).map((step) => steps.indexOf(step) + 1)
     return describeSteps(Math.min(...numbers), Math.max(...numbers))
   })
+  const attentions = attentionsOf(page, state).filter(({ stepRun }) => isInBatch(stepRun) && scopesAround(stepRun).some((scope) => scope.group === group))
   return html`<p class="sg-note sg-grid-counts">
       ${[...counts].map(([status, { length }]) => html`<span>${iconView(status)}${length} ${wordFor(status).toLowerCase()}</span>`)}
       <span>Below: <code>${shown.item}</code></span>
     </p>
+    ${attentionsView(page, attentions)}
     <div class="sg-grid not-content" @keydown=${moveByArrow}>
       <table aria-label="Each ${node.item}, by step">
         <thead>
@@ -36,25 +40,44 @@ export function gridView(page: RunPage, state: RunState, group: Group): unknown 
           </tr>
         </thead>
         <tbody>
-          ${passes.map((pass) => rowView(page, state, pass, pass === shown, headings))}
+          ${passes.map((pass) => rowView(page, state, pass, pass === shown, headings, attentions))}
         </tbody>
       </table>
     </div>`
 }
 
-function rowView(page: RunPage, state: RunState, pass: Scope, isShown: boolean, headings: string[]): TemplateResult {
+/** The grid shows only some of its rows at a time, so the items that need a person are listed above it. */
+function attentionsView(page: RunPage, attentions: Attention[]): unknown {
+  if (!attentions.length) return nothing
+  const entries = attentions.map(
+    ({ stepRun, icon, word, text }) =>
+      html`<li>
+        <button type="button" @click=${() => page.goTo(stepRun)}>
+          <code>${itemOf(stepRun)}</code>${statusView(icon, word)}<span class="sg-attention-text">${text}</span>
+        </button>
+      </li>`,
+  )
+  return html`<ul class="sg-attentions" aria-label="Items that need you">
+    ${entries}
+  </ul>`
+}
+
+function rowView(page: RunPage, state: RunState, pass: Scope, isShown: boolean, headings: string[], attentions: Attention[]): TemplateResult {
   const cell = (child: StepRun | Group, index: number): TemplateResult => {
-    const status: StepStatus = statusOfAll(state, [child])
-    const [first] = stepRunsIn(child)
+    const stepRuns = stepRunsIn(child)
+    const attention = attentions.find(({ stepRun }) => stepRuns.includes(stepRun))
+    const status = attention?.icon ?? statusOfAll(state, [child])
+    const word = attention?.word ?? wordFor(status)
+    const first = attention?.stepRun ?? stepRuns[0]
     // One row is in the tab order, and the arrows reach the others.
     return html`<td>
       <button
         type="button"
         tabindex=${isShown ? 0 : -1}
-        aria-label="${pass.item}, ${headings[index]}: ${wordFor(status)}"
+        aria-label="${pass.item}, ${headings[index]}: ${word}"
         @click=${() => first && page.goTo(first)}
       >
-        ${iconView(status)}<span>${wordFor(status)}</span>
+        ${iconView(status)}<span>${word}</span>
       </button>
     </td>`
   }

@@ -5,7 +5,7 @@ import type { Group, RunState, Scope, StepRun, StepStatus } from '../../run/stat
 import { stepRunsIn } from '../../run/state/tree.ts'
 import type { RunPage } from './run-page.ts'
 import { iconView, wordFor } from './status.ts'
-import { numberOf } from './words.ts'
+import { numberOf } from '../../report/place.ts'
 
 /** A loop with more passes lists the steps of only the one on show, and gives each other pass one line. */
 const MOST_PASSES_SPREAD = 4
@@ -96,4 +96,15 @@ function rowView(
   >
     ${iconView(shown)}<span>${label}</span> <small>${wordFor(shown)}</small>
   </button>`
+}
+
+/** Scrolls the sidebar, but not the page, to the current step whenever that step changes. */
+export function revealCurrentStep(rail: HTMLElement): void {
+  const row = rail.querySelector('[aria-current="step"]')
+  const slot = row?.parentElement?.dataset.slot
+  const pane = rail.closest('.sidebar-pane')
+  if (!row || !pane?.clientHeight || rail.dataset.revealed === slot) return
+  rail.dataset.revealed = slot
+  const [top, { height }] = [row.getBoundingClientRect().top - pane.getBoundingClientRect().top, row.getBoundingClientRect()]
+  if (top < 0 || top + 2 * height > pane.clientHeight) pane.scrollTop += top - pane.clientHeight / 3
 }

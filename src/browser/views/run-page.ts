@@ -1,3 +1,4 @@
+import type { Undoing } from '../../run/progress/undoing.ts'
 import type { RunnerClient } from '../../run/protocol/client.ts'
 import { JOURNAL_VERSION } from '../../run/state/events.ts'
 import { startState } from '../../run/fold/fold.ts'
@@ -43,6 +44,8 @@ export abstract class RunPage {
   #unstarted: RunState | undefined
   #wantsAbort = false
   #isDrawDue = false
+  /** The run's latest decision when `problem` was reported. */
+  #decisionAtProblem: number | undefined
 
   constructor(host: HTMLElement) {
     this.host = host
@@ -56,6 +59,8 @@ export abstract class RunPage {
   /** Shows what goes below a cell and its expectations, in place of the step's panel. */
   abstract controlsView(cell: ShownCell): unknown
   abstract barParts(): BarParts
+  /** Runs these rollbacks in turn, until one does not pass. */
+  rollBackAll?(offers: Undoing[]): Promise<void>
   /** Takes a lock away from the run that holds it. */
   unlock?(holder: string, reason: string): Promise<void>
 
@@ -89,6 +94,8 @@ export abstract class RunPage {
     setTimeout(() => {
       this.#isDrawDue = false
       if (this.isReplaced) return
+      // Once somebody has taken the run further, an earlier refusal says nothing about it.
+      if (this.state?.lastDecision !== this.#decisionAtProblem) this.problem = undefined
       const shouldMove = this.#focus.update(this)
       this.draw()
       if (shouldMove) this.#focus.move()
@@ -117,6 +124,7 @@ export abstract class RunPage {
 
   report(problem: string | undefined): void {
     this.problem = problem
+    this.#decisionAtProblem = this.state?.lastDecision
     this.changed()
   }
 

@@ -3,6 +3,7 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
 import { guard } from 'lit-html/directives/guard.js'
 import type { Input } from '../../plan/plan.ts'
+import { describePurpose } from '../../site/article/wording.ts'
 import { onSubmit } from './controls.ts'
 import { fieldView, readFields } from './fields.ts'
 
@@ -12,12 +13,24 @@ export function startButton(label: string): TemplateResult {
   return html`<button class="sg-button" data-primary form=${START_FORM}>${label}</button>`
 }
 
+interface Prefilled {
+  known?: Record<string, string>
+  /** The secrets that need not be typed, because the server's environment has them. */
+  secretsAtHand?: string[]
+}
+
+/** `start` resolves to whether the run has begun. */
 export function startForm(
-  inputs: Input[],
+  declared: Input[],
   note: string,
-  start: (values: Record<string, string>) => unknown,
-  known: Record<string, string> = {},
+  start: (values: Record<string, string>) => Promise<boolean>,
+  { known = {}, secretsAtHand = [] }: Prefilled,
 ): TemplateResult {
+  const inputs = declared.map((input): Input => {
+    if (!secretsAtHand.includes(input.name)) return input
+    const description = `${describePurpose(input)} The server’s environment has it. Leave this empty to use that value.`
+    return { ...input, description, optional: true }
+  })
   // What was typed outlasts the refresh that follows an edit of the file. Secrets are never kept.
   const draftKey = (name: string): string => `stepgate-draft ${location.pathname} ${name}`
   const keepDraft = ({ target }: Event): void => {
@@ -26,16 +39,14 @@ export function startForm(
   }
   const submit = onSubmit(async (form) => {
     const values = await readFields(form, inputs)
-    if (!values) return
-    for (const { name } of inputs) sessionStorage.removeItem(draftKey(name))
-    start(values)
+    if (values && (await start(values))) for (const { name } of inputs) sessionStorage.removeItem(draftKey(name))
   })
   const fields = (): TemplateResult[] =>
     inputs
       .filter(({ askLater }) => !askLater)
       .map((input) => fieldView('start', input, sessionStorage.getItem(draftKey(input.name)) ?? known[input.name]))
   return html`<form id=${START_FORM} class="sg-form" @submit=${submit} @input=${keepDraft}>
-    ${guard(inputs, fields)}
+    ${guard(declared, fields)}
     <p class="sg-note">${note}</p>
   </form>`
 }

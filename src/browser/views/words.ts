@@ -1,20 +1,9 @@
 import { describeValues } from '../../run/actions/acts.ts'
 import { actsInDebt, debtOf } from '../../run/actions/debts.ts'
 import { textAt } from '../../run/state/lookup.ts'
-import type { RunState, StepRun } from '../../run/state/state.ts'
-import { itemsAround } from '../../run/progress/status.ts'
+import type { RunState } from '../../run/state/state.ts'
+import { nameOf } from '../../report/place.ts'
 import { stepsOf } from '../../plan/plan.ts'
-
-export function numberOf(state: RunState, { step }: StepRun): number {
-  return stepsOf(state.created.plan.body).findIndex(({ id }) => id === step.id) + 1
-}
-
-/** The title, with each loop item that it does not name itself. */
-export function nameOf(state: RunState, stepRun: StepRun): string {
-  const title = textAt(state, stepRun, stepRun.step.title)
-  const items = itemsAround(stepRun).filter((item) => !title.includes(item))
-  return items.length ? `${title} (${items.join(', ')})` : title
-}
 
 export function debtsInWords(state: RunState): string[] {
   const steps = stepsOf(state.created.plan.body)

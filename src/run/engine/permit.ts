@@ -1,6 +1,7 @@
 // The one place that says which requests are allowed. The runner enforces it, and pages ask it what to offer.
 import { checkInput, resolveInputs } from '../../plan/inputs.ts'
 import { namesUsedBy } from '../../plan/names.ts'
+import { variableOf, type Input } from '../../plan/plan.ts'
 import { namesIn } from '../../plan/template.ts'
 import { pointOfNoReturnAfter } from '../actions/acts.ts'
 import { isImplicitInput } from '../actions/dependencies.ts'
@@ -159,13 +160,19 @@ function refusalOfInputs(state: RunState, given: Record<string, string>, from?: 
     const problem = spec ? checkInput(spec, value) : resolveInputs(specs, { [name]: value }).problems[0]?.message
     if (problem) return problem
     const known = state.inputs.get(name)
-    if (typeof known !== 'string' || known === value) continue
-    if (namesIn(state.created.plan.lock ?? '').includes(name))
-      return `${name} is part of the lock's name, so it cannot change. Start a new run.`
-    const user = firstUser(state, spec?.variable ?? name, from)
-    if (user) return `Step "${user.key}" has already used ${name}. To change it, go back to that step.`
+    const fixed = spec && typeof known === 'string' && known !== value && whyFixed(state, spec, from)
+    if (fixed) return fixed
   }
   return undefined
+}
+
+/** Why this input cannot change, even if the run goes back to `from`. */
+export function whyFixed(state: RunState, input: Input, from?: StepRun): string | undefined {
+  const { name } = input
+  if (namesIn(state.created.plan.lock ?? '').includes(name))
+    return `${name} is part of the lock's name, so it cannot change. Start a new run.`
+  const user = firstUser(state, variableOf(input), from)
+  return user && `Step "${user.key}" has already used ${name}. To change it, go back to that step.`
 }
 
 function firstUser(state: RunState, name: string, from?: StepRun): StepRun | undefined {

@@ -1,3 +1,4 @@
+import type { Undoing } from '../progress/undoing.ts'
 // Turns a permitted request into the events that go on record.
 import type { ContingencyRequest, DueCell } from './drive.ts'
 import type { Actor, EventBody, InputValues } from '../state/events.ts'
@@ -48,6 +49,10 @@ export function eventsOf(
       return [{ type: 'reopened', slot, reason, by }, ...given(request.inputs)]
     }
   }
+}
+
+export function rollbackRequest({ seen }: RunState, { act }: Undoing): Extract<Request, { type: 'rollback' }> {
+  return { type: 'rollback', slot: act.stepRun.key, act: act.id, seen }
 }
 
 export function reasonOf(text: string | undefined, redaction: Redaction): string | undefined {

@@ -40,6 +40,11 @@ export function openRollbacks(state: RunState): Undoing[] {
   return undoingsOf(state).filter(({ status }) => status !== 'no rollback' && status !== 'passed')
 }
 
+/** The rollbacks that one decision can start: those that need no reason of their own. */
+export function rollbacksInOneGo(state: RunState): Undoing[] {
+  return openRollbacks(state).filter(({ pointOfNoReturn }) => !pointOfNoReturn)
+}
+
 export function undoingFor(state: RunState, { slot, act }: { slot: string; act?: number }): Undoing | undefined {
   const named = undoingsOf(state).filter(
     (each) => each.act.stepRun.key === slot && each.act.id === (act ?? each.act.id),

@@ -23,5 +23,7 @@ export interface Watch {
   silentSince: number
   /** Whether the cell has been silent for long, while its processes used next to no CPU time. */
   isHung: boolean
+  /** The unfinished line at which the cell has fallen silent, if that line looks like a question. */
+  prompt?: string
   processes: WatchedProcess[]
 }

@@ -40,7 +40,7 @@ export function describeExpectation({ mode, stream, rows, body, allowEmpty }: Ex
   return `${STREAMS[stream]} ${MODES[mode]}.${count}${wildcard}${lists}`
 }
 
-export function describeRules({ within, every, stable, timeout, exit, capture, keep, host }: Cell): string {
+export function describeRules({ within, every, stable, timeout, exit, capture, keep, host, allowEmpty, tty }: Cell): string {
   return sentences(
     host && 'It runs on that host, over SSH.',
     within && `Repeat it every ${every ?? '2s'} until it passes, for at most ${within}.`,
@@ -48,6 +48,8 @@ export function describeRules({ within, every, stable, timeout, exit, capture, k
     timeout && `Stop it after ${timeout}.`,
     exit && (exit === 'any' ? 'Any exit code passes.' : `It must exit with ${exit.split(',').join(' or ')}.`),
     capture && `Its output is kept as ${capture}${keep ? ', a baseline that is taken only once' : ''}.`,
+    capture && allowEmpty && 'It may be empty.',
+    tty && 'Its output and its errors are read as one, from a terminal.',
   )
 }
 

@@ -1,0 +1,54 @@
+// The history's filters. They are kept in the page's address, so that a search can be reloaded or bookmarked.
+import { html, type TemplateResult } from 'lit-html'
+import { capitalise } from '../../plan/wording.ts'
+import { STATUS_FILTERS, type RunFilter } from '../../report/filter.ts'
+import { onSubmit } from '../views/controls.ts'
+
+const FIELDS = [
+  { name: 'search', label: 'Search', type: 'search', hint: 'Id, title, user or value' },
+  { name: 'runbook', label: 'Runbook', type: 'text', hint: 'Title or file' },
+  { name: 'value', label: 'Value', type: 'text', hint: 'NAME=VALUE' },
+  { name: 'since', label: 'Since', type: 'date', hint: '' },
+  { name: 'until', label: 'Until', type: 'date', hint: '' },
+]
+
+export function filterInAddress(): RunFilter {
+  const query = new URLSearchParams(location.search)
+  const given = FIELDS.flatMap(({ name }) => {
+    const text = query.get(name)
+    return text ? [[name, name === 'value' ? [text] : text]] : []
+  })
+  const status = STATUS_FILTERS.find((each) => each === query.get('status'))
+  return { ...Object.fromEntries(given), ...(status && { status }) }
+}
+
+export function filterForm(onChange: () => void): TemplateResult {
+  const query = new URLSearchParams(location.search)
+  const apply = (form: HTMLFormElement): void => {
+    const given = [...new FormData(form)].flatMap(([name, text]) => (text ? [[name, String(text)]] : []))
+    history.replaceState(null, '', given.length ? `?${new URLSearchParams(given)}` : location.pathname)
+    onChange()
+  }
+  const fields = FIELDS.map(
+    ({ name, label, type, hint }) =>
+      html`<div class="sg-field">
+        <label for="sg-filter-${name}">${label}</label>
+        <input id="sg-filter-${name}" name=${name} type=${type} placeholder=${hint} value=${query.get(name) ?? ''} />
+      </div>`,
+  )
+  const statuses = STATUS_FILTERS.map(
+    (status) => html`<option value=${status} ?selected=${status === query.get('status')}>${capitalise(status)}</option>`,
+  )
+  const change = ({ currentTarget }: Event): void => apply(currentTarget as HTMLFormElement)
+  return html`<form class="sg-form sg-filters" role="search" aria-label="Runs" @input=${change} @submit=${onSubmit(apply)}>
+    ${fields.slice(0, 3)}
+    <div class="sg-field">
+      <label for="sg-filter-status">Status</label>
+      <select id="sg-filter-status" name="status">
+        <option value="">Any</option>
+        ${statuses}
+      </select>
+    </div>
+    ${fields.slice(3)}
+  </form>`
+}

@@ -1,0 +1,73 @@
+// What the current step will act on, and the ways to put that right: change a value, or go back.
+import { html, nothing } from 'lit-html'
+import { keyed } from 'lit-html/directives/keyed.js'
+import { capitalise } from '../../plan/wording.ts'
+import { nameOf, numberOf } from '../../report/place.ts'
+import { correctableAt, givenSecretsOf, openInputsOf, valuesNamedBy } from '../../report/step-values.ts'
+import { stepsToGoBackTo, WAYS_ON } from '../../report/ways-on.ts'
+import type { RunState, StepRun } from '../../run/state/state.ts'
+import { onSubmit, pastIrreversibleField, textOf } from './controls.ts'
+import { changeInputsView, fieldView, readFields } from './fields.ts'
+import type { RunPage } from './run-page.ts'
+import { valuesView } from './setup.ts'
+
+export function stepValuesView(page: RunPage, state: RunState, stepRun: StepRun): unknown {
+  if (!page.isUnderWay || page.isAborting) return nothing
+  // In copy and paste, each cell lists its own values.
+  const values = state.isPasted ? nothing : valuesView(valuesNamedBy(state, stepRun))
+  const inputs = page.isBusy ? [] : correctableAt(state, stepRun)
+  if (values === nothing && !inputs.length) return nothing
+  return html`<div class="sg-step-values" role="group" aria-label="Values of this step">
+    ${values} ${keyed(state.lastDecision, changeInputsView(page, 'correct', inputs))}
+  </div>`
+}
+
+/** These are offered whenever nothing runs. */
+export function correctionsView(page: RunPage, state: RunState, stepRun: StepRun): unknown {
+  if (!page.isUnderWay || page.isAborting || page.isBusy) return nothing
+  const secrets = givenSecretsOf(state)
+    .filter(({ name }) => !page.link?.lostInputs.includes(name))
+    .map((input) => changeInputsView(page, 'again', [input], `Give ${input.name} again`))
+  const back = goBackView(page, state, stepRun)
+  if (back === nothing && !secrets.length) return nothing
+  return keyed(`${stepRun.key} ${state.lastDecision}`, html`<div class="sg-corrections">${back} ${secrets}</div>`)
+}
+
+function goBackView(page: RunPage, state: RunState, stepRun: StepRun): unknown {
+  const targets = stepsToGoBackTo(state, stepRun)
+  if (!targets.length) return nothing
+  const suggested =
+    targets.findLast((each) => each.stepRun !== stepRun && each.stepRun.phase !== 'skipped' && !each.isBarred)
+      ?.stepRun ?? stepRun
+  const changeable = openInputsOf(state)
+  const submit = onSubmit(async (form) => {
+    const values = await readFields(form, changeable)
+    if (!values) return
+    const inputs = Object.fromEntries(Object.entries(values).filter(([name, text]) => text !== state.inputs.get(name)))
+    const key = textOf(form, 'slot')
+    const isBarred = targets.some((each) => each.stepRun.key === key && each.isBarred)
+    const pastIrreversible = isBarred ? textOf(form, 'past') : undefined
+    void page.ask({ type: 'from', slot: key, inputs, pastIrreversible, seen: state.seen })
+  })
+  const options = targets.map(
+    ({ stepRun: each, isBarred }) =>
+      html`<option value=${each.key} ?selected=${each === suggested}>
+        ${numberOf(state, each)}. ${nameOf(state, each)}${isBarred ? ' (before the point of no return)' : ''}
+      </option>`,
+  )
+  return html`<details>
+    <summary>${capitalise(WAYS_ON.from.meaning)}</summary>
+    <form class="sg-form" @submit=${submit}>
+      <div class="sg-field">
+        <label for="sg-back">Step to reopen</label>
+        <select id="sg-back" name="slot">
+          ${options}
+        </select>
+        <p class="sg-note">It and all later steps have to be run again. Nothing is undone, and nothing starts yet.</p>
+      </div>
+      ${targets.some(({ isBarred }) => isBarred) ? pastIrreversibleField('back', 'Needed only for a step before the point of no return.') : nothing}
+      ${changeable.map((input) => fieldView('back', input, state.inputs.get(input.name) ?? ''))}
+      <div><button class="sg-button">${WAYS_ON.from.label}</button></div>
+    </form>
+  </details>`
+}
