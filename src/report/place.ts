@@ -31,7 +31,9 @@ export function describeItems(stepRun: StepRun): string {
   return scopesAround(stepRun)
     .flatMap((scope) => {
       const { item, group } = scope
-      return item === undefined || !group ? [] : `${item} (${group.passes.indexOf(scope) + 1} of ${group.passes.length})`
+      return item === undefined || !group
+        ? []
+        : `${item} (${group.passes.indexOf(scope) + 1} of ${group.passes.length})`
     })
     .join(', ')
 }

@@ -85,6 +85,9 @@ export function nameOfCell(state: RunState, stepRun: StepRun, cell: Cell): strin
 /** Lists the steps that the run can go back to, in order. A step that `isBarred` lies before a point of no return. */
 export function stepsToGoBackTo(state: RunState, current: StepRun): { stepRun: StepRun; isBarred: boolean }[] {
   return stepRunsOf(state)
-    .filter((stepRun) => !stepRun.scope.debt && (isSettled(stepRun) || (stepRun === current && (current.values || hasFailed(current)))))
+    .filter(
+      (stepRun) =>
+        !stepRun.scope.debt && (isSettled(stepRun) || (stepRun === current && (current.values || hasFailed(current)))),
+    )
     .map((stepRun) => ({ stepRun, isBarred: pointOfNoReturnAfter(state, turnOf(stepRun)) !== undefined }))
 }

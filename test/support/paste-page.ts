@@ -47,7 +47,7 @@ export async function openPastePage(browser: Browser, address: string, options: 
       if (inputs) await view.start(inputs)
       await view.button('Copy the first block').waitFor()
     },
-    headline: () => page.locator('.sg-bar-status strong').innerText(),
+    headline: async () => (await page.locator('.sg-bar-status strong').innerText()).replace(/ of \d+/, ''),
     setUp: async (shell: Shell) => shell.setUp(await copy(page.locator('sg-setup'), 'Copy the first block')),
     runCell: async (shell: Shell, within = panel) => pasteBack(await shell.run(await copy(within)), within),
   })

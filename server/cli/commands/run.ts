@@ -1,3 +1,5 @@
+import { askAtStart, review } from '../terminal/input-questions.ts'
+import type { Choice } from '../terminal/prompts.ts'
 import { printable } from '../../../src/report/printable.ts'
 import { chainOf, evaluate, namesInCondition } from '../../../src/plan/condition.ts'
 import { formatDiagnostic } from '../../../src/runbook/source/diagnostic.ts'
@@ -5,7 +7,7 @@ import { describeMissing, resolveInputs } from '../../../src/plan/inputs.ts'
 import { namesUsedBy } from '../../../src/plan/names.ts'
 import { stepsOf, variableOf, type Input, type Plan } from '../../../src/plan/plan.ts'
 import { Refusal } from '../../system/refusal.ts'
-import { createRun } from '../../runner/start/create.ts'
+import { createRun, type Made, type NewRun } from '../../runner/start/create.ts'
 import { loadRunbook } from '../../documents/load.ts'
 import { secretsInEnvironment } from '../../runner/live/secret-inputs.ts'
 import { givenAnswers, givenInputs, type RunFlags } from '../session/flags.ts'
@@ -32,21 +34,37 @@ export async function run(file: string, flags: RunFlags & { rehearse?: boolean; 
   const unsaid = flags.yes
     ? [...missing, ...unfilled]
     : plan.inputs.filter(({ name, askLater }) => !askLater && !Object.hasOwn(inputs, name))
-  if (session.isInteractive && unsaid.length && !problems.length) {
-    Object.assign(inputs, await (await session.questions()).inputs(unsaid))
-  }
-  const { id, secrets } = await createRun({
-    file,
-    runbook,
-    inputs,
-    cwd: flags.cwd,
-    via: 'terminal',
-    rehearse: flags.rehearse ? { fault } : undefined,
-  })
+  const asked = session.isInteractive && !problems.length ? unsaid : []
+  Object.assign(inputs, await askAtStart(session.prompts, asked))
+  const wanted = { file, runbook, cwd: flags.cwd, rehearse: flags.rehearse ? { fault } : undefined }
+  const { id, secrets } = await createOrAsk(session, { ...wanted, inputs, via: 'terminal' }, asked)
   return session.join(id, async (link) => {
     await session.giveInputs(link, secrets)
     return session.goOn(link, answers)
   })
+}
+
+/** A refused start keeps what was typed, so that the person can mend the cause and try again. */
+async function createOrAsk(session: Session, wanted: NewRun, asked: Input[]): Promise<Made> {
+  try {
+    return await createRun(wanted)
+  } catch (error) {
+    if (!(error instanceof Refusal) || !asked.length) throw error
+    session.screen.line(session.screen.style('red', printable(error.message)))
+    const endings: Choice<boolean>[] = [
+      [true, 'Try again, with these values'],
+      [false, 'Give up'],
+    ]
+    const [triesAgain, inputs] = await review(
+      session.prompts,
+      'The run did not start. What now?',
+      endings,
+      asked,
+      wanted.inputs,
+    )
+    if (!triesAgain) throw error
+    return createOrAsk(session, { ...wanted, inputs }, asked)
+  }
 }
 
 async function rehearsalInputs(file: string, fault: string | undefined): Promise<Record<string, string>> {

@@ -4,7 +4,7 @@ import { printable } from '../../../src/report/printable.ts'
 import { inputsNamed } from '../../../src/run/progress/lost-secrets.ts'
 import { currentSteps, isFinished, runStatus } from '../../../src/run/progress/status.ts'
 import { RunnerLost } from '../../../src/run/protocol/client.ts'
-import type { Answers, Request } from '../../../src/run/protocol/messages.ts'
+import type { Answers } from '../../../src/run/protocol/messages.ts'
 import type { RunState, StepRun } from '../../../src/run/state/state.ts'
 import { nextByFlags } from '../../api/run.ts'
 import { Link } from '../../runner/connection/link.ts'
@@ -13,10 +13,13 @@ import { loadRun } from '../../store/runs.ts'
 import { errorCode, Refusal } from '../../system/refusal.ts'
 import { printClosing } from '../terminal/closing.ts'
 import { Cancelled, EXIT, EXIT_OF_STATUS } from '../terminal/exit.ts'
+import { askEach } from '../terminal/input-questions.ts'
 import { Detached, forwardKeyboard } from '../terminal/keyboard.ts'
 import { Narrator } from '../terminal/narrator.ts'
-import type { Questions } from '../terminal/questions.ts'
+import { Prompts } from '../terminal/prompts.ts'
 import { Screen } from '../terminal/screen.ts'
+import type { Decision } from '../terminal/step-menu.ts'
+import { abortFromMenu } from './abort.ts'
 import type { RunFlags } from './flags.ts'
 
 /** The terminal and the launcher each pass on one Ctrl-C. Counting both would kill the cell without its grace period. */
@@ -26,6 +29,7 @@ const SAME_SIGNAL_MS = 300
 export class Session {
   readonly screen: Screen
   readonly narrator: Narrator
+  readonly prompts: Prompts
   readonly isInteractive: boolean
   readonly #flags: RunFlags
   readonly #interruption = new AbortController()
@@ -36,11 +40,7 @@ export class Session {
     this.screen = new Screen(flags.json ?? false)
     this.isInteractive = Boolean(process.stdin.isTTY && this.screen.stream.isTTY)
     this.narrator = new Narrator(this.screen, this.isInteractive)
-  }
-
-  async questions(): Promise<Questions> {
-    const { Questions } = await import('../terminal/questions.ts')
-    return new Questions(this.screen, this.#interruption.signal)
+    this.prompts = new Prompts(this.screen, this.#interruption.signal)
   }
 
   /** Joins the run for some work, and sums up after it. Returns the work's exit code, or else the run's. */
@@ -94,7 +94,7 @@ export class Session {
   /** Asks for the values that a symptom or a rollback needs, since no step asks for them. */
   async askForSecrets(link: Link): Promise<void> {
     const lost = inputsNamed(link.state, link.lostInputs)
-    if (lost.length && this.isInteractive) await this.giveInputs(link, await (await this.questions()).inputs(lost))
+    if (lost.length && this.isInteractive) await this.giveInputs(link, await askEach(this.prompts, lost))
   }
 
   /** Waits until the condition holds. The default condition is that nothing runs any more. */
@@ -103,7 +103,7 @@ export class Session {
   }
 
   /** Takes the run as far as the flags, and the person if there is one, will let it go. */
-  async goOn(link: Link, answers: Answers): Promise<undefined> {
+  async goOn(link: Link, answers: Answers): Promise<number | undefined> {
     for (;;) {
       await this.watch(link)
       const [stepRun] = currentSteps(link.state)
@@ -112,7 +112,12 @@ export class Session {
       const request =
         (!asksForInput && nextByFlags(link, stepRun, answers, this.#flags.yes)) ||
         (await this.#byPerson(link.state, stepRun))
-      if (!request) return
+      if (request === 'leave') return
+      if (request === 'abort') {
+        const code = await abortFromMenu(this, link)
+        if (code === EXIT.waiting) continue
+        return code === EXIT.done ? undefined : code
+      }
       if (request.type === 'trouble') await this.askForSecrets(link)
       const refusal = await link.request(
         'pace' in request ? { ...request, answers, noWait: this.#flags.wait === false } : request,
@@ -122,16 +127,18 @@ export class Session {
     }
   }
 
-  async #byPerson(state: RunState, stepRun: StepRun): Promise<Request | undefined> {
+  async #byPerson(state: RunState, stepRun: StepRun): Promise<Decision> {
     const { question, phase } = stepRun
     const { yes, wait } = this.#flags
     if (question?.kind === 'attest') this.narrator.showUpTo(state, stepRun, question.part)
     if (question?.kind === 'type' || question?.kind === 'debt' || (question && state.created.plan.isPlain))
       this.narrator.preview(state, stepRun)
-    if (!this.isInteractive || (question?.kind === 'lock' ? yes || wait === false : yes && !question)) return undefined
+    if (!this.isInteractive || (question?.kind === 'lock' ? yes || wait === false : yes && !question)) return 'leave'
     if (phase === 'failed' || phase === 'unknown') this.narrator.failure(state, stepRun)
     else if (!question) this.narrator.preview(state, stepRun)
-    return (await this.questions()).next(state, stepRun, this.narrator)
+    else if (question.kind === 'attest') this.narrator.changedValues(state, stepRun)
+    const { StepMenu } = await import('../terminal/step-menu.ts')
+    return new StepMenu(this.prompts, this.narrator, state, stepRun).ask()
   }
 
   #handleSignals(link: Link): void {

@@ -28,9 +28,9 @@ export function printClosing(state: RunState, screen: Screen, asJson = false): v
     if (step.message && !isUsual(step)) screen.line(indent(printable(step.message), ' '.repeat(13)))
   }
   const counts = [...Map.groupBy(steps, (step) => step.status)].map(([name, { length }]) => `${length} ${name}`)
-  screen.line(
-    `\nRun ${run} ${status === 'passed' ? 'is complete' : status === 'failed' ? 'has failed' : `is ${status}`}: ${counts.join(', ')}.`,
-  )
+  const complete = steps.some((step) => step.status === 'overridden') ? 'is complete, with overrides' : 'is complete'
+  const standing = status === 'passed' ? complete : status === 'failed' ? 'has failed' : `is ${status}`
+  screen.line(`\nRun ${run} ${standing}: ${counts.join(', ')}.`)
 
   if (summary.rehearsal) screen.line(screen.style('magenta', printable(describeRehearsal(summary.rehearsal))))
   if (summary.lockProblem) screen.line(screen.style('yellow', `▲ ${printable(summary.lockProblem)}`))
@@ -53,12 +53,7 @@ export function printClosing(state: RunState, screen: Screen, asJson = false): v
     ])
   if (stepRun && (state.hasLock || state.isAborting || state.lockTrouble))
     commands.push([`abort ${run}`, `end the run${state.hasLock ? ', and free its lock' : ''}`])
-  const width = Math.max(...commands.map(([command = '']) => command.length))
-  for (const [command = '', meaning] of commands) {
-    screen.line(
-      `  stepgate ${printable(command).padEnd(width)}  ${screen.style('dim', `# ${printable(meaning ?? '')}`)}`,
-    )
-  }
+  printCommands(screen, commands)
   const { length: failures } = stepRun && !state.isAborting ? currentSteps(state).filter(hasFailed) : []
   if (failures > 1)
     screen.line(
@@ -67,6 +62,20 @@ export function printClosing(state: RunState, screen: Screen, asJson = false): v
       ),
     )
   if (asJson) process.stdout.write(`${JSON.stringify(summary, undefined, 2)}\n`)
+}
+
+function printCommands(screen: Screen, commands: string[][]): void {
+  const width = Math.max(...commands.map(([command = '']) => command.length))
+  const rows = commands.map(([command = '', meaning = '']) => ({
+    command: `  stepgate ${printable(command).padEnd(width)}`,
+    comment: `  # ${printable(meaning)}`,
+  }))
+  // A command is easier to copy when its comment does not wrap around it.
+  const isNarrow = rows.some(({ command, comment }) => command.length + comment.length > screen.stream.columns)
+  for (const { command, comment } of rows)
+    screen.line(
+      isNarrow ? `${screen.style('dim', comment)}\n${command.trimEnd()}` : command + screen.style('dim', comment),
+    )
 }
 
 /** Each step that has acted, and where it stands with its rollback. */

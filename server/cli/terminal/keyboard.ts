@@ -1,5 +1,6 @@
 import type { Link } from '../../runner/connection/link.ts'
-import type { Questions } from './questions.ts'
+import { askWhileRunning } from './cell-menu.ts'
+import type { Prompts } from './prompts.ts'
 import type { Screen } from './screen.ts'
 import type { Narrator } from './narrator.ts'
 import { Cancelled } from './exit.ts'
@@ -11,7 +12,7 @@ const MENU_KEY = '\x1d'
 interface TerminalSession {
   screen: Screen
   narrator: Narrator
-  questions(): Promise<Questions>
+  prompts: Prompts
 }
 
 /** The person has left a run that goes on without them. */
@@ -20,9 +21,8 @@ export class Detached extends Error {}
 /** Hands the keyboard to whichever cell is running, until the wait is over. */
 export async function forwardKeyboard(link: Link, session: TerminalSession, isOver: () => boolean): Promise<void> {
   while ((await passKeys(link, session, isOver)) === 'menu') {
-    const questions = await session.questions()
     const choice = await session.screen
-      .holding(() => questions.whileRunning(link.state, link.watches, session.narrator))
+      .holding(() => askWhileRunning(session.prompts, session.narrator, link.state, link.watches))
       .catch((error: unknown) => (error instanceof Cancelled ? undefined : Promise.reject(error)))
     if (choice === 'detach') throw new Detached()
     const refusal = choice && (await link.request(choice))

@@ -1,12 +1,22 @@
-import type { ShownLine, Verdict } from '../../../src/expect/output/verdict.ts'
-import type { Contingency, Cell } from '../../../src/plan/plan.ts'
+import { formatDuration } from '../../../src/plan/cell-options.ts'
+import type { Contingency } from '../../../src/plan/plan.ts'
 import { preview } from '../../../src/plan/template.ts'
 import { POINT_OF_NO_RETURN } from '../../../src/plan/wording.ts'
+import {
+  describeHeldItems,
+  describeItems,
+  describePlace,
+  itemOf,
+  nameOf,
+  timeOfRun,
+  timeOfStep,
+} from '../../../src/report/place.ts'
 import { printable } from '../../../src/report/printable.ts'
 import { describeRehearsal } from '../../../src/report/summary.ts'
+import { nameOfCell } from '../../../src/report/ways-on.ts'
 import { matchedTroubles } from '../../../src/run/progress/contingencies.ts'
 import { describeLock } from '../../../src/run/progress/lock.ts'
-import { currentSteps, isSettled, itemsAround, titleOf } from '../../../src/run/progress/status.ts'
+import { currentSteps, hasFailed, isSettled, titleOf } from '../../../src/run/progress/status.ts'
 import { withOwnValues } from '../../../src/run/progress/undoing.ts'
 import type { RunnerMessage } from '../../../src/run/protocol/messages.ts'
 import type { Watch } from '../../../src/run/protocol/watch.ts'
@@ -17,6 +27,7 @@ import { isInBatch } from '../../../src/run/state/tree.ts'
 import type { LinkObserver } from '../../runner/connection/link.ts'
 import { BatchOutput } from './batch-output.ts'
 import { lockCommands } from './closing.ts'
+import { listCell, listTail, listValues, listVerdict } from './listing.ts'
 import { formatProse } from './prose.ts'
 import { describeProcess, formatSeconds, indent, type Screen } from './screen.ts'
 
@@ -27,7 +38,8 @@ export class Narrator implements LinkObserver {
   /** For each running attempt that is one of a batch: what its lines begin with. */
   readonly #labels = new Map<number, string>()
   /** For each step that has had its heading: how many of its parts have been shown. */
-  readonly #shown = new WeakMap<StepRun, number>()
+  #shown = new WeakMap<StepRun, number>()
+  #lastValues = ''
 
   readonly #isInteractive: boolean
   /** What has been said once and need not be said again: failed steps, symptoms, and silences. */
@@ -52,7 +64,15 @@ export class Narrator implements LinkObserver {
 
   /** The whole step, for a person who is about to decide on it. */
   preview(state: RunState, stepRun: StepRun): void {
+    const wasShown = this.#shown.has(stepRun)
     this.showUpTo(state, stepRun, stepRun.step.parts.length)
+    if (wasShown) this.changedValues(state, stepRun)
+  }
+
+  changedValues(state: RunState, stepRun: StepRun): void {
+    const values = listValues(this.#screen, state, stepRun)
+    if (values && values !== this.#lastValues) this.#screen.line(values)
+    this.#lastValues = values
   }
 
   output(attempt: number, text: string): void {
@@ -89,33 +109,50 @@ export class Narrator implements LinkObserver {
     if (attempt?.contingency) return this.#contingencyEvent(state, attempt, attempt.contingency, event)
     if (event.type === 'lock-taken')
       this.#screen.line(this.#screen.style('dim', printable(`This run holds the lock ${describeLock(state.created)}.`)))
+    if (event.type === 'reopened') this.#shown = new WeakMap()
     if (!stepRun) return
     if (event.type === 'step-paused' && event.question?.kind === 'lock')
       this.#lockWait(state, stepRun, event.question.text)
     if (event.type === 'trouble-matched') this.#symptoms(state, stepRun)
     if (event.type === 'cell-started') this.#cell(state, stepRun, event.part)
     if (event.type === 'cell-kept') this.#screen.line('  The baseline was taken earlier in this run, and is kept.')
-    if (event.type === 'cell-ended') this.#result(event)
+    if (event.type === 'cell-ended') this.#notes(event)
     if (event.type === 'attested') this.showUpTo(state, stepRun, event.part)
-    if (isSettled(stepRun) || stepRun.phase === 'failed' || stepRun.phase === 'unknown') this.#outcome(state, stepRun)
+    const hasEnded = isSettled(stepRun) || hasFailed(stepRun)
+    if (hasEnded) this.#outcome(state, stepRun)
+    if (event.type === 'cell-ended') this.#mismatches(event)
+    if (hasEnded) this.#symptoms(state, stepRun)
   }
 
-  /** Why the step stopped the run, unless that has just been said. */
+  /** Why the step stopped the run, unless that has just been said. In a batch, other items' output has come since. */
   failure(state: RunState, stepRun: StepRun): void {
-    if (!this.#told.has(`failure ${stepRun.key}`)) this.#outcome(state, stepRun)
+    if (isInBatch(stepRun) || !this.#told.has(`failure ${stepRun.key}`)) this.recap(state, stepRun)
+    const held = describeHeldItems(state)
+    if (held) this.#screen.line(this.#screen.style('yellow', `▲ ${printable(held)}`))
+  }
+
+  /** Leads with what differs, and then gives the output. */
+  recap(state: RunState, stepRun: StepRun): void {
+    const last = state.attempts.findLast(({ slot, contingency }) => slot === stepRun.key && !contingency)
+    this.#heading(state, stepRun)
+    this.#outcome(state, stepRun)
+    if (last?.result) this.#mismatches(last.result)
+    const tail = last && listTail(state, last.id)
+    if (tail) this.#screen.line(tail)
+    this.#symptoms(state, stepRun)
   }
 
   showContingency(state: RunState, stepRun: StepRun, contingency: Contingency): void {
     const screen = this.#screen
     const title =
       contingency.kind === 'trouble'
-        ? `Symptom: ${preview(contingency.title, lookupFor(state, stepRun))}`
-        : `Rollback of "${titleOf(state, stepRun)}"`
+        ? `Symptom: ${preview(contingency.title, lookupFor(state, stepRun))}${isInBatch(stepRun) ? ` (${itemOf(stepRun)})` : ''}`
+        : `Rollback of "${nameOf(state, stepRun)}"`
     screen.line(`\n${screen.style(['bold', 'yellow'], `▲ ${printable(title)}`)}`)
     contingency.prose.forEach((text, index) => {
       const cell = contingency.parts[index]
       if (text) screen.line(formatProse(text, screen))
-      if (cell) screen.line(this.#listing(state, stepRun, cell))
+      if (cell) screen.line(listCell(screen, state, stepRun, cell))
     })
   }
 
@@ -145,18 +182,20 @@ export class Narrator implements LinkObserver {
         : `rollback of ${slot}${act ? withOwnValues(state, act) : ''}`
     const beside = act?.stepRun ?? state.stepRuns.get(slot)
     if (event.type === 'aside-started' && beside)
-      screen.line(`\n${screen.style('bold', `━━ ${printable(name)}`)}\n${this.#listing(state, beside, cell)}`)
+      screen.line(`\n${screen.style('bold', `━━ ${printable(name)}`)}\n${listCell(screen, state, beside, cell)}`)
     if (event.type !== 'cell-ended') return
-    this.#result(event)
+    this.#notes(event)
     screen.line(
       `${screen.badge(event.outcome)} ${printable(name)}${event.message ? `\n${indent(printable(event.message), '  ')}` : ''}`,
     )
+    this.#mismatches(event)
   }
 
   #watch(state: RunState, { attempt, silentSince, isHung, processes }: Watch): void {
     const silence = (Date.now() - silentSince) / 1000
     const elapsed = (Date.now() - (state.attempts[attempt - 1]?.startedAt ?? 0)) / 1000
     const times = `Running for ${formatSeconds(elapsed)}, silent for ${formatSeconds(silence)}`
+    const label = this.#labels.get(attempt) ?? ''
     const minutes = Math.floor(silence / 60)
     if (isHung && this.#isNews(`hang ${attempt} ${silentSince}`)) {
       const remedy = this.#isInteractive
@@ -167,9 +206,9 @@ export class Narrator implements LinkObserver {
         ...processes.map(describeProcess),
         remedy,
       ]
-      this.#screen.line(this.#screen.style('yellow', printable(lines.join('\n'))))
+      this.#screen.line(label + this.#screen.style('yellow', printable(lines.join('\n'))))
     } else if (minutes && this.#isNews(`silence ${attempt} ${silentSince} ${minutes}`)) {
-      this.#screen.line(this.#screen.style('dim', `  ${times}.`))
+      this.#screen.line(label + this.#screen.style('dim', `  ${times}.`))
     }
   }
 
@@ -178,11 +217,29 @@ export class Narrator implements LinkObserver {
     if (isSettled(stepRun) && stepRun.phase !== 'skipped' && !isInBatch(stepRun))
       this.showUpTo(state, stepRun, stepRun.step.parts.length)
     if (stepRun.phase === 'skipped') this.#screen.line()
+    const time = timeOfStep(state, stepRun, Date.now())
+    const facts = [isInBatch(stepRun) && stepRun.key, time !== undefined && time >= 1000 && formatDuration(time)]
+    const badge = this.#screen.badge(stepRun.phase === 'idle' ? 'waiting' : stepRun.phase)
+    const aside = facts.filter(Boolean).join(' · ')
     this.#screen.line(
-      `${this.#screen.badge(stepRun.phase === 'idle' ? 'waiting' : stepRun.phase)} ${printable(titleOf(state, stepRun))}${isInBatch(stepRun) ? `  ${this.#screen.style('dim', printable(stepRun.key))}` : ''}`,
+      `${badge} ${printable(titleOf(state, stepRun))}${aside && `  ${this.#screen.style('dim', printable(aside))}`}`,
     )
     if (stepRun.message) this.#screen.line(indent(printable(stepRun.message), '  '))
-    this.#symptoms(state, stepRun)
+  }
+
+  #heading(state: RunState, stepRun: StepRun): void {
+    const screen = this.#screen
+    const title = `━━ ${state.created.rehearsal ? '(rehearsal) ' : ''}${printable(titleOf(state, stepRun))}`
+    const time = timeOfRun(state, Date.now())
+    const place = [
+      describePlace(state, stepRun),
+      describeItems(stepRun),
+      time >= 1000 && `${formatSeconds(time / 1000)} into the run`,
+    ]
+    screen.line(`\n${screen.style('bold', title)}  ${screen.style('dim', printable(stepRun.key))}`)
+    screen.line(`   ${printable(place.filter(Boolean).join(' · '))}`)
+    this.#lastValues = ''
+    this.changedValues(state, stepRun)
   }
 
   /** Prints the step's heading, prose and parts as far as this part, leaving out what has been printed. */
@@ -190,9 +247,7 @@ export class Narrator implements LinkObserver {
     const screen = this.#screen
     const { parts, prose } = stepRun.step
     if (!this.#shown.has(stepRun)) {
-      screen.line(
-        `\n${screen.style('bold', `━━ ${state.created.rehearsal ? '(rehearsal) ' : ''}${printable(titleOf(state, stepRun))}`)}  ${screen.style('dim', printable(stepRun.key))}`,
-      )
+      this.#heading(state, stepRun)
       if (stepRun.step.irreversible) screen.line(screen.style(['bold', 'red'], `▲ ${POINT_OF_NO_RETURN}`))
     }
     const first = this.#shown.get(stepRun) ?? 0
@@ -201,7 +256,7 @@ export class Narrator implements LinkObserver {
       if (text) screen.line(`\n${formatProse(text, screen)}\n`)
       if (part?.kind === 'confirmation')
         screen.line(`${screen.style('cyan', 'Confirm:')} ${printable(textAt(state, stepRun, part.text))}`)
-      if (part?.kind === 'cell') screen.line(this.#listing(state, stepRun, part))
+      if (part?.kind === 'cell') screen.line(listCell(screen, state, stepRun, part))
     }
     this.#shown.set(stepRun, Math.max(first, last + 1))
   }
@@ -209,53 +264,22 @@ export class Narrator implements LinkObserver {
   #cell(state: RunState, stepRun: StepRun, index: number): void {
     const cell = stepRun.step.parts[index]
     if (isInBatch(stepRun)) {
-      const label = this.#screen.style('cyan', `[${printable(itemsAround(stepRun).join(' '))}] `)
+      const label = this.#screen.style('cyan', `[${printable(itemOf(stepRun))}] `)
       this.#labels.set(stepRun.parts[index]?.attempt ?? 0, label)
       // The first item has shown the code for all.
       if (currentSteps(state).some((other) => other !== stepRun && (this.#shown.get(other) ?? 0) > index)) return
     }
     const wasShown = (this.#shown.get(stepRun) ?? 0) > index
     this.showUpTo(state, stepRun, index)
-    if (wasShown && cell?.kind === 'cell') {
-      const name =
-        cell.title === undefined ? cell.code.trim().split('\n')[0] : preview(cell.title, lookupFor(state, stepRun))
-      this.#screen.line(this.#screen.style('dim', `▶ ${printable(name ?? '')}`))
-    }
+    if (wasShown && cell?.kind === 'cell')
+      this.#screen.line(this.#screen.style('dim', `▶ ${printable(nameOfCell(state, stepRun, cell))}`))
   }
 
-  #listing(state: RunState, stepRun: StepRun, cell: Cell): string {
-    const dim = (text: string): string => this.#screen.style('dim', text)
-    const filled = (template: string): string => printable(preview(template, lookupFor(state, stepRun)))
-    const caption = [
-      cell.verify ? 'check' : 'action',
-      cell.lang,
-      cell.host && `on ${filled(cell.host)}`,
-      cell.title && filled(cell.title),
-    ]
-      .filter(Boolean)
-      .join(' · ')
-    const expected = cell.expectations.flatMap(({ mode, body }) => [
-      dim(`├ expect${mode === 'lines' ? '' : ` ${mode}`}`),
-      indent(mode === 'cel' ? printable(body) : filled(body), dim('│ ')),
-    ])
-    return [dim(`┌ ${caption}`), indent(printable(cell.code), dim('│ ')), ...expected, dim('└')].join('\n')
-  }
-
-  #result({ verdicts, notes = [] }: CellResult): void {
-    for (const verdict of verdicts) this.#verdict(verdict)
+  #notes({ notes = [] }: CellResult): void {
     for (const note of notes) this.#screen.line(this.#screen.style('yellow', `  ▲ ${printable(note)}`))
   }
 
-  #verdict({ ok, expected, seen }: Verdict): void {
-    if (ok) return
-    const show = ({ text, mark }: ShownLine): string => {
-      if (mark === 'mismatch') return this.#screen.style('red', `  ✘ ${printable(text)}`)
-      return this.#screen.style(mark === 'gap' ? 'dim' : 'none', `    ${printable(text)}`)
-    }
-    this.#screen.line(
-      ['  Expected:', ...expected.map(show), '  Seen:', ...(seen.length ? seen.map(show) : ['    (nothing)'])].join(
-        '\n',
-      ),
-    )
+  #mismatches({ verdicts }: CellResult): void {
+    for (const verdict of verdicts) if (!verdict.ok) this.#screen.line(listVerdict(this.#screen, verdict))
   }
 }

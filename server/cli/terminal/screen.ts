@@ -1,3 +1,4 @@
+import { EscapeFilter } from './escape-filter.ts'
 import { styleText } from 'node:util'
 import { formatDuration } from '../../../src/plan/cell-options.ts'
 import type { WatchedProcess } from '../../../src/run/protocol/watch.ts'
@@ -30,14 +31,20 @@ export function indent(text: string, prefix: string): string {
 /** Where the command talks to a person: stdout, or stderr when stdout is kept for JSON. */
 export class Screen {
   readonly stream: NodeJS.WriteStream
+  /** Whether Stepgate keeps to text without escape codes, even in its menus. */
+  readonly isPlain: boolean
   /** How many lines of our own have been printed. */
   lines = 0
+  readonly #filter?: EscapeFilter
   #isMidLine = false
   #held?: string
   #missed = 0
 
   constructor(json: boolean) {
     this.stream = json ? process.stderr : process.stdout
+    this.isPlain = this.style('bold', 'a') === 'a'
+    // In a terminal, a program such as an editor still has to move the cursor.
+    if (this.isPlain) this.#filter = new EscapeFilter(this.stream.isTTY ? 'colours' : 'all')
   }
 
   get width(): number {
@@ -73,18 +80,23 @@ export class Screen {
     }
   }
 
-  /** Prints a cell's own output unchanged, since its escape codes are meant for the terminal. */
+  /** Prints a cell's own output, whose escape codes are meant for the terminal. */
   raw(text: string): void {
     if (this.#held !== undefined) this.#held = (this.#held + text).slice(-MAX_HELD_CHARACTERS)
     if (!text || this.#held !== undefined) return
     if (this.stream.writableLength > MAX_UNREAD_BYTES) return void (this.#missed += text.length)
     this.#ownUpToMissed()
+    this.#writeOutput(text)
+  }
+
+  #writeOutput(output: string): void {
+    const text = this.#filter?.pass(output) ?? output
     this.stream.write(this.stream.isTTY ? text : text.replaceAll('\r\n', '\n'))
-    this.#isMidLine = !text.endsWith('\n')
+    if (text) this.#isMidLine = !text.endsWith('\n')
   }
 
   #ownUpToMissed(): void {
-    if (this.#missed) this.stream.write(omissionNotice(this.#missed))
+    if (this.#missed) this.#writeOutput(omissionNotice(this.#missed))
     this.#missed = 0
   }
 }

@@ -37,10 +37,17 @@ export function filterForm(onChange: () => void): TemplateResult {
       </div>`,
   )
   const statuses = STATUS_FILTERS.map(
-    (status) => html`<option value=${status} ?selected=${status === query.get('status')}>${capitalise(status)}</option>`,
+    (status) =>
+      html`<option value=${status} ?selected=${status === query.get('status')}>${capitalise(status)}</option>`,
   )
   const change = ({ currentTarget }: Event): void => apply(currentTarget as HTMLFormElement)
-  return html`<form class="sg-form sg-filters" role="search" aria-label="Runs" @input=${change} @submit=${onSubmit(apply)}>
+  return html`<form
+    class="sg-form sg-filters"
+    role="search"
+    aria-label="Runs"
+    @input=${change}
+    @submit=${onSubmit(apply)}
+  >
     ${fields.slice(0, 3)}
     <div class="sg-field">
       <label for="sg-filter-status">Status</label>

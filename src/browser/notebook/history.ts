@@ -52,8 +52,14 @@ export async function openHistory(host: HTMLElement): Promise<void> {
   await refresh()
 }
 
-function historyView({ runs, total, damaged }: History, onProblem: (problem: string) => void, showMore: () => void): TemplateResult {
-  const none = Object.keys(filterInAddress()).length ? 'No run matches.' : 'There are no runs yet. Open a runbook and press Start run.'
+function historyView(
+  { runs, total, damaged }: History,
+  onProblem: (problem: string) => void,
+  showMore: () => void,
+): TemplateResult {
+  const none = Object.keys(filterInAddress()).length
+    ? 'No run matches.'
+    : 'There are no runs yet. Open a runbook and press Start run.'
   const count = `${runs.length < total ? `The newest ${runs.length} of ` : ''}${plural(total, 'run')}`
   const rowOf = (listed: ListedRun): TemplateResult => runView(listed, onProblem)
   return html`<p class="sg-note sg-history-count" role="status">${total ? count : none}</p>

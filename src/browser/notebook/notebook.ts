@@ -88,7 +88,14 @@ export class Notebook extends RunPage {
   }
 
   async follow(name: string): Promise<void> {
-    const { run, version, html, inputs = {}, folder, formerFile } = await call('article', { page: this.page, run: name })
+    const {
+      run,
+      version,
+      html,
+      inputs = {},
+      folder,
+      formerFile,
+    } = await call('article', { page: this.page, run: name })
     // The server has sanitised this HTML, just as it did the page.
     if (version !== this.shownVersion) this.host.innerHTML = html
     Object.assign(this, { suggestedInputs: inputs, runFolder: folder, shownVersion: version, formerFile })

@@ -86,7 +86,10 @@ export class PastePage extends RunPage {
       forget(this.#key)
       location.reload()
     }
-    const notices = [this.#notice, !this.#isStored && 'This browser is not keeping your progress, so do not reload the page.']
+    const notices = [
+      this.#notice,
+      !this.#isStored && 'This browser is not keeping your progress, so do not reload the page.',
+    ]
     if (this.run) return { notices, actions: button('Reset', reset) }
     const actions = startButton('Start run')
     return { notices, standing: { status: 'waiting', headline: 'Not started', detail: this.data.plan.title, actions } }

@@ -6,7 +6,14 @@ import { repeat } from 'lit-html/directives/repeat.js'
 import { capitalise } from '../../plan/wording.ts'
 import { nameOf, numberOf } from '../../report/place.ts'
 import type { RunState, StepRun } from '../../run/state/state.ts'
-import { openRollbacks, rollbacksInOneGo, UNDOING_WORDS, undoingsOf, withOwnValues, type Undoing } from '../../run/progress/undoing.ts'
+import {
+  openRollbacks,
+  rollbacksInOneGo,
+  UNDOING_WORDS,
+  undoingsOf,
+  withOwnValues,
+  type Undoing,
+} from '../../run/progress/undoing.ts'
 import { namesUsedBy } from '../../plan/names.ts'
 import { stepsOf } from '../../plan/plan.ts'
 import { button, onSubmit, pastIrreversibleField, requestButton, textOf } from './controls.ts'
@@ -32,8 +39,8 @@ export function abortView(page: RunPage, state: RunState, bodyOf: BodyOf): unkno
     <h2 id="sg-abort-title">${state.isAborted ? 'This run was aborted' : 'Abort this run'}</h2>
     ${owedView(debtsInWords(state))} ${undoings.length ? html`<h3>What has acted</h3>` : nothing}
     ${state.isAborted ? nothing : html`<p class="sg-note">${offers.length ? advice : nothingToUndo(state)}</p>`}
-    ${offers.length && !state.isAborted ? lockWayView(page, state) : nothing}
-    ${rollBackAllView(page, state)} ${repeat(undoings, ({ act }) => act.id, offerAt)} ${state.isAborted ? nothing : endingView(page, state)}
+    ${offers.length && !state.isAborted ? lockWayView(page, state) : nothing} ${rollBackAllView(page, state)}
+    ${repeat(undoings, ({ act }) => act.id, offerAt)} ${state.isAborted ? nothing : endingView(page, state)}
   </section>`
 }
 
@@ -44,10 +51,16 @@ function rollBackAllView(page: RunPage, state: RunState): unknown {
   if (!first || offers.length < 2 || !page.rollBackAll || !page.allows(rollbackRequest(state, first))) return nothing
   const cells = offers.flatMap(({ act }) => rollbackCells(act))
   const lacking = inputsLacking(page, state, cells)
-  if (lacking.length) return html`<p class="sg-note">To roll back all at once, first give ${lacking.map(({ name }) => name).join(', ')} below.</p>`
+  if (lacking.length)
+    return html`<p class="sg-note">
+      To roll back all at once, first give ${lacking.map(({ name }) => name).join(', ')} below.
+    </p>`
   const isSomeHeld = offers.length < openRollbacks(state).length
   return html`<div class="sg-actions">
-    ${keyed(state.seen, button(`Roll back all ${offers.length}, in this order`, () => page.rollBackAll?.(offers), true))}
+    ${keyed(
+      state.seen,
+      button(`Roll back all ${offers.length}, in this order`, () => page.rollBackAll?.(offers), true),
+    )}
     <span class="sg-note">It stops at the first that fails${isSomeHeld ? ', and at the point of no return' : ''}.</span>
   </div>`
 }

@@ -106,7 +106,12 @@ function standingAt(page: RunPage, state: RunState, stepRun: StepRun): Standing 
     const item = isInBatch(first.stepRun) ? itemOf(first.stepRun) : undefined
     const actions = item === undefined ? show : button('Show item', () => page.goTo(first.stepRun))
     if (first.kind === 'hang')
-      return { status: 'unknown', headline: `${step} may be stuck`, detail: item ? `${item}: ${title}` : detail, actions }
+      return {
+        status: 'unknown',
+        headline: `${step} may be stuck`,
+        detail: item ? `${item}: ${title}` : detail,
+        actions,
+      }
     return { status: 'running', headline: `${step} is running`, detail: `${item ?? 'It'} asks: ${first.text}`, actions }
   }
   const abort = abortButton(page, 'Abort…', true)
@@ -155,7 +160,8 @@ function standingAtEnd(page: RunPage, state: RunState): Standing {
   const detail = counts.join(', ')
   const actions = page.barParts().newRun
   if (runStatus(state) === 'aborted') return { status: 'failed', headline: 'Run aborted', detail, actions }
-  if (phases.includes('overridden')) return { status: 'overridden', headline: 'Run complete, with overrides', detail, actions }
+  if (phases.includes('overridden'))
+    return { status: 'overridden', headline: 'Run complete, with overrides', detail, actions }
   return { status: 'passed', headline: 'Run complete', detail, actions }
 }
 
@@ -174,5 +180,7 @@ function noticesOf(page: RunPage): string[] {
 
 function describeSymptoms(state: RunState, stepRun: StepRun): string[] {
   const output = isInBatch(stepRun) ? `The output of ${itemOf(stepRun)}` : 'The output'
-  return matchedTroubles(state, stepRun).map(({ title }) => `${output} shows a known symptom: ${textAt(state, stepRun, title)}`)
+  return matchedTroubles(state, stepRun).map(
+    ({ title }) => `${output} shows a known symptom: ${textAt(state, stepRun, title)}`,
+  )
 }

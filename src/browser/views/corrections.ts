@@ -18,7 +18,7 @@ export function stepValuesView(page: RunPage, state: RunState, stepRun: StepRun)
   const inputs = page.isBusy ? [] : correctableAt(state, stepRun)
   if (values === nothing && !inputs.length) return nothing
   return html`<div class="sg-step-values" role="group" aria-label="Values of this step">
-    ${values} ${keyed(state.lastDecision, changeInputsView(page, 'correct', inputs))}
+    ${values} ${keyed(occasionOf(state, stepRun), changeInputsView(page, 'correct', inputs))}
   </div>`
 }
 
@@ -30,7 +30,12 @@ export function correctionsView(page: RunPage, state: RunState, stepRun: StepRun
     .map((input) => changeInputsView(page, 'again', [input], `Give ${input.name} again`))
   const back = goBackView(page, state, stepRun)
   if (back === nothing && !secrets.length) return nothing
-  return keyed(`${stepRun.key} ${state.lastDecision}`, html`<div class="sg-corrections">${back} ${secrets}</div>`)
+  return keyed(occasionOf(state, stepRun), html`<div class="sg-corrections">${back} ${secrets}</div>`)
+}
+
+/** A form that has been used is drawn anew, so that it closes and keeps no secret in its field. */
+function occasionOf({ lastDecision, lastInputs }: RunState, { key }: StepRun): string {
+  return `${key} ${lastDecision} ${lastInputs}`
 }
 
 function goBackView(page: RunPage, state: RunState, stepRun: StepRun): unknown {

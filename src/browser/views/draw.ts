@@ -66,7 +66,10 @@ function drawStep(
   for (const each of element.querySelectorAll<HTMLElement>('[data-template]'))
     if (stepRun) setText(each, textAt(state, stepRun, each.dataset.template ?? ''))
   mount(element.firstElementChild, 'beforeend', stepStatusView(status, stepRun))
-  mount(element.firstElementChild, 'afterend', [stepNoteView(page, state, stepRun), isCurrent ? stepValuesView(page, state, stepRun) : nothing])
+  mount(element.firstElementChild, 'afterend', [
+    stepNoteView(page, state, stepRun),
+    isCurrent ? stepValuesView(page, state, stepRun) : nothing,
+  ])
 
   let place
   for (const part of element.querySelectorAll<HTMLElement>('[data-part]')) {

@@ -25,7 +25,9 @@ export function gridView(page: RunPage, state: RunState, group: Group): unknown 
     const numbers = stepsOf([child]).map((step) => steps.indexOf(step) + 1)
     return describeSteps(Math.min(...numbers), Math.max(...numbers))
   })
-  const attentions = attentionsOf(page, state).filter(({ stepRun }) => isInBatch(stepRun) && scopesAround(stepRun).some((scope) => scope.group === group))
+  const attentions = attentionsOf(page, state).filter(
+    ({ stepRun }) => isInBatch(stepRun) && scopesAround(stepRun).some((scope) => scope.group === group),
+  )
   return html`<p class="sg-note sg-grid-counts">
       ${[...counts].map(([status, { length }]) => html`<span>${iconView(status)}${length} ${wordFor(status).toLowerCase()}</span>`)}
       <span>Below: <code>${shown.item}</code></span>
@@ -62,7 +64,14 @@ function attentionsView(page: RunPage, attentions: Attention[]): unknown {
   </ul>`
 }
 
-function rowView(page: RunPage, state: RunState, pass: Scope, isShown: boolean, headings: string[], attentions: Attention[]): TemplateResult {
+function rowView(
+  page: RunPage,
+  state: RunState,
+  pass: Scope,
+  isShown: boolean,
+  headings: string[],
+  attentions: Attention[],
+): TemplateResult {
   const cell = (child: StepRun | Group, index: number): TemplateResult => {
     const stepRuns = stepRunsIn(child)
     const attention = attentions.find(({ stepRun }) => stepRuns.includes(stepRun))

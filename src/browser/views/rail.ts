@@ -105,6 +105,9 @@ export function revealCurrentStep(rail: HTMLElement): void {
   const pane = rail.closest('.sidebar-pane')
   if (!row || !pane?.clientHeight || rail.dataset.revealed === slot) return
   rail.dataset.revealed = slot
-  const [top, { height }] = [row.getBoundingClientRect().top - pane.getBoundingClientRect().top, row.getBoundingClientRect()]
+  const [top, { height }] = [
+    row.getBoundingClientRect().top - pane.getBoundingClientRect().top,
+    row.getBoundingClientRect(),
+  ]
   if (top < 0 || top + 2 * height > pane.clientHeight) pane.scrollTop += top - pane.clientHeight / 3
 }

@@ -32,8 +32,12 @@ export function recoveryView(page: RunPage, state: RunState, stepRun: StepRun): 
       )
     : nothing
   const item = isInBatch(stepRun) ? itemOf(stepRun) : undefined
-  const heading = isUnknown ? `Outcome unknown${item ? ` for ${item}` : ''}` : `This step failed${item ? ` for ${item}` : ''}`
-  const isSaidAtCell = stepRun.parts.some(({ attempt = 0 }) => state.attempts[attempt - 1]?.result?.message === stepRun.message)
+  const heading = isUnknown
+    ? `Outcome unknown${item ? ` for ${item}` : ''}`
+    : `This step failed${item ? ` for ${item}` : ''}`
+  const isSaidAtCell = stepRun.parts.some(
+    ({ attempt = 0 }) => state.attempts[attempt - 1]?.result?.message === stepRun.message,
+  )
   const held = describeHeldItems(state)
   return html`<div class="sg-panel sg-recovery" role="group" aria-label="Ways on" tabindex="-1">
     ${held ? html`<p class="sg-owed" role="status">${held}</p>` : nothing}

@@ -23,6 +23,7 @@ export function startState(created: Created & { at: number }): RunState {
     seen: 1,
     lastDecision: 0,
     lastContingency: 0,
+    lastInputs: 0,
     hasLock: false,
     isAborting: false,
     isAborted: false,
@@ -53,6 +54,7 @@ export function apply(state: RunState, event: RunEvent): void {
   state.seen++
   state.updatedAt = event.at
   if (DECISIONS.has(event.type)) state.lastDecision = state.seen
+  if (event.type === 'inputs-given') state.lastInputs = state.seen
   if (event.type === 'aside-started') state.lastContingency = state.seen
 }
 

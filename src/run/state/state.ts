@@ -156,6 +156,8 @@ export interface RunState {
   seen: number
   /** The value of `seen` at the last decision. A request from a client that has seen fewer events is outdated. */
   lastDecision: number
+  /** The value of `seen` when inputs were last given. */
+  lastInputs: number
   /** The value of `seen` when a cell of a symptom or a rollback last started. */
   lastContingency: number
   updatedAt: number

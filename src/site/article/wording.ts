@@ -40,7 +40,18 @@ export function describeExpectation({ mode, stream, rows, body, allowEmpty }: Ex
   return `${STREAMS[stream]} ${MODES[mode]}.${count}${wildcard}${lists}`
 }
 
-export function describeRules({ within, every, stable, timeout, exit, capture, keep, host, allowEmpty, tty }: Cell): string {
+export function describeRules({
+  within,
+  every,
+  stable,
+  timeout,
+  exit,
+  capture,
+  keep,
+  host,
+  allowEmpty,
+  tty,
+}: Cell): string {
   return sentences(
     host && 'It runs on that host, over SSH.',
     within && `Repeat it every ${every ?? '2s'} until it passes, for at most ${within}.`,

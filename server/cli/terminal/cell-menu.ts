@@ -1,0 +1,77 @@
+// What a person can do while a cell runs.
+import { itemOf, nameOf } from '../../../src/report/place.ts'
+import { nameOfCell } from '../../../src/report/ways-on.ts'
+import { troublesAt } from '../../../src/run/progress/contingencies.ts'
+import { currentSteps } from '../../../src/run/progress/status.ts'
+import type { Request } from '../../../src/run/protocol/messages.ts'
+import { SIGNALS, WHY_SIGKILL, type Watch } from '../../../src/run/protocol/watch.ts'
+import type { RunState, StepRun } from '../../../src/run/state/state.ts'
+import { isInBatch } from '../../../src/run/state/tree.ts'
+import type { Narrator } from './narrator.ts'
+import type { Choice, Prompts } from './prompts.ts'
+import { describeProcess } from './screen.ts'
+
+export async function askWhileRunning(
+  prompts: Prompts,
+  narrator: Narrator,
+  state: RunState,
+  watches: Map<number, Watch>,
+): Promise<Request | 'detach' | undefined> {
+  const withSymptoms = currentSteps(state).filter(
+    (stepRun) => stepRun.phase !== 'idle' && troublesAt(state, stepRun).length,
+  )
+  const lookUp: Choice<'trouble'>[] = withSymptoms.length ? [['trouble', 'Look up a symptom']] : []
+  const choice = await prompts.choose<'signal' | 'trouble' | 'stop' | 'detach' | undefined>(
+    'The cell goes on meanwhile. What now?',
+    [
+      [undefined, 'Back to the cell'],
+      ['signal', 'Signal one of its processes'],
+      ...lookUp,
+      ['stop', 'Stop the cell and all its children'],
+      ['detach', 'Leave it running, and go'],
+    ],
+  )
+  if (choice === 'signal') return askSignal(prompts, state, watches)
+  if (choice !== 'trouble') return choice === 'stop' ? { type: 'stop' } : choice
+  const items = withSymptoms.map((stepRun): Choice<StepRun> => [stepRun, nameOf(state, stepRun)])
+  const stepRun = items.length > 1 ? await prompts.choose('For which item?', items) : withSymptoms[0]
+  return stepRun && askSymptom(prompts, narrator, state, stepRun)
+}
+
+async function askSignal(prompts: Prompts, state: RunState, watches: Map<number, Watch>): Promise<Request | undefined> {
+  const hungFirst = [...watches.values()].sort((a, b) => Number(b.isHung) - Number(a.isHung))
+  const targets = hungFirst.flatMap(({ attempt, processes }) => {
+    const stepRun = state.stepRuns.get(state.attempts[attempt - 1]?.slot ?? '')
+    const item = stepRun && isInBatch(stepRun) ? `[${itemOf(stepRun)}] ` : ''
+    return processes.map((process): Choice<{ attempt: number; pid: number; started: string }> => [
+      { attempt, pid: process.pid, started: process.started },
+      item + describeProcess(process),
+    ])
+  })
+  const question = 'Which process? The cell will not pass on its own after this.'
+  const target = await prompts.choose(question, [[undefined, 'None'], ...targets])
+  if (!target) return undefined
+  const signal = await prompts.choose(
+    WHY_SIGKILL,
+    SIGNALS.map((name) => [name, name]),
+  )
+  return { type: 'signal', ...target, signal }
+}
+
+export async function askSymptom(
+  prompts: Prompts,
+  narrator: Narrator,
+  state: RunState,
+  stepRun: StepRun,
+): Promise<Request | undefined> {
+  const trouble = await prompts.choose(
+    'Which symptom?',
+    troublesAt(state, stepRun).map((found) => [found, found.title]),
+  )
+  narrator.showContingency(state, stepRun, trouble)
+  const cells = trouble.parts.map((cell, index): Choice<number> => [index, `Run: ${nameOfCell(state, stepRun, cell)}`])
+  const part = cells.length ? await prompts.choose('Run one of its cells?', [[undefined, 'No'], ...cells]) : undefined
+  return part === undefined
+    ? undefined
+    : { type: 'trouble', slot: stepRun.key, trouble: trouble.id, part, seen: state.seen }
+}
