@@ -36,7 +36,11 @@ export function listCell(screen: Screen, state: RunState, stepRun: StepRun, cell
 }
 
 function headOf({ mode, stream, rows, allowEmpty }: Expectation): string {
-  const options = [mode !== 'lines' && mode, stream !== 'stdout' && stream, rows !== undefined && `rows=${rows}`]
+  const options = [
+    mode !== 'lines' && mode,
+    stream !== 'stdout' && `stream=${stream}`,
+    rows !== undefined && `rows=${rows}`,
+  ]
   return ['expect', ...options, allowEmpty && 'allow-empty'].filter(Boolean).join(' ')
 }
 
