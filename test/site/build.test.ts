@@ -45,7 +45,8 @@ const FILES = {
   'notes.md': NOTES,
   'prose.mdx': "import fs from 'node:fs'\n\n# Prose\n\nIt is {fs.writeFileSync('ran', '') ?? 6 * 7}.",
   '50% #1.md': '---\nsidebar: { order: 1, label: First }\n---\n# Déjà <b>vu</b>',
-  'überblick.md': '# Überblick',
+  'überblick.md': '# Überblick\n\n[Prose](/prose/), [notes](/notes.md#later) and ![a logo](/logo.svg)',
+  'tour.md': '# Tour',
   'draft.md': '---\ndraft: true\n---\nunpublished-words',
   '.env': 'unpublished-words',
   '../private.txt': 'unpublished-words',
@@ -129,7 +130,7 @@ describe.skipIf(!hasTool('chromium'))('a folder that is published under a base p
     const entry = page.locator('.sg-library > li').filter({ hasText: 'Empties a node' })
     expect(await entry.innerText()).toMatch(/Needs jq >=1\.6\.\s+2 steps/)
     const labels = await page.locator('#starlight__sidebar :is(li a, summary)').allTextContents()
-    const expected = 'Runbooks|All runbooks|First|The pool|Start here|Test|Notes|Prose|Überblick'
+    const expected = 'Runbooks|All runbooks|First|The pool|Start here|Test|Notes|Prose|Tour|Überblick'
     expect(labels.map((label) => label.trim()).join('|')).toBe(expected)
     await entry.getByRole('link').click()
     const current = page.locator('#starlight__sidebar [aria-current=page]')
@@ -147,6 +148,16 @@ describe.skipIf(!hasTool('chromium'))('a folder that is published under a base p
     expect(linked).toEqual(['Drain', 'odd', 'a page'])
     const warned = [...result.stderr.matchAll(/notes\.md: the \w+ (\S+) leads/g)].map(([, address]) => address)
     expect(warned).toEqual(['./gone.md', './draft.md', './.env', '../private.txt', 'x'])
+  })
+
+  test('keeps the tour, and links that start with a slash, under the base path', async () => {
+    const { page } = await open('')
+    expect(await page.getByRole('link', { name: 'Take the tour' }).getAttribute('href')).toBe('/ops/tour/')
+    await page.goto(site.addressOf(encodeURI('überblick/')))
+    const links = page.locator('.sl-markdown-content p > a')
+    const addresses = await links.evaluateAll((all) => all.map((each) => each.getAttribute('href')))
+    expect(addresses).toEqual(['/ops/prose/', '/ops/notes/#later'])
+    expect(await page.locator('main img').evaluate((image) => image.naturalWidth)).toBe(9)
   })
 
   test('publishes no draft, no hidden file and nothing from outside the folder', () => {
