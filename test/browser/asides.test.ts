@@ -141,7 +141,7 @@ describe.skipIf(!hasTool('chromium'))('beside the steps', () => {
     await expectSound(notebook)
     await newest.getByText('Change TO').click()
     await newest.getByLabel('TO').fill('v1')
-    await notebook.press('Use these values')
+    await notebook.press('Use this value')
     await page.locator('.sg-values').getByText('v1').waitFor()
     await notebook.press('Roll back again, from the top')
     await newest.getByText('Rolled back', { exact: true }).waitFor()

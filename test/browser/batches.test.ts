@@ -12,7 +12,7 @@ describe.skipIf(!hasTool('chromium'))('a batch', () => {
     const { box, notebook, page } = await open(book('', step('list', sh('seq -f n%g 200', 'capture=NODES')), loop))
     const choose = (name: string) => page.locator(`.sg-grid button[aria-label="${name}"]`).click()
     const answer = async (node: string, text: string) => {
-      await choose(`${node}, step 2: Running`)
+      await choose(`${node}, step 2: Asking`)
       await notebook.terminalShows(`for ${node}?`)
       await page.locator('sg-output[data-live] .sg-terminal').click()
       await page.keyboard.type(`${text}\n`)

@@ -10,7 +10,11 @@ import { serve } from '../support/serve.ts'
 import { hasTool } from '../support/tools.ts'
 import { expectSound } from './setting.ts'
 
-const GATED = book('inputs:\n  SITE: {}', step('gate', sh('test -f "open-$SITE"', 'verify')), step('after', log('after')))
+const GATED = book(
+  'inputs:\n  SITE: {}',
+  step('gate', sh('test -f "open-$SITE"', 'verify')),
+  step('after', log('after')),
+)
 
 describe.skipIf(!hasTool('chromium'))('finding a run, and the place in it', () => {
   let browser: Browser

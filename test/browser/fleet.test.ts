@@ -11,9 +11,14 @@ describe.skipIf(!hasTool('chromium'))('a batch of 30 with a hang and two failure
 
   test('gives each item its own failure and symptom, and rolls all back in one go', async () => {
     const { box, notebook, page } = await open(FLEET, { STEPGATE_HANG_SECONDS: '2' })
-    const attention = (item: string) => page.locator('.sg-attentions button').filter({ hasText: new RegExp(`${item}\\D`) })
+    const attention = (item: string) =>
+      page.locator('.sg-attentions button').filter({ hasText: new RegExp(`${item}\\D`) })
     const ways = page.getByRole('group', { name: 'Ways on' })
-    const linesOf = (word: string) => box.read('log')!.split('\n').filter((line) => line.startsWith(word))
+    const linesOf = (word: string) =>
+      box
+        .read('log')!
+        .split('\n')
+        .filter((line) => line.startsWith(word))
     execFileSync('mkfifo', [box.path('stuck')])
     await notebook.start()
     await notebook.press('Run on')
@@ -46,7 +51,10 @@ describe.skipIf(!hasTool('chromium'))('a batch of 30 with a hang and two failure
     await page.setViewportSize(PHONE)
     await notebook.press('Show step')
     const isClear = async () => {
-      const [button, bar] = [await notebook.button('Recheck').boundingBox(), await page.locator('.sg-bar').boundingBox()]
+      const [button, bar] = [
+        await notebook.button('Recheck').boundingBox(),
+        await page.locator('.sg-bar').boundingBox(),
+      ]
       return button!.y > 0 && button!.y + button!.height <= bar!.y
     }
     await expect.poll(isClear).toBe(true)

@@ -136,7 +136,7 @@ read -r -s -p 'Password? ' word; echo "$name $word $wide $(stty size)" > log`
     await page.getByText('Override with a reason').click()
     await notebook.fill('Reason', 'Known <fault>')
     await notebook.press('Override')
-    await notebook.until('Run complete')
+    await notebook.until('Run complete, with overrides')
     expect(await notebook.step('other').innerText()).toContain('Overridden: Known <fault>')
   })
 

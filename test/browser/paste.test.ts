@@ -244,7 +244,9 @@ describe.skipIf(!hasTool('chromium'))('copy and paste in Chromium', () => {
     await reader.runCell(shell)
     await reader.runCell(shell)
     expect(box.read('log')).toBe('update web-2 1.0.0 2.4.0\nfinish prepared\n')
-    expect(await page.locator('.sg-bar-status').innerText()).toMatch(/complete\s+3 passed, 2 attested, 1 overridden/)
+    expect(await page.locator('.sg-bar-status').innerText()).toMatch(
+      /with overrides\s+3 passed, 2 attested, 1 overridden/,
+    )
   })
 
   test('follows an included runbook, whose symptom unlocks nothing', async () => {

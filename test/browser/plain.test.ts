@@ -51,11 +51,11 @@ describe.skipIf(!hasTool('chromium'))('plain Markdown', () => {
     const sidebar = page.locator('#starlight__sidebar')
     const shown = () => sidebar.locator(':is(li a, summary):visible').allInnerTexts()
     await page.goto((await serve(box)).address)
-    expect((await shown()).join('|')).toBe('In this folder|All runbooks|a <b> #1|Alone|etcd|History of runs')
+    expect((await shown()).join('|')).toBe('In this folder|All runbooks|The pool|Alone|Etcd|History of runs')
     await page.locator('.sg-library').getByRole('link', { name: 'Drain' }).click()
     await sidebar.locator('[aria-current=page]').getByText('Drain').waitFor()
     expect((await shown()).join('|')).toBe(
-      'In this folder|All runbooks|a <b> #1|The pool|Drain|Alone|etcd|History of runs',
+      'In this folder|All runbooks|The pool|Start here|Drain|Alone|Etcd|History of runs',
     )
     await expectSound(notebook)
   })

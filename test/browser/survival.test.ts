@@ -95,7 +95,7 @@ describe.skipIf(!hasTool('chromium'))('a run outlives', () => {
       process.kill(runnerOf(box), 'SIGKILL')
 
       await notebook.until('Step 1 has an unknown outcome')
-      expect(await page.locator('.sg-recovery').innerText()).toMatch(/Recheck.*Run again.*Go back.*Override/s)
+      expect(await page.locator('.sg-recovery').innerText()).toMatch(/Recheck.*Run again.*Override.*Go back/s)
       expect(await page.locator('[data-primary]').allInnerTexts()).toEqual(['Recheck'])
       await page.getByText('Look', { exact: true }).click()
       await field.waitFor()

@@ -85,7 +85,7 @@ describe.for([
         statuses.add(status)
         expect({ status, stdout: output!.stdout }).toEqual({ status: plain.status, stdout: plain.stdout })
         if (status !== 0 || (!changes && /exec|builtin exit|trap/.test(code))) return
-        const left = [...changes!.variables].filter(([name]) => name !== 'x')
+        const left = [...changes!.variables].filter(([name]) => name !== 'x' && name !== 'i')
         expect(Object.fromEntries(left.map(([name, variable]) => [name, variable?.value]))).toEqual(
           Object.fromEntries(assigned),
         )

@@ -66,7 +66,8 @@ test('in colour, a marked paste waits for Enter, and a mistyped secret can be gi
   })
   await person.answer('KEY', `mistyped${enter}`)
   await person.answer('Run this step', enter)
-  await person.answer('Give KEY again', down.repeat(4) + enter)
+  await person.sees('✘ failed')
+  await person.answer('Give KEY again', down.repeat(5) + enter)
   await person.answer('◆  KEY', `${ESCAPE}[200~first-line-of-key\rsecond-line-of-key\r${ESCAPE}[201~`)
   await person.answer('•• ⏎ ••', enter)
   await person.answer('repeats no action', down + enter)
@@ -82,7 +83,8 @@ test('a batch names the item that hangs, recaps each failure, and is rolled back
   await person.choose('Run on')
   await expect.poll(person.text).toMatch(/\[n12\] Running for .* it may be hung/)
   fs.writeFileSync(box.path('stuck'), '\n')
-  for (const words of ['Step 2 of 3 · n7 (7 of 30)', 'version: 1.9.0', 'Its output:', 'name: n7']) await person.sees(words)
+  for (const words of ['Step 2 of 3 · n7 (7 of 30)', 'version: 1.9.0', 'Its output:', 'name: n7'])
+    await person.sees(words)
   await person.choose('Show another item')
   await person.choose('n19')
   await person.sees('name: n19')
@@ -104,7 +106,8 @@ test('a batch names the item that hangs, recaps each failure, and is rolled back
 
 test('with no terminal, the escape codes of a cell are left out, even when one comes in two pieces', async () => {
   const box = sandbox()
-  const colours = "printf '\\033[31mred\\033[0m \\033]0;title\\007\\033[2Kplain \\033[3'; sleep 0.2; printf '2mgreen\\n'"
+  const colours =
+    "printf '\\033[31mred\\033[0m \\033]0;title\\007\\033[2Kplain \\033[3'; sleep 0.2; printf '2mgreen\\n'"
   box.write('book.mdx', book('', step('a', sh(colours, 'verify'), fence('expect', 'blue'))))
   const { stdout } = await box.run(['run', 'book.mdx', '--yes'], { NO_COLOR: undefined })
   expect(stdout).toMatch(/\nred plain green\n✘ failed[^]*blue[^]*Expected:/)

@@ -31,5 +31,8 @@ test('runs are filtered by word, runbook, status, value and date', async () => {
   expect(await listed('--value', 'SITE=west', '--since', '1d', '--runbook', 'book.mdx')).toEqual([west])
   expect(await listed('--value', 'SITE=wes')).toEqual([])
   expect(await listed('--until', '2020-01-01')).toEqual([])
-  expect(await box.run(['runs', '--since', '2026-02-30'])).toMatchObject({ exit: 2, stderr: expect.stringContaining('a day') })
+  expect(await box.run(['runs', '--since', '2026-02-30'])).toMatchObject({
+    exit: 2,
+    stderr: expect.stringContaining('a day'),
+  })
 })

@@ -1,5 +1,7 @@
 // Takes a runbook through copy and paste with a real shell and no page.
 import { expect } from 'vitest'
+// This lends Node's judge of CEL conditions, where the page has a worker.
+import '../../server/system/time-limit.ts'
 import type { PasteData } from '../../src/paste/data.ts'
 import { reopenRun, startRun } from '../../src/paste/open.ts'
 import { orderFor } from '../../src/paste/order.ts'

@@ -20,7 +20,7 @@ export const FLEET = book(
       sh(UPGRADE),
       sh(STATUS, 'verify'),
       fence('expect', 'version: ${TARGET}'),
-      tag('Trouble', { id: 'old', title: 'It boots the old image', match: '1.8.4' }, sh('echo "boot slot of $NODE: A"')),
+      tag('Trouble', { title: 'It boots the old image', match: '1.8.4' }, sh('echo "boot slot of $NODE: A"')),
       tag('Rollback', {}, sh('test ! -f "no-undo-$NODE"'), log('undo "$NODE"')),
     ),
   ),

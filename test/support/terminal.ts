@@ -33,7 +33,11 @@ export function inTerminal(box: Sandbox, args: string[]) {
     async choose(words: string) {
       const from = read
       await sees('Choose 1 to')
-      const rows = [...text().slice(from, read).matchAll(/^ +(\d+) {2}(.*)/gm)]
+      const rows = [
+        ...text()
+          .slice(from, read)
+          .matchAll(/^ +(\d+) {2}(.*)/gm),
+      ]
       const row = rows.findLast(([, , label]) => label!.startsWith(words))
       expect(row, `"${words}" in ${text().slice(from)}`).toBeDefined()
       pty.write(row![1] + KEY.enter)

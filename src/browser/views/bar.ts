@@ -75,7 +75,8 @@ function clockView({ link, current, isUnderWay, isAborting }: RunPage): unknown 
 
 /** The bar grows with its notices and on a phone, so the page is told how much of the window it covers. */
 export const barHeight = new ResizeObserver(([entry]) => {
-  document.documentElement.style.setProperty('--sg-bar-height', `${entry?.borderBoxSize[0]?.blockSize ?? 0}px`)
+  for (const element of document.querySelectorAll<HTMLElement>('html, main, sl-sidebar-pane'))
+    element.style.setProperty('--sg-bar-height', `${entry?.borderBoxSize[0]?.blockSize ?? 0}px`)
 })
 
 export function headlineOf(page: RunPage): string {

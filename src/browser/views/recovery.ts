@@ -35,14 +35,11 @@ export function recoveryView(page: RunPage, state: RunState, stepRun: StepRun): 
   const heading = isUnknown
     ? `Outcome unknown${item ? ` for ${item}` : ''}`
     : `This step failed${item ? ` for ${item}` : ''}`
-  const isSaidAtCell = stepRun.parts.some(
-    ({ attempt = 0 }) => state.attempts[attempt - 1]?.result?.message === stepRun.message,
-  )
   const held = describeHeldItems(state)
   return html`<div class="sg-panel sg-recovery" role="group" aria-label="Ways on" tabindex="-1">
     ${held ? html`<p class="sg-owed" role="status">${held}</p>` : nothing}
     <p>${statusView(isUnknown ? 'unknown' : 'failed', heading)}</p>
-    ${isSaidAtCell ? nothing : html`<p class="sg-message">${stepRun.message}</p>`}
+    <p class="sg-message">${stepRun.message}</p>
     ${mayHaveActed ? html`<p class="sg-message">Its changes may have been made, in whole or in part. Look before you repeat them.</p>` : nothing}
     ${prefersRecheck ? [recheck, rerun] : [rerun, recheck]} ${overrideView(page, state, stepRun)}
     ${correctionsView(page, state, stepRun)} ${lockWayView(page, state)} ${batchView(page, state, stepRun)}
