@@ -12,6 +12,8 @@ import type { RunState, StepRun } from '../run/state/state.ts'
 import { turnOf } from '../run/state/tree.ts'
 
 const WIDEST_CELL_NAME = 60
+/** Matches a line that says little about what its cell does: `set`, `cd`, or an assignment that runs nothing. */
+const PREPARATION = /^(set |cd |(export )?\w+=)[^(`;&|]*$/
 
 interface WayOn {
   /** The text of the page's button. */
@@ -68,7 +70,7 @@ export function describeRerun(state: RunState, stepRun: StepRun): string {
   const repeated = stepRun.step.parts.flatMap((part, index) => {
     if (part.kind !== 'cell' || part.verify || baselineOf(state, stepRun, index)) return []
     const hasRun = state.attempts.some((each) => each.slot === stepRun.key && each.part === index && !each.contingency)
-    return hasRun ? `"${nameOfCell(state, stepRun, part)}"` : []
+    return hasRun ? `“${nameOfCell(state, stepRun, part)}”` : []
   })
   const actions = `the action${repeated.length > 1 ? 's' : ''} ${repeated.join(', ')}`
   return `${WAYS_ON.rerun.meaning}, which repeats ${repeated.length ? actions : 'no action'}`
@@ -78,8 +80,9 @@ export function describeRerun(state: RunState, stepRun: StepRun): string {
 export function nameOfCell(state: RunState, stepRun: StepRun, cell: Cell): string {
   if (cell.title !== undefined) return textAt(state, stepRun, cell.title)
   const lines = (cell.with?.command ?? cell.code).split('\n').map((line) => line.trim())
-  const [first = '', next] = lines.filter((line) => !/^($|#|\/\/|import )/.test(line))
-  return clip(first, WIDEST_CELL_NAME) + (next && first.length <= WIDEST_CELL_NAME ? ' …' : '')
+  const commands = lines.filter((line) => !/^($|#|\/\/|import )/.test(line))
+  const first = commands.find((line) => !PREPARATION.test(line)) ?? commands[0] ?? ''
+  return clip(first, WIDEST_CELL_NAME) + (commands.length > 1 && first.length <= WIDEST_CELL_NAME ? ' …' : '')
 }
 
 /** Lists the steps that the run can go back to, in order. A step that `isBarred` lies before a point of no return. */

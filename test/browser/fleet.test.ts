@@ -31,8 +31,8 @@ describe.skipIf(!hasTool('chromium'))('a batch of 30 with a hang and two failure
     await notebook.until('Step 2 of 3 failed')
     expect(await page.locator('.sg-bar-status').innerText()).toContain('n7 (7 of 30): Upgrade the node')
     expect(await page.locator('.sg-clock').innerText()).toMatch(/Step \d+s\s+Run \d+s/)
-    expect(await ways.innerText()).toMatch(/failed for n7[^]*which repeats the action "if \[/)
-    const check = notebook.step('upgrade').locator('.sg-cell').nth(1)
+    expect(await ways.innerText()).toMatch(/failed for n7[^]*which repeats the action “if \[/)
+    const check = notebook.step('upgrade').locator('sg-cell').nth(1)
     await check.getByText('name: n7').first().waitFor()
     expect(await check.innerText()).toMatch(/version: 1\.9\.0[^]*name: n7/)
 

@@ -93,7 +93,7 @@ test('a batch names the item that hangs, recaps each failure, and is rolled back
   await person.choose('Run: echo')
   await person.sees('boot slot of n19: A')
   await person.choose('Run the step again, from its top, which repeats the action')
-  await person.sees('will go on once you have dealt with')
+  await person.sees('n19 will go on once you have dealt with n7')
   await person.choose('Abort the run')
   await person.choose('Do not abort')
   await person.choose('Abort the run')

@@ -104,9 +104,11 @@ export class Session {
 
   /** Takes the run as far as the flags, and the person if there is one, will let it go. */
   async goOn(link: Link, answers: Answers): Promise<number | undefined> {
-    for (;;) {
+    // After a symptom's cell, the menu stays with that item of its batch.
+    for (let lookedUp: string | undefined; ;) {
       await this.watch(link)
-      const [stepRun] = currentSteps(link.state)
+      const current = currentSteps(link.state)
+      const stepRun = current.find(({ key }) => key === lookedUp) ?? current[0]
       if (!stepRun || isFinished(link.state) || link.state.isAborting || this.#interruption.signal.aborted) return
       const asksForInput = stepRun.question?.kind === 'input' && this.isInteractive && !this.#flags.yes
       const request =
@@ -118,6 +120,7 @@ export class Session {
         if (code === EXIT.waiting) continue
         return code === EXIT.done ? undefined : code
       }
+      lookedUp = request.type === 'trouble' ? request.slot : undefined
       if (request.type === 'trouble') await this.askForSecrets(link)
       const refusal = await link.request(
         'pace' in request ? { ...request, answers, noWait: this.#flags.wait === false } : request,

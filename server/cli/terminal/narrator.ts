@@ -40,6 +40,7 @@ export class Narrator implements LinkObserver {
   /** For each step that has had its heading: how many of its parts have been shown. */
   #shown = new WeakMap<StepRun, number>()
   #lastValues = ''
+  #lastRecap = ''
 
   readonly #isInteractive: boolean
   /** What has been said once and need not be said again: failed steps, symptoms, and silences. */
@@ -126,7 +127,10 @@ export class Narrator implements LinkObserver {
 
   /** Why the step stopped the run, unless that has just been said. In a batch, other items' output has come since. */
   failure(state: RunState, stepRun: StepRun): void {
-    if (isInBatch(stepRun) || !this.#told.has(`failure ${stepRun.key}`)) this.recap(state, stepRun)
+    const isFresh = isInBatch(stepRun)
+      ? this.#lastRecap === `${stepRun.key} ${state.lastDecision}`
+      : this.#told.has(`failure ${stepRun.key}`)
+    if (!isFresh) this.recap(state, stepRun)
     const held = describeHeldItems(state)
     if (held) this.#screen.line(this.#screen.style('yellow', `▲ ${printable(held)}`))
   }
@@ -134,6 +138,7 @@ export class Narrator implements LinkObserver {
   /** Leads with what differs, and then gives the output. */
   recap(state: RunState, stepRun: StepRun): void {
     const last = state.attempts.findLast(({ slot, contingency }) => slot === stepRun.key && !contingency)
+    this.#lastRecap = `${stepRun.key} ${state.lastDecision}`
     this.#heading(state, stepRun)
     this.#outcome(state, stepRun)
     if (last?.result) this.#mismatches(last.result)
@@ -176,11 +181,11 @@ export class Narrator implements LinkObserver {
 
   #contingencyEvent(state: RunState, { slot, cell, act }: Attempt, contingency: Contingency, event: RunEvent): void {
     const screen = this.#screen
+    const beside = act?.stepRun ?? state.stepRuns.get(slot)
     const name =
       contingency.kind === 'trouble'
-        ? `symptom ${contingency.id}`
+        ? `symptom ${contingency.id}${beside && isInBatch(beside) ? ` (${itemOf(beside)})` : ''}`
         : `rollback of ${slot}${act ? withOwnValues(state, act) : ''}`
-    const beside = act?.stepRun ?? state.stepRuns.get(slot)
     if (event.type === 'aside-started' && beside)
       screen.line(`\n${screen.style('bold', `━━ ${printable(name)}`)}\n${listCell(screen, state, beside, cell)}`)
     if (event.type !== 'cell-ended') return

@@ -42,7 +42,15 @@ export class PageFocus {
     this.#contingency = contingency?.id
     const { key, phase, question, message } = current ?? {}
     const needsPerson = !link.isBusy && (question !== undefined || message !== undefined)
-    const moment = [key, phase, question?.kind, state.attempts.length, isAborting, link.isBusy].join()
+    const moment = [
+      key,
+      phase,
+      question?.kind,
+      state.attempts.length,
+      state.lastDecision,
+      isAborting,
+      link.isBusy,
+    ].join()
     if (moment === this.#moment) return false
     this.#moment = moment
     this.#isFollowing ||= needsPerson
