@@ -112,7 +112,7 @@ describe.skipIf(!hasTool('chromium'))('a run outlives', () => {
       await field.fill(secret)
       await notebook.press('Continue')
       await notebook.press('Run step')
-      await notebook.until('Run complete')
+      await notebook.until('Run complete, with overrides')
       expect([box.read('log'), await notebook.rail()]).toEqual(['15\n', { act: 'Overridden' }])
       const inBrowser = await page.evaluate(() => {
         const fields = [...document.querySelectorAll('input')].map(({ value }) => value)

@@ -23,6 +23,8 @@ export function openPaste(host: HTMLElement, handedOver?: RunnersRun): boolean {
   const json = host.querySelector<HTMLElement>(DATA_ELEMENT)?.dataset.json
   if (!json) return false
   host.dataset.paste = ''
+  // Copy and paste has its own form of each cell.
+  document.querySelector('.sg-by-hand-switch')?.remove()
   void new PastePage(host, JSON.parse(json) as PasteData, keyOf(handedOver?.state.created.run)).open(handedOver)
   return true
 }
