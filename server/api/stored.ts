@@ -1,10 +1,10 @@
 import { recordOf } from '../../src/report/record.ts'
-import { summarise } from '../../src/report/summary.ts'
 import { readJournal } from '../store/journal.ts'
 import { readRecording } from '../store/recording.ts'
-import { loadRun, loadRuns } from '../store/runs.ts'
-import type * as Declared from './declared.d.ts'
 import { runNamed } from '../store/run-names.ts'
+import { loadRun } from '../store/runs.ts'
+import { searchRuns } from '../store/search.ts'
+import type * as Declared from './declared.d.ts'
 
 /** This much output shows why a cell ended as it did, and still fits in a ticket. The recording has the rest. */
 const OUTPUT_CHARACTERS = 32 * 1024
@@ -17,6 +17,6 @@ export const readRun: typeof Declared.readRun = (name) => {
 }
 
 export const listRuns: typeof Declared.listRuns = () => {
-  const { runs, damaged } = loadRuns()
-  return { runs: runs.map(summarise), damaged }
+  const { runs, damaged } = searchRuns({})
+  return { runs: runs.map(({ summary }) => summary), damaged }
 }

@@ -1,6 +1,6 @@
 import fs from 'node:fs'
 import type { RunSummary } from '../../src/report/json.ts'
-import { describeRehearsal } from '../../src/report/summary.ts'
+import { countOverrides, describeRehearsal } from '../../src/report/summary.ts'
 import { describeDebt } from '../../src/run/actions/debts.ts'
 import { currentSteps, isFinished, titleOf } from '../../src/run/progress/status.ts'
 import type { RunState } from '../../src/run/state/state.ts'
@@ -34,11 +34,11 @@ export function runsStamp(): number {
 }
 
 function listed(state: RunState, summary: RunSummary, page: string | undefined): ListedRun {
-  const { run, status, title, file, by, inputs, lock, lockProblem, rehearsal, steps, owes } = summary
+  const { run, status, title, file, by, inputs, lock, lockProblem, rehearsal, owes } = summary
   const [current] = currentSteps(state)
   return {
     ...{ run, status, title, file, by, inputs, lock, lockProblem },
-    hasOverrides: steps.some((step) => step.status === 'overridden'),
+    hasOverrides: countOverrides(summary) > 0,
     rehearsal: rehearsal && describeRehearsal(rehearsal),
     address: page && addressOf(page),
     started: state.created.at,

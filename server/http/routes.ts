@@ -53,8 +53,8 @@ export function routesFor(documents: Documents, mode: ServerMode): Routes {
 
   /** A real server ignores rehearsals, and the reverse: a page does not open on one, and one does not block a start. */
   function runsAt(page: string): RunState[] {
-    const pages = new RunPages(documents)
-    return loadRuns((created) => Boolean(created.rehearsal) === mode.rehearses && pages.isAt(created, page)).runs
+    const belongs = new RunPages(documents).belongsOn(page)
+    return loadRuns((created) => Boolean(created.rehearsal) === mode.rehearses && belongs(created)).runs
   }
 
   async function start(body: Api['start']['body']): Promise<Api['start']['reply']> {
@@ -116,7 +116,8 @@ export function routesFor(documents: Documents, mode: ServerMode): Routes {
       const file = fileOf(body.page)
       const { created } = loadRun(mode.admit(runNamed(body.run)))
       const { run, source } = created
-      if (!new RunPages(documents).isAt(created, body.page)) throw new Refusal(`Run ${run} belongs to ${source.path}.`)
+      if (!new RunPages(documents).belongsOn(body.page)(created))
+        throw new Refusal(`Run ${run} belongs to ${source.path}.`)
       const document = documents.parse(file, source.text, created)
       const { html } = await documents.articleOf(document)
       if (!document.sound) throw new Refusal(`Run ${run} cannot be shown. Go on with \`stepgate resume\`.`)

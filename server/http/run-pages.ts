@@ -24,9 +24,10 @@ export class RunPages {
     return this.#renamed.get(key)
   }
 
-  /** Links may give one file several pages, and each of them shows its runs. */
-  isAt(created: Created, page: string): boolean {
-    return this.pageOf(created) === (this.#pages.get(realPathOf(this.#documents.folder.fileOf(page) ?? '')) ?? page)
+  /** Returns a test of whether a run belongs on this page. Links may give one file several pages, which share its runs. */
+  belongsOn(page: string): (created: Created) => boolean {
+    const own = this.#pages.get(realPathOf(this.#documents.folder.fileOf(page) ?? '')) ?? page
+    return (created) => this.pageOf(created) === own
   }
 
   /** A file that has gone from this folder is taken to be the one file with its text, or else with its title. */

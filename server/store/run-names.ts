@@ -1,7 +1,7 @@
 // A person may name a run by `last`, or by a beginning or an end of its id.
 import { Refusal } from '../system/refusal.ts'
 import { readCreated } from './journal.ts'
-import { requireRun, storedRunIds } from './runs.ts'
+import { requireRun, RUN_ID, storedRunIds } from './runs.ts'
 
 const NEWEST = 'last'
 const MOST_CANDIDATES = 10
@@ -18,10 +18,10 @@ export function runNamed(name: string): string {
  * nothing is returned as it is. @throws Refusal if it fits several.
  */
 export function idNamed(name: string, others: string[] = []): string {
+  // An unset variable in a script gives an empty name, which every id begins with.
+  if (!name || RUN_ID.test(name)) return name
   const stored = storedRunIds()
   if (name === NEWEST) return newestOf(stored) ?? name
-  // An unset variable in a script gives an empty name, which every id begins with.
-  if (!name) return name
   const fitting = [...new Set([...stored, ...others])].filter((id) => id.startsWith(name) || id.endsWith(name))
   if (fitting.length < 2) return fitting[0] ?? name
   const listed = fitting.sort().reverse().slice(0, MOST_CANDIDATES)

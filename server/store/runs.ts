@@ -10,7 +10,7 @@ import { makePrivateFolder, runFolder, runsFolder, stateHome, unwritableHome } f
 import { journalPath, JournalWriter, readCreated, readJournal } from './journal.ts'
 import { liveOwner } from './owner.ts'
 
-const RUN_ID = /^\d{8}-\d{6}-[0-9a-f]{6}$/
+export const RUN_ID = /^\d{8}-\d{6}-[0-9a-f]{6}$/
 
 /** Stores a new run and returns its id. A run appears whole or not at all. */
 export function storeRun(created: Omit<Created, 'type' | 'version' | 'run'>): string {

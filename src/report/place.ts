@@ -3,7 +3,7 @@ import { stepsOf, type Plan } from '../plan/plan.ts'
 import { hasPassed } from '../run/progress/parts.ts'
 import { currentSteps, hasFailed, itemsAround } from '../run/progress/status.ts'
 import { textAt } from '../run/state/lookup.ts'
-import type { RunState, StepRun } from '../run/state/state.ts'
+import type { Attempt, RunState, StepRun } from '../run/state/state.ts'
 import { scopesAround } from '../run/state/tree.ts'
 
 const MOST_ITEMS_NAMED = 5
@@ -56,13 +56,18 @@ export function listItems(stepRuns: StepRun[]): string {
   return new Intl.ListFormat('en-GB').format(more > 0 ? [...named, `${more} more`] : named)
 }
 
+/** The latest attempt at one of the step's own cells, even if the step has been reopened since. */
+export function lastAttemptOf({ attempts }: RunState, { key }: StepRun): Attempt | undefined {
+  return attempts.findLast(({ slot, contingency }) => slot === key && !contingency)
+}
+
 /** Says which items of a batch have been dealt with, and yet wait for others that have failed. */
 export function describeHeldItems(state: RunState): string | undefined {
   const stepRuns = currentSteps(state)
   const failed = stepRuns.filter(hasFailed)
   const held = stepRuns.filter((stepRun) => {
     if (!failed.length || hasFailed(stepRun)) return false
-    const last = state.attempts.findLast(({ slot, contingency }) => slot === stepRun.key && !contingency)
+    const last = lastAttemptOf(state, stepRun)
     return last !== undefined && !state.running.has(last) && !hasPassed(last)
   })
   if (!held.length) return undefined

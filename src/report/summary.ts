@@ -87,7 +87,11 @@ export function describeRehearsal({ fault }: { fault?: string }): string {
 }
 
 /** A run that passed only because somebody accepted a failure is never called just `passed`. */
-export function describeOutcome({ status, steps }: RunSummary): string {
-  const { length } = steps.filter((step) => step.status === 'overridden')
-  return length ? `${status}, with ${plural(length, 'override')}` : status
+export function describeOutcome(summary: RunSummary): string {
+  const count = countOverrides(summary)
+  return count ? `${summary.status}, with ${plural(count, 'override')}` : summary.status
+}
+
+export function countOverrides({ steps }: RunSummary): number {
+  return steps.filter((step) => step.status === 'overridden').length
 }

@@ -2,7 +2,7 @@ import { clip } from '../../../src/expect/output/shown.ts'
 import type { RunFilter } from '../../../src/report/filter.ts'
 import type { RunSummary } from '../../../src/report/json.ts'
 import { printable } from '../../../src/report/printable.ts'
-import { describeOutcome } from '../../../src/report/summary.ts'
+import { countOverrides, describeOutcome } from '../../../src/report/summary.ts'
 import { describeValues } from '../../../src/run/actions/acts.ts'
 import { describeDebt } from '../../../src/run/actions/debts.ts'
 import { searchRuns } from '../../store/search.ts'
@@ -31,9 +31,8 @@ export function runs(words: string[], { json, ...filter }: RunsFlags): number {
 function printRun(screen: Screen, summary: RunSummary): void {
   const { run, status, title, steps, owes, rehearsal, lockProblem, inputs } = summary
   const at = steps.find((step) => step.status === status && status !== 'passed')
-  const outcome = describeOutcome(summary)
   let badge = status === 'aborted' ? '■ aborted' : screen.badge(status, 7)
-  if (status === 'passed' && outcome !== status) badge = screen.style('yellow', `▲ ${outcome}`)
+  if (status === 'passed' && countOverrides(summary)) badge = screen.style('yellow', `▲ ${describeOutcome(summary)}`)
   screen.line(
     `${run}  ${badge}  ${rehearsal ? '(rehearsal) ' : ''}${printable(title)}${at ? screen.style('dim', `  at ${printable(at.key)}`) : ''}`,
   )

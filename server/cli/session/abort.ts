@@ -3,7 +3,13 @@ import { nameOf } from '../../../src/report/place.ts'
 import { printable } from '../../../src/report/printable.ts'
 import { debtsOf, describeDebt } from '../../../src/run/actions/debts.ts'
 import { rollbackRequest } from '../../../src/run/engine/requests.ts'
-import { openRollbacks, undoingFor, withOwnValues, type Undoing } from '../../../src/run/progress/undoing.ts'
+import {
+  openRollbacks,
+  rollbacksInOneGo,
+  undoingFor,
+  withOwnValues,
+  type Undoing,
+} from '../../../src/run/progress/undoing.ts'
 import type { RunState } from '../../../src/run/state/state.ts'
 import type { Link } from '../../runner/connection/link.ts'
 import { folderFor, isFolder, replacementOf } from '../../runner/working-folder.ts'
@@ -70,7 +76,7 @@ async function rollBack(
   const { state } = link
   const { prompts, narrator, screen } = session
   const open = openRollbacks(state)
-  const inOneGo = open.filter(({ pointOfNoReturn }) => !pointOfNoReturn || flags.pastIrreversible !== undefined)
+  const inOneGo = flags.pastIrreversible === undefined ? rollbacksInOneGo(open) : open
   if (!asks && !flags.yes && inOneGo[0]) {
     screen.line(`Rolling back ${printable(nameOfUndoing(state, inOneGo[0]))} runs its cells. Add --yes to say so.`)
     return EXIT.waiting

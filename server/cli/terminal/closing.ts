@@ -1,14 +1,14 @@
 // The last thing that `run` and `resume` print: where the run stands, and the commands that take it on.
 import type { StepSummary } from '../../../src/report/json.ts'
 import { printable } from '../../../src/report/printable.ts'
-import { describeRehearsal, summarise, summariseActs } from '../../../src/report/summary.ts'
+import { countOverrides, describeRehearsal, summarise, summariseActs } from '../../../src/report/summary.ts'
 import { UNLOCKING, WAYS_ON, waysOnFrom } from '../../../src/report/ways-on.ts'
 import { describeValues } from '../../../src/run/actions/acts.ts'
 import { describeDebt } from '../../../src/run/actions/debts.ts'
 import { matchedTroubles } from '../../../src/run/progress/contingencies.ts'
 import { lockWayOf } from '../../../src/run/progress/lock.ts'
 import { currentSteps, hasFailed, isFinished } from '../../../src/run/progress/status.ts'
-import { openRollbacks, UNDOING_WORDS } from '../../../src/run/progress/undoing.ts'
+import { openRollbacks, rollbacksInOneGo, UNDOING_WORDS } from '../../../src/run/progress/undoing.ts'
 import type { RunState, StepRun } from '../../../src/run/state/state.ts'
 import { quoteIfNeeded } from '../../../src/shell/quote.ts'
 import { indent, type Screen } from './screen.ts'
@@ -28,7 +28,7 @@ export function printClosing(state: RunState, screen: Screen, asJson = false): v
     if (step.message && !isUsual(step)) screen.line(indent(printable(step.message), ' '.repeat(13)))
   }
   const counts = [...Map.groupBy(steps, (step) => step.status)].map(([name, { length }]) => `${length} ${name}`)
-  const complete = steps.some((step) => step.status === 'overridden') ? 'is complete, with overrides' : 'is complete'
+  const complete = countOverrides(summary) ? 'is complete, with overrides' : 'is complete'
   const standing = status === 'passed' ? complete : status === 'failed' ? 'has failed' : `is ${status}`
   screen.line(`\nRun ${run} ${standing}: ${counts.join(', ')}.`)
 
@@ -44,7 +44,7 @@ export function printClosing(state: RunState, screen: Screen, asJson = false): v
   ])
   const rollbacks = stepRun ? openRollbacks(state) : []
   if (stepRun) commands.unshift(...lockCommands(state, stepRun))
-  if (rollbacks.some(({ pointOfNoReturn }) => !pointOfNoReturn))
+  if (rollbacksInOneGo(rollbacks).length)
     commands.push([`abort ${run} --rollback`, 'undo the steps that acted, and end the run'])
   if (rollbacks.some(({ pointOfNoReturn }) => pointOfNoReturn))
     commands.push([

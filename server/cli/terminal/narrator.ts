@@ -7,6 +7,7 @@ import {
   describeItems,
   describePlace,
   itemOf,
+  lastAttemptOf,
   nameOf,
   timeOfRun,
   timeOfStep,
@@ -137,7 +138,7 @@ export class Narrator implements LinkObserver {
 
   /** Leads with what differs, and then gives the output. */
   recap(state: RunState, stepRun: StepRun): void {
-    const last = state.attempts.findLast(({ slot, contingency }) => slot === stepRun.key && !contingency)
+    const last = lastAttemptOf(state, stepRun)
     this.#lastRecap = `${stepRun.key} ${state.lastDecision}`
     this.#heading(state, stepRun)
     this.#outcome(state, stepRun)

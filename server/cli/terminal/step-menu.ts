@@ -30,6 +30,7 @@ export class StepMenu {
   readonly #stepRun: StepRun
   /** Each request says what had happened when the menu opened, so it is refused if somebody has acted since. */
   readonly #at: { slot: string; seen: number }
+  readonly #goBack: Entry
 
   constructor(prompts: Prompts, narrator: Narrator, state: RunState, stepRun: StepRun) {
     this.#prompts = prompts
@@ -37,6 +38,7 @@ export class StepMenu {
     this.#state = state
     this.#stepRun = stepRun
     this.#at = { slot: stepRun.key, seen: state.seen }
+    this.#goBack = [() => askGoBack(prompts, state, stepRun, this.#at.seen), capitalise(WAYS_ON.from.meaning)]
   }
 
   async ask(): Promise<Decision> {
@@ -63,13 +65,12 @@ export class StepMenu {
   /** Every menu ends with the choices that are open whenever nothing runs. */
   async #menu(question: string, own: Entry[]): Promise<Decision> {
     const [state, stepRun] = [this.#state, this.#stepRun]
-    const canGoBack =
-      !own.some(([, label]) => label.startsWith(WAYS_ON.from.label)) && stepsToGoBackTo(state, stepRun).length
+    const canGoBack = !own.includes(this.#goBack) && stepsToGoBackTo(state, stepRun).length
     const entries: Entry[] = [
       ...own,
       ...correctableAt(state, stepRun).map((input): Entry => [() => this.#change(input), `Change ${input.name}`]),
       ...givenSecretsOf(state).map((input): Entry => [() => this.#change(input), `Give ${input.name} again`]),
-      ...(canGoBack ? [this.#goBackEntry()] : []),
+      ...(canGoBack ? [this.#goBack] : []),
       ['abort', 'Abort the run'],
     ]
     for (;;) {
@@ -108,7 +109,7 @@ export class StepMenu {
   #wayOn(): Promise<Decision> {
     const [state, stepRun] = [this.#state, this.#stepRun]
     const ways = waysOnFrom(state, stepRun).map(({ request, label, meaning }): Entry => {
-      if (request.type === 'from') return this.#goBackEntry()
+      if (request.type === 'from') return this.#goBack
       if (request.type === 'rerun') return [request, capitalise(meaning)]
       if (request.type !== 'override') return [request, `${label}: ${meaning}`]
       return [async () => ({ ...request, reason: await this.#prompts.reason() }), `${label}: ${meaning}`]
@@ -165,10 +166,6 @@ export class StepMenu {
     const { question } = this.#stepRun
     const isRepeated = question && 'changed' in question && question.changed?.isRepeated
     return isRepeated ? this.#prompts.agrees('It changes each time. Confirm whatever value comes next?') : undefined
-  }
-
-  #goBackEntry(): Entry {
-    return [() => askGoBack(this.#prompts, this.#state, this.#stepRun, this.#at.seen), capitalise(WAYS_ON.from.meaning)]
   }
 }
 

@@ -45,7 +45,8 @@ export function abortView(page: RunPage, state: RunState, bodyOf: BodyOf): unkno
 }
 
 function rollBackAllView(page: RunPage, state: RunState): unknown {
-  const offers = rollbacksInOneGo(state)
+  const open = openRollbacks(state)
+  const offers = rollbacksInOneGo(open)
   const [first] = offers
   // In copy and paste each cell is copied by hand, so there is nothing to save.
   if (!first || offers.length < 2 || !page.rollBackAll || !page.allows(rollbackRequest(state, first))) return nothing
@@ -55,7 +56,7 @@ function rollBackAllView(page: RunPage, state: RunState): unknown {
     return html`<p class="sg-note">
       To roll back all at once, first give ${lacking.map(({ name }) => name).join(', ')} below.
     </p>`
-  const isSomeHeld = offers.length < openRollbacks(state).length
+  const isSomeHeld = offers.length < open.length
   return html`<div class="sg-actions">
     ${keyed(
       state.seen,

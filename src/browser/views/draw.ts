@@ -1,6 +1,6 @@
-import { describeCondition } from '../../plan/condition.ts'
 /** Lays the run over the article: finds each step's elements, and renders the views into mounts beside them. */
 import { html, nothing, type TemplateResult } from 'lit-html'
+import { describeCondition } from '../../plan/condition.ts'
 import { hasFailed, itemsAround, statusOf } from '../../run/progress/status.ts'
 import { textAt } from '../../run/state/lookup.ts'
 import type { RunState, StepRun, StepStatus } from '../../run/state/state.ts'

@@ -1,8 +1,8 @@
-import type { Undoing } from '../progress/undoing.ts'
 // Turns a permitted request into the events that go on record.
 import type { ContingencyRequest, DueCell } from './drive.ts'
 import type { Actor, EventBody, InputValues } from '../state/events.ts'
 import { subjectsOf } from './permit.ts'
+import type { Undoing } from '../progress/undoing.ts'
 import type { RunState } from '../state/state.ts'
 import type { Request } from '../protocol/messages.ts'
 

@@ -41,8 +41,8 @@ export function openRollbacks(state: RunState): Undoing[] {
 }
 
 /** The rollbacks that one decision can start: those that need no reason of their own. */
-export function rollbacksInOneGo(state: RunState): Undoing[] {
-  return openRollbacks(state).filter(({ pointOfNoReturn }) => !pointOfNoReturn)
+export function rollbacksInOneGo(open: Undoing[]): Undoing[] {
+  return open.filter(({ pointOfNoReturn }) => !pointOfNoReturn)
 }
 
 export function undoingFor(state: RunState, { slot, act }: { slot: string; act?: number }): Undoing | undefined {
