@@ -29,6 +29,9 @@ export interface RunOptions {
   cwd?: string
   /** As `--confirm-all`. Without it, the run stops at the first confirmation. */
   confirmAll?: boolean
+  /** As `--doubtful` and `--only`, for plain Markdown. */
+  doubtful?: 'skip' | 'run' | 'refuse'
+  only?: string[]
   /** As `--rehearse` and `--fault`. */
   rehearse?: { fault?: string }
   /** Stops the running cell, and starts nothing more. */

@@ -1,12 +1,16 @@
 import { Readable } from 'node:stream'
+import type { DoubtfulWay } from '../../src/plan/plain.ts'
 import type { RunSummary } from '../../src/report/json.ts'
 import { summarise } from '../../src/report/summary.ts'
 import { isAnswered } from '../../src/run/engine/drive.ts'
+import { choiceByFlags } from '../../src/run/engine/unattended.ts'
 import { currentSteps, hasFailed, isFinished } from '../../src/run/progress/status.ts'
 import type { Answers, Request } from '../../src/run/protocol/messages.ts'
 import type { RunState, StepRun } from '../../src/run/state/state.ts'
+import { loadRunbook } from '../documents/load.ts'
 import { Link } from '../runner/connection/link.ts'
 import { createRun } from '../runner/start/create.ts'
+import { narrow, stepsToTake } from '../runner/start/plain.ts'
 import type * as Declared from './declared.d.ts'
 
 /** Output comes in pieces of up to 64 kB, so this bounds the memory that an unread stream takes. */
@@ -14,9 +18,11 @@ const MOST_UNREAD_EVENTS = 1000
 
 export const run: typeof Declared.run = async (
   file,
-  { inputs = {}, cwd, confirmAll = false, rehearse, signal } = {},
+  { inputs = {}, cwd, confirmAll = false, doubtful, only: names, rehearse, signal } = {},
 ) => {
-  const { id, secrets } = await createRun({ file, inputs, cwd, rehearse, via: 'terminal' })
+  const { runbook, only } = narrow(loadRunbook(file), names)
+  stepsToTake(runbook.plan, { only, doubtful })
+  const { id, secrets } = await createRun({ file, runbook, inputs, cwd, only, doubtful, rehearse, via: 'terminal' })
   const events = new Readable({ objectMode: true, read: () => undefined })
   const link = await Link.open(id, 'here', 'terminal', {
     event: (event) => events.push(event),
@@ -46,7 +52,7 @@ export async function runUnattended(
       !signal?.aborted && (stepRun = currentSteps(link.state)[0]);
       await link.until(() => link.isAtRest)
     ) {
-      const request = hasFailed(stepRun) ? atFailure?.(stepRun) : nextByFlags(link, stepRun, answers, true)
+      const request = hasFailed(stepRun) ? atFailure?.(stepRun) : nextByFlags(link, stepRun, answers, { yes: true })
       if (!request) break
       await link.requestOrRefuse('pace' in request ? { ...request, answers } : request)
     }
@@ -62,11 +68,12 @@ export function nextByFlags(
   { state, wasHeld }: Link,
   stepRun: StepRun,
   answers: Answers,
-  yes = false,
+  { yes, doubtful }: { yes?: boolean; doubtful?: DoubtfulWay },
 ): Request | undefined {
   const { question } = stepRun
   // Somebody stopped the run, here or in a browser, and `--yes` must not start it again.
   if (wasHeld || hasFailed(stepRun) || isFinished(state) || state.isAborting) return undefined
+  if (question?.kind === 'choice') return yes ? choiceByFlags(state, stepRun, doubtful) : undefined
   if (question?.kind === 'input') return defaultsFor(state, question.names)
   if (question && question.kind !== 'lock' ? !isAnswered(answers, stepRun, question) : !yes) return undefined
   return { type: 'run', slot: stepRun.key, pace: yes ? 'on' : 'step', seen: state.seen }

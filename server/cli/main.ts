@@ -2,6 +2,7 @@
 import '../system/time-limit.ts'
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander'
 import manifest from '../../package.json' with { type: 'json' }
+import { DOUBTFUL_WAYS } from '../../src/plan/plain.ts'
 import { STATUS_FILTERS } from '../../src/report/filter.ts'
 import { printable } from '../../src/report/printable.ts'
 import { REPORT_FORMATS, type ReportFormat } from '../../src/report/record.ts'
@@ -9,14 +10,14 @@ import { WAYS_ON } from '../../src/report/ways-on.ts'
 import { Refusal } from '../system/refusal.ts'
 import type { AbortFlags } from './commands/abort.ts'
 import type { BuildFlags } from './commands/build.ts'
-import { Cancelled, EXIT } from './terminal/exit.ts'
-import type { RunFlags } from './session/flags.ts'
 import type { InitFlags } from './commands/init.ts'
 import type { LintFlags } from './commands/lint.ts'
 import type { ResumeFlags } from './commands/resume.ts'
+import type { StartFlags } from './commands/run.ts'
 import type { RunsFlags } from './commands/runs.ts'
 import type { ServeFlags } from './commands/serve.ts'
 import type { UnlockFlags } from './commands/unlock.ts'
+import { Cancelled, EXIT } from './terminal/exit.ts'
 
 const WAY_FLAGS = ['rerun', 'recheck', 'override', 'from', 'trouble']
 const RUN_NAME = 'its id, a beginning or an end of the id, or "last"'
@@ -48,6 +49,11 @@ function basePath(text: string): string {
   return ['', ...names, ''].join('/')
 }
 
+function doubtfulOption(): Option {
+  const description = 'with --yes: what to do with a doubtful step of plain Markdown (default: skip)'
+  return new Option('--doubtful <way>', description).choices(DOUBTFUL_WAYS)
+}
+
 function withRunOptions(command: Command): Command {
   return command
     .option('--input <NAME=VALUE>', 'give an input; repeat it for a list', repeated)
@@ -56,6 +62,7 @@ function withRunOptions(command: Command): Command {
     .option('--yes', 'start each step without asking; this answers no confirmation')
     .option('--confirm <ID[=TEXT]>', "answer a step's <Confirm>, or type its confirm= text", repeated)
     .option('--confirm-all', 'answer every confirmation')
+    .addOption(doubtfulOption())
     .option('--junit <file>', 'also write the result as JUnit XML')
     .option('--rehearse', 'run against stand-ins, and change nothing real')
     .option('--fault <name>', 'with --rehearse: the fault or variant to rehearse')
@@ -91,7 +98,8 @@ program
 withRunOptions(program.command('run'))
   .description('run a runbook in the terminal or in CI')
   .argument('<file>', 'the runbook')
-  .action(async (file: string, flags: RunFlags) => finish(await (await import('./commands/run.ts')).run(file, flags)))
+  .option('--only <id>', "in plain Markdown: run just this step, or this heading's steps; repeat it for more", repeated)
+  .action(async (file: string, flags: StartFlags) => finish(await (await import('./commands/run.ts')).run(file, flags)))
 
 withRunOptions(program.command('resume'))
   .description('go on with a run, under the text that it started with')
@@ -125,6 +133,7 @@ program
   .argument('<run>', RUN_NAME)
   .option('--rollback', 'first undo the steps that started an action, newest first')
   .option('--yes', 'stop a running cell and run the rollbacks without asking')
+  .addOption(doubtfulOption())
   .option('--reason <text>', 'say why, on record')
   .option('--without-lock <reason>', 'roll back although the shared lock is out of reach')
   .addOption(new Option('--retake-lock <reason>', 'take back a lost lock, to roll back').conflicts('withoutLock'))

@@ -58,16 +58,21 @@ export class Documents {
   }
 
   /** For a stored run, the included files are those that it began with, wherever its own file is now. */
-  parse(file: string, text: string, run?: Pick<Created, 'source' | 'includes'>): Document {
+  parse(file: string, text: string, run?: Pick<Created, 'source' | 'includes' | 'plan'>): Document {
     const includes = new Map<string, string | undefined>()
-    const { plan, tree, diagnostics } = parseRunbook(text, this.nameOf(file), (name) => {
-      const included = path.resolve(this.folder.root, name)
-      const asRun = path.resolve(path.dirname(run?.source.path ?? file), path.relative(path.dirname(file), included))
-      includes.set(included, undefined)
-      const found = run?.includes?.find((source) => source.path === asRun)?.text ?? readIncluded(included)
-      includes.set(included, found)
-      return found
-    })
+    const { plan, tree, diagnostics } = parseRunbook(
+      text,
+      this.nameOf(file),
+      (name) => {
+        const included = path.resolve(this.folder.root, name)
+        const asRun = path.resolve(path.dirname(run?.source.path ?? file), path.relative(path.dirname(file), included))
+        includes.set(included, undefined)
+        const found = run?.includes?.find((source) => source.path === asRun)?.text ?? readIncluded(included)
+        includes.set(included, found)
+        return found
+      },
+      run?.plan,
+    )
     const sound = diagnostics.some(({ severity }) => severity === 'error') ? undefined : { plan, tree }
     return { file, version: versionWith(text, [...includes.values()]), title: plan.title, diagnostics, sound, includes }
   }

@@ -1,10 +1,11 @@
 import fs from 'node:fs'
 import path from 'node:path'
+import type { Plan } from '../../src/plan/plan.ts'
+import { whyNoSteps } from '../../src/report/plain.ts'
+import type { Source } from '../../src/run/state/events.ts'
+import { parseRunbook } from '../../src/runbook/parse.ts'
 import { decodeText } from '../../src/runbook/source/decode.ts'
 import { type Diagnostic, formatDiagnostic } from '../../src/runbook/source/diagnostic.ts'
-import { parseRunbook } from '../../src/runbook/parse.ts'
-import type { Plan } from '../../src/plan/plan.ts'
-import type { Source } from '../../src/run/state/events.ts'
 import { Refusal } from '../system/refusal.ts'
 import { readIncluded, readUserFile } from '../system/user-file.ts'
 
@@ -20,7 +21,7 @@ export function loadRunbook(file: string): Runbook {
   const runbook = readRunbook(file)
   refuseMistakes(file, runbook.diagnostics)
   if (runbook.plan.body.length) return runbook
-  throw new Refusal(`${file} has no <Step> and no shell fence, so there is nothing to run.`)
+  throw new Refusal(`${file} has nothing to run. ${whyNoSteps(runbook.plan)}`)
 }
 
 /** @throws Refusal if the file cannot be read. */

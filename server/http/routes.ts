@@ -127,6 +127,7 @@ export function routesFor(documents: Documents, mode: ServerMode): Routes {
         formerFile,
         version: document.version,
         html,
+        isReadOtherwise: html !== (await documents.articleOf(documents.read(file))).html,
         inputs: inputsOfRehearsal(created),
         folder: filesFolder(run),
       }

@@ -1,13 +1,15 @@
 // The first release stored results by part, with no journal. This file replays such progress as events.
-import { keptKey } from '../run/progress/parts.ts'
+import { namesUsedBy } from '../plan/names.ts'
+import { offeredSections, withSectionsInSequence } from '../plan/plain.ts'
+import { type Input, type Plan, type Step, stepsOf, variableOf } from '../plan/plan.ts'
 import type { DueCell, Recorder } from '../run/engine/drive.ts'
-import type { Actor, CellResult, EventBody } from '../run/state/events.ts'
-import { currentSteps, hasFailed } from '../run/progress/status.ts'
 import { nextMove } from '../run/engine/moves.ts'
 import { startEventOf } from '../run/engine/requests.ts'
+import { keptKey } from '../run/progress/parts.ts'
+import { currentSteps, hasFailed } from '../run/progress/status.ts'
+import type { Actor, CellResult, EventBody } from '../run/state/events.ts'
 import type { Attempt, StepRun } from '../run/state/state.ts'
 import { scopesAround } from '../run/state/tree.ts'
-import type { Plan } from '../plan/plan.ts'
 import { checksum } from './checksum.ts'
 import { neededNames } from './names.ts'
 import type { PasteState } from './progress.ts'
@@ -43,10 +45,27 @@ type ReplayedResult = Omit<CellResult, 'verdicts' | 'tries'>
 
 /** Version 1 stored only this checksum of the plan, so its results can be used only under the same text. */
 export function fingerprintOf(plan: Plan): string {
-  const added = ['typedSecrets', 'irreversible']
+  const added = ['typedSecrets', 'irreversible', 'shown', 'titlesInVersion1', 'headings', 'doubt', 'promptHost']
   const pared = (key: string, value: unknown): unknown =>
     key === 'place' ? 0 : added.includes(key) ? undefined : value
-  return checksum(encodeURIComponent(JSON.stringify(plan, pared)))
+  return checksum(encodeURIComponent(JSON.stringify(asInVersion1(plan), pared)))
+}
+
+/** Version 1 found fewer steps in plain Markdown, and had them all in the sequence. */
+function asInVersion1(plan: Plan): Plan {
+  const { titlesInVersion1: titles } = plan
+  if (!titles) return plan
+  const whole = withSectionsInSequence(plan, offeredSections(plan))
+  const body = stepsOf(whole.body).flatMap((step) =>
+    Object.hasOwn(titles, step.id) ? { ...step, title: titles[step.id] ?? '' } : [],
+  )
+  const used = body.flatMap((step) => [...namesUsedBy(step)])
+  const isFound = (input: Input): boolean => input.variable !== undefined || /^TAB(_\d+)?$/.test(input.name)
+  const inputs = [
+    ...plan.inputs.filter((input) => !isFound(input)),
+    ...plan.inputs.filter((input) => isFound(input) && used.includes(variableOf(input))),
+  ]
+  return { ...whole, inputs, body }
 }
 
 /** Version 1 names a loop's passes by their position. */
@@ -62,13 +81,24 @@ const keyOf = (stepRun: StepRun, part: number | 'typing' | 'skip'): string =>
 export function replay(run: Run, stored: Version1, by: Actor): void {
   const { state, valueSource, record, progress } = run
   Object.assign(progress, { baselines: stored.kept, environment: Object.assign({}, ...Object.values(stored.answers)) })
+  const { plan } = state.created
+  const isUnknownToVersion1 = ({ id }: Step): boolean => !Object.hasOwn(plan.titlesInVersion1 ?? { [id]: '' }, id)
+  const isDone = ({ id }: Step): boolean => `${id}:0` in stored.results || `${id}:skip` in stored.results
   for (let stepRun; (stepRun = currentSteps(state)[0]) && !hasFailed(stepRun);) {
     const { key } = stepRun
+    const { line } = stepRun.step.place
     const resultOf = (part: Parameters<typeof keyOf>[1]): Result | undefined =>
       stepRun && stored.results[keyOf(stepRun, part)]
     const move = nextMove(state, stepRun, valueSource)
     const question = move.kind === 'ask' ? move.question : undefined
     if (resultOf('skip')) record({ type: 'step-skipped', slot: key, reason: `Skipped by ${by.user}.`, by })
+    else if (
+      isUnknownToVersion1(stepRun.step) &&
+      stepsOf(plan.body).some((step) => step.place.line > line && isDone(step))
+    )
+      record({ type: 'step-skipped', slot: key, reason: 'Skipped: it was no step when this run passed it.' })
+    else if (question?.kind === 'choice' && isDone(stepRun.step))
+      record({ type: 'step-chosen', slot: key, onHost: false, by })
     // Version 1 took the items of a batch one at a time.
     else if (move.kind === 'record')
       record(move.event.type === 'group-entered' ? { ...move.event, width: undefined } : move.event)

@@ -1,5 +1,14 @@
 import { chainOf, namesInCondition } from './condition.ts'
-import type { Cell, Condition, Expectation, PlanNode, Template } from './plan.ts'
+import {
+  type Cell,
+  type Condition,
+  type Expectation,
+  type Input,
+  type Plan,
+  type PlanNode,
+  type Template,
+  variableOf,
+} from './plan.ts'
 import { namesIn } from './template.ts'
 
 function inTemplates(templates: (Template | undefined)[]): string[] {
@@ -23,6 +32,11 @@ export function namesInCell(cell: Cell): string[] {
   const { code, title, within, every, stable, timeout, exit, host, expectations } = cell
   const judged = expectations.flatMap(namesInExpectation)
   return [...namesInCode(code), ...inTemplates([title, within, every, stable, timeout, exit, host]), ...judged]
+}
+
+export function inputsNamedIn({ inputs }: Plan, cells: Cell[]): Input[] {
+  const used = new Set(cells.flatMap(namesInCell))
+  return inputs.filter((input) => used.has(variableOf(input)))
 }
 
 /** The names that a step may read. For a loop or an include, these are only the names that are read on entry. */

@@ -72,12 +72,16 @@ export interface Cell {
   expectations: Expectation[]
   /** The file's line number for each line of the code. It is set where the two do not simply follow each other. */
   lines?: number[]
-  // Only the cells of plain Markdown have the next three fields.
+  // Only the cells of plain Markdown have the next five fields.
   allowsUnset?: boolean
   /** The folder in which this one cell runs, relative to the file. */
   cwd?: string
   /** Why the cell must not run as it is written. */
   flaw?: string
+  /** Why the cell may not be meant to run. Its step is then doubtful. */
+  doubt?: string
+  /** The host that the cell's prompt names. The cell runs there only if somebody chooses so. */
+  promptHost?: string
   place: SourcePosition
 }
 
@@ -106,12 +110,17 @@ interface ContingencyBase {
   place: SourcePosition
 }
 
+export type SectionKind = 'rollback' | 'troubleshooting'
+
 export interface Trouble extends ContingencyBase {
   kind: 'trouble'
   /** A slug of the title, unique in the runbook. */
   id: string
   title: Template
   match?: Template
+  /** A section of plain Markdown that is only offered has its kind, and for each cell the step that it would be. */
+  section?: SectionKind
+  steps?: Step[]
 }
 
 export interface Rollback extends ContingencyBase {
@@ -139,6 +148,8 @@ export interface Step {
    */
   prose: string[]
   place: SourcePosition
+  /** In plain Markdown, the slugs of the headings that it stands under. */
+  headings?: string[]
 }
 
 export interface Loop {
@@ -189,6 +200,10 @@ export interface Plan {
   troubles?: Trouble[]
   /** Whether the document has no `<Step>`. Its steps are then its fences, and may be skipped. */
   isPlain?: boolean
+  /** The code blocks of plain Markdown that are no steps. `why` is a clause, such as "it is labelled yaml". */
+  shown?: { line: number; why: string }[]
+  /** For plain Markdown: the id and title of each step that version 1 found in it, by which its progress is known. */
+  titlesInVersion1?: Record<string, Template>
   body: PlanNode[]
 }
 

@@ -54,3 +54,8 @@ export function preview(template: Template, lookup: Lookup): string {
 export function inWords(template: Template, lookup: Lookup = () => undefined): string {
   return fill(template, (name) => lookup(name) ?? name)
 }
+
+/** Makes a template that gives this very text. */
+export function literal(text: string): string {
+  return text.replaceAll('${', () => '$${')
+}

@@ -1,5 +1,6 @@
-import type { RunEvent } from '../run/state/events.ts'
+import { cautionOf } from '../plan/plain.ts'
 import { apply, startState } from '../run/fold/fold.ts'
+import type { RunEvent } from '../run/state/events.ts'
 import { textAt } from '../run/state/lookup.ts'
 import type { RunState } from '../run/state/state.ts'
 import type { Decision } from './json.ts'
@@ -35,6 +36,12 @@ function describe(state: RunState, event: RunEvent): string | undefined {
       return state.stepRuns.get(event.slot)?.scope.debt ? 'Accepted the debt as settled' : 'Overrode the failure'
     case 'step-skipped':
       return 'Skipped the step'
+    case 'step-chosen': {
+      const step = state.stepRuns.get(event.slot)?.step
+      const { doubt, promptHost } = (step && cautionOf(step)) ?? {}
+      const place = event.onHost ? ` on ${promptHost}` : ` here, although its prompt names ${promptHost}`
+      return `Chose to run the ${doubt ? 'doubtful ' : ''}step${promptHost ? place : ''}`
+    }
     case 'rerun':
       return state.stepRuns.get(event.slot)?.question?.kind === 'debt'
         ? 'Asked for the debt to be paid'
@@ -52,7 +59,8 @@ function describe(state: RunState, event: RunEvent): string | undefined {
     case 'signalled':
       return `Sent ${event.signal} to process ${event.pid} (${event.command})`
     case 'aside-started':
-      if (event.trouble !== undefined) return `Ran cell ${event.part + 1} of the symptom ${event.trouble}`
+      if (event.trouble !== undefined)
+        return `Ran cell ${event.part + 1} of the ${state.created.plan.isPlain ? 'section' : 'symptom'} ${event.trouble}`
       return event.part === 0 ? `Started the rollback${event.reason ? PAST_IRREVERSIBLE : ''}` : undefined
     case 'runner-started':
       return 'Took the run over from a runner that had died'

@@ -1,6 +1,6 @@
 // What `--json`, the JSON report and the API give. Programs depend on these shapes, so fields may only be added.
-
 import type { Verdict } from '../expect/output/verdict.ts'
+import type { Plan } from '../plan/plan.ts'
 import type { Actor, CellResult, Created, InputValues, RunEvent, LeaseLocation } from '../run/state/events.ts'
 import type { Debt, RunStatus, StepStatus, UndoStatus } from '../run/state/state.ts'
 
@@ -16,6 +16,7 @@ export interface StepSummary {
   /** Titles of the symptoms that were found in its output. */
   symptoms?: string[]
   irreversible?: boolean
+  doubtful?: boolean
 }
 
 /** Something that the run has done, and whether it has been undone. */
@@ -51,6 +52,8 @@ export interface RunSummary {
   /** What the run has done, newest first. This is present once the run is being aborted, or has been. */
   acts?: ActSummary[]
   steps: StepSummary[]
+  /** The code blocks of plain Markdown that were no steps. */
+  shown?: Plan['shown']
 }
 
 export interface AttemptRecord {

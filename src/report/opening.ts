@@ -7,8 +7,18 @@ import { describeValues } from '../run/actions/acts.ts'
 import { describeDebt } from '../run/actions/debts.ts'
 import { UNDOING_WORDS } from '../run/progress/undoing.ts'
 import type { AttemptRecord, RunRecord } from './json.ts'
-import { describeActor, describeTime, heading, linkTo, paragraph, SECTIONS, table, titleOfAttempt } from './markup.ts'
-import type { Phrase } from './markup.ts'
+import {
+  describeActor,
+  describeTime,
+  heading,
+  linkTo,
+  paragraph,
+  SECTIONS,
+  table,
+  titleOfAttempt,
+  type Phrase,
+} from './markup.ts'
+import { listShown } from './plain.ts'
 import { idOf, isBeingUndone, reportTitle } from './record.ts'
 import { describeOutcome, describeRehearsal } from './summary.ts'
 
@@ -34,6 +44,7 @@ export function openingOf(record: RunRecord): RootContent[] {
     ['Started', `${describeTime(started)} by ${describeActor(record.by)}${others && `, with decisions by ${others}`}`],
     ['Duration', formatDuration(Date.parse(updated) - Date.parse(started))],
     ...(given.length ? [['Values', clip(describeValues(Object.fromEntries(given)), 2 * WIDEST_TEXT)]] : []),
+    ...(record.shown ? [['Only shown', clip(listShown(record).join(' '), 2 * WIDEST_TEXT)]] : []),
   ]
   const lines = [
     ...record.owes.map((debt) => [linkTo(SECTIONS.steps, 'Still owed'), `: ${describeDebt(debt)}`]),

@@ -1,16 +1,19 @@
+import { plural } from '../expect/output/text.ts'
+import { doubtOf, cautionOf } from '../plan/plain.ts'
+import type { Step } from '../plan/plan.ts'
+import { preview } from '../plan/template.ts'
 import { ownValues, rollbackCells } from '../run/actions/acts.ts'
-import { matchedTroubles } from '../run/progress/contingencies.ts'
 import { debtsOf } from '../run/actions/debts.ts'
-import type { Question } from '../run/state/events.ts'
+import { matchedTroubles } from '../run/progress/contingencies.ts'
 import { describeLockTrouble } from '../run/progress/lock.ts'
-import { lookupFor } from '../run/state/lookup.ts'
 import { askedAgain } from '../run/progress/lost-secrets.ts'
-import type { RunState, StepRun } from '../run/state/state.ts'
 import { itemsAround, runStatus, stepRunsOf, statusOf, titleOf } from '../run/progress/status.ts'
 import { undoingsOf } from '../run/progress/undoing.ts'
-import { preview } from '../plan/template.ts'
-import type { ActSummary, RunSummary } from './json.ts'
-import { plural } from '../expect/output/text.ts'
+import type { Question } from '../run/state/events.ts'
+import { lookupFor } from '../run/state/lookup.ts'
+import type { RunState, StepRun } from '../run/state/state.ts'
+import type { ActSummary, RunSummary, StepSummary } from './json.ts'
+import { describeCaution } from './plain.ts'
 
 export function summarise(state: RunState): RunSummary {
   const { run, plan, source, at, by, lock, sharedLock, rehearsal } = state.created
@@ -38,7 +41,9 @@ export function summarise(state: RunState): RunSummary {
       message: messageOf(state, stepRun),
       symptoms: symptomsOf(state, stepRun),
       irreversible: stepRun.step.irreversible,
+      doubtful: doubtOf(stepRun.step) === undefined ? undefined : true,
     })),
+    shown: plan.shown?.length ? plan.shown : undefined,
   }
 }
 
@@ -59,17 +64,19 @@ function symptomsOf(state: RunState, stepRun: StepRun): string[] | undefined {
   return titles.length ? titles : undefined
 }
 
-export function messageOf(state: RunState, { question, message }: StepRun): string | undefined {
-  return question ? describeQuestion(state, question) : message
+export function messageOf(state: RunState, { question, message, step }: StepRun): string | undefined {
+  return question ? describeQuestion(state, question, step) : message
 }
 
-function describeQuestion(state: RunState, question: Question): string {
+function describeQuestion(state: RunState, question: Question, step: Step): string {
   const changed = 'changed' in question && question.changed ? `${question.changed.text} ` : ''
   switch (question.kind) {
     case 'attest':
       return `${changed}Waiting for a person to confirm: ${question.text}`
     case 'type':
       return `${changed}Waiting for a person to type "${question.text}".`
+    case 'choice':
+      return `Waiting for a person to choose whether to run it. ${describeCaution(cautionOf(step))}`
     case 'lock':
     case 'debt':
       return question.text
@@ -86,10 +93,21 @@ export function describeRehearsal({ fault }: { fault?: string }): string {
   return `Rehearsal${fault === undefined ? '' : ` of "${fault}"`}: stand-ins only, and nothing real is changed.`
 }
 
-/** A run that passed only because somebody accepted a failure is never called just `passed`. */
+/** A run that passed only because somebody accepted a failure, or left out a doubtful step, is never called just `passed`. */
 export function describeOutcome(summary: RunSummary): string {
-  const count = countOverrides(summary)
-  return count ? `${summary.status}, with ${plural(count, 'override')}` : summary.status
+  const [overrides, { length: skips }] = [countOverrides(summary), doubtfulSkipsIn(summary)]
+  const caveats = [
+    overrides && plural(overrides, 'override'),
+    skips && `${plural(skips, 'doubtful step')} skipped`,
+  ].filter(Boolean)
+  return caveats.length ? `${summary.status}, with ${caveats.join(' and ')}` : summary.status
+}
+
+/** A doubtful step in another tab, or outside `--only`, has that as its message and is not among these. */
+export function doubtfulSkipsIn({ steps }: RunSummary): StepSummary[] {
+  return steps.filter(
+    ({ status, doubtful, message }) => status === 'skipped' && doubtful && message?.startsWith('Skipped'),
+  )
 }
 
 export function countOverrides({ steps }: RunSummary): number {

@@ -8,12 +8,14 @@ import { readBody } from './elements/body.ts'
 import type { Scope } from './elements/scope.ts'
 import { checkClosed } from './fences/fence.ts'
 import { readForeignFrontMatter, readFrontMatter } from './front-matter/front-matter.ts'
+import { keepOpeningRule } from './front-matter/opening-rule.ts'
 import { lowerDialects } from './markdown/dialects.ts'
-import { readPlain } from './markdown/steps.ts'
+import { type PlainOptions, readPlain } from './markdown/steps.ts'
 import { checkStrayGates } from './markdown/stray-gates.ts'
 import { checkReferences } from './references.ts'
 import type { Diagnostic } from './source/diagnostic.ts'
 import { Source } from './source/source.ts'
+import { rewriteOtherFences } from './syntax/other-fences.ts'
 import { isElement, isMarkdownFile, namesComponent, nodesOf, readMarkdown, readMdx } from './syntax/tree.ts'
 
 export interface ParsedRunbook {
@@ -32,6 +34,7 @@ interface Reading {
   /** The files that include this one, outermost first. */
   chain: string[]
   count: { includes: number }
+  asRun?: Plan
 }
 
 interface ParserError extends Error {
@@ -50,7 +53,6 @@ function fileTitle(file: string): string {
 }
 
 function readTree(source: Source): Root {
-  checkText(source.text)
   if (isMarkdownFile(source.file)) return readMarkdown(source.text)
   try {
     return readMdx(source.text)
@@ -85,7 +87,7 @@ function includeFor(source: Source, reading: Reading): Scope['include'] {
   }
 }
 
-function readPlan(source: Source, tree: Root, reading: Reading): Plan {
+function readPlan(source: Source, tree: Root, reading: Reading & PlainOptions): Plan {
   const nodes = [...nodesOf(tree)]
   const hasSteps = nodes.some((node) => isElement(node) && (node.name === 'Step' || node.name === 'Include'))
   const { title, ...rest } = (hasSteps ? readFrontMatter : readForeignFrontMatter)(source, tree)
@@ -94,7 +96,7 @@ function readPlan(source: Source, tree: Root, reading: Reading): Plan {
   if (hasSteps) readBody(source, tree, plan, includeFor(source, reading))
   else {
     lowerDialects(source, tree)
-    readPlain(source, tree, plan)
+    readPlain(source, tree, plan, reading)
     checkStrayGates(source, tree, plan.body.length > 0)
   }
   if (stepsOf(plan.body).length > MAX_STEPS) throw new ValueError(`The runbook has more than ${MAX_STEPS} steps.`)
@@ -106,18 +108,22 @@ function noFiles(file: string): string {
   throw new ValueError(`${file} cannot be read from here.`)
 }
 
-/** Reads a runbook, and runs nothing in it. Never throws. */
-export function parseRunbook(text: string, file: string, readFile: ReadFile = noFiles): ParsedRunbook {
-  return parse(text, file, { readFile, chain: [], count: { includes: 0 } })
+/** Reads a runbook, and runs nothing in it. Never throws. `asRun` is the plan of a stored run that is to be shown. */
+export function parseRunbook(text: string, file: string, readFile: ReadFile = noFiles, asRun?: Plan): ParsedRunbook {
+  return parse(text, file, { readFile, chain: [], count: { includes: 0 }, asRun })
 }
 
 function parse(text: string, file: string, reading: Reading): ParsedRunbook {
-  const source = new Source(text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n'), file)
+  let source = new Source(text, file)
   let tree: Root = { type: 'root', children: [] }
   let plan: Plan = { title: fileTitle(file), inputs: [], requires: [], body: [] }
   try {
+    checkText(text)
+    const clean = keepOpeningRule(text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n'))
+    const rewritten = isMarkdownFile(file) ? rewriteOtherFences(clean) : { text: clean, inBackticks: new Set<number>() }
+    source = new Source(rewritten.text, file)
     tree = readTree(source)
-    plan = readPlan(source, tree, reading)
+    plan = readPlan(source, tree, { ...reading, inBackticks: rewritten.inBackticks })
   } catch (error) {
     const { message } = error as Error
     const remedy = 'Look for lists, quotes or tags that are nested very deeply.'

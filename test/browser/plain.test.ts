@@ -43,6 +43,46 @@ describe.skipIf(!hasTool('chromium'))('plain Markdown', () => {
     expect([box.read('log'), box.read('example')]).toEqual(['dnf\na "b"\nend\n', undefined])
   })
 
+  test('asks before a doubtful step and a prompt’s host, and offers its rollback at a failure', async () => {
+    const text = [
+      '# Upgrade',
+      '    echo saved >> log',
+      fence('yaml', 'a: 1'),
+      fence('console', 'root@db-1.invalid:~# false'),
+      '## Rollback',
+      log('<version>'),
+    ]
+    const { box, notebook, page } = await open(text.join('\n\n'), {}, sandbox(), 'a.md')
+    expect(await page.locator('.sg-left-out').innerText()).toMatch(/^1 code block will not run.* 1 step is doubtful/)
+    await notebook.press('Start run')
+    await notebook.press('Run it')
+    await notebook.button('Run it on root@db-1.invalid, through ssh').waitFor()
+    await expectSound(notebook)
+    await notebook.press('Run it here')
+    await notebook.press('Show “Rollback”')
+    await notebook.fill('version', '1.2')
+    await page.locator('sg-trouble form button').click()
+    await notebook.press('Run this cell')
+    await notebook.until('Finish aborting')
+    await expect.poll(() => box.read('log')).toBe('saved\n1.2\n')
+    await expectSound(notebook)
+  })
+
+  test('shows a run with the steps that it has, where --only took a rollback into its sequence', async () => {
+    const { box, notebook, page } = await open(
+      ['# Upgrade', log('up'), '## Rollback', log('back')].join('\n\n'),
+      {},
+      sandbox(),
+      'a.md',
+    )
+    await box.run(['run', 'a.md', '--only', 'rollback'])
+    await page.reload()
+    await notebook.step('rollback').waitFor()
+    await notebook.press('Run step')
+    await notebook.until('Run complete')
+    expect(box.read('log')).toBe('back\n')
+  })
+
   test('is listed by folder, and only the folder of the open page is unfolded', async () => {
     const { box, notebook, page } = await open('# Alone', undefined, sandbox(), 'alone/index.md')
     box.write('a <b> #1/drain.md', '# Drain')

@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest'
 import { neededNames } from '../../src/paste/names.ts'
+import { migrateRun } from '../../src/paste/open.ts'
+import { fingerprintOf } from '../../src/paste/version-1.ts'
 import { fence } from '../support/runbook.ts'
 import { sandbox } from '../support/sandbox.ts'
 import { dataOf, startReaderOf } from './reader.ts'
@@ -55,4 +57,43 @@ test('a tab inside a tab that was not chosen is neither asked for nor run', asyn
   reader.ask('inputs', { inputs: { TAB: 'macOS' } })
   await reader.finish()
   expect(reader.box.read('log')).toBe('brew\n')
+})
+
+test('progress that the first release stored goes on, although more steps are found now', async () => {
+  const text = [
+    '# Up',
+    fence('', 'cp <from> b'),
+    fence('console', 'root@db-1:~# echo <one> >> log'),
+    fence('sh', 'echo two >> log'),
+    '## Rollback',
+    fence('sh', 'echo <back>'),
+  ]
+  const data = dataOf(text.join('\n\n'), {}, 'book.md')
+  const fingerprint = '3450564083'
+  expect(fingerprintOf(data.plan)).toBe(fingerprint)
+  const results = { 'up:0': { status: 'attested' as const, at: 1 } }
+  const run = migrateRun(data, '/book/', {
+    fingerprint,
+    run: 'r1',
+    inputs: { one: '1' },
+    results,
+    answers: {},
+    kept: {},
+  })
+  const reader = await startReaderOf(data, sandbox(), {}, run)
+  await reader.finish()
+  expect([...run.state.stepRuns.values()].map(({ phase }) => phase)).toEqual(['skipped', 'attested', 'passed'])
+  expect(reader.box.read('log')).toBe('two\n')
+})
+
+test('a doubtful step offers nothing to copy until it is chosen, and a prompt’s host only if that is', async () => {
+  const reader = await startPlain(fence('', 'echo one >> log'), fence('console', 'root@db-1.invalid:~# true'))
+  expect([reader.run.offered, reader.current!.question]).toEqual([undefined, { kind: 'choice' }])
+  reader.ask('choose', { onHost: false })
+  await reader.next()
+  reader.ask('choose', { onHost: true })
+  expect([reader.box.read('log'), reader.copy()]).toEqual([
+    'one\n',
+    expect.stringContaining('#### code on root@db-1.invalid'),
+  ])
 })

@@ -3,8 +3,8 @@ import { execFileSync } from 'node:child_process'
 import { expect, test } from 'vitest'
 import { parseRunbook } from '../../src/runbook/parse.ts'
 import { fillPlaceholders } from '../../src/runbook/markdown/placeholders.ts'
-import { readPrompts } from '../../src/runbook/markdown/prompts.ts'
-import type { Input } from '../../src/plan/plan.ts'
+import { habitsOf, transcriptOf } from '../../src/runbook/markdown/transcript.ts'
+import { cellsOf, type Input } from '../../src/plan/plan.ts'
 import { piecesOf } from '../../src/runbook/syntax/shell-lines.ts'
 import { renderArticle } from '../../src/site/article/render.ts'
 
@@ -19,6 +19,9 @@ const SHELL = [
   '\n',
   '\n$ ',
   '\n> ',
+  '\n# ls -l',
+  '\n% ',
+  '\n➜  ',
   ' ',
   "'",
   '"',
@@ -72,13 +75,22 @@ const MARKDOWN = [
   '> [!NOTE]',
   '+++\n',
   '[^a]: ',
+  '\n## Rollback\n',
+  '\n## Troubleshooting\n',
+  '\n**Undo**\n',
+  '\n````{note}\n',
+  '\n````\n',
+  '\n:::{code-block} sh\n',
+  '\n\n    ls -l\n',
 ]
 
 test('the shell reader loses no character, and the prompt reader takes away only prompts', () => {
   const property = fc.property(madeOf(SHELL), (code) => {
     const lines = code.split('\n')
     expect(piecesOf(code).map((pieces) => pieces.map(({ text }) => text).join(''))).toEqual(lines)
-    expect(readPrompts(code).map(({ text }, index) => lines[index]!.endsWith(text))).toEqual(lines.map(() => true))
+    expect(transcriptOf(lines, habitsOf([code])).lines.map(({ text }, index) => lines[index]!.endsWith(text))).toEqual(
+      lines.map(() => true),
+    )
     const inputs: Input[] = []
     expect(fillPlaceholders(code, inputs) === code).toBe(inputs.length === 0)
   })
@@ -91,7 +103,7 @@ test('no jumble of dialects makes the parser or the page fail, and the page show
     expect(diagnostics.filter(({ rule }) => rule === 'syntax')).toEqual([])
     if (diagnostics.some(({ severity }) => severity === 'error')) return
     const { html } = await renderArticle(tree, { plan, linkTo: String, imageAt: String })
-    expect(html.split('<sg-cell ').length - 1).toBe(plan.body.length)
+    expect(html.split('<sg-cell ').length - 1).toBe(cellsOf(plan).length)
   })
   await fc.assert(property, { seed: 1, numRuns: 600 })
 })

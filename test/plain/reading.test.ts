@@ -1,24 +1,8 @@
 import { describe, expect, test } from 'vitest'
-import { MAX_FILE_BYTES, MAX_ITEMS, MAX_STEPS } from '../../src/plan/limits.ts'
 import { itemsOf } from '../../src/plan/items.ts'
-import { parseRunbook } from '../../src/runbook/parse.ts'
-import { type Cell, stepsOf } from '../../src/plan/plan.ts'
+import { MAX_FILE_BYTES, MAX_ITEMS, MAX_STEPS } from '../../src/plan/limits.ts'
 import { blocks, fence, front, step } from '../runbook/write.ts'
-
-function read(text: string, file = 'a.md') {
-  const { plan, diagnostics } = parseRunbook(text, file)
-  const steps = stepsOf(plan.body)
-  const cells = steps.map(({ parts }) => parts[0] as Cell)
-  return {
-    plan,
-    steps,
-    cells,
-    codes: cells.map(({ code }) => code),
-    diagnostics,
-    rules: diagnostics.map(({ severity, rule }) => `${severity} ${rule}`),
-  }
-}
-const indent = (text: string) => text.replace(/^(?=.)/gm, '    ')
+import { indent, read } from './read.ts'
 
 test('each shell fence is a step, named after the heading above it', () => {
   const text = blocks(
@@ -200,7 +184,8 @@ test('in quotes or a comment, a curly quote is only text', () => {
 })
 
 test.each([
-  ['only comments', fence('console', '# reboot')],
+  ['only comments', fence('console', '# Nothing to do here.')],
+  ['a variable of the site', fence('sh', 'helm install --version {{ release }}')],
   ['a shortcode', fence('sh', 'apt install a={{< version >}}')],
   ['no end', '```sh\na\n\nProse\n\n```sh\nb\n```'],
 ])('a cell with %s cannot run', (_, text) => {

@@ -1,6 +1,9 @@
-import { printable } from '../../../src/report/printable.ts'
+import { plural } from '../../../src/expect/output/text.ts'
 import { describeCondition } from '../../../src/plan/condition.ts'
+import { doubtOf, offeredSteps, cautionOf } from '../../../src/plan/plain.ts'
 import { isAction, stepsOf, type Input, type PlanNode, type Step } from '../../../src/plan/plan.ts'
+import { listShown, whyNoSteps } from '../../../src/report/plain.ts'
+import { printable } from '../../../src/report/printable.ts'
 import { describeRequirement } from '../../../src/site/article/wording.ts'
 import { parse } from '../../api/parse.ts'
 import { refuseMistakes } from '../../documents/load.ts'
@@ -9,11 +12,10 @@ import { EXIT } from '../terminal/exit.ts'
 export function plan(file: string, flags: { json?: boolean }): number {
   const { plan, diagnostics } = parse(file)
   refuseMistakes(file, diagnostics)
-  const { title, description, inputs, requires, body } = plan
+  const { title, description, inputs, requires, body, shown } = plan
   if (flags.json) {
-    console.log(
-      JSON.stringify({ title, description, inputs, requires, steps: stepsOf(body).map(stepAsJson) }, undefined, 2),
-    )
+    const [steps, offered] = [stepsOf(body).map(stepAsJson), shown && offeredSteps(plan).map(stepAsJson)]
+    console.log(JSON.stringify({ title, description, inputs, requires, steps, offered, shown }, undefined, 2))
     return EXIT.done
   }
   const section = (heading: string, lines: string[]): string[] =>
@@ -26,18 +28,47 @@ export function plan(file: string, flags: { json?: boolean }): number {
       requires.map((each) => describeRequirement(each, inputs)),
     ),
     ...section('Steps', outline(body, new Map(stepsOf(body).map((step, index) => [step, index + 1])))),
+    ...section(
+      'Offered if a step fails or the run is aborted',
+      offeredSteps(plan).map((step) => `${step.title} [${step.id}]: ${contents(step).filter(Boolean).join(', ')}`),
+    ),
+    ...(body.length
+      ? section(`Only shown: ${plural(shown?.length ?? 0, 'code block')} will not run`, listShown(plan))
+      : ['', `There are no steps. ${whyNoSteps(plan)}`]),
   ]
   console.log(printable(lines.join('\n')))
   return EXIT.done
 }
 
-function stepAsJson({ id, title, when, confirm, irreversible, parts }: Step): object {
+function stepAsJson(step: Step): object {
+  const { id, title, when, confirm, irreversible, headings, parts } = step
   const cells = parts.flatMap((part) =>
     part.kind === 'cell'
-      ? [{ lang: part.lang, code: part.code, verify: part.verify, host: part.host, with: part.with }]
+      ? [
+          {
+            lang: part.lang,
+            code: part.code,
+            verify: part.verify,
+            host: part.host,
+            promptHost: part.promptHost,
+            with: part.with,
+            line: part.place.line,
+          },
+        ]
       : [],
   )
-  return { id, title, when, confirm, irreversible, cells }
+  const doubt = doubtOf(step)
+  return {
+    id,
+    title,
+    when,
+    confirm,
+    irreversible,
+    headings,
+    doubtful: doubt === undefined ? undefined : true,
+    doubt,
+    cells,
+  }
 }
 
 function describeInput(input: Input): string {
@@ -63,7 +94,9 @@ function outline(body: PlanNode[], numbers: Map<Step, number>): string[] {
   })
 }
 
-function contents({ parts, confirm, irreversible }: Step): (string | false)[] {
+function contents(step: Step): (string | false)[] {
+  const { parts, confirm, irreversible } = step
+  const { doubt, promptHost, flaw } = cautionOf(step)
   const count = (noun: string, { length }: unknown[]): string | false =>
     length > 0 && `${length} ${noun}${length > 1 ? 's' : ''}`
   return [
@@ -78,5 +111,8 @@ function contents({ parts, confirm, irreversible }: Step): (string | false)[] {
     ),
     confirm !== undefined && `type "${confirm}" first`,
     irreversible === true && 'irreversible',
+    promptHost !== undefined && `its prompt names ${promptHost}`,
+    flaw !== undefined && 'cannot run as it is written',
+    doubt !== undefined && `doubtful (line ${step.place.line}: ${doubt})`,
   ]
 }

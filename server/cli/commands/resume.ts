@@ -1,17 +1,19 @@
 import { pointOfNoReturnAfter } from '../../../src/run/actions/acts.ts'
 import { refusalOf } from '../../../src/run/engine/permit.ts'
-import { attemptsOfContingency, runningContingency, troublesAt } from '../../../src/run/progress/contingencies.ts'
+import { troublesAt } from '../../../src/run/progress/contingencies.ts'
 import { currentSteps, isFinished, isSettled, itemsAround, stepRunsOf } from '../../../src/run/progress/status.ts'
 import type { Answers, StepRequest } from '../../../src/run/protocol/messages.ts'
 import type { RunState, StepRun } from '../../../src/run/state/state.ts'
 import { compareTurns, turnOf } from '../../../src/run/state/tree.ts'
 import type { Link } from '../../runner/connection/link.ts'
+import { refuseDoubtful } from '../../runner/start/plain.ts'
 import { folderFor, replacementOf } from '../../runner/working-folder.ts'
 import { runNamed } from '../../store/run-names.ts'
 import { loadRun } from '../../store/runs.ts'
 import { Refusal } from '../../system/refusal.ts'
 import { givenAnswers, givenInputs, type PastIrreversible, type RunFlags } from '../session/flags.ts'
 import { Session } from '../session/session.ts'
+import { runTrouble } from '../session/trouble.ts'
 import { EXIT } from '../terminal/exit.ts'
 
 export interface ResumeFlags extends RunFlags, PastIrreversible {
@@ -28,13 +30,17 @@ export interface ResumeFlags extends RunFlags, PastIrreversible {
 export function resume(name: string, flags: ResumeFlags): Promise<number> {
   const id = runNamed(name)
   const stored = loadRun(id)
-  const { plan, rehearsal } = stored.created
+  const { plan, rehearsal, only } = stored.created
   if (flags.rehearse && !rehearsal) throw new Refusal(`Run ${id} is real, and cannot go on as a rehearsal.`)
   if (flags.fault !== undefined && flags.fault !== rehearsal?.fault)
     throw new Refusal('A run keeps the fault that it began with.')
   if (flags.pastIrreversible !== undefined && flags.from === undefined)
     throw new Refusal('--past-irreversible goes with --from.')
   const stepRun = stepMeant(stored, flags.step)
+  const ahead = stepRunsOf(stored).flatMap((each) =>
+    isSettled(each) || only?.includes(each.step.id) === false ? [] : each.step,
+  )
+  if (flags.doubtful === 'refuse') refuseDoubtful(ahead, 'Nothing ran, because these steps are doubtful:')
   const inputs = givenInputs(flags, plan)
   const answers = { ...givenAnswers(flags, plan), attempts: stored.attempts.length }
   const way = wayOn(stored, stepRun?.key ?? '', flags, answers)
@@ -55,14 +61,14 @@ export function resume(name: string, flags: ResumeFlags): Promise<number> {
     if (back) await link.requestOrRefuse(back)
     if (replacement) await link.requestOrRefuse(replacement)
     await session.giveInputs(link, back ? {} : inputs)
-    if (trouble !== undefined) return runTrouble(session, link, trouble, stepRun?.key)
+    if (trouble !== undefined) return runNamedTrouble(session, link, flags, trouble, stepRun?.key)
     if (way) await link.requestOrRefuse(way)
     return session.goOn(link, answers)
   })
 }
 
 /** Runs the symptom's cells in order. The exit code is theirs, as the run itself stays where it is. */
-async function runTrouble(session: Session, link: Link, id: string, key = ''): Promise<number> {
+async function runNamedTrouble(session: Session, link: Link, flags: RunFlags, id: string, key = ''): Promise<number> {
   const { state } = link
   const stepRun = currentSteps(state).find((each) => each.key === key)
   const runnable = stepRun ? troublesAt(state, stepRun).filter(({ parts }) => parts.length) : []
@@ -72,13 +78,7 @@ async function runTrouble(session: Session, link: Link, id: string, key = ''): P
       `The current step has no symptom "${id}" with cells. It has: ${runnable.map((found) => found.id).join(', ') || 'none'}.`,
     )
   }
-  await session.askForSecrets(link)
-  for (const part of trouble.parts.keys()) {
-    await link.requestOrRefuse({ type: 'trouble', slot: stepRun.key, trouble: id, part, seen: state.seen })
-    await session.watch(link, () => !runningContingency(state))
-    if (attemptsOfContingency(state, stepRun, trouble)[part]?.result?.outcome !== 'passed') return EXIT.failed
-  }
-  return EXIT.done
+  return (await runTrouble(session, link, stepRun, trouble, flags)) ? EXIT.done : EXIT.failed
 }
 
 /** The current step, which has to be the one that `--step` names. @throws Refusal */

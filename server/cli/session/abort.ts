@@ -1,8 +1,12 @@
 // Ends a run for good, after the rollbacks that were asked for.
+import { offeredSections } from '../../../src/plan/plain.ts'
+import type { Trouble } from '../../../src/plan/plan.ts'
+import { inWords } from '../../../src/plan/template.ts'
 import { nameOf } from '../../../src/report/place.ts'
 import { printable } from '../../../src/report/printable.ts'
 import { debtsOf, describeDebt } from '../../../src/run/actions/debts.ts'
 import { rollbackRequest } from '../../../src/run/engine/requests.ts'
+import { currentSteps } from '../../../src/run/progress/status.ts'
 import {
   openRollbacks,
   rollbacksInOneGo,
@@ -13,40 +17,31 @@ import {
 import type { RunState } from '../../../src/run/state/state.ts'
 import type { Link } from '../../runner/connection/link.ts'
 import { folderFor, isFolder, replacementOf } from '../../runner/working-folder.ts'
+import { Refusal } from '../../system/refusal.ts'
 import { printActs } from '../terminal/closing.ts'
 import { EXIT } from '../terminal/exit.ts'
-import type { Narrator } from '../terminal/narrator.ts'
 import type { Choice, Prompts } from '../terminal/prompts.ts'
-import type { Screen } from '../terminal/screen.ts'
 import type { PastIrreversible, RunFlags } from './flags.ts'
+import { type Attending, runTrouble } from './trouble.ts'
 
-export interface Aborting extends PastIrreversible, Pick<RunFlags, 'cwd' | 'yes'> {
+export interface Aborting extends PastIrreversible, Pick<RunFlags, 'cwd' | 'yes' | 'doubtful'> {
   rollback?: boolean
   reason?: string
 }
 
-interface AbortingSession {
-  screen: Screen
-  narrator: Narrator
-  prompts: Prompts
-  isInteractive: boolean
-  askForSecrets(link: Link): Promise<void>
-  watch(link: Link): Promise<void>
-}
-
 type Extent = 'all' | 'each' | 'none'
 
-export async function abortFromMenu(session: AbortingSession, link: Link): Promise<number> {
+export async function abortFromMenu(session: Attending, link: Link): Promise<number> {
   const { prompts } = session
   // Where there are rollbacks, the choice among them is the moment to think better of it.
-  if (!openRollbacks(link.state).length && !(await prompts.agrees('End this run for good? It cannot be resumed.')))
-    return EXIT.waiting
+  const hasChoice = openRollbacks(link.state).length > 0 || offeredSections(link.state.created.plan).length > 0
+  if (!hasChoice && !(await prompts.agrees('End this run for good? It cannot be resumed.'))) return EXIT.waiting
   return abortRun(session, link, {}, () => prompts.text('Why? This goes on record, and may be left empty'))
 }
 
 /** Returns `EXIT.done` if the run was aborted. Otherwise it stays open, and keeps its lock. */
 export async function abortRun(
-  session: AbortingSession,
+  session: Attending,
   link: Link,
   flags: Aborting,
   askReason?: () => Promise<string>,
@@ -55,7 +50,7 @@ export async function abortRun(
   const asks = session.isInteractive && !flags.yes
   if (flags.rollback || asks) {
     printActs(state, session.screen, 'What has acted, in the order of undoing')
-    const stopped = await rollBack(session, link, flags, asks)
+    const stopped = await (state.created.plan.isPlain ? followSections : rollBack)(session, link, flags, asks)
     if (stopped !== undefined) return stopped
   }
   const debts = debtsOf(state).map(describeDebt)
@@ -67,12 +62,7 @@ export async function abortRun(
 }
 
 /** Returns an exit code where the run is not to be aborted after all. */
-async function rollBack(
-  session: AbortingSession,
-  link: Link,
-  flags: Aborting,
-  asks: boolean,
-): Promise<number | undefined> {
+async function rollBack(session: Attending, link: Link, flags: Aborting, asks: boolean): Promise<number | undefined> {
   const { state } = link
   const { prompts, narrator, screen } = session
   const open = openRollbacks(state)
@@ -93,7 +83,7 @@ async function rollBack(
       if (!(await prompts.agrees(`Roll back ${name}?${warning}`))) continue
     }
     const pastIrreversible = undoing.pointOfNoReturn && (flags.pastIrreversible ?? (await prompts.reason()))
-    await session.askForSecrets(link)
+    await session.askForValues(link, [])
     const request = { ...rollbackRequest(state, undoing), pastIrreversible }
     const folder = folderFor(state, request)
     const replacement = folder !== undefined && !isFolder(folder) && replacementOf(state, folder, cwd)
@@ -108,6 +98,50 @@ async function rollBack(
     }
   }
   return undefined
+}
+
+/** Offers the sections that plain Markdown has for when things go wrong. It returns as `rollBack` does. */
+async function followSections(
+  session: Attending,
+  link: Link,
+  flags: Aborting,
+  asks: boolean,
+): Promise<number | undefined> {
+  const { state } = link
+  const [stepRun] = currentSteps(state)
+  const sections = offeredSections(state.created.plan).filter(({ section }) => asks || section === 'rollback')
+  const [first] = sections
+  if (!stepRun || !first) return undefined
+  const follow = (section: Trouble): Promise<boolean> => runTrouble(session, link, stepRun, section, flags)
+  if (asks) {
+    for (;;) {
+      const choice = await session.prompts.choose<Trouble | 'stay' | 'abort'>(
+        'Follow a section before the run is aborted?',
+        [
+          ['stay', 'Do not abort'],
+          ...sections.map((section): Choice<Trouble> => [
+            section,
+            `Show “${inWords(section.title)}”, and ask at each command`,
+          ]),
+          ['abort', 'Abort now'],
+        ],
+      )
+      if (typeof choice === 'string') return choice === 'stay' ? EXIT.waiting : undefined
+      session.narrator.showContingency(state, stepRun, choice)
+      await follow(choice)
+    }
+  }
+  if (sections.length > 1) {
+    const commands = sections.map(({ id }) => `  stepgate resume ${state.created.run} --trouble ${id}`)
+    throw new Refusal(
+      ['The document has several rollback sections. Run the one that you want, then abort:', ...commands].join('\n'),
+    )
+  }
+  const name = printable(`“${inWords(first.title)}”`)
+  if (!flags.yes) session.screen.line(`Following ${name} runs its commands. Add --yes to say so.`)
+  else if (await follow(first)) return undefined
+  else session.screen.line(`${name} did not pass, so the run is not aborted yet.`)
+  return flags.yes ? EXIT.failed : EXIT.waiting
 }
 
 function askExtent(prompts: Prompts, inOneGo: number, open: number): Promise<Extent | undefined> {

@@ -1,8 +1,9 @@
 // Reads the options that `run` and `resume` share.
-import { decodeText } from '../../../src/runbook/source/decode.ts'
-import { parseInputsFile } from '../../../src/runbook/front-matter/inputs-file.ts'
+import type { DoubtfulWay } from '../../../src/plan/plain.ts'
 import { type Plan, stepsOf } from '../../../src/plan/plan.ts'
 import type { Answers } from '../../../src/run/protocol/messages.ts'
+import { parseInputsFile } from '../../../src/runbook/front-matter/inputs-file.ts'
+import { decodeText } from '../../../src/runbook/source/decode.ts'
 import { Refusal } from '../../system/refusal.ts'
 import { readUserFile } from '../../system/user-file.ts'
 
@@ -22,6 +23,7 @@ export interface RunFlags extends LockFlags {
   yes?: boolean
   confirm?: string[]
   confirmAll?: boolean
+  doubtful?: DoubtfulWay
   json?: boolean
   junit?: string
   /** False with `--no-wait`. */

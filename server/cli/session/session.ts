@@ -1,6 +1,9 @@
 import fs from 'node:fs'
 import path from 'node:path'
+import { inputsNamedIn } from '../../../src/plan/names.ts'
+import type { Cell } from '../../../src/plan/plan.ts'
 import { printable } from '../../../src/report/printable.ts'
+import { workOf } from '../../../src/run/engine/contingency-work.ts'
 import { inputsNamed } from '../../../src/run/progress/lost-secrets.ts'
 import { currentSteps, isFinished, runStatus } from '../../../src/run/progress/status.ts'
 import { RunnerLost } from '../../../src/run/protocol/client.ts'
@@ -92,9 +95,11 @@ export class Session {
   }
 
   /** Asks for the values that a symptom or a rollback needs, since no step asks for them. */
-  async askForSecrets(link: Link): Promise<void> {
-    const lost = inputsNamed(link.state, link.lostInputs)
-    if (lost.length && this.isInteractive) await this.giveInputs(link, await askEach(this.prompts, lost))
+  async askForValues(link: Link, cells: Cell[]): Promise<void> {
+    const { state } = link
+    const unasked = inputsNamedIn(state.created.plan, cells).flatMap(({ name }) => (state.inputs.has(name) ? [] : name))
+    const lacking = inputsNamed(state, [...link.lostInputs, ...unasked])
+    if (lacking.length && this.isInteractive) await this.giveInputs(link, await askEach(this.prompts, lacking))
   }
 
   /** Waits until the condition holds. The default condition is that nothing runs any more. */
@@ -112,7 +117,7 @@ export class Session {
       if (!stepRun || isFinished(link.state) || link.state.isAborting || this.#interruption.signal.aborted) return
       const asksForInput = stepRun.question?.kind === 'input' && this.isInteractive && !this.#flags.yes
       const request =
-        (!asksForInput && nextByFlags(link, stepRun, answers, this.#flags.yes)) ||
+        (!asksForInput && nextByFlags(link, stepRun, answers, this.#flags)) ||
         (await this.#byPerson(link.state, stepRun))
       if (request === 'leave') return
       if (request === 'abort') {
@@ -121,7 +126,11 @@ export class Session {
         return code === EXIT.done ? undefined : code
       }
       lookedUp = request.type === 'trouble' ? request.slot : undefined
-      if (request.type === 'trouble') await this.askForSecrets(link)
+      if (request.type === 'trouble')
+        await this.askForValues(
+          link,
+          workOf(link.state, request).cells.map(([, cell]) => cell),
+        )
       const refusal = await link.request(
         'pace' in request ? { ...request, answers, noWait: this.#flags.wait === false } : request,
       )

@@ -1,5 +1,7 @@
 // What a person can do while a cell runs.
+import type { Trouble } from '../../../src/plan/plan.ts'
 import { itemOf, nameOf } from '../../../src/report/place.ts'
+import { describeCaution, placesFor } from '../../../src/report/plain.ts'
 import { nameOfCell } from '../../../src/report/ways-on.ts'
 import { troublesAt } from '../../../src/run/progress/contingencies.ts'
 import { currentSteps } from '../../../src/run/progress/status.ts'
@@ -18,7 +20,7 @@ export async function askWhileRunning(
   watches: Map<number, Watch>,
 ): Promise<Request | 'detach' | undefined> {
   const withSymptoms = currentSteps(state).filter(
-    (stepRun) => stepRun.phase !== 'idle' && troublesAt(state, stepRun).length,
+    (stepRun) => stepRun.phase !== 'idle' && symptomsAt(state, stepRun).length,
   )
   const lookUp: Choice<'trouble'>[] = withSymptoms.length ? [['trouble', 'Look up a symptom']] : []
   const choice = await prompts.choose<'signal' | 'trouble' | 'stop' | 'detach' | undefined>(
@@ -58,6 +60,11 @@ async function askSignal(prompts: Prompts, state: RunState, watches: Map<number,
   return { type: 'signal', ...target, signal }
 }
 
+/** A rollback section ends the run, so it is offered with the abort and not among these. */
+export function symptomsAt(state: RunState, stepRun: StepRun): Trouble[] {
+  return troublesAt(state, stepRun).filter(({ section }) => section !== 'rollback')
+}
+
 export async function askSymptom(
   prompts: Prompts,
   narrator: Narrator,
@@ -66,12 +73,13 @@ export async function askSymptom(
 ): Promise<Request | undefined> {
   const trouble = await prompts.choose(
     'Which symptom?',
-    troublesAt(state, stepRun).map((found) => [found, found.title]),
+    symptomsAt(state, stepRun).map((found) => [found, found.title]),
   )
   narrator.showContingency(state, stepRun, trouble)
   const cells = trouble.parts.map((cell, index): Choice<number> => [index, `Run: ${nameOfCell(state, stepRun, cell)}`])
   const part = cells.length ? await prompts.choose('Run one of its cells?', [[undefined, 'No'], ...cells]) : undefined
-  return part === undefined
-    ? undefined
-    : { type: 'trouble', slot: stepRun.key, trouble: trouble.id, part, seen: state.seen }
+  const cell = trouble.parts[part ?? -1]
+  if (part === undefined || !cell) return undefined
+  const onHost = cell.promptHost ? await prompts.choose(describeCaution(cell), placesFor(cell)) : undefined
+  return { type: 'trouble', slot: stepRun.key, trouble: trouble.id, part, onHost, seen: state.seen }
 }

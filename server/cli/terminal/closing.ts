@@ -1,7 +1,15 @@
 // The last thing that `run` and `resume` print: where the run stands, and the commands that take it on.
+import { doubtOf, offeredSections } from '../../../src/plan/plain.ts'
+import { inWords } from '../../../src/plan/template.ts'
 import type { StepSummary } from '../../../src/report/json.ts'
 import { printable } from '../../../src/report/printable.ts'
-import { countOverrides, describeRehearsal, summarise, summariseActs } from '../../../src/report/summary.ts'
+import {
+  countOverrides,
+  describeRehearsal,
+  doubtfulSkipsIn,
+  summarise,
+  summariseActs,
+} from '../../../src/report/summary.ts'
 import { UNLOCKING, WAYS_ON, waysOnFrom } from '../../../src/report/ways-on.ts'
 import { describeValues } from '../../../src/run/actions/acts.ts'
 import { describeDebt } from '../../../src/run/actions/debts.ts'
@@ -28,11 +36,17 @@ export function printClosing(state: RunState, screen: Screen, asJson = false): v
     if (step.message && !isUsual(step)) screen.line(indent(printable(step.message), ' '.repeat(13)))
   }
   const counts = [...Map.groupBy(steps, (step) => step.status)].map(([name, { length }]) => `${length} ${name}`)
-  const complete = countOverrides(summary) ? 'is complete, with overrides' : 'is complete'
+  const skips = doubtfulSkipsIn(summary)
+  const caveats = [countOverrides(summary) && 'overrides', skips.length && 'doubtful steps skipped'].filter(Boolean)
+  const complete = caveats.length ? `is complete, with ${caveats.join(' and ')}` : 'is complete'
   const standing = status === 'passed' ? complete : status === 'failed' ? 'has failed' : `is ${status}`
   screen.line(`\nRun ${run} ${standing}: ${counts.join(', ')}.`)
 
   if (summary.rehearsal) screen.line(screen.style('magenta', printable(describeRehearsal(summary.rehearsal))))
+  for (const { key, title } of skips) {
+    const line = state.stepRuns.get(key)?.step.place.line
+    screen.line(screen.style('yellow', printable(`▲ Skipped as doubtful: ${title} (${key}, line ${line})`)))
+  }
   if (summary.lockProblem) screen.line(screen.style('yellow', `▲ ${printable(summary.lockProblem)}`))
   for (const debt of summary.owes) screen.line(screen.style('yellow', `▲ ${printable(describeDebt(debt))}`))
   if (summary.acts) printActs(state, screen, 'What has acted, newest first')
@@ -113,11 +127,18 @@ function waysOn(state: RunState, stepRun: StepRun): [string, string][] {
     return [[`--confirm ${answer}`, 'confirm it, and go on'], ...(question.changed?.isRepeated ? [forAnyValue] : [])]
   }
   if (question?.kind === 'input') return [[question.names.map((name) => `--input ${name}=VALUE`).join(' '), 'give it']]
+  if (question?.kind === 'choice' && doubtOf(stepRun.step))
+    return [
+      ['--yes --doubtful run', 'run it, and later doubtful steps; in a terminal, leave out both flags to be asked'],
+      ['--yes --doubtful skip', 'skip them'],
+    ]
   if (!hasFailed(stepRun) && question?.kind !== 'debt')
     return [['--yes', 'go on; in a terminal, leave out --yes to be asked']]
   const ways = waysOnFrom(state, stepRun).map(({ flag, meaning }): [string, string] => [flag, meaning])
   for (const { id, parts } of matchedTroubles(state, stepRun)) {
     if (parts.length) ways.push([`--trouble ${id}`, 'run the cells of this symptom'])
   }
+  for (const { id, title } of offeredSections(state.created.plan))
+    ways.push([`--trouble ${quoteIfNeeded(id)}`, `follow the section “${inWords(title)}”`])
   return ways
 }

@@ -3,6 +3,7 @@ import { cleanOutput } from '../../../src/expect/output/text.ts'
 import type { ShownLine, Verdict } from '../../../src/expect/output/verdict.ts'
 import type { Cell, Expectation } from '../../../src/plan/plan.ts'
 import { preview } from '../../../src/plan/template.ts'
+import { describeCaution } from '../../../src/report/plain.ts'
 import { printable } from '../../../src/report/printable.ts'
 import { valuesNamedBy } from '../../../src/report/step-values.ts'
 import { lookupFor } from '../../../src/run/state/lookup.ts'
@@ -29,7 +30,7 @@ export function listCell(screen: Screen, state: RunState, stepRun: StepRun, cell
     indent(expectation.mode === 'cel' ? printable(expectation.body) : filled(expectation.body), dim('│ ')),
   ])
   // The caption names the host already.
-  const rules = filled(describeRules({ ...cell, host: undefined }))
+  const rules = `${filled(describeRules({ ...cell, host: undefined }))} ${printable(describeCaution(cell))}`.trim()
   return [dim(`┌ ${caption}`), indent(printable(cell.code), dim('│ ')), ...expected, dim(`└ ${rules}`.trim())].join(
     '\n',
   )

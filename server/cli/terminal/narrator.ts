@@ -1,4 +1,5 @@
 import { formatDuration } from '../../../src/plan/cell-options.ts'
+import { onChosenHost } from '../../../src/plan/plain.ts'
 import type { Contingency } from '../../../src/plan/plan.ts'
 import { preview } from '../../../src/plan/template.ts'
 import { POINT_OF_NO_RETURN } from '../../../src/plan/wording.ts'
@@ -115,6 +116,8 @@ export class Narrator implements LinkObserver {
     if (!stepRun) return
     if (event.type === 'step-paused' && event.question?.kind === 'lock')
       this.#lockWait(state, stepRun, event.question.text)
+    if (event.type === 'step-chosen' && event.by.via === 'flag' && !event.onHost && stepRun.choice?.promptHost)
+      this.warnOfHost(stepRun.choice.promptHost)
     if (event.type === 'trouble-matched') this.#symptoms(state, stepRun)
     if (event.type === 'cell-started') this.#cell(state, stepRun, event.part)
     if (event.type === 'cell-kept') this.#screen.line('  The baseline was taken earlier in this run, and is kept.')
@@ -152,7 +155,7 @@ export class Narrator implements LinkObserver {
     const screen = this.#screen
     const title =
       contingency.kind === 'trouble'
-        ? `Symptom: ${preview(contingency.title, lookupFor(state, stepRun))}${isInBatch(stepRun) ? ` (${itemOf(stepRun)})` : ''}`
+        ? `${contingency.section ? '' : 'Symptom: '}${preview(contingency.title, lookupFor(state, stepRun))}${isInBatch(stepRun) ? ` (${itemOf(stepRun)})` : ''}`
         : `Rollback of "${nameOf(state, stepRun)}"`
     screen.line(`\n${screen.style(['bold', 'yellow'], `▲ ${printable(title)}`)}`)
     contingency.prose.forEach((text, index) => {
@@ -160,6 +163,12 @@ export class Narrator implements LinkObserver {
       if (text) screen.line(formatProse(text, screen))
       if (cell) screen.line(listCell(screen, state, stepRun, cell))
     })
+  }
+
+  warnOfHost(host: string): void {
+    this.#screen.line(
+      this.#screen.style('yellow', printable(`\n▲ The prompt names ${host}, but the command runs on this machine.`)),
+    )
   }
 
   #lockWait(state: RunState, stepRun: StepRun, text: string): void {
@@ -185,7 +194,7 @@ export class Narrator implements LinkObserver {
     const beside = act?.stepRun ?? state.stepRuns.get(slot)
     const name =
       contingency.kind === 'trouble'
-        ? `symptom ${contingency.id}${beside && isInBatch(beside) ? ` (${itemOf(beside)})` : ''}`
+        ? `${contingency.section ? 'section' : 'symptom'} ${contingency.id}${beside && isInBatch(beside) ? ` (${itemOf(beside)})` : ''}`
         : `rollback of ${slot}${act ? withOwnValues(state, act) : ''}`
     if (event.type === 'aside-started' && beside)
       screen.line(`\n${screen.style('bold', `━━ ${printable(name)}`)}\n${listCell(screen, state, beside, cell)}`)
@@ -262,7 +271,8 @@ export class Narrator implements LinkObserver {
       if (text) screen.line(`\n${formatProse(text, screen)}\n`)
       if (part?.kind === 'confirmation')
         screen.line(`${screen.style('cyan', 'Confirm:')} ${printable(textAt(state, stepRun, part.text))}`)
-      if (part?.kind === 'cell') screen.line(listCell(screen, state, stepRun, part))
+      if (part?.kind === 'cell')
+        screen.line(listCell(screen, state, stepRun, onChosenHost(part, stepRun.choice?.onHost)))
     }
     this.#shown.set(stepRun, Math.max(first, last + 1))
   }

@@ -1,18 +1,20 @@
 // What a person can do while the run waits at a step.
+import { offeredSections, cautionOf } from '../../../src/plan/plain.ts'
 import type { Input } from '../../../src/plan/plan.ts'
+import { inWords } from '../../../src/plan/template.ts'
 import { capitalise } from '../../../src/plan/wording.ts'
 import { itemOf, nameOf, numberOf } from '../../../src/report/place.ts'
+import { describeCaution, placesFor } from '../../../src/report/plain.ts'
 import { correctableAt, givenSecretsOf, openInputsOf } from '../../../src/report/step-values.ts'
 import { stepsToGoBackTo, WAYS_ON, waysOnFrom } from '../../../src/report/ways-on.ts'
 import { refusalOf, whyFixed } from '../../../src/run/engine/permit.ts'
-import { troublesAt } from '../../../src/run/progress/contingencies.ts'
 import { lockWayOf } from '../../../src/run/progress/lock.ts'
 import { inputsNamed } from '../../../src/run/progress/lost-secrets.ts'
 import { currentSteps, hasFailed } from '../../../src/run/progress/status.ts'
 import type { Request } from '../../../src/run/protocol/messages.ts'
 import type { RunState, StepRun } from '../../../src/run/state/state.ts'
 import { isInBatch } from '../../../src/run/state/tree.ts'
-import { askSymptom } from './cell-menu.ts'
+import { askSymptom, symptomsAt } from './cell-menu.ts'
 import { askEach, askInput, review } from './input-questions.ts'
 import type { Narrator } from './narrator.ts'
 import type { Choice, Prompts } from './prompts.ts'
@@ -45,6 +47,7 @@ export class StepMenu {
     const { question } = this.#stepRun
     if (hasFailed(this.#stepRun) || question?.kind === 'debt') return this.#wayOn()
     if (question?.kind === 'lock' && lockWayOf(this.#state)) return this.#aboutLock()
+    if (question?.kind === 'choice') return this.#choose()
     if (!question || question.kind === 'lock' || this.#state.created.plan.isPlain) return this.#start()
     if (question.kind === 'input') return this.#fill(question.names)
     const why = question.changed ? `${question.changed.text} ` : ''
@@ -93,6 +96,18 @@ export class StepMenu {
     return this.#menu(`Run "${nameOf(this.#state, this.#stepRun)}"?`, [...starts, ...skip, LEAVE])
   }
 
+  /** Enter alone must run nothing that the document may not have meant. */
+  #choose(): Promise<Decision> {
+    const cell = cautionOf(this.#stepRun.step)
+    const places = placesFor(cell).map(([onHost, label]): Entry => [{ type: 'choose', ...this.#at, onHost }, label])
+    const skip = this.#ifAllowed({ type: 'skip', ...this.#at }, 'Skip this step')
+    return this.#menu(`Run "${nameOf(this.#state, this.#stepRun)}"? ${describeCaution(cell)}`, [
+      LEAVE,
+      ...places,
+      ...skip,
+    ])
+  }
+
   #aboutLock(): Promise<Decision> {
     const wait: Entry[] =
       lockWayOf(this.#state) === 'waive' ? [[() => this.#start(), 'Wait for the lock to answer']] : []
@@ -115,8 +130,12 @@ export class StepMenu {
       return [async () => ({ ...request, reason: await this.#prompts.reason() }), `${label}: ${meaning}`]
     })
     ways.splice(-2, 0, ...this.#ifAllowed({ type: 'skip', ...this.#at }, 'Skip this step'))
-    if (troublesAt(state, stepRun).length)
+    if (symptomsAt(state, stepRun).length)
       ways.push([() => askSymptom(this.#prompts, this.#narrator, state, stepRun), 'Look up a symptom'])
+    for (const { title } of offeredSections(state.created.plan)
+      .filter(({ section }) => section === 'rollback')
+      .slice(0, 1))
+      ways.push(['abort', `Follow “${inWords(title)}”, and abort the run`])
     const debt = stepRun.question?.kind === 'debt' ? `${stepRun.question.text} ` : ''
     const item = isInBatch(stepRun) ? `, for ${itemOf(stepRun)}` : ''
     return this.#menu(`${debt}What now${item}?`, [LEAVE, ...ways, ...this.#batchEntries(), ...this.#lockEntries()])

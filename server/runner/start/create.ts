@@ -4,6 +4,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { promisify } from 'node:util'
 import { describeMissing, resolveInputs } from '../../../src/plan/inputs.ts'
+import type { DoubtfulWay } from '../../../src/plan/plain.ts'
 import type { Plan } from '../../../src/plan/plan.ts'
 import { fill, namesIn, ValueError } from '../../../src/plan/template.ts'
 import type { Actor, Created, Rehearsal, Source } from '../../../src/run/state/events.ts'
@@ -25,6 +26,9 @@ export interface NewRun {
   inputs: Record<string, string>
   cwd?: string
   via: Actor['via']
+  /** The ids of the only steps that are to run. */
+  only?: string[]
+  doubtful?: DoubtfulWay
   rehearse?: Pick<Rehearsal, 'fault' | 'longestMs'>
 }
 
@@ -36,8 +40,8 @@ export interface Made {
 
 /** Checks all that can be checked before the first step, and stores the run. It starts nothing. */
 export async function createRun(wanted: NewRun): Promise<Made> {
-  const { file, runbook = loadRunbook(file), inputs, cwd, via, rehearse } = wanted
-  if (!rehearse) return store(runbook, { ...secretsInEnvironment(runbook.plan), ...inputs }, cwd, via)
+  const { file, runbook = loadRunbook(file), inputs, cwd, rehearse } = wanted
+  if (!rehearse) return store(runbook, { ...wanted, inputs: { ...secretsInEnvironment(runbook.plan), ...inputs } })
   if (cwd !== undefined) throw new Refusal('A rehearsal starts in a temporary folder. Leave out --cwd.')
   const [{ inputsOf, readScript }, { buildStage }] = await Promise.all([
     import('../../rehearsal/script.ts'),
@@ -46,23 +50,16 @@ export async function createRun(wanted: NewRun): Promise<Made> {
   const script = readScript(file)
   const { rehearsal, work, localise } = buildStage(script, rehearse.fault)
   try {
-    return await store(runbook, localise({ ...inputsOf(script, rehearse.fault), ...inputs }), work, via, {
-      ...rehearsal,
-      ...rehearse,
-    })
+    const all = localise({ ...inputsOf(script, rehearse.fault), ...inputs })
+    return await store(runbook, { ...wanted, inputs: all, cwd: work }, { ...rehearsal, ...rehearse })
   } catch (error) {
     fs.rmSync(rehearsal.folder, { recursive: true, force: true })
     throw error
   }
 }
 
-async function store(
-  runbook: Runbook,
-  inputs: Record<string, string>,
-  cwd: string | undefined,
-  via: Actor['via'],
-  rehearsal?: Rehearsal,
-): Promise<Made> {
+async function store(runbook: Runbook, wanted: NewRun, rehearsal?: Rehearsal): Promise<Made> {
+  const { inputs, cwd, via, only, doubtful } = wanted
   const { plan, source, includes } = runbook
   const masker = new Masker()
   // The message quotes the refused value, which may hold a secret.
@@ -92,6 +89,8 @@ async function store(
       sharedLock: lock === undefined || rehearsal ? undefined : leaseLocation(),
       cwd: start,
       inputs: recorded,
+      only,
+      doubtful,
       by: actor(via),
     }),
     secrets,

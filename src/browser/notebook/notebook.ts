@@ -92,12 +92,13 @@ export class Notebook extends RunPage {
       run,
       version,
       html,
+      isReadOtherwise,
       inputs = {},
       folder,
       formerFile,
     } = await call('article', { page: this.page, run: name })
     // The server has sanitised this HTML, just as it did the page.
-    if (version !== this.shownVersion) this.host.innerHTML = html
+    if (version !== this.shownVersion || isReadOtherwise) this.host.innerHTML = html
     Object.assign(this, { suggestedInputs: inputs, runFolder: folder, shownVersion: version, formerFile })
     history.replaceState(null, '', `?run=${run}${location.hash}`)
     this.link = new RunLink(run, this.changed)

@@ -76,7 +76,7 @@ export class PastePage extends RunPage {
     const { run } = this
     if (run && attempt && status === 'running') return exchangeView(this, run, attempt)
     const offered = this.isAborting ? undefined : run?.offered
-    return run && offered && offered.cell === cell && offered.slot === stepRun?.key
+    return run && offered && offered.cell.place === cell?.place && offered.slot === stepRun?.key
       ? exchangeView(this, run, offered)
       : undefined
   }

@@ -1,11 +1,13 @@
-import { rollbackCells } from '../../run/actions/acts.ts'
-import { rollbackRequest } from '../../run/engine/requests.ts'
 import { html, nothing, type TemplateResult } from 'lit-html'
 import { keyed } from 'lit-html/directives/keyed.js'
 import { repeat } from 'lit-html/directives/repeat.js'
+import { inputsNamedIn, namesUsedBy } from '../../plan/names.ts'
+import { offeredSections } from '../../plan/plain.ts'
+import { stepsOf } from '../../plan/plan.ts'
 import { capitalise } from '../../plan/wording.ts'
 import { nameOf, numberOf } from '../../report/place.ts'
-import type { RunState, StepRun } from '../../run/state/state.ts'
+import { rollbackCells } from '../../run/actions/acts.ts'
+import { rollbackRequest } from '../../run/engine/requests.ts'
 import {
   openRollbacks,
   rollbacksInOneGo,
@@ -14,13 +16,13 @@ import {
   withOwnValues,
   type Undoing,
 } from '../../run/progress/undoing.ts'
-import { namesUsedBy } from '../../plan/names.ts'
-import { stepsOf } from '../../plan/plan.ts'
+import type { RunState, StepRun } from '../../run/state/state.ts'
 import { button, onSubmit, pastIrreversibleField, requestButton, textOf } from './controls.ts'
+import { changeInputsView, inputsLacking, lackView } from './fields.ts'
 import { lockWayView } from './lock.ts'
+import { offeredView } from './plain.ts'
 import type { RunPage } from './run-page.ts'
 import { statusView } from './status.ts'
-import { changeInputsView, inputsLacking, inputsNamedIn, lackView } from './fields.ts'
 import { debtsInWords } from './words.ts'
 
 /** Gives the prose and cells of a step run's rollback. */
@@ -39,6 +41,7 @@ export function abortView(page: RunPage, state: RunState, bodyOf: BodyOf): unkno
     <h2 id="sg-abort-title">${state.isAborted ? 'This run was aborted' : 'Abort this run'}</h2>
     ${owedView(debtsInWords(state))} ${undoings.length ? html`<h3>What has acted</h3>` : nothing}
     ${state.isAborted ? nothing : html`<p class="sg-note">${offers.length ? advice : nothingToUndo(state)}</p>`}
+    ${state.isAborted ? nothing : offeredView(page, state)}
     ${offers.length && !state.isAborted ? lockWayView(page, state) : nothing} ${rollBackAllView(page, state)}
     ${repeat(undoings, ({ act }) => act.id, offerAt)} ${state.isAborted ? nothing : endingView(page, state)}
   </section>`
@@ -66,7 +69,8 @@ function rollBackAllView(page: RunPage, state: RunState): unknown {
   </div>`
 }
 
-function nothingToUndo({ acts }: RunState): string {
+function nothingToUndo({ acts, created }: RunState): string {
+  if (acts.length && offeredSections(created.plan).length) return 'Aborting undoes nothing by itself.'
   return acts.length ? 'No step that has acted has a rollback, so its changes stay.' : 'No step has started an action.'
 }
 
@@ -102,7 +106,7 @@ function controlsView(page: RunPage, state: RunState, offer: Undoing, id: string
 
   // The operator may change an input that only the rollback uses, since that input may be why the rollback failed.
   const ofSteps = new Set(stepsOf(state.created.plan.body).flatMap((step) => [...namesUsedBy(step)]))
-  const own = inputsNamedIn(state, cells).filter(({ name, askLater }) => askLater && !ofSteps.has(name))
+  const own = inputsNamedIn(state.created.plan, cells).filter(({ name, askLater }) => askLater && !ofSteps.has(name))
   const label = status === 'offered' || status === 'held' ? 'Roll back this step' : 'Roll back again, from the top'
   const submit = onSubmit((form) => page.ask({ ...request, pastIrreversible: textOf(form, 'past') }))
   const control = pointOfNoReturn

@@ -44,7 +44,7 @@ export function drawCell(
   if (element.dataset.attempt !== id) element.dataset.attempt = id
   mount(element.firstElementChild, 'beforeend', link && [cellStatusView(link, shown), control])
   const notes = attempt?.result?.notes?.map((note) => html`<p class="sg-cell-note">${note}</p>`)
-  mount(element, 'beforeend', [failureView(shown), page.cellView(shown), notes])
+  mount(element, 'beforeend', [placeView(shown), failureView(shown), page.cellView(shown), notes])
   for (const [position, expectation] of expectations.entries()) {
     const verdict = link && verdictOf(link, shown, position)
     expectation.toggleAttribute('data-judged', verdict !== undefined)
@@ -53,6 +53,13 @@ export function drawCell(
   const host = element.querySelector<HTMLElement>('[data-host]')
   const written = host?.dataset.host
   if (written) setText(host, attempt?.host ?? (state && stepRun ? textAt(state, stepRun, written) : written))
+}
+
+function placeView({ attempt }: CellProgress): unknown {
+  if (!attempt?.cell.promptHost) return nothing
+  return html`<p class="sg-cell-note">
+    Started ${attempt.host ? `on ${attempt.host}` : 'here, and not on that host'}.
+  </p>`
 }
 
 /** A failure leads with what differs, and its output follows. */

@@ -2,6 +2,7 @@
 import { html, nothing } from 'lit-html'
 import { includesIn, stepsOf, type Contingency, type Trouble } from '../../plan/plan.ts'
 import { itemOf } from '../../report/place.ts'
+import { placesFor } from '../../report/plain.ts'
 import { refusalOf } from '../../run/engine/permit.ts'
 import {
   attemptsOfContingency,
@@ -150,7 +151,12 @@ function drawCells(
   }
 }
 
-function requestFor({ seen }: RunState, stepRun: StepRun, { id }: Trouble, part: number): Request {
+function requestFor(
+  { seen }: RunState,
+  stepRun: StepRun,
+  { id }: Trouble,
+  part: number,
+): Extract<Request, { type: 'trouble' }> {
   return { type: 'trouble', slot: stepRun.key, trouble: id, part, seen }
 }
 
@@ -175,5 +181,8 @@ function troubleButton(
   if (status === 'running') return requestButton(page, 'Stop this cell', { type: 'stop', attempt: attempt?.id })
   if (inputsLacking(page, state, trouble.parts.slice(part, part + 1)).length) return nothing
   const label = attempt ? 'Run this cell again' : 'Run this cell'
-  return requestButton(page, label, requestFor(state, stepRun, trouble, part))
+  const request = requestFor(state, stepRun, trouble, part)
+  const cell = trouble.parts[part]
+  if (!cell?.promptHost) return requestButton(page, label, request)
+  return placesFor(cell).map(([onHost, words]) => requestButton(page, words, { ...request, onHost }))
 }

@@ -1,7 +1,7 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
 import { keyed } from 'lit-html/directives/keyed.js'
 import { checkInput } from '../../plan/inputs.ts'
-import { namesInCell } from '../../plan/names.ts'
+import { inputsNamedIn } from '../../plan/names.ts'
 import { variableOf, type Cell, type Input } from '../../plan/plan.ts'
 import { readTypedList } from '../../plan/typed-list.ts'
 import { inputsNamed } from '../../run/progress/lost-secrets.ts'
@@ -92,15 +92,10 @@ export async function readFields(form: HTMLFormElement, inputs: Input[]): Promis
   return firstUnsound ? undefined : Object.fromEntries(values)
 }
 
-export function inputsNamedIn({ created }: RunState, cells: Cell[]): Input[] {
-  const used = new Set(cells.flatMap(namesInCell))
-  return created.plan.inputs.filter(({ name }) => used.has(name))
-}
-
 /** What has to be given before these cells can run: secrets that the runner lacks, and values not yet asked for. */
 export function inputsLacking({ link }: RunPage, state: RunState, cells: Cell[]): Input[] {
   // In copy and paste it is the terminal that asks for a secret.
-  const unasked = inputsNamedIn(state, cells).filter(
+  const unasked = inputsNamedIn(state.created.plan, cells).filter(
     ({ name, secret }) => !state.inputs.has(name) && !(secret && state.isPasted),
   )
   return inputsNamed(state, [...unasked.map(({ name }) => name), ...(link?.lostInputs ?? [])])

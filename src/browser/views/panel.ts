@@ -1,15 +1,16 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
 import { keyed } from 'lit-html/directives/keyed.js'
 import { WAYS_ON } from '../../report/ways-on.ts'
-import type { Question } from '../../run/state/events.ts'
 import { inputsNamed } from '../../run/progress/lost-secrets.ts'
 import { isBroken, isDone } from '../../run/progress/parts.ts'
+import type { Question } from '../../run/state/events.ts'
 import type { RunState, StepRun } from '../../run/state/state.ts'
 import { onSubmit, requestButton, textOf } from './controls.ts'
+import { valuesForm } from './fields.ts'
 import { lockView } from './lock.ts'
+import { choiceView } from './plain.ts'
 import { overrideView, recoveryView } from './recovery.ts'
 import type { RunPage } from './run-page.ts'
-import { valuesForm } from './fields.ts'
 
 /** The part under which the current step's question, or its ways on, are shown. */
 export function partInQuestion({ parts, question }: StepRun): number {
@@ -48,6 +49,7 @@ function questionView(
     return html`<p><strong>This step needs ${wanted.length === 1 ? 'a value' : 'some values'}.</strong></p>
       ${valuesForm(page, 'later', wanted, 'Continue', true)}`
   }
+  if (question.kind === 'choice') return html`${choiceView(page, state, stepRun)}`
   if (question.kind === 'debt') {
     return html`<p><strong>This step is still owed.</strong> ${question.text}</p>
       <div class="sg-actions">

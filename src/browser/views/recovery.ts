@@ -2,13 +2,14 @@ import { html, nothing, type TemplateResult } from 'lit-html'
 import { capitalise } from '../../plan/wording.ts'
 import { describeHeldItems, itemOf, listItems } from '../../report/place.ts'
 import { describeRerun, WAYS_ON, waysOnFrom } from '../../report/ways-on.ts'
-import { currentSteps, hasFailed } from '../../run/progress/status.ts'
 import { isActionAt, isBroken, isWrittenOff } from '../../run/progress/parts.ts'
+import { currentSteps, hasFailed } from '../../run/progress/status.ts'
 import type { RunState, StepRun } from '../../run/state/state.ts'
 import { isInBatch } from '../../run/state/tree.ts'
 import { button, reasonForm, requestButton } from './controls.ts'
 import { correctionsView } from './corrections.ts'
 import { lockWayView } from './lock.ts'
+import { offeredView } from './plain.ts'
 import type { RunPage } from './run-page.ts'
 import { statusView } from './status.ts'
 
@@ -43,6 +44,7 @@ export function recoveryView(page: RunPage, state: RunState, stepRun: StepRun): 
     ${mayHaveActed ? html`<p class="sg-message">Its changes may have been made, in whole or in part. Look before you repeat them.</p>` : nothing}
     ${prefersRecheck ? [recheck, rerun] : [rerun, recheck]} ${overrideView(page, state, stepRun)}
     ${correctionsView(page, state, stepRun)} ${lockWayView(page, state)} ${batchView(page, state, stepRun)}
+    ${offeredView(page, state)}
   </div>`
 }
 

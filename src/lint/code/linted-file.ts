@@ -76,7 +76,8 @@ export function ownersOfCells(steps: Step[], { troubles = [] }: Plan): (Step | C
 
 export function codesOf(owner: Step | Contingency): Code[] {
   return owner.parts.flatMap((cell) => {
-    if (cell.kind !== 'cell') return []
+    // A doubtful cell may be no shell at all, so its one warning is that it is doubtful.
+    if (cell.kind !== 'cell' || cell.doubt) return []
     const visits = cell.lang === 'sh' ? walk(parse(cell.code)) : []
     const commands = cell.lang === 'sh' ? visits : commandsInZx(cell.code).flatMap((text) => walk(parse(text)))
     return { cell, owner, visits, calls: callsIn(commands) }

@@ -1,15 +1,17 @@
-import type { Rule } from './rule.ts'
 import { brokenLink } from './broken-link.ts'
 import { cellSyntax } from './cell-syntax.ts'
 import { changedTarget } from './changed-target.ts'
 import { changingCheck } from './changing-check.ts'
 import { checkCannotFail } from './check-cannot-fail.ts'
+import { doubtful } from './doubtful.ts'
 import { goesOnAfterError } from './goes-on-after-error.ts'
 import { hiddenFailure } from './hidden-failure.ts'
 import { interactiveShell } from './interactive-shell.ts'
 import { literalSecret } from './literal-secret.ts'
 import { lostInLoop } from './lost-in-loop.ts'
 import { notOnHost } from './not-on-host.ts'
+import { promptHost } from './prompt-host.ts'
+import type { Rule } from './rule.ts'
 import { sleepForCheck } from './sleep-for-check.ts'
 import { uncheckedAction } from './unchecked-action.ts'
 import { unconfirmedDestruction } from './unconfirmed-destruction.ts'
@@ -33,6 +35,8 @@ export const RULES: Rule[] = [
   unusedInput,
   literalSecret,
   brokenLink,
+  doubtful,
+  promptHost,
 ]
 
 /** The rules under which the parser warns. They can be switched off like the others. */
@@ -40,7 +44,9 @@ export const PARSER_WARNINGS = [
   'commented-gate',
   'empty-cell',
   'expect-block',
+  'fence-option',
   'foreign',
+  'idle-option',
   'idle-check',
   'misplaced',
   'stray-expect',

@@ -1,15 +1,16 @@
 // Runs a symptom's cell, or a step's rollback. Neither can pass or unlock a step.
 import { resolveOptions } from '../../plan/cell-options.ts'
-import { namesInCell } from '../../plan/names.ts'
+import { inputsNamedIn, namesInCell } from '../../plan/names.ts'
+import { onChosenHost } from '../../plan/plain.ts'
 import type { Contingency, Cell } from '../../plan/plan.ts'
 import { ValueError } from '../../plan/template.ts'
 import { troublesAt } from '../progress/contingencies.ts'
-import type { ContingencyRequest, DriveEffects, Recorder } from './drive.ts'
-import { valuesOf } from '../state/lookup.ts'
 import { lostInputs, lostSecret } from '../progress/lost-secrets.ts'
-import type { RunState, StepRun } from '../state/state.ts'
 import { undoingFor } from '../progress/undoing.ts'
 import type { Request } from '../protocol/messages.ts'
+import { valuesOf } from '../state/lookup.ts'
+import type { RunState, StepRun } from '../state/state.ts'
+import type { ContingencyRequest, DriveEffects, Recorder } from './drive.ts'
 
 interface ContingencyWork {
   stepRun: StepRun
@@ -24,15 +25,21 @@ export function workOf(state: RunState, request: Extract<Request, { type: 'troub
     stepRun && (isTrouble ? troublesAt(state, stepRun).find(({ id }) => id === request.trouble) : stepRun.step.rollback)
   if (!stepRun || !contingency) throw new Error('a request that names nothing was let through')
   const cells = [...contingency.parts.entries()].filter(([part]) => !isTrouble || part === request.part)
-  return { stepRun, contingency, cells }
+  const onHost = isTrouble && request.onHost
+  return { stepRun, contingency, cells: cells.map(([part, cell]) => [part, onChosenHost(cell, onHost)]) }
 }
 
 /** What is missing for these cells to run, as a sentence. */
 export function lackOf({ state, valueSource }: Recorder, { stepRun, cells }: ContingencyWork): string | undefined {
+  const flaw = cells.find(([, cell]) => cell.flaw)?.[1].flaw
+  if (flaw) return flaw
   const used = new Set(cells.flatMap(([, cell]) => namesInCell(cell)))
-  const unasked = state.created.plan.inputs
+  const unasked = inputsNamedIn(
+    state.created.plan,
+    cells.map(([, cell]) => cell),
+  )
     .map(({ name }) => name)
-    .filter((name) => used.has(name) && !valueSource.hasInput(name))
+    .filter((name) => !valueSource.hasInput(name))
   const missing = new Set([...lostInputs(state, valueSource), ...unasked])
   if (missing.size) return `Give a value for ${[...missing].join(', ')} first.`
   try {

@@ -74,7 +74,7 @@ export class RunController {
     return this.#effects.lostFolder(request)
   }
 
-  #drive(request: RequestOf<'run' | 'attest' | 'type' | 'rerun' | 'recheck' | 'override'>, by: Actor): void {
+  #drive(request: RequestOf<'run' | 'choose' | 'attest' | 'type' | 'rerun' | 'recheck' | 'override'>, by: Actor): void {
     const effects = this.#effects
     const options = 'pace' in request ? request : { pace: 'step' as const }
     // An answer or an override may have settled its step already, and the next one was not asked for.

@@ -4,6 +4,7 @@ import { checkInput } from '../../plan/inputs.ts'
 import { itemsOf, requireDistinct } from '../../plan/items.ts'
 import { checkWidth } from '../../plan/limits.ts'
 import { namesInCell, namesUsedBy } from '../../plan/names.ts'
+import { onChosenHost, cautionOf } from '../../plan/plain.ts'
 import { isAction, variableOf, type Cell, type Include } from '../../plan/plan.ts'
 import { fill, namesIn, ValueError, type Lookup } from '../../plan/template.ts'
 import { debtOf, describeDebt } from '../actions/debts.ts'
@@ -74,6 +75,7 @@ function moveIntoStep(state: RunState, stepRun: StepRun, valueSource: ValueSourc
   const { step, key } = stepRun
   const lookup = valueSource.lookup(stepRun)
   const skip = (reason: string): Move => record({ type: 'step-skipped', slot: key, reason })
+  if (state.created.only?.includes(step.id) === false) return skip('It is not among the steps that --only names.')
   const earlier = askOrSkip(state, stepRun, valueSource, skip)
   if (earlier) return earlier
   // The title tells the operator what is being acted on, so this throws if a value in it is missing.
@@ -103,7 +105,7 @@ function moveWithinStep(state: RunState, stepRun: StepRun, valueSource: ValueSou
   const question = isAction(part) && outdatedConfirmation(state, stepRun, index)
   if (question) return { kind: 'ask', question }
   requireSecrets(state, stepRun, new Set(namesInCell(part)), valueSource)
-  return { kind: 'cell', part: index, cell: part }
+  return { kind: 'cell', part: index, cell: onChosenHost(part, stepRun.choice?.onHost) }
 }
 
 /** The first confirmation before this action that was given for other values than the action would now use. */
@@ -122,7 +124,7 @@ function requireSecrets(state: RunState, at: StepRun | Group, used: ReadonlySet<
   if (problem) throw new ValueError(problem)
 }
 
-/** Asks for the inputs that `when` needs, skips if it is false, and only then asks for the other inputs. */
+/** Asks for the inputs that `when` needs, skips if it is false, and only then asks about the step itself. */
 function askOrSkip(
   state: RunState,
   at: StepRun | Group,
@@ -143,6 +145,8 @@ function askOrSkip(
     if (!evaluate(when, valueSource.lookup(at), (text) => valueSource.isSecret(text)))
       return skip(`Runs only when ${describeCondition(when)}.`)
   }
+  const cell = at.kind === 'step-run' && !at.choice ? cautionOf(at.step) : undefined
+  if (cell?.doubt ?? cell?.promptHost) return { kind: 'ask', question: { kind: 'choice' } }
   const used = namesUsedBy(node)
   requireSecrets(state, at, used, valueSource)
   return askFor(used)

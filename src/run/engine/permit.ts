@@ -1,6 +1,7 @@
 // The one place that says which requests are allowed. The runner enforces it, and pages ask it what to offer.
 import { checkInput, resolveInputs } from '../../plan/inputs.ts'
 import { namesUsedBy } from '../../plan/names.ts'
+import { cautionOf } from '../../plan/plain.ts'
 import { variableOf, type Input } from '../../plan/plan.ts'
 import { namesIn } from '../../plan/template.ts'
 import { pointOfNoReturnAfter } from '../actions/acts.ts'
@@ -15,6 +16,7 @@ import type { Request, StepRequest } from '../protocol/messages.ts'
 import type { Act, Group, RunState, StepRun } from '../state/state.ts'
 import { compareTurns, reopeningPoint, scopesAround, turnOf } from '../state/tree.ts'
 
+const STEP_IS_RUNNING = 'A step is running. Wait for it, or stop it.'
 const MOVED_ON = 'The run has moved on since you last saw it. Look again first.'
 
 /** Returns a sentence that says why the request is refused, or undefined if it is allowed. */
@@ -24,8 +26,8 @@ export function refusalOf(state: RunState, request: Request, busy: boolean): str
   if (isFinished(state)) return 'This run is over. Start a new one.'
   if (request.type === 'check-lock') return undefined
   if (request.type === 'lock') return refusalOfLockWay(state, request)
-  if (request.type === 'trouble') return refusalOfTrouble(state, request)
-  if (busy) return 'A step is running. Wait for it, or stop it.'
+  if (request.type === 'trouble') return refusalOfTrouble(state, request, busy)
+  if (busy) return STEP_IS_RUNNING
   if (request.type === 'inputs') return refusalOfInputs(state, request.inputs)
   if (request.type === 'replace-folder') return undefined
   if (request.type === 'abort' || request.type === 'rollback') {
@@ -82,6 +84,9 @@ function refusalAtCurrentStep(state: RunState, stepRun: StepRun, request: StepRe
       return stepRun.parts.some(({ attempt }) => attempt !== undefined)
         ? `Step "${key}" has run, so it cannot be called skipped. Override it, with a reason.`
         : undefined
+    case 'choose':
+      if (question?.kind !== 'choice') return `Step "${key}" is not waiting for this choice.`
+      return request.onHost && !cautionOf(stepRun.step).promptHost ? `Step "${key}" names no host.` : undefined
     case 'attest':
       return question?.kind === 'attest' && question.part === request.part
         ? undefined
@@ -120,11 +125,16 @@ function refusalOfLockWay(state: RunState, request: Extract<Request, { type: 'lo
 }
 
 /** A symptom's cells may run beside a step, but never as a way round a gate or a lock. */
-function refusalOfTrouble(state: RunState, request: Extract<Request, { type: 'trouble' }>): string | undefined {
+function refusalOfTrouble(
+  state: RunState,
+  request: Extract<Request, { type: 'trouble' }>,
+  busy: boolean,
+): string | undefined {
   const stepRun = state.stepRuns.get(request.slot)
   const trouble = stepRun && troublesAt(state, stepRun).find(({ id }) => id === request.trouble)
   if (!stepRun || !trouble?.parts[request.part])
     return `Step "${request.slot}" has no symptom "${request.trouble}" with such a cell.`
+  if (busy && trouble.section === 'rollback') return STEP_IS_RUNNING
   if (statusOf(state, stepRun) === 'locked') return `Step "${stepRun.key}" is locked, and so are its symptoms.`
   if (state.created.lock !== undefined && !state.hasLock && !state.isLockWaived && !state.isPasted)
     return state.lockTrouble?.text ?? `This run does not hold the lock ${state.created.lock} yet.`

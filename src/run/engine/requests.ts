@@ -1,10 +1,11 @@
 // Turns a permitted request into the events that go on record.
-import type { ContingencyRequest, DueCell } from './drive.ts'
-import type { Actor, EventBody, InputValues } from '../state/events.ts'
-import { subjectsOf } from './permit.ts'
+import { doubtOf } from '../../plan/plain.ts'
 import type { Undoing } from '../progress/undoing.ts'
-import type { RunState } from '../state/state.ts'
 import type { Request } from '../protocol/messages.ts'
+import type { Actor, EventBody, InputValues } from '../state/events.ts'
+import type { RunState } from '../state/state.ts'
+import type { ContingencyRequest, DueCell } from './drive.ts'
+import { subjectsOf } from './permit.ts'
 
 /** Keeps secrets out of the journal. */
 export interface Redaction {
@@ -29,6 +30,7 @@ export function eventsOf(
     return [{ type: 'lock-decided', way: request.way, reason: redaction.mask(request.reason.trim()), by }]
   const { slot } = request
   const slots = subjectsOf(state, request).map(({ key }) => key)
+  const chooser: Actor = 'byFlag' in request && request.byFlag ? { ...by, via: 'flag' } : by
   switch (request.type) {
     case 'run':
       return []
@@ -36,8 +38,13 @@ export function eventsOf(
       return [{ type: 'attested', slot, part: request.part, anyValue: request.anyValue, by }]
     case 'type':
       return [{ type: 'typed', slot, text: request.text, anyValue: request.anyValue, by }]
-    case 'skip':
-      return [{ type: 'step-skipped', slot, reason: `Skipped by ${by.user}.`, by }]
+    case 'skip': {
+      const [doubt] = subjectsOf(state, request).map(({ step }) => doubtOf(step))
+      const reason = `Skipped ${request.byFlag ? 'as doubtful' : `by ${by.user}`}.${doubt ? ` ${doubt}` : ''}`
+      return [{ type: 'step-skipped', slot, reason, by: chooser }]
+    }
+    case 'choose':
+      return [{ type: 'step-chosen', slot, onHost: request.onHost, by: chooser }]
     case 'rerun':
       return slots.map((slot) => ({ type: 'rerun', slot, by }))
     case 'recheck':

@@ -10,7 +10,7 @@ import { enterGroup, enterInclude, MAIN_LANE, makeScope, stepRunsIn } from '../s
 import type { Values } from '../state/values.ts'
 
 /** After one of these events, a click on a page that has not seen it would do something that was not meant. */
-const DECISIONS = new Set<RunEvent['type']>(['step-started', 'cell-started', 'rerun', 'reopened'])
+const DECISIONS = new Set<RunEvent['type']>(['step-chosen', 'step-started', 'cell-started', 'rerun', 'reopened'])
 
 export function startState(created: Created & { at: number }): RunState {
   const index = { stepRuns: new Map(), groups: new Map() }
@@ -28,6 +28,7 @@ export function startState(created: Created & { at: number }): RunState {
     isAborting: false,
     isAborted: false,
     running: new Set(),
+    choices: [],
     acts: [],
     unpaid: new Set(),
     secrets: [],

@@ -6,7 +6,7 @@ import type { Group, RunState, Scope } from '../state/state.ts'
 import { makeNode, nodesIn } from '../state/tree.ts'
 
 /** These keys say where a step is written, how it reads, or what may run beside it. None changes what it has proven. */
-const NOT_EVIDENCE = ['place', 'lines', 'prose', 'title', 'troubles', 'rollback', 'irreversible', 'body']
+const NOT_EVIDENCE = ['place', 'lines', 'prose', 'title', 'troubles', 'rollback', 'irreversible', 'headings', 'body']
 
 function isSame(one: PlanNode, other: PlanNode | undefined): boolean {
   // A loop's id is only its line number, so it is left out of the comparison.

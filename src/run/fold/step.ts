@@ -1,4 +1,5 @@
 // What each event does to a step and its cells.
+import { onChosenHost, cautionOf } from '../../plan/plain.ts'
 import type { Cell } from '../../plan/plan.ts'
 import { keepInputsOfReplaced } from '../actions/acts.ts'
 import { payDebts, prepareRepayment } from '../actions/debts.ts'
@@ -21,6 +22,10 @@ export function applyToStep(state: RunState, stepRun: StepRun, event: Extract<Ru
     case 'step-skipped':
       stepRun.values = valuesBefore(state, stepRun)
       return halt(stepRun, 'skipped', event.reason)
+    case 'step-chosen':
+      stepRun.choice = { slot: stepRun.key, promptHost: cautionOf(stepRun.step).promptHost, onHost: event.onHost }
+      state.choices.push(stepRun.choice)
+      return halt(stepRun, 'idle', undefined)
     case 'step-failed':
       return halt(stepRun, 'failed', event.message)
     case 'step-paused':
@@ -99,19 +104,20 @@ export function startContingency(state: RunState, event: EventOf<'aside-started'
   const contingency = found(named, name)
   const values = valuesForContingency(state, stepRun, contingency, part)
   Object.assign(addAttempt(state, stepRun, found(contingency.parts[part], name), values, event), { contingency, act })
-  state.isAborting ||= isRollback
+  state.isAborting ||= contingency.kind === 'rollback' || contingency.section === 'rollback'
 }
 
 function addAttempt(
   state: RunState,
   stepRun: StepRun,
-  cell: Cell,
+  written: Cell,
   values: Values,
   event: EventOf<'cell-started' | 'aside-started'>,
 ): Attempt {
   const { attempt: id, part, lane, host, at: startedAt } = event
   if (id !== state.attempts.length + 1) throw new Error(`attempt ${id} is out of order`)
   const { key: slot, step } = stepRun
+  const cell = onChosenHost(written, host !== undefined)
   const attempt = { id, slot, step, part, cell, values, inputs: state.inputs, lane, host, troubles: [], startedAt }
   state.attempts.push(attempt)
   state.running.add(attempt)

@@ -28,6 +28,8 @@ const answers = z.strictObject({
 const pastIrreversible = z.string().optional()
 /** Confirms whatever values the checks give next; see `Changed`. */
 const anyValue = z.boolean().optional()
+/** Whether a flag made the choice, and not a person. */
+const byFlag = z.boolean().optional()
 const go = { slot, pace, seen, answers: answers.optional(), noWait: z.boolean().optional() }
 /** With `batch`, the request applies to every item of the step's batch that has failed. */
 const wayOn = { ...go, batch: z.boolean().optional() }
@@ -43,7 +45,9 @@ const request = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('recheck'), ...wayOn }),
   z.strictObject({ type: z.literal('override'), reason: z.string(), ...wayOn }),
   /** Skips a step of plain Markdown, and starts nothing. */
-  z.strictObject({ type: z.literal('skip'), slot, seen }),
+  z.strictObject({ type: z.literal('skip'), slot, byFlag, seen }),
+  /** Runs a step that is doubtful, or whose prompt names a host. */
+  z.strictObject({ type: z.literal('choose'), slot, onHost: z.boolean(), byFlag, seen }),
   /** Reopens the step and starts nothing. */
   z.strictObject({ type: z.literal('from'), slot, inputs: inputs.optional(), pastIrreversible, seen }),
   /** Puts one folder in the place of a working folder that has gone. Starts nothing. */
@@ -59,7 +63,14 @@ const request = z.discriminatedUnion('type', [
     signal: z.enum(SIGNALS),
   }),
   /** Runs one cell of a symptom, with the values of this step. */
-  z.strictObject({ type: z.literal('trouble'), slot, trouble: z.string(), part: z.int().nonnegative(), seen }),
+  z.strictObject({
+    type: z.literal('trouble'),
+    slot,
+    trouble: z.string(),
+    part: z.int().nonnegative(),
+    onHost: z.boolean().optional(),
+    seen,
+  }),
   /** Runs a step's rollback, after which the run can only be aborted. `act` defaults to the newest one not undone. */
   z.strictObject({ type: z.literal('rollback'), slot, act: attempt.optional(), pastIrreversible, seen }),
   /** Decides about a lost or unreachable lock. It starts nothing, but a run that waits for its lock may then go on. */

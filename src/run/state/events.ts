@@ -3,6 +3,7 @@
 // - `aside-started` is the start of a cell of a contingency, that is, of a symptom or a rollback.
 // - `beside` is the key of the step run that such a cell belongs to.
 import type { Verdict } from '../../expect/output/verdict.ts'
+import type { DoubtfulWay } from '../../plan/plain.ts'
 import type { Plan, Template } from '../../plan/plan.ts'
 import type { Changes } from './values.ts'
 
@@ -38,6 +39,8 @@ export type Question =
   /** Whether to run an owed step once more, for the values that an action had before the run went back. */
   | { kind: 'debt'; text: string }
   | { kind: 'input'; names: string[] }
+  /** Whether a doubtful step is to run, and where, if its prompt names a host. */
+  | { kind: 'choice' }
   /** The step waits for the lock, and needs no answer. `text` says what is in the way, and `holder` is a run's id. */
   | { kind: 'lock'; text: string; holder?: string }
 
@@ -113,6 +116,9 @@ export interface Created {
   lock?: string
   sharedLock?: LeaseLocation
   inputs: InputValues
+  /** The ids of the only steps that are to run. */
+  only?: string[]
+  doubtful?: DoubtfulWay
   by: Actor
 }
 
@@ -135,6 +141,8 @@ export type EventBody =
   | { type: 'step-started'; slot: string; by: Actor }
   /** With `by`, a person chose to skip the step. Otherwise its condition was false. */
   | { type: 'step-skipped'; slot: string; reason: string; by?: Actor }
+  /** The step is to run although it is doubtful, or its prompt names a host. */
+  | { type: 'step-chosen'; slot: string; onHost: boolean; by: Actor }
   | { type: 'step-failed'; slot: string; message: string }
   /** Without a question, the step was merely told to start nothing more. */
   | { type: 'step-paused'; slot: string; question?: Question }

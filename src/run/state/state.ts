@@ -30,6 +30,13 @@ export interface PartState {
   confirmed?: Confirmed
 }
 
+/** An answer to the question whether a step of plain Markdown is to run, and where. */
+export interface Choice {
+  slot: string
+  promptHost?: string
+  onHost: boolean
+}
+
 /** One run of one step. A step in a loop has a step run for each item. */
 export interface StepRun {
   kind: 'step-run'
@@ -42,6 +49,7 @@ export interface StepRun {
   message?: string
   question?: Question
   typed?: Confirmed & { text: string }
+  choice?: Choice
   /** This is set once the step has started an action. */
   act?: Act
   overrideReason?: string
@@ -177,6 +185,7 @@ export interface RunState {
   /** Attempt n is at index n - 1. */
   attempts: Attempt[]
   running: Set<Attempt>
+  choices: Choice[]
   /** Every act of the run, oldest first. */
   acts: Act[]
   /** The acts whose step owes another step that has not yet been done for them. */

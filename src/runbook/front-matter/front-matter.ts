@@ -1,12 +1,12 @@
 import type { Root } from 'mdast'
 import { parse as parseToml } from 'smol-toml'
 import { isRange } from '../../expect/output/versions.ts'
-import { readInput } from './input.ts'
 import type { Plan, Requirement } from '../../plan/plan.ts'
-import { Source, startOf } from '../source/source.ts'
 import { nearest } from '../../plan/suggest.ts'
-import { namesIn } from '../../plan/template.ts'
+import { namesIn, VARIABLE_NAME } from '../../plan/template.ts'
+import { Source, startOf } from '../source/source.ts'
 import { checkTemplate, checkVariable } from '../source/variables.ts'
+import { KEYS as INPUT_KEYS, readInput } from './input.ts'
 import { readYaml, type YamlField } from './yaml-field.ts'
 
 type FrontMatter = Partial<Pick<Plan, 'title'>> & Omit<Plan, 'title' | 'body'>
@@ -16,10 +16,14 @@ const LONGER_FORMS = new Map([['requirements', 'requires']])
 const GATING_KEY = /^\[?(?:inputs|secrets|requires|lock|cwd)\s*[:=\].]/m
 const LOOSE_FRONT_MATTER = new RegExp(`^(?:${KEYS.join('|')}):`)
 
+function isRangeOrTemplate(text: string): boolean {
+  return namesIn(text).length > 0 || isRange(text)
+}
+
 function readRequirement(source: Source, field: YamlField): Requirement {
   const fields = field.isMap ? field.fields(['range', 'version']) : undefined
   const range = (fields ? fields.get('range') : field)?.text() ?? '*'
-  if (namesIn(range).length === 0 && !isRange(range)) {
+  if (!isRangeOrTemplate(range)) {
     const reason = `Expected a version range for ${field.key}, but found "${range}".`
     field.error(reason, 'Write a range in quotes, such as ">=1.6", or "*" for any version.')
   }
@@ -28,6 +32,30 @@ function readRequirement(source: Source, field: YamlField): Requirement {
     field.error(`The version command of ${field.key} is empty.`, 'Write it, or remove the key.')
   checkTemplate(source, field.place, `${field.key} ${range}`)
   return { program: field.key, range, version }
+}
+
+/** Whether a key of plain Markdown's front matter has the form that it has in a runbook. Other tools use the same keys. */
+function hasOurForm(field: YamlField): boolean {
+  const entries = field.isMap ? [...field.fields().values()] : []
+  const keysOf = (entry: YamlField): string[] => (entry.isMap ? [...entry.fields().keys()] : [])
+  const isInput = (entry: YamlField): boolean =>
+    VARIABLE_NAME.test(entry.key) &&
+    (entry.isBlank || (entry.isMap && keysOf(entry).every((key) => nearest(key, INPUT_KEYS))))
+  const isRequirement = (entry: YamlField): boolean =>
+    entry.isMap
+      ? keysOf(entry).every((key) => nearest(key, ['range', 'version']))
+      : !entry.isList && isRangeOrTemplate(entry.text() ?? '')
+  if (field.isBlank) return true
+  // To pass over a secret would be to show it.
+  if (field.key === 'inputs')
+    return field.isMap && (entries.every(isInput) || entries.flatMap(keysOf).includes('secret'))
+  if (field.key === 'requires') return field.isMap && entries.every(isRequirement)
+  if (field.key === 'secrets')
+    return (
+      !field.isMap &&
+      (!field.isList || field.items().every((item) => !item.isMap && VARIABLE_NAME.test(item.text() ?? '')))
+    )
+  return !field.isMap && !field.isList
 }
 
 function readLock(source: Source, field: YamlField | undefined): string | undefined {
@@ -86,6 +114,16 @@ export function readFrontMatter(source: Source, tree: Root, isOurs = true): Fron
   }
   const fields = readYaml(source, 'front matter', first.value, 2).fields()
   for (const [key, field] of fields) {
+    if (!isOurs && KEYS.includes(key) && !hasOurForm(field)) {
+      const reason = `"${key}" is not written as Stepgate reads it, so it is left to other tools and does nothing here.`
+      source.warn(
+        field.place,
+        'foreign',
+        reason,
+        'If it is meant for Stepgate, write it as the manual’s format page shows.',
+      )
+      fields.delete(key)
+    }
     const likely = KEYS.includes(key) || !isOurs ? undefined : (LONGER_FORMS.get(key) ?? nearest(key, KEYS))
     if (likely) field.error(`The front matter has an unknown key, "${key}".`, `Did you mean "${likely}"?`)
   }

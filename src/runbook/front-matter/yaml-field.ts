@@ -62,7 +62,11 @@ export class YamlField {
 
   list(): string[] | undefined {
     if (!isSeq(this.node)) return this.mismatch('a list', 'Write it as [one, two].')
-    return this.node.items.flatMap((item) => new YamlField(this.origin, this.key, item, this.place).text() ?? [])
+    return this.items().flatMap((item) => item.text() ?? [])
+  }
+
+  items(): YamlField[] {
+    return isSeq(this.node) ? this.node.items.map((item) => new YamlField(this.origin, this.key, item, this.place)) : []
   }
 
   /** With `known`, any other key is reported and left out. */

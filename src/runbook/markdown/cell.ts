@@ -1,14 +1,16 @@
 import type { Code } from 'mdast'
+import type { Cell, Input } from '../../plan/plan.ts'
 import { readCell } from '../fences/cell.ts'
-import type { Diagnostic } from '../source/diagnostic.ts'
 import { checkClosed } from '../fences/fence.ts'
 import { hasCommand } from '../fences/options.ts'
-import type { Cell, Input } from '../../plan/plan.ts'
-import { Source } from '../source/source.ts'
 import { checkTypography } from '../fences/typography.ts'
+import { Source } from '../source/source.ts'
+import { piecesOf } from '../syntax/shell-lines.ts'
+import type { Commands } from './block.ts'
 import type { Info } from './info.ts'
+import { type Flaw, usableOptions } from './options.ts'
 import { fillPlaceholders } from './placeholders.ts'
-import { type Line, readPrompts } from './prompts.ts'
+import type { Line } from './prompts.ts'
 
 declare module 'mdast' {
   interface CodeData {
@@ -17,36 +19,46 @@ declare module 'mdast' {
   }
 }
 
-type Flaw = Omit<Diagnostic, 'place' | 'severity'>
+export interface PlainBlock extends Commands {
+  fence: Code
+  info: Info
+  /** The file's line on which the block's text starts. */
+  firstLine: number
+}
 
 const SHORTCODE = /\{\{[<%].*[>%]\}\}/
+/** Matches `{{ version }}`, but not the `{{.Name}}` or `{{end}}` of a Go template. */
+const SITE_VARIABLE = /\{\{ ?(?!end\b|else\b)[a-z][\w.-]* ?\}\}/i
 
-/** Returns undefined for a fence that has no commands. */
-export function readPlainCell(source: Source, fence: Code, info: Info, inputs: Input[]): Cell | undefined {
+export function readPlainCell(source: Source, block: PlainBlock, inputs: Input[]): Cell {
+  const { fence, info, transcript, doubt, interpreter, firstLine } = block
   const hasOwnLanguage = hasCommand(info.options)
-  const isShell = info.lang === 'sh' && !hasOwnLanguage
-  const transcript: Line[] = isShell ? readPrompts(fence.value) : [{ text: fence.value, isSample: false }]
+  const isShell = info.lang !== 'zx' && !hasOwnLanguage
   const commands = transcript.flatMap(({ text, isSample }, index) => (isSample ? [] : { text, index }))
   const value = commands.map(({ text }) => text).join('\n')
-  if (!value.trim()) return undefined
-  const cell = readCell(source, { ...fence, lang: hasOwnLanguage ? fence.lang : info.lang, value }, info.options)
-  for (const flaw of flawsOf(source, fence, isShell ? value : undefined)) addFlaw(source, cell, flaw)
-  const doubt = transcript.find((line) => line.doubt)?.doubt
-  if (doubt) {
-    const remedy = 'Give each command a fence of its own, with host= if it runs elsewhere.'
-    addFlaw(source, cell, { rule: 'prompt', reason: doubt, remedy })
+  const read = { ...fence, lang: hasOwnLanguage ? fence.lang : info.lang, value }
+  const { options, flaw } = usableOptions(source, read, info)
+  const cell = readCell(source, read, options)
+  if (interpreter) {
+    const remedy = 'To run it with a program that reads it from stdin, add with="PROGRAM". Otherwise add "norun".'
+    addFlaw(source, cell, {
+      rule: 'foreign',
+      reason: `This cell is for ${interpreter}, and is not given to bash.`,
+      remedy,
+    })
   }
-  if (info.unread) {
-    const reason = `"${info.unread}" is not read inside braces.`
-    addFlaw(source, cell, { rule: 'fence-option', reason, remedy: 'Move it out.' })
-  }
+  for (const each of flawsOf(source, block, isShell ? value : undefined)) addFlaw(source, cell, each)
+  if (flaw) cell.flaw ??= `${flaw.reason} ${flaw.remedy}`
   if (hasOwnLanguage) return Object.assign(cell, { cwd: info.cwd })
   if (!isShell) return cell
 
-  if (commands.length < transcript.length) cell.lines = commands.map(({ index }) => cell.place.line + 1 + index)
+  if (commands.length < transcript.length || firstLine !== cell.place.line + 1)
+    cell.lines = commands.map(({ index }) => firstLine + index)
   checkTypography(source, cell, true)
   fence.data = { ...fence.data, transcript }
-  return Object.assign(cell, { code: fillPlaceholders(value, inputs), allowsUnset: true, cwd: info.cwd })
+  const code = interpreter ? value : fillPlaceholders(value, inputs)
+  const promptHost = cell.host === undefined ? transcript.find(({ host }) => host)?.host : undefined
+  return Object.assign(cell, { code, allowsUnset: true, cwd: info.cwd, doubt, promptHost })
 }
 
 /** A flaw keeps this one cell from running. The rest of the document can still be read and run. */
@@ -55,17 +67,29 @@ export function addFlaw(source: Source, cell: Cell, { rule, reason, remedy }: Fl
   cell.flaw ??= `${reason} ${remedy}`
 }
 
-function* flawsOf(source: Source, fence: Code, commands: string | undefined): Generator<Flaw> {
+function* flawsOf(source: Source, block: PlainBlock, commands: string | undefined): Generator<Flaw> {
+  const { fence, info, transcript } = block
   const scratch = new Source(source.text, source.file)
   checkClosed(scratch, fence)
   yield* scratch.diagnostics
+  const reason = transcript.find(({ flaw }) => flaw)?.flaw
+  if (reason)
+    yield { rule: 'prompt', reason, remedy: 'Give each command a fence of its own, with host= if it runs elsewhere.' }
+  if (info.unread)
+    yield { rule: 'fence-option', reason: `"${info.unread}" is not read inside braces.`, remedy: 'Move it out.' }
   if (commands === undefined) return
   if (!/^\s*[^\s#]/m.test(commands)) {
     const reason = 'This cell has only comments, so it would pass having done nothing.'
     yield { rule: 'empty-cell', reason, remedy: 'If "#" is a prompt here, write "$" instead. If not, add "norun".' }
   }
-  if (SHORTCODE.test(commands)) {
-    const reason = 'This cell holds a Hugo shortcode, which is never evaluated.'
+  const bare = commands.includes('{{')
+    ? piecesOf(commands)
+        .flat()
+        .filter(({ quoting }) => quoting === 'bare')
+    : []
+  const variable = bare.map(({ text }) => SITE_VARIABLE.exec(text)?.[0]).find(Boolean)
+  if (variable ?? SHORTCODE.test(commands)) {
+    const reason = `This cell holds ${variable ? `the site’s variable ${variable}` : 'a Hugo shortcode'}, which is never evaluated.`
     yield { rule: 'foreign', reason, remedy: 'Write its value, or a <placeholder>.' }
   }
 }

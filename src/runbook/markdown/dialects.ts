@@ -13,8 +13,8 @@ type Attributes = Record<string, string | undefined>
 
 const TAG = /^(?:\{\{[<%]\s*|<)(\/?)\s*([\w-]+)(.*?)(\/?)\s*(?:[>%]\}\}|>)$/
 const ATTRIBUTE = /(?:([\w-]+)=)?(?:"([^"]*)"|'([^']*)'|([^\s"'=]+))/g
-const TAB_NAMES = ['tab', 'tabitem']
-const TABS_NAMES = ['tabs', 'tabpane']
+const TAB_NAMES = ['tab', 'tabitem', 'tab-item', 'group-tab']
+const TABS_NAMES = ['tabs', 'tabpane', 'tab-set']
 const NOTE_NAMES = ['alert', 'admonition', 'callout', 'notice', 'hint', 'note', 'caution', 'warning', 'tip']
 
 export function lowerDialects(source: Source, parent: Nodes): void {
@@ -105,19 +105,30 @@ function fromComponent(source: Source, element: Element): RootContent {
 
 interface Opened {
   name: string
+  isSet?: boolean
   marker: Marker
   children: RootContent[]
   make: (children: RootContent[]) => ContainerDirective | undefined
 }
 
-function readMarker(marker: Marker): Pick<Opened, 'name'> & Partial<Pick<Opened, 'make'>> & { isLone?: boolean } {
+function readMarker(
+  marker: Marker,
+): Pick<Opened, 'name'> & Partial<Pick<Opened, 'make' | 'isSet'>> & { isLone?: boolean } {
   const [note, kind, title] = /^:+ *([a-z-]+)? *(.*)/.exec(marker.value) ?? []
-  if (note) return { name: ':::', make: kind ? (children) => directive(kind, marker, children, title) : undefined }
+  if (note) {
+    if (!kind) return { name: ':::' }
+    const isTabbed = [...TAB_NAMES, ...TABS_NAMES].includes(kind)
+    const make: Opened['make'] = (children) =>
+      isTabbed ? named(kind, { label: title || undefined }, marker, children) : directive(kind, marker, children, title)
+    return { name: ':::', make, isSet: TABS_NAMES.includes(kind) }
+  }
   const [, slash, name = '', rest = '', isLone] = TAG.exec(marker.value) ?? []
   const attributes = [...rest.matchAll(ATTRIBUTE)]
   const pairs = attributes.map(([, key = '', double, single, bare]) => [key, double ?? single ?? bare])
   const make: Opened['make'] = (children) => named(name, Object.fromEntries(pairs), marker, children)
-  return slash ? { name } : { name, make, isLone: Boolean(isLone) || !make([]) }
+  return slash
+    ? { name }
+    : { name, make, isLone: Boolean(isLone) || !make([]), isSet: TABS_NAMES.includes(name.toLowerCase()) }
 }
 
 function splitMarkers(node: RootContent): RootContent[] {
@@ -132,8 +143,7 @@ function pairMarkers(source: Source, nodes: RootContent[]): RootContent[] {
   const add = (node: RootContent): void => void (open.at(-1)?.children ?? result).push(node)
   const closeFrom = (depth: number): void => {
     for (let last; open.length > depth && (last = open.pop());) {
-      const isSet = TABS_NAMES.includes(last.name.toLowerCase())
-      add(last.make(isSet ? last.children : groupTabs(last.children)) ?? paragraph(last.marker.value))
+      add(last.make(last.isSet ? last.children : groupTabs(last.children)) ?? paragraph(last.marker.value))
     }
   }
   for (const node of nodes.flatMap(splitMarkers)) {
@@ -141,12 +151,12 @@ function pairMarkers(source: Source, nodes: RootContent[]): RootContent[] {
       add(node.type === 'indented' ? fromIndented(node) : node)
       continue
     }
-    const { name, make, isLone } = readMarker(node)
+    const { name, make, isLone, isSet } = readMarker(node)
     const depth = open.findLastIndex((opened) => opened.name === name)
     if (make && !isLone) {
       // A tab seems to open straight inside another when the earlier tab's end tag was indented into a nested block.
       if (TAB_NAMES.includes(name.toLowerCase()) && depth === open.length - 1 && depth >= 0) closeFrom(depth)
-      open.push({ name, marker: node, children: [], make })
+      open.push({ name, isSet, marker: node, children: [], make })
     } else if (!make && depth >= 0) closeFrom(depth)
     else if (name !== ':::') {
       warnOfForeign(source, node, make ? 'This shortcode' : 'This end tag has no start beside it, and')

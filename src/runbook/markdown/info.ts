@@ -2,31 +2,40 @@ import type { Code } from 'mdast'
 import { CELL_OPTIONS, type FenceOption, hasCommand, optionsOf } from '../fences/options.ts'
 import type { Source } from '../source/source.ts'
 
-const SHELL_LABELS = ['sh', 'bash', 'shell', 'zsh', 'console', 'shell-session', 'shellsession']
+const SCRIPT_LABELS = 'sh bash shell zsh shellscript shell-script'.split(' ')
+const SESSION_LABELS = 'console terminal shell-session shellsession shell_session sh-session bash-session'.split(' ')
+/** Matches a label as GitHub, MyST (`{code-block} bash`), Pandoc (`{#id .bash}`) or R Markdown (`{bash}`) has it. */
+const LABEL =
+  /^(?:\{(?:code-block|code-cell|code|sourcecode|prompt)\}\s*|\{\s*(?:#\S+\s+)?\.?|\.)?(?:language-)?([\w+#-]*)(?![\w+#-]*=\S)/
 /** Matches `key=value` or `"key": "value"`, the two forms in which Runme has written its settings. */
-const SETTING = /"?(\w+)"?\s*[=:]\s*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|([^\s,}]*))/g
+const SETTING = /"?([\w-]+)"?\s*[=:]\s*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|([^\s,}]*))/g
 /** Matches an option with its value, which may hold a `${NAME}`, or else captures another tool's `{…}`. */
 const OPTION_OR_BRACES = /[\w-]+=(?:"[^"]*"|'[^']*'|\S*)|(\{(?:"(?:[^"\\]|\\.)*"|[^{}"])*\})/g
 
 /** What a fence's first line says, in a file that was not written for Stepgate. */
 export interface Info {
+  /** The label in lower case. It is empty where there is none. */
+  label: string
   lang?: 'sh' | 'zx'
+  isSession: boolean
   /** The options that Stepgate knows. */
   options: FenceOption[]
   /** The other options that stand outside braces. */
   others: FenceOption[]
   name?: string
   cwd?: string
+  prompt?: string
+  interpreter?: string
   isExcluded: boolean
   /** A Stepgate option that stands inside the braces, where it is not read. */
   unread?: string
 }
 
 export function readInfo(source: Source, fence: Code): Info {
-  const [label = ''] = (fence.lang ?? '').toLowerCase().split('{')
   const line = `${fence.lang ?? ''} ${fence.meta ?? ''}`
+  const [head = '', label = ''] = LABEL.exec(line.toLowerCase()) ?? []
   const braces = [...line.matchAll(OPTION_OR_BRACES)].map(([, group = '']) => group).join(' ')
-  const meta = line
+  const meta = (head.includes('}') ? line.slice(head.length) : line)
     .replace(OPTION_OR_BRACES, (whole, group) => (group ? ' ' : whole))
     .replace(/^\S*/, '')
     .trim()
@@ -40,15 +49,22 @@ export function readInfo(source: Source, fence: Code): Info {
     ...others.map(({ name, value = 'true' }) => [name, value] as const),
     ...[...braces.matchAll(SETTING)].map(([, key, ...values]) => [key, values.find(Boolean) ?? ''] as const),
   ])
+  const isSession = SESSION_LABELS.includes(label)
+  const isShell = isSession || SCRIPT_LABELS.includes(label) || hasCommand(options)
   return {
-    lang: label === 'zx' ? 'zx' : SHELL_LABELS.includes(label) || hasCommand(options) ? 'sh' : undefined,
+    label,
+    lang: label === 'zx' ? 'zx' : isShell ? 'sh' : undefined,
+    isSession,
     options,
     others,
     name: settings.get('name') || undefined,
     cwd: settings.get('cwd') || undefined,
+    prompt: settings.get('data-prompt')?.trim(),
+    interpreter: settings.get('interpreter') || undefined,
     isExcluded:
       settings.get('excludeFromRunAll') === 'true' ||
-      [...options.map(({ name }) => name), ...inBraces].includes('norun'),
-    unread: inBraces.find((name) => name !== 'title' && Object.hasOwn(CELL_OPTIONS, name)),
+      [...options.map(({ name }) => name), ...inBraces, ...(fence.lang ?? '').split(',')].includes('norun'),
+    // `timeout` and `title` are common in other tools, and a cell that runs without them does no harm.
+    unread: inBraces.find((name) => !['title', 'timeout'].includes(name) && Object.hasOwn(CELL_OPTIONS, name)),
   }
 }

@@ -1,48 +1,100 @@
 import { ShellLines } from '../syntax/shell-lines.ts'
-
-/** `$ `, `root@host:~# `, `[root@host ~]# `, `me@host ~ % ` and `bash-5.2$ `, each perhaps after a `(venv)`. */
-const PROMPT =
-  /^[ \t]*(?:\([\w.-]+\) )?(?:\$|[\w.-]+@[\w.-]+(?:[: ][^\s$#%]*)? ?[$#%]|\[[\w.-]+@[^\]]*\] ?[$#]|(?:ba)?sh-[\d.]+[$#])(?:[ \t\u00A0]|$)/
-/** What a shell prints before each further line of a command. */
-const SECOND_PROMPT = /^>(?: |$)/
-const UNENDED = 'A command has no end, so its sample output cannot be told from it.'
+import { isComment, likenessOf } from './likeness.ts'
+import { PROGRAMS } from './programs.ts'
 
 export interface Line {
   /** The line without its prompt. */
   text: string
   isSample: boolean
-  /** Why the line may not be meant to run on this machine as it stands. */
-  doubt?: string
+  /** The host that the line's prompt names, with its user. */
+  host?: string
+  /** Why the line must not run as it stands. */
+  flaw?: string
 }
 
-/** Tells the commands in a fence from its sample output. With no prompt at its start, all of it is commands. */
-export function readPrompts(fence: string): Line[] {
-  const lines = fence.split('\n')
-  if (!PROMPT.test(lines.find((line) => /^\s*[^\s#]/.test(line)) ?? '')) {
-    return lines.map((text) => ({ text, isSample: false }))
-  }
+/** Gives the prompt that a line starts with. One block has one style, since output has lines that start with any sign. */
+export type PromptStyle = (line: string) => string | undefined
+
+const NAME = String.raw`\w[\w.-]*`
+const ENVIRONMENT = String.raw`^[ \t]*(?:\([\w.@/-]+\) ?)?`
+const GAP = String.raw`(?:[ \t\u00A0]+|$)`
+/** Each form captures the host, if it has one. */
+const FORMS = [
+  String.raw`\$|(?:ba|z)?sh-[\d.]+[$#]|shell>|~\S*[$#]|[~/] [$#%]`,
+  // root@db-1:~#, root@db-1 #, me@laptop ~ %
+  String.raw`(${NAME}@${NAME})(?:[: ][^\s$#%]*)? ?[$#%]`,
+  // [root@db-1 ~]#, [db-1]$
+  String.raw`\[((?:${NAME}@)?${NAME})(?:[ :][^\]]*)?\](?:[$#]|(?<=@.*) [$#])`,
+  // db-1#, db-1:~ #
+  String.raw`(?=[a-z])(${NAME})(?::[~/][^\s$#]* ?)?[$#]`,
+]
+const USUAL = new RegExp(`${ENVIRONMENT}(?:${FORMS.join('|')})${GAP}`)
+/** A prompt with one of these names says nothing about another machine. */
+const NO_HOST = /^(root|user|admin|shell|bash|sh|local)$|(^|@)localhost$/
+/** Oh My Zsh follows its arrow with the folder and the git branch. */
+const ARROW = /^[ \t]*[➜❯→λ]( +)(?:(\S+) +(git:\(\S+\) +(?:✗ +)?)?(?=(\S+)))?/
+/** What a shell prints before each further line of a command. */
+const SECOND_PROMPT = /^>(?: |$)/
+const UNENDED = 'A command has no end, so its sample output cannot be told from it.'
+
+export const usualPrompt: PromptStyle = (line) => USUAL.exec(line)?.[0]
+
+function arrowPrompt(line: string): string | undefined {
+  const [whole, gap = '', word = '', branch, next = ''] = ARROW.exec(line) ?? []
+  if (whole === undefined) return undefined
+  const isCommand = PROGRAMS.has(word) || likenessOf(word) === 'yes'
+  const isFolder = branch || word === '~' || (!isCommand && (gap.length > 1 || likenessOf(next) === 'yes'))
+  return isFolder ? whole : whole.slice(0, whole.indexOf(gap, whole.search(/\S/)) + gap.length)
+}
+
+/** A prompt that is one fixed text, at one depth of indentation. */
+export function literalPrompt(sign: string): PromptStyle {
+  return (line) =>
+    line.startsWith(`${sign} `) ? line.slice(0, -line.slice(sign.length).trimStart().length || undefined) : undefined
+}
+
+/** The style of prompt that this line has, if it has one that cannot be a comment. */
+export function styleOf(line: string, known?: ReadonlySet<string>): PromptStyle | undefined {
+  if (usualPrompt(line) !== undefined) return usualPrompt
+  if (arrowPrompt(line) !== undefined) return arrowPrompt
+  const [, sign, rest = ''] = /^(\s*(?:\([\w.-]+\) ?)?[%>]) +(\S.*)/.exec(line) ?? []
+  if (sign === undefined) return undefined
+  // `> app.log` empties a file, and has to go on doing so.
+  const isRedirection = sign.endsWith('>') && !/^\S+\s+[^\s#;&|]/.test(rest) && likenessOf(rest, known) !== 'yes'
+  return isRedirection || (sign.endsWith('>') && /^["']?[/$~]\S*\s*(#|$)/.test(rest)) ? undefined : literalPrompt(sign)
+}
+
+function hostIn(prompt: string): string | undefined {
+  const host = USUAL.exec(prompt)?.slice(1).find(Boolean)
+  return host && !NO_HOST.test(host) ? host : undefined
+}
+
+/** Tells the commands of a block from its sample output, by their prompts. */
+export function readPrompts(lines: string[], promptOf: PromptStyle): Line[] {
   let shell = new ShellLines()
   let firstPlace: string | undefined
   let hasSecondPrompts: boolean | undefined
   return lines.map((line, index) => {
-    const prompt = shell.goesOn && shell.isInText ? undefined : PROMPT.exec(line)?.[0]
+    const isInCommand = shell.goesOn && (shell.isInText || SECOND_PROMPT.test(line) || isComment(line))
+    const prompt = isInCommand ? undefined : promptOf(line)
     if (prompt === undefined && !shell.goesOn) return { text: line, isSample: true }
     let text = line
-    let doubt
+    let flaw, host
     if (prompt === undefined) {
       hasSecondPrompts ??= startsSecondPrompts(lines, index, shell.documentEnd)
       if (hasSecondPrompts) text = line.replace(SECOND_PROMPT, '')
     } else {
       text = line.slice(prompt.length)
-      const place = /[\w.-]+@[\w.-]+/.exec(prompt)?.[0] ?? '$'
+      host = hostIn(prompt)
+      const place = host ?? '$'
       if (place !== (firstPlace ??= place))
-        doubt = `The prompt changes from ${firstPlace} to ${place}, but every line would run here.`
-      if (shell.goesOn) doubt = UNENDED
+        flaw = `The prompt changes from ${firstPlace} to ${place}, but every line would run in one place.`
+      if (shell.goesOn) flaw = UNENDED
       shell = new ShellLines()
       hasSecondPrompts = undefined
     }
     shell.read(text)
-    return { text, isSample: false, doubt: index === lines.length - 1 && shell.goesOn ? UNENDED : doubt }
+    return { text, isSample: false, host, flaw: index === lines.length - 1 && shell.goesOn ? UNENDED : flaw }
   })
 }
 

@@ -1,180 +1,275 @@
-// Reads a `.md` file, or an `.mdx` file with no `<Step>`, in which each shell fence is a step.
+// Reads a `.md` file, or an `.mdx` file with no `<Step>`, in which each block of commands is a step.
 import GithubSlugger from 'github-slugger'
 import type { Code, Nodes, Parents, Root, RootContent } from 'mdast'
 import { toString } from 'mdast-util-to-string'
-import { checkNearMisses, checkShown, intendedLabel } from '../fences/fence.ts'
+import { type Cell, cellsOf, type Plan, type SectionKind, type Step, type Trouble } from '../../plan/plan.ts'
+import { literal } from '../../plan/template.ts'
 import { addExpectation } from '../elements/parts.ts'
-import type { Cell, Condition, Input, Plan, Step } from '../../plan/plan.ts'
-import { Prose } from '../source/prose.ts'
 import type { OpenStep } from '../elements/scope.ts'
-import type { Source } from '../source/source.ts'
-import { childrenOf, type Element } from '../syntax/tree.ts'
-import { addFlaw, readPlainCell } from './cell.ts'
-import { TAB } from './dialects.ts'
+import { Prose } from '../source/prose.ts'
+import { endOf, type Source, startOf } from '../source/source.ts'
+import { childrenOf, type Element, nodesOf } from '../syntax/tree.ts'
+import { readBlock } from './block.ts'
+import { addFlaw, type PlainBlock, readPlainCell } from './cell.ts'
 import { readInfo } from './info.ts'
+import { checkShownBlock } from './options.ts'
+import { type Heading, headingOf, isAbout, mayBeRollback, sectionKindOf } from './sections.ts'
+import { nameSteps, type Unnamed } from './step-names.ts'
+import { type Choice, Tabs } from './tabs.ts'
+import { type Habits, habitsOf } from './transcript.ts'
+import { unwrap } from './unwrap.ts'
 
-/**
- * Gives the condition for a step in the current tab. It is called only for a step, so tabs with no cell add no input.
- * `unsure` means that the tab looks like one of several alternatives, but cannot be told from the others.
- */
-type Choice = () => Condition | 'unsure' | undefined
+export interface PlainOptions {
+  /** The lines that version 1 read as code, although they hold Markdown. */
+  inBackticks: ReadonlySet<number>
+  /** The plan of a stored run of this text. The text is then read as that run has it. */
+  asRun?: Plan
+}
 
-const UNREAD_TAB = /<Tab(Item)?(\s|>|$)|\{(\{[<%]|%)\s*tab(?!s|pane)\b/
-const END_OF_TABS = /<\/Tabs>|(\/|end)tab(s|pane)\b/
+/** Where the steps go that are being read: into the sequence, or into a section that is only offered. */
+interface Place {
+  choice: Choice
+  prose: Prose
+  offered?: Step[]
+}
 
-export function readPlain(source: Source, tree: Root, plan: Plan): void {
-  new PlainReader(source, plan).read(tree)
+const LABEL_IN_VERSION_1 = /^(sh|bash|shell|zsh|console|shell-?session|zx)(\{|$)/i
+const CODE_IN_HTML = /<pre[\s>]|^\s*(```|~~~)\w/gm
+
+export function readPlain(source: Source, tree: Root, plan: Plan, options: PlainOptions): void {
+  new PlainReader(source, tree, plan, options).read()
+}
+
+function elementOf(name: string, children: RootContent[], stepgate: Step | Trouble): Element {
+  const position = children[0]?.position
+  return { type: 'mdxJsxFlowElement', name, attributes: [], children, position, data: { stepgate } } as Element
 }
 
 class PlainReader {
   readonly #source: Source
+  readonly #tree: Root
   readonly #plan: Plan
-  readonly #prose: Prose
-  readonly #slugger = new GithubSlugger()
-  #heading: { text: string; steps: number }
-  #last: (OpenStep & { element: Element; siblings: RootContent[]; choice: Choice }) | undefined
-  /** This is true from the start of a tab that was not parsed as one, to the end of its set or the next heading. */
-  #isInUnreadTab = false
+  readonly #options: PlainOptions
+  readonly #tabs: Tabs
+  readonly #habits: Habits
+  readonly #anchors = new GithubSlugger()
+  readonly #steps: Unnamed[] = []
+  /** The headings above the place that is being read, outermost first. */
+  #headings: (Heading & { slug: string; isOffered: boolean })[] = []
+  #heading: Unnamed['heading']
+  /** What the document is about. A heading that only comes after a step may give the page its title, but not this. */
+  #subject: string
+  #leadIn = ''
+  #last: (OpenStep & { element: Element; siblings: RootContent[]; place: Place }) | undefined
 
-  constructor(source: Source, plan: Plan) {
+  constructor(source: Source, tree: Root, plan: Plan, options: PlainOptions) {
     this.#source = source
+    this.#tree = tree
     this.#plan = plan
-    this.#prose = new Prose(source.text)
-    this.#heading = { text: plan.title, steps: 0 }
+    this.#options = options
+    this.#tabs = new Tabs(source, plan.inputs)
+    this.#habits = habitsOf([...nodesOf(tree)].flatMap((node) => (node.type === 'code' ? node.value : [])))
+    this.#heading = { text: plan.title }
+    this.#subject = plan.title
   }
 
-  read(tree: Root): void {
-    this.#plan.isPlain = true
-    this.#readChildren(tree, () => undefined)
-    const prose = this.#last?.step.prose
-    prose?.push([prose.pop(), this.#prose.takeRest()].filter(Boolean).join('\n\n'))
+  read(): void {
+    const [tree, plan] = [this.#tree, this.#plan]
+    const prose = new Prose(this.#source.text)
+    Object.assign(plan, { isPlain: true, shown: [] })
+    tree.children = this.#readNodes(tree.children, tree, { choice: () => undefined, prose })
+    const last = (plan.body.at(-1) as Step | undefined)?.prose
+    last?.push([last.pop(), prose.takeRest()].filter(Boolean).join('\n\n'))
+    nameSteps(this.#steps, plan)
   }
 
-  #readChildren(parent: Parents, choice: Choice): void {
+  #readNodes(nodes: RootContent[], parent: Parents, place: Place): RootContent[] {
     const siblings: RootContent[] = []
-    for (const node of childrenOf(parent)) {
-      this.#watchForUnreadTabs(node)
+    for (let at = 0, node; (node = nodes[at++]);) {
+      this.#tabs.watchForUnread(node)
       if (node.type === 'code') {
-        this.#readFence(node, siblings, choice)
+        this.#readBlock(node, siblings, place)
+        this.#leadIn = ''
         continue
       }
       siblings.push(node)
-      if (node.type === 'heading') this.#heading = { text: toString(node).trim() || this.#plan.title, steps: 0 }
-      else if (['yaml', 'toml'].includes(node.type)) this.#prose.skip(node)
-      // A footnote may never be shown, so nothing in one runs.
-      else if ('children' in node && node.type !== 'footnoteDefinition' && node.type !== 'paragraph') {
-        this.#readChildren(node, this.#choiceIn(node, parent, choice))
+      const heading = headingOf(node)
+      if (heading?.text === this.#subject && this.#plan.body.length && !this.#headings.length) this.#subject = ''
+      const kind = heading && !place.offered ? this.#offeredKindOf(heading) : undefined
+      if (node.type === 'heading' && heading) this.#enter(heading, Boolean(kind ?? place.offered))
+      if (node.type === 'paragraph' || node.type === 'heading') this.#leadIn = toString(node)
+      else if (['yaml', 'toml'].includes(node.type)) place.prose.skip(node)
+      else if (node.type === 'html' || node.type === 'footnoteDefinition') this.#listUnread(node)
+      else if ('children' in node) {
+        const choice = this.#tabs.choiceIn(node, parent, place.choice)
+        const inner = choice === place.choice ? place : { ...place, choice }
+        node.children = this.#readNodes(node.children, node, inner) as typeof node.children
       }
+      if (!heading || !kind) continue
+      // Each remedy under "Troubleshooting" is offered by itself, whereas a rollback is one whole.
+      const deepest = kind === 'rollback' ? heading.depth : Math.max(heading.depth, 6)
+      let end = at
+      while (end < nodes.length && (headingOf(nodes[end] as RootContent)?.depth ?? Infinity) > deepest) end++
+      siblings.push(...this.#readOffered(node, heading, kind, nodes.slice(at, end), parent, place))
+      at = end
     }
-    parent.children = siblings as typeof parent.children
+    return siblings
   }
 
-  #watchForUnreadTabs(node: RootContent): void {
-    const isText = node.type === 'html' || node.type === 'paragraph' || (node.type === 'code' && !node.lang)
-    const text = isText ? this.#source.written(node).replace(/`[^`\n]+`|<!--[^]*?-->/g, '') : ''
-    if (UNREAD_TAB.test(text) && !/^(```|~~~)/.test(text)) this.#isInUnreadTab = true
-    else if (node.type === 'heading' || END_OF_TABS.test(text)) this.#isInUnreadTab = false
+  #enter(heading: Heading, isOffered: boolean): void {
+    const outer = this.#headings.filter(({ depth }) => depth < heading.depth)
+    this.#headings = [...outer, { ...heading, slug: this.#anchors.slug(heading.text), isOffered }]
+    this.#heading = { text: heading.text || this.#plan.title }
   }
 
-  /** Sets of tabs with the same labels share one input, as the reader is on one system throughout. */
-  #choiceIn(node: Nodes, parent: Parents, outer: Choice): Choice {
-    if (node.type !== 'containerDirective' || ![TAB, 'tab-item', 'code-group'].includes(node.name)) return outer
-    const tabs = childrenOf(parent).filter((tab) => tab.type === 'containerDirective' && tab.name === TAB)
-    const options = [...new Set(tabs.flatMap((tab) => (tab as typeof node).attributes?.label || []))]
-    const label = node.attributes?.label
-    if (!label || options.length < Math.max(tabs.length, 2)) return () => 'unsure'
-    return () => {
-      const around = outer()
-      if (around === 'unsure') return around
-      return { outer: around, test: 'equals', name: this.#inputFor(options).name, text: literal(label) }
-    }
+  /** A section is offered if it follows the main procedure, in a document or a part that is about something else. */
+  #offeredKindOf({ text, depth }: Heading): SectionKind | undefined {
+    const outer = this.#headings.filter((heading) => heading.depth < depth)
+    const kind = sectionKindOf(text)
+    if (outer.some(({ isOffered }) => isOffered)) return text ? (kind ?? 'troubleshooting') : undefined
+    const isSubject =
+      kind && [this.#subject, ...outer.map((heading) => heading.text)].some((each) => isAbout(each, kind))
+    return this.#plan.body.length && !isSubject ? kind : undefined
   }
 
-  #inputFor(options: string[]): Input {
-    const { inputs } = this.#plan
-    const key = options.toSorted().join('\n')
-    const known = inputs.find(
-      (input) => /^TAB(_\d+)?$/.test(input.name) && input.options?.toSorted().join('\n') === key,
+  #readOffered(
+    head: RootContent,
+    { text }: Heading,
+    section: SectionKind,
+    nodes: RootContent[],
+    parent: Parents,
+    place: Place,
+  ): RootContent[] {
+    const [source, plan, { asRun }] = [this.#source, this.#plan, this.#options]
+    const at = source.place(head)
+    if (asRun && !asRun.troubles?.some((trouble) => trouble.place.line === at.line))
+      return this.#readNodes(nodes, parent, place)
+    const id = (head.type === 'heading' ? this.#headings.at(-1)?.slug : this.#anchors.slug(text)) || section
+    const offered: Step[] = []
+    const prose = new Prose(source.text, head.position ? endOf(head) : startOf(nodes[0] ?? head))
+    const children = this.#readNodes(nodes, parent, { ...place, prose, offered })
+    if (!offered.length) return children
+
+    const end = Math.max(...nodes.flatMap((node) => [...nodesOf(node)].map(endOf)))
+    place.prose.cut(startOf(head.position ? head : (nodes[0] ?? head)), end)
+    prose.cut(end, end)
+    const parts = offered.flatMap((step) => step.parts as Cell[])
+    const between = offered.map((step, index) => [offered[index - 1]?.prose[1], step.prose[0]])
+    const pieces = [...between, [offered.at(-1)?.prose[1], prose.take()]].map((texts) =>
+      texts.filter(Boolean).join('\n\n'),
     )
-    if (known) return known
-    let name = 'TAB'
-    // A cell that set a variable of this name would change the choice.
-    const isTaken = (): boolean =>
-      inputs.some((input) => input.name === name) || new RegExp(`\\b${name}\\b`).test(this.#source.text)
-    for (let count = 2; isTaken(); count++) name = `TAB_${count}`
-    const description = 'Which of the alternatives applies'
-    const input: Input = { name, type: 'choice', options, description, secret: false, optional: false, askLater: true }
-    inputs.push(input)
-    return input
+    const trouble: Trouble = {
+      kind: 'trouble',
+      id,
+      title: literal(text),
+      section,
+      steps: offered,
+      parts,
+      prose: pieces,
+      place: at,
+    }
+    plan.troubles = [...(plan.troubles ?? []), trouble]
+    return [elementOf('Trouble', children, trouble)]
   }
 
-  #readFence(fence: Code, siblings: RootContent[], choice: Choice): void {
-    const source = this.#source
-    const info = readInfo(source, fence)
-    if (fence.lang === 'expect' && !info.lang && !info.isExcluded) return this.#readExpectation(fence, siblings, choice)
-    if (!info.isExcluded && !info.lang && intendedLabel(fence.lang ?? '') === 'expect') {
-      const report = fence.lang?.toLowerCase() === 'expect' ? 'error' : 'warn'
-      const reason = `A fence labelled "${fence.lang}" judges nothing.`
-      source[report](fence, 'fence-label', reason, 'Label it "expect", or add "norun".')
+  /** A footnote may never be shown, and HTML is not read, so nothing in either runs. */
+  #listUnread(node: Nodes): void {
+    for (const inner of nodesOf(node)) {
+      const { line } = this.#source.place(inner)
+      if (inner.type === 'code') this.#plan.shown?.push({ line, why: 'it is in a footnote' })
+      const html =
+        inner.type === 'html' ? inner.value.replace(/<!--[^]*?(-->|$)/g, (all) => all.replace(/.+/g, '')) : ''
+      for (const { index, 0: found } of html.matchAll(CODE_IN_HTML))
+        this.#plan.shown?.push({
+          line: line + html.slice(0, index + found.length).split('\n').length - 1,
+          why: 'it is inside HTML',
+        })
     }
-    if (info.lang) checkNearMisses(source, fence, info.others)
-    else if (!info.isExcluded) checkShown(source, fence, 'Label it sh or zx, or add "norun".')
-    const cell = info.lang && !info.isExcluded ? readPlainCell(source, fence, info, this.#plan.inputs) : undefined
-    if (cell) return this.#addStep(fence, cell, info.name, choice, siblings)
+  }
+
+  #readBlock(fence: Code, siblings: RootContent[], place: Place): void {
+    const [source, { asRun }] = [this.#source, this.#options]
+    const { line } = source.place(fence)
+    const isFenced = /^(```|~~~)/.test(source.written(fence))
+    const hasPlainLabel = LABEL_IN_VERSION_1.test(fence.lang ?? '')
+    const firstLine = line + Number(isFenced) + unwrap(fence)
+    const info = readInfo(source, fence)
+    if (fence.lang === 'expect' && !info.lang && !info.isExcluded) return this.#readExpectation(fence, siblings, place)
+    if (!info.lang && !info.isExcluded) checkShownBlock(source, fence)
+
+    const isInVersion1 =
+      isFenced &&
+      (hasPlainLabel || info.options.some(({ name }) => name === 'with')) &&
+      !this.#options.inBackticks.has(line)
+    // A block with no position is what is left of another tool's import or component.
+    const isCode = isFenced || /^(\s|```|~~~)/.test(source.written(fence))
+    const found = isCode
+      ? readBlock(fence, info, { habits: this.#habits, leadIn: this.#leadIn, isInVersion1 })
+      : undefined
+    const stored = asRun && cellsOf(asRun).find((cell) => cell.place.line === line)
+    if (typeof found === 'object' && (!asRun || stored)) {
+      const block = { ...found, doubt: found.doubt ?? this.#doubtOfSection(place), fence, info, firstLine }
+      return this.#addStep(block, isInVersion1, siblings, place, stored)
+    }
+    if (found) this.#plan.shown?.push({ line, why: typeof found === 'string' ? found : 'this run began without it' })
     siblings.push(fence)
     if (this.#last && (info.lang || !this.#last.lastShown)) this.#last.lastShown = fence
   }
 
-  #addStep(fence: Code, cell: Cell, name: string | undefined, choice: Choice, siblings: RootContent[]): void {
-    const when = choice()
-    if (when === 'unsure' || this.#isInUnreadTab) {
+  #doubtOfSection({ offered }: Place): string | undefined {
+    const heading = this.#headings.find(({ text }) => mayBeRollback(text))
+    const [first] = this.#plan.body as Step[]
+    const followsProcedure = heading && first && !first.headings?.includes(heading.slug)
+    return followsProcedure && !offered && !this.#options.asRun && !isAbout(this.#subject, 'rollback')
+      ? `"${heading.text}" may be a rollback, and not a part of the procedure.`
+      : undefined
+  }
+
+  #addStep(block: PlainBlock, isInVersion1: boolean, siblings: RootContent[], place: Place, stored?: Cell): void {
+    const { fence, info } = block
+    const cell = readPlainCell(this.#source, block, this.#plan.inputs)
+    const when = place.choice()
+    if (when === 'unsure' || this.#tabs.isInUnreadTab) {
       const reason = 'This looks like one of several alternatives, but its tab cannot be told from the others.'
       const remedy = 'Give each tab a label, and its tag a line of its own.'
       addFlaw(this.#source, cell, { rule: 'foreign', reason, remedy })
     }
-    const count = ++this.#heading.steps
-    const title = name ?? (count > 1 ? `${this.#heading.text} (${count})` : this.#heading.text)
-    const words = title.replace(/[^\p{L}\p{N}_]+/gu, ' ').trim()
-    this.#prose.skip(fence)
+    // The page has to show what the stored run would run, and an earlier version may have read the block otherwise.
+    if (stored && stored.code !== cell.code) delete fence.data?.transcript
+    if (stored)
+      Object.assign(cell, { code: stored.code, flaw: stored.flaw, doubt: stored.doubt, promptHost: stored.promptHost })
+    place.prose.skip(fence)
     const samples = fence.data?.transcript?.filter(({ isSample }) => isSample).map(({ text }) => `    ${text}`) ?? []
     const step: Step = {
       kind: 'step',
-      id: this.#slugger.slug(words || 'step'),
-      title: literal(title),
+      id: '',
+      title: '',
       when: when === 'unsure' ? undefined : when,
       parts: [cell],
-      prose: [this.#prose.take(), samples.join('').trim() ? `Sample output:\n\n${samples.join('\n')}` : ''],
+      prose: [place.prose.take(), samples.join('').trim() ? `Sample output:\n\n${samples.join('\n')}` : ''],
       place: cell.place,
+      headings: this.#headings.flatMap(({ slug, isOffered }) => (place.offered && !isOffered ? [] : slug)),
     }
     fence.data = { ...fence.data, stepgate: cell }
-    const element: Element = {
-      type: 'mdxJsxFlowElement',
-      name: 'Step',
-      attributes: [],
-      children: [fence],
-      position: fence.position,
-      data: { stepgate: step },
-    }
-    this.#plan.body.push(step)
+    this.#steps.push({ step, heading: this.#heading, name: info.name, isInVersion1 })
+    ;(place.offered ?? this.#plan.body).push(step)
+    const element = elementOf('Step', [fence], step)
+    // In an offered section the cell belongs to the section, so the element only holds it and its expectations together.
+    if (place.offered) Object.assign(element, { name: null, data: undefined })
     siblings.push(element)
-    this.#last = { step, lastCell: cell, element, siblings, choice }
+    this.#last = { step, lastCell: cell, element, siblings, place }
   }
 
   /** The step grows to take in its `expect`, and what stands between the two. */
-  #readExpectation(fence: Code, siblings: RootContent[], choice: Choice): void {
+  #readExpectation(fence: Code, siblings: RootContent[], place: Place): void {
     const last = this.#last
-    if (last && last.choice !== choice) {
-      const reason = 'This expect is not in the same tab as the cell above it.'
-      return this.#source.error(fence, 'stray-expect', reason, 'Put one in each tab, under its cell.')
+    if (last && last.place !== place) {
+      const reason = 'This expect is not in the same tab or section as the cell above it.'
+      return this.#source.error(fence, 'stray-expect', reason, 'Put it straight under its cell.')
     }
-    addExpectation(fence, last ?? {}, { source: this.#source, prose: this.#prose })
+    addExpectation(fence, last ?? {}, { source: this.#source, prose: place.prose })
     if (!last) return
     const between = last.siblings === siblings ? siblings.splice(siblings.indexOf(last.element) + 1) : []
     childrenOf(last.element).push(...between, fence)
   }
-}
-
-/** Escapes `${`, since a heading or a tab's label is not a template. */
-function literal(text: string): string {
-  return text.replaceAll('${', () => '$${')
 }

@@ -56,14 +56,15 @@ export class Prose {
     return this.take()
   }
 
-  private advance(start: number, end: number): void {
-    this.open += this.text.slice(this.cursor, start)
-    this.cursor = Math.max(this.cursor, end)
-  }
-
-  private cut(start: number, end: number): void {
+  /** Leaves out the text between two offsets. */
+  cut(start: number, end: number): void {
     this.advance(start, end)
     this.pieces.push(trimAndDedent(this.open))
     this.open = ''
+  }
+
+  private advance(start: number, end: number): void {
+    this.open += this.text.slice(this.cursor, start)
+    this.cursor = Math.max(this.cursor, end)
   }
 }

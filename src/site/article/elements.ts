@@ -4,10 +4,20 @@ import { h } from 'hastscript'
 import { toString } from 'mdast-util-to-string'
 import { visit } from 'unist-util-visit'
 import { describeCondition } from '../../plan/condition.ts'
-import type { Cell, Contingency, Expectation, Include, Loop, Plan, Step, Template } from '../../plan/plan.ts'
-import { stepsOf } from '../../plan/plan.ts'
-import { segmentsOf } from '../../plan/template.ts'
+import {
+  type Cell,
+  type Contingency,
+  type Expectation,
+  type Include,
+  type Loop,
+  type Plan,
+  type Step,
+  type Template,
+  stepsOf,
+} from '../../plan/plan.ts'
+import { inWords, segmentsOf } from '../../plan/template.ts'
 import { POINT_OF_NO_RETURN } from '../../plan/wording.ts'
+import { describeCaution, describeLeftOut, listShown } from '../../report/plain.ts'
 import { textBlock } from './highlight.ts'
 import {
   describeExpectation,
@@ -83,7 +93,7 @@ function languageOf({ lang, with: given }: Cell): string | Element {
 
 /** The cells of a symptom or a rollback are counted apart, so that none is taken for a part of its step. */
 export function cellElement(cell: Cell, part: number, blocks: Element[], isContingent = false): Element {
-  const rules = describeRules(cell)
+  const [rules, caution] = [describeRules(cell), describeCaution(cell)]
   const effect = cell.verify ? 'Only checks' : cell.allowsUnset ? 'May change things' : 'Changes things'
   const host = cell.host && h('span', 'on ', h('code', { dataHost: cell.host }, cell.host))
   const position = isContingent ? { dataAsidePart: part } : { dataPart: part }
@@ -91,6 +101,7 @@ export function cellElement(cell: Cell, part: number, blocks: Element[], isConti
     caption(effect, languageOf(cell), host, cell.title),
     ...blocks,
     cell.flaw === undefined ? undefined : h('p.sg-note.sg-flaw', cell.flaw),
+    caution ? h('p.sg-note.sg-flaw', caution) : undefined,
     rules ? h('p.sg-note', rules) : undefined,
   ])
 }
@@ -120,6 +131,14 @@ function templateElement(template: Template): Element {
     isValue ? h('var', { title: `The value of ${text}` }, text) : text,
   )
   return h('code', { dataTemplate: segments.length > 1 ? template : undefined }, pieces)
+}
+
+/** Says which blocks of plain Markdown will not simply run, and why. */
+export function leftOutElement(plan: Plan): Element | undefined {
+  const sentences = [...(plan.body.length ? [] : ['This page has no steps.']), ...describeLeftOut(plan)].join(' ')
+  if (!plan.shown?.length) return plan.body.length && sentences ? h('p.sg-note.sg-left-out', sentences) : undefined
+  const reasons = listShown(plan).map((reason) => h('li', reason))
+  return h('details.sg-note.sg-left-out', { dataPagefindIgnore: '' }, h('summary', sentences), h('ul', reasons))
 }
 
 export function setupElement({ inputs, requires, lock, secrets }: Plan): Element {
@@ -159,7 +178,12 @@ export function contingencyElement(contingency: Contingency, body: ElementConten
     const note = 'Only if you abort after this step has changed something. Undo the newest step first.'
     return h('sg-rollback', folded('Rollback', 'How to undo this step', [h('p.sg-note', note), ...body]))
   }
-  const { id, title, match, parts } = contingency
+  const { id, title, match, parts, section } = contingency
+  if (section) {
+    const ending = section === 'rollback' ? ' Once one of its cells has run, the run can only be aborted.' : ''
+    const note = h('p.sg-note', `This is not part of the procedure. Use it if a step fails, or you abort.${ending}`)
+    return h('sg-trouble', { dataTrouble: id }, folded('If needed', inWords(title), [note, ...body]))
+  }
   const notes = [
     match === undefined ? [] : ['You have it if the output matches ', h('code', match), '. '],
     parts.length ? 'Its cells are not part of the procedure, and prove no step.' : [],

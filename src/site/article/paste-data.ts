@@ -51,7 +51,8 @@ export function pasteData({ plan, path, readFile }: PasteSource): Element {
   for (const cell of cellsOf(data.plan).filter(({ lang }) => lang === 'zx')) {
     data.imports[importsKey(cell)] = [...gather(cell.code, posix.dirname(cell.place.file), new Set())]
   }
-  if (cellsOf(data.plan).some((cell) => cell.host !== undefined)) data.hostScript = REMOTE_SCRIPT + host
+  if (cellsOf(data.plan).some((cell) => (cell.host ?? cell.promptHost) !== undefined))
+    data.hostScript = REMOTE_SCRIPT + host
   if (cellsOf(data.plan).some(({ lang }) => lang === 'zx')) data.zxScript = ZX_SCRIPT
   const typedSecrets = cellsOf(data.plan).flatMap(({ lang, code }) => (lang === 'sh' ? silentReadsIn(code) : []))
   if (typedSecrets.length) data.plan.typedSecrets = [...new Set(typedSecrets)]

@@ -10,7 +10,7 @@ import { unified } from 'unified'
 import { visit } from 'unist-util-visit'
 import { RELATIVE_ADDRESS } from '../../plan/paths.ts'
 import { stepsOf, type Plan } from '../../plan/plan.ts'
-import { setupElement, stepAnchor, titleAnchor } from './elements.ts'
+import { leftOutElement, setupElement, stepAnchor, titleAnchor } from './elements.ts'
 import { handlersFor } from './handlers.ts'
 import { codeBlockFor } from './highlight.ts'
 import { ReservedMarkup, RESERVED_PROPERTY } from './reserved-markup.ts'
@@ -62,7 +62,7 @@ export function remarkRunbook(options: ArticleOptions): (tree: Mdast) => Promise
     resolveAddresses(article, options)
     reserved.release(article)
     unfoldSteps(article)
-    if (plan.body.length) insertSetup(article, plan)
+    insertOpening(article, plan)
     return article
   }
 }
@@ -120,9 +120,14 @@ function resolveImage(image: Element, { imageAt, fromRoot }: ArticleOptions): vo
   else Object.assign(image, REMOTE.test(src) ? h('a', { href: src }, text) : h('span', text))
 }
 
-/** The setup section goes after the opening prose, and before any section or step. */
-function insertSetup(article: Hast, plan: Plan): void {
-  article.children.splice(Math.max(article.children.findIndex(holdsSection), 0), 0, setupElement(plan))
+/** What is left out and the setup section go after the opening prose, and before any section or step. */
+function insertOpening(article: Hast, plan: Plan): void {
+  const opening = [leftOutElement(plan) ?? [], plan.body.length ? setupElement(plan) : []].flat()
+  const first = Math.max(article.children.findIndex(holdsSection), 0)
+  // A sentence that ends in a colon belongs with the block below it.
+  const above = article.children.slice(0, first).findLastIndex(({ type }) => type === 'element')
+  const leadsIn = plan.isPlain && toString(article.children[above] ?? '').endsWith(':')
+  article.children.splice(leadsIn ? above : first, 0, ...opening)
 }
 
 function holdsSection(node: RootContent): boolean {

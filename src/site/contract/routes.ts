@@ -90,6 +90,8 @@ export interface Api {
       formerFile?: string
       version: string
       html: string
+      /** Whether the file's own page differs, as it does where `--only` or an earlier version chose other steps. */
+      isReadOtherwise: boolean
       inputs?: Record<string, string>
       folder: string
     }

@@ -1,0 +1,81 @@
+// Runs all the cells of a symptom, or of a section that plain Markdown offers, in their order.
+import { chainOf, evaluate } from '../../../src/plan/condition.ts'
+import type { Cell, Step, Trouble } from '../../../src/plan/plan.ts'
+import { describeCaution, placesFor } from '../../../src/report/plain.ts'
+import { printable } from '../../../src/report/printable.ts'
+import { nameOfCell } from '../../../src/report/ways-on.ts'
+import { isHostChosen } from '../../../src/run/engine/unattended.ts'
+import { attemptsOfContingency, runningContingency } from '../../../src/run/progress/contingencies.ts'
+import { hasPassed } from '../../../src/run/progress/parts.ts'
+import { lookupFor } from '../../../src/run/state/lookup.ts'
+import type { RunState, StepRun } from '../../../src/run/state/state.ts'
+import type { Link } from '../../runner/connection/link.ts'
+import { refuseDoubtful, unfilledIn } from '../../runner/start/plain.ts'
+import { describeMissing } from '../../../src/plan/inputs.ts'
+import { Refusal } from '../../system/refusal.ts'
+import type { Narrator } from '../terminal/narrator.ts'
+import type { Prompts } from '../terminal/prompts.ts'
+import type { Screen } from '../terminal/screen.ts'
+import type { RunFlags } from './flags.ts'
+
+/** As much of a session as it takes to run cells beside the steps. */
+export interface Attending {
+  screen: Screen
+  narrator: Narrator
+  prompts: Prompts
+  isInteractive: boolean
+  askForValues(link: Link, cells: Cell[]): Promise<void>
+  watch(link: Link, isOver?: () => boolean): Promise<void>
+}
+
+type Flags = Pick<RunFlags, 'yes' | 'doubtful'>
+
+/** Returns whether every cell that ran has passed. */
+export async function runTrouble(
+  session: Attending,
+  link: Link,
+  stepRun: StepRun,
+  trouble: Trouble,
+  flags: Flags,
+): Promise<boolean> {
+  const { state } = link
+  const asks = trouble.section !== undefined && session.isInteractive && !flags.yes
+  const parts =
+    asks || !trouble.steps ? [...trouble.parts.keys()] : partsByFlags(session, state, stepRun, trouble.steps, flags)
+  for (const [part, cell] of [...trouble.parts.entries()].filter(([part]) => parts.includes(part))) {
+    const question = `“${nameOfCell(state, stepRun, cell)}” ${describeCaution(cell)}`.trim()
+    const onHost = asks
+      ? await session.prompts.choose<boolean | undefined>(question, [[undefined, 'Skip it'], ...placesFor(cell)])
+      : isHostChosen(state, cell.promptHost)
+    if (onHost === undefined) continue
+    if (!asks && !onHost && cell.promptHost) session.narrator.warnOfHost(cell.promptHost)
+    await session.askForValues(link, asks ? [cell] : trouble.parts)
+    await link.requestOrRefuse({
+      type: 'trouble',
+      slot: stepRun.key,
+      trouble: trouble.id,
+      part,
+      onHost,
+      seen: state.seen,
+    })
+    await session.watch(link, () => !runningContingency(state))
+    if (!hasPassed(attemptsOfContingency(state, stepRun, trouble)[part])) return false
+  }
+  return true
+}
+
+/** The cells of a section that run with nobody there: those of the chosen tabs, and the doubtful ones only on request. */
+function partsByFlags({ screen }: Attending, state: RunState, stepRun: StepRun, steps: Step[], flags: Flags): number[] {
+  const { plan, doubtful: atStart } = state.created
+  const way = flags.doubtful ?? atStart
+  // Half of a remedy can do more harm than none, so here a doubtful cell is skipped only if a flag says so.
+  if (way !== 'run' && way !== 'skip') refuseDoubtful(steps, 'Nothing ran, because this section has doubtful cells:')
+  const meant = steps.filter(({ parts: [cell] }) => way === 'run' || !(cell as Cell).doubt)
+  const given = Object.fromEntries([...state.inputs].map(([name, value]) => [name, value ?? '']))
+  const unfilled = unfilledIn(plan, meant, given)
+  if (unfilled.length) throw new Refusal(unfilled.map(describeMissing).join('\n'))
+  for (const { title, place } of steps.filter((step) => !meant.includes(step)))
+    screen.line(screen.style('yellow', printable(`▲ Skipped as doubtful: ${title} (line ${place.line})`)))
+  const applies = (step: Step): boolean => chainOf(step.when).every((when) => evaluate(when, lookupFor(state, stepRun)))
+  return steps.flatMap((step, part) => (meant.includes(step) && applies(step) ? part : []))
+}

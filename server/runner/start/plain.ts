@@ -1,0 +1,57 @@
+// Finds out, before a run of plain Markdown starts, whether it can do what is asked with nobody there.
+import { chainOf, evaluate, namesInCondition } from '../../../src/plan/condition.ts'
+import { namesUsedBy } from '../../../src/plan/names.ts'
+import { doubtOf, type DoubtfulWay, selectOnly } from '../../../src/plan/plain.ts'
+import { type Input, type Plan, type Step, stepsOf, variableOf } from '../../../src/plan/plan.ts'
+import { ValueError } from '../../../src/plan/template.ts'
+import { formatPosition } from '../../../src/runbook/source/diagnostic.ts'
+import type { Runbook } from '../../documents/load.ts'
+import { Refusal } from '../../system/refusal.ts'
+
+export interface Selection {
+  only?: string[]
+  doubtful?: DoubtfulWay
+}
+
+/** Turns the names that `--only` was given into the ids of steps. @throws Refusal */
+export function narrow(runbook: Runbook, names: string[] | undefined): { runbook: Runbook; only?: string[] } {
+  if (!names) return { runbook }
+  try {
+    const { plan, only } = selectOnly(runbook.plan, names)
+    return { runbook: { ...runbook, plan }, only }
+  } catch (error) {
+    throw error instanceof ValueError ? new Refusal(error.message) : error
+  }
+}
+
+export function refuseDoubtful(steps: Step[], opening: string): void {
+  const doubts = steps.filter(doubtOf).map((step) => `${formatPosition(step.place)}: ${doubtOf(step)}`)
+  const remedy = 'Label each sh or add "norun", give --doubtful run, or run in a terminal without --yes to be asked.'
+  if (doubts.length) throw new Refusal([opening, ...doubts, remedy].join('\n'))
+}
+
+/** The steps that an unattended run would take. @throws Refusal */
+export function stepsToTake({ body }: Plan, { only, doubtful }: Selection): Step[] {
+  const named = stepsOf(body).filter(({ id }) => only?.includes(id) ?? true)
+  if (doubtful === 'refuse') refuseDoubtful(named, 'Nothing ran, because these steps are doubtful:')
+  const steps = doubtful === 'run' ? named : named.filter((step) => !doubtOf(step))
+  // A run that skipped everything would pass having done nothing.
+  if (!steps.length) refuseDoubtful(named, 'There is nothing to run but doubtful steps:')
+  return steps
+}
+
+/** The tabs and placeholders that a run of these steps would come to, and has no value for. */
+export function unfilledIn({ isPlain, inputs }: Plan, steps: Step[], given: Record<string, string>): Input[] {
+  const late = isPlain ? inputs.filter((input) => input.askLater && !Object.hasOwn(given, input.name)) : []
+  const required = late.filter((input) => input.default === undefined && !input.optional)
+  if (!required.length) return []
+  const lookup = (name: string): string | undefined => (Object.hasOwn(given, name) ? given[name] : undefined)
+  const reached = steps.flatMap((step) => {
+    const lacksValue = (name: string): boolean => lookup(name) === undefined
+    const barrier = chainOf(step.when).find(
+      (when) => namesInCondition(when).some(lacksValue) || !evaluate(when, lookup),
+    )
+    return barrier ? namesInCondition(barrier) : [...namesUsedBy(step)]
+  })
+  return required.filter((input) => reached.includes(variableOf(input)))
+}

@@ -1,0 +1,16 @@
+import { cellsOf } from '../../plan/plan.ts'
+import { fence, markdown, type Rule } from './rule.ts'
+
+export const promptHost: Rule = {
+  name: 'prompt-host',
+  *check({ plan }) {
+    for (const { promptHost: host, place } of cellsOf(plan)) {
+      const reason = `The prompt names ${host}, but under --yes the command runs on this machine.`
+      if (host) yield { place, reason, remedy: `Add host=${host} to the fence, or write the prompt as "$ ".` }
+    }
+  },
+  examples: [
+    markdown(`▸${fence('console', 'root@db-1:~# uptime')}`),
+    markdown(fence('console host=db-1', 'root@db-1:~# uptime')),
+  ],
+}

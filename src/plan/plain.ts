@@ -1,0 +1,60 @@
+// What is particular to the plan of plain Markdown: doubtful steps, offered sections, and blocks that are only shown.
+import type { Cell, Plan, Step, Trouble } from './plan.ts'
+import { stepsOf } from './plan.ts'
+import { suggest } from './suggest.ts'
+import { ValueError } from './template.ts'
+
+/** What an unattended run does with a doubtful step. */
+export const DOUBTFUL_WAYS = ['skip', 'run', 'refuse'] as const
+export type DoubtfulWay = (typeof DOUBTFUL_WAYS)[number]
+
+export type Caution = Pick<Cell, 'doubt' | 'promptHost' | 'flaw'>
+
+/** What stands in the way of simply running a step of plain Markdown, which has just one cell. */
+export function cautionOf({ parts: [part] }: Step): Caution {
+  return part?.kind === 'cell' ? part : {}
+}
+
+export function doubtOf(step: Step): string | undefined {
+  return cautionOf(step).doubt
+}
+
+/** The cell as it runs: on its prompt's host if that was chosen, and otherwise as it is written. */
+export function onChosenHost(cell: Cell, isChosen: boolean | undefined): Cell {
+  return isChosen && cell.promptHost ? { ...cell, host: cell.promptHost } : cell
+}
+
+export function offeredSections({ troubles = [] }: Plan): Trouble[] {
+  return troubles.filter(({ section }) => section)
+}
+
+export function offeredSteps(plan: Plan): Step[] {
+  return offeredSections(plan).flatMap(({ steps = [] }) => steps)
+}
+
+/** Puts the steps of these sections into the sequence, each at its place in the text. */
+export function withSectionsInSequence(plan: Plan, sections: Trouble[]): Plan {
+  const troubles = plan.troubles?.filter((trouble) => !sections.includes(trouble))
+  const body = [...plan.body, ...sections.flatMap(({ steps = [] }) => steps)]
+  return {
+    ...plan,
+    troubles: troubles?.length ? troubles : undefined,
+    body: body.sort((a, b) => a.place.line - b.place.line),
+  }
+}
+
+/** Finds the steps that `--only` names, and gives a plan that has them all in its sequence. @throws ValueError */
+export function selectOnly(plan: Plan, names: string[]): { plan: Plan; only: string[] } {
+  if (!plan.isPlain)
+    throw new ValueError('--only is for plain Markdown. This runbook has <Step>s, and their gates are not optional.')
+  const steps = [...stepsOf(plan.body), ...offeredSteps(plan)]
+  const chosen = names.flatMap((name) => {
+    const under = steps.filter(({ headings }) => headings?.includes(name))
+    const named = under.length ? under : steps.filter(({ id, place }) => [id, `line:${place.line}`].includes(name))
+    if (named.length) return named
+    const known = new Set(steps.flatMap(({ id, headings = [] }) => [...headings, id]))
+    throw new ValueError(`--only names "${name}", but no step has that id or heading. ${suggest(name, [...known])}`)
+  })
+  const sections = offeredSections(plan).filter((section) => section.steps?.some((step) => chosen.includes(step)))
+  return { plan: withSectionsInSequence(plan, sections), only: [...new Set(chosen.map(({ id }) => id))] }
+}

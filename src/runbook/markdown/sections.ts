@@ -1,0 +1,75 @@
+// Tells the sections that are for when things have gone wrong from those of the procedure, by their headings.
+import type { RootContent } from 'mdast'
+import { toString } from 'mdast-util-to-string'
+import type { SectionKind } from '../../plan/plan.ts'
+
+export interface Heading {
+  text: string
+  depth: number
+}
+
+/** A line in bold, or the summary of a `<details>`, stands for a heading below all real ones. */
+const LOWEST = 7
+const NUMBERING =
+  /^[^\p{L}]*(?:(?:step|phase|part|appendix) +\w{1,3}\b[^\p{L}]*)?(?:optional(?:ly)?\W+)?(?:how (?:to|do i) |to )?/u
+const ROLL_BACK = String.raw`roll(?:ing)?[ -]?backs?|back(?:ing)?[ -]?out`
+/** A procedure may do each of these as one of its own steps, so what follows the word decides. */
+const UNDO = String.raw`undo(?:ing)?|revert(?:ing)?|downgrad(?:e|ing)|uninstall(?:ing|ation)?`
+const TROUBLE = String.raw`trouble[ -]?shoot(?:ing)?|debugging|faqs?|frequently asked|(?:known|common|possible) (?:issues|problems|errors)`
+const THE_WORK = String.raw`(?:(?:the|this|these|an?|your|all|failed) )*(?:changes?|upgrade|update|migration|deploy(?:ment)?|release|install(?:ation)?|procedure|process|steps|plan|instructions|everything|it)\b`
+const SECTIONS: [SectionKind, RegExp][] = [
+  [
+    'rollback',
+    new RegExp(
+      `^(?:${ROLL_BACK})\\b|^(?:${UNDO})(?:\\W*$|\\W+(?:${THE_WORK}|(?:to|back|if|in case|optional|${ROLL_BACK})\\b))`,
+    ),
+  ],
+  ['rollback', /^(?:\S+ ){1,3}roll-?back(?: plan| procedure| steps)?\W*$/],
+  ['troubleshooting', new RegExp(`^(?:${TROUBLE})\\b|^(?:(?!and )\\S+ ){1,2}troubleshooting\\W*$`)],
+  [
+    'troubleshooting',
+    /^(?:(?:what|actions?|steps) (?:\w+ ){0,3})?(?:if|when|in the event of) .*\b(?:fails?|failed|wrong|stuck|breaks?)\b|^(?:in case of|on|handling|recover\w* from) (?:an? )?(?:fail|error|problem)|^(?:(?:disaster |failure )?recovery|failed \w+)\W*$/,
+  ],
+]
+/** Getting ready for a rollback is a part of the procedure. */
+const PREPARATION =
+  /\b(prepar\w+|prerequisites?|point|snapshot|readiness|enabl\w+|disabl\w+|configur\w+|before|for|and|create|test|verify)\b.*roll-?back|roll-?back (prep|prereq|point|snapshot|readiness)/
+const MENTIONS: Record<SectionKind, RegExp> = {
+  rollback: new RegExp(`\\b(?:${ROLL_BACK}|${UNDO})\\b`, 'i'),
+  troubleshooting: new RegExp(`\\b(?:${TROUBLE}|recover\\w*)\\b`, 'i'),
+}
+
+export function headingOf(node: RootContent): Heading | undefined {
+  if (node.type === 'heading') return { text: toString(node).trim(), depth: node.depth }
+  const [only, rest] = node.type === 'paragraph' ? node.children : []
+  const isBold = only?.type === 'strong' && toString(rest ?? '').length < 2
+  const isLabel = node.type === 'paragraph' && node.data?.directiveLabel
+  if (isBold || isLabel) return { text: toString(node).trim(), depth: LOWEST }
+  if (node.type !== 'html' || !/<summary|<\/details>/.test(node.value)) return undefined
+  const [, summary = ''] = /<summary[^>]*>([^]*?)<\/summary>/.exec(node.value) ?? []
+  return { text: summary.replace(/<[^<>]*>/g, '').trim(), depth: LOWEST }
+}
+
+function subjectOf(heading: string): string {
+  return heading
+    .slice(0, 200)
+    .toLowerCase()
+    .replace(/\s*\{#.*/, '')
+    .replace(NUMBERING, '')
+}
+
+export function sectionKindOf(heading: string): SectionKind | undefined {
+  const subject = subjectOf(heading)
+  return PREPARATION.test(subject) ? undefined : SECTIONS.find(([, pattern]) => pattern.test(subject))?.[0]
+}
+
+/** "Revert the DNS change" may be a rollback, or the last thing that the procedure has to do. */
+export function mayBeRollback(heading: string): boolean {
+  const subject = subjectOf(heading)
+  return new RegExp(`^(?:${UNDO})\\b`).test(subject) && !/\b(old|existing|legacy|conflicting|temporary)\b/.test(subject)
+}
+
+/** Whether a document with this title is wholly about that subject. "Upgrade and rollback" is not. */
+export function isAbout(title: string, kind: SectionKind): boolean {
+  return title.split(/ (?:and|or|with|&) |[/,]/i).every((part) => MENTIONS[kind].test(part))
+}
