@@ -18,7 +18,7 @@ const LAYERS = {
     src/run/state src/run/actions src/run/progress src/run/fold src/run/protocol src/run/engine src/run/judge
     src/report
     src/shell src/shell/ssh src/shell/paste
-    src/paste`,
+    src/paste src/convert src/editor`,
   site: `src/site/contract src/site/article src/site/published src/site/app`,
   browser: `
     src/browser/checker src/browser/server src/browser/terminal
@@ -28,7 +28,7 @@ const LAYERS = {
     server/cells/terminal server/cells/execution server/cells/shell server/cells/zx server/cells server/ssh
     server/store server/locks server/documents server/rehearsal
     server/runner/live server/runner/attempt server/runner server/runner/connection server/runner/start
-    server/lint server/api server/init server/publish server/http
+    server/lint server/api server/check server/lsp server/init server/publish server/http
     server/cli/terminal server/cli/session server/cli/commands server/cli`,
 }
 const foldersIn = (text) => text.trim().split(/\s+/)

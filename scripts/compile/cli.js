@@ -61,6 +61,7 @@ await build({
     api: 'server/api/index.ts',
     quick: 'server/startup/quick-run.ts',
     runner: 'server/runner/connection/process.ts',
+    relay: 'server/rehearsal/relay.ts',
     'zx-cell': 'server/cells/zx/zx-cell.ts',
   },
   outdir,
@@ -95,7 +96,12 @@ async function buildFunction(name, options) {
 await buildFunction('quick', {
   entryPoints: ['server/cli/main.ts'],
   plugins: [lazyCel],
-  external: ['node-pty', './commands/serve.ts', './commands/build.ts', './commands/lint.ts'],
+  external: [
+    'node-pty',
+    './commands/serve.ts',
+    './commands/build.ts',
+    ...['lint', 'check', 'convert', 'lsp'].map((name) => `./commands/${name}.ts`),
+  ],
 })
 
 /**

@@ -1,5 +1,5 @@
 import { Readable } from 'node:stream'
-import type { DoubtfulWay } from '../../src/plan/plain.ts'
+import type { DoubtfulWay } from '../../src/plan/plan.ts'
 import type { RunSummary } from '../../src/report/json.ts'
 import { summarise } from '../../src/report/summary.ts'
 import { isAnswered } from '../../src/run/engine/drive.ts'

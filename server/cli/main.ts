@@ -2,7 +2,7 @@
 import '../system/time-limit.ts'
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander'
 import manifest from '../../package.json' with { type: 'json' }
-import { DOUBTFUL_WAYS } from '../../src/plan/plain.ts'
+import { DOUBTFUL_WAYS } from '../../src/plan/plan.ts'
 import { STATUS_FILTERS } from '../../src/report/filter.ts'
 import { printable } from '../../src/report/printable.ts'
 import { REPORT_FORMATS, type ReportFormat } from '../../src/report/record.ts'
@@ -10,8 +10,11 @@ import { WAYS_ON } from '../../src/report/ways-on.ts'
 import { Refusal } from '../system/refusal.ts'
 import type { AbortFlags } from './commands/abort.ts'
 import type { BuildFlags } from './commands/build.ts'
+import type { CheckFlags } from './commands/check.ts'
+import type { ExpectFlags } from './commands/expect.ts'
 import type { InitFlags } from './commands/init.ts'
 import type { LintFlags } from './commands/lint.ts'
+import type { RehearseFlags } from './commands/rehearse.ts'
 import type { ResumeFlags } from './commands/resume.ts'
 import type { StartFlags } from './commands/run.ts'
 import type { RunsFlags } from './commands/runs.ts'
@@ -54,10 +57,14 @@ function doubtfulOption(): Option {
   return new Option('--doubtful <way>', description).choices(DOUBTFUL_WAYS)
 }
 
-function withRunOptions(command: Command): Command {
+function withInputOptions(command: Command): Command {
   return command
     .option('--input <NAME=VALUE>', 'give an input; repeat it for a list', repeated)
     .option('--inputs <file>', 'read inputs from a YAML, JSON or .env file; a later file wins', repeated)
+}
+
+function withRunOptions(command: Command): Command {
+  return withInputOptions(command)
     .option('--cwd <dir>', 'where the first cell starts; on resume, in place of a folder that has gone')
     .option('--yes', 'start each step without asking; this answers no confirmation')
     .option('--confirm <ID[=TEXT]>', "answer a step's <Confirm>, or type its confirm= text", repeated)
@@ -99,12 +106,18 @@ withRunOptions(program.command('run'))
   .description('run a runbook in the terminal or in CI')
   .argument('<file>', 'the runbook')
   .option('--only <id>', "in plain Markdown: run just this step, or this heading's steps; repeat it for more", repeated)
+  .addOption(
+    new Option('--record-rehearsal', 'write a rehearsal file from the calls to the required programs').conflicts(
+      'rehearse',
+    ),
+  )
   .action(async (file: string, flags: StartFlags) => finish(await (await import('./commands/run.ts')).run(file, flags)))
 
 withRunOptions(program.command('resume'))
-  .description('go on with a run, under the text that it started with')
+  .description('go on with a run')
   .argument('<run>', RUN_NAME)
   .option('--step <ID[item]>', 'do nothing unless the run stands at this step')
+  .option('--reload', "take the file's new text; steps that have settled must be as they were")
   .addOption(wayOn('--rerun', WAYS_ON.rerun.meaning))
   .addOption(wayOn('--recheck', WAYS_ON.recheck.meaning))
   .addOption(wayOn('--override <reason>', WAYS_ON.override.meaning))
@@ -118,12 +131,51 @@ withRunOptions(program.command('resume'))
     finish(await (await import('./commands/resume.ts')).resume(id, flags)),
   )
 
+withInputOptions(program.command('check'))
+  .description("try a runbook's checks, and change nothing")
+  .argument('<file>', 'the runbook')
+  .option('--step <id>', "this step's checks (default: all before the first action)")
+  .option('--like <run>', 'take the inputs of this run and, with --step, its values there')
+  .option('--cwd <dir>', 'where the first cell starts')
+  .option('--json', 'print the result as JSON on stdout, and all else on stderr')
+  .action(async (file: string, flags: CheckFlags) =>
+    finish(await (await import('./commands/check.ts')).check(file, flags)),
+  )
+
+program
+  .command('expect')
+  .description('propose an expect block for what a cell has printed')
+  .argument('<run>', RUN_NAME)
+  .option('--step <ID[item]>', "this step's last cell (default: the run's last)")
+  .option('--attempt <number>', 'the attempt that has this number in the report')
+  .action(async (id: string, flags: ExpectFlags) => finish((await import('./commands/expect.ts')).expect(id, flags)))
+
+program
+  .command('convert')
+  .description('make a runbook with steps from plain Markdown, and run nothing')
+  .argument('<file>', 'the Markdown file, which is left as it is')
+  .option('--out <file>', 'a new .mdx file (default: print it)')
+  .action(async (file: string, flags: { out?: string }) =>
+    finish((await import('./commands/convert.ts')).convert(file, flags)),
+  )
+
+program
+  .command('lsp')
+  .description('serve an editor with diagnostics, completion and an outline, and run nothing')
+  .option('--stdio', 'talk on stdin and stdout, which is the only way')
+  .addOption(new Option('--clientProcessId <pid>', 'VS Code adds this').hideHelp())
+  .action(async () => (await import('./commands/lsp.ts')).lsp())
+
 program
   .command('rehearse')
   .description("run each runbook's rehearsal, and each of its faults")
   .argument('[path]', 'a runbook, or a folder of them', '.')
   .option('--only <name>', 'one fault or variant, or "plain"')
-  .action(async (path: string, flags: { only?: string }) =>
+  .option(
+    '--mutate',
+    'in place of the faults: make each stand-in misbehave for each check, and list the checks that still pass',
+  )
+  .action(async (path: string, flags: RehearseFlags) =>
     finish(await (await import('./commands/rehearse.ts')).rehearse(path, flags)),
   )
 

@@ -2,16 +2,16 @@ import type { Root } from 'mdast'
 import { createHash } from 'node:crypto'
 import fs from 'node:fs'
 import path from 'node:path'
-import type { Created } from '../../src/run/state/events.ts'
-import type { Diagnostic } from '../../src/runbook/source/diagnostic.ts'
-import { parseRunbook } from '../../src/runbook/parse.ts'
 import { resolveLink } from '../../src/plan/paths.ts'
 import type { Plan } from '../../src/plan/plan.ts'
 import { errorMessage } from '../../src/plan/wording.ts'
-import { renderArticle, toHtml, type Article } from '../../src/site/article/render.ts'
+import type { Created } from '../../src/run/state/events.ts'
+import { parseRunbook } from '../../src/runbook/parse.ts'
+import type { Diagnostic } from '../../src/runbook/source/diagnostic.ts'
 import { diagnosticsHtml } from '../../src/site/article/listings.ts'
 import { pasteData } from '../../src/site/article/paste-data.ts'
-import { readIncluded } from '../system/user-file.ts'
+import { renderArticle, toHtml, type Article } from '../../src/site/article/render.ts'
+import { textIfReadable, readIncluded } from '../system/user-file.ts'
 import { addressOf, type Folder } from './folder.ts'
 import { PageTitles } from './titles.ts'
 
@@ -132,12 +132,4 @@ export function versionOf(text: string): string {
 /** An edit to an included file is an edit to the runbook. */
 function versionWith(text: string, included: (string | undefined)[]): string {
   return versionOf([text, ...included].join('\0'))
-}
-
-export function textIfReadable(file: string): string | undefined {
-  try {
-    return readIncluded(file)
-  } catch {
-    return undefined
-  }
 }

@@ -6,12 +6,14 @@ import { errorMessage } from '../../src/plan/wording.ts'
 import { STATUS_FILTERS } from '../../src/report/filter.ts'
 import { REPORT_FORMATS } from '../../src/report/record.ts'
 import { renderReport } from '../../src/report/report.ts'
+import { isFinished } from '../../src/run/progress/status.ts'
 import { MAX_MESSAGE_BYTES } from '../../src/run/protocol/messages.ts'
 import type { RunState } from '../../src/run/state/state.ts'
-import { isFinished } from '../../src/run/progress/status.ts'
 import { API_PREFIX, type Api, type Route } from '../../src/site/contract/routes.ts'
 import { readRun } from '../api/stored.ts'
+import { proposalFor } from '../check/proposal.ts'
 import type { Documents } from '../documents/documents.ts'
+import { loadRunbook } from '../documents/load.ts'
 import { requestOnce } from '../runner/connection/link.ts'
 import { lookAtLock, unlock } from '../runner/connection/unlock.ts'
 import { secretsInEnvironment } from '../runner/live/secret-inputs.ts'
@@ -21,6 +23,7 @@ import { readRecording } from '../store/recording.ts'
 import { runNamed } from '../store/run-names.ts'
 import { loadRun, loadRuns } from '../store/runs.ts'
 import { Refusal } from '../system/refusal.ts'
+import { changesOf } from './changes.ts'
 import { nextVersion } from './edits.ts'
 import { historyOf, runsStamp } from './history.ts'
 import { inputsOfRehearsal, type ServerMode } from './mode.ts'
@@ -29,6 +32,8 @@ import { RunPages } from './run-pages.ts'
 
 type Answer<Name extends Route> = Api[Name]['reply'] | Promise<Api[Name]['reply']>
 export type Routes = { [Name in Route]: (body: unknown) => Answer<Name> }
+
+const OUTDATED = 'The file has changed since this page was drawn. Reload it.'
 
 const page = z.string()
 /** An id becomes part of a path, so its characters are restricted. */
@@ -64,7 +69,7 @@ export function routesFor(documents: Documents, mode: ServerMode): Routes {
     const newest = runsAt(page)[0]?.created.run
     if (newest !== undefined && newest !== after) return { run: newest, joined: true }
     const document = documents.read(file)
-    if (document.version !== version) throw new Refusal('The file has changed since this page was drawn. Reload it.')
+    if (document.version !== version) throw new Refusal(OUTDATED)
     await documents.articleOf(document)
     if (!document.sound) throw new Refusal('This file has mistakes. Reload the page to see them.')
     const { id, secrets } = await createRun({ file, inputs, via: 'page', rehearse })
@@ -132,6 +137,20 @@ export function routesFor(documents: Documents, mode: ServerMode): Routes {
         folder: filesFolder(run),
       }
     }),
+
+    changes: route({ run: runId }, ({ run }) => changesOf(mode.admit(run))),
+
+    check: route({ page, version: z.string(), inputs: z.record(z.string(), z.string()) }, async (body) => {
+      const file = fileOf(body.page)
+      mode.requireMeant(file, undefined)
+      if (documents.read(file).version !== body.version) throw new Refusal(OUTDATED)
+      const { tryChecks } = await import('../check/check.ts')
+      return tryChecks({ runbook: loadRunbook(file), inputs: body.inputs, via: 'page' })
+    }),
+
+    proposal: route({ run: runId, attempt: z.int().positive() }, ({ run, attempt }) =>
+      proposalFor(loadRun(mode.admit(run)), attempt),
+    ),
 
     recording: route({ run: runId, attempt: z.int().positive() }, (body) => ({
       text: readRecording(mode.admit(body.run), body.attempt),

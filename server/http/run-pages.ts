@@ -1,7 +1,8 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import type { Created } from '../../src/run/state/events.ts'
-import { textIfReadable, type Documents } from '../documents/documents.ts'
+import type { Documents } from '../documents/documents.ts'
+import { textIfReadable } from '../system/user-file.ts'
 
 /** Finds the page that shows a run. Make one for each request, since it remembers the folder as it was. */
 export class RunPages {

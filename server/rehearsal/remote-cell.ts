@@ -14,7 +14,9 @@ export function rehearseRemoteCell(host: string, { folder }: Rehearsal, lane: La
   const home = makePrivateFolder(path.join(folder, 'hosts', `on-${encodeURIComponent(host)}`))
   const names = namesToSend(task.code)
   const variables: Snapshot['variables'] = new Map([
-    ...[...task.snapshot.variables].filter(([name, variable]) => variable && names.includes(name)),
+    ...[...task.snapshot.variables].filter(
+      ([name, variable]) => variable && (names.includes(name) || name.startsWith('REHEARSAL_')),
+    ),
     ['STEPGATE_RUN_DIR', null],
     ['STEPGATE_RUNBOOK_DIR', null],
     ['HOME', { value: home, exported: true }],

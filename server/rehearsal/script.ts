@@ -4,11 +4,12 @@ import path from 'node:path'
 import { LineCounter, parseDocument, isNode } from 'yaml'
 import { z } from 'zod'
 import { parseDuration } from '../../src/plan/cell-options.ts'
-import { decodeText } from '../../src/runbook/source/decode.ts'
 import { suggest } from '../../src/plan/suggest.ts'
 import { VARIABLE_NAME } from '../../src/plan/template.ts'
+import { decodeText } from '../../src/runbook/source/decode.ts'
 import { Refusal } from '../system/refusal.ts'
 import { readUserFile } from '../system/user-file.ts'
+import { scriptPathOf } from './script-path.ts'
 
 function accepts(check: (text: string) => unknown, message: string): z.ZodString {
   return z.string().refine((text) => {
@@ -25,6 +26,11 @@ const programName = z.string().regex(/^[\w+][\w.+-]*$/, 'Expected the name of a 
 const row = z
   .strictObject({
     args: z.string().optional(),
+    since: z.string().min(1).optional(),
+    times: z
+      .string()
+      .regex(/^[1-9]\d{0,5}$/, 'Expected a count')
+      .optional(),
     stdout: z.string().optional(),
     stderr: z.string().optional(),
     exit: z
@@ -72,11 +78,6 @@ export type Row = z.infer<typeof row>
 export type Fault = z.infer<typeof fault>
 export type Variant = z.infer<typeof variant>
 export type Script = z.infer<typeof script> & { file: string }
-
-export function scriptPathOf(runbook: string): string {
-  const { dir, name } = path.parse(runbook)
-  return path.join(dir, name === 'index' ? 'rehearsal.yaml' : `${name}.rehearsal.yaml`)
-}
 
 /** A runbook with no such file is rehearsed with no stand-ins. */
 export function readScript(runbook: string): Script {

@@ -3,18 +3,14 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { parseDuration } from '../../src/plan/cell-options.ts'
 import type { Rehearsal } from '../../src/run/state/events.ts'
-import type { StepRun } from '../../src/run/state/state.ts'
 import { makePrivateFolder, stateHome } from '../store/home.ts'
 import { findBash } from '../system/find-bash.ts'
 import { Refusal } from '../system/refusal.ts'
+import { backstageOf } from './progress.ts'
 import { scenarioOf, type Row, type Script } from './script.ts'
 import { missingProgramHandler, standInFor } from './stand-in.ts'
+import { HARMLESS } from './tools.ts'
 
-/** These real programs stay available, since none of them opens a connection or manages a service. */
-const HARMLESS =
-  `awk base64 basename bash cat chmod cmp comm cp cut date diff dirname du env expr false find grep gzip head
-  id ln ls md5sum mkdir mktemp mv od paste printf readlink realpath rm rmdir sed seq sh sha256sum shasum sleep sort stat
-  stty tail tar tee test touch tr true uname uniq wc xargs`.split(/\s+/)
 const INHERITED = ['LANG', 'LC_ALL', 'LC_CTYPE', 'TZ', 'USER', 'LOGNAME', 'NO_COLOR', 'STEPGATE_HOME']
 
 export interface Stage {
@@ -28,7 +24,7 @@ export function buildStage(script: Script, name: string | undefined): Stage {
   const scenario = name === undefined ? undefined : scenarioOf(script, name)
   const folder = fs.mkdtempSync(path.join(makePrivateFolder(path.join(stateHome(), 'rehearsals')), 'stage-'))
   try {
-    const [bin = '', home = '', work = '', tmp = '', state = ''] = ['bin', 'home', 'work', 'tmp', 'state'].map((each) =>
+    const [bin = '', home = '', work = '', tmp = ''] = ['bin', 'home', 'work', 'tmp', 'state', 'table'].map((each) =>
       makePrivateFolder(path.join(folder, each)),
     )
     const beside = (file: string): string => {
@@ -38,14 +34,7 @@ export function buildStage(script: Script, name: string | undefined): Stage {
     }
     for (const files of [script.files, scenario?.files]) if (files !== undefined) copyInto(work, beside(files))
 
-    const backstage = {
-      bash: findBash(),
-      fault: name ?? '',
-      dormant: dormantOf(folder),
-      state,
-      misses: missesOf(folder),
-      calls: path.join(folder, 'calls.jsonl'),
-    }
+    const backstage = { ...backstageOf(folder), bash: findBash(), fault: name ?? '', stage: folder }
     const programs = new Set(Object.keys({ ...script.programs, ...scenario?.programs }))
     for (const program of programs) {
       const located = (rows: Row[] = []): Row[] =>
@@ -117,22 +106,9 @@ function realProgram(name: string): string | undefined {
 /** The first words of a failure that comes from the rehearsal itself, and says nothing about the runbook's gates. */
 export const INCOMPLETE = 'The rehearsal is incomplete.'
 
-function dormantOf(stage: string): string {
-  return path.join(stage, 'fault-is-dormant')
-}
-
-/** Is called before each cell, so that a fault with `from` begins at its step. */
-export function reachStep({ folder, from }: Rehearsal, { key, step }: StepRun): void {
-  if (from === key || from === step.id) fs.rmSync(dormantOf(folder), { force: true })
-}
-
-export function missesOf(stage: string): string {
-  return path.join(stage, 'misses')
-}
-
 /** The unanswered calls since this was last asked. A cell can hide an exit code, but it cannot hide these. */
 export function takeMisses(stage: string): string | undefined {
-  const file = missesOf(stage)
+  const file = backstageOf(stage).misses
   if (!fs.existsSync(file)) return undefined
   const lines = new Set(fs.readFileSync(file, 'utf8').trim().split('\n'))
   fs.rmSync(file)

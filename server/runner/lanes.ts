@@ -1,32 +1,36 @@
 import fs from 'node:fs'
 import path from 'node:path'
-import { troublesAt, valuesForContingency } from '../../src/run/progress/contingencies.ts'
-import type { ContingencyRequest } from '../../src/run/engine/drive.ts'
-import { valuesOf } from '../../src/run/state/lookup.ts'
-import { startEventOf } from '../../src/run/engine/requests.ts'
-import type { StepRun } from '../../src/run/state/state.ts'
-import { givenIn } from '../../src/run/judge/judgement.ts'
-import { MAIN_LANE } from '../../src/run/state/tree.ts'
 import { resolveOptions } from '../../src/plan/cell-options.ts'
 import { stepsOf, type Cell } from '../../src/plan/plan.ts'
 import { ValueError } from '../../src/plan/template.ts'
+import type { ContingencyRequest } from '../../src/run/engine/drive.ts'
+import { startEventOf } from '../../src/run/engine/requests.ts'
+import { attemptAt } from '../../src/run/fold/step.ts'
+import { givenIn } from '../../src/run/judge/judgement.ts'
+import { troublesAt, valuesForContingency } from '../../src/run/progress/contingencies.ts'
+import { valuesOf } from '../../src/run/state/lookup.ts'
+import type { StepRun } from '../../src/run/state/state.ts'
+import { MAIN_LANE } from '../../src/run/state/tree.ts'
 import type { Running, Task } from '../cells/execution/execution.ts'
 import { Lane } from '../cells/lane.ts'
 import type { Size } from '../cells/terminal/terminal.ts'
-import { rehearseRemoteCell } from '../rehearsal/remote-cell.ts'
 import { rehearsalLimits } from '../rehearsal/pace.ts'
+import { reachCell } from '../rehearsal/progress.ts'
+import { rehearseRemoteCell } from '../rehearsal/remote-cell.ts'
 import { Connections } from '../ssh/connection.ts'
 import { RemoteExecution } from '../ssh/execution.ts'
 import { makePrivateFolder, runFolder } from '../store/home.ts'
 import { LiveAttempt } from './attempt/attempt.ts'
-import { describeLostFolder, isFolder } from './working-folder.ts'
 import type { Ledger } from './live/ledger.ts'
 import type { LiveValues } from './live/live-values.ts'
-import { reachStep } from '../rehearsal/stage.ts'
+import type { CallRecording } from './recording.ts'
+import { describeLostFolder, isFolder } from './working-folder.ts'
 
 /** Where a run's cells are run: its lanes, and the attempts that are under way in them. */
 export class Lanes {
   readonly attempts = new Map<number, LiveAttempt>()
+  /** This is set for a run with `--record-rehearsal`. */
+  recording?: CallRecording
   readonly #ledger: Ledger
   readonly #live: LiveValues
   readonly #folder: string
@@ -71,10 +75,13 @@ export class Lanes {
     const lane = this.#lane(start.lane)
     lane.prepare(cell.lang)
     ledger.record(start)
-    if (rehearsal) reachStep(rehearsal, stepRun)
+    const started = attemptAt(state, id)
+    if (rehearsal)
+      for (const [name, variable] of reachCell(rehearsal, state, started)) snapshot.variables.set(name, variable)
+    const recording = this.recording
     const troubles = request ? [] : troublesAt(state, stepRun)
     const execute = (task: Task): Running => {
-      if (!host) return lane.execute(cell.lang, task)
+      if (!host) return lane.execute(cell.lang, recording?.prepare(id, task) ?? task)
       if (rehearsal) return rehearseRemoteCell(host, rehearsal, lane, task)
       return new RemoteExecution(host, this.#connections, live.env, lane, task)
     }
@@ -98,6 +105,7 @@ export class Lanes {
     const result = await attempt.result.finally(() => this.attempts.delete(id))
     if (result.changes?.cwd) this.#foldersSeen.add(result.changes.cwd)
     ledger.record({ type: 'cell-ended', attempt: id, ...result })
+    recording?.keep(started)
   }
 
   /** Why no cell may start in this folder, if it went while the run was stopped. */
@@ -118,6 +126,7 @@ export class Lanes {
     for (const lane of this.#byName.values()) lane.close()
     this.#byName.clear()
     this.#connections.close()
+    this.recording?.close()
   }
 
   #lane(name: string): Lane {

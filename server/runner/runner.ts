@@ -3,7 +3,7 @@ import { RunController, type RunEffects } from '../../src/run/engine/controller.
 import { prepareCurrentSteps } from '../../src/run/engine/drive.ts'
 import { lostInputs } from '../../src/run/progress/lost-secrets.ts'
 import { isFinished, runStatus } from '../../src/run/progress/status.ts'
-import type { ClientMessage, RunnerMessage } from '../../src/run/protocol/messages.ts'
+import type { Request, ClientMessage, RunnerMessage } from '../../src/run/protocol/messages.ts'
 import type { Actor } from '../../src/run/state/events.ts'
 import type { RunState } from '../../src/run/state/state.ts'
 import { SIGNAL_KEYS } from '../cells/terminal/keyboard.ts'
@@ -12,6 +12,7 @@ import { Lanes } from './lanes.ts'
 import { Ledger, type Viewer } from './live/ledger.ts'
 import { LiveValues, startingEnvironment } from './live/live-values.ts'
 import { awaitLock, LockKeeper, mayAct, needsLock } from './lock-keeper.ts'
+import type { Reload } from './reload.ts'
 import { folderFor } from './working-folder.ts'
 
 /** One run, in the process that owns it. The browser, the terminal and CI all come through here. */
@@ -24,6 +25,7 @@ export class Runner {
   readonly #controller: RunController
   readonly #keeper?: LockKeeper
   readonly #fail: (error: unknown) => void
+  readonly #reloads = new WeakMap<Request, Reload>()
   /** Stops are counted, so that a request that is waiting for the lock is dropped if a stop comes meanwhile. */
   #stops = 0
 
@@ -57,6 +59,7 @@ export class Runner {
       lockObstacle: keeper && (() => keeper.obstacle()),
       mask: (text) => live.masker.mask(text),
       takeInputs: (inputs) => live.takeInputs(inputs),
+      reload: (request, by) => this.#reloads.get(request)?.(by),
       stopCells: (attempt) => this.#stopCells(attempt),
       signal(request, by) {
         const attempt = lanes.attempts.get(request.attempt)
@@ -64,6 +67,7 @@ export class Runner {
       },
       async rest() {
         ledger.flush()
+        if (runStatus(state) === 'passed') lanes.recording?.write()
         if (isFinished(state) && !state.running.size) lanes.close()
         await keeper?.rest()
       },
@@ -74,6 +78,12 @@ export class Runner {
     if (runStatus(state) === 'running' || state.running.size) ledger.record({ type: 'runner-started', by: actor(via) })
     prepareCurrentSteps(effects)
     if (!isFinished(state)) lanes.warmUp()
+  }
+
+  /** Call this before the first request. It loads what only some runs need. */
+  async prepare(): Promise<void> {
+    if (!this.state.created.recording || isFinished(this.state)) return
+    this.#lanes.recording = new (await import('./recording.ts')).CallRecording(this.state, this.#live)
   }
 
   get state(): RunState {
@@ -106,10 +116,17 @@ export class Runner {
         const { id, request } = message
         const take = (obstacle?: string): void => {
           const refusal = obstacle ?? this.#controller.request(request, actor(via))
-          if ('inputs' in request) this.#ledger.message(this.#lostInputs())
+          if ('inputs' in request || request.type === 'reload') this.#ledger.message(this.#lostInputs())
           viewer.message({ type: 'reply', id, refusal })
         }
-        if (!this.#keeper || !needsLock(this.state, request, this.#controller.isBusy)) take()
+        if (request.type === 'reload') {
+          import('./reload.ts')
+            .then(async ({ prepareReload }) =>
+              this.#reloads.set(request, await prepareReload(this.#ledger, this.#live, request)),
+            )
+            .then(() => take())
+            .catch(this.#fail)
+        } else if (!this.#keeper || !needsLock(this.state, request, this.#controller.isBusy)) take()
         else {
           const stops = this.#stops
           const stopped = (): string | undefined =>

@@ -38,3 +38,8 @@ export function unwritableHome(error: unknown): Refusal {
 export function filesFolder(id: string): string {
   return path.join(runFolder(id), 'files')
 }
+
+/** Where a run with `--record-rehearsal` keeps its own copy of the rehearsal file. */
+export function recordedScriptPath(id: string): string {
+  return path.join(runFolder(id), 'rehearsal.yaml')
+}

@@ -16,7 +16,8 @@ export const RUN_ID = /^\d{8}-\d{6}-[0-9a-f]{6}$/
 export function storeRun(created: Omit<Created, 'type' | 'version' | 'run'>): string {
   const now = new Date()
   const time = now.toISOString().slice(0, 19).replace(/[-:]/g, '').replace('T', '-')
-  const run = `${time}-${Math.random().toString(16).slice(2, 8).padEnd(6, '0')}`
+  // A check is no run, and the dot keeps it out of every list for as long as it is stored.
+  const run = `${created.check ? '.check-' : ''}${time}-${Math.random().toString(16).slice(2, 8).padEnd(6, '0')}`
   const draft = makePrivateFolder(path.join(runsFolder(), `.${run}`))
   try {
     const journal = new JournalWriter(path.join(draft, path.basename(journalPath(run))))

@@ -51,3 +51,11 @@ export function readIncluded(file: string): string {
     throw error instanceof Refusal ? new ValueError(error.message) : error
   }
 }
+
+export function textIfReadable(file: string): string | undefined {
+  try {
+    return readIncluded(file)
+  } catch {
+    return undefined
+  }
+}

@@ -1,6 +1,6 @@
 // Opens a copy-and-paste run: a new one, a stored one, or one that the notebook has handed over.
 import { checkInput } from '../plan/inputs.ts'
-import { currentSteps, isFinished } from '../run/progress/status.ts'
+import { recordReload } from '../run/engine/reloading.ts'
 import { JOURNAL_VERSION, type RunEvent } from '../run/state/events.ts'
 import type { RunState } from '../run/state/state.ts'
 import type { PasteData } from './data.ts'
@@ -32,15 +32,7 @@ export function reopenRun(data: PasteData, progress: Progress): PasteRun {
   const run = new PasteRun(data, progress)
   const { state } = run
   if (JSON.stringify(state.created.plan) === JSON.stringify(data.plan)) return run
-  const standing = state.acts.filter(({ isReplaced }) => !isReplaced)
-  run.record({ type: 'reloaded', plan: data.plan, by: READER })
-  const reopened = standing.filter(({ isReplaced }) => isReplaced).map(({ stepRun }) => `"${stepRun.key}"`)
-  const [stepRun] = currentSteps(state)
-  // Going on repeats those actions, so the reader has to ask for it.
-  if (stepRun && reopened.length && !isFinished(state)) {
-    const message = `The runbook has changed at this step, so it and all later steps are open again. These have acted already, and would act again: ${reopened.join(', ')}.`
-    run.record({ type: 'step-failed', slot: stepRun.key, message })
-  }
+  recordReload(state, { plan: data.plan }, READER, run.record)
   return run
 }
 

@@ -4,10 +4,6 @@ import { stepsOf } from './plan.ts'
 import { suggest } from './suggest.ts'
 import { ValueError } from './template.ts'
 
-/** What an unattended run does with a doubtful step. */
-export const DOUBTFUL_WAYS = ['skip', 'run', 'refuse'] as const
-export type DoubtfulWay = (typeof DOUBTFUL_WAYS)[number]
-
 export type Caution = Pick<Cell, 'doubt' | 'promptHost' | 'flaw'>
 
 /** What stands in the way of simply running a step of plain Markdown, which has just one cell. */

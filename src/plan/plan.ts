@@ -110,6 +110,10 @@ interface ContingencyBase {
   place: SourcePosition
 }
 
+/** What an unattended run does with a doubtful step. */
+export const DOUBTFUL_WAYS = ['skip', 'run', 'refuse'] as const
+export type DoubtfulWay = (typeof DOUBTFUL_WAYS)[number]
+
 export type SectionKind = 'rollback' | 'troubleshooting'
 
 export interface Trouble extends ContingencyBase {

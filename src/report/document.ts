@@ -4,6 +4,7 @@ import type { ShownLine } from '../expect/output/verdict.ts'
 import { describeValues } from '../run/actions/acts.ts'
 import { describeLock } from '../run/progress/lock.ts'
 import { UNDOING_WORDS } from '../run/progress/undoing.ts'
+import { differenceOf } from './difference.ts'
 import type { AttemptRecord, RunRecord } from './json.ts'
 import { code, describeActor, describeTime, heading, paragraph, section, SECTIONS, titleOfAttempt } from './markup.ts'
 import { describePasses, foldedIn } from './passes.ts'
@@ -33,10 +34,20 @@ export function detailsOf(record: RunRecord, fold?: Fold): RootContent[] {
     ...section(SECTIONS.steps, ['Step', 'Id', 'Status', 'Note'], stepRowsOf(record, isFolded)),
     ...section(SECTIONS.undone, ['Step', 'Id', 'With', 'Undone'], isBeingUndone(record) ? acts : []),
     ...section(SECTIONS.decisions, ['When', 'Step', 'Who', 'What', 'Reason'], decided),
+    ...changesOf(record),
     ...(attempts.length ? [heading(2, SECTIONS.attempts)] : []),
     ...attempts.filter(({ step }) => !isFolded(step)).flatMap(attemptSection),
     ...(fold && folded.length ? [heading(2, 'Passes that went well'), ...fold(folded)] : []),
   ]
+}
+
+function changesOf({ texts = [] }: RunRecord): RootContent[] {
+  const changes = texts.flatMap((text, index) => {
+    const earlier = texts[index - 1]
+    const who = `${describeTime(text.at)}: ${describeActor(text.by)}, replaced the text with the SHA-256 ${earlier?.sha256}.`
+    return earlier ? [paragraph(who), code('diff', differenceOf(earlier, text))] : []
+  })
+  return changes.length ? [heading(2, SECTIONS.changes), ...changes] : []
 }
 
 function factsOf({ sha256, git, cwd, lock, sharedLock, updated }: RunRecord): string[][] {

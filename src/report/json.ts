@@ -1,7 +1,7 @@
 // What `--json`, the JSON report and the API give. Programs depend on these shapes, so fields may only be added.
 import type { Verdict } from '../expect/output/verdict.ts'
 import type { Plan } from '../plan/plan.ts'
-import type { Actor, CellResult, Created, InputValues, RunEvent, LeaseLocation } from '../run/state/events.ts'
+import type { Actor, CellResult, Created, InputValues, RunEvent, LeaseLocation, Text } from '../run/state/events.ts'
 import type { Debt, RunStatus, StepStatus, UndoStatus } from '../run/state/state.ts'
 
 export interface StepSummary {
@@ -29,6 +29,13 @@ export interface ActSummary {
   undo: UndoStatus
 }
 
+export interface EditedGate {
+  /** The key of the step that failed. */
+  step: string
+  /** `edited` is a step that has settled under its new text. */
+  how: 'edited' | 'removed'
+}
+
 /** What `--json` prints. */
 export interface RunSummary {
   run: string
@@ -52,6 +59,8 @@ export interface RunSummary {
   /** What the run has done, newest first. This is present once the run is being aborted, or has been. */
   acts?: ActSummary[]
   steps: StepSummary[]
+  /** The steps that failed, and that the run got past only after a reload had changed them. */
+  edited?: EditedGate[]
   /** The code blocks of plain Markdown that were no steps. */
   shown?: Plan['shown']
 }
@@ -83,6 +92,8 @@ export interface RunRecord extends RunSummary, Pick<Created, 'sha256' | 'git' | 
   acts: ActSummary[]
   attempts: AttemptRecord[]
   decisions: Decision[]
+  /** If the run was reloaded: each text that it has followed, oldest first. */
+  texts?: (Text & { at: string; by: Actor })[]
 }
 
 /** Something that a person, or a flag in their place, said or chose. */

@@ -13,6 +13,7 @@ export const SECTIONS = {
   steps: 'Steps',
   undone: 'What was undone, and what was not',
   decisions: 'Decisions',
+  changes: 'Changes to the runbook',
   attempts: 'Attempts',
 }
 

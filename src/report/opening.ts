@@ -6,6 +6,7 @@ import { capitalise } from '../plan/wording.ts'
 import { describeValues } from '../run/actions/acts.ts'
 import { describeDebt } from '../run/actions/debts.ts'
 import { UNDOING_WORDS } from '../run/progress/undoing.ts'
+import { describeEditedGate } from './edited-gates.ts'
 import type { AttemptRecord, RunRecord } from './json.ts'
 import {
   describeActor,
@@ -48,6 +49,10 @@ export function openingOf(record: RunRecord): RootContent[] {
   ]
   const lines = [
     ...record.owes.map((debt) => [linkTo(SECTIONS.steps, 'Still owed'), `: ${describeDebt(debt)}`]),
+    ...(record.edited ?? []).map((gate) => [
+      linkTo(record.texts ? SECTIONS.changes : SECTIONS.decisions, 'Edited'),
+      `: ${describeEditedGate(gate)}`,
+    ]),
     ...(record.lockProblem === undefined ? [] : [[record.lockProblem]]),
     ...Object.entries(findingsIn(record)).flatMap(([kind, findings]) => linesOf(kind, findings)),
   ]

@@ -18,6 +18,7 @@ export type ReportFormat = (typeof REPORT_FORMATS)[number]
 /** `outputOf` gives what an attempt printed. */
 export function recordOf(state: RunState, events: RunEvent[], outputOf: (attempt: number) => string): RunRecord {
   const { sha256, git, cwd } = state.created
+  const texts = textsIn(events)
   return {
     ...summarise(state),
     sha256,
@@ -26,7 +27,16 @@ export function recordOf(state: RunState, events: RunEvent[], outputOf: (attempt
     acts: summariseActs(state),
     attempts: state.attempts.map((attempt) => attemptRecord(attempt, outputOf(attempt.id))),
     decisions: decisionsIn(events),
+    texts: texts.length > 1 ? texts : undefined,
   }
+}
+
+function textsIn(events: RunEvent[]): NonNullable<RunRecord['texts']> {
+  return events.flatMap((event) => {
+    if (event.type !== 'created' && event.type !== 'reloaded') return []
+    const { source, includes, sha256, git } = (event.type === 'created' ? event : event.text) ?? {}
+    return source ? { at: new Date(event.at).toISOString(), by: event.by, source, includes, sha256, git } : []
+  })
 }
 
 function attemptRecord(

@@ -12,11 +12,13 @@ import { undoingsOf } from '../run/progress/undoing.ts'
 import type { Question } from '../run/state/events.ts'
 import { lookupFor } from '../run/state/lookup.ts'
 import type { RunState, StepRun } from '../run/state/state.ts'
+import { editedGatesOf } from './edited-gates.ts'
 import type { ActSummary, RunSummary, StepSummary } from './json.ts'
 import { describeCaution } from './plain.ts'
 
 export function summarise(state: RunState): RunSummary {
   const { run, plan, source, at, by, lock, sharedLock, rehearsal } = state.created
+  const edited = editedGatesOf(state)
   return {
     run,
     status: runStatus(state),
@@ -43,6 +45,7 @@ export function summarise(state: RunState): RunSummary {
       irreversible: stepRun.step.irreversible,
       doubtful: doubtOf(stepRun.step) === undefined ? undefined : true,
     })),
+    edited: edited.length ? edited : undefined,
     shown: plan.shown?.length ? plan.shown : undefined,
   }
 }
@@ -93,11 +96,12 @@ export function describeRehearsal({ fault }: { fault?: string }): string {
   return `Rehearsal${fault === undefined ? '' : ` of "${fault}"`}: stand-ins only, and nothing real is changed.`
 }
 
-/** A run that passed only because somebody accepted a failure, or left out a doubtful step, is never called just `passed`. */
+/** A run that passed only because somebody accepted a failure, edited it away or left out a doubtful step is never called just `passed`. */
 export function describeOutcome(summary: RunSummary): string {
   const [overrides, { length: skips }] = [countOverrides(summary), doubtfulSkipsIn(summary)]
   const caveats = [
     overrides && plural(overrides, 'override'),
+    summary.edited && `${plural(summary.edited.length, 'step')} edited after failing`,
     skips && `${plural(skips, 'doubtful step')} skipped`,
   ].filter(Boolean)
   return caveats.length ? `${summary.status}, with ${caveats.join(' and ')}` : summary.status

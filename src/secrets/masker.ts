@@ -10,6 +10,10 @@ export function isTooShortToMask(typed: string): boolean {
   return typed.trim().length <= HARMLESS_START
 }
 
+/** Matches a colour code as `grep` writes it, or the start of one at the end of the text. */
+// eslint-disable-next-line no-control-regex
+const COLOUR = /\x1b(?:\[[\d;:]{0,40}(?:[mK]|$)|$)/g
+
 const isLineEnd = (code: number): boolean => code === 10 || code === 13
 
 /** Holds all the secrets that a run has learnt so far. */
@@ -29,7 +33,7 @@ export class Masker {
 
   learn(secret: string): void {
     const before = this.#needles.size
-    for (const form of formsOf(secret)) this.#needles.add(form)
+    for (const form of formsOf(secret)) this.#needles.add(form.replace(COLOUR, '') || form)
     if (this.#needles.size > before) this.#root = undefined
   }
 
@@ -52,7 +56,7 @@ export class Masker {
   }
 }
 
-/** Masks one stream, wherever its chunks are cut. Line ends inside a match are passed over, for wrapped base64. */
+/** Masks one stream, wherever its chunks are cut. Line ends and colour codes inside a match are passed over. */
 export class MaskedStream {
   readonly #masker: Masker
   /** The end of the text so far, as long as it may be the start of a secret. */
@@ -73,19 +77,21 @@ export class MaskedStream {
   write(chunk: string): string {
     if (this.#masker.isEmpty) return chunk
     const text = this.#tail + chunk
+    // Each colour code becomes line ends of the same length, so that a place in one text is that place in the other.
+    const searched = text.includes('\x1b') ? text.replace(COLOUR, (code) => '\n'.repeat(code.length)) : text
     let position = this.#masker.root
     let shown = ''
     const spans: [number, number][] = []
     for (let index = 0; index < text.length; index++) {
-      const code = text.charCodeAt(index)
+      const code = searched.charCodeAt(index)
       if (isLineEnd(code)) continue
       position = advance(position, code)
       if (!position.found || index < this.#given) continue
-      let start = startOfLast(text, index + 1, position.found)
+      let start = startOfLast(searched, index + 1, position.found)
       while (start <= (spans.at(-1)?.[1] ?? -1)) start = Math.min(start, spans.pop()?.[0] ?? start)
       spans.push([start, index + 1])
     }
-    const open = startOfLast(text, text.length, position.depth)
+    const open = startOfLast(searched, text.length, position.depth)
     for (const [start, end] of spans) {
       // A match that may yet turn out to lie inside a longer one has to wait for it.
       if (start > open && start > this.#given) break
@@ -101,7 +107,7 @@ export class MaskedStream {
 
   /** After a silence, releases held text that may end a prompt or a line. If the secret goes on, the rest is masked. */
   relax(): string {
-    const tail = this.#tail
+    const tail = this.#tail.replace(COLOUR, '')
     return tail.length <= HARMLESS_START || isLineEnd(tail.charCodeAt(tail.length - 1)) ? this.end() : ''
   }
 

@@ -4,9 +4,9 @@ import { MarkerReader } from '../../server/cells/terminal/marker.ts'
 
 const MARKER = '\x1b]7770;42\x07'
 
-test('the marker is found, and nothing else is lost, wherever the chunks are cut', () => {
+test('the marker is found, and nothing else is lost, wherever the chunks are cut', async () => {
   const piece = fc.constantFrom('a', '\x1b', '\x1b]77', '\x1b[0m', '\n', MARKER)
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(piece), fc.integer({ min: 1, max: 15 }), (pieces, size) => {
       const whole = pieces.join('') + MARKER
       let seen = ''

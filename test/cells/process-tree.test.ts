@@ -50,10 +50,10 @@ test('a child seen earlier is still found once its parent has gone, but not a st
   expect(pids(later, CELL, processesOfCell(TABLE, CELL))).toEqual([121])
 })
 
-test('whatever the table holds, every victim descends from a member of the cell’s session', () => {
+test('whatever the table holds, every victim descends from a member of the cell’s session', async () => {
   const id = fc.nat(12)
   const table = fc.uniqueArray(fc.tuple(id, id, id, id), { selector: ([pid]) => pid, minLength: 8 })
-  fc.assert(
+  await fc.assert(
     fc.property(table, id, id, (tuples, leader, group) => {
       const victims = processesOfCell(
         tuples.map((tuple) => row(...tuple)),

@@ -15,13 +15,13 @@ const succeeds = (work: () => unknown) => {
 }
 const members = (count: number) => Array.from({ length: count }, (_, index) => `"${index.toString(36)}":0`)
 
-test('a text is JSON just where JSON.parse says so', () => {
+test('a text is JSON just where JSON.parse says so', async () => {
   const pieces = [...'[]{},:"\\ \n\t\0-+.eE01u/é', '"a"', '"a":', 'true', 'null', '\\u00e9', '[]', '{}']
   const noise = fc.array(fc.constantFrom(...pieces), { maxLength: 6 }).map((parts) => parts.join(''))
   const damaged = fc
     .tuple(fc.json({ maxDepth: 3 }), fc.nat(), fc.nat(2), noise)
     .map(([text, at, cut, put]) => text.slice(0, at % text.length) + put + text.slice((at % text.length) + cut))
-  fc.assert(
+  await fc.assert(
     fc.property(fc.oneof(noise, damaged, fc.json()), (text) => {
       fc.pre(!verdictOf('json', '1', text).message.includes('duplicate key'))
       expect(succeeds(() => checkJson(text))).toBe(succeeds(() => JSON.parse(text)))

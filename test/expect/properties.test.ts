@@ -6,7 +6,7 @@ import { verdictOf } from './verdict-of.ts'
 const RUNS = { seed: 1, numRuns: 1000 }
 const madeOf = (...pieces: string[]) => fc.array(fc.constantFrom(...pieces)).map((parts) => parts.join(''))
 
-test('no block and no output make a judge throw, or fail without a message', () => {
+test('no block and no output make a judge throw, or fail without a message', async () => {
   const mode = fc.constantFrom(...(Object.keys(TRAITS) as (keyof typeof TRAITS)[]))
   const text = fc.oneof(
     fc.string({ unit: 'binary' }),
@@ -17,19 +17,19 @@ test('no block and no output make a judge throw, or fail without a message', () 
     expect(verdict.message).not.toMatch(/^$|undefined|Cannot read/)
     expect(JSON.parse(JSON.stringify(verdict))).toEqual(verdict)
   })
-  fc.assert(property, RUNS)
+  await fc.assert(property, RUNS)
 })
 
-test('wildcards agree with a regular expression', () => {
+test('wildcards agree with a regular expression', async () => {
   const property = fc.property(madeOf('a', 'b', '...'), madeOf('a', 'b'), (pattern, line) => {
     fc.pre(pattern !== '' && line !== '')
     const reference = new RegExp(`^${pattern.replaceAll('...', '.*')}$`)
     expect(verdictOf('lines', pattern, line).ok).toBe(reference.test(line))
   })
-  fc.assert(property, RUNS)
+  await fc.assert(property, RUNS)
 })
 
-test('a value matches itself and nothing else', () => {
+test('a value matches itself and nothing else', async () => {
   const text = madeOf('a', '1', '...', '.', '*', '\\', '|', '(', '"', '$').filter(Boolean)
   const property = fc.property(text, text, (V, other) => {
     for (const output of [V, other]) {
@@ -42,35 +42,35 @@ test('a value matches itself and nothing else', () => {
       expect(verdicts.map(({ ok }) => ok)).toEqual(Array(4).fill(output === V))
     }
   })
-  fc.assert(property, RUNS)
+  await fc.assert(property, RUNS)
 })
 
-test('a forbidden phrase is found wherever it stands', () => {
+test('a forbidden phrase is found wherever it stands', async () => {
   const around = madeOf('a', ' ', '\n', '\x1b[31m')
   const property = fc.property(around, around, (before, after) => {
     expect(verdictOf('absent', 'was lost', `${before}was \x1b[1mlost${after}`).ok).toBe(false)
   })
-  fc.assert(property, RUNS)
+  await fc.assert(property, RUNS)
 })
 
-test('neighbouring integers of any size differ', () => {
+test('neighbouring integers of any size differ', async () => {
   const property = fc.property(fc.bigInt(), (id) => {
     expect([id, id + 1n].map((seen) => verdictOf('json', `[${id}]`, `[${seen}]`).ok)).toEqual([true, false])
   })
-  fc.assert(property, RUNS)
+  await fc.assert(property, RUNS)
 })
 
-test('versions pass only when every one reaches the floor', () => {
+test('versions pass only when every one reaches the floor', async () => {
   const version = fc.tuple(fc.nat(2), fc.nat(12), fc.nat(12))
   const rank = (parts: number[]) => parts.reduce((sum, part) => sum * 100 + part)
   const property = fc.property(version, fc.array(version, { minLength: 1, maxLength: 3 }), (floor, seen) => {
     const output = seen.map((parts) => `127.0.0.1 v${parts.join('.')}\n`).join('')
     expect(verdictOf('semver', `>=${floor.join('.')}`, output).ok).toBe(seen.every((each) => rank(each) >= rank(floor)))
   })
-  fc.assert(property, RUNS)
+  await fc.assert(property, RUNS)
 })
 
-test('a table passes only when every cell of the column is as expected', () => {
+test('a table passes only when every cell of the column is as expected', async () => {
   const cell = fc.constantFrom('', 'up', 'up', 'not up', 'up,cordoned', '-')
   const rows = fc.array(fc.tuple(fc.constantFrom('a', 'node 22'), cell, fc.constantFrom('1', '20 kB')), {
     minLength: 1,
@@ -91,5 +91,5 @@ test('a table passes only when every cell of the column is as expected', () => {
       )
     },
   )
-  fc.assert(property, RUNS)
+  await fc.assert(property, RUNS)
 })

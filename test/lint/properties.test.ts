@@ -7,7 +7,7 @@ import { lintExample } from './example.ts'
 const TEXTS = RULES.flatMap(({ examples }) => examples.filter((example) => typeof example === 'string'))
 const SIGNS = [...'"\'`$(){}[]<>|&;!#\\\n\t%é😀', '$(', '${', '<<E', ' if ', 'sudo ', 'ssh a ', '# stepgate-ignore ']
 
-test('whatever is done to a runbook, lint ends, with places that are in the file', () => {
+test('whatever is done to a runbook, lint ends, with places that are in the file', async () => {
   const edit = fc.tuple(fc.nat(400), fc.nat(3), fc.constantFrom(...SIGNS))
   const property = fc.property(
     fc.constantFrom(...TEXTS),
@@ -26,7 +26,7 @@ test('whatever is done to a runbook, lint ends, with places that are in the file
       expect(outside).toEqual([])
     },
   )
-  fc.assert(property, { seed: 1, numRuns: 300 })
+  await fc.assert(property, { seed: 1, numRuns: 300 })
 })
 
 test.each([

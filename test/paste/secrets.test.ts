@@ -9,10 +9,10 @@ import { startReader } from './reader.ts'
 
 const MASKING = `${mask}\nremember() { :; }\nadd_patterns "$1"; shift; for text; do mask text; printf '%s\\0' "$text"; done`
 
-test('the shell masks every form of a secret that the runner does', () => {
+test('the shell masks every form of a secret that the runner does', async () => {
   const signs = fc.constantFrom(...'abXY19 \'"\\$`!/+=&%#*?[]^-é日\n\t')
   const secrets = fc.string({ unit: signs, minLength: 2, maxLength: 60 }).map((middle) => `s3cr${middle}t0ken`)
-  fc.assert(
+  await fc.assert(
     fc.property(secrets, (secret) => {
       const forms = formsOf(secret)
       const masked = execFileSync('bash', ['-c', MASKING, 'mask', secret, ...forms.map((form) => `<${form}>`)], {

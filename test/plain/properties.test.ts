@@ -84,7 +84,7 @@ const MARKDOWN = [
   '\n\n    ls -l\n',
 ]
 
-test('the shell reader loses no character, and the prompt reader takes away only prompts', () => {
+test('the shell reader loses no character, and the prompt reader takes away only prompts', async () => {
   const property = fc.property(madeOf(SHELL), (code) => {
     const lines = code.split('\n')
     expect(piecesOf(code).map((pieces) => pieces.map(({ text }) => text).join(''))).toEqual(lines)
@@ -94,7 +94,7 @@ test('the shell reader loses no character, and the prompt reader takes away only
     const inputs: Input[] = []
     expect(fillPlaceholders(code, inputs) === code).toBe(inputs.length === 0)
   })
-  fc.assert(property, { seed: 1, numRuns: 2000 })
+  await fc.assert(property, { seed: 1, numRuns: 2000 })
 })
 
 test('no jumble of dialects makes the parser or the page fail, and the page shows every step', async () => {
@@ -108,7 +108,7 @@ test('no jumble of dialects makes the parser or the page fail, and the page show
   await fc.assert(property, { seed: 1, numRuns: 600 })
 })
 
-test('in every kind of quoting, the value of a placeholder arrives in bash unchanged', () => {
+test('in every kind of quoting, the value of a placeholder arrives in bash unchanged', async () => {
   const uses = [
     'say <v>',
     'say "<v>"',
@@ -133,5 +133,5 @@ test('in every kind of quoting, the value of a placeholder arrives in bash uncha
     })
     expect(said.split('\0').slice(0, -1)).toEqual(uses.map(() => value))
   })
-  fc.assert(property, { seed: 1, numRuns: 100 })
+  await fc.assert(property, { seed: 1, numRuns: 100 })
 })

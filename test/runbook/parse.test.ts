@@ -160,14 +160,14 @@ test('a thousand steps are all read', () => {
   expect(stepsIn(blocks(...many))).toHaveLength(1000)
 })
 
-test('no jumble of syntax makes the parser throw', () => {
+test('no jumble of syntax makes the parser throw', async () => {
   const pieces = '<Step title="A">|</Step>|<Each>|<Confirm>|```sh|```expect|```|\n|\n\n|> |- |{|}|:::a|---|a: ['
   const jumble = fc.array(fc.oneof(fc.constantFrom(...pieces.split('|')), fc.string()), { maxLength: 25 })
   const property = fc.property(jumble, (parts) => {
     const { diagnostics } = parse(parts.join(''))
     expect(diagnostics.filter(({ place, remedy }) => !(place.line >= 1 && place.column >= 1 && remedy))).toEqual([])
   })
-  fc.assert(property, { seed: 1, numRuns: 400 })
+  await fc.assert(property, { seed: 1, numRuns: 400 })
 })
 
 test('no lost line or character makes a gate vanish without a word', () => {

@@ -36,6 +36,13 @@ test('a key is masked line by line, and as wrapped base64, but its lone brace is
   expect(masker.mask(`${base64(key).replace(/.{76}/g, '$&\r\n')}\r\n`)).toBe('[secret]\r\n')
 })
 
+test.each([1, 2, 3, 50])('a secret that colour codes have split is masked, in chunks of %i', (size) => {
+  const text = 'a wal\x1b[01;31m\x1b[Knut\x1b[m\x1b[K-88 \x1b[1mwall\x1b[m'
+  const stream = new MaskedStream(knowing('walnut-88'))
+  const chunks = text.match(new RegExp(`.{1,${size}}`, 'g'))!
+  expect(chunks.map((chunk) => stream.write(chunk)).join('') + stream.end()).toBe('a [secret] \x1b[1mwall\x1b[m')
+})
+
 test('a prompt is let through, even where it ends as a secret begins', () => {
   const stream = new MaskedStream(knowing(': hunter2', '> sesame'))
   expect(stream.write('Password: ') + stream.relax()).toBe('Password: ')
@@ -51,8 +58,8 @@ test('a long start of a secret stays held through a silence, and is shown once i
 const letters = (minLength: number, maxLength: number) =>
   fc.string({ unit: fc.constantFrom('a', 'b', 'é'), minLength, maxLength })
 
-test('however the chunks are cut, exactly the secrets are masked, overlapping ones too', () => {
-  fc.assert(
+test('however the chunks are cut, exactly the secrets are masked, overlapping ones too', async () => {
+  await fc.assert(
     fc.property(
       fc.array(letters(1, 6), { minLength: 1, maxLength: 3 }),
       fc.array(letters(0, 5), { maxLength: 12 }),
@@ -75,11 +82,11 @@ test('however the chunks are cut, exactly the secrets are masked, overlapping on
   )
 })
 
-test('with any secret and any text, and silences anywhere, the secret never comes out whole', () => {
+test('with any secret and any text, and silences anywhere, the secret never comes out whole', async () => {
   const secret = fc
     .string({ unit: 'binary', minLength: 9, maxLength: 30 })
     .filter((text) => text.trim() === text && !/[\0\r\n]/.test(text))
-  fc.assert(
+  await fc.assert(
     fc.property(secret, fc.string({ unit: 'binary' }), fc.integer({ min: 1, max: 9 }), (secret, noise, size) => {
       const stream = new MaskedStream(knowing(secret))
       const whole = noise + secret + noise

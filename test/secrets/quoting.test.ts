@@ -34,10 +34,10 @@ const QUOTINGS = [
   'env printf "%q\\n" "$KEY"',
 ]
 
-test('a secret is masked however bash and GNU’s programs quote it', SCALED, () => {
+test('a secret is masked however bash and GNU’s programs quote it', SCALED, async () => {
   const box = sandbox()
   const quotings = fc.subarray(QUOTINGS, { minLength: 4 })
-  fc.assert(
+  await fc.assert(
     fc.property(secrets, quotings, fc.constantFrom('C', 'C.UTF-8'), (KEY, lines, LC_ALL) => {
       const env = { PATH: process.env.PATH, KEY, LC_ALL }
       const { stdout } = spawnSync('bash', ['-c', `exec 2>&1\n${lines.join('\n')}`], { cwd: box.work, env })

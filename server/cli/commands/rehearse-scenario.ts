@@ -1,13 +1,15 @@
 // Runs one scenario of a rehearsal to wherever it stops, and says whether that was the right place.
+import os from 'node:os'
 import { cleanOutput } from '../../../src/expect/output/text.ts'
 import { messageOf } from '../../../src/report/summary.ts'
 import { currentSteps } from '../../../src/run/progress/status.ts'
+import type { Rehearsal } from '../../../src/run/state/events.ts'
 import type { RunState } from '../../../src/run/state/state.ts'
 import { formatPosition } from '../../../src/runbook/source/diagnostic.ts'
 import { runUnattended } from '../../api/run.ts'
 import type { Runbook } from '../../documents/load.ts'
-import { INCOMPLETE } from '../../rehearsal/stage.ts'
 import { readScript, type Fault } from '../../rehearsal/script.ts'
+import { INCOMPLETE } from '../../rehearsal/stage.ts'
 import { Link, type LinkObserver } from '../../runner/connection/link.ts'
 import { createRun } from '../../runner/start/create.ts'
 import { readRecording } from '../../store/recording.ts'
@@ -38,7 +40,9 @@ export async function tryScenario(
   fault: Fault | undefined,
   signal: AbortSignal,
 ): Promise<ScenarioResult> {
-  const stop = await runUntilStop(runbook, name, signal)
+  const ended = await rehearseOnce(runbook, { fault: name }, signal)
+  const stop: Stop | undefined =
+    ended instanceof Refusal ? { at: [BEFORE_START], isFailure: true, message: ended.message } : stopOf(ended)
   if (!stop) return { problem: fault && `The fault got through: the run passed, but had to stop at ${fault.stops}.` }
   const { at, isFailure, message, caughtBy, output = '' } = stop
   if (!fault || !isFailure || message.includes(INCOMPLETE))
@@ -50,35 +54,56 @@ export async function tryScenario(
   return { caughtBy }
 }
 
-async function runUntilStop(
-  runbook: Runbook,
-  fault: string | undefined,
+/** Works on as many items at once as there are cores. After an interruption the rest are left out of the results. */
+export async function inParallel<Item, Result>(
+  items: Item[],
   signal: AbortSignal,
-): Promise<Stop | undefined> {
-  const rehearse = { fault, longestMs: LONGEST_CELL_MS }
+  work: (item: Item) => Promise<Result>,
+): Promise<Result[]> {
+  const results: Result[] = []
+  const waiting = items.entries()
+  const workers = Array.from({ length: os.availableParallelism() }, async () => {
+    for (const [index, item] of waiting) if (!signal.aborted) results[index] = await work(item)
+  })
+  await Promise.all(workers)
+  return results
+}
+
+/** With a mutation, the run ends with the attempt that has it. */
+export async function rehearseOnce(
+  runbook: Runbook,
+  scenario: Pick<Rehearsal, 'fault' | 'mutation'>,
+  signal: AbortSignal,
+): Promise<RunState | Refusal> {
+  const rehearse = { ...scenario, longestMs: LONGEST_CELL_MS }
   const made = await createRun({ file: runbook.source.path, runbook, inputs: {}, via: 'terminal', rehearse }).catch(
     (error: unknown) => {
       if (error instanceof Refusal) return error
       throw error
     },
   )
-  if (made instanceof Refusal) return { at: [BEFORE_START], isFailure: true, message: made.message }
+  if (made instanceof Refusal) return made
 
   const { answers, reruns } = readScript(runbook.source.path)
-  const link: Link = await Link.open(
-    made.id,
-    'here',
-    'terminal',
-    answering(answers, () => link),
-  )
-  const rerun = new Set<string>()
-  await runUnattended(link, made.secrets, { all: true, given: [] }, signal, ({ key, step, phase, message }) => {
-    if (phase !== 'failed' || rerun.has(key) || !reruns.includes(step.id) || message?.includes(INCOMPLETE))
-      return undefined
-    rerun.add(key)
-    return { type: 'rerun', slot: key, pace: 'on', seen: link.state.seen }
+  const done = new AbortController()
+  const link: Link = await Link.open(made.id, 'here', 'terminal', {
+    ...answering(answers, () => link),
+    event: (event) => event.type === 'cell-ended' && event.attempt === scenario.mutation?.attempt && done.abort(),
   })
-  return stopOf(link.state)
+  const rerun = new Set<string>()
+  await runUnattended(
+    link,
+    made.secrets,
+    { all: true, given: [] },
+    AbortSignal.any([signal, done.signal]),
+    ({ key, step, phase, message }) => {
+      if (phase !== 'failed' || rerun.has(key) || !reruns.includes(step.id) || message?.includes(INCOMPLETE))
+        return undefined
+      rerun.add(key)
+      return { type: 'rerun', slot: key, pace: 'on', seen: link.state.seen }
+    },
+  )
+  return link.state
 }
 
 function stopOf(state: RunState): Stop | undefined {

@@ -1,18 +1,25 @@
 import fs from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
-import { formatPosition } from '../../../src/runbook/source/diagnostic.ts'
 import { stepsOf } from '../../../src/plan/plan.ts'
+import { printable } from '../../../src/report/printable.ts'
+import { formatPosition } from '../../../src/runbook/source/diagnostic.ts'
 import { Folder } from '../../documents/folder.ts'
-import { Refusal } from '../../system/refusal.ts'
-import { type Fault, readScript, scriptPathOf } from '../../rehearsal/script.ts'
-import { BEFORE_START, type ScenarioResult, tryScenario } from './rehearse-scenario.ts'
 import { loadRunbook, type Runbook } from '../../documents/load.ts'
+import { scriptPathOf } from '../../rehearsal/script-path.ts'
+import { type Fault, readScript } from '../../rehearsal/script.ts'
+import { Refusal } from '../../system/refusal.ts'
 import { EXIT } from '../terminal/exit.ts'
 import { indent, Screen } from '../terminal/screen.ts'
-import { printable } from '../../../src/report/printable.ts'
+import { tryMutations } from './rehearse-mutations.ts'
+import { inParallel, BEFORE_START, type ScenarioResult, tryScenario } from './rehearse-scenario.ts'
 
 const OUTPUT_LINES = 15
+
+export interface RehearseFlags {
+  only?: string
+  mutate?: boolean
+}
 
 interface Scenario {
   runbook: Runbook
@@ -22,7 +29,7 @@ interface Scenario {
   result: PromiseWithResolvers<ScenarioResult>
 }
 
-export async function rehearse(given: string, flags: { only?: string }): Promise<number> {
+export async function rehearse(given: string, flags: RehearseFlags): Promise<number> {
   const files = [...new Folder(given).scan().values()]
     .map((file) => path.relative('.', file))
     .filter((file) => fs.existsSync(scriptPathOf(file)))
@@ -40,27 +47,44 @@ export async function rehearse(given: string, flags: { only?: string }): Promise
   const home = (process.env.STEPGATE_HOME = fs.mkdtempSync(path.join(os.tmpdir(), 'stepgate-')))
   const interruption = new AbortController()
   for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => interruption.abort())
-  const waiting = queue.values()
-  const workers = Array.from({ length: os.availableParallelism() }, async () => {
-    for (const { runbook, name, fault, result } of waiting) {
-      await tryScenario(runbook, name, fault, interruption.signal).then(result.resolve, (error: unknown) =>
-        result.resolve({ problem: String(error) }),
-      )
-      if (interruption.signal.aborted)
-        for (const other of queue) other.result.resolve({ problem: 'It was interrupted.' })
-    }
-  })
   const screen = new Screen(false)
+  const { signal } = interruption
+  try {
+    const wrong = flags.mutate
+      ? await tryMutations(
+          screen,
+          queue.filter(({ fault }) => !fault),
+          signal,
+        )
+      : await tryScenarios(screen, runbooks, flags.only === undefined, signal)
+    return signal.aborted ? EXIT.interrupted : wrong ? EXIT.failed : EXIT.done
+  } finally {
+    fs.rmSync(home, { recursive: true, force: true })
+  }
+}
+
+/** Returns how many did not go as they should. */
+async function tryScenarios(
+  screen: Screen,
+  runbooks: { file: string; scenarios: Scenario[] }[],
+  isWhole: boolean,
+  signal: AbortSignal,
+): Promise<number> {
+  const queue = runbooks.flatMap(({ scenarios }) => scenarios)
+  const work = inParallel(queue, signal, ({ runbook, name, fault, result }) =>
+    tryScenario(runbook, name, fault, signal).then(result.resolve, (error: unknown) =>
+      result.resolve({ problem: String(error) }),
+    ),
+  ).then(() => queue.forEach(({ result }) => result.resolve({ problem: 'It was interrupted.' })))
   let wrong = 0
   for (const { file, scenarios } of runbooks) if (scenarios.length) wrong += await tell(screen, file, scenarios)
-  if (flags.only === undefined) await tellUnexercised(screen, queue)
-  await Promise.all(workers)
-  fs.rmSync(home, { recursive: true, force: true })
+  if (isWhole) await tellUnexercised(screen, queue)
+  await work
   const faults = queue.filter(({ fault }) => fault).length
   screen.line(
     `${queue.length - faults} rehearsals and ${faults} faults: ${wrong ? `${wrong} did not go as they should` : 'all went as they should'}.`,
   )
-  return interruption.signal.aborted ? EXIT.interrupted : wrong ? EXIT.failed : EXIT.done
+  return wrong
 }
 
 function scenariosOf(file: string): Scenario[] {
@@ -74,6 +98,11 @@ function scenariosOf(file: string): Scenario[] {
     }
     return { name, fault }
   })
+  for (const [program, rows] of Object.entries(script.programs)) {
+    const { since } = rows.find(({ since }) => since && !ids.includes(since.replace(/[[#].*/s, ''))) ?? {}
+    if (since)
+      throw new Refusal(`${script.file}: a row of ${program} counts since "${since}", but there is no such step.`)
+  }
   const passing = [undefined, ...Object.keys(script.variants)].map((name) => ({ name }))
   return [...passing, ...faults].map((scenario) => ({
     ...scenario,

@@ -1,20 +1,31 @@
 import { pointOfNoReturnAfter } from '../../../src/run/actions/acts.ts'
 import { refusalOf } from '../../../src/run/engine/permit.ts'
+import type { ReloadRequest } from '../../../src/run/engine/reloading.ts'
 import { troublesAt } from '../../../src/run/progress/contingencies.ts'
 import { currentSteps, isFinished, isSettled, itemsAround, stepRunsOf } from '../../../src/run/progress/status.ts'
 import type { Answers, StepRequest } from '../../../src/run/protocol/messages.ts'
+import type { Created } from '../../../src/run/state/events.ts'
 import type { RunState, StepRun } from '../../../src/run/state/state.ts'
 import { compareTurns, turnOf } from '../../../src/run/state/tree.ts'
+import { quoteIfNeeded } from '../../../src/shell/quote.ts'
+import type { Latest } from '../../documents/changed.ts'
 import type { Link } from '../../runner/connection/link.ts'
+import { secretsInEnvironment } from '../../runner/live/secret-inputs.ts'
 import { refuseDoubtful } from '../../runner/start/plain.ts'
 import { folderFor, replacementOf } from '../../runner/working-folder.ts'
+import { readJournal } from '../../store/journal.ts'
 import { runNamed } from '../../store/run-names.ts'
 import { loadRun } from '../../store/runs.ts'
 import { Refusal } from '../../system/refusal.ts'
+import { textIfReadable } from '../../system/user-file.ts'
 import { givenAnswers, givenInputs, type PastIrreversible, type RunFlags } from '../session/flags.ts'
 import { Session } from '../session/session.ts'
 import { runTrouble } from '../session/trouble.ts'
 import { EXIT } from '../terminal/exit.ts'
+import type { Screen } from '../terminal/screen.ts'
+
+const FILE_HAS_CHANGED =
+  '▲ The file has changed, but this run keeps the text that it has. To take the new one, add --reload.'
 
 export interface ResumeFlags extends RunFlags, PastIrreversible {
   step?: string
@@ -23,28 +34,36 @@ export interface ResumeFlags extends RunFlags, PastIrreversible {
   override?: string
   from?: string
   trouble?: string
+  reload?: boolean
   rehearse?: boolean
   fault?: string
 }
 
-export function resume(name: string, flags: ResumeFlags): Promise<number> {
+export async function resume(name: string, flags: ResumeFlags): Promise<number> {
   const id = runNamed(name)
-  const stored = loadRun(id)
-  const { plan, rehearsal, only } = stored.created
+  const before = loadRun(id)
+  const { rehearsal, only } = before.created
   if (flags.rehearse && !rehearsal) throw new Refusal(`Run ${id} is real, and cannot go on as a rehearsal.`)
   if (flags.fault !== undefined && flags.fault !== rehearsal?.fault)
     throw new Refusal('A run keeps the fault that it began with.')
   if (flags.pastIrreversible !== undefined && flags.from === undefined)
     throw new Refusal('--past-irreversible goes with --from.')
-  const stepRun = stepMeant(stored, flags.step)
+  const meant = stepMeant(before, flags.step)
+  const latest = flags.reload ? (await import('../../documents/changed.ts')).readLatest(before.created) : undefined
+  const plan = latest?.plan ?? before.created.plan
+  const inputs = givenInputs(flags, plan)
+  const reload = latest?.hasChanged ? await prepareReload(before, latest, flags, inputs) : undefined
+  const stored = reload?.state ?? before
+  const stepRun = reload
+    ? (currentSteps(stored).find(({ key }) => key === meant?.key) ?? currentSteps(stored)[0])
+    : meant
   const ahead = stepRunsOf(stored).flatMap((each) =>
     isSettled(each) || only?.includes(each.step.id) === false ? [] : each.step,
   )
   if (flags.doubtful === 'refuse') refuseDoubtful(ahead, 'Nothing ran, because these steps are doubtful:')
-  const inputs = givenInputs(flags, plan)
   const answers = { ...givenAnswers(flags, plan), attempts: stored.attempts.length }
-  const way = wayOn(stored, stepRun?.key ?? '', flags, answers)
-  const back = goingBack(stored, flags, inputs)
+  const way = reload && !stepRun ? undefined : wayOn(stored, stepRun?.key ?? '', flags, answers)
+  const back = reload ? undefined : goingBack(stored, flags, inputs)
   // The request is checked ahead as well, so that a refused command leaves the run as it was.
   const refusal = way && refusalOf(stored, way, false)
   if (refusal) throw new Refusal(refusal)
@@ -55,16 +74,46 @@ export function resume(name: string, flags: ResumeFlags): Promise<number> {
 
   const { trouble } = flags
   const session = new Session(flags)
+  if (!flags.reload && !isFinished(stored) && hasFileChanged(stored.created))
+    session.screen.line(session.screen.style('yellow', FILE_HAS_CHANGED))
   return session.join(id, async (link) => {
     // The requests say what was seen at first, so that each is refused if somebody else has acted since.
     await session.decideOnLock(link)
+    if (reload) {
+      reload.show(session.screen)
+      await link.requestOrRefuse(reload.request)
+      await link.until(() => link.isAtRest)
+      if (way) way.seen = link.state.seen
+    }
     if (back) await link.requestOrRefuse(back)
     if (replacement) await link.requestOrRefuse(replacement)
-    await session.giveInputs(link, back ? {} : inputs)
+    await session.giveInputs(link, back || reload ? {} : inputs)
     if (trouble !== undefined) return runNamedTrouble(session, link, flags, trouble, stepRun?.key)
     if (way) await link.requestOrRefuse(way)
     return session.goOn(link, answers)
   })
+}
+
+function hasFileChanged({ source, includes = [] }: Created): boolean {
+  return [source, ...includes].some(({ path, text }) => (textIfReadable(path) ?? text) !== text)
+}
+
+/** @throws Refusal */
+async function prepareReload(
+  state: RunState,
+  latest: Latest,
+  flags: ResumeFlags,
+  inputs: Record<string, string>,
+): Promise<{ request: ReloadRequest; state: RunState; show: (screen: Screen) => void }> {
+  const { planReload, showDifference } = await import('../session/reload.ts')
+  const back = goingBack(state, flags, {})
+  const from = back && { slot: back.slot, pastIrreversible: flags.pastIrreversible }
+  const secrets = state.created.rehearsal ? {} : secretsInEnvironment(latest.plan)
+  const events = readJournal(state.created.run).events.slice(0, state.seen)
+  const planned = planReload(state, events, latest, { from, inputs: { ...secrets, ...inputs } })
+  if ('request' in planned) return { ...planned, show: (screen) => showDifference(screen, state.created, latest) }
+  const remedy = planned.from ? ` To do so, give --reload --from ${quoteIfNeeded(planned.from)}.` : ''
+  throw new Refusal(planned.refusal + remedy)
 }
 
 /** Runs the symptom's cells in order. The exit code is theirs, as the run itself stays where it is. */

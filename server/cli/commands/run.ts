@@ -17,6 +17,7 @@ export interface StartFlags extends RunFlags {
   rehearse?: boolean
   fault?: string
   only?: string[]
+  recordRehearsal?: boolean
 }
 
 export async function run(file: string, flags: StartFlags): Promise<number> {
@@ -46,7 +47,15 @@ export async function run(file: string, flags: StartFlags): Promise<number> {
     : plan.inputs.filter(({ name, askLater }) => !askLater && !Object.hasOwn(inputs, name))
   const asked = session.isInteractive && !problems.length ? unsaid : []
   Object.assign(inputs, await askAtStart(session.prompts, asked))
-  const wanted = { file, runbook, only, doubtful, cwd: flags.cwd, rehearse: flags.rehearse ? { fault } : undefined }
+  const wanted = {
+    file,
+    runbook,
+    only,
+    doubtful,
+    recordsRehearsal: flags.recordRehearsal,
+    cwd: flags.cwd,
+    rehearse: flags.rehearse ? { fault } : undefined,
+  }
   const { id, secrets } = await createOrAsk(session, { ...wanted, inputs, via: 'terminal' }, asked)
   return session.join(id, async (link) => {
     await session.giveInputs(link, secrets)

@@ -1,6 +1,5 @@
 // Reads the options that `run` and `resume` share.
-import type { DoubtfulWay } from '../../../src/plan/plain.ts'
-import { type Plan, stepsOf } from '../../../src/plan/plan.ts'
+import { type DoubtfulWay, type Plan, stepsOf } from '../../../src/plan/plan.ts'
 import type { Answers } from '../../../src/run/protocol/messages.ts'
 import { parseInputsFile } from '../../../src/runbook/front-matter/inputs-file.ts'
 import { decodeText } from '../../../src/runbook/source/decode.ts'

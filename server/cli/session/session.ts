@@ -46,13 +46,17 @@ export class Session {
     this.prompts = new Prompts(this.screen, this.#interruption.signal)
   }
 
+  get isInterrupted(): boolean {
+    return this.#interruption.signal.aborted
+  }
+
   /** Joins the run for some work, and sums up after it. Returns the work's exit code, or else the run's. */
   async join(id: string, work: (link: Link) => Promise<number | undefined>): Promise<number> {
     const link = await Link.open(id, this.isInteractive ? 'detached' : 'here', 'terminal', this.narrator)
     const attemptsBefore = link.state.attempts.length - link.state.running.size
     let code: number | undefined
     let state = link.state
-    this.#handleSignals(link)
+    this.handleSignals(link)
     try {
       code = await work(link).finally(() => link.close())
     } catch (error) {
@@ -69,7 +73,7 @@ export class Session {
     if (this.#flags.junit !== undefined) await writeJunit(this.#flags.junit, id)
     const status = runStatus(state)
     const latest = state.attempts.slice(attemptsBefore).at(-1)
-    const wasInterrupted = this.#interruption.signal.aborted || (status === 'failed' && latest?.result?.interrupted)
+    const wasInterrupted = this.isInterrupted || (status === 'failed' && latest?.result?.interrupted)
     return wasInterrupted && !isFinished(state) ? EXIT.interrupted : (code ?? EXIT_OF_STATUS[status])
   }
 
@@ -114,7 +118,7 @@ export class Session {
       await this.watch(link)
       const current = currentSteps(link.state)
       const stepRun = current.find(({ key }) => key === lookedUp) ?? current[0]
-      if (!stepRun || isFinished(link.state) || link.state.isAborting || this.#interruption.signal.aborted) return
+      if (!stepRun || isFinished(link.state) || link.state.isAborting || this.isInterrupted) return
       const asksForInput = stepRun.question?.kind === 'input' && this.isInteractive && !this.#flags.yes
       const request =
         (!asksForInput && nextByFlags(link, stepRun, answers, this.#flags)) ||
@@ -124,6 +128,12 @@ export class Session {
         const code = await abortFromMenu(this, link)
         if (code === EXIT.waiting) continue
         return code === EXIT.done ? undefined : code
+      }
+      if (request === 'reload') {
+        const reload = await (await import('./reload.ts')).askToReload(this.prompts, link)
+        const refusal = reload && (await link.request(reload))
+        if (refusal) this.screen.line(printable(refusal))
+        continue
       }
       lookedUp = request.type === 'trouble' ? request.slot : undefined
       if (request.type === 'trouble')
@@ -153,7 +163,7 @@ export class Session {
     return new StepMenu(this.prompts, this.narrator, state, stepRun).ask()
   }
 
-  #handleSignals(link: Link): void {
+  handleSignals(link: Link): void {
     let last = -Infinity
     const interrupt = (): void => {
       if (performance.now() - last < SAME_SIGNAL_MS) return

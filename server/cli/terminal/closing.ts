@@ -1,6 +1,8 @@
 // The last thing that `run` and `resume` print: where the run stands, and the commands that take it on.
 import { doubtOf, offeredSections } from '../../../src/plan/plain.ts'
+import { cellsOf } from '../../../src/plan/plan.ts'
 import { inWords } from '../../../src/plan/template.ts'
+import { describeEditedGate } from '../../../src/report/edited-gates.ts'
 import type { StepSummary } from '../../../src/report/json.ts'
 import { printable } from '../../../src/report/printable.ts'
 import {
@@ -19,6 +21,9 @@ import { currentSteps, hasFailed, isFinished } from '../../../src/run/progress/s
 import { openRollbacks, rollbacksInOneGo, UNDOING_WORDS } from '../../../src/run/progress/undoing.ts'
 import type { RunState, StepRun } from '../../../src/run/state/state.ts'
 import { quoteIfNeeded } from '../../../src/shell/quote.ts'
+import { scriptPathOf } from '../../rehearsal/script-path.ts'
+import { recordedScriptPath } from '../../store/home.ts'
+import { textIfReadable } from '../../system/user-file.ts'
 import { indent, type Screen } from './screen.ts'
 
 /** A longer list would push the step that matters off the screen, so only the unusual ones are named. */
@@ -37,16 +42,23 @@ export function printClosing(state: RunState, screen: Screen, asJson = false): v
   }
   const counts = [...Map.groupBy(steps, (step) => step.status)].map(([name, { length }]) => `${length} ${name}`)
   const skips = doubtfulSkipsIn(summary)
-  const caveats = [countOverrides(summary) && 'overrides', skips.length && 'doubtful steps skipped'].filter(Boolean)
+  const caveats = [
+    countOverrides(summary) && 'overrides',
+    summary.edited && 'steps edited after failing',
+    skips.length && 'doubtful steps skipped',
+  ].filter(Boolean)
   const complete = caveats.length ? `is complete, with ${caveats.join(' and ')}` : 'is complete'
   const standing = status === 'passed' ? complete : status === 'failed' ? 'has failed' : `is ${status}`
   screen.line(`\nRun ${run} ${standing}: ${counts.join(', ')}.`)
 
   if (summary.rehearsal) screen.line(screen.style('magenta', printable(describeRehearsal(summary.rehearsal))))
+  for (const gate of summary.edited ?? [])
+    screen.line(screen.style('yellow', `▲ ${printable(describeEditedGate(gate))}`))
   for (const { key, title } of skips) {
     const line = state.stepRuns.get(key)?.step.place.line
     screen.line(screen.style('yellow', printable(`▲ Skipped as doubtful: ${title} (${key}, line ${line})`)))
   }
+  if (state.created.recording && status === 'passed') screen.line(printable(describeRecording(state)))
   if (summary.lockProblem) screen.line(screen.style('yellow', `▲ ${printable(summary.lockProblem)}`))
   for (const debt of summary.owes) screen.line(screen.style('yellow', `▲ ${printable(describeDebt(debt))}`))
   if (summary.acts) printActs(state, screen, 'What has acted, newest first')
@@ -76,6 +88,16 @@ export function printClosing(state: RunState, screen: Screen, asJson = false): v
       ),
     )
   if (asJson) process.stdout.write(`${JSON.stringify(summary, undefined, 2)}\n`)
+}
+
+function describeRecording({ created: { run, source, plan } }: RunState): string {
+  const [own, beside] = [recordedScriptPath(run), scriptPathOf(source.path)]
+  if (textIfReadable(beside) === undefined || textIfReadable(own) !== textIfReadable(beside))
+    return `▲ ${beside} could not be written. The recorded rehearsal is in ${own}.`
+  const remote = cellsOf(plan).some(({ host }) => host)
+    ? ' The calls of cells with host= are not in it, so add rows for them.'
+    : ''
+  return `Wrote ${beside}. Read it, then try \`stepgate rehearse\`.${remote}`
 }
 
 function printCommands(screen: Screen, commands: string[][]): void {
@@ -135,6 +157,7 @@ function waysOn(state: RunState, stepRun: StepRun): [string, string][] {
   if (!hasFailed(stepRun) && question?.kind !== 'debt')
     return [['--yes', 'go on; in a terminal, leave out --yes to be asked']]
   const ways = waysOnFrom(state, stepRun).map(({ flag, meaning }): [string, string] => [flag, meaning])
+  if (hasFailed(stepRun)) ways.push(['--reload --rerun', 'take the file as you have mended it, and run the step again'])
   for (const { id, parts } of matchedTroubles(state, stepRun)) {
     if (parts.length) ways.push([`--trouble ${id}`, 'run the cells of this symptom'])
   }

@@ -112,7 +112,8 @@ export class Narrator implements LinkObserver {
     if (attempt?.contingency) return this.#contingencyEvent(state, attempt, attempt.contingency, event)
     if (event.type === 'lock-taken')
       this.#screen.line(this.#screen.style('dim', printable(`This run holds the lock ${describeLock(state.created)}.`)))
-    if (event.type === 'reopened') this.#shown = new WeakMap()
+    if (event.type === 'reloaded') this.#screen.line('The run now follows the new text.')
+    if (event.type === 'reopened' || event.type === 'reloaded') this.#shown = new WeakMap()
     if (!stepRun) return
     if (event.type === 'step-paused' && event.question?.kind === 'lock')
       this.#lockWait(state, stepRun, event.question.text)

@@ -19,7 +19,7 @@ import { askEach, askInput, review } from './input-questions.ts'
 import type { Narrator } from './narrator.ts'
 import type { Choice, Prompts } from './prompts.ts'
 
-export type Decision = Request | 'abort' | 'leave'
+export type Decision = Request | 'abort' | 'leave' | 'reload'
 /** A function asks more. It gives undefined where the person has thought better of it, and the menu returns. */
 type Entry = Choice<Decision | (() => Promise<Decision | undefined>)>
 
@@ -74,6 +74,7 @@ export class StepMenu {
       ...correctableAt(state, stepRun).map((input): Entry => [() => this.#change(input), `Change ${input.name}`]),
       ...givenSecretsOf(state).map((input): Entry => [() => this.#change(input), `Give ${input.name} again`]),
       ...(canGoBack ? [this.#goBack] : []),
+      ['reload', 'Reload the file, which I have edited'],
       ['abort', 'Abort the run'],
     ]
     for (;;) {

@@ -27,6 +27,7 @@ export async function ownRun(id: string, via: Actor['via'], isCommand: boolean):
   if (!giveUp) return void release()
   try {
     const runner = new Runner(id, via)
+    await runner.prepare()
     const stopListening = await listenForViewers(socket, runner)
     return {
       runner,

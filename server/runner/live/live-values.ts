@@ -28,27 +28,35 @@ export class LiveValues implements ValueSource {
   readonly env: NodeJS.ProcessEnv
   readonly masker = new Masker()
   /** The variables whose values are secret, whoever sets them. */
-  readonly secretNames: string[]
+  secretNames: string[] = []
   readonly #state: RunState
   readonly #inputs = new Map<string, string>()
   /** The variable that holds each input. */
-  readonly #variables: Map<string, string>
+  #variables = new Map<string, string>()
   /** The changes that hold a secret, keyed by the attempt that made them. */
   readonly #withheld = new Map<number, OpenChanges>()
   /** The secrets that cells have made, or that were given again in their place: by attempt, then by variable. */
   readonly #made = new Map<number, Map<string, string>>()
 
   constructor(state: RunState, env: NodeJS.ProcessEnv) {
-    const { inputs, secrets = [] } = state.created.plan
-    const secretInputs = inputs.filter(({ secret }) => secret)
     this.#state = state
     this.env = env
+    this.readPlan()
+  }
+
+  /** Call this again after a reload. A name that was secret stays so. */
+  readPlan(): void {
+    const [state, env] = [this.#state, this.env]
+    const { inputs, secrets = [] } = state.created.plan
+    const secretInputs = inputs.filter(({ secret }) => secret)
     this.#variables = new Map(inputs.map((input) => [input.name, variableOf(input)]))
-    this.secretNames = [...secrets, ...secretInputs.map(variableOf)]
+    this.secretNames = [...new Set([...this.secretNames, ...secrets, ...secretInputs.map(variableOf)])]
     for (const name of this.secretNames) this.masker.learn(env[name] ?? '')
     for (const input of secretInputs) {
       const value = env[input.name]
-      if (value && !checkInput(input, value) && !state.inputs.get(input.name)) this.#inputs.set(input.name, value)
+      this.masker.learn(state.inputs.get(input.name) ?? '')
+      if (value && !checkInput(input, value) && !state.inputs.get(input.name) && !this.#inputs.has(input.name))
+        this.#inputs.set(input.name, value)
     }
   }
 

@@ -1,23 +1,20 @@
-import { execFile } from 'node:child_process'
-import { createHash } from 'node:crypto'
 import fs from 'node:fs'
 import path from 'node:path'
-import { promisify } from 'node:util'
 import { describeMissing, resolveInputs } from '../../../src/plan/inputs.ts'
-import type { DoubtfulWay } from '../../../src/plan/plain.ts'
-import type { Plan } from '../../../src/plan/plan.ts'
+import type { DoubtfulWay, Plan } from '../../../src/plan/plan.ts'
 import { fill, namesIn, ValueError } from '../../../src/plan/template.ts'
-import type { Actor, Created, Rehearsal, Source } from '../../../src/run/state/events.ts'
+import type { Created, Actor, Rehearsal } from '../../../src/run/state/events.ts'
 import { Masker } from '../../../src/secrets/masker.ts'
 import { loadRunbook, type Runbook } from '../../documents/load.ts'
+import { provenanceOf } from '../../documents/provenance.ts'
 import { leaseLocation } from '../../locks/kubectl.ts'
 import { storeRun } from '../../store/runs.ts'
 import { actor } from '../../system/actor.ts'
 import { findBash } from '../../system/find-bash.ts'
 import { Refusal } from '../../system/refusal.ts'
 import { secretsInEnvironment, sortInputs } from '../live/secret-inputs.ts'
+import { unmetRequirements } from '../requirements.ts'
 import { isFolder } from '../working-folder.ts'
-import { unmetRequirements } from './requirements.ts'
 
 export interface NewRun {
   file: string
@@ -29,7 +26,9 @@ export interface NewRun {
   /** The ids of the only steps that are to run. */
   only?: string[]
   doubtful?: DoubtfulWay
-  rehearse?: Pick<Rehearsal, 'fault' | 'longestMs'>
+  check?: Created['check']
+  recordsRehearsal?: boolean
+  rehearse?: Pick<Rehearsal, 'fault' | 'longestMs' | 'mutation'>
 }
 
 export interface Made {
@@ -59,7 +58,7 @@ export async function createRun(wanted: NewRun): Promise<Made> {
 }
 
 async function store(runbook: Runbook, wanted: NewRun, rehearsal?: Rehearsal): Promise<Made> {
-  const { inputs, cwd, via, only, doubtful } = wanted
+  const { inputs, cwd, via, only, doubtful, check } = wanted
   const { plan, source, includes } = runbook
   const masker = new Masker()
   // The message quotes the refused value, which may hold a secret.
@@ -75,7 +74,14 @@ async function store(runbook: Runbook, wanted: NewRun, rehearsal?: Rehearsal): P
   }
   const { recorded, secrets } = sortInputs(plan, values, masker)
   const env: NodeJS.ProcessEnv = { ...(rehearsal?.env ?? process.env), ...values, STEPGATE_RUNBOOK_DIR: folder }
-  const [unmet, provenance] = await Promise.all([unmetRequirements(plan.requires, env, start), provenanceOf(source)])
+  const recorder = wanted.recordsRehearsal
+    ? (await import('../../rehearsal/recorder.ts')).recorderOfStart(runbook, env)
+    : undefined
+  const [unmet, provenance] = await Promise.all([
+    unmetRequirements(plan.requires, { ...env, ...recorder?.env }, start),
+    provenanceOf(source),
+  ])
+  const recording = recorder?.end(masker)
   refuseAll(unmet.map((problem) => masker.mask(problem)))
   const lock = lockName(plan, env, masker)
   return {
@@ -91,6 +97,8 @@ async function store(runbook: Runbook, wanted: NewRun, rehearsal?: Rehearsal): P
       inputs: recorded,
       only,
       doubtful,
+      check,
+      recording,
       by: actor(via),
     }),
     secrets,
@@ -112,30 +120,4 @@ function lockName({ lock, inputs }: Plan, env: NodeJS.ProcessEnv, masker: Masker
 
 function refuseAll(problems: string[]): void {
   if (problems.length) throw new Refusal(problems.join('\n'))
-}
-
-/** Which text a run followed, in terms that somebody can look up later. */
-export async function provenanceOf({ path: file, text }: Source): Promise<Pick<Created, 'sha256' | 'git'>> {
-  const sha256 = createHash('sha256').update(text).digest('hex')
-  const folder = path.dirname(file)
-  if (!isInRepository(folder)) return { sha256 }
-  const git = async (...args: string[]): Promise<string> =>
-    (await promisify(execFile)('git', ['--no-optional-locks', ...args], { cwd: folder, timeout: 10_000 })).stdout.trim()
-  try {
-    const [commit, changes] = await Promise.all([
-      git('rev-parse', 'HEAD'),
-      git('status', '--porcelain', '--ignored', '--', file),
-    ])
-    return { sha256, git: { commit, isModified: changes !== '' } }
-  } catch {
-    // The machine has no git, or the folder has no commit yet.
-    return { sha256 }
-  }
-}
-
-function isInRepository(folder: string): boolean {
-  return (
-    fs.existsSync(path.join(folder, '.git')) ||
-    (folder !== path.dirname(folder) && isInRepository(path.dirname(folder)))
-  )
 }

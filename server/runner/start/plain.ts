@@ -1,8 +1,8 @@
 // Finds out, before a run of plain Markdown starts, whether it can do what is asked with nobody there.
 import { chainOf, evaluate, namesInCondition } from '../../../src/plan/condition.ts'
 import { namesUsedBy } from '../../../src/plan/names.ts'
-import { doubtOf, type DoubtfulWay, selectOnly } from '../../../src/plan/plain.ts'
-import { type Input, type Plan, type Step, stepsOf, variableOf } from '../../../src/plan/plan.ts'
+import { doubtOf, selectOnly } from '../../../src/plan/plain.ts'
+import { type DoubtfulWay, type Input, type Plan, type Step, stepsOf, variableOf } from '../../../src/plan/plan.ts'
 import { ValueError } from '../../../src/plan/template.ts'
 import { formatPosition } from '../../../src/runbook/source/diagnostic.ts'
 import type { Runbook } from '../../documents/load.ts'

@@ -25,7 +25,9 @@ export function barPartsOf(notebook: Notebook): BarParts {
         'This run went on by copy and paste, and what was done there is not shown here. Do not repeat it.',
       hasJoined && 'A run had just been started elsewhere. This page shows that run, with its inputs and not yours.',
       isUnderWay && formerFile && `This run began from ${formerFile}, which has gone. It goes on in the same folders.`,
-      link && shownVersion !== fileVersion && 'The file has changed. This run keeps the text that it started with.',
+      link &&
+        shownVersion !== fileVersion &&
+        'The file has changed. This run keeps its text, unless you take the new one at the current step.',
     ],
   }
 }
@@ -45,7 +47,7 @@ function standingOf(notebook: Notebook): Standing | undefined {
   }
   return {
     status: isAsking ? 'running' : 'waiting',
-    headline: isAsking ? 'Starting' : 'Not started',
+    headline: notebook.checked === 'running' ? 'Checking' : isAsking ? 'Starting' : 'Not started',
     detail: state.created.plan.title,
     actions: startButton(offer ? 'Start rehearsal' : 'Start run'),
   }

@@ -19,15 +19,22 @@ export class RunLink extends RunnerClient {
   refusal: string | undefined
   readonly #onChange: () => void
   #socket: WebSocket | undefined
+  /** How many reloads the run had had when the page first found it. */
+  #reloads: number | undefined
 
   constructor(id: string, onChange: () => void) {
     super({
-      found: () => {
+      found: ({ reloads }) => {
+        if (reloads !== (this.#reloads ??= reloads)) location.reload()
         this.refusal = undefined
         this.outputs.clear()
       },
       // The run is going on, perhaps from a terminal, so what stopped the last runner is over.
-      event: () => (this.fatal = undefined),
+      event: ({ type }) => {
+        this.fatal = undefined
+        // The article shows the text that the run follows, so it has to be fetched again.
+        if (type === 'reloaded') location.reload()
+      },
       message: onChange,
     })
     this.id = id

@@ -1,15 +1,18 @@
-import type { Request } from '../../run/protocol/messages.ts'
+import { errorMessage } from '../../plan/wording.ts'
 import { rollbackRequest } from '../../run/engine/requests.ts'
 import { undoingFor, type Undoing } from '../../run/progress/undoing.ts'
+import type { Request } from '../../run/protocol/messages.ts'
 import type { RunState } from '../../run/state/state.ts'
-import type { RehearsalOffer, Scenario } from '../../site/contract/routes.ts'
+import type { Api, CheckResult, RehearsalOffer, Scenario } from '../../site/contract/routes.ts'
+import { call } from '../server/call.ts'
 import type { BarParts } from '../views/bar.ts'
 import type { ShownCell } from '../views/cell.ts'
 import { RunPage } from '../views/run-page.ts'
 import { barPartsOf } from './bar.ts'
-import { call } from '../server/call.ts'
+import { changesView } from './changes.ts'
 import { RunLink } from './link.ts'
 import { outputView } from './output.ts'
+import { proposalView } from './proposal.ts'
 import { setupView } from './setup.ts'
 
 /** The page of `stepgate serve`. Its cells run in a runner, which it reaches through the local server. */
@@ -36,6 +39,11 @@ export class Notebook extends RunPage {
   offer: RehearsalOffer | undefined
   /** The `STEPGATE_RUN_DIR` of the run on show. */
   runFolder = ''
+  /** How the file differs from the text that the run follows. */
+  changes: Api['changes']['reply'] | undefined
+  checked: CheckResult | 'running' | undefined
+  /** The `expect` block that was last proposed, and the attempt that it is for. */
+  proposal: (Api['proposal']['reply'] & { attempt: number }) | undefined
   #scenarioName: string | undefined
 
   constructor(host: HTMLElement, page: string, version: string) {
@@ -59,11 +67,15 @@ export class Notebook extends RunPage {
   }
 
   cellView(cell: ShownCell): unknown {
-    return this.link && outputView(this, this.link, cell)
+    return this.link && outputView(this, this.link, cell, proposalView(this, cell))
   }
 
   controlsView(): undefined {
     // The notebook needs no controls here, because the operator answers a cell in its terminal.
+  }
+
+  override footerView(state: RunState): unknown {
+    return changesView(this, state)
   }
 
   barParts(): BarParts {
@@ -102,11 +114,20 @@ export class Notebook extends RunPage {
     Object.assign(this, { suggestedInputs: inputs, runFolder: folder, shownVersion: version, formerFile })
     history.replaceState(null, '', `?run=${run}${location.hash}`)
     this.link = new RunLink(run, this.changed)
+    void this.lookForChanges()
+  }
+
+  async lookForChanges(): Promise<void> {
+    const { link, fileVersion } = this
+    const isChanged = link && fileVersion !== this.shownVersion
+    const changes = isChanged ? await call('changes', { run: link.id }).catch(() => undefined) : undefined
+    if (fileVersion === this.fileVersion) this.changes = changes
+    this.changed()
   }
 
   override ask(request: Request): Promise<void> {
     this.hasJoined = false
-    return super.ask(request)
+    return super.ask(request).then(() => this.changes && this.lookForChanges())
   }
 
   start(inputs: Record<string, string>): Promise<void> {
@@ -116,6 +137,24 @@ export class Notebook extends RunPage {
       this.hasJoined = joined
       return void (await this.follow(run))
     })
+  }
+
+  check(inputs: Record<string, string>): Promise<void> {
+    return this.act(async () => {
+      this.checked = 'running'
+      const answer = call('check', { page: this.page, version: this.shownVersion, inputs })
+      this.checked = await answer.finally(() => (this.checked = undefined))
+      return undefined
+    })
+  }
+
+  async propose(attempt: number): Promise<void> {
+    try {
+      this.proposal = { ...(await call('proposal', { run: this.link?.id ?? '', attempt })), attempt }
+      this.report(undefined)
+    } catch (error) {
+      this.report(errorMessage(error))
+    }
   }
 
   /** The page asks for each in turn, so closing it, or Stop, leaves the rest for a person to decide on. */

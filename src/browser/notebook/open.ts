@@ -28,6 +28,7 @@ export async function openNotebook(host: HTMLElement, page: string, version: str
     if (!isOpen && notebook.outage && !outage) return location.reload()
     if (!isEdited && outage === notebook.outage) return
     notebook.fileVersion = latest ?? notebook.fileVersion
+    if (isEdited) void notebook.lookForChanges()
     // A request that failed during the outage said no more than that the server was gone.
     if (notebook.outage && notebook.problem === notebook.outage) notebook.report(undefined)
     notebook.outage = outage

@@ -9,7 +9,7 @@ import type { RunPage } from '../views/run-page.ts'
 import { formatElapsed } from '../views/words.ts'
 import type { RunLink } from './link.ts'
 
-export function outputView(page: RunPage, link: RunLink, { status, attempt }: CellProgress): unknown {
+export function outputView(page: RunPage, link: RunLink, { status, attempt }: CellProgress, below: unknown): unknown {
   if (!attempt) return nothing
   const isRunning = status === 'running'
   const polling = isRunning ? link.polling.get(attempt.id) : undefined
@@ -22,7 +22,7 @@ export function outputView(page: RunPage, link: RunLink, { status, attempt }: Ce
     html`${polling ? pollingView(polling) : nothing}
       <details class="sg-output" ?open=${!isRepeated}>
         <summary>${isRunning ? 'Terminal' : 'Output'}</summary>
-        ${output}
+        ${output} ${below}
       </details>
       ${watch ? watchView(page, watch) : nothing}`,
   )

@@ -10,6 +10,7 @@ import { fieldView, readFields } from '../views/fields.ts'
 import { reportButtons } from '../views/reports.ts'
 import { START_FORM, startForm, valuesView } from '../views/setup.ts'
 import { formatTime } from '../views/words.ts'
+import { checkView } from './check.ts'
 import type { Notebook } from './notebook.ts'
 
 /** The value of `?run=` that asks for the start form instead of an existing run. */
@@ -23,13 +24,18 @@ export function setupView(notebook: Notebook, state: RunState): TemplateResult {
   if (link) return runView(notebook, state)
   if (scenario) return rehearsalFormView(notebook, scenario, inputs)
   const note = 'Start run opens a record and checks what is needed. No step runs until you say so.'
+  // A secret that is left empty is taken from the server's environment.
+  const givenIn = (values: Record<string, string>): Record<string, string> =>
+    Object.fromEntries(Object.entries(values).filter(([name, value]) => value || !secretsAtHand.includes(name)))
   const start = async (values: Record<string, string>): Promise<boolean> => {
-    // A secret that is left empty is taken from the server's environment.
-    const given = Object.entries(values).filter(([name, value]) => value || !secretsAtHand.includes(name))
-    await notebook.start(Object.fromEntries(given))
+    await notebook.start(givenIn(values))
     return notebook.link !== undefined
   }
-  return startForm(inputs, note, start, { secretsAtHand })
+  return startForm(inputs, note, start, {
+    secretsAtHand,
+    controls: (read) =>
+      checkView(notebook, state.created.plan, (form) => read(form).then((values) => values && givenIn(values))),
+  })
 }
 
 /** This form keeps no drafts, because they would turn up in the form of a real run. */

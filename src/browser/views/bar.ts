@@ -1,11 +1,12 @@
 import { html, nothing } from 'lit-html'
 import { keyed } from 'lit-html/directives/keyed.js'
+import { describeEditedGate, editedGatesOf } from '../../report/edited-gates.ts'
+import { describeItems, describePlace, itemOf, nameOf, timeOfRun, timeOfStep } from '../../report/place.ts'
 import { matchedTroubles, runningContingency } from '../../run/progress/contingencies.ts'
 import { describeLockTrouble } from '../../run/progress/lock.ts'
+import { currentSteps, runStatus, stepRunsOf, statusOf } from '../../run/progress/status.ts'
 import { textAt } from '../../run/state/lookup.ts'
 import type { RunState, StepRun, StepStatus } from '../../run/state/state.ts'
-import { currentSteps, runStatus, stepRunsOf, statusOf } from '../../run/progress/status.ts'
-import { describeItems, describePlace, itemOf, nameOf, timeOfRun, timeOfStep } from '../../report/place.ts'
 import { isInBatch } from '../../run/state/tree.ts'
 import { attentionsOf } from './attention.ts'
 import { button, requestButton } from './controls.ts'
@@ -163,6 +164,9 @@ function standingAtEnd(page: RunPage, state: RunState): Standing {
   if (runStatus(state) === 'aborted') return { status: 'failed', headline: 'Run aborted', detail, actions }
   if (phases.includes('overridden'))
     return { status: 'overridden', headline: 'Run complete, with overrides', detail, actions }
+  const edited = editedGatesOf(state).map(describeEditedGate).join(' ')
+  if (edited)
+    return { status: 'overridden', headline: 'Run complete, with edits', detail: `${detail}. ${edited}`, actions }
   return { status: 'passed', headline: 'Run complete', detail, actions }
 }
 

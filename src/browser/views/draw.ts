@@ -85,7 +85,8 @@ function drawStep(
     if (isInQuestion) place = panel
   }
   // A step that has failed has these in its panel.
-  mount(element, 'beforeend', isCurrent && !hasFailed(stepRun) ? correctionsView(page, state, stepRun) : nothing)
+  const corrections = isCurrent && !hasFailed(stepRun) ? correctionsView(page, state, stepRun) : nothing
+  mount(element, 'beforeend', isCurrent && page.isUnderWay ? [corrections, page.footerView?.(state)] : corrections)
   return place
 }
 

@@ -59,6 +59,8 @@ export abstract class RunPage {
   /** Shows what goes below a cell and its expectations, in place of the step's panel. */
   abstract controlsView(cell: ShownCell): unknown
   abstract barParts(): BarParts
+  /** Shows what goes at the end of the current step. */
+  footerView?(state: RunState): unknown
   /** Runs these rollbacks in turn, until one does not pass. */
   rollBackAll?(offers: Undoing[]): Promise<void>
   /** Takes a lock away from the run that holds it. */

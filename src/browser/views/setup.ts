@@ -13,7 +13,9 @@ export function startButton(label: string): TemplateResult {
   return html`<button class="sg-button" data-primary form=${START_FORM}>${label}</button>`
 }
 
-interface Prefilled {
+interface Extras {
+  /** Shows more controls, which can read the form's values. */
+  controls?: (read: (form: HTMLFormElement) => Promise<Record<string, string> | undefined>) => unknown
   known?: Record<string, string>
   /** The secrets that need not be typed, because the server's environment has them. */
   secretsAtHand?: string[]
@@ -24,7 +26,7 @@ export function startForm(
   declared: Input[],
   note: string,
   start: (values: Record<string, string>) => Promise<boolean>,
-  { known = {}, secretsAtHand = [] }: Prefilled,
+  { known = {}, secretsAtHand = [], controls }: Extras,
 ): TemplateResult {
   const inputs = declared.map((input): Input => {
     if (!secretsAtHand.includes(input.name)) return input
@@ -48,6 +50,7 @@ export function startForm(
   return html`<form id=${START_FORM} class="sg-form" @submit=${submit} @input=${keepDraft}>
     ${guard(declared, fields)}
     <p class="sg-note">${note}</p>
+    ${controls?.((form) => readFields(form, inputs))}
   </form>`
 }
 

@@ -13,6 +13,8 @@ export interface RunEffects extends DriveEffects, Redaction {
   signal(request: RequestOf<'signal'>, by: Actor): string | undefined
   /** Why no cell may start in the folder that this request leads to, if so. */
   lostFolder(request: StepRequest): string | undefined
+  /** Records the file's new text, or returns the reason for refusing it. */
+  reload(request: RequestOf<'reload'>, by: Actor): string | undefined
   /** This is called when some work has ended, before clients are told. */
   rest(): Promise<void>
   onBusy(busy: boolean, held?: boolean): void
@@ -43,6 +45,8 @@ export class RunController {
     switch (request.type) {
       case 'signal':
         return effects.signal(request, by)
+      case 'reload':
+        return this.#reload(request, by)
       case 'trouble':
       case 'rollback':
         return this.#runContingency(request, by)
@@ -82,6 +86,15 @@ export class RunController {
     const isDone = options.pace === 'step' && !['idle', 'waiting', 'running'].includes(phase)
     const isStopped = (): boolean => isDone || this.#isStopped
     this.#occupy(() => drive(effects, { ...options, by, isStopped, stop: () => this.hold() }))
+  }
+
+  #reload(request: RequestOf<'reload'>, by: Actor): string | undefined {
+    const effects = this.#effects
+    const refusal = effects.reload(request, by)
+    if (refusal) return effects.mask(refusal)
+    // The new text may have no step left, and then the run has to come to rest.
+    this.#occupy(() => Promise.resolve(prepareCurrentSteps(effects)))
+    return undefined
   }
 
   #runContingency(request: RequestOf<'trouble' | 'rollback'>, by: Actor): string | undefined {

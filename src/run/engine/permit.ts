@@ -17,6 +17,7 @@ import type { Act, Group, RunState, StepRun } from '../state/state.ts'
 import { compareTurns, reopeningPoint, scopesAround, turnOf } from '../state/tree.ts'
 
 const STEP_IS_RUNNING = 'A step is running. Wait for it, or stop it.'
+const SYMPTOM_IS_RUNNING = 'A symptom’s cell is running. Wait for it, or stop it.'
 const MOVED_ON = 'The run has moved on since you last saw it. Look again first.'
 
 /** Returns a sentence that says why the request is refused, or undefined if it is allowed. */
@@ -31,11 +32,16 @@ export function refusalOf(state: RunState, request: Request, busy: boolean): str
   if (request.type === 'inputs') return refusalOfInputs(state, request.inputs)
   if (request.type === 'replace-folder') return undefined
   if (request.type === 'abort' || request.type === 'rollback') {
-    if (state.running.size) return 'A symptom’s cell is running. Wait for it, or stop it.'
+    if (state.running.size) return SYMPTOM_IS_RUNNING
     if (request.seen < state.lastDecision) return MOVED_ON
     return request.type === 'rollback' ? refusalOfRollback(state, request) : undefined
   }
   if (state.isAborting) return 'A step has been rolled back, so this run cannot go on. Finish aborting it.'
+  if (request.type === 'reload') {
+    if (state.running.size) return SYMPTOM_IS_RUNNING
+    if (request.seen < state.lastDecision) return MOVED_ON
+    return request.from && refusalOf(state, { type: 'from', ...request.from, seen: request.seen }, busy)
+  }
 
   const stepRun = state.stepRuns.get(request.slot)
   if (!stepRun) return `This run has no step "${request.slot}".`
@@ -79,6 +85,7 @@ function refusalAtCurrentStep(state: RunState, stepRun: StepRun, request: StepRe
       if (question?.kind === 'debt') return `${question.text} Have it done now, or override it with a reason.`
       return failed && `Step "${failed.key}" is ${failed.phase}. Run it again, recheck it, go back, or override it.`
     case 'skip':
+      if (state.created.check) return undefined
       if (!state.created.plan.isPlain)
         return 'Only a step of plain Markdown can be skipped. A runbook’s steps are its gates.'
       return stepRun.parts.some(({ attempt }) => attempt !== undefined)
@@ -96,6 +103,8 @@ function refusalAtCurrentStep(state: RunState, stepRun: StepRun, request: StepRe
       return request.text === question.text ? undefined : `That is not the text. Type "${question.text}" exactly.`
   }
   if (failed !== stepRun && question?.kind !== 'debt') return `Step "${key}" has not failed.`
+  if (stepRun.mustRerun && request.type !== 'rerun')
+    return `Step "${key}" has changed where it had already acted. Run it again, or go back.`
   if (request.type === 'recheck') return refusalOfRecheck(state, stepRun)
   if (request.type === 'override') return refusalOfOverride(stepRun, request.reason)
   return undefined
@@ -111,7 +120,7 @@ function refusalOfRecheck(state: RunState, stepRun: StepRun): string | undefined
 }
 
 function refusalOfOverride(stepRun: StepRun, reason: string): string | undefined {
-  if (stepRun.phase === 'failed' && !stepRun.parts.some(isBroken) && !isWrittenOff(stepRun)) {
+  if (stepRun.phase === 'failed' && !stepRun.parts.some(isBroken) && !isWrittenOff(stepRun) && !stepRun.isEdited) {
     return `No cell of step "${stepRun.key}" failed, so there is none to accept. Go back and put the value right.`
   }
   return reason.trim() ? undefined : 'An override needs a reason, for the record.'
@@ -163,7 +172,7 @@ function refusalAtPointOfNoReturn(act: Act | undefined, wish: string, reason = '
 }
 
 /** A step proves nothing about another value, so an input can change only if the steps that used it are reopened. */
-function refusalOfInputs(state: RunState, given: Record<string, string>, from?: StepRun): string | undefined {
+export function refusalOfInputs(state: RunState, given: Record<string, string>, from?: StepRun): string | undefined {
   const specs = [...state.created.plan.inputs, ...askedAgain(state)]
   for (const [name, value] of Object.entries(given)) {
     const spec = specs.find((input) => input.name === name)

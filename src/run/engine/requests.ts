@@ -16,7 +16,7 @@ export interface Redaction {
 
 export function eventsOf(
   state: RunState,
-  request: Exclude<Request, { type: 'stop' | 'signal' | 'trouble' | 'rollback' }>,
+  request: Exclude<Request, { type: 'stop' | 'signal' | 'trouble' | 'rollback' | 'reload' }>,
   by: Actor,
   redaction: Redaction,
 ): EventBody[] {

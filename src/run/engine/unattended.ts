@@ -1,5 +1,6 @@
 // How flags answer the question that comes before a doubtful step, or before one whose prompt names a host.
-import { doubtOf, type DoubtfulWay, cautionOf } from '../../plan/plain.ts'
+import { doubtOf, cautionOf } from '../../plan/plain.ts'
+import type { DoubtfulWay } from '../../plan/plan.ts'
 import type { Request } from '../protocol/messages.ts'
 import type { RunState, StepRun } from '../state/state.ts'
 

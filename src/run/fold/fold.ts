@@ -10,7 +10,14 @@ import { enterGroup, enterInclude, MAIN_LANE, makeScope, stepRunsIn } from '../s
 import type { Values } from '../state/values.ts'
 
 /** After one of these events, a click on a page that has not seen it would do something that was not meant. */
-const DECISIONS = new Set<RunEvent['type']>(['step-chosen', 'step-started', 'cell-started', 'rerun', 'reopened'])
+const DECISIONS = new Set<RunEvent['type']>([
+  'step-chosen',
+  'step-started',
+  'cell-started',
+  'rerun',
+  'reopened',
+  'reloaded',
+])
 
 export function startState(created: Created & { at: number }): RunState {
   const index = { stepRuns: new Map(), groups: new Map() }
@@ -29,6 +36,7 @@ export function startState(created: Created & { at: number }): RunState {
     isAborted: false,
     running: new Set(),
     choices: [],
+    reloads: 0,
     acts: [],
     unpaid: new Set(),
     secrets: [],
@@ -91,6 +99,8 @@ function applyToRun(state: RunState, event: Exclude<RunEvent, { slot: string }>)
       dropQuestions(state, 'lock')
       return markOrphaned(state)
     case 'reloaded':
+      if (event.text) state.created = { ...state.created, git: undefined, ...event.text }
+      state.reloads++
       return reload(state, event.plan)
     case 'inputs-given':
       takeInputs(state, event.inputs)

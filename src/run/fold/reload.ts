@@ -1,21 +1,12 @@
 // Brings a run under a changed text. What has been done stays done, up to the first step that differs.
-import { stepsOf, type Plan, type PlanNode, type Step } from '../../plan/plan.ts'
+import { provesTheSame } from '../../plan/evidence.ts'
+import { isAction, stepsOf, type Plan, type PlanNode, type Step } from '../../plan/plan.ts'
 import { keepInputsOfReplaced } from '../actions/acts.ts'
 import { prepareRepayment } from '../actions/debts.ts'
-import type { Group, RunState, Scope } from '../state/state.ts'
+import { isDone } from '../progress/parts.ts'
+import { hasFailed, isSettled } from '../progress/status.ts'
+import type { StepRun, Group, RunState, Scope } from '../state/state.ts'
 import { makeNode, nodesIn } from '../state/tree.ts'
-
-/** These keys say where a step is written, how it reads, or what may run beside it. None changes what it has proven. */
-const NOT_EVIDENCE = ['place', 'lines', 'prose', 'title', 'troubles', 'rollback', 'irreversible', 'headings', 'body']
-
-function isSame(one: PlanNode, other: PlanNode | undefined): boolean {
-  // A loop's id is only its line number, so it is left out of the comparison.
-  const evidenceOf = (node: PlanNode | undefined): string =>
-    JSON.stringify(node?.kind === 'loop' ? { ...node, id: '' } : node, (key, value: unknown) =>
-      NOT_EVIDENCE.includes(key) ? undefined : value,
-    )
-  return one === other || evidenceOf(one) === evidenceOf(other)
-}
 
 /** If the plan is unchanged, this only updates the acts that the run has gone back over. */
 export function reload(state: RunState, plan: Plan): void {
@@ -48,7 +39,11 @@ function align(state: RunState, scope: Scope, body: PlanNode[]): boolean {
   let isWhole = true
   for (const [at, child] of scope.children.entries()) {
     const node = body[at]
-    if (!isWhole || !node || !isSame(child.kind === 'step-run' ? child.step : child.node, node)) break
+    if (!isWhole || !node) break
+    if (!provesTheSame(child.kind === 'step-run' ? child.step : child.node, node)) {
+      if (child.kind === 'step-run' && node.kind === 'step' && edit(child, node)) kept.push(child)
+      break
+    }
     kept.push(child)
     if (child.kind === 'step-run') child.step = node as Step
     else isWhole = alignGroup(state, child, node as Group['node'])
@@ -57,6 +52,40 @@ function align(state: RunState, scope: Scope, body: PlanNode[]): boolean {
   scope.children = [...kept, ...body.slice(kept.length).map((node) => makeNode(state, node, scope))]
   scope.cursor = Math.min(scope.cursor, isWhole ? kept.length : kept.length - 1)
   return !wasFinished || scope.cursor === body.length
+}
+
+/**
+ * Gives a step that has begun its new text, so that mending a check does not repeat the action above it. Its parts
+ * stand as far as the first that differs. Returns false where the step has to begin anew.
+ */
+function edit(stepRun: StepRun, step: Step): boolean {
+  const { step: old, parts } = stepRun
+  const isOpen = stepRun.values && !isSettled(stepRun) && !parts.some(({ status }) => status === 'running')
+  if (!isOpen || !provesTheSame({ ...old, parts: [], confirm: undefined }, { ...step, parts: [], confirm: undefined }))
+    return false
+  let same = 0
+  while (same < old.parts.length && provesTheSame(old.parts[same], step.parts[same])) same++
+  const hasActedAt = (index: number): boolean =>
+    old.parts[index] !== undefined && isAction(old.parts[index]) && parts[index]?.attempt !== undefined
+  const lastAction = parts.findLastIndex((part, index) => hasActedAt(index) && isDone(part))
+  stepRun.mustRerun ||= parts.some((_, index) => index >= same && hasActedAt(index))
+  stepRun.parts = step.parts.map((part, index) => {
+    // A confirmation was given for the actions as they were written then.
+    const stands = index < same && (part.kind === 'cell' || index < lastAction)
+    return (stands && parts[index]) || { status: 'pending' }
+  })
+  Object.assign(stepRun, {
+    step,
+    question: undefined,
+    isEdited: true,
+    typed: lastAction < 0 ? undefined : stepRun.typed,
+  })
+  if (hasFailed(stepRun)) return true
+  stepRun.phase = stepRun.mustRerun ? 'failed' : 'waiting'
+  stepRun.message = stepRun.mustRerun
+    ? 'This step has changed where it had already acted, so going on would act again.'
+    : undefined
+  return true
 }
 
 /** A finished pass of a loop keeps the text that it ran under, since doing it again would repeat its actions. */

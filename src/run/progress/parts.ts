@@ -1,4 +1,5 @@
 // Where a step stands among its cells and confirmations.
+import { provesTheSame } from '../../plan/evidence.ts'
 import { isAction, variableOf } from '../../plan/plan.ts'
 import { inputsBehind, namesReadBy } from '../actions/dependencies.ts'
 import type { Attempt, PartState, RunState, StepRun } from '../state/state.ts'
@@ -49,13 +50,16 @@ export function hasPassed(attempt: Attempt | undefined): boolean {
   return attempt?.result?.outcome === 'passed' || attempt?.result?.outcome === 'attested'
 }
 
-export function keptKey(stepRun: StepRun, part: number): string {
-  return `${part} ${stepRun.key}`
+/** A baseline goes by its name and not its place, since a reload may put cells above it. */
+export function keptKey({ step, key }: StepRun, index: number): string {
+  const part = step.parts[index]
+  return `${(part?.kind === 'cell' && part.keep && part.capture) || index} ${key}`
 }
 
 /** The attempt whose baseline stands for this `keep` cell: the latest that read the inputs as they are now. */
 export function baselineOf(state: RunState, stepRun: StepRun, part: number): Attempt | undefined {
   return state.kept.get(keptKey(stepRun, part))?.findLast(({ id, cell, values, inputs }) => {
+    if (!provesTheSame(cell, stepRun.step.parts[part])) return false
     const changed = state.created.plan.inputs
       .filter(({ name }) => inputs.has(name) && inputs.get(name) !== state.inputs.get(name))
       .map(variableOf)

@@ -50,6 +50,14 @@ const request = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('choose'), slot, onHost: z.boolean(), byFlag, seen }),
   /** Reopens the step and starts nothing. */
   z.strictObject({ type: z.literal('from'), slot, inputs: inputs.optional(), pastIrreversible, seen }),
+  /** The runner reads the file anew, and takes it if it is the `version` that the client has seen. Starts nothing. */
+  z.strictObject({
+    type: z.literal('reload'),
+    version: z.string(),
+    from: z.strictObject({ slot, pastIrreversible }).optional(),
+    inputs: inputs.optional(),
+    seen,
+  }),
   /** Puts one folder in the place of a working folder that has gone. Starts nothing. */
   z.strictObject({ type: z.literal('replace-folder'), from: z.string(), to: z.string() }),
   /** Stops every cell and starts nothing more or, with `attempt`, stops that cell alone. */

@@ -3,8 +3,7 @@
 // - `aside-started` is the start of a cell of a contingency, that is, of a symptom or a rollback.
 // - `beside` is the key of the step run that such a cell belongs to.
 import type { Verdict } from '../../expect/output/verdict.ts'
-import type { DoubtfulWay } from '../../plan/plain.ts'
-import type { Plan, Template } from '../../plan/plan.ts'
+import type { DoubtfulWay, Plan, Template } from '../../plan/plan.ts'
 import type { Changes } from './values.ts'
 
 export const JOURNAL_VERSION = 2
@@ -61,10 +60,29 @@ export interface Rehearsal {
   hurry?: { step: string; ms: number }
   /** The step at which the fault begins, if not at the start. */
   from?: string
+  mutation?: Mutation
   /** Whether checks poll at the runbook's own pace. */
   keepsTime?: boolean
   /** The time limit for any cell, in a rehearsal that nobody is watching. */
   longestMs?: number
+}
+
+/** One call to a real program, with its secrets masked. */
+export interface ProgramCall {
+  program: string
+  args: string[]
+  stdout: string
+  stderr: string
+  exit: number
+}
+
+export const MUTATIONS = ['silent', 'failing', 'stale'] as const
+
+/** How one stand-in misbehaves during one attempt. */
+export interface Mutation {
+  attempt: number
+  program: string
+  kind: (typeof MUTATIONS)[number]
 }
 
 /** Where a shared lock's Lease is kept. */
@@ -119,8 +137,15 @@ export interface Created {
   /** The ids of the only steps that are to run. */
   only?: string[]
   doubtful?: DoubtfulWay
+  /** This is set for `stepgate check`, which is not kept as a run. `seeds` are an earlier run's values, by `seedKeyOf`. */
+  check?: { seeds: Record<string, Changes> }
+  /** This is set for `--record-rehearsal`. `calls` are those that asked for the programs' versions. */
+  recording?: { programs: string[]; calls: ProgramCall[] }
   by: Actor
 }
+
+/** Which text a run follows. A published page has only the plan. */
+export type Text = Pick<Created, 'source' | 'includes' | 'sha256' | 'git'>
 
 export type EventBody =
   | Created
@@ -130,7 +155,7 @@ export type EventBody =
   /** From here on the run is followed by copy and paste, and holds no lock. */
   | { type: 'handed-over'; by: Actor }
   /** The runbook's text has changed. The run is reopened from the first step that differs; see `reload.ts`. */
-  | { type: 'reloaded'; plan: Plan; by: Actor }
+  | { type: 'reloaded'; plan: Plan; text?: Text; by: Actor }
   /** The working folder `from` has gone, and `to` takes its place. */
   | { type: 'folder-replaced'; from: string; to: string; by: Actor }
   /** The inputs may include a secret that a cell made. If that is given as empty, the run goes on without it. */

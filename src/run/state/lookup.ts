@@ -3,6 +3,7 @@ import { MAX_EXPORTED_BYTES } from '../../plan/limits.ts'
 import type { Template } from '../../plan/plan.ts'
 import { inWords, type Lookup } from '../../plan/template.ts'
 import type { Group, Inputs, RunState, Scope, StepRun } from './state.ts'
+import { scopesAround } from './tree.ts'
 import { startingValues, textIn, type Values, type Variable, withChanges } from './values.ts'
 
 /** The values that a step or loop begins with, or would if it were next. */
@@ -10,7 +11,14 @@ export function valuesBefore(state: RunState, node: StepRun | Group): Values {
   const { children, debt } = node.scope
   if (debt) return valuesOf(state, debt.act.stepRun)
   const position = children[node.scope.cursor] === node ? node.scope.cursor : children.indexOf(node)
-  return valuesAt(state, node.scope, position)
+  const values = valuesAt(state, node.scope, position)
+  const seed = state.created.check?.seeds[seedKeyOf(node)]
+  return seed ? withChanges(values, seed) : values
+}
+
+/** Names a step's pass, or a group around it, in a way that does not depend on the other steps of the text. */
+export function seedKeyOf(node: StepRun | Group): string {
+  return `${scopesAround(node).length}${node.scope.suffix}`
 }
 
 function valuesAt(state: RunState, scope: Scope, position: number): Values {

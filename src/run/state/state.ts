@@ -50,6 +50,10 @@ export interface StepRun {
   question?: Question
   typed?: Confirmed & { text: string }
   choice?: Choice
+  /** Whether a reload has changed the step since it began. */
+  isEdited?: boolean
+  /** Whether that change reached an action that had started, so that only running the step again is a way on. */
+  mustRerun?: boolean
   /** This is set once the step has started an action. */
   act?: Act
   overrideReason?: string
@@ -186,6 +190,8 @@ export interface RunState {
   attempts: Attempt[]
   running: Set<Attempt>
   choices: Choice[]
+  /** How often the run has taken a changed text. */
+  reloads: number
   /** Every act of the run, oldest first. */
   acts: Act[]
   /** The acts whose step owes another step that has not yet been done for them. */

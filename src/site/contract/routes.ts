@@ -1,9 +1,10 @@
 /** What the page and the local server say to each other. For the socket, see `run/protocol/messages.ts`. */
+import type { Input, Plan } from '../../plan/plan.ts'
 import type { RunFilter } from '../../report/filter.ts'
+import type { StepSummary } from '../../report/json.ts'
 import type { ReportFormat } from '../../report/record.ts'
 import type { Actor, InputValues } from '../../run/state/events.ts'
 import type { RunStatus } from '../../run/state/state.ts'
-import type { Plan } from '../../plan/plan.ts'
 
 export const API_PREFIX = '/_stepgate/api/'
 export const SOCKET_PATH = `${API_PREFIX}socket`
@@ -37,6 +38,14 @@ export interface ListedRun {
   holdsLock: boolean
   lockProblem?: string
   debts: string[]
+}
+
+/** What `stepgate check --json` prints. */
+export interface CheckResult {
+  status: 'passed' | 'failed'
+  title: string
+  file: string
+  steps: StepSummary[]
 }
 
 export interface Scenario {
@@ -96,6 +105,15 @@ export interface Api {
       folder: string
     }
   }
+  /** How the run's file differs from the text that it follows. `from` is a step that a reload would have to go back to. */
+  changes: {
+    body: { run: string }
+    reply: { difference?: string; version?: string; added?: Input[]; refusal?: string; from?: string }
+  }
+  /** Tries the checks before the first action, as `stepgate check` does. */
+  check: { body: { page: string; version: string; inputs: Record<string, string> }; reply: CheckResult }
+  /** Proposes an `expect` block for what an attempt printed. */
+  proposal: { body: { run: string; attempt: number }; reply: { block: string; evidence: string } }
   recording: { body: { run: string; attempt: number }; reply: { text: string } }
   /** Takes the lock that `run` waits for away from the run `holder`. */
   unlock: { body: { run: string; holder: string; reason: string }; reply: { note?: string } }

@@ -1,10 +1,10 @@
 import { execFile } from 'node:child_process'
 import satisfies from 'semver/functions/satisfies.js'
-import { cleanOutput } from '../../../src/expect/output/text.ts'
-import { parseRange, versionsIn } from '../../../src/expect/output/versions.ts'
-import type { Requirement } from '../../../src/plan/plan.ts'
-import { fill, ValueError } from '../../../src/plan/template.ts'
-import { findBash } from '../../system/find-bash.ts'
+import { cleanOutput } from '../../src/expect/output/text.ts'
+import { parseRange, versionsIn } from '../../src/expect/output/versions.ts'
+import type { Requirement } from '../../src/plan/plan.ts'
+import { fill, ValueError } from '../../src/plan/template.ts'
+import { findBash } from '../system/find-bash.ts'
 
 /** Asking for a version is instant, unless the program tries to reach a server first. */
 const VERSION_TIMEOUT_MS = 30_000

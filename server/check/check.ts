@@ -1,0 +1,91 @@
+// Tries a runbook's checks with the engine of a run, and keeps nothing.
+import fs from 'node:fs'
+import type { StepSummary } from '../../src/report/json.ts'
+import { messageOf, summarise } from '../../src/report/summary.ts'
+import { isBroken } from '../../src/run/progress/parts.ts'
+import { currentSteps, hasFailed } from '../../src/run/progress/status.ts'
+import type { Request } from '../../src/run/protocol/messages.ts'
+import type { Actor } from '../../src/run/state/events.ts'
+import type { RunState } from '../../src/run/state/state.ts'
+import type { CheckResult } from '../../src/site/contract/routes.ts'
+import { nextByFlags } from '../api/run.ts'
+import type { Runbook } from '../documents/load.ts'
+import { Link, type LinkObserver } from '../runner/connection/link.ts'
+import { createRun } from '../runner/start/create.ts'
+import { filesFolder, runFolder } from '../store/home.ts'
+import { checksOf, seedsFrom } from './selection.ts'
+
+export interface WantedCheck {
+  runbook: Runbook
+  inputs: Record<string, string>
+  step?: string
+  like?: RunState
+  cwd?: string
+  via: Actor['via']
+  observer?: LinkObserver
+  /** Waits until nothing runs any more. It may hand the keyboard to the cells meanwhile. */
+  watch?: (link: Link) => Promise<void>
+}
+
+const NO_ANSWERS = { all: false, given: [] }
+
+/** The inputs of an earlier run that this runbook still takes. Its secrets were never stored. */
+export function inputsLike({ plan }: Runbook, like: RunState | undefined): Record<string, string> {
+  const known = plan.inputs.map(({ name }) => [name, like?.inputs.get(name)])
+  return Object.fromEntries(known.filter(([, value]) => typeof value === 'string'))
+}
+
+/** @throws Refusal where there is nothing to check, or an input or a requirement is refused. */
+export async function tryChecks(wanted: WantedCheck): Promise<CheckResult> {
+  const { runbook, inputs, step, like, via, observer, watch = (link) => link.until(() => link.isAtRest) } = wanted
+  const seeds = like && step !== undefined ? seedsFrom(like, step) : {}
+  const plan = checksOf(runbook.plan, step, seeds)
+  const file = runbook.source.path
+  const cwd = wanted.cwd ?? like?.cwd
+  const { id, secrets } = await createRun({
+    file,
+    runbook: { ...runbook, plan },
+    inputs,
+    cwd,
+    via,
+    doubtful: 'run',
+    check: { seeds },
+  })
+  let link
+  try {
+    const files = like && filesFolder(like.created.run)
+    if (files && fs.existsSync(files)) fs.cpSync(files, filesFolder(id), { recursive: true })
+    link = await Link.open(id, 'here', via, observer)
+    await link.request({ type: 'inputs', inputs: secrets })
+    const failures = await goThrough(link, watch)
+    const steps = summarise(link.state).steps.map((each): StepSummary => {
+      const messages = failures.get(each.key)
+      return messages ? { ...each, status: 'failed', message: messages.join('\n') } : each
+    })
+    const isPassed = steps.every(({ status }) => status === 'passed' || status === 'skipped')
+    return { status: isPassed ? 'passed' : 'failed', title: plan.title, file, steps }
+  } finally {
+    await link?.close()
+    fs.rmSync(runFolder(id), { recursive: true, force: true })
+  }
+}
+
+/** Goes on past each failure, and returns the messages of the failures by their steps. */
+async function goThrough(link: Link, watch: (link: Link) => Promise<void>): Promise<Map<string, string[]>> {
+  const failures = new Map<string, string[]>()
+  for (let stepRun; (stepRun = currentSteps(link.state)[0]); await watch(link)) {
+    const { state } = link
+    let request: Request | undefined = nextByFlags(link, stepRun, NO_ANSWERS, { yes: true })
+    if (!request) {
+      if (hasFailed(stepRun) || stepRun.question)
+        failures.set(stepRun.key, [...(failures.get(stepRun.key) ?? []), messageOf(state, stepRun) ?? ''])
+      if (link.wasHeld) break
+      const at = { slot: stepRun.key, seen: state.seen }
+      request = stepRun.parts.some(isBroken)
+        ? { type: 'override', reason: 'It is only a check.', pace: 'on', ...at }
+        : { type: 'skip', ...at }
+    }
+    await link.requestOrRefuse(request)
+  }
+  return failures
+}

@@ -1,0 +1,74 @@
+import { resolveInputs } from '../../../src/plan/inputs.ts'
+import { printable } from '../../../src/report/printable.ts'
+import { titleOf } from '../../../src/run/progress/status.ts'
+import type { RunEvent } from '../../../src/run/state/events.ts'
+import type { RunState } from '../../../src/run/state/state.ts'
+import { isInBatch } from '../../../src/run/state/tree.ts'
+import { inputsLike, tryChecks } from '../../check/check.ts'
+import { loadRunbook } from '../../documents/load.ts'
+import { secretsInEnvironment } from '../../runner/live/secret-inputs.ts'
+import { runNamed } from '../../store/run-names.ts'
+import { loadRun } from '../../store/runs.ts'
+import { Refusal } from '../../system/refusal.ts'
+import { givenInputs, type RunFlags } from '../session/flags.ts'
+import { Session } from '../session/session.ts'
+import { EXIT } from '../terminal/exit.ts'
+import { askEach } from '../terminal/input-questions.ts'
+import { listCell, listVerdict } from '../terminal/listing.ts'
+import { indent, type Screen } from '../terminal/screen.ts'
+
+export interface CheckFlags extends Pick<RunFlags, 'input' | 'inputs' | 'cwd' | 'json'> {
+  step?: string
+  like?: string
+}
+
+export async function check(file: string, flags: CheckFlags): Promise<number> {
+  const runbook = loadRunbook(file)
+  const like = flags.like === undefined ? undefined : loadRun(runNamed(flags.like))
+  if (like?.created.rehearsal) throw new Refusal('That run is a rehearsal, and its values are not for real programs.')
+  const session = new Session(flags)
+  const { screen } = session
+  const inputs = {
+    ...inputsLike(runbook, like),
+    ...secretsInEnvironment(runbook.plan),
+    ...givenInputs(flags, runbook.plan),
+  }
+  const { missing } = resolveInputs(runbook.plan.inputs, inputs)
+  if (session.isInteractive) Object.assign(inputs, await askEach(session.prompts, missing))
+
+  let isWatching = false
+  const result = await tryChecks({
+    ...{ runbook, inputs, like, step: flags.step, cwd: flags.cwd, via: 'terminal' },
+    observer: { event: (event, state) => tell(screen, event, state), output: (_, text) => screen.raw(text) },
+    watch(link) {
+      if (!isWatching) session.handleSignals(link)
+      isWatching = true
+      return session.watch(link)
+    },
+  })
+  screen.line(`\n${screen.style('bold', '━━ Checks')}`)
+  for (const { status, title, key, message } of result.steps) {
+    screen.line(`${screen.badge(status, 10)} ${printable(title)}  ${screen.style('dim', printable(key))}`)
+    if (message) screen.line(indent(printable(message), ' '.repeat(13)))
+  }
+  screen.line(
+    `\n${result.status === 'passed' ? 'No check failed' : 'Not every check passed'}. This was no run, and unlocks nothing.`,
+  )
+  if (flags.json) process.stdout.write(`${JSON.stringify(result, undefined, 2)}\n`)
+  return session.isInterrupted ? EXIT.interrupted : result.status === 'passed' ? EXIT.done : EXIT.failed
+}
+
+function tell(screen: Screen, event: RunEvent, state: RunState): void {
+  const attempt = 'attempt' in event ? state.attempts[event.attempt - 1] : undefined
+  const stepRun = state.stepRuns.get(attempt?.slot ?? '')
+  if (!attempt || !stepRun) return
+  if (event.type === 'cell-started')
+    screen.line(
+      `\n${screen.style('bold', `━━ ${printable(titleOf(state, stepRun))}`)}\n${listCell(screen, state, stepRun, attempt.cell)}`,
+    )
+  if (event.type !== 'cell-ended') return
+  screen.line(
+    `${screen.badge(event.outcome)} ${printable([isInBatch(stepRun) && stepRun.key, event.message].filter(Boolean).join(': '))}`,
+  )
+  for (const verdict of event.verdicts) if (!verdict.ok) screen.line(listVerdict(screen, verdict))
+}

@@ -1,0 +1,87 @@
+// `rehearse --mutate`: finds the checks that still pass when a program that they call misbehaves.
+import fs from 'node:fs'
+import { plural } from '../../../src/expect/output/text.ts'
+import { printable } from '../../../src/report/printable.ts'
+import { hasPassed } from '../../../src/run/progress/parts.ts'
+import { currentSteps, runStatus } from '../../../src/run/progress/status.ts'
+import { formatPosition } from '../../../src/runbook/source/diagnostic.ts'
+import type { Runbook } from '../../documents/load.ts'
+import { excuseOf, type Mutant, mutantsOf, REMEDIES } from '../../rehearsal/mutants.ts'
+import { backstageOf } from '../../rehearsal/progress.ts'
+import { removeRun } from '../../store/runs.ts'
+import { Refusal } from '../../system/refusal.ts'
+import type { Screen } from '../terminal/screen.ts'
+import { inParallel, rehearseOnce } from './rehearse-scenario.ts'
+
+export interface Passing {
+  runbook: Runbook
+  /** The variant's name. It is missing for the plain rehearsal. */
+  name?: string
+}
+
+type Outcome = 'caught' | 'unchanged' | 'unreached' | 'passed'
+
+/** Returns how many problems it has found. */
+export async function tryMutations(screen: Screen, scenarios: Passing[], signal: AbortSignal): Promise<number> {
+  let problems = 0
+  const complain = (text: string): void => {
+    problems++
+    screen.line(`${screen.style('red', '✘')} ${printable(text)}`)
+  }
+  const found = await inParallel(scenarios, signal, async (scenario) => {
+    const ended = await rehearseOnce(scenario.runbook, { fault: scenario.name }, signal)
+    if (!(ended instanceof Refusal) && runStatus(ended) === 'passed')
+      return mutantsOf(ended).map((mutant) => ({ ...scenario, mutant }))
+    const why = ended instanceof Refusal ? ended.message : `It stops at ${currentSteps(ended)[0]?.key}.`
+    complain(
+      `${scenario.runbook.source.path}: the rehearsal "${scenario.name ?? 'plain'}" has to pass before it can be mutated. ${why}`,
+    )
+    return []
+  })
+  // A cell in a loop, in a variant or in an included runbook is tried once: where it first passed.
+  const keyOf = ({ cell, program, kind }: Mutant): string => `${formatPosition(cell.place)} ${program} ${kind}`
+  const mutants = [...Map.groupBy(found.flat(), ({ mutant }) => keyOf(mutant)).values()].flatMap((same) =>
+    same.slice(0, 1),
+  )
+  const excuses = mutants.map(({ runbook, mutant }) => excuseOf(runbook, mutant))
+  const outcomes = await inParallel(mutants, signal, ({ runbook, name, mutant }) =>
+    tryMutant({ runbook, name }, mutant, signal),
+  )
+
+  const counts = { caught: 0, explained: 0, unexplained: 0 }
+  for (const [index, { mutant }] of mutants.entries()) {
+    const [what, remedy] = REMEDIES[mutant.kind]
+    const check = `${formatPosition(mutant.cell.place)}: this check of step ${mutant.step}`
+    const outcome = outcomes[index]
+    if (outcome === 'unreached')
+      complain(`${check} was not reached again, so the rehearsal does not go the same way each time.`)
+    if (outcome === 'caught') counts.caught++
+    if (outcome !== 'passed') continue
+    counts[excuses[index] ? 'explained' : 'unexplained']++
+    const mark = `{/* stepgate-may-pass ${mutant.kind} ${mutant.program}: the reason */}`
+    if (!excuses[index])
+      complain(
+        `${check} still passes when ${mutant.program} ${what}.\n    ${remedy}\n    If that is right, put ${mark} above it.`,
+      )
+  }
+  const checks = new Set(mutants.map(({ mutant }) => formatPosition(mutant.cell.place))).size
+  if (!checks && !problems) throw new Refusal('No verify cell calls a stand-in, so there is nothing to mutate.')
+  screen.line(
+    `${plural(checks, 'check')} and ${plural(counts.caught + counts.explained + counts.unexplained, 'mutation')}: ${counts.caught} caught, ${counts.explained} passed with a reason, ${counts.unexplained} passed without one.`,
+  )
+  return problems
+}
+
+async function tryMutant(
+  { runbook, name }: Passing,
+  { attempt, program, kind, cell }: Mutant,
+  signal: AbortSignal,
+): Promise<Outcome> {
+  const ended = await rehearseOnce(runbook, { fault: name, mutation: { attempt, program, kind } }, signal)
+  if (ended instanceof Refusal) return 'unreached'
+  const tried = ended.attempts[attempt - 1]
+  const isMutated = fs.existsSync(backstageOf(ended.created.rehearsal?.folder ?? '').mutated)
+  removeRun(ended.created)
+  if (!tried?.result || formatPosition(tried.cell.place) !== formatPosition(cell.place)) return 'unreached'
+  return !isMutated ? 'unchanged' : hasPassed(tried) ? 'passed' : 'caught'
+}

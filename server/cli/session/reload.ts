@@ -1,0 +1,63 @@
+// Takes a run's file as it is now, from a flag or from the menu.
+import { differenceOf } from '../../../src/report/difference.ts'
+import { printable } from '../../../src/report/printable.ts'
+import { refusalOf } from '../../../src/run/engine/permit.ts'
+import { type Refused, type ReloadRequest, tryReload } from '../../../src/run/engine/reloading.ts'
+import type { Created, RunEvent } from '../../../src/run/state/events.ts'
+import type { RunState } from '../../../src/run/state/state.ts'
+import { type Latest, readLatest } from '../../documents/changed.ts'
+import type { Link } from '../../runner/connection/link.ts'
+import { actor } from '../../system/actor.ts'
+import { Refusal } from '../../system/refusal.ts'
+import { askEach } from '../terminal/input-questions.ts'
+import type { Prompts } from '../terminal/prompts.ts'
+import type { Screen } from '../terminal/screen.ts'
+
+type Wanted = Pick<ReloadRequest, 'from' | 'inputs'>
+
+/** Gives the request, and the run as it would be afterwards. Nothing is recorded. */
+export function planReload(
+  state: RunState,
+  events: RunEvent[],
+  latest: Latest,
+  wanted: Wanted,
+): { request: ReloadRequest; state: RunState } | Refused {
+  const request: ReloadRequest = { type: 'reload', version: latest.version, seen: events.length, ...wanted }
+  const refusal = refusalOf(state, request, false)
+  const tried = refusal ? { refusal } : tryReload(events, latest, wanted, actor('terminal'))
+  return 'refusal' in tried ? tried : { request, state: tried.state }
+}
+
+export function showDifference(screen: Screen, created: Created, { text }: Latest): void {
+  const lines = printable(differenceOf(created, text)).split('\n')
+  screen.line(
+    lines
+      .map((line) => screen.style(line.startsWith('+') ? 'green' : line.startsWith('-') ? 'red' : 'dim', line))
+      .join('\n'),
+  )
+}
+
+/** Returns undefined where there is nothing to take, or the person thinks better of it. */
+export async function askToReload(prompts: Prompts, { state, events }: Link): Promise<ReloadRequest | undefined> {
+  const { screen } = prompts
+  try {
+    const latest = readLatest(state.created)
+    if (!latest.hasChanged) throw new Refusal(`${state.created.source.path} has not changed.`)
+    const journal = [...events]
+    showDifference(screen, state.created, latest)
+    const added = latest.plan.inputs.filter(
+      (input) => !state.inputs.has(input.name) && !input.askLater && input.default === undefined,
+    )
+    const inputs = await askEach(prompts, added)
+    let planned = planReload(state, journal, latest, { inputs })
+    if ('refusal' in planned && planned.from) {
+      if (!(await prompts.agrees(`${planned.refusal} Go back, and take the new text?`))) return undefined
+      planned = planReload(state, journal, latest, { inputs, from: { slot: planned.from } })
+    }
+    if ('refusal' in planned) throw new Refusal(planned.refusal)
+    return planned.request
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error
+    return void screen.line(screen.style('yellow', printable(error.message)))
+  }
+}

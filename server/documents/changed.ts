@@ -1,0 +1,34 @@
+// Reads the file of a run anew, for a reload.
+import { createHash } from 'node:crypto'
+import { offeredSections, withSectionsInSequence } from '../../src/plan/plain.ts'
+import type { Plan } from '../../src/plan/plan.ts'
+import type { Created, Text } from '../../src/run/state/events.ts'
+import { loadRunbook } from './load.ts'
+
+export interface Latest {
+  plan: Plan
+  text: Text
+  /** This is a hash of the text with its includes. */
+  version: string
+  hasChanged: boolean
+}
+
+function versionOf({ source, includes = [] }: Text): string {
+  return createHash('sha256')
+    .update([source, ...includes].map(({ text }) => text).join('\0'))
+    .digest('hex')
+}
+
+/** @throws Refusal if the file cannot be read, or has mistakes. */
+export function readLatest(created: Created): Latest {
+  const { plan, source, includes } = loadRunbook(created.source.path)
+  const text = { source, includes }
+  const named = offeredSections(plan).filter(({ steps }) => steps?.some(({ id }) => created.only?.includes(id)))
+  const version = versionOf(text)
+  return {
+    plan: named.length ? withSectionsInSequence(plan, named) : plan,
+    text,
+    version,
+    hasChanged: version !== versionOf(created),
+  }
+}

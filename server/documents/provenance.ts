@@ -1,0 +1,32 @@
+import { execFile } from 'node:child_process'
+import { createHash } from 'node:crypto'
+import fs from 'node:fs'
+import path from 'node:path'
+import { promisify } from 'node:util'
+import type { Created, Source } from '../../src/run/state/events.ts'
+
+/** Which text a run followed, in terms that somebody can look up later. */
+export async function provenanceOf({ path: file, text }: Source): Promise<Pick<Created, 'sha256' | 'git'>> {
+  const sha256 = createHash('sha256').update(text).digest('hex')
+  const folder = path.dirname(file)
+  if (!isInRepository(folder)) return { sha256 }
+  const git = async (...args: string[]): Promise<string> =>
+    (await promisify(execFile)('git', ['--no-optional-locks', ...args], { cwd: folder, timeout: 10_000 })).stdout.trim()
+  try {
+    const [commit, changes] = await Promise.all([
+      git('rev-parse', 'HEAD'),
+      git('status', '--porcelain', '--ignored', '--', file),
+    ])
+    return { sha256, git: { commit, isModified: changes !== '' } }
+  } catch {
+    // The machine has no git, or the folder has no commit yet.
+    return { sha256 }
+  }
+}
+
+function isInRepository(folder: string): boolean {
+  return (
+    fs.existsSync(path.join(folder, '.git')) ||
+    (folder !== path.dirname(folder) && isInRepository(path.dirname(folder)))
+  )
+}

@@ -1,0 +1,29 @@
+import { differenceOf } from '../../src/report/difference.ts'
+import { tryReload } from '../../src/run/engine/reloading.ts'
+import type { Api } from '../../src/site/contract/routes.ts'
+import { readLatest } from '../documents/changed.ts'
+import { readJournal } from '../store/journal.ts'
+import { requireRun } from '../store/runs.ts'
+import { actor } from '../system/actor.ts'
+import { Refusal } from '../system/refusal.ts'
+
+export function changesOf(run: string): Api['changes']['reply'] {
+  const { state, events } = readJournal(requireRun(run))
+  try {
+    const latest = readLatest(state.created)
+    if (!latest.hasChanged) return {}
+    const added = latest.plan.inputs.filter(({ name, askLater }) => !askLater && !state.inputs.has(name))
+    // The page asks for the new inputs, so their lack is no reason to refuse.
+    const plan = { ...latest.plan, inputs: latest.plan.inputs.filter((input) => !added.includes(input)) }
+    const tried = tryReload(events, { plan }, {}, actor('page'))
+    return {
+      difference: differenceOf(state.created, latest.text),
+      version: latest.version,
+      added,
+      ...('refusal' in tried && tried),
+    }
+  } catch (error) {
+    if (error instanceof Refusal) return { refusal: error.message }
+    throw error
+  }
+}

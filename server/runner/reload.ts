@@ -1,0 +1,49 @@
+// The runner reads a changed runbook itself, so that no client can hand it code.
+import { tryReload, type ReloadRequest } from '../../src/run/engine/reloading.ts'
+import type { Actor } from '../../src/run/state/events.ts'
+import { readLatest } from '../documents/changed.ts'
+import { provenanceOf } from '../documents/provenance.ts'
+import { Refusal } from '../system/refusal.ts'
+import type { Ledger } from './live/ledger.ts'
+import type { LiveValues } from './live/live-values.ts'
+import { unmetRequirements } from './requirements.ts'
+import { isFolder } from './working-folder.ts'
+
+/** Records the reload, or returns the reason for refusing it. */
+export type Reload = (by: Actor) => string | undefined
+
+/** Does all that takes time, so that the request can then be checked and carried out in one tick. */
+export async function prepareReload(ledger: Ledger, live: LiveValues, request: ReloadRequest): Promise<Reload> {
+  const { created, inputs: known, cwd } = ledger.state
+  try {
+    const { plan, text, version } = readLatest(created)
+    if (version !== request.version) throw new Refusal('The file has changed once more. Look at it again first.')
+    const values = plan.inputs.map(({ name, default: fallback }) => [
+      name,
+      request.inputs?.[name] ?? known.get(name) ?? live.env[name] ?? fallback,
+    ])
+    const added = plan.requires.filter((each) => !JSON.stringify(created.plan.requires).includes(JSON.stringify(each)))
+    const [unmet, provenance] = await Promise.all([
+      unmetRequirements(added, { ...live.env, ...Object.fromEntries(values) }, isFolder(cwd) ? cwd : '/'),
+      provenanceOf(text.source),
+    ])
+    if (unmet.length) throw new Refusal(unmet.join('\n'))
+    const from = request.from && {
+      ...request.from,
+      pastIrreversible: live.masker.mask(request.from.pastIrreversible ?? ''),
+    }
+    return (by) => {
+      const changed = { plan, text: { ...text, ...provenance } }
+      const tried = tryReload(ledger.events, changed, { ...request, from }, by)
+      if ('refusal' in tried) return tried.refusal
+      for (const event of tried.events) ledger.record(event)
+      live.readPlan()
+      if (Object.keys(tried.inputs).length)
+        ledger.record({ type: 'inputs-given', inputs: live.takeInputs(tried.inputs), by })
+      return undefined
+    }
+  } catch (error) {
+    if (error instanceof Refusal) return () => error.message
+    throw error
+  }
+}

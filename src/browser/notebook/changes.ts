@@ -1,0 +1,35 @@
+import { html, nothing } from 'lit-html'
+import { keyed } from 'lit-html/directives/keyed.js'
+import type { RunState } from '../../run/state/state.ts'
+import { onSubmit } from '../views/controls.ts'
+import { fieldView, readFields } from '../views/fields.ts'
+import type { Notebook } from './notebook.ts'
+
+const MARKS: Record<string, string> = { '+': 'added', '-': 'removed', '@': 'gap' }
+
+/** Shows how the file has changed since the run took its text, and offers to take the new one. */
+export function changesView(notebook: Notebook, { seen }: RunState): unknown {
+  const { changes = {}, isBusy, isAborting } = notebook
+  const { difference, version = '', added = [], refusal, from } = changes
+  if (isBusy || isAborting || !(difference ?? refusal)) return nothing
+  const submit = onSubmit(async (form) => {
+    const inputs = await readFields(form, added)
+    return inputs && notebook.ask({ type: 'reload', version, inputs, seen, from: from ? { slot: from } : undefined })
+  })
+  const lines = difference
+    ?.split('\n')
+    .map((line) => html`<span data-mark=${MARKS[line.charAt(0)] ?? nothing}>${line}</span>`)
+  const offer = html`${keyed(
+      version,
+      added.map((input) => fieldView('reload', input, undefined)),
+    )}
+    <div class="sg-actions">
+      <button class="sg-button">${from ? `Go back to “${from}”, and take the new text` : 'Take the new text'}</button>
+      <span class="sg-note">Nothing runs. The record keeps both texts.</span>
+    </div>`
+  return html`<form class="sg-panel sg-form sg-changes" aria-label="Changes to the file" @submit=${submit}>
+    <p><strong>The file has changed.</strong></p>
+    ${lines ? html`<pre tabindex="0">${lines}</pre>` : nothing}
+    ${refusal ? html`<p class="sg-message">${refusal}</p>` : nothing} ${refusal && !from ? nothing : offer}
+  </form>`
+}

@@ -1,0 +1,158 @@
+// Makes a runbook with steps from plain Markdown.
+import type { Code, Nodes, RootContent } from 'mdast'
+import { toString } from 'mdast-util-to-string'
+import type { LintMachine } from '../lint/code/linted-file.ts'
+import { lint } from '../lint/lint.ts'
+import { offeredSections, offeredSteps } from '../plan/plain.ts'
+import { type Cell, cellsOf, isAction, type Step, stepsOf, type Trouble } from '../plan/plan.ts'
+import { describeCaution } from '../report/plain.ts'
+import type { ParsedRunbook } from '../runbook/parse.ts'
+import type { Diagnostic } from '../runbook/source/diagnostic.ts'
+import { childrenOf, nodesOf } from '../runbook/syntax/tree.ts'
+import { cautionOf, cellFence, proposedCheck, sentence, whenOf } from './cell.ts'
+import { frontMatterOf, namesFor } from './front-matter.ts'
+import { fence, proseOf, strong, tag, titleOf } from './prose.ts'
+
+export interface Conversion {
+  text: string
+  /** The lines of the source whose blocks the author has to look at. */
+  toDecide: number[]
+  /** What lint still refuses in the result. */
+  errors: Diagnostic[]
+}
+
+const SAMPLE_LABELS = /^(text|txt|plain|plaintext|output|console|json|)$/
+
+/** @param file The source's path, from which links and imports are found. */
+export function convert(runbook: ParsedRunbook, file: string, machine: LintMachine): Conversion {
+  const errorsIn = (path: string, read: LintMachine['read']): Diagnostic[] =>
+    lint([path], { ...machine, read }).diagnostics.filter(({ severity }) => severity === 'error')
+  const converter = new Converter(runbook)
+  const target = `${file}.mdx`
+  // A cell that lint refuses would keep the whole runbook from running, so each is tried alone first.
+  for (const cell of cellsOf(runbook.plan)) {
+    const alone = tag('Step', { title: 'Alone' }, [cellFence(cell, new Map())])
+    const problem = cell.flaw ?? errorsIn(target, () => alone)[0]?.reason
+    if (problem) converter.unfit.set(cell, problem)
+  }
+  const text = converter.write()
+  const undecided = cellsOf(runbook.plan).filter((cell) => converter.unfit.has(cell) || describeCaution(cell))
+  return { text, toDecide: undecided.map(({ place }) => place.line), errors: errorsIn(target, () => text) }
+}
+
+function plannedOf(node: Nodes): NonNullable<Nodes['data']>['stepgate'] {
+  return node.data?.stepgate
+}
+
+function holdsCell(node: Nodes): boolean {
+  return [...nodesOf(node)].some(plannedOf)
+}
+
+class Converter {
+  /** The cells that cannot run as they are written, and why. */
+  readonly unfit = new Map<Cell, string>()
+  readonly #runbook: ParsedRunbook
+  readonly #names: Map<string, string>
+  #rollback?: { section: Trouble; owner: Step; node: Nodes }
+
+  constructor(runbook: ParsedRunbook) {
+    this.#runbook = runbook
+    this.#names = namesFor(
+      runbook.plan,
+      cellsOf(runbook.plan)
+        .map(({ code }) => code)
+        .join('\n'),
+    )
+  }
+
+  write(): string {
+    const { plan, tree } = this.#runbook
+    this.#findRollback()
+    const title = tree.children.find(
+      (node) => node.type === 'heading' && node.depth === 1 && toString(node) === plan.title,
+    )
+    const blocks = this.#blocksOf(tree.children.filter((node) => node !== title))
+    return `${[frontMatterOf(plan, this.#names), ...blocks].filter(Boolean).join('\n\n')}\n`
+  }
+
+  /** A `<Rollback>` runs as a whole, so only a lone section with nothing to decide becomes one. Any other is a symptom. */
+  #findRollback(): void {
+    const { plan, tree } = this.#runbook
+    const [section, another] = offeredSections(plan).filter((each) => each.section === 'rollback')
+    const isSimple = (step: Step): boolean =>
+      !step.when && (step.parts as Cell[]).every((cell) => !this.unfit.has(cell) && !describeCaution(cell))
+    // On the first step that acts, it is offered whenever anything has been done.
+    const owner = stepsOf(plan.body).find((step) => isSimple(step) && step.parts.some(isAction))
+    const node = [...nodesOf(tree)].find((each) => plannedOf(each) === section)
+    if (section?.steps?.every(isSimple) && !another && owner && node) this.#rollback = { section, owner, node }
+  }
+
+  /** A step can stand only at the top level, so a list, a quote or a tab that holds one is opened up. */
+  #blocksOf(nodes: RootContent[]): string[] {
+    return nodes.flatMap((node, index) => {
+      const planned = plannedOf(node)
+      if (node.type === 'paragraph' && node.data?.directiveLabel) return proseOf([strong(toString(node))])
+      if (!holdsCell(node)) return proseOf([node])
+      if (node.type === 'code') return this.#fenceOf(node)
+      if (planned && 'kind' in planned && planned.kind === 'step')
+        return this.#stepOf(node, planned, nodes.slice(index + 1))
+      if (planned && 'kind' in planned && planned.kind === 'trouble') return this.#sectionOf(node, planned)
+      if (node.type !== 'list') return this.#blocksOf([...titleOf(node), ...childrenOf(node)])
+      return node.children.flatMap(({ children: [first, ...rest] }, position) => {
+        const marker = { type: 'text' as const, value: node.ordered ? `(${(node.start ?? 1) + position}) ` : '• ' }
+        const head = first?.type === 'paragraph' ? { ...first, children: [marker, ...first.children] } : first
+        return this.#blocksOf(head ? [head, ...rest] : [])
+      })
+    })
+  }
+
+  #stepOf(node: RootContent, step: Step, following: RootContent[]): string {
+    const [cell] = step.parts as [Cell]
+    const isUnfit = this.unfit.has(cell)
+    const printed = childrenOf(node).flatMap((child) => (child.type === 'code' ? (child.data?.transcript ?? []) : []))
+    const own = printed.flatMap(({ text, isSample }) => (isSample ? text : [])).join('\n')
+    const next = following.slice(0, 2).find((each) => each.type !== 'paragraph')
+    const sample = own.trim() ? own : next?.type === 'code' && SAMPLE_LABELS.test(next.lang ?? '') ? next.value : ''
+    const rollback =
+      this.#rollback?.owner === step ? tag('Rollback', {}, this.#blocksOf(childrenOf(this.#rollback.node))) : ''
+    return tag('Step', { id: step.id, title: step.title, when: whenOf(step.when) }, [
+      isUnfit ? '' : cautionOf(cell),
+      ...this.#blocksOf(childrenOf(node)),
+      isUnfit ? '<Confirm>This has been done by hand, or is not needed.</Confirm>' : '',
+      isUnfit || cell.expectations.length ? '' : proposedCheck(sample),
+      rollback,
+    ])
+  }
+
+  #sectionOf(node: RootContent, section: Trouble): string {
+    const owner = this.#rollback?.section === section ? this.#rollback.owner : undefined
+    if (owner)
+      return sentence(`This is the rollback of the step “${owner.title}”. It is offered when the run is aborted.`)
+    return tag('Trouble', { title: section.title }, this.#blocksOf(childrenOf(node)))
+  }
+
+  #fenceOf(node: Code): string[] {
+    const planned = plannedOf(node)
+    if (planned && 'mode' in planned) {
+      const isIdle = [...this.unfit.keys()].some(({ expectations }) => expectations.includes(planned))
+      return [fence(isIdle ? 'text' : `expect ${node.meta ?? ''}`.trim(), node.value)]
+    }
+    const cell = planned as Cell
+    const problem = this.unfit.get(cell)
+    if (problem)
+      return [
+        sentence(`This block is only shown, because it cannot run as it is written. ${problem}`),
+        fence('sh norun', node.value),
+      ]
+    const isOffered = offeredSteps(this.#runbook.plan).some(({ parts }) => parts.includes(cell))
+    const samples = node.data?.transcript
+      ?.flatMap(({ text, isSample }) => (isSample ? text : []))
+      .join('\n')
+      .replace(/^\n+|\s+$/g, '')
+    return [
+      isOffered && describeCaution(cell) ? proseOf([strong(describeCaution(cell))]) : '',
+      cellFence(cell, this.#names),
+      samples ? fence('text title="Sample output"', samples) : '',
+    ]
+  }
+}

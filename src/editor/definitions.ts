@@ -1,0 +1,58 @@
+// Finds where each variable of a runbook gets its value.
+import { codesOf, type LintedFile, ownersOfCells, positionAt } from '../lint/code/linted-file.ts'
+import { changesOf } from '../lint/code/variables.ts'
+import { planNodesIn, type SourcePosition, stepsOf } from '../plan/plan.ts'
+import { readYaml } from '../runbook/front-matter/yaml-field.ts'
+import { Source } from '../runbook/source/source.ts'
+
+export interface Definition {
+  name: string
+  place: SourcePosition
+  /** One sentence that says what the variable is. */
+  about: string
+}
+
+export function definitionsIn(linted: LintedFile): Definition[] {
+  const { file, plan, nodes, host } = linted
+  const yaml = nodes.find((node) => node.type === 'yaml')
+  const fields = yaml && readYaml(new Source('', file), 'front matter', yaml.value, 2).fields().get('inputs')?.fields()
+  const inputs = plan.inputs.flatMap(({ name, type, secret, description = '' }) => {
+    const place = fields?.get(name)?.place
+    return place
+      ? { name, place, about: `${secret ? 'A secret' : 'An'} input of type ${type}. ${description}`.trim() }
+      : []
+  })
+  const items = planNodesIn(plan.body).flatMap((node) =>
+    node.kind === 'loop' ? { name: node.item, place: node.place, about: `The current item of ${node.of}.` } : [],
+  )
+  const set = ownersOfCells(stepsOf(plan.body), plan)
+    .flatMap(codesOf)
+    .flatMap((code) => {
+      const { cell, owner } = code
+      const { sets, exports } = changesOf(code, host)
+      const where =
+        owner.kind === 'step' ? `step ${owner.id}` : `a ${owner.kind === 'trouble' ? 'symptom' : 'rollback'}`
+      return [...new Set([...sets, ...exports])].map((name) => {
+        const offset =
+          name === cell.capture || cell.place.file !== file
+            ? -1
+            : cell.code.search(new RegExp(`(?<![$\\w{])${name.replace(/\W/g, '')}\\b`))
+        return {
+          name,
+          place: offset < 0 ? cell.place : positionAt(linted, cell, offset),
+          about: `${name === cell.capture ? 'Captured' : 'Set'} in ${where}.`,
+        }
+      })
+    })
+  return [...inputs, ...items, ...set]
+}
+
+/** The definition that a use on this line most likely reads: the last one above it, or else the first. */
+export function definitionAt(
+  all: Definition[],
+  name: string,
+  { file, line }: Pick<SourcePosition, 'file' | 'line'>,
+): Definition | undefined {
+  const named = all.filter((each) => each.name === name)
+  return named.findLast(({ place }) => place.file === file && place.line <= line) ?? named[0]
+}

@@ -1,0 +1,103 @@
+// Decides whether a run may take a changed text, by trying it on a copy of the run.
+import { checkInput, describeMissing } from '../../plan/inputs.ts'
+import { type Plan, stepsOf } from '../../plan/plan.ts'
+import { apply, fold, markOrphaned } from '../fold/fold.ts'
+import { currentSteps, hasFailed, isSettled, stepRunsOf } from '../progress/status.ts'
+import { openRollbacks } from '../progress/undoing.ts'
+import type { Request } from '../protocol/messages.ts'
+import type { Actor, EventBody, RunEvent, Text } from '../state/events.ts'
+import type { RunState } from '../state/state.ts'
+import { refusalOfInputs } from './permit.ts'
+
+export type ReloadRequest = Extract<Request, { type: 'reload' }>
+
+export interface Changed {
+  plan: Plan
+  text?: Text
+}
+
+export interface Refused {
+  refusal: string
+  /** The step that the run would have to go back to. */
+  from?: string
+}
+
+export interface Reloading {
+  events: EventBody[]
+  /** The values to give once the text is taken: those asked for, and the defaults of new inputs. */
+  inputs: Record<string, string>
+  /** The copy of the run, with the events applied. */
+  state: RunState
+}
+
+/** Records the new text. If that reopens a step that has acted or failed, the run then waits to be told to go on. */
+export function recordReload(state: RunState, changed: Changed, by: Actor, record: (event: EventBody) => void): void {
+  const standing = state.acts.filter(({ isReplaced }) => !isReplaced)
+  const hadFailed = currentSteps(state).some(hasFailed)
+  record({ type: 'reloaded', plan: changed.plan, text: changed.text, by })
+  const reopened = standing.filter(({ isReplaced }) => isReplaced).map(({ stepRun }) => `"${stepRun.key}"`)
+  const current = currentSteps(state)
+  if (current.some(hasFailed) || !(reopened.length || hadFailed)) return
+  const acted = reopened.length ? ` These have acted already, and would act again: ${reopened.join(', ')}.` : ''
+  const message = `The runbook has changed at this step, so it and all later steps are open again.${acted}`
+  for (const { key } of current) record({ type: 'step-failed', slot: key, message })
+}
+
+export function tryReload(
+  journal: RunEvent[],
+  changed: Changed,
+  request: Pick<ReloadRequest, 'from' | 'inputs'>,
+  by: Actor,
+): Reloading | Refused {
+  const state = fold(journal)
+  // A step whose runner has died is unknown, although no event says so until the next runner starts.
+  markOrphaned(state)
+  const events: EventBody[] = []
+  const record = (event: EventBody): void => {
+    events.push(event)
+    apply(state, { ...event, at: state.updatedAt })
+  }
+  const lost = whatWouldBeLost(state, changed.plan)
+  if (lost) return { refusal: lost }
+  const { from } = request
+  if (from) record({ type: 'reopened', slot: from.slot, reason: from.pastIrreversible?.trim() || undefined, by })
+  const settled = stepRunsOf(state).filter(isSettled)
+  recordReload(state, changed, by, record)
+  const undone = settled.find((stepRun) => state.stepRuns.get(stepRun.key) !== stepRun)
+  if (undone) {
+    const refusal = `Step "${undone.key}" is ${undone.phase}, but in the new text it has changed or gone, or has another step before it. The run would have to go back to it.`
+    return { refusal, from: undone.key }
+  }
+  const inputs = { ...request.inputs }
+  for (const input of changed.plan.inputs.filter(({ name }) => !Object.hasOwn(inputs, name))) {
+    const known = state.inputs.get(input.name)
+    const problem = typeof known === 'string' && checkInput(input, known)
+    if (problem) return { refusal: `Under the new text: ${problem}` }
+    if (known !== undefined || input.askLater) continue
+    const value = input.default ?? (input.optional ? '' : undefined)
+    if (value === undefined) return { refusal: describeMissing(input) }
+    inputs[input.name] = value
+  }
+  const refusal = refusalOfInputs(state, inputs)
+  return refusal ? { refusal } : { events, inputs, state }
+}
+
+function whatWouldBeLost(state: RunState, plan: Plan): string | undefined {
+  const { lock, cwd } = state.created.plan
+  if (plan.lock !== lock) return 'The lock cannot change during a run. Put "lock" back as it was, or start a new run.'
+  if (plan.cwd !== cwd)
+    return '"cwd" says where a run starts, and this one has. Put it back as it was, or start a new run.'
+  const steps = new Map(stepsOf(plan.body).map((step) => [step.id, step]))
+  for (const {
+    stepRun: { step, key },
+  } of state.unpaid) {
+    if (!steps.has(step.owes ?? '') || steps.get(step.id)?.owes !== step.owes)
+      return `Step "${key}" has acted, so this run owes step "${step.owes}". The new text has to keep both, and the owes= between them.`
+  }
+  const undoable = openRollbacks(state).find(({ act }) => !steps.get(act.stepRun.step.id)?.rollback)
+  if (undoable) return `Step "${undoable.act.stepRun.key}" has acted, so the new text has to keep it with a <Rollback>.`
+  const final = state.acts.find(
+    ({ stepRun: { step } }) => step.irreversible && steps.has(step.id) && !steps.get(step.id)?.irreversible,
+  )
+  return final && `Step "${final.stepRun.key}" has acted, so the new text has to keep it irreversible.`
+}

@@ -1,0 +1,105 @@
+import * as fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { MACHINE } from '../../server/lint/machine.ts'
+import { convert } from '../../src/convert/convert.ts'
+import { cellsOf } from '../../src/plan/plan.ts'
+import { parseRunbook } from '../../src/runbook/parse.ts'
+import { indent } from '../plain/read.ts'
+import { fence, log, sh } from '../support/runbook.ts'
+import { sandbox } from '../support/sandbox.ts'
+
+const PAGE = [
+  '# Move "it" & {more}',
+  'export the <b>data</b> if a < b, as <who> says. <!-- why -->',
+  `1. Look:\n\n${indent(fence('console', '$ echo <node name> is <USER> | tee -a log\nn1 is ready since 10:15:02'))}\n\n2. Think.`,
+  '=== "Debian"',
+  indent(log('apt <package>')),
+  '=== "Red Hat"',
+  indent(log('dnf')),
+  `!!! warning "Careful"\n\n${indent(fence('sh {"cwd":"sub dir"} timeout=1m', 'touch here'))}`,
+  fence('yaml', 'a: {b: <c>}'),
+  sh('false', 'verify'),
+  '## Rollback',
+  'Put it back:',
+  log('back'),
+  '## Troubleshooting',
+  log('look'),
+].join('\n\n')
+
+test('a converted page runs the same commands, keeps its prose, and offers its rollback', async () => {
+  const box = sandbox()
+  box.write('page.md', PAGE)
+  box.write('sub dir/keep', '')
+  const { exit, stdout } = await box.run(['convert', 'page.md'])
+  expect([exit, box.read('page.md')]).toEqual([0, PAGE])
+  for (const piece of [
+    'if a \\< b, as \\<who> says',
+    '(2) Think.',
+    '**Careful**',
+    'n1 is ready since ...\n */}',
+    '<Trouble title="Troubleshooting">',
+    'a: {b: <c>}',
+  ])
+    expect(stdout).toContain(piece)
+  const inputs = ['NODE_NAME=a b', 'THE_USER=me', 'TAB=Red Hat'].flatMap((input) => ['--input', input])
+  expect((await box.runText(stdout, inputs)).summary.title).toBe('Move "it" & {more}')
+  await box.run(['abort', 'last', '--rollback', '--yes'])
+  expect([box.read('log'), box.read('sub dir/here')]).toEqual(['a b is me\ndnf\nback\n', ''])
+})
+
+test('what is doubtful or cannot run waits for a person, and nothing is overwritten', async () => {
+  const box = sandbox()
+  box.write(
+    'page.md',
+    ['    rm -f log', sh('touch “a”'), sh('if true'), fence('console', 'root@db-1:~# touch log')].join('\n\n'),
+  )
+  expect((await box.run(['convert', 'page.md', '--out', 'a.mdx'])).stderr).toContain('marked: 1, 3, 7, 11.')
+  expect(box.read('a.mdx')!.match(/<Confirm>/g)).toHaveLength(4)
+  expect((await box.run(['lint', 'a.mdx'])).exit).toBe(0)
+  for (const args of [['page.md', '--out', 'a.mdx'], ['page.md', '--out', 'b.md'], ['a.mdx']])
+    expect((await box.run(['convert', ...args])).exit).toBe(2)
+})
+
+test('no jumble of Markdown converts to a runbook with an error, or with other commands', async () => {
+  const pieces = [
+    '\n\n',
+    '\n',
+    '# ',
+    '- ',
+    '> ',
+    '    ',
+    '{a}',
+    '<b>',
+    '<x y>',
+    '</div>',
+    '<Step>x',
+    '*/',
+    '${A:-b}',
+    'import a',
+    '"',
+    '&amp;',
+    '<!-- c -->',
+    '<https://a.test>',
+    '|a|\n|-|\n|{b}|',
+    '\n!!! note\n',
+    '\n=== "A"\n',
+    '\n=== "B\'"\n',
+    '\n## Rollback\n',
+    '\n:::tip\n',
+    '\n```Bash norun\nls\n```\n',
+    '\n```sh\necho "{1}" `a`\n```\n',
+    '\n```console\n$ ls\n*/ ```\n```\n',
+  ]
+  const property = fc.property(fc.array(fc.constantFrom(...pieces), { maxLength: 20, size: 'max' }), (chosen) => {
+    const runbook = parseRunbook(`${sh('true')}\n\n${chosen.join('')}`, 'a.md')
+    fc.pre(!runbook.diagnostics.some(({ severity }) => severity === 'error'))
+    const { text, errors, toDecide } = convert(runbook, 'a.md', MACHINE)
+    const codes = ({ plan }: typeof runbook) =>
+      cellsOf(plan)
+        .map(({ code }) => code)
+        .sort()
+    expect(errors, text).toEqual([])
+    if (!toDecide.length) expect(codes(parseRunbook(text, 'a.mdx')), text).toEqual(codes(runbook))
+  })
+  await fc.assert(property, { seed: 1, numRuns: 400 })
+})
