@@ -1,11 +1,12 @@
 // `npm run bench [-- NAME...]`: measures each row beside its baseline, and prints a Markdown table.
 import os from 'node:os'
 import { cells, scale, zx } from './rows/cells.ts'
+import { editor } from './rows/editor.ts'
 import { flood, throughput } from './rows/output.ts'
 import { build, serve } from './rows/pages.ts'
 import { Workplace } from './workplace.ts'
 
-const ROWS = { cells, scale, zx, throughput, flood, serve, build }
+const ROWS = { cells, scale, zx, throughput, flood, serve, build, editor }
 
 const asked = process.argv.slice(2)
 const unknown = asked.filter((name) => !Object.hasOwn(ROWS, name))

@@ -1,4 +1,5 @@
 // The manual's examples, taken from its text.
+import { execSync } from 'node:child_process'
 import fs from 'node:fs'
 import path from 'node:path'
 import { expect, test } from 'vitest'
@@ -48,14 +49,30 @@ test('the README’s runbook passes, and its table lists every page', async () =
   expect(PAGES.slice(1).filter((page) => !readme.includes(`](${page})`))).toEqual([])
 })
 
-test('the tutorial’s runbook passes by its own commands, and fails where the tutorial breaks it', async () => {
+test('the tutorial goes as it says, from the wiki page to a runbook whose gates all close', async () => {
   const box = sandbox()
-  const text = fencesIn('docs/start/tutorial.md', /^mdx$/).join('\n\n')
-  box.write('rotate.mdx', text)
-  const commands = commandsIn('docs/start/tutorial.md').filter(([name]) => name !== 'serve' && name !== 'build')
-  for (const args of commands) expect(await box.run(args)).toMatchObject({ exit: 0 })
-  expect(await box.run(['lint', '--strict'])).toMatchObject({ exit: 0 })
-  box.write('rotate.mdx', text.replace('| grep', '| head -1 | grep'))
-  const { steps } = await box.json(commands.find(([name]) => name === 'run')!)
-  expect(steps).toEqual({ write: 'passed', rotate: 'failed', look: 'locked' })
+  const page = 'docs/start/tutorial.md'
+  const [wiki, runbook, block] = fencesIn(page, /^mdx?$/) as [string, string, string]
+  const [setup, ...lines] = fencesIn(page, /^sh$/).flatMap((code) => code.split('\n'))
+  execSync(setup!, { cwd: box.work })
+  box.write('release.md', wiki)
+  const mended = runbook.replace('tga', 'tag')
+  /** What the reader saves after the command that starts with these words. */
+  const edits = [
+    ['convert', runbook],
+    ['run release.mdx --yes --input VERSION=1.0.0', mended],
+    ['expect', mended.replace(/<\/Step>$/, () => `${block}\n\n</Step>`)],
+  ] as const
+  const said = []
+  for (const line of lines) {
+    const [command, exit = 0] = line.replace('stepgate ', '').split(/ +# exits /)
+    const result = await box.run(command!.split(' '))
+    expect(result, line).toMatchObject({ exit: Number(exit) })
+    said.push(result.stdout)
+    for (const [words, text] of edits) if (command!.startsWith(words)) box.write('release.mdx', text)
+  }
+  expect(said).toEqual(
+    expect.arrayContaining([`${block}\n`, expect.stringContaining('still passes when git prints nothing')]),
+  )
+  expect(String(execSync('git tag', { cwd: box.work }))).toBe('1.0.0\n1.0.1\n')
 })

@@ -66,7 +66,7 @@ export async function tryChecks(wanted: WantedCheck): Promise<CheckResult> {
     return { status: isPassed ? 'passed' : 'failed', title: plan.title, file, steps }
   } finally {
     await link?.close()
-    fs.rmSync(runFolder(id), { recursive: true, force: true })
+    fs.rmSync(runFolder(id), { recursive: true, force: true, maxRetries: 5 })
   }
 }
 

@@ -30,13 +30,9 @@ export function recordedScript(state: RunState, callsOf: (attempt: number) => Pr
     if (!cell.verify) since = actionName(slot, step, part)
     calls.push(...callsOf(id).map((call) => ({ ...call, since })))
   }
-  const folders = [
-    filesFolder(state.created.run),
-    path.dirname(source.path),
-    state.cwd,
-    os.homedir(),
-    os.tmpdir(),
-  ].filter((each) => each !== '/')
+  const folders = [filesFolder(state.created.run), path.dirname(source.path), state.cwd, os.homedir()].filter(
+    (each) => each !== '/',
+  )
   const argsOf = ({ args }: Call): string => {
     const line = folders.reduce((text, folder) => text.replaceAll(folder, '...'), args.join(' '))
     return line.replace(/^\s+|\s+$|\[secret\]|\/[^\s=]*\/tmp\.\w+/g, '...')

@@ -246,9 +246,9 @@ read -r -s -p 'Password? ' word; echo "$name $word $wide $(stty size)" > log`
     await notebook.start()
 
     box.write('book.mdx', text('gamma'))
-    await page.getByText('The file has changed.').waitFor()
+    await page.locator('.sg-bar').getByText('The file has changed.').waitFor()
     await page.reload()
-    await page.getByText('The file has changed.').waitFor()
+    await page.locator('.sg-bar').getByText('The file has changed.').waitFor()
     expect(await notebook.step('one').innerText()).toContain('echo beta')
     await notebook.press('Run step')
     await notebook.until('Run complete')

@@ -8,7 +8,6 @@ import { formatPosition } from '../../../src/runbook/source/diagnostic.ts'
 import type { Runbook } from '../../documents/load.ts'
 import { excuseOf, type Mutant, mutantsOf, REMEDIES } from '../../rehearsal/mutants.ts'
 import { backstageOf } from '../../rehearsal/progress.ts'
-import { removeRun } from '../../store/runs.ts'
 import { Refusal } from '../../system/refusal.ts'
 import type { Screen } from '../terminal/screen.ts'
 import { inParallel, rehearseOnce } from './rehearse-scenario.ts'
@@ -81,7 +80,6 @@ async function tryMutant(
   if (ended instanceof Refusal) return 'unreached'
   const tried = ended.attempts[attempt - 1]
   const isMutated = fs.existsSync(backstageOf(ended.created.rehearsal?.folder ?? '').mutated)
-  removeRun(ended.created)
   if (!tried?.result || formatPosition(tried.cell.place) !== formatPosition(cell.place)) return 'unreached'
   return !isMutated ? 'unchanged' : hasPassed(tried) ? 'passed' : 'caught'
 }

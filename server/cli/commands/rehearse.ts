@@ -59,7 +59,7 @@ export async function rehearse(given: string, flags: RehearseFlags): Promise<num
       : await tryScenarios(screen, runbooks, flags.only === undefined, signal)
     return signal.aborted ? EXIT.interrupted : wrong ? EXIT.failed : EXIT.done
   } finally {
-    fs.rmSync(home, { recursive: true, force: true })
+    fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 })
   }
 }
 
