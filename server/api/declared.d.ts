@@ -26,6 +26,8 @@ export function lint(paths: string[], options?: { shellcheck?: boolean }): LintR
 
 export interface RunOptions {
   inputs?: Record<string, string>
+  /** As `--preset`. `inputs` win over it. */
+  preset?: string
   cwd?: string
   /** As `--confirm-all`. Without it, the run stops at the first confirmation. */
   confirmAll?: boolean

@@ -18,11 +18,21 @@ const MOST_UNREAD_EVENTS = 1000
 
 export const run: typeof Declared.run = async (
   file,
-  { inputs = {}, cwd, confirmAll = false, doubtful, only: names, rehearse, signal } = {},
+  { inputs = {}, preset, cwd, confirmAll = false, doubtful, only: names, rehearse, signal } = {},
 ) => {
   const { runbook, only } = narrow(loadRunbook(file), names)
   stepsToTake(runbook.plan, { only, doubtful })
-  const { id, secrets } = await createRun({ file, runbook, inputs, cwd, only, doubtful, rehearse, via: 'terminal' })
+  const { id, secrets } = await createRun({
+    file,
+    runbook,
+    inputs,
+    preset,
+    cwd,
+    only,
+    doubtful,
+    rehearse,
+    via: 'terminal',
+  })
   const events = new Readable({ objectMode: true, read: () => undefined })
   const link = await Link.open(id, 'here', 'terminal', {
     event: (event) => events.push(event),

@@ -11,13 +11,14 @@ import type { CheckResult } from '../../src/site/contract/routes.ts'
 import { nextByFlags } from '../api/run.ts'
 import type { Runbook } from '../documents/load.ts'
 import { Link, type LinkObserver } from '../runner/connection/link.ts'
-import { createRun } from '../runner/start/create.ts'
+import { type NewRun, createRun } from '../runner/start/create.ts'
 import { filesFolder, runFolder } from '../store/home.ts'
 import { checksOf, seedsFrom } from './selection.ts'
 
 export interface WantedCheck {
   runbook: Runbook
   inputs: Record<string, string>
+  choose?: NewRun['choose']
   step?: string
   like?: RunState
   cwd?: string
@@ -46,6 +47,7 @@ export async function tryChecks(wanted: WantedCheck): Promise<CheckResult> {
     file,
     runbook: { ...runbook, plan },
     inputs,
+    choose: wanted.choose,
     cwd,
     via,
     doubtful: 'run',

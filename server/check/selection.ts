@@ -93,7 +93,7 @@ function lacksOf(plan: Plan, chosen: Cell[], seeded: Set<string>): Map<Cell, str
   const bound = planNodesIn(plan.body).flatMap((node) =>
     node.kind === 'loop' ? node.item : node.kind === 'include' ? node.inputs.map(variableOf) : [],
   )
-  const given = new Set([...seeded, ...bound, ...plan.inputs.map(variableOf)])
+  const given = new Set([...seeded, ...bound, ...plan.inputs.map(variableOf), ...Object.keys(plan.env ?? {})])
   const setters = new Map<string, string>()
   const lacking = new Map<Cell, string[]>()
   for (const step of stepsOf(plan.body)) {

@@ -63,6 +63,8 @@ function withInputOptions(command: Command): Command {
     .option('--inputs <file>', 'read inputs from a YAML, JSON or .env file; a later file wins', repeated)
 }
 
+const PRESET = ['--preset <name>', "take this preset's values; --inputs and --input win over it"] as const
+
 function withRunOptions(command: Command): Command {
   return withInputOptions(command)
     .option('--cwd <dir>', 'where the first cell starts; on resume, in place of a folder that has gone')
@@ -95,6 +97,8 @@ program
   .description('open runbooks as a local notebook')
   .argument('[path]', 'a runbook, or a folder of them (default: ".")')
   .option('--port <number>', 'listen on this port; 0 takes a free one', port)
+  .option('--preset <name>', 'choose this preset in each form that has it')
+  .option('--inputs <file>', 'fill in the forms from a YAML, JSON or .env file; a later file wins', repeated)
   .option('--no-open', 'do not open a browser')
   .option('--rehearse', 'run only against stand-ins, and let a trainee pick the fault')
   .addOption(new Option('--or-rehearse <folder>', 'for `npm start`: what to rehearse if no path is given').hideHelp())
@@ -105,6 +109,7 @@ program
 withRunOptions(program.command('run'))
   .description('run a runbook in the terminal or in CI')
   .argument('<file>', 'the runbook')
+  .option(...PRESET)
   .option('--only <id>', "in plain Markdown: run just this step, or this heading's steps; repeat it for more", repeated)
   .addOption(
     new Option('--record-rehearsal', 'write a rehearsal file from the calls to the required programs').conflicts(
@@ -118,6 +123,11 @@ withRunOptions(program.command('resume'))
   .argument('<run>', RUN_NAME)
   .option('--step <ID[item]>', 'do nothing unless the run stands at this step')
   .option('--reload', "take the file's new text; steps that have settled must be as they were")
+  .addOption(
+    new Option('--approval <file>', "give a signature of the run's request; repeat it for more")
+      .argParser(repeated)
+      .conflicts([...WAY_FLAGS, 'reload']),
+  )
   .addOption(wayOn('--rerun', WAYS_ON.rerun.meaning))
   .addOption(wayOn('--recheck', WAYS_ON.recheck.meaning))
   .addOption(wayOn('--override <reason>', WAYS_ON.override.meaning))
@@ -131,9 +141,23 @@ withRunOptions(program.command('resume'))
     finish(await (await import('./commands/resume.ts')).resume(id, flags)),
   )
 
+program
+  .command('request')
+  .description('print the text that an approver reads and signs')
+  .argument('<run>', RUN_NAME)
+  .action(async (id: string) => finish((await import('./commands/request.ts')).request(id)))
+
+program
+  .command('note')
+  .description("add a note to a run's record, during the run or after it")
+  .argument('<run>', RUN_NAME)
+  .argument('<text...>', 'the note')
+  .action(async (id: string, words: string[]) => finish(await (await import('./commands/note.ts')).note(id, words)))
+
 withInputOptions(program.command('check'))
   .description("try a runbook's checks, and change nothing")
   .argument('<file>', 'the runbook')
+  .option(...PRESET)
   .option('--step <id>', "this step's checks (default: all before the first action)")
   .option('--like <run>', 'take the inputs of this run and, with --step, its values there')
   .option('--cwd <dir>', 'where the first cell starts')
@@ -219,7 +243,7 @@ program
 program
   .command('runs')
   .description('list runs, newest first')
-  .argument('[words...]', 'only runs that have each word in their id, title, file, user or inputs')
+  .argument('[words...]', 'only runs that have each word in their id, title, file, user, preset or inputs')
   .option('--runbook <text>', 'only runs whose title or file has this text')
   .addOption(new Option('--status <status>', 'only runs with this status').choices(STATUS_FILTERS))
   .option('--value <NAME=VALUE>', 'only runs with this input; without NAME=, any input; repeat it for more', repeated)

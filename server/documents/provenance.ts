@@ -10,18 +10,27 @@ export async function provenanceOf({ path: file, text }: Source): Promise<Pick<C
   const sha256 = createHash('sha256').update(text).digest('hex')
   const folder = path.dirname(file)
   if (!isInRepository(folder)) return { sha256 }
-  const git = async (...args: string[]): Promise<string> =>
-    (await promisify(execFile)('git', ['--no-optional-locks', ...args], { cwd: folder, timeout: 10_000 })).stdout.trim()
   try {
     const [commit, changes] = await Promise.all([
-      git('rev-parse', 'HEAD'),
-      git('status', '--porcelain', '--ignored', '--', file),
+      git(folder, 'rev-parse', 'HEAD'),
+      git(folder, 'status', '--porcelain', '--ignored', '--', file),
     ])
     return { sha256, git: { commit, isModified: changes !== '' } }
   } catch {
     // The machine has no git, or the folder has no commit yet.
     return { sha256 }
   }
+}
+
+/** The addresses that this user commits under in these folders. */
+export async function gitAddresses(folders: string[]): Promise<string[]> {
+  // Git exits with 1 where no address is set.
+  const set = await Promise.all(folders.map((folder) => git(folder, 'config', 'user.email').catch(() => '')))
+  return [...new Set([...set, process.env.GIT_AUTHOR_EMAIL ?? ''])].filter(Boolean)
+}
+
+async function git(cwd: string, ...args: string[]): Promise<string> {
+  return (await promisify(execFile)('git', ['--no-optional-locks', ...args], { cwd, timeout: 10_000 })).stdout.trim()
 }
 
 function isInRepository(folder: string): boolean {

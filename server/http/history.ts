@@ -1,5 +1,6 @@
 import fs from 'node:fs'
 import type { RunSummary } from '../../src/report/json.ts'
+import { describePreset } from '../../src/report/preset.ts'
 import { countOverrides, describeRehearsal } from '../../src/report/summary.ts'
 import { describeDebt } from '../../src/run/actions/debts.ts'
 import { currentSteps, isFinished, titleOf } from '../../src/run/progress/status.ts'
@@ -38,6 +39,7 @@ function listed(state: RunState, summary: RunSummary, page: string | undefined):
   const [current] = currentSteps(state)
   return {
     ...{ run, status, title, file, by, inputs, lock, lockProblem },
+    preset: describePreset(summary),
     hasOverrides: countOverrides(summary) > 0,
     rehearsal: rehearsal && describeRehearsal(rehearsal),
     address: page && addressOf(page),

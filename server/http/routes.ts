@@ -2,6 +2,7 @@ import fs from 'node:fs'
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import { json } from 'node:stream/consumers'
 import { z } from 'zod'
+import { resolveInputs } from '../../src/plan/inputs.ts'
 import { errorMessage } from '../../src/plan/wording.ts'
 import { STATUS_FILTERS } from '../../src/report/filter.ts'
 import { REPORT_FORMATS } from '../../src/report/record.ts'
@@ -13,11 +14,11 @@ import { API_PREFIX, type Api, type Route } from '../../src/site/contract/routes
 import { readRun } from '../api/stored.ts'
 import { proposalFor } from '../check/proposal.ts'
 import type { Documents } from '../documents/documents.ts'
-import { loadRunbook } from '../documents/load.ts'
+import { type Runbook, loadRunbook } from '../documents/load.ts'
 import { requestOnce } from '../runner/connection/link.ts'
 import { lookAtLock, unlock } from '../runner/connection/unlock.ts'
-import { secretsInEnvironment } from '../runner/live/secret-inputs.ts'
-import { createRun } from '../runner/start/create.ts'
+import { presetIn, startingFolder, createRun } from '../runner/start/create.ts'
+import { fetchSecretsAgain, ValueCommands } from '../runner/start/value-commands.ts'
 import { filesFolder } from '../store/home.ts'
 import { readRecording } from '../store/recording.ts'
 import { runNamed } from '../store/run-names.ts'
@@ -25,6 +26,7 @@ import { loadRun, loadRuns } from '../store/runs.ts'
 import { Refusal } from '../system/refusal.ts'
 import { changesOf } from './changes.ts'
 import { nextVersion } from './edits.ts'
+import { type Filling, startFormOf, valuesFor } from './filling.ts'
 import { historyOf, runsStamp } from './history.ts'
 import { inputsOfRehearsal, type ServerMode } from './mode.ts'
 import { sendText } from './reply.ts'
@@ -38,6 +40,7 @@ const OUTDATED = 'The file has changed since this page was drawn. Reload it.'
 const page = z.string()
 /** An id becomes part of a path, so its characters are restricted. */
 export const runId = z.string().regex(/^\w[\w-]{0,99}$/)
+const form = { page, version: z.string(), inputs: z.record(z.string(), z.string()), preset: z.string().optional() }
 const filter = z
   .strictObject({
     ...{ search: z.string(), runbook: z.string(), since: z.string(), until: z.string() },
@@ -46,7 +49,7 @@ const filter = z
   })
   .partial()
 
-export function routesFor(documents: Documents, mode: ServerMode): Routes {
+export function routesFor(documents: Documents, mode: ServerMode, filling: Filling): Routes {
   /** Starts go one at a time, so that the second of two sees the run that the first made. */
   let starting: Promise<unknown> = Promise.resolve()
 
@@ -62,8 +65,18 @@ export function routesFor(documents: Documents, mode: ServerMode): Routes {
     return loadRuns((created) => Boolean(created.rehearsal) === mode.rehearses && belongs(created)).runs
   }
 
+  /** The runbook whose start form this is, with the values that a start would take. */
+  function realRunbookOf(body: Api['check']['body']): { runbook: Runbook; inputs: Record<string, string> } {
+    const file = fileOf(body.page)
+    mode.requireMeant(file, undefined)
+    if (documents.read(file).version !== body.version) throw new Refusal(OUTDATED)
+    const runbook = loadRunbook(file)
+    const { plan } = runbook
+    return { runbook, inputs: { ...presetIn(plan, body.preset)?.values, ...valuesFor(plan, filling), ...body.inputs } }
+  }
+
   async function start(body: Api['start']['body']): Promise<Api['start']['reply']> {
-    const { page, version, inputs, after, rehearse } = body
+    const { page, version, preset, after, rehearse } = body
     const file = fileOf(page)
     mode.requireMeant(file, rehearse)
     const newest = runsAt(page)[0]?.created.run
@@ -72,7 +85,8 @@ export function routesFor(documents: Documents, mode: ServerMode): Routes {
     if (document.version !== version) throw new Refusal(OUTDATED)
     await documents.articleOf(document)
     if (!document.sound) throw new Refusal('This file has mistakes. Reload the page to see them.')
-    const { id, secrets } = await createRun({ file, inputs, via: 'page', rehearse })
+    const inputs = rehearse ? body.inputs : { ...valuesFor(document.sound.plan, filling), ...body.inputs }
+    const { id, secrets } = await createRun({ file, inputs, preset, via: 'page', rehearse })
     // The run exists either way, and one that lacks its secrets asks for them.
     if (Object.keys(secrets).length) {
       await requestOnce(id, 'detached', 'page', { type: 'inputs', inputs: secrets }).catch((error: unknown) =>
@@ -95,7 +109,7 @@ export function routesFor(documents: Documents, mode: ServerMode): Routes {
       const plan = documents.read(file).sound?.plan
       return {
         plan,
-        secretsAtHand: plan && !mode.rehearses ? Object.keys(secretsInEnvironment(plan)) : [],
+        ...(plan && !mode.rehearses ? startFormOf(plan, filling) : { secretsAtHand: [] }),
         newest: runs[0]?.created.run,
         unfinished: unfinished?.created.run,
         rehearsal: mode.offerFor(file),
@@ -104,9 +118,7 @@ export function routesFor(documents: Documents, mode: ServerMode): Routes {
 
     start: route(
       {
-        page,
-        version: z.string(),
-        inputs: z.record(z.string(), z.string()),
+        ...form,
         after: runId.optional(),
         rehearse: z.strictObject({ fault: z.string().optional() }).optional(),
       },
@@ -140,12 +152,28 @@ export function routesFor(documents: Documents, mode: ServerMode): Routes {
 
     changes: route({ run: runId }, ({ run }) => changesOf(mode.admit(run))),
 
-    check: route({ page, version: z.string(), inputs: z.record(z.string(), z.string()) }, async (body) => {
-      const file = fileOf(body.page)
-      mode.requireMeant(file, undefined)
-      if (documents.read(file).version !== body.version) throw new Refusal(OUTDATED)
+    check: route(form, async (body) => {
       const { tryChecks } = await import('../check/check.ts')
-      return tryChecks({ runbook: loadRunbook(file), inputs: body.inputs, via: 'page' })
+      return tryChecks({ ...realRunbookOf(body), via: 'page' })
+    }),
+
+    options: route({ ...form, name: z.string() }, async (body) => {
+      const { runbook, inputs } = realRunbookOf(body)
+      const { plan, source } = runbook
+      const at = plan.inputs.findIndex(({ name, optionsFrom }) => name === body.name && optionsFrom)
+      const input = plan.inputs[at]
+      if (!input) throw new Refusal(`${body.name} has no options-from.`)
+      const place = { file: source.path, cwd: startingFolder(runbook), env: process.env, via: 'page' as const }
+      const commands = new ValueCommands(plan, resolveInputs(plan.inputs, inputs).values, place)
+      for (const earlier of plan.inputs.slice(0, at)) await commands.fetch(earlier)
+      return { options: await commands.optionsOf(input) }
+    }),
+
+    secrets: route({ run: runId, names: z.array(z.string()) }, async ({ run, names }) => {
+      const state = loadRun(mode.admit(run))
+      const inputs = await fetchSecretsAgain(state, names, {}, 'page')
+      await requestOnce(run, 'detached', 'page', { type: 'inputs', inputs })
+      return { fetched: Object.keys(inputs) }
     }),
 
     proposal: route({ run: runId, attempt: z.int().positive() }, ({ run, attempt }) =>

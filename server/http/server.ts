@@ -11,6 +11,7 @@ import { Documents } from '../documents/documents.ts'
 import type { Folder } from '../documents/folder.ts'
 import { Refusal } from '../system/refusal.ts'
 import { denialOf, newToken, readsPage, type Access } from './access.ts'
+import { checkFilling, NO_FILLING } from './filling.ts'
 import type { ServerMode } from './mode.ts'
 import { pageHandler } from './pages.ts'
 import { relay } from './relay.ts'
@@ -27,9 +28,11 @@ export async function startServer(
   mode: ServerMode,
   compiled: string,
   port: number | undefined,
+  filling = NO_FILLING,
 ): Promise<Access> {
   const documents = new Documents(folder)
-  const routes = routesFor(documents, mode)
+  checkFilling(documents, filling)
+  const routes = routesFor(documents, mode, filling)
   const answerPage = await pageHandler(documents, mode, compiled)
   const hashes = JSON.parse(fs.readFileSync(path.join(compiled, 'app/script-hashes.json'), 'utf8')) as string[]
   const sockets = new WebSocketServer({

@@ -1,6 +1,7 @@
 // The runner reads a changed runbook itself, so that no client can hand it code.
+import { environmentOf } from '../../src/plan/environment.ts'
+import type { Prepared } from '../../src/run/engine/controller.ts'
 import { tryReload, type ReloadRequest } from '../../src/run/engine/reloading.ts'
-import type { Actor } from '../../src/run/state/events.ts'
 import { readLatest } from '../documents/changed.ts'
 import { provenanceOf } from '../documents/provenance.ts'
 import { Refusal } from '../system/refusal.ts'
@@ -9,11 +10,8 @@ import type { LiveValues } from './live/live-values.ts'
 import { unmetRequirements } from './requirements.ts'
 import { isFolder } from './working-folder.ts'
 
-/** Records the reload, or returns the reason for refusing it. */
-export type Reload = (by: Actor) => string | undefined
-
 /** Does all that takes time, so that the request can then be checked and carried out in one tick. */
-export async function prepareReload(ledger: Ledger, live: LiveValues, request: ReloadRequest): Promise<Reload> {
+export async function prepareReload(ledger: Ledger, live: LiveValues, request: ReloadRequest): Promise<Prepared> {
   const { created, inputs: known, cwd } = ledger.state
   try {
     const { plan, text, version } = readLatest(created)
@@ -23,8 +21,9 @@ export async function prepareReload(ledger: Ledger, live: LiveValues, request: R
       request.inputs?.[name] ?? known.get(name) ?? live.env[name] ?? fallback,
     ])
     const added = plan.requires.filter((each) => !JSON.stringify(created.plan.requires).includes(JSON.stringify(each)))
+    const env: NodeJS.ProcessEnv = { ...live.env, ...Object.fromEntries(values) }
     const [unmet, provenance] = await Promise.all([
-      unmetRequirements(added, { ...live.env, ...Object.fromEntries(values) }, isFolder(cwd) ? cwd : '/'),
+      unmetRequirements(added, { ...env, ...environmentOf(plan, (name) => env[name]) }, isFolder(cwd) ? cwd : '/'),
       provenanceOf(text.source),
     ])
     if (unmet.length) throw new Refusal(unmet.join('\n'))

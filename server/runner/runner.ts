@@ -1,5 +1,5 @@
 import { errorMessage } from '../../src/plan/wording.ts'
-import { RunController, type RunEffects } from '../../src/run/engine/controller.ts'
+import { type Prepared, RunController, type RunEffects } from '../../src/run/engine/controller.ts'
 import { prepareCurrentSteps } from '../../src/run/engine/drive.ts'
 import { lostInputs } from '../../src/run/progress/lost-secrets.ts'
 import { isFinished, runStatus } from '../../src/run/progress/status.ts'
@@ -12,7 +12,7 @@ import { Lanes } from './lanes.ts'
 import { Ledger, type Viewer } from './live/ledger.ts'
 import { LiveValues, startingEnvironment } from './live/live-values.ts'
 import { awaitLock, LockKeeper, mayAct, needsLock } from './lock-keeper.ts'
-import type { Reload } from './reload.ts'
+import { Notifier } from './notifier.ts'
 import { folderFor } from './working-folder.ts'
 
 /** One run, in the process that owns it. The browser, the terminal and CI all come through here. */
@@ -25,7 +25,8 @@ export class Runner {
   readonly #controller: RunController
   readonly #keeper?: LockKeeper
   readonly #fail: (error: unknown) => void
-  readonly #reloads = new WeakMap<Request, Reload>()
+  readonly #prepared = new WeakMap<Request, Prepared>()
+  readonly #notifier?: Notifier
   /** Stops are counted, so that a request that is waiting for the lock is dropped if a stop comes meanwhile. */
   #stops = 0
 
@@ -40,7 +41,9 @@ export class Runner {
       ledger.message({ type: 'fatal', message: errorMessage(error) })
       failure.resolve(undefined)
     }
-    const { lock } = state.created
+    const { lock, rehearsal, check } = state.created
+    const notify = process.env.STEPGATE_NOTIFY
+    if (notify && !rehearsal && !check) ledger.listener = this.#notifier = new Notifier(notify, ledger, live.masker)
     const keeper = (this.#keeper =
       lock === undefined ? undefined : new LockKeeper(lock, state, (event) => ledger.record(event), this.#fail))
     const effects: RunEffects = {
@@ -59,7 +62,7 @@ export class Runner {
       lockObstacle: keeper && (() => keeper.obstacle()),
       mask: (text) => live.masker.mask(text),
       takeInputs: (inputs) => live.takeInputs(inputs),
-      reload: (request, by) => this.#reloads.get(request)?.(by),
+      recordPrepared: (request, by) => this.#prepared.get(request)?.(by),
       stopCells: (attempt) => this.#stopCells(attempt),
       signal(request, by) {
         const attempt = lanes.attempts.get(request.attempt)
@@ -116,14 +119,14 @@ export class Runner {
         const { id, request } = message
         const take = (obstacle?: string): void => {
           const refusal = obstacle ?? this.#controller.request(request, actor(via))
+          // No rest follows these, at which they would reach the disk.
+          if (request.type === 'note' || request.type === 'approve') this.#ledger.flush()
           if ('inputs' in request || request.type === 'reload') this.#ledger.message(this.#lostInputs())
           viewer.message({ type: 'reply', id, refusal })
         }
-        if (request.type === 'reload') {
-          import('./reload.ts')
-            .then(async ({ prepareReload }) =>
-              this.#reloads.set(request, await prepareReload(this.#ledger, this.#live, request)),
-            )
+        if (request.type === 'reload' || request.type === 'approve') {
+          this.#prepare(request)
+            .then((prepared) => this.#prepared.set(request, prepared))
             .then(() => take())
             .catch(this.#fail)
         } else if (!this.#keeper || !needsLock(this.state, request, this.#controller.isBusy)) take()
@@ -151,7 +154,14 @@ export class Runner {
     await this.#controller.rested()
     await this.#keeper?.close()
     this.#lanes.close()
+    await this.#notifier?.close()
     this.#ledger.close()
+  }
+
+  async #prepare(request: Extract<Request, { type: 'reload' | 'approve' }>): Promise<Prepared> {
+    return request.type === 'reload'
+      ? (await import('./reload.ts')).prepareReload(this.#ledger, this.#live, request)
+      : (await import('./approval.ts')).prepareApproval(this.#ledger, request)
   }
 
   #lostInputs(): RunnerMessage {

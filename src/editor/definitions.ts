@@ -15,7 +15,13 @@ export interface Definition {
 export function definitionsIn(linted: LintedFile): Definition[] {
   const { file, plan, nodes, host } = linted
   const yaml = nodes.find((node) => node.type === 'yaml')
-  const fields = yaml && readYaml(new Source('', file), 'front matter', yaml.value, 2).fields().get('inputs')?.fields()
+  const front = yaml && readYaml(new Source('', file), 'front matter', yaml.value, 2).fields()
+  const fields = front?.get('inputs')?.fields()
+  const env = [...((plan.env && front?.get('env')?.fields()) ?? [])].map(([name, { place }]) => ({
+    name,
+    place,
+    about: 'Set for every cell, by `env`.',
+  }))
   const inputs = plan.inputs.flatMap(({ name, type, secret, description = '' }) => {
     const place = fields?.get(name)?.place
     return place
@@ -44,7 +50,7 @@ export function definitionsIn(linted: LintedFile): Definition[] {
         }
       })
     })
-  return [...inputs, ...items, ...set]
+  return [...inputs, ...env, ...items, ...set]
 }
 
 /** The definition that a use on this line most likely reads: the last one above it, or else the first. */

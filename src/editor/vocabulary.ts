@@ -8,6 +8,7 @@ export const COMPONENT_WORDS: Words = {
   Step: 'Cells and confirmations that go in order. The next step stays locked until this one has settled.',
   Each: 'Takes its steps once for each item of a list.',
   Confirm: 'Asks a person for what no command can show. The step then ends attested.',
+  Approve: 'Waits for the SSH signatures of other people. The step then ends attested.',
   Trouble: 'A known symptom, and what to do about it. Its cells run only on request.',
   Rollback: 'The cells that undo its step. They are offered when the run is aborted.',
   Include: 'Puts the steps of another runbook here. Any other attribute gives one of its inputs.',
@@ -29,6 +30,10 @@ export const ATTRIBUTE_WORDS: Readonly<Record<string, Words>> = {
     'allow-empty': 'Lets the list be empty, which otherwise fails.',
     parallel: 'How many items take each step together.',
     collect: 'Names, parted by commas, whose values are to outlast the loop.',
+  },
+  Approve: {
+    signers: 'The path of an OpenSSH `allowed_signers` file, from this file.',
+    count: 'How many different people have to sign. Default: 1.',
   },
   Trouble: {
     title: 'Names the symptom.',
@@ -76,5 +81,6 @@ export const EXPECT_WORDS: Words = {
 
 export const VARIABLE_WORDS: Words = {
   STEPGATE_RUN_DIR: 'A private folder that lasts as long as the run’s record.',
+  STEPGATE_RUN_ID: 'The run’s id.',
   STEPGATE_RUNBOOK_DIR: 'The folder of the runbook’s file.',
 }

@@ -44,7 +44,11 @@ export function neededNames(plan: Plan): string[] {
 export function recordedNames(data: PasteData, cell: Cell): string[] {
   const { plan } = data
   const others = cellsOf(plan).filter(({ code }) => code !== cell.code)
-  const wanted = new Set([...plan.inputs.map(variableOf), ...others.flatMap(({ code }) => code.match(EXPANDED) ?? [])])
+  const wanted = new Set([
+    ...plan.inputs.map(variableOf),
+    ...Object.keys(plan.env ?? {}),
+    ...others.flatMap(({ code }) => code.match(EXPANDED) ?? []),
+  ])
   const secrets = secretNames(plan)
   return namesAtRisk(data, cell, [...wanted]).filter(
     (name) => wanted.has(name) && !secrets.includes(name) && !soundsSecret(name),

@@ -1,4 +1,5 @@
 // Opens a copy-and-paste run: a new one, a stored one, or one that the notebook has handed over.
+import type { Preset } from '../plan/environment.ts'
 import { checkInput } from '../plan/inputs.ts'
 import { recordReload } from '../run/engine/reloading.ts'
 import { JOURNAL_VERSION, type RunEvent } from '../run/state/events.ts'
@@ -12,10 +13,17 @@ import { replay, type Version1 } from './version-1.ts'
 const RUN_ID_BYTES = 8
 
 /** `page` is the page's address, which stands in the report in place of the runbook's file. */
-export function startRun(data: PasteData, page: string, given: Record<string, string>, run = newRunId()): PasteRun {
+export function startRun(
+  data: PasteData,
+  page: string,
+  given: Record<string, string>,
+  preset?: Preset,
+  run = newRunId(),
+): PasteRun {
   const inputs = data.plan.inputs.flatMap((input): [string, string | null][] => {
     const { name, secret, askLater, optional } = input
-    const value = given[name] ?? (askLater ? undefined : (input.default ?? (optional ? '' : undefined)))
+    const value =
+      given[name] ?? preset?.values[name] ?? (askLater ? undefined : (input.default ?? (optional ? '' : undefined)))
     if (secret) return askLater ? [] : [[name, null]]
     return value === undefined || checkInput(input, value) ? [] : [[name, value]]
   })
@@ -23,6 +31,7 @@ export function startRun(data: PasteData, page: string, given: Record<string, st
     ...{ type: 'created', version: JOURNAL_VERSION, run, at: Date.now(), plan: data.plan, cwd: '', by: READER },
     source: { path: page, text: '' },
     inputs: Object.fromEntries(inputs),
+    preset,
   }
   return new PasteRun(data, { events: [created], environment: {}, sentFiles: {} })
 }
@@ -37,7 +46,7 @@ export function reopenRun(data: PasteData, progress: Progress): PasteRun {
 }
 
 export function migrateRun(data: PasteData, page: string, stored: Version1): PasteRun {
-  const run = startRun(data, page, stored.inputs, stored.run)
+  const run = startRun(data, page, stored.inputs, undefined, stored.run)
   const [created] = run.progress.events
   if (created) created.at = Math.min(created.at, ...Object.values(stored.results).map(({ at }) => at))
   replay(run, stored, READER)

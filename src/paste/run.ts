@@ -90,7 +90,7 @@ export class PasteRun implements PasteState, Recorder {
   request(request: Request): string | undefined {
     const { state } = this
     const refusal = refusalOf(state, request, this.isBusy)
-    if (refusal || request.type === 'signal' || request.type === 'reload') return refusal
+    if (refusal || request.type === 'signal' || request.type === 'reload' || request.type === 'approve') return refusal
     if (request.type === 'stop') {
       const message =
         'No receipt was given, so nobody saw how the cell ended. If it still runs, press Ctrl-C in your terminal.'

@@ -40,7 +40,7 @@ export function setupText({ data, state, progress }: PasteState): string {
   const folder = '"$STEPGATE_RUN_DIR"'
   const start = `(cd ${asciiWord(progress.folder ? '.' : (plan.cwd ?? '.'))} >/dev/null && printf '__sg_enter %q\\n' "$PWD")`
   return [
-    `if export STEPGATE_RUNBOOK_DIR=${ofRunbook} STEPGATE_RUN_DIR=${ofRun} &&`,
+    `if export STEPGATE_RUNBOOK_DIR=${ofRunbook} STEPGATE_RUN_DIR=${ofRun} STEPGATE_RUN_ID=${run} &&`,
     `  (umask 077 && command mkdir -p ${folder}/.paste) && [ -O ${folder} ] &&`,
     `  { [ -s ${folder}/.paste/start ] || ${start} >|${folder}/.paste/start; }`,
     'then',

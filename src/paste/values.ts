@@ -1,11 +1,10 @@
 // What the page knows of a run's values, and how it brings the reader's shell to them.
-
-import { valuesOf } from '../run/state/lookup.ts'
+import { includesIn, variableOf } from '../plan/plan.ts'
+import { fillIfKnown, literal, substitute, fill, ValueError, type Lookup } from '../plan/template.ts'
 import type { ValueSource } from '../run/engine/moves.ts'
+import { valuesOf } from '../run/state/lookup.ts'
 import type { Attempt, RunState } from '../run/state/state.ts'
 import { startingValues, textIn, withChanges, type Changes, type Variable } from '../run/state/values.ts'
-import { includesIn, variableOf } from '../plan/plan.ts'
-import { fill, ValueError, type Lookup } from '../plan/template.ts'
 import { quoteIfNeeded } from '../shell/quote.ts'
 import { loadScript } from '../shell/snapshot.ts'
 import { secretNames } from './data.ts'
@@ -19,12 +18,25 @@ type Variables = Map<string, Variable | null>
 /** The snapshot that every shell has, which holds nothing but its own environment and the first folder. */
 export const FIRST_SNAPSHOT = 'start'
 
-export function variablesAt({ created }: RunState, { values, inputs }: Start): Variables {
-  const given = created.plan.inputs.flatMap((input): [string, Variable][] => {
+/** A template of `env` is filled from these values, so that one such as `PATH: bin:${PATH}` does not read itself. */
+const BEFORE_ENV = startingValues('')
+
+export function variablesAt({ created: { plan } }: RunState, { values, inputs }: Start): Variables {
+  const given = plan.inputs.flatMap((input): [string, Variable][] => {
     const value = inputs.get(input.name)
     return typeof value === 'string' ? [[variableOf(input), { value, exported: true }]] : []
   })
-  return new Map([...given, ...values.variables])
+  const env = Object.entries(values === BEFORE_ENV ? {} : (plan.env ?? {})).map(
+    ([name, written]): [string, Variable] => {
+      const template = substitute(written, (source) => {
+        const value = inputs.get(source)
+        return typeof value === 'string' ? literal(value) : undefined
+      })
+      const value = fillIfKnown(template, () => undefined)
+      return [name, { ...(value === undefined ? { template, from: BEFORE_ENV } : { value }), exported: true }]
+    },
+  )
+  return new Map([...given, ...env, ...values.variables])
 }
 
 export function lookupAt({ state, progress: { environment } }: PasteState, start: Start): Lookup {
@@ -70,17 +82,19 @@ function snapshotOf({ attempts }: RunState, attempt: number): string | undefined
 
 /**
  * The lines that take the shell from the snapshot of the last cell with a receipt to these values. They are few: a loop's
- * * item, an included runbook's inputs, or a changed input. Names that are `repeated` are sent anyway, for the reader.
+ * item, an included runbook's inputs, or a changed input. Names that are `repeated` are sent anyway, for the reader.
  */
 export function linesForValues(state: RunState, start: Start, repeated: (name: string) => boolean): string[] {
   const { values } = start
   const proven = values.snapshots?.at(-1)
   const base = state.attempts.findLast(({ id }) => proven !== undefined && snapshotOf(state, id) === proven)
   const before = base ? withChanges(base.values, base.result?.changes) : startingValues('')
-  const had = variablesAt(state, { values: before, inputs: base?.inputs ?? new Map() })
+  const had: Variables = base ? variablesAt(state, { values: before, inputs: base.inputs }) : new Map()
   const wanted = variablesAt(state, start)
   const isSame = (one?: Variable | null, other?: Variable | null): boolean =>
-    one === other || (textIn(one) !== undefined && textIn(one) === textIn(other) && one?.exported === other?.exported)
+    one === other ||
+    (envTemplateIn(one) !== undefined && envTemplateIn(one) === envTemplateIn(other)) ||
+    (textIn(one) !== undefined && textIn(one) === textIn(other) && one?.exported === other?.exported)
   const names = [...new Set([...had.keys(), ...wanted.keys()])].filter(
     (name) => !isSame(had.get(name), wanted.get(name)) || (wanted.get(name)?.exported && repeated(name)),
   )
@@ -98,6 +112,10 @@ export function linesForValues(state: RunState, start: Start, repeated: (name: s
   })
   const lines = names.map((name) => lineFor(state, name, wanted.get(name)))
   return rest ? [...lines, `restore ${quoteIfNeeded(rest)}`] : lines
+}
+
+function envTemplateIn(variable: Variable | null | undefined): string | undefined {
+  return variable && 'template' in variable && variable.from === BEFORE_ENV ? variable.template : undefined
 }
 
 function lineFor(state: RunState, name: string, variable: Variable | null | undefined): string {

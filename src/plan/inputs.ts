@@ -69,7 +69,7 @@ export function resolveInputs(specs: Input[], given: Record<string, string>): Re
   for (const input of specs) {
     const { name } = input
     const isGiven = Object.hasOwn(given, name)
-    if (!isGiven && input.askLater) continue
+    if (!isGiven && (input.askLater || input.from !== undefined)) continue
     const value = isGiven ? given[name] : (input.default ?? (input.optional ? '' : undefined))
     if (value === undefined) {
       resolved.missing.push(input)

@@ -26,6 +26,10 @@ export interface Input {
   secret: boolean
   optional: boolean
   askLater: boolean
+  /** A bash command that prints the value, where none is given. */
+  from?: string
+  /** A bash command that prints the choices. A run's plan has them as `options`. */
+  optionsFrom?: string
   /** For a `<placeholder>`, whose name may be any words: the variable that holds its value. */
   variable?: string
 }
@@ -85,10 +89,20 @@ export interface Cell {
   place: SourcePosition
 }
 
+export interface Approval {
+  /** The path of an OpenSSH `allowed_signers` file, as it is written. */
+  signers: string
+  /** The text of that file. A published page does not have it. */
+  keys: string
+  count: number
+}
+
 export interface Confirmation {
   kind: 'confirmation'
-  /** The prose inside `<Confirm>`, as plain text. */
+  /** The prose inside `<Confirm>` or `<Approve>`, as plain text. */
   text: string
+  /** This is set for `<Approve>`, which takes signatures in place of the operator's word. */
+  approval?: Approval
   place: SourcePosition
 }
 
@@ -184,6 +198,8 @@ export interface Include {
   inputs: Input[]
   /** The values that the attributes of `<Include>` give to those inputs. */
   bindings: Record<string, Template>
+  /** The included runbook's `env`, which also holds only while its steps run. */
+  env?: Record<string, Template>
   troubles?: Trouble[]
   body: PlanNode[]
   place: SourcePosition
@@ -196,6 +212,10 @@ export interface Plan {
   description?: string
   inputs: Input[]
   requires: Requirement[]
+  /** Variables for every cell. A template names inputs, and variables of the starting environment. */
+  env?: Record<string, Template>
+  /** Sets of values for the inputs, by name. */
+  presets?: Record<string, Record<string, string>>
   cwd?: string
   lock?: Template
   /** Names of variables that cells set to secrets. */
@@ -236,6 +256,10 @@ export function includesIn(body: PlanNode[]): Include[] {
 
 export function isAction(part: Part): boolean {
   return part.kind === 'cell' && !part.verify
+}
+
+export function approvalOf(part: Part | undefined): Approval | undefined {
+  return part?.kind === 'confirmation' ? part.approval : undefined
 }
 
 /** The file's line for a line of the code, counted from 0. */

@@ -59,3 +59,15 @@ export function inWords(template: Template, lookup: Lookup = () => undefined): s
 export function literal(text: string): string {
   return text.replaceAll('${', () => '$${')
 }
+
+/** Replaces names by other templates. A name that has none stays as it is. */
+export function substitute(template: Template, templateOf: Lookup): Template {
+  return segmentsOf(template, (name) => templateOf(name) ?? `\${${name}}`, 'allow')
+    .map(({ text, isValue }) => (isValue ? text : literal(text)))
+    .join('')
+}
+
+/** Fills a template, unless a name in it has no value. */
+export function fillIfKnown(template: Template, lookup: Lookup): string | undefined {
+  return namesIn(template).every((name) => lookup(name) !== undefined) ? fill(template, lookup) : undefined
+}

@@ -1,5 +1,7 @@
 import { cautionOf } from '../plan/plain.ts'
+import { approvalOf } from '../plan/plan.ts'
 import { apply, startState } from '../run/fold/fold.ts'
+import { namesOf, whyUnsigned } from '../run/progress/approvals.ts'
 import type { RunEvent } from '../run/state/events.ts'
 import { textAt } from '../run/state/lookup.ts'
 import type { RunState } from '../run/state/state.ts'
@@ -28,8 +30,11 @@ function describe(state: RunState, event: RunEvent): string | undefined {
       const stepRun = state.stepRuns.get(event.slot)
       const part = stepRun?.step.parts[event.part]
       const text = stepRun && part?.kind === 'confirmation' ? textAt(state, stepRun, part.text) : ''
+      if (approvalOf(part)) return `Passed an approval: ${text} ${whyUnsigned(state)}`
       return `Attested: ${text}${event.anyValue ? ANY_VALUE : ''}`
     }
+    case 'approved':
+      return `Handed in the approval of ${namesOf([event])}`
     case 'typed':
       return `Typed "${event.text}"${event.anyValue ? ANY_VALUE : ''}`
     case 'overridden':

@@ -2,6 +2,7 @@
 import type { RootContent } from 'mdast'
 import type { ShownLine } from '../expect/output/verdict.ts'
 import { describeValues } from '../run/actions/acts.ts'
+import { namesOf } from '../run/progress/approvals.ts'
 import { describeLock } from '../run/progress/lock.ts'
 import { UNDOING_WORDS } from '../run/progress/undoing.ts'
 import { differenceOf } from './difference.ts'
@@ -27,6 +28,7 @@ export function detailsOf(record: RunRecord, fold?: Fold): RootContent[] {
   const decided = decisions.map(({ at, step = '', by, what, reason = '' }) => {
     return [describeTime(at), step, describeActor(by), what, reason]
   })
+  const noted = (record.notes ?? []).map(({ at, by, text }) => [describeTime(at), describeActor(by), text])
   const folded = attempts.filter(({ step }) => isFolded(step))
   return [
     ...section('The runbook', ['File', record.file], factsOf(record)),
@@ -34,11 +36,25 @@ export function detailsOf(record: RunRecord, fold?: Fold): RootContent[] {
     ...section(SECTIONS.steps, ['Step', 'Id', 'Status', 'Note'], stepRowsOf(record, isFolded)),
     ...section(SECTIONS.undone, ['Step', 'Id', 'With', 'Undone'], isBeingUndone(record) ? acts : []),
     ...section(SECTIONS.decisions, ['When', 'Step', 'Who', 'What', 'Reason'], decided),
+    ...section(SECTIONS.notes, ['When', 'Who', 'Note'], noted),
+    ...approvalsOf(record),
     ...changesOf(record),
     ...(attempts.length ? [heading(2, SECTIONS.attempts)] : []),
     ...attempts.filter(({ step }) => !isFolded(step)).flatMap(attemptSection),
     ...(fold && folded.length ? [heading(2, 'Passes that went well'), ...fold(folded)] : []),
   ]
+}
+
+function approvalsOf({ approvals = [] }: RunRecord): RootContent[] {
+  const blocks = [...Map.groupBy(approvals, ({ request }) => request)].flatMap(([request, signatures]) => [
+    paragraph(`The request at step ${signatures[0]?.step}:`),
+    code('text', request),
+    ...signatures.flatMap((signed) => [
+      paragraph(`Signed by ${namesOf([signed])} with the key ${signed.key}, and handed in ${describeTime(signed.at)}:`),
+      code('text', signed.signature),
+    ]),
+  ])
+  return blocks.length ? [heading(2, SECTIONS.approvals), ...blocks] : []
 }
 
 function changesOf({ texts = [] }: RunRecord): RootContent[] {
@@ -50,12 +66,13 @@ function changesOf({ texts = [] }: RunRecord): RootContent[] {
   return changes.length ? [heading(2, SECTIONS.changes), ...changes] : []
 }
 
-function factsOf({ sha256, git, cwd, lock, sharedLock, updated }: RunRecord): string[][] {
+function factsOf({ sha256, git, cwd, lock, sharedLock, updated, notifyProblem }: RunRecord): string[][] {
   return [
     sha256 && ['SHA-256 of its text', sha256],
     git && ['Git commit', `${git.commit}${git.isModified ? ' (the file differed from it)' : ''}`],
     cwd && ['First working folder', cwd],
     lock !== undefined && ['Lock', describeLock({ lock, sharedLock })],
+    notifyProblem && ['Notices', notifyProblem],
     ['Last event', describeTime(updated)],
   ].filter((row) => Array.isArray(row))
 }

@@ -39,8 +39,8 @@ export function matcherOf(filter: RunFilter): (run: RunSummary) => boolean {
     words.every((word) => contains(searchedIn(run), word))
 }
 
-function searchedIn({ run, title, file, by, inputs }: RunSummary): string[] {
-  return [run, title, file, by.user, ...Object.entries(inputs).map(([name, value]) => `${name}=${value ?? ''}`)]
+function searchedIn({ run, title, file, by, inputs, preset = '' }: RunSummary): string[] {
+  return [run, title, file, by.user, preset, ...Object.entries(inputs).map(([name, value]) => `${name}=${value ?? ''}`)]
 }
 
 function contains(texts: string[], wanted: string): boolean {

@@ -1,7 +1,16 @@
 // What `--json`, the JSON report and the API give. Programs depend on these shapes, so fields may only be added.
 import type { Verdict } from '../expect/output/verdict.ts'
 import type { Plan } from '../plan/plan.ts'
-import type { Actor, CellResult, Created, InputValues, RunEvent, LeaseLocation, Text } from '../run/state/events.ts'
+import type {
+  Signed,
+  Actor,
+  CellResult,
+  Created,
+  InputValues,
+  RunEvent,
+  LeaseLocation,
+  Text,
+} from '../run/state/events.ts'
 import type { Debt, RunStatus, StepStatus, UndoStatus } from '../run/state/state.ts'
 
 export interface StepSummary {
@@ -47,6 +56,9 @@ export interface RunSummary {
   by: Actor
   /** The inputs as they are now, with `null` for a secret. A report's `decisions` lists the changes to them. */
   inputs: InputValues
+  preset?: string
+  /** The inputs whose values differ from those of the preset. */
+  presetChanges?: string[]
   lock?: string
   /** This is absent if the lock is local. */
   sharedLock?: LeaseLocation
@@ -92,6 +104,10 @@ export interface RunRecord extends RunSummary, Pick<Created, 'sha256' | 'git' | 
   acts: ActSummary[]
   attempts: AttemptRecord[]
   decisions: Decision[]
+  approvals?: ApprovalRecord[]
+  notes?: { at: string; by: Actor; text: string }[]
+  /** Why STEPGATE_NOTIFY last failed. */
+  notifyProblem?: string
   /** If the run was reloaded: each text that it has followed, oldest first. */
   texts?: (Text & { at: string; by: Actor })[]
 }
@@ -104,4 +120,11 @@ export interface Decision {
   by: Actor
   what: string
   reason?: string
+}
+
+export interface ApprovalRecord extends Signed {
+  at: string
+  step: string
+  /** Who handed the signature in. */
+  by: Actor
 }

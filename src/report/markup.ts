@@ -13,6 +13,8 @@ export const SECTIONS = {
   steps: 'Steps',
   undone: 'What was undone, and what was not',
   decisions: 'Decisions',
+  approvals: 'Approvals',
+  notes: 'Notes',
   changes: 'Changes to the runbook',
   attempts: 'Attempts',
 }

@@ -5,6 +5,7 @@ import { formatDuration } from '../plan/cell-options.ts'
 import { capitalise } from '../plan/wording.ts'
 import { describeValues } from '../run/actions/acts.ts'
 import { describeDebt } from '../run/actions/debts.ts'
+import { namesOf } from '../run/progress/approvals.ts'
 import { UNDOING_WORDS } from '../run/progress/undoing.ts'
 import { describeEditedGate } from './edited-gates.ts'
 import type { AttemptRecord, RunRecord } from './json.ts'
@@ -20,6 +21,7 @@ import {
   type Phrase,
 } from './markup.ts'
 import { listShown } from './plain.ts'
+import { describePreset } from './preset.ts'
 import { idOf, isBeingUndone, reportTitle } from './record.ts'
 import { describeOutcome, describeRehearsal } from './summary.ts'
 
@@ -40,11 +42,17 @@ export function openingOf(record: RunRecord): RootContent[] {
   const people = new Set([record.by, ...record.decisions.map(({ by }) => by)].map(({ user }) => user))
   const others = [...people].slice(1).join(', ')
   const given = Object.entries(inputs).flatMap(([name, value]) => (value ? [[name, shorten(value)] as const] : []))
+  const approved = [...Map.groupBy(record.approvals ?? [], ({ step }) => step)].map(
+    ([step, signed]) => `${step} by ${namesOf(signed)}`,
+  )
   const facts = [
     ['Status', describeOutcome(record)],
+    ...(record.preset === undefined ? [] : [['Preset', describePreset(record) ?? '']]),
     ['Started', `${describeTime(started)} by ${describeActor(record.by)}${others && `, with decisions by ${others}`}`],
     ['Duration', formatDuration(Date.parse(updated) - Date.parse(started))],
     ...(given.length ? [['Values', clip(describeValues(Object.fromEntries(given)), 2 * WIDEST_TEXT)]] : []),
+    ...(record.approvals ? [['Approved', clip(approved.join('; '), 2 * WIDEST_TEXT)]] : []),
+    ...(record.notes ? [['Notes', clip(record.notes.map(({ text }) => text).join('\n'), WIDEST_TEXT)]] : []),
     ...(record.shown ? [['Only shown', clip(listShown(record).join(' '), 2 * WIDEST_TEXT)]] : []),
   ]
   const lines = [

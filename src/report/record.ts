@@ -1,12 +1,13 @@
 // Everything that is known of a run, as plain data. Each format of the report is made from this.
-import { cleanOutput } from '../expect/output/text.ts'
 import { clip } from '../expect/output/shown.ts'
+import { cleanOutput } from '../expect/output/text.ts'
 import { namesReadBy } from '../run/actions/dependencies.ts'
 import type { RunEvent } from '../run/state/events.ts'
 import { lookupIn } from '../run/state/lookup.ts'
 import type { Attempt, RunState } from '../run/state/state.ts'
 import { decisionsIn } from './decisions.ts'
 import type { AttemptRecord, RunRecord } from './json.ts'
+import { describePreset, withPreset } from './preset.ts'
 import { summarise, summariseActs } from './summary.ts'
 
 /** A longer value is clipped. It can be read in the output of the cell that captured it. */
@@ -19,6 +20,12 @@ export type ReportFormat = (typeof REPORT_FORMATS)[number]
 export function recordOf(state: RunState, events: RunEvent[], outputOf: (attempt: number) => string): RunRecord {
   const { sha256, git, cwd } = state.created
   const texts = textsIn(events)
+  const approvals = events.flatMap((event) => {
+    if (event.type !== 'approved') return []
+    const { at, slot, signers, key, request, signature, by } = event
+    return { at: new Date(at).toISOString(), step: slot, signers, key, request, signature, by }
+  })
+  const notes = state.notes.map(({ at, by, text }) => ({ at: new Date(at).toISOString(), by, text }))
   return {
     ...summarise(state),
     sha256,
@@ -27,6 +34,9 @@ export function recordOf(state: RunState, events: RunEvent[], outputOf: (attempt
     acts: summariseActs(state),
     attempts: state.attempts.map((attempt) => attemptRecord(attempt, outputOf(attempt.id))),
     decisions: decisionsIn(events),
+    approvals: approvals.length ? approvals : undefined,
+    notes: notes.length ? notes : undefined,
+    notifyProblem: state.notifyProblem,
     texts: texts.length > 1 ? texts : undefined,
   }
 }
@@ -69,8 +79,9 @@ function attemptRecord(
   }
 }
 
-export function reportTitle({ title, rehearsal }: RunRecord): string {
-  return rehearsal ? `Rehearsal: ${title}` : title
+export function reportTitle(record: RunRecord): string {
+  const title = withPreset(describePreset(record), record.title)
+  return record.rehearsal ? `Rehearsal: ${title}` : title
 }
 
 export function isBeingUndone({ status, attempts }: RunRecord): boolean {

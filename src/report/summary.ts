@@ -1,6 +1,5 @@
 import { plural } from '../expect/output/text.ts'
 import { doubtOf, cautionOf } from '../plan/plain.ts'
-import type { Step } from '../plan/plan.ts'
 import { preview } from '../plan/template.ts'
 import { ownValues, rollbackCells } from '../run/actions/acts.ts'
 import { debtsOf } from '../run/actions/debts.ts'
@@ -15,6 +14,8 @@ import type { RunState, StepRun } from '../run/state/state.ts'
 import { editedGatesOf } from './edited-gates.ts'
 import type { ActSummary, RunSummary, StepSummary } from './json.ts'
 import { describeCaution } from './plain.ts'
+import { summarisePreset } from './preset.ts'
+import { describeSignatures } from './request.ts'
 
 export function summarise(state: RunState): RunSummary {
   const { run, plan, source, at, by, lock, sharedLock, rehearsal } = state.created
@@ -28,6 +29,7 @@ export function summarise(state: RunState): RunSummary {
     updated: new Date(state.updatedAt).toISOString(),
     by,
     inputs: Object.fromEntries(state.inputs),
+    ...summarisePreset(state),
     lock,
     sharedLock: sharedLock && { context: sharedLock.context, namespace: sharedLock.namespace },
     lockProblem: describeLockTrouble(state),
@@ -67,19 +69,21 @@ function symptomsOf(state: RunState, stepRun: StepRun): string[] | undefined {
   return titles.length ? titles : undefined
 }
 
-export function messageOf(state: RunState, { question, message, step }: StepRun): string | undefined {
-  return question ? describeQuestion(state, question, step) : message
+export function messageOf(state: RunState, stepRun: StepRun): string | undefined {
+  return stepRun.question ? describeQuestion(state, stepRun.question, stepRun) : stepRun.message
 }
 
-function describeQuestion(state: RunState, question: Question, step: Step): string {
+function describeQuestion(state: RunState, question: Question, stepRun: StepRun): string {
   const changed = 'changed' in question && question.changed ? `${question.changed.text} ` : ''
   switch (question.kind) {
     case 'attest':
       return `${changed}Waiting for a person to confirm: ${question.text}`
+    case 'approve':
+      return `${changed}Waiting for an approval (${describeSignatures(state, stepRun, question)}): ${question.text}`
     case 'type':
       return `${changed}Waiting for a person to type "${question.text}".`
     case 'choice':
-      return `Waiting for a person to choose whether to run it. ${describeCaution(cautionOf(step))}`
+      return `Waiting for a person to choose whether to run it. ${describeCaution(cautionOf(stepRun.step))}`
     case 'lock':
     case 'debt':
       return question.text

@@ -7,6 +7,7 @@ import { ValueError } from '../plan/template.ts'
 import { readBody } from './elements/body.ts'
 import type { Scope } from './elements/scope.ts'
 import { checkClosed } from './fences/fence.ts'
+import { readPresets } from './front-matter/environment.ts'
 import { readForeignFrontMatter, readFrontMatter } from './front-matter/front-matter.ts'
 import { keepOpeningRule } from './front-matter/opening-rule.ts'
 import { lowerDialects } from './markdown/dialects.ts'
@@ -90,17 +91,20 @@ function includeFor(source: Source, reading: Reading): Scope['include'] {
 function readPlan(source: Source, tree: Root, reading: Reading & PlainOptions): Plan {
   const nodes = [...nodesOf(tree)]
   const hasSteps = nodes.some((node) => isElement(node) && (node.name === 'Step' || node.name === 'Include'))
-  const { title, ...rest } = (hasSteps ? readFrontMatter : readForeignFrontMatter)(source, tree)
+  const { title, presets, ...rest } = (hasSteps ? readFrontMatter : readForeignFrontMatter)(source, tree)
   const heading = toString(nodes.find(({ type }) => type === 'heading')).trim()
   const plan: Plan = { title: title ?? (heading || fileTitle(source.file)), ...rest, body: [] }
-  if (hasSteps) readBody(source, tree, plan, includeFor(source, reading))
-  else {
+  if (hasSteps) {
+    const read = (src: string): string => reading.readFile(joinPath(folderOf(source.file), src))
+    readBody(source, tree, plan, { include: includeFor(source, reading), read })
+  } else {
     lowerDialects(source, tree)
     readPlain(source, tree, plan, reading)
     checkStrayGates(source, tree, plan.body.length > 0)
   }
   if (stepsOf(plan.body).length > MAX_STEPS) throw new ValueError(`The runbook has more than ${MAX_STEPS} steps.`)
   checkReferences(source, plan)
+  if (presets) plan.presets = readPresets(presets, plan)
   return plan
 }
 

@@ -29,7 +29,7 @@ export async function abort(name: string, flags: AbortFlags): Promise<number> {
   if (liveOwner(id)) await stopFirst(id, () => agrees('It is running. Stop it, and abort?'))
   return session.join(id, async (link) => {
     await session.decideOnLock(link)
-    await session.giveInputs(link, inputs)
+    await session.giveInputs(link, { ...(flags.rollback && (await session.fetchSecrets(link, inputs))), ...inputs })
     return abortRun(session, link, flags)
   })
 }

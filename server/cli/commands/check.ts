@@ -1,4 +1,5 @@
 import { resolveInputs } from '../../../src/plan/inputs.ts'
+import { withPreset } from '../../../src/report/preset.ts'
 import { printable } from '../../../src/report/printable.ts'
 import { titleOf } from '../../../src/run/progress/status.ts'
 import type { RunEvent } from '../../../src/run/state/events.ts'
@@ -7,19 +8,21 @@ import { isInBatch } from '../../../src/run/state/tree.ts'
 import { inputsLike, tryChecks } from '../../check/check.ts'
 import { loadRunbook } from '../../documents/load.ts'
 import { secretsInEnvironment } from '../../runner/live/secret-inputs.ts'
+import { presetIn } from '../../runner/start/create.ts'
 import { runNamed } from '../../store/run-names.ts'
 import { loadRun } from '../../store/runs.ts'
 import { Refusal } from '../../system/refusal.ts'
 import { givenInputs, type RunFlags } from '../session/flags.ts'
 import { Session } from '../session/session.ts'
 import { EXIT } from '../terminal/exit.ts'
-import { askEach } from '../terminal/input-questions.ts'
+import { askInput, hasNoCommand, askEach } from '../terminal/input-questions.ts'
 import { listCell, listVerdict } from '../terminal/listing.ts'
 import { indent, type Screen } from '../terminal/screen.ts'
 
 export interface CheckFlags extends Pick<RunFlags, 'input' | 'inputs' | 'cwd' | 'json'> {
   step?: string
   like?: string
+  preset?: string
 }
 
 export async function check(file: string, flags: CheckFlags): Promise<number> {
@@ -30,15 +33,19 @@ export async function check(file: string, flags: CheckFlags): Promise<number> {
   const { screen } = session
   const inputs = {
     ...inputsLike(runbook, like),
+    ...presetIn(runbook.plan, flags.preset)?.values,
     ...secretsInEnvironment(runbook.plan),
     ...givenInputs(flags, runbook.plan),
   }
   const { missing } = resolveInputs(runbook.plan.inputs, inputs)
-  if (session.isInteractive) Object.assign(inputs, await askEach(session.prompts, missing))
+  if (session.isInteractive) Object.assign(inputs, await askEach(session.prompts, missing.filter(hasNoCommand)))
+  if (flags.preset !== undefined)
+    screen.line(screen.style('bold', printable(withPreset(flags.preset, runbook.plan.title))))
 
   let isWatching = false
   const result = await tryChecks({
     ...{ runbook, inputs, like, step: flags.step, cwd: flags.cwd, via: 'terminal' },
+    choose: session.isInteractive ? (input) => askInput(session.prompts, input) : undefined,
     observer: { event: (event, state) => tell(screen, event, state), output: (_, text) => screen.raw(text) },
     watch(link) {
       if (!isWatching) session.handleSignals(link)

@@ -1,9 +1,10 @@
 import { plural } from '../../../src/expect/output/text.ts'
 import { describeCondition } from '../../../src/plan/condition.ts'
 import { doubtOf, offeredSteps, cautionOf } from '../../../src/plan/plain.ts'
-import { isAction, stepsOf, type Input, type PlanNode, type Step } from '../../../src/plan/plan.ts'
+import { approvalOf, isAction, stepsOf, type Input, type PlanNode, type Step } from '../../../src/plan/plan.ts'
 import { listShown, whyNoSteps } from '../../../src/report/plain.ts'
 import { printable } from '../../../src/report/printable.ts'
+import { describeValues } from '../../../src/run/actions/acts.ts'
 import { describeRequirement } from '../../../src/site/article/wording.ts'
 import { parse } from '../../api/parse.ts'
 import { refuseMistakes } from '../../documents/load.ts'
@@ -12,10 +13,12 @@ import { EXIT } from '../terminal/exit.ts'
 export function plan(file: string, flags: { json?: boolean }): number {
   const { plan, diagnostics } = parse(file)
   refuseMistakes(file, diagnostics)
-  const { title, description, inputs, requires, body, shown } = plan
+  const { title, description, inputs, requires, env, presets, body, shown } = plan
   if (flags.json) {
     const [steps, offered] = [stepsOf(body).map(stepAsJson), shown && offeredSteps(plan).map(stepAsJson)]
-    console.log(JSON.stringify({ title, description, inputs, requires, steps, offered, shown }, undefined, 2))
+    console.log(
+      JSON.stringify({ title, description, inputs, requires, env, presets, steps, offered, shown }, undefined, 2),
+    )
     return EXIT.done
   }
   const section = (heading: string, lines: string[]): string[] =>
@@ -23,6 +26,14 @@ export function plan(file: string, flags: { json?: boolean }): number {
   const lines = [
     title,
     ...section('Inputs', inputs.map(describeInput)),
+    ...section(
+      'Presets',
+      Object.entries(presets ?? {}).map(([name, values]) => `${name}: ${describeValues(values)}`),
+    ),
+    ...section(
+      'Every cell gets',
+      Object.entries(env ?? {}).map(([name, template]) => `${name}=${template}`),
+    ),
     ...section(
       'Needs',
       requires.map((each) => describeRequirement(each, inputs)),
@@ -78,6 +89,8 @@ function describeInput(input: Input): string {
     input.optional && 'optional',
     input.secret && 'secret',
     input.askLater && 'asked later',
+    input.from && `from \`${input.from}\``,
+    input.optionsFrom && `choices from \`${input.optionsFrom}\``,
   ]
   return `${input.name} (${facts.filter(Boolean).join(', ')})${input.description ? `: ${input.description}` : ''}`
 }
@@ -107,8 +120,9 @@ function contents(step: Step): (string | false)[] {
     ),
     count(
       'confirmation',
-      parts.filter((part) => part.kind === 'confirmation'),
+      parts.filter((part) => part.kind === 'confirmation' && !part.approval),
     ),
+    count('approval', parts.filter(approvalOf)),
     confirm !== undefined && `type "${confirm}" first`,
     irreversible === true && 'irreversible',
     promptHost !== undefined && `its prompt names ${promptHost}`,

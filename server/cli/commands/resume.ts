@@ -7,6 +7,7 @@ import type { Answers, StepRequest } from '../../../src/run/protocol/messages.ts
 import type { Created } from '../../../src/run/state/events.ts'
 import type { RunState, StepRun } from '../../../src/run/state/state.ts'
 import { compareTurns, turnOf } from '../../../src/run/state/tree.ts'
+import { decodeText } from '../../../src/runbook/source/decode.ts'
 import { quoteIfNeeded } from '../../../src/shell/quote.ts'
 import type { Latest } from '../../documents/changed.ts'
 import type { Link } from '../../runner/connection/link.ts'
@@ -17,7 +18,7 @@ import { readJournal } from '../../store/journal.ts'
 import { runNamed } from '../../store/run-names.ts'
 import { loadRun } from '../../store/runs.ts'
 import { Refusal } from '../../system/refusal.ts'
-import { textIfReadable } from '../../system/user-file.ts'
+import { readUserFile, textIfReadable } from '../../system/user-file.ts'
 import { givenAnswers, givenInputs, type PastIrreversible, type RunFlags } from '../session/flags.ts'
 import { Session } from '../session/session.ts'
 import { runTrouble } from '../session/trouble.ts'
@@ -35,6 +36,7 @@ export interface ResumeFlags extends RunFlags, PastIrreversible {
   from?: string
   trouble?: string
   reload?: boolean
+  approval?: string[]
   rehearse?: boolean
   fault?: string
 }
@@ -78,6 +80,7 @@ export async function resume(name: string, flags: ResumeFlags): Promise<number> 
     session.screen.line(session.screen.style('yellow', FILE_HAS_CHANGED))
   return session.join(id, async (link) => {
     // The requests say what was seen at first, so that each is refused if somebody else has acted since.
+    const fetched = await session.fetchSecrets(link, inputs)
     await session.decideOnLock(link)
     if (reload) {
       reload.show(session.screen)
@@ -87,7 +90,7 @@ export async function resume(name: string, flags: ResumeFlags): Promise<number> 
     }
     if (back) await link.requestOrRefuse(back)
     if (replacement) await link.requestOrRefuse(replacement)
-    await session.giveInputs(link, back || reload ? {} : inputs)
+    await session.giveInputs(link, { ...fetched, ...(back || reload ? {} : inputs) })
     if (trouble !== undefined) return runNamedTrouble(session, link, flags, trouble, stepRun?.key)
     if (way) await link.requestOrRefuse(way)
     return session.goOn(link, answers)
@@ -165,16 +168,20 @@ function goingBack(
 function wayOn(state: RunState, slot: string, flags: ResumeFlags, answers: Answers): StepRequest | undefined {
   const go = {
     slot,
-    // An item in --step picks that one out of its batch.
-    batch: !flags.step?.includes('['),
     seen: state.seen,
     answers,
     noWait: flags.wait === false,
     pace: flags.yes ? ('on' as const) : ('step' as const),
   }
-  if (flags.rerun) return { type: 'rerun', ...go }
-  if (flags.recheck) return { type: 'recheck', ...go }
-  return flags.override === undefined ? undefined : { type: 'override', reason: flags.override, ...go }
+  if (flags.approval) {
+    const signatures = flags.approval.map((file) => readUserFile(file, decodeText))
+    return { type: 'approve', signatures, ...go }
+  }
+  // An item in --step picks that one out of its batch.
+  const inBatch = { ...go, batch: !flags.step?.includes('[') }
+  if (flags.rerun) return { type: 'rerun', ...inBatch }
+  if (flags.recheck) return { type: 'recheck', ...inBatch }
+  return flags.override === undefined ? undefined : { type: 'override', reason: flags.override, ...inBatch }
 }
 
 /** A step in a loop has many passes. Its bare id means the latest that was reached, so the least is repeated. */

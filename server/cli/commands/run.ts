@@ -5,17 +5,18 @@ import { printable } from '../../../src/report/printable.ts'
 import { formatDiagnostic } from '../../../src/runbook/source/diagnostic.ts'
 import { loadRunbook } from '../../documents/load.ts'
 import { secretsInEnvironment } from '../../runner/live/secret-inputs.ts'
-import { createRun, type Made, type NewRun } from '../../runner/start/create.ts'
+import { presetIn, createRun, type Made, type NewRun } from '../../runner/start/create.ts'
 import { narrow, stepsToTake, unfilledIn } from '../../runner/start/plain.ts'
 import { Refusal } from '../../system/refusal.ts'
 import { givenAnswers, givenInputs, type RunFlags } from '../session/flags.ts'
 import { Session } from '../session/session.ts'
-import { askAtStart, review } from '../terminal/input-questions.ts'
+import { askForPreset, askInput, hasNoCommand, askAtStart, review } from '../terminal/input-questions.ts'
 import type { Choice } from '../terminal/prompts.ts'
 
 export interface StartFlags extends RunFlags {
   rehearse?: boolean
   fault?: string
+  preset?: string
   only?: string[]
   recordRehearsal?: boolean
 }
@@ -27,12 +28,14 @@ export async function run(file: string, flags: StartFlags): Promise<number> {
   const { runbook, only } = narrow(loadRunbook(file), flags.only)
   const { plan } = runbook
   const steps = flags.yes || doubtful === 'refuse' ? stepsToTake(plan, { only, doubtful }) : []
-  const inputs = {
-    ...(flags.rehearse ? await rehearsalInputs(file, fault) : secretsInEnvironment(plan)),
-    ...givenInputs(flags, plan),
-  }
+  const given = givenInputs(flags, plan)
   const answers = givenAnswers(flags, plan)
   const session = new Session(flags)
+  const atHand = flags.rehearse ? await rehearsalInputs(file, fault) : secretsInEnvironment(plan)
+  const needsMore = !flags.yes || resolveInputs(plan.inputs, { ...atHand, ...given }).missing.length > 0
+  const asksForPreset = session.isInteractive && needsMore && !flags.rehearse
+  const preset = flags.preset ?? (asksForPreset ? await askForPreset(session.prompts, plan) : undefined)
+  const inputs = { ...atHand, ...presetIn(plan, preset)?.values, ...given }
 
   const { missing, problems } = resolveInputs(plan.inputs, inputs)
   const unfilled = flags.yes && !problems.length ? unfilledIn(plan, steps, inputs) : []
@@ -45,13 +48,17 @@ export async function run(file: string, flags: StartFlags): Promise<number> {
   const unsaid = flags.yes
     ? [...missing, ...unfilled]
     : plan.inputs.filter(({ name, askLater }) => !askLater && !Object.hasOwn(inputs, name))
-  const asked = session.isInteractive && !problems.length ? unsaid : []
+  const asked = session.isInteractive && !problems.length ? unsaid.filter(hasNoCommand) : []
+  const choose = async (input: Input): Promise<string> =>
+    unsaid.some(({ name }) => name === input.name) ? askInput(session.prompts, input) : (input.default ?? '')
   Object.assign(inputs, await askAtStart(session.prompts, asked))
   const wanted = {
     file,
     runbook,
     only,
     doubtful,
+    preset,
+    choose: session.isInteractive ? choose : undefined,
     recordsRehearsal: flags.recordRehearsal,
     cwd: flags.cwd,
     rehearse: flags.rehearse ? { fault } : undefined,

@@ -1,6 +1,7 @@
 import { clip } from '../../../src/expect/output/shown.ts'
 import type { RunFilter } from '../../../src/report/filter.ts'
 import type { RunSummary } from '../../../src/report/json.ts'
+import { describePreset, withPreset } from '../../../src/report/preset.ts'
 import { printable } from '../../../src/report/printable.ts'
 import { countOverrides, describeOutcome } from '../../../src/report/summary.ts'
 import { describeValues } from '../../../src/run/actions/acts.ts'
@@ -34,7 +35,7 @@ function printRun(screen: Screen, summary: RunSummary): void {
   let badge = status === 'aborted' ? '■ aborted' : screen.badge(status, 7)
   if (status === 'passed' && countOverrides(summary)) badge = screen.style('yellow', `▲ ${describeOutcome(summary)}`)
   screen.line(
-    `${run}  ${badge}  ${rehearsal ? '(rehearsal) ' : ''}${printable(title)}${at ? screen.style('dim', `  at ${printable(at.key)}`) : ''}`,
+    `${run}  ${badge}  ${rehearsal ? '(rehearsal) ' : ''}${printable(withPreset(describePreset(summary), title))}${at ? screen.style('dim', `  at ${printable(at.key)}`) : ''}`,
   )
   const given = Object.entries(inputs).flatMap(([name, value]) => (value ? [[name, value] as const] : []))
   const values = printable(describeValues(Object.fromEntries(given)))

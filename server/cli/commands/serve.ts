@@ -8,6 +8,8 @@ import { toHtml } from '../../../src/site/article/render.ts'
 import { addressOf, Folder } from '../../documents/folder.ts'
 import { ServerMode } from '../../http/mode.ts'
 import { startServer } from '../../http/server.ts'
+import { Refusal } from '../../system/refusal.ts'
+import { inputsInFiles } from '../session/flags.ts'
 
 /** This code runs from `dist/cli`, beside the other compiled parts. */
 const COMPILED = fileURLToPath(new URL('..', import.meta.url))
@@ -17,6 +19,8 @@ export interface ServeFlags {
   open: boolean
   rehearse?: boolean
   orRehearse?: string
+  preset?: string
+  inputs?: string[]
 }
 
 /** Resolves once the server listens. It then serves until a signal ends it; runs go on in their own processes. */
@@ -27,7 +31,10 @@ export async function serve(given: string | undefined, options: ServeFlags): Pro
   // npm runs a script in the project's folder, but a path is meant from where the command was typed.
   if (given !== undefined && orRehearse !== undefined) process.chdir(process.env.INIT_CWD ?? '.')
   const folder = new Folder(path)
-  const { host, token } = await startServer(folder, new ServerMode(rehearses), COMPILED, options.port)
+  if (rehearses && (options.inputs ?? options.preset))
+    throw new Refusal('A rehearsal takes its values from its own file. Leave out --inputs and --preset.')
+  const filling = { values: inputsInFiles(options.inputs), preset: options.preset }
+  const { host, token } = await startServer(folder, new ServerMode(rehearses), COMPILED, options.port, filling)
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => process.exit(0))
 
   const address = `http://${host}${addressOf(folder.entrance)}#token=${token}`

@@ -1,5 +1,5 @@
 // Reads the options that `run` and `resume` share.
-import { type DoubtfulWay, type Plan, stepsOf } from '../../../src/plan/plan.ts'
+import { approvalOf, type DoubtfulWay, type Plan, stepsOf } from '../../../src/plan/plan.ts'
 import type { Answers } from '../../../src/run/protocol/messages.ts'
 import { parseInputsFile } from '../../../src/runbook/front-matter/inputs-file.ts'
 import { decodeText } from '../../../src/runbook/source/decode.ts'
@@ -29,11 +29,14 @@ export interface RunFlags extends LockFlags {
   wait?: boolean
 }
 
+export function inputsInFiles(files: string[] = []): Record<string, string> {
+  const read = (file: string): [string, string][] =>
+    Object.entries(readUserFile(file, (bytes) => parseInputsFile(decodeText(bytes), file)))
+  return Object.fromEntries(files.flatMap(read))
+}
+
 /** Each file wins over those before it, and `--input` over all. Repeating it builds a list, and is a mistake for any other type. */
 export function givenInputs(flags: RunFlags, plan: Plan): Record<string, string> {
-  const fromFiles = (flags.inputs ?? []).flatMap((file) =>
-    Object.entries(readUserFile(file, (bytes) => parseInputsFile(decodeText(bytes), file))),
-  )
   const fromFlags = new Map<string, string>()
   for (const pair of flags.input ?? []) {
     const [name, value] = splitAt(pair, pair.indexOf('='))
@@ -44,7 +47,7 @@ export function givenInputs(flags: RunFlags, plan: Plan): Record<string, string>
     }
     fromFlags.set(name, earlier === undefined ? value : `${earlier}\n${value}`)
   }
-  return Object.fromEntries([...fromFiles, ...fromFlags])
+  return { ...inputsInFiles(flags.inputs), ...Object.fromEntries(fromFlags) }
 }
 
 export function givenAnswers(flags: RunFlags, plan: Plan): Answers {
@@ -57,7 +60,8 @@ export function givenAnswers(flags: RunFlags, plan: Plan): Answers {
       throw new Refusal(`--confirm names the step "${step}", but there is none. \`stepgate plan\` lists the ids.`)
     if (text !== undefined && found.confirm === undefined)
       throw new Refusal(`Step "${step}" asks for no text to be typed.`)
-    if (text === undefined && !found.parts.some(({ kind }) => kind === 'confirmation')) {
+    if (text === undefined && !found.parts.some((part) => part.kind === 'confirmation' && !part.approval)) {
+      if (found.parts.some(approvalOf)) throw new Refusal(`Step "${step}" takes a signature, which --approval gives.`)
       const remedy = found.confirm === undefined ? '' : ` It asks for typed text: give --confirm ${step}=TEXT.`
       throw new Refusal(`Step "${step}" has no <Confirm>.${remedy}`)
     }

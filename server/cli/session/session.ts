@@ -98,6 +98,17 @@ export class Session {
       await link.requestOrRefuse({ type: 'inputs', inputs: Object.fromEntries(news) })
   }
 
+  /** Runs the commands of the secrets that this command has not been given. @throws Refusal */
+  async fetchSecrets(
+    { state, lostInputs, isBusy }: Link,
+    given: Record<string, string>,
+  ): Promise<Record<string, string>> {
+    const { plan, rehearsal } = state.created
+    if (isBusy || isFinished(state) || !plan.inputs.some(({ from }) => from)) return {}
+    const { fetchSecretsAgain } = await import('../../runner/start/value-commands.ts')
+    return fetchSecretsAgain(state, lostInputs, { ...(!rehearsal && secretsInEnvironment(plan)), ...given }, 'terminal')
+  }
+
   /** Asks for the values that a symptom or a rollback needs, since no step asks for them. */
   async askForValues(link: Link, cells: Cell[]): Promise<void> {
     const { state } = link
@@ -152,13 +163,13 @@ export class Session {
   async #byPerson(state: RunState, stepRun: StepRun): Promise<Decision> {
     const { question, phase } = stepRun
     const { yes, wait } = this.#flags
-    if (question?.kind === 'attest') this.narrator.showUpTo(state, stepRun, question.part)
+    if (question && 'part' in question) this.narrator.showUpTo(state, stepRun, question.part)
     if (question?.kind === 'type' || question?.kind === 'debt' || (question && state.created.plan.isPlain))
       this.narrator.preview(state, stepRun)
     if (!this.isInteractive || (question?.kind === 'lock' ? yes || wait === false : yes && !question)) return 'leave'
     if (phase === 'failed' || phase === 'unknown') this.narrator.failure(state, stepRun)
     else if (!question) this.narrator.preview(state, stepRun)
-    else if (question.kind === 'attest') this.narrator.changedValues(state, stepRun)
+    else if ('part' in question) this.narrator.changedValues(state, stepRun)
     const { StepMenu } = await import('../terminal/step-menu.ts')
     return new StepMenu(this.prompts, this.narrator, state, stepRun).ask()
   }

@@ -4,7 +4,9 @@ import { cellsOf } from '../../../src/plan/plan.ts'
 import { inWords } from '../../../src/plan/template.ts'
 import { describeEditedGate } from '../../../src/report/edited-gates.ts'
 import type { StepSummary } from '../../../src/report/json.ts'
+import { describePreset, withPreset } from '../../../src/report/preset.ts'
 import { printable } from '../../../src/report/printable.ts'
+import { SIGN_COMMAND } from '../../../src/report/request.ts'
 import {
   countOverrides,
   describeRehearsal,
@@ -33,7 +35,7 @@ export function printClosing(state: RunState, screen: Screen, asJson = false): v
   const summary = summarise(state)
   const { steps, status, run } = summary
   const isUsual = (step: StepSummary): boolean => ['passed', 'locked', 'skipped'].includes(step.status)
-  screen.line(`\n${screen.style('bold', '━━ Summary')}`)
+  screen.line(`\n${screen.style('bold', `━━ ${printable(withPreset(describePreset(summary), 'Summary'))}`)}`)
   for (const step of steps.length > MAX_LISTED_STEPS ? steps.filter((step) => !isUsual(step)) : steps) {
     screen.line(
       `${screen.badge(step.status, 10)} ${printable(step.title)}  ${screen.style('dim', printable(step.key))}${step.irreversible ? screen.style('red', '  irreversible') : ''}`,
@@ -69,6 +71,8 @@ export function printClosing(state: RunState, screen: Screen, asJson = false): v
     meaning,
   ])
   const rollbacks = stepRun ? openRollbacks(state) : []
+  if (stepRun?.question?.kind === 'approve' && !state.isAborting)
+    commands.unshift([`request ${run} > request.txt`, `the approver reads it, and runs: ${SIGN_COMMAND}`])
   if (stepRun) commands.unshift(...lockCommands(state, stepRun))
   if (rollbacksInOneGo(rollbacks).length)
     commands.push([`abort ${run} --rollback`, 'undo the steps that acted, and end the run'])
@@ -148,6 +152,7 @@ function waysOn(state: RunState, stepRun: StepRun): [string, string][] {
     const forAnyValue: [string, string] = ['--confirm-all', 'confirm it, whatever value the checks give next']
     return [[`--confirm ${answer}`, 'confirm it, and go on'], ...(question.changed?.isRepeated ? [forAnyValue] : [])]
   }
+  if (question?.kind === 'approve') return [['--yes --approval request.txt.sig', 'give the signature, and go on']]
   if (question?.kind === 'input') return [[question.names.map((name) => `--input ${name}=VALUE`).join(' '), 'give it']]
   if (question?.kind === 'choice' && doubtOf(stepRun.step))
     return [

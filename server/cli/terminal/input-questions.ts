@@ -1,11 +1,27 @@
 // How the terminal asks for the values of inputs.
+import { clip } from '../../../src/expect/output/shown.ts'
 import { checkInput } from '../../../src/plan/inputs.ts'
-import type { Input } from '../../../src/plan/plan.ts'
+import type { Plan, Input } from '../../../src/plan/plan.ts'
 import { readTypedList } from '../../../src/plan/typed-list.ts'
 import { printable } from '../../../src/report/printable.ts'
+import { describeValues } from '../../../src/run/actions/acts.ts'
 import type { Choice, Prompts } from './prompts.ts'
 
 type Values = Record<string, string>
+
+/** An input with a command is filled in, or asked for, only once that command has run. */
+export function hasNoCommand({ from, optionsFrom }: Input): boolean {
+  return from === undefined && optionsFrom === undefined
+}
+
+/** Enter alone must never pick production, so the first choice is none. */
+export async function askForPreset(prompts: Prompts, { presets }: Plan): Promise<string | undefined> {
+  const choices = Object.entries(presets ?? {}).map(([name, values]): Choice<string> => [
+    name,
+    clip(`${name}: ${describeValues(values)}`, prompts.screen.width - 8),
+  ])
+  return presets && prompts.choose('Which preset?', [[undefined, 'None: I give the values'], ...choices])
+}
 
 export async function askEach(prompts: Prompts, inputs: Input[]): Promise<Values> {
   const given: Values = {}
@@ -54,7 +70,8 @@ export async function review<T>(
 
 export async function askInput(prompts: Prompts, input: Input, current = input.default): Promise<string> {
   const { name, type, description, secret } = input
-  const message = description ? `${name}: ${description}` : name
+  const command = input.optionsFrom ?? input.from
+  const message = `${description ? `${name}: ${description}` : name}${command ? ` (from \`${command}\`)` : ''}`
   const options = type === 'boolean' ? ['true', 'false'] : input.options
   if (options && type !== 'list' && !secret) {
     const choices = options.map((option): Choice<string> => [option, option])

@@ -13,9 +13,11 @@ import {
   timeOfRun,
   timeOfStep,
 } from '../../../src/report/place.ts'
+import { presetOf, withPreset } from '../../../src/report/preset.ts'
 import { printable } from '../../../src/report/printable.ts'
 import { describeRehearsal } from '../../../src/report/summary.ts'
 import { nameOfCell } from '../../../src/report/ways-on.ts'
+import { namesOf } from '../../../src/run/progress/approvals.ts'
 import { matchedTroubles } from '../../../src/run/progress/contingencies.ts'
 import { describeLock } from '../../../src/run/progress/lock.ts'
 import { currentSteps, hasFailed, isSettled, titleOf } from '../../../src/run/progress/status.ts'
@@ -57,7 +59,7 @@ export class Narrator implements LinkObserver {
     const { plan, run, rehearsal } = state.created
     if (rehearsal) this.#screen.line(this.#screen.style('magenta', printable(describeRehearsal(rehearsal))))
     this.#screen.line(
-      `${this.#screen.style('bold', printable(plan.title))}  ${this.#screen.style('dim', `run ${run}`)}`,
+      `${this.#screen.style('bold', printable(withPreset(presetOf(state), plan.title)))}  ${this.#screen.style('dim', `run ${run}`)}`,
     )
     for (const stepRun of currentSteps(state)) {
       const part = stepRun.parts.findIndex(({ status }) => status === 'running')
@@ -112,6 +114,8 @@ export class Narrator implements LinkObserver {
     if (attempt?.contingency) return this.#contingencyEvent(state, attempt, attempt.contingency, event)
     if (event.type === 'lock-taken')
       this.#screen.line(this.#screen.style('dim', printable(`This run holds the lock ${describeLock(state.created)}.`)))
+    if (event.type === 'notify-failed') this.#screen.line(this.#screen.style('yellow', `▲ ${printable(event.message)}`))
+    if (event.type === 'noted') this.#screen.line(printable(`Note by ${event.by.user}: ${event.text}`))
     if (event.type === 'reloaded') this.#screen.line('The run now follows the new text.')
     if (event.type === 'reopened' || event.type === 'reloaded') this.#shown = new WeakMap()
     if (!stepRun) return
@@ -123,7 +127,8 @@ export class Narrator implements LinkObserver {
     if (event.type === 'cell-started') this.#cell(state, stepRun, event.part)
     if (event.type === 'cell-kept') this.#screen.line('  The baseline was taken earlier in this run, and is kept.')
     if (event.type === 'cell-ended') this.#notes(event)
-    if (event.type === 'attested') this.showUpTo(state, stepRun, event.part)
+    if (event.type === 'attested' || event.type === 'approved') this.showUpTo(state, stepRun, event.part)
+    if (event.type === 'approved') this.#screen.line(printable(`  Signed by ${namesOf([event])}.`))
     const hasEnded = isSettled(stepRun) || hasFailed(stepRun)
     if (hasEnded) this.#outcome(state, stepRun)
     if (event.type === 'cell-ended') this.#mismatches(event)
@@ -245,7 +250,7 @@ export class Narrator implements LinkObserver {
 
   #heading(state: RunState, stepRun: StepRun): void {
     const screen = this.#screen
-    const title = `━━ ${state.created.rehearsal ? '(rehearsal) ' : ''}${printable(titleOf(state, stepRun))}`
+    const title = `━━ ${state.created.rehearsal ? '(rehearsal) ' : ''}${printable(withPreset(presetOf(state), titleOf(state, stepRun)))}`
     const time = timeOfRun(state, Date.now())
     const place = [
       describePlace(state, stepRun),
@@ -271,7 +276,9 @@ export class Narrator implements LinkObserver {
       const [text, part] = [prose[index], parts[index]]
       if (text) screen.line(`\n${formatProse(text, screen)}\n`)
       if (part?.kind === 'confirmation')
-        screen.line(`${screen.style('cyan', 'Confirm:')} ${printable(textAt(state, stepRun, part.text))}`)
+        screen.line(
+          `${screen.style('cyan', part.approval ? 'Approve:' : 'Confirm:')} ${printable(textAt(state, stepRun, part.text))}`,
+        )
       if (part?.kind === 'cell')
         screen.line(listCell(screen, state, stepRun, onChosenHost(part, stepRun.choice?.onHost)))
     }

@@ -5,6 +5,7 @@ import { inWords } from '../../../src/plan/template.ts'
 import { capitalise } from '../../../src/plan/wording.ts'
 import { itemOf, nameOf, numberOf } from '../../../src/report/place.ts'
 import { describeCaution, placesFor } from '../../../src/report/plain.ts'
+import { describeSignatures, SIGN_COMMAND } from '../../../src/report/request.ts'
 import { correctableAt, givenSecretsOf, openInputsOf } from '../../../src/report/step-values.ts'
 import { stepsToGoBackTo, WAYS_ON, waysOnFrom } from '../../../src/report/ways-on.ts'
 import { refusalOf, whyFixed } from '../../../src/run/engine/permit.ts'
@@ -14,6 +15,7 @@ import { currentSteps, hasFailed } from '../../../src/run/progress/status.ts'
 import type { Request } from '../../../src/run/protocol/messages.ts'
 import type { RunState, StepRun } from '../../../src/run/state/state.ts'
 import { isInBatch } from '../../../src/run/state/tree.ts'
+import { textIfReadable } from '../../system/user-file.ts'
 import { askSymptom, symptomsAt } from './cell-menu.ts'
 import { askEach, askInput, review } from './input-questions.ts'
 import type { Narrator } from './narrator.ts'
@@ -51,6 +53,14 @@ export class StepMenu {
     if (!question || question.kind === 'lock' || this.#state.created.plan.isPlain) return this.#start()
     if (question.kind === 'input') return this.#fill(question.names)
     const why = question.changed ? `${question.changed.text} ` : ''
+    if (question.kind === 'approve') {
+      const { run } = this.#state.created
+      this.#prompts.screen.line(
+        `\nSend the approver what \`stepgate request ${run}\` prints. They sign it with:\n  ${SIGN_COMMAND}`,
+      )
+      const needed = describeSignatures(this.#state, this.#stepRun, question)
+      return this.#menu(`${why}This needs ${needed}. What now?`, [LEAVE, [() => this.#approve(), 'Give a signature']])
+    }
     if (question.kind === 'type') {
       const type = (): Promise<Decision | undefined> => this.#type(why, question.text)
       return (await type()) ?? this.#menu('What now?', [LEAVE, [type, 'Type it after all']])
@@ -180,6 +190,13 @@ export class StepMenu {
       typed && typed !== wanted ? 'That is not the text.' : undefined
     const text = await this.#prompts.text(`${why}Type "${wanted}" to go on, or nothing for other choices`, { check })
     return text ? { type: 'type', ...this.#at, text, anyValue: await this.#anyValue() } : undefined
+  }
+
+  async #approve(): Promise<Request | undefined> {
+    const read = (text: string): string | undefined => (text.includes('-----') ? text : textIfReadable(text.trim()))
+    const check = (text: string): string | undefined => (!text || read(text) ? undefined : 'That file cannot be read.')
+    const text = await this.#prompts.text('Name its file, or paste it', { check, takesLines: true })
+    return text ? { type: 'approve', ...this.#at, pace: 'step', signatures: [read(text) ?? ''] } : undefined
   }
 
   async #anyValue(): Promise<boolean | undefined> {

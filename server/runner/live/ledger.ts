@@ -15,6 +15,8 @@ export class Ledger implements Viewer {
   readonly state: RunState
   readonly events: RunEvent[]
   readonly viewers = new Set<Viewer>()
+  /** This gets every message too, but unlike a viewer it does not keep the runner alive. */
+  listener?: Pick<Viewer, 'message'>
   readonly #journal: JournalWriter
   #failure?: JournalFailure
 
@@ -57,6 +59,7 @@ export class Ledger implements Viewer {
 
   message(message: RunnerMessage): void {
     for (const viewer of this.viewers) viewer.message(message)
+    this.listener?.message(message)
   }
 
   output(attempt: number, text: string): void {

@@ -1,11 +1,12 @@
 import path from 'node:path'
+import { environmentOf, lackOfEnvironment } from '../../../src/plan/environment.ts'
 import { checkInput } from '../../../src/plan/inputs.ts'
 import { variableOf } from '../../../src/plan/plan.ts'
 import { fill, namesIn, type Lookup } from '../../../src/plan/template.ts'
 import type { ValueSource } from '../../../src/run/engine/moves.ts'
+import { latestSecrets } from '../../../src/run/progress/lost-secrets.ts'
 import type { Created, InputValues } from '../../../src/run/state/events.ts'
 import { collectedVariable, valuesOf } from '../../../src/run/state/lookup.ts'
-import { latestSecrets } from '../../../src/run/progress/lost-secrets.ts'
 import type { Group, RunState, StepRun } from '../../../src/run/state/state.ts'
 import { includesAround } from '../../../src/run/state/tree.ts'
 import type {
@@ -133,11 +134,27 @@ export class LiveValues implements ValueSource {
     }
   }
 
+  /** Why the runbook's `env` cannot be filled in, as in a run that is resumed from another shell. */
+  lackOfEnvironment(): string | undefined {
+    return lackOfEnvironment(this.#state.created.plan, this.lookupIn(this.#given()))
+  }
+
+  #given(): Snapshot['variables'] {
+    const { inputs, created } = this.#state
+    const given: Snapshot['variables'] = new Map([['STEPGATE_RUN_ID', { value: created.run, exported: true }]])
+    for (const [name, value] of [...inputs, ...this.#inputs]) {
+      if (value !== null) given.set(this.#variables.get(name) ?? name, { value, exported: true })
+    }
+    return given
+  }
+
   /** A secret that was lost with an earlier runner is unset here; see `lostSecret`. */
   #snapshot(values: Values): Snapshot {
-    const snapshot: Snapshot = { variables: new Map(), functions: new Map(), cwd: values.cwd, umask: values.umask }
-    for (const [name, value] of [...this.#state.inputs, ...this.#inputs]) {
-      if (value !== null) snapshot.variables.set(this.#variables.get(name) ?? name, { value, exported: true })
+    const snapshot: Snapshot = { variables: this.#given(), functions: new Map(), cwd: values.cwd, umask: values.umask }
+    const env = environmentOf(this.#state.created.plan, this.lookupIn(snapshot.variables))
+    for (const [name, value] of Object.entries(env)) {
+      if (value && this.secretNames.includes(name)) this.masker.learn(value)
+      snapshot.variables.set(name, value === undefined ? null : { value, exported: true })
     }
     for (const [name, variable] of values.variables)
       snapshot.variables.set(name, variable && this.#open(name, variable))

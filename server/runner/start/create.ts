@@ -1,12 +1,13 @@
 import fs from 'node:fs'
 import path from 'node:path'
+import { environmentOf, lackOfEnvironment, type Preset, presetNamed } from '../../../src/plan/environment.ts'
 import { describeMissing, resolveInputs } from '../../../src/plan/inputs.ts'
-import type { DoubtfulWay, Plan } from '../../../src/plan/plan.ts'
+import { approvalOf, type Input, stepsOf, type DoubtfulWay, type Plan } from '../../../src/plan/plan.ts'
 import { fill, namesIn, ValueError } from '../../../src/plan/template.ts'
 import type { Created, Actor, Rehearsal } from '../../../src/run/state/events.ts'
 import { Masker } from '../../../src/secrets/masker.ts'
 import { loadRunbook, type Runbook } from '../../documents/load.ts'
-import { provenanceOf } from '../../documents/provenance.ts'
+import { gitAddresses, provenanceOf } from '../../documents/provenance.ts'
 import { leaseLocation } from '../../locks/kubectl.ts'
 import { storeRun } from '../../store/runs.ts'
 import { actor } from '../../system/actor.ts'
@@ -20,7 +21,11 @@ export interface NewRun {
   file: string
   /** The file, where the caller has read it already. */
   runbook?: Runbook
+  /** These win over the preset's. */
   inputs: Record<string, string>
+  preset?: string
+  /** Asks for an input that has `options-from` and no value, once its choices are known. */
+  choose?: (input: Input) => Promise<string>
   cwd?: string
   via: Actor['via']
   /** The ids of the only steps that are to run. */
@@ -39,7 +44,8 @@ export interface Made {
 
 /** Checks all that can be checked before the first step, and stores the run. It starts nothing. */
 export async function createRun(wanted: NewRun): Promise<Made> {
-  const { file, runbook = loadRunbook(file), inputs, cwd, rehearse } = wanted
+  const { file, runbook = loadRunbook(file), cwd, rehearse } = wanted
+  const inputs = { ...presetIn(runbook.plan, wanted.preset)?.values, ...wanted.inputs }
   if (!rehearse) return store(runbook, { ...wanted, inputs: { ...secretsInEnvironment(runbook.plan), ...inputs } })
   if (cwd !== undefined) throw new Refusal('A rehearsal starts in a temporary folder. Leave out --cwd.')
   const [{ inputsOf, readScript }, { buildStage }] = await Promise.all([
@@ -57,23 +63,80 @@ export async function createRun(wanted: NewRun): Promise<Made> {
   }
 }
 
-async function store(runbook: Runbook, wanted: NewRun, rehearsal?: Rehearsal): Promise<Made> {
-  const { inputs, cwd, via, only, doubtful, check } = wanted
-  const { plan, source, includes } = runbook
+/** @throws Refusal */
+export function presetIn(plan: Plan, name: string | undefined): Preset | undefined {
+  try {
+    return name === undefined ? undefined : presetNamed(plan, name)
+  } catch (error) {
+    throw error instanceof ValueError ? new Refusal(error.message) : error
+  }
+}
+
+/** Where the first cell starts. @throws Refusal */
+export function startingFolder({ plan, source }: Runbook, cwd?: string): string {
+  const start = path.resolve(cwd ?? (plan.cwd === undefined ? '.' : path.resolve(path.dirname(source.path), plan.cwd)))
+  if (!isFolder(start)) throw new Refusal(`The first cell is to start in ${start}, which is not a folder.`)
+  return start
+}
+
+/** @throws Refusal. An input that `isToCome` may be missing. */
+function checkedValues(
+  plan: Plan,
+  given: Record<string, string>,
+  isToCome: (input: Input) => boolean = () => false,
+): Record<string, string> {
   const masker = new Masker()
   // The message quotes the refused value, which may hold a secret.
-  sortInputs(plan, inputs, masker)
-  const { values, missing, problems } = resolveInputs(plan.inputs, inputs)
-  refuseAll([...problems.map(({ message }) => masker.mask(message)), ...missing.map(describeMissing)])
-  findBash()
+  sortInputs(plan, given, masker)
+  const { values, missing, problems } = resolveInputs(plan.inputs, given)
+  const lacking = missing.filter((input) => !isToCome(input))
+  refuseAll([...problems.map(({ message }) => masker.mask(message)), ...lacking.map(describeMissing)])
+  return values
+}
 
-  const folder = path.dirname(source.path)
-  const start = path.resolve(cwd ?? (plan.cwd === undefined ? '.' : path.resolve(folder, plan.cwd)))
-  if (!isFolder(start)) {
-    throw new Refusal(`The first cell is to start in ${start}, which is not a folder.`)
+/** Runs the inputs' commands in order. The plan that comes back has the choices, so a later change is held to them too. */
+async function withCommands(
+  { plan, source }: Runbook,
+  { inputs: given, choose, via }: NewRun,
+  known: Record<string, string>,
+  cwd: string,
+  rehearsal?: Rehearsal,
+): Promise<{ plan: Plan; values: Record<string, string>; fetched: string[] }> {
+  const fetched = plan.inputs.flatMap(({ name, from }) => (from && !Object.hasOwn(given, name) ? name : []))
+  if (!fetched.length && !plan.inputs.some(({ optionsFrom }) => optionsFrom)) return { plan, values: known, fetched }
+  const { ValueCommands } = await import('./value-commands.ts')
+  const commands = new ValueCommands(plan, known, { file: source.path, cwd, env: rehearsal?.env ?? process.env, via })
+  const inputs: Input[] = []
+  for (const input of plan.inputs) {
+    await commands.fetch(input)
+    const asks = choose && !input.from && !Object.hasOwn(given, input.name)
+    const isListed = input.optionsFrom && !rehearsal && (asks || commands.values[input.name] !== '')
+    const listed = isListed ? { ...input, options: await commands.optionsOf(input) } : input
+    if (asks && input.optionsFrom) commands.values[input.name] = await choose(listed)
+    inputs.push(listed)
   }
+  return { plan: { ...plan, inputs }, values: checkedValues({ ...plan, inputs }, commands.values), fetched }
+}
+
+async function store(runbook: Runbook, wanted: NewRun, rehearsal?: Rehearsal): Promise<Made> {
+  const { via, only, doubtful, check } = wanted
+  const { source, includes } = runbook
+  const known = checkedValues(runbook.plan, wanted.inputs, ({ optionsFrom }) => Boolean(optionsFrom && wanted.choose))
+  findBash()
+  const folder = path.dirname(source.path)
+  const start = startingFolder(runbook, wanted.cwd)
+  const { plan, values, fetched } = await withCommands(runbook, wanted, known, start, rehearsal)
+  const masker = new Masker()
   const { recorded, secrets } = sortInputs(plan, values, masker)
   const env: NodeJS.ProcessEnv = { ...(rehearsal?.env ?? process.env), ...values, STEPGATE_RUNBOOK_DIR: folder }
+  // The run's own variables have no value until it is stored.
+  const lack = lackOfEnvironment(plan, (name) => (/^STEPGATE_RUN_(ID|DIR)$/.test(name) ? '' : env[name]))
+  if (lack) throw new Refusal(lack)
+  Object.assign(
+    env,
+    environmentOf(plan, (name) => env[name]),
+  )
+  const hasApproval = stepsOf(plan.body).some(({ parts }) => parts.some(approvalOf))
   const recorder = wanted.recordsRehearsal
     ? (await import('../../rehearsal/recorder.ts')).recorderOfStart(runbook, env)
     : undefined
@@ -95,6 +158,9 @@ async function store(runbook: Runbook, wanted: NewRun, rehearsal?: Rehearsal): P
       sharedLock: lock === undefined || rehearsal ? undefined : leaseLocation(),
       cwd: start,
       inputs: recorded,
+      preset: presetIn(plan, wanted.preset),
+      fetched: fetched.length ? fetched : undefined,
+      addresses: hasApproval ? await gitAddresses([folder, start]) : undefined,
       only,
       doubtful,
       check,

@@ -1,22 +1,18 @@
 import { html, nothing } from 'lit-html'
 import { type Plan, stepsOf } from '../../plan/plan.ts'
 import { button } from '../views/controls.ts'
-import { START_FORM } from '../views/setup.ts'
+import { type ReadForm } from '../views/setup.ts'
 import { statusView } from '../views/status.ts'
 import type { Notebook } from './notebook.ts'
 
 /** Offers the checks that come before the first action, and shows what they found. */
-export function checkView(
-  notebook: Notebook,
-  { body }: Plan,
-  read: (form: HTMLFormElement) => Promise<Record<string, string> | undefined>,
-): unknown {
+export function checkView(notebook: Notebook, { body }: Plan, read: ReadForm): unknown {
   const first = stepsOf(body)
     .flatMap(({ parts }) => parts)
     .find((part) => part.kind === 'cell')
   if (!first?.verify) return nothing
   const press = async (): Promise<void> => {
-    const values = await read(document.getElementById(START_FORM) as HTMLFormElement)
+    const values = await read()
     if (values) await notebook.check(values)
   }
   const { checked } = notebook

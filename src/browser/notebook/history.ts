@@ -1,17 +1,18 @@
-import { clip } from '../../expect/output/shown.ts'
-import { plural } from '../../expect/output/text.ts'
-import { LONGEST_VALUE } from '../../report/step-values.ts'
-import { button } from '../views/controls.ts'
-import { valuesView } from '../views/setup.ts'
-import { filterForm, filterInAddress } from './history-filter.ts'
 import { html, nothing, render, type TemplateResult } from 'lit-html'
 import { repeat } from 'lit-html/directives/repeat.js'
+import { clip } from '../../expect/output/shown.ts'
+import { plural } from '../../expect/output/text.ts'
 import { errorMessage } from '../../plan/wording.ts'
+import { withPreset } from '../../report/preset.ts'
+import { LONGEST_VALUE } from '../../report/step-values.ts'
 import type { Api, ListedRun } from '../../site/contract/routes.ts'
+import { call, reportOf } from '../server/call.ts'
+import { button } from '../views/controls.ts'
 import { reportButtons } from '../views/reports.ts'
+import { valuesView } from '../views/setup.ts'
 import { statusView } from '../views/status.ts'
 import { formatTime } from '../views/words.ts'
-import { call, reportOf } from '../server/call.ts'
+import { filterForm, filterInAddress } from './history-filter.ts'
 
 type History = Api['history']['reply']
 
@@ -80,7 +81,8 @@ function damagedView({ id, message }: History['damaged'][number]): TemplateResul
 }
 
 function runView(listed: ListedRun, onProblem: (problem: string) => void): TemplateResult {
-  const { run, title, file, address, by, started, at, lock, holdsLock, lockProblem, debts, rehearsal, inputs } = listed
+  const title = withPreset(listed.preset, listed.title)
+  const { run, file, address, by, started, at, lock, holdsLock, lockProblem, debts, rehearsal, inputs } = listed
   return html`<li data-run=${run}>
     <div class="sg-history-head">
       <h2>${address ? html`<a href="${address}?run=${run}">${title}</a>` : title}</h2>

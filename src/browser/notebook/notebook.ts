@@ -3,13 +3,14 @@ import { rollbackRequest } from '../../run/engine/requests.ts'
 import { undoingFor, type Undoing } from '../../run/progress/undoing.ts'
 import type { Request } from '../../run/protocol/messages.ts'
 import type { RunState } from '../../run/state/state.ts'
-import type { Api, CheckResult, RehearsalOffer, Scenario } from '../../site/contract/routes.ts'
+import type { Entered, StartForm, Api, CheckResult, RehearsalOffer, Scenario } from '../../site/contract/routes.ts'
 import { call } from '../server/call.ts'
 import type { BarParts } from '../views/bar.ts'
 import type { ShownCell } from '../views/cell.ts'
 import { RunPage } from '../views/run-page.ts'
 import { barPartsOf } from './bar.ts'
 import { changesView } from './changes.ts'
+import { notifyDesktop } from './desktop.ts'
 import { RunLink } from './link.ts'
 import { outputView } from './output.ts'
 import { proposalView } from './proposal.ts'
@@ -27,8 +28,7 @@ export class Notebook extends RunPage {
   hasJoined = false
   /** The file that the run on show began from, if that has been renamed or moved. */
   formerFile: string | undefined
-  /** The secret inputs that the server's environment has. */
-  secretsAtHand: string[] = []
+  startForm: StartForm = { secretsAtHand: [] }
   /** The newest run of this file when the page was opened. */
   newestRun: string | undefined
   /** A run of this file that began while the page was offering to start one. */
@@ -85,6 +85,7 @@ export class Notebook extends RunPage {
   protected override draw(): void {
     super.draw()
     this.link?.outputs.sweep()
+    notifyDesktop(this)
   }
 
   chooseScenario(name: string | undefined): void {
@@ -130,19 +131,19 @@ export class Notebook extends RunPage {
     return super.ask(request).then(() => this.changes && this.lookForChanges())
   }
 
-  start(inputs: Record<string, string>): Promise<void> {
+  start(entered: Entered): Promise<void> {
     return this.act(async () => {
       const { page, shownVersion: version, newestRun: after, rehearsal: rehearse } = this
-      const { run, joined } = await call('start', { page, version, inputs, after, rehearse })
+      const { run, joined } = await call('start', { page, version, ...entered, after, rehearse })
       this.hasJoined = joined
       return void (await this.follow(run))
     })
   }
 
-  check(inputs: Record<string, string>): Promise<void> {
+  check(entered: Entered): Promise<void> {
     return this.act(async () => {
       this.checked = 'running'
-      const answer = call('check', { page: this.page, version: this.shownVersion, inputs })
+      const answer = call('check', { page: this.page, version: this.shownVersion, ...entered })
       this.checked = await answer.finally(() => (this.checked = undefined))
       return undefined
     })
@@ -171,6 +172,10 @@ export class Notebook extends RunPage {
       }
       return undefined
     })
+  }
+
+  override fetchSecrets(names: string[]): Promise<void> {
+    return this.act(async () => void (await call('secrets', { run: this.link?.id ?? '', names })))
   }
 
   override unlock(holder: string, reason: string): Promise<void> {

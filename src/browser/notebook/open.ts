@@ -39,8 +39,8 @@ export async function openNotebook(host: HTMLElement, page: string, version: str
 /** Shows the run that the address names, or else the newest unfinished one, or else offers to start one. */
 async function showFirstRun(notebook: Notebook): Promise<boolean> {
   try {
-    const { plan, newest, unfinished, rehearsal, secretsAtHand } = await call('runbook', { page: notebook.page })
-    Object.assign(notebook, { offer: rehearsal, newestRun: newest, secretsAtHand })
+    const { plan, newest, unfinished, rehearsal, ...startForm } = await call('runbook', { page: notebook.page })
+    Object.assign(notebook, { offer: rehearsal, newestRun: newest, startForm })
     const run = new URLSearchParams(location.search).get('run') ?? unfinished ?? NEW_RUN
     if (run !== NEW_RUN) await notebook.follow(run)
     else if (rehearsal?.problem) notebook.report(rehearsal.problem)

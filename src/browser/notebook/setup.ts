@@ -3,14 +3,17 @@ import { keyed } from 'lit-html/directives/keyed.js'
 import type { Input } from '../../plan/plan.ts'
 import { describeLockScope } from '../../run/progress/lock.ts'
 import type { RunState } from '../../run/state/state.ts'
-import type { Scenario } from '../../site/contract/routes.ts'
+import type { Entered, Scenario } from '../../site/contract/routes.ts'
 import { reportOf } from '../server/call.ts'
 import { onSubmit } from '../views/controls.ts'
-import { fieldView, readFields } from '../views/fields.ts'
+import { controlOf, fieldView, readFields } from '../views/fields.ts'
+import { notesView } from '../views/notes.ts'
 import { reportButtons } from '../views/reports.ts'
 import { START_FORM, startForm, valuesView } from '../views/setup.ts'
 import { formatTime } from '../views/words.ts'
 import { checkView } from './check.ts'
+import { choicesView } from './choices.ts'
+import { notifyButton } from './desktop.ts'
 import type { Notebook } from './notebook.ts'
 
 /** The value of `?run=` that asks for the start form instead of an existing run. */
@@ -19,22 +22,21 @@ export const NEW_RUN = 'new'
 const SCENARIO_GROUPS = { variant: 'Other ways through', fault: 'Something goes wrong' }
 
 export function setupView(notebook: Notebook, state: RunState): TemplateResult {
-  const { link, scenario, secretsAtHand } = notebook
-  const { inputs } = state.created.plan
+  const { link, scenario } = notebook
+  const { inputs, presets } = state.created.plan
   if (link) return runView(notebook, state)
   if (scenario) return rehearsalFormView(notebook, scenario, inputs)
   const note = 'Start run opens a record and checks what is needed. No step runs until you say so.'
-  // A secret that is left empty is taken from the server's environment.
-  const givenIn = (values: Record<string, string>): Record<string, string> =>
-    Object.fromEntries(Object.entries(values).filter(([name, value]) => value || !secretsAtHand.includes(name)))
-  const start = async (values: Record<string, string>): Promise<boolean> => {
-    await notebook.start(givenIn(values))
+  const start = async (entered: Entered): Promise<boolean> => {
+    await notebook.start(entered)
     return notebook.link !== undefined
   }
   return startForm(inputs, note, start, {
-    secretsAtHand,
-    controls: (read) =>
-      checkView(notebook, state.created.plan, (form) => read(form).then((values) => values && givenIn(values))),
+    ...notebook.startForm,
+    presets,
+    runsCommands: true,
+    controls: (read) => checkView(notebook, state.created.plan, read),
+    beside: (input, read) => choicesView(notebook, input, read),
   })
 }
 
@@ -43,10 +45,10 @@ function rehearsalFormView(notebook: Notebook, scenario: Scenario, inputs: Input
   const start = async (form: HTMLFormElement): Promise<void> => {
     // The server has the file's values, and checks them once it has put the folders into them.
     const changed = inputs.filter(
-      ({ name }) => form.querySelector<HTMLInputElement>(`[data-input="${name}"]`)?.value !== scenario.inputs[name],
+      (input) => controlOf(form, input)?.value !== (scenario.inputs[input.name] ?? (input.from && '')),
     )
     const values = await readFields(form, changed)
-    if (values) void notebook.start(values)
+    if (values) void notebook.start({ inputs: values })
   }
   const fields = inputs
     .filter(({ askLater }) => !askLater)
@@ -57,7 +59,8 @@ function rehearsalFormView(notebook: Notebook, scenario: Scenario, inputs: Input
   </form>`
 }
 
-function runView(notebook: Notebook, { created, inputs, hasLock }: RunState): TemplateResult {
+function runView(notebook: Notebook, state: RunState): TemplateResult {
+  const { created, inputs, hasLock } = state
   const { run, at, by, cwd, lock } = created
   return html`<div class="sg-form">
     ${valuesView(inputs)}
@@ -66,8 +69,10 @@ function runView(notebook: Notebook, { created, inputs, hasLock }: RunState): Te
       ${by.via === 'page' ? 'on this page' : 'in a terminal'}, in <code>${cwd}</code>.
       ${hasLock && notebook.isUnderWay ? html`It holds the lock <code>${lock}</code> (${describeLockScope(created.sharedLock)}).` : nothing}
     </p>
-    ${reportButtons(run, reportOf(run), (problem) => notebook.report(problem))}
-    ${notebook.isUnderWay && !notebook.isBusy ? html`<div>${newRunLink(notebook)}</div>` : nothing}
+    ${reportButtons(run, reportOf(run), (problem) => notebook.report(problem))} ${notesView(notebook, state)}
+    <div class="sg-actions">
+      ${notebook.isUnderWay && !notebook.isBusy ? newRunLink(notebook) : nothing} ${notifyButton(notebook)}
+    </div>
   </div>`
 }
 

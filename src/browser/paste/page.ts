@@ -4,9 +4,11 @@ import type { Planned } from '../../paste/order.ts'
 import type { Unproven } from '../../paste/outcome.ts'
 import type { PasteRun } from '../../paste/run.ts'
 import { fingerprintOf } from '../../paste/version-1.ts'
+import { presetNamed } from '../../plan/environment.ts'
 import { recordOf, type ReportFormat } from '../../report/record.ts'
 import { attemptAt } from '../../run/fold/step.ts'
 import type { Attempt, StepRun } from '../../run/state/state.ts'
+import type { Entered } from '../../site/contract/routes.ts'
 import { judgeInWorker } from '../checker/checker.ts'
 import { withPatterns } from '../checker/patterns.ts'
 import type { BarParts } from '../views/bar.ts'
@@ -111,12 +113,14 @@ export class PastePage extends RunPage {
     if (version1)
       this.#notice = 'The runbook has changed since you began, so this starts from the top. Do not repeat an action.'
     this.suggestedInputs = version1?.inputs ?? {}
-    if (data.plan.inputs.every(({ secret, askLater }) => secret || askLater)) return this.start({})
+    if (data.plan.inputs.every(({ secret, askLater }) => secret || askLater)) return this.start({ inputs: {} })
     return Promise.resolve(this.offerStart(data.plan))
   }
 
-  start(inputs: Record<string, string>): Promise<void> {
-    return this.#begin(() => startRun(this.data, PAGE_PATH, inputs))
+  start({ inputs, preset }: Entered): Promise<void> {
+    return this.#begin(() =>
+      startRun(this.data, PAGE_PATH, inputs, preset ? presetNamed(this.data.plan, preset) : undefined),
+    )
   }
 
   /** Records the attempt before its text can reach a shell, and returns whether the text may be copied. */

@@ -1,10 +1,12 @@
 import { html, type TemplateResult } from 'lit-html'
 import type { PasteRun } from '../../paste/run.ts'
 import { setupText } from '../../paste/setup.ts'
-import { reportButtons } from '../views/reports.ts'
-import { startForm, valuesView } from '../views/setup.ts'
 import type { ReportFormat } from '../../report/record.ts'
 import { sentences } from '../../site/article/wording.ts'
+import type { Entered } from '../../site/contract/routes.ts'
+import { notesView } from '../views/notes.ts'
+import { reportButtons } from '../views/reports.ts'
+import { startForm, valuesView } from '../views/setup.ts'
 import { copyView } from './copy.ts'
 import type { PastePage } from './page.ts'
 
@@ -14,16 +16,20 @@ export const loadReports = (): Promise<typeof import('../../report/report.ts')> 
 /** Shows what stands above the first step: the inputs, and then the first block, which sets up the shell. */
 export function openingView(page: PastePage): TemplateResult {
   const { run, data } = page
-  const { inputs, requires, lock } = data.plan
+  const { inputs, requires, lock, presets } = data.plan
   const secrets = inputs.filter(({ secret }) => secret).map(({ name }) => name)
   const note = sentences(
     secrets.length > 0 && `Your terminal will ask for ${secrets.join(', ')}. This page never takes a secret.`,
+    ...inputs.map(
+      ({ name, from, optionsFrom }) =>
+        (from ?? optionsFrom) && `This page runs no command, so get ${name} from \`${from ?? optionsFrom}\` yourself.`,
+    ),
     requires.some(({ range }) => range !== '*') && 'Check the versions of the programs above yourself.',
     lock && 'No lock is taken here, so make sure that nobody else is at work.',
     'Your values and progress stay in this browser.',
   )
   const askedHere = inputs.filter(({ secret }) => !secret)
-  const start = (values: Record<string, string>): Promise<boolean> => page.start(values).then(() => !!page.run)
+  const start = (entered: Entered): Promise<boolean> => page.start(entered).then(() => !!page.run)
   const isDue = page.copied?.what !== 'setup' && !run?.state.attempts.some(({ result }) => result?.changes?.snapshots)
   return html`<div
     class="sg-form sg-paste-setup"
@@ -34,7 +40,7 @@ export function openingView(page: PastePage): TemplateResult {
       Copy each cell into bash or zsh, then paste its output back. <strong>Here the gate only advises:</strong> this
       page cannot stop your terminal.
     </p>
-    ${run ? runView(page, run, note) : startForm(askedHere, note, start, { known: page.suggestedInputs })}
+    ${run ? runView(page, run, note) : startForm(askedHere, note, start, { filled: page.suggestedInputs, presets })}
   </div>`
 }
 
@@ -49,5 +55,5 @@ function runView(page: PastePage, run: PasteRun, note: string): TemplateResult {
       </p>
       ${copyView(page, { what: 'setup', label: 'Copy the first block', text: setupText(run) })}
     </div>
-    ${reportButtons(run.state.created.run, render, (problem) => page.report(problem))}`
+    ${reportButtons(run.state.created.run, render, (problem) => page.report(problem))} ${notesView(page, run.state)}`
 }

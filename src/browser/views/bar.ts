@@ -2,6 +2,7 @@ import { html, nothing } from 'lit-html'
 import { keyed } from 'lit-html/directives/keyed.js'
 import { describeEditedGate, editedGatesOf } from '../../report/edited-gates.ts'
 import { describeItems, describePlace, itemOf, nameOf, timeOfRun, timeOfStep } from '../../report/place.ts'
+import { presetOf } from '../../report/preset.ts'
 import { matchedTroubles, runningContingency } from '../../run/progress/contingencies.ts'
 import { describeLockTrouble } from '../../run/progress/lock.ts'
 import { currentSteps, runStatus, stepRunsOf, statusOf } from '../../run/progress/status.ts'
@@ -42,6 +43,7 @@ export function barView(page: RunPage): unknown {
   if (!page.state && !notices.length) return nothing
   const { status, headline, detail, actions } = standingOf(page)
   const debts = page.state ? debtsInWords(page.state) : []
+  const preset = page.state && presetOf(page.state)
   const stop = (): unknown => page.ask({ type: 'stop' })
   return html`<section class="sg-bar" aria-label="Run" data-status=${status}>
     <div role="alert">${notices.map((notice) => html`<p class="sg-notice">${notice}</p>`)}</div>
@@ -49,7 +51,10 @@ export function barView(page: RunPage): unknown {
     <div class="sg-bar-row">
       <div class="sg-bar-status" role="status" tabindex="-1">
         ${iconView(status)}
-        <p><strong>${headline}</strong> <span>${detail}</span></p>
+        <p>
+          ${preset ? html`<strong class="sg-preset">${preset}</strong>` : nothing} <strong>${headline}</strong>
+          <span>${detail}</span>
+        </p>
       </div>
       ${clockView(page)}
       <div class="sg-actions">
@@ -177,6 +182,7 @@ function noticesOf(page: RunPage): string[] {
   const notices = [
     ...page.barParts().notices,
     state && describeLockTrouble(state),
+    state?.notifyProblem,
     symptoms.join('\n') || undefined,
     problem,
   ]

@@ -70,7 +70,7 @@ function failureView({ status, attempt }: CellProgress): unknown {
 
 export function progressOfPart({ attempts }: RunState, stepRun: StepRun, part: number): CellProgress {
   const { status = 'pending', attempt = 0 } = stepRun.parts[part] ?? {}
-  const isAskedAgain = stepRun.question?.kind === 'attest' && stepRun.question.part === part
+  const isAskedAgain = stepRun.question && 'part' in stepRun.question && stepRun.question.part === part
   return { status: isAskedAgain ? 'pending' : status, attempt: attempts[attempt - 1] }
 }
 

@@ -1,11 +1,14 @@
 /** Lays the run over the article: finds each step's elements, and renders the views into mounts beside them. */
 import { html, nothing, type TemplateResult } from 'lit-html'
 import { describeCondition } from '../../plan/condition.ts'
+import { nameOf, numberOf } from '../../report/place.ts'
+import { presetOf } from '../../report/preset.ts'
 import { hasFailed, itemsAround, statusOf } from '../../run/progress/status.ts'
 import { textAt } from '../../run/state/lookup.ts'
 import type { RunState, StepRun, StepStatus } from '../../run/state/state.ts'
 import { barHeight, barView, headlineOf } from './bar.ts'
 import { drawCell, progressOfPart, type CellProgress } from './cell.ts'
+import { correctionsView, stepValuesView } from './corrections.ts'
 import { drawAbort, drawTroubles, foldContingencies } from './draw-contingencies.ts'
 import { gridView, revealShownRows } from './grid.ts'
 import { mount, setText } from './mount.ts'
@@ -13,8 +16,6 @@ import { panelView, partInQuestion } from './panel.ts'
 import { railView, revealCurrentStep } from './rail.ts'
 import type { RunPage } from './run-page.ts'
 import { statusView } from './status.ts'
-import { nameOf, numberOf } from '../../report/place.ts'
-import { correctionsView, stepValuesView } from './corrections.ts'
 
 const documentTitle = document.title
 
@@ -27,7 +28,12 @@ export function draw(page: RunPage): void {
   if (!state) return
   foldContingencies(host)
   host.dataset.run = state.created.run
-  const titleParts = [page.barParts().isRehearsal && 'Rehearsal', link && headlineOf(page), documentTitle]
+  const titleParts = [
+    page.barParts().isRehearsal && 'Rehearsal',
+    presetOf(state),
+    link && headlineOf(page),
+    documentTitle,
+  ]
   document.title = titleParts.filter(Boolean).join(' | ')
   const shown = page.passes.shown(state, page.current)
   const rail = mount(document.querySelector('sg-rail'), 'beforeend', railView(page, state))

@@ -8,17 +8,17 @@ import { inputsNamed } from '../../run/progress/lost-secrets.ts'
 import type { RunState } from '../../run/state/state.ts'
 import { describeFormat, describePurpose } from '../../site/article/wording.ts'
 import { withPatterns } from '../checker/patterns.ts'
-import { onSubmit } from './controls.ts'
+import { button, onSubmit } from './controls.ts'
 import type { RunPage } from './run-page.ts'
 
 type Control = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement
 
 /** `form` keeps the ids of two forms on one page apart. */
-export function fieldView(form: string, input: Input, value = input.default ?? ''): TemplateResult {
+export function fieldView(form: string, input: Input, value = input.default ?? '', beside?: unknown): TemplateResult {
   const id = `sg-${form}-${variableOf(input)}`
   return html`<div class="sg-field">
     <label for=${id}>${input.name}</label>
-    ${controlView(id, input, value)}
+    ${controlView(id, input, value)} ${beside}
     <p class="sg-note" id="${id}-hint">${describePurpose(input)} ${describeFormat(input)}</p>
     <p class="sg-field-problem" id="${id}-problem"></p>
   </div>`
@@ -73,6 +73,15 @@ function keepLines(event: ClipboardEvent): void {
   box.dispatchEvent(new Event('input', { bubbles: true }))
 }
 
+export function controlOf(form: HTMLFormElement, { name }: Input): Control | null {
+  return form.querySelector<Control>(`[data-input="${CSS.escape(name)}"]`)
+}
+
+export function showProblem(control: Control | null, problem: string | undefined): void {
+  control?.setAttribute('aria-invalid', String(problem !== undefined))
+  document.getElementById(`${control?.id}-problem`)?.replaceChildren(problem ?? '')
+}
+
 /** Returns the form's values if all are valid. Otherwise it shows each problem at its field, and focuses the first. */
 export async function readFields(form: HTMLFormElement, inputs: Input[]): Promise<Record<string, string> | undefined> {
   const values: [string, string][] = []
@@ -83,8 +92,7 @@ export async function readFields(form: HTMLFormElement, inputs: Input[]): Promis
     if (input.type === 'list') control.value = await readTypedList(control.value)
     const { value } = control
     const problem = await withPatterns(() => checkInput(input, value))
-    control.ariaInvalid = String(problem !== undefined)
-    document.getElementById(`${control.id}-problem`)?.replaceChildren(problem ?? '')
+    showProblem(control, problem)
     if (problem) firstUnsound ??= control
     values.push([input.name, value])
   }
@@ -109,13 +117,20 @@ export function valuesForm(page: RunPage, id: string, wanted: Input[], label: st
     return inputs && page.ask({ type: 'inputs', inputs })
   })
   const isAskedAgain = wanted.some(({ name }) => known?.get(name) === null && page.link?.lostInputs.includes(name))
+  const fetchable = wanted.flatMap(({ name, from }) => (from && known?.get(name) === null ? name : []))
+  const fetchButton =
+    page.fetchSecrets && fetchable.length
+      ? button(`Fetch ${fetchable.join(', ')} again`, () => page.fetchSecrets?.(fetchable))
+      : nothing
   // Each set of names gets a new form, so that a secret is never left standing in another input's field.
   return keyed(
     wanted.map(({ name }) => name).join(),
     html`<form class="sg-form" @submit=${submit}>
       ${isAskedAgain ? html`<p>Secrets are never stored, so a run that is picked up again has to ask for them.</p>` : nothing}
       ${wanted.map((input) => fieldView(id, input, known?.get(input.name) ?? page.suggestedInputs[input.name]))}
-      <div class="sg-actions"><button class="sg-button" ?data-primary=${isPrimary}>${label}</button></div>
+      <div class="sg-actions">
+        <button class="sg-button" ?data-primary=${isPrimary}>${label}</button> ${fetchButton}
+      </div>
     </form>`,
   )
 }

@@ -1,10 +1,12 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
 import { keyed } from 'lit-html/directives/keyed.js'
+import { approvalOf } from '../../plan/plan.ts'
 import { WAYS_ON } from '../../report/ways-on.ts'
 import { inputsNamed } from '../../run/progress/lost-secrets.ts'
 import { isBroken, isDone } from '../../run/progress/parts.ts'
 import type { Question } from '../../run/state/events.ts'
 import type { RunState, StepRun } from '../../run/state/state.ts'
+import { approvalView } from './approval.ts'
 import { onSubmit, requestButton, textOf } from './controls.ts'
 import { valuesForm } from './fields.ts'
 import { lockView } from './lock.ts'
@@ -14,7 +16,7 @@ import type { RunPage } from './run-page.ts'
 
 /** The part under which the current step's question, or its ways on, are shown. */
 export function partInQuestion({ parts, question }: StepRun): number {
-  if (question?.kind === 'attest') return question.part
+  if (question && 'part' in question) return question.part
   const candidates = [parts.findIndex(isBroken), parts.findIndex((part) => !isDone(part) && part.status !== 'stale')]
   return candidates.find((index) => index >= 0) ?? parts.length - 1
 }
@@ -59,11 +61,16 @@ function questionView(
   }
   const { changed } = question
   const why = changed ? html`<p class="sg-owed">${changed.text}</p>` : nothing
+  if (question.kind === 'approve') return html`${why} ${approvalView(page, state, stepRun, question)}`
   const anyValueLabel = 'Confirm whatever value comes next'
   if (question.kind === 'attest') {
     const request = { type: 'attest', part: question.part, ...base } as const
+    const rule = approvalOf(stepRun.step.parts[question.part])
+      ? html`<strong>Copy and paste cannot check a signature.</strong> Confirm once you have the approval. The record
+          will have only your word.`
+      : html`<strong>Only you can tell.</strong> Confirm once the above is true. The record will say that you did.`
     return html`${why}
-      <p><strong>Only you can tell.</strong> Confirm once the above is true. The record will say that you did.</p>
+      <p>${rule}</p>
       <div class="sg-actions">
         ${requestButton(page, 'I confirm this', request, true)}
         ${changed?.isRepeated ? requestButton(page, anyValueLabel, { ...request, anyValue: true }) : nothing}

@@ -28,7 +28,7 @@ export function reportButtons(
   </div>`
 }
 
-function save(download: string, text: string): void {
+export function save(download: string, text: string): void {
   // The blob never has an HTML type, because its address has this page's origin and so could read the token.
   const href = URL.createObjectURL(new Blob([text], { type: 'application/octet-stream' }))
   Object.assign(document.createElement('a'), { href, download }).click()

@@ -63,6 +63,8 @@ export abstract class RunPage {
   footerView?(state: RunState): unknown
   /** Runs these rollbacks in turn, until one does not pass. */
   rollBackAll?(offers: Undoing[]): Promise<void>
+  /** Runs the commands of these secrets, and gives the run their values. */
+  fetchSecrets?(names: string[]): Promise<void>
   /** Takes a lock away from the run that holds it. */
   unlock?(holder: string, reason: string): Promise<void>
 
@@ -139,7 +141,7 @@ export abstract class RunPage {
   async ask(request: Request): Promise<void> {
     const { link } = this
     if (!link) return
-    if (request.type !== 'stop') return this.act(() => link.request(request))
+    if (request.type !== 'stop' && request.type !== 'note') return this.act(() => link.request(request))
     this.report(await link.request(request).catch(errorMessage))
   }
 

@@ -1,6 +1,14 @@
 import { distance } from 'fastest-levenshtein'
 import { namesInExpectation, namesUsedBy } from '../../plan/names.ts'
-import { stepsOf, type Contingency, type Cell, type SourcePosition, type PlanNode, type Step } from '../../plan/plan.ts'
+import {
+  type Plan,
+  stepsOf,
+  type Contingency,
+  type Cell,
+  type SourcePosition,
+  type PlanNode,
+  type Step,
+} from '../../plan/plan.ts'
 import { nearest } from '../../plan/suggest.ts'
 import { namesIn } from '../../plan/template.ts'
 import { contingenciesOf, codesOf, positionAt, type LintedFile, type Code } from '../code/linted-file.ts'
@@ -11,8 +19,12 @@ import { action, blocks, check, fence, front, markdown, nextStep, step, tag, typ
 const GIVEN = new RegExp(
   `^(${`BASH(_\\w+|PID|OPTS)? EPOCH\\w+ E?UID FUNCNAME GROUPS HOME HOSTNAME HOSTTYPE IFS LANG LINENO LOGNAME MACHTYPE
     MAPFILE OLDPWD OPTARG OPTIND OSTYPE PATH PIPESTATUS PPID PWD S?RANDOM REPLY SECONDS SHELL SHELLOPTS SHLVL TERM USER
-    STEPGATE_(RUN_DIR|RUNBOOK_DIR|HOME)`.replace(/\s+/g, '|')})$`,
+    STEPGATE_(RUN_DIR|RUN_ID|RUNBOOK_DIR|HOME)`.replace(/\s+/g, '|')})$`,
 )
+
+function variablesOf({ inputs, env = {} }: Pick<Plan, 'inputs' | 'env'>): { name: string; variable?: string }[] {
+  return [...inputs, ...Object.keys(env).map((name) => ({ name }))]
+}
 
 /** Goes through the runbook from its top, and tracks which variables are set at each point. */
 class Flow {
@@ -24,8 +36,8 @@ class Flow {
 
   constructor(linted: LintedFile) {
     this.#linted = linted
-    for (const { plan } of linted.includers) this.#learn(plan.inputs, plan.body)
-    this.#learn(linted.plan.inputs, [])
+    for (const { plan } of linted.includers) this.#learn(variablesOf(plan), plan.body)
+    this.#learn(variablesOf(linted.plan), [])
     this.#follow(linted.plan.body)
     for (const trouble of linted.plan.troubles ?? []) this.#contingency(trouble)
   }
@@ -34,7 +46,7 @@ class Flow {
     for (const { name, variable = name } of inputs) this.#known.set(variable, true)
     for (const node of body) {
       if (node.kind === 'step') for (const code of codesOf(node)) this.#passOn(code)
-      else this.#learn(node.kind === 'loop' ? [{ name: node.item }] : node.inputs, node.body)
+      else this.#learn(node.kind === 'loop' ? [{ name: node.item }] : variablesOf(node), node.body)
     }
   }
 

@@ -9,7 +9,7 @@ import { action, fence, front, step, tag, type Rule } from './rule.ts'
 const READ_BY_PROGRAMS =
   /^(KUBECONFIG|TALOSCONFIG|PG[A-Z]+|\w+_PROXY|(ANSIBLE|ARM|AWS|AZURE|CLOUDSDK|CONSUL|DOCKER|ETCDCTL|GH|GIT|GITHUB|GOOGLE|HELM|MYSQL|NOMAD|OP|RCLONE|RESTIC|SOPS|TF|VAULT)_\w+)$/i
 /** These fields of the plan hold prose or declarations, so a name in them is not a use. */
-const NOT_USES = ['prose', 'place', 'description', 'secrets', 'id', 'src', 'shown', 'headings']
+const NOT_USES = ['prose', 'place', 'description', 'secrets', 'id', 'src', 'shown', 'headings', 'presets', 'approval']
 const REMEDY = 'Use it or remove it. If a program reads it from the environment, add "# stepgate-ignore unused-input".'
 
 export const unusedInput: Rule = {
@@ -25,7 +25,7 @@ export const unusedInput: Rule = {
         for (const [key, inner] of Object.entries(value)) if (!NOT_USES.includes(key)) collect(inner)
       }
     }
-    collect({ ...plan, inputs: [], title: '' })
+    collect({ ...plan, inputs: plan.inputs.map(({ from, optionsFrom }) => [from, optionsFrom]), title: '' })
     // An `ask: later` input that is left unbound belongs to the runbook that includes this one.
     const late = includers.length ? plan.inputs.filter(({ askLater }) => askLater).map(({ name }) => name) : []
     const used = new Set([...namesInCode(texts.join('\n')), ...late])

@@ -1,7 +1,8 @@
 // Which values a cell depends on. It may name one, reach it through a function or another variable, or leave it to a
 // program that reads its environment.
+import { namesInEnvironment } from '../../plan/environment.ts'
 import { namesInCell, namesInCode, namesUsedBy } from '../../plan/names.ts'
-import { planNodesIn, stepsOf, variableOf, type Cell, type Plan, type PlanNode } from '../../plan/plan.ts'
+import { includesIn, planNodesIn, stepsOf, variableOf, type Cell, type Plan, type PlanNode } from '../../plan/plan.ts'
 import { namesIn } from '../../plan/template.ts'
 import type { Attempt, RunState, StepRun } from '../state/state.ts'
 import { includesAround } from '../state/tree.ts'
@@ -39,8 +40,9 @@ export function isOnlyForContingencies(plan: Plan, name: string): boolean {
   return plan.inputs.some((input) => input.name === name && input.askLater)
 }
 
-/** An input that no step names is meant for the programs that cells call, as KUBECONFIG is. */
+/** An input that no step names, or that `env` does, is meant for the programs that cells call, as KUBECONFIG is. */
 export function isImplicitInput(plan: Plan, name: string): boolean {
+  if ([plan, ...includesIn(plan.body)].flatMap(namesInEnvironment).includes(name)) return true
   return !mentionsIn(plan).readers.has(name) && !isOnlyForContingencies(plan, name)
 }
 

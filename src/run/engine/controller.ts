@@ -7,14 +7,17 @@ import type { Request, StepRequest } from '../protocol/messages.ts'
 
 type RequestOf<Type> = Extract<Request, { type: Type }>
 
+/** Records what a request has needed time to read or verify, or returns the reason for refusing it. */
+export type Prepared = (by: Actor) => string | undefined
+
 export interface RunEffects extends DriveEffects, Redaction {
   /** Stops one attempt or, with no argument, every running cell. */
   stopCells(attempt?: number): void
   signal(request: RequestOf<'signal'>, by: Actor): string | undefined
   /** Why no cell may start in the folder that this request leads to, if so. */
   lostFolder(request: StepRequest): string | undefined
-  /** Records the file's new text, or returns the reason for refusing it. */
-  reload(request: RequestOf<'reload'>, by: Actor): string | undefined
+  /** Records the file's new text, or the signatures that have been verified, or returns the reason for refusing them. */
+  recordPrepared(request: RequestOf<'reload' | 'approve'>, by: Actor): string | undefined
   /** This is called when some work has ended, before clients are told. */
   rest(): Promise<void>
   onBusy(busy: boolean, held?: boolean): void
@@ -47,6 +50,8 @@ export class RunController {
         return effects.signal(request, by)
       case 'reload':
         return this.#reload(request, by)
+      case 'approve':
+        return this.#approve(request, by)
       case 'trouble':
       case 'rollback':
         return this.#runContingency(request, by)
@@ -56,7 +61,13 @@ export class RunController {
         return undefined
     }
     for (const event of eventsOf(effects.state, request, by, effects)) effects.record(event)
-    if (request.type === 'check-lock' || request.type === 'lock' || request.type === 'replace-folder') return undefined
+    if (
+      request.type === 'note' ||
+      request.type === 'check-lock' ||
+      request.type === 'lock' ||
+      request.type === 'replace-folder'
+    )
+      return undefined
     if (request.type === 'abort') this.#occupy(() => Promise.resolve())
     else if (request.type === 'inputs' || request.type === 'from' || request.type === 'skip')
       prepareCurrentSteps(effects)
@@ -78,7 +89,10 @@ export class RunController {
     return this.#effects.lostFolder(request)
   }
 
-  #drive(request: RequestOf<'run' | 'choose' | 'attest' | 'type' | 'rerun' | 'recheck' | 'override'>, by: Actor): void {
+  #drive(
+    request: RequestOf<'run' | 'choose' | 'attest' | 'approve' | 'type' | 'rerun' | 'recheck' | 'override'>,
+    by: Actor,
+  ): void {
     const effects = this.#effects
     const options = 'pace' in request ? request : { pace: 'step' as const }
     // An answer or an override may have settled its step already, and the next one was not asked for.
@@ -88,9 +102,16 @@ export class RunController {
     this.#occupy(() => drive(effects, { ...options, by, isStopped, stop: () => this.hold() }))
   }
 
+  #approve(request: RequestOf<'approve'>, by: Actor): string | undefined {
+    const refusal = this.#effects.recordPrepared(request, by)
+    if (refusal) return this.#effects.mask(refusal)
+    if (!this.#effects.state.stepRuns.get(request.slot)?.question) this.#drive(request, by)
+    return undefined
+  }
+
   #reload(request: RequestOf<'reload'>, by: Actor): string | undefined {
     const effects = this.#effects
-    const refusal = effects.reload(request, by)
+    const refusal = effects.recordPrepared(request, by)
     if (refusal) return effects.mask(refusal)
     // The new text may have no step left, and then the run has to come to rest.
     this.#occupy(() => Promise.resolve(prepareCurrentSteps(effects)))

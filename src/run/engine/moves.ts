@@ -5,14 +5,15 @@ import { itemsOf, requireDistinct } from '../../plan/items.ts'
 import { checkWidth } from '../../plan/limits.ts'
 import { namesInCell, namesUsedBy } from '../../plan/names.ts'
 import { onChosenHost, cautionOf } from '../../plan/plain.ts'
-import { isAction, variableOf, type Cell, type Include } from '../../plan/plan.ts'
-import { fill, namesIn, ValueError, type Lookup } from '../../plan/template.ts'
+import { type Confirmation, isAction, variableOf, type Cell, type Include } from '../../plan/plan.ts'
+import { lackOfSigners } from '../../plan/signers.ts'
+import { literal, substitute, fill, namesIn, ValueError, type Lookup } from '../../plan/template.ts'
 import { debtOf, describeDebt } from '../actions/debts.ts'
 import { changedSince } from '../progress/confirmations.ts'
 import { hasLostSecret, lostInputs, lostSecret, type KnownSecrets } from '../progress/lost-secrets.ts'
 import { baselineOf, isDone } from '../progress/parts.ts'
 import { groupToEnter } from '../progress/status.ts'
-import type { Bindings, EventBody, Question } from '../state/events.ts'
+import type { Changed, Bindings, EventBody, Question } from '../state/events.ts'
 import { textAt, valuesOf } from '../state/lookup.ts'
 import type { Group, RunState, StepRun } from '../state/state.ts'
 
@@ -96,8 +97,12 @@ function moveWithinStep(state: RunState, stepRun: StepRun, valueSource: ValueSou
   const index = stale >= 0 && stale < next && parts[next]?.kind === 'cell' ? stale : next
   const part = parts[index]
   if (!part) throw new Error(`step ${stepRun.key} is not settled, yet has nothing left to do`)
-  if (part.kind === 'confirmation')
-    return { kind: 'ask', question: { kind: 'attest', part: index, text: textAt(state, stepRun, part.text) } }
+  if (part.kind === 'confirmation') {
+    if (!part.approval || !state.created.rehearsal)
+      return { kind: 'ask', question: questionFor(state, stepRun, part, index) }
+    const by = { ...state.created.by, via: 'flag' as const }
+    return record({ type: 'attested', slot: stepRun.key, part: index, anyValue: true, by })
+  }
   if (part.flaw) throw new ValueError(`${part.flaw} None of the cell ran.`)
   const kept = baselineOf(state, stepRun, index)
   if (kept && !hasLostSecret(kept.result?.changes ?? {}, valueSource))
@@ -108,12 +113,26 @@ function moveWithinStep(state: RunState, stepRun: StepRun, valueSource: ValueSou
   return { kind: 'cell', part: index, cell: onChosenHost(part, stepRun.choice?.onHost) }
 }
 
+/** @throws ValueError */
+function questionFor(
+  state: RunState,
+  stepRun: StepRun,
+  { text, approval }: Confirmation,
+  part: number,
+  changed?: Changed,
+): Question {
+  const needsSignatures = approval && !state.isPasted
+  const lack = needsSignatures && lackOfSigners(approval)
+  if (lack) throw new ValueError(`${lack} Add the keys, and reload.`)
+  return { kind: needsSignatures ? 'approve' : 'attest', part, text: textAt(state, stepRun, text), changed }
+}
+
 /** The first confirmation before this action that was given for other values than the action would now use. */
 function outdatedConfirmation(state: RunState, stepRun: StepRun, action: number): Question | undefined {
   const { parts } = stepRun.step
   for (const [index, part] of parts.slice(0, action).entries()) {
     const changed = part.kind === 'confirmation' && changedSince(state, stepRun, index, stepRun.parts[index]?.confirmed)
-    if (changed) return { kind: 'attest', part: index, text: textAt(state, stepRun, part.text), changed }
+    if (changed) return questionFor(state, stepRun, part, index, changed)
   }
   const changed = changedSince(state, stepRun, parts.findIndex(isAction), stepRun.typed)
   return changed && stepRun.typed && { kind: 'type', text: stepRun.typed.text, changed }
@@ -158,6 +177,7 @@ function record(event: EventBody): Move {
 
 /**
  * The values of an included runbook's inputs: its attribute, else the run's value of that name, else its default.
+ * Its `env` follows them.
  * Only the run's own values count as set, because a stray variable in the environment must not win over a default.
  * @throws ValueError
  */
@@ -178,5 +198,17 @@ function bindInputs(state: RunState, group: Group, include: Include, valueSource
     if (problem) throw new ValueError(`For ${include.src}: ${problem}`)
     return [name, isHidden && template !== undefined ? { template } : value] as const
   })
-  return Object.fromEntries(entries)
+  const bound: Bindings = Object.fromEntries(entries)
+  const templateOf = (name: string): string | undefined => {
+    const value = Object.hasOwn(bound, name) ? bound[name] : undefined
+    return typeof value === 'string' ? literal(value) : value?.template
+  }
+  const env = Object.entries(include.env ?? {}).map(([name, written]) => {
+    const template = substitute(written, templateOf)
+    // Only the reader's shell knows its own environment.
+    if (state.isPasted && namesIn(template).length) return [name, { template }] as const
+    const value = fill(template, lookup)
+    return [name, valueSource.isSecret(value) ? { template } : value] as const
+  })
+  return { ...bound, ...Object.fromEntries(env) }
 }

@@ -18,12 +18,14 @@ import { compareTurns, reopeningPoint, scopesAround, turnOf } from '../state/tre
 
 const STEP_IS_RUNNING = 'A step is running. Wait for it, or stop it.'
 const SYMPTOM_IS_RUNNING = 'A symptom’s cell is running. Wait for it, or stop it.'
+const LONGEST_NOTE = 10_000
 const MOVED_ON = 'The run has moved on since you last saw it. Look again first.'
 
 /** Returns a sentence that says why the request is refused, or undefined if it is allowed. */
 export function refusalOf(state: RunState, request: Request, busy: boolean): string | undefined {
   if (request.type === 'stop' || request.type === 'signal')
     return busy || state.running.size ? undefined : 'Nothing is running.'
+  if (request.type === 'note') return refusalOfNote(request.text)
   if (isFinished(state)) return 'This run is over. Start a new one.'
   if (request.type === 'check-lock') return undefined
   if (request.type === 'lock') return refusalOfLockWay(state, request)
@@ -55,6 +57,11 @@ export function refusalOf(state: RunState, request: Request, busy: boolean): str
   return subjectsOf(state, request)
     .map((subject) => refusalAtCurrentStep(state, subject, request))
     .find(Boolean)
+}
+
+function refusalOfNote(text: string): string | undefined {
+  if (text.length > LONGEST_NOTE) return `A note may have ${LONGEST_NOTE} characters, and this one has ${text.length}.`
+  return text.trim() ? undefined : 'The note is empty.'
 }
 
 /** The steps that a request is about: the one that it names, and perhaps the others of its batch that have failed. */
@@ -98,10 +105,13 @@ function refusalAtCurrentStep(state: RunState, stepRun: StepRun, request: StepRe
       return question?.kind === 'attest' && question.part === request.part
         ? undefined
         : `Step "${key}" is not waiting for this confirmation.`
+    case 'approve':
+      return question?.kind === 'approve' ? undefined : `Step "${key}" is not waiting for an approval.`
     case 'type':
       if (question?.kind !== 'type') return `Step "${key}" is not waiting for typed text.`
       return request.text === question.text ? undefined : `That is not the text. Type "${question.text}" exactly.`
   }
+  if (question?.kind === 'approve') return `Step "${key}" waits for an approval, and only a signature gives that.`
   if (failed !== stepRun && question?.kind !== 'debt') return `Step "${key}" has not failed.`
   if (stepRun.mustRerun && request.type !== 'rerun')
     return `Step "${key}" has changed where it had already acted. Run it again, or go back.`
@@ -203,7 +213,8 @@ function firstUser(state: RunState, name: string, from?: StepRun): StepRun | und
   const isImplicit = isImplicitInput(state.created.plan, name)
   return remaining.find((stepRun) => {
     const hasBegun = stepRun.values !== undefined || stepRun.phase === 'skipped'
-    if (hasBegun) return isImplicit || uses(stepRun)
+    // An approver has signed all the values.
+    if (hasBegun) return isImplicit || uses(stepRun) || stepRun.parts.some(({ signed }) => signed)
     return groupsAround(stepRun).some(({ entry, node }) => entry && namesUsedBy(node).has(name))
   })
 }

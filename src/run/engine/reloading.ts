@@ -1,6 +1,6 @@
 // Decides whether a run may take a changed text, by trying it on a copy of the run.
 import { checkInput, describeMissing } from '../../plan/inputs.ts'
-import { type Plan, stepsOf } from '../../plan/plan.ts'
+import { approvalOf, type Step, type Plan, stepsOf } from '../../plan/plan.ts'
 import { apply, fold, markOrphaned } from '../fold/fold.ts'
 import { currentSteps, hasFailed, isSettled, stepRunsOf } from '../progress/status.ts'
 import { openRollbacks } from '../progress/undoing.ts'
@@ -94,10 +94,20 @@ function whatWouldBeLost(state: RunState, plan: Plan): string | undefined {
     if (!steps.has(step.owes ?? '') || steps.get(step.id)?.owes !== step.owes)
       return `Step "${key}" has acted, so this run owes step "${step.owes}". The new text has to keep both, and the owes= between them.`
   }
+  const guarded = stepsOf(state.created.plan.body).find((step) => hasLostApproval(step, steps.get(step.id)))
+  if (guarded)
+    return `Step "${guarded.id}" needs an approval, so the new text has to keep it, with its when= and no fewer signatures.`
   const undoable = openRollbacks(state).find(({ act }) => !steps.get(act.stepRun.step.id)?.rollback)
   if (undoable) return `Step "${undoable.act.stepRun.key}" has acted, so the new text has to keep it with a <Rollback>.`
   const final = state.acts.find(
     ({ stepRun: { step } }) => step.irreversible && steps.has(step.id) && !steps.get(step.id)?.irreversible,
   )
   return final && `Step "${final.stepRun.key}" has acted, so the new text has to keep it irreversible.`
+}
+
+function hasLostApproval(before: Step, after: Step | undefined): boolean {
+  const countIn = (step: Step | undefined): number =>
+    (step?.parts ?? []).reduce((sum, part) => sum + (approvalOf(part)?.count ?? 0), 0)
+  if (!countIn(before)) return false
+  return countIn(after) < countIn(before) || JSON.stringify(after?.when) !== JSON.stringify(before.when)
 }

@@ -16,7 +16,7 @@ export interface Redaction {
 
 export function eventsOf(
   state: RunState,
-  request: Exclude<Request, { type: 'stop' | 'signal' | 'trouble' | 'rollback' | 'reload' }>,
+  request: Exclude<Request, { type: 'stop' | 'signal' | 'trouble' | 'rollback' | 'reload' | 'approve' }>,
   by: Actor,
   redaction: Redaction,
 ): EventBody[] {
@@ -24,6 +24,7 @@ export function eventsOf(
     Object.keys(inputs).length ? [{ type: 'inputs-given', inputs: redaction.takeInputs(inputs), by }] : []
   if (request.type === 'inputs') return given(request.inputs)
   if (request.type === 'abort') return [{ type: 'aborted', reason: reasonOf(request.reason, redaction), by }]
+  if (request.type === 'note') return [{ type: 'noted', text: redaction.mask(request.text.trim()), by }]
   if (request.type === 'check-lock') return []
   if (request.type === 'replace-folder') return [{ type: 'folder-replaced', from: request.from, to: request.to, by }]
   if (request.type === 'lock')

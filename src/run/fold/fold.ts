@@ -31,6 +31,8 @@ export function startState(created: Created & { at: number }): RunState {
     lastDecision: 0,
     lastContingency: 0,
     lastInputs: 0,
+    lastRestart: 0,
+    notes: [],
     hasLock: false,
     isAborting: false,
     isAborted: false,
@@ -61,7 +63,10 @@ export function apply(state: RunState, event: RunEvent): void {
   else applyToRun(state, event)
   advanceCursors(state)
   state.seen++
-  state.updatedAt = event.at
+  // A note may come days after the end, and must not make the run look that long.
+  if (event.type !== 'noted' && event.type !== 'notify-failed' && event.type !== 'version-raised')
+    state.updatedAt = event.at
+  if (event.type === 'rerun' || event.type === 'reopened' || event.type === 'reloaded') state.lastRestart = state.seen
   if (DECISIONS.has(event.type)) state.lastDecision = state.seen
   if (event.type === 'inputs-given') state.lastInputs = state.seen
   if (event.type === 'aside-started') state.lastContingency = state.seen
@@ -97,6 +102,7 @@ function applyToRun(state: RunState, event: Exclude<RunEvent, { slot: string }>)
     case 'handed-over':
       Object.assign(state, { isPasted: true, hasLock: false, lockTrouble: undefined, isLockWaived: false })
       dropQuestions(state, 'lock')
+      dropQuestions(state, 'approve')
       return markOrphaned(state)
     case 'reloaded':
       if (event.text) state.created = { ...state.created, git: undefined, ...event.text }
@@ -107,6 +113,11 @@ function applyToRun(state: RunState, event: Exclude<RunEvent, { slot: string }>)
       return dropQuestions(state, 'input')
     case 'version-raised':
       state.version = event.version
+      return
+    case 'noted':
+      return void state.notes.push(event)
+    case 'notify-failed':
+      state.notifyProblem = event.message
       return
     case 'folder-replaced':
       return replaceFolder(state, event)

@@ -10,6 +10,8 @@ import { makeNode, nodesIn } from '../state/tree.ts'
 
 /** If the plan is unchanged, this only updates the acts that the run has gone back over. */
 export function reload(state: RunState, plan: Plan): void {
+  // Every cell has run with the old `env`, which may have pointed it at another target.
+  if (JSON.stringify(plan.env) !== JSON.stringify(state.created.plan.env)) state.root.children = []
   state.created = { ...state.created, plan }
   align(state, state.root, plan.body)
   for (const index of [state.stepRuns, state.groups]) index.clear()

@@ -1,8 +1,9 @@
 // What each event does to a step and its cells.
 import { onChosenHost, cautionOf } from '../../plan/plain.ts'
-import type { Cell } from '../../plan/plan.ts'
+import { approvalOf, type Cell } from '../../plan/plan.ts'
 import { keepInputsOfReplaced } from '../actions/acts.ts'
 import { payDebts, prepareRepayment } from '../actions/debts.ts'
+import { describeApprovals, signaturesOf } from '../progress/approvals.ts'
 import { confirm } from '../progress/confirmations.ts'
 import { troublesAt, valuesForContingency } from '../progress/contingencies.ts'
 import { noteSecret } from '../progress/lost-secrets.ts'
@@ -37,6 +38,13 @@ export function applyToStep(state: RunState, stepRun: StepRun, event: Extract<Ru
     case 'attested': {
       const part = partAt(stepRun, event.part)
       Object.assign(part, { status: 'attested', confirmed: confirm(state, stepRun, part.confirmed, event.anyValue) })
+      return proceed(state, stepRun)
+    }
+    case 'approved': {
+      const part = partAt(stepRun, event.part)
+      part.signed = [...signaturesOf(part, event.request), event]
+      if (part.signed.length < found(approvalOf(stepRun.step.parts[event.part]), 'approval').count) return
+      Object.assign(part, { status: 'attested', confirmed: confirm(state, stepRun, part.confirmed) })
       return proceed(state, stepRun)
     }
     case 'typed':
@@ -172,7 +180,7 @@ function proceed(state: RunState, stepRun: StepRun): void {
   const has = (status: PartState['status']): boolean => stepRun.parts.some((part) => part.status === status)
   if (!stepRun.parts.every(isDone)) halt(stepRun, 'running', undefined)
   else if (has('overridden') || stepRun.gapAccepted) halt(stepRun, 'overridden', overrideMessage(stepRun))
-  else halt(stepRun, has('attested') ? 'attested' : 'passed', undefined)
+  else halt(stepRun, has('attested') ? 'attested' : 'passed', describeApprovals(state, stepRun))
   payDebts(state, stepRun)
 }
 

@@ -39,6 +39,10 @@ const request = z.discriminatedUnion('type', [
   /** An answer lets its step go on to its end, and no further. */
   z.strictObject({ type: z.literal('attest'), slot, part: z.int().nonnegative(), anyValue, seen }),
   z.strictObject({ type: z.literal('type'), slot, text: z.string(), anyValue, seen }),
+  /** Gives signatures of the step's request. If one of them is refused, none is taken. */
+  z.strictObject({ type: z.literal('approve'), signatures: z.array(z.string()).min(1).max(100), ...go }),
+  /** Adds a note to the record, at any time. */
+  z.strictObject({ type: z.literal('note'), text: z.string() }),
   /** Gives values, and starts nothing. */
   z.strictObject({ type: z.literal('inputs'), inputs }),
   z.strictObject({ type: z.literal('rerun'), ...wayOn }),

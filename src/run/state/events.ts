@@ -3,6 +3,7 @@
 // - `aside-started` is the start of a cell of a contingency, that is, of a symptom or a rollback.
 // - `beside` is the key of the step run that such a cell belongs to.
 import type { Verdict } from '../../expect/output/verdict.ts'
+import type { Preset } from '../../plan/environment.ts'
 import type { DoubtfulWay, Plan, Template } from '../../plan/plan.ts'
 import type { Changes } from './values.ts'
 
@@ -34,6 +35,7 @@ export interface Changed {
 /** What a step needs from a person before it can go on. */
 export type Question =
   | { kind: 'attest'; part: number; text: string; changed?: Changed }
+  | { kind: 'approve'; part: number; text: string; changed?: Changed }
   | { kind: 'type'; text: string; changed?: Changed }
   /** Whether to run an owed step once more, for the values that an action had before the run went back. */
   | { kind: 'debt'; text: string }
@@ -93,6 +95,17 @@ export interface LeaseLocation {
   kubeconfig?: string
 }
 
+/** A signature that `ssh-keygen -Y verify` has accepted. */
+export interface Signed {
+  /** The names that the signers' file gives the key. */
+  signers: string[]
+  /** The key's fingerprint. */
+  key: string
+  /** The text exactly as it was signed. */
+  request: string
+  signature: string
+}
+
 export interface LockTrouble {
   kind: 'unreachable' | 'lost' | 'unreleased'
   text: string
@@ -134,6 +147,11 @@ export interface Created {
   lock?: string
   sharedLock?: LeaseLocation
   inputs: InputValues
+  preset?: Preset
+  /** The inputs whose values came from their commands. */
+  fetched?: string[]
+  /** The starter's git addresses, where the runbook has an approval, which the starter may not give. */
+  addresses?: string[]
   /** The ids of the only steps that are to run. */
   only?: string[]
   doubtful?: DoubtfulWay
@@ -173,6 +191,7 @@ export type EventBody =
   | { type: 'step-paused'; slot: string; question?: Question }
   | { type: 'step-resumed'; slot: string }
   | { type: 'attested'; slot: string; part: number; anyValue?: boolean; by: Actor }
+  | ({ type: 'approved'; slot: string; part: number; by: Actor } & Signed)
   | { type: 'typed'; slot: string; text: string; anyValue?: boolean; by: Actor }
   | { type: 'cell-started'; attempt: number; slot: string; part: number; lane: string; host?: string }
   | ({ type: 'cell-ended'; attempt: number } & CellResult)
@@ -201,6 +220,8 @@ export type EventBody =
   | { type: 'lock-troubled'; trouble?: LockTrouble; by?: Actor; reason?: string }
   /** A person chose to go on while the lock is out of reach (`waive`), or to ask again for a lost one (`retake`). */
   | { type: 'lock-decided'; way: 'waive' | 'retake'; reason: string; by: Actor }
+  | { type: 'noted'; text: string; by: Actor }
+  | { type: 'notify-failed'; message: string }
   | { type: 'aborted'; reason?: string; by: Actor }
   /** A `keep` cell reuses its baseline. `baseline` is the attempt that took it, by default the latest. */
   | { type: 'cell-kept'; slot: string; part: number; baseline?: number }

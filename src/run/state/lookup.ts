@@ -1,3 +1,4 @@
+import { environmentOf } from '../../plan/environment.ts'
 import { collectedText } from '../../plan/items.ts'
 import { MAX_EXPORTED_BYTES } from '../../plan/limits.ts'
 import type { Template } from '../../plan/plan.ts'
@@ -75,7 +76,10 @@ export function valuesOf(state: RunState, node: StepRun | Group): Values {
 
 /** What `${NAME}` means at this step, as far as the journal knows: it has no secrets and no environment. */
 export function lookupFor(state: RunState, node: StepRun | Group): Lookup {
-  return lookupIn(valuesOf(state, node), state.inputs)
+  const values = valuesOf(state, node)
+  const lookup = lookupIn(values, state.inputs)
+  const env = environmentOf(state.created.plan, (name) => state.inputs.get(name) ?? undefined)
+  return (name) => (Object.hasOwn(env, name) && !values.variables.has(name) ? env[name] : lookup(name))
 }
 
 export function lookupIn({ variables }: Values, inputs: Inputs): Lookup {

@@ -1,5 +1,5 @@
 import type { Contingency, Cell, Include, Loop, Step } from '../../plan/plan.ts'
-import type { CellResult, Created, LockTrouble, Question } from './events.ts'
+import type { Actor, Signed, CellResult, Created, LockTrouble, Question } from './events.ts'
 import type { Values, Variable } from './values.ts'
 
 /** The current step is `waiting` until somebody starts it; only those after it are `locked`. */
@@ -28,6 +28,8 @@ export interface PartState {
   /** The part's latest attempt since the step was last started from the top. */
   attempt?: number
   confirmed?: Confirmed
+  /** The signatures of an approval's latest request. */
+  signed?: Signed[]
 }
 
 /** An answer to the question whether a step of plain Markdown is to run, and where. */
@@ -168,6 +170,8 @@ export interface RunState {
   seen: number
   /** The value of `seen` at the last decision. A request from a client that has seen fewer events is outdated. */
   lastDecision: number
+  /** The value of `seen` when the run last went back, began a step again or was reloaded. */
+  lastRestart: number
   /** The value of `seen` when inputs were last given. */
   lastInputs: number
   /** The value of `seen` when a cell of a symptom or a rollback last started. */
@@ -199,4 +203,7 @@ export interface RunState {
   /** The attempts in which `keep` cells passed, by `keptKey`, oldest first. Going back does not forget them. */
   kept: Map<string, Attempt[]>
   secrets: MadeSecret[]
+  notes: { text: string; at: number; by: Actor }[]
+  /** Why STEPGATE_NOTIFY last failed, if it ever has. */
+  notifyProblem?: string
 }

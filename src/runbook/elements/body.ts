@@ -15,6 +15,7 @@ const READERS: Record<string, (element: Element, scope: Scope) => void> = {
   Step: readStep,
   Each: readLoop,
   Confirm: readConfirmation,
+  Approve: readConfirmation,
   Include: readInclude,
   Trouble: readTrouble,
   Rollback: readRollback,
@@ -60,10 +61,10 @@ function readChildren(parent: Nodes, scope: Scope): void {
 }
 
 /** Fills the plan with the steps of a file that has a `<Step>` or an `<Include>`. */
-export function readBody(source: Source, tree: Root, whole: Plan, include: Scope['include']): void {
+export function readBody(source: Source, tree: Root, whole: Plan, files: Pick<Scope, 'include' | 'read'>): void {
   const { body, inputs } = whole
   const prose = new Prose(source.text)
-  const scope = { source, prose, inputs: [...inputs], ids: new Map(), body, whole, include, items: [], readChildren }
+  const scope = { source, prose, inputs: [...inputs], ids: new Map(), body, whole, ...files, items: [], readChildren }
   readChildren(tree, scope)
   const last = stepsOf(body).at(-1)
   last?.prose.push([last.prose.pop(), prose.takeRest()].filter(Boolean).join('\n\n'))

@@ -46,9 +46,12 @@ export function readInclude(element: Element, scope: Scope): void {
     title: plan.title,
     src: joinPath('', src),
     when: when && readWhen(source, when.place, when.value, scope.inputs),
-    // An `ask: later` input that no attribute sets becomes an input of the whole run, in `mergeIntoPlan`.
-    inputs: plan.inputs.filter(({ name, askLater }) => !askLater || name in bindings),
+    // An input that is asked later or has a command, and that no attribute sets, becomes an input of the whole run.
+    inputs: plan.inputs.filter(
+      (input) => !(input.askLater || input.from || input.optionsFrom) || input.name in bindings,
+    ),
     bindings,
+    env: plan.env,
     troubles: plan.troubles,
     body: plan.body,
     place: source.place(element),

@@ -1,13 +1,14 @@
 import type { Code, Nodes } from 'mdast'
-import { readAttributes } from './attributes.ts'
+import type { Part } from '../../plan/plan.ts'
 import { readCell } from '../fences/cell.ts'
 import { readExpectation } from '../fences/expectation.ts'
 import { checkNearMisses, checkShown, intendedLabel, kindOf } from '../fences/fence.ts'
-import { isComment } from './markup.ts'
-import type { Part } from '../../plan/plan.ts'
-import type { OpenStep, Scope } from './scope.ts'
-import { childrenOf, type Element } from '../syntax/tree.ts'
 import { checkTypography } from '../fences/typography.ts'
+import { childrenOf, type Element } from '../syntax/tree.ts'
+import { readApproval } from './approval.ts'
+import { readAttributes } from './attributes.ts'
+import { isComment } from './markup.ts'
+import type { OpenStep, Scope } from './scope.ts'
 
 /** Labels of fences that nobody would take for commands. */
 const SAMPLE_LABELS = ['text', 'txt', 'plaintext', 'output', 'log', 'json', 'yaml', 'yml', 'toml', 'ini', 'diff']
@@ -28,18 +29,22 @@ function textInside(node: Nodes): string {
 
 export function readConfirmation(element: Element, scope: Scope): void {
   const { source, open, barsParts } = scope
-  readAttributes(source, element, [])
+  const tag = `<${element.name}>`
+  const isApproval = element.name === 'Approve'
+  const attributes = readAttributes(source, element, isApproval ? ['signers', 'count'] : [])
+  const approval = isApproval ? readApproval(element, attributes, scope) : undefined
   const text = textInside(element).trim()
   if (text === '') {
-    const reason = 'Expected what the person is to confirm, but <Confirm> is empty.'
-    source.error(element, 'empty-confirm', reason, 'Write it between <Confirm> and </Confirm>.')
+    const reason = `Expected what the person is to ${isApproval ? 'approve' : 'confirm'}, but ${tag} is empty.`
+    source.error(element, 'empty-confirm', reason, `Write it between ${tag} and </${element.name}>.`)
   }
-  if (open && !barsParts) addPart(element, { kind: 'confirmation', text, place: source.place(element) }, open, scope)
+  if (open && !barsParts)
+    addPart(element, { kind: 'confirmation', text, approval, place: source.place(element) }, open, scope)
   else {
-    const reason = `Expected <Confirm> in a step, but found it ${open ? `inside ${barsParts}` : 'outside any'}.`
+    const reason = `Expected ${tag} in a step, but found it ${open ? `inside ${barsParts}` : 'outside any'}.`
     source.error(element, 'misplaced', reason, 'Move it straight into a <Step>.')
   }
-  scope.readChildren(element, { ...scope, barsSteps: '<Confirm>', barsParts: '<Confirm>' })
+  scope.readChildren(element, { ...scope, barsSteps: tag, barsParts: tag })
 }
 
 export function addExpectation(

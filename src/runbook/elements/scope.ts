@@ -25,6 +25,8 @@ export interface Scope {
   whole: Plan
   /** Reads another runbook, by its path from this one. @throws ValueError */
   include: (src: string) => { plan: Plan; tree: Root }
+  /** Gives the text of a file, by its path from this runbook. @throws ValueError */
+  read: (src: string) => string
   /** The item names of the enclosing loops. */
   items: string[]
   open?: OpenStep

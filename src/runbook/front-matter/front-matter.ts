@@ -6,15 +6,22 @@ import { nearest } from '../../plan/suggest.ts'
 import { namesIn, VARIABLE_NAME } from '../../plan/template.ts'
 import { Source, startOf } from '../source/source.ts'
 import { checkTemplate, checkVariable } from '../source/variables.ts'
+import { isVariable, readEnv } from './environment.ts'
 import { KEYS as INPUT_KEYS, readInput } from './input.ts'
 import { readYaml, type YamlField } from './yaml-field.ts'
 
-type FrontMatter = Partial<Pick<Plan, 'title'>> & Omit<Plan, 'title' | 'body'>
+type FrontMatter = Partial<Pick<Plan, 'title'>> &
+  Omit<Plan, 'title' | 'body' | 'presets'> & {
+    /** This is read once the inputs of included runbooks are known. */
+    presets?: YamlField
+  }
 
-export const KEYS = ['title', 'description', 'inputs', 'secrets', 'requires', 'lock', 'cwd']
+/** A key that is nearly one of these is taken for a slip. */
+const GUARDED_KEYS = ['title', 'description', 'inputs', 'secrets', 'requires', 'lock', 'cwd']
+export const KEYS = [...GUARDED_KEYS, 'env', 'presets']
 const LONGER_FORMS = new Map([['requirements', 'requires']])
 const GATING_KEY = /^\[?(?:inputs|secrets|requires|lock|cwd)\s*[:=\].]/m
-const LOOSE_FRONT_MATTER = new RegExp(`^(?:${KEYS.join('|')}):`)
+const LOOSE_FRONT_MATTER = new RegExp(`^(?:${GUARDED_KEYS.join('|')}):`)
 
 function isRangeOrTemplate(text: string): boolean {
   return namesIn(text).length > 0 || isRange(text)
@@ -114,7 +121,7 @@ export function readFrontMatter(source: Source, tree: Root, isOurs = true): Fron
   }
   const fields = readYaml(source, 'front matter', first.value, 2).fields()
   for (const [key, field] of fields) {
-    if (!isOurs && KEYS.includes(key) && !hasOurForm(field)) {
+    if (!isOurs && GUARDED_KEYS.includes(key) && !hasOurForm(field)) {
       const reason = `"${key}" is not written as Stepgate reads it, so it is left to other tools and does nothing here.`
       source.warn(
         field.place,
@@ -124,14 +131,19 @@ export function readFrontMatter(source: Source, tree: Root, isOurs = true): Fron
       )
       fields.delete(key)
     }
-    const likely = KEYS.includes(key) || !isOurs ? undefined : (LONGER_FORMS.get(key) ?? nearest(key, KEYS))
+    const likely = KEYS.includes(key) || !isOurs ? undefined : (LONGER_FORMS.get(key) ?? nearest(key, GUARDED_KEYS))
     if (likely) field.error(`The front matter has an unknown key, "${key}".`, `Did you mean "${likely}"?`)
   }
   const entriesOf = (key: string): YamlField[] => [...(fields.get(key)?.fields().values() ?? [])]
+  const inputs = entriesOf('inputs').map((field) => readInput(source, field))
+  const env = fields.get('env')
+  const isEnvOurs = isOurs || inputs.length > 0 || (env?.isMap && entriesOf('env').every(isVariable))
   return {
     title: fields.get('title')?.text()?.trim() || undefined,
     description: fields.get('description')?.text(),
-    inputs: entriesOf('inputs').map((field) => readInput(source, field)),
+    inputs,
+    env: isEnvOurs ? readEnv(source, env, inputs) : undefined,
+    presets: isOurs || inputs.length ? fields.get('presets') : undefined,
     requires: entriesOf('requires').map((field) => readRequirement(source, field)),
     cwd: fields.get('cwd')?.text() || undefined,
     lock: readLock(source, fields.get('lock')),

@@ -16,6 +16,8 @@ const input = z.strictObject({
   secret: z.boolean().describe('The value is never shown or stored.'),
   optional: z.boolean().describe('The input may be empty, and is empty when not given.'),
   ask: z.enum(['later']).describe('Ask for it when a step first names it.'),
+  from: z.string().min(1).describe('A bash command that prints the value when a run starts, if none was given.'),
+  'options-from': z.string().min(1).describe('A bash command that prints the choices, one a line.'),
 })
 
 const requirement = z.strictObject({
@@ -37,6 +39,10 @@ const frontMatter = z.looseObject({
     .describe('Programs that must be there before the first step, each with a range of versions or "*".'),
   lock: z.union([z.string().min(1), z.number()]).describe('A name that one unfinished run at a time may hold.'),
   cwd: scalar.describe("The first cell's folder, relative to the file. Default: where the command was started."),
+  env: z.record(name, scalar).describe('Variables for every cell. `${NAME}` is replaced by an input.'),
+  presets: z
+    .record(z.string(), z.record(name, z.union([scalar, z.array(scalar)])).nullable())
+    .describe('Sets of values for the inputs, such as staging and production. --preset picks one.'),
 })
 
 export function jsonSchema(): object {

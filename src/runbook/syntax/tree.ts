@@ -19,7 +19,7 @@ declare module 'mdast' {
 
 export type Element = Extract<Nodes, { type: 'mdxJsxFlowElement' | 'mdxJsxTextElement' }>
 
-export const COMPONENTS = ['Step', 'Each', 'Confirm', 'Trouble', 'Rollback', 'Include']
+export const COMPONENTS = ['Step', 'Each', 'Confirm', 'Approve', 'Trouble', 'Rollback', 'Include']
 
 const COLON = 58
 

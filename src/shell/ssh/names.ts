@@ -1,5 +1,6 @@
 /** These variables describe this machine or this shell, and the host has its own, so they are never sent. */
-const STAYS_HERE = /^(PATH|HOME|PWD|OLDPWD|IFS|TMPDIR|TERM|SSH_AUTH_SOCK|SSH_AGENT_PID|(STEPGATE|BASH)_.*|_|__.*)$/
+const STAYS_HERE =
+  /^(PATH|HOME|PWD|OLDPWD|IFS|TMPDIR|TERM|SSH_AUTH_SOCK|SSH_AGENT_PID|(STEPGATE|BASH)_(?!RUN_ID$).*|_|__.*)$/
 
 /**
  * The values that a cell on another host may be sent: those that it expands, counts with, or spells in upper case,

@@ -40,16 +40,22 @@ function exportOf(input: Input): string {
     describePurpose(input),
     input.type === 'list' && 'One item a line.',
   ]
-  const options = input.options && !input.secret ? `One of: ${input.options.join(', ')}.` : ''
+  const listed = input.optionsFrom ? `One of what this prints: ${input.optionsFrom}` : ''
+  const options = input.options && !input.secret ? `One of: ${input.options.join(', ')}.` : listed
   const note = comment([...purpose, options, input.optional && 'Optional.'].filter(Boolean).join(' '))
+  if (input.from !== undefined) return `${note}${name}=$(\n${input.from}\n) && export ${name}`
   // A secret is asked for, which keeps it out of the shell's history.
   if (input.secret) return `${note}read -rsp '${name}: ' ${name} </dev/tty; echo; export ${name}`
   return `${note}export ${name}=${quote(input.default ?? '')}`
 }
 
-export function inputsByHand({ inputs }: Plan): string {
+function exportsOf(env: Plan['env'] = {}): string[] {
+  return Object.entries(env).map(([name, template]) => `export ${name}=${wordOf(template)}`)
+}
+
+export function inputsByHand({ inputs, env }: Plan): string {
   // The braces make bash read all that is pasted before it asks for a secret.
-  const lines = inputs.map(exportOf).join('\n')
+  const lines = [...inputs.map(exportOf), ...exportsOf(env)].join('\n')
   return inputs.some(({ secret }) => secret) ? `{\n${lines}\n}` : lines
 }
 
@@ -69,7 +75,8 @@ export function setupByHand(plan: Plan, helpers: Helpers): string {
     runZx,
     ...files,
   ]
-  const folders = 'export STEPGATE_RUNBOOK_DIR=$PWD STEPGATE_RUN_DIR=$(mktemp -d)'
+  const folders =
+    'export STEPGATE_RUNBOOK_DIR=$PWD STEPGATE_RUN_DIR=$(mktemp -d) STEPGATE_RUN_ID=by-hand-$(date -u +%Y%m%d-%H%M%S)'
   const start = plan.cwd ? [`cd ${quoteIfNeeded(plan.cwd)}`] : []
   return [folders, ...start, runCell, ...(hasZx ? forZx : [])].join('\n').trimEnd()
 }
@@ -104,12 +111,18 @@ export function loopByHand({ item, of }: Loop): string {
 }
 
 /** The bash that gives an included runbook its inputs, and the bash that puts the outer values back after it. */
-export function includeByHand({ id, inputs, bindings }: Include): [before: string, after: string] {
+export function includeByHand({ id, inputs, bindings, env = {} }: Include): [before: string, after: string] {
   const saved = (name: string): string => `__before_${checksum(id)}_${name}`
   const bound = Object.entries(bindings).filter(([name, template]) => template !== `\${${name}}`)
   const defaults = inputs.flatMap(({ name, secret, optional, default: fallback = optional ? '' : undefined }) =>
     secret || fallback === undefined || name in bindings ? [] : `[[ -v ${name} ]] || export ${name}=${quote(fallback)}`,
   )
   const given = bound.map(([name, template]) => `${saved(name)}=$${name} ${name}=${wordOf(template)}; export ${name}`)
-  return [[...given, ...defaults].join('\n'), bound.map(([name]) => `${name}=$${saved(name)}`).join('\n')]
+  const names = Object.keys(env)
+  const kept = names.map((name) => `${saved(name)}=$(declare -p ${name} 2>/dev/null)`)
+  const restored = [
+    ...bound.map(([name]) => `${name}=$${saved(name)}`),
+    ...names.map((name) => `unset ${name}; eval "$${saved(name)}"`),
+  ]
+  return [[...given, ...defaults, ...kept, ...exportsOf(env)].join('\n'), restored.join('\n')]
 }

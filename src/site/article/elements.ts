@@ -3,8 +3,10 @@ import type { Element, ElementContent } from 'hast'
 import { h } from 'hastscript'
 import { toString } from 'mdast-util-to-string'
 import { visit } from 'unist-util-visit'
+import { plural } from '../../expect/output/text.ts'
 import { describeCondition } from '../../plan/condition.ts'
 import {
+  type Approval,
   type Cell,
   type Contingency,
   type Expectation,
@@ -118,10 +120,11 @@ export function byHandElement(code: string): Element {
   return h('div.sg-by-hand', { dataPagefindIgnore: '' }, textBlock(code))
 }
 
-export function confirmElement(part: number, body: ElementContent[]): Element {
+export function confirmElement(part: number, approval: Approval | undefined, body: ElementContent[]): Element {
   const text = h('div', body)
   visit(text, { tagName: 'code' }, (code: Element) => void Object.assign(code, templateElement(toString(code))))
-  return h('sg-confirm', { dataPart: part }, caption('A person confirms'), text)
+  const who = approval && `${plural(approval.count, 'signature')} from ${approval.signers}`
+  return h('sg-confirm', { dataPart: part }, caption(who ? 'Another person approves' : 'A person confirms', who), text)
 }
 
 /** Each variable is shown by its name, until a run puts its value there. */
@@ -141,13 +144,19 @@ export function leftOutElement(plan: Plan): Element | undefined {
   return h('details.sg-note.sg-left-out', { dataPagefindIgnore: '' }, h('summary', sentences), h('ul', reasons))
 }
 
-export function setupElement({ inputs, requires, lock, secrets }: Plan): Element {
+export function setupElement({ inputs, requires, lock, secrets, env = {}, presets = {} }: Plan): Element {
   const programs = requires.flatMap((each, index) => [index ? ', ' : '', h('code', describeRequirement(each, inputs))])
   const entries = inputs.flatMap((input) => [
     h('dt', h('code', input.name)),
     h('dd', describePurpose(input), ' ', h('span.sg-note', describeInput(input))),
   ])
-  const isEmpty = programs.length + entries.length === 0 && !lock && !secrets?.length
+  const assignments = (values: Record<string, string>): (string | Element)[] =>
+    Object.entries(values).flatMap(([name, value], index) => [
+      index ? ', ' : '',
+      h('code', `${name}=${value.replaceAll('\n', ', ')}`),
+    ])
+  const variables = assignments(env)
+  const isEmpty = programs.length + entries.length + variables.length === 0 && !lock && !secrets?.length
   return h('sg-setup', { dataEmpty: isEmpty ? '' : undefined }, [
     h('h2', 'Before you start'),
     programs.length ? h('p', 'You need ', programs, '.') : undefined,
@@ -156,6 +165,10 @@ export function setupElement({ inputs, requires, lock, secrets }: Plan): Element
       : undefined,
     secrets?.length ? h('p', `Keep what the steps put in ${secrets.join(', ')} secret.`) : undefined,
     entries.length ? h('dl.sg-inputs', entries) : h('p.sg-inputs', 'There is nothing to fill in.'),
+    ...Object.entries(presets).map(([name, values]) =>
+      h('p.sg-inputs', 'The preset ', h('strong', name), ': ', assignments(values)),
+    ),
+    variables.length ? h('p', 'Every cell gets ', variables, '.') : undefined,
   ])
 }
 

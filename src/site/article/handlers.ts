@@ -1,4 +1,3 @@
-import { capitalise } from '../../plan/wording.ts'
 import type { Element, ElementContent } from 'hast'
 import { h } from 'hastscript'
 import type { Blockquote, Code, Heading, Nodes, Paragraph } from 'mdast'
@@ -6,10 +5,11 @@ import type { ContainerDirective } from 'mdast-util-directive'
 import type { MdxFlowExpression, MdxJsxFlowElement, MdxJsxTextElement, MdxTextExpression } from 'mdast-util-mdx'
 import type { Handlers, State } from 'mdast-util-to-hast'
 import { toString } from 'mdast-util-to-string'
-import { TAB, TABS } from '../../runbook/markdown/dialects.ts'
 import { secretNames } from '../../paste/data.ts'
 import { folderOf } from '../../plan/paths.ts'
-import { stepsOf, type Contingency, type Cell, type Part, type Plan, type Step } from '../../plan/plan.ts'
+import { approvalOf, stepsOf, type Contingency, type Cell, type Part, type Plan, type Step } from '../../plan/plan.ts'
+import { capitalise } from '../../plan/wording.ts'
+import { TAB, TABS } from '../../runbook/markdown/dialects.ts'
 import { cellByHand, includeByHand, loopByHand } from './by-hand.ts'
 import { alertIn, calloutKindOf, tabElement, tabsElement, transcriptBlocks } from './dialects.ts'
 import * as elements from './elements.ts'
@@ -95,7 +95,7 @@ export function handlersFor(
     }
     if (planned.kind !== 'step') {
       const part = partOf((each) => each === planned)
-      return reserved.hold(state.all(node), (body) => elements.confirmElement(part, body), true)
+      return reserved.hold(state.all(node), (body) => elements.confirmElement(part, approvalOf(planned), body), true)
     }
     const outerDepth = headingDepth
     const depth = Math.min(outerDepth + 1, DEEPEST_HEADING)

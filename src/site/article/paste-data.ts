@@ -4,7 +4,7 @@ import { posix } from 'node:path'
 import { silentReadsIn } from '../../lint/code/variables.ts'
 import { relativeImports } from '../../lint/code/zx.ts'
 import { DATA_ELEMENT, importsKey, type PasteData } from '../../paste/data.ts'
-import { cellsOf, includesIn, planNodesIn, type Input, type Plan } from '../../plan/plan.ts'
+import { approvalOf, stepsOf, cellsOf, includesIn, planNodesIn, type Input, type Plan } from '../../plan/plan.ts'
 import host from '../../shell/paste/host.bash'
 import zx from '../../shell/paste/zx.mjs.txt'
 import { REMOTE_SCRIPT } from '../../shell/ssh/script.ts'
@@ -71,12 +71,14 @@ function specifiersIn(code: string): string[] {
   )
 }
 
-/** Copies the plan without this machine's paths, the defaults of secrets, or the prose, which the article has. */
+/** Copies the plan without this machine's paths, the defaults of secrets, the approvers' keys, or the prose, which the article has. */
 function publishable(plan: Plan): Plan {
   const pared = (key: string, value: unknown): unknown => (key === 'prose' && Array.isArray(value) ? [] : value)
   const copy = JSON.parse(JSON.stringify(plan, pared), function (this: object, key, value: unknown) {
     return key === 'file' && 'column' in this ? '' : value
   }) as Plan
+  for (const approval of stepsOf(copy.body).flatMap(({ parts }) => parts.map(approvalOf)))
+    if (approval) approval.keys = ''
   for (const include of includesIn(copy.body)) {
     for (const { place } of cellsOf(include)) place.file = include.src
     // Once a secret's default is removed, the reader's terminal has to ask for the secret.

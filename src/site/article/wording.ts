@@ -70,12 +70,14 @@ export function describePurpose({ description = '' }: Input): string {
 }
 
 /** What a value has to look like. */
-export function describeFormat({ type, pattern, optional, secret }: Input): string {
+export function describeFormat({ type, pattern, optional, secret, from, optionsFrom }: Input): string {
   return sentences(
     TYPES[type],
     pattern && `It must match ${pattern}.`,
     optional && 'Optional.',
     secret && 'A secret, which is never shown or stored.',
+    from && `If none is given, the value is what \`${from}\` prints.`,
+    optionsFrom && `The choices are what \`${optionsFrom}\` prints.`,
   )
 }
 

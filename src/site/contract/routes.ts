@@ -24,6 +24,7 @@ export interface ListedRun {
   hasOverrides: boolean
   /** The words that mark a run against stand-ins. */
   rehearsal?: string
+  preset?: string
   title: string
   file: string
   /** The address of the runbook's page, if this server has one. */
@@ -62,6 +63,22 @@ export interface RehearsalOffer {
   problem?: string
 }
 
+/** What the server has for a start form. */
+export interface StartForm {
+  /** The secret inputs that the server has, from its environment or from `--inputs`. */
+  secretsAtHand: string[]
+  filled?: Record<string, string>
+  preset?: string
+}
+
+/** What has been entered in a start form. */
+export interface Entered {
+  inputs: Record<string, string>
+  preset?: string
+}
+
+type Form = Entered & { page: string; version: string }
+
 /** `page` is a page's path, such as `/tour/`. A `version` is the hash of a runbook's text. */
 export interface Api {
   /**
@@ -69,23 +86,14 @@ export interface Api {
    * the reply waits for a change, for `WATCH_MS` at most.
    */
   version: { body: { page: string; unless?: string }; reply: { version: string; runs: number } }
-  /**
-   * `plan` is missing if the file has errors. `newest` and `unfinished` are ids of this file's runs. `secretsAtHand`
-   * names the secret inputs that the server's environment has.
-   */
+  /** `plan` is missing if the file has errors. `newest` and `unfinished` are ids of this file's runs. */
   runbook: {
     body: { page: string }
-    reply: { plan?: Plan; newest?: string; unfinished?: string; rehearsal?: RehearsalOffer; secretsAtHand: string[] }
+    reply: { plan?: Plan; newest?: string; unfinished?: string; rehearsal?: RehearsalOffer } & StartForm
   }
   /** If a run newer than `after` has begun meanwhile, no other is made: the reply names it, as `joined`. */
   start: {
-    body: {
-      page: string
-      version: string
-      inputs: Record<string, string>
-      after?: string
-      rehearse?: { fault?: string }
-    }
+    body: Form & { after?: string; rehearse?: { fault?: string } }
     reply: { run: string; joined: boolean }
   }
   /**
@@ -111,7 +119,11 @@ export interface Api {
     reply: { difference?: string; version?: string; added?: Input[]; refusal?: string; from?: string }
   }
   /** Tries the checks before the first action, as `stepgate check` does. */
-  check: { body: { page: string; version: string; inputs: Record<string, string> }; reply: CheckResult }
+  check: { body: Form; reply: CheckResult }
+  /** Runs the `options-from` of the input `name`. */
+  options: { body: Form & { name: string }; reply: { options: string[] } }
+  /** Runs the `from` of these secrets, and gives the values to the run's runner. They never reach the page. */
+  secrets: { body: { run: string; names: string[] }; reply: { fetched: string[] } }
   /** Proposes an `expect` block for what an attempt printed. */
   proposal: { body: { run: string; attempt: number }; reply: { block: string; evidence: string } }
   recording: { body: { run: string; attempt: number }; reply: { text: string } }

@@ -1,0 +1,112 @@
+// Hands each notice to the user's STEPGATE_NOTIFY command. Nothing that the command does reaches the run.
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { errorMessage } from '../../src/plan/wording.ts'
+import { type Notice, noticeOf, noticeOfStall } from '../../src/report/notice.ts'
+import { presetOf } from '../../src/report/preset.ts'
+import type { RunnerMessage } from '../../src/run/protocol/messages.ts'
+import type { RunEvent } from '../../src/run/state/events.ts'
+import type { Masker } from '../../src/secrets/masker.ts'
+import { findBash } from '../system/find-bash.ts'
+import type { Ledger } from './live/ledger.ts'
+import { isFolder } from './working-folder.ts'
+
+const LIMIT_SECONDS = 5
+/** A flag answers a question well within this time, and then nobody has to be called. */
+const SETTLING_MS = 500
+
+function isWork({ type }: RunEvent): boolean {
+  return !['created', 'version-raised', 'inputs-given', 'noted', 'notify-failed'].includes(type)
+}
+
+export class Notifier {
+  readonly #command: string
+  readonly #ledger: Ledger
+  readonly #masker: Masker
+  /** The notices that have been sent, or that held already when this runner began. */
+  readonly #told = new Set<string>()
+  #hasStarted: boolean
+  #isBusy = false
+  #timer?: NodeJS.Timeout
+  #queue = Promise.resolve()
+  /** When the runner is leaving, the time after which no further command is started. */
+  #deadline = Infinity
+
+  constructor(command: string, ledger: Ledger, masker: Masker) {
+    this.#command = command
+    this.#ledger = ledger
+    this.#masker = masker
+    this.#hasStarted = ledger.events.some(isWork)
+    if (this.#hasStarted) this.#told.add(JSON.stringify(noticeOf(ledger.state, false)))
+  }
+
+  message(message: RunnerMessage): void {
+    const { state } = this.#ledger
+    if (message.type === 'watch') return this.#send(noticeOfStall(state, message.watch))
+    if (message.type === 'busy') this.#isBusy = message.busy
+    else if (message.type !== 'events' || !message.events.some(isWork)) return
+    if (!this.#hasStarted)
+      this.#send({ event: 'started', message: `Started by ${state.created.by.user}.`, occasion: 0 })
+    this.#hasStarted = true
+    const notice = message.type === 'busy' ? noticeOf(state, this.#isBusy) : undefined
+    if (notice?.event !== 'waiting') this.#send(notice)
+    clearTimeout(this.#timer)
+    this.#timer = setTimeout(() => this.#send(noticeOf(state, this.#isBusy)), SETTLING_MS)
+  }
+
+  async close(): Promise<void> {
+    clearTimeout(this.#timer)
+    if (this.#timer) this.#send(noticeOf(this.#ledger.state, false))
+    this.#deadline = performance.now() + LIMIT_SECONDS * 1000
+    await this.#queue
+  }
+
+  #send(notice: Notice | undefined): void {
+    const key = JSON.stringify(notice)
+    if (!notice || this.#told.has(key)) return
+    this.#told.add(key)
+    const { state } = this.#ledger
+    const { event, step = null, message } = notice
+    const fields = {
+      event,
+      run: state.created.run,
+      title: state.created.plan.title,
+      preset: presetOf(state),
+      step,
+      message,
+    }
+    const json = JSON.stringify(fields, (_, value: unknown) =>
+      typeof value === 'string' ? this.#masker.mask(value) : value,
+    )
+    this.#queue = this.#queue.then(async () => {
+      const problem = performance.now() > this.#deadline ? 'was too slow' : await this.#run(json).catch(errorMessage)
+      if (problem)
+        this.#ledger.note({
+          type: 'notify-failed',
+          message: `STEPGATE_NOTIFY ${problem}, so "${event}" may not have been told. The run is not affected.`,
+        })
+    })
+  }
+
+  /** Resolves to what went wrong. The command's output is dropped, since it may hold a webhook's secret address. */
+  async #run(json: string): Promise<string | undefined> {
+    const { cwd } = this.#ledger.state
+    const child = spawn(findBash(), ['--noprofile', '--norc', '-o', 'pipefail', '-c', this.#command], {
+      cwd: isFolder(cwd) ? cwd : '/',
+      stdio: ['pipe', 'ignore', 'ignore'],
+      // In a process group of its own, the command can be ended with its children, and Ctrl-C does not reach it.
+      detached: true,
+    })
+    child.stdin.on('error', () => undefined).end(`${json}\n`)
+    try {
+      const [code] = (await once(child, 'exit', { signal: AbortSignal.timeout(LIMIT_SECONDS * 1000) })) as [
+        number | null,
+      ]
+      return code === 0 ? undefined : `failed with exit code ${code ?? child.signalCode}`
+    } catch (error) {
+      if (child.pid === undefined || child.pid <= 1) throw error
+      process.kill(-child.pid, 'SIGKILL')
+      return `did not end within ${LIMIT_SECONDS} s`
+    }
+  }
+}

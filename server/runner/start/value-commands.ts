@@ -1,0 +1,120 @@
+// Runs the commands of `from` and `options-from`.
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import path from 'node:path'
+import { cleanOutput } from '../../../src/expect/output/text.ts'
+import { environmentOf } from '../../../src/plan/environment.ts'
+import { checkInput } from '../../../src/plan/inputs.ts'
+import { MAX_EXPORTED_BYTES } from '../../../src/plan/limits.ts'
+import type { Input, Plan } from '../../../src/plan/plan.ts'
+import type { Actor } from '../../../src/run/state/events.ts'
+import type { RunState } from '../../../src/run/state/state.ts'
+import { Masker } from '../../../src/secrets/masker.ts'
+import { findBash } from '../../system/find-bash.ts'
+import { Refusal } from '../../system/refusal.ts'
+import { sortInputs } from '../live/secret-inputs.ts'
+import { isFolder } from '../working-folder.ts'
+
+/** Nobody can press Ctrl-C for a command that the page has started, but there has to be time to unlock a vault. */
+const PAGE_LIMIT_MS = 120_000
+const KEPT_ERROR_CHARACTERS = 500
+
+interface Place {
+  /** The runbook's file. */
+  file: string
+  cwd: string
+  env: NodeJS.ProcessEnv
+  via: Actor['via']
+}
+
+/** Each command sees the values that are known by then, and the runbook's `env`. Every method throws Refusal. */
+export class ValueCommands {
+  readonly values: Record<string, string>
+  readonly #plan: Plan
+  readonly #place: Place
+
+  constructor(plan: Plan, values: Record<string, string>, place: Place) {
+    this.values = { ...values }
+    this.#plan = plan
+    this.#place = place
+  }
+
+  /** Runs the input's `from`, if it has one and no value yet. */
+  async fetch(input: Input): Promise<void> {
+    const { name, from } = input
+    if (from === undefined || Object.hasOwn(this.values, name)) return
+    const value = (await this.#run(from, `the value of ${name}`)).replace(/(\r?\n)+$/, '')
+    this.values[name] = value
+    const problem = checkInput({ ...input, secret: this.#masker().isIn(value) }, value)
+    if (problem) throw new Refusal(`${problem} It came from \`${from}\`.`)
+  }
+
+  async optionsOf({ name, optionsFrom = '' }: Input): Promise<string[]> {
+    const lines = cleanOutput(await this.#run(optionsFrom, `the choices of ${name}`)).split('\n')
+    const masker = this.#masker()
+    if (lines.some((line) => masker.isIn(line))) throw new Refusal(`The choices of ${name} hold a secret.`)
+    return [...new Set(lines.map((line) => line.trim()).filter(Boolean))]
+  }
+
+  #masker(): Masker {
+    const masker = new Masker()
+    sortInputs(this.#plan, this.values, masker)
+    return masker
+  }
+
+  async #run(command: string, purpose: string): Promise<string> {
+    const { file, cwd, via } = this.#place
+    const env: NodeJS.ProcessEnv = { ...this.#place.env, ...this.values, STEPGATE_RUNBOOK_DIR: path.dirname(file) }
+    const [isPage, masker] = [via === 'page', this.#masker()]
+    const child = spawn(findBash(), ['--noprofile', '--norc', '-euo', 'pipefail', '-c', command], {
+      cwd,
+      env: { ...env, ...environmentOf(this.#plan, (name) => env[name]), BASH_ENV: undefined },
+      // A program prompts only where it finds a terminal.
+      stdio: [isPage ? 'ignore' : 'inherit', 'pipe', process.stderr.isTTY && !isPage ? 'inherit' : 'pipe'],
+      timeout: isPage ? PAGE_LIMIT_MS : undefined,
+    })
+    let [output, errors] = ['', '']
+    child.stderr?.setEncoding('utf8').on('data', (text: string) => {
+      if (isPage) errors = (errors + text).slice(-MAX_EXPORTED_BYTES)
+      process.stderr.write(masker.mask(text))
+    })
+    const stdout = child.stdout?.setEncoding('utf8').on('data', (text: string) => {
+      output += text
+      if (output.length > MAX_EXPORTED_BYTES) stdout?.destroy()
+    })
+    // An agent that the command leaves behind may hold stderr open for hours, so only stdout is waited for.
+    const closed = stdout && once(stdout, 'close')
+    const [code, signal] = (await once(child, 'exit')) as [number | null, string | null]
+    if (code === 0) await closed
+    child.stderr?.destroy()
+    const refuse = (what: string): Refusal => {
+      const said = cleanOutput(masker.mask(errors)).trim().slice(-KEPT_ERROR_CHARACTERS)
+      return new Refusal(`\`${command}\`, which gives ${purpose}, ${what}.${said && `\n${said}`}`)
+    }
+    if (output.length > MAX_EXPORTED_BYTES) throw refuse('printed more than a variable can hold')
+    if (code !== 0) throw refuse(signal ? `was ended by ${signal}` : `failed with exit code ${code}`)
+    if (!cleanOutput(output).trim()) throw refuse('printed nothing')
+    return output
+  }
+}
+
+/** Fetches the secrets that a run's runner lacks, and those that came from their commands and may have expired. */
+export async function fetchSecretsAgain(
+  { created, inputs, cwd }: RunState,
+  lost: string[],
+  given: Record<string, string>,
+  via: Actor['via'],
+): Promise<Record<string, string>> {
+  const { plan, source, rehearsal, fetched = [] } = created
+  const isWanted = ({ name, from }: Input): boolean =>
+    from !== undefined &&
+    inputs.get(name) === null &&
+    [...lost, ...fetched].includes(name) &&
+    !Object.hasOwn(given, name)
+  const wanted = plan.inputs.filter(isWanted)
+  const known = Object.fromEntries([...inputs].flatMap(([name, value]) => (value === null ? [] : [[name, value]])))
+  const place = { file: source.path, cwd: isFolder(cwd) ? cwd : process.cwd(), env: rehearsal?.env ?? process.env, via }
+  const commands = new ValueCommands(plan, { ...known, ...given }, place)
+  for (const input of wanted) await commands.fetch(input)
+  return Object.fromEntries(wanted.map(({ name }) => [name, commands.values[name] ?? '']))
+}

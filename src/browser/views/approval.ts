@@ -1,0 +1,36 @@
+import { html, type TemplateResult } from 'lit-html'
+import { type ApprovalQuestion, describeSignatures, requestOf, SIGN_COMMAND } from '../../report/request.ts'
+import type { RunState, StepRun } from '../../run/state/state.ts'
+import { button, onSubmit, textOf } from './controls.ts'
+import { save } from './reports.ts'
+import type { RunPage } from './run-page.ts'
+
+export function approvalView(
+  page: RunPage,
+  state: RunState,
+  stepRun: StepRun,
+  question: ApprovalQuestion,
+): TemplateResult {
+  const request = requestOf(state, stepRun, question)
+  const submit = onSubmit(async (form) => {
+    const signatures = [textOf(form, 'signature')]
+    await page.ask({ type: 'approve', slot: stepRun.key, seen: state.seen, pace: 'step', signatures })
+    if (page.problem === undefined) form.reset()
+  })
+  return html`<p>
+      <strong>Somebody else has to approve.</strong> This needs ${describeSignatures(state, stepRun, question)}.
+    </p>
+    <p>Send them the request. They sign it with <code>${SIGN_COMMAND}</code></p>
+    <details>
+      <summary>Read the request</summary>
+      <pre class="sg-request" tabindex="0">${request}</pre>
+    </details>
+    <div class="sg-actions">${button('Download request.txt', () => save('request.txt', request))}</div>
+    <form class="sg-form" @submit=${submit}>
+      <div class="sg-field">
+        <label for="sg-signature">The text of request.txt.sig</label>
+        <textarea id="sg-signature" name="signature" rows="4" spellcheck="false" required></textarea>
+      </div>
+      <div><button class="sg-button" data-primary>Give the signature</button></div>
+    </form>`
+}

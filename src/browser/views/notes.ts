@@ -1,0 +1,24 @@
+import { html, nothing, type TemplateResult } from 'lit-html'
+import type { RunState } from '../../run/state/state.ts'
+import { onSubmit, textOf } from './controls.ts'
+import type { RunPage } from './run-page.ts'
+import { formatTime } from './words.ts'
+
+export function notesView(page: RunPage, state: RunState): TemplateResult {
+  const submit = onSubmit(async (form) => {
+    await page.ask({ type: 'note', text: textOf(form, 'note') })
+    if (page.problem === undefined) form.reset()
+  })
+  const notes = state.notes.map(
+    ({ at, by, text }) =>
+      html`<p class="sg-run-note"><span class="sg-note">${formatTime(at)}, ${by.user}:</span> ${text}</p>`,
+  )
+  return html`${notes.length ? notes : nothing}
+    <form class="sg-form" @submit=${submit}>
+      <label for="sg-note">A note for the record</label>
+      <div class="sg-actions">
+        <input id="sg-note" name="note" autocomplete="off" required />
+        <button class="sg-button">Add note</button>
+      </div>
+    </form>`
+}

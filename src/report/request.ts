@@ -1,0 +1,145 @@
+// The text that an approver reads and signs. It follows from the journal alone, so it changes only when the run does.
+import { clip } from '../expect/output/shown.ts'
+import { environmentOf } from '../plan/environment.ts'
+import { approvalOf, type Cell, isAction, type Step, stepsOf } from '../plan/plan.ts'
+import { namesOf, signaturesOf } from '../run/progress/approvals.ts'
+import { currentSteps, isSettled, itemsAround, stepRunsOf, titleOf } from '../run/progress/status.ts'
+import type { Question } from '../run/state/events.ts'
+import { lookupFor, textAt, valuesOf } from '../run/state/lookup.ts'
+import type { Attempt, RunState, StepRun } from '../run/state/state.ts'
+import { textIn } from '../run/state/values.ts'
+import { presetOf } from './preset.ts'
+import { printable } from './printable.ts'
+
+export const SIGN_COMMAND = 'ssh-keygen -Y sign -n stepgate -f KEY request.txt'
+
+export type ApprovalQuestion = Extract<Question, { kind: 'approve' }>
+
+/** These limits keep the evidence of a long loop readable. What did not simply pass is never left out. */
+const [MOST_STEPS, MOST_ATTEMPTS, MOST_LINES, WIDEST_VALUE] = [40, 20, 12, 2000]
+
+export function awaitedApproval(state: RunState): { stepRun: StepRun; question: ApprovalQuestion } | undefined {
+  return currentSteps(state).flatMap((stepRun) =>
+    stepRun.question?.kind === 'approve' ? { stepRun, question: stepRun.question } : [],
+  )[0]
+}
+
+/** Says how many signatures are needed, and whose have come. */
+export function describeSignatures(state: RunState, stepRun: StepRun, question: ApprovalQuestion): string {
+  const { count = 1, signers = '' } = approvalOf(stepRun.step.parts[question.part]) ?? {}
+  const part = stepRun.parts[question.part]
+  const signed = part?.signed ? signaturesOf(part, requestOf(state, stepRun, question)) : []
+  const given = signed.length ? `; ${namesOf(signed)} ${signed.length > 1 ? 'have' : 'has'} signed` : ''
+  return `${count} ${count > 1 ? 'signatures' : 'signature'} from ${signers}${given}`
+}
+
+export function requestOf(state: RunState, stepRun: StepRun, question: ApprovalQuestion): string {
+  const { run, plan, source, sha256, git, by, cwd } = state.created
+  const facts = {
+    Runbook: plan.title,
+    Preset: presetOf(state),
+    Step: `${titleOf(state, stepRun)} (${stepRun.key}, part ${question.part + 1})`,
+    Item: itemsAround(stepRun).join(', '),
+    Run: `${run}, started by ${by.user} on ${by.host}, in ${cwd}`,
+    Restart: state.lastRestart ? `The run last went back, or was reloaded, at event ${state.lastRestart}.` : '',
+    File: source.path,
+    'SHA-256': sha256,
+    Commit: git && `${git.commit}${git.isModified ? ' (the file differs from it)' : ''}`,
+  }
+  const sections = [
+    [
+      'Stepgate asks for your approval',
+      Object.entries(facts).flatMap(([name, fact]) => (fact ? labelled(`${name}:`.padEnd(9), fact) : [])),
+    ],
+    ['You approve that', [question.text, question.changed?.text ?? []].flat()],
+    ['Values', valuesAt(state, stepRun)],
+    ['Evidence so far', evidenceOf(state)],
+    ['What runs next', nextCommands(state, stepRun, question.part)],
+    ['To approve, sign this file as it is', [SIGN_COMMAND]],
+  ] as const
+  const text = sections.map(
+    ([heading, lines]) => `${heading}\n${indented(lines.length ? lines.join('\n') : 'None.')}\n`,
+  )
+  return printable(text.join('\n')).replace(/[ \t]+$/gm, '')
+}
+
+/** Only headings start at the margin, so no value or output can pass for one. */
+function indented(text: string): string {
+  return text.replace(/^/gm, '  ')
+}
+
+function labelled(label: string, text: string): string {
+  return `${label} ${text.replaceAll('\n', `\n${' '.repeat(label.length - 1)}| `)}`
+}
+
+function valuesAt(state: RunState, stepRun: StepRun): string[] {
+  const { variables, cwd } = valuesOf(state, stepRun)
+  const { env = {} } = state.created.plan
+  const lookup = lookupFor(state, stepRun)
+  const filled = environmentOf({ env }, lookup)
+  const set = [...variables].flatMap(([name, variable]) => {
+    if (!variable) return []
+    return [[name, 'declaration' in variable ? variable.declaration : textIn(variable)] as const]
+  })
+  const all = new Map<string, string | null | undefined>([
+    ...state.inputs,
+    ...Object.entries(env).map(([name, template]) => [name, filled[name] ?? template] as const),
+    ...set,
+  ])
+  const lines = [...all].map(([name, value]) =>
+    labelled(`${name} =`, typeof value === 'string' ? clip(value, WIDEST_VALUE) : '(a secret)'),
+  )
+  return cwd === state.created.cwd ? lines : [...lines, labelled('The working folder is now', cwd)]
+}
+
+function evidenceOf(state: RunState): string[] {
+  const steps = latest(
+    stepRunsOf(state).filter(isSettled),
+    MOST_STEPS,
+    ({ phase }) => phase === 'passed',
+    (stepRun) => [
+      labelled(
+        `${stepRun.phase}:`,
+        `${titleOf(state, stepRun)} (${stepRun.key})${stepRun.message ? `. ${stepRun.message}` : ''}`,
+      ),
+    ],
+  )
+  const isUsual = ({ result, contingency }: Attempt): boolean => result?.outcome === 'passed' && !contingency
+  return [...steps, ...latest(state.attempts, MOST_ATTEMPTS, isUsual, describeAttempt)]
+}
+
+function latest<T>(all: T[], most: number, isUsual: (each: T) => boolean, describe: (each: T) => string[]): string[] {
+  const shown = all.filter((each, index) => index >= all.length - most || !isUsual(each))
+  const left = all.length - shown.length
+  return [...(left ? [`(${left} earlier ones passed, and are left out.)`] : []), ...shown.flatMap(describe)]
+}
+
+function describeAttempt({ id, slot, cell, contingency, host, result }: Attempt): string[] {
+  const purpose = contingency ? 'symptom' : cell.verify ? 'check' : 'action'
+  const exit = result?.exit === undefined ? '' : `, exit ${result.exit}`
+  const first = (lines: string[]): string[] =>
+    lines.length > MOST_LINES ? [...lines.slice(0, MOST_LINES), '…'] : lines
+  const seen = (result?.verdicts ?? []).flatMap((verdict) => first(verdict.seen.map(({ text }) => `> ${text}`)))
+  const lines = [...first(cell.code.split('\n')).map((line) => `$ ${line}`), ...seen, result?.message ?? []].flat()
+  return [
+    `${id}. ${slot}: ${purpose}${host ? ` on ${host}` : ''}, ${result?.outcome ?? 'unknown'}${exit}`,
+    indented(lines.join('\n')),
+  ]
+}
+
+/** The rest of this step. Where that changes nothing, the later steps follow as far as the first that does. */
+function nextCommands(state: RunState, stepRun: StepRun, part: number): string[] {
+  const own = { ...stepRun.step, parts: stepRun.step.parts.slice(part + 1) }
+  const steps = stepsOf(state.created.plan.body)
+  const ahead = [own, ...steps.slice(steps.findIndex(({ id }) => id === own.id) + 1)]
+  const acting = ahead.findIndex(({ parts }) => parts.some(isAction))
+  const describe = (step: Step, cell: Cell): string[] => {
+    const host = cell.host ? ` on ${textAt(state, stepRun, cell.host)}` : ''
+    const conditional = step !== own && step.when ? ', if its condition holds' : ''
+    const kind = cell.verify ? 'check' : step.irreversible ? 'irreversible action' : 'action'
+    return [`${step.id}: ${kind} in ${cell.lang}${host}${conditional}`, indented(cell.code)]
+  }
+  return ahead
+    .slice(0, Math.max(acting, 0) + 1)
+    .flatMap((step) => step.parts.flatMap((each) => (each.kind === 'cell' ? describe(step, each) : [])))
+}
