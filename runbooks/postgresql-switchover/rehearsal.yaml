@@ -16,6 +16,9 @@ programs:
   ssh: []
 
 variants:
+  approved:
+    description: The switchover needs an approval, which a rehearsal passes without a signature.
+    inputs: { NEEDS_APPROVAL: true }
   systemd:
     description: A unit stops and starts the old primary.
     inputs: { SERVICE: postgresql-17 }

@@ -35,6 +35,7 @@ export class Sandbox {
     FORCE_COLOR: undefined,
     // A developer's own setting would send the tests' locks to a real cluster.
     STEPGATE_SHARED_LOCK: undefined,
+    STEPGATE_NOTIFY: undefined,
   }
 
   constructor() {

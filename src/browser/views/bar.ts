@@ -50,9 +50,9 @@ export function barView(page: RunPage): unknown {
     ${debts.length ? html`<p class="sg-notice sg-debts" tabindex="0"><strong>Owed:</strong> ${debts.join(' ')}</p>` : nothing}
     <div class="sg-bar-row">
       <div class="sg-bar-status" role="status" tabindex="-1">
-        ${iconView(status)}
+        ${preset ? html`<b class="sg-preset">${preset}</b>` : nothing} ${iconView(status)}
         <p>
-          ${preset ? html`<strong class="sg-preset">${preset}</strong>` : nothing} <strong>${headline}</strong>
+          <strong>${headline}</strong>
           <span>${detail}</span>
         </p>
       </div>

@@ -47,6 +47,15 @@ export class Pair {
     for (const { data } of running) this.#onHost(`pg_ctl stop --pgdata ${data} --mode immediate`)
   }
 
+  /** A superuser whom both servers let in only with this password. */
+  async addUser(name: string, password: string) {
+    await this.sql(this.servers[0], `CREATE ROLE ${name} SUPERUSER LOGIN PASSWORD '${password}'`)
+    for (const { data } of this.servers)
+      this.#onHost(
+        `sed -i '1i host all ${name} 127.0.0.1/32 scram-sha-256' ${data}/pg_hba.conf; pg_ctl reload --pgdata ${data}`,
+      )
+  }
+
   inputs(primary: Server, standby: Server) {
     return {
       CLUSTER: 'lab',
