@@ -1,12 +1,15 @@
 // `npm run bench [-- NAME...]`: measures each row beside its baseline, and prints a Markdown table.
 import os from 'node:os'
+import { cel } from './rows/cel.ts'
 import { cells, scale, zx } from './rows/cells.ts'
 import { editor } from './rows/editor.ts'
+import { fleet } from './rows/fleet.ts'
+import { history } from './rows/history.ts'
 import { flood, throughput } from './rows/output.ts'
 import { build, serve } from './rows/pages.ts'
 import { Workplace } from './workplace.ts'
 
-const ROWS = { cells, scale, zx, throughput, flood, serve, build, editor }
+const ROWS = { cells, scale, zx, throughput, flood, cel, fleet, serve, history, build, editor }
 
 const asked = process.argv.slice(2)
 const unknown = asked.filter((name) => !Object.hasOwn(ROWS, name))

@@ -41,19 +41,27 @@ export class Workplace {
     return name
   }
 
-  start(program: string, args: string[], cwd = '.'): ChildProcess {
-    const child = spawn(program, args, { cwd: this.path(cwd), env: this.#env, stdio: ['ignore', 'pipe', 'pipe'] })
+  start(program: string, args: string[], cwd = '.', env: NodeJS.ProcessEnv = {}): ChildProcess {
+    const child = spawn(program, args, {
+      cwd: this.path(cwd),
+      env: { ...this.#env, ...env },
+      stdio: ['ignore', 'pipe', 'pipe'],
+    })
     this.#children.add(child.once('exit', () => this.#children.delete(child)))
     return child
   }
 
-  /** @throws unless the script succeeds, since a failure would be quick. */
-  async node(script: string, args: string[], cwd?: string): Promise<void> {
-    const child = this.start(process.execPath, [script, ...args], cwd)
+  node(script: string, args: string[], cwd?: string): Promise<void> {
+    return this.run(process.execPath, [script, ...args], cwd)
+  }
+
+  /** @throws unless the program succeeds, since a failure would be quick. */
+  async run(program: string, args: string[], cwd?: string, env?: NodeJS.ProcessEnv): Promise<void> {
+    const child = this.start(program, args, cwd, env)
     let said = ''
     for (const stream of [child.stdout, child.stderr]) stream?.on('data', (text) => (said = (said + text).slice(-2000)))
     const [code] = await once(child, 'close')
-    if (code !== 0) throw new Error(`${script} ${args.join(' ')} ended with ${code}:\n${said}`)
+    if (code !== 0) throw new Error(`${program} ${args.join(' ')} ended with ${code}:\n${said}`)
   }
 
   async serve(folder: string): Promise<{ server: Server; child: ChildProcess }> {

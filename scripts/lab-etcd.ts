@@ -8,7 +8,7 @@ import { text } from 'node:stream/consumers'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { ROOT } from '../bin/launcher/setup.js'
 import { liveOwner } from '../server/store/owner.ts'
-import { loadRuns } from '../server/store/runs.ts'
+import { storedRunIds } from '../server/store/runs.ts'
 import { FAULTS, type Fault } from '../test/labs/etcd/faults.ts'
 import { Lab, RUNBOOK } from '../test/labs/etcd/lab.ts'
 import { startWriter } from '../test/labs/etcd/writer.ts'
@@ -44,7 +44,7 @@ async function createRun(lab: Lab, fault?: Fault): Promise<void> {
 
 /** Runners outlive `serve` on purpose, but not the cluster that they work on. */
 async function stopRunners(): Promise<void> {
-  for (const id of loadRuns().runs.map(({ created }) => created.run)) {
+  for (const id of storedRunIds()) {
     const pid = liveOwner(id)?.pid
     if (pid === undefined || !Number.isInteger(pid) || pid <= 1) continue
     process.kill(pid, 'SIGTERM')

@@ -13,9 +13,9 @@ function running(place: Workplace, file: string): Sample {
 }
 
 export async function* cells(place: Workplace): AsyncGenerator<Result> {
-  for (const [count, rounds] of [
-    [1, 21],
-    [100, 11],
+  for (const [count, rounds, most] of [
+    [1, 21, 1],
+    [100, 11, 0.9],
   ] as const) {
     const file = place.write(
       `${count}.md`,
@@ -25,7 +25,7 @@ export async function* cells(place: Workplace): AsyncGenerator<Result> {
     yield atMost(
       work,
       '`zx doc.md`',
-      1,
+      most,
       await medians(rounds, running(place, file), () => timed(() => place.node(ZX, [file]))),
     )
   }

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto'
 import { once } from 'node:events'
 import fs from 'node:fs'
 import net from 'node:net'
@@ -7,7 +8,7 @@ import { getTools } from '../../scripts/tools/install.ts'
 import { locate } from '../../scripts/tools/locate.ts'
 import { latestClaim } from '../../server/store/claims.ts'
 import { formatMs, medians, type Result, type Sample, timed } from '../measure.ts'
-import { fence, step } from '../texts.ts'
+import { times, fence, step } from '../texts.ts'
 import { Viewer } from '../viewer.ts'
 import type { Workplace } from '../workplace.ts'
 
@@ -19,12 +20,19 @@ const SLOWEST_STOP_MS = 1000
 export async function* throughput(place: Workplace): AsyncGenerator<Result> {
   const size = 50 * MEGABYTE
   const file = place.write('lines.txt', `${LINE}\n`.repeat(Math.ceil(size / (LINE.length + 1))))
-  const { server, child } = await place.serve(place.write('cat.mdx', step('a', fence('sh', `cat ${file}`))))
+  const text = step('a', fence('sh', `cat ${file}`))
+  const secrets = times(
+    10,
+    (n) => `  TOKEN_${n}: { secret: true, default: ${hash('sha1', `${n}`, 'base64url').replace(/^-/, 'a')} }`,
+  )
+  place.write('cat/plain.mdx', text)
+  place.write('cat/masked.mdx', `---\ninputs:\n${secrets.join('\n')}\n---\n\n${text}`)
+  const { server, child } = await place.serve('cat')
   const whole = (bytes: number): void => {
     if (bytes < size) throw new Error(`Only ${bytes} bytes arrived.`)
   }
-  const ours: Sample = async () => {
-    const viewer = await Viewer.start(server, '/cat/')
+  const ours = (page: string) => async (): Promise<number> => {
+    const viewer = await Viewer.start(server, page)
     const ms = await timed(() => (viewer.press('a'), viewer.until(() => !viewer.isBusy)))
     viewer.close()
     whole(viewer.bytes)
@@ -51,7 +59,7 @@ export async function* throughput(place: Workplace): AsyncGenerator<Result> {
     return ms
   }
 
-  const [own = NaN, other = NaN] = await medians(7, ours, theirs)
+  const [own = NaN, other = NaN, masked = NaN] = await medians(7, ours('/plain/'), theirs, ours('/masked/'))
   const speed = (ms: number): string => `${Math.round(size / MEGABYTE / (ms / 1000))} MB/s`
   const work = '50 MB from a cell to a WebSocket client, recorded'
   yield {
@@ -61,6 +69,14 @@ export async function* throughput(place: Workplace): AsyncGenerator<Result> {
     ratio: (other / own).toFixed(2),
     target: '≥ 1',
     holds: own <= other,
+  }
+  yield {
+    work: 'The same, with ten secrets to mask',
+    ours: speed(masked),
+    baseline: `none: ${speed(own)}`,
+    ratio: (own / masked).toFixed(2),
+    target: '≥ 0.7',
+    holds: own / masked >= 0.7,
   }
   for (const each of [child, ttyd]) each.kill()
 }

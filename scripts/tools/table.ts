@@ -57,13 +57,14 @@ export const TOOLS = {
   // The oldest that Stepgate runs cells in.
   'bash-old': { from: 'conda-forge', packages: ['bash=4.4'], program: 'bash' },
   ttyd: { from: 'conda-forge', packages: ['ttyd'], program: 'ttyd' },
+  ansible: { from: 'conda-forge', packages: ['ansible-core'], program: 'ansible' },
 } satisfies Record<string, Tool>
 
 export type ToolName = keyof typeof TOOLS
 
-/** Those that the tests need. The benchmark and `npm run lab:etcd` get the other two themselves. */
+/** Those that the tests need. The benchmark and `npm run lab:etcd` get the others themselves. */
 export const TOOL_NAMES = (Object.keys(TOOLS) as ToolName[]).filter(
-  (name) => name !== 'ttyd' && name !== 'etcd-unstable',
+  (name) => !['ttyd', 'ansible', 'etcd-unstable'].includes(name),
 )
 
 export function isToolName(name: string): name is ToolName {

@@ -3,7 +3,7 @@ import { readJournal } from '../store/journal.ts'
 import { readRecording } from '../store/recording.ts'
 import { runNamed } from '../store/run-names.ts'
 import { loadRun } from '../store/runs.ts'
-import { searchRuns } from '../store/search.ts'
+import { summariseStoredRuns } from '../store/summaries.ts'
 import type * as Declared from './declared.d.ts'
 
 /** This much output shows why a cell ended as it did, and still fits in a ticket. The recording has the rest. */
@@ -16,7 +16,4 @@ export const readRun: typeof Declared.readRun = (name) => {
   return recordOf(state, events, (attempt) => readRecording(id, attempt, OUTPUT_CHARACTERS))
 }
 
-export const listRuns: typeof Declared.listRuns = () => {
-  const { runs, damaged } = searchRuns({})
-  return { runs: runs.map(({ summary }) => summary), damaged }
-}
+export const listRuns: typeof Declared.listRuns = summariseStoredRuns

@@ -71,7 +71,7 @@ export class Documents {
         includes.set(included, found)
         return found
       },
-      run?.plan,
+      { asRun: run?.plan },
     )
     const sound = diagnostics.some(({ severity }) => severity === 'error') ? undefined : { plan, tree }
     return { file, version: versionWith(text, [...includes.values()]), title: plan.title, diagnostics, sound, includes }

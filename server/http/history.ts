@@ -8,6 +8,7 @@ import type { RunState } from '../../src/run/state/state.ts'
 import type { Api, ListedRun } from '../../src/site/contract/routes.ts'
 import { addressOf } from '../documents/folder.ts'
 import { runsFolder } from '../store/home.ts'
+import { loadRun } from '../store/runs.ts'
 import { searchRuns } from '../store/search.ts'
 import type { ServerMode } from './mode.ts'
 import type { RunPages } from './run-pages.ts'
@@ -20,9 +21,9 @@ export function historyOf(
   { filter = {}, limit }: History['body'],
 ): History['reply'] {
   const { runs, damaged } = searchRuns(filter)
-  const shown = runs.filter(({ summary }) => summary.rehearsal || !mode.rehearses)
+  const shown = runs.filter((summary) => summary.rehearsal || !mode.rehearses)
   return {
-    runs: shown.slice(0, limit).map(({ state, summary }) => listed(state, summary, pages.pageOf(state.created))),
+    runs: shown.slice(0, limit).map((summary) => listed(loadRun(summary.run), summary, pages.pageOf(summary))),
     total: shown.length,
     damaged,
     rehearses: mode.rehearses,

@@ -59,7 +59,9 @@ export async function pageHandler(documents: Documents, mode: ServerMode, compil
 /** An address that ends in `?run=ID` keeps working after the runbook's file has been renamed. */
 function pageOfRun(documents: Documents, query: string): string | undefined {
   const run = new URLSearchParams(query).get('run') ?? ''
-  return storedRunIds().includes(run) ? new RunPages(documents).pageOf(readCreated(run)) : undefined
+  return storedRunIds().includes(run)
+    ? new RunPages(documents).pageOf({ run, file: readCreated(run).source.path })
+    : undefined
 }
 
 function assetsIn(folder: string, prefix: string): [string, { type: string; bytes: Buffer }][] {

@@ -5,11 +5,11 @@ import { z } from 'zod'
 import { resolveInputs } from '../../src/plan/inputs.ts'
 import { errorMessage } from '../../src/plan/wording.ts'
 import { STATUS_FILTERS } from '../../src/report/filter.ts'
+import type { RunSummary } from '../../src/report/json.ts'
 import { REPORT_FORMATS } from '../../src/report/record.ts'
 import { renderReport } from '../../src/report/report.ts'
-import { isFinished } from '../../src/run/progress/status.ts'
+import { isOver } from '../../src/report/summary.ts'
 import { MAX_MESSAGE_BYTES } from '../../src/run/protocol/messages.ts'
-import type { RunState } from '../../src/run/state/state.ts'
 import { API_PREFIX, type Api, type Route } from '../../src/site/contract/routes.ts'
 import { readRun } from '../api/stored.ts'
 import { proposalFor } from '../check/proposal.ts'
@@ -22,7 +22,8 @@ import { fetchSecretsAgain, ValueCommands } from '../runner/start/value-commands
 import { filesFolder } from '../store/home.ts'
 import { readRecording } from '../store/recording.ts'
 import { runNamed } from '../store/run-names.ts'
-import { loadRun, loadRuns } from '../store/runs.ts'
+import { loadRun } from '../store/runs.ts'
+import { summariseStoredRuns } from '../store/summaries.ts'
 import { Refusal } from '../system/refusal.ts'
 import { changesOf } from './changes.ts'
 import { nextVersion } from './edits.ts'
@@ -60,9 +61,9 @@ export function routesFor(documents: Documents, mode: ServerMode, filling: Filli
   }
 
   /** A real server ignores rehearsals, and the reverse: a page does not open on one, and one does not block a start. */
-  function runsAt(page: string): RunState[] {
+  function runsAt(page: string): RunSummary[] {
     const belongs = new RunPages(documents).belongsOn(page)
-    return loadRuns((created) => Boolean(created.rehearsal) === mode.rehearses && belongs(created)).runs
+    return summariseStoredRuns().runs.filter((run) => Boolean(run.rehearsal) === mode.rehearses && belongs(run))
   }
 
   /** The runbook whose start form this is, with the values that a start would take. */
@@ -79,7 +80,7 @@ export function routesFor(documents: Documents, mode: ServerMode, filling: Filli
     const { page, version, preset, after, rehearse } = body
     const file = fileOf(page)
     mode.requireMeant(file, rehearse)
-    const newest = runsAt(page)[0]?.created.run
+    const newest = runsAt(page)[0]?.run
     if (newest !== undefined && newest !== after) return { run: newest, joined: true }
     const document = documents.read(file)
     if (document.version !== version) throw new Refusal(OUTDATED)
@@ -105,13 +106,13 @@ export function routesFor(documents: Documents, mode: ServerMode, filling: Filli
     runbook: route({ page }, (body) => {
       const file = fileOf(body.page)
       const runs = runsAt(body.page)
-      const unfinished = runs.find((run) => !isFinished(run))
+      const unfinished = runs.find((run) => !isOver(run))
       const plan = documents.read(file).sound?.plan
       return {
         plan,
         ...(plan && !mode.rehearses ? startFormOf(plan, filling) : { secretsAtHand: [] }),
-        newest: runs[0]?.created.run,
-        unfinished: unfinished?.created.run,
+        newest: runs[0]?.run,
+        unfinished: unfinished?.run,
         rehearsal: mode.offerFor(file),
       }
     }),
@@ -133,7 +134,7 @@ export function routesFor(documents: Documents, mode: ServerMode, filling: Filli
       const file = fileOf(body.page)
       const { created } = loadRun(mode.admit(runNamed(body.run)))
       const { run, source } = created
-      if (!new RunPages(documents).belongsOn(body.page)(created))
+      if (!new RunPages(documents).belongsOn(body.page)({ run, file: source.path }))
         throw new Refusal(`Run ${run} belongs to ${source.path}.`)
       const document = documents.parse(file, source.text, created)
       const { html } = await documents.articleOf(document)

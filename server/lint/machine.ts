@@ -1,6 +1,7 @@
 import { transformSync, type TransformFailure } from 'esbuild'
 import fs from 'node:fs'
 import type { CodeError, LintMachine } from '../../src/lint/code/linted-file.ts'
+import { memoise } from '../../src/lint/code/memoise.ts'
 import { readIncluded } from '../system/user-file.ts'
 
 export function errorsInZx(code: string): CodeError[] {
@@ -20,4 +21,4 @@ export function errorsInZx(code: string): CodeError[] {
   }
 }
 
-export const MACHINE: LintMachine = { read: readIncluded, exists: fs.existsSync, errorsInZx }
+export const MACHINE: LintMachine = { read: readIncluded, exists: fs.existsSync, errorsInZx: memoise(errorsInZx) }

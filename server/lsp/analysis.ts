@@ -1,5 +1,6 @@
 // What is known of a file that is open in the editor. Open files are read from the editor, and others from the disk.
 import { type Definition, definitionsIn } from '../../src/editor/definitions.ts'
+import { readMdxInSections } from '../../src/editor/sections.ts'
 import type { LintedFile } from '../../src/lint/code/linted-file.ts'
 import { lint } from '../../src/lint/lint.ts'
 import type { Diagnostic } from '../../src/runbook/source/diagnostic.ts'
@@ -13,7 +14,14 @@ export class Analysis {
 
   constructor(file: string, openText: (file: string) => string | undefined, earlier?: Analysis) {
     let linted: LintedFile | undefined
-    const machine = { ...MACHINE, read: (path: string) => openText(path) ?? MACHINE.read(path) }
+    // Many cells import the same helpers.
+    const texts = new Map<string, string>()
+    const read = (path: string): string => {
+      const text = texts.get(path) ?? openText(path) ?? MACHINE.read(path)
+      texts.set(path, text)
+      return text
+    }
+    const machine = { ...MACHINE, read, readMdx: readMdxInSections }
     const { diagnostics } = lint([file], machine, ([own]) => {
       linted = own
       return []

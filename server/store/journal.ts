@@ -18,8 +18,10 @@ export interface JournalContents {
 /** An event could not be put on disk, so what it announced must not happen. */
 export class JournalFailure extends Error {}
 
+export const JOURNAL_NAME = 'journal.jsonl'
+
 export function journalPath(id: string): string {
-  return path.join(runFolder(id), 'journal.jsonl')
+  return path.join(runFolder(id), JOURNAL_NAME)
 }
 
 /** A last line with no newline was torn by a crash before anything acted on it, and is passed over. */

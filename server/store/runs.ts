@@ -1,13 +1,12 @@
 import fs from 'node:fs'
 import path from 'node:path'
-import { JOURNAL_VERSION, type Created } from '../../src/run/state/events.ts'
 import { markOrphaned } from '../../src/run/fold/fold.ts'
-import type { RunState } from '../../src/run/state/state.ts'
 import { runStatus } from '../../src/run/progress/status.ts'
-import { errorMessage } from '../../src/plan/wording.ts'
+import { JOURNAL_VERSION, type Created } from '../../src/run/state/events.ts'
+import type { RunState } from '../../src/run/state/state.ts'
 import { Refusal } from '../system/refusal.ts'
 import { makePrivateFolder, runFolder, runsFolder, stateHome, unwritableHome } from './home.ts'
-import { journalPath, JournalWriter, readCreated, readJournal } from './journal.ts'
+import { JOURNAL_NAME, journalPath, JournalWriter, readJournal } from './journal.ts'
 import { liveOwner } from './owner.ts'
 
 export const RUN_ID = /^\d{8}-\d{6}-[0-9a-f]{6}$/
@@ -20,7 +19,7 @@ export function storeRun(created: Omit<Created, 'type' | 'version' | 'run'>): st
   const run = `${created.check ? '.check-' : ''}${time}-${Math.random().toString(16).slice(2, 8).padEnd(6, '0')}`
   const draft = makePrivateFolder(path.join(runsFolder(), `.${run}`))
   try {
-    const journal = new JournalWriter(path.join(draft, path.basename(journalPath(run))))
+    const journal = new JournalWriter(path.join(draft, JOURNAL_NAME))
     journal.append({ type: 'created', version: JOURNAL_VERSION, run, at: now.getTime(), ...created }, true)
     journal.close()
     flushFolder(draft)
@@ -56,23 +55,6 @@ export function loadRun(id: string): RunState {
 
 export function storedRunIds(): string[] {
   return fs.existsSync(runsFolder()) ? fs.readdirSync(runsFolder()).filter((name) => RUN_ID.test(name)) : []
-}
-
-/** Lists the stored runs, newest first. */
-export function loadRuns(isWanted?: (created: Created) => boolean): {
-  runs: RunState[]
-  damaged: { id: string; message: string }[]
-} {
-  const runs: RunState[] = []
-  const damaged = []
-  for (const id of storedRunIds()) {
-    try {
-      if (!isWanted || isWanted(readCreated(id))) runs.push(loadRun(id))
-    } catch (error) {
-      damaged.push({ id, message: errorMessage(error) })
-    }
-  }
-  return { runs: runs.sort((a, b) => b.created.at - a.created.at), damaged }
 }
 
 /** The run is moved out of the list first, so that it is never seen half removed. */

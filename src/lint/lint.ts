@@ -44,7 +44,7 @@ export function lint(given: string[], host: LintMachine, checker: Checker = () =
   for (const file of files) {
     try {
       const text = host.read(file)
-      const runbook = parseRunbook(text, file, host.read)
+      const runbook = parseRunbook(text, file, host.read, { readMdx: host.readMdx })
       parsed.push(...runbook.diagnostics)
       lintedFiles.push(readLintedFile(file, text, runbook, host))
       for (const included of includedBy(file, runbook.plan.body)) files.add(included)

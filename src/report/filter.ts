@@ -1,6 +1,7 @@
 // Picks runs out of the history, for `stepgate runs` and the history page alike.
 import { ValueError } from '../plan/template.ts'
 import type { RunSummary } from './json.ts'
+import { countOverrides, isOver } from './summary.ts'
 
 export const STATUS_FILTERS = [
   'unfinished',
@@ -29,12 +30,12 @@ export function matcherOf(filter: RunFilter): (run: RunSummary) => boolean {
   const { search = '', runbook = '', status, value = [], since, until } = filter
   const from = since ? startOfDay(since).getTime() : -Infinity
   const to = until ? startOfDay(until, 1).getTime() : Infinity
-  const words = search.split(/\s+/)
+  const words = search.split(/\s+/).filter(Boolean)
   return (run) =>
     Date.parse(run.started) >= from &&
     Date.parse(run.started) < to &&
     (!status || hasStatus(run, status)) &&
-    contains([run.title, run.file], runbook) &&
+    (!runbook || contains([run.title, run.file], runbook)) &&
     value.every((wanted) => hasValue(run, wanted)) &&
     words.every((word) => contains(searchedIn(run), word))
 }
@@ -47,9 +48,9 @@ function contains(texts: string[], wanted: string): boolean {
   return texts.some((text) => text.toLowerCase().includes(wanted.toLowerCase()))
 }
 
-function hasStatus({ status, steps }: RunSummary, wanted: RunFilter['status']): boolean {
-  if (wanted === 'unfinished') return status !== 'passed' && status !== 'aborted'
-  return wanted === 'overridden' ? steps.some((step) => step.status === wanted) : status === wanted
+function hasStatus(run: RunSummary, wanted: RunFilter['status']): boolean {
+  if (wanted === 'unfinished') return !isOver(run)
+  return wanted === 'overridden' ? countOverrides(run) > 0 : run.status === wanted
 }
 
 /** A list has a value if one of its items is that value. */

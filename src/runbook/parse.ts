@@ -30,12 +30,18 @@ export interface ParsedRunbook {
 /** Gives an included file's text. The path starts from the same folder as the runbook's own path. @throws ValueError */
 export type ReadFile = (file: string) => string
 
-interface Reading {
+interface Options {
+  /** The plan of a stored run that is to be shown. */
+  asRun?: Plan
+  /** This takes the place of `readMdx`, and has to give the same tree. */
+  readMdx?: typeof readMdx
+}
+
+interface Reading extends Options {
   readFile: ReadFile
   /** The files that include this one, outermost first. */
   chain: string[]
   count: { includes: number }
-  asRun?: Plan
 }
 
 interface ParserError extends Error {
@@ -53,10 +59,10 @@ function fileTitle(file: string): string {
   return file.slice(file.lastIndexOf('/') + 1).replace(/\.[^.]*$/, '')
 }
 
-function readTree(source: Source): Root {
+function readTree(source: Source, read = readMdx): Root {
   if (isMarkdownFile(source.file)) return readMarkdown(source.text)
   try {
-    return readMdx(source.text)
+    return read(source.text)
   } catch (error) {
     if (error instanceof ValueError) throw error
     const tree = readMarkdown(source.text)
@@ -112,9 +118,14 @@ function noFiles(file: string): string {
   throw new ValueError(`${file} cannot be read from here.`)
 }
 
-/** Reads a runbook, and runs nothing in it. Never throws. `asRun` is the plan of a stored run that is to be shown. */
-export function parseRunbook(text: string, file: string, readFile: ReadFile = noFiles, asRun?: Plan): ParsedRunbook {
-  return parse(text, file, { readFile, chain: [], count: { includes: 0 }, asRun })
+/** Reads a runbook, and runs nothing in it. Never throws. */
+export function parseRunbook(
+  text: string,
+  file: string,
+  readFile: ReadFile = noFiles,
+  options: Options = {},
+): ParsedRunbook {
+  return parse(text, file, { readFile, chain: [], count: { includes: 0 }, ...options })
 }
 
 function parse(text: string, file: string, reading: Reading): ParsedRunbook {
@@ -126,7 +137,7 @@ function parse(text: string, file: string, reading: Reading): ParsedRunbook {
     const clean = keepOpeningRule(text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n'))
     const rewritten = isMarkdownFile(file) ? rewriteOtherFences(clean) : { text: clean, inBackticks: new Set<number>() }
     source = new Source(rewritten.text, file)
-    tree = readTree(source)
+    tree = readTree(source, reading.readMdx)
     plan = readPlan(source, tree, { ...reading, inBackticks: rewritten.inBackticks })
   } catch (error) {
     const { message } = error as Error

@@ -68,6 +68,7 @@ export async function startSshd() {
     PermitUserRC no
     PermitOpen 127.0.0.1:*
     PerSourcePenalties no
+    MaxStartups 100
     SetEnv STEPGATE_TEST_SSHD=${root}
     Match User sockets
       MaxSessions 1

@@ -15,8 +15,7 @@ export interface RunsFlags extends Omit<RunFilter, 'search'> {
 }
 
 export function runs(words: string[], { json, ...filter }: RunsFlags): number {
-  const { runs: found, damaged } = searchRuns({ ...filter, search: words.join(' ') })
-  const summaries = found.map(({ summary }) => summary)
+  const { runs: summaries, damaged } = searchRuns({ ...filter, search: words.join(' ') })
   for (const { message } of damaged) console.error(`stepgate: ${printable(message)}`)
   if (json) {
     console.log(JSON.stringify(summaries, undefined, 2))
@@ -25,21 +24,21 @@ export function runs(words: string[], { json, ...filter }: RunsFlags): number {
   const screen = new Screen(false)
   const isFiltered = words.length > 0 || Object.keys(filter).length > 0
   if (!summaries.length) screen.line(isFiltered ? 'No run matches.' : 'There are no runs yet.')
-  for (const summary of summaries) printRun(screen, summary)
+  else screen.line(summaries.flatMap((summary) => linesOf(screen, summary)).join('\n'))
   return EXIT.done
 }
 
-function printRun(screen: Screen, summary: RunSummary): void {
+function linesOf(screen: Screen, summary: RunSummary): string[] {
   const { run, status, title, steps, owes, rehearsal, lockProblem, inputs } = summary
   const at = steps.find((step) => step.status === status && status !== 'passed')
   let badge = status === 'aborted' ? '■ aborted' : screen.badge(status, 7)
   if (status === 'passed' && countOverrides(summary)) badge = screen.style('yellow', `▲ ${describeOutcome(summary)}`)
-  screen.line(
-    `${run}  ${badge}  ${rehearsal ? '(rehearsal) ' : ''}${printable(withPreset(describePreset(summary), title))}${at ? screen.style('dim', `  at ${printable(at.key)}`) : ''}`,
-  )
   const given = Object.entries(inputs).flatMap(([name, value]) => (value ? [[name, value] as const] : []))
   const values = printable(describeValues(Object.fromEntries(given)))
-  if (values) screen.line(screen.style('dim', `  ${clip(values, screen.width - 4)}`))
-  if (lockProblem) screen.line(screen.style('yellow', `  ▲ ${printable(lockProblem)}`))
-  for (const debt of owes) screen.line(screen.style('yellow', `  ▲ ${printable(describeDebt(debt))}`))
+  const warnings = [...(lockProblem ? [lockProblem] : []), ...owes.map(describeDebt)]
+  return [
+    `${run}  ${badge}  ${rehearsal ? '(rehearsal) ' : ''}${printable(withPreset(describePreset(summary), title))}${at ? screen.style('dim', `  at ${printable(at.key)}`) : ''}`,
+    ...(values ? [screen.style('dim', `  ${clip(values, screen.width - 4)}`)] : []),
+    ...warnings.map((warning) => screen.style('yellow', `  ▲ ${printable(warning)}`)),
+  ]
 }

@@ -42,7 +42,7 @@ export class Screen {
 
   constructor(json: boolean) {
     this.stream = json ? process.stderr : process.stdout
-    this.isPlain = this.style('bold', 'a') === 'a'
+    this.isPlain = styleText('bold', 'a', { stream: this.stream }) === 'a'
     // In a terminal, a program such as an editor still has to move the cursor.
     if (this.isPlain) this.#filter = new EscapeFilter(this.stream.isTTY ? 'colours' : 'all')
   }
@@ -52,7 +52,7 @@ export class Screen {
   }
 
   style(style: Style, text: string): string {
-    return styleText(style, text, { stream: this.stream })
+    return this.isPlain ? text : styleText(style, text, { validateStream: false })
   }
 
   badge(status: StepStatus, padTo = 0): string {

@@ -1,13 +1,21 @@
 // Reads a runbook into the form that the rules work on.
-import type { Nodes } from 'mdast'
+import type { Root, Nodes } from 'mdast'
 import { parse } from 'unbash'
 import { folderOf, joinPath } from '../../plan/paths.ts'
-import type { Cell, Contingency, Plan, PlanNode, SourcePosition, Step } from '../../plan/plan.ts'
-import { lineOf } from '../../plan/plan.ts'
+import {
+  type Cell,
+  type Contingency,
+  type Plan,
+  type PlanNode,
+  type SourcePosition,
+  type Step,
+  lineOf,
+} from '../../plan/plan.ts'
 import { ValueError } from '../../plan/template.ts'
 import type { ParsedRunbook, ReadFile } from '../../runbook/parse.ts'
 import { childrenOf, isElement } from '../../runbook/syntax/tree.ts'
 import { callsIn, type Call } from './calls.ts'
+import { memoise } from './memoise.ts'
 import { walk, type Visit } from './shell.ts'
 import { commandsInZx, relativeImports } from './zx.ts'
 
@@ -24,6 +32,8 @@ export interface LintMachine {
   exists: (path: string) => boolean
   /** Parses TypeScript, and runs none of it. */
   errorsInZx: (code: string) => CodeError[]
+  /** An editor gives a reader that remembers the parts of a text that have not changed. */
+  readMdx?: (text: string) => Root
 }
 
 /** A cell, with what has been read from its code. */
@@ -74,13 +84,20 @@ export function ownersOfCells(steps: Step[], { troubles = [] }: Plan): (Step | C
   return [...steps.flatMap((step) => [step, ...contingenciesOf(step)]), ...troubles]
 }
 
+const readShell = memoise((code) => {
+  const visits = walk(parse(code))
+  return { visits, calls: callsIn(visits) }
+})
+const readZx = memoise((code) => ({
+  visits: [],
+  calls: callsIn(commandsInZx(code).flatMap((text) => walk(parse(text)))),
+}))
+
 export function codesOf(owner: Step | Contingency): Code[] {
   return owner.parts.flatMap((cell) => {
     // A doubtful cell may be no shell at all, so its one warning is that it is doubtful.
     if (cell.kind !== 'cell' || cell.doubt) return []
-    const visits = cell.lang === 'sh' ? walk(parse(cell.code)) : []
-    const commands = cell.lang === 'sh' ? visits : commandsInZx(cell.code).flatMap((text) => walk(parse(text)))
-    return { cell, owner, visits, calls: callsIn(commands) }
+    return { cell, owner, ...(cell.lang === 'sh' ? readShell : readZx)(cell.code) }
   })
 }
 

@@ -1,6 +1,7 @@
 // Reads what it can from a zx cell's text, without running it. Every result keeps the offsets of the code.
-import jsTokens from 'js-tokens'
 import { parse } from 'es-module-lexer'
+import jsTokens from 'js-tokens'
+import { memoise } from './memoise.ts'
 
 const COMMAND_TAG = /\$(?:\.sync)?(?:\([^()`]*\))?$/
 /** Only this many characters before a template are searched for its tag. No tag with its options is nearly so long. */
@@ -35,7 +36,7 @@ export function commandsInZx(code: string): string[] {
   return commands
 }
 
-export function relativeImports(code: string): { path: string; offset: number }[] {
+export const relativeImports = memoise((code): { path: string; offset: number }[] => {
   try {
     return parse(code)[0].flatMap((entry) => {
       const path = ('specifier' in entry && entry.specifier) || ''
@@ -45,4 +46,4 @@ export function relativeImports(code: string): { path: string; offset: number }[
     // The rule `cell-syntax` reports syntax errors.
     return []
   }
-}
+})

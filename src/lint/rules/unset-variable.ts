@@ -39,7 +39,10 @@ class Flow {
     for (const { plan } of linted.includers) this.#learn(variablesOf(plan), plan.body)
     this.#learn(variablesOf(linted.plan), [])
     this.#follow(linted.plan.body)
-    for (const trouble of linted.plan.troubles ?? []) this.#contingency(trouble)
+    const { troubles = [] } = linted.plan
+    // A symptom of the whole runbook may be run at any point, even in a loop.
+    if (troubles.length) this.#learn([], linted.plan.body)
+    for (const trouble of troubles) this.#contingency(trouble)
   }
 
   #learn(inputs: { name: string; variable?: string }[], body: PlanNode[]): void {
@@ -89,8 +92,6 @@ class Flow {
 
   #contingency(contingency: Contingency): void {
     const outer = new Map(this.#known)
-    // A symptom of the whole runbook may be run at any point, even in a loop.
-    if (this.#linted.plan.troubles?.some((trouble) => trouble === contingency)) this.#learn([], this.#linted.plan.body)
     this.#cells(contingency)
     this.#known = outer
   }
