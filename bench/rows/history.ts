@@ -44,8 +44,8 @@ export async function* history(): AsyncGenerator<Result> {
   const searching = opening.map((open): Sample => {
     return async () => {
       await open()
-      const found = `document.querySelectorAll('li[data-run]').length === 1`
-      return timed(() => page.fill('input[name=search]', 'node-7-').then(() => page.waitForFunction(found)))
+      const second = page.locator('li[data-run]').nth(1)
+      return timed(() => page.fill('input[name=search]', 'node-7-').then(() => second.waitFor({ state: 'detached' })))
     }
   })
   yield atMost('A search in it', '50', MOST, await medians(7, ...searching))

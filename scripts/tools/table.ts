@@ -48,6 +48,8 @@ export const TOOLS = {
   shellcheck: { from: 'conda-forge', packages: ['shellcheck'], program: 'shellcheck' },
   sops: { from: 'conda-forge', packages: ['go-sops'], program: 'sops' },
   age: { from: 'conda-forge', packages: ['age'], program: 'age' },
+  jq: { from: 'conda-forge', packages: ['jq'], program: 'jq' },
+  curl: { from: 'conda-forge', packages: ['curl'], program: 'curl' },
   rclone: { from: 'conda-forge', packages: ['rclone'], program: 'rclone' },
   postgresql: { from: 'conda-forge', packages: ['postgresql=17'], program: 'pg_ctl' },
   openssh: { from: 'conda-forge', packages: ['openssh'], program: 'sshd' },

@@ -1,6 +1,6 @@
 // Opens a copy-and-paste run: a new one, a stored one, or one that the notebook has handed over.
-import type { Preset } from '../plan/environment.ts'
 import { checkInput } from '../plan/inputs.ts'
+import type { Preset } from '../plan/plan.ts'
 import { recordReload } from '../run/engine/reloading.ts'
 import { JOURNAL_VERSION, type RunEvent } from '../run/state/events.ts'
 import type { RunState } from '../run/state/state.ts'

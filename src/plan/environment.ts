@@ -1,18 +1,14 @@
 // The `env` and `presets` of a runbook's front matter.
-import type { Plan } from './plan.ts'
+import type { Plan, Preset } from './plan.ts'
 import { suggest } from './suggest.ts'
 import { fillIfKnown, type Lookup, namesIn, ValueError } from './template.ts'
 
-export interface Preset {
-  name: string
-  values: Record<string, string>
-}
-
 type HasEnv = Pick<Plan, 'env'>
 
-/** A variable whose template names something that is not set is undefined here. */
-export function environmentOf({ env = {} }: HasEnv, lookup: Lookup): Record<string, string | undefined> {
-  return Object.fromEntries(Object.entries(env).map(([name, template]) => [name, fillIfKnown(template, lookup)]))
+/** A variable whose template names something that is not set is left out. */
+export function environmentOf({ env = {} }: HasEnv, lookup: Lookup): Record<string, string> {
+  const filled = Object.entries(env).map(([name, template]) => [name, fillIfKnown(template, lookup)])
+  return Object.fromEntries(filled.filter(([, value]) => value !== undefined))
 }
 
 export function namesInEnvironment({ env = {} }: HasEnv): string[] {

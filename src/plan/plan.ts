@@ -34,6 +34,11 @@ export interface Input {
   variable?: string
 }
 
+export interface Preset {
+  name: string
+  values: Record<string, string>
+}
+
 export interface Requirement {
   program: Template
   range: Template

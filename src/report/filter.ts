@@ -1,7 +1,6 @@
 // Picks runs out of the history, for `stepgate runs` and the history page alike.
 import { ValueError } from '../plan/template.ts'
 import type { RunSummary } from './json.ts'
-import { countOverrides, isOver } from './summary.ts'
 
 export const STATUS_FILTERS = [
   'unfinished',
@@ -48,9 +47,13 @@ function contains(texts: string[], wanted: string): boolean {
   return texts.some((text) => text.toLowerCase().includes(wanted.toLowerCase()))
 }
 
+export function isOver({ status }: RunSummary): boolean {
+  return status === 'passed' || status === 'aborted'
+}
+
 function hasStatus(run: RunSummary, wanted: RunFilter['status']): boolean {
   if (wanted === 'unfinished') return !isOver(run)
-  return wanted === 'overridden' ? countOverrides(run) > 0 : run.status === wanted
+  return wanted === 'overridden' ? run.steps.some((step) => step.status === wanted) : run.status === wanted
 }
 
 /** A list has a value if one of its items is that value. */

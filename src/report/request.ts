@@ -1,6 +1,5 @@
 // The text that an approver reads and signs. It follows from the journal alone, so it changes only when the run does.
 import { clip } from '../expect/output/shown.ts'
-import { environmentOf } from '../plan/environment.ts'
 import { approvalOf, type Cell, isAction, type Step, stepsOf } from '../plan/plan.ts'
 import { namesOf, signaturesOf } from '../run/progress/approvals.ts'
 import { currentSteps, isSettled, itemsAround, stepRunsOf, titleOf } from '../run/progress/status.ts'
@@ -76,14 +75,13 @@ function valuesAt(state: RunState, stepRun: StepRun): string[] {
   const { variables, cwd } = valuesOf(state, stepRun)
   const { env = {} } = state.created.plan
   const lookup = lookupFor(state, stepRun)
-  const filled = environmentOf({ env }, lookup)
   const set = [...variables].flatMap(([name, variable]) => {
     if (!variable) return []
     return [[name, 'declaration' in variable ? variable.declaration : textIn(variable)] as const]
   })
   const all = new Map<string, string | null | undefined>([
     ...state.inputs,
-    ...Object.entries(env).map(([name, template]) => [name, filled[name] ?? template] as const),
+    ...Object.entries(env).map(([name, template]) => [name, lookup(name) ?? template] as const),
     ...set,
   ])
   const lines = [...all].map(([name, value]) =>

@@ -118,10 +118,6 @@ export function doubtfulSkipsIn({ steps }: RunSummary): StepSummary[] {
   )
 }
 
-export function isOver({ status }: RunSummary): boolean {
-  return status === 'passed' || status === 'aborted'
-}
-
 export function countOverrides({ steps }: RunSummary): number {
   return steps.filter((step) => step.status === 'overridden').length
 }

@@ -17,7 +17,7 @@ presets:
   production: { CLUSTER: east }`
 const TEXT = book(HEAD, step('wipe', approve(), log('"$CONTEXT $SIZE $TOKEN"')))
 
-describe.skipIf(!hasTool('chromium'))('a team in the page', () => {
+describe.skipIf(!hasTool('chromium') || !hasTool('openssh'))('a team in the page', () => {
   const open = sharedBrowser()
 
   async function opened() {

@@ -55,7 +55,7 @@ describe.skipIf(!hasTool('postgresql') || !hasSshd())('the PostgreSQL switchover
     }
   })
 
-  test.skipIf(!hasTool('sops') || !hasTool('age'))(
+  test.skipIf(!(['sops', 'age', 'jq', 'curl'] as const).every(hasTool))(
     'is done by two people, with a SOPS secret and a webhook',
     async () => {
       const { box, sh } = await start(['sops', 'age'])
@@ -68,7 +68,9 @@ describe.skipIf(!hasTool('postgresql') || !hasSshd())('the PostgreSQL switchover
       await box.run(['init', '--from', 'postgresql-switchover'])
       box.write(RUNBOOK, box.read(RUNBOOK)!.replace(/^ {2}# (PGPASSWORD:| {2}\w)/gm, '  $1'))
       box.write('postgresql-switchover/approvers', makeKey(box, 'operator') + makeKey(box, 'reviewer'))
-      const [PRIMARY, STANDBY] = pair.servers.map(({ conninfo }) => conninfo.replace('user=postgres', 'user=operator'))
+      const [PRIMARY, STANDBY] = pair.servers.map(({ conninfo }) =>
+        conninfo.replace('user=postgres', 'user=operator dbname=postgres'),
+      )
       await expect(pair.sql({ conninfo: `${PRIMARY} password=wrong` }, 'SELECT 1')).rejects.toThrow('password')
       box.write('inputs.json', JSON.stringify({ ...pair.inputs(primary, standby), PRIMARY, STANDBY }))
 
@@ -90,7 +92,6 @@ describe.skipIf(!hasTool('postgresql') || !hasSshd())('the PostgreSQL switchover
       expect([await pair.sql(primary, IN_RECOVERY), await pair.sql(standby, IN_RECOVERY)]).toEqual(['t', 'f'])
 
       const { stdout: report } = await box.run(['report', id])
-      require('fs').writeFileSync('/tmp/lab-report.md', report)
       for (const words of [
         /\[production\]/,
         /approve by reviewer\\?@example/,

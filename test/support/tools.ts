@@ -1,3 +1,4 @@
+import path from 'node:path'
 import { howToGet, locate } from '../../scripts/tools/locate.ts'
 import type { ToolName } from '../../scripts/tools/table.ts'
 
@@ -14,6 +15,11 @@ export function toolPath(name: ToolName) {
   const program = locate(name)
   if (!program) throw new Error(missing(name))
   return program
+}
+
+/** The folders of these tools, as a PATH. */
+export function pathOf(...names: ToolName[]) {
+  return names.map((name) => path.dirname(toolPath(name))).join(path.delimiter)
 }
 
 function missing(name: ToolName) {

@@ -1,11 +1,12 @@
 import { once } from 'node:events'
+import fs from 'node:fs'
 import http from 'node:http'
 import type { AddressInfo } from 'node:net'
-import { json } from 'node:stream/consumers'
-import fs from 'node:fs'
 import path from 'node:path'
+import { json } from 'node:stream/consumers'
 import { onTestFinished } from 'vitest'
 import { PROJECT } from './sandbox.ts'
+import { pathOf } from './tools.ts'
 
 /** A chat's webhook on loopback, and the environment in which the manual's own command posts to it. */
 export async function webhook() {
@@ -18,7 +19,7 @@ export async function webhook() {
   onTestFinished(() => void server.close())
   const manual = fs.readFileSync(path.join(PROJECT, 'docs/guides/notices.md'), 'utf8')
   const env = {
-    STEPGATE_NOTIFY: /^jq [^`]*?"\$CHAT_WEBHOOK"$/m.exec(manual)![0],
+    STEPGATE_NOTIFY: `PATH='${pathOf('jq', 'curl')}'\n` + /^jq [^`]*?"\$CHAT_WEBHOOK"$/m.exec(manual)![0],
     CHAT_WEBHOOK: `http://127.0.0.1:${(server.address() as AddressInfo).port}/`,
     no_proxy: '127.0.0.1',
   }

@@ -2,18 +2,20 @@ import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
-import { expect, test } from 'vitest'
+import { expect, test as always } from 'vitest'
 import { parseRunbook } from '../../src/runbook/parse.ts'
 import { approve, makeKey, sign, signText } from '../support/approvers.ts'
 import { book, log, sh, step, tag } from '../support/runbook.ts'
-import { PROJECT, sandbox } from '../support/sandbox.ts'
+import { type Sandbox, PROJECT, sandbox } from '../support/sandbox.ts'
 import { inTerminal, KEY } from '../support/terminal.ts'
+import { hasTool, pathOf } from '../support/tools.ts'
 
+const test = always.skipIf(!hasTool('openssh') || !hasTool('jq'))
 const HEAD = 'inputs:\n  NODE: { default: n1 }'
 const guarded = (count?: string) =>
   book(HEAD, step('look', sh('true', 'verify')), step('wipe', approve(count), log('"$NODE"')))
 
-async function waiting(text = guarded(), more = (_: ReturnType<typeof sandbox>) => '', env = {}) {
+async function waiting(text = guarded(), more: (box: Sandbox) => string = () => '', env = {}) {
   const box = sandbox()
   box.write('approvers', makeKey(box, 'one') + makeKey(box, 'two') + more(box))
   const { id, exit } = await box.runText(text, ['--confirm-all'], env)
@@ -118,9 +120,13 @@ test('a person counts once, whatever their keys, and the manual’s commands ver
   box.write('report.json', (await box.run(['report', id, '--format', 'json'])).stdout)
   const manual = fs.readFileSync(path.join(PROJECT, 'docs/guides/approvals.md'), 'utf8')
   const script = /^jq -j[^`]*/m.exec(manual)![0].replaceAll('approvals[0]', 'approvals[1]')
-  expect(execFileSync('bash', ['-ec', script], { cwd: box.work, encoding: 'utf8' })).toMatch(
-    /^Good "stepgate" signature for two@/,
-  )
+  expect(
+    execFileSync('bash', ['-ec', script], {
+      cwd: box.work,
+      env: { PATH: `${pathOf('jq', 'openssh')}:${process.env.PATH}` },
+      encoding: 'utf8',
+    }),
+  ).toMatch(/^Good "stepgate" signature for two@/)
 })
 
 test('the starter cannot approve, under any of their names, and a pattern names nobody', async () => {
@@ -131,7 +137,7 @@ test('the starter cannot approve, under any of their names, and a pattern names 
     git: 'mine@example.test',
     any: '*@other.test',
   }
-  const lines = (box: ReturnType<typeof sandbox>) => {
+  const lines = (box: Sandbox) => {
     box.write('gitconfig', '[user]\nemail = Mine@example.test')
     box.env.GIT_CONFIG_GLOBAL = box.path('gitconfig')
     return `${Object.entries(names)

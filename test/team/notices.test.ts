@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import { book, log, sh, step, tag } from '../support/runbook.ts'
 import { sandbox } from '../support/sandbox.ts'
+import { hasTool } from '../support/tools.ts'
 import { webhook } from '../support/webhook.ts'
 
 const STEPGATE_NOTIFY = 'cat >> told'
@@ -54,7 +55,7 @@ test.each([
   await expect.poll(() => box.processes()).toEqual([])
 })
 
-test('the manual’s webhook posts a line for each notice', async () => {
+test.skipIf(!hasTool('jq') || !hasTool('curl'))('the manual’s webhook posts a line for each notice', async () => {
   const { posts, env } = await webhook()
   const { id } = await sandbox().runText(book('', step('a', log('a'))), [], env)
   expect(posts).toEqual([expect.stringContaining('Test: started'), expect.stringContaining(id)])

@@ -151,8 +151,10 @@ export class LiveValues implements ValueSource {
   /** A secret that was lost with an earlier runner is unset here; see `lostSecret`. */
   #snapshot(values: Values): Snapshot {
     const snapshot: Snapshot = { variables: this.#given(), functions: new Map(), cwd: values.cwd, umask: values.umask }
-    const env = environmentOf(this.#state.created.plan, this.lookupIn(snapshot.variables))
-    for (const [name, value] of Object.entries(env)) {
+    const { plan } = this.#state.created
+    const env = environmentOf(plan, this.lookupIn(snapshot.variables))
+    for (const name of Object.keys(plan.env ?? {})) {
+      const value = env[name]
       if (value && this.secretNames.includes(name)) this.masker.learn(value)
       snapshot.variables.set(name, value === undefined ? null : { value, exported: true })
     }

@@ -3,8 +3,7 @@
 // - `aside-started` is the start of a cell of a contingency, that is, of a symptom or a rollback.
 // - `beside` is the key of the step run that such a cell belongs to.
 import type { Verdict } from '../../expect/output/verdict.ts'
-import type { Preset } from '../../plan/environment.ts'
-import type { DoubtfulWay, Plan, Template } from '../../plan/plan.ts'
+import type { Preset, DoubtfulWay, Plan, Template } from '../../plan/plan.ts'
 import type { Changes } from './values.ts'
 
 export const JOURNAL_VERSION = 2

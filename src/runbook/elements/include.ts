@@ -1,14 +1,14 @@
 // Reads <Include>: another runbook's steps join this plan, and its tree joins this tree.
 import type { Root } from 'mdast'
-import { readAttributes } from './attributes.ts'
 import { checkInput } from '../../plan/inputs.ts'
 import { namesUsedBy } from '../../plan/names.ts'
 import { folderOf, joinPath, RELATIVE_ADDRESS } from '../../plan/paths.ts'
 import { planNodesIn, stepsOf, type Include, type Plan, type Requirement, type Template } from '../../plan/plan.ts'
+import { literal, substitute, namesIn, preview, ValueError } from '../../plan/template.ts'
+import { nodesOf, type Element } from '../syntax/tree.ts'
+import { readAttributes } from './attributes.ts'
 import type { Scope } from './scope.ts'
 import { STEP_ID } from './step.ts'
-import { namesIn, preview, ValueError } from '../../plan/template.ts'
-import { nodesOf, type Element } from '../syntax/tree.ts'
 import { readWhen } from './when.ts'
 
 const OWN_ATTRIBUTES = ['src', 'id', 'when']
@@ -51,7 +51,7 @@ export function readInclude(element: Element, scope: Scope): void {
       (input) => !(input.askLater || input.from || input.optionsFrom) || input.name in bindings,
     ),
     bindings,
-    env: plan.env,
+    env: plan.env && inFolder(plan.env, folderOf(joinPath('', src))),
     troubles: plan.troubles,
     body: plan.body,
     place: source.place(element),
@@ -61,6 +61,13 @@ export function readInclude(element: Element, scope: Scope): void {
   mergeIntoPlan(include, plan, scope)
   scope.body.push(include)
   insertTree(element, tree, include)
+}
+
+/** An included runbook's `env` is filled in on entry, where STEPGATE_RUNBOOK_DIR is still that of the outer runbook. */
+function inFolder(env: Record<string, Template>, folder: string): Record<string, Template> {
+  const moved = (name: string): Template | undefined =>
+    folder && name === 'STEPGATE_RUNBOOK_DIR' ? `\${${name}}/${literal(folder)}` : undefined
+  return Object.fromEntries(Object.entries(env).map(([name, template]) => [name, substitute(template, moved)]))
 }
 
 function checkBindings({ inputs, bindings, place, src }: Include, scope: Scope): void {
