@@ -43,7 +43,7 @@ export function openingOf(record: RunRecord): RootContent[] {
   const others = [...people].slice(1).join(', ')
   const given = Object.entries(inputs).flatMap(([name, value]) => (value ? [[name, shorten(value)] as const] : []))
   const approved = [...Map.groupBy(record.approvals ?? [], ({ step }) => step)].map(
-    ([step, signed]) => `${step} by ${namesOf(signed)}`,
+    ([step, signed]) => `Step ${step}, by ${namesOf(signed)}`,
   )
   const facts = [
     ['Status', describeOutcome(record)],

@@ -117,7 +117,8 @@ function describeAttempt({ id, slot, cell, contingency, host, result }: Attempt)
   const exit = result?.exit === undefined ? '' : `, exit ${result.exit}`
   const first = (lines: string[]): string[] =>
     lines.length > MOST_LINES ? [...lines.slice(0, MOST_LINES), '…'] : lines
-  const seen = (result?.verdicts ?? []).flatMap((verdict) => first(verdict.seen.map(({ text }) => `> ${text}`)))
+  // Two expectations of one cell mostly quote the same output.
+  const seen = new Set(result?.verdicts.map((verdict) => first(verdict.seen.map(({ text }) => `> ${text}`)).join('\n')))
   const lines = [...first(cell.code.split('\n')).map((line) => `$ ${line}`), ...seen, result?.message ?? []].flat()
   return [
     `${id}. ${slot}: ${purpose}${host ? ` on ${host}` : ''}, ${result?.outcome ?? 'unknown'}${exit}`,

@@ -94,7 +94,7 @@ describe.skipIf(!hasTool('postgresql') || !hasSshd())('the PostgreSQL switchover
       const { stdout: report } = await box.run(['report', id])
       for (const words of [
         /\[production\]/,
-        /approve by reviewer\\?@example/,
+        /Step approve, by reviewer\\?@example/,
         /Writes to lab may stop/,
         /BEGIN SSH SIGNATURE/,
       ])
