@@ -25,9 +25,11 @@ test('every runbook in the manual is free of errors', () => {
   const examples = PAGES.flatMap((page) => fencesIn(page, /^mdx?$/).map((text) => ({ page, text })))
   const errors = examples.flatMap(({ page, text }) =>
     // An example may be a part of a step, or a plain document.
-    parseRunbook(/<Step|^##? /.test(text) ? text : step('a', sh('true'), text), `${page}x`).diagnostics.filter(
-      ({ severity }) => severity === 'error',
-    ),
+    parseRunbook(
+      /<Step|^##? /.test(text) ? text : step('a', sh('true'), text),
+      `${page}x`,
+      () => '',
+    ).diagnostics.filter(({ severity }) => severity === 'error'),
   )
   expect(errors).toEqual([])
   expect(examples.length).toBeGreaterThan(5)
