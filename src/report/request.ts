@@ -1,7 +1,6 @@
 // The text that an approver reads and signs. It follows from the journal alone, so it changes only when the run does.
 import { clip } from '../expect/output/shown.ts'
-import { approvalOf, type Cell, isAction, type Step, stepsOf } from '../plan/plan.ts'
-import { namesOf, signaturesOf } from '../run/progress/approvals.ts'
+import { type Cell, isAction, type Step, stepsOf } from '../plan/plan.ts'
 import { currentSteps, isSettled, itemsAround, stepRunsOf, titleOf } from '../run/progress/status.ts'
 import type { Question } from '../run/state/events.ts'
 import { lookupFor, textAt, valuesOf } from '../run/state/lookup.ts'
@@ -21,15 +20,6 @@ export function awaitedApproval(state: RunState): { stepRun: StepRun; question: 
   return currentSteps(state).flatMap((stepRun) =>
     stepRun.question?.kind === 'approve' ? { stepRun, question: stepRun.question } : [],
   )[0]
-}
-
-/** Says how many signatures are needed, and whose have come. */
-export function describeSignatures(state: RunState, stepRun: StepRun, question: ApprovalQuestion): string {
-  const { count = 1, signers = '' } = approvalOf(stepRun.step.parts[question.part]) ?? {}
-  const part = stepRun.parts[question.part]
-  const signed = part?.signed ? signaturesOf(part, requestOf(state, stepRun, question)) : []
-  const given = signed.length ? `; ${namesOf(signed)} ${signed.length > 1 ? 'have' : 'has'} signed` : ''
-  return `${count} ${count > 1 ? 'signatures' : 'signature'} from ${signers}${given}`
 }
 
 export function requestOf(state: RunState, stepRun: StepRun, question: ApprovalQuestion): string {

@@ -3,6 +3,7 @@ import { doubtOf, cautionOf } from '../plan/plain.ts'
 import { preview } from '../plan/template.ts'
 import { ownValues, rollbackCells } from '../run/actions/acts.ts'
 import { debtsOf } from '../run/actions/debts.ts'
+import { describeSignatures } from '../run/progress/approvals.ts'
 import { matchedTroubles } from '../run/progress/contingencies.ts'
 import { describeLockTrouble } from '../run/progress/lock.ts'
 import { askedAgain } from '../run/progress/lost-secrets.ts'
@@ -15,7 +16,6 @@ import { editedGatesOf } from './edited-gates.ts'
 import type { ActSummary, RunSummary, StepSummary } from './json.ts'
 import { describeCaution } from './plain.ts'
 import { summarisePreset } from './preset.ts'
-import { describeSignatures } from './request.ts'
 
 export function summarise(state: RunState): RunSummary {
   const { run, plan, source, at, by, lock, sharedLock, rehearsal } = state.created

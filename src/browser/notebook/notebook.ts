@@ -1,13 +1,15 @@
 import { errorMessage } from '../../plan/wording.ts'
+import type { ApprovalQuestion } from '../../report/request.ts'
 import { rollbackRequest } from '../../run/engine/requests.ts'
 import { undoingFor, type Undoing } from '../../run/progress/undoing.ts'
 import type { Request } from '../../run/protocol/messages.ts'
-import type { RunState } from '../../run/state/state.ts'
+import type { StepRun, RunState } from '../../run/state/state.ts'
 import type { Entered, StartForm, Api, CheckResult, RehearsalOffer, Scenario } from '../../site/contract/routes.ts'
 import { call } from '../server/call.ts'
 import type { BarParts } from '../views/bar.ts'
 import type { ShownCell } from '../views/cell.ts'
 import { RunPage } from '../views/run-page.ts'
+import { approvalView } from './approval.ts'
 import { barPartsOf } from './bar.ts'
 import { changesView } from './changes.ts'
 import { notifyDesktop } from './desktop.ts'
@@ -76,6 +78,10 @@ export class Notebook extends RunPage {
 
   override footerView(state: RunState): unknown {
     return changesView(this, state)
+  }
+
+  override approvalView(state: RunState, stepRun: StepRun, question: ApprovalQuestion): unknown {
+    return approvalView(this, state, stepRun, question)
   }
 
   barParts(): BarParts {

@@ -5,7 +5,7 @@ import type { Unproven } from '../../paste/outcome.ts'
 import type { PasteRun } from '../../paste/run.ts'
 import { fingerprintOf } from '../../paste/version-1.ts'
 import { presetNamed } from '../../plan/environment.ts'
-import { recordOf, type ReportFormat } from '../../report/record.ts'
+import type { ReportFormat } from '../../report/record.ts'
 import { attemptAt } from '../../run/fold/step.ts'
 import type { Attempt, StepRun } from '../../run/state/state.ts'
 import type { Entered } from '../../site/contract/routes.ts'
@@ -155,9 +155,7 @@ export class PastePage extends RunPage {
   }
 
   async renderReport({ state, progress }: PasteRun, format: ReportFormat): Promise<string> {
-    const { renderReport } = await loadReports()
-    const record = recordOf(state, progress.events, () => '')
-    return renderReport(record, format)
+    return (await loadReports()).reportOf(state, progress.events, format)
   }
 
   #begin(open: () => PasteRun): Promise<void> {

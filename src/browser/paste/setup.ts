@@ -11,7 +11,7 @@ import { copyView } from './copy.ts'
 import type { PastePage } from './page.ts'
 
 /** The Markdown and HTML writers are as large as all the other code, so they are loaded separately. */
-export const loadReports = (): Promise<typeof import('../../report/report.ts')> => import('../../report/report.ts')
+export const loadReports = (): Promise<typeof import('./report.ts')> => import('./report.ts')
 
 /** Shows what stands above the first step: the inputs, and then the first block, which sets up the shell. */
 export function openingView(page: PastePage): TemplateResult {

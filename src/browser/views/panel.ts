@@ -6,7 +6,6 @@ import { inputsNamed } from '../../run/progress/lost-secrets.ts'
 import { isBroken, isDone } from '../../run/progress/parts.ts'
 import type { Question } from '../../run/state/events.ts'
 import type { RunState, StepRun } from '../../run/state/state.ts'
-import { approvalView } from './approval.ts'
 import { onSubmit, requestButton, textOf } from './controls.ts'
 import { valuesForm } from './fields.ts'
 import { lockView } from './lock.ts'
@@ -61,7 +60,7 @@ function questionView(
   }
   const { changed } = question
   const why = changed ? html`<p class="sg-owed">${changed.text}</p>` : nothing
-  if (question.kind === 'approve') return html`${why} ${approvalView(page, state, stepRun, question)}`
+  if (question.kind === 'approve') return html`${why} ${page.approvalView?.(state, stepRun, question)}`
   const anyValueLabel = 'Confirm whatever value comes next'
   if (question.kind === 'attest') {
     const request = { type: 'attest', part: question.part, ...base } as const

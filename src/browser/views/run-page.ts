@@ -1,18 +1,19 @@
-import type { Undoing } from '../../run/progress/undoing.ts'
-import type { RunnerClient } from '../../run/protocol/client.ts'
-import { JOURNAL_VERSION } from '../../run/state/events.ts'
-import { startState } from '../../run/fold/fold.ts'
-import { refusalOf } from '../../run/engine/permit.ts'
-import type { RunState, StepRun } from '../../run/state/state.ts'
-import { isFinished } from '../../run/progress/status.ts'
-import type { Polling, Request } from '../../run/protocol/messages.ts'
 import type { Plan } from '../../plan/plan.ts'
 import { errorMessage } from '../../plan/wording.ts'
-import { PageFocus } from './focus.ts'
+import type { ApprovalQuestion } from '../../report/request.ts'
+import { refusalOf } from '../../run/engine/permit.ts'
+import { startState } from '../../run/fold/fold.ts'
+import { isFinished } from '../../run/progress/status.ts'
+import type { Undoing } from '../../run/progress/undoing.ts'
+import type { RunnerClient } from '../../run/protocol/client.ts'
+import type { Polling, Request } from '../../run/protocol/messages.ts'
+import { JOURNAL_VERSION } from '../../run/state/events.ts'
+import type { RunState, StepRun } from '../../run/state/state.ts'
 import type { BarParts } from './bar.ts'
 import type { ShownCell } from './cell.ts'
 import { unfoldForPrinting } from './draw-contingencies.ts'
 import { draw, showStep } from './draw.ts'
+import { PageFocus } from './focus.ts'
 import { PassChoice } from './passes.ts'
 
 /** Events come in bursts. A timer, unlike an animation frame, also fires in a tab that is out of sight. */
@@ -61,6 +62,8 @@ export abstract class RunPage {
   abstract barParts(): BarParts
   /** Shows what goes at the end of the current step. */
   footerView?(state: RunState): unknown
+  /** Shows the request, and takes its signatures. Only a runner can verify them. */
+  approvalView?(state: RunState, stepRun: StepRun, question: ApprovalQuestion): unknown
   /** Runs these rollbacks in turn, until one does not pass. */
   rollBackAll?(offers: Undoing[]): Promise<void>
   /** Runs the commands of these secrets, and gives the run their values. */

@@ -3,7 +3,7 @@ import { onChosenHost, cautionOf } from '../../plan/plain.ts'
 import { approvalOf, type Cell } from '../../plan/plan.ts'
 import { keepInputsOfReplaced } from '../actions/acts.ts'
 import { payDebts, prepareRepayment } from '../actions/debts.ts'
-import { describeApprovals, signaturesOf } from '../progress/approvals.ts'
+import { occasionOf, describeApprovals, signaturesOf } from '../progress/approvals.ts'
 import { confirm } from '../progress/confirmations.ts'
 import { troublesAt, valuesForContingency } from '../progress/contingencies.ts'
 import { noteSecret } from '../progress/lost-secrets.ts'
@@ -43,6 +43,7 @@ export function applyToStep(state: RunState, stepRun: StepRun, event: Extract<Ru
     case 'approved': {
       const part = partAt(stepRun, event.part)
       part.signed = [...signaturesOf(part, event.request), event]
+      part.signedOn = occasionOf(state)
       if (part.signed.length < found(approvalOf(stepRun.step.parts[event.part]), 'approval').count) return
       Object.assign(part, { status: 'attested', confirmed: confirm(state, stepRun, part.confirmed) })
       return proceed(state, stepRun)

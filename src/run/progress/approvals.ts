@@ -1,3 +1,4 @@
+import { plural } from '../../expect/output/text.ts'
 import { approvalOf } from '../../plan/plan.ts'
 import type { Signed } from '../state/events.ts'
 import type { PartState, RunState, StepRun } from '../state/state.ts'
@@ -10,6 +11,19 @@ export function signaturesOf(part: PartState | undefined, request: string): Sign
 
 export function namesOf(signed: Signed[]): string {
   return signed.map(({ signers }) => signers.join(' or ')).join(', ')
+}
+
+/** This changes whenever the request does in a run that waits: by going back, by a reload, or by a cell that runs. */
+export function occasionOf({ lastRestart, attempts }: RunState): string {
+  return `${lastRestart} ${attempts.length}`
+}
+
+/** Says how many signatures are needed, and whose have come. */
+export function describeSignatures(state: RunState, { step, parts }: StepRun, { part }: { part: number }): string {
+  const { count = 1, signers = '' } = approvalOf(step.parts[part]) ?? {}
+  const signed = parts[part]?.signedOn === occasionOf(state) ? (parts[part].signed ?? []) : []
+  const given = signed.length ? `; ${namesOf(signed)} ${signed.length > 1 ? 'have' : 'has'} signed` : ''
+  return `${plural(count, 'signature')} from ${signers}${given}`
 }
 
 /** Why an approval has passed without a signature. */

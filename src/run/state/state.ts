@@ -30,6 +30,8 @@ export interface PartState {
   confirmed?: Confirmed
   /** The signatures of an approval's latest request. */
   signed?: Signed[]
+  /** The run's `occasionOf` at the latest signature. */
+  signedOn?: string
 }
 
 /** An answer to the question whether a step of plain Markdown is to run, and where. */

@@ -1,9 +1,10 @@
 import { html, type TemplateResult } from 'lit-html'
-import { type ApprovalQuestion, describeSignatures, requestOf, SIGN_COMMAND } from '../../report/request.ts'
+import { type ApprovalQuestion, requestOf, SIGN_COMMAND } from '../../report/request.ts'
+import { describeSignatures } from '../../run/progress/approvals.ts'
 import type { RunState, StepRun } from '../../run/state/state.ts'
-import { button, onSubmit, textOf } from './controls.ts'
-import { save } from './reports.ts'
-import type { RunPage } from './run-page.ts'
+import { button, onSubmit, textOf } from '../views/controls.ts'
+import { save } from '../views/reports.ts'
+import type { RunPage } from '../views/run-page.ts'
 
 export function approvalView(
   page: RunPage,
