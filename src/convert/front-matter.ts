@@ -34,7 +34,7 @@ export function namesFor({ inputs }: Plan, codes: string): Map<string, string> {
 }
 
 export function frontMatterOf(plan: Plan, names: Map<string, string>): string {
-  const { title, description, requires, lock, cwd, secrets } = plan
+  const { title, description, requires, lock, cwd, secrets, env, presets } = plan
   const always = new Set(
     stepsOf(plan.body).flatMap((step) =>
       step.when ? [step.when.outer ? '' : 'name' in step.when ? step.when.name : ''] : [...namesUsedBy(step)],
@@ -48,6 +48,7 @@ export function frontMatterOf(plan: Plan, names: Map<string, string>): string {
       type: type === 'string' || type === 'choice' ? undefined : type,
       ...{ description: input.description, default: input.default, options, pattern },
       ...{ secret: secret || undefined, optional: optional || undefined, ask: isLate ? 'later' : undefined },
+      ...{ from: input.from, 'options-from': input.optionsFrom },
     }
     return [names.get(variableOf(input)) ?? input.name, fields]
   }
@@ -61,6 +62,8 @@ export function frontMatterOf(plan: Plan, names: Map<string, string>): string {
     cwd,
     secrets,
     inputs: mapOf(plan.inputs.map(declare)),
+    env,
+    presets,
   }
   return `---\n${stringify(keys, { lineWidth: 0 })}---`
 }

@@ -74,8 +74,10 @@ function valuesAt(state: RunState, stepRun: StepRun): string[] {
     ...Object.entries(env).map(([name, template]) => [name, lookup(name) ?? template] as const),
     ...set,
   ])
+  // An input can change with no other trace in the request, so only what cells have set may be cut short.
+  const shown = (name: string, value: string): string => (variables.has(name) ? clip(value, WIDEST_VALUE) : value)
   const lines = [...all].map(([name, value]) =>
-    labelled(`${name} =`, typeof value === 'string' ? clip(value, WIDEST_VALUE) : '(a secret)'),
+    labelled(`${name} =`, typeof value === 'string' ? shown(name, value) : '(a secret)'),
   )
   return cwd === state.created.cwd ? lines : [...lines, labelled('The working folder is now', cwd)]
 }

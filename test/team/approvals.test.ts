@@ -83,6 +83,14 @@ test('a signature does not cover a value that is given with it', async () => {
   expect(box.read('log')).toBeUndefined()
 })
 
+test('a signature covers the end of a long value too', async () => {
+  const long = 'n'.repeat(3000)
+  const text = book(`inputs:\n  NODE: { default: ${long}1 }`, step('ask', approve()), step('wipe', log('"$NODE"')))
+  const { box, id, resume } = await waiting(text)
+  expect((await resume(...(await sign(box, id, 'one')), '--input', `NODE=${long}2`)).exit).toBe(2)
+  expect(box.read('log')).toBeUndefined()
+})
+
 test.each(['1', '2'])('each item of a loop, %s at a time, needs its own signature', async (parallel) => {
   const loop = tag('Each', { item: 'N', of: 'L', parallel }, step('wipe', sh('true', 'verify'), approve(), log('$N')))
   const { box, id, resume } = await waiting(book('inputs:\n  L: { type: list, default: [a, b] }', loop))

@@ -101,6 +101,17 @@ test.each([
   expect(mistakesIn(head)).toEqual(wanted.map((pattern) => expect.stringMatching(pattern)))
 })
 
+test('convert keeps env, presets and the commands of inputs', async () => {
+  const box = sandbox()
+  const head =
+    'inputs:\n  C: { options-from: echo east }\n  V: { from: echo v }\nenv:\n  K: kube/${C}\npresets:\n  p: { C: east }'
+  box.write('page.md', book(head, log('"$K $V"')))
+  await box.run(['convert', 'page.md', '--out', 'page.mdx'])
+  expect((await box.run(['run', 'page.mdx', '--yes', '--input', 'C=west'])).exit).toBe(2)
+  await box.run(['run', 'page.mdx', '--yes', '--preset', 'p'])
+  expect(box.read('log')).toBe('kube/east v\n')
+})
+
 describe('a preset', () => {
   const text = book(PRESETS, step('a', log('$CLUSTER $NODES')))
 
