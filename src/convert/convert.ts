@@ -8,7 +8,7 @@ import { type Cell, cellsOf, isAction, type Step, stepsOf, type Trouble } from '
 import { describeCaution } from '../report/plain.ts'
 import type { ParsedRunbook } from '../runbook/parse.ts'
 import type { Diagnostic } from '../runbook/source/diagnostic.ts'
-import { childrenOf, nodesOf } from '../runbook/syntax/tree.ts'
+import { plannedOf, childrenOf, nodesOf } from '../runbook/syntax/tree.ts'
 import { cautionOf, cellFence, proposedCheck, sentence, whenOf } from './cell.ts'
 import { frontMatterOf, namesFor } from './front-matter.ts'
 import { fence, proseOf, strong, tag, titleOf } from './prose.ts'
@@ -38,10 +38,6 @@ export function convert(runbook: ParsedRunbook, file: string, machine: LintMachi
   const text = converter.write()
   const undecided = cellsOf(runbook.plan).filter((cell) => converter.unfit.has(cell) || describeCaution(cell))
   return { text, toDecide: undecided.map(({ place }) => place.line), errors: errorsIn(target, () => text) }
-}
-
-function plannedOf(node: Nodes): NonNullable<Nodes['data']>['stepgate'] {
-  return node.data?.stepgate
 }
 
 function holdsCell(node: Nodes): boolean {

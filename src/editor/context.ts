@@ -1,4 +1,5 @@
 // Says which words may stand at a place. It looks at the text alone, since a file that is being typed does not parse.
+import { FLAGS } from '../runbook/elements/attributes.ts'
 import { CELL_OPTIONS } from '../runbook/fences/options.ts'
 import {
   ATTRIBUTE_WORDS,
@@ -19,7 +20,6 @@ export interface Offer {
 
 const FENCE = /^[\s>]*(`{3,}|~{3,})/
 const BEFORE_VARIABLE = /(\$\{?|\bvars\.|\benv\.|\b(?:of|collect)="(?:\w+, *)*|\bwhen="!?)\w*$/
-const FLAGS = ['irreversible', 'allow-empty']
 
 function isInFence(above: string[]): boolean {
   let open: string | undefined

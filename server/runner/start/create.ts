@@ -12,7 +12,7 @@ import { leaseLocation } from '../../locks/kubectl.ts'
 import { storeRun } from '../../store/runs.ts'
 import { actor } from '../../system/actor.ts'
 import { findBash } from '../../system/find-bash.ts'
-import { Refusal } from '../../system/refusal.ts'
+import { refusingBadValues, Refusal } from '../../system/refusal.ts'
 import { secretsInEnvironment, sortInputs } from '../live/secret-inputs.ts'
 import { unmetRequirements } from '../requirements.ts'
 import { isFolder } from '../working-folder.ts'
@@ -65,11 +65,7 @@ export async function createRun(wanted: NewRun): Promise<Made> {
 
 /** @throws Refusal */
 export function presetIn(plan: Plan, name: string | undefined): Preset | undefined {
-  try {
-    return name === undefined ? undefined : presetNamed(plan, name)
-  } catch (error) {
-    throw error instanceof ValueError ? new Refusal(error.message) : error
-  }
+  return name === undefined ? undefined : refusingBadValues(() => presetNamed(plan, name))
 }
 
 /** Where the first cell starts. @throws Refusal */

@@ -3,10 +3,9 @@ import { chainOf, evaluate, namesInCondition } from '../../../src/plan/condition
 import { namesUsedBy } from '../../../src/plan/names.ts'
 import { doubtOf, selectOnly } from '../../../src/plan/plain.ts'
 import { type DoubtfulWay, type Input, type Plan, type Step, stepsOf, variableOf } from '../../../src/plan/plan.ts'
-import { ValueError } from '../../../src/plan/template.ts'
 import { formatPosition } from '../../../src/runbook/source/diagnostic.ts'
 import type { Runbook } from '../../documents/load.ts'
-import { Refusal } from '../../system/refusal.ts'
+import { refusingBadValues, Refusal } from '../../system/refusal.ts'
 
 export interface Selection {
   only?: string[]
@@ -16,12 +15,8 @@ export interface Selection {
 /** Turns the names that `--only` was given into the ids of steps. @throws Refusal */
 export function narrow(runbook: Runbook, names: string[] | undefined): { runbook: Runbook; only?: string[] } {
   if (!names) return { runbook }
-  try {
-    const { plan, only } = selectOnly(runbook.plan, names)
-    return { runbook: { ...runbook, plan }, only }
-  } catch (error) {
-    throw error instanceof ValueError ? new Refusal(error.message) : error
-  }
+  const { plan, only } = refusingBadValues(() => selectOnly(runbook.plan, names))
+  return { runbook: { ...runbook, plan }, only }
 }
 
 export function refuseDoubtful(steps: Step[], opening: string): void {

@@ -51,6 +51,10 @@ export function isComponent(node: Nodes): node is Element {
   return isElement(node) && COMPONENTS.includes(node.name ?? '')
 }
 
+export function plannedOf(node: Nodes): NonNullable<Nodes['data']>['stepgate'] {
+  return node.data?.stepgate
+}
+
 export function childrenOf(node: Nodes): RootContent[] {
   return 'children' in node ? node.children : []
 }

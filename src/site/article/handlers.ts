@@ -1,6 +1,6 @@
 import type { Element, ElementContent } from 'hast'
 import { h } from 'hastscript'
-import type { Blockquote, Code, Heading, Nodes, Paragraph } from 'mdast'
+import type { Blockquote, Code, Heading, Paragraph } from 'mdast'
 import type { ContainerDirective } from 'mdast-util-directive'
 import type { MdxFlowExpression, MdxJsxFlowElement, MdxJsxTextElement, MdxTextExpression } from 'mdast-util-mdx'
 import type { Handlers, State } from 'mdast-util-to-hast'
@@ -10,6 +10,7 @@ import { folderOf } from '../../plan/paths.ts'
 import { approvalOf, stepsOf, type Contingency, type Cell, type Part, type Plan, type Step } from '../../plan/plan.ts'
 import { capitalise } from '../../plan/wording.ts'
 import { TAB, TABS } from '../../runbook/markdown/dialects.ts'
+import { plannedOf } from '../../runbook/syntax/tree.ts'
 import { cellByHand, includeByHand, loopByHand } from './by-hand.ts'
 import { alertIn, calloutKindOf, tabElement, tabsElement, transcriptBlocks } from './dialects.ts'
 import * as elements from './elements.ts'
@@ -148,10 +149,6 @@ export function handlersFor(
     // A component written on one line is parsed as part of a paragraph, which may not hold blocks.
     paragraph: (state, node: Paragraph) => h(node.children.some(plannedOf) ? 'div' : 'p', state.all(node)),
   }
-}
-
-function plannedOf(node: Nodes): NonNullable<Nodes['data']>['stepgate'] {
-  return node.data?.stepgate
 }
 
 function literalAttributes({ attributes }: Jsx): Record<string, string> {
