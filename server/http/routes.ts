@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import { json } from 'node:stream/consumers'
-import { z } from 'zod'
+import * as z from 'zod'
 import { resolveInputs } from '../../src/plan/inputs.ts'
 import { errorMessage } from '../../src/plan/wording.ts'
 import { isOver, STATUS_FILTERS } from '../../src/report/filter.ts'

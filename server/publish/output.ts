@@ -1,7 +1,7 @@
 /** The output folder. Nothing in it is ever changed or deleted unless an earlier build put it there. */
 import fs from 'node:fs'
 import path from 'node:path'
-import { z } from 'zod'
+import * as z from 'zod'
 import { errorCode, Refusal } from '../system/refusal.ts'
 
 /** Lists the files that the last build wrote. */

@@ -2,7 +2,7 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import { LineCounter, parseDocument, isNode } from 'yaml'
-import { z } from 'zod'
+import * as z from 'zod'
 import { parseDuration } from '../../src/plan/cell-options.ts'
 import { suggest } from '../../src/plan/suggest.ts'
 import { VARIABLE_NAME } from '../../src/plan/template.ts'

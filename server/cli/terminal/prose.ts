@@ -1,7 +1,7 @@
 import remarkGfm from 'remark-gfm'
 import remarkStringify, { type Options } from 'remark-stringify'
 import { unified } from 'unified'
-import wrapAnsi from 'wrap-ansi'
+import { wrapAnsi } from 'fast-wrap-ansi'
 import { printable } from '../../../src/report/printable.ts'
 import { nodesOf, readMarkdown } from '../../../src/runbook/syntax/tree.ts'
 import { indent, type Screen } from './screen.ts'

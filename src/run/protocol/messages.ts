@@ -1,5 +1,5 @@
 // What a runner and its clients send each other: JSON messages, and binary frames of terminal output.
-import { z } from 'zod'
+import * as z from 'zod'
 import type { Verdict } from '../../expect/output/verdict.ts'
 import type { RunEvent } from '../state/events.ts'
 import { SIGNALS, type Watch } from './watch.ts'

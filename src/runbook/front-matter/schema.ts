@@ -1,5 +1,5 @@
 // The front matter as a JSON Schema, for editors. The parser reads the YAML itself, to keep spellings and places.
-import { z } from 'zod'
+import * as z from 'zod'
 import { TYPES } from './input.ts'
 import { VARIABLE_NAME } from '../../plan/template.ts'
 
