@@ -1,6 +1,7 @@
 import { once } from 'node:events'
 import type { WebSocket } from 'ws'
-import { decodeOutput, type Request, type RunnerMessage } from '../src/run/protocol/messages.ts'
+import { decodeOutput } from '../src/run/protocol/frames.ts'
+import type { Request, RunnerMessage } from '../src/run/protocol/messages.ts'
 import type { RunEvent } from '../src/run/state/events.ts'
 import type { Server } from '../test/support/serve.ts'
 

@@ -1,10 +1,10 @@
 // Reads the file of a run anew, for a reload.
-import { createHash } from 'node:crypto'
 import { offeredSections, withSectionsInSequence } from '../../src/plan/plain.ts'
 import type { Input, Plan } from '../../src/plan/plan.ts'
 import type { Created, Text } from '../../src/run/state/events.ts'
 import { Refusal } from '../system/refusal.ts'
 import { loadRunbook } from './load.ts'
+import { versionOf } from './version.ts'
 
 export interface Latest {
   plan: Plan
@@ -14,10 +14,11 @@ export interface Latest {
   hasChanged: boolean
 }
 
-function versionOf({ source, includes = [] }: Text): string {
-  return createHash('sha256')
-    .update([source, ...includes].map(({ text }) => text).join('\0'))
-    .digest('hex')
+function versionOfRun({ source, includes = [] }: Text): string {
+  return versionOf(
+    source.text,
+    includes.map(({ text }) => text),
+  )
 }
 
 /** @throws Refusal */
@@ -34,11 +35,11 @@ export function readLatest(created: Created): Latest {
   const plan = { ...written, inputs: written.inputs.map((input) => withChoicesOf(created, input)) }
   const text = { source, includes }
   const named = offeredSections(plan).filter(({ steps }) => steps?.some(({ id }) => created.only?.includes(id)))
-  const version = versionOf(text)
+  const version = versionOfRun(text)
   return {
     plan: named.length ? withSectionsInSequence(plan, named) : plan,
     text,
     version,
-    hasChanged: version !== versionOf(created),
+    hasChanged: version !== versionOfRun(created),
   }
 }

@@ -1,5 +1,4 @@
 import type { Root } from 'mdast'
-import { createHash } from 'node:crypto'
 import fs from 'node:fs'
 import path from 'node:path'
 import { resolveLink } from '../../src/plan/paths.ts'
@@ -14,6 +13,7 @@ import { renderArticle, toHtml, type Article } from '../../src/site/article/rend
 import { textIfReadable, readIncluded } from '../system/user-file.ts'
 import { addressOf, type Folder } from './folder.ts'
 import { PageTitles } from './titles.ts'
+import { versionOf } from './version.ts'
 
 const IMAGE_PREFIX = '/_stepgate/image'
 
@@ -50,7 +50,7 @@ export class Documents {
     }
     const known = this.#latest.get(file)
     const document =
-      known?.version === versionWith(text, [...(known?.includes?.keys() ?? [])].map(textIfReadable))
+      known?.version === versionOf(text, [...(known?.includes?.keys() ?? [])].map(textIfReadable))
         ? known
         : this.parse(file, text)
     this.#latest.set(file, document)
@@ -74,7 +74,7 @@ export class Documents {
       { asRun: run?.plan },
     )
     const sound = diagnostics.some(({ severity }) => severity === 'error') ? undefined : { plan, tree }
-    return { file, version: versionWith(text, [...includes.values()]), title: plan.title, diagnostics, sound, includes }
+    return { file, version: versionOf(text, [...includes.values()]), title: plan.title, diagnostics, sound, includes }
   }
 
   articleOf(document: Document): Promise<Article> {
@@ -123,13 +123,4 @@ export class Documents {
     const diagnostic: Diagnostic = { severity: 'error', place, rule: 'unreadable', reason, remedy: '' }
     return { file, version, title: place.file, diagnostics: [diagnostic], sound: undefined }
   }
-}
-
-export function versionOf(text: string): string {
-  return createHash('sha256').update(text).digest('hex')
-}
-
-/** An edit to an included file is an edit to the runbook. */
-function versionWith(text: string, included: (string | undefined)[]): string {
-  return versionOf([text, ...included].join('\0'))
 }

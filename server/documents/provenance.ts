@@ -1,13 +1,13 @@
 import { execFile } from 'node:child_process'
-import { createHash } from 'node:crypto'
 import fs from 'node:fs'
 import path from 'node:path'
 import { promisify } from 'node:util'
 import type { Created, Source } from '../../src/run/state/events.ts'
+import { versionOf } from './version.ts'
 
 /** Which text a run followed, in terms that somebody can look up later. */
 export async function provenanceOf({ path: file, text }: Source): Promise<Pick<Created, 'sha256' | 'git'>> {
-  const sha256 = createHash('sha256').update(text).digest('hex')
+  const sha256 = versionOf(text)
   const folder = path.dirname(file)
   if (!isInRepository(folder)) return { sha256 }
   try {

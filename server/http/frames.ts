@@ -4,8 +4,9 @@ import type { Frame } from '../../src/site/contract/frame.ts'
 import { inRunbookElement, toHtml } from '../../src/site/article/render.ts'
 import { nestByFolder } from '../../src/site/contract/sidebar.ts'
 import { factsOf, libraryHtml, warningsHtml, type Listed } from '../../src/site/article/listings.ts'
-import { versionOf, type Documents } from '../documents/documents.ts'
+import type { Documents } from '../documents/documents.ts'
 import { addressOf } from '../documents/folder.ts'
+import { versionOf } from '../documents/version.ts'
 
 /** The list of a larger folder has titles alone, since counting steps means parsing every page. */
 const MOST_PAGES_COUNTED = 40

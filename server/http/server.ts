@@ -4,9 +4,7 @@ import http from 'node:http'
 import type { AddressInfo } from 'node:net'
 import path from 'node:path'
 import type { Duplex } from 'node:stream'
-import { WebSocketServer } from 'ws'
-import { MAX_MESSAGE_BYTES } from '../../src/run/protocol/messages.ts'
-import { SOCKET_PATH, SOCKET_PROTOCOL } from '../../src/site/contract/routes.ts'
+import { SOCKET_PATH } from '../../src/site/contract/routes.ts'
 import { Documents } from '../documents/documents.ts'
 import type { Folder } from '../documents/folder.ts'
 import { Refusal } from '../system/refusal.ts'
@@ -35,12 +33,6 @@ export async function startServer(
   const routes = routesFor(documents, mode, filling)
   const answerPage = await pageHandler(documents, mode, compiled)
   const hashes = JSON.parse(fs.readFileSync(path.join(compiled, 'app/script-hashes.json'), 'utf8')) as string[]
-  const sockets = new WebSocketServer({
-    noServer: true,
-    maxPayload: MAX_MESSAGE_BYTES,
-    // Left to itself, ws would choose the first protocol offered, which could be the token.
-    handleProtocols: () => SOCKET_PROTOCOL,
-  })
 
   const server = http.createServer()
   const access = { host: `${LOOPBACK}:${await listen(server, port)}`, token: newToken() }
@@ -60,7 +52,8 @@ export async function startServer(
     const [address, query] = (request.url ?? '').split('?')
     const { data: run } = runId.safeParse(new URLSearchParams(query).get('run'))
     if (address !== SOCKET_PATH || !run) return refuseUpgrade(socket, 404)
-    sockets.handleUpgrade(request, socket, head, (page) => void relay(page, run, mode))
+    socket.unshift(head)
+    void relay(request, socket, run, mode)
   })
 
   return access

@@ -12,7 +12,7 @@ import vm from 'node:vm'
  */
 export function runBundle(bundle: URL, cache: string): unknown {
   const file = fileURLToPath(bundle)
-  const source = fs.readFileSync(file, 'utf8')
+  const source = new TextDecoder().decode(fs.readFileSync(file))
   // V8 checks its own version, but of the source only the length. The first line is the source's hash.
   const stamp = Buffer.from(source.slice(0, source.indexOf('\n')))
   const cacheFile = path.join(cache, 'bytecode', file.replace(/\W/g, '_').slice(-200))

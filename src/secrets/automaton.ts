@@ -38,3 +38,32 @@ export function advance(from: Position, code: number): Position {
     if (!position.fallback) return position
   }
 }
+
+/** Characters are told apart by this many low bits, which is exact for ASCII and keeps the table in the CPU's cache. */
+const BITS = 7
+const LOW = (1 << BITS) - 1
+
+/** The pairs of characters with which a needle may begin. Most text has few of them, and can be passed over quickly. */
+export class Openings {
+  readonly #pairs = new Uint8Array(1 << (2 * BITS))
+
+  /** @param ignored The characters that do not count inside a match. */
+  constructor(needles: Iterable<string>, ignored: number[]) {
+    for (const needle of needles) {
+      const row = (needle.charCodeAt(0) & LOW) << BITS
+      if (needle.length === 1) this.#pairs.fill(1, row, row + LOW + 1)
+      else for (const second of [needle.charCodeAt(1), ...ignored]) this.#pairs[row | (second & LOW)] = 1
+    }
+  }
+
+  /** The first place from here on at which a needle may begin. The last character always may. */
+  next(text: string, from: number): number {
+    const [pairs, last] = [this.#pairs, text.length - 1]
+    let pair = text.charCodeAt(from) & LOW
+    for (let index = from; index < last; index++) {
+      pair = ((pair & LOW) << BITS) | (text.charCodeAt(index + 1) & LOW)
+      if (pairs[pair]) return index
+    }
+    return last
+  }
+}

@@ -1,4 +1,4 @@
-import { advance, buildAutomaton, type Position } from './automaton.ts'
+import { advance, buildAutomaton, Openings, type Position } from './automaton.ts'
 import { formsOf } from './forms.ts'
 
 const MASK = '[secret]'
@@ -14,27 +14,28 @@ export function isTooShortToMask(typed: string): boolean {
 // eslint-disable-next-line no-control-regex
 const COLOUR = /\x1b(?:\[[\d;:]{0,40}(?:[mK]|$)|$)/g
 
-const isLineEnd = (code: number): boolean => code === 10 || code === 13
+const [LF, CR] = [10, 13]
+const isLineEnd = (code: number): boolean => code === LF || code === CR
 
 /** Holds all the secrets that a run has learnt so far. */
 export class Masker {
   readonly #needles = new Set<string>()
   /** Typed secrets that are too short to mask. A variable that holds just one of them is still not stored. */
   readonly #short = new Set<string>()
-  #root?: Position
+  #search?: { root: Position; openings: Openings }
 
   get isEmpty(): boolean {
     return !this.#needles.size
   }
 
-  get root(): Position {
-    return (this.#root ??= buildAutomaton(this.#needles))
+  get search(): { root: Position; openings: Openings } {
+    return (this.#search ??= { root: buildAutomaton(this.#needles), openings: new Openings(this.#needles, [LF, CR]) })
   }
 
   learn(secret: string): void {
     const before = this.#needles.size
     for (const form of formsOf(secret)) this.#needles.add(form.replace(COLOUR, '') || form)
-    if (this.#needles.size > before) this.#root = undefined
+    if (this.#needles.size > before) this.#search = undefined
   }
 
   learnTyped(secret: string): void {
@@ -79,10 +80,12 @@ export class MaskedStream {
     const text = this.#tail + chunk
     // Each colour code becomes line ends of the same length, so that a place in one text is that place in the other.
     const searched = text.includes('\x1b') ? text.replace(COLOUR, (code) => '\n'.repeat(code.length)) : text
-    let position = this.#masker.root
+    const { root, openings } = this.#masker.search
+    let position = root
     let shown = ''
     const spans: [number, number][] = []
     for (let index = 0; index < text.length; index++) {
+      if (position === root) index = openings.next(searched, index)
       const code = searched.charCodeAt(index)
       if (isLineEnd(code)) continue
       position = advance(position, code)

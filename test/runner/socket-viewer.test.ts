@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { SocketViewer } from '../../server/runner/connection/accept.ts'
-import { decodeOutput } from '../../src/run/protocol/messages.ts'
+import { decodeOutput } from '../../src/run/protocol/frames.ts'
 
 const MEGABYTE = 'x'.repeat(1024 * 1024)
 

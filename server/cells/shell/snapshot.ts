@@ -12,6 +12,8 @@ import { NOT_CARRIED } from '../../../src/shell/snapshot.ts'
 import { quoteBytes, readDeclarations, readFunctions, unquote, type Declaration } from '../execution/declarations.ts'
 import type { Reports } from '../terminal/terminal.ts'
 
+const BASH_OWN = new RegExp(NOT_CARRIED)
+
 /** All the text that it holds, so that a secret can be found in it. An array's elements are a line each. */
 export function textOf(thing: OpenVariable | OpenFunction): string {
   if ('text' in thing) return thing.text
@@ -50,12 +52,14 @@ export function changesIn(reports: Reports): OpenChanges | undefined {
     readFunctions(String(reports.get(`${when}-names`)), String(reports.get(`${when}-functions`)))
 
   const changes = noChanges()
-  for (const [name, declaration] of differences(variablesAt('before'), variablesAt('after'))) {
-    if (VARIABLE_NAME.test(name) && !new RegExp(NOT_CARRIED).test(name)) {
+  const isSameVariable = (a: Declaration, b?: Declaration): boolean => a.quoted === b?.quoted && a.flags === b.flags
+  const isSameFunction = (a: OpenFunction, b?: OpenFunction): boolean => a.text === b?.text && a.exported === b.exported
+  for (const [name, declaration] of differences(variablesAt('before'), variablesAt('after'), isSameVariable)) {
+    if (VARIABLE_NAME.test(name) && !BASH_OWN.test(name)) {
       changes.variables.set(name, declaration && toVariable(name, declaration))
     }
   }
-  for (const [name, definition] of differences(functionsAt('before'), functionsAt('after'))) {
+  for (const [name, definition] of differences(functionsAt('before'), functionsAt('after'), isSameFunction)) {
     if (name !== 'exit' && !name.startsWith('__sg_')) changes.functions.set(name, definition)
   }
   if (cwd !== cwdBefore && cwd.startsWith('/')) changes.cwd = cwd
@@ -64,8 +68,12 @@ export function changesIn(reports: Reports): OpenChanges | undefined {
   return changes
 }
 
-export function differences<T>(before: Map<string, T>, after: Map<string, T>): [string, T | null][] {
-  const changed = [...after].filter(([name, thing]) => JSON.stringify(thing) !== JSON.stringify(before.get(name)))
+export function differences<T>(
+  before: Map<string, T>,
+  after: Map<string, T>,
+  isSame: (a: T, b?: T) => boolean = Object.is,
+): [string, T | null][] {
+  const changed = [...after].filter(([name, thing]) => !isSame(thing, before.get(name)))
   const removed = [...before.keys()].filter((name) => !after.has(name))
   return [...changed, ...removed.map((name): [string, null] => [name, null])]
 }

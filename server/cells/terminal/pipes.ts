@@ -1,11 +1,11 @@
-import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
 import net from 'node:net'
 import path from 'node:path'
 import { StringDecoder } from 'node:string_decoder'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { makeFifos } from './fifo.ts'
 
-const { O_NONBLOCK, O_RDONLY, O_RDWR, O_WRONLY } = fs.constants
+const { O_NONBLOCK, O_RDONLY, O_WRONLY } = fs.constants
 /** The most that a pipe holds by default on Linux, with room for one that a program has enlarged. */
 const PIPE_BYTES = 1024 * 1024
 /** The interval is short, since the only thing waited for is a filter that ends just after its cell. */
@@ -90,15 +90,4 @@ function readWaiting(fd: number): Buffer | undefined {
   } catch {
     return undefined
   }
-}
-
-/** This runs `mkfifo`, because Node has no call of its own for it. */
-export function makeFifos(paths: string[]): void {
-  execFileSync('mkfifo', ['-m', '600', ...paths], { env: { PATH: `${process.env.PATH}:/usr/bin:/bin` } })
-}
-
-/** The FIFO is opened at both ends, so that opening never blocks and reading never ends. */
-export function openFifo(path: string, direction: 'read' | 'write'): net.Socket {
-  const fd = fs.openSync(path, O_RDWR | O_NONBLOCK)
-  return new net.Socket({ fd, readable: direction === 'read', writable: direction === 'write' })
 }

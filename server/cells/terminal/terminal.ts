@@ -5,7 +5,8 @@ import type net from 'node:net'
 import path from 'node:path'
 import { findBash } from '../../system/find-bash.ts'
 import { MarkerReader } from './marker.ts'
-import { makeFifos, openFifo, Pipes } from './pipes.ts'
+import { makeFifos, readRecords, writeFifo } from './fifo.ts'
+import { Pipes } from './pipes.ts'
 import supervisor from './supervisor.bash'
 
 export interface Size {
@@ -32,6 +33,11 @@ export interface Listener {
 
 /** A late Ctrl-C can end one spare before it is ready; more in a row means that it cannot start at all. */
 const MAX_FAILED_STARTS = 3
+/**
+ * Bash writes its variables a line at a time, and waking for each line costs more than a quick cell does. So reports
+ * wait in their FIFO until the cell ends, or for this long, in case that they fill it.
+ */
+const UNREAD_REPORTS_MS = 15
 
 /** A pseudo-terminal with a supervisor in it, which runs one cell at a time in a process started ahead of need. */
 export class Terminal {
@@ -41,6 +47,7 @@ export class Terminal {
   readonly watchdogs = new Set<number>()
   readonly #pty: IPty
   readonly #orders: net.Socket
+  readonly #reporting: net.Socket
   readonly #channels: net.Socket[]
   #changed = Promise.withResolvers<undefined>()
   #listener?: Listener
@@ -58,15 +65,14 @@ export class Terminal {
     this.pipes = new Pipes(folder)
     const file = (name: string): string => path.join(folder, name)
     makeFifos(['orders', 'reports', 'lifeline', 'secrets', 'receipts'].map(file))
-    this.#orders = openFifo(file('orders'), 'write')
-    const reports = openFifo(file('reports'), 'read')
-    const [secrets, receipts] = [openFifo(file('secrets'), 'read'), openFifo(file('receipts'), 'write')]
-    this.#channels = [this.#orders, reports, secrets, receipts, openFifo(file('lifeline'), 'write')]
-    readRecords(secrets, (name, body) => {
+    this.#orders = writeFifo(file('orders'))
+    this.#reporting = readRecords(file('reports'), (tag, body) => this.#takeReport(tag, body))
+    const receipts = writeFifo(file('receipts'))
+    const secrets = readRecords(file('secrets'), (name, body) => {
       this.#listener?.onSecret(body.toString(), name)
       receipts.write('\n')
     })
-    readRecords(reports, (tag, body) => this.#takeReport(tag, body))
+    this.#channels = [this.#orders, this.#reporting, secrets, receipts, writeFifo(file('lifeline'))]
 
     // The marker has only digits, because some terminal modes change the case of letters.
     const marker = `\x1b]7770;${new BigUint64Array(new Uint8Array(randomBytes(16)).buffer).join('')}\x07`
@@ -76,7 +82,8 @@ export class Terminal {
       (text) => this.show(text),
       () => this.#count('markers'),
     )
-    const args = ['--noprofile', '--norc', '-c', supervisor, 'stepgate', folder, ...spare]
+    fs.writeFileSync(file('supervisor.bash'), supervisor, { mode: 0o600 })
+    const args = ['--noprofile', '--norc', file('supervisor.bash'), folder, ...spare]
     this.#pty = spawn(findBash(), args, { ...size, name: 'xterm-256color', cwd: '/', env })
     this.#pty.onData((text) => reader.write(text))
     this.#pty.onExit(() => this.close())
@@ -110,7 +117,11 @@ export class Terminal {
     this.#hasRun = true
     this.#spare = undefined
     this.#orders.write(`${pid} ${Buffer.byteLength(order)}\n${order}`)
-    await this.#until(() => this.#counts.exits >= turn && this.#counts.markers >= turn)
+    this.#reporting.pause()
+    const timer = setTimeout(() => this.#reporting.resume(), UNREAD_REPORTS_MS)
+    await this.#until(() => this.#counts.markers >= turn).finally(() => clearTimeout(timer))
+    this.#reporting.resume()
+    await this.#until(() => this.#counts.exits >= turn)
     return reports
   }
 
@@ -183,21 +194,6 @@ export class Terminal {
 }
 
 export class TerminalLost extends Error {}
-
-/** A record is a tag, a newline and a body, between NUL bytes. */
-function readRecords(socket: net.Socket, onRecord: (tag: string, body: Buffer) => void): void {
-  let pieces: Buffer[] = []
-  socket.on('data', (chunk: Buffer) => {
-    let from = 0
-    for (let end; (end = chunk.indexOf(0, from)) >= 0; from = end + 1) {
-      const record = Buffer.concat([...pieces, chunk.subarray(from, end)])
-      pieces = []
-      const newline = record.indexOf('\n')
-      if (newline > 0) onRecord(record.toString('latin1', 0, newline), record.subarray(newline + 1))
-    }
-    pieces.push(chunk.subarray(from))
-  })
-}
 
 /** The folder is moved aside first, since a spare that is just starting would create a file in it. */
 function removeFolder(folder: string): void {

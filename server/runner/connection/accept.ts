@@ -2,13 +2,8 @@
 import http from 'node:http'
 import type net from 'node:net'
 import { WebSocketServer, type WebSocket } from 'ws'
-import {
-  clientMessage,
-  encodeOutput,
-  MAX_MESSAGE_BYTES,
-  type ClientMessage,
-  type RunnerMessage,
-} from '../../../src/run/protocol/messages.ts'
+import { encodeOutput, MAX_MESSAGE_BYTES } from '../../../src/run/protocol/frames.ts'
+import { clientMessage, type ClientMessage, type RunnerMessage } from '../../../src/run/protocol/messages.ts'
 import { omissionNotice, REPLAY_CHARACTERS } from '../../store/recording.ts'
 import type { Viewer } from '../live/ledger.ts'
 import type { Runner } from '../runner.ts'

@@ -10,10 +10,19 @@ import { requireRun } from '../../store/runs.ts'
 import { Refusal } from '../../system/refusal.ts'
 
 /** A runner that is just starting or leaving does not answer for a moment. */
-const PATIENCE_MS = 30_000
+export const PATIENCE_MS = 30_000
 
 /** A socket to the run's runner, which is started if there is none. It is paused: add listeners, then resume it. */
-export async function connectRunner(id: string, via: Actor['via']): Promise<WebSocket> {
+export function connectRunner(id: string, via: Actor['via']): Promise<WebSocket> {
+  return reachRunner(id, via, (path) => openWebSocket(path, via))
+}
+
+/** Starts the run's runner if there is none, and tries `open` on its Unix socket until that gives a connection. */
+export async function reachRunner<Connection>(
+  id: string,
+  via: Actor['via'],
+  open: (path: string) => Promise<Connection | undefined>,
+): Promise<Connection> {
   requireRun(id)
   for (const end = performance.now() + PATIENCE_MS; performance.now() < end;) {
     const owner = liveOwner(id)
@@ -26,14 +35,14 @@ export async function connectRunner(id: string, via: Actor['via']): Promise<WebS
         `Run ${id} is in the hands of ${owner.host}. Go on there or, if that machine is gone, remove ${ownerFolder(id)}.`,
       )
     }
-    const socket = await open(owner.socket, via)
-    if (socket) return socket
+    const connection = await open(owner.socket)
+    if (connection) return connection
     await sleep(25)
   }
   throw new Refusal(`The runner of ${id} (process ${liveOwner(id)?.pid}) does not answer.`)
 }
 
-function open(path: string, via: Actor['via']): Promise<WebSocket | undefined> {
+function openWebSocket(path: string, via: Actor['via']): Promise<WebSocket | undefined> {
   return new Promise((resolve) => {
     const options = { createConnection: () => net.connect(path), handshakeTimeout: PATIENCE_MS, maxPayload: 0 }
     const socket = new WebSocket(`ws://runner/${via}`, options)

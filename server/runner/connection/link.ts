@@ -1,10 +1,6 @@
 import { RunnerClient, type Observer } from '../../../src/run/protocol/client.ts'
-import {
-  decodeOutput,
-  type ClientMessage,
-  type Request,
-  type RunnerMessage,
-} from '../../../src/run/protocol/messages.ts'
+import { decodeOutput } from '../../../src/run/protocol/frames.ts'
+import type { ClientMessage, Request, RunnerMessage } from '../../../src/run/protocol/messages.ts'
 import type { Actor } from '../../../src/run/state/events.ts'
 import type { RunState } from '../../../src/run/state/state.ts'
 import { Refusal } from '../../system/refusal.ts'

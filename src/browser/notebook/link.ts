@@ -1,5 +1,6 @@
 import { RunnerClient } from '../../run/protocol/client.ts'
-import { decodeOutput, type ClientMessage, type RunnerMessage } from '../../run/protocol/messages.ts'
+import { decodeOutput } from '../../run/protocol/frames.ts'
+import type { ClientMessage, RunnerMessage } from '../../run/protocol/messages.ts'
 import { SOCKET_PATH, SOCKET_PROTOCOL, SOCKET_REFUSED, TOKEN_PROTOCOL_PREFIX } from '../../site/contract/routes.ts'
 import { storedToken } from '../server/call.ts'
 import { Outputs } from '../terminal/outputs.ts'

@@ -1,13 +1,8 @@
-// What a runner and its clients send each other: JSON messages, and binary frames of terminal output.
+// The JSON messages that a runner and its clients send each other.
 import * as z from 'zod'
 import type { Verdict } from '../../expect/output/verdict.ts'
 import type { RunEvent } from '../state/events.ts'
 import { SIGNALS, type Watch } from './watch.ts'
-
-/** This is far above any input or paste, and small enough that a message cannot exhaust the runner. */
-export const MAX_MESSAGE_BYTES = 1024 * 1024
-/** A frame of terminal output is the attempt's number in four bytes, then the bytes that the cell printed. */
-const HEADER_BYTES = 4
 
 const slot = z.string().max(10_000)
 const attempt = z.int().positive()
@@ -117,7 +112,7 @@ export interface Polling {
   last?: { ok: boolean; message?: string; verdicts: Verdict[] }
 }
 
-/** Terminal output is not among these messages. It travels in binary frames; see `encodeOutput`. */
+/** Terminal output is not among these messages. It travels in binary frames; see `frames.ts`. */
 export type RunnerMessage =
   /** First comes the whole journal, then the output so far of the cells that are running, then each new event. */
   | { type: 'events'; events: RunEvent[] }
@@ -130,14 +125,3 @@ export type RunnerMessage =
   /** Secret inputs that this runner has not been given. No cell runs without them. */
   | { type: 'lost-inputs'; names: string[] }
   | { type: 'reply'; id: number; refusal?: string }
-
-export function encodeOutput(attempt: number, data: Uint8Array): Uint8Array {
-  const frame = new Uint8Array(HEADER_BYTES + data.length)
-  new DataView(frame.buffer).setUint32(0, attempt)
-  frame.set(data, HEADER_BYTES)
-  return frame
-}
-
-export function decodeOutput(frame: Uint8Array): { attempt: number; data: Uint8Array } {
-  return { attempt: new DataView(frame.buffer, frame.byteOffset).getUint32(0), data: frame.subarray(HEADER_BYTES) }
-}
