@@ -13,8 +13,8 @@ import { createRun } from '../runner/start/create.ts'
 import { narrow, stepsToTake } from '../runner/start/plain.ts'
 import type * as Declared from './declared.d.ts'
 
-/** Output comes in pieces of up to 64 kB, so this bounds the memory that an unread stream takes. */
-const MOST_UNREAD_EVENTS = 1000
+/** These bound the memory that an unread stream takes: the larger the pieces of output, the fewer may wait. */
+const MOST_UNREAD = { events: 1000, characters: 64 * 1024 * 1024 }
 
 export const run: typeof Declared.run = async (
   file,
@@ -38,7 +38,8 @@ export const run: typeof Declared.run = async (
     event: (event) => events.push(event),
     // As with any viewer, a reader that has fallen behind misses output, and never an event.
     output: (attempt, text) =>
-      events.readableLength < MOST_UNREAD_EVENTS && events.push({ type: 'output', attempt, text }),
+      events.readableLength < Math.min(MOST_UNREAD.events, MOST_UNREAD.characters / text.length) &&
+      events.push({ type: 'output', attempt, text }),
   })
   for (const event of link.events) events.push(event)
   const result = runUnattended(link, secrets, { all: confirmAll, given: [] }, signal).finally(() => events.push(null))

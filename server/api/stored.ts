@@ -16,4 +16,5 @@ export const readRun: typeof Declared.readRun = (name) => {
   return recordOf(state, events, (attempt) => readRecording(id, attempt, OUTPUT_CHARACTERS))
 }
 
-export const listRuns: typeof Declared.listRuns = summariseStoredRuns
+/** The caller gets a copy, since the summaries are kept for the next call. */
+export const listRuns: typeof Declared.listRuns = () => structuredClone(summariseStoredRuns())

@@ -20,6 +20,9 @@ export interface StoredRuns {
 /** Each summary is under the stamp that its journal had. A journal that has changed in any way has another. */
 type Kept = Record<string, RunSummary>
 
+/** A server is asked at each key of a search, so it holds what it last read. The stamps still decide what counts. */
+let remembered: Kept | undefined
+
 function cachePath(): string {
   return path.join(stateHome(), 'summaries.cache')
 }
@@ -52,7 +55,7 @@ function writeKept(kept: Kept): void {
 }
 
 export function summariseStoredRuns(): StoredRuns {
-  const [known, folder] = [readKept(), runsFolder()]
+  const [known, folder] = [remembered ?? readKept(), runsFolder()]
   const kept: Kept = {}
   const { runs, damaged }: StoredRuns = { runs: [], damaged: [] }
   let hasNews = false
@@ -75,5 +78,6 @@ export function summariseStoredRuns(): StoredRuns {
     }
   }
   if (hasNews || Object.keys(kept).length < Object.keys(known).length) writeKept(kept)
+  remembered = kept
   return { runs: runs.sort((a, b) => (a.started < b.started ? 1 : a.started > b.started ? -1 : 0)), damaged }
 }

@@ -31,8 +31,8 @@ export function matcherOf(filter: RunFilter): (run: RunSummary) => boolean {
   const to = until ? startOfDay(until, 1).getTime() : Infinity
   const words = search.split(/\s+/).filter(Boolean)
   return (run) =>
-    Date.parse(run.started) >= from &&
-    Date.parse(run.started) < to &&
+    (!since || Date.parse(run.started) >= from) &&
+    (!until || Date.parse(run.started) < to) &&
     (!status || hasStatus(run, status)) &&
     (!runbook || contains([run.title, run.file], runbook)) &&
     value.every((wanted) => hasValue(run, wanted)) &&

@@ -33,8 +33,9 @@ export class MaskedDisplay {
 }
 
 /** This is less than one frame of a screen. */
-const BUFFER_MS = 4
-const MOST_CHARACTERS = 64 * 1024
+const BUFFER_MS = 10
+/** Each frame wakes the server and the page, which costs more than its bytes do. */
+const MOST_CHARACTERS = 256 * 1024
 
 /** Sends the first piece at once and joins those that follow, since each 4 kB piece costs a write and a frame. */
 export class OutputBuffer {
