@@ -1,7 +1,7 @@
 import { spawn, type IPty } from 'node-pty'
 import fs from 'node:fs'
 import path from 'node:path'
-import { REMOTE_SCRIPT } from '../../src/shell/ssh/script.ts'
+import options from '../../src/shell/ssh/options.bash'
 import { findBash } from '../system/find-bash.ts'
 
 /** The socket is polled, because making it is the only way in which ssh says that it has logged in. */
@@ -10,10 +10,11 @@ const LOOK_EVERY_MS = 15
 const KEPT_CHARACTERS = 8000
 
 /** The socket's folder is made first and removed by this script, so that even a killed runner leaves none behind. */
-const MAIN = `${REMOTE_SCRIPT}
+const MAIN = `${options}
 trap 'rm -rf -- "\${2%/*}"' EXIT
 trap 'kill -HUP $! 2>/dev/null; exit' HUP INT
 __sg_choose_options "$1"
+echo "\${__sg_options[*]}" >"$2.options"
 ssh -N -M -S "$2" "\${__sg_options[@]}" -- "$1" &
 wait $!`
 

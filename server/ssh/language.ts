@@ -28,7 +28,8 @@ export function remoteShell({ host, socket, nonce }: Route, reading: Task['readi
         ...[host, socket, nonce, reading, job.code, job.watched.join(' '), ...names].map(quote),
       ].join(' ')
       const order = shell.order({ ...job, code: 'eval "$__sg_call"', watched: [] }, env)
-      return `${order}\n${REMOTE_SCRIPT}\n__sg_tell() { __sg_report "${TOLD}$1"; }\n__sg_call=${quote(call)}`
+      // Nothing that this shell holds is passed on, so it makes no dumps.
+      return `${order}\n${REMOTE_SCRIPT}\n__sg_dump() { :; }\n__sg_tell() { __sg_report "${TOLD}$1"; }\n__sg_call=${quote(call)}`
     },
 
     ending(reports) {

@@ -1,5 +1,5 @@
 # The host's half of a host= cell, which `near.bash` sends. Any bash can read it, so that one too old can say so.
-# On Linux it starts no program but bash and writes no file, so it works where the disk is full.
+# On Linux it needs no program but bash and writes no file, so it works where the disk is full.
 
 # The first session opens descriptors for the second: 217 brings what is sent, and 218 and 219 are stdout and stderr.
 sg_open() {
@@ -19,7 +19,7 @@ sg_open() {
   fi
   echo "$sg_nonce ready" >&2
   echo "$sg_nonce ready $door"
-  printf '#%s\n%s\nsg_attend "$0" "$1"\0' "$sg_nonce" "$(declare -f sg_attend sg_mark sg_rows sg_look sg_stop)" >&217
+  printf '#%s\n%s\nsg_attend "$0" "$1"\0' "$sg_nonce" "$(declare -f sg_attend sg_mark sg_is_alone sg_rows sg_look sg_stop)" >&217
   while IFS= read -r line && [[ $line != *"$sg_nonce gone" ]]; do printf '%s\n' "$line" >&217; done
   sg_mark gone
   exit
@@ -40,7 +40,7 @@ sg_attend() {
   exec 218>"$2/218" 219>"$2/219" || exit
   echo "$sg_nonce joined" >&218
   IFS= read -r order <&217 && eval "$order" || exit
-  if "$BASH" -ec '[[ a == b ]]; :' || "$BASH" -ec '((0)); :'; then
+  if ((BASH_VERSINFO[0] < 5)) && { "$BASH" -ec '[[ a == b ]]; :' || "$BASH" -ec '((0)); :'; }; then
     echo "$sg_nonce outdated" >&218
     exit
   fi
@@ -85,7 +85,7 @@ sg_attend() {
   kill -USR1 $stopper
   while kill -0 $stopper; do wait $stopper; done
   # The end of this session hangs up on what is left. A filter in >(…) gets two seconds to finish first.
-  while ((tries-- > 0)); do
+  while ((tries-- > 0)) && ! sg_is_alone; do
     sg_look 0
     [[ $sg_left ]] || break
     read -r -t $sg_pause order <&217
@@ -93,6 +93,13 @@ sg_attend() {
   [[ $sg_reading == whole ]] && printf '\e]7771;%s;\a' "$sg_nonce"
   sg_mark "ended;$status$words"
   exit 0
+}
+
+# Whether grep can show that this bash has no child, and is alone in its process group. It is ten times as quick as
+# `sg_look`, which decides where there is any doubt.
+sg_is_alone() {
+  local files=(/proc/[0-9]*/stat)
+  [[ $(LC_ALL=C exec grep -lE "\) [^Z] ($$ [0-9]+|[0-9]+ $$) " "${files[@]}" 217<&-) == "/proc/$$/stat" ]]
 }
 
 # Lists each live process in sg_table, as PID:PARENT:GROUP:START.

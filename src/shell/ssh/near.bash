@@ -3,14 +3,6 @@
 # output back. The second has the terminal, and runs the cell. `far.bash` joins them.
 # The caller defines `__sg_tell WORD`, which is told how far the cell got; `connection-loss.ts` reads those words.
 
-# Without keepalives, a host that is switched off looks like a cell that never ends.
-__sg_choose_options() {
-  __sg_options=(-e none -o RemoteCommand=none -o ControlPersist=no)
-  if [[ $(command ssh -G -- "$1" 2>/dev/null </dev/null) == *$'\nserveraliveinterval 0\n'* ]]; then
-    __sg_options+=(-o ServerAliveInterval=10)
-  fi
-}
-
 # Prints the commands that set those of these variables that are set here.
 __sg_declare() {
   local LC_ALL=C __sg_name __sg_text
@@ -35,6 +27,13 @@ __sg_await() {
 
 # Passes a stream on to descriptor 4 as it comes, and prints the words of the mark that ends it.
 __sg_relay() {
+  # Where the output is not judged, nothing but marks comes this way.
+  if [[ $__sg_reading != apart && $__sg_reading != merged ]]; then
+    while IFS= builtin read -r __sg_line; do
+      [[ $__sg_line =~ $'\e'"]7771;$__sg_nonce;"[a-z0-9\;]*$'\a' ]] && builtin printf '%s\n' "$BASH_REMATCH" && return
+    done
+    return
+  fi
   { command tee >(LC_ALL=C command grep -a -m 1 -o $'\e'"]7771;$__sg_nonce;[a-z0-9;]*"$'\a' >&9) >&4; } 9>&1
 }
 
@@ -51,7 +50,10 @@ __sg_remote() {
   trap '__sg_part; builtin exit 130' INT TERM USR1 HUP
   trap : PIPE
   if command mkfifo "$__sg_hall"/{in,out,err}; then
-    __sg_choose_options "$__sg_host"
+    # Whoever made a shared connection has chosen the options already, and has left them beside its socket.
+    if [[ $__sg_master == yes ]]; then __sg_choose_options "$__sg_host"
+    else builtin read -r -a __sg_options <"$__sg_socket.options"
+    fi
     __sg_options+=(-S "$__sg_socket" -o ClearAllForwardings=yes)
     __sg_attend "$@"
   fi
@@ -62,7 +64,7 @@ __sg_remote() {
 __sg_part() {
   exec 5>&- 6<&- 7<&- 8<&-
   [[ -z $__sg_first ]] || builtin kill "$__sg_first" 2>/dev/null
-  command rm -rf -- "$__sg_hall"
+  [[ ! -e $__sg_hall ]] || command rm -rf -- "$__sg_hall"
 }
 
 __sg_attend() {
@@ -73,7 +75,7 @@ __sg_attend() {
   __sg_first=$!
   exec 5>"$__sg_hall/in" 6<"$__sg_hall/out" 7<"$__sg_hall/err"
   [[ $__sg_master == yes ]] || command rm -rf -- "$__sg_hall"
-  if [[ $__sg_reading == apart || $__sg_reading == merged ]]; then exec 4>&2; else exec 4>/dev/null; fi
+  exec 4>&2
   exec 8< <(exec 5>&- 6<&- <&7 && __sg_await ready && __sg_relay)
   builtin printf '%s\nsg_open %s\n' "$__sg_far" "$__sg_nonce" >&5 2>/dev/null
   __sg_await 'ready ' <&6 || return
