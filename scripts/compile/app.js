@@ -1,11 +1,8 @@
 // Builds the on-demand Astro app that frames each page, so that `serve` starts without a build.
-import node from '@astrojs/node'
 import starlight from '@astrojs/starlight'
 import { build } from 'astro'
 import { createHash } from 'node:crypto'
-import { once } from 'node:events'
 import fs from 'node:fs'
-import http from 'node:http'
 import os from 'node:os'
 import path from 'node:path'
 import { pathToFileURL } from 'node:url'
@@ -25,7 +22,18 @@ await build({
   outDir,
   cacheDir: path.join(cache, 'astro'),
   output: 'server',
-  adapter: node({ mode: 'middleware' }),
+  adapter: {
+    name: 'stepgate',
+    hooks: {
+      'astro:config:done': ({ setAdapter }) =>
+        setAdapter({
+          name: 'stepgate',
+          entrypointResolution: 'auto',
+          serverEntrypoint: path.join(sources, 'entry.ts'),
+          supportedAstroFeatures: { serverOutput: 'stable' },
+        }),
+    },
+  },
   logLevel: 'error',
   prefetch: false,
   image: { service: { entrypoint: 'astro/assets/services/noop' } },
@@ -59,16 +67,10 @@ function withoutRoutes({ name, hooks }) {
 
 /** The script policy allows the inline scripts of an empty page, and so none that a runbook could bring. */
 async function hashInlineScripts() {
-  const { handler } = await import(pathToFileURL(path.join(outDir, 'server/entry.mjs')).href)
+  const { renderFrame } = await import(pathToFileURL(path.join(outDir, 'server/entry.mjs')).href)
   /** @type {import('../../src/site/contract/frame.ts').Frame} */
   const frame = { title: 'Empty', html: '', headings: [], sidebar: { branches: [], current: '/' } }
-  const server = http.createServer((request, response) => handler(request, response, undefined, { frame }))
-  await once(server.listen(0, '127.0.0.1'), 'listening')
-  const { port } = /** @type {import('node:net').AddressInfo} */ (server.address())
-  const response = await fetch(`http://127.0.0.1:${port}/`)
-  const html = await response.text()
-  server.close()
-  if (!response.ok) throw new Error(`The built app answered ${response.status} for an empty page.`)
+  const html = /** @type {string} */ (await renderFrame(frame))
   return [...html.matchAll(/<script\b[^>]*>([^]*?)<\/script>/g)].flatMap(([, code]) =>
     code ? `'sha256-${createHash('sha256').update(code).digest('base64')}'` : [],
   )

@@ -4,7 +4,6 @@ import type { IncomingMessage, ServerResponse } from 'node:http'
 import path from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { decodeAddress } from '../../src/plan/paths.ts'
-import type { Frame } from '../../src/site/contract/frame.ts'
 import type { Documents } from '../documents/documents.ts'
 import { addressOf } from '../documents/folder.ts'
 import { readCreated } from '../store/journal.ts'
@@ -15,14 +14,14 @@ import type { ServerMode } from './mode.ts'
 import { RunPages } from './run-pages.ts'
 
 type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<void>
-type App = (request: IncomingMessage, response: ServerResponse, next: undefined, locals: { frame: Frame }) => unknown
+type App = typeof import('../../src/site/app/entry.ts')
 
 const NAMED_BY_CONTENT = /^\/_astro\/|-[A-Z\d]{8}\.js$/
 
 /** Answers for pages, the images that they name and our own compiled assets, and for no other file. */
 export async function pageHandler(documents: Documents, mode: ServerMode, compiled: string): Promise<Handler> {
   const entry = pathToFileURL(path.join(compiled, 'app/server/entry.mjs')).href
-  const { handler: app } = (await import(entry)) as { handler: App }
+  const { renderFrame } = (await import(entry)) as App
   // The assets are held in memory, so that compiling again in a clone does not break a running server.
   const assets = new Map([
     ...assetsIn(path.join(compiled, 'app/client'), '/'),
@@ -49,7 +48,10 @@ export async function pageHandler(documents: Documents, mode: ServerMode, compil
     }
 
     const frame = await frameOf(documents, wanted)
-    if (frame) return void (await app(request, response, undefined, { frame: { ...frame, rehearses: mode.rehearses } }))
+    if (frame) {
+      const html = await renderFrame({ ...frame, rehearses: mode.rehearses })
+      return void response.writeHead(200, { 'content-type': 'text/html; charset=utf-8' }).end(html)
+    }
     const page = documents.folder.fileOf(`${wanted}/`) ? `${wanted}/` : pageOfRun(documents, query)
     if (page === undefined) return sendText(response, 404, 'There is no such page.')
     response.writeHead(302, { location: addressOf(page) + query }).end()
