@@ -22,13 +22,13 @@ const required = {
 }
 
 /**
- * The CEL library takes 7 ms to set itself up, so that is put off until one of its exports is used.
+ * These libraries take 7 ms and 15 ms to set themselves up, so that is put off until one of their exports is used.
  * @type {import('esbuild').Plugin}
  */
-const lazyCel = {
-  name: 'lazy-cel',
+const lazy = {
+  name: 'lazy',
   setup(plugin) {
-    plugin.onResolve({ filter: /\/cel-js$/ }, ({ path, kind }) =>
+    plugin.onResolve({ filter: /\/cel-js$|^fast-wrap-ansi$/ }, ({ path, kind }) =>
       kind === 'import-statement' ? { path, namespace: 'lazy' } : undefined,
     )
     plugin.onLoad({ filter: /./, namespace: 'lazy' }, async ({ path }) => {
@@ -67,7 +67,7 @@ await build({
   outdir,
   splitting: true,
   format: 'esm',
-  plugins: [required, lazyCel],
+  plugins: [required, lazy],
   // These find their own files by path.
   external: ['astro', '@astrojs/*', 'esbuild'],
   banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
@@ -95,7 +95,7 @@ async function buildFunction(name, options) {
 // The same command again, without the pages and the linter.
 await buildFunction('quick', {
   entryPoints: ['server/cli/main.ts'],
-  plugins: [lazyCel],
+  plugins: [lazy],
   external: [
     'node-pty',
     './commands/serve.ts',

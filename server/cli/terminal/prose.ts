@@ -16,7 +16,7 @@ export function formatProse(markdown: string, screen: Screen): string {
     heading: (node, _, state, info) => screen.style('bold', state.containerPhrasing(node, info)),
     link: (node, _, state, info) => [...new Set([state.containerPhrasing(node, info), node.url])].join(' → '),
     paragraph: (node, _, state, info) =>
-      wrapAnsi(state.containerPhrasing(node, info), screen.width - 2 - info.lineShift),
+      wrap(state.containerPhrasing(node, info), screen.width - 2 - info.lineShift),
     containerDirective: (node, _, state, info) =>
       `${screen.style(['bold', 'yellow'], `${node.name}:`)} ${state.containerFlow(node, info)}`,
   }
@@ -35,4 +35,9 @@ export function formatProse(markdown: string, screen: Screen): string {
     // Another tool's syntax has no writer, and reads well enough as it was typed.
     return printable(markdown)
   }
+}
+
+/** No character is wider than two columns, so a short text need not be measured. */
+function wrap(text: string, width: number): string {
+  return 2 * text.length <= width ? text.trim() : wrapAnsi(text, width)
 }
