@@ -49,6 +49,15 @@ test('a program parses and lints, and is refused as a command is', () => {
   expect(evaluate(refused)).toEqual([true, expect.stringContaining('WHO is missing')])
 })
 
+test('a program that changes a listed run does not change the next list', () => {
+  const status = project().evaluate(`
+    const run = await stepgate.run('a.mdx', { inputs: { WHO: 'Ada', KEY: 'hunter2' }, confirmAll: true })
+    await run.result
+    stepgate.listRuns().runs[0].status = 'failed'
+    say(stepgate.listRuns().runs[0].status)`)
+  expect(status).toBe('passed')
+})
+
 test('a program follows a run’s events, reads it back, and then ends by itself', () => {
   const { events, result, record, listed } = project().evaluate(`
     const run = await stepgate.run('a.mdx', { inputs: { WHO: 'Ada', KEY: 'hunter2' } })

@@ -35,6 +35,14 @@ other() { echo é; }`
   expect(box.read('made')).toBeUndefined()
 })
 
+test('values that are larger than a pipe holds reach the next cell', async () => {
+  const box = sandbox()
+  const result = await box.runText(
+    book('', step('a', sh('numbers=$(seq 100000)')), step('b', sh('[[ $numbers == "$(seq 100000)" ]]'))),
+  )
+  expect(result.steps).toEqual({ a: 'passed', b: 'passed' })
+})
+
 test('options and read-only marks stay behind, and no profile is read', async () => {
   const box = sandbox()
   box.write('profile', 'touch profiled')

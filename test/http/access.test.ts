@@ -1,6 +1,7 @@
 import { once } from 'node:events'
 import fs from 'node:fs'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { MAX_MESSAGE_BYTES } from '../../src/run/protocol/frames.ts'
 import { API_PREFIX, TOKEN_HEADER } from '../../src/site/contract/routes.ts'
 import { book, log, step } from '../support/runbook.ts'
 import { Sandbox } from '../support/sandbox.ts'
@@ -83,6 +84,16 @@ describe('the socket', () => {
     ['a wrong token', WRONG_TOKEN],
   ])('refuses %s before the upgrade', async (_, token) => {
     await expect(once(server.socket(run, {}, token), 'open')).rejects.toThrow('403')
+  })
+
+  test('closes on a message that is too large, and opens again', async () => {
+    const socket = server.socket(run)
+    await once(socket, 'open')
+    socket.send('x'.repeat(MAX_MESSAGE_BYTES + 1))
+    expect((await once(socket, 'close'))[0]).not.toBe(1000)
+    const again = server.socket(run)
+    expect(JSON.parse((await once(again, 'message'))[0]).type).toBe('events')
+    again.close()
   })
 
   test('says why it closes for a run that does not exist', async () => {

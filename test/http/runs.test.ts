@@ -1,4 +1,7 @@
+import { once } from 'node:events'
+import fs from 'node:fs'
 import { expect, test } from 'vitest'
+import { decodeOutput } from '../../src/run/protocol/frames.ts'
 import { book, log, sh, step } from '../support/runbook.ts'
 import { sandbox } from '../support/sandbox.ts'
 import { serve, type Server } from '../support/serve.ts'
@@ -31,6 +34,40 @@ test('a locked step is refused over the socket', async () => {
   const { runStep, count } = await tab(server, (await server.startRun(page)).run)
   expect(await runStep('two')).toContain('locked')
   expect([count('step-started'), box.read('log')]).toEqual([0, undefined])
+})
+
+test('a tab that stops reading holds up no cell, and then gets every byte in order', async () => {
+  // The cell's text makes the journal larger than the sockets hold, so the server has to wait in the middle of it.
+  const cell = sh(`seq 100000; touch printed\n# ${'-'.repeat(900_000)}`)
+  const { box, server } = await served(book('', step('one', cell)))
+  const { run } = await server.startRun(page)
+  const socket = server.socket(run)
+  let output = ''
+  const events = []
+  socket.on('message', (frame, isBinary) => {
+    if (isBinary) output += Buffer.from(decodeOutput(frame).data).toString()
+    else events.push(...(JSON.parse(String(frame)).events ?? []))
+  })
+  await once(socket, 'open')
+  socket.pause()
+  await (await tab(server, run)).runStep('one')
+  await expect.poll(() => box.read('printed')).toBe('')
+  socket.resume()
+  await expect.poll(() => events.at(-1)?.type).toBe('cell-ended')
+  expect(output === Array.from({ length: 100_000 }, (_, index) => `${index + 1}\r\n`).join('')).toBe(true)
+})
+
+test('the history of a running server follows a journal that changes or goes', async () => {
+  const { box, server } = await served('')
+  const { id } = await box.runText(book('inputs:\n  NODE: { default: web-1 }', step('a', log('a'))))
+  const nodes = async (search: string) =>
+    (await server.call('history', { filter: { search } })).runs.map(({ inputs }) => inputs.NODE)
+  expect(await nodes('web-1')).toEqual(['web-1'])
+  const journal = `${box.home}/runs/${id}/journal.jsonl`
+  fs.writeFileSync(journal, fs.readFileSync(journal, 'utf8').replaceAll('web-1', 'web-2'))
+  expect([await nodes('web-1'), await nodes('web-2')]).toEqual([[], ['web-2']])
+  await box.run(['prune', '--older-than', '0d'])
+  expect(await nodes('web')).toEqual([])
 })
 
 test('two tabs that press Start make one run, and pressing Run start one process', async () => {

@@ -129,6 +129,11 @@ describe.skipIf(!hasSshd())('over a real sshd', () => {
       `${sh('echo fine\nexec > >(sleep 0.3; cat)\necho bad', 'host=node')}\n\n${fence('expect absent', 'bad')}`,
       /bad/,
     ],
+    [
+      'a late filter on a host that has no grep',
+      `${sh('echo fine\nexec > >(read -r line; read -rt 0.3 _ </dev/tty || echo "$line")\necho bad', 'host=bare@node')}\n\n${fence('expect absent', 'bad')}`,
+      /bad/,
+    ],
     ['a host that is down', sh('touch ran', 'host=down exit=255'), /Could not reach down.*Connection refused/],
     ['an unknown host key', sh('touch ran', 'host=stranger exit=any'), /Host key verification failed/],
     ['an account with no shell', sh('touch ran', 'host=closed@node exit=any'), /none of the cell ran.*not available/],

@@ -43,6 +43,13 @@ test.each([1, 2, 3, 50])('a secret that colour codes have split is masked, in ch
   expect(chunks.map((chunk) => stream.write(chunk)).join('') + stream.end()).toBe('a [secret] \x1b[1mwall\x1b[m')
 })
 
+test.each(['\n', '\r\n', '\x1b[1m'])('a secret is masked wherever %j splits it', (split) => {
+  for (let at = 1; at < 9; at++) {
+    const text = 'walnut-88'.slice(0, at) + split + 'walnut-88'.slice(at)
+    expect(knowing('walnut-88').mask(`a ${text} tree`)).toBe('a [secret] tree')
+  }
+})
+
 test('a prompt is let through, even where it ends as a secret begins', () => {
   const stream = new MaskedStream(knowing(': hunter2', '> sesame'))
   expect(stream.write('Password: ') + stream.relax()).toBe('Password: ')

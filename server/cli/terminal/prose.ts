@@ -15,8 +15,7 @@ export function formatProse(markdown: string, screen: Screen): string {
     strong: (node, _, state, info) => screen.style('bold', state.containerPhrasing(node, info)),
     heading: (node, _, state, info) => screen.style('bold', state.containerPhrasing(node, info)),
     link: (node, _, state, info) => [...new Set([state.containerPhrasing(node, info), node.url])].join(' → '),
-    paragraph: (node, _, state, info) =>
-      wrap(state.containerPhrasing(node, info), screen.width - 2 - info.lineShift),
+    paragraph: (node, _, state, info) => wrap(state.containerPhrasing(node, info), screen.width - 2 - info.lineShift),
     containerDirective: (node, _, state, info) =>
       `${screen.style(['bold', 'yellow'], `${node.name}:`)} ${state.containerFlow(node, info)}`,
   }
