@@ -1,7 +1,6 @@
 import { once } from 'node:events'
 import fs from 'node:fs'
 import { expect, test } from 'vitest'
-import { decodeOutput } from '../../src/run/protocol/frames.ts'
 import { book, log, sh, step } from '../support/runbook.ts'
 import { sandbox } from '../support/sandbox.ts'
 import { serve, type Server } from '../support/serve.ts'
@@ -37,24 +36,21 @@ test('a locked step is refused over the socket', async () => {
 })
 
 test('a tab that stops reading holds up no cell, and then gets every byte in order', async () => {
-  // The cell's text makes the journal larger than the sockets hold, so the server has to wait in the middle of it.
-  const cell = sh(`seq 100000; touch printed\n# ${'-'.repeat(900_000)}`)
-  const { box, server } = await served(book('', step('one', cell)))
+  // The event with this value is larger than the sockets hold, so the server has to wait in the middle of it.
+  const { server } = await served(book('', step('one', sh('numbers=$(seq -s, 2000000)'))))
   const { run } = await server.startRun(page)
   const socket = server.socket(run)
-  let output = ''
   const events = []
-  socket.on('message', (frame, isBinary) => {
-    if (isBinary) output += Buffer.from(decodeOutput(frame).data).toString()
-    else events.push(...(JSON.parse(String(frame)).events ?? []))
-  })
+  socket.on('message', (frame, isBinary) => isBinary || events.push(...(JSON.parse(String(frame)).events ?? [])))
   await once(socket, 'open')
   socket.pause()
-  await (await tab(server, run)).runStep('one')
-  await expect.poll(() => box.read('printed')).toBe('')
+  const other = await tab(server, run)
+  await other.runStep('one')
+  await expect.poll(() => other.count('cell-ended')).toBe(1)
   socket.resume()
   await expect.poll(() => events.at(-1)?.type).toBe('cell-ended')
-  expect(output === Array.from({ length: 100_000 }, (_, index) => `${index + 1}\r\n`).join('')).toBe(true)
+  const wanted = Array.from({ length: 2_000_000 }, (_, index) => index + 1).join()
+  expect(events.at(-1).changes.variables.numbers.value === wanted).toBe(true)
 })
 
 test('the history of a running server follows a journal that changes or goes', async () => {
