@@ -33,7 +33,7 @@ export async function* history(): AsyncGenerator<Result> {
   }
   const browser = await launchChromium()
   const page = await browser.newPage()
-  const served = await Promise.all(places.map((place) => place.serve('.')))
+  const served = await Promise.all(places.map((place) => place.serve('book.mdx')))
   const opening = served.map(({ server }): Sample => {
     return async () => {
       await page.goto('about:blank')
@@ -44,8 +44,9 @@ export async function* history(): AsyncGenerator<Result> {
   const searching = opening.map((open): Sample => {
     return async () => {
       await open()
-      const second = page.locator('li[data-run]').nth(1)
-      return timed(() => page.fill('input[name=search]', 'node-7-').then(() => second.waitFor({ state: 'detached' })))
+      // This looks at each frame. A locator looks ever more rarely, and would add up to 100 ms.
+      const isNarrowed = (): boolean => document.querySelectorAll('li[data-run]').length === 1
+      return timed(() => page.fill('input[name=search]', 'node-7-').then(() => page.waitForFunction(isNarrowed)))
     }
   })
   yield atMost('A search in it', '50', MOST, await medians(7, ...searching))

@@ -17,10 +17,17 @@ export interface StoredRuns {
   damaged: { id: string; message: string }[]
 }
 
-/** Each summary is under the stamp that its journal had. A journal that has changed in any way has another. */
-type Kept = Record<string, RunSummary>
+/** A summary counts only while its journal has this size and time of change, which any change to it alters. */
+interface KeptSummary {
+  size: number
+  ctimeMs: number
+  summary: RunSummary
+}
 
-/** A server is asked at each key of a search, so it holds what it last read. The stamps still decide what counts. */
+/** The key is the run's id. */
+type Kept = Map<string, KeptSummary>
+
+/** A server is asked at each key of a search, so it holds what it last read. */
 let remembered: Kept | undefined
 
 function cachePath(): string {
@@ -37,15 +44,16 @@ function readKept(): Kept {
     const bytes = fs.readFileSync(cachePath())
     const start = bytes.indexOf('\n') + 1
     const json = bytes.subarray(start)
-    return bytes.toString('utf8', 0, start) === headingOf(json) ? (JSON.parse(json.toString()) as Kept) : {}
+    const isWhole = bytes.toString('utf8', 0, start) === headingOf(json)
+    return new Map(isWhole ? (JSON.parse(json.toString()) as [string, KeptSummary][]) : [])
   } catch {
     // The journals have everything that it had.
-    return {}
+    return new Map()
   }
 }
 
 function writeKept(kept: Kept): void {
-  const json = Buffer.from(JSON.stringify(kept))
+  const json = Buffer.from(JSON.stringify([...kept]))
   try {
     // A reader that meets a half-written file finds that its checksum is wrong.
     fs.writeFileSync(cachePath(), Buffer.concat([Buffer.from(headingOf(json)), json]), { mode: PRIVATE_FILE })
@@ -56,28 +64,28 @@ function writeKept(kept: Kept): void {
 
 export function summariseStoredRuns(): StoredRuns {
   const [known, folder] = [remembered ?? readKept(), runsFolder()]
-  const kept: Kept = {}
+  const kept: Kept = new Map()
   const { runs, damaged }: StoredRuns = { runs: [], damaged: [] }
   let hasNews = false
   for (const id of storedRunIds()) {
     try {
-      // The stamp is taken first, so that an event that comes during the reading outdates it.
-      const stat = fs.statSync(`${folder}/${id}/${JOURNAL_NAME}`, { throwIfNoEntry: false })
-      const stamp = `${id} ${stat?.size} ${stat?.ctimeMs}`
-      let summary = known[stamp]
-      if (summary) kept[stamp] = summary
+      // These are taken first, so that an event that comes during the reading outdates them.
+      const { size = NaN, ctimeMs = NaN } =
+        fs.statSync(`${folder}/${id}/${JOURNAL_NAME}`, { throwIfNoEntry: false }) ?? {}
+      let found = known.get(id)
+      if (found?.size === size && found.ctimeMs === ctimeMs) kept.set(id, found)
       else {
         const state = loadRun(id)
-        summary = summarise(state)
-        if (isFinished(state)) kept[stamp] = summary
+        found = { size, ctimeMs, summary: summarise(state) }
+        if (isFinished(state)) kept.set(id, found)
         hasNews ||= isFinished(state)
       }
-      runs.push(summary)
+      runs.push(found.summary)
     } catch (error) {
       damaged.push({ id, message: errorMessage(error) })
     }
   }
-  if (hasNews || Object.keys(kept).length < Object.keys(known).length) writeKept(kept)
+  if (hasNews || kept.size < known.size) writeKept(kept)
   remembered = kept
   return { runs: runs.sort((a, b) => (a.started < b.started ? 1 : a.started > b.started ? -1 : 0)), damaged }
 }

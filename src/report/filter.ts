@@ -44,7 +44,7 @@ function searchedIn({ run, title, file, by, inputs, preset = '' }: RunSummary): 
 }
 
 function contains(texts: string[], wanted: string): boolean {
-  return texts.some((text) => text.toLowerCase().includes(wanted.toLowerCase()))
+  return texts.join('\0').toLowerCase().includes(wanted.toLowerCase())
 }
 
 export function isOver({ status }: RunSummary): boolean {
