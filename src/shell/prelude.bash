@@ -47,13 +47,15 @@ __sg_on_exit=$__sg_tail'; { __sg_leaving="$BASHPID $__sg_status"; __sg_return &&
 __sg_watch() {
   if [[ " ${__sg_command-}" == *' trap '* && ${__sg_leaving-} != "$BASHPID "* ]]; then
     builtin eval "builtin set -- $1 $(builtin trap -p EXIT)"
-    if [[ $# != 5 || $4 == "$__sg_on_exit"* ]]; then builtin :
+    if [[ $# != 5 || $4 == "$__sg_on_exit"* || $4 == "${__sg_left_alone-$__sg_on_exit}" ]]; then builtin :
+    # A subshell is shown its parent's trap, and to set that here would run it a second time.
+    elif [[ $__sg_command_pid != "$BASHPID" ]]; then __sg_left_alone=$4
     # This does not run before a subshell, so a failure here may have set that trap off already.
-    elif [[ $1 != 0 && $- == *e* ]]; then __sg_leaving="$BASHPID $1"
+    elif [[ $1 != 0 && $- == *e* ]]; then __sg_leaving="$BASHPID $1" __sg_left_alone=$4
     else builtin trap -- "$__sg_on_exit"$'\n'"$4" EXIT
     fi
   fi
-  __sg_command=$BASH_COMMAND
+  __sg_command=$BASH_COMMAND __sg_command_pid=$BASHPID
   __sg_watch_secrets
 }
 

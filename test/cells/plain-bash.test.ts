@@ -44,6 +44,17 @@ function compounds(depth: number, isInTrap: boolean) {
   return [wrapped(wrappers, inner), ...(isInTrap ? [] : [wrapped(traps, trapped)])]
 }
 
+/** A subshell that follows `trap` is shown that trap, and must not run it. */
+const TRAPS_AND_SUBSHELLS = ['echo done', 'echo done; (true; true)', '(true; true); echo done'].flatMap((trap) =>
+  ['(true)', '(exit 3)', '(echo a trap here; true)', '( (true; true); true )', '(trap "echo own" EXIT; false)'].map(
+    (subshell): [string] => [`trap '${trap}' EXIT\n${subshell}\necho end`],
+  ),
+)
+
+/** The manual names this difference: `exit` is a function, and bash 5 then runs no ERR trap inside the EXIT trap. */
+const mayMissErrTrap = (code: string) =>
+  [/' ERR$/m, /^trap [^-][^]* EXIT$/m, /^exit\b/m].every((part) => part.test(code))
+
 const cells = fc.array(bodyOf(2, false), { minLength: 1, maxLength: 2 }).map((bodies) => bodies.join('\n'))
 
 describe.for([
@@ -68,7 +79,15 @@ describe.for([
       fc.asyncProperty(cells, async (code) => {
         box.write('assigned', '')
         const flags = ['--norc', '-euo', 'pipefail', '-O', 'inherit_errexit']
-        const plain = spawnSync('bash', [...flags, '-c', code], { cwd: box.work, env: { PATH }, encoding: 'utf8' })
+        const inPlainBash = (script: string) => {
+          const { status, stdout } = spawnSync('bash', [...flags, '-c', script], {
+            cwd: box.work,
+            env: { PATH },
+            encoding: 'utf8',
+          })
+          return { status, stdout }
+        }
+        const allowed = [inPlainBash(code)]
         const assigned = [...box.read('assigned')!.matchAll(/^0 (\w) (\d)$/gm)].map(([, ...pair]) => pair)
         const { status, output, changes } = await lane.execute('sh', {
           code,
@@ -83,14 +102,15 @@ describe.for([
         }).outcome
 
         statuses.add(status)
-        expect({ status, stdout: output!.stdout }).toEqual({ status: plain.status, stdout: plain.stdout })
+        if (mayMissErrTrap(code)) allowed.push(inPlainBash(`exit() { builtin exit "$@"; }\n${code}`))
+        expect(allowed).toContainEqual({ status, stdout: output!.stdout })
         if (status !== 0 || (!changes && /exec|builtin exit|trap/.test(code))) return
         const left = [...changes!.variables].filter(([name]) => name !== 'x' && name !== 'i')
         expect(Object.fromEntries(left.map(([name, variable]) => [name, variable?.value]))).toEqual(
           Object.fromEntries(assigned),
         )
       }),
-      runsOf(150),
+      { ...runsOf(150 + TRAPS_AND_SUBSHELLS.length), examples: TRAPS_AND_SUBSHELLS },
     )
     expect([...statuses]).toEqual(expect.arrayContaining([0, 1, 3, 4]))
   })
