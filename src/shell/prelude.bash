@@ -26,7 +26,9 @@ exit() {
   {
     builtin eval "$__sg_ending" "$?" "${PIPESTATUS[@]}"
     if (($#)); then builtin :
-    elif [[ ${__sg_leaving-} == "$BASHPID "* ]]; then builtin set -- "${__sg_leaving#* }"
+    # An ERR trap may be running inside the EXIT trap, and its failure must not become the earlier success.
+    elif [[ ${__sg_leaving-} == "$BASHPID "* && ($__sg_leaving != *' 0' || $__sg_code != *ERR*) ]]; then
+      builtin set -- "${__sg_leaving#* }"
     # From bash 5.3 on, a bare exit in an ERR or signal trap keeps an earlier status, which a function cannot see.
     elif ((${BASH_TRAPSIG:-0} && !__sg_status)); then builtin set -- 1
     fi

@@ -51,9 +51,17 @@ const TRAPS_AND_SUBSHELLS = ['echo done', 'echo done; (true; true)', '(true; tru
   ),
 )
 
-/** The manual names this difference: `exit` is a function, and bash 5 then runs no ERR trap inside the EXIT trap. */
-const mayMissErrTrap = (code: string) =>
-  [/' ERR$/m, /^trap [^-][^]* EXIT$/m, /^exit\b/m].every((part) => part.test(code))
+const ERR_TRAP_IN_EXIT_TRAP: [string] = [`trap false EXIT\ntrap exit ERR\ntrue`]
+
+/** The format's reference names this difference: `exit` is a function, in which bash 5 runs no ERR trap. */
+const exitsWithBothTraps = (code: string) =>
+  [/ ERR\b/, /trap [^-][^]* EXIT\b/, /(^|')(builtin )?exit\b/m].every((part) => part.test(code))
+
+/** The guide to secrets names these differences, which come from an `exit` without a status in a trap. */
+function mayDifferWhenWatched(code: string, status: number): boolean {
+  if (/builtin exit[^]* (EXIT|ERR)\b/.test(code)) return true
+  return status !== 0 && /exit['\n][^]* (EXIT|ERR)\b|exit' (EXIT|ERR)/.test(code) && /(^|')\(| ERR\b/m.test(code)
+}
 
 const cells = fc.array(bodyOf(2, false), { minLength: 1, maxLength: 2 }).map((bodies) => bodies.join('\n'))
 
@@ -102,7 +110,8 @@ describe.for([
         }).outcome
 
         statuses.add(status)
-        if (mayMissErrTrap(code)) allowed.push(inPlainBash(`exit() { builtin exit "$@"; }\n${code}`))
+        if (exitsWithBothTraps(code)) allowed.push(inPlainBash(`exit() { builtin exit "$@"; }\n${code}`))
+        if (watched.length && mayDifferWhenWatched(code, status)) return
         expect(allowed).toContainEqual({ status, stdout: output!.stdout })
         if (status !== 0 || (!changes && /exec|builtin exit|trap/.test(code))) return
         const left = [...changes!.variables].filter(([name]) => name !== 'x' && name !== 'i')
@@ -110,7 +119,7 @@ describe.for([
           Object.fromEntries(assigned),
         )
       }),
-      { ...runsOf(150 + TRAPS_AND_SUBSHELLS.length), examples: TRAPS_AND_SUBSHELLS },
+      { ...runsOf(170), examples: [...TRAPS_AND_SUBSHELLS, ERR_TRAP_IN_EXIT_TRAP] },
     )
     expect([...statuses]).toEqual(expect.arrayContaining([0, 1, 3, 4]))
   })
