@@ -82,8 +82,7 @@ export class Terminal {
       (text) => this.show(text),
       () => this.#count('markers'),
     )
-    fs.writeFileSync(file('supervisor.bash'), supervisor, { mode: 0o600 })
-    const args = ['--noprofile', '--norc', file('supervisor.bash'), folder, ...spare]
+    const args = ['--noprofile', '--norc', '-c', supervisor, 'stepgate', folder, ...spare]
     this.#pty = spawn(findBash(), args, { ...size, name: 'xterm-256color', cwd: '/', env })
     this.#pty.onData((text) => reader.write(text))
     this.#pty.onExit(() => this.close())
