@@ -26,9 +26,7 @@ exit() {
   {
     builtin eval "$__sg_ending" "$?" "${PIPESTATUS[@]}"
     if (($#)); then builtin :
-    # An ERR trap may be running inside the EXIT trap, and its failure must not become the earlier success.
-    elif [[ ${__sg_leaving-} == "$BASHPID "* && ($__sg_leaving != *' 0' || $__sg_code != *ERR*) ]]; then
-      builtin set -- "${__sg_leaving#* }"
+    elif [[ ${__sg_failure-} == "$BASHPID "* ]]; then builtin set -- "${__sg_failure#* }"
     # From bash 5.3 on, a bare exit in an ERR or signal trap keeps an earlier status, which a function cannot see.
     elif ((${BASH_TRAPSIG:-0} && !__sg_status)); then builtin set -- 1
     fi
@@ -42,24 +40,38 @@ __sg_tail='{ builtin eval "$__sg_ending" "$?" "${PIPESTATUS[@]}"; } >/dev/null 2
 # A cell may end in a comment or a backslash.
 __sg_gap=$'\n\n'
 # Every EXIT trap begins with this text, which leaves `$?` as it was.
-__sg_on_exit=$__sg_tail'; { __sg_leaving="$BASHPID $__sg_status"; __sg_return && builtin :; } >/dev/null 2>&1'
+__sg_on_exit=$__sg_tail'; {
+  [[ -z $__sg_watched ]] || __sg_keep_failure "$__sg_status"
+  __sg_return && builtin :
+} >/dev/null 2>&1'
 
-# Runs before each command, with `$?` and `$_`, which it thereby leaves as they were. While it does, bash forgets the
-# status that a bare exit in an EXIT trap is to keep, so the cell's own EXIT trap is made to begin as ours does.
+# A bare exit in an EXIT trap keeps the status that set the trap off. Before bash 5.1, one run of a DEBUG trap makes bash
+# forget that, so the function above has to be told of a failure, and has to stand in for the builtin.
+__sg_keep_failure() {
+  [[ $1 != 0 && $BASH_VERSION == @(4|5.0).* ]] || builtin return 0
+  __sg_failure="$BASHPID $1"
+  builtin trap '[[ $BASH_COMMAND != @(builtin|command)" exit"?( *">"*) ]] || exit' DEBUG
+}
+
+# Runs before each command, with `$?` and `$_`, which it thereby leaves as they were. It would spoil the status that a
+# bare exit in an EXIT trap is to keep, so the cell's own EXIT trap is made to begin as ours does, which ends the watch.
 __sg_watch() {
-  if [[ " ${__sg_command-}" == *' trap '* && ${__sg_leaving-} != "$BASHPID "* ]]; then
+  if [[ " ${__sg_command-}" == *' trap '* ]]; then
     builtin eval "builtin set -- $1 $(builtin trap -p EXIT)"
-    if [[ $# != 5 || $4 == "$__sg_on_exit"* || $4 == "${__sg_left_alone-$__sg_on_exit}" ]]; then builtin :
+    if [[ $# != 5 || $4 == "$__sg_on_exit"* || $4 == "${__sg_inherited-$__sg_on_exit}" ]]; then builtin :
     # A subshell is shown its parent's trap, and to set that here would run it a second time.
-    elif [[ $__sg_command_pid != "$BASHPID" ]]; then __sg_left_alone=$4
-    # This does not run before a subshell, so a failure here may have set that trap off already.
-    elif [[ $1 != 0 && $- == *e* ]]; then __sg_leaving="$BASHPID $1" __sg_left_alone=$4
+    elif [[ $__sg_command_pid != "$BASHPID" ]]; then __sg_inherited=$4
+    # The trap may have begun already, if `trap` was the last command or a subshell failed straight after it.
+    elif __sg_is_in_exit_trap; then builtin trap - DEBUG && __sg_keep_failure "$1"
     else builtin trap -- "$__sg_on_exit"$'\n'"$4" EXIT
     fi
   fi
   __sg_command=$BASH_COMMAND __sg_command_pid=$BASHPID
   __sg_watch_secrets
 }
+
+# Bash runs no EXIT trap in a subshell that was started inside one.
+__sg_is_in_exit_trap() { [[ -z $(builtin trap 'builtin echo outside' EXIT) ]]; }
 
 __sg_watch_secrets() {
   local IFS=$'\n' __sg_name

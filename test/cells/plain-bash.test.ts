@@ -51,17 +51,24 @@ const TRAPS_AND_SUBSHELLS = ['echo done', 'echo done; (true; true)', '(true; tru
   ),
 )
 
+/** A bare exit in an EXIT trap keeps the failure, however soon after `trap` it comes. */
+const BARE_EXITS = ['exit', 'builtin exit', 'command exit 2>/dev/null'].flatMap((exit) =>
+  ['false', '(exit 3)', '(exit 3) || (exit 4)', '(exit 3) || true; false', '{ true; } <missing; false'].flatMap(
+    (failure): [string][] => {
+      const code = `trap 'true; ${exit}' EXIT\n${failure}`
+      return [[code], [`(\n${code}\n)`]]
+    },
+  ),
+)
+
 const ERR_TRAP_IN_EXIT_TRAP: [string] = [`trap false EXIT\ntrap exit ERR\ntrue`]
 
 /** The format's reference names this difference: `exit` is a function, in which bash 5 runs no ERR trap. */
 const exitsWithBothTraps = (code: string) =>
   [/ ERR\b/, /trap [^-][^]* EXIT\b/, /(^|')(builtin )?exit\b/m].every((part) => part.test(code))
 
-/** The guide to secrets names these differences, which come from an `exit` without a status in a trap. */
-function mayDifferWhenWatched(code: string, status: number): boolean {
-  if (/builtin exit[^]* (EXIT|ERR)\b/.test(code)) return true
-  return status !== 0 && /exit['\n][^]* (EXIT|ERR)\b|exit' (EXIT|ERR)/.test(code) && /(^|')\(| ERR\b/m.test(code)
-}
+/** The guide to secrets names this difference in old versions of bash, which may fail a cell but never passes one. */
+const hasBareExitAndExitTrap = (code: string) => /exit($|')/m.test(code) && /trap [^-][^]* EXIT\b/.test(code)
 
 const cells = fc.array(bodyOf(2, false), { minLength: 1, maxLength: 2 }).map((bodies) => bodies.join('\n'))
 
@@ -111,7 +118,8 @@ describe.for([
 
         statuses.add(status)
         if (exitsWithBothTraps(code)) allowed.push(inPlainBash(`exit() { builtin exit "$@"; }\n${code}`))
-        if (watched.length && mayDifferWhenWatched(code, status)) return
+        const isFalsePass = status === 0 && allowed[0]!.status !== 0
+        if (tool && watched.length && hasBareExitAndExitTrap(code) && !isFalsePass) return
         expect(allowed).toContainEqual({ status, stdout: output!.stdout })
         if (status !== 0 || (!changes && /exec|builtin exit|trap/.test(code))) return
         const left = [...changes!.variables].filter(([name]) => name !== 'x' && name !== 'i')
@@ -119,7 +127,7 @@ describe.for([
           Object.fromEntries(assigned),
         )
       }),
-      { ...runsOf(170), examples: [...TRAPS_AND_SUBSHELLS, ERR_TRAP_IN_EXIT_TRAP] },
+      { ...runsOf(200), examples: [...TRAPS_AND_SUBSHELLS, ...BARE_EXITS, ERR_TRAP_IN_EXIT_TRAP] },
     )
     expect([...statuses]).toEqual(expect.arrayContaining([0, 1, 3, 4]))
   })

@@ -78,5 +78,6 @@ builtin shopt -u extglob
 builtin unset __sg_order
 # These functions are removed because both dumps would list them, and each of their lines costs a write.
 builtin unset -f __sg_take_order __sg_check_syntax __sg_enter
-[[ -n $__sg_watched ]] || builtin unset -f __sg_watch __sg_watch_secrets __sg_tell_secret
+[[ -n $__sg_watched ]] ||
+  builtin unset -f __sg_watch __sg_watch_secrets __sg_tell_secret __sg_keep_failure __sg_is_in_exit_trap
 __sg_dump before
