@@ -3,6 +3,7 @@ import { infoOf, propose } from '../../src/expect/propose.ts'
 import { lookupIn } from '../../src/run/state/lookup.ts'
 import type { RunState } from '../../src/run/state/state.ts'
 import { withChanges } from '../../src/run/state/values.ts'
+import { fence } from '../../src/runbook/fences/write.ts'
 import type { Api } from '../../src/site/contract/routes.ts'
 import { readRecording } from '../store/recording.ts'
 import { Refusal } from '../system/refusal.ts'
@@ -29,10 +30,9 @@ export function proposalFor(state: RunState, id: number): Api['proposal']['reply
     throw new Refusal(
       'This cell printed nothing that will be the same next time. Follow it with a verify cell that does.',
     )
-  const marker = '`'.repeat(Math.max(2, ...(proposal.body.match(/`+/g) ?? []).map(({ length }) => length)) + 1)
   return {
     // The recording does not say which stream a line came from.
-    block: `${marker}${infoOf(proposal)} stream=both\n${proposal.body}\n${marker}`,
+    block: fence(`${infoOf(proposal)} stream=both`, proposal.body),
     evidence: 'It passes on this output, and fails on no output. Keep only what proves the step.',
   }
 }

@@ -4,8 +4,9 @@ import { chainOf } from '../plan/condition.ts'
 import type { Cell, Condition } from '../plan/plan.ts'
 import { fill } from '../plan/template.ts'
 import { describeCaution } from '../report/plain.ts'
+import { fence } from '../runbook/fences/write.ts'
 import { quoteIfNeeded } from '../shell/quote.ts'
-import { comment, fence, proseOf } from './prose.ts'
+import { comment, proseOf } from './prose.ts'
 
 export function whenOf(when: Condition | undefined): string | undefined {
   const tabs = chainOf(when).flatMap((each) => ('text' in each ? each : []))

@@ -6,12 +6,13 @@ import { lint } from '../lint/lint.ts'
 import { offeredSections, offeredSteps } from '../plan/plain.ts'
 import { type Cell, cellsOf, isAction, type Step, stepsOf, type Trouble } from '../plan/plan.ts'
 import { describeCaution } from '../report/plain.ts'
+import { fence } from '../runbook/fences/write.ts'
 import type { ParsedRunbook } from '../runbook/parse.ts'
 import type { Diagnostic } from '../runbook/source/diagnostic.ts'
 import { plannedOf, childrenOf, nodesOf } from '../runbook/syntax/tree.ts'
 import { cautionOf, cellFence, proposedCheck, sentence, whenOf } from './cell.ts'
 import { frontMatterOf, namesFor } from './front-matter.ts'
-import { fence, proseOf, strong, tag, titleOf } from './prose.ts'
+import { proseOf, strong, tag, titleOf } from './prose.ts'
 
 export interface Conversion {
   text: string

@@ -40,12 +40,6 @@ export function comment(text: string): string {
   return `{/* ${text.replaceAll('*/', '* /').replaceAll('```', '~~~')} */}`
 }
 
-export function fence(info: string, text: string): string {
-  const longest = Math.max(2, ...(text.match(/^\s*[`~]+/gm) ?? []).map((run) => run.trim().length))
-  const marker = (info.includes('`') ? '~' : '`').repeat(longest + 1)
-  return `${marker}${info}\n${text}\n${marker}`
-}
-
 export function strong(text: string): RootContent {
   return { type: 'paragraph', children: [{ type: 'strong', children: [{ type: 'text', value: text }] }] }
 }
