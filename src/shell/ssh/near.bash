@@ -25,16 +25,19 @@ __sg_await() {
   return 1
 }
 
+# Whether the cell's output comes through the first session. Otherwise, nothing but marks comes that way.
+__sg_is_piped() { [[ $__sg_reading == apart || $__sg_reading == merged ]]; }
+
 # Passes a stream on to descriptor 4 as it comes, and prints the words of the mark that ends it.
 __sg_relay() {
-  # Where the output is not judged, nothing but marks comes this way.
-  if [[ $__sg_reading != apart && $__sg_reading != merged ]]; then
+  local __sg_end_mark=$'\e'"]7771;$__sg_nonce;[a-z0-9;]*"$'\a'
+  if __sg_is_piped; then
+    { command tee >(LC_ALL=C command grep -a -m 1 -o "$__sg_end_mark" >&9) >&4; } 9>&1
+  else
     while IFS= builtin read -r __sg_line; do
-      [[ $__sg_line =~ $'\e'"]7771;$__sg_nonce;"[a-z0-9\;]*$'\a' ]] && builtin printf '%s\n' "$BASH_REMATCH" && return
+      [[ $__sg_line =~ $__sg_end_mark ]] && builtin printf '%s\n' "$BASH_REMATCH" && return
     done
-    return
   fi
-  { command tee >(LC_ALL=C command grep -a -m 1 -o $'\e'"]7771;$__sg_nonce;[a-z0-9;]*"$'\a' >&9) >&4; } 9>&1
 }
 
 # Usage: __sg_remote HOST SOCKET NONCE READING CODE SECRETS NAME...
@@ -105,7 +108,7 @@ __sg_attend() {
   __sg_await '' <&6 || return
   [[ $__sg_line == begins ]] || { __sg_tell "${__sg_line//[^a-z]/}" && __sg_result=2 && return; }
 
-  [[ $__sg_reading == apart || $__sg_reading == merged ]] && exec 4>&1 && command stty opost </dev/tty
+  __sg_is_piped && exec 4>&1 && command stty opost </dev/tty
   exec 6< <(exec 5>&- 7<&- 8<&- <&6 && __sg_relay)
   # Unlike `read`, this lets a trap run at once in every version of bash.
   while builtin kill -0 "$__sg_second" 2>/dev/null; do builtin wait "$__sg_second"; done
