@@ -54,23 +54,30 @@ const common = {
 
 const outdir = process.argv[2] ?? 'dist/cli'
 fs.rmSync(outdir, { recursive: true, force: true })
-await build({
+/** @satisfies {import('esbuild').BuildOptions} */
+const asModules = {
   ...common,
-  entryPoints: {
-    main: 'server/cli/main.ts',
-    api: 'server/api/index.ts',
-    quick: 'server/startup/quick-run.ts',
-    runner: 'server/runner/connection/process.ts',
-    relay: 'server/rehearsal/relay.ts',
-    'zx-cell': 'server/cells/zx/zx-cell.ts',
-  },
   outdir,
-  splitting: true,
   format: 'esm',
   plugins: [required, lazy],
   // These find their own files by path.
   external: ['astro', '@astrojs/*', 'esbuild'],
   banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
+}
+await build({
+  ...asModules,
+  entryPoints: {
+    main: 'server/cli/main.ts',
+    api: 'server/api/index.ts',
+    runner: 'server/runner/connection/process.ts',
+    relay: 'server/rehearsal/relay.ts',
+  },
+  splitting: true,
+})
+// These two are small, and load sooner as one file each than as a dozen shared chunks.
+await build({
+  ...asModules,
+  entryPoints: { quick: 'server/startup/quick-run.ts', 'zx-cell': 'server/cells/zx/zx-cell.ts' },
 })
 
 /**

@@ -3,7 +3,6 @@ import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
 import path from 'node:path'
 import { Writable } from 'node:stream'
-import { inspect } from 'node:util'
 import '../../startup/zx-libraries.ts'
 import { $, chalk, cd, ProcessPromise } from 'zx'
 import { announceCommands, neverRan, trackUnread, withStartMark } from '../../../src/shell/zx-commands.ts'
@@ -12,6 +11,8 @@ import { importCell } from './modules.ts'
 import { useTerminal } from './terminal.ts'
 import type { ZxDump, ZxOrder } from './language.ts'
 
+// An import of this module would also load each of its optional parts, at the start of every cell.
+const { inspect } = process.getBuiltinModule('node:util')
 const [folder = ''] = process.argv.splice(2)
 // A Node that the cell forks must not inherit the flags with which this process was started.
 process.execArgv.length = 0
