@@ -118,8 +118,11 @@ describe.for([
 
         statuses.add(status)
         if (exitsWithBothTraps(code)) allowed.push(inPlainBash(`exit() { builtin exit "$@"; }\n${code}`))
-        const isFalsePass = status === 0 && allowed[0]!.status !== 0
-        if (tool && watched.length && hasBareExitAndExitTrap(code) && !isFalsePass) return
+        if (tool && watched.length && hasBareExitAndExitTrap(code)) {
+          if (status !== 0) return
+          // A subshell may have failed in this way without failing the cell.
+          if (allowed[0]!.status === 0) allowed.push(inPlainBash(`set -T; trap : DEBUG\n${code}`))
+        }
         expect(allowed).toContainEqual({ status, stdout: output!.stdout })
         if (status !== 0 || (!changes && /exec|builtin exit|trap/.test(code))) return
         const left = [...changes!.variables].filter(([name]) => name !== 'x' && name !== 'i')
