@@ -89,6 +89,8 @@ describe.concurrent.each(INSTALLS)('installed $where from the $from', ({ from, w
     if (where === 'globally') await installer.run('npm', 'install', '-g', '--prefix', target, sources[from])
     else {
       fs.cpSync(path.join(PROJECT, 'test/fixtures/team-site'), target, { recursive: true })
+      // The copies have the modes of the checkout, which may be closed to the guest.
+      await permit('a+rX')
       const { astro, '@astrojs/starlight': starlight } = manifest.dependencies
       const site = { private: true, type: 'module', dependencies: { astro, '@astrojs/starlight': starlight } }
       fs.writeFileSync(path.join(target, 'package.json'), JSON.stringify(site))

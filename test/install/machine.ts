@@ -55,6 +55,8 @@ export class Machine {
   readonly installer: Person
 
   constructor() {
+    // The guest has to read what the installer writes, whatever the umask of the person who runs the tests.
+    process.umask(0o022)
     fs.chmodSync(this.root, 0o755)
     fs.chmodSync(this.folder('notes'), 0o777)
     this.folder('bin')

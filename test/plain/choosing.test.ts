@@ -77,15 +77,13 @@ test.skipIf(!hasSshd())('a host that a person chose stays chosen for the rest of
   try {
     const box = sandbox()
     box.env.PATH = sshd.PATH
-    // The server may run as another user.
-    fs.chmodSync(box.root, 0o755)
-    const cell = fence('console', `posix@node:~$ test "$SSH_CONNECTION" -a -e ${box.path('mended')}`)
+    const cell = fence('console', `posix@node:~$ test "$SSH_CONNECTION" -a -e ${sshd.file('mended')}`)
     box.write('a.md', `${cell}\n\n${cell}`)
     const terminal = inTerminal(box, ['run', 'a.md'])
     await terminal.choose('Run it on posix@node')
     await terminal.choose('Leave it')
     await terminal.exit
-    box.write('mended', '')
+    fs.writeFileSync(sshd.file('mended'), '')
     const { exit, stdout } = await box.run(['resume', 'last', '--yes', '--rerun'])
     expect(exit, stdout).toBe(0)
     const { attempts } = JSON.parse((await box.run(['report', 'last', '--format', 'json'])).stdout)

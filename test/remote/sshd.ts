@@ -34,10 +34,13 @@ export async function startSshd() {
   // As root, sshd would want a system account and folder. So it runs as nobody, from copies that nobody can reach.
   const isRoot = os.userInfo().uid === 0
   const { uid, gid } = isRoot ? { uid: NOBODY, gid: NOBODY } : os.userInfo()
+  // The account owns all that is here, so that no mode and no umask can keep it out.
+  const handOver = () => isRoot && execFileSync('chown', ['-hR', `${uid}:${gid}`, root])
   const reachable = (from: string, name: string) => {
     fs.mkdirSync(path.dirname(at(name)), { recursive: true })
     if (isRoot) fs.cpSync(from, at(name), { recursive: true, verbatimSymlinks: true })
     else fs.symlinkSync(from, at(name))
+    handOver()
     return at(name)
   }
   for (const part of ['bin/sshd', 'libexec', 'lib']) reachable(path.join(prefixOf('openssh'), part), `openssh/${part}`)
@@ -75,7 +78,7 @@ export async function startSshd() {
     Match User posix
       Banner ${at('banner')}\n`,
   )
-  if (isRoot) execFileSync('chown', ['-hR', `${uid}:${gid}`, root])
+  handOver()
 
   const port = await freePort()
   const daemon = spawn(

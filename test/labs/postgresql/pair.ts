@@ -6,6 +6,7 @@ import { promisify } from 'node:util'
 import type { Sshd } from '../../remote/sshd.ts'
 import { toolPath } from '../../support/tools.ts'
 import { freePorts } from '../kubernetes/daemon.ts'
+import { relocate } from './relocate.ts'
 
 export interface Server {
   data: string
@@ -22,6 +23,8 @@ export class Pair {
     const prefix = path.join(toolPath('postgresql'), '../..')
     for (const part of ['lib', 'share', 'bin']) sshd.reachable(path.join(prefix, part), `postgresql/${part}`)
     this.#bin = path.join(sshd.root, 'postgresql/bin')
+    // A link leads to the tool itself, which is where it was installed and must not be changed.
+    if (!fs.lstatSync(this.#bin).isSymbolicLink()) relocate(path.dirname(this.#bin))
   }
 
   async start() {
