@@ -2,8 +2,7 @@
 import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
 import net from 'node:net'
-
-const readBuffer = Buffer.allocUnsafe(64 * 1024)
+import { FifoReader } from './fifo-reader.ts'
 
 /** This runs `mkfifo`, because Node has no call of its own for it. */
 export function makeFifos(paths: string[]): void {
@@ -19,11 +18,11 @@ export function writeFifo(path: string): net.Socket {
   return new net.Socket({ fd: openFifo(path), readable: false, writable: true })
 }
 
-/** A record is a tag, a newline and a body, between NUL bytes. While the socket is paused, nothing is read. */
-export function readRecords(path: string, onRecord: (tag: string, body: Buffer) => void): net.Socket {
+/** A record is a tag, a newline and a body, between NUL bytes. */
+export function readRecords(path: string, onRecord: (tag: string, body: Buffer) => void): FifoReader {
   let pieces: Buffer[] = []
-  const callback = (size: number): boolean => {
-    const chunk = Buffer.from(readBuffer.subarray(0, size))
+  return new FifoReader(openFifo(path), (bytes) => {
+    const chunk = Buffer.from(bytes)
     let from = 0
     for (let end; (end = chunk.indexOf(0, from)) >= 0; from = end + 1) {
       const record = Buffer.concat([...pieces, chunk.subarray(from, end)])
@@ -32,7 +31,5 @@ export function readRecords(path: string, onRecord: (tag: string, body: Buffer) 
       if (newline > 0) onRecord(record.toString('latin1', 0, newline), record.subarray(newline + 1))
     }
     pieces.push(chunk.subarray(from))
-    return true
-  }
-  return new net.Socket({ fd: openFifo(path), writable: false, onread: { buffer: readBuffer, callback } })
+  })
 }

@@ -1,16 +1,13 @@
 import fs from 'node:fs'
-import net from 'node:net'
 import path from 'node:path'
 import { StringDecoder } from 'node:string_decoder'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { FifoReader } from './fifo-reader.ts'
 import { makeFifos } from './fifo.ts'
 
 const { O_NONBLOCK, O_RDONLY, O_WRONLY } = fs.constants
-/** The most that a pipe holds by default on Linux, with room for one that a program has enlarged. */
-const PIPE_BYTES = 1024 * 1024
 /** The interval is short, since the only thing waited for is a filter that ends just after its cell. */
 const LOOK_EVERY_MS = 5
-const readBuffer = Buffer.allocUnsafe(PIPE_BYTES)
 
 /** One stream of a cell whose output is read apart from the terminal. */
 export interface Pipe {
@@ -23,11 +20,16 @@ export interface Pipe {
 export class Pipes {
   readonly #folder: string
   readonly #free: string[] = []
-  readonly #open = new Set<net.Socket>()
+  readonly #open = new Set<FifoReader>()
   #made = 0
 
   constructor(folder: string) {
     this.#folder = folder
+  }
+
+  /** These include the pipes that an earlier cell's background job still holds. */
+  get readers(): Iterable<FifoReader> {
+    return this.#open
   }
 
   open(onText: (text: string) => void): Pipe {
@@ -35,14 +37,14 @@ export class Pipes {
     const fd = fs.openSync(file, O_RDONLY | O_NONBLOCK)
     // Without a writer of our own, the pipe would read as ended before the cell has opened it.
     const placeholder = fs.openSync(file, O_WRONLY | O_NONBLOCK)
-    const socket = new net.Socket({ fd, readable: true, writable: false })
     const decoder = new StringDecoder()
-    this.#open.add(socket)
-    socket.on('data', (bytes: Buffer) => onText(decoder.write(bytes)))
+    const reader = new FifoReader(fd, (bytes) => onText(decoder.write(bytes)))
+    const { socket } = reader
+    this.#open.add(reader)
     const closed = new Promise<void>((resolve) => {
       socket.on('close', () => {
         onText(decoder.end())
-        this.#open.delete(socket)
+        this.#open.delete(reader)
         this.#free.push(file)
         resolve()
       })
@@ -54,11 +56,10 @@ export class Pipes {
       while (!socket.destroyed) {
         // The last read comes after the time is up, since a busy machine may let it pass with output still unread.
         const isLastRead = performance.now() >= end
-        const bytes = readWaiting(fd)
-        if (bytes?.length) onText(decoder.write(bytes))
-        if (bytes?.length === 0) socket.destroy()
-        else if (isLastRead) return
-        else if (!bytes) await sleep(LOOK_EVERY_MS)
+        const wasAnyRead = reader.readNow()
+        if (socket.destroyed) break
+        if (isLastRead) return
+        if (!wasAnyRead) await sleep(LOOK_EVERY_MS)
       }
       await closed
     }
@@ -66,7 +67,7 @@ export class Pipes {
   }
 
   close(): void {
-    for (const socket of this.#open) socket.destroy()
+    for (const { socket } of this.#open) socket.destroy()
   }
 
   #take(): string {
@@ -80,14 +81,5 @@ export class Pipes {
 
   #name(): string {
     return path.join(this.#folder, `pipe-${++this.#made}`)
-  }
-}
-
-/** Returns an empty buffer at the pipe's end, and undefined where a writer is left that has written nothing more. */
-function readWaiting(fd: number): Buffer | undefined {
-  try {
-    return readBuffer.subarray(0, fs.readSync(fd, readBuffer))
-  } catch {
-    return undefined
   }
 }

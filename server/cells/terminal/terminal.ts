@@ -5,8 +5,10 @@ import type net from 'node:net'
 import path from 'node:path'
 import { findBash } from '../../system/find-bash.ts'
 import { MarkerReader } from './marker.ts'
+import type { FifoReader } from './fifo-reader.ts'
 import { makeFifos, readRecords, writeFifo } from './fifo.ts'
 import { Pipes } from './pipes.ts'
+import { startPolling } from './polling.ts'
 import supervisor from './supervisor.bash'
 
 export interface Size {
@@ -48,6 +50,7 @@ export class Terminal {
   readonly #pty: IPty
   readonly #orders: net.Socket
   readonly #reporting: net.Socket
+  readonly #readers: FifoReader[]
   readonly #channels: net.Socket[]
   #changed = Promise.withResolvers<undefined>()
   #listener?: Listener
@@ -66,13 +69,15 @@ export class Terminal {
     const file = (name: string): string => path.join(folder, name)
     makeFifos(['orders', 'reports', 'lifeline', 'secrets', 'receipts'].map(file))
     this.#orders = writeFifo(file('orders'))
-    this.#reporting = readRecords(file('reports'), (tag, body) => this.#takeReport(tag, body))
+    const reports = readRecords(file('reports'), (tag, body) => this.#takeReport(tag, body))
+    this.#reporting = reports.socket
     const receipts = writeFifo(file('receipts'))
     const secrets = readRecords(file('secrets'), (name, body) => {
       this.#listener?.onSecret(body.toString(), name)
       receipts.write('\n')
     })
-    this.#channels = [this.#orders, this.#reporting, secrets, receipts, writeFifo(file('lifeline'))]
+    this.#readers = [reports, secrets]
+    this.#channels = [this.#orders, reports.socket, secrets.socket, receipts, writeFifo(file('lifeline'))]
 
     // The marker has only digits, because some terminal modes change the case of letters.
     const marker = `\x1b]7770;${new BigUint64Array(new Uint8Array(randomBytes(16)).buffer).join('')}\x07`
@@ -184,11 +189,21 @@ export class Terminal {
     this.#changed = Promise.withResolvers()
   }
 
+  /** The FIFOs are polled only during this wait, so an idle terminal wakes nothing. */
   async #until(holds: () => boolean): Promise<void> {
-    while (!holds()) {
-      if (this.#isClosed) throw new TerminalLost(`The cell's terminal ended unexpectedly. ${this.#stray}`.trim())
-      await this.#changed.promise
+    const stopPolling = startPolling(() => this.#readFifos())
+    try {
+      while (!holds()) {
+        if (this.#isClosed) throw new TerminalLost(`The cell's terminal ended unexpectedly. ${this.#stray}`.trim())
+        await this.#changed.promise
+      }
+    } finally {
+      stopPolling()
     }
+  }
+
+  #readFifos(): boolean {
+    return [...this.#readers, ...this.pipes.readers].map((reader) => reader.readNow()).includes(true)
   }
 }
 
