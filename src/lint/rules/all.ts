@@ -8,6 +8,7 @@ import { goesOnAfterError } from './goes-on-after-error.ts'
 import { hiddenFailure } from './hidden-failure.ts'
 import { interactiveShell } from './interactive-shell.ts'
 import { literalSecret } from './literal-secret.ts'
+import { lostDescriptor } from './lost-descriptor.ts'
 import { lostInLoop } from './lost-in-loop.ts'
 import { notOnHost } from './not-on-host.ts'
 import { promptHost } from './prompt-host.ts'
@@ -30,6 +31,7 @@ export const RULES: Rule[] = [
   interactiveShell,
   unsetVariable,
   lostInLoop,
+  lostDescriptor,
   changedTarget,
   notOnHost,
   unusedInput,
