@@ -8,7 +8,7 @@ const include = [
   'test/lint/{ignores,properties,rules}.test.ts',
   'test/plain/{finding,reading}.test.ts',
   'test/runner/socket-viewer.test.ts',
-  'test/secrets/masker.test.ts',
+  'test/secrets/{masker,setters}.test.ts',
   'test/site/article.test.ts',
 ]
 

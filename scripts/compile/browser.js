@@ -10,14 +10,14 @@ const ENTRIES = {
 }
 
 /**
- * A reader pastes the shell scripts, and a page has to load quickly, so their comments stay behind.
+ * A reader pastes the shell scripts, and a page has to load quickly, so their comments and indentation stay behind.
  * @type {import('esbuild').Plugin}
  */
 const withoutComments = {
   name: 'without-comments',
   setup(plugin) {
     plugin.onLoad({ filter: /\.bash$/ }, (file) => ({
-      contents: fs.readFileSync(file.path, 'utf8').replace(/^ *#( .*)?\n/gm, ''),
+      contents: fs.readFileSync(file.path, 'utf8').replace(/^ *(#( .*)?\n)?/gm, ''),
       loader: 'text',
     }))
   },

@@ -22,13 +22,13 @@ const required = {
 }
 
 /**
- * These libraries take 7 ms and 15 ms to set themselves up, so that is put off until one of their exports is used.
+ * These libraries take from 5 ms to 15 ms to set themselves up, so that is put off until one of their exports is used.
  * @type {import('esbuild').Plugin}
  */
 const lazy = {
   name: 'lazy',
   setup(plugin) {
-    plugin.onResolve({ filter: /\/cel-js$|^fast-wrap-ansi$/ }, ({ path, kind }) =>
+    plugin.onResolve({ filter: /\/cel-js$|^(fast-wrap-ansi|unbash)$/ }, ({ path, kind }) =>
       kind === 'import-statement' ? { path, namespace: 'lazy' } : undefined,
     )
     plugin.onLoad({ filter: /./, namespace: 'lazy' }, async ({ path }) => {

@@ -16,6 +16,7 @@ const SHOWN_COMMAND = /\x1b\[2m\$ [^\x1b]*\x1b\[22m\r\n/g
 export function proposalFor(state: RunState, id: number): Api['proposal']['reply'] {
   const attempt = state.attempts[id - 1]
   if (!attempt?.result) throw new Refusal(`This run has no attempt ${id} that has ended.`)
+  if (attempt.result.isWithheld) throw new Refusal('This cell’s output was withheld, since it may hold a secret.')
   const recorded = readRecording(state.created.run, id)
   if (recorded.startsWith('[stepgate: earlier'))
     throw new Refusal('This cell printed too much to propose a block from.')

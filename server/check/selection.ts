@@ -31,10 +31,11 @@ export function seedsFrom(state: RunState, id: string): Seeds {
 }
 
 /** The journal has only a mark in the place of a secret, which means nothing outside its own run. */
-function withoutSecrets({ variables, functions, cwd, umask }: Values): Changes {
+function withoutSecrets({ variables, functions, settings, cwd, umask }: Values): Changes {
   const open = [...variables].filter(([, variable]) => variable && ('value' in variable || 'declaration' in variable))
-  const defined = [...functions].filter(([, definition]) => definition && 'text' in definition)
-  return { variables: Object.fromEntries(open), functions: Object.fromEntries(defined), cwd, umask }
+  const written = <T extends object>(things: ReadonlyMap<string, T | null>): Record<string, T | null> =>
+    Object.fromEntries([...things].filter(([, thing]) => thing && 'text' in thing))
+  return { variables: Object.fromEntries(open), functions: written(functions), settings: written(settings), cwd, umask }
 }
 
 function chosenChecks(steps: Step[], id: string | undefined, seeded: Set<string>): Cell[] {

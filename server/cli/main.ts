@@ -75,6 +75,7 @@ function withRunOptions(command: Command): Command {
     .option('--junit <file>', 'also write the result as JUnit XML')
     .option('--rehearse', 'run against stand-ins, and change nothing real')
     .option('--fault <name>', 'with --rehearse: the fault or variant to rehearse')
+    .option('--reveal', 'show output that is held back for its secrets as it comes; it is still not recorded')
     .option('--no-wait', 'end with exit code 3 rather than queue for the lock')
     .option('--json', 'print the result as JSON on stdout, and all else on stderr')
 }

@@ -3,8 +3,7 @@ import type { Plan } from '../../src/plan/plan.ts'
 import { suggest } from '../../src/plan/suggest.ts'
 import type { StartForm } from '../../src/site/contract/routes.ts'
 import type { Documents } from '../documents/documents.ts'
-import { secretsInEnvironment, sortInputs } from '../runner/live/secret-inputs.ts'
-import { Masker } from '../../src/secrets/masker.ts'
+import { maskerFor, secretsInEnvironment, sortInputs } from '../runner/live/secret-inputs.ts'
 import { Refusal } from '../system/refusal.ts'
 
 export interface Filling {
@@ -35,7 +34,7 @@ export function valuesFor(plan: Plan, { values }: Filling): Record<string, strin
 
 /** The page is told only the names of the secrets. */
 export function startFormOf(plan: Plan, filling: Filling): StartForm {
-  const { recorded, secrets } = sortInputs(plan, valuesFor(plan, filling), new Masker())
+  const { recorded, secrets } = sortInputs(plan, valuesFor(plan, filling), maskerFor(plan))
   const open = Object.entries(recorded).flatMap(([name, value]) => (value === null ? [] : [[name, value] as const]))
   const preset = Object.keys(plan.presets ?? {}).find((name) => name === filling.preset)
   return { secretsAtHand: Object.keys(secrets), filled: Object.fromEntries(open), preset }

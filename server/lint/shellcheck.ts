@@ -3,7 +3,7 @@ import fs from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
 import { positionInCell, type LintedFile } from '../../src/lint/code/linted-file.ts'
-import { bashErrorIn } from '../../src/lint/code/shell.ts'
+import { bashErrorIn } from '../../src/bash/tree.ts'
 import type { Diagnostic } from '../../src/runbook/source/diagnostic.ts'
 import { errorCode, Refusal } from '../system/refusal.ts'
 

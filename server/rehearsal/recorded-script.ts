@@ -63,7 +63,7 @@ export function recordedScript(state: RunState, callsOf: (attempt: number) => Pr
     },
     { aliasDuplicateObjects: false, schema: 'failsafe' },
   )
-  document.commentBefore = ' Recorded from a real run. Declared secrets are masked, but read it before you commit it.'
+  document.commentBefore = ' Recorded from a real run. Known secrets are masked, but read it before you commit it.'
   return document.toString({ lineWidth: 0 })
 }
 

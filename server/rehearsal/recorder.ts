@@ -6,7 +6,8 @@ import { text } from 'node:stream/consumers'
 import { fileURLToPath } from 'node:url'
 import { preview } from '../../src/plan/template.ts'
 import type { Created, ProgramCall } from '../../src/run/state/events.ts'
-import type { Masker } from '../../src/secrets/masker.ts'
+import { Masker } from '../../src/secrets/masker.ts'
+import { partsOf } from '../../src/secrets/parts.ts'
 import { quote } from '../../src/shell/quote.ts'
 import type { Runbook } from '../documents/load.ts'
 import { nodeCommand } from '../startup/node-command.ts'
@@ -49,7 +50,11 @@ exec ${relay} ${quote(program)} "$real" "$@"
   take(prefix: string, label: string, masker: Masker): ProgramCall[] {
     const own = this.#calls.filter((call) => call.label === label)
     this.#calls = this.#calls.filter((call) => !call.label.startsWith(prefix))
-    return own.map((call) => maskCall(call, masker))
+    // A field such as "token" may be given a secret's name only after a pause, in which the call would lie on the disk.
+    const fields = new Masker()
+    for (const { text, isCredential } of own.flatMap(({ stdout }) => partsOf(stdout)))
+      if (isCredential) fields.learn(text)
+    return own.map((call) => maskCall(maskCall(call, masker), fields))
   }
 
   close(): void {

@@ -11,6 +11,7 @@ import { troublesAt, valuesForContingency } from '../../src/run/progress/conting
 import { valuesOf } from '../../src/run/state/lookup.ts'
 import type { StepRun } from '../../src/run/state/state.ts'
 import { MAIN_LANE } from '../../src/run/state/tree.ts'
+import { IF_NO_SECRET } from '../../src/secrets/names.ts'
 import type { Running, Task } from '../cells/execution/execution.ts'
 import { Lane } from '../cells/lane.ts'
 import type { Size } from '../cells/terminal/terminal.ts'
@@ -21,8 +22,10 @@ import { Connections } from '../ssh/connection.ts'
 import { RemoteExecution } from '../ssh/execution.ts'
 import { makePrivateFolder, runFolder } from '../store/home.ts'
 import { LiveAttempt } from './attempt/attempt.ts'
-import type { Ledger } from './live/ledger.ts'
+import { openJobsFile } from './jobs.ts'
+import type { Ledger, Viewer } from './live/ledger.ts'
 import type { LiveValues } from './live/live-values.ts'
+import { Reveals } from './live/reveals.ts'
 import type { CallRecording } from './recording.ts'
 import { describeLostFolder, isFolder } from './working-folder.ts'
 
@@ -34,6 +37,9 @@ export class Lanes {
   readonly #ledger: Ledger
   readonly #live: LiveValues
   readonly #folder: string
+  readonly #jobsFile: string
+  readonly #secretJobs = { mayPrintSecret: false, isAnyRunning: (): boolean => this.hasBackgroundJobs() }
+  readonly #reveals: Reveals
   readonly #byName = new Map<string, Lane>()
   readonly #connections = new Connections()
   /** The working folders that this runner's cells have had. If one of them has gone, the run itself may have deleted it. */
@@ -44,6 +50,8 @@ export class Lanes {
     this.#ledger = ledger
     this.#live = live
     this.#folder = path.join(runFolder(ledger.state.created.run), 'lanes')
+    this.#jobsFile = openJobsFile(ledger.state.created.run)
+    this.#reveals = new Reveals(ledger.viewers)
     // A runner that died may have left its files here.
     fs.rmSync(this.#folder, { recursive: true, force: true })
   }
@@ -68,7 +76,8 @@ export class Lanes {
     const { rehearsal } = state.created
     const options = rehearsal ? rehearsalLimits(written, rehearsal, stepRun) : written
     const { host } = options
-    if (host && live.isSecret(host)) throw new ValueError('The host holds a secret, and would be shown.')
+    if (host && live.isSecret(host))
+      throw new ValueError(`The host holds a secret, and would be shown. ${IF_NO_SECRET}`)
     const lostFolder = request?.contingency.kind === 'trouble' ? undefined : this.lostFolder(values.cwd)
     if (lostFolder) throw new ValueError(lostFolder)
     if (request?.contingency.kind !== 'trouble') this.#foldersSeen.add(values.cwd)
@@ -99,6 +108,9 @@ export class Lanes {
         execute,
         givenAs: givenIn(state, stepRun, part, request?.contingency),
         size: this.#size,
+        jobsFile: this.#jobsFile,
+        jobs: this.#secretJobs,
+        reveals: this.#reveals,
       },
       ledger,
       live,
@@ -113,6 +125,11 @@ export class Lanes {
   /** Why no cell may start in this folder, if it went while the run was stopped. */
   lostFolder(cwd: string): string | undefined {
     return this.#foldersSeen.has(cwd) || isFolder(cwd) ? undefined : describeLostFolder(cwd)
+  }
+
+  reveal(viewer: Viewer, attempt?: number): void {
+    if (attempt === undefined) this.#reveals.revealWholeRun(viewer, this.attempts.keys())
+    else this.#reveals.reveal(viewer, attempt, this.attempts.has(attempt))
   }
 
   resize(size: Size): void {

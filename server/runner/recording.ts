@@ -3,6 +3,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import type { ProgramCall } from '../../src/run/state/events.ts'
 import type { Attempt, RunState } from '../../src/run/state/state.ts'
+import { isSecretName } from '../../src/secrets/names.ts'
 import type { Task } from '../cells/execution/execution.ts'
 import { recordedScript } from '../rehearsal/recorded-script.ts'
 import { maskCall, Recorder, RECORDING } from '../rehearsal/recorder.ts'
@@ -15,6 +16,8 @@ export class CallRecording {
   readonly #live: LiveValues
   readonly #recorder: Recorder
   readonly #tries = new Map<number, number>()
+  /** The masker's secrets as they were when the kept calls were last masked. */
+  #maskedWith?: object
 
   constructor(state: RunState, live: LiveValues) {
     this.#state = state
@@ -35,20 +38,23 @@ export class CallRecording {
 
   /** Keeps the calls of the attempt's last try. A cell that failed may have fetched a secret that nothing has learnt. */
   keep({ id, cell, result }: Attempt): void {
-    const calls = this.#recorder.take(`${id}.`, `${id}.${this.#tries.get(id)}`, this.#live.masker)
-    const isSafe = result?.outcome === 'passed' || !this.#live.secretNames.includes(cell.capture ?? '')
-    if (calls.length && isSafe) fs.writeFileSync(this.#fileOf(id), JSON.stringify(calls), { mode: PRIVATE_FILE })
+    const { masker, plan } = this.#live
+    const calls = this.#recorder.take(`${id}.`, `${id}.${this.#tries.get(id)}`, masker)
+    const isSafe = !result?.isWithheld && (result?.outcome === 'passed' || !isSecretName(plan, cell.capture ?? ''))
+    if (calls.length && isSafe) this.#save(id, calls)
+    if (masker.search === this.#maskedWith) return
+    // An earlier answer may hold a secret that has only now been given its name.
+    this.#maskedWith = masker.search
+    for (const attempt of this.#state.attempts) {
+      const earlier = this.#callsOf(attempt.id)
+      if (earlier.length) this.#save(attempt.id, earlier)
+    }
   }
 
   /** The run's folder gets the file too, in case that there is one beside the runbook by now. */
   write(): void {
     const { run, source } = this.#state.created
-    const callsOf = (attempt: number): ProgramCall[] => {
-      const file = this.#fileOf(attempt)
-      const calls = fs.existsSync(file) ? (JSON.parse(fs.readFileSync(file, 'utf8')) as ProgramCall[]) : []
-      return calls.map((call) => maskCall(call, this.#live.masker))
-    }
-    const text = recordedScript(this.#state, callsOf)
+    const text = recordedScript(this.#state, (attempt) => this.#callsOf(attempt))
     fs.writeFileSync(recordedScriptPath(run), text, { mode: PRIVATE_FILE })
     try {
       fs.writeFileSync(scriptPathOf(source.path), text, { flag: 'wx' })
@@ -59,6 +65,16 @@ export class CallRecording {
 
   close(): void {
     this.#recorder.close()
+  }
+
+  #callsOf(attempt: number): ProgramCall[] {
+    const file = this.#fileOf(attempt)
+    const calls = fs.existsSync(file) ? (JSON.parse(fs.readFileSync(file, 'utf8')) as ProgramCall[]) : []
+    return calls.map((call) => maskCall(call, this.#live.masker))
+  }
+
+  #save(attempt: number, calls: ProgramCall[]): void {
+    fs.writeFileSync(this.#fileOf(attempt), JSON.stringify(calls), { mode: PRIVATE_FILE })
   }
 
   #fileOf(attempt: number): string {

@@ -5,6 +5,7 @@ import { parseRange, versionsIn } from '../../src/expect/output/versions.ts'
 import type { Requirement } from '../../src/plan/plan.ts'
 import { fill, ValueError } from '../../src/plan/template.ts'
 import { findBash } from '../system/find-bash.ts'
+import { inheritable } from '../system/inheritable.ts'
 
 /** Asking for a version is instant, unless the program tries to reach a server first. */
 const VERSION_TIMEOUT_MS = 30_000
@@ -57,7 +58,7 @@ function runBash(
   cwd: string,
 ): Promise<{ ok: boolean; text: string }> {
   const options = {
-    env: { ...env, BASH_ENV: undefined },
+    env: inheritable(env),
     cwd,
     timeout: VERSION_TIMEOUT_MS,
     killSignal: 'SIGKILL' as const,

@@ -114,6 +114,7 @@ export class Runner {
   receive(message: Exclude<ClientMessage, { type: 'ack' }>, viewer: Viewer, via: Actor['via']): void {
     try {
       if (message.type === 'keys') this.#type(message.attempt, message.data)
+      else if (message.type === 'reveal') this.#lanes.reveal(viewer, message.attempt)
       else if (message.type === 'resize') this.#lanes.resize({ cols: message.cols, rows: message.rows })
       else {
         const { id, request } = message
@@ -173,12 +174,12 @@ export class Runner {
   }
 
   #type(attempt: number, keys: string): void {
-    const run = this.#lanes.attempts.get(attempt)?.run
+    const live = this.#lanes.attempts.get(attempt)
     if (SIGNAL_KEYS.some((key) => keys.includes(key))) {
       // Even where its cell has just ended, Ctrl-C means that nothing more is to start.
       if (this.state.attempts[attempt - 1]?.contingency?.kind !== 'trouble') this.#controller.hold()
-      run?.markInterrupted('The cell was interrupted from the keyboard.')
+      live?.run.markInterrupted('The cell was interrupted from the keyboard.')
     }
-    run?.type(keys)
+    live?.type(keys)
   }
 }

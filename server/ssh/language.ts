@@ -25,11 +25,14 @@ export function remoteShell({ host, socket, nonce }: Route, reading: Task['readi
       const names = namesToSend(job.code).filter((name) => job.snapshot.variables.get(name))
       const call = [
         '__sg_remote',
-        ...[host, socket, nonce, reading, job.code, job.watched.join(' '), ...names].map(quote),
+        ...[host, socket, nonce, reading, job.code, job.watched ?? '', ...names].map(quote),
       ].join(' ')
-      const order = shell.order({ ...job, code: 'eval "$__sg_call"', watched: [] }, env)
-      // Nothing that this shell holds is passed on, so it makes no dumps.
-      return `${order}\n${REMOTE_SCRIPT}\n__sg_dump() { :; }\n__sg_tell() { __sg_report "${TOLD}$1"; }\n__sg_call=${quote(call)}`
+      const order = shell.order(
+        { ...job, code: 'eval "$__sg_call"', snapshot: { ...job.snapshot, settings: undefined } },
+        env,
+      )
+      // Nothing that this shell holds is passed on, so it makes no dumps, and its ssh is no job to wait for.
+      return `${order}\n${REMOTE_SCRIPT}\n__sg_dump() { :; }\n__sg_note_jobs() { :; }\n__sg_tell() { __sg_report "${TOLD}$1"; }\n__sg_call=${quote(call)}`
     },
 
     ending(reports) {

@@ -7,7 +7,7 @@ import { makePrivateFolder, PRIVATE_FILE, runFolder } from './home.ts'
 import { requireRun } from './runs.ts'
 
 /** A runaway cell must not fill the disk that the journal needs. Past this, only the end is kept as well. */
-const MAX_RECORDED_CHARACTERS = 64 * 1024 * 1024
+export const MAX_RECORDED_CHARACTERS = 64 * 1024 * 1024
 /** This much room is enough for the event that ends a cell, with its verdicts. */
 const ROOM_BYTES = 64 * 1024
 /** What a viewer is given when it looks at a cell late: a few thousand lines. */

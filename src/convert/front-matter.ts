@@ -34,7 +34,7 @@ export function namesFor({ inputs }: Plan, codes: string): Map<string, string> {
 }
 
 export function frontMatterOf(plan: Plan, names: Map<string, string>): string {
-  const { title, description, requires, lock, cwd, secrets, env, presets } = plan
+  const { title, description, requires, lock, cwd, secrets, notSecret, env, presets } = plan
   const always = new Set(
     stepsOf(plan.body).flatMap((step) =>
       step.when ? [step.when.outer ? '' : 'name' in step.when ? step.when.name : ''] : [...namesUsedBy(step)],
@@ -61,6 +61,7 @@ export function frontMatterOf(plan: Plan, names: Map<string, string>): string {
     lock,
     cwd,
     secrets,
+    'not-secret': notSecret,
     inputs: mapOf(plan.inputs.map(declare)),
     env,
     presets,

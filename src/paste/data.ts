@@ -1,4 +1,4 @@
-import { variableOf, type Cell, type Plan } from '../plan/plan.ts'
+import type { Cell, Plan } from '../plan/plan.ts'
 import { checksum } from './checksum.ts'
 
 /** All that a page needs for copy and paste. It stands in the article, as JSON in an attribute. */
@@ -12,6 +12,11 @@ export interface PasteData {
   helpers: Record<string, string>
   /** The helper files that each cell imports, directly or not, by the cell's `importsKey`. */
   imports: Record<string, string[]>
+  /**
+   * The cells that may set a secret, by their `importsKey`. One is `doubted` if its final values may not show every
+   * secret that it had, so that nothing which it printed may be stored.
+   */
+  setters?: Record<string, 'vouched' | 'doubted'>
   /** The shell code for `host=` cells. It is large, so only a page that has one carries it. */
   hostScript?: string
   /** The script with which plain zx runs a zx cell. Only a page that has such a cell carries it. */
@@ -22,8 +27,3 @@ export const DATA_ELEMENT = 'sg-paste-data'
 
 /** The key is made from the code and not the line, since a stored run may come from an earlier edition of the page. */
 export const importsKey = ({ place, code }: Cell): string => checksum(place.file + code)
-
-/** The variables that hold a secret. */
-export function secretNames({ inputs, secrets = [], typedSecrets = [] }: PasteData['plan']): string[] {
-  return [...inputs.filter(({ secret }) => secret).map(variableOf), ...secrets, ...typedSecrets]
-}

@@ -2,16 +2,22 @@
 import { namesInCell, namesInCode, namesUsedBy, soundsSecret } from '../plan/names.ts'
 import { type Cell, cellsOf, includesIn, type Plan, type PlanNode, variableOf } from '../plan/plan.ts'
 import { namesIn } from '../plan/template.ts'
-import { importsKey, type PasteData, secretNames } from './data.ts'
+import { declaredSecrets } from '../secrets/names.ts'
+import { importsKey, type PasteData } from './data.ts'
 
 /** Matches the name in `$NAME`, `${NAME}` and `process.env.NAME`. */
 const EXPANDED = /(?<=\$\{?|\benv\.)[A-Za-z_]\w*/g
+
+/** The variables that hold a secret, whatever their values are. */
+export function secretNames(plan: PasteData['plan']): string[] {
+  return [...declaredSecrets(plan), ...(plan.typedSecrets ?? [])]
+}
 
 export function helpersOf({ imports }: PasteData, cell: Cell): string[] {
   return cell.lang === 'zx' ? (imports[importsKey(cell)] ?? []) : []
 }
 
-function codeWithHelpers(data: PasteData, cell: Cell): string {
+export function codeWithHelpers(data: PasteData, cell: Cell): string {
   return [cell.code, ...helpersOf(data, cell).map((name) => data.helpers[name])].join('\n')
 }
 

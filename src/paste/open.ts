@@ -1,12 +1,13 @@
 // Opens a copy-and-paste run: a new one, a stored one, or one that the notebook has handed over.
 import { checkInput } from '../plan/inputs.ts'
-import type { Preset } from '../plan/plan.ts'
+import { isHidden, type Preset } from '../plan/plan.ts'
 import { recordReload } from '../run/engine/reloading.ts'
 import { JOURNAL_VERSION, type RunEvent } from '../run/state/events.ts'
 import type { RunState } from '../run/state/state.ts'
 import type { PasteData } from './data.ts'
 import type { Progress } from './progress.ts'
 import { PasteRun, READER } from './run.ts'
+import { storableInputs } from './values.ts'
 import { replay, type Version1 } from './version-1.ts'
 
 /** This is enough that nobody else on a shared machine can guess the run's folder and make it first. */
@@ -21,16 +22,16 @@ export function startRun(
   run = newRunId(),
 ): PasteRun {
   const inputs = data.plan.inputs.flatMap((input): [string, string | null][] => {
-    const { name, secret, askLater, optional } = input
+    const { name, askLater, optional } = input
     const value =
       given[name] ?? preset?.values[name] ?? (askLater ? undefined : (input.default ?? (optional ? '' : undefined)))
-    if (secret) return askLater ? [] : [[name, null]]
+    if (isHidden(input) && !(input.mayBeSecret && value)) return askLater ? [] : [[name, null]]
     return value === undefined || checkInput(input, value) ? [] : [[name, value]]
   })
   const created: RunEvent = {
     ...{ type: 'created', version: JOURNAL_VERSION, run, at: Date.now(), plan: data.plan, cwd: '', by: READER },
     source: { path: page, text: '' },
-    inputs: Object.fromEntries(inputs),
+    inputs: storableInputs(data.plan, Object.fromEntries(inputs)),
     preset,
   }
   return new PasteRun(data, { events: [created], environment: {}, sentFiles: {} })

@@ -7,10 +7,11 @@ import { folderOf } from '../plan/paths.ts'
 import { type Cell, type Expectation, variableOf } from '../plan/plan.ts'
 import { scriptOf } from '../shell/script.ts'
 import { type Lookup, preview, ValueError } from '../plan/template.ts'
+import { secretNamesPattern } from '../secrets/names.ts'
 import { quoteIfNeeded as quote } from '../shell/quote.ts'
 import { namesToSend } from '../shell/ssh/names.ts'
 import { checksum } from './checksum.ts'
-import type { PasteData } from './data.ts'
+import { importsKey, type PasteData } from './data.ts'
 import { helpersOf, namesAtRisk, namesMentionedBy, neededNames, recordedNames } from './names.ts'
 import type { PasteState } from './progress.ts'
 import { END, isTerminalSafe, section } from './sections.ts'
@@ -50,6 +51,7 @@ export function orderFor(run: PasteState, attempt: Planned): string {
   const valueLines = linesForValues(state, attempt, (name) => mentioned.has(name) && !isSetByCell(name))
   const [folder, part] = [folderFor(data), folderOf(cell.place.file)]
   const sends = options.host ? namesToSend(cell.code) : []
+  const setter = data.setters?.[importsKey(cell)]
   const settings = {
     for: state.created.run,
     after: (values.snapshots ?? [FIRST_SNAPSHOT]).join(' '),
@@ -72,6 +74,10 @@ export function orderFor(run: PasteState, attempt: Planned): string {
     needs: needed.join(' '),
     records: recordedNames(data, cell).join(' '),
     secrets: secretsOf(run).join(' '),
+    sources: data.plan.secretSources?.join(' '),
+    public: data.plan.notSecret?.join(' '),
+    watched: options.host && setter && secretNamesPattern(data.plan, secretsOf(run)),
+    setter,
     folder: cell.lang === 'zx' && folder + part,
     part: part.slice(0, -1),
     beside: attempt.contingency !== undefined,

@@ -9,6 +9,7 @@ import { describeSyntaxError, givenIn, judgeOutcome, type Judgement, type Outcom
 import type { CellResult } from '../run/state/events.ts'
 import type { Attempt } from '../run/state/state.ts'
 import { noChanges, type OpenChanges, type Variable } from '../run/state/values.ts'
+import { importsKey } from './data.ts'
 import { neededNames, recordedNames } from './names.ts'
 import { inSeconds, optionsOf, ticketOf } from './order.ts'
 import type { PasteState } from './progress.ts'
@@ -47,7 +48,7 @@ export async function judgePasted(
     const { isBare, ...unproven } = reading
     beforeJudging({ ...unproven, verdicts: [] })
     // Output with no receipt is still compared, to help a reader who decides by hand, unless it may hold a secret.
-    const compared = isBare && !secretsOf(run).length ? attempt.cell.expectations : []
+    const compared = isBare && !secretsOf(run).length && !run.data.setters ? attempt.cell.expectations : []
     const output = { stdout: pasted, stderr: pasted, both: pasted }
     return { ...unproven, verdicts: compared.map((each) => judge(each, output, lookupAt(run, attempt))) }
   }
@@ -111,11 +112,11 @@ function judgeTry(run: PasteState, attempt: Attempt, receipt: Receipt, each: Try
       }),
     // The shell has done the masking, before it made the receipt.
     masker: { mask: (text) => text, isIn: () => false },
-    watched: [],
-    learn: () => undefined,
+    learn: () => isDoubted(run, attempt, each),
   })
   const { flags } = each
   const seeksAbsence = cell.expectations.some(({ mode }) => TRAITS[mode].seeksAbsence)
+  // A shell that the release before set up drops the output of a cell that reports no values, and says so by this flag.
   const isHidden = flags.includes('withheld') ? cell.expectations.length > 0 : flags.includes('masked') && seeksAbsence
   // In CEL, `has(vars.NAME)` would take a value that only the shell has for one that is not set.
   const secret = cell.expectations.flatMap(({ names = [] }) => names).find((name) => secretsOf(run).includes(name))
@@ -126,6 +127,13 @@ function judgeTry(run: PasteState, attempt: Attempt, receipt: Receipt, each: Try
     secret && `The check reads ${secret}, which is a secret, so this page cannot judge it.`,
   ].find(Boolean)
   return failure ? { ...judgement, failure } : judgement
+}
+
+/** Whether the shell may have missed a secret that the cell had, in which case nothing that it printed is stored. */
+function isDoubted(run: PasteState, { cell }: Attempt, { flags, status }: Try): boolean {
+  const setter = run.data.setters?.[importsKey(cell)]
+  if (flags.includes('vanished')) return setter !== undefined || secretsOf(run).length > 0
+  return setter === 'doubted' || (setter !== undefined && status !== 0)
 }
 
 function outcomeOf({ host }: Attempt, { changes, cwd, complaint }: Receipt, { status, flags, output }: Try): Outcome {
@@ -158,15 +166,20 @@ function changesToStore(
   const { cell, id } = attempt
   const { changes, flags } = last
   const variables: Record<string, Variable | null> = {}
+  const mayBeStored = (name: string): boolean =>
+    !isDoubted(run, attempt, last) || neededNames(run.data.plan).includes(name)
   for (const { name, flags } of receipt.changes) {
-    const known = flags.includes('masked') ? undefined : changes.variables.get(name)
+    const known = flags.includes('masked') || !mayBeStored(name) ? undefined : changes.variables.get(name)
     variables[name] = known === undefined ? { withheld: id, exported: flags.includes('exported') } : known
   }
   if (cell.capture !== undefined) {
     // A capture may hold a secret in a form that the shell did not mask, so with secrets it is stored only if needed.
     const isWanted =
       !secretsOf(run).length || [...neededNames(run.data.plan), ...recordedNames(run.data, cell)].includes(cell.capture)
-    const known = isWanted && !flags.includes('masked') ? changes.variables.get(cell.capture) : undefined
+    const known =
+      isWanted && mayBeStored(cell.capture) && !flags.includes('masked')
+        ? changes.variables.get(cell.capture)
+        : undefined
     variables[cell.capture] = known ?? { withheld: id, exported: true }
   }
   return { variables, cwd: changes.cwd, snapshots: [ticketOf(run, attempt)] }

@@ -27,14 +27,12 @@ import { helpersOf, namesAtRisk, neededNames } from './names.ts'
 import { optionsOf, orderFor, ticketOf, type Planned } from './order.ts'
 import type { Proven } from './outcome.ts'
 import type { PasteState, Progress } from './progress.ts'
-import { guessedChanges, valueSourceOf } from './values.ts'
+import { guessedChanges, storableInputs, valueSourceOf } from './values.ts'
 import { baselineEvents } from './version-1.ts'
 
 export const READER: Actor = { user: 'the reader', host: 'this page', via: 'paste' }
 /** This is time enough to read an action before copying it. An older check no longer says how things stand. */
 const FRESH_FOR_MS = 5 * 60_000
-/** The page is never given a secret, so it has none to keep out of the journal. */
-const NO_SECRETS: Redaction = { mask: (text) => text, takeInputs: (inputs) => inputs }
 const NO_RECEIPT = { verdicts: [], tries: 1 }
 
 export class PasteRun implements PasteState, Recorder {
@@ -56,6 +54,11 @@ export class PasteRun implements PasteState, Recorder {
     const event = { ...body, at }
     apply(this.state, event)
     this.progress.events.push(event)
+  }
+
+  /** The page knows no secret, so it has none to mask. */
+  get #redaction(): Redaction {
+    return { mask: (text) => text, takeInputs: (inputs) => storableInputs(this.data.plan, inputs) }
   }
 
   /** Whether a step's or a rollback's cell has been copied, and its receipt has yet to come. */
@@ -90,6 +93,7 @@ export class PasteRun implements PasteState, Recorder {
   request(request: Request): string | undefined {
     const { state } = this
     const refusal = refusalOf(state, request, this.isBusy)
+    const redaction = this.#redaction
     if (refusal || request.type === 'signal' || request.type === 'reload' || request.type === 'approve') return refusal
     if (request.type === 'stop') {
       const message =
@@ -98,12 +102,12 @@ export class PasteRun implements PasteState, Recorder {
       for (const attempt of stopped) this.#end(attempt, { ...NO_RECEIPT, outcome: 'unknown', message })
     } else if (request.type === 'trouble' || request.type === 'rollback') {
       const work = workOf(state, request)
-      const reason = 'pastIrreversible' in request ? reasonOf(request.pastIrreversible, NO_SECRETS) : undefined
+      const reason = 'pastIrreversible' in request ? reasonOf(request.pastIrreversible, redaction) : undefined
       const [part = 0, cell] = work.cells[0] ?? []
       const { stepRun, contingency } = work
       const start = (): unknown => cell && this.#start({ stepRun, part, cell }, { contingency, by: READER, reason })
       return lackOf(this, work) ?? problemIn(start)
-    } else for (const event of eventsOf(state, request, READER, NO_SECRETS)) this.record(event)
+    } else for (const event of eventsOf(state, request, READER, redaction)) this.record(event)
     return undefined
   }
 

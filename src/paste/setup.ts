@@ -1,18 +1,17 @@
 import { preview } from '../plan/template.ts'
-import cell from '../shell/paste/cell.bash'
+import { SECRET_ENDING } from '../secrets/names.ts'
 import driver from '../shell/paste/driver.bash'
 import mask from '../shell/paste/mask.bash'
 import receipt from '../shell/paste/receipt.bash'
-import prelude from '../shell/prelude.bash'
 import { quote } from '../shell/quote.ts'
-import { RUN_CELL } from '../shell/script.ts'
-import { NOT_CARRIED } from '../shell/snapshot.ts'
+import { DISINHERIT } from '../shell/script.ts'
 import type { PasteState } from './progress.ts'
+import { CELL_FILES } from './scripts.ts'
 import { asciiWord, END } from './sections.ts'
 
 /** The driver prints to the terminal through stderr, so the shell evaluates only what comes back on descriptor 5. */
 const FUNCTION = `stepgate_cell() {
-  eval "$(BASH_ENV= "$__sg_bash" "$STEPGATE_RUN_DIR/.paste/driver.bash" "$@" 4< <(printf %s "$__sg_memory$__sg_secrets$__sg_held") 5>&1 >&2)"
+  eval "$("$__sg_bash" -p "$STEPGATE_RUN_DIR/.paste/driver.bash" "$@" 4< <(printf %s "$__sg_memory$__sg_secrets$__sg_held") 5>&1 >&2)"
 }`
 
 /**
@@ -23,9 +22,8 @@ export function setupText({ data, state, progress }: PasteState): string {
   const { plan, hostScript, zxScript } = data
   const { run, source } = state.created
   const scripts = {
-    'driver.bash': mask + receipt + driver,
-    'cell.bash': `${prelude}__sg_not_carried=${quote(NOT_CARRIED)}\n${cell}`,
-    run: `${RUN_CELL}\n`,
+    'driver.bash': `${DISINHERIT}sg_secret_ending=${quote(SECRET_ENDING)}\n${mask}${receipt}${driver}`,
+    ...CELL_FILES,
     ...(zxScript && { 'zx.mjs': zxScript }),
     ...(hostScript && { 'host.bash': hostScript }),
   }
@@ -38,7 +36,7 @@ export function setupText({ data, state, progress }: PasteState): string {
     ? [asciiWord(source.path.replace(/\/[^/]*$/, '')), asciiWord(progress.folder)]
     : ['"$PWD"', `"\${TMPDIR:-/tmp}/stepgate-${run}"`]
   const folder = '"$STEPGATE_RUN_DIR"'
-  const start = `(cd ${asciiWord(progress.folder ? '.' : (plan.cwd ?? '.'))} >/dev/null && printf '__sg_enter %q\\n' "$PWD")`
+  const start = `(CDPATH= builtin cd ${asciiWord(progress.folder ? '.' : (plan.cwd ?? '.'))} >/dev/null && printf '__sg_enter %q\\n' "$PWD")`
   return [
     `if export STEPGATE_RUNBOOK_DIR=${ofRunbook} STEPGATE_RUN_DIR=${ofRun} STEPGATE_RUN_ID=${run} &&`,
     `  (umask 077 && command mkdir -p ${folder}/.paste) && [ -O ${folder} ] &&`,

@@ -1,14 +1,15 @@
 // What the page knows of a run's values, and how it brings the reader's shell to them.
-import { includesIn, variableOf } from '../plan/plan.ts'
+import { includesIn, isHidden, variableOf, type Plan } from '../plan/plan.ts'
 import { fillIfKnown, literal, substitute, fill, ValueError, type Lookup } from '../plan/template.ts'
 import type { ValueSource } from '../run/engine/moves.ts'
+import type { InputValues } from '../run/state/events.ts'
 import { valuesOf } from '../run/state/lookup.ts'
 import type { Attempt, RunState } from '../run/state/state.ts'
 import { startingValues, textIn, withChanges, type Changes, type Variable } from '../run/state/values.ts'
+import { holdsSecret } from '../secrets/names.ts'
 import { quoteIfNeeded } from '../shell/quote.ts'
 import { loadScript } from '../shell/snapshot.ts'
-import { secretNames } from './data.ts'
-import { namesAtRisk, neededNames } from './names.ts'
+import { namesAtRisk, neededNames, secretNames } from './names.ts'
 import type { PasteState } from './progress.ts'
 
 /** The values and inputs that an attempt begins with. */
@@ -49,8 +50,16 @@ export function lookupAt({ state, progress: { environment } }: PasteState, start
 
 /** The variables that the terminal asks for, where the shell does not have them: secrets, and inputs that hold one. */
 export function secretsOf({ data, state }: PasteState): string[] {
-  const unrecorded = data.plan.inputs.filter(({ name }) => state.inputs.get(name) === null).map(variableOf)
+  const unrecorded = data.plan.inputs
+    .filter(({ name, mayBeSecret }) => (state.inputs.has(name) ? state.inputs.get(name) === null : mayBeSecret))
+    .map(variableOf)
   return [...new Set([...secretNames(data.plan), ...unrecorded, ...state.secrets.map(({ name }) => name)])]
+}
+
+/** The inputs as the browser may store them. The terminal asks for one that turns out to be a secret. */
+export function storableInputs(plan: Plan, inputs: InputValues): InputValues {
+  const isSecret = (name: string, value: string | null): boolean => Boolean(value && holdsSecret(plan, name, value))
+  return Object.fromEntries(Object.entries(inputs).map(([name, value]) => [name, isSecret(name, value) ? null : value]))
 }
 
 export function valueSourceOf(run: PasteState): ValueSource {
@@ -64,7 +73,8 @@ export function valueSourceOf(run: PasteState): ValueSource {
   return {
     isOutOfSight,
     isSecret: () => false,
-    hasInput: (name) => state.inputs.has(name) || data.plan.inputs.some((input) => input.name === name && input.secret),
+    hasInput: (name) =>
+      state.inputs.has(name) || data.plan.inputs.some((input) => input.name === name && isHidden(input)),
     remembers: (attempt, name) => snapshotOf(state, attempt) !== undefined || secretsOf(run).includes(name),
     lookup(node) {
       const lookup = lookupAt(run, { values: valuesOf(state, node), inputs: state.inputs })
@@ -98,15 +108,21 @@ export function linesForValues(state: RunState, start: Start, repeated: (name: s
   const names = [...new Set([...had.keys(), ...wanted.keys()])].filter(
     (name) => !isSame(had.get(name), wanted.get(name)) || (wanted.get(name)?.exported && repeated(name)),
   )
-  // Only a run that the notebook has handed over brings functions of its own.
-  const functions = [...values.functions].flatMap(([name, definition]) =>
-    definition === before.functions.get(name) || (definition && 'withheld' in definition)
-      ? []
-      : [[name, definition] as const],
-  )
+  // Only a run that the notebook has handed over brings functions and settings of its own.
+  const added = <T extends object>(
+    now: ReadonlyMap<string, T | null>,
+    had: ReadonlyMap<string, unknown>,
+  ): Map<string, Exclude<T, { withheld: number }> | null> =>
+    new Map(
+      [...now].filter(
+        (entry): entry is [string, Exclude<T, { withheld: number }> | null] =>
+          entry[1] !== had.get(entry[0]) && !(entry[1] && 'withheld' in entry[1]),
+      ),
+    )
   const rest = loadScript({
     variables: new Map(),
-    functions: new Map(functions),
+    functions: added(values.functions, before.functions),
+    settings: added(values.settings, before.settings),
     cwd: values.cwd === before.cwd ? undefined : values.cwd,
     umask: values.umask === before.umask ? undefined : values.umask,
   })

@@ -45,7 +45,18 @@ type ReplayedResult = Omit<CellResult, 'verdicts' | 'tries'>
 
 /** Version 1 stored only this checksum of the plan, so its results can be used only under the same text. */
 export function fingerprintOf(plan: Plan): string {
-  const added = ['typedSecrets', 'irreversible', 'shown', 'titlesInVersion1', 'headings', 'doubt', 'promptHost']
+  const added = [
+    'typedSecrets',
+    'notSecret',
+    'secretSources',
+    'mayBeSecret',
+    'irreversible',
+    'shown',
+    'titlesInVersion1',
+    'headings',
+    'doubt',
+    'promptHost',
+  ]
   const pared = (key: string, value: unknown): unknown =>
     key === 'place' ? 0 : added.includes(key) ? undefined : value
   return checksum(encodeURIComponent(JSON.stringify(asInVersion1(plan), pared)))

@@ -1,4 +1,4 @@
-import type { Input, InputType } from './plan.ts'
+import { isHidden, type Input, type InputType } from './plan.ts'
 import { suggest } from './suggest.ts'
 
 interface ResolvedInputs {
@@ -40,14 +40,14 @@ function unmetBy(value: string, { type, options }: Input): string | undefined {
 
 /** The problem with a value, as a sentence. */
 export function checkInput(input: Input, value: string): string | undefined {
-  const { name, type, secret, pattern } = input
+  const { name, type, pattern } = input
   if (value.includes('\0')) return `${name} holds a NUL character, which no shell variable can hold.`
   const mayBeEmpty = input.optional || input.default === ''
   if (value === '' || (value.trim() === '' && !mayBeEmpty)) return mayBeEmpty ? undefined : `${name} must not be empty.`
   const items = type === 'list' ? value.split(/\r?\n/).filter((line) => line.trim() !== '') : [value]
   const subject = type === 'list' ? `Each item of ${name}` : name
   const refuse = (wanted: string, item?: string): string =>
-    `${subject} must be ${wanted}${secret ? '' : `, not ${JSON.stringify(item)}`}.`
+    `${subject} must be ${wanted}${isHidden(input) ? '' : `, not ${JSON.stringify(item)}`}.`
   for (const item of items) {
     const wanted = unmetBy(item, input)
     if (wanted !== undefined) return refuse(wanted, item)

@@ -24,6 +24,8 @@ export interface Input {
   options?: string[]
   pattern?: string
   secret: boolean
+  /** Whether its name, or what is cut from it, makes it likely to be a secret, although it is not declared one. */
+  mayBeSecret?: boolean
   optional: boolean
   askLater: boolean
   /** A bash command that prints the value, where none is given. */
@@ -225,6 +227,10 @@ export interface Plan {
   lock?: Template
   /** Names of variables that cells set to secrets. */
   secrets?: string[]
+  /** Names that look like those of secrets, and are not. */
+  notSecret?: string[]
+  /** The variables that a secret is copied or cut from. */
+  secretSources?: string[]
   /** The symptoms that apply to the whole runbook. */
   troubles?: Trouble[]
   /** Whether the document has no `<Step>`. Its steps are then its fences, and may be skipped. */
@@ -274,4 +280,9 @@ export function lineOf({ lines, place }: Cell, index: number): number {
 
 export function variableOf({ name, variable }: Input): string {
   return variable ?? name
+}
+
+/** Whether the value is asked for without being shown. */
+export function isHidden({ secret, mayBeSecret = false }: Input): boolean {
+  return secret || mayBeSecret
 }

@@ -1,10 +1,13 @@
 // The text that an approver reads and signs. It follows from the journal alone, so it changes only when the run does.
 import { clip } from '../expect/output/shown.ts'
-import { type Cell, isAction, type Step, stepsOf } from '../plan/plan.ts'
+import { namesUsedBy } from '../plan/names.ts'
+import { inputsBehind, namesReadBy, pointsAProgram } from '../run/actions/dependencies.ts'
+import { type Cell, cellsOf, isAction, type Step, stepsOf } from '../plan/plan.ts'
 import { currentSteps, isSettled, itemsAround, stepRunsOf, titleOf } from '../run/progress/status.ts'
 import type { Question } from '../run/state/events.ts'
 import { lookupFor, textAt, valuesOf } from '../run/state/lookup.ts'
 import type { Attempt, RunState, StepRun } from '../run/state/state.ts'
+import { includesAround } from '../run/state/tree.ts'
 import { textIn } from '../run/state/values.ts'
 import { presetOf } from './preset.ts'
 import { printable } from './printable.ts'
@@ -41,7 +44,7 @@ export function requestOf(state: RunState, stepRun: StepRun, question: ApprovalQ
       Object.entries(facts).flatMap(([name, fact]) => (fact ? labelled(`${name}:`.padEnd(9), fact) : [])),
     ],
     ['You approve that', [question.text, question.changed?.text ?? []].flat()],
-    ['Values', valuesAt(state, stepRun)],
+    ['Values', valuesAt(state, stepRun, usedAfter(state, stepRun, question.part))],
     ['Evidence so far', evidenceOf(state)],
     ['What runs next', nextCommands(state, stepRun, question.part)],
     ['To approve, sign this file as it is', [SIGN_COMMAND]],
@@ -61,7 +64,28 @@ function labelled(label: string, text: string): string {
   return `${label} ${text.replaceAll('\n', `\n${' '.repeat(label.length - 1)}| `)}`
 }
 
-function valuesAt(state: RunState, stepRun: StepRun): string[] {
+/** A run that began under an earlier version may have been signed with every value listed. */
+const FIRST_VERSION_WITH_USED_VALUES = 3
+
+/** Says whether the commands that are approved use a value. An input counts if any later step does, since it can still change. */
+function usedAfter(state: RunState, stepRun: StepRun, part: number): (name: string) => boolean {
+  const { plan, version } = state.created
+  if (version < FIRST_VERSION_WITH_USED_VALUES) return () => true
+  const namesIn = (steps: Step[]): string[] => [
+    ...namesReadBy(cellsOf({ body: steps }), valuesOf(state, stepRun)),
+    ...steps.flatMap((step) => [...namesUsedBy(step)]),
+  ]
+  const ahead = stepsAhead(state, stepRun, part)
+  const inputs = inputsBehind(state, stepRun, namesIn(ahead), state.attempts.length + 1)
+  const used = new Set([
+    ...namesIn(upToAction(ahead)),
+    ...inputs,
+    ...[plan, ...includesAround(stepRun)].flatMap(({ env = {} }) => Object.keys(env)),
+  ])
+  return (name) => used.has(name) || pointsAProgram(name)
+}
+
+function valuesAt(state: RunState, stepRun: StepRun, isUsed: (name: string) => boolean): string[] {
   const { variables, cwd } = valuesOf(state, stepRun)
   const { env = {} } = state.created.plan
   const lookup = lookupFor(state, stepRun)
@@ -76,9 +100,9 @@ function valuesAt(state: RunState, stepRun: StepRun): string[] {
   ])
   // An input can change with no other trace in the request, so only what cells have set may be cut short.
   const shown = (name: string, value: string): string => (variables.has(name) ? clip(value, WIDEST_VALUE) : value)
-  const lines = [...all].map(([name, value]) =>
-    labelled(`${name} =`, typeof value === 'string' ? shown(name, value) : '(a secret)'),
-  )
+  const lines = [...all]
+    .filter(([name]) => isUsed(name))
+    .map(([name, value]) => labelled(`${name} =`, typeof value === 'string' ? shown(name, value) : '(a secret)'))
   return cwd === state.created.cwd ? lines : [...lines, labelled('The working folder is now', cwd)]
 }
 
@@ -118,19 +142,32 @@ function describeAttempt({ id, slot, cell, contingency, host, result }: Attempt)
   ]
 }
 
-/** The rest of this step. Where that changes nothing, the later steps follow as far as the first that does. */
-function nextCommands(state: RunState, stepRun: StepRun, part: number): string[] {
+/** The rest of this step, and the later ones. */
+function stepsAhead(state: RunState, stepRun: StepRun, part: number): Step[] {
   const own = { ...stepRun.step, parts: stepRun.step.parts.slice(part + 1) }
   const steps = stepsOf(state.created.plan.body)
-  const ahead = [own, ...steps.slice(steps.findIndex(({ id }) => id === own.id) + 1)]
-  const acting = ahead.findIndex(({ parts }) => parts.some(isAction))
+  return [own, ...steps.slice(steps.findIndex(({ id }) => id === own.id) + 1)]
+}
+
+function upToAction(steps: Step[]): Step[] {
+  return steps.slice(
+    0,
+    Math.max(
+      steps.findIndex(({ parts }) => parts.some(isAction)),
+      0,
+    ) + 1,
+  )
+}
+
+/** The rest of this step. Where that changes nothing, the later steps follow as far as the first that does. */
+function nextCommands(state: RunState, stepRun: StepRun, part: number): string[] {
   const describe = (step: Step, cell: Cell): string[] => {
     const host = cell.host ? ` on ${textAt(state, stepRun, cell.host)}` : ''
-    const conditional = step !== own && step.when ? ', if its condition holds' : ''
+    const conditional = step.id !== stepRun.step.id && step.when ? ', if its condition holds' : ''
     const kind = cell.verify ? 'check' : step.irreversible ? 'irreversible action' : 'action'
     return [`${step.id}: ${kind} in ${cell.lang}${host}${conditional}`, indented(cell.code)]
   }
-  return ahead
-    .slice(0, Math.max(acting, 0) + 1)
-    .flatMap((step) => step.parts.flatMap((each) => (each.kind === 'cell' ? describe(step, each) : [])))
+  return upToAction(stepsAhead(state, stepRun, part)).flatMap((step) =>
+    step.parts.flatMap((each) => (each.kind === 'cell' ? describe(step, each) : [])),
+  )
 }

@@ -1,11 +1,12 @@
 // What a step will act on, for a person who is about to start it.
 import { clip } from '../expect/output/shown.ts'
 import { namesUsedBy, soundsSecret } from '../plan/names.ts'
-import { variableOf, type Input } from '../plan/plan.ts'
+import { isHidden, variableOf, type Input } from '../plan/plan.ts'
 import { inputsBehind } from '../run/actions/dependencies.ts'
 import { whyFixed } from '../run/engine/permit.ts'
-import { lookupFor, valuesOf } from '../run/state/lookup.ts'
+import { valuesOf } from '../run/state/lookup.ts'
 import type { RunState, StepRun } from '../run/state/state.ts'
+import { shownText } from '../run/state/values.ts'
 
 /** Values are clipped, because a baseline or a long list would push the step out of sight. */
 export const LONGEST_VALUE = 160
@@ -18,13 +19,18 @@ function namesAt(state: RunState, stepRun: StepRun): Set<string> {
 /** A value of `null` is a secret, or has a name that suggests one. A name that has no value yet is left out. */
 export function valuesNamedBy(state: RunState, stepRun: StepRun): [name: string, value: string | null][] {
   const { variables } = valuesOf(state, stepRun)
-  const lookup = lookupFor(state, stepRun)
+  const { notSecret = [] } = state.created.plan
   return [...namesAt(state, stepRun)].flatMap((name): [string, string | null][] => {
     const label = state.created.plan.inputs.find((input) => variableOf(input) === name)?.name ?? name
     const isSet = variables.has(name) ? variables.get(name) !== null : state.inputs.has(label)
-    const value = variables.has(name) ? lookup(name) : (state.inputs.get(label) ?? undefined)
+    const value = variables.has(name) ? shownText(variables.get(name)) : (state.inputs.get(label) ?? undefined)
     if (!isSet) return []
-    return [[label, value === undefined || soundsSecret(label) ? null : clip(value, LONGEST_VALUE)]]
+    return [
+      [
+        label,
+        value === undefined || (soundsSecret(label) && !notSecret.includes(label)) ? null : clip(value, LONGEST_VALUE),
+      ],
+    ]
   })
 }
 
@@ -41,5 +47,5 @@ export function openInputsOf({ created, inputs }: RunState): Input[] {
 
 /** The secret inputs that have been given. Any of them may have been mistyped, and can be given again. */
 export function givenSecretsOf({ created, inputs, isPasted }: RunState): Input[] {
-  return isPasted ? [] : created.plan.inputs.filter(({ name, secret }) => secret && inputs.get(name) === null)
+  return isPasted ? [] : created.plan.inputs.filter((input) => isHidden(input) && inputs.get(input.name) === null)
 }

@@ -4,6 +4,7 @@ import { checkText, MAX_STEPS } from '../plan/limits.ts'
 import { folderOf, joinPath } from '../plan/paths.ts'
 import { stepsOf, type Plan } from '../plan/plan.ts'
 import { ValueError } from '../plan/template.ts'
+import { markUndeclaredSecrets } from '../secrets/sources.ts'
 import { readBody } from './elements/body.ts'
 import type { Scope } from './elements/scope.ts'
 import { checkClosed } from './fences/fence.ts'
@@ -111,6 +112,7 @@ function readPlan(source: Source, tree: Root, reading: Reading & PlainOptions): 
   if (stepsOf(plan.body).length > MAX_STEPS) throw new ValueError(`The runbook has more than ${MAX_STEPS} steps.`)
   checkReferences(source, plan)
   if (presets) plan.presets = readPresets(presets, plan)
+  if (!reading.chain.length) markUndeclaredSecrets(plan)
   return plan
 }
 

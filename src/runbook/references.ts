@@ -1,11 +1,12 @@
 // Finds the mistakes that show only once the whole plan has been read.
+import { declaredSecrets } from '../secrets/names.ts'
 import { isAction, type Plan, stepsOf } from '../plan/plan.ts'
 import type { Source } from './source/source.ts'
 import { suggest } from '../plan/suggest.ts'
 
 export function checkReferences(source: Source, plan: Plan): void {
   const steps = stepsOf(plan.body)
-  const secrets = [...(plan.secrets ?? []), ...plan.inputs.filter(({ secret }) => secret).map(({ name }) => name)]
+  const secrets = declaredSecrets(plan)
   steps.forEach(({ owes, rollback, irreversible, parts, place }, index) => {
     const later = owes === undefined ? [] : steps.slice(index + 1).map(({ id }) => id)
     if (owes !== undefined && !later.includes(owes)) {

@@ -6,16 +6,25 @@ const MIN_FRAGMENT = 4
 /** The ways in which a secret may turn up in output. Line ends are left out, as the matcher passes over them. */
 export function formsOf(secret: string): string[] {
   const whole = secret.trim().toWellFormed()
-  const lines = whole.split(/[\r\n]+/).map((line) => line.trim())
-  const texts = [whole, ...lines.filter((line) => line.length >= MIN_FRAGMENT)]
+  const texts = [whole, ...plainFormsOf(whole)]
   const encoded = [...new Set([secret.toWellFormed(), ...texts])].flatMap((text) => [
     ...base64Forms(text),
     ...jsonForms(text),
     ...urlForms(text),
+    ...xmlForms(text),
     ...quotedForms(text),
   ])
   const forms = [...texts, ...encoded.filter((form) => form.length >= MIN_FRAGMENT)]
   return whole ? [...new Set(forms.map((form) => form.replace(/[\r\n]/g, '')))] : []
+}
+
+/** The lines of a secret, as they are. */
+export function plainFormsOf(secret: string): string[] {
+  const lines = secret
+    .toWellFormed()
+    .split(/[\r\n]+/)
+    .map((line) => line.trim())
+  return [...new Set(lines.filter((line) => line.length >= MIN_FRAGMENT))]
 }
 
 /** Inside a longer text, such as `user:secret`, a secret has three encodings, since base64 takes bytes in threes. */
@@ -43,4 +52,14 @@ function urlForms(text: string): string[] {
   const spellings = [loose, strict, encodeURI(text), strict.replaceAll('%2F', '/')]
   const forms = spellings.flatMap((form) => [form, form.replaceAll('%20', '+')])
   return forms.flatMap((form) => [form, form.replace(/%../g, (code) => code.toLowerCase())])
+}
+
+/** Programs agree on `&` and `<`, and differ in whether and how they escape `>` and the quotes. */
+function xmlForms(text: string): string[] {
+  const spellings = { '>': ['&gt;'], '"': ['&quot;', '&#34;'], "'": ['&apos;', '&#39;', '&#039;', '&#x27;'] }
+  let forms = [text.replaceAll('&', '&amp;').replaceAll('<', '&lt;')]
+  for (const [sign, escapes] of Object.entries(spellings))
+    if (text.includes(sign))
+      forms = forms.flatMap((form) => [sign, ...escapes].map((each) => form.replaceAll(sign, each)))
+  return forms
 }

@@ -1,9 +1,13 @@
 import { advance, buildAutomaton, Openings, type Position } from './automaton.ts'
-import { formsOf } from './forms.ts'
+import { formsOf, plainFormsOf } from './forms.ts'
+import { partsOf } from './parts.ts'
 
 const MASK = '[secret]'
 /** Text that may start a secret is held back. This many characters reveal nothing, and may be the end of a prompt. */
 const HARMLESS_START = 3
+
+/** Each form of a secret takes some hundred bytes of memory a character, so a longer one is looked for only as it is. */
+const LONGEST_ENCODED = 64 * 1024
 
 /** Somebody may type a single key at a hidden prompt, and masking it would hide that letter everywhere. */
 export function isTooShortToMask(typed: string): boolean {
@@ -19,23 +23,65 @@ const isLineEnd = (code: number): boolean => code === LF || code === CR
 
 /** Holds all the secrets that a run has learnt so far. */
 export class Masker {
-  readonly #needles = new Set<string>()
+  /** The forms of each secret, and of each part of one. */
+  readonly #forms = new Map<string, string[]>()
+  /** The parts that are masked only for standing in a secret, and that may yet turn out to be public. */
+  readonly #mereParts = new Set<string>()
+  readonly #disclosed = new Set<string>()
   /** Typed secrets that are too short to mask. A variable that holds just one of them is still not stored. */
   readonly #short = new Set<string>()
+  readonly #isSpelt: (text: string) => boolean
   #search?: { root: Position; openings: Openings }
 
-  get isEmpty(): boolean {
-    return !this.#needles.size
+  /** @param isSpelt Says whether the runbook spells out this part of a secret, which is then not masked. */
+  constructor(isSpelt: (text: string) => boolean = () => false) {
+    this.#isSpelt = isSpelt
   }
 
+  get isEmpty(): boolean {
+    return !this.#forms.size
+  }
+
+  /** This is a new object whenever the secrets have changed. */
   get search(): { root: Position; openings: Openings } {
-    return (this.#search ??= { root: buildAutomaton(this.#needles), openings: new Openings(this.#needles, [LF, CR]) })
+    if (this.#search) return this.#search
+    const needles = new Set([...this.#forms.values()].flat())
+    return (this.#search = { root: buildAutomaton(needles), openings: new Openings(needles, [LF, CR]) })
   }
 
   learn(secret: string): void {
-    const before = this.#needles.size
-    for (const form of formsOf(secret)) this.#needles.add(form.replace(COLOUR, '') || form)
-    if (this.#needles.size > before) this.#search = undefined
+    const isKnown = !this.#mereParts.delete(secret) && this.#forms.has(secret)
+    if (isKnown || !secret.trim()) return
+    const isLarge = secret.length > LONGEST_ENCODED
+    this.#add(secret, isLarge)
+    for (const { text, isCredential } of partsOf(secret)) {
+      if (this.#isSpelt(text)) continue
+      if (isCredential) this.learn(text)
+      else if (!this.#forms.has(text) && ![...this.#disclosed].some((value) => value.includes(text))) {
+        this.#mereParts.add(text)
+        this.#add(text, isLarge)
+      }
+    }
+  }
+
+  /** Takes a value for public, so that a name in it, such as a cluster's, is not masked for standing in a secret too. */
+  disclose(value: string): void {
+    this.#disclosed.add(value)
+    for (const part of this.#mereParts) {
+      if (!value.includes(part)) continue
+      this.#mereParts.delete(part)
+      this.#forms.delete(part)
+      this.#search = undefined
+    }
+  }
+
+  #add(text: string, isLarge: boolean): void {
+    const forms = isLarge ? plainFormsOf(text) : formsOf(text)
+    this.#forms.set(
+      text,
+      forms.map((form) => form.replace(COLOUR, '') || form),
+    )
+    this.#search = undefined
   }
 
   learnTyped(secret: string): void {

@@ -1,87 +1,69 @@
-# What every shell cell runs under: on this machine, on another host, or pasted. It works in bash 4.1 and later.
+# What every shell cell runs under: on this machine, on another host, pasted or by hand. It works in bash 4.1 and later.
 # The cell shares this shell, so each name has a prefix and each command is called through `builtin`.
-# Whoever loads this sets __sg_code and __sg_watched (the names of secrets), and defines:
-#   __sg_finish                   passes on what the cell has left
-#   __sg_tell WORD                says "unrun" where a command of the last pipeline could not be run
-#   __sg_tell_secret NAME VALUE   makes a secret known before the cell can print it
+# Whoever loads this sets __sg_code, __sg_load and __sg_jobs (the file that lists the run's jobs), and defines:
+#   __sg_finish      passes on what the cell has left
+#   __sg_tell WORD   says "unrun" where a command of the last pipeline could not be run
 
 __sg_return() { builtin return "$__sg_status"; }
 
-# Its arguments are `$?` and the statuses of the last pipeline, of which pipefail shows only the rightmost failure.
+# Its arguments are how deep in subshells the cell's own end is, `$?`, and the statuses of the last pipeline.
 __sg_end() {
-  __sg_status=$1
+  __sg_status=$2
   builtin set +xv
-  [[ $BASH_SUBSHELL == 0 && -z ${__sg_ended-} ]] || builtin return 0
-  __sg_ended=1
-  [[ -z $__sg_watched ]] || __sg_watch_secrets
+  [[ $BASH_SUBSHELL == "$1" && -z ${__sg_ended+set} ]] || builtin return 0
+  __sg_ended=
   # A local variable here would be passed on as the cell's own, so the statuses are joined without setting IFS.
   builtin printf -v __sg_statuses ' %s ' "$@"
   [[ $__sg_statuses != *' 12'[67]' '* ]] || __sg_tell unrun
+  [[ -z ${__sg_jobs-} ]] || __sg_note_jobs || builtin :
   __sg_finish
-}
-
-# A cell that sets an EXIT trap of its own has replaced ours, so an early exit has to be noticed here.
-# The builtin gets the same arguments and the same `$?`, because in a trap a bare exit does not go by `$?`.
-exit() {
-  {
-    builtin eval "$__sg_ending" "$?" "${PIPESTATUS[@]}"
-    if (($#)); then builtin :
-    elif [[ ${__sg_failure-} == "$BASHPID "* ]]; then builtin set -- "${__sg_failure#* }"
-    # From bash 5.3 on, a bare exit in an ERR or signal trap keeps an earlier status, which a function cannot see.
-    elif ((${BASH_TRAPSIG:-0} && !__sg_status)); then builtin set -- 1
-    fi
-  } >/dev/null 2>&1
-  if { __sg_return; } >/dev/null 2>&1; then builtin exit "$@"; else builtin exit "$@"; fi
 }
 
 # A cell's own DEBUG or RETURN trap would print into what is passed on.
 __sg_ending='builtin trap - DEBUG RETURN; __sg_end'
-__sg_tail='{ builtin eval "$__sg_ending" "$?" "${PIPESTATUS[@]}"; } >/dev/null 2>&1'
-# A cell may end in a comment or a backslash.
-__sg_gap=$'\n\n'
-# Every EXIT trap begins with this text, which leaves `$?` as it was.
-__sg_on_exit=$__sg_tail'; {
-  [[ -z $__sg_watched ]] || __sg_keep_failure "$__sg_status"
-  __sg_return && builtin :
-} >/dev/null 2>&1'
+__sg_tail='{ builtin eval "$__sg_ending" 0 "$?" "${PIPESTATUS[@]}"; } >/dev/null 2>&1'
+# A cell that sets an EXIT trap has replaced ours, so the alias of `exit` evaluates this first. It runs in a subshell,
+# prints nothing and keeps `$?`, so the builtin acts as in plain bash. A function in its place would hide the ERR trap.
+__sg_exit='builtin eval "$__sg_ending" 1 "$?" "${PIPESTATUS[@]}" || builtin :; builtin exit "$__sg_status"'
 
-# A bare exit in an EXIT trap keeps the status that set the trap off. Before bash 5.1, one run of a DEBUG trap makes bash
-# forget that, so the function above has to be told of a failure, and has to stand in for the builtin.
-__sg_keep_failure() {
-  [[ $1 != 0 && $BASH_VERSION == @(4|5.0).* ]] || builtin return 0
-  __sg_failure="$BASHPID $1"
-  builtin trap '[[ $BASH_COMMAND != @(builtin|command)" exit"?( *">"*) ]] || exit' DEBUG
+# Prints a command for each option, alias and limit that is carried.
+__sg_settings() {
+  local __sg_name
+  builtin shopt -p && builtin shopt -po noclobber || builtin :
+  for __sg_name in "${!BASH_ALIASES[@]}"; do builtin printf 'alias -- %q=%q\n' "$__sg_name" "${BASH_ALIASES[$__sg_name]}"; done
+  for __sg_name in c d e f i l m n q r s t u v x; do
+    builtin printf 'ulimit -S%s ' $__sg_name && builtin ulimit -S$__sg_name || builtin echo
+    builtin printf 'ulimit -H%s ' $__sg_name && builtin ulimit -H$__sg_name || builtin echo
+  done 2>/dev/null
 }
 
-# Runs before each command, with `$?` and `$_`, which it thereby leaves as they were. It would spoil the status that a
-# bare exit in an EXIT trap is to keep, so the cell's own EXIT trap is made to begin as ours does, which ends the watch.
-__sg_watch() {
-  if [[ " ${__sg_command-}" == *' trap '* ]]; then
-    builtin eval "builtin set -- $1 $(builtin trap -p EXIT)"
-    if [[ $# != 5 || $4 == "$__sg_on_exit"* || $4 == "${__sg_inherited-$__sg_on_exit}" ]]; then builtin :
-    # A subshell is shown its parent's trap, and to set that here would run it a second time.
-    elif [[ $__sg_command_pid != "$BASHPID" ]]; then __sg_inherited=$4
-    # The trap may have begun already, if `trap` was the last command or a subshell failed straight after it.
-    elif __sg_is_in_exit_trap; then builtin trap - DEBUG && __sg_keep_failure "$1"
-    else builtin trap -- "$__sg_on_exit"$'\n'"$4" EXIT
-    fi
+__sg_note_jobs() {
+  local - && builtin set +u && [[ $! != "$__sg_no_job" ]] || builtin return
+  local __sg_rest=$(builtin jobs -lr) __sg_id=$'(^|\n)(\\[[0-9]+\\].)? +([0-9]+) (.*)'
+  while [[ $__sg_rest =~ $__sg_id ]]; do
+    builtin echo "${BASH_REMATCH[3]}" && __sg_rest=${BASH_REMATCH[4]}
+  done >>"$__sg_jobs" && builtin echo >>"$__sg_jobs"
+}
+
+# A fresh bash does not know the jobs of earlier cells, so they are looked for by their ids. "lost" stands for one that
+# was hung up on. Nothing can give the status of such a job, so `wait $!` fails.
+__sg_wait() {
+  local IFS=$' \n' __sg_job __sg_state __sg_last=$(builtin set +u && builtin echo "$!")
+  if [[ $* == "${__sg_no_job-none}" || ($# == 0 && $__sg_last == "${__sg_no_job-}" && $__sg_earlier == *lost) ]]; then
+    builtin echo 'wait: Nobody saw how the job of an earlier cell ended. Start it and wait for it in one cell.' >&2
+    builtin return 127
   fi
-  __sg_command=$BASH_COMMAND __sg_command_pid=$BASHPID
-  __sg_watch_secrets
+  (($#)) || for __sg_job in ${__sg_earlier//lost}; do
+    while builtin read -r __sg_state <"/proc/$__sg_job/stat" || __sg_state=$(command ps -o stat= -p "$__sg_job"); do
+      [[ ${__sg_state##*) } != Z* ]] && command sleep 0.1 || builtin break
+    done 2>/dev/null
+  done
 }
 
-# Bash runs no EXIT trap in a subshell that was started inside one.
-__sg_is_in_exit_trap() { [[ -z $(builtin trap 'builtin echo outside' EXIT) ]]; }
-
-__sg_watch_secrets() {
-  local IFS=$'\n' __sg_name
-  builtin eval "builtin set -- $__sg_secret_words"
-  [[ $* != "${__sg_told=$*}" ]] || builtin return 0
-  __sg_told=$* IFS=' '
-  for __sg_name in $__sg_watched; do
-    [[ -z $1 ]] || __sg_tell_secret "$__sg_name" "$1"
-    builtin shift
-  done
+# Without `set -u`, an unset `$!` would turn `wait $!` into a bare wait, so it is given the id of a process that has ended.
+__sg_allow_unset() {
+  builtin set +u
+  [[ -z ${__sg_earlier+set} ]] || { builtin : <(builtin :) && __sg_no_job=$!; }
 }
 
 # A deleted folder is replaced by another deleted one, so that relative paths reach nothing, as in any shell.
@@ -91,13 +73,13 @@ __sg_enter() {
   command mkdir "$__sg_home/gone" && builtin cd "$__sg_home/gone" && command rmdir "$__sg_home/gone"
 }
 
-# This is text, because a trap that is set in a function does not hold in the same way outside it.
-__sg_start='
-  builtin shopt -s inherit_errexit 2>/dev/null || builtin true
-  builtin trap "$__sg_on_exit" EXIT
-  builtin set -euo pipefail
-  if [[ -n $__sg_watched ]]; then
-    builtin eval "builtin printf -v __sg_secret_words '\''\"\${%s[*]-}\" '\'' $__sg_watched"
-    builtin set -T
-    builtin trap '\''{ __sg_watch $? "$_"; } 2>/dev/null'\'' DEBUG
-  fi'
+# These two are text, because a variable or a trap that is set in a function does not hold in the same way outside it.
+# The settings come last, so that they do not change how functions are read, and twice, since limits depend on each other.
+__sg_restore='
+  builtin set -e; builtin shopt -s extglob; builtin eval "$__sg_load"; builtin shopt -u extglob; builtin unset __sg_load
+  builtin eval "${__sg_carried-}" 2>/dev/null || builtin :; builtin eval "${__sg_carried-}"; builtin unset __sg_carried
+  builtin shopt -s expand_aliases inherit_errexit 2>/dev/null || builtin :
+  builtin alias exit='\''exit ${__sg_exit+`{ eval "$__sg_exit"; } >/dev/null 2>&1`${__sg_ended=}}'\''
+  [[ ! -s ${__sg_jobs-} ]] || __sg_earlier=$(<"$__sg_jobs")
+  [[ -z ${__sg_earlier+set} ]] || wait() { { ((BASH_SUBSHELL)) || __sg_wait "$@"; } && builtin wait "$@" || builtin return; }'
+__sg_start='builtin trap "$__sg_tail; { __sg_return && builtin :; } >/dev/null 2>&1" EXIT; builtin set -euo pipefail'

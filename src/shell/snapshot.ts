@@ -6,7 +6,7 @@ export const NOT_CARRIED =
   '^(__sg_.*|BASH(_([^E].*|E[^N].*)|PID|OPTS)?|_|S?RANDOM|SECONDS|EPOCH(SECONDS|REALTIME)|LINENO|PIPESTATUS|FUNCNAME|PWD|SHLVL|DIRSTACK|GROUPS|HISTCMD|SHELLOPTS|OPTIND|POSIXLY_CORRECT|LINES|COLUMNS)$'
 
 /** The commands that give a fresh bash this state. */
-export function loadScript({ variables, functions, cwd, umask }: OpenChanges): string {
+export function loadScript({ variables, functions, settings = new Map(), cwd, umask }: OpenChanges): string {
   const lines = [cwd ? `__sg_enter ${quote(cwd)}` : '', umask ? `builtin umask ${quote(umask)}` : '']
   for (const [name, variable] of variables) {
     if (!variable) lines.push(`builtin unset -v ${name}`)
@@ -17,5 +17,6 @@ export function loadScript({ variables, functions, cwd, umask }: OpenChanges): s
     lines.push(definition ? definition.text : `builtin unset -f ${quote(name)}`)
     if (definition?.exported) lines.push(`builtin export -f ${quote(name)}`)
   }
+  for (const setting of settings.values()) lines.push(setting ? `__sg_carried+=${quote(`\n${setting.text}`)}` : '')
   return lines.filter(Boolean).join('\n')
 }

@@ -114,7 +114,7 @@ test('with no script and no Stepgate, what the page shows can be pasted into bas
   let last = ''
   for (const block of blocks) {
     shell.send(`${block}\necho "done $((6*7))"`)
-    if (block.includes('for this pass')) await shell.sees(/one\r\nHOST for this pass/).then(() => shell.type('one\r'))
+    if (block.includes('\npass HOST')) await shell.sees(/one\r\nHOST for this pass/).then(() => shell.type('one\r'))
     last = await shell.ended(/done 42[^]*reader> /)
   }
   expect(box.read('log')).toBe("$NEXT\nit's me on root@one\nhello you\nit's me! it's me 1.3.0\n1.3.0\n\n")

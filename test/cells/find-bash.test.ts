@@ -13,7 +13,7 @@ case "$1 $2" in
   --version*) echo 'GNU bash, version 3.2.57(1)-release' ;;
   '-ec [[ a == b ]]; :') ;;
   '-c echo "$BASH"') echo "$0" ;;
-  */driver.bash*) exec /bin/bash -c 'BASH=$1; shift; . "$0"' "$1" "$0" "$2" "$3" ;;
+  */driver.bash*) exec /bin/bash -c 'BASH=$1; shift; . "$0"' "$2" "$0" "$3" "$4" ;;
   *) PS1='reader> ' exec /bin/bash "$@" ;;
 esac`
   box.write('old/bash', script)

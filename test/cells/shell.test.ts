@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { book, fence, log, sh, step } from '../support/runbook.ts'
+import { book, fence, log, sh, step, tag } from '../support/runbook.ts'
 import { sandbox } from '../support/sandbox.ts'
 
 const steps = (...cells: string[]) => book('', ...cells.map((cell, index) => step(`s${index + 1}`, cell)))
@@ -43,11 +43,11 @@ test('values that are larger than a pipe holds reach the next cell', async () =>
   expect(result.steps).toEqual({ a: 'passed', b: 'passed' })
 })
 
-test('options and read-only marks stay behind, and no profile is read', async () => {
+test('the options of `set` and read-only marks stay behind, and no profile is read', async () => {
   const box = sandbox()
   box.write('profile', 'touch profiled')
-  const first = sh('set +e -f; shopt -s nullglob; readonly FIXED=1')
-  const second = sh('FIXED=$((FIXED + 1)); echo $FIXED nothing-* book.* >> log; false; echo went-on >> log')
+  const first = sh('set +e -f; shopt -u inherit_errexit; readonly FIXED=1')
+  const second = sh('FIXED=$((FIXED + 1)); echo $FIXED nothing-* book.* >> log; x=$(false; true); echo went-on >> log')
   const result = await box.runText(steps(first, second), [], { BASH_ENV: box.path('profile') })
   expect(result.steps).toEqual({ s1: 'passed', s2: 'failed' })
   expect(box.read('log')).toBe('2 nothing-* book.mdx\n')
@@ -161,4 +161,41 @@ test('killing the command outright leaves neither its cell nor its background jo
   await expect.poll(() => box.read('started')).toBe('')
   child.kill('SIGKILL')
   await expect.poll(() => box.processes()).toEqual([])
+})
+
+test('a bare wait fails where nobody saw an earlier job end, until the job is started again', async () => {
+  const box = sandbox()
+  const text = book(
+    '',
+    step('start', sh('{ sleep 1; touch done; } &')),
+    step('ask', tag('Confirm', {}, 'Go on?')),
+    step('wait', sh('wait')),
+  )
+  const { id } = await box.runText(text)
+  const resumed = await box.json(['resume', id, '--yes', '--confirm-all'])
+  expect([resumed.steps.wait, resumed.stderr]).toEqual(['failed', expect.stringContaining('Nobody saw')])
+  expect((await box.run(['resume', id, '--yes', '--confirm-all', '--from', 'start'])).exit).toBe(0)
+  expect(box.read('done')).toBe('')
+})
+
+test('in plain Markdown, `wait $!` does not pass for an earlier block’s job', async () => {
+  const box = sandbox()
+  box.write('a.md', ['# Job', sh('(sleep 0.2; exit 3) &'), sh('wait $!')].join('\n\n'))
+  expect(await box.run(['run', 'a.md', '--yes'])).toMatchObject({
+    exit: 1,
+    stdout: expect.stringContaining('Nobody saw'),
+  })
+})
+
+test('an alias comes back in a resumed run, and an array is shown by its elements', async () => {
+  const box = sandbox()
+  const text = book(
+    '',
+    step('a', sh("alias say='echo >> log'\nNODES=(web-1 \"it's\")")),
+    step('b', tag('Confirm', {}, 'Go on?'), sh('say "${NODES[@]}"')),
+  )
+  const { id } = await box.runText(text)
+  const { stdout } = await box.run(['resume', id, '--yes', '--confirm-all'])
+  expect(box.read('log')).toBe("web-1 it's\n")
+  expect(stdout).toContain(`("web-1" "it's")`)
 })

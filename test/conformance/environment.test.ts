@@ -13,4 +13,9 @@ inEachWay(({ follow }) => {
     expect(failures).toEqual({})
     expect(Number(read('id'))).toBeGreaterThan(15)
   })
+
+  test('a runbook with no inputs has its env too', async () => {
+    const { read } = await follow(book('env:\n  PLACE: east', step('a', sh('echo "$PLACE" > place'))))
+    expect(read('place')).toBe('east\n')
+  })
 })

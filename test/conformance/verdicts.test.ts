@@ -1,7 +1,11 @@
 // The same cells get the same verdicts, however they reach a shell.
 import { spawnSync } from 'node:child_process'
+import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { cells, INHERITED, inPlainBash } from '../cells/generated.ts'
 import { book, fence, sh, step } from '../support/runbook.ts'
+import { sandbox } from '../support/sandbox.ts'
+import { runsOf, SCALED } from '../support/seed.ts'
 import { inEachWay } from './ways.ts'
 
 const ENDINGS = [
@@ -20,6 +24,7 @@ const ENDINGS = [
   '((0))\ntrue',
   'false && true',
   'x=$(exit 8)',
+  "set +e\ntrap 'exit 7' ERR\ntrap false EXIT\nexit 0",
 ]
 
 const absent = fence('expect absent allow-empty', 'ERROR')
@@ -62,7 +67,7 @@ const textOf = (cases: Case[]) => book('', ...cases.map(([id, blocks]) => step(i
 const failuresOf = (cases: Case[]) =>
   Object.fromEntries(cases.flatMap(([id, , failure]) => (failure ? [[id, expect.stringMatching(failure)]] : [])))
 
-inEachWay(({ follow, isLocal }) => {
+inEachWay(({ follow, isLocal, isJudged }) => {
   test('a cell ends with the status that plain bash gives it, whatever it does with traps, exit and exec', async () => {
     const steps = ENDINGS.map((code, index) => {
       const { status } = spawnSync('bash', ['--norc', '-euo', 'pipefail', '-c', code])
@@ -71,8 +76,19 @@ inEachWay(({ follow, isLocal }) => {
     expect((await follow(book('', ...steps))).failures).toEqual({})
   })
 
-  test('a shell cell that never looked proves no absence', async () => {
-    expect((await follow(textOf(SHELL))).failures).toEqual(failuresOf(SHELL))
+  test('so does a generated cell, with its output, whatever settings are inherited', SCALED, async () => {
+    const codes = [...(await fc.sample(cells, runsOf(15)))]
+    const plain = codes.map((code) => inPlainBash(code, sandbox().work))
+    const steps = codes.map((code, at) => step(`s${at}`, sh(`exec >out-${at}; ${code}`, `exit=${plain[at]!.status}`)))
+    const { failures, read } = await follow(book('', ...steps), {}, INHERITED)
+    expect(failures).toEqual({})
+    expect(codes.map((_, at) => read(`out-${at}`))).toEqual(plain.map(({ stdout }) => stdout))
+  })
+
+  test('an idle limit, inherited or set by a cell, neither ends a cell nor passes it', async () => {
+    const steps = [step('set', sh('export TMOUT=1')), step('slow', sh('sleep 2; exit 3', 'exit=0,255'))]
+    const { failures } = await follow(book('env:\n  TMOUT: 1', ...steps), {}, { TMOUT: '1' })
+    expect(failures).toEqual({ slow: expect.stringMatching(/saw 3|exit code 3/) })
   })
 
   test('with= gives a command the text of its fence, unchanged', async () => {
@@ -80,6 +96,11 @@ inEachWay(({ follow, isLocal }) => {
     const cell = fence(String.raw`sql with='sed "s/\$/;/" | cat > "${'${NAME:-none}'}.sql" # Save it.'`, text)
     const { failures, read } = await follow(book('inputs:\n  NAME:', step('a', cell)), { NAME: 'east' })
     expect([failures, read('east.sql')]).toEqual([{}, `${text.replaceAll('\n', ';\n')};\n`])
+  })
+
+  if (!isJudged) return
+  test('a shell cell that never looked proves no absence', async () => {
+    expect((await follow(textOf(SHELL))).failures).toEqual(failuresOf(SHELL))
   })
 
   if (!isLocal) return

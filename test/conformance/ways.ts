@@ -1,4 +1,5 @@
-// The three ways in which a runbook's cells reach a shell, behind one interface.
+// The four ways in which a runbook's cells reach a shell, behind one interface.
+import fs from 'node:fs'
 import path from 'node:path'
 import { afterAll, beforeAll, describe } from 'vitest'
 import { hasFailed } from '../../src/run/progress/status.ts'
@@ -6,6 +7,7 @@ import { startReader } from '../paste/reader.ts'
 import { hasSshd, startSshd, type Sshd } from '../remote/sshd.ts'
 import { sandbox } from '../support/sandbox.ts'
 import { hasTool, toolPath } from '../support/tools.ts'
+import { byHand } from './by-hand.ts'
 
 export interface Outcome {
   /** By step id: why it failed. Each failure is overridden, so that one run tries many cases. */
@@ -16,7 +18,10 @@ export interface Outcome {
 export interface Way {
   /** Whether cells run on this machine, and so pass variables on. */
   isLocal: boolean
-  follow(text: string, inputs?: Record<string, string>): Promise<Outcome>
+  /** Whether anything but the exit code is judged. By hand, the reader does that. */
+  isJudged: boolean
+  /** `env` is exported in the shell that the cells start from, which over SSH is the host's too. */
+  follow(text: string, inputs?: Record<string, string>, env?: Record<string, string>): Promise<Outcome>
 }
 
 async function byRunner(text: string, inputs: Record<string, string> = {}, env: NodeJS.ProcessEnv = {}) {
@@ -34,7 +39,8 @@ async function byRunner(text: string, inputs: Record<string, string> = {}, env: 
 }
 
 async function byPasting(text: string, inputs?: Record<string, string>, env?: Record<string, string>) {
-  const reader = await startReader(text, { inputs, env })
+  const reader = await startReader(text, { inputs })
+  await reader.shell.passOn(env)
   const failures: Outcome['failures'] = {}
   for (let stepRun; (stepRun = reader.current);) {
     if (stepRun.question) reader.ask(stepRun.question.kind as 'attest' | 'type', stepRun.question)
@@ -48,12 +54,18 @@ async function byPasting(text: string, inputs?: Record<string, string>, env?: Re
 }
 
 export function inEachWay(define: (way: Way) => void) {
-  describe('locally', () => define({ isLocal: true, follow: byRunner }))
-  describe('pasted', () => define({ isLocal: true, follow: byPasting }))
+  describe('locally', () => define({ isLocal: true, isJudged: true, follow: byRunner }))
+  describe('pasted', () => define({ isLocal: true, isJudged: true, follow: byPasting }))
+
+  describe('by hand', () => define({ isLocal: true, isJudged: false, follow: byHand }))
 
   describe.skipIf(!hasTool('bash-old'))('locally, in the oldest bash that is accepted', () => {
     const PATH = () => `${path.dirname(toolPath('bash-old'))}:${process.env.PATH}`
-    define({ isLocal: true, follow: (text, inputs) => byRunner(text, inputs, { PATH: PATH() }) })
+    define({
+      isLocal: true,
+      isJudged: true,
+      follow: (text, inputs, env) => byRunner(text, inputs, { ...env, PATH: PATH() }),
+    })
   })
 
   describe.skipIf(!hasSshd())('over SSH', () => {
@@ -62,8 +74,17 @@ export function inEachWay(define: (way: Way) => void) {
     afterAll(() => sshd?.stop())
     define({
       isLocal: false,
-      async follow(text, inputs) {
+      isJudged: true,
+      async follow(text, inputs, env = {}) {
+        fs.writeFileSync(
+          sshd.file('environment'),
+          Object.entries(env)
+            .map((pair) => pair.join('='))
+            .join(' '),
+        )
+        fs.chmodSync(sshd.file('environment'), 0o644)
         const { failures } = await byRunner(text.replace(/^```(sh|sql|awk)\b/gm, '$& host=node'), inputs, {
+          ...env,
           PATH: sshd.PATH,
         })
         return { failures, read: sshd.read }

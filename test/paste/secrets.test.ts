@@ -1,13 +1,14 @@
 import * as fc from 'fast-check'
-import { execFileSync } from 'node:child_process'
+import { execFileSync, spawnSync } from 'node:child_process'
 import { expect, test } from 'vitest'
 import { formsOf } from '../../src/secrets/forms.ts'
+import { partsOf } from '../../src/secrets/parts.ts'
 import mask from '../../src/shell/paste/mask.bash'
 import { book, fence, sh, step } from '../support/runbook.ts'
 import { runsOf } from '../support/seed.ts'
 import { startReader } from './reader.ts'
 
-const MASKING = `${mask}\nremember() { :; }\nadd_patterns "$1"; shift; for text; do mask text; printf '%s\\0' "$text"; done`
+const MASKING = `${mask}\nremember() { :; }\nadd_secret "$1"; shift; for printed; do mask printed; printf '%s\\0' "$printed"; done`
 
 test('the shell masks every form of a secret that the runner does', async () => {
   const signs = fc.constantFrom(...'abXY19 \'"\\$`!/+=&%#*?[]^-é日\n\t')
@@ -46,4 +47,40 @@ test('a secret that a cell prints encoded is not stored, and its blanks are kept
     .match(/\S{16}/g)!
   expect(pieces.length).toBeGreaterThan(15)
   expect(pieces.filter((piece) => reader.stored.includes(piece))).toEqual([])
+})
+
+test.each([
+  '{"identity":"robot","list":["first-value"],"key":"two\\nlines \\"here\\""}',
+  "user: robot\ndata: 'quoted value' # note\nlist:\n  - first-value",
+  'export A="quoted value"\r\nB=bare-value\r\nC=short',
+  'https://a-long-enough-token@git.test/x',
+  'host=db password=hidden-value user=me',
+  'postgres://app:p%40ss@db.test/app?token=query-value',
+])('the shell masks every part of %j that the runner does, also in colours', (secret) => {
+  const parts = partsOf(secret).flatMap(({ text }) => [text, `${text.slice(0, 2)}\x1b[01;31m\x1b[K${text.slice(2)}`])
+  const masked = execFileSync('bash', ['-c', MASKING, 'mask', secret, ...parts], { encoding: 'utf8' }).split('\0')
+  expect(masked.slice(0, -1).filter((text) => !/^\W*\[secret\]\W*(\[secret\]\W*)*$/.test(text))).toEqual([])
+  expect(masked.length).toBeGreaterThan(2)
+})
+
+test('secrets that nobody declared reach neither the browser’s storage nor the disk', async () => {
+  const make = 'echo "walnut-$((7700 + 41))-$RANDOM"'
+  const said = fence('expect', 'it is ...')
+  const cells = [
+    ...[sh(`export API_TOKEN=$(${make}); echo "it is $API_TOKEN $VAULT_TOKEN"`), said],
+    ...[sh(`B_TOKEN=$(${make}) bash -c 'echo "it is $B_TOKEN"'`), said],
+    ...[sh('TLS_SECRET=spelt-out-name; echo "$TLS_SECRET"'), fence('expect', 'spelt-out-name')],
+    sh('echo "$API_TOKEN $DB_PASSWORD" > out'),
+  ]
+  const env = { VAULT_TOKEN: 'hazelnut-7741', DB_PASSWORD: 'chestnut-7741' }
+  const reader = await startReader(book('inputs:\n  DB_PASSWORD: {}', step('a', ...cells)), { env })
+  await reader.finish()
+  expect(reader.box.read('out')).toMatch(/^walnut-7741-\d+ chestnut-7741\n$/)
+  expect(reader.stored).toContain('it is [secret] [secret]')
+  const kept = spawnSync(
+    'grep',
+    ['-rl', '--exclude=out', '--exclude=.bash_history', '-D', 'skip', 'nut-7741', reader.box.root],
+    { encoding: 'utf8' },
+  )
+  expect([reader.stored.includes('nut-7741'), kept.status, kept.stdout]).toEqual([false, 1, ''])
 })

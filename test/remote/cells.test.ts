@@ -55,12 +55,27 @@ describe.skipIf(!hasSshd())('over a real sshd', () => {
     await expect.poll(() => [...box.processes(), ...sshd.processes()]).toEqual([])
   })
 
-  test.each(['', 'capture=SEEN'])('a secret that the cell sets on the host is masked at once (%s)', async (options) => {
+  test.each(['', 'capture=SEEN'])('a secret that the cell sets on the host is masked (%s)', async (options) => {
     const box = here()
     const cell = sh('KEY="walnut-$((7700 + 41))"; echo "made $KEY"; echo "$KEY" >&2', `host=node ${options}`)
     const { id, exit, stderr } = await box.runText(book('secrets: [KEY]', step('a', cell)))
     expect([exit, stderr]).toEqual([0, expect.stringContaining('made [secret]')])
     expect(stderr + (await box.run(['report', id, '--format', 'json'])).stdout).not.toContain('nut-7741')
+  })
+
+  test('on the host too, an undeclared secret is masked, and one that is set twice is withheld', async () => {
+    const make = '$(echo "walnut-$((7700 + 41))-$RANDOM" | tee /dev/stderr)'
+    const cells = [`api_token=${make}; echo "made $api_token"`, `B_TOKEN=${make}; B_TOKEN=`].map((code) =>
+      sh(code, 'host=node'),
+    )
+    const { exit, stderr } = await here().runText(book('', step('a', ...cells)))
+    expect([exit, stderr]).toEqual([0, expect.stringMatching(/made \[secret\][^]*withheld/)])
+    expect(stderr).not.toContain('nut-7741')
+  })
+
+  test('a later cell cannot wait for a job that was left on the host', async () => {
+    const steps = [step('a', sh('sleep 60 &', 'host=node')), step('b', sh('wait', 'host=node'))]
+    expect((await here().runText(book('', ...steps))).steps).toEqual({ a: 'passed', b: 'failed' })
   })
 
   test('a cell gets only the values that it names, passes on only its capture, and is on record with its host', async () => {

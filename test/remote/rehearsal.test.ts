@@ -7,7 +7,7 @@ test('a host that holds a secret is refused, since hosts are shown and stored', 
   box.write('book.rehearsal.yaml', 'inputs: { TOKEN: hunter2-hunter2 }')
   const text = book('inputs:\n  TOKEN: { secret: true }', step('a', sh('true', 'host=${TOKEN}@n1')))
   const result = await box.runText(text, ['--rehearse'])
-  expect([result.steps, result.messages]).toEqual([{ a: 'failed' }, 'The host holds a secret, and would be shown.'])
+  expect([result.steps, result.messages]).toEqual([{ a: 'failed' }, expect.stringContaining('The host holds a secret')])
 })
 
 test('a rehearsal runs a host= cell against the stand-ins, with no more than the host would get', async () => {

@@ -13,7 +13,7 @@ const NOBODY = 65534
 
 /** Login shells, by account. `bare` has no program but bash; `sockets` has no pipes, and one session a connection. */
 const SHELLS = {
-  plain: 'exec bash "$@"',
+  plain: 'exec env $(cat "$HOME/environment" 2>/dev/null) bash "$@"',
   posix: 'echo "chatter: healthy"; echo "chatter: ERROR" >&2; printf unfinished; LC_ALL=missing exec sh "$@"',
   bare: 'PATH=$HOME/bin exec bash "$@"',
   sockets: `[ -t 0 ] && exec bash "$@"

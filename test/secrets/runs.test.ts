@@ -1,25 +1,13 @@
 import fs from 'node:fs'
-import path from 'node:path'
 import { expect, test } from 'vitest'
 import { book, fence, log, sh, step, tag } from '../support/runbook.ts'
-import { type Sandbox, sandbox } from '../support/sandbox.ts'
+import { sandbox } from '../support/sandbox.ts'
 import { inTerminal, KEY } from '../support/terminal.ts'
+import { entries, expectNoTrace } from './traces.ts'
 
 const SECRET = 'walnut-7741-key'
 const MAKE = 'echo "walnut-$((7700 + 41))-key"'
 const INPUT = 'inputs:\n  TOKEN: { secret: true }'
-
-function entries(box: Sandbox) {
-  return fs
-    .readdirSync(box.home, { recursive: true, withFileTypes: true })
-    .map((entry) => ({ entry, file: path.join(entry.parentPath, entry.name) }))
-}
-
-function expectNoTrace(box: Sandbox, printed: string) {
-  const stored = entries(box).flatMap(({ entry, file }) => (entry.isFile() ? fs.readFileSync(file, 'utf8') : []))
-  expect(stored.join('')).toContain('cell-started')
-  for (const text of [printed, ...stored]) expect(text).not.toMatch(/nut-7741|7741-key/)
-}
 
 test.each([
   ['a shell cell that prints it straight after setting it', sh(`KEY=$(${MAKE}); echo "it is $KEY"; (echo "$KEY" >&2)`)],
@@ -34,14 +22,6 @@ test.each([
   expect(box.read('out')).toBe(`${SECRET} Bearer ${SECRET} ${SECRET}\n`)
   expect(result.stderr).toContain('[secret] Bearer [secret] [secret]')
   expectNoTrace(box, result.stdout + result.stderr)
-})
-
-test('watching for secrets leaves $?, $_ and PIPESTATUS alone', async () => {
-  const box = sandbox()
-  const code =
-    'set +e; false | true; echo "${PIPESTATUS[*]}" >> log; (exit 3); echo $? >> log; KEY=long-enough; : last; echo "$_" >> log'
-  await box.runText(book('secrets: [KEY]', step('a', sh(code))))
-  expect(box.read('log')).toBe('1 0\n3\nlast\n')
 })
 
 test('a check sees the real output, and its verdict does not, even where a long line is cut', async () => {

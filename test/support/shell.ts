@@ -55,6 +55,14 @@ export async function openShell(box: Sandbox, { shell, isBracketed }: ShellKind,
     type: (keys: string) => pty.write(keys),
     setUp: (text: string) => (send(text), ended(/\] Ready\. The files of this run are in \/[^]*reader> /)),
     run: (text: string) => (send(text), ended()),
+    /** Has the programs that this shell starts inherit these variables. An idle limit would end the shell itself. */
+    async passOn(env: Record<string, string> = {}) {
+      const words = Object.entries(env).map(([name, value]) => quote(`${name}=${value}`))
+      if (!words.length) return
+      const script = path.join(bin, 'inheriting-bash')
+      fs.writeFileSync(script, `#!/bin/sh\nexec env ${words.join(' ')} bash "$@"`, { mode: 0o700 })
+      await this.ask(`__sg_bash=${script} BASH=${script}`)
+    },
     /** The output of a command that the reader types. */
     async ask(command: string) {
       send(`echo "<$((6*7))"; ${command}; echo "$((6*7))>"`)

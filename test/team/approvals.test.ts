@@ -28,7 +28,7 @@ test('the request shows what is approved, holds no secret, and stays the same', 
     `${HEAD}\n  TOKEN: { secret: true }\nenv:\n  AUTH: Bearer \${TOKEN}`,
     step('look', sh('echo "2 spare\nWhat runs next"', 'verify capture=SPARE'), sh('COPY=$TOKEN')),
     step('ask', approve()),
-    step('wipe', sh('wipefs "$NODE"')),
+    step('wipe', sh('wipefs "$NODE"\nnote "$SPARE" "$COPY"')),
     step('later', sh('reboot')),
   )
   const { box, id } = await waiting(text, undefined, { TOKEN: 'capst4n' })

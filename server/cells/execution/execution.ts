@@ -4,17 +4,22 @@ import type { Outcome } from '../../../src/run/judge/judgement.ts'
 import { processesOfCell, type CellIdentity } from '../../processes/process-tree.ts'
 import { signalAll, stopCell } from '../../processes/stopping.ts'
 import { readProcessTable, sessionName, type ProcessRow } from '../../processes/table.ts'
-import { Keyboard } from '../terminal/keyboard.ts'
+import { Keyboard, type HiddenTyping } from '../terminal/keyboard.ts'
 import { upTo, withoutNotes } from '../terminal/marker.ts'
 import type { Channel, Terminal } from '../terminal/terminal.ts'
 import { unquote } from './declarations.ts'
 import type { Job, Language } from './language.ts'
 
-export interface Task extends Pick<Job, 'code' | 'file' | 'snapshot' | 'watched' | 'isDiscreet'> {
+export interface Task
+  extends
+    Pick<Job, 'code' | 'file' | 'snapshot' | 'watched' | 'isDiscreet' | 'jobsFile'>,
+    Pick<HiddenTyping, 'onEditedLine'> {
   /** `apart` reads stdout and stderr through pipes; `whole` keeps the terminal and reads that. */
   reading: 'none' | 'apart' | 'whole'
   /** Text for the operator's terminal. */
   show(text: string, channel?: Channel): void
+  /** Is called just before the process gets its order. What is shown until then, such as a login, is not the cell's. */
+  onStart(): void
   /** Reports a command that a zx cell is starting. */
   onCommand(command: string): void
   /** Reports a new secret. One that has no name was typed at the terminal. */
@@ -23,7 +28,7 @@ export interface Task extends Pick<Job, 'code' | 'file' | 'snapshot' | 'watched'
   withholdsStdout: boolean
   /** Whatever follows this marker in a piped stream does not belong to the cell. */
   endMark?: string
-  /** What a cell on another host puts before a secret's `NAME=value`, on each stream that could show it. */
+  /** What a cell on another host puts before the final value of a secret, which follows as `NAME=value`. */
   secretMark?: string
 }
 
@@ -51,7 +56,7 @@ export class Execution {
 
   constructor(terminal: Terminal, language: Language, env: NodeJS.ProcessEnv, task: Task) {
     this.#terminal = terminal
-    this.#keyboard = new Keyboard(terminal, task.onSecret)
+    this.#keyboard = new Keyboard(terminal, task)
     this.outcome = this.#run(language, env, task).finally(() => terminal.release())
   }
 
@@ -83,7 +88,7 @@ export class Execution {
   }
 
   async #run(language: Language, env: NodeJS.ProcessEnv, task: Task): Promise<ProcessOutcome> {
-    const { reading, show, onSecret, code, file, snapshot, watched, isDiscreet } = task
+    const { reading, show, onSecret, code, file, snapshot, watched, isDiscreet, jobsFile } = task
     const terminal = this.#terminal
     const { pid, group } = await terminal.nextSpare()
     if (this.#isCancelled) return { status: 130, notStarted: 'It was stopped before it began.', survivors: [] }
@@ -118,9 +123,10 @@ export class Execution {
       reading === 'apart' ? [terminal.pipes.open(read('stdout')), terminal.pipes.open(read('stderr'))] : []
     const pipes = stdout && stderr && { stdout: stdout.path, stderr: stderr.path }
     const order = language.order(
-      { code, file, snapshot, watched, isDiscreet, commandMark, pipes, dropTyping: terminal.takeTyping() },
+      { code, file, snapshot, watched, isDiscreet, jobsFile, commandMark, pipes, dropTyping: terminal.takeTyping() },
       env,
     )
+    task.onStart()
     const reports = await terminal.run(pid, order, {
       onSecret,
       onText: (text, channel) => (channel === 'terminal' ? readTerminal(text) : show(text, channel)),

@@ -7,8 +7,10 @@ export interface Job {
   /** The runbook that the code stands in. */
   file: string
   snapshot: Snapshot
-  /** Variables whose values are secret. The cell reports a new one before it goes on. */
-  watched: string[]
+  /** A pattern for the upper-case names of the secrets that a zx cell, or a cell on another host, is to report. */
+  watched?: string
+  /** The file in which shell cells list the background jobs that they leave. */
+  jobsFile: string
   /** Whether the cell may fetch a secret, in which case what a zx command prints is not echoed. */
   isDiscreet: boolean
   /** What a zx cell writes to its terminal before each command, which follows in base64 and ends with a BEL. */

@@ -16,8 +16,10 @@ __sg_dump() {
     builtin declare -F
     builtin printf '\0\0%s-functions\n' "$1"
     builtin declare -f
-    builtin printf '\0\0%s-cwd\n%s\0' "$1" "${PWD-}"
-    builtin printf '\0%s-umask\n' "$1"
+    builtin printf '\0\0%s-cwd\n%s\0' "$1" "${__sg_from-${PWD-}}"
+    builtin printf '\0%s-settings\n' "$1"
+    __sg_settings
+    builtin printf '\0\0%s-umask\n' "$1"
     builtin umask
     builtin printf '\0'
   } 1<>"$__sg_home/reports"
@@ -30,23 +32,16 @@ __sg_finish() {
   builtin set +u
   if [[ -n $! && -n $(builtin jobs -pr) ]]; then
     # Only the runner writes to the lifeline, so this ends the cell's background jobs when the runner is gone.
+    # It has a writer of its own for a moment, since opening would wait for ever if the runner has gone already.
+    # It is a new program, so that it keeps none of the descriptors that this bash has put aside.
     (
-      (
-        # With a writer of its own for a moment, since opening would wait for ever if the runner has gone already.
-        { exec 9<>"$__sg_home/lifeline" <"$__sg_home/lifeline" && exec 9>&- && builtin read -r; } || builtin kill -HUP 0
-      ) >/dev/null 2>&1 &
+      TMOUT= "$BASH" -pc '{ exec 9<>"$0" <"$0" && exec 9>&- && read -r; } || kill -HUP 0' "$__sg_home/lifeline" &
       __sg_report watchdog $!
     )
   fi
 }
 
 __sg_tell() { __sg_report "$1"; }
-
-__sg_tell_secret() {
-  local __sg_receipt
-  builtin printf '\0%s\n%s\0' "$1" "$2" 1<>"$__sg_home/secrets"
-  builtin read -r __sg_receipt <"$__sg_home/receipts" || :
-}
 
 __sg_take_order() {
   local LC_ALL=C pid size
@@ -60,7 +55,7 @@ __sg_take_order() {
 
 __sg_check_syntax() {
   local extglob=-u flag=+O
-  [[ $__sg_code != *extglob* ]] || extglob=-s flag=-O
+  [[ $__sg_code != *extglob* && $__sg_load != *'shopt -s extglob'* ]] || extglob=-s flag=-O
   # After `set -n` bash reads the rest and runs none of it. An open here-document is only a warning, so any complaint counts.
   __sg_complaint=$(builtin shopt $extglob extglob && builtin eval $'builtin set -n\n'"$__sg_code" 2>&1) &&
     [[ -z $__sg_complaint ]] && return
@@ -71,13 +66,9 @@ __sg_check_syntax() {
 
 __sg_take_order
 trap - INT QUIT
-set -e
-builtin shopt -s extglob
 builtin eval "$__sg_order"
-builtin shopt -u extglob
-builtin unset __sg_order
+builtin unset __sg_order __sg_restore
 # These functions are removed because both dumps would list them, and each of their lines costs a write.
 builtin unset -f __sg_take_order __sg_check_syntax __sg_enter
-[[ -n $__sg_watched ]] ||
-  builtin unset -f __sg_watch __sg_watch_secrets __sg_tell_secret __sg_keep_failure __sg_is_in_exit_trap
+[[ -n ${__sg_earlier+set} ]] || builtin unset -f __sg_wait
 __sg_dump before

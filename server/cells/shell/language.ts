@@ -16,13 +16,12 @@ export const shell: Language = {
     return [findBash(), '--noprofile', '--norc', '-c', `. "$1/cell.bash"; ${RUN_CELL}`, 'cell', folder]
   },
 
-  order({ code, snapshot, pipes, dropTyping, watched }) {
+  order({ code, snapshot, pipes, dropTyping, jobsFile }) {
     return [
-      `__sg_code=${quote(code)}`,
+      `__sg_code=${quote(code)} __sg_load=${quote(loadScript(snapshot))} __sg_jobs=${quote(jobsFile)}`,
       '__sg_check_syntax',
       dropTyping ? DROP_TYPING : '',
-      loadScript(snapshot),
-      `__sg_watched=${quote(watched.join(' '))}`,
+      'builtin eval "$__sg_restore"',
       pipes ? `exec >${quote(pipes.stdout)} 2>${quote(pipes.stderr)}` : '',
     ].join('\n')
   },

@@ -15,7 +15,7 @@ import type { Reports } from '../terminal/terminal.ts'
 const BASH_OWN = new RegExp(NOT_CARRIED)
 
 /** All the text that it holds, so that a secret can be found in it. An array's elements are a line each. */
-export function textOf(thing: OpenVariable | OpenFunction): string {
+export function textOf(thing: OpenVariable | { text: string }): string {
   if ('text' in thing) return thing.text
   if (thing.value !== undefined || !('declaration' in thing)) return thing.value ?? ''
   const quoted = Buffer.from(thing.declaration.slice(thing.declaration.indexOf('=') + 1)).toString('latin1')
@@ -44,8 +44,8 @@ export function environmentOf(base: NodeJS.ProcessEnv, { variables, functions, c
 
 /** Compares a shell cell's two dumps. There are none if it did not get to its second. */
 export function changesIn(reports: Reports): OpenChanges | undefined {
-  const [cwdBefore, cwd] = [reports.get('before-cwd')?.toString(), reports.get('after-cwd')?.toString()]
-  if (cwd === undefined) return undefined
+  const [cwdBefore, cwd] = ['before', 'after'].map((when) => reports.get(`${when}-cwd`)?.toString())
+  if (cwd === undefined || !reports.has('after-umask')) return undefined
   const variablesAt = (when: string): Map<string, Declaration> =>
     readDeclarations(String(reports.get(when)?.toString('latin1')))
   const functionsAt = (when: string): Map<string, OpenFunction> =>
@@ -60,12 +60,23 @@ export function changesIn(reports: Reports): OpenChanges | undefined {
     }
   }
   for (const [name, definition] of differences(functionsAt('before'), functionsAt('after'), isSameFunction)) {
-    if (name !== 'exit' && !name.startsWith('__sg_')) changes.functions.set(name, definition)
+    if (!name.startsWith('__sg_')) changes.functions.set(name, definition)
+  }
+  const [settingsBefore, settings] = ['before', 'after'].map((when) => String(reports.get(`${when}-settings`)))
+  if (settings !== settingsBefore) {
+    const changed = differences(readSettings(settingsBefore), readSettings(settings))
+    changes.settings = new Map(changed.map(([name, text]) => [name, text === null ? null : { text }]))
   }
   if (cwd !== cwdBefore && cwd.startsWith('/')) changes.cwd = cwd
   const [umaskBefore, umask] = ['before', 'after'].map((when) => reports.get(`${when}-umask`)?.toString().trim())
   if (umask !== umaskBefore) changes.umask = umask
   return changes
+}
+
+/** Keys each line of `__sg_settings` by what it sets: `alias k`, `shopt dotglob`, `set noclobber` or `ulimit -Sn`. */
+function readSettings(dump = ''): Map<string, string> {
+  const lines = dump.matchAll(/^(?:(alias) -- ([^=]+)=.*|(shopt|set) [-+]\w (\w+)|(ulimit) (-\w+) \w+)$/gm)
+  return new Map([...lines].map(([text, ...words]) => [words.filter(Boolean).join(' '), text]))
 }
 
 export function differences<T>(

@@ -9,26 +9,35 @@ const ECHO_WAIT_MS = 1000
 const SHORTEST_KEYED_SECRET = 4
 const HEARD_CHARACTERS = 64 * 1024
 const LINE_ENDS = ['\r', '\n', '\x04']
-const ERASE = ['\x7f', '\b']
-const ERASE_LINE = '\x15'
+/** The keys that a terminal or `read` may take for a correction, or drop. */
+const EDITING = /[\p{Cc}\\]/u
+/** A program that takes the whole screen, such as an editor, does not echo its commands. */
+const WHOLE_SCREEN = ['\x1b[?1049h', '\x1b[?1049l'] as const
 /** Ctrl-C and Ctrl-\, which the terminal turns into signals. */
 export const SIGNAL_KEYS = ['\x03', '\x1c']
+
+export interface HiddenTyping {
+  onSecret(secret: string): void
+  /** Is given the keys of a hidden line that was corrected, so that only the program knows what it reads. */
+  onEditedLine?(keys: string): void
+}
 
 /** Passes a person's typing on to a cell, and reports each line that the terminal did not show as a secret. */
 export class Keyboard {
   readonly #terminal: Pick<Terminal, 'type' | 'session'>
-  readonly #onSecret: (secret: string) => void
+  readonly #listener: HiddenTyping
   /** What has not been passed on yet. It begins with an Enter that is waiting for its line's echo. */
   #waiting = ''
   #line = ''
   /** What the terminal has shown since the line began. */
   #heard = ''
   #typedAt = 0
+  #hasWholeScreen = false
   #timer?: NodeJS.Timeout
 
-  constructor(terminal: Pick<Terminal, 'type' | 'session'>, onSecret: (secret: string) => void) {
+  constructor(terminal: Pick<Terminal, 'type' | 'session'>, listener: HiddenTyping) {
     this.#terminal = terminal
-    this.#onSecret = onSecret
+    this.#listener = listener
   }
 
   type(keys: string): void {
@@ -38,6 +47,8 @@ export class Keyboard {
   }
 
   hear(text: string): void {
+    if (text.includes('\x1b[?1049'))
+      this.#hasWholeScreen = text.lastIndexOf(WHOLE_SCREEN[0]) > text.lastIndexOf(WHOLE_SCREEN[1])
     if (!this.#line) return
     this.#heard = (this.#heard + text).slice(-HEARD_CHARACTERS)
     if (this.#timer && !this.#looksHidden()) this.#endLine(false)
@@ -46,12 +57,19 @@ export class Keyboard {
   /** A cell may read a number of keys and no Enter, as `read -s -n 6` does. */
   close(): void {
     clearTimeout(this.#timer)
-    if (this.#looksHidden()) this.#onSecret(this.#text)
+    if (this.#looksHidden()) this.#report()
     this.#waiting = this.#line = ''
   }
 
-  get #text(): string {
-    return edited(this.#line)
+  /** The stretches of the line that were typed without a correction. */
+  get #pieces(): string[] {
+    // eslint-disable-next-line no-control-regex
+    return this.#line.split(/\x1b(?:\[[\d;]*|O)?.?|\p{Cc}/u).filter(Boolean)
+  }
+
+  #report(): void {
+    for (const piece of this.#pieces) this.#listener.onSecret(piece)
+    if (EDITING.test(this.#line) && !this.#hasWholeScreen) this.#listener.onEditedLine?.(this.#line)
   }
 
   #passOn(): void {
@@ -61,7 +79,7 @@ export class Keyboard {
     if (keys) this.#typedAt = performance.now()
     this.#line += keys
     // The modes are read first, because a program that has had its last key may change them.
-    const mode = end >= 0 && this.#text ? echoMode(this.#terminal.session.tty) : 'shown'
+    const mode = end >= 0 && this.#pieces.length ? echoMode(this.#terminal.session.tty) : 'shown'
     if (keys) this.#terminal.type(keys)
     if (end < 0) return
     if (mode !== 'raw') return this.#endLine(mode === 'hidden')
@@ -72,7 +90,7 @@ export class Keyboard {
   #endLine(isHidden: boolean): void {
     clearTimeout(this.#timer)
     this.#timer = undefined
-    if (isHidden) this.#onSecret(this.#text)
+    if (isHidden) this.#report()
     this.#line = this.#heard = ''
     this.#terminal.type(this.#waiting.charAt(0))
     this.#waiting = this.#waiting.slice(1)
@@ -80,21 +98,11 @@ export class Keyboard {
   }
 
   #looksHidden(): boolean {
-    const text = this.#text
-    const isShown = [stripVTControlCharacters(this.#heard), edited(this.#heard)].some((shown) => shown.includes(text))
-    return text.trim().length >= SHORTEST_KEYED_SECRET && !isShown
+    const pieces = this.#pieces
+    // After a correction, a line editor draws the line in its own way, so only the echo of the first piece is certain.
+    const isShown = stripVTControlCharacters(this.#heard).includes(pieces[0] ?? '')
+    return pieces.join('').trim().length >= SHORTEST_KEYED_SECRET && !isShown
   }
-}
-
-/** The line that these keys, or their echo, leave. */
-function edited(keys: string): string {
-  const line: string[] = []
-  for (const key of stripVTControlCharacters(keys)) {
-    if (ERASE.includes(key)) line.pop()
-    else if (key === ERASE_LINE || SIGNAL_KEYS.includes(key)) line.length = 0
-    else line.push(key)
-  }
-  return line.join('')
 }
 
 /** In `raw` mode the program does its own echoing, if any, as ssh and line editors do. Node has no call for this. */

@@ -14,6 +14,8 @@ export interface ZxOrder extends Omit<Job, 'snapshot'> {
   cwd: string
   umask?: string
   bash: string
+  /** The commands that give each of the cell's commands the limits that earlier cells have set. */
+  limits: string
 }
 
 export interface ZxDump {
@@ -34,7 +36,12 @@ export const zx: Language = {
   order({ snapshot, ...job }, base) {
     const { cwd, umask } = snapshot
     const env = environmentOf(base, snapshot)
-    const order: ZxOrder = { ...job, code: compile(job.code), env, cwd, umask, bash: findBash() }
+    const set = [...(snapshot.settings ?? [])].flatMap(([key, limit]) =>
+      key.startsWith('ulimit ') && limit ? `${limit.text};` : [],
+    )
+    // A soft limit and a hard one depend on each other, so the first round may fail in part.
+    const limits = set.length ? `{ ${set.join('')} } 2>/dev/null; set -e; ${set.join('')}` : ''
+    const order: ZxOrder = { ...job, code: compile(job.code), env, cwd, umask, bash: findBash(), limits }
     return JSON.stringify(order)
   },
 

@@ -66,11 +66,11 @@ function enter(cwd: string): void {
 }
 
 /** Tells the runner of a secret, and waits for its answer, before the script can print the secret. */
-function watchSecrets(names: string[]): void {
+function watchSecrets(names: RegExp): void {
   process.env = new Proxy(process.env, {
     set(env, name: string, value: unknown) {
       env[name] = String(value)
-      if (!names.includes(name)) return true
+      if (!names.test(name.toUpperCase())) return true
       fs.writeFileSync(path.join(folder, 'secrets'), `\0${name}\n${env[name]}\0`)
       const receipts = fs.openSync(path.join(folder, 'receipts'), 'r')
       fs.readSync(receipts, Buffer.alloc(1))
@@ -131,13 +131,14 @@ Object.assign(process.env, order.env)
 enter(order.cwd)
 if (order.umask) process.umask(order.umask)
 $.shell = order.bash
+$.prefix = `${order.limits}${$.prefix ?? ''}`
 const terminal = fs.openSync('/dev/tty', 'w')
 const commandBehind = announceCommands(ProcessPromise.prototype, order.isDiscreet, (command) =>
   fs.writeFileSync(terminal, `${order.commandMark}${Buffer.from(command).toString('base64')}\x07`),
 )
 useTerminal(terminal, order.isDiscreet)
 let unread = order.pipes && trackUnread(ProcessPromise.prototype)
-if (order.watched.length) watchSecrets(order.watched)
+if (order.watched) watchSecrets(new RegExp(order.watched))
 dump('before')
 process.on('uncaughtException', fail).on('exit', () => {
   reportUnread()

@@ -1,7 +1,15 @@
 import { plural } from '../../../src/expect/output/text.ts'
 import { describeCondition } from '../../../src/plan/condition.ts'
 import { doubtOf, offeredSteps, cautionOf } from '../../../src/plan/plain.ts'
-import { approvalOf, isAction, stepsOf, type Input, type PlanNode, type Step } from '../../../src/plan/plan.ts'
+import {
+  approvalOf,
+  isAction,
+  isHidden,
+  stepsOf,
+  type Input,
+  type PlanNode,
+  type Step,
+} from '../../../src/plan/plan.ts'
 import { listShown, whyNoSteps } from '../../../src/report/plain.ts'
 import { printable } from '../../../src/report/printable.ts'
 import { describeValues } from '../../../src/run/actions/acts.ts'
@@ -87,7 +95,7 @@ function describeInput(input: Input): string {
     input.options?.join(' | ') ?? input.type,
     input.default !== undefined && `default ${input.default.replaceAll('\n', ', ')}`,
     input.optional && 'optional',
-    input.secret && 'secret',
+    isHidden(input) && 'secret',
     input.askLater && 'asked later',
     input.from && `from \`${input.from}\``,
     input.optionsFrom && `choices from \`${input.optionsFrom}\``,

@@ -23,6 +23,7 @@ export interface RunFlags extends LockFlags {
   confirm?: string[]
   confirmAll?: boolean
   doubtful?: DoubtfulWay
+  reveal?: boolean
   json?: boolean
   junit?: string
   /** False with `--no-wait`. */

@@ -8,7 +8,7 @@ import { inputsNamed } from '../../../src/run/progress/lost-secrets.ts'
 import { currentSteps, isFinished, runStatus } from '../../../src/run/progress/status.ts'
 import { RunnerLost } from '../../../src/run/protocol/client.ts'
 import type { Answers } from '../../../src/run/protocol/messages.ts'
-import type { RunState, StepRun } from '../../../src/run/state/state.ts'
+import type { StepRun } from '../../../src/run/state/state.ts'
 import { nextByFlags } from '../../api/run.ts'
 import { Link } from '../../runner/connection/link.ts'
 import { secretsInEnvironment } from '../../runner/live/secret-inputs.ts'
@@ -57,6 +57,8 @@ export class Session {
     let code: number | undefined
     let state = link.state
     this.handleSignals(link)
+    this.narrator.isRevealed = (attempt) => link.reveals(attempt)
+    if (this.#flags.reveal) link.reveal()
     try {
       code = await work(link).finally(() => link.close())
     } catch (error) {
@@ -89,8 +91,10 @@ export class Session {
   /** Hands over the inputs that the run does not have yet, with the secrets in this command's environment. */
   async giveInputs(link: Link, inputs: Record<string, string>): Promise<void> {
     const { state } = link
+    // A runner in this process has the environment already, but a question that was asked earlier needs an answer.
+    const isWanted = link.isDetached || currentSteps(state).some(({ question }) => question?.kind === 'input')
     const all = {
-      ...(link.isDetached && !link.isBusy && !state.created.rehearsal && secretsInEnvironment(state.created.plan)),
+      ...(isWanted && !link.isBusy && !state.created.rehearsal && secretsInEnvironment(state.created.plan)),
       ...inputs,
     }
     const news = Object.entries(all).filter(([name, value]) => state.inputs.get(name) !== value)
@@ -132,8 +136,7 @@ export class Session {
       if (!stepRun || isFinished(link.state) || link.state.isAborting || this.isInterrupted) return
       const asksForInput = stepRun.question?.kind === 'input' && this.isInteractive && !this.#flags.yes
       const request =
-        (!asksForInput && nextByFlags(link, stepRun, answers, this.#flags)) ||
-        (await this.#byPerson(link.state, stepRun))
+        (!asksForInput && nextByFlags(link, stepRun, answers, this.#flags)) || (await this.#byPerson(link, stepRun))
       if (request === 'leave') return
       if (request === 'abort') {
         const code = await abortFromMenu(this, link)
@@ -160,7 +163,8 @@ export class Session {
     }
   }
 
-  async #byPerson(state: RunState, stepRun: StepRun): Promise<Decision> {
+  async #byPerson(link: Link, stepRun: StepRun): Promise<Decision> {
+    const { state } = link
     const { question, phase } = stepRun
     const { yes, wait } = this.#flags
     if (question && 'part' in question) this.narrator.showUpTo(state, stepRun, question.part)
@@ -171,7 +175,7 @@ export class Session {
     else if (!question) this.narrator.preview(state, stepRun)
     else if ('part' in question) this.narrator.changedValues(state, stepRun)
     const { StepMenu } = await import('../terminal/step-menu.ts')
-    return new StepMenu(this.prompts, this.narrator, state, stepRun).ask()
+    return new StepMenu(this.prompts, this.narrator, link, stepRun).ask()
   }
 
   handleSignals(link: Link): void {

@@ -9,30 +9,33 @@ import type { Request } from '../../../src/run/protocol/messages.ts'
 import { SIGNALS, WHY_SIGKILL, type Watch } from '../../../src/run/protocol/watch.ts'
 import type { RunState, StepRun } from '../../../src/run/state/state.ts'
 import { isInBatch } from '../../../src/run/state/tree.ts'
+import type { Link } from '../../runner/connection/link.ts'
 import type { Narrator } from './narrator.ts'
 import type { Choice, Prompts } from './prompts.ts'
+import { heldChoices } from './reveal.ts'
 import { describeProcess } from './screen.ts'
 
 export async function askWhileRunning(
   prompts: Prompts,
   narrator: Narrator,
-  state: RunState,
-  watches: Map<number, Watch>,
+  link: Link,
 ): Promise<Request | 'detach' | undefined> {
+  const { state, watches } = link
   const withSymptoms = currentSteps(state).filter(
     (stepRun) => stepRun.phase !== 'idle' && symptomsAt(state, stepRun).length,
   )
   const lookUp: Choice<'trouble'>[] = withSymptoms.length ? [['trouble', 'Look up a symptom']] : []
-  const choice = await prompts.choose<'signal' | 'trouble' | 'stop' | 'detach' | undefined>(
-    'The cell goes on meanwhile. What now?',
-    [
-      [undefined, 'Back to the cell'],
-      ['signal', 'Signal one of its processes'],
-      ...lookUp,
-      ['stop', 'Stop the cell and all its children'],
-      ['detach', 'Leave it running, and go'],
-    ],
-  )
+  const choice = await prompts.choose<
+    'signal' | 'trouble' | 'stop' | 'detach' | undefined | (() => Promise<undefined>)
+  >('The cell goes on meanwhile. What now?', [
+    [undefined, 'Back to the cell'],
+    ...heldChoices(link),
+    ['signal', 'Signal one of its processes'],
+    ...lookUp,
+    ['stop', 'Stop the cell and all its children'],
+    ['detach', 'Leave it running, and go'],
+  ])
+  if (typeof choice === 'function') return choice()
   if (choice === 'signal') return askSignal(prompts, state, watches)
   if (choice !== 'trouble') return choice === 'stop' ? { type: 'stop' } : choice
   const items = withSymptoms.map((stepRun): Choice<StepRun> => [stepRun, nameOf(state, stepRun)])

@@ -5,6 +5,7 @@ import { inWords } from '../../../src/plan/template.ts'
 import { describeEditedGate } from '../../../src/report/edited-gates.ts'
 import type { StepSummary } from '../../../src/report/json.ts'
 import { describePreset, withPreset } from '../../../src/report/preset.ts'
+import { lastAttemptOf } from '../../../src/report/place.ts'
 import { printable } from '../../../src/report/printable.ts'
 import { SIGN_COMMAND } from '../../../src/report/request.ts'
 import {
@@ -163,6 +164,8 @@ function waysOn(state: RunState, stepRun: StepRun): [string, string][] {
     return [['--yes', 'go on; in a terminal, leave out --yes to be asked']]
   const ways = waysOnFrom(state, stepRun).map(({ flag, meaning }): [string, string] => [flag, meaning])
   if (hasFailed(stepRun)) ways.push(['--reload --rerun', 'take the file as you have mended it, and run the step again'])
+  if (lastAttemptOf(state, stepRun)?.result?.isWithheld)
+    ways.push(['--reveal --rerun', 'run the step again, and show the output that was withheld'])
   for (const { id, parts } of matchedTroubles(state, stepRun)) {
     if (parts.length) ways.push([`--trouble ${id}`, 'run the cells of this symptom'])
   }

@@ -1,7 +1,7 @@
 // How the terminal asks for the values of inputs.
 import { clip } from '../../../src/expect/output/shown.ts'
 import { checkInput } from '../../../src/plan/inputs.ts'
-import type { Plan, Input } from '../../../src/plan/plan.ts'
+import { isHidden, type Plan, type Input } from '../../../src/plan/plan.ts'
 import { readTypedList } from '../../../src/plan/typed-list.ts'
 import { printable } from '../../../src/report/printable.ts'
 import { describeValues } from '../../../src/run/actions/acts.ts'
@@ -55,8 +55,9 @@ export async function review<T>(
   const width = Math.max(...inputs.map(({ name }) => name.length))
   for (;;) {
     screen.line()
-    for (const { name, secret, description = '' } of inputs) {
-      const value = secret ? '(secret)' : values[name]?.trim().replaceAll('\n', ', ') || '(empty)'
+    for (const input of inputs) {
+      const { name, description = '' } = input
+      const value = isHidden(input) ? '(secret)' : values[name]?.trim().replaceAll('\n', ', ') || '(empty)'
       screen.line(`  ${printable(`${name.padEnd(width)}  ${value}`)}  ${screen.style('dim', printable(description))}`)
     }
     const choice = await prompts.choose<{ ending: T } | { input: Input }>(question, [
@@ -69,7 +70,8 @@ export async function review<T>(
 }
 
 export async function askInput(prompts: Prompts, input: Input, current = input.default): Promise<string> {
-  const { name, type, description, secret } = input
+  const { name, type, description } = input
+  const secret = isHidden(input)
   const command = input.optionsFrom ?? input.from
   const message = `${description ? `${name}: ${description}` : name}${command ? ` (from \`${command}\`)` : ''}`
   const options = type === 'boolean' ? ['true', 'false'] : input.options

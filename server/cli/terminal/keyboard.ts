@@ -22,7 +22,7 @@ export class Detached extends Error {}
 export async function forwardKeyboard(link: Link, session: TerminalSession, isOver: () => boolean): Promise<void> {
   while ((await passKeys(link, session, isOver)) === 'menu') {
     const choice = await session.screen
-      .holding(() => askWhileRunning(session.prompts, session.narrator, link.state, link.watches))
+      .holding(() => askWhileRunning(session.prompts, session.narrator, link))
       .catch((error: unknown) => (error instanceof Cancelled ? undefined : Promise.reject(error)))
     if (choice === 'detach') throw new Detached()
     const refusal = choice && (await link.request(choice))

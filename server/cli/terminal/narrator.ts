@@ -23,7 +23,7 @@ import { describeLock } from '../../../src/run/progress/lock.ts'
 import { currentSteps, hasFailed, isSettled, titleOf } from '../../../src/run/progress/status.ts'
 import { withOwnValues } from '../../../src/run/progress/undoing.ts'
 import type { RunnerMessage } from '../../../src/run/protocol/messages.ts'
-import type { Watch } from '../../../src/run/protocol/watch.ts'
+import { describeHold, NO_LONGER_KEPT, type Watch } from '../../../src/run/protocol/watch.ts'
 import type { CellResult, RunEvent } from '../../../src/run/state/events.ts'
 import { lookupFor, textAt } from '../../../src/run/state/lookup.ts'
 import type { Attempt, RunState, StepRun } from '../../../src/run/state/state.ts'
@@ -38,6 +38,8 @@ import { describeProcess, formatSeconds, indent, type Screen } from './screen.ts
 /** Prints a run's events in the terminal as they happen. */
 export class Narrator implements LinkObserver {
   readonly batchOutput = new BatchOutput((text) => this.#screen.raw(text))
+  /** Whether this screen is sent an attempt's held output. */
+  isRevealed: (attempt: number) => boolean = () => false
   readonly #screen: Screen
   /** For each running attempt that is one of a batch: what its lines begin with. */
   readonly #labels = new Map<number, string>()
@@ -88,6 +90,7 @@ export class Narrator implements LinkObserver {
 
   message(message: RunnerMessage, state: RunState): void {
     if (message.type === 'watch') return this.#watch(state, message.watch)
+    if (message.type === 'revealed' && !message.wasShown) this.#screen.raw(message.text ?? `${NO_LONGER_KEPT}\r\n`)
     if (message.type !== 'polling' || !message.polling.last) return
     const { tries, deadline, stableAt, last } = message.polling
     const until = (time: number): string => formatSeconds((time - Date.now()) / 1000)
@@ -212,12 +215,21 @@ export class Narrator implements LinkObserver {
     this.#mismatches(event)
   }
 
-  #watch(state: RunState, { attempt, silentSince, isHung, processes }: Watch): void {
+  #watch(state: RunState, watch: Watch): void {
+    const { attempt, silentSince, isHung, processes } = watch
     const silence = (Date.now() - silentSince) / 1000
     const elapsed = (Date.now() - (state.attempts[attempt - 1]?.startedAt ?? 0)) / 1000
     const times = `Running for ${formatSeconds(elapsed)}, silent for ${formatSeconds(silence)}`
     const label = this.#labels.get(attempt) ?? ''
     const minutes = Math.floor(silence / 60)
+    if (
+      watch.heldBecause &&
+      !this.isRevealed(attempt) &&
+      this.#isNews(`held ${attempt} ${watch.prompt && silentSince}`)
+    ) {
+      const remedy = this.#isInteractive ? 'Ctrl-] lets you reveal it.' : '--reveal would show it.'
+      this.#screen.line(label + this.#screen.style('yellow', printable(`  ${describeHold(watch)} ${remedy}`)))
+    }
     if (isHung && this.#isNews(`hang ${attempt} ${silentSince}`)) {
       const remedy = this.#isInteractive
         ? 'Ctrl-] lets you signal one process.'

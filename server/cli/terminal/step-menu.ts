@@ -19,6 +19,8 @@ import { isInBatch } from '../../../src/run/state/tree.ts'
 import { textIfReadable } from '../../system/user-file.ts'
 import { askSymptom, symptomsAt } from './cell-menu.ts'
 import { askEach, askInput, review } from './input-questions.ts'
+import type { Link } from '../../runner/connection/link.ts'
+import { withheldChoices } from './reveal.ts'
 import type { Narrator } from './narrator.ts'
 import type { Choice, Prompts } from './prompts.ts'
 
@@ -31,13 +33,16 @@ const LEAVE: Entry = ['leave', 'Leave it for now']
 export class StepMenu {
   readonly #prompts: Prompts
   readonly #narrator: Narrator
+  readonly #link: Link
   readonly #state: RunState
   readonly #stepRun: StepRun
   /** Each request says what had happened when the menu opened, so it is refused if somebody has acted since. */
   readonly #at: { slot: string; seen: number }
   readonly #goBack: Entry
 
-  constructor(prompts: Prompts, narrator: Narrator, state: RunState, stepRun: StepRun) {
+  constructor(prompts: Prompts, narrator: Narrator, link: Link, stepRun: StepRun) {
+    const { state } = link
+    this.#link = link
     this.#prompts = prompts
     this.#narrator = narrator
     this.#state = state
@@ -85,6 +90,7 @@ export class StepMenu {
       ...correctableAt(state, stepRun).map((input): Entry => [() => this.#change(input), `Change ${input.name}`]),
       ...givenSecretsOf(state).map((input): Entry => [() => this.#change(input), `Give ${input.name} again`]),
       ...(canGoBack ? [this.#goBack] : []),
+      ...withheldChoices(this.#link, stepRun),
       ['reload', 'Reload the file, which I have edited'],
       ['abort', 'Abort the run'],
     ]
@@ -164,7 +170,7 @@ export class StepMenu {
         others.map((each) => [each, itemOf(each)]),
       )
       this.#narrator.recap(this.#state, other)
-      return new StepMenu(this.#prompts, this.#narrator, this.#state, other).ask()
+      return new StepMenu(this.#prompts, this.#narrator, this.#link, other).ask()
     }
     return [
       [turnToAnother, 'Show another item that did not pass'],

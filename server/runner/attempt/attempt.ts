@@ -1,21 +1,19 @@
-import { namesInCell } from '../../../src/plan/names.ts'
 import type { Cell, Trouble } from '../../../src/plan/plan.ts'
-import { printable } from '../../../src/report/printable.ts'
 import type { Criteria } from '../../../src/run/judge/judgement.ts'
 import type { Polling, Request } from '../../../src/run/protocol/messages.ts'
 import type { Actor, CellResult } from '../../../src/run/state/events.ts'
-import type { OpenChanges, Snapshot, Values } from '../../../src/run/state/values.ts'
-import { isTooShortToMask } from '../../../src/secrets/masker.ts'
+import type { Snapshot, Values } from '../../../src/run/state/values.ts'
 import type { Running, Task } from '../../cells/execution/execution.ts'
-import { textOf } from '../../cells/shell/snapshot.ts'
 import type { Size } from '../../cells/terminal/terminal.ts'
 import { takeMisses } from '../../rehearsal/misses.ts'
 import type { Limits } from '../../rehearsal/pace.ts'
 import { Recording } from '../../store/recording.ts'
 import type { Ledger, Viewer } from '../live/ledger.ts'
 import type { LiveValues } from '../live/live-values.ts'
+import type { Reveals } from '../live/reveals.ts'
+import { AttemptOutput } from './attempt-output.ts'
 import { CellRun } from './cell-run.ts'
-import { OutputBuffer, MaskedDisplay } from './output.ts'
+import { AttemptSecrets, type SecretJobs } from './secrets.ts'
 import { SymptomFinder } from './symptoms.ts'
 import { HangWatch } from './watch.ts'
 
@@ -30,6 +28,9 @@ export interface AttemptOptions {
   givenAs: Criteria['givenAs']
   execute(task: Task): Running
   size: Size
+  jobsFile: string
+  jobs: SecretJobs
+  reveals: Reveals
 }
 
 /** An attempt while it runs: its output is masked here, once, and then recorded, sent and watched. */
@@ -40,15 +41,16 @@ export class LiveAttempt {
   readonly #ledger: Ledger
   readonly #recording: Recording
   readonly #watch: HangWatch
+  readonly #secrets: AttemptSecrets
   #polling?: Polling
 
   constructor(
-    { id, cell, values, snapshot, troubles, size, ...rest }: AttemptOptions,
+    { id, cell, values, snapshot, troubles, size, reveals, jobs, ...rest }: AttemptOptions,
     ledger: Ledger,
     live: LiveValues,
   ) {
     const { created } = ledger.state
-    const { masker, secretNames } = live
+    const { masker } = live
     const lookup = live.lookupIn(snapshot.variables)
     this.#id = id
     this.#ledger = ledger
@@ -56,46 +58,32 @@ export class LiveAttempt {
     this.#watch = new HangWatch(
       () => this.run.processes(),
       masker,
+      () => this.#secrets.heldBecause,
+      cell.code,
       (watch) => ledger.message({ type: 'watch', watch: { ...watch, attempt: id } }),
     )
     const symptoms = new SymptomFinder(troubles, lookup, (trouble) =>
       ledger.note({ type: 'trouble-matched', attempt: id, trouble: trouble.id }),
     )
-    const send = (text: string): void => {
-      const wasRecording = !this.#recording.problem
-      this.#recording.write(text)
+    const onText = (text: string, isCommand: boolean): void => {
       this.#watch.heard(text)
-      ledger.output(id, text)
-      if (wasRecording && this.#recording.problem)
-        ledger.output(id, `\x1b[0m\r\n[stepgate: ${this.#recording.problem}]\r\n`)
+      // A command is not output, so no symptom is looked for in it.
+      if (!isCommand) symptoms.read(text)
     }
-    const buffer = new OutputBuffer((text) => {
-      send(text)
-      symptoms.read(text)
-    })
-    const display = new MaskedDisplay(masker, (text) => buffer.add(text))
-    const madeByCells = created.plan.secrets ?? []
-    const used = namesInCell(cell)
-    const capturesSecret = secretNames.includes(cell.capture ?? '')
-    const typed = new Set<string>()
-    const onSecret = (secret: string, name?: string): void => {
-      if (name === undefined) typed.add(secret)
-      if (name === undefined) masker.learnTyped(secret)
-      else masker.learn(secret)
-      const isNew = name !== undefined && secret.trim() !== '' && secret !== lookup(name)
-      if (isNew && live.takeMade(id, name, secret)) ledger.note({ type: 'secret-made', attempt: id, name })
+    const output = new AttemptOutput({ attempt: id, masker, recording: this.#recording, ledger, reveals, onText })
+    const onMade = (name: string, secret: string): void => {
+      if (live.takeMade(id, name, secret)) ledger.note({ type: 'secret-made', attempt: id, name })
     }
-    const learn = ({ variables }: OpenChanges): void => {
-      for (const [name, variable] of variables) {
-        const text = variable ? textOf(variable) : ''
-        if (secretNames.includes(name) || (typed.has(text) && !isTooShortToMask(text))) onSecret(text, name)
-      }
-    }
-    // A command is not output, so it is kept apart from the text in which symptoms are looked for.
-    const showCommand = (command: string): void => {
-      buffer.flush()
-      send(`\x1b[2m$ ${printable(command).replaceAll('\n', '\r\n')}\x1b[22m\r\n`)
-    }
+    const secrets = (this.#secrets = new AttemptSecrets({
+      cell,
+      plan: live.plan,
+      file: rest.file,
+      jobs,
+      snapshot,
+      live,
+      output,
+      onMade,
+    }))
 
     this.run = new CellRun({
       ...rest,
@@ -103,33 +91,43 @@ export class LiveAttempt {
       snapshot,
       takeMisses: () => created.rehearsal && takeMisses(created.rehearsal.folder),
       kept: values.kept,
-      watched: secretNames,
-      isDiscreet: capturesSecret || madeByCells.some((name) => used.includes(name) || !lookup(name)),
-      withholdsStdout: capturesSecret,
+      ...secrets.task,
       masker,
-      learn,
+      learn: (changes, outcome) => secrets.learn(changes, outcome),
+      onEnd: (outcome) => secrets.end(outcome),
       lookup: (changes) => live.lookupIn(snapshot.variables, changes.variables),
-      onSecret,
-      showCommand,
-      show: (text, channel = 'terminal') => display.write(text, channel),
+      showCommand: (command) => output.write(command, 'command'),
+      show: (text, channel = 'terminal') => output.write(text, channel),
       onPolling: (progress) => {
-        buffer.flush()
+        output.flush()
         ledger.message({ type: 'polling', polling: (this.#polling = { ...progress, attempt: id }) })
       },
     })
     this.result = this.run.conclusion
       .then(({ failure, isUnknown, changes, notes = [], ...judged }): CellResult => {
-        display.end()
-        buffer.flush()
+        const { withheldBecause } = secrets
+        output.end()
+        reveals.end(id, withheldBecause !== undefined)
         this.#recording.close()
-        const allNotes = [...notes, ...(this.#recording.problem ? [this.#recording.problem] : [])]
-        const result = { ...judged, notes: allNotes.length ? allNotes : undefined }
+        const withheld =
+          withheldBecause && `The cell's output is withheld and not recorded, because ${withheldBecause}.`
+        const allNotes = [...notes, withheld ?? [], this.#recording.problem ?? []].flat()
+        const result = {
+          ...judged,
+          ...(withheld && { isWithheld: true, commands: undefined }),
+          notes: allNotes.length ? allNotes : undefined,
+        }
         if (!failure) return { ...result, outcome: 'passed', changes: live.store(id, changes) }
         symptoms.read(`\n${failure}`)
         symptoms.look()
         return { ...result, outcome: isUnknown ? 'unknown' : 'failed', message: failure }
       })
       .finally(() => [symptoms, this.#watch, this.#recording].forEach((part) => part.close()))
+  }
+
+  type(keys: string): void {
+    this.#secrets.beforeKeys()
+    this.run.type(keys)
   }
 
   /** Brings a viewer that has just come up to date. */

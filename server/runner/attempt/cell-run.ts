@@ -1,7 +1,7 @@
 import os from 'node:os'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { commandsToStore } from '../../../src/run/judge/commands.ts'
-import { judgeOutcome, type Judgement, type Criteria } from '../../../src/run/judge/judgement.ts'
+import { judgeOutcome, type Judgement, type Criteria, type Outcome } from '../../../src/run/judge/judgement.ts'
 import { noChanges } from '../../../src/run/state/values.ts'
 import type { Polling } from '../../../src/run/protocol/messages.ts'
 import { formatDuration } from '../../../src/plan/cell-options.ts'
@@ -24,8 +24,10 @@ export interface AttemptSetup
   options: Limits
   /** In a rehearsal: why the cell cannot count, if it called something that has no stand-in. */
   takeMisses(): string | undefined
-  /** Is given each command of a zx cell as it starts, masked. */
+  /** Is given each command of a zx cell as it starts, not yet masked. */
   showCommand(command: string): void
+  /** Is called when a try's process is over and has been judged. */
+  onEnd(outcome: Outcome | undefined): void
   onPolling(polling: Omit<Polling, 'attempt'>): void
 }
 
@@ -90,7 +92,7 @@ export class CellRun {
       ? judgement.failure
       : 'An interrupted cell proves nothing, whatever it exits with.'
     const failure = aborted ? `${String(reason)} ${meaning}` : judgement.failure
-    const commands = commandsToStore(this.#commands)
+    const commands = commandsToStore(this.#commands.map((command) => this.#setup.masker.mask(command)))
     return { ...judgement, failure, commands, tries: this.#tries, interrupted: aborted && !this.#wasSignalled }
   }
 
@@ -144,9 +146,8 @@ export class CellRun {
     const reading = !isRead ? 'none' : cell.tty ? 'whole' : 'apart'
     const commands: string[] = (this.#commands = [])
     const onCommand = (command: string): void => {
-      const masked = rest.masker.mask(command)
-      commands.push(masked)
-      rest.showCommand(masked)
+      commands.push(command)
+      rest.showCommand(command)
     }
     const execution = (this.#execution = execute({ ...rest, code: scriptOf(cell), reading, onCommand }))
     this.#tries++
@@ -158,8 +159,10 @@ export class CellRun {
       execution.stop(Math.min(this.#graceMs, Math.max(limitMs, GRACE_MS.check)))
     }
     const timer = limitMs === Infinity ? undefined : setTimeout(timeOut, limitMs)
+    let ended: Outcome | undefined
     try {
       const outcome = await execution.outcome
+      ended = outcome
       const signal = Object.entries(os.constants.signals).find(([, number]) => number === outcome.status - 128)?.[0]
       const verdictsOn: Criteria['verdictsOn'] = (...args) => judgeDiscreetly(cell.expectations, ...args, rest.masker)
       const judgement = judgeOutcome({ ...outcome, signal }, { ...rest, cell, exit: options.exit, verdictsOn })
@@ -184,6 +187,7 @@ export class CellRun {
     } finally {
       clearTimeout(timer)
       this.#execution = undefined
+      rest.onEnd(ended)
     }
   }
 }

@@ -1,5 +1,5 @@
 import { cleanOutput } from '../../../src/expect/output/text.ts'
-import type { Watch, WatchedProcess } from '../../../src/run/protocol/watch.ts'
+import { HELD_PROMPT, type Watch, type WatchedProcess } from '../../../src/run/protocol/watch.ts'
 import type { Masker } from '../../../src/secrets/masker.ts'
 import { usageOf, type ProcessRow } from '../../processes/table.ts'
 
@@ -20,15 +20,26 @@ export class HangWatch {
   latest?: Omit<Watch, 'attempt'>
   readonly #processes: () => ProcessRow[]
   readonly #masker: Masker
+  readonly #heldBecause: () => string | undefined
+  readonly #code: string
   readonly #timer: NodeJS.Timeout
   readonly #hangMs = (Number(process.env.STEPGATE_HANG_SECONDS) || DEFAULT_HANG_SECONDS) * 1000
   #silentSince = Date.now()
   #tail = ''
   #samples: { at: number; cpuSeconds: number }[] = []
 
-  constructor(processes: () => ProcessRow[], masker: Masker, onLook: (watch: Omit<Watch, 'attempt'>) => void) {
+  /** @param code The cell's text. While output is held, only a prompt that it spells out is passed on. */
+  constructor(
+    processes: () => ProcessRow[],
+    masker: Masker,
+    heldBecause: () => string | undefined,
+    code: string,
+    onLook: (watch: Omit<Watch, 'attempt'>) => void,
+  ) {
     this.#processes = processes
     this.#masker = masker
+    this.#heldBecause = heldBecause
+    this.#code = code
     this.#timer = setInterval(() => onLook((this.latest = this.#look())), LOOK_EVERY_MS)
   }
 
@@ -50,7 +61,9 @@ export class HangWatch {
         const usage = usageOf(pid)
         if (!usage) return []
         const isOurs = /\/cell\.bash|\/zx-cell\.js/.test(usage.command)
-        const command = isOurs ? 'the cell' : this.#masker.mask(usage.command).slice(0, MAX_COMMAND_CHARACTERS)
+        // An argument may be the very secret for which the output is held.
+        const shown = this.#heldBecause() ? usage.command.replace(/ .*/s, ' …') : usage.command
+        const command = isOurs ? 'the cell' : this.#masker.mask(shown).slice(0, MAX_COMMAND_CHARACTERS)
         return [{ ...usage, pid, started, depth, command }, ...below(pid, depth + 1)]
       })
     return below(0, 0)
@@ -69,7 +82,15 @@ export class HangWatch {
       first.at < now && Math.abs(cpuSeconds - first.cpuSeconds) <= (FLAT_CPU_SHARE * (now - first.at)) / 1000
     const isHung = processes.length > 0 && isFlat && now - this.#silentSince >= this.#hangMs
     const line = cleanOutput(this.#tail).split('\n').at(-1)?.trim() ?? ''
-    const prompt = now - this.#silentSince >= PROMPT_SILENCE_MS && ENDS_LIKE_A_QUESTION.test(line) ? line : undefined
-    return { silentSince: this.#silentSince, isHung, prompt, processes: processes.slice(0, MAX_LISTED_PROCESSES) }
+    const isPrompting = now - this.#silentSince >= PROMPT_SILENCE_MS && ENDS_LIKE_A_QUESTION.test(line)
+    const heldBecause = this.#heldBecause()
+    const prompt = !isPrompting ? undefined : !heldBecause || this.#code.includes(line) ? line : HELD_PROMPT
+    return {
+      silentSince: this.#silentSince,
+      isHung,
+      prompt,
+      heldBecause,
+      processes: processes.slice(0, MAX_LISTED_PROCESSES),
+    }
   }
 }

@@ -1,7 +1,7 @@
 import path from 'node:path'
 import { environmentOf, lackOfEnvironment } from '../../../src/plan/environment.ts'
 import { checkInput } from '../../../src/plan/inputs.ts'
-import { variableOf } from '../../../src/plan/plan.ts'
+import { variableOf, type Plan } from '../../../src/plan/plan.ts'
 import { fill, namesIn, type Lookup } from '../../../src/plan/template.ts'
 import type { ValueSource } from '../../../src/run/engine/moves.ts'
 import { latestSecrets } from '../../../src/run/progress/lost-secrets.ts'
@@ -12,7 +12,6 @@ import { includesAround } from '../../../src/run/state/tree.ts'
 import type {
   Changes,
   OpenChanges,
-  OpenFunction,
   OpenVariable,
   ShellFunction,
   Snapshot,
@@ -20,18 +19,21 @@ import type {
   Variable,
 } from '../../../src/run/state/values.ts'
 import { Masker } from '../../../src/secrets/masker.ts'
+import { declaredSecrets, holdsSecret, isSpeltIn } from '../../../src/secrets/names.ts'
 import { textOf } from '../../cells/shell/snapshot.ts'
 import { filesFolder, makePrivateFolder } from '../../store/home.ts'
-import { sortInputs } from './secret-inputs.ts'
+import { inheritable } from '../../system/inheritable.ts'
+import { learnEnvironment, sortInputs } from './secret-inputs.ts'
 
 /** Joins the journal's values with what only this process has: the starting environment, and the secrets. */
 export class LiveValues implements ValueSource {
   readonly env: NodeJS.ProcessEnv
-  readonly masker = new Masker()
-  /** The variables whose values are secret, whoever sets them. */
-  secretNames: string[] = []
+  readonly masker = new Masker((text) => isSpeltIn(this.plan, text))
   readonly #state: RunState
   readonly #inputs = new Map<string, string>()
+  /** Every name that this runner has seen declared a secret. */
+  #declared: string[] = []
+  #plan: Plan
   /** The variable that holds each input. */
   #variables = new Map<string, string>()
   /** The changes that hold a secret, keyed by the attempt that made them. */
@@ -42,23 +44,33 @@ export class LiveValues implements ValueSource {
   constructor(state: RunState, env: NodeJS.ProcessEnv) {
     this.#state = state
     this.env = env
+    this.#plan = state.created.plan
     this.readPlan()
   }
 
-  /** Call this again after a reload. A name that was secret stays so. */
+  /** Call this again after a reload. */
   readPlan(): void {
     const [state, env] = [this.#state, this.env]
     const { inputs, secrets = [] } = state.created.plan
-    const secretInputs = inputs.filter(({ secret }) => secret)
     this.#variables = new Map(inputs.map((input) => [input.name, variableOf(input)]))
-    this.secretNames = [...new Set([...this.secretNames, ...secrets, ...secretInputs.map(variableOf)])]
-    for (const name of this.secretNames) this.masker.learn(env[name] ?? '')
-    for (const input of secretInputs) {
-      const value = env[input.name]
-      this.masker.learn(state.inputs.get(input.name) ?? '')
-      if (value && !checkInput(input, value) && !state.inputs.get(input.name) && !this.#inputs.has(input.name))
+    const dropped = this.#declared.filter((name) => !declaredSecrets(state.created.plan).includes(name))
+    this.#plan = { ...state.created.plan, secrets: [...secrets, ...dropped] }
+    this.#declared = declaredSecrets(this.#plan)
+    learnEnvironment(this.masker, this.#plan, env)
+    for (const input of inputs) {
+      const [value, recorded] = [env[input.name], state.inputs.get(input.name)]
+      if (recorded && input.secret) this.masker.learn(recorded)
+      else if (recorded) this.masker.disclose(recorded)
+      // Only a declared secret is taken from the environment, where another input's name may stand for another account.
+      const isWanted = input.secret && !recorded
+      if (isWanted && value && !checkInput(input, value) && !this.#inputs.has(input.name))
         this.#inputs.set(input.name, value)
     }
+  }
+
+  /** The run's plan, in which a name that a reload has taken out of the secrets is still one. */
+  get plan(): Plan {
+    return this.#plan
   }
 
   get holdsSecrets(): boolean {
@@ -76,7 +88,7 @@ export class LiveValues implements ValueSource {
       return [name, secret ? null : '']
     })
     const inputs = Object.entries(given).filter(([name]) => !made.some((secret) => secret.name === name))
-    const { recorded, secrets } = sortInputs(this.#state.created.plan, Object.fromEntries(inputs), this.masker)
+    const { recorded, secrets } = sortInputs(this.#plan, Object.fromEntries(inputs), this.masker)
     for (const [name] of inputs) this.#inputs.delete(name)
     for (const [name, value] of Object.entries(secrets)) this.#inputs.set(name, value)
     return { ...recorded, ...Object.fromEntries(again) }
@@ -98,8 +110,13 @@ export class LiveValues implements ValueSource {
     return this.#inputs.has(name) || typeof this.#state.inputs.get(name) === 'string'
   }
 
-  isSecret(text: string): boolean {
+  isSecret(text: string, name?: string): boolean {
+    if (name !== undefined) this.#learn(name, text)
     return this.masker.isIn(text)
+  }
+
+  #learn(name: string, value: string): void {
+    if (holdsSecret(this.#plan, name, value)) this.masker.learn(value)
   }
 
   remembers(attempt: number, name: string): boolean {
@@ -155,7 +172,7 @@ export class LiveValues implements ValueSource {
     const env = environmentOf(plan, this.lookupIn(snapshot.variables))
     for (const name of Object.keys(plan.env ?? {})) {
       const value = env[name]
-      if (value && this.secretNames.includes(name)) this.masker.learn(value)
+      if (value) this.#learn(name, value)
       snapshot.variables.set(name, value === undefined ? null : { value, exported: true })
     }
     for (const [name, variable] of values.variables)
@@ -167,7 +184,11 @@ export class LiveValues implements ValueSource {
         isWithheld ? (this.#withheld.get(definition.withheld)?.functions.get(name) ?? null) : definition,
       )
     }
-    return snapshot
+    const settings = [...values.settings].map(([name, setting]) => {
+      const isWithheld = setting && 'withheld' in setting
+      return [name, isWithheld ? (this.#withheld.get(setting.withheld)?.settings?.get(name) ?? null) : setting] as const
+    })
+    return { ...snapshot, settings: new Map(settings) }
   }
 
   #open(name: string, variable: Variable): OpenVariable | null {
@@ -185,25 +206,26 @@ export class LiveValues implements ValueSource {
     const lookup = this.lookupIn(this.#snapshot(variable.from).variables)
     if (namesIn(variable.template).some((source) => lookup(source) === undefined)) return null
     const value = fill(variable.template, lookup)
-    if (this.secretNames.includes(name)) this.masker.learn(value)
+    this.#learn(name, value)
     return { value, exported: true }
   }
 
   /** A cell's changes as the journal is to have them: whatever holds a secret stays here. */
   store(attempt: number, changes: OpenChanges): Changes {
-    const sort = <T extends OpenVariable | OpenFunction>(
-      things: Map<string, T | null>,
+    const sort = <T extends OpenVariable | { text: string }>(
+      things: Map<string, T | null> = new Map(),
     ): Record<string, T | (Variable & ShellFunction) | null> | undefined => {
       const entries = [...things].map(([name, thing]) => {
         if (!thing || this.masker.mayBeStored(textOf(thing))) return [name, thing]
         this.#withheld.set(attempt, changes)
-        return [name, { withheld: attempt, exported: thing.exported }]
+        return [name, { withheld: attempt, exported: 'exported' in thing ? thing.exported : undefined }]
       })
       return entries.length ? Object.fromEntries(entries) : undefined
     }
     return {
       variables: sort(changes.variables),
       functions: sort(changes.functions),
+      settings: sort(changes.settings),
       cwd: changes.cwd,
       umask: changes.umask,
     }
@@ -212,15 +234,11 @@ export class LiveValues implements ValueSource {
 
 /** A pager would wait for a key that nobody is going to press. */
 const NO_PAGERS = { PAGER: 'cat', GIT_PAGER: 'cat', MANPAGER: 'cat', SYSTEMD_PAGER: 'cat', AWS_PAGER: '' }
-/** These would make bash read a profile, set options, or believe in another terminal's size. */
-const NOT_INHERITED = ['BASH_ENV', 'ENV', 'SHELLOPTS', 'BASHOPTS', 'POSIXLY_CORRECT', 'COLUMNS', 'LINES']
 
 /** What every cell of this run starts from. */
 export function startingEnvironment({ run, source, rehearsal }: Created): NodeJS.ProcessEnv {
   return {
-    ...Object.fromEntries(
-      Object.entries(rehearsal?.env ?? process.env).filter(([name]) => !NOT_INHERITED.includes(name)),
-    ),
+    ...inheritable(rehearsal?.env ?? process.env),
     ...NO_PAGERS,
     TERM: 'xterm-256color',
     STEPGATE_RUNBOOK_DIR: path.dirname(source.path),

@@ -1,6 +1,18 @@
-import type { Plan } from '../../../src/plan/plan.ts'
+import { variableOf, type Plan } from '../../../src/plan/plan.ts'
 import type { InputValues } from '../../../src/run/state/events.ts'
-import type { Masker } from '../../../src/secrets/masker.ts'
+import { Masker } from '../../../src/secrets/masker.ts'
+import { holdsSecret, isSpeltIn } from '../../../src/secrets/names.ts'
+
+export function learnEnvironment(masker: Masker, plan: Plan, env: NodeJS.ProcessEnv): void {
+  for (const [name, value = ''] of Object.entries(env)) if (holdsSecret(plan, name, value)) masker.learn(value)
+}
+
+/** A masker for what comes before a run. It knows the secrets in this environment. */
+export function maskerFor(plan: Plan, env: NodeJS.ProcessEnv = process.env): Masker {
+  const masker = new Masker((text) => isSpeltIn(plan, text))
+  learnEnvironment(masker, plan, env)
+  return masker
+}
 
 /** Splits inputs into what may be recorded and what may not. An ordinary input that contains a secret counts as one. */
 export function sortInputs(
@@ -9,9 +21,13 @@ export function sortInputs(
   masker: Masker,
 ): { recorded: InputValues; secrets: Record<string, string> } {
   const entries = Object.entries(given)
+  const isSecret = (name: string, value: string): boolean => {
+    const input = plan.inputs.find((each) => each.name === name)
+    return holdsSecret(plan, input ? variableOf(input) : name, value)
+  }
   for (const [name, value] of entries) {
-    if (plan.secrets?.includes(name) || plan.inputs.some((input) => input.name === name && input.secret))
-      masker.learn(value)
+    if (isSecret(name, value)) masker.learn(value)
+    else masker.disclose(value)
   }
   const secrets = Object.fromEntries(entries.filter(([, value]) => masker.isIn(value)))
   return {

@@ -5,7 +5,8 @@ import { describeMissing, resolveInputs } from '../../../src/plan/inputs.ts'
 import { type Preset, approvalOf, type Input, stepsOf, type DoubtfulWay, type Plan } from '../../../src/plan/plan.ts'
 import { fill, namesIn, ValueError } from '../../../src/plan/template.ts'
 import type { Created, Actor, Rehearsal } from '../../../src/run/state/events.ts'
-import { Masker } from '../../../src/secrets/masker.ts'
+import type { Masker } from '../../../src/secrets/masker.ts'
+import { IF_NO_SECRET } from '../../../src/secrets/names.ts'
 import { loadRunbook, type Runbook } from '../../documents/load.ts'
 import { gitAddresses, provenanceOf } from '../../documents/provenance.ts'
 import { leaseLocation } from '../../locks/kubectl.ts'
@@ -13,7 +14,7 @@ import { storeRun } from '../../store/runs.ts'
 import { actor } from '../../system/actor.ts'
 import { findBash } from '../../system/find-bash.ts'
 import { refusingBadValues, Refusal } from '../../system/refusal.ts'
-import { secretsInEnvironment, sortInputs } from '../live/secret-inputs.ts'
+import { learnEnvironment, maskerFor, secretsInEnvironment, sortInputs } from '../live/secret-inputs.ts'
 import { unmetRequirements } from '../requirements.ts'
 import { isFolder } from '../working-folder.ts'
 
@@ -81,7 +82,7 @@ function checkedValues(
   given: Record<string, string>,
   isToCome: (input: Input) => boolean = () => false,
 ): Record<string, string> {
-  const masker = new Masker()
+  const masker = maskerFor(plan)
   // The message quotes the refused value, which may hold a secret.
   sortInputs(plan, given, masker)
   const { values, missing, problems } = resolveInputs(plan.inputs, given)
@@ -122,7 +123,7 @@ async function store(runbook: Runbook, wanted: NewRun, rehearsal?: Rehearsal): P
   const folder = path.dirname(source.path)
   const start = startingFolder(runbook, wanted.cwd)
   const { plan, values, fetched } = await withCommands(runbook, wanted, known, start, rehearsal)
-  const masker = new Masker()
+  const masker = maskerFor(plan, rehearsal?.env)
   const { recorded, secrets } = sortInputs(plan, values, masker)
   const env: NodeJS.ProcessEnv = { ...(rehearsal?.env ?? process.env), ...values, STEPGATE_RUNBOOK_DIR: folder }
   // The run's own variables have no value until it is stored.
@@ -132,6 +133,7 @@ async function store(runbook: Runbook, wanted: NewRun, rehearsal?: Rehearsal): P
     env,
     environmentOf(plan, (name) => env[name]),
   )
+  learnEnvironment(masker, plan, env)
   const hasApproval = stepsOf(plan.body).some(({ parts }) => parts.some(approvalOf))
   const recorder = wanted.recordsRehearsal
     ? (await import('../../rehearsal/recorder.ts')).recorderOfStart(runbook, env)
@@ -173,7 +175,7 @@ function lockName({ lock, inputs }: Plan, env: NodeJS.ProcessEnv, masker: Masker
     const late = inputs.find(({ name, askLater }) => askLater && namesIn(lock).includes(name))
     if (late) throw new ValueError(`${late.name} is asked for only later.`)
     const name = fill(lock, (variable) => env[variable], 'refuse')
-    if (masker.isIn(name)) throw new ValueError('it would hold a secret.')
+    if (masker.isIn(name)) throw new ValueError(`it would hold a secret. ${IF_NO_SECRET}`)
     return name
   } catch (error) {
     throw error instanceof ValueError ? new Refusal(`The lock cannot be named: ${error.message}`) : error

@@ -9,10 +9,12 @@ import { MAX_EXPORTED_BYTES } from '../../../src/plan/limits.ts'
 import type { Input, Plan } from '../../../src/plan/plan.ts'
 import type { Actor } from '../../../src/run/state/events.ts'
 import type { RunState } from '../../../src/run/state/state.ts'
-import { Masker } from '../../../src/secrets/masker.ts'
+import { MaskedStream, type Masker } from '../../../src/secrets/masker.ts'
+import { isSecretName } from '../../../src/secrets/names.ts'
 import { findBash } from '../../system/find-bash.ts'
+import { inheritable } from '../../system/inheritable.ts'
 import { Refusal } from '../../system/refusal.ts'
-import { sortInputs } from '../live/secret-inputs.ts'
+import { maskerFor, sortInputs } from '../live/secret-inputs.ts'
 import { isFolder } from '../working-folder.ts'
 
 /** Nobody can press Ctrl-C for a command that the page has started, but there has to be time to unlock a vault. */
@@ -43,7 +45,10 @@ export class ValueCommands {
   async fetch(input: Input): Promise<void> {
     const { name, from } = input
     if (from === undefined || Object.hasOwn(this.values, name)) return
-    const value = (await this.#run(from, `the value of ${name}`)).replace(/(\r?\n)+$/, '')
+    const value = (await this.#run(from, `the value of ${name}`, isSecretName(this.#plan, name))).replace(
+      /(\r?\n)+$/,
+      '',
+    )
     this.values[name] = value
     const problem = checkInput({ ...input, secret: this.#masker().isIn(value) }, value)
     if (problem) throw new Refusal(`${problem} It came from \`${from}\`.`)
@@ -57,26 +62,29 @@ export class ValueCommands {
   }
 
   #masker(): Masker {
-    const masker = new Masker()
+    const masker = maskerFor(this.#plan, this.#place.env)
     sortInputs(this.#plan, this.values, masker)
     return masker
   }
 
-  async #run(command: string, purpose: string): Promise<string> {
+  /** With `isSecret`, stderr is held back until the value is known, unless it goes to a person's own terminal. */
+  async #run(command: string, purpose: string, isSecret = false): Promise<string> {
     const { file, cwd, via } = this.#place
     const env: NodeJS.ProcessEnv = { ...this.#place.env, ...this.values, STEPGATE_RUNBOOK_DIR: path.dirname(file) }
     const [isPage, masker] = [via === 'page', this.#masker()]
     const child = spawn(findBash(), ['--noprofile', '--norc', '-euo', 'pipefail', '-c', command], {
       cwd,
-      env: { ...env, ...environmentOf(this.#plan, (name) => env[name]), BASH_ENV: undefined },
+      env: { ...inheritable(env), ...environmentOf(this.#plan, (name) => env[name]) },
       // A program prompts only where it finds a terminal.
       stdio: [isPage ? 'ignore' : 'inherit', 'pipe', process.stderr.isTTY && !isPage ? 'inherit' : 'pipe'],
       timeout: isPage ? PAGE_LIMIT_MS : undefined,
     })
     let [output, errors] = ['', '']
+    const isHeld = isSecret && !process.stderr.isTTY
+    const stream = new MaskedStream(masker)
     child.stderr?.setEncoding('utf8').on('data', (text: string) => {
-      if (isPage) errors = (errors + text).slice(-MAX_EXPORTED_BYTES)
-      process.stderr.write(masker.mask(text))
+      if (errors.length < MAX_EXPORTED_BYTES) errors += text
+      if (!isHeld) process.stderr.write(stream.write(text) + stream.relax())
     })
     const stdout = child.stdout?.setEncoding('utf8').on('data', (text: string) => {
       output += text
@@ -87,8 +95,14 @@ export class ValueCommands {
     const [code, signal] = (await once(child, 'exit')) as [number | null, string | null]
     if (code === 0) await closed
     child.stderr?.destroy()
+    if (isSecret) masker.learn(output)
+    // Only whole lines are shown of what was cut short, since half a secret is not masked.
+    if (errors.length >= MAX_EXPORTED_BYTES) errors = errors.slice(0, errors.lastIndexOf('\n') + 1)
+    process.stderr.write(isHeld ? masker.mask(errors) : stream.end())
     const refuse = (what: string): Refusal => {
-      const said = cleanOutput(masker.mask(errors)).trim().slice(-KEPT_ERROR_CHARACTERS)
+      const said = cleanOutput(masker.mask(isPage ? errors : ''))
+        .trim()
+        .slice(-KEPT_ERROR_CHARACTERS)
       return new Refusal(`\`${command}\`, which gives ${purpose}, ${what}.${said && `\n${said}`}`)
     }
     if (output.length > MAX_EXPORTED_BYTES) throw refuse('printed more than a variable can hold')

@@ -8,6 +8,7 @@ import { onSubmit, textOf } from '../views/controls.ts'
 import type { RunPage } from '../views/run-page.ts'
 import { formatElapsed } from '../views/words.ts'
 import type { RunLink } from './link.ts'
+import { revealView } from './reveal.ts'
 
 export function outputView(page: RunPage, link: RunLink, { status, attempt }: CellProgress, below: unknown): unknown {
   if (!attempt) return nothing
@@ -22,7 +23,7 @@ export function outputView(page: RunPage, link: RunLink, { status, attempt }: Ce
     html`${polling ? pollingView(polling) : nothing}
       <details class="sg-output" ?open=${!isRepeated}>
         <summary>${isRunning ? 'Terminal' : 'Output'}</summary>
-        ${output} ${below}
+        ${output} ${revealView(page, link, attempt, watch)} ${below}
       </details>
       ${watch ? watchView(page, watch) : nothing}`,
   )

@@ -1,3 +1,4 @@
+import { isHidden } from '../../plan/plan.ts'
 import { DATA_ELEMENT, type PasteData } from '../../paste/data.ts'
 import { migrateRun, reopenRun, startRun, takeOverRun, type RunnersRun } from '../../paste/open.ts'
 import type { Planned } from '../../paste/order.ts'
@@ -113,7 +114,7 @@ export class PastePage extends RunPage {
     if (version1)
       this.#notice = 'The runbook has changed since you began, so this starts from the top. Do not repeat an action.'
     this.suggestedInputs = version1?.inputs ?? {}
-    if (data.plan.inputs.every(({ secret, askLater }) => secret || askLater)) return this.start({ inputs: {} })
+    if (data.plan.inputs.every((input) => isHidden(input) || input.askLater)) return this.start({ inputs: {} })
     return Promise.resolve(this.offerStart(data.plan))
   }
 

@@ -1,6 +1,7 @@
 import { html, type TemplateResult } from 'lit-html'
 import type { PasteRun } from '../../paste/run.ts'
 import { setupText } from '../../paste/setup.ts'
+import { isHidden } from '../../plan/plan.ts'
 import type { ReportFormat } from '../../report/record.ts'
 import { sentences } from '../../site/article/wording.ts'
 import type { Entered } from '../../site/contract/routes.ts'
@@ -17,7 +18,7 @@ export const loadReports = (): Promise<typeof import('./report.ts')> => import('
 export function openingView(page: PastePage): TemplateResult {
   const { run, data } = page
   const { inputs, requires, lock, presets } = data.plan
-  const secrets = inputs.filter(({ secret }) => secret).map(({ name }) => name)
+  const secrets = inputs.filter(isHidden).map(({ name }) => name)
   const note = sentences(
     secrets.length > 0 && `Your terminal will ask for ${secrets.join(', ')}. This page never takes a secret.`,
     ...inputs.map(
@@ -28,7 +29,7 @@ export function openingView(page: PastePage): TemplateResult {
     lock && 'No lock is taken here, so make sure that nobody else is at work.',
     'Your values and progress stay in this browser.',
   )
-  const askedHere = inputs.filter(({ secret }) => !secret)
+  const askedHere = inputs.filter((input) => !isHidden(input))
   const start = (entered: Entered): Promise<boolean> => page.start(entered).then(() => !!page.run)
   const isDue = page.copied?.what !== 'setup' && !run?.state.attempts.some(({ result }) => result?.changes?.snapshots)
   return html`<div

@@ -2,7 +2,7 @@ import { html, nothing, type TemplateResult } from 'lit-html'
 import { keyed } from 'lit-html/directives/keyed.js'
 import { checkInput } from '../../plan/inputs.ts'
 import { inputsNamedIn } from '../../plan/names.ts'
-import { variableOf, type Cell, type Input } from '../../plan/plan.ts'
+import { isHidden, variableOf, type Cell, type Input } from '../../plan/plan.ts'
 import { readTypedList } from '../../plan/typed-list.ts'
 import { inputsNamed } from '../../run/progress/lost-secrets.ts'
 import type { RunState } from '../../run/state/state.ts'
@@ -24,7 +24,8 @@ export function fieldView(form: string, input: Input, value = input.default ?? '
   </div>`
 }
 
-function controlView(id: string, { name, type, options, secret }: Input, value: string): TemplateResult {
+function controlView(id: string, input: Input, value: string): TemplateResult {
+  const [{ name, type, options }, secret] = [input, isHidden(input)]
   const described = `${id}-problem ${id}-hint`
   const choices = type === 'boolean' ? ['true', 'false'] : options
   if (type === 'list' || value.includes('\n')) {
@@ -104,7 +105,7 @@ export async function readFields(form: HTMLFormElement, inputs: Input[]): Promis
 export function inputsLacking({ link }: RunPage, state: RunState, cells: Cell[]): Input[] {
   // In copy and paste it is the terminal that asks for a secret.
   const unasked = inputsNamedIn(state.created.plan, cells).filter(
-    ({ name, secret }) => !state.inputs.has(name) && !(secret && state.isPasted),
+    (input) => !state.inputs.has(input.name) && !(isHidden(input) && state.isPasted),
   )
   return inputsNamed(state, [...unasked.map(({ name }) => name), ...(link?.lostInputs ?? [])])
 }

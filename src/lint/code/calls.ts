@@ -1,6 +1,6 @@
 // Finds the programs that a cell calls, including those that it calls through sudo, ssh and the like.
 import { parse } from 'unbash'
-import { walk, wordsOf, type Visit } from './shell.ts'
+import { walk, wordsOf, type Visit } from '../../bash/tree.ts'
 
 export interface Call {
   /** The program's name, without its folder. */

@@ -16,7 +16,7 @@ import type { ParsedRunbook, ReadFile } from '../../runbook/parse.ts'
 import { childrenOf, isElement } from '../../runbook/syntax/tree.ts'
 import { callsIn, type Call } from './calls.ts'
 import { memoise } from './memoise.ts'
-import { walk, type Visit } from './shell.ts'
+import { walk, type Visit } from '../../bash/tree.ts'
 import { commandsInZx, relativeImports } from './zx.ts'
 
 /** A syntax error in a cell. `line` and `column` count from 0, in the cell's code. */

@@ -1,8 +1,8 @@
 // Finds the variables that a cell sets and reads.
-import { parse, type Command } from 'unbash'
+import type { Command } from 'unbash'
 import { namesInCode } from '../../plan/names.ts'
 import { helpersOf, type LintedFile, type Code, type LintMachine } from './linted-file.ts'
-import { DECLARERS, walk, wordsOf } from './shell.ts'
+import { DECLARERS, wordsOf } from '../../bash/tree.ts'
 import { withoutComments } from './zx.ts'
 
 export interface Use {
@@ -97,20 +97,4 @@ export function scratchNames({ codes }: LintedFile): Set<string> {
     }
   }
   return names
-}
-
-/** The variables that `read -s` fills with a whole line. With `-n` it takes a few keys, which are only an answer. */
-export function silentReadsIn(code: string): string[] {
-  if (!/\bread\b/.test(code)) return []
-  return walk(parse(code)).flatMap(({ node }) => {
-    const [program, ...args] = node.type === 'Command' ? wordsOf(node) : []
-    if (program !== 'read') return []
-    let flags = ''
-    for (let word; (word = /^-([ers]*)([adinNptu]?)(.*)/s.exec(args[0] ?? ''));) {
-      flags += `${word[1]}${word[2]}`
-      args.splice(0, word[2] && !word[3] ? 2 : 1)
-    }
-    if (!flags.includes('s') || /n/i.test(flags)) return []
-    return (args.length ? args : ['REPLY']).filter((name) => /^\w+$/.test(name))
-  })
 }

@@ -1,5 +1,5 @@
 import { positionAt, positionInCell } from '../code/linted-file.ts'
-import { bashErrorIn } from '../code/shell.ts'
+import { bashErrorIn } from '../../bash/tree.ts'
 import { action, fence, markdown, step, type Rule } from './rule.ts'
 
 const REMEDY = 'Correct it, since no line of the cell would run. If it is only an illustration, add "norun".'

@@ -1,6 +1,6 @@
 import { parse } from 'unbash'
 import { callsIn, SHELL, wrapped, type Call } from '../code/calls.ts'
-import { walk } from '../code/shell.ts'
+import { walk } from '../../bash/tree.ts'
 import { fence, step, type Finding, type Rule } from './rule.ts'
 
 interface Interpreter {

@@ -1,6 +1,6 @@
 import type { AndOr, SyntaxNode } from 'unbash'
 import { positionAt } from '../code/linted-file.ts'
-import { canFail, DECLARERS, walk, type Visit } from '../code/shell.ts'
+import { canFail, DECLARERS, walk, type Visit } from '../../bash/tree.ts'
 import { action, check, step, type Rule } from './rule.ts'
 
 type Message = [reason: string, remedy: string]

@@ -1,6 +1,6 @@
 import { callsOf, SHELL, wrapped, type Call } from '../code/calls.ts'
 import { positionAt } from '../code/linted-file.ts'
-import { wordsOf, type Visit } from '../code/shell.ts'
+import { wordsOf, type Visit } from '../../bash/tree.ts'
 import { action, fence, markdown, step, type Rule } from './rule.ts'
 
 function opensShell(call: Call): boolean {

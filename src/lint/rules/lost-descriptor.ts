@@ -1,7 +1,7 @@
 import type { Command, Redirection, SyntaxNode } from 'unbash'
 import { includesIn, stepsOf, type Cell, type Plan, type PlanNode, type Step } from '../../plan/plan.ts'
 import { codesOf, positionAt, type Code, type LintedFile } from '../code/linted-file.ts'
-import { walk, wordsOf, type Visit } from '../code/shell.ts'
+import { walk, wordsOf, type Visit } from '../../bash/tree.ts'
 import { action, blocks, check, fence, front, markdown, nextStep, step, tag, type Finding, type Rule } from './rule.ts'
 
 /** `descriptor` is a number, or `$` and the name of a variable. A variable that is assigned no longer holds its descriptor. */

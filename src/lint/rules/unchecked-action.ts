@@ -1,6 +1,6 @@
 import { isAction, stepsOf, type Part } from '../../plan/plan.ts'
 import type { Code } from '../code/linted-file.ts'
-import { DECLARERS } from '../code/shell.ts'
+import { DECLARERS } from '../../bash/tree.ts'
 import { action, blocks, check, fence, markdown, nextStep, step, tag, type Rule } from './rule.ts'
 
 /** A cell that has only these commands leaves nothing to check outside the run. */

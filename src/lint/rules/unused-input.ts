@@ -9,7 +9,20 @@ import { action, fence, front, step, tag, type Rule } from './rule.ts'
 const READ_BY_PROGRAMS =
   /^(KUBECONFIG|TALOSCONFIG|PG[A-Z]+|\w+_PROXY|(ANSIBLE|ARM|AWS|AZURE|CLOUDSDK|CONSUL|DOCKER|ETCDCTL|GH|GIT|GITHUB|GOOGLE|HELM|MYSQL|NOMAD|OP|RCLONE|RESTIC|SOPS|TF|VAULT)_\w+)$/i
 /** These fields of the plan hold prose or declarations, so a name in them is not a use. */
-const NOT_USES = ['prose', 'place', 'description', 'secrets', 'id', 'src', 'shown', 'headings', 'presets', 'approval']
+const NOT_USES = [
+  'prose',
+  'place',
+  'description',
+  'secrets',
+  'notSecret',
+  'secretSources',
+  'id',
+  'src',
+  'shown',
+  'headings',
+  'presets',
+  'approval',
+]
 const REMEDY = 'Use it or remove it. If a program reads it from the environment, add "# stepgate-ignore unused-input".'
 
 export const unusedInput: Rule = {

@@ -11,6 +11,10 @@ import type { Values } from '../state/values.ts'
 /** Variables that tell common programs what to act on. They count even where a cell also names them. */
 const POINTS_A_PROGRAM = /^(KUBECONFIG|TALOSCONFIG|DOCKER_HOST|PG[A-Z]+|(AWS|CLOUDSDK|ETCDCTL|TF|VAULT)_\w+)$/
 
+export function pointsAProgram(name: string): boolean {
+  return POINTS_A_PROGRAM.test(name)
+}
+
 interface Mentions {
   /** For each name, the steps, loops and includes that may read it. */
   readers: Map<string, Set<PlanNode>>
@@ -46,18 +50,26 @@ export function isImplicitInput(plan: Plan, name: string): boolean {
   return !mentionsIn(plan).readers.has(name) && !isOnlyForContingencies(plan, name)
 }
 
-/** The names in these cells' code and `host=`, and in the functions that they call. */
-export function namesReadBy(cells: Cell[], { functions }: Values): Set<string> {
+function definitionsIn({ functions, settings }: Values): [name: string, text: string][] {
+  const aliases = [...settings].flatMap(([key, alias]) =>
+    key.startsWith('alias ') ? [[key.slice(6), alias] as const] : [],
+  )
+  return [...functions, ...aliases].flatMap(([name, thing]) => (thing && 'text' in thing ? [[name, thing.text]] : []))
+}
+
+/** The names in these cells' code and `host=`, and in the functions and aliases that they call. */
+export function namesReadBy(cells: Cell[], values: Values): Set<string> {
+  const definitions = definitionsIn(values)
   const names = new Set<string>()
   const called = new Set<string>()
   const read = (code: string): void => {
     for (const name of namesInCode(code)) names.add(name)
     // A function's name may contain punctuation that a variable's may not, so each word of it is looked for.
-    for (const [name, definition] of functions) {
-      const isCalled = definition && 'text' in definition && !called.has(name) && code.includes(name)
+    for (const [name, definition] of definitions) {
+      const isCalled = !called.has(definition) && code.includes(name)
       if (!isCalled || !namesInCode(name).every((word) => names.has(word))) continue
-      called.add(name)
-      read(definition.text)
+      called.add(definition)
+      read(definition)
     }
   }
   for (const { code, host = '' } of cells) read(`${code} ${host}`)
@@ -75,13 +87,16 @@ export function namesBehind(state: RunState, names: Iterable<string>, beforeAtte
 }
 
 function hasSetAny(plan: Plan, { result, cell, step }: Attempt, names: Set<string>): boolean {
-  const { variables = {}, cwd } = result?.changes ?? {}
+  const { variables = {}, settings = {}, cwd } = result?.changes ?? {}
   const isForPrograms = (name: string): boolean =>
     POINTS_A_PROGRAM.test(name) ||
     (name !== cell.capture && [...(mentionsIn(plan).readers.get(name) ?? [])].every((reader) => reader === step))
   const counts = ([name, variable]: [string, { exported: boolean } | null]): boolean =>
     names.has(name) || (variable?.exported === true && isForPrograms(name))
-  return cwd !== undefined || Object.entries(variables).some(counts)
+  // An alias holds the values that its cell read, as in `alias k="kubectl --context $CLUSTER"`.
+  const isCalled = (key: string): boolean =>
+    key.startsWith('alias ') && namesInCode(key.slice(6)).every((word) => names.has(word))
+  return cwd !== undefined || Object.entries(variables).some(counts) || Object.keys(settings).some(isCalled)
 }
 
 /** Returns the variables of the inputs that these names depended on at the time of this attempt. */

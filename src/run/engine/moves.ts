@@ -1,4 +1,5 @@
 // Decides what happens next at a current step. This file has no side effects: the runner carries the move out.
+import { IF_NO_SECRET } from '../../secrets/names.ts'
 import { chainOf, describeCondition, evaluate, namesInCondition } from '../../plan/condition.ts'
 import { checkInput } from '../../plan/inputs.ts'
 import { itemsOf, requireDistinct } from '../../plan/items.ts'
@@ -27,7 +28,8 @@ export type Move =
 /** Supplies the values that the journal does not have: secrets, and the starting environment. */
 export interface ValueSource extends KnownSecrets {
   lookup(node: StepRun | Group): Lookup
-  isSecret(text: string): boolean
+  /** With `name`, the text is about to become that variable's value, which may make it a secret. */
+  isSecret(text: string, name?: string): boolean
   /** Whether only the reader's shell has this value, so that `lookup` cannot give it. */
   isOutOfSight?(node: StepRun | Group, name: string): boolean
 }
@@ -60,7 +62,7 @@ function moveIntoGroup(state: RunState, group: Group, valueSource: ValueSource):
   const list = lookup(of)
   if (list === undefined) throw new ValueError(`The loop goes over ${of}, which is not set.`)
   if (valueSource.isSecret(list))
-    throw new ValueError(`The loop goes over ${of}, which holds a secret. Items are shown and stored.`)
+    throw new ValueError(`The loop goes over ${of}, which holds a secret. Items are shown and stored. ${IF_NO_SECRET}`)
   const items = itemsOf(of, list)
   requireDistinct(node, items)
   const width = node.parallel === undefined ? undefined : fill(node.parallel, lookup)
@@ -91,7 +93,8 @@ function moveWithinStep(state: RunState, stepRun: StepRun, valueSource: ValueSou
 
   if (confirm !== undefined && next === parts.findIndex(isAction)) {
     const text = fill(confirm, valueSource.lookup(stepRun), 'refuse')
-    if (valueSource.isSecret(text)) throw new ValueError('The text to type holds a secret, and would be shown.')
+    if (valueSource.isSecret(text))
+      throw new ValueError(`The text to type holds a secret, and would be shown. ${IF_NO_SECRET}`)
     if (stepRun.typed?.text !== text) return { kind: 'ask', question: { kind: 'type', text } }
   }
   const index = stale >= 0 && stale < next && parts[next]?.kind === 'cell' ? stale : next
@@ -193,7 +196,7 @@ function bindInputs(state: RunState, group: Group, include: Include, valueSource
     if (template !== undefined && namesIn(template).some(isOutOfSight)) return [name, { template }] as const
     const value = template === undefined ? (input.default ?? (input.optional ? '' : undefined)) : fill(template, lookup)
     if (value === undefined) throw new ValueError(`${include.src} needs the input ${name}, which is not set.`)
-    const isHidden = input.secret || valueSource.isSecret(value)
+    const isHidden = valueSource.isSecret(value, name) || input.secret
     const problem = checkInput({ ...input, secret: isHidden }, value)
     if (problem) throw new ValueError(`For ${include.src}: ${problem}`)
     return [name, isHidden && template !== undefined ? { template } : value] as const
@@ -208,7 +211,7 @@ function bindInputs(state: RunState, group: Group, include: Include, valueSource
     // Only the reader's shell knows its own environment.
     if (state.isPasted && namesIn(template).length) return [name, { template }] as const
     const value = fill(template, lookup)
-    return [name, valueSource.isSecret(value) ? { template } : value] as const
+    return [name, valueSource.isSecret(value, name) ? { template } : value] as const
   })
   return { ...bound, ...Object.fromEntries(env) }
 }

@@ -8,6 +8,7 @@ import { variableOf, type Cell, type Contingency, type Input } from '../../plan/
 import { describeChange, inputTarget, itemTarget, refusalOfChange, type Target } from '../../plan/targets.ts'
 import type { Lookup } from '../../plan/template.ts'
 import type { Masker } from '../../secrets/masker.ts'
+import { IF_NO_SECRET } from '../../secrets/names.ts'
 import type { RunState, StepRun } from '../state/state.ts'
 import { scopesAround } from '../state/tree.ts'
 import { noChanges, textIn, type OpenChanges } from '../state/values.ts'
@@ -60,12 +61,10 @@ export interface Criteria {
   /** The names of baselines, which the cell may not change. */
   kept: ReadonlySet<string>
   givenAs: GivenAs
-  /** The names of secrets, whose changes the cell reports as it runs. */
-  watched: string[]
   masker: Pick<Masker, 'mask' | 'isIn'>
   verdictsOn(output: Output, lookup: Lookup): Verdict[]
-  /** Tells the masker of the secrets among these changes. */
-  learn(changes: OpenChanges): void
+  /** Tells the masker of the secrets among these changes. Returns whether the output may hold one that is still unknown. */
+  learn(changes: OpenChanges, outcome: Outcome): boolean
 }
 
 export function judgeOutcome(outcome: Outcome, criteria: Criteria): Judgement {
@@ -82,10 +81,12 @@ export function judgeOutcome(outcome: Outcome, criteria: Criteria): Judgement {
     return { failure, exit: status, verdicts: [], changes }
   }
   const captureFailure = cell.capture === undefined ? undefined : capture(cell, cell.capture, output, changes)
-  criteria.learn(changes)
-  const verdicts = criteria.verdictsOn(output, criteria.lookup(changes))
+  const isWithheld = criteria.learn(changes, outcome)
+  const verdicts = criteria
+    .verdictsOn(output, criteria.lookup(changes))
+    .map((verdict) => (isWithheld ? withheld(verdict) : verdict))
   const failure =
-    exitFailure(outcome, criteria) ??
+    exitFailure(outcome, criteria, isWithheld) ??
     captureFailure ??
     verdicts.find(({ ok }) => !ok)?.message ??
     changeFailure(changes, criteria)
@@ -93,24 +94,27 @@ export function judgeOutcome(outcome: Outcome, criteria: Criteria): Judgement {
   return { failure: failure && masker.mask(failure), exit: status, verdicts, changes, notes }
 }
 
+/** The verdict with none of the output in it. */
+function withheld({ mode, ok, expected }: Verdict): Verdict {
+  const message = ok ? '' : 'The output is not as expected.'
+  return { mode, ok, message, expected, seen: [{ text: '(withheld, since it may hold a secret)' }] }
+}
+
 function exitFailure(
   { status, signal, changes, error, output, hasUnrunCommand = false }: Outcome,
-  { cell, exit, masker, watched }: Criteria,
+  { cell, exit, masker }: Criteria,
+  isWithheld: boolean,
 ): string | undefined {
   if (exit !== 'any' && !exit.includes(status)) {
-    if (error) return masker.mask(error).slice(0, MAX_QUOTED_CHARACTERS)
+    if (error && !isWithheld) return masker.mask(error).slice(0, MAX_QUOTED_CHARACTERS)
     const meaning = { 126: 'not executable', 127: 'command not found' }[status] ?? signal
     const errors = cleanOutput(masker.mask(output?.stderr ?? '').slice(-MAX_QUOTED_CHARACTERS))
-    const said = errors.trim().split('\n').at(-1)
+    const said = !isWithheld && errors.trim().split('\n').at(-1)
     return `Expected exit code ${exit.join(' or ')}, but saw ${status}${meaning ? ` (${meaning})` : ''}.${said ? ` Its last error line: ${said}` : ''}`
   }
   const neverRan = exit === 'any' && neverRanFailure(cell, status, hasUnrunCommand, output?.stderr ?? '')
-  if (neverRan) return neverRan
-  if (changes) return undefined
-  if (signal && exit === 'any') return `The cell was ended by ${signal}.`
-  // While bash watches for secrets, a trap can lose the earlier status. A cell that uses `exec` runs no trap.
-  const isInDoubt = status === 0 && watched.length > 0 && !/\bexec\b/.test(cell.code)
-  return isInDoubt ? 'The cell exited with 0 before its end, by way of a trap.' : undefined
+  if (neverRan) return isWithheld ? 'A command of the cell never ran, so its output proves nothing.' : neverRan
+  return !changes && signal && exit === 'any' ? `The cell was ended by ${signal}.` : undefined
 }
 
 function notesOn(outcome: Outcome, changes: OpenChanges, { cell, givenAs, lookup, masker }: Criteria): string[] {
@@ -138,7 +142,7 @@ function capture(cell: Cell, name: string, { stdout }: Output, changes: OpenChan
 function changeFailure(changes: OpenChanges, criteria: Criteria): string | undefined {
   const before = criteria.lookup(noChanges())
   if (criteria.masker.isIn(changes.cwd ?? ''))
-    return 'The cell ended in a folder whose name holds a secret, and that would be stored.'
+    return `The cell ended in a folder whose name holds a secret, and that would be stored. ${IF_NO_SECRET}`
   for (const [name, variable] of changes.variables) {
     if (criteria.kept.has(name) && variable?.value !== before(name))
       return `The cell changed ${name}, which is a kept baseline.`

@@ -1,8 +1,9 @@
 // Secrets live only in a runner's memory, so a runner that resumes a run has to be given them again.
+import { namesInCode } from '../../plan/names.ts'
 import type { Input } from '../../plan/plan.ts'
 import { namesIn } from '../../plan/template.ts'
 import type { Attempt, MadeSecret, RunState } from '../state/state.ts'
-import type { Changes, ShellFunction, Values, Variable } from '../state/values.ts'
+import type { Changes, Setting, ShellFunction, Values, Variable } from '../state/values.ts'
 
 export interface KnownSecrets {
   hasInput(name: string): boolean
@@ -55,15 +56,18 @@ export function lostSecret(
   used: ReadonlySet<string>,
   known: KnownSecrets,
 ): string | undefined {
-  const lost = [...values.variables, ...values.functions].flatMap(([name, thing]) => {
+  const lost = [...values.variables, ...values.functions, ...values.settings].flatMap(([name, thing]) => {
     const attempt = lostAttempt(name, thing, known)
-    return attempt === undefined ? [] : [{ name, attempt, exported: thing?.exported }]
+    return attempt === undefined ? [] : [{ name, attempt, exported: thing && 'exported' in thing && thing.exported }]
   })
   if (!lost.length) return undefined
-  const inFunctions = [...values.functions.values()].flatMap(
-    (thing) => (thing && 'text' in thing && thing.text.match(/\w+/g)) || [],
+  const inDefinitions = [...values.functions.values(), ...values.settings.values()].flatMap((thing) =>
+    thing && 'text' in thing ? namesInCode(thing.text) : [],
   )
-  const needed = lost.filter(({ name, exported }) => exported || used.has(name) || inFunctions.includes(name))
+  const isNamed = (word: string): boolean => used.has(word) || inDefinitions.includes(word)
+  const needed = lost.filter(
+    ({ name, exported }) => exported || namesInCode(name.replace(/^alias /, '')).every(isNamed),
+  )
   const [first] = needed.sort((a, b) => a.attempt - b.attempt)
   const maker = first && state.attempts[first.attempt - 1]?.slot
   return first && `${first.name} held a secret, which is never stored. Go back to step "${maker}", which makes it.`
@@ -73,7 +77,11 @@ export function hasLostSecret({ variables = {} }: Changes, known: KnownSecrets):
   return Object.entries(variables).some(([name, variable]) => lostAttempt(name, variable, known) !== undefined)
 }
 
-function lostAttempt(name: string, thing: Variable | ShellFunction | null, known: KnownSecrets): number | undefined {
+function lostAttempt(
+  name: string,
+  thing: Variable | ShellFunction | Setting | null,
+  known: KnownSecrets,
+): number | undefined {
   if (thing && 'template' in thing) {
     return namesIn(thing.template)
       .map((source) => lostAttempt(source, thing.from.variables.get(source) ?? null, known))

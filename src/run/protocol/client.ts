@@ -30,6 +30,9 @@ export abstract class RunnerClient {
   /** `polling` and `watches` are keyed by attempt, and cover only the cells that are running. */
   readonly polling = new Map<number, Polling>()
   readonly watches = new Map<number, Watch>()
+  /** The withheld output that this client has been sent, by attempt. */
+  readonly revealed = new Map<number, string | undefined>()
+  readonly #asked = new Set<number | undefined>()
   readonly #observer: Observer
   readonly #replies = new Map<number, string | undefined>()
   #requests = 0
@@ -65,6 +68,17 @@ export abstract class RunnerClient {
     this.send({ type: 'request', id: 0, request: { type: 'stop' } })
   }
 
+  /** Asks to see output that is held back or withheld: an attempt's, or all from now on. Nothing of it is recorded. */
+  reveal(attempt?: number): void {
+    this.#asked.add(attempt)
+    this.send({ type: 'reveal', attempt })
+  }
+
+  /** Without an attempt, whether this client has asked for the whole run. */
+  reveals(attempt?: number): boolean {
+    return this.#asked.has(attempt) || this.#asked.has(undefined)
+  }
+
   /** @throws RunnerLost */
   async until(holds: () => boolean): Promise<void> {
     while (!holds()) {
@@ -77,6 +91,7 @@ export abstract class RunnerClient {
     if (message.type === 'events') this.#fold(message.events)
     else if (message.type === 'polling') this.polling.set(message.polling.attempt, message.polling)
     else if (message.type === 'watch') this.watches.set(message.watch.attempt, message.watch)
+    else if (message.type === 'revealed') this.revealed.set(message.attempt, message.text)
     else if (message.type === 'lost-inputs') this.lostInputs = message.names
     else if (message.type === 'reply') this.#replies.set(message.id, message.refusal)
     else if (message.type === 'fatal') this.lose(message.message)
@@ -108,6 +123,8 @@ export abstract class RunnerClient {
       this.#hasGreeted = false
       this.#lost = undefined
       this.polling.clear()
+      // A runner remembers what a connection has asked for, and this is a new one.
+      for (const attempt of this.#asked) if (!this.revealed.has(attempt ?? 0)) this.reveal(attempt)
       return this.#observer.found?.(this.state)
     }
     for (const event of events) {

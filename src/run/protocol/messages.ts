@@ -91,6 +91,8 @@ export const clientMessage = z.discriminatedUnion('type', [
   /** The runner answers with a `reply` that has the same id. */
   z.strictObject({ type: z.literal('request'), id: z.int(), request }),
   z.strictObject({ type: z.literal('keys'), attempt, data: z.string() }),
+  /** Asks for output that is held back or withheld, for this client alone. Without `attempt`, for all from now on. */
+  z.strictObject({ type: z.literal('reveal'), attempt: attempt.optional() }),
   z.strictObject({ type: z.literal('resize'), cols: z.int().min(2).max(1000), rows: z.int().min(1).max(1000) }),
   /** Bytes of output that the client has drawn. A client that falls behind is skipped ahead. */
   z.strictObject({ type: z.literal('ack'), bytes: z.int().nonnegative() }),
@@ -122,6 +124,8 @@ export type RunnerMessage =
   | { type: 'fatal'; message: string }
   | { type: 'polling'; polling: Polling }
   | { type: 'watch'; watch: Watch }
+  /** An ended attempt's withheld output, if this runner still has it. With `wasShown`, the client has had it live. */
+  | { type: 'revealed'; attempt: number; text?: string; wasShown?: boolean }
   /** Secret inputs that this runner has not been given. No cell runs without them. */
   | { type: 'lost-inputs'; names: string[] }
   | { type: 'reply'; id: number; refusal?: string }

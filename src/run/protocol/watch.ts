@@ -25,5 +25,18 @@ export interface Watch {
   isHung: boolean
   /** The unfinished line at which the cell has fallen silent, if that line looks like a question. */
   prompt?: string
+  /** Why the cell's output is held back until its end, as a clause. */
+  heldBecause?: string
   processes: WatchedProcess[]
 }
+
+/** Stands for a prompt that cannot be shown, since it is part of held output. */
+export const HELD_PROMPT = '(held back)'
+
+export function describeHold({ heldBecause, prompt }: Watch): string {
+  const waiting = prompt === HELD_PROMPT ? ' It seems to wait at a prompt.' : prompt ? ` It asks: ${prompt}` : ''
+  return `The cell's output is held back until it ends, because ${heldBecause}.${waiting}`
+}
+
+export const NO_LONGER_KEPT =
+  'The runner no longer has that output. Reveal it for the whole run, and run the cell again.'

@@ -6,7 +6,7 @@ import type { Verdict } from '../../expect/output/verdict.ts'
 import type { Preset, DoubtfulWay, Plan, Template } from '../../plan/plan.ts'
 import type { Changes } from './values.ts'
 
-export const JOURNAL_VERSION = 2
+export const JOURNAL_VERSION = 3
 
 /** A runbook's text as the run began with it. */
 export interface Source {
@@ -125,6 +125,8 @@ export interface CellResult {
   commands?: string[]
   /** The changes of an `unknown` cell take effect only once it is overridden. */
   changes?: Changes
+  /** Whether some of its output is in no recording, because it may hold a secret. The notes say why. */
+  isWithheld?: boolean
   /** What the operator should know, whatever the outcome: an input that it changed, or a recording that was cut. */
   notes?: string[]
 }

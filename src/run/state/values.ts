@@ -13,6 +13,7 @@ export type Variable =
 export interface Changes {
   variables?: Record<string, Variable | null>
   functions?: Record<string, ShellFunction | null>
+  settings?: Record<string, Setting | null>
   cwd?: string
   /** The umask is in octal. */
   umask?: string
@@ -22,10 +23,14 @@ export interface Changes {
 
 export type ShellFunction = { text: string; exported: boolean } | { withheld: number; exported: boolean }
 
+/** The command that sets an alias, an option or a limit. Its key says which, as in `alias k` or `ulimit -Sn`. */
+export type Setting = { text: string } | { withheld: number }
+
 /** What cells and loops have laid over the inputs and the starting environment. Never changed in place. */
 export interface Values {
   variables: ReadonlyMap<string, Variable | null>
   functions: ReadonlyMap<string, ShellFunction | null>
+  settings: ReadonlyMap<string, Setting | null>
   cwd: string
   umask?: string
   snapshots?: string[]
@@ -40,6 +45,7 @@ export type OpenFunction = Exclude<ShellFunction, { withheld: number }>
 export interface Snapshot {
   variables: Map<string, OpenVariable | null>
   functions: Map<string, OpenFunction | null>
+  settings?: Map<string, { text: string } | null>
   cwd: string
   /** The umask is in octal. It is absent while it is still the one that the runner was started with. */
   umask?: string
@@ -52,13 +58,14 @@ export function noChanges(): OpenChanges {
 }
 
 export function startingValues(cwd: string): Values {
-  return { variables: new Map(), functions: new Map(), cwd, kept: new Set() }
+  return { variables: new Map(), functions: new Map(), settings: new Map(), cwd, kept: new Set() }
 }
 
 export function withChanges(values: Values, changes: Changes = {}, keep?: string): Values {
   return {
     variables: overlay(values.variables, changes.variables),
     functions: overlay(values.functions, changes.functions),
+    settings: overlay(values.settings, changes.settings),
     cwd: changes.cwd ?? values.cwd,
     umask: changes.umask ?? values.umask,
     snapshots: changes.snapshots ?? values.snapshots,
@@ -73,4 +80,11 @@ function overlay<T>(base: ReadonlyMap<string, T>, changed?: Record<string, T>): 
 /** Returns undefined if the journal does not have the value as text. */
 export function textIn(variable: Variable | null | undefined): string | undefined {
   return variable && 'value' in variable ? variable.value : undefined
+}
+
+/** The value as a person is shown it. An array has its elements in parentheses. */
+export function shownText(variable: Variable | null | undefined): string | undefined {
+  if (!variable || !('declaration' in variable) || variable.value !== undefined) return textIn(variable)
+  const elements = variable.declaration.replace(/^[^=]*=\$?'|'$/g, '').replaceAll(String.raw`'\''`, "'")
+  return elements.replace(/(?<=^\(|["'] )\[\d+\]=/g, '')
 }

@@ -125,6 +125,7 @@ function mergeIntoPlan(include: Include, plan: Plan, { whole, inputs, source, pr
     .flatMap((name) => namesIn(include.bindings[name] ?? ''))
     .filter((name) => Object.values(include.bindings).includes(`\${${name}}`))
   if (secrets.length) whole.secrets = [...new Set([...(whole.secrets ?? []), ...secrets, ...sources])]
+  if (plan.notSecret) whole.notSecret = [...new Set([...(whole.notSecret ?? []), ...plan.notSecret])]
   if (plan.lock !== undefined && whole.lock === undefined) {
     const reason = `${include.src} takes a lock, but this runbook, whose lock it would share, has none.`
     source.error(include.place, 'include', reason, `Add "lock: ${plan.lock}" here.`)

@@ -17,10 +17,10 @@ type FrontMatter = Partial<Pick<Plan, 'title'>> &
   }
 
 /** A key that is nearly one of these is taken for a slip. */
-const GUARDED_KEYS = ['title', 'description', 'inputs', 'secrets', 'requires', 'lock', 'cwd']
+const GUARDED_KEYS = ['title', 'description', 'inputs', 'secrets', 'not-secret', 'requires', 'lock', 'cwd']
 export const KEYS = [...GUARDED_KEYS, 'env', 'presets']
 const LONGER_FORMS = new Map([['requirements', 'requires']])
-const GATING_KEY = /^\[?(?:inputs|secrets|requires|lock|cwd)\s*[:=\].]/m
+const GATING_KEY = /^\[?(?:inputs|secrets|not-secret|requires|lock|cwd)\s*[:=\].]/m
 const LOOSE_FRONT_MATTER = new RegExp(`^(?:${GUARDED_KEYS.join('|')}):`)
 
 function isRangeOrTemplate(text: string): boolean {
@@ -57,7 +57,7 @@ function hasOurForm(field: YamlField): boolean {
   if (field.key === 'inputs')
     return field.isMap && (entries.every(isInput) || entries.flatMap(keysOf).includes('secret'))
   if (field.key === 'requires') return field.isMap && entries.every(isRequirement)
-  if (field.key === 'secrets')
+  if (field.key === 'secrets' || field.key === 'not-secret')
     return (
       !field.isMap &&
       (!field.isList || field.items().every((item) => !item.isMap && VARIABLE_NAME.test(item.text() ?? '')))
@@ -72,7 +72,7 @@ function readLock(source: Source, field: YamlField | undefined): string | undefi
   return name
 }
 
-function readSecrets(source: Source, field: YamlField | undefined): string[] | undefined {
+function readNames(source: Source, field: YamlField | undefined): string[] | undefined {
   const names = field?.list()
   if (field) for (const name of names ?? []) checkVariable(source, field.place, name)
   return names
@@ -136,6 +136,10 @@ export function readFrontMatter(source: Source, tree: Root, isOurs = true): Fron
   }
   const entriesOf = (key: string): YamlField[] => [...(fields.get(key)?.fields().values() ?? [])]
   const inputs = entriesOf('inputs').map((field) => readInput(source, field))
+  const saidOpen = entriesOf('inputs').filter(
+    (field) => field.isMap && field.fields().get('secret')?.text() === 'false',
+  )
+  const notSecret = [...(readNames(source, fields.get('not-secret')) ?? []), ...saidOpen.map(({ key }) => key)]
   const env = fields.get('env')
   const isEnvOurs = isOurs || inputs.length > 0 || (env?.isMap && entriesOf('env').every(isVariable))
   return {
@@ -147,6 +151,7 @@ export function readFrontMatter(source: Source, tree: Root, isOurs = true): Fron
     requires: entriesOf('requires').map((field) => readRequirement(source, field)),
     cwd: fields.get('cwd')?.text() || undefined,
     lock: readLock(source, fields.get('lock')),
-    secrets: readSecrets(source, fields.get('secrets')),
+    secrets: readNames(source, fields.get('secrets')),
+    notSecret: notSecret.length ? notSecret : undefined,
   }
 }

@@ -33,6 +33,7 @@ const frontMatter = z.looseObject({
     .nullable()
     .describe('The values that the operator gives, each as a variable of its name.'),
   secrets: z.array(name).describe('Variables that cells set to secrets.'),
+  'not-secret': z.array(name).describe('Variables whose names end like those of secrets, and that hold none.'),
   requires: z
     .record(z.string(), z.union([range, requirement.partial()]))
     .nullable()

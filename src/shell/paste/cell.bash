@@ -1,15 +1,15 @@
-# Follows `prelude.bash` in a pasted cell: loads what earlier cells left, and afterwards reports what differs.
+# Follows `prelude.bash` in a cell that is pasted, or run by hand: loads what earlier cells left, and afterwards reports what differs.
 set --
 builtin eval "$(cat <&4)"
 exec 4<&-
 export PAGER=cat GIT_PAGER=cat MANPAGER=cat SYSTEMD_PAGER=cat AWS_PAGER=
 
-# Copies each variable that is carried to one with this prefix, with a line for each element.
+# Copies each variable that is carried to one with this prefix, with a line for each element. An exported one is copied twice over.
 __sg_note() {
   local __sg_name
   while IFS= builtin read -r __sg_name; do
-    [[ $__sg_name =~ $__sg_not_carried ]] || builtin eval "builtin printf -v $1$__sg_name '%s\n' \"\${$__sg_name[@]}\""
-  done <<<"$(builtin compgen -v)"
+    [[ $__sg_name =~ $__sg_not_carried ]] || builtin eval "builtin printf -v $1$__sg_name '%s\n' \"\${$1$__sg_name-}\" \"\${$__sg_name[@]}\""
+  done <<<"$(builtin compgen -v && builtin compgen -e)"
 }
 
 # The snapshot has what differs from the reader's own environment. sg_left has what this cell has changed.
@@ -26,20 +26,16 @@ __sg_dump() {
     __sg_name=${__sg_each#__sg_now_}
     __sg_was=__sg_was_$__sg_name __sg_had=__sg_had_$__sg_name
     [[ ${!__sg_was} == "${!__sg_each}" && ${!__sg_had} == "${!__sg_each}" ]] && continue
-    __sg_text=$(builtin declare -p "$__sg_name")
-    __sg_text=${__sg_text#declare }
-    __sg_flags=${__sg_text%% *}
+    __sg_text=$(builtin declare -p "$__sg_name") __sg_text=${__sg_text#declare } __sg_flags=${__sg_text%% *}
     # Read-only would keep a later cell from setting it.
-    __sg_flags=${__sg_flags/r/}
-    [[ $__sg_flags == - ]] && __sg_flags=--
+    [[ $__sg_flags == -r ]] && __sg_flags=-- || __sg_flags=${__sg_flags/r/}
     builtin printf 'sg_snapshot+=%q\n' "declare $__sg_flags ${__sg_text#* }"$'\n'
     [[ ${!__sg_had} == "${!__sg_each}" ]] || builtin printf 'sg_left+=(%q %q %q)\n' "$__sg_name" "$__sg_flags" "${!__sg_name}"
   done
   __sg_text=$(
-    IFS=$'\n'
-    builtin unset -f exit $(builtin compgen -A function __sg_)
+    IFS=$'\n' && builtin unset -f wait $(builtin compgen -A function __sg_)
     builtin declare -f
-    builtin printf '__sg_enter %q\n' "$PWD"
+    builtin printf '__sg_enter %q\n__sg_carried=%q\n' "$PWD" "$__sg_carried"
     builtin umask -p
   )
   builtin printf 'sg_snapshot+=%q sg_cwd=%q sg_dumped=1\n' "$__sg_text" "$PWD"
@@ -49,8 +45,9 @@ __sg_dump() {
 __sg_finish() {
   # In a subshell, so that the cell's own EXIT trap finds its options and folder as it left them.
   (
-    builtin set +aeu
-    builtin trap - ERR
+    builtin set -f +aeu && builtin trap - ERR
+    __sg_carried=$(IFS=$'\n' && for line in $(__sg_settings); do [[ $__sg_own$IFS == *"$line$IFS"* ]] || builtin printf '%s\n' "$line"; done)
+    builtin shopt -u nocasematch
     [[ -z ${__sg_from-} ]] || __sg_enter "$__sg_from"
     __sg_dump
   ) 1<>"$__sg_home/dump"
@@ -76,13 +73,9 @@ __sg_include() { :; }
 
 __sg_note __sg_was_
 [[ $__sg_lang == zx ]] && __sg_script=$__sg_code __sg_code=__sg_zx
-builtin shopt -s extglob
-set -e
-builtin eval "$__sg_load"
-builtin shopt -u extglob
+__sg_own=$(__sg_settings) __sg_jobs=$__sg_home/jobs
+builtin eval "$__sg_restore"
 __sg_note __sg_had_
 __sg_start_folder=$PWD
 if [[ $__sg_directory ]]; then __sg_from=$PWD && builtin cd -- "$__sg_directory"; fi
-[[ -z $__sg_lax ]] || __sg_start+=$'\nset +u'
-# The receipt is masked after the cell has ended, so no secret has to be known sooner.
-__sg_watched=
+[[ -z $__sg_lax ]] || __sg_start+='; __sg_allow_unset'

@@ -1,6 +1,5 @@
 # Follows `mask.bash` and `receipt.bash`, and runs one pasted cell. Any bash can read it, so that one too old can say so.
 # Descriptor 3 brings the pasted text, 4 what the reader's shell remembers, and 5 takes commands back to that shell.
-set +aeuxv
 sg_sum=$1 sg_id=$2 sg_home=${0%/*} sg_back= sg_given= sg_snapshot= sg_base= sg_host= sg_fields=() sg_seen=() sg_patterns=()
 
 refuse() { printf '\n[stepgate %s refused] %s Nothing ran.\n' "$sg_id" "$1"; exit 1; }
@@ -110,7 +109,7 @@ start_cell() {
     printf '__sg_%s=%q\n' home "$sg_home" code "$sg_code" lang "$sg_lang" folder "$sg_folder" \
       load "$sg_base"$'\n'"$sg_given" lax "$sg_lax" directory "$sg_directory" manner "${sg_secrets:+discreet}"
     [[ -z $sg_host ]] || printf '__sg_%s=%q\n' where "$sg_host" remote "$sg_remote" sends "$sg_sends" gives "$sg_gives" \
-      secrets "$sg_secrets" read "$sg_read" mark "$sg_mark"
+      secrets "$sg_secrets" watched "$sg_watched" read "$sg_read" mark "$sg_mark"
   )
 }
 
@@ -127,27 +126,22 @@ await_dump() {
   printf %s "$dump"
 }
 
-shown() { if [[ $sg_capture && " $sg_secrets " == *" $sg_capture "* ]]; then cat >&7; else tee -a "$@" /dev/fd/7 >&2; fi; }
-
-# The second argument is as `printf %q` wrote it on the host, and is read here without being run.
-learn_from_host() {
-  local value
-  [[ " $sg_secrets " == *" $1 "* ]] || return
-  if [[ $2 == \$\'*\' ]]; then value=${2:2:${#2}-3} && printf -v value -- "${value//%/%%}"; else read value <<<"$2"; fi
-  learn "$value"
+start_judged() {
+  [[ $sg_read != merged ]] || exec 2>&1
+  if [[ $sg_read == apart ]]; then { start_cell 2>&1 >&6 | tee -a "$err" "$both" >&2; exit "${PIPESTATUS[0]}"; } 6>&1; else start_cell; fi
 }
+shown() { if [[ $sg_capture && " $sg_secrets " == *" $sg_capture "* ]]; then cat >&7; else tee -a ${copy:+"$copy"} /dev/fd/7 >&2; fi; }
 
 # Takes the host's secrets and end marks out of the output, and fails where the host did not say that the cell had ended.
+# A secret is as `printf %q` wrote it there, and is read here without being run.
 settle_remote() {
-  local each text before note mark=$'\e'"]7771;$sg_mark;" secret=$'\e'"]7772;$sg_mark;"
+  local LC_ALL=C each text name value mark=$'\e'"]777(1;$sg_mark;[^"$'\a]*\a\n?|2;'"$sg_mark;([^=]*)=([^"$'\a]*)\a)'
   for each in sg_out sg_err sg_both; do
     text=${!each}
-    while [[ $text == *"$secret"* ]]; do
-      before=${text%%"$secret"*} text=${text:${#before}+${#secret}} note=${text%%$'\a'*} text=$before${text#*$'\a'}
-      learn_from_host "${note%%=*}" "${note#*=}"
-    done
-    while [[ $text == *"$mark"* ]]; do
-      before=${text%%"$mark"*} text=${text:${#before}} text=${text#*$'\a'} text=$before${text#$'\n'}
+    while [[ $text =~ $mark ]]; do
+      text=${text/"$BASH_REMATCH"} name=${BASH_REMATCH[2]} value=${BASH_REMATCH[3]}
+      if [[ $value == \$\'*\' ]]; then value=${value:2:${#value}-3} && printf -v value -- "${value//%/%%}"; else read value <<<"$value"; fi
+      consider "${name:--}" "$value"
     done
     printf -v "$each" %s "$(printf %s "$text")"
   done
@@ -157,22 +151,12 @@ settle_remote() {
 }
 
 try() {
-  local began=$SECONDS err=$sg_home/err both=$sg_home/both is_broken= word
+  local began=$SECONDS err=$sg_home/err both=$sg_home/both is_broken= copy= word
   sg_mark=$$$RANDOM$RANDOM$RANDOM
   sg_out= sg_err= sg_both= sg_unread= sg_flags= sg_snapshot= sg_dumped= sg_moved= sg_left=() sg_commands=()
   exec 9< <(await_dump "$1")
-  case $sg_read in
-    stdout) sg_out=$({ start_cell | shown; exit "${PIPESTATUS[0]}"; } 7>&1) ;;
-    merged) sg_out=$({ start_cell 2>&1 | shown; exit "${PIPESTATUS[0]}"; } 7>&1) ;;
-    apart)
-      : >"$err" >"$both"
-      sg_out=$({
-        { start_cell 2>&1 >&6 | tee -a "$err" "$both" >&2; exit "${PIPESTATUS[0]}"; } 6>&1 | shown "$both"
-        exit "${PIPESTATUS[0]}"
-      } 7>&1)
-      ;;
-    *) start_cell ;;
-  esac
+  [[ $sg_read != apart ]] || { : >"$err" >"$both" && copy=$both; }
+  if [[ $sg_read ]]; then sg_out=$({ start_judged | shown; exit "${PIPESTATUS[0]}"; } 7>&1); else start_cell; fi
   sg_status=$? sg_ended=$SECONDS
   printf '\0' >&8
   eval "$(cat <&9)"
@@ -184,8 +168,6 @@ try() {
   learn_secrets
   [[ $sg_dumped ]] || sg_flags+=' vanished'
   [[ $sg_interrupted ]] && sg_flags+=' interrupted'
-  # A cell that never said what its secrets are cannot have them taken out of its output.
-  [[ $sg_secrets && -z $sg_dumped ]] && sg_out= sg_err= sg_both= sg_unread= sg_flags+=' withheld'
   [[ $sg_exit == any || ,$sg_exit, == *,$sg_status,* ]] && [[ $sg_flags != *late* && -z $sg_interrupted$is_broken ]]
   sg_failed=$? sg_began=$began sg_awaiting=
   for word in $sg_awaits; do grep -qwF -e "$word" <<<"$sg_out"$'\n'"$sg_err" || sg_awaiting=1; done
@@ -214,14 +196,15 @@ poll() {
 
 # A failed cell passes on what it was given, and no more.
 pass_on() {
-  local at name exports=()
+  local at name copy exports=()
   if ((sg_failed)) || [[ -z $sg_dumped ]]; then sg_snapshot=$sg_base$'\n'$sg_given sg_cwd=; fi
   if ((sg_failed == 0)) && [[ $sg_capture ]]; then
     sg_snapshot+=$'\n'"builtin unset -v $sg_capture; export $sg_capture=$(printf %q "$sg_kept")"
     echo "[stepgate] The output is kept as $sg_capture."
   fi
-  # A snapshot on disk outlasts this shell, but only a run with no secret may write one.
-  if [[ $sg_secrets ]]; then
+  copy=$sg_snapshot
+  # A snapshot on disk outlasts this shell, but only one that can hold no secret is written.
+  if [[ $sg_secrets || $sg_setter == doubted ]] || mask copy; then
     remember __sg_memory "sg_after_$sg_id=$(printf %q "$sg_snapshot")"
   else
     printf '%s\n' "$sg_snapshot" >"$sg_home/after-$sg_id"
@@ -229,7 +212,7 @@ pass_on() {
   [[ $sg_beside || $sg_failed != 0 ]] && return
   for ((at = 0; at < ${#sg_left[@]}; at += 3)); do
     name=${sg_left[at]}
-    [[ ${sg_left[at + 1]} == -x && ${#sg_left[at + 2]} -le 30000 && " $sg_secrets " != *" $name "* ]] && exports+=("$name" "${sg_left[at + 2]}")
+    [[ ${sg_left[at + 1]} == -x && ${#sg_left[at + 2]} -le 30000 ]] && ! is_secret_name "$name" && exports+=("$name" "${sg_left[at + 2]}")
   done
   if [[ $sg_judged || ($sg_capture && $sg_kept != *[![:space:]]*) ]]; then
     back __sg_held= "held $(printf '%q ' "$sg_id" "$sg_cwd" "${exports[@]}")"$'\n'
@@ -248,7 +231,7 @@ rm -f "$sg_home/dump"
 mkfifo "$sg_home/dump" && exec 8<>"$sg_home/dump" && echo >>"$sg_home/ran-$sg_id" || refuse "Could not write in $sg_home."
 trap 'sg_interrupted=1' INT QUIT
 printf '\n[stepgate %s begins]\n' "$sg_id"
-[[ $sg_code == *extglob* ]] && sg_extglob=-O || sg_extglob=+O
+[[ $sg_code == *extglob* || $sg_base == *shopt*-s*extglob* ]] && sg_extglob=-O || sg_extglob=+O
 [[ $sg_lang == sh ]] && sg_complaint=$(LC_ALL=C "$BASH" --noprofile --norc $sg_extglob extglob -n -c "$sg_code" cell 2>&1)
 if [[ $sg_complaint ]]; then
   printf '%s\n' "$sg_complaint"

@@ -1,5 +1,5 @@
 # Takes secrets out of a receipt. The page never learns a secret, so this has to be done in the reader's shell.
-# Its patterns match every form that `src/secrets/forms.ts` lists, and a test holds them to that.
+# Its patterns match every form that `forms.ts` lists and every part that `parts.ts` finds, and tests hold them to that.
 
 # A secret stays masked when its variable has been given another value, so the reader's shell remembers each.
 learn() {
@@ -10,33 +10,51 @@ learn() {
   remember __sg_memory "sg_seen+=($(printf %q "$1"))"
 }
 
+is_secret_name() {
+  [[ " $sg_secrets " == *" $1 "* ]] || [[ " $sg_public " != *" $1 "* && (${1^^} =~ $sg_secret_ending || " $sg_sources " == *" $1 "*) ]]
+}
+
+# A value that nobody has declared a secret is none if it is short, or if the pasted text spells it out.
+consider() {
+  is_secret_name "$1" && [[ " $sg_secrets " == *" $1 "* || (${#2} -ge 8 && $sg_code$sg_remote$sg_head != *"$2"*) ]] && learn "$2"
+}
+
 learn_secrets() {
   local name at
-  for name in $sg_secrets; do learn "${!name}"; done
-  for ((at = 0; at < ${#sg_left[@]}; at += 3)); do
-    [[ " $sg_secrets " == *" ${sg_left[at]} "* ]] && learn "${sg_left[at + 2]}"
+  for name in $sg_secrets $(compgen -e); do consider "$name" "${!name}"; done
+  for ((at = 0; at < ${#sg_left[@]}; at += 3)); do consider "${sg_left[at]}" "${sg_left[at + 2]}"; done
+  for ((; sg_with_patterns < ${#sg_seen[@]}; sg_with_patterns++)); do add_secret "${sg_seen[sg_with_patterns]}"; done
+}
+
+# Each pattern follows the number of its group that has the part: in JSON, in YAML or .env, among pairs, and in a URL.
+add_secret() {
+  local each rest part n=$'\n'
+  add_patterns "$1"
+  for each in '1"(([^"\]|\\.)*)"( *:)?' "4$n *(- +|(- +|export +)?[[:alnum:]_.-]+( *= *|: +))['\"]?([^$n]*[^$n'\" ])" \
+    "3(word|WORD|token|TOKEN|secret|SECRET|[kK]ey|KEY)(=|: +)'?([^[:space:],;&'\"{}]+)" '1://[^[:space:]/:@]*:([^[:space:]"]{4,})@' \
+    '1://([^[:space:]/:@]{16,})@'; do
+    rest=$n$1
+    while [[ $rest =~ ${each:1} ]]; do
+      part=${BASH_REMATCH[${each:0:1}]%%[\'\"] #*} part=${part%% #*} rest=${rest#*"$BASH_REMATCH"}
+      [[ $BASH_REMATCH != \"*: && ($each == *@ || ${#part} -ge 8) && $part == *[![:space:]]* && $sg_code$sg_head != *"$part"* ]] || continue
+      add_patterns "$part"
+      [[ $part != *[%\\]* ]] || { [[ $each == *@ ]] && part=${part//%/\\x}; printf -v part %b "${part//\\\"/\"}" && add_patterns "$part"; }
+    done
   done
-  for ((; sg_with_patterns < ${#sg_seen[@]}; sg_with_patterns++)); do add_patterns "${sg_seen[sg_with_patterns]}"; done
 }
 
 # Shorter lines of a secret, such as a lone brace, would blot out ordinary output.
 add_patterns() {
-  local LC_ALL=C line shortest=1
-  add_base64 "$1"
-  [[ $1 == *[![:space:]]*[$'\r\n']*[![:space:]]* ]] && shortest=4
-  if ((shortest > 1)); then
-    IFS=$' \t\r\n' read -r -d '' line <<<"$1"
-    add_base64 "$line"
-    ((${#line} > 256)) || add_escaped "$line"
-  fi
+  local LC_ALL=C whole line
+  IFS=$' \t\r\n' read -r -d '' whole <<<"$1"
+  for line in "$1" "${whole#"$1"}"; do add_base64 "$line"; done
+  [[ ${#whole} -gt 256 && $whole == *[$'\r\n']* ]] || add_escaped "$whole"
   while IFS=$' \t' read -r line; do
-    ((${#line} < shortest)) && continue
-    add_escaped "$line"
-    [[ $line == "$1" ]] || add_base64 "$line"
+    [[ ${#line} -lt 4 || $line == "$whole" ]] || { add_escaped "$line" && add_base64 "$line"; }
   done <<<"${1//$'\r'/$'\n'}"
 }
 
-# Quoting, JSON and URLs leave letters and digits alone. Any other byte may get quotes and backslashes, or become a code.
+# Quoting, JSON, XML and URLs leave letters and digits alone. Any other byte may get quotes and backslashes, or become a code.
 add_escaped() {
   local at byte code named pattern= quotes='[\\'\''"$]*'
   for ((at = 0; at < ${#1}; at++)); do
@@ -45,7 +63,7 @@ add_escaped() {
     printf -v code %d "'$byte"
     ((code &= 255))
     printf -v named '%%%02X|%%%02x|%03o|u00%02x' $code $code $code $code
-    case $byte in ' ') named+='|[+]' ;; [[:cntrl:]]) named+='|[abtnvfrE]|' ;; esac
+    case $byte in ' ') named+='|[+]' ;; [[:cntrl:]]) named+='|[abtnvfrE]|' ;; [\&\<\>\"\']) named+='|&[#[:alnum:]]+;' ;; esac
     [[ $byte == [\^] ]] && byte='\^' || byte="[$byte]"
     # The first byte of a longer character stands for all of it in `\uXXXX`.
     ((code >= 192)) && named+='|u[0-9a-f]{4}(\\u[0-9a-f]{4})?'
@@ -75,19 +93,17 @@ add_base64() {
   done
 }
 
-# Masks the variables that are named, and succeeds if any held a secret.
+# Masks the variables that are named, and succeeds if any held a secret. Colour codes could split one, so they go with it.
 mask() {
-  local LC_ALL=C each pattern hole=$'\1\2\1' result=1
-  for each; do
+  local LC_ALL=C each text pattern hole=$'\1\2\1' result=1
+  for each in ${sg_patterns+"$@"}; do
+    text=${!each}
+    [[ $text != *$'\e['* ]] || text=$(printf %s "$text" | LC_ALL=C sed $'s/\e\\[[0-9;:]*[mK]//g')
     for pattern in "${sg_patterns[@]}"; do
       # The word for a secret is put in last, since a secret may be a part of that word.
-      while [[ ${!each} =~ $pattern && $BASH_REMATCH && $hole != *"$BASH_REMATCH"* ]]; do
-        printf -v "$each" %s "${!each//"$BASH_REMATCH"/$hole}"
-        result=0
-      done
+      while [[ $text =~ $pattern && $BASH_REMATCH && $hole != *"$BASH_REMATCH"* ]]; do text=${text//"$BASH_REMATCH"/$hole}; done
     done
-    ((result)) || printf -v "$each" %s "${!each//$hole/[secret]}"
+    [[ $text == *"$hole"* ]] && printf -v "$each" %s "${text//$hole/[secret]}" && result=0
   done
   return $result
 }
-

@@ -35,7 +35,7 @@ add_changes() {
   [[ $sg_moved ]] && ! mask sg_copy && sg_fields+=(cwd '' "$sg_copy")
 }
 
-# A receipt that would not fit a tall screen goes into a file.
+# A receipt that would not fit a tall screen goes into a file, unless it may hold a secret that the cell never reported.
 print_receipt() {
   local text sum ending file=${sg_home%/*}/receipt-$sg_id.txt
   add_changes
@@ -43,9 +43,8 @@ print_receipt() {
   sum=$(printf %s "$text" | cksum)
   ending="[stepgate $sg_id ends: exit $sg_status, check ${sum%%[!0-9]*}]"
   text="[stepgate $sg_id receipt]"$'\n'$(printf '%s\n' "$text" | fold -w 76)
-  if ((${#text} > 40 * 77)) && printf '%s\n' "$text" "$ending" >"$file"; then
+  if ((${#text} > 40 * 77)) && [[ -z $sg_setter || ($sg_setter == vouched && $sg_dumped) ]] && printf '%s\n' "$text" "$ending" >"$file"; then
     text="[stepgate $sg_id saved] The receipt is long. Give the page this file, or its text:"$'\n'$file
   fi
   printf '\n%s\n%s\n' "$text" "$ending"
 }
-

@@ -5,7 +5,6 @@
 sg_open() {
   local door=/proc/$$/fd line
   sg_nonce=$1
-  set +aeuxv
   if [[ -p $door/1 && -w $door/1 && -p $door/2 && -w $door/2 ]] && exec 217<> <(:); then
     exec 218>&1 219>&2
   else
@@ -19,7 +18,7 @@ sg_open() {
   fi
   echo "$sg_nonce ready" >&2
   echo "$sg_nonce ready $door"
-  printf '#%s\n%s\nsg_attend "$0" "$1"\0' "$sg_nonce" "$(declare -f sg_attend sg_mark sg_is_alone sg_rows sg_look sg_stop)" >&217
+  printf '#%s\n%s\nsg_attend "$0" "$1"\0' "$sg_nonce" "$sg_disinherit$(declare -f sg_attend sg_mark sg_is_alone sg_rows sg_look sg_stop)" >&217
   while IFS= read -r line && [[ $line != *"$sg_nonce gone" ]]; do printf '%s\n' "$line" >&217; done
   sg_mark gone
   exit
@@ -35,8 +34,6 @@ sg_mark() {
 sg_attend() {
   local order complaint stopper status words= tries=20 extglob=+O
   sg_nonce=$1 sg_pause=0.1
-  set +aeuxv
-  unset BASH_ENV ENV POSIXLY_CORRECT
   exec 218>"$2/218" 219>"$2/219" || exit
   echo "$sg_nonce joined" >&218
   IFS= read -r order <&217 && eval "$order" || exit
@@ -52,15 +49,17 @@ sg_attend() {
     exit
   fi
 
-  # A secret is made known on each stream that could show it, ahead of whatever the cell prints there.
-  local streams=/dev/tty
-  [[ $sg_reading != apart && $sg_reading != merged ]] || streams+=" $2/218 $2/219"
+  # The final value of each variable that may be a secret goes where the cell's output does.
+  local stream=/dev/tty
+  [[ $sg_reading != apart && $sg_reading != merged ]] || stream=$2/218
   local hooks='
-    __sg_finish() { builtin kill -USR2 $PPID; }
     __sg_tell() { builtin kill -ALRM $PPID; }
-    __sg_tell_secret() {
-      local LC_ALL=C __sg_stream
-      for __sg_stream in '$streams'; do builtin printf "\e]7772;'$sg_nonce';%s=%q\a" "$1" "$2" >>"$__sg_stream"; done
+    __sg_finish() {
+      local LC_ALL=C IFS=" " __sg_name __sg_all
+      [[ -z $__sg_watched ]] || for __sg_name in $(builtin set -B && builtin eval builtin echo \"\${!{{A..Z},{a..z},_}@}\"); do
+        __sg_all=$__sg_name[*]
+        [[ ! ${__sg_name^^} =~ $__sg_watched ]] || builtin printf "\e]7772;'$sg_nonce';%s=%q\a" "$__sg_name" "${!__sg_all-}"
+      done >>'$stream' && builtin kill -USR2 $PPID || builtin :
     }
     export PAGER=cat GIT_PAGER=cat MANPAGER=cat SYSTEMD_PAGER=cat AWS_PAGER='
   # The cell's own bash says that it begins, as the last thing before its code, and only then takes the judged streams.
@@ -70,8 +69,8 @@ sg_attend() {
     merged) opening+='; exec >&218 2>&1' ;;
     whole) opening+="; printf '\\e]7771;$sg_nonce;\\a'" ;;
   esac
-  opening+='; exec 218>&- 219>&-; unset __sg_load'
-  local main='IFS= read -r -d "" __sg_code <&3 && IFS= read -r -d "" __sg_load <&3 || exit; exec 3<&-; eval "$__sg_load"; '
+  opening+='; exec 218>&- 219>&-; unset __sg_text'
+  local main='IFS= read -r -d "" __sg_code <&3 && IFS= read -r -d "" __sg_text <&3 || exit; exec 3<&-; eval "$__sg_text"; '
   exec 2>/dev/null
   trap 'words+=";interrupted"' INT QUIT
   trap 'words+=";finished"' USR2
@@ -79,7 +78,7 @@ sg_attend() {
   sg_stop &
   stopper=$!
   "$BASH" --noprofile --norc -c "$main$sg_run" cell 2>&1 217<&- \
-    3< <(printf '%s\0' "$sg_code" "$sg_prelude$hooks"$'\nset -e\n'"$sg_values"$'\n'"$opening")
+    3< <(printf '%s\0' "$sg_code" "$sg_prelude$hooks"$'\n'"$sg_values; eval \"\$__sg_restore\"; $opening")
   status=$?
 
   kill -USR1 $stopper
@@ -90,6 +89,7 @@ sg_attend() {
     [[ $sg_left ]] || break
     read -r -t $sg_pause order <&217
   done
+  ((tries < 0)) && words+=';left'
   [[ $sg_reading == whole ]] && printf '\e]7771;%s;\a' "$sg_nonce"
   sg_mark "ended;$status$words"
   exit 0

@@ -3,17 +3,6 @@
 # output back. The second has the terminal, and runs the cell. `far.bash` joins them.
 # The caller defines `__sg_tell WORD`, which is told how far the cell got; `connection-loss.ts` reads those words.
 
-# Prints the commands that set those of these variables that are set here.
-__sg_declare() {
-  local LC_ALL=C __sg_name __sg_text
-  for __sg_name; do
-    __sg_text=$(builtin declare -p "$__sg_name" 2>/dev/null) || continue
-    if [[ $__sg_text =~ ^declare\ -[a-z]*[aA] ]]; then builtin printf 'unset -v %s; %s\n' "$__sg_name" "$__sg_text"
-    elif [[ ${!__sg_name+set} ]]; then builtin printf 'export %s=%q\n' "$__sg_name" "${!__sg_name}"
-    fi
-  done
-}
-
 # Reads up to this mark, and leaves the rest of its line in __sg_line. What precedes it is a banner or a profile's
 # chatter, which is shown but is not the cell's output.
 __sg_await() {
@@ -41,10 +30,11 @@ __sg_relay() {
 }
 
 # Usage: __sg_remote HOST SOCKET NONCE READING CODE SECRETS NAME...
+# SECRETS matches the upper-case names of the variables whose final values the host is to tell.
 # With no socket, the first session makes a connection for this cell alone. Returns the cell's status, or else 255.
 __sg_remote() {
   builtin set +eu +o pipefail
-  local IFS=$' \t\n' __sg_host=$1 __sg_socket=$2 __sg_nonce=$3 __sg_reading=$4 __sg_text=$5 __sg_master=no
+  local IFS=$' \t\n' TMOUT= __sg_host=$1 __sg_socket=$2 __sg_nonce=$3 __sg_reading=$4 __sg_text=$5 __sg_master=no
   local __sg_hall __sg_options __sg_line __sg_first __sg_second __sg_result=255 __sg_secret_names=$6
   shift 6
   # The folder is under /tmp, since the path of a socket has to be short.
@@ -74,7 +64,7 @@ __sg_attend() {
   local __sg_door __sg_ending __sg_word __sg_values
   # Both commands mean the same to any login shell, and neither holds a value.
   (exec ssh -T -E /dev/tty "${__sg_options[@]}" -o "ControlMaster=$__sg_master" -- "$__sg_host" \
-    'exec bash --noprofile --norc -s') <"$__sg_hall/in" >"$__sg_hall/out" 2>"$__sg_hall/err" &
+    'exec bash --noprofile --norc -ps') <"$__sg_hall/in" >"$__sg_hall/out" 2>"$__sg_hall/err" &
   __sg_first=$!
   exec 5>"$__sg_hall/in" 6<"$__sg_hall/out" 7<"$__sg_hall/err"
   [[ $__sg_master == yes ]] || command rm -rf -- "$__sg_hall"
@@ -88,13 +78,15 @@ __sg_attend() {
   local __sg_join='exec 217<"$1/217" && read -r -d "" s <&217 && [[ $s == "#$0"* ]] && eval "$s"'
   {
     command ssh -tt "${__sg_options[@]}" -o ControlMaster=no -o LogLevel=ERROR -- "$__sg_host" \
-      "exec bash --noprofile --norc -c '$__sg_join' $__sg_nonce $__sg_door" 4>&- 5>&-
+      "exec bash --noprofile --norc -pc '$__sg_join' $__sg_nonce $__sg_door" 4>&- 5>&-
     builtin echo "$__sg_nonce gone" >&5 2>/dev/null
   } </dev/tty >/dev/tty 2>&1 6<&- 7<&- 8<&- &
   __sg_second=$!
   __sg_await joined <&6 || return
 
-  __sg_values=$(__sg_declare "$@")$'\n'"__sg_watched='$__sg_secret_names'"
+  __sg_values=$(LC_ALL=C && for __sg_word; do builtin declare -p "$__sg_word" &>/dev/null && builtin export "$__sg_word" && builtin declare -p "$__sg_word"; done)
+  LC_ALL=C builtin printf -v __sg_values '__sg_load=%q __sg_watched=%q' "$__sg_values" "$__sg_secret_names"
+  [[ ${__sg_earlier-} != *[0-9a-z]* ]] || __sg_values+=' __sg_earlier=lost'
   __sg_tell sent
   (
     LC_ALL=C
@@ -118,6 +110,7 @@ __sg_attend() {
   if [[ $__sg_ending == "$__sg_line" && $__sg_ending =~ \;ended\;([0-9]+)([a-z\;]*) ]]; then
     __sg_result=${BASH_REMATCH[1]}
     for __sg_word in ${BASH_REMATCH[2]//;/ } ended; do __sg_tell "$__sg_word"; done
+    [[ $__sg_ending != *left* ]] || builtin echo lost >>"$__sg_jobs"
   elif [[ $__sg_ending$__sg_line != *ended* ]]; then
     __sg_tell lost
   fi

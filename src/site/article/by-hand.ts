@@ -1,9 +1,12 @@
 // The bash with which a reader follows a runbook by hand, with no script in the page and no Stepgate on the machine.
 import { checksum } from '../../paste/checksum.ts'
+import { CELL_FILES } from '../../paste/scripts.ts'
 import { folderOf } from '../../plan/paths.ts'
 import {
   cellsOf,
   includesIn,
+  isHidden,
+  planNodesIn,
   variableOf,
   type Cell,
   type Include,
@@ -12,12 +15,16 @@ import {
   type Plan,
   type Template,
 } from '../../plan/plan.ts'
-import { segmentsOf } from '../../plan/template.ts'
+import { namesIn, segmentsOf } from '../../plan/template.ts'
 import { hereDocument } from '../../runbook/fences/with.ts'
-import runZx from '../../shell/by-hand-zx.bash'
-import runCell from '../../shell/by-hand.bash'
+import { isSecretName } from '../../secrets/names.ts'
+import cellFunction from '../../shell/by-hand/cell.bash'
+import loopFunctions from '../../shell/by-hand/loop.bash'
+import run from '../../shell/by-hand/run.bash'
 import { quote, quoteIfNeeded } from '../../shell/quote.ts'
+import { compact, DISINHERIT } from '../../shell/script.ts'
 import { namesToSend } from '../../shell/ssh/names.ts'
+import { ZX_SCRIPT } from './paste-data.ts'
 import { describePurpose } from './wording.ts'
 
 /** The files that zx cells import: each one's path from the runbook's folder, and its text. */
@@ -45,7 +52,7 @@ function exportOf(input: Input): string {
   const note = comment([...purpose, options, input.optional && 'Optional.'].filter(Boolean).join(' '))
   if (input.from !== undefined) return `${note}${name}=$(\n${input.from}\n) && export ${name}`
   // A secret is asked for, which keeps it out of the shell's history.
-  if (input.secret) return `${note}read -rsp '${name}: ' ${name} </dev/tty; echo; export ${name}`
+  if (isHidden(input)) return `${note}read -rsp '${name}: ' ${name} </dev/tty; echo; export ${name}`
   return `${note}export ${name}=${quote(input.default ?? '')}`
 }
 
@@ -56,29 +63,47 @@ function exportsOf(env: Plan['env'] = {}): string[] {
 export function inputsByHand({ inputs, env }: Plan): string {
   // The braces make bash read all that is pasted before it asks for a secret.
   const lines = [...inputs.map(exportOf), ...exportsOf(env)].join('\n')
-  return inputs.some(({ secret }) => secret) ? `{\n${lines}\n}` : lines
+  return inputs.some(isHidden) ? `{\n${lines}\n}` : lines
 }
+
+/** The files go deep enough that no `../` in a helper's path leads out of the folder. */
+function folderOfFiles(plan: Plan, helpers: Helpers): string {
+  const paths = [...Object.keys(helpers), ...includesIn(plan.body).map(({ src }) => src)]
+  return 'in/'.repeat(Math.max(0, ...paths.map((name) => name.split('../').length - 1)))
+}
+
+/** The reader compares the output by eye, so that of each command is shown, and a command may prompt. */
+const ZX_AT_TERMINAL = `{
+  const { log } = $
+  Object.assign($, { verbose: true, stdio: ['inherit', 'pipe', 'pipe'], log: (entry) => entry.kind === 'cmd' || log(entry) })
+}
+`
 
 export function setupByHand(plan: Plan, helpers: Helpers): string {
   const hasZx = cellsOf(plan).some(({ lang }) => lang === 'zx')
-  // The files go deep enough that no `../` in a helper's path leads out of the folder.
-  const paths = [...Object.keys(helpers), ...includesIn(plan.body).map(({ src }) => src)]
-  const depth = Math.max(0, ...paths.map((name) => name.split('../').length - 1))
-  const files = Object.entries(helpers).map(([name, text]) => {
-    const [file, folder] = [name, folderOf(name)].map((path) => `"$ZX_FILES"/${quoteIfNeeded(path || '.')}`)
-    return `mkdir -p ${folder}\ncat >${file} ${hereDocument(text.trimEnd())}`
-  })
+  const deep = folderOfFiles(plan, helpers)
+  const files = {
+    ...Object.fromEntries(
+      Object.entries({ ...CELL_FILES, 'run.bash': DISINHERIT + run }).map(([name, text]) => [name, compact(text)]),
+    ),
+    ...(hasZx && { 'zx.mjs': ZX_AT_TERMINAL + ZX_SCRIPT }),
+    ...Object.fromEntries(Object.entries(helpers).map(([name, text]) => [`files/${deep}${name}`, text])),
+  }
+  const inHome = (name: string): string => `"$STEPGATE_RUN_DIR"/.hand/${quoteIfNeeded(name || '.')}`
   const forZx = [
-    `export ZX_FILES=$STEPGATE_RUN_DIR/zx${'/in'.repeat(depth)}`,
     'npm install --silent --prefix "$STEPGATE_RUN_DIR/zx" zx@8 semver@7',
-    'mkdir -p "$ZX_FILES"',
-    runZx,
-    ...files,
+    `export PATH=$STEPGATE_RUN_DIR/zx/node_modules/.bin:$PATH`,
+    `__sg_deep=${deep}`,
   ]
-  const folders =
-    'export STEPGATE_RUNBOOK_DIR=$PWD STEPGATE_RUN_DIR=$(mktemp -d) STEPGATE_RUN_ID=by-hand-$(date -u +%Y%m%d-%H%M%S)'
-  const start = plan.cwd ? [`cd ${quoteIfNeeded(plan.cwd)}`] : []
-  return [folders, ...start, runCell, ...(hasZx ? forZx : [])].join('\n').trimEnd()
+  return [
+    "((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)) || echo 'Start bash 4.4 or later first: this one may go on after a failure.'",
+    'export STEPGATE_RUNBOOK_DIR=$PWD STEPGATE_RUN_DIR=$(mktemp -d) STEPGATE_RUN_ID=by-hand-$(date -u +%Y%m%d-%H%M%S)',
+    `mkdir -p ${[...new Set(Object.keys(files).map(folderOf))].map(inHome).join(' ')}`,
+    ...Object.entries(files).map(([name, text]) => `cat >${inHome(name)} ${hereDocument(text.trimEnd())}`),
+    compact(cellFunction + (planNodesIn(plan.body).some(({ kind }) => kind === 'loop') ? loopFunctions : '')).trimEnd(),
+    ...(hasZx ? forZx : []),
+    ...(plan.cwd ? [`CDPATH= cd ${quoteIfNeeded(plan.cwd)}`] : []),
+  ].join('\n')
 }
 
 function onHost({ code, allowsUnset }: Cell, host: Template): string {
@@ -86,28 +111,38 @@ function onHost({ code, allowsUnset }: Cell, host: Template): string {
   const values = names.length ? `declare -p ${names.join(' ')} 2>/dev/null || true; ` : ''
   const options = allowsUnset ? '-eo' : '-euo'
   // The cell is one group, so that bash has read all of it before a command in it can read from the connection.
-  return `{ ${values}cat ${hereDocument(`{\n${code}\n} </dev/null`, 'REMOTE')}\n} | ssh -- ${wordOf(host)} bash ${options} pipefail -s`
+  const text = `shopt -s inherit_errexit 2>/dev/null || true\n{\n${code}\n} </dev/null`
+  return `{ ${values}cat ${hereDocument(text, 'REMOTE')}\n} | ssh -- ${wordOf(host)} bash -p ${options} pipefail -s`
 }
 
 /** `folder` is that of the cell's own runbook, from the folder of the page's. */
-export function cellByHand(cell: Cell, folder: string, secrets: string[]): string {
-  const { lang, host, capture, cwd, allowsUnset } = cell
-  let code = cell.code
-  if (lang === 'zx') code = `zx_script ${quoteIfNeeded(folder || '.')} 3${hereDocument(code, 'ZX')}`
-  else if (host !== undefined) code = onHost(cell, host)
-  if (cwd !== undefined && host === undefined)
-    code = `(\ncd ${cwd.startsWith('/') ? '' : '"$STEPGATE_RUNBOOK_DIR"/'}${quoteIfNeeded(cwd)}\n${code}\n)`
-  if (capture !== undefined) {
-    const isSecret = secrets.includes(capture)
-    code = `${capture}=$(\n${code}\n)${isSecret ? '' : `\nprintf '%s\\n' "$${capture}"`}`
+export function cellByHand(cell: Cell, folder: string, plan: Plan): string {
+  const { lang, host, capture, cwd, exit } = cell
+  const own = `"$STEPGATE_RUNBOOK_DIR"${folder && quoteIfNeeded(`/${folder.slice(0, -1)}`)}`
+  const options = {
+    lang: lang === 'zx' && lang,
+    folder: lang === 'zx' && `$__sg_deep${folder && quoteIfNeeded(folder)}`,
+    exit: exit && (namesIn(exit).length ? wordOf(exit) : exit.replace(/\s/g, '')),
+    capture,
+    secret: capture !== undefined && isSecretName(plan, capture) && 1,
+    empty: cell.allowEmpty && 1,
+    lax: cell.allowsUnset && 1,
+    directory: host === undefined && cwd && `${cwd.startsWith('/') ? '' : `${own}/`}${quoteIfNeeded(cwd)}`,
   }
-  if (folder && cell.code.includes('STEPGATE_RUNBOOK_DIR'))
-    code = `__top=$STEPGATE_RUNBOOK_DIR STEPGATE_RUNBOOK_DIR+=/${quoteIfNeeded(folder)}\n${code}\nSTEPGATE_RUNBOOK_DIR=$__top`
-  return `cell 3${hereDocument(`${allowsUnset ? 'set +u\n' : ''}${code}`, 'CELL')}`
+  const words = Object.entries(options).flatMap(([name, value]) => (value ? `${name}=${value}` : []))
+  const start = folder ? [`STEPGATE_RUNBOOK_DIR=${own}`] : []
+  return [
+    ...start,
+    'cell',
+    ...words,
+    `3${hereDocument(host === undefined ? cell.code : onHost(cell, host), 'CELL')}`,
+  ].join(' ')
 }
 
-export function loopByHand({ item, of }: Loop): string {
-  return `printf '%s\\n' "$${of}"; read -rp '${item} for this pass: ' ${item}; export ${item}`
+/** The bash before a loop, and at the start and the end of each pass. */
+export function loopByHand({ item, of, collect = [] }: Loop): [before: string, start: string, end: string] {
+  const names = [item, ...collect].join(' ')
+  return [`loop ${names}`, `pass ${item} ${of}`, `end_pass ${names}`]
 }
 
 /** The bash that gives an included runbook its inputs, and the bash that puts the outer values back after it. */
@@ -117,12 +152,11 @@ export function includeByHand({ id, inputs, bindings, env = {} }: Include): [bef
   const defaults = inputs.flatMap(({ name, secret, optional, default: fallback = optional ? '' : undefined }) =>
     secret || fallback === undefined || name in bindings ? [] : `[[ -v ${name} ]] || export ${name}=${quote(fallback)}`,
   )
-  const given = bound.map(([name, template]) => `${saved(name)}=$${name} ${name}=${wordOf(template)}; export ${name}`)
-  const names = Object.keys(env)
+  const given = bound.map(([name, template]) => `${name}=${wordOf(template)}`)
+  const names = [...new Set([...inputs.map(({ name }) => name), ...Object.keys(env)])]
   const kept = names.map((name) => `${saved(name)}=$(declare -p ${name} 2>/dev/null)`)
-  const restored = [
-    ...bound.map(([name]) => `${name}=$${saved(name)}`),
-    ...names.map((name) => `unset ${name}; eval "$${saved(name)}"`),
-  ]
-  return [[...given, ...defaults, ...kept, ...exportsOf(env)].join('\n'), restored.join('\n')]
+  const restored = names.map((name) => `unset ${name}; eval "$${saved(name)}"`)
+  // One `export` expands all its values before it sets any, so no attribute sees another's.
+  const exported = given.length ? [`export ${given.join(' ')}`] : []
+  return [[...kept, ...exported, ...defaults, ...exportsOf(env)].join('\n'), restored.join('\n')]
 }

@@ -5,7 +5,6 @@ import type { ContainerDirective } from 'mdast-util-directive'
 import type { MdxFlowExpression, MdxJsxFlowElement, MdxJsxTextElement, MdxTextExpression } from 'mdast-util-mdx'
 import type { Handlers, State } from 'mdast-util-to-hast'
 import { toString } from 'mdast-util-to-string'
-import { secretNames } from '../../paste/data.ts'
 import { folderOf } from '../../plan/paths.ts'
 import { approvalOf, stepsOf, type Contingency, type Cell, type Part, type Plan, type Step } from '../../plan/plan.ts'
 import { capitalise } from '../../plan/wording.ts'
@@ -64,7 +63,7 @@ export function handlersFor(
       transcript
         ? transcriptBlocks(transcript, codeBlock)
         : [codeBlock(cell.with?.text ?? cell.code, cell.with?.label ?? cell.lang)]
-    const complete = byHand(cellByHand(cell, folder, secretNames(plan)))
+    const complete = byHand(cellByHand(cell, folder, plan))
     return reserved.hold([], () => elements.cellElement(cell, part, [...blocks(), ...complete], isContingent), true)
   }
 
@@ -72,8 +71,12 @@ export function handlersFor(
     const planned = plannedOf(node)
     if (!planned || 'mode' in planned) return unplanned(state, node)
     if (planned.kind === 'loop') {
+      const [before, start, end] = loopByHand(planned)
+      const blocks = [`# Once, before the first pass.\n${before}`, `# At the start of each pass.\n${start}`].flatMap(
+        byHand,
+      )
       const make = (body: ElementContent[]): Element =>
-        elements.loopElement(planned, numberOf, [...byHand(loopByHand(planned)), ...body])
+        elements.loopElement(planned, numberOf, [...blocks, ...body, ...byHand(`# At the end of each pass.\n${end}`)])
       return reserved.hold(state.all(node), make, true)
     }
     if (planned.kind === 'include') {

@@ -1,10 +1,11 @@
 import type { Element } from 'hast'
 import { h } from 'hastscript'
 import { posix } from 'node:path'
-import { silentReadsIn } from '../../lint/code/variables.ts'
 import { relativeImports } from '../../lint/code/zx.ts'
 import { DATA_ELEMENT, importsKey, type PasteData } from '../../paste/data.ts'
+import { codeWithHelpers } from '../../paste/names.ts'
 import { approvalOf, stepsOf, cellsOf, includesIn, planNodesIn, type Input, type Plan } from '../../plan/plan.ts'
+import { definitionsIn, settersIn } from '../../secrets/setters.ts'
 import host from '../../shell/paste/host.bash'
 import zx from '../../shell/paste/zx.mjs.txt'
 import { REMOTE_SCRIPT } from '../../shell/ssh/script.ts'
@@ -19,7 +20,7 @@ interface PasteSource {
 }
 
 const RELATIVE_MODULE = /^\.\.?\/.*\.([cm]?[jt]s|json)$/
-const ZX_SCRIPT = Object.entries({ announceCommands, neverRan, trackUnread, withStartMark })
+export const ZX_SCRIPT = Object.entries({ announceCommands, neverRan, trackUnread, withStartMark })
   .map(([name, definition]) => `const ${name} = ${String(definition)}\n`)
   .join('')
   .concat(zx)
@@ -54,9 +55,23 @@ export function pasteData({ plan, path, readFile }: PasteSource): Element {
   if (cellsOf(data.plan).some((cell) => (cell.host ?? cell.promptHost) !== undefined))
     data.hostScript = REMOTE_SCRIPT + host
   if (cellsOf(data.plan).some(({ lang }) => lang === 'zx')) data.zxScript = ZX_SCRIPT
-  const typedSecrets = cellsOf(data.plan).flatMap(({ lang, code }) => (lang === 'sh' ? silentReadsIn(code) : []))
-  if (typedSecrets.length) data.plan.typedSecrets = [...new Set(typedSecrets)]
+  noteSetters(data)
   return h(DATA_ELEMENT, { hidden: true, dataCel: usesCel(plan) ? '' : undefined, dataJson: JSON.stringify(data) })
+}
+
+/** The page cannot read bash, so it is told which cells may set a secret, and which variables are typed unseen. */
+function noteSetters(data: PasteData): void {
+  const definitions = new Map<string, string>()
+  for (const cell of cellsOf(data.plan)) {
+    const { named, hasUnknown, typed, loss, repeatsUnknown } = settersIn(
+      { ...cell, code: codeWithHelpers(data, cell) },
+      { plan: data.plan, definitions },
+    )
+    if (named.length || hasUnknown || typed.length)
+      (data.setters ??= {})[importsKey(cell)] = loss || repeatsUnknown ? 'doubted' : 'vouched'
+    if (typed.length) data.plan.typedSecrets = [...new Set([...(data.plan.typedSecrets ?? []), ...typed])]
+    for (const [name, text] of definitionsIn(cell)) definitions.set(name, text)
+  }
 }
 
 function usesCel(plan: Plan): boolean {

@@ -18,14 +18,15 @@ export function waysElement(plan: Plan, file: string, helpers: Helpers): Element
 
 function byHandSetup(plan: Plan, helpers: Helpers): Element[] {
   const node = cellsOf(plan).some(({ lang }) => lang === 'zx') ? ' The zx cells need Node 22.18 or later, and npm.' : ''
-  const inputs = [h('p', 'Then fill in the inputs, and paste them:'), textBlock(inputsByHand(plan))]
+  const values = inputsByHand(plan)
+  const lead = plan.inputs.length ? 'Then fill in the inputs, and paste them:' : 'Then paste these variables:'
   return [
     h(
       'p',
       `Work in one bash, 4.4 or later.${node} Paste this first. It sets up how cells are run, and touches nothing else.`,
     ),
-    textBlock(setupByHand(plan, helpers)),
-    ...(plan.inputs.length ? inputs : []),
+    h('div.sg-by-hand-setup', textBlock(setupByHand(plan, helpers))),
+    ...(values ? [h('p', lead), textBlock(values)] : []),
     h('p', [
       'Paste each cell in turn. ',
       h('strong', 'Nothing is checked for you:'),

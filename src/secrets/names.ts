@@ -1,0 +1,44 @@
+// Says which variables are secrets: those that the runbook declares, and those whose names give them away.
+import { variableOf, type Plan } from '../plan/plan.ts'
+
+/** Matches the end of an upper-case name. Bash and JavaScript both use it. */
+export const SECRET_ENDING = '(PASSWORD|PASSWD|PASSPHRASE|SECRET|TOKEN|(PRIVATE|ACCESS|SECRET|API)_?KEY)$'
+/** A shorter value that nobody has declared is more likely a word such as "true", and would be masked everywhere. */
+export const SHORTEST_UNDECLARED = 8
+
+export const IF_NO_SECRET = 'If a variable has been taken for a secret and holds none, list it in "not-secret".'
+
+const ENDING = new RegExp(SECRET_ENDING, 'i')
+const texts = new WeakMap<Plan, string>()
+
+export function declaredSecrets({ inputs, secrets = [] }: Plan): string[] {
+  return [...inputs.filter(({ secret }) => secret).map(variableOf), ...secrets]
+}
+
+export function endsLikeSecret(name: string): boolean {
+  return ENDING.test(name)
+}
+
+/** Whether a variable of this name may hold a secret. */
+export function isSecretName(plan: Plan, name: string): boolean {
+  const isLikely = (endsLikeSecret(name) || plan.secretSources?.includes(name)) && !plan.notSecret?.includes(name)
+  return isLikely || declaredSecrets(plan).includes(name)
+}
+
+/** Whether the runbook's own text has this value, which every reader of it then knows. */
+export function isSpeltIn(plan: Plan, value: string): boolean {
+  if (!texts.has(plan)) texts.set(plan, JSON.stringify(plan))
+  return texts.get(plan)?.includes(JSON.stringify(value).slice(1, -1)) ?? false
+}
+
+/** Whether this value of this variable is a secret. */
+export function holdsSecret(plan: Plan, name: string, value: string): boolean {
+  if (declaredSecrets(plan).includes(name)) return true
+  return isSecretName(plan, name) && value.trim().length >= SHORTEST_UNDECLARED && !isSpeltIn(plan, value.trim())
+}
+
+/** A pattern, for bash or JavaScript, that matches in upper case every name that may be a secret, and these others. */
+export function secretNamesPattern(plan: Plan, others: string[] = []): string {
+  const names = [...declaredSecrets(plan), ...(plan.secretSources ?? []), ...others]
+  return [SECRET_ENDING, ...names.map((name) => `^${name.toUpperCase()}$`)].join('|')
+}
