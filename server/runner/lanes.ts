@@ -69,7 +69,7 @@ export class Lanes {
     const [ledger, live] = [this.#ledger, this.#live]
     const { state } = ledger
     const values = request ? valuesForContingency(state, stepRun, request.contingency, part) : valuesOf(state, stepRun)
-    const lack = live.lackOfEnvironment()
+    const lack = live.lackOfEnvironment(values)
     if (lack) throw new ValueError(lack)
     const snapshot = live.snapshotAt(stepRun, values)
     const written = resolveOptions(cell, live.lookupIn(snapshot.variables))

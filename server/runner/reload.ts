@@ -1,6 +1,9 @@
 // The runner reads a changed runbook itself, so that no client can hand it code.
 import { environmentOf } from '../../src/plan/environment.ts'
+import { withOptions } from '../../src/plan/inputs.ts'
 import type { Prepared } from '../../src/run/engine/controller.ts'
+import { refusalOfChange } from '../../src/run/engine/permit.ts'
+import { inputEvents } from '../../src/run/engine/requests.ts'
 import { tryReload, type ReloadRequest } from '../../src/run/engine/reloading.ts'
 import { readLatest } from '../documents/changed.ts'
 import { provenanceOf } from '../documents/provenance.ts'
@@ -27,18 +30,24 @@ export async function prepareReload(ledger: Ledger, live: LiveValues, request: R
       provenanceOf(text.source),
     ])
     if (unmet.length) throw new Refusal(unmet.join('\n'))
+    const hasCommands = plan.inputs.some(({ from, optionsFrom }) => from ?? optionsFrom)
+    const remade = hasCommands
+      ? await (await import('./remake.ts')).remake(ledger.state, live.forCommands(), { plan, inputs: request.inputs })
+      : {}
     const from = request.from && {
       ...request.from,
       pastIrreversible: live.masker.mask(request.from.pastIrreversible ?? ''),
     }
     return (by) => {
-      const changed = { plan, text: { ...text, ...provenance } }
+      const changed = { plan: withOptions(plan, remade.options), text: { ...text, ...provenance } }
       const tried = tryReload(ledger.events, changed, { ...request, from }, by)
       if ('refusal' in tried) return tried.refusal
+      const refusal = refusalOfChange(tried.state, { inputs: tried.inputs, remade })
+      if (refusal) return refusal
       for (const event of tried.events) ledger.record(event)
       live.readPlan()
-      if (Object.keys(tried.inputs).length)
-        ledger.record({ type: 'inputs-given', inputs: live.takeInputs(tried.inputs), by })
+      for (const event of inputEvents({ inputs: tried.inputs, remade: { inputs: remade.inputs } }, by, live))
+        ledger.record(event)
       return undefined
     }
   } catch (error) {

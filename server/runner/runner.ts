@@ -8,11 +8,13 @@ import type { Actor } from '../../src/run/state/events.ts'
 import type { RunState } from '../../src/run/state/state.ts'
 import { SIGNAL_KEYS } from '../cells/terminal/keyboard.ts'
 import { actor } from '../system/actor.ts'
+import { Refusal } from '../system/refusal.ts'
 import { Lanes } from './lanes.ts'
 import { Ledger, type Viewer } from './live/ledger.ts'
 import { LiveValues, startingEnvironment } from './live/live-values.ts'
 import { awaitLock, LockKeeper, mayAct, needsLock } from './lock-keeper.ts'
 import { Notifier } from './notifier.ts'
+import { prepareValues, refusalOfShell } from './targets.ts'
 import { folderFor } from './working-folder.ts'
 
 /** One run, in the process that owns it. The browser, the terminal and CI all come through here. */
@@ -62,6 +64,7 @@ export class Runner {
       lockObstacle: keeper && (() => keeper.obstacle()),
       mask: (text) => live.masker.mask(text),
       takeInputs: (inputs) => live.takeInputs(inputs),
+      takeShell: (values, isForRollback) => live.takeShell(values, isForRollback),
       recordPrepared: (request, by) => this.#prepared.get(request)?.(by),
       stopCells: (attempt) => this.#stopCells(attempt),
       signal(request, by) {
@@ -79,6 +82,7 @@ export class Runner {
     }
     this.#controller = new RunController(effects)
     if (runStatus(state) === 'running' || state.running.size) ledger.record({ type: 'runner-started', by: actor(via) })
+    this.#noteShell()
     prepareCurrentSteps(effects)
     if (!isFinished(state)) lanes.warmUp()
   }
@@ -103,6 +107,7 @@ export class Runner {
     viewer.message({ type: 'events', events: [...this.#ledger.events] })
     for (const attempt of this.#lanes.attempts.values()) attempt.replay(viewer)
     viewer.message(this.#lostInputs())
+    viewer.message(this.#shell())
     viewer.message({ type: 'busy', busy: this.#controller.isBusy })
     this.#ledger.viewers.add(viewer)
   }
@@ -116,32 +121,7 @@ export class Runner {
       if (message.type === 'keys') this.#type(message.attempt, message.data)
       else if (message.type === 'reveal') this.#lanes.reveal(viewer, message.attempt)
       else if (message.type === 'resize') this.#lanes.resize({ cols: message.cols, rows: message.rows })
-      else {
-        const { id, request } = message
-        const take = (obstacle?: string): void => {
-          const refusal = obstacle ?? this.#controller.request(request, actor(via))
-          // No rest follows these, at which they would reach the disk.
-          if (request.type === 'note' || request.type === 'approve') this.#ledger.flush()
-          if ('inputs' in request || request.type === 'reload') this.#ledger.message(this.#lostInputs())
-          viewer.message({ type: 'reply', id, refusal })
-        }
-        if (request.type === 'reload' || request.type === 'approve') {
-          this.#prepare(request)
-            .then((prepared) => this.#prepared.set(request, prepared))
-            .then(() => take())
-            .catch(this.#fail)
-        } else if (!this.#keeper || !needsLock(this.state, request, this.#controller.isBusy)) take()
-        else {
-          const stops = this.#stops
-          const stopped = (): string | undefined =>
-            stops === this.#stops ? undefined : 'It was stopped before it began.'
-          this.#keeper
-            .obstacle()
-            .then((obstacle) => take(obstacle ?? stopped()))
-            .catch(this.#fail)
-        }
-        if (request.type === 'stop') this.#stops++
-      }
+      else this.#request(message.id, message.request, viewer, actor(via))
     } catch (error) {
       this.#fail(error)
     }
@@ -157,6 +137,53 @@ export class Runner {
     this.#lanes.close()
     await this.#notifier?.close()
     this.#ledger.close()
+  }
+
+  /** A request that needs nothing fetched, read or verified first is carried out in this same tick. */
+  #request(id: number, asked: Request, viewer: Viewer, by: Actor): void {
+    const { state } = this
+    const stops = this.#stops
+    const take = (request: Request, obstacle?: string): void => {
+      const refusal = obstacle ?? refusalOfShell(state, this.#live, request) ?? this.#controller.request(request, by)
+      // No rest follows these, at which they would reach the disk.
+      if (['note', 'approve', 'accept-shell'].includes(request.type)) this.#ledger.flush()
+      if (request.type === 'reload') this.#noteShell()
+      if ('inputs' in request || request.type === 'reload') this.#ledger.message(this.#lostInputs())
+      if (request.type === 'accept-shell' || request.type === 'reload') this.#ledger.message(this.#shell())
+      viewer.message({ type: 'reply', id, refusal })
+    }
+    if (asked.type === 'stop') this.#stops++
+    const values =
+      this.#controller.isBusy || refusalOfShell(state, this.#live, asked)
+        ? undefined
+        : prepareValues(state, this.#live, asked)
+    const keeper = this.#keeper && needsLock(state, asked, this.#controller.isBusy) ? this.#keeper : undefined
+    if (!values && !keeper && asked.type !== 'reload' && asked.type !== 'approve') return take(asked)
+    const prepare = async (): Promise<void> => {
+      const request = (await values) ?? asked
+      if (request.type === 'reload' || request.type === 'approve')
+        this.#prepared.set(request, await this.#prepare(request))
+      const obstacle = await keeper?.obstacle()
+      const wasStopped = stops !== this.#stops && (keeper !== undefined || values !== undefined)
+      take(request, obstacle ?? (wasStopped ? 'It was stopped before it began.' : undefined))
+    }
+    prepare()
+      .catch((error: unknown) =>
+        error instanceof Refusal ? take(asked, this.#live.masker.mask(error.message)) : Promise.reject(error),
+      )
+      .catch(this.#fail)
+  }
+
+  /** Remembers the shell's variables that the run has not looked at yet, as after a reload or an upgrade. */
+  #noteShell(): void {
+    const { state } = this
+    if (state.created.rehearsal || isFinished(state)) return
+    const added = Object.entries(this.#live.shell).filter(([name]) => !Object.hasOwn(state.shell ?? {}, name))
+    if (added.length) this.#ledger.record({ type: 'shell-taken', shell: Object.fromEntries(added) })
+  }
+
+  #shell(): RunnerMessage {
+    return { type: 'shell', differences: this.#live.shellDifferences() }
   }
 
   async #prepare(request: Extract<Request, { type: 'reload' | 'approve' }>): Promise<Prepared> {

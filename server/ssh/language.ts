@@ -5,7 +5,7 @@ import { quote } from '../../src/shell/quote.ts'
 import type { Task } from '../cells/execution/execution.ts'
 import type { Language } from '../cells/execution/language.ts'
 import { shell } from '../cells/shell/language.ts'
-import { noChanges } from '../../src/run/state/values.ts'
+import { isOwnValue, noChanges } from '../../src/run/state/values.ts'
 
 const TOLD = 'remote-'
 
@@ -22,7 +22,7 @@ export function remoteShell({ host, socket, nonce }: Route, reading: Task['readi
     ...shell,
 
     order(job, env) {
-      const names = namesToSend(job.code).filter((name) => job.snapshot.variables.get(name))
+      const names = namesToSend(job.code).filter((name) => isOwnValue(job.snapshot.variables.get(name)))
       const call = [
         '__sg_remote',
         ...[host, socket, nonce, reading, job.code, job.watched ?? '', ...names].map(quote),

@@ -1,8 +1,9 @@
 // What the page knows of a run's values, and how it brings the reader's shell to them.
 import { includesIn, isHidden, variableOf, type Plan } from '../plan/plan.ts'
-import { fillIfKnown, literal, substitute, fill, ValueError, type Lookup } from '../plan/template.ts'
+import { fill, ValueError, type Lookup } from '../plan/template.ts'
 import type { ValueSource } from '../run/engine/moves.ts'
 import type { InputValues } from '../run/state/events.ts'
+import { BEFORE_ENV, envVariables, inputVariables } from '../run/state/given.ts'
 import { valuesOf } from '../run/state/lookup.ts'
 import type { Attempt, RunState } from '../run/state/state.ts'
 import { startingValues, textIn, withChanges, type Changes, type Variable } from '../run/state/values.ts'
@@ -19,25 +20,9 @@ type Variables = Map<string, Variable | null>
 /** The snapshot that every shell has, which holds nothing but its own environment and the first folder. */
 export const FIRST_SNAPSHOT = 'start'
 
-/** A template of `env` is filled from these values, so that one such as `PATH: bin:${PATH}` does not read itself. */
-const BEFORE_ENV = startingValues('')
-
 export function variablesAt({ created: { plan } }: RunState, { values, inputs }: Start): Variables {
-  const given = plan.inputs.flatMap((input): [string, Variable][] => {
-    const value = inputs.get(input.name)
-    return typeof value === 'string' ? [[variableOf(input), { value, exported: true }]] : []
-  })
-  const env = Object.entries(values === BEFORE_ENV ? {} : (plan.env ?? {})).map(
-    ([name, written]): [string, Variable] => {
-      const template = substitute(written, (source) => {
-        const value = inputs.get(source)
-        return typeof value === 'string' ? literal(value) : undefined
-      })
-      const value = fillIfKnown(template, () => undefined)
-      return [name, { ...(value === undefined ? { template, from: BEFORE_ENV } : { value }), exported: true }]
-    },
-  )
-  return new Map([...given, ...env, ...values.variables])
+  const env = values === BEFORE_ENV ? [] : envVariables(plan, inputs)
+  return new Map([...inputVariables(plan, inputs), ...env, ...values.variables])
 }
 
 export function lookupAt({ state, progress: { environment } }: PasteState, start: Start): Lookup {

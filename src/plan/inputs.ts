@@ -1,4 +1,4 @@
-import { isHidden, type Input, type InputType } from './plan.ts'
+import { isHidden, type Input, type InputType, type Plan } from './plan.ts'
 import { suggest } from './suggest.ts'
 
 interface ResolvedInputs {
@@ -109,4 +109,14 @@ function isHarmless(pattern: string, length: number): boolean {
 
 function matchItems(pattern: string, items: string[]): Match {
   return (isHarmless(pattern, items.join().length) ? firstMismatch : matchWithinLimit)(pattern, items)
+}
+
+/** The plan with new choices for some of its inputs. */
+export function withOptions(plan: Plan, options: Record<string, string[]> = {}): Plan {
+  return {
+    ...plan,
+    inputs: plan.inputs.map((input) =>
+      Object.hasOwn(options, input.name) ? { ...input, options: options[input.name] } : input,
+    ),
+  }
 }

@@ -1,5 +1,6 @@
 import { cautionOf } from '../plan/plain.ts'
 import { approvalOf } from '../plan/plan.ts'
+import { describeShellDifference, shellDifferences } from '../plan/shell.ts'
 import { apply, startState } from '../run/fold/fold.ts'
 import { namesOf, whyUnsigned } from '../run/progress/approvals.ts'
 import type { RunEvent } from '../run/state/events.ts'
@@ -58,8 +59,15 @@ function describe(state: RunState, event: RunEvent): string | undefined {
     case 'folder-replaced':
       return `Went on in ${event.to}, since ${event.from} had gone`
     case 'inputs-given': {
-      const given = Object.entries(event.inputs).map(([name, value]) => describeGiven(state, name, value))
-      return `Gave ${given.join(', ')}`
+      const given = Object.entries(event.inputs).map(
+        ([name, value]) =>
+          describeGiven(state, name, value) + (event.fetched?.includes(name) ? ' (from its command)' : ''),
+      )
+      return given.length ? `Gave ${given.join(', ')}` : undefined
+    }
+    case 'shell-taken': {
+      const differences = shellDifferences(state.shell ?? {}, event.shell).map(describeShellDifference)
+      return `Accepted another shell${event.isForRollback ? ' to roll back from' : ''}: ${differences.join('; ')}`
     }
     case 'signalled':
       return `Sent ${event.signal} to process ${event.pid} (${event.command})`

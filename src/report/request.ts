@@ -1,11 +1,14 @@
 // The text that an approver reads and signs. It follows from the journal alone, so it changes only when the run does.
 import { clip } from '../expect/output/shown.ts'
 import { namesUsedBy } from '../plan/names.ts'
+import { fillIfKnown } from '../plan/template.ts'
 import { inputsBehind, namesReadBy, pointsAProgram } from '../run/actions/dependencies.ts'
 import { type Cell, cellsOf, isAction, type Step, stepsOf } from '../plan/plan.ts'
+import { isDone } from '../run/progress/parts.ts'
 import { currentSteps, isSettled, itemsAround, stepRunsOf, titleOf } from '../run/progress/status.ts'
 import type { Question } from '../run/state/events.ts'
-import { lookupFor, textAt, valuesOf } from '../run/state/lookup.ts'
+import { identityIn } from '../run/state/given.ts'
+import { textAt, valuesOf } from '../run/state/lookup.ts'
 import type { Attempt, RunState, StepRun } from '../run/state/state.ts'
 import { includesAround } from '../run/state/tree.ts'
 import { textIn } from '../run/state/values.ts'
@@ -34,6 +37,7 @@ export function requestOf(state: RunState, stepRun: StepRun, question: ApprovalQ
     Item: itemsAround(stepRun).join(', '),
     Run: `${run}, started by ${by.user} on ${by.host}, in ${cwd}`,
     Restart: state.lastRestart ? `The run last went back, or was reloaded, at event ${state.lastRestart}.` : '',
+    Shell: state.lastShellChange ? `Another shell was accepted at event ${state.lastShellChange}.` : '',
     File: source.path,
     'SHA-256': sha256,
     Commit: git && `${git.commit}${git.isModified ? ' (the file differs from it)' : ''}`,
@@ -82,22 +86,28 @@ function usedAfter(state: RunState, stepRun: StepRun, part: number): (name: stri
     ...inputs,
     ...[plan, ...includesAround(stepRun)].flatMap(({ env = {} }) => Object.keys(env)),
   ])
-  return (name) => used.has(name) || pointsAProgram(name)
+  return (name) => used.has(name) || pointsAProgram(name) || state.given.environment.has(name)
+}
+
+/** The `env`, filled in, and the variables of the shell that choose a target. */
+function environmentShown({ created, inputs, given, lastShellChange }: RunState): [string, string | undefined][] {
+  const isAsReleased = created.version < FIRST_VERSION_WITH_USED_VALUES && !lastShellChange
+  const env = Object.entries(created.plan.env ?? {})
+  if (isAsReleased)
+    return env.map(([name, template]) => [
+      name,
+      fillIfKnown(template, (source) => inputs.get(source) ?? undefined) ?? template,
+    ])
+  return [...given.environment].flatMap(([name, variable]) => (variable ? [[name, identityIn(given, name)]] : []))
 }
 
 function valuesAt(state: RunState, stepRun: StepRun, isUsed: (name: string) => boolean): string[] {
   const { variables, cwd } = valuesOf(state, stepRun)
-  const { env = {} } = state.created.plan
-  const lookup = lookupFor(state, stepRun)
   const set = [...variables].flatMap(([name, variable]) => {
     if (!variable) return []
     return [[name, 'declaration' in variable ? variable.declaration : textIn(variable)] as const]
   })
-  const all = new Map<string, string | null | undefined>([
-    ...state.inputs,
-    ...Object.entries(env).map(([name, template]) => [name, lookup(name) ?? template] as const),
-    ...set,
-  ])
+  const all = new Map<string, string | null | undefined>([...state.inputs, ...environmentShown(state), ...set])
   // An input can change with no other trace in the request, so only what cells have set may be cut short.
   const shown = (name: string, value: string): string => (variables.has(name) ? clip(value, WIDEST_VALUE) : value)
   const lines = [...all]
@@ -144,9 +154,19 @@ function describeAttempt({ id, slot, cell, contingency, host, result }: Attempt)
 
 /** The rest of this step, and the later ones. */
 function stepsAhead(state: RunState, stepRun: StepRun, part: number): Step[] {
-  const own = { ...stepRun.step, parts: stepRun.step.parts.slice(part + 1) }
   const steps = stepsOf(state.created.plan.body)
-  return [own, ...steps.slice(steps.findIndex(({ id }) => id === own.id) + 1)]
+  const ahead = steps.slice(steps.findIndex(({ id }) => id === stepRun.step.id) + 1)
+  // An approval that is asked for again, under another shell, may have cells after it that are done.
+  const isDue = (each: StepRun | undefined, index: number): boolean =>
+    !state.lastShellChange || !isDone(each?.parts[index])
+  const left = ahead.map((step) => {
+    const reached = state.stepRuns.get(step.id + stepRun.scope.suffix)
+    return { ...step, parts: step.parts.filter((_, index) => isDue(reached, index)) }
+  })
+  return [
+    { ...stepRun.step, parts: stepRun.step.parts.filter((_, index) => index > part && isDue(stepRun, index)) },
+    ...left,
+  ]
 }
 
 function upToAction(steps: Step[]): Step[] {

@@ -9,11 +9,12 @@ import { loadRun } from '../../store/runs.ts'
 import { abortRun, type Aborting } from '../session/abort.ts'
 import { givenInputs, type LockFlags, type RunFlags } from '../session/flags.ts'
 import { Session } from '../session/session.ts'
+import { acceptanceOfShell, type ShellFlags } from '../session/shell.ts'
 
 /** A command that was its own runner is given five seconds to leave. */
 const [MAX_LOOKS, LOOK_EVERY_MS] = [200, 25]
 
-export interface AbortFlags extends Aborting, LockFlags, Pick<RunFlags, 'input' | 'inputs' | 'json'> {}
+export interface AbortFlags extends Aborting, LockFlags, ShellFlags, Pick<RunFlags, 'input' | 'inputs' | 'json'> {}
 
 export async function abort(name: string, flags: AbortFlags): Promise<number> {
   const id = runNamed(name)
@@ -22,12 +23,14 @@ export async function abort(name: string, flags: AbortFlags): Promise<number> {
   if (flags.pastIrreversible !== undefined && !flags.rollback)
     throw new Refusal('--past-irreversible goes with --rollback.')
   const inputs = givenInputs(flags, stored.created.plan)
+  const acceptance = flags.rollback || flags.acceptEnv !== undefined ? acceptanceOfShell(stored, flags) : undefined
   const session = new Session(flags)
   const agrees = async (question: string): Promise<boolean> =>
     flags.yes || (session.isInteractive && session.prompts.agrees(question))
 
   if (liveOwner(id)) await stopFirst(id, () => agrees('It is running. Stop it, and abort?'))
   return session.join(id, async (link) => {
+    if (acceptance) await link.requestOrRefuse({ ...acceptance, isForRollback: true })
     await session.decideOnLock(link)
     await session.giveInputs(link, { ...(flags.rollback && (await session.fetchSecrets(link, inputs))), ...inputs })
     return abortRun(session, link, flags)

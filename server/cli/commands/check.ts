@@ -31,12 +31,11 @@ export async function check(file: string, flags: CheckFlags): Promise<number> {
   if (like?.created.rehearsal) throw new Refusal('That run is a rehearsal, and its values are not for real programs.')
   const session = new Session(flags)
   const { screen } = session
-  const inputs = {
-    ...inputsLike(runbook, like),
+  const inputs = inputsLike(runbook, like, {
     ...presetIn(runbook.plan, flags.preset)?.values,
     ...secretsInEnvironment(runbook.plan),
     ...givenInputs(flags, runbook.plan),
-  }
+  })
   const { missing } = resolveInputs(runbook.plan.inputs, inputs)
   if (session.isInteractive) Object.assign(inputs, await askEach(session.prompts, missing.filter(hasNoCommand)))
   if (flags.preset !== undefined)

@@ -21,6 +21,7 @@ import { Refusal } from '../../system/refusal.ts'
 import { readUserFile, textIfReadable } from '../../system/user-file.ts'
 import { givenAnswers, givenInputs, type PastIrreversible, type RunFlags } from '../session/flags.ts'
 import { Session } from '../session/session.ts'
+import { acceptanceOfShell, type ShellFlags } from '../session/shell.ts'
 import { runTrouble } from '../session/trouble.ts'
 import { EXIT } from '../terminal/exit.ts'
 import type { Screen } from '../terminal/screen.ts'
@@ -28,7 +29,7 @@ import type { Screen } from '../terminal/screen.ts'
 const FILE_HAS_CHANGED =
   '▲ The file has changed, but this run keeps the text that it has. To take the new one, add --reload.'
 
-export interface ResumeFlags extends RunFlags, PastIrreversible {
+export interface ResumeFlags extends RunFlags, PastIrreversible, ShellFlags {
   step?: string
   rerun?: boolean
   recheck?: boolean
@@ -50,6 +51,11 @@ export async function resume(name: string, flags: ResumeFlags): Promise<number> 
     throw new Refusal('A run keeps the fault that it began with.')
   if (flags.pastIrreversible !== undefined && flags.from === undefined)
     throw new Refusal('--past-irreversible goes with --from.')
+  const acceptance = acceptanceOfShell(before, flags)
+  if (acceptance && flags.approval)
+    throw new Refusal(
+      'A signature was made for the run’s own shell. Accept this one first, and have the new request signed.',
+    )
   const meant = stepMeant(before, flags.step)
   const latest = flags.reload ? (await import('../../documents/changed.ts')).readLatest(before.created) : undefined
   const plan = latest?.plan ?? before.created.plan
@@ -80,7 +86,7 @@ export async function resume(name: string, flags: ResumeFlags): Promise<number> 
     session.screen.line(session.screen.style('yellow', FILE_HAS_CHANGED))
   return session.join(id, async (link) => {
     // The requests say what was seen at first, so that each is refused if somebody else has acted since.
-    const fetched = await session.fetchSecrets(link, inputs)
+    let fetched = acceptance ? {} : await session.fetchSecrets(link, inputs)
     await session.decideOnLock(link)
     if (reload) {
       reload.show(session.screen)
@@ -89,8 +95,14 @@ export async function resume(name: string, flags: ResumeFlags): Promise<number> 
       if (way) way.seen = link.state.seen
     }
     if (back) await link.requestOrRefuse(back)
+    if (acceptance) {
+      await link.requestOrRefuse({ ...acceptance, inputs })
+      fetched = await session.fetchSecrets(link, inputs)
+      // An earlier approval may be asked for again, and then comes before the way on that was named.
+      if (way && !currentSteps(link.state).some(({ key }) => key === way.slot)) return session.goOn(link, answers)
+    }
     if (replacement) await link.requestOrRefuse(replacement)
-    await session.giveInputs(link, { ...fetched, ...(back || reload ? {} : inputs) })
+    await session.giveInputs(link, { ...fetched, ...(back || reload || acceptance ? {} : inputs) })
     if (trouble !== undefined) return runNamedTrouble(session, link, flags, trouble, stepRun?.key)
     if (way) await link.requestOrRefuse(way)
     return session.goOn(link, answers)

@@ -109,7 +109,7 @@ export class Session {
   ): Promise<Record<string, string>> {
     const { plan, rehearsal } = state.created
     if (isBusy || isFinished(state) || !plan.inputs.some(({ from }) => from)) return {}
-    const { fetchSecretsAgain } = await import('../../runner/start/value-commands.ts')
+    const { fetchSecretsAgain } = await import('../../runner/value-commands.ts')
     return fetchSecretsAgain(state, lostInputs, { ...(!rehearsal && secretsInEnvironment(plan)), ...given }, 'terminal')
   }
 

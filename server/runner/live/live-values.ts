@@ -2,15 +2,19 @@ import path from 'node:path'
 import { environmentOf, lackOfEnvironment } from '../../../src/plan/environment.ts'
 import { checkInput } from '../../../src/plan/inputs.ts'
 import { variableOf, type Plan } from '../../../src/plan/plan.ts'
+import { shellDifferences, type Shell, type ShellDifference } from '../../../src/plan/shell.ts'
 import { fill, namesIn, type Lookup } from '../../../src/plan/template.ts'
 import type { ValueSource } from '../../../src/run/engine/moves.ts'
 import { latestSecrets } from '../../../src/run/progress/lost-secrets.ts'
 import type { Created, InputValues } from '../../../src/run/state/events.ts'
+import { BEFORE_ENV } from '../../../src/run/state/given.ts'
 import { collectedVariable, valuesOf } from '../../../src/run/state/lookup.ts'
 import type { Group, RunState, StepRun } from '../../../src/run/state/state.ts'
 import { includesAround } from '../../../src/run/state/tree.ts'
+import { textIn } from '../../../src/run/state/values.ts'
 import type {
   Changes,
+  Given,
   OpenChanges,
   OpenVariable,
   ShellFunction,
@@ -24,12 +28,19 @@ import { textOf } from '../../cells/shell/snapshot.ts'
 import { filesFolder, makePrivateFolder } from '../../store/home.ts'
 import { inheritable } from '../../system/inheritable.ts'
 import { learnEnvironment, sortInputs } from './secret-inputs.ts'
+import { shellOf, withShell } from './shell.ts'
 
 /** Joins the journal's values with what only this process has: the starting environment, and the secrets. */
 export class LiveValues implements ValueSource {
   readonly env: NodeJS.ProcessEnv
   readonly masker = new Masker((text) => isSpeltIn(this.plan, text))
+  /** Whether a person has accepted this runner's shell, although it differs, to roll back from. */
+  mayRollBack = false
   readonly #state: RunState
+  /** The runner's own environment, with the values of a shell that a command has had accepted since. */
+  #present: NodeJS.ProcessEnv
+  /** The secret inputs that earlier acts had, where their commands give others now. */
+  readonly #earlierSecrets = new WeakMap<Given, Record<string, string>>()
   readonly #inputs = new Map<string, string>()
   /** Every name that this runner has seen declared a secret. */
   #declared: string[] = []
@@ -43,7 +54,7 @@ export class LiveValues implements ValueSource {
 
   constructor(state: RunState, env: NodeJS.ProcessEnv) {
     this.#state = state
-    this.env = env
+    this.env = this.#present = env
     this.#plan = state.created.plan
     this.readPlan()
   }
@@ -71,6 +82,36 @@ export class LiveValues implements ValueSource {
   /** The run's plan, in which a name that a reload has taken out of the secrets is still one. */
   get plan(): Plan {
     return this.#plan
+  }
+
+  /** What a run would remember of the shell that this runner has. */
+  get shell(): Shell {
+    return this.shellWith({})
+  }
+
+  shellWith(values: Record<string, string | null>): Shell {
+    return shellOf(this.#state.created.plan, withShell(this.#present, values))
+  }
+
+  shellDifferences(): ShellDifference[] {
+    return this.#state.shell ? shellDifferences(this.#state.shell, this.shell) : []
+  }
+
+  takeShell(values: Record<string, string | null>, isForRollback: boolean): Shell {
+    this.#present = withShell(this.#present, values)
+    this.mayRollBack = isForRollback
+    learnEnvironment(this.masker, this.#plan, this.#present)
+    return this.shell
+  }
+
+  /** What the inputs' commands need beside the journal's values. */
+  forCommands(values: Record<string, string | null> = {}): { env: NodeJS.ProcessEnv; secrets: Record<string, string> } {
+    return { env: withShell(this.#present, values), secrets: Object.fromEntries(this.#inputs) }
+  }
+
+  keepEarlierSecrets(given: Given, secrets: Record<string, string>): void {
+    for (const secret of Object.values(secrets)) this.masker.learn(secret)
+    this.#earlierSecrets.set(given, secrets)
   }
 
   get holdsSecrets(): boolean {
@@ -152,23 +193,38 @@ export class LiveValues implements ValueSource {
   }
 
   /** Why the runbook's `env` cannot be filled in, as in a run that is resumed from another shell. */
-  lackOfEnvironment(): string | undefined {
-    return lackOfEnvironment(this.#state.created.plan, this.lookupIn(this.#given()))
+  lackOfEnvironment({ given }: Values): string | undefined {
+    return lackOfEnvironment(given ?? this.#state.created.plan, this.lookupIn(this.#given(given)))
   }
 
-  #given(): Snapshot['variables'] {
-    const { inputs, created } = this.#state
-    const given: Snapshot['variables'] = new Map([['STEPGATE_RUN_ID', { value: created.run, exported: true }]])
-    for (const [name, value] of [...inputs, ...this.#inputs]) {
+  /** The shell and the inputs: as they are now, or as an earlier act had them. */
+  #given(earlier?: Given): Snapshot['variables'] {
+    const { inputs, created, shell = {} } = this.#state
+    const given: Snapshot['variables'] = new Map()
+    for (const [name, remembered] of Object.entries({ ...shell, ...earlier?.shell })) {
+      const value = remembered && typeof remembered === 'object' ? this.#present[name] : (remembered ?? undefined)
+      if (value !== this.env[name])
+        given.set(name, value === undefined ? null : { value, exported: true, isInherited: true })
+    }
+    given.set('STEPGATE_RUN_ID', { value: created.run, exported: true })
+    const secrets = Object.entries((earlier && this.#earlierSecrets.get(earlier)) ?? {})
+    for (const [name, value] of [...inputs, ...this.#inputs, ...secrets]) {
       if (value !== null) given.set(this.#variables.get(name) ?? name, { value, exported: true })
     }
+    for (const [name, variable] of earlier?.inputs ?? [])
+      given.set(name, { value: textIn(variable) ?? '', exported: true })
     return given
   }
 
   /** A secret that was lost with an earlier runner is unset here; see `lostSecret`. */
   #snapshot(values: Values): Snapshot {
-    const snapshot: Snapshot = { variables: this.#given(), functions: new Map(), cwd: values.cwd, umask: values.umask }
-    const { plan } = this.#state.created
+    const snapshot: Snapshot = {
+      variables: this.#given(values.given),
+      functions: new Map(),
+      cwd: values.cwd,
+      umask: values.umask,
+    }
+    const plan = values.given ?? this.#state.created.plan
     const env = environmentOf(plan, this.lookupIn(snapshot.variables))
     for (const name of Object.keys(plan.env ?? {})) {
       const value = env[name]
@@ -176,7 +232,7 @@ export class LiveValues implements ValueSource {
       snapshot.variables.set(name, value === undefined ? null : { value, exported: true })
     }
     for (const [name, variable] of values.variables)
-      snapshot.variables.set(name, variable && this.#open(name, variable))
+      snapshot.variables.set(name, variable && this.#open(name, variable, values.given))
     for (const [name, definition] of values.functions) {
       const isWithheld = definition && 'withheld' in definition
       snapshot.functions.set(
@@ -191,7 +247,7 @@ export class LiveValues implements ValueSource {
     return { ...snapshot, settings: new Map(settings) }
   }
 
-  #open(name: string, variable: Variable): OpenVariable | null {
+  #open(name: string, variable: Variable, given?: Given): OpenVariable | null {
     if ('withheld' in variable) {
       const { withheld, exported } = variable
       const value = this.#made.get(withheld)?.get(name)
@@ -199,15 +255,18 @@ export class LiveValues implements ValueSource {
     }
     if ('collected' in variable) {
       return collectedVariable(
-        variable.collected.map(([item, each]) => [item, (each && this.#open(name, each))?.value]),
+        variable.collected.map(([item, each]) => [item, (each && this.#open(name, each, given))?.value]),
       )
     }
     if (!('template' in variable)) return variable
-    const lookup = this.lookupIn(this.#snapshot(variable.from).variables)
+    const { from } = variable
+    const lookup = this.lookupIn(
+      from === BEFORE_ENV ? this.#given(given) : this.#snapshot({ ...from, given }).variables,
+    )
     if (namesIn(variable.template).some((source) => lookup(source) === undefined)) return null
     const value = fill(variable.template, lookup)
     this.#learn(name, value)
-    return { value, exported: true }
+    return { value, exported: true, isInherited: variable.template === `\${${name}}` && from === BEFORE_ENV }
   }
 
   /** A cell's changes as the journal is to have them: whatever holds a secret stays here. */

@@ -15,6 +15,7 @@ import { actor } from '../../system/actor.ts'
 import { findBash } from '../../system/find-bash.ts'
 import { refusingBadValues, Refusal } from '../../system/refusal.ts'
 import { learnEnvironment, maskerFor, secretsInEnvironment, sortInputs } from '../live/secret-inputs.ts'
+import { shellOf } from '../live/shell.ts'
 import { unmetRequirements } from '../requirements.ts'
 import { isFolder } from '../working-folder.ts'
 
@@ -101,7 +102,7 @@ async function withCommands(
 ): Promise<{ plan: Plan; values: Record<string, string>; fetched: string[] }> {
   const fetched = plan.inputs.flatMap(({ name, from }) => (from && !Object.hasOwn(given, name) ? name : []))
   if (!fetched.length && !plan.inputs.some(({ optionsFrom }) => optionsFrom)) return { plan, values: known, fetched }
-  const { ValueCommands } = await import('./value-commands.ts')
+  const { ValueCommands } = await import('../value-commands.ts')
   const commands = new ValueCommands(plan, known, { file: source.path, cwd, env: rehearsal?.env ?? process.env, via })
   const inputs: Input[] = []
   for (const input of plan.inputs) {
@@ -158,6 +159,7 @@ async function store(runbook: Runbook, wanted: NewRun, rehearsal?: Rehearsal): P
       inputs: recorded,
       preset: presetIn(plan, wanted.preset),
       fetched: fetched.length ? fetched : undefined,
+      shell: rehearsal ? undefined : shellOf(plan, process.env),
       addresses: hasApproval ? await gitAddresses([folder, start]) : undefined,
       only,
       doubtful,

@@ -17,6 +17,7 @@ import { RunLink } from './link.ts'
 import { outputView } from './output.ts'
 import { proposalView } from './proposal.ts'
 import { setupView } from './setup.ts'
+import { shellView } from './shell.ts'
 
 /** The page of `stepgate serve`. Its cells run in a runner, which it reaches through the local server. */
 export class Notebook extends RunPage {
@@ -77,7 +78,7 @@ export class Notebook extends RunPage {
   }
 
   override footerView(state: RunState): unknown {
-    return changesView(this, state)
+    return [shellView(this), changesView(this, state)]
   }
 
   override approvalView(state: RunState, stepRun: StepRun, question: ApprovalQuestion): unknown {

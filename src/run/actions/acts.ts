@@ -1,15 +1,18 @@
 // An act is a step run that has started an action, together with the values that it used. Rollbacks and debts belong
 // to acts, not steps: a step that drained one node, and after going back drained another, has two things to undo.
-import { type Cell, isAction, variableOf } from '../../plan/plan.ts'
+import { type Cell, isAction } from '../../plan/plan.ts'
 import { namesIn } from '../../plan/template.ts'
-import { inputsBehind, isOnlyForContingencies, namesReadBy } from './dependencies.ts'
-import { lookupIn, valuesOf } from '../state/lookup.ts'
+import { inputsBehind, namesReadBy } from './dependencies.ts'
+import { changedBetween, identityIn, underGiven } from '../state/given.ts'
+import { valuesOf } from '../state/lookup.ts'
 import type { Act, RunState } from '../state/state.ts'
 import { compareOrder } from '../state/tree.ts'
-import type { Values, Variable } from '../state/values.ts'
+import { textIn, type Given, type Values, type Variable } from '../state/values.ts'
 
 /** The name of the working folder in `UsedValues`. No variable can have this name. */
 const FOLDER = 'working folder'
+/** Before this version, a debt was paid whatever the `env` was. A run that ended on such a payment has to stay ended. */
+export const FIRST_VERSION_WITH_GIVEN = 3
 
 /** The values that an act used: as its first action began (`before`), and as its step left them (`after`). */
 type UsedValues = { name: string; when: 'before' | 'after'; value: string }[]
@@ -32,17 +35,14 @@ export function distinctActs(state: RunState, acts: Act[], undoCells: UndoCells)
   return acts.filter((act) => !repeated.has(act))
 }
 
-/** Returns the values that tell this act from its step's other acts, or from the current inputs (usually none). */
+/** Returns the values that tell this act from its step's other acts, or from what the run is given now (usually none). */
 export function ownValues(state: RunState, act: Act, undoCells: UndoCells): Record<string, string> {
   const others = state.acts.filter((other) => other !== act && other.stepRun.key === act.stepRun.key)
-  if (!others.length && !act.isReplaced) return {}
+  if (!others.length && act.given === state.given) return {}
   const used = usedValues(state, act, undoCells)
   const differing = others.flatMap((other) => differences(used, usedValues(state, other, undoCells)))
-  const { inputs } = state.created.plan
-  const outdated = used.filter(({ name, value }) => {
-    const now = state.inputs.get(inputs.find((input) => variableOf(input) === name)?.name ?? '')
-    return act.isReplaced && typeof now === 'string' && now !== value
-  })
+  const changed = changedBetween(act.given, state.given)
+  const outdated = used.filter(({ name, value }) => changed.includes(name) && value !== identityIn(state.given, name))
   return Object.fromEntries([...outdated, ...differing].map(({ name, value }) => [name, value]))
 }
 
@@ -54,10 +54,27 @@ export function describeValues(values: Record<string, string>): string {
 
 /** Whether these values are the ones that the act had. */
 export function hasValuesOf(state: RunState, act: Act, undoCells: UndoCells, values: Values): boolean {
-  const lookup = lookupIn(values, state.inputs)
+  const lookup = valueIn(state, values, state.given, act.id)
+  const counts = (name: string): boolean =>
+    state.version >= FIRST_VERSION_WITH_GIVEN || !act.given.environment.has(name)
   return usedValues(state, act, undoCells).every(
-    ({ name, value }) => value === (name === FOLDER ? values.cwd : lookup(name)),
+    ({ name, value }) => !counts(name) || value === (name === FOLDER ? values.cwd : lookup(name)),
   )
+}
+
+/** Gives a text for each value, which cells may have set over what was given. */
+function valueIn(
+  state: RunState,
+  { variables }: Values,
+  given: Given,
+  firstAction: number,
+): (name: string) => string | undefined {
+  return (name) => {
+    const variable = variables.get(name)
+    const isGiven = !variables.has(name) || variable === given.environment.get(name)
+    if (!isGiven) return textIn(variable) ?? identityOf(variable, firstAction)
+    return identityIn(given, name) ?? state.inputs.get(name) ?? undefined
+  }
 }
 
 /** A value that `one` never had, because its cell failed before setting it, does not count as a difference. */
@@ -68,18 +85,18 @@ function differences(one: UsedValues, other: UsedValues): UsedValues {
 }
 
 function usedValues(state: RunState, act: Act, undoCells: UndoCells): UsedValues {
-  const { id, stepRun, before } = act
+  const { id, stepRun, before, given } = act
   const { parts, title, confirm = '' } = stepRun.step
   const after = valuesOf(state, stepRun)
   const actions = parts.filter((part): part is Cell => isAction(part))
   const named = [...namesReadBy(actions, after), ...namesIn(`${title} ${confirm}`)]
   const valuesIn = (when: 'before' | 'after', values: Values, names: Iterable<string>): UsedValues =>
     [...new Set(names)].flatMap((name) => {
-      const value = lookupIn(values, state.inputs)(name) ?? identityOf(values.variables.get(name), id)
+      const value = valueIn(state, values, given, id)(name)
       return value === undefined ? [] : [{ name, when, value }]
     })
   return [
-    ...valuesIn('before', before, [...named, ...inputsBehind(state, stepRun, named, id)]),
+    ...valuesIn('before', before, [...named, ...inputsBehind(state, stepRun, named, id), ...given.environment.keys()]),
     ...valuesIn('after', after, namesReadBy(undoCells(act), after)),
     { name: FOLDER, when: 'before', value: before.cwd },
   ]
@@ -92,22 +109,13 @@ function identityOf(variable: Variable | null | undefined, firstAction: number):
   return isOwnSecret ? `the secret of attempt ${variable.withheld}` : undefined
 }
 
-/** Marks the acts that the run has just gone back over, and copies the inputs into them, since inputs may now change. */
-export function keepInputsOfReplaced(state: RunState): Act[] {
-  const { plan } = state.created
-  const inputs = plan.inputs.flatMap((input): [string, Variable][] => {
-    const value = state.inputs.get(input.name)
-    return typeof value !== 'string' || isOnlyForContingencies(plan, input.name)
-      ? []
-      : [[variableOf(input), { value, exported: true }]]
-  })
-  const over = (values: Values): Values => ({ ...values, variables: new Map([...inputs, ...values.variables]) })
-  const replaced = state.acts.filter(
-    ({ stepRun, isReplaced }) => !isReplaced && state.stepRuns.get(stepRun.key) !== stepRun,
-  )
+/** Marks the acts that the run has just gone back over, and lays what they were given beneath their values. */
+export function markReplaced(state: RunState): Act[] {
+  const gone = state.acts.filter(({ stepRun }) => state.stepRuns.get(stepRun.key) !== stepRun)
+  const replaced = gone.filter(({ isReplaced }) => !isReplaced)
   for (const act of replaced) {
-    Object.assign(act, { isReplaced: true, before: over(act.before) })
-    act.stepRun.values = over(valuesOf(state, act.stepRun))
+    act.isReplaced = true
+    act.stepRun.values = underGiven(valuesOf(state, act.stepRun), act.given)
   }
   return replaced
 }

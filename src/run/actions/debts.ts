@@ -1,6 +1,13 @@
 // A step with `owes` puts the run in debt as soon as it acts. Only the owed step, run with the same values, pays it.
 import { stepsOf, type Step } from '../../plan/plan.ts'
-import { describeValues, distinctActs, hasValuesOf, ownValues, type UndoCells } from './acts.ts'
+import {
+  describeValues,
+  distinctActs,
+  FIRST_VERSION_WITH_GIVEN,
+  hasValuesOf,
+  ownValues,
+  type UndoCells,
+} from './acts.ts'
 import { valuesOf } from '../state/lookup.ts'
 import type { Act, Debt, RunState, Scope, StepRun } from '../state/state.ts'
 import { MAIN_LANE, makeScope, scopesAround, stepRunsIn } from '../state/tree.ts'
@@ -50,7 +57,8 @@ export function payDebts(state: RunState, stepRun: StepRun): void {
   for (const act of state.unpaid) {
     if (act.stepRun.step.owes !== stepRun.step.id || !isInSamePass(act.stepRun, stepRun)) continue
     if (!passesOwed(act.stepRun, stepRun).every(({ phase }) => PAYING.includes(phase))) continue
-    if (!act.isReplaced || hasValuesOf(state, act, owedCells(state), valuesOf(state, stepRun))) state.unpaid.delete(act)
+    const isAsItWas = !act.isReplaced && (act.given === state.given || state.version < FIRST_VERSION_WITH_GIVEN)
+    if (isAsItWas || hasValuesOf(state, act, owedCells(state), valuesOf(state, stepRun))) state.unpaid.delete(act)
   }
 }
 

@@ -69,7 +69,12 @@ export class RunController {
     )
       return undefined
     if (request.type === 'abort') this.#occupy(() => Promise.resolve())
-    else if (request.type === 'inputs' || request.type === 'from' || request.type === 'skip')
+    else if (
+      request.type === 'inputs' ||
+      request.type === 'accept-shell' ||
+      request.type === 'from' ||
+      request.type === 'skip'
+    )
       prepareCurrentSteps(effects)
     else this.#drive(request, by)
     return undefined

@@ -1,5 +1,5 @@
 // The one place that says which requests are allowed. The runner enforces it, and pages ask it what to offer.
-import { checkInput, resolveInputs } from '../../plan/inputs.ts'
+import { checkInput, resolveInputs, withOptions } from '../../plan/inputs.ts'
 import { namesUsedBy } from '../../plan/names.ts'
 import { cautionOf } from '../../plan/plain.ts'
 import { variableOf, type Input } from '../../plan/plan.ts'
@@ -12,7 +12,7 @@ import { askedAgain } from '../progress/lost-secrets.ts'
 import { isActionAt, isBroken, isWrittenOff, recheckableParts } from '../progress/parts.ts'
 import { currentSteps, hasFailed, isFinished, statusOf, stepRunsOf } from '../progress/status.ts'
 import { undoingFor } from '../progress/undoing.ts'
-import type { Request, StepRequest } from '../protocol/messages.ts'
+import type { Remade, Request, StepRequest } from '../protocol/messages.ts'
 import type { Act, Group, RunState, StepRun } from '../state/state.ts'
 import { compareTurns, reopeningPoint, scopesAround, turnOf } from '../state/tree.ts'
 
@@ -31,7 +31,11 @@ export function refusalOf(state: RunState, request: Request, busy: boolean): str
   if (request.type === 'lock') return refusalOfLockWay(state, request)
   if (request.type === 'trouble') return refusalOfTrouble(state, request, busy)
   if (busy) return STEP_IS_RUNNING
-  if (request.type === 'inputs') return refusalOfInputs(state, request.inputs)
+  if (request.type === 'inputs') return refusalOfChange(state, request)
+  if (request.type === 'accept-shell') {
+    if (state.running.size) return SYMPTOM_IS_RUNNING
+    return request.reason.trim() ? refusalOfChange(state, request) : 'Give a reason, for the record.'
+  }
   if (request.type === 'replace-folder') return undefined
   if (request.type === 'abort' || request.type === 'rollback') {
     if (state.running.size) return SYMPTOM_IS_RUNNING
@@ -80,7 +84,7 @@ function refusalOfGoingBack(
   const act = pointOfNoReturnAfter(state, turnOf(stepRun))
   return (
     refusalAtPointOfNoReturn(act, `going back to step "${stepRun.key}"`, request.pastIrreversible) ??
-    refusalOfInputs(state, request.inputs ?? {}, stepRun)
+    refusalOfChange(state, request, stepRun)
   )
 }
 
@@ -179,6 +183,29 @@ function refusalOfRollback(state: RunState, request: Extract<Request, { type: 'r
 function refusalAtPointOfNoReturn(act: Act | undefined, wish: string, reason = ''): string | undefined {
   if (!act || reason.trim()) return undefined
   return `Step "${act.stepRun.key}" is irreversible and has acted, so ${wish} takes a reason, for the record.`
+}
+
+/** Checks the values that are given, and those that the inputs' commands have made of them. */
+export function refusalOfChange(
+  state: RunState,
+  { inputs = {}, remade = {} }: { inputs?: Record<string, string>; remade?: Remade },
+  from?: StepRun,
+): string | undefined {
+  const { inputs: fetched = {}, options = {} } = remade
+  const plan = withOptions(state.created.plan, options)
+  const renewed = remade.options ? { ...state, created: { ...state.created, plan } } : state
+  const relisted = Object.keys(options).flatMap((name) => {
+    const value = inputs[name] ?? fetched[name] ?? state.inputs.get(name)
+    const problem = value && refusalOfInputs(renewed, { [name]: value }, from)
+    return problem ? `The choices of ${name} have changed with it. ${problem} Give it with the change.` : []
+  })
+  const refetched = Object.entries(fetched).flatMap(([name, value]) => {
+    const problem = refusalOfInputs(renewed, { [name]: value }, from)
+    return problem
+      ? `${name} comes from its command, which now gives another value. ${problem} To keep the old value, give it with the change.`
+      : []
+  })
+  return refusalOfInputs(renewed, inputs, from) ?? refetched[0] ?? relisted[0]
 }
 
 /** A step proves nothing about another value, so an input can change only if the steps that used it are reopened. */

@@ -1,7 +1,8 @@
 // Turns a permitted request into the events that go on record.
 import { doubtOf } from '../../plan/plain.ts'
+import type { Shell } from '../../plan/shell.ts'
 import type { Undoing } from '../progress/undoing.ts'
-import type { Request } from '../protocol/messages.ts'
+import type { Remade, Request } from '../protocol/messages.ts'
 import type { Actor, EventBody, InputValues } from '../state/events.ts'
 import type { RunState } from '../state/state.ts'
 import type { ContingencyRequest, DueCell } from './drive.ts'
@@ -11,6 +12,8 @@ import { subjectsOf } from './permit.ts'
 export interface Redaction {
   /** Keeps the secret inputs in memory, and returns what may be recorded. */
   takeInputs(inputs: Record<string, string>): InputValues
+  /** Keeps the values of an accepted shell in memory, and returns what may be recorded. */
+  takeShell?(values: Record<string, string | null>, isForRollback: boolean): Shell
   mask(text: string): string
 }
 
@@ -20,9 +23,23 @@ export function eventsOf(
   by: Actor,
   redaction: Redaction,
 ): EventBody[] {
-  const given = (inputs: Record<string, string> = {}): EventBody[] =>
-    Object.keys(inputs).length ? [{ type: 'inputs-given', inputs: redaction.takeInputs(inputs), by }] : []
+  const given = (inputs?: Record<string, string>): EventBody[] =>
+    inputEvents({ inputs, remade: request.remade }, by, redaction)
   if (request.type === 'inputs') return given(request.inputs)
+  if (request.type === 'accept-shell') {
+    const { values, isForRollback } = request
+    const shell = redaction.takeShell?.(values ?? {}, isForRollback ?? false) ?? {}
+    return [
+      {
+        type: 'shell-taken',
+        shell,
+        reason: reasonOf(request.reason, redaction),
+        isForRollback: isForRollback || undefined,
+        by,
+      },
+      ...given(request.inputs),
+    ]
+  }
   if (request.type === 'abort') return [{ type: 'aborted', reason: reasonOf(request.reason, redaction), by }]
   if (request.type === 'note') return [{ type: 'noted', text: redaction.mask(request.text.trim()), by }]
   if (request.type === 'check-lock') return []
@@ -57,6 +74,27 @@ export function eventsOf(
       return [{ type: 'reopened', slot, reason, by }, ...given(request.inputs)]
     }
   }
+}
+
+/** The event, if any, for the values that are given and those that the inputs' commands have made of them. */
+export function inputEvents(
+  { inputs = {}, remade = {} }: { inputs?: Record<string, string>; remade?: Remade },
+  by: Actor,
+  redaction: Pick<Redaction, 'takeInputs'>,
+): EventBody[] {
+  const all = { ...remade.inputs, ...inputs }
+  const fetched = Object.keys(remade.inputs ?? {})
+  const options = Object.keys(remade.options ?? {}).length ? remade.options : undefined
+  if (!Object.keys(all).length && !options) return []
+  return [
+    {
+      type: 'inputs-given',
+      inputs: redaction.takeInputs(all),
+      fetched: fetched.length ? fetched : undefined,
+      options,
+      by,
+    },
+  ]
 }
 
 export function rollbackRequest({ seen }: RunState, { act }: Undoing): Extract<Request, { type: 'rollback' }> {

@@ -1,9 +1,11 @@
 // A run's state is its events, applied in order. Nothing else changes it.
-import type { Created, EventOf, InputValues, Question, RunEvent } from '../state/events.ts'
+import type { Created, EventOf, Question, RunEvent } from '../state/events.ts'
 import { applyToStep, attemptAt, endCell, found, halt, startContingency } from './step.ts'
 import { advanceCursors, currentSteps, hasFailed } from '../progress/status.ts'
 import { valuesBefore } from '../state/lookup.ts'
 import { noteSecret } from '../progress/lost-secrets.ts'
+import { withOptions } from '../../plan/inputs.ts'
+import { givenTo, renewGiven, takeShell } from './given.ts'
 import { reload } from './reload.ts'
 import type { RunState } from '../state/state.ts'
 import { enterGroup, enterInclude, MAIN_LANE, makeScope, stepRunsIn } from '../state/tree.ts'
@@ -21,10 +23,13 @@ const DECISIONS = new Set<RunEvent['type']>([
 
 export function startState(created: Created & { at: number }): RunState {
   const index = { stepRuns: new Map(), groups: new Map() }
+  const start = { created, inputs: new Map(Object.entries(created.inputs)), shell: created.shell }
   return {
     ...index,
+    ...start,
+    given: givenTo(start),
+    fetched: new Set(created.fetched),
     isPasted: created.by.via === 'paste',
-    created,
     version: created.version,
     cwd: created.cwd,
     seen: 1,
@@ -32,6 +37,7 @@ export function startState(created: Created & { at: number }): RunState {
     lastContingency: 0,
     lastInputs: 0,
     lastRestart: 0,
+    lastShellChange: 0,
     notes: [],
     hasLock: false,
     isAborting: false,
@@ -43,7 +49,6 @@ export function startState(created: Created & { at: number }): RunState {
     unpaid: new Set(),
     secrets: [],
     updatedAt: created.at,
-    inputs: new Map(Object.entries(created.inputs)),
     root: makeScope(index, created.plan.body, { suffix: '', lane: MAIN_LANE }),
     attempts: [],
     kept: new Map(),
@@ -64,7 +69,12 @@ export function apply(state: RunState, event: RunEvent): void {
   advanceCursors(state)
   state.seen++
   // A note may come days after the end, and must not make the run look that long.
-  if (event.type !== 'noted' && event.type !== 'notify-failed' && event.type !== 'version-raised')
+  if (
+    event.type !== 'noted' &&
+    event.type !== 'notify-failed' &&
+    event.type !== 'version-raised' &&
+    (event.type !== 'shell-taken' || event.by)
+  )
     state.updatedAt = event.at
   if (event.type === 'rerun' || event.type === 'reopened' || event.type === 'reloaded') state.lastRestart = state.seen
   if (DECISIONS.has(event.type)) state.lastDecision = state.seen
@@ -109,8 +119,10 @@ function applyToRun(state: RunState, event: Exclude<RunEvent, { slot: string }>)
       state.reloads++
       return reload(state, event.plan)
     case 'inputs-given':
-      takeInputs(state, event.inputs)
+      takeInputs(state, event)
       return dropQuestions(state, 'input')
+    case 'shell-taken':
+      return takeShell(state, event)
     case 'version-raised':
       state.version = event.version
       return
@@ -153,13 +165,18 @@ function applyToRun(state: RunState, event: Exclude<RunEvent, { slot: string }>)
   }
 }
 
-function takeInputs(state: RunState, given: InputValues): void {
+function takeInputs(state: RunState, { inputs: given, fetched = [], options }: EventOf<'inputs-given'>): void {
   const inputs = new Map(state.inputs)
   for (const [name, value] of Object.entries(given)) {
     if (state.created.plan.inputs.some((input) => input.name === name)) inputs.set(name, value)
     else for (const made of state.secrets) made.isForgone ||= made.name === name && value === ''
   }
+  // A value that a person has given stays as it is. A secret is given again by every new runner, whoever made it.
+  for (const [name, value] of Object.entries(given))
+    if (value !== null && !fetched.includes(name)) state.fetched.delete(name)
   state.inputs = inputs
+  if (options) state.created = { ...state.created, plan: withOptions(state.created.plan, options) }
+  renewGiven(state)
 }
 
 function replaceFolder(state: RunState, { from, to }: EventOf<'folder-replaced'>): void {

@@ -1,12 +1,13 @@
 // Brings a run under a changed text. What has been done stays done, up to the first step that differs.
 import { provesTheSame } from '../../plan/evidence.ts'
 import { isAction, stepsOf, type Plan, type PlanNode, type Step } from '../../plan/plan.ts'
-import { keepInputsOfReplaced } from '../actions/acts.ts'
+import { markReplaced } from '../actions/acts.ts'
 import { prepareRepayment } from '../actions/debts.ts'
 import { isDone } from '../progress/parts.ts'
 import { hasFailed, isSettled } from '../progress/status.ts'
 import type { StepRun, Group, RunState, Scope } from '../state/state.ts'
 import { makeNode, nodesIn } from '../state/tree.ts'
+import { renewGiven } from './given.ts'
 
 /** If the plan is unchanged, this only updates the acts that the run has gone back over. */
 export function reload(state: RunState, plan: Plan): void {
@@ -24,14 +25,15 @@ export function reload(state: RunState, plan: Plan): void {
     attempt.endedAt = state.updatedAt
     state.running.delete(attempt)
   }
-  keepInputsOfReplaced(state)
+  markReplaced(state)
+  renewGiven(state)
   const steps = new Map(stepsOf(plan.body).map((step): [string, Step] => [step.id, step]))
   for (const act of state.acts) {
     // The rollback that is run has to be the one that is shown.
     const { step } = act.stepRun
     const rollback = steps.get(step.id)?.rollback
     if (rollback && rollback !== step.rollback) act.stepRun.step = { ...step, rollback }
-    if (act.isReplaced) prepareRepayment(state, act)
+    if (act.isReplaced || act.given !== state.given) prepareRepayment(state, act)
   }
 }
 

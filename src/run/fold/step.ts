@@ -1,7 +1,7 @@
 // What each event does to a step and its cells.
 import { onChosenHost, cautionOf } from '../../plan/plain.ts'
 import { approvalOf, type Cell } from '../../plan/plan.ts'
-import { keepInputsOfReplaced } from '../actions/acts.ts'
+import { markReplaced } from '../actions/acts.ts'
 import { payDebts, prepareRepayment } from '../actions/debts.ts'
 import { occasionOf, describeApprovals, signaturesOf } from '../progress/approvals.ts'
 import { confirm } from '../progress/confirmations.ts'
@@ -63,7 +63,7 @@ export function applyToStep(state: RunState, stepRun: StepRun, event: Extract<Ru
     case 'rerun':
       if (stepRun.scope.debt) stepRun.scope.debt.isAgreed = true
       resetStepRun(state, stepRun)
-      for (const act of keepInputsOfReplaced(state)) prepareRepayment(state, act)
+      for (const act of markReplaced(state)) prepareRepayment(state, act)
       return
     case 'rechecked':
       for (const part of stepRun.parts.filter(isBroken)) part.status = 'overridden'
@@ -94,7 +94,14 @@ function startCell(state: RunState, stepRun: StepRun, event: EventOf<'cell-start
   addAttempt(state, stepRun, cell, values, event)
   Object.assign(partAt(stepRun, event.part), { status: 'running', attempt: event.attempt })
   if (cell.verify || stepRun.act) return
-  stepRun.act = { id: event.attempt, stepRun, before: values, turn: turnOf(stepRun), isReplaced: false }
+  stepRun.act = {
+    id: event.attempt,
+    stepRun,
+    before: values,
+    given: state.given,
+    turn: turnOf(stepRun),
+    isReplaced: false,
+  }
   state.acts.push(stepRun.act)
   if (stepRun.step.owes !== undefined) state.unpaid.add(stepRun.act)
   // No step follows a repayment, so a debt that the repayment itself incurs needs another repayment.
@@ -127,7 +134,20 @@ function addAttempt(
   if (id !== state.attempts.length + 1) throw new Error(`attempt ${id} is out of order`)
   const { key: slot, step } = stepRun
   const cell = onChosenHost(written, host !== undefined)
-  const attempt = { id, slot, step, part, cell, values, inputs: state.inputs, lane, host, troubles: [], startedAt }
+  const attempt = {
+    id,
+    slot,
+    step,
+    part,
+    cell,
+    values,
+    inputs: state.inputs,
+    given: state.given,
+    lane,
+    host,
+    troubles: [],
+    startedAt,
+  }
   state.attempts.push(attempt)
   state.running.add(attempt)
   return attempt

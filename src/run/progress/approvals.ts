@@ -13,9 +13,9 @@ export function namesOf(signed: Signed[]): string {
   return signed.map(({ signers }) => signers.join(' or ')).join(', ')
 }
 
-/** This changes whenever the request does in a run that waits: by going back, by a reload, or by a cell that runs. */
-export function occasionOf({ lastRestart, attempts }: RunState): string {
-  return `${lastRestart} ${attempts.length}`
+/** This changes whenever the request does in a run that waits: by going back, by a reload, by another shell, or by a cell that runs. */
+export function occasionOf({ lastRestart, lastShellChange, attempts }: RunState): string {
+  return `${lastRestart} ${lastShellChange} ${attempts.length}`
 }
 
 /** Says how many signatures are needed, and whose have come. */

@@ -1,6 +1,6 @@
 // Where symptoms and rollbacks stand. Their cells are attempts like any other, but they unlock nothing.
 import type { Contingency, Trouble } from '../../plan/plan.ts'
-import { valuesOf } from '../state/lookup.ts'
+import { valuesOf, valuesOfAct } from '../state/lookup.ts'
 import { isBroken } from './parts.ts'
 import type { Attempt, RunState, StepRun } from '../state/state.ts'
 import { includesAround } from '../state/tree.ts'
@@ -53,5 +53,7 @@ export function valuesForContingency(
   part: number,
 ): Values {
   const earlier = attemptsOfContingency(state, stepRun, contingency).slice(0, part)
-  return earlier.reduce((values, attempt) => withChanges(values, attempt?.result?.changes), valuesOf(state, stepRun))
+  const start =
+    contingency.kind === 'rollback' && stepRun.act ? valuesOfAct(state, stepRun.act) : valuesOf(state, stepRun)
+  return earlier.reduce((values, attempt) => withChanges(values, attempt?.result?.changes), start)
 }

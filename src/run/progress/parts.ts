@@ -1,7 +1,7 @@
 // Where a step stands among its cells and confirmations.
 import { provesTheSame } from '../../plan/evidence.ts'
-import { isAction, variableOf } from '../../plan/plan.ts'
-import { inputsBehind, namesReadBy } from '../actions/dependencies.ts'
+import { isAction } from '../../plan/plan.ts'
+import { isOutdated } from '../actions/outdated.ts'
 import type { Attempt, PartState, RunState, StepRun } from '../state/state.ts'
 
 const DONE = new Set<PartState['status']>(['passed', 'attested', 'overridden'])
@@ -56,15 +56,11 @@ export function keptKey({ step, key }: StepRun, index: number): string {
   return `${(part?.kind === 'cell' && part.keep && part.capture) || index} ${key}`
 }
 
-/** The attempt whose baseline stands for this `keep` cell: the latest that read the inputs as they are now. */
+/** The attempt whose baseline stands for this `keep` cell: the latest that was made from what the cell would read now. */
 export function baselineOf(state: RunState, stepRun: StepRun, part: number): Attempt | undefined {
-  return state.kept.get(keptKey(stepRun, part))?.findLast(({ id, cell, values, inputs }) => {
-    if (!provesTheSame(cell, stepRun.step.parts[part])) return false
-    const changed = state.created.plan.inputs
-      .filter(({ name }) => inputs.has(name) && inputs.get(name) !== state.inputs.get(name))
-      .map(variableOf)
-    if (!changed.length) return true
-    const read = inputsBehind(state, stepRun, namesReadBy([cell], values), id)
-    return !changed.some((name) => read.includes(name))
-  })
+  return state.kept
+    .get(keptKey(stepRun, part))
+    ?.findLast(
+      (attempt) => provesTheSame(attempt.cell, stepRun.step.parts[part]) && !isOutdated(state, stepRun, attempt),
+    )
 }

@@ -1,5 +1,6 @@
 // The one client of the runner's protocol. The page and the terminal each add only a way to carry its messages.
 
+import type { ShellDifference } from '../../plan/shell.ts'
 import type { RunEvent } from '../state/events.ts'
 import { apply, fold } from '../fold/fold.ts'
 import type { RunState } from '../state/state.ts'
@@ -27,6 +28,7 @@ export abstract class RunnerClient {
   wasHeld = false
   /** The secret inputs that the runner has not been given. */
   lostInputs: string[] = []
+  shellDifferences: ShellDifference[] = []
   /** `polling` and `watches` are keyed by attempt, and cover only the cells that are running. */
   readonly polling = new Map<number, Polling>()
   readonly watches = new Map<number, Watch>()
@@ -92,6 +94,7 @@ export abstract class RunnerClient {
     else if (message.type === 'polling') this.polling.set(message.polling.attempt, message.polling)
     else if (message.type === 'watch') this.watches.set(message.watch.attempt, message.watch)
     else if (message.type === 'revealed') this.revealed.set(message.attempt, message.text)
+    else if (message.type === 'shell') this.shellDifferences = message.differences
     else if (message.type === 'lost-inputs') this.lostInputs = message.names
     else if (message.type === 'reply') this.#replies.set(message.id, message.refusal)
     else if (message.type === 'fatal') this.lose(message.message)

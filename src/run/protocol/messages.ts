@@ -1,6 +1,7 @@
 // The JSON messages that a runner and its clients send each other.
 import * as z from 'zod'
 import type { Verdict } from '../../expect/output/verdict.ts'
+import type { ShellDifference } from '../../plan/shell.ts'
 import type { RunEvent } from '../state/events.ts'
 import { SIGNALS, type Watch } from './watch.ts'
 
@@ -57,6 +58,14 @@ const request = z.discriminatedUnion('type', [
     inputs: inputs.optional(),
     seen,
   }),
+  /** Accepts a shell that differs from the run's, and starts nothing. Without `values`, it is the runner's own. */
+  z.strictObject({
+    type: z.literal('accept-shell'),
+    reason: z.string(),
+    values: z.record(z.string(), z.string().nullable()).optional(),
+    isForRollback: z.boolean().optional(),
+    inputs: inputs.optional(),
+  }),
   /** Puts one folder in the place of a working folder that has gone. Starts nothing. */
   z.strictObject({ type: z.literal('replace-folder'), from: z.string(), to: z.string() }),
   /** Stops every cell and starts nothing more or, with `attempt`, stops that cell alone. */
@@ -98,7 +107,14 @@ export const clientMessage = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('ack'), bytes: z.int().nonnegative() }),
 ])
 
-export type Request = z.infer<typeof request>
+/** What the inputs' commands have made of a request's change: the values that differ, and the new choices. */
+export interface Remade {
+  inputs?: Record<string, string>
+  options?: Record<string, string[]>
+}
+
+/** Only the runner adds `remade`. */
+export type Request = z.infer<typeof request> & { remade?: Remade }
 export type StepRequest = Extract<Request, { slot: string }>
 export type Answers = z.infer<typeof answers>
 export type Pace = z.infer<typeof pace>
@@ -126,6 +142,8 @@ export type RunnerMessage =
   | { type: 'watch'; watch: Watch }
   /** An ended attempt's withheld output, if this runner still has it. With `wasShown`, the client has had it live. */
   | { type: 'revealed'; attempt: number; text?: string; wasShown?: boolean }
+  /** How the runner's own shell differs from the run's. While it does, no cell starts. */
+  | { type: 'shell'; differences: ShellDifference[] }
   /** Secret inputs that this runner has not been given. No cell runs without them. */
   | { type: 'lost-inputs'; names: string[] }
   | { type: 'reply'; id: number; refusal?: string }

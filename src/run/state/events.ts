@@ -4,6 +4,7 @@
 // - `beside` is the key of the step run that such a cell belongs to.
 import type { Verdict } from '../../expect/output/verdict.ts'
 import type { Preset, DoubtfulWay, Plan, Template } from '../../plan/plan.ts'
+import type { Shell } from '../../plan/shell.ts'
 import type { Changes } from './values.ts'
 
 export const JOURNAL_VERSION = 3
@@ -151,6 +152,7 @@ export interface Created {
   preset?: Preset
   /** The inputs whose values came from their commands. */
   fetched?: string[]
+  shell?: Shell
   /** The starter's git addresses, where the runbook has an approval, which the starter may not give. */
   addresses?: string[]
   /** The ids of the only steps that are to run. */
@@ -161,6 +163,14 @@ export interface Created {
   /** This is set for `--record-rehearsal`. `calls` are those that asked for the programs' versions. */
   recording?: { programs: string[]; calls: ProgramCall[] }
   by: Actor
+}
+
+/** What the inputs' commands made of a change. */
+export interface Refetched {
+  /** The inputs of the event whose values came from their commands. */
+  fetched?: string[]
+  /** The new choices of each input whose `options-from` was run again. */
+  options?: Record<string, string[]>
 }
 
 /** Which text a run follows. A published page has only the plan. */
@@ -178,7 +188,12 @@ export type EventBody =
   /** The working folder `from` has gone, and `to` takes its place. */
   | { type: 'folder-replaced'; from: string; to: string; by: Actor }
   /** The inputs may include a secret that a cell made. If that is given as empty, the run goes on without it. */
-  | { type: 'inputs-given'; inputs: InputValues; by: Actor }
+  | ({ type: 'inputs-given'; inputs: InputValues; by: Actor } & Refetched)
+  /**
+   * With `reason`, a person has accepted a shell that differs from the run's: from here on, or only to roll back from.
+   * Without one, the run remembers variables that it had not looked at before.
+   */
+  | { type: 'shell-taken'; shell: Shell; reason?: string; isForRollback?: boolean; by?: Actor }
   | { type: 'group-entered'; group: string; items: string[]; width?: number }
   | { type: 'include-entered'; group: string; bindings: Bindings }
   | { type: 'group-skipped'; group: string; reason: string }

@@ -1,16 +1,16 @@
-import { environmentOf } from '../../plan/environment.ts'
 import { collectedText } from '../../plan/items.ts'
 import { MAX_EXPORTED_BYTES } from '../../plan/limits.ts'
 import type { Template } from '../../plan/plan.ts'
 import { inWords, type Lookup } from '../../plan/template.ts'
-import type { Group, Inputs, RunState, Scope, StepRun } from './state.ts'
+import { underGiven } from './given.ts'
+import type { Act, Group, Inputs, RunState, Scope, StepRun } from './state.ts'
 import { scopesAround } from './tree.ts'
 import { startingValues, textIn, type Values, type Variable, withChanges } from './values.ts'
 
 /** The values that a step or loop begins with, or would if it were next. */
 export function valuesBefore(state: RunState, node: StepRun | Group): Values {
   const { children, debt } = node.scope
-  if (debt) return valuesOf(state, debt.act.stepRun)
+  if (debt) return valuesOfAct(state, debt.act)
   const position = children[node.scope.cursor] === node ? node.scope.cursor : children.indexOf(node)
   const values = valuesAt(state, node.scope, position)
   const seed = state.created.check?.seeds[seedKeyOf(node)]
@@ -74,12 +74,19 @@ export function valuesOf(state: RunState, node: StepRun | Group): Values {
   return (node.kind === 'step-run' ? node.values : node.entry) ?? valuesBefore(state, node)
 }
 
-/** What `${NAME}` means at this step, as far as the journal knows: it has no secrets and no environment. */
+/** The values with which an act is undone, or its debt paid. */
+export function valuesOfAct(state: RunState, { stepRun, given }: Act): Values {
+  const values = valuesOf(state, stepRun)
+  return given === state.given ? values : underGiven(values, given)
+}
+
+/** What `${NAME}` means at this step, as far as the journal knows: it has no secrets, and little of the environment. */
 export function lookupFor(state: RunState, node: StepRun | Group): Lookup {
   const values = valuesOf(state, node)
   const lookup = lookupIn(values, state.inputs)
-  const env = environmentOf(state.created.plan, (name) => state.inputs.get(name) ?? undefined)
-  return (name) => (Object.hasOwn(env, name) && !values.variables.has(name) ? env[name] : lookup(name))
+  const { env = {} } = state.created.plan
+  return (name) =>
+    Object.hasOwn(env, name) && !values.variables.has(name) ? textIn(state.given.environment.get(name)) : lookup(name)
 }
 
 export function lookupIn({ variables }: Values, inputs: Inputs): Lookup {

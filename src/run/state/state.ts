@@ -1,6 +1,7 @@
 import type { Contingency, Cell, Include, Loop, Step } from '../../plan/plan.ts'
+import type { Shell } from '../../plan/shell.ts'
 import type { Actor, Signed, CellResult, Created, LockTrouble, Question } from './events.ts'
-import type { Values, Variable } from './values.ts'
+import type { Given, Values, Variable } from './values.ts'
 
 /** The current step is `waiting` until somebody starts it; only those after it are `locked`. */
 export type StepStatus =
@@ -71,10 +72,12 @@ export interface StepRun {
 export interface Act {
   /** The id of the attempt at its first action. */
   id: number
-  /** Once the run has gone back over this act, `stepRun.values` and `before` also hold the inputs as they were. */
+  /** Once the run has gone back over this act, `stepRun.values` also holds what it was `given`. */
   stepRun: StepRun
   /** The values as the first action began. */
   before: Values
+  /** What the run was given when it acted. Its rollback and its debt run with exactly that. */
+  given: Given
   /** The act's place in the order of the run; see `turnOf`. */
   turn: number[]
   /** Whether the run has gone back over this act, or begun its step again. */
@@ -149,6 +152,7 @@ export interface Attempt {
   /** The values that the cell began with. */
   values: Values
   inputs: Inputs
+  given: Given
   lane: string
   /** The cell's `host=`, with its values filled in. */
   host?: string
@@ -174,6 +178,8 @@ export interface RunState {
   lastDecision: number
   /** The value of `seen` when the run last went back, began a step again or was reloaded. */
   lastRestart: number
+  /** The value of `seen` when another shell was last accepted. */
+  lastShellChange: number
   /** The value of `seen` when inputs were last given. */
   lastInputs: number
   /** The value of `seen` when a cell of a symptom or a rollback last started. */
@@ -189,6 +195,11 @@ export interface RunState {
   isAborting: boolean
   isAborted: boolean
   inputs: Inputs
+  /** The inputs whose values come from their commands, and so follow what those read. */
+  fetched: Set<string>
+  /** What the run remembers of the operator's shell. A rehearsal and a pasted run have none. */
+  shell?: Shell
+  given: Given
   root: Scope
   stepRuns: Map<string, StepRun>
   groups: Map<string, Group>

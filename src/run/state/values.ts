@@ -1,5 +1,9 @@
+import type { Template } from '../../plan/plan.ts'
+import type { Shell } from '../../plan/shell.ts'
+
 export type Variable =
-  | { value: string; exported: boolean }
+  /** `isInherited` marks a value of the operator's shell, which is never sent to another host. */
+  | { value: string; exported: boolean; isInherited?: boolean }
   /** An array, or anything else that only bash can hold: the command that makes it, and what `$NAME` gives. */
   | { declaration: string; value?: string; exported: boolean }
   /** A value that only the runner or reader's shell that ran this attempt has. In a runner's journal, it is a secret. */
@@ -26,6 +30,16 @@ export type ShellFunction = { text: string; exported: boolean } | { withheld: nu
 /** The command that sets an alias, an option or a limit. Its key says which, as in `alias k` or `ulimit -Sn`. */
 export type Setting = { text: string } | { withheld: number }
 
+/** What a run was given for a stretch of its life; see `given.ts`. */
+export interface Given {
+  /** The inputs that are no secrets, by their variables. */
+  inputs: Map<string, Variable>
+  /** The variables that every program gets: those of `env`, and those that the run remembers of the shell. */
+  environment: Map<string, Variable | null>
+  env?: Record<string, Template>
+  shell: Shell
+}
+
 /** What cells and loops have laid over the inputs and the starting environment. Never changed in place. */
 export interface Values {
   variables: ReadonlyMap<string, Variable | null>
@@ -34,6 +48,8 @@ export interface Values {
   cwd: string
   umask?: string
   snapshots?: string[]
+  /** For the undoing of an earlier act: what the run was given then. It lies beneath the variables already. */
+  given?: Given
   /** The names of baselines, which no cell may change. */
   kept: ReadonlySet<string>
 }
@@ -68,6 +84,7 @@ export function withChanges(values: Values, changes: Changes = {}, keep?: string
     settings: overlay(values.settings, changes.settings),
     cwd: changes.cwd ?? values.cwd,
     umask: changes.umask ?? values.umask,
+    given: values.given,
     snapshots: changes.snapshots ?? values.snapshots,
     kept: keep === undefined ? values.kept : new Set([...values.kept, keep]),
   }
@@ -87,4 +104,9 @@ export function shownText(variable: Variable | null | undefined): string | undef
   if (!variable || !('declaration' in variable) || variable.value !== undefined) return textIn(variable)
   const elements = variable.declaration.replace(/^[^=]*=\$?'|'$/g, '').replaceAll(String.raw`'\''`, "'")
   return elements.replace(/(?<=^\(|["'] )\[\d+\]=/g, '')
+}
+
+/** Whether the variable is set, and is the run's own rather than the operator's shell's. */
+export function isOwnValue(variable: Variable | null | undefined): boolean {
+  return Boolean(variable) && !(variable && 'isInherited' in variable && variable.isInherited)
 }

@@ -2,20 +2,21 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import path from 'node:path'
-import { cleanOutput } from '../../../src/expect/output/text.ts'
-import { environmentOf } from '../../../src/plan/environment.ts'
-import { checkInput } from '../../../src/plan/inputs.ts'
-import { MAX_EXPORTED_BYTES } from '../../../src/plan/limits.ts'
-import type { Input, Plan } from '../../../src/plan/plan.ts'
-import type { Actor } from '../../../src/run/state/events.ts'
-import type { RunState } from '../../../src/run/state/state.ts'
-import { MaskedStream, type Masker } from '../../../src/secrets/masker.ts'
-import { isSecretName } from '../../../src/secrets/names.ts'
-import { findBash } from '../../system/find-bash.ts'
-import { inheritable } from '../../system/inheritable.ts'
-import { Refusal } from '../../system/refusal.ts'
-import { maskerFor, sortInputs } from '../live/secret-inputs.ts'
-import { isFolder } from '../working-folder.ts'
+import { cleanOutput } from '../../src/expect/output/text.ts'
+import { environmentOf } from '../../src/plan/environment.ts'
+import { checkInput } from '../../src/plan/inputs.ts'
+import { MAX_EXPORTED_BYTES } from '../../src/plan/limits.ts'
+import type { Input, Plan } from '../../src/plan/plan.ts'
+import type { Actor } from '../../src/run/state/events.ts'
+import type { RunState } from '../../src/run/state/state.ts'
+import { MaskedStream, type Masker } from '../../src/secrets/masker.ts'
+import { isSecretName } from '../../src/secrets/names.ts'
+import { findBash } from '../system/find-bash.ts'
+import { inheritable } from '../system/inheritable.ts'
+import { Refusal } from '../system/refusal.ts'
+import { maskerFor, sortInputs } from './live/secret-inputs.ts'
+import { withShell } from './live/shell.ts'
+import { isFolder } from './working-folder.ts'
 
 /** Nobody can press Ctrl-C for a command that the page has started, but there has to be time to unlock a vault. */
 const PAGE_LIMIT_MS = 120_000
@@ -52,6 +53,11 @@ export class ValueCommands {
     this.values[name] = value
     const problem = checkInput({ ...input, secret: this.#masker().isIn(value) }, value)
     if (problem) throw new Refusal(`${problem} It came from \`${from}\`.`)
+  }
+
+  async fetchAgain(input: Input): Promise<void> {
+    Reflect.deleteProperty(this.values, input.name)
+    await this.fetch(input)
   }
 
   async optionsOf({ name, optionsFrom = '' }: Input): Promise<string[]> {
@@ -114,12 +120,12 @@ export class ValueCommands {
 
 /** Fetches the secrets that a run's runner lacks, and those that came from their commands and may have expired. */
 export async function fetchSecretsAgain(
-  { created, inputs, cwd }: RunState,
+  { created, inputs, cwd, shell, fetched }: RunState,
   lost: string[],
   given: Record<string, string>,
   via: Actor['via'],
 ): Promise<Record<string, string>> {
-  const { plan, source, rehearsal, fetched = [] } = created
+  const { plan, source, rehearsal } = created
   const isWanted = ({ name, from }: Input): boolean =>
     from !== undefined &&
     inputs.get(name) === null &&
@@ -127,7 +133,12 @@ export async function fetchSecretsAgain(
     !Object.hasOwn(given, name)
   const wanted = plan.inputs.filter(isWanted)
   const known = Object.fromEntries([...inputs].flatMap(([name, value]) => (value === null ? [] : [[name, value]])))
-  const place = { file: source.path, cwd: isFolder(cwd) ? cwd : process.cwd(), env: rehearsal?.env ?? process.env, via }
+  const place = {
+    file: source.path,
+    cwd: isFolder(cwd) ? cwd : process.cwd(),
+    env: rehearsal?.env ?? withShell(process.env, shell),
+    via,
+  }
   const commands = new ValueCommands(plan, { ...known, ...given }, place)
   for (const input of wanted) await commands.fetch(input)
   return Object.fromEntries(wanted.map(({ name }) => [name, commands.values[name] ?? '']))

@@ -1,0 +1,111 @@
+// Runs the inputs' commands again when something that they may have read has changed.
+import { parse } from 'unbash'
+import { walk } from '../../src/bash/tree.ts'
+import { namesInCode } from '../../src/plan/names.ts'
+import { variableOf, type Input, type Plan } from '../../src/plan/plan.ts'
+import type { Remade } from '../../src/run/protocol/messages.ts'
+import { changedBetween, makeGiven } from '../../src/run/state/given.ts'
+import type { RunState } from '../../src/run/state/state.ts'
+import { textIn, type Given } from '../../src/run/state/values.ts'
+import type { Shell } from '../../src/plan/shell.ts'
+import { withShell } from './live/shell.ts'
+import { isFolder } from './working-folder.ts'
+import { ValueCommands } from './value-commands.ts'
+
+/** Programs that take nothing from a run's values but their arguments. Any other may read every one from its environment. */
+const SELF_CONTAINED =
+  /^(echo|printf|date|mktemp|uuidgen|whoami|id|hostname|uname|pwd|cat|head|tail|cut|tr|sort|grep|openssl)$/
+
+function mayRead(command: string, changed: string[]): boolean {
+  if (!changed.length) return false
+  const programs = walk(parse(command)).flatMap(({ node }) =>
+    node.type === 'Command' && node.name ? node.name.value : [],
+  )
+  return (
+    namesInCode(command).some((name) => changed.includes(name)) || !programs.every((name) => SELF_CONTAINED.test(name))
+  )
+}
+
+/** What the runner has that the journal does not. */
+export interface Live {
+  env: NodeJS.ProcessEnv
+  secrets: Record<string, string>
+}
+
+function commandsFor(
+  state: RunState,
+  plan: Plan,
+  values: Record<string, string>,
+  env: NodeJS.ProcessEnv,
+): ValueCommands {
+  const { source, rehearsal } = state.created
+  // No terminal is at hand in a runner, as none is for the page.
+  return new ValueCommands(plan, values, {
+    file: source.path,
+    cwd: isFolder(state.cwd) ? state.cwd : '/',
+    env: rehearsal?.env ?? env,
+    via: 'page',
+  })
+}
+
+interface Change {
+  inputs?: Record<string, string>
+  plan?: Plan
+  shell?: Shell
+}
+
+/** Works out what a change makes of the values and the choices that came from commands. @throws Refusal */
+export async function remake(state: RunState, live: Live, change: Change): Promise<Remade> {
+  const { inputs: given = {}, plan = state.created.plan } = change
+  const shell = { ...state.shell, ...change.shell }
+  const open = Object.entries(given).filter(([name]) => state.inputs.get(name) !== null)
+  const inputs = new Map([...state.inputs, ...open])
+  const [was, now] = [makeGiven(state.created.plan, state.inputs, state.shell ?? {}), makeGiven(plan, inputs, shell)]
+  const isEnv = (name: string): boolean =>
+    Object.hasOwn(plan.env ?? {}, name) !== Object.hasOwn(state.created.plan.env ?? {}, name)
+  const changed = [...changedBetween(was, now), ...[...was.environment.keys(), ...now.environment.keys()].filter(isEnv)]
+  const known = Object.fromEntries([...inputs].filter((entry): entry is [string, string] => entry[1] !== null))
+  const commands = commandsFor(state, plan, { ...known, ...live.secrets, ...given }, withShell(live.env, shell))
+  const remade: Required<Remade> = { inputs: {}, options: {} }
+  for (const input of plan.inputs) {
+    const { name, from, optionsFrom } = input
+    const isRewritten = state.created.plan.inputs.some((old) => old.name === name && old.from !== from)
+    if (from && state.fetched.has(name) && !Object.hasOwn(given, name) && (isRewritten || mayRead(from, changed))) {
+      const before = commands.values[name]
+      await commands.fetchAgain({ ...input, options: optionsFrom ? undefined : input.options })
+      const value = commands.values[name] ?? ''
+      if (value !== before) changed.push(name)
+      if (value !== before) remade.inputs[name] = value
+    }
+    const others = changed.filter((each) => each !== variableOf(input))
+    if (optionsFrom && input.options && mayRead(optionsFrom, others))
+      remade.options[name] = await commands.optionsOf(input)
+  }
+  return remade
+}
+
+/** The secrets that came from commands, as those commands give them for the values that an earlier act had. @throws Refusal */
+export async function secretsUnder(state: RunState, live: Live, given: Given): Promise<Record<string, string>> {
+  const { plan } = state.created
+  const changed = changedBetween(given, state.given)
+  const isStale = ({ name, from }: Input): boolean =>
+    from !== undefined && state.inputs.get(name) === null && state.fetched.has(name) && mayRead(from, changed)
+  const earlier = plan.inputs.flatMap((input) => {
+    const value = textIn(given.inputs.get(variableOf(input))) ?? state.inputs.get(input.name)
+    return typeof value === 'string' ? [[input.name, value] as const] : []
+  })
+  const commands = commandsFor(
+    state,
+    { ...plan, env: given.env },
+    { ...Object.fromEntries(earlier), ...live.secrets },
+    withShell(live.env, given.shell),
+  )
+  const secrets: Record<string, string> = {}
+  for (const input of plan.inputs) {
+    if (!isStale(input)) continue
+    await commands.fetchAgain(input)
+    secrets[input.name] = commands.values[input.name] ?? ''
+    changed.push(input.name)
+  }
+  return secrets
+}

@@ -1,0 +1,75 @@
+// Sees to it that a request finds the values it is meant for: those made anew after a change, or those of an earlier act.
+import { describeOtherShell, shellDifferences, shellText } from '../../src/plan/shell.ts'
+import { undoingFor } from '../../src/run/progress/undoing.ts'
+import type { Request } from '../../src/run/protocol/messages.ts'
+import type { Act, RunState } from '../../src/run/state/state.ts'
+import { Refusal } from '../system/refusal.ts'
+import type { LiveValues } from './live/live-values.ts'
+
+const STARTS_CELLS = [
+  'run',
+  'rerun',
+  'recheck',
+  'override',
+  'attest',
+  'type',
+  'approve',
+  'choose',
+  'trouble',
+  'rollback',
+]
+
+/** The act that this request would undo or pay for. */
+function actBehind(state: RunState, request: Request): Act | undefined {
+  if (!STARTS_CELLS.includes(request.type) || !('slot' in request) || request.type === 'override') return undefined
+  return request.type === 'rollback'
+    ? undoingFor(state, request)?.act
+    : state.stepRuns.get(request.slot)?.scope.debt?.act
+}
+
+/** Why this runner's shell may not carry out the request. */
+export function refusalOfShell(state: RunState, live: LiveValues, request: Request): string | undefined {
+  if (!STARTS_CELLS.includes(request.type)) return undefined
+  const differences = live.shellDifferences()
+  const isUndoing = request.type === 'rollback' || (request.type === 'trouble' && state.created.plan.isPlain)
+  if (differences.length && !(isUndoing && live.mayRollBack))
+    return `${describeOtherShell(differences)} Go on from the run's own shell, or accept this one with a reason.`
+  const lost = shellDifferences((actBehind(state, request)?.given ?? state.given).shell, live.shell).find(
+    ({ was }) => was !== null && typeof was === 'object',
+  )
+  return (
+    lost &&
+    `This needs ${lost.name} as it was, ${JSON.stringify(shellText(lost.was))}, which holds a secret and was not stored. Do it from a shell that has that value.`
+  )
+}
+
+/** Runs the commands that the request calls for, if there are any, and gives the request with what they made. @throws Refusal */
+export function prepareValues(state: RunState, live: LiveValues, request: Request): Promise<Request> | undefined {
+  if (!state.created.plan.inputs.some(({ from, optionsFrom }) => from ?? optionsFrom)) return undefined
+  const act = actBehind(state, request)
+  if (act && act.given !== state.given) return fetchEarlierSecrets(state, live, act).then(() => request)
+  const isChange =
+    request.type === 'inputs' || request.type === 'from' || (request.type === 'accept-shell' && !request.isForRollback)
+  return isChange ? remakeFor(state, live, request) : undefined
+}
+
+async function fetchEarlierSecrets(state: RunState, live: LiveValues, { given }: Act): Promise<void> {
+  const { secretsUnder } = await import('./remake.ts')
+  live.keepEarlierSecrets(given, await secretsUnder(state, live.forCommands(), given))
+}
+
+async function remakeFor(
+  state: RunState,
+  live: LiveValues,
+  request: Extract<Request, { type: 'inputs' | 'from' | 'accept-shell' }>,
+): Promise<Request> {
+  const { remake } = await import('./remake.ts')
+  const values = request.type === 'accept-shell' ? (request.values ?? {}) : undefined
+  const { given } = state
+  const remade = await remake(state, live.forCommands(values), {
+    inputs: request.inputs,
+    shell: values && live.shellWith(values),
+  })
+  if (state.given !== given) throw new Refusal('The run’s values have changed meanwhile. Look again first.')
+  return { ...request, remade }
+}

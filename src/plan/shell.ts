@@ -1,0 +1,60 @@
+// The variables of the operator's shell that say what a run acts on. A run remembers them, as it does its inputs.
+import { includesIn, variableOf, type Plan } from './plan.ts'
+import { namesIn } from './template.ts'
+
+/** `null` is a variable that is not set. Of one that holds a secret, only the masked text is kept. */
+export type ShellValue = string | null | { masked: string }
+export type Shell = Record<string, ShellValue>
+
+export interface ShellDifference {
+  name: string
+  was: ShellValue
+  is: ShellValue
+}
+
+/** The variables by which common tools choose a cluster, an account or a server. */
+const CHOOSE_A_TARGET = `
+  KUBECONFIG HELM_KUBECONTEXT HELM_NAMESPACE ARGOCD_SERVER TALOSCONFIG OMNICONFIG ETCDCTL_ENDPOINTS
+  AWS_PROFILE AWS_DEFAULT_PROFILE AWS_REGION AWS_DEFAULT_REGION AWS_ENDPOINT_URL AWS_CONFIG_FILE AWS_SHARED_CREDENTIALS_FILE
+  CLOUDSDK_CORE_PROJECT CLOUDSDK_CORE_ACCOUNT CLOUDSDK_ACTIVE_CONFIG_NAME CLOUDSDK_CONFIG CLOUDSDK_COMPUTE_REGION
+  CLOUDSDK_COMPUTE_ZONE GOOGLE_PROJECT GOOGLE_CLOUD_PROJECT GOOGLE_APPLICATION_CREDENTIALS
+  AZURE_CONFIG_DIR ARM_SUBSCRIPTION_ID OS_CLOUD OS_AUTH_URL OS_PROJECT_NAME OS_REGION_NAME HCLOUD_CONTEXT
+  DOCKER_HOST DOCKER_CONTEXT CONTAINER_HOST COMPOSE_PROJECT_NAME
+  PGHOST PGHOSTADDR PGPORT PGDATABASE PGSERVICE PGDATA MYSQL_HOST MYSQL_TCP_PORT DATABASE_URL REDIS_URL
+  VAULT_ADDR VAULT_NAMESPACE BAO_ADDR CONSUL_HTTP_ADDR NOMAD_ADDR NOMAD_NAMESPACE NOMAD_REGION
+  TF_WORKSPACE TF_DATA_DIR ANSIBLE_INVENTORY RESTIC_REPOSITORY BORG_REPO GH_HOST GH_REPO`
+
+/** One that the runbook sets itself for every cell is left out, unless its value is made from the shell's. */
+export function shellNamesOf(plan: Plan): string[] {
+  const inputs = plan.inputs.map(variableOf)
+  const named = [plan, ...includesIn(plan.body)].flatMap(({ env = {}, inputs: own }) =>
+    Object.values(env)
+      .flatMap(namesIn)
+      .filter((name) => !own.some((input) => input.name === name)),
+  )
+  const common = CHOOSE_A_TARGET.trim()
+    .split(/\s+/)
+    .filter((name) => !Object.hasOwn(plan.env ?? {}, name))
+  return [...new Set([...named, ...common])].filter((name) => !inputs.includes(name) && !name.startsWith('STEPGATE_'))
+}
+
+export function shellText(value: ShellValue | undefined): string | undefined {
+  return value && typeof value === 'object' ? value.masked : (value ?? undefined)
+}
+
+/** A name that only one of the two has is no difference, since the other never looked at it. */
+export function shellDifferences(remembered: Shell, present: Shell): ShellDifference[] {
+  return Object.entries(remembered).flatMap(([name, was]) => {
+    const is = present[name]
+    return is === undefined || shellText(was) === shellText(is) ? [] : { name, was, is }
+  })
+}
+
+export function describeShellDifference({ name, was, is }: ShellDifference): string {
+  const shown = (value: ShellValue): string => (value === null ? 'not set' : JSON.stringify(shellText(value)))
+  return `${name} was ${shown(was)}, and is ${shown(is)} here`
+}
+
+export function describeOtherShell(differences: ShellDifference[]): string {
+  return `This shell may be meant for another target than the run's: ${differences.map(describeShellDifference).join('; ')}.`
+}

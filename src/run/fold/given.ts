@@ -1,0 +1,99 @@
+// What a change of the inputs, the `env` or the shell does to all that was made from them.
+import { approvalOf, isAction } from '../../plan/plan.ts'
+import { shellDifferences } from '../../plan/shell.ts'
+import { markReplaced } from '../actions/acts.ts'
+import { prepareRepayment } from '../actions/debts.ts'
+import { isOnlyForContingencies } from '../actions/dependencies.ts'
+import { isDone } from '../progress/parts.ts'
+import { currentSteps, isSettled } from '../progress/status.ts'
+import type { EventOf } from '../state/events.ts'
+import { asInShell, changedBetween, makeGiven } from '../state/given.ts'
+import type { RunState, StepRun } from '../state/state.ts'
+import { scopesAround, stepRunsIn } from '../state/tree.ts'
+import type { Given } from '../state/values.ts'
+
+export function givenTo({ created: { plan }, inputs, shell }: Pick<RunState, 'created' | 'inputs' | 'shell'>): Given {
+  // An input that only a rollback asks for is given for that rollback, so no act keeps it.
+  const kept = [...inputs].filter(([name]) => !isOnlyForContingencies(plan, name))
+  return makeGiven(plan, new Map(kept), shell ?? {})
+}
+
+/** Call this whenever the inputs, the plan or the shell may have changed. */
+export function renewGiven(state: RunState): void {
+  const [was, now] = [state.given, givenTo(state)]
+  const isInEnv = (name: string): boolean => Object.hasOwn(state.created.plan.env ?? {}, name)
+  const added = [...now.environment.keys()].filter((name) => !was.environment.has(name) && isInEnv(name))
+  const hasLostEnv = [...was.environment.keys()].some(
+    (name) => !now.environment.has(name) && !Object.hasOwn(was.shell, name),
+  )
+  // A value that comes for the first time, such as a late input, changes nothing that was made without it.
+  if (!added.length && !hasLostEnv && !changedBetween(was, now).length) return void Object.assign(was, now)
+  state.given = now
+  for (const given of new Set([was, ...state.attempts.map((attempt) => attempt.given)]))
+    for (const name of added) if (!given.environment.has(name)) given.environment.set(name, asInShell(name))
+  for (const act of state.unpaid) if (!act.repayment) prepareRepayment(state, act)
+}
+
+export function takeShell(state: RunState, { shell, isForRollback }: EventOf<'shell-taken'>): void {
+  if (isForRollback) return
+  const hasChanged = shellDifferences(state.shell ?? {}, shell).length > 0
+  state.shell = { ...state.shell, ...shell }
+  if (hasChanged) {
+    state.lastShellChange = state.seen + 1
+    const current = currentSteps(state)
+    for (const stepRun of current) endAct(stepRun)
+    for (const stepRun of new Set(current.flatMap(stepsAbove))) askForApprovalsAgain(stepRun)
+    for (const stepRun of current) askForConfirmationsAgain(stepRun)
+    markReplaced(state)
+  }
+  renewGiven(state)
+}
+
+function nextActionOf({ step, parts }: StepRun): number {
+  return step.parts.findIndex((part, index) => isAction(part) && parts[index]?.attempt === undefined)
+}
+
+/** A step that has acted under one shell, and goes on to act under another, has two things to undo. */
+function endAct(stepRun: StepRun): void {
+  if (!stepRun.act || nextActionOf(stepRun) < 0) return
+  stepRun.act.stepRun = { ...stepRun }
+  stepRun.act = undefined
+}
+
+/** The steps that lead to this one. The earlier passes of a loop do not. */
+function stepsAbove(stepRun: StepRun): StepRun[] {
+  const before = scopesAround(stepRun).flatMap(({ children, cursor }) => children.slice(0, cursor))
+  return before.flatMap((node) => stepRunsIn(node))
+}
+
+/** The step waits for its signatures once more. What it and later steps have done stays done. */
+function askForApprovalsAgain(stepRun: StepRun): void {
+  const signed = stepRun.parts.flatMap((part, index) =>
+    part.signed && approvalOf(stepRun.step.parts[index]) ? index : [],
+  )
+  if (!signed.length || !isSettled(stepRun)) return
+  for (const index of signed) stepRun.parts[index] = { status: 'pending' }
+  Object.assign(stepRun, { phase: 'waiting', message: undefined })
+  for (
+    let node: StepRun | NonNullable<StepRun['scope']['group']> | undefined = stepRun;
+    node;
+    node = node.scope.group
+  ) {
+    const { scope } = node
+    const { group } = scope
+    scope.cursor = Math.min(scope.cursor, scope.children.indexOf(node))
+    if (group)
+      group.cursor = Math.min(group.cursor, Math.floor(group.passes.indexOf(scope) / group.width) * group.width)
+  }
+}
+
+function askForConfirmationsAgain(stepRun: StepRun): void {
+  const next = nextActionOf(stepRun)
+  stepRun.parts.forEach((part, index) => {
+    const written = stepRun.step.parts[index]
+    const isAhead = approvalOf(written) !== undefined || index < next
+    if (written?.kind === 'confirmation' && isAhead && (isDone(part) || part.signed))
+      stepRun.parts[index] = { status: 'pending' }
+  })
+  if (next >= 0) stepRun.typed = undefined
+}

@@ -1,0 +1,79 @@
+// What a run is given from outside its cells: its inputs, its `env` and the operator's shell. Each change of a value
+// begins a new `Given`, and each attempt and act keeps the one that it had. So whatever was made can be told from
+// what would be made now, and can be undone with the values that it really had.
+import { variableOf, type Plan, type Template } from '../../plan/plan.ts'
+import type { Shell } from '../../plan/shell.ts'
+import { fillIfKnown, literal, substitute } from '../../plan/template.ts'
+import type { Inputs } from './state.ts'
+import { startingValues, textIn, type Given, type Values, type Variable } from './values.ts'
+
+/** A template of `env` is filled from these values, so that one such as `PATH: bin:${PATH}` does not read itself. */
+export const BEFORE_ENV = startingValues('')
+
+/** What the journal does not know of a template, such as a secret, is left for whoever runs the cell to fill in. */
+function variableFrom(written: Template, inputs: Inputs, shell: Shell): Variable {
+  const template = substitute(written, (name) => {
+    const value = inputs.get(name) ?? shell[name]
+    return typeof value === 'string' ? literal(value) : undefined
+  })
+  const value = fillIfKnown(template, () => undefined)
+  return { ...(value === undefined ? { template, from: BEFORE_ENV } : { value }), exported: true }
+}
+
+/** Stands for whatever value the shell has, if any. */
+export function asInShell(name: string): Variable {
+  return { template: `\${${name}}`, from: BEFORE_ENV, exported: true }
+}
+
+export function inputVariables({ inputs: specs }: Plan, inputs: Inputs): [string, Variable][] {
+  return specs.flatMap((input): [string, Variable][] => {
+    const value = inputs.get(input.name)
+    return typeof value === 'string' ? [[variableOf(input), { value, exported: true }]] : []
+  })
+}
+
+export function envVariables({ env = {} }: Plan, inputs: Inputs, shell: Shell = {}): [string, Variable][] {
+  return Object.entries(env).map(([name, template]) => [name, variableFrom(template, inputs, shell)])
+}
+
+export function makeGiven(plan: Plan, inputs: Inputs, shell: Shell): Given {
+  const inherited = Object.entries(shell).map(([name, value]): [string, Variable | null] => [
+    name,
+    typeof value === 'string' ? { value, exported: true, isInherited: true } : value && asInShell(name),
+  ])
+  return {
+    inputs: new Map(inputVariables(plan, inputs)),
+    environment: new Map([...inherited, ...envVariables(plan, inputs, shell)]),
+    env: plan.env,
+    shell,
+  }
+}
+
+/** A text that is the same for two variables of a `Given` only if they are. */
+export function identityIn({ inputs, environment, shell }: Given, name: string): string | undefined {
+  const variable = environment.has(name) ? environment.get(name) : inputs.get(name)
+  if (variable === null) return '(not set)'
+  if (!variable || !('template' in variable)) return textIn(variable)
+  return substitute(variable.template, (source) => {
+    const value = shell[source]
+    return value && typeof value === 'object' ? literal(value.masked) : undefined
+  })
+}
+
+/** The variables that both have, with other values. */
+export function changedBetween(one: Given, other: Given): string[] {
+  if (one === other) return []
+  return [...one.inputs.keys(), ...one.environment.keys()].filter((name) => {
+    const now = identityIn(other, name)
+    return now !== undefined && now !== identityIn(one, name)
+  })
+}
+
+/** These values as they were under what was given then. What cells and loops have set still wins. */
+export function underGiven(values: Values, given: Given): Values {
+  return {
+    ...values,
+    given: values.given ?? given,
+    variables: new Map([...given.inputs, ...given.environment, ...values.variables]),
+  }
+}
