@@ -11,7 +11,7 @@ import { semver } from './modes/semver.ts'
 import { table } from './modes/table.ts'
 import { isNegative } from './negative.ts'
 import { clip, Marks } from './output/shown.ts'
-import { cleanOutput, isBlank } from './output/text.ts'
+import { cleanOutput, everyDrawing, isBlank } from './output/text.ts'
 import type { Mode, Output, Verdict } from './output/verdict.ts'
 
 const MODES: Record<ExpectMode, Mode> = { lines, exact, absent, regex, json, semver, table, number, cel }
@@ -29,12 +29,18 @@ export function judge(expectation: Expectation, output: Output, lookup: Lookup):
   let text = ''
   try {
     const unread = isNegative(expectation) && stream !== 'stderr' ? output.unread : undefined
-    text = cleanOutput(unread ? withLineEnd(output[stream]) + unread : output[stream])
+    text = textToJudge(expectation, unread ? withLineEnd(output[stream]) + unread : output[stream])
     return { mode, ...prepare(expectation, lookup)(text) }
   } catch (error) {
     const message = clip(`The output could not be judged. ${(error as Error).message}`)
     return { mode, ok: false, message, expected: new Marks().show(body), seen: new Marks().show(text) }
   }
+}
+
+/** `absent` searches what was drawn over too. Where nothing is left on the screen, the command still counts as silent. */
+export function textToJudge({ mode, allowEmpty }: Expectation, printed: string): string {
+  const left = cleanOutput(printed)
+  return mode === 'absent' && (allowEmpty || !isBlank(left)) ? everyDrawing(printed) : left
 }
 
 function withLineEnd(text: string): string {

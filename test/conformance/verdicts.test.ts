@@ -103,6 +103,22 @@ inEachWay(({ follow, isLocal, isJudged }) => {
     expect((await follow(textOf(SHELL))).failures).toEqual(failuresOf(SHELL))
   })
 
+  test('absent sees what was drawn over, and other modes see the last drawing', async () => {
+    const absent = (id: string, printed: string, options = '') =>
+      step(id, sh(`printf '${printed}'`, `verify ${options}`), fence('expect absent', 'disk full'))
+    const steps = [
+      absent('returned', String.raw`1/2\rdisk full\r2/2\n`),
+      absent('erased', String.raw`disk \e[31mfull\e[2K\e[1G2/2\n`),
+      absent('terminal', String.raw`disk full\r\e[K2/2\n`, 'tty'),
+      absent('silent', String.raw`1/2\r\e[K`),
+      absent('apart', String.raw`disk \rfull\n`),
+      step('last', sh(String.raw`printf '1/2\r2/2\n'`, 'verify'), fence('expect exact', '2/2')),
+    ]
+    const { failures } = await follow(book('', ...steps))
+    const seen = expect.stringContaining('but saw "disk full"')
+    expect(failures).toEqual({ returned: seen, erased: seen, terminal: seen, silent: expect.stringMatching(/Silence/) })
+  })
+
   if (!isLocal) return
   test('a zx cell that never looked, or never read what it printed, proves no absence', async () => {
     expect((await follow(textOf(ZX))).failures).toEqual(failuresOf(ZX))

@@ -1,5 +1,4 @@
-import { cleanOutput } from '../../../src/expect/output/text.ts'
-import { judge } from '../../../src/expect/judge.ts'
+import { judge, textToJudge } from '../../../src/expect/judge.ts'
 import type { Output, ShownLine, Verdict } from '../../../src/expect/output/verdict.ts'
 import { JUDGING_LIMIT_MS, TOOK_TOO_LONG, TRAITS } from '../../../src/expect/traits.ts'
 import type { Expectation } from '../../../src/plan/plan.ts'
@@ -16,10 +15,6 @@ export function judgeDiscreetly(
 ): Verdict[] {
   const verdicts = expectations.map((expectation) => judgeInTime(expectation, output, lookup))
   if (masker.isEmpty) return verdicts
-  // The text is cleaned first, or colour codes inside a secret would hide it from the mask and not from the verdict.
-  const hide = (text: string): string => masker.mask(cleanOutput(text))
-  const { stdout, stderr, both, unread = '' } = output
-  const masked = { stdout: hide(stdout), stderr: hide(stderr), both: hide(both), unread: hide(unread) }
   const maskedLookup: Lookup = (name) => lookup(name) && masker.mask(lookup(name) ?? '')
   const hideLines = (lines: ShownLine[]): ShownLine[] =>
     lines.map((line) => ({ ...line, text: masker.mask(line.text) }))
@@ -27,6 +22,10 @@ export function judgeDiscreetly(
     const verdict = verdicts[index] as Verdict
     const { ok } = verdict
     if (verdict.message === TOOK_TOO_LONG) return verdict
+    // The text is cleaned first, or colour codes inside a secret would hide it from the mask and not from the verdict.
+    const hide = (text = ''): string => masker.mask(textToJudge(expectation, text))
+    const { stream } = expectation
+    const masked = { stdout: '', stderr: '', both: '', [stream]: hide(output[stream]), unread: hide(output.unread) }
     const shown = judgeInTime(expectation, masked, maskedLookup)
     const message = ok
       ? ''

@@ -69,3 +69,11 @@ export function cleanOutput(text: string): string {
   // Each line is cleaned by itself, so that a control sequence that never ends cannot hide the lines after it.
   return plain.replace(/[^\n]+/g, lastDrawing)
 }
+
+/** Drops colour codes, and gives each drawing of a line that was redrawn a line of its own. */
+export function everyDrawing(text: string): string {
+  const redrawn = text.replace(TO_FIRST_COLUMN, '\r').replaceAll(ERASE_LINE, '\r')
+  if (!redrawn.includes('\r')) return cleanOutput(redrawn)
+  const drawingsOf = (line: string): string[] => line.split('\r').map((drawing) => stripAnsi(drawing))
+  return redrawn.replace(/[^\n]+/g, (line) => drawingsOf(line).filter(Boolean).join('\n'))
+}
