@@ -14,6 +14,17 @@ inEachWay(({ follow, isLocal, isJudged }) => {
     expect(JSON.parse(read('sizes')!)).toEqual({ a: '1', 'b"b': '3' })
   })
 
+  test('a pass that set nothing collects null, and one that captured the earlier value collects it', async () => {
+    const read = (name: string) => sh('echo 2.0', `verify capture=${name}`)
+    const steps = [
+      step('before', read('SAME'), read('OLD')),
+      each({ collect: 'SAME,OLD' }, step('look', read('SAME'), sh('test "$OLD" = 2.0'))),
+      step('tell', log('"$SAME $OLD"')),
+    ]
+    const outcome = await follow(book(HOSTS, ...steps), { HOSTS: 'a\nb' })
+    expect([outcome.failures, outcome.read('log')]).toEqual([{}, '{"a":"2.0","b":"2.0"} {"a":null,"b":null}\n'])
+  })
+
   test('a capture is kept where its exit code is allowed', async () => {
     const { read } = await follow(
       book('', step('a', sh('grep -c x /dev/null', 'exit=0,1 capture=COUNT'), sh('echo "$COUNT" > count'))),
@@ -83,6 +94,14 @@ inEachWay(({ follow, isLocal, isJudged }) => {
     const { failures, read } = await follow(book('', step('a', set, options, look, script, ...back)))
     expect(failures).toEqual({})
     expect(read('log')).toBe('now one\nnow .dot 200 300 \nnow refused\n900\n*dot 250 up\n')
+  })
+
+  test('a pass collects what it assigned, though the value is the earlier one', async () => {
+    const assign = sh('SAME=ok\nGIVEN=ok\nif [[ $HOST == a ]]; then\nSOME=new\nfi')
+    const loop = each({ collect: 'SAME,GIVEN,SOME' }, step('a', assign))
+    const steps = [step('before', sh('SAME=ok SOME=old')), loop, step('tell', log('"$SAME $GIVEN $SOME"'))]
+    const { read } = await follow(book(`${HOSTS}\nenv:\n  GIVEN: ok`, ...steps), { HOSTS: 'a\nb' })
+    expect(read('log')).toBe('{"a":"ok","b":"ok"} {"a":"ok","b":"ok"} {"a":"new","b":null}\n')
   })
 
   test('what a pass sets ends with it', async () => {

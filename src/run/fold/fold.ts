@@ -197,6 +197,7 @@ function dropQuestions(state: RunState, kind: Question['kind']): void {
 function applyToGroup(state: RunState, event: EventOf<'group-entered' | 'include-entered' | 'group-skipped'>): void {
   const group = found(state.groups.get(event.group), `loop ${event.group}`)
   const entry = valuesBefore(state, group)
+  group.collectsEarlierValues = state.version < 3
   if (event.type === 'group-entered') return enterGroup(state, group, entry, event.items, event.width)
   if (event.type === 'include-entered') return enterInclude(group, entry, event.bindings)
   group.entry = entry

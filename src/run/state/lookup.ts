@@ -1,3 +1,4 @@
+import { namesAlwaysAssigned } from '../../plan/assignments.ts'
 import { collectedText } from '../../plan/items.ts'
 import { MAX_EXPORTED_BYTES } from '../../plan/limits.ts'
 import type { Template } from '../../plan/plan.ts'
@@ -36,13 +37,11 @@ function valuesAt(state: RunState, scope: Scope, position: number): Values {
 }
 
 /** A loop's changes end with each pass, unless collected. An included runbook's changes stay, except to its inputs. */
-function valuesAfter(state: RunState, { node, entry, passes }: Group): Values | undefined {
+function valuesAfter(state: RunState, group: Group): Values | undefined {
+  const { node, entry, passes } = group
   if (node.kind === 'loop') {
     if (!entry || !node.collect) return entry
-    const left = passes.flatMap((pass) =>
-      pass.item === undefined ? [] : [[pass.item, valuesAt(state, pass, pass.children.length)] as const],
-    )
-    const variables = Object.fromEntries(node.collect.map((name) => [name, collect(name, left)]))
+    const variables = Object.fromEntries(node.collect.map((name) => [name, collect(state, group, name)]))
     return withChanges(entry, { variables })
   }
   const [pass] = passes
@@ -57,11 +56,34 @@ function valuesAfter(state: RunState, { node, entry, passes }: Group): Values | 
   return { ...last, variables }
 }
 
-function collect(name: string, passes: (readonly [item: string, left: Values])[]): Variable {
-  const collected = passes.map(([item, left]): [string, Variable | null] => [item, left.variables.get(name) ?? null])
+function collect(state: RunState, group: Group, name: string): Variable {
+  const { entry, passes, collectsEarlierValues } = group
+  const setIn = (pass: Scope): Variable | null => {
+    const left = valuesAt(state, pass, pass.children.length).variables.get(name)
+    // Each capture and each change makes a new object, even where the text is the same.
+    if (left !== entry?.variables.get(name) || collectsEarlierValues) return left ?? null
+    if (!hasAssigned(pass, name)) return null
+    const value = left === undefined ? lookupFor(state, group)(name) : undefined
+    return left ?? (value === undefined ? null : { value, exported: true })
+  }
+  const collected = passes.flatMap((pass): [string, Variable | null][] =>
+    pass.item === undefined ? [] : [[pass.item, setIn(pass)]],
+  )
   const isSecret = collected.some(([, variable]) => variable && !('value' in variable || 'declaration' in variable))
   if (isSecret) return { collected, exported: true }
   return collectedVariable(collected.map(([item, variable]) => [item, textIn(variable)]))
+}
+
+/** An assignment in an inner loop, or to an included runbook's input, does not last until the end of the pass. */
+function hasAssigned({ children }: Scope, name: string): boolean {
+  return children.some((child) =>
+    child.kind === 'group'
+      ? child.node.kind === 'include' && child.passes.some((pass) => !pass.locals?.[name] && hasAssigned(pass, name))
+      : child.step.parts.some(
+          (part, index) =>
+            part.kind === 'cell' && child.parts[index]?.status === 'passed' && namesAlwaysAssigned(part).includes(name),
+        ),
+  )
 }
 
 /** A value that is too large for the environment is not exported, but shell cells and `${NAME}` still see it. */

@@ -116,6 +116,8 @@ export interface Group {
   /** The values on entry. Until the group is entered, `passes` has one placeholder pass with no item. */
   entry?: Values
   passes: Scope[]
+  /** Before version 3 of the journal, a pass that set nothing gave `collect` the value from before the loop. */
+  collectsEarlierValues?: boolean
   /** How many passes make a batch, which takes each step together. */
   width: number
   /** The passes before this index are settled. */

@@ -2,13 +2,13 @@
 __sg_names=${__sg_names-} __sg_left=${__sg_left-}
 __sg_set() {
   local __sg_was=$(declare -p "$1" 2>/dev/null)
-  __sg_undo+=("unset -v $1; __sg_names='$__sg_names'; ${__sg_was:+declare -g ${__sg_was#declare }}")
+  __sg_undo+=(": $1; unset -v $1; __sg_names='$__sg_names'; ${__sg_was:+declare -g ${__sg_was#declare }}")
   __sg_names=${__sg_names/ $1 /}
   [[ $1 =~ ^(PS.|PROMPT.*|HIST.*|TMOUT|IFS|OLDPWD)$ ]] || ! unset -v "$1" || [[ $2 == *[aA]* ]] && return
   __sg_names+=" $1 " && [[ $2 == unset ]] || declare -g "$2" "$1=$3"
 }
 cell() {
-  local __sg_{capture,secret,empty,folder,directory,lax,at}= sg_{status,kept,snapshot,dumped,cwd,flags}= sg_left=()
+  local __sg_{capture,secret,empty,folder,directory,lax,sets,at}= sg_{status,kept,snapshot,dumped,cwd,flags}= sg_left=()
   local __sg_exit=0 __sg_lang=sh __sg_home=$STEPGATE_RUN_DIR/.hand "${@/#/__sg_}"
   { eval "$("$BASH" -p "$__sg_home/run.bash" "$__sg_home" "$__sg_capture" 4< <(
     __sg_code=$(command cat <&3) IFS=' '
@@ -23,5 +23,6 @@ cell() {
   __sg_undo+=("$(printf '__sg_left=%q; builtin cd %q' "$__sg_left" "$PWD")")
   [[ -z $sg_dumped ]] || { __sg_left=$sg_snapshot && builtin cd -- "$sg_cwd"; }
   for ((__sg_at = 0; __sg_at < ${#sg_left[@]}; __sg_at += 3)); do __sg_set "${sg_left[@]:__sg_at:3}"; done
+  for __sg_at in $__sg_sets; do __sg_undo+=(": $__sg_at;"); done
   [[ -z $__sg_capture ]] || __sg_set "$__sg_capture" -x "$sg_kept"
 }

@@ -1,6 +1,7 @@
 // The bash with which a reader follows a runbook by hand, with no script in the page and no Stepgate on the machine.
 import { checksum } from '../../paste/checksum.ts'
 import { CELL_FILES } from '../../paste/scripts.ts'
+import { namesAlwaysAssigned } from '../../plan/assignments.ts'
 import { folderOf } from '../../plan/paths.ts'
 import {
   cellsOf,
@@ -119,6 +120,9 @@ function onHost({ code, allowsUnset }: Cell, host: Template): string {
 export function cellByHand(cell: Cell, folder: string, plan: Plan): string {
   const { lang, host, capture, cwd, exit } = cell
   const own = `"$STEPGATE_RUNBOOK_DIR"${folder && quoteIfNeeded(`/${folder.slice(0, -1)}`)}`
+  const assigned = namesAlwaysAssigned(cell).filter((name) =>
+    planNodesIn(plan.body).some((node) => node.kind === 'loop' && node.collect?.includes(name)),
+  )
   const options = {
     lang: lang === 'zx' && lang,
     folder: lang === 'zx' && `$__sg_deep${folder && quoteIfNeeded(folder)}`,
@@ -126,6 +130,7 @@ export function cellByHand(cell: Cell, folder: string, plan: Plan): string {
     capture,
     secret: capture !== undefined && isSecretName(plan, capture) && 1,
     empty: cell.allowEmpty && 1,
+    sets: assigned.length > 0 && quoteIfNeeded(assigned.join(' ')),
     lax: cell.allowsUnset && 1,
     directory: host === undefined && cwd && `${cwd.startsWith('/') ? '' : `${own}/`}${quoteIfNeeded(cwd)}`,
   }
