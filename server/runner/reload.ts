@@ -7,6 +7,7 @@ import { inputEvents } from '../../src/run/engine/requests.ts'
 import { tryReload, type ReloadRequest } from '../../src/run/engine/reloading.ts'
 import { readLatest } from '../documents/changed.ts'
 import { provenanceOf } from '../documents/provenance.ts'
+import { expandedInputs } from '../system/home-paths.ts'
 import { Refusal } from '../system/refusal.ts'
 import type { Ledger } from './live/ledger.ts'
 import type { LiveValues } from './live/live-values.ts'
@@ -24,7 +25,7 @@ export async function prepareReload(ledger: Ledger, live: LiveValues, request: R
       request.inputs?.[name] ?? known.get(name) ?? live.env[name] ?? fallback,
     ])
     const added = plan.requires.filter((each) => !JSON.stringify(created.plan.requires).includes(JSON.stringify(each)))
-    const env: NodeJS.ProcessEnv = { ...live.env, ...Object.fromEntries(values) }
+    const env: NodeJS.ProcessEnv = { ...live.env, ...expandedInputs(plan, Object.fromEntries(values), live.env) }
     const [unmet, provenance] = await Promise.all([
       unmetRequirements(added, { ...env, ...environmentOf(plan, (name) => env[name]) }, isFolder(cwd) ? cwd : '/'),
       provenanceOf(text.source),

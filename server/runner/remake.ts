@@ -6,7 +6,7 @@ import { variableOf, type Input, type Plan } from '../../src/plan/plan.ts'
 import type { Remade } from '../../src/run/protocol/messages.ts'
 import { changedBetween, makeGiven } from '../../src/run/state/given.ts'
 import type { RunState } from '../../src/run/state/state.ts'
-import { textIn, type Given } from '../../src/run/state/values.ts'
+import type { Given } from '../../src/run/state/values.ts'
 import type { Shell } from '../../src/plan/shell.ts'
 import { withShell } from './live/shell.ts'
 import { isFolder } from './working-folder.ts'
@@ -91,7 +91,7 @@ export async function secretsUnder(state: RunState, live: Live, given: Given): P
   const isStale = ({ name, from }: Input): boolean =>
     from !== undefined && state.inputs.get(name) === null && state.fetched.has(name) && mayRead(from, changed)
   const earlier = plan.inputs.flatMap((input) => {
-    const value = textIn(given.inputs.get(variableOf(input))) ?? state.inputs.get(input.name)
+    const value = given.written.get(input.name) ?? state.inputs.get(input.name)
     return typeof value === 'string' ? [[input.name, value] as const] : []
   })
   const commands = commandsFor(

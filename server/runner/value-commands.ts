@@ -12,6 +12,7 @@ import type { RunState } from '../../src/run/state/state.ts'
 import { MaskedStream, type Masker } from '../../src/secrets/masker.ts'
 import { isSecretName } from '../../src/secrets/names.ts'
 import { findBash } from '../system/find-bash.ts'
+import { expandedInputs } from '../system/home-paths.ts'
 import { inheritable } from '../system/inheritable.ts'
 import { Refusal } from '../system/refusal.ts'
 import { maskerFor, sortInputs } from './live/secret-inputs.ts'
@@ -76,15 +77,20 @@ export class ValueCommands {
   /** With `isSecret`, stderr is held back until the value is known, unless it goes to a person's own terminal. */
   async #run(command: string, purpose: string, isSecret = false): Promise<string> {
     const { file, cwd, via } = this.#place
-    const env: NodeJS.ProcessEnv = { ...this.#place.env, ...this.values, STEPGATE_RUNBOOK_DIR: path.dirname(file) }
+    const values = expandedInputs(this.#plan, this.values, this.#place.env)
+    const env: NodeJS.ProcessEnv = { ...this.#place.env, ...values, STEPGATE_RUNBOOK_DIR: path.dirname(file) }
     const [isPage, masker] = [via === 'page', this.#masker()]
-    const child = spawn(findBash(), ['--noprofile', '--norc', '-euo', 'pipefail', '-c', command], {
-      cwd,
-      env: { ...inheritable(env), ...environmentOf(this.#plan, (name) => env[name]) },
-      // A program prompts only where it finds a terminal.
-      stdio: [isPage ? 'ignore' : 'inherit', 'pipe', process.stderr.isTTY && !isPage ? 'inherit' : 'pipe'],
-      timeout: isPage ? PAGE_LIMIT_MS : undefined,
-    })
+    const child = spawn(
+      findBash(),
+      ['--noprofile', '--norc', '-euo', 'pipefail', '-O', 'inherit_errexit', '-c', command],
+      {
+        cwd,
+        env: { ...inheritable(env), ...environmentOf(this.#plan, (name) => env[name]) },
+        // A program prompts only where it finds a terminal.
+        stdio: [isPage ? 'ignore' : 'inherit', 'pipe', process.stderr.isTTY && !isPage ? 'inherit' : 'pipe'],
+        timeout: isPage ? PAGE_LIMIT_MS : undefined,
+      },
+    )
     let [output, errors] = ['', '']
     const isHeld = isSecret && !process.stderr.isTTY
     const stream = new MaskedStream(masker)

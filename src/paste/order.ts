@@ -3,10 +3,11 @@ import { hasOnlyNegativeChecks } from '../expect/negative.ts'
 import { TRAITS } from '../expect/traits.ts'
 import type { Attempt } from '../run/state/state.ts'
 import { type CellOptions, resolveOptions } from '../plan/cell-options.ts'
+import { homeCommand, mayBePath } from '../plan/home.ts'
 import { folderOf } from '../plan/paths.ts'
 import { type Cell, type Expectation, variableOf } from '../plan/plan.ts'
 import { scriptOf } from '../shell/script.ts'
-import { type Lookup, preview, ValueError } from '../plan/template.ts'
+import { type Lookup, namesIn, preview, ValueError } from '../plan/template.ts'
 import { secretNamesPattern } from '../secrets/names.ts'
 import { quoteIfNeeded as quote } from '../shell/quote.ts'
 import { namesToSend } from '../shell/ssh/names.ts'
@@ -52,6 +53,9 @@ export function orderFor(run: PasteState, attempt: Planned): string {
   const [folder, part] = [folderFor(data), folderOf(cell.place.file)]
   const sends = options.host ? namesToSend(cell.code) : []
   const setter = data.setters?.[importsKey(cell)]
+  const needsHome = [...variables.values()].some(
+    (variable) => variable && 'template' in variable && namesIn(variable.template).includes('HOME'),
+  )
   const settings = {
     for: state.created.run,
     after: (values.snapshots ?? [FIRST_SNAPSHOT]).join(' '),
@@ -71,7 +75,7 @@ export function orderFor(run: PasteState, attempt: Planned): string {
     stable: options.withinMs && inSeconds(options.stableMs),
     awaits:
       options.withinMs && cell.expectations.flatMap((each) => awaitedWords(each, lookupAt(run, attempt))).join(' '),
-    needs: needed.join(' '),
+    needs: [...needed, ...(needsHome ? ['HOME'] : [])].join(' '),
     records: recordedNames(data, cell).join(' '),
     secrets: secretsOf(run).join(' '),
     sources: data.plan.secretSources?.join(' '),
@@ -108,9 +112,9 @@ function promptsFor(run: PasteState, { values }: Planned, isNamed: (name: string
     const isLost =
       variable && 'withheld' in variable && !state.attempts[variable.withheld - 1]?.result?.changes?.snapshots
     const isDue = input ? !input.askLater || (isNamed(name) && !variable) : isLost
-    return isDue
-      ? `secret ${name} ${quote(input?.name ?? name)} ${(input?.optional ?? true) ? 'optional' : 'required'}`
-      : []
+    if (!isDue) return []
+    const prompt = `secret ${name} ${quote(input?.name ?? name)} ${(input?.optional ?? true) ? 'optional' : 'required'}`
+    return input && mayBePath(input) ? [prompt, homeCommand(name, input.isForHost)] : prompt
   })
 }
 

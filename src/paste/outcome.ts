@@ -5,7 +5,14 @@ import { TOOK_TOO_LONG, TRAITS } from '../expect/traits.ts'
 import { formatDuration } from '../plan/cell-options.ts'
 import { commandsToStore } from '../run/judge/commands.ts'
 import { breakIn, refusalOn } from '../run/judge/connection-loss.ts'
-import { describeSyntaxError, givenIn, judgeOutcome, type Judgement, type Outcome } from '../run/judge/judgement.ts'
+import {
+  describeSyntaxError,
+  describeUnfitCapture,
+  givenIn,
+  judgeOutcome,
+  type Judgement,
+  type Outcome,
+} from '../run/judge/judgement.ts'
 import type { CellResult } from '../run/state/events.ts'
 import type { Attempt } from '../run/state/state.ts'
 import { noChanges, type OpenChanges, type Variable } from '../run/state/values.ts'
@@ -123,6 +130,7 @@ function judgeTry(run: PasteState, attempt: Attempt, receipt: Receipt, each: Try
   const failure = [
     flags.includes('interrupted') && 'An interrupted cell proves nothing, whatever it exits with.',
     flags.includes('late') && `The cell timed out after ${formatDuration(Math.min(timeoutMs, withinMs))}.`,
+    flags.includes('binary') && describeUnfitCapture(cell.capture ?? ''),
     isHidden && 'Output was hidden to keep a secret, so this page cannot judge it.',
     secret && `The check reads ${secret}, which is a secret, so this page cannot judge it.`,
   ].find(Boolean)

@@ -1,6 +1,6 @@
 // What the page knows of a run's values, and how it brings the reader's shell to them.
 import { includesIn, isHidden, variableOf, type Plan } from '../plan/plan.ts'
-import { fill, ValueError, type Lookup } from '../plan/template.ts'
+import { fill, fillIfKnown, ValueError, type Lookup } from '../plan/template.ts'
 import type { ValueSource } from '../run/engine/moves.ts'
 import type { InputValues } from '../run/state/events.ts'
 import { BEFORE_ENV, envVariables, inputVariables } from '../run/state/given.ts'
@@ -25,10 +25,22 @@ export function variablesAt({ created: { plan } }: RunState, { values, inputs }:
   return new Map([...inputVariables(plan, inputs), ...env, ...values.variables])
 }
 
-export function lookupAt({ state, progress: { environment } }: PasteState, start: Start): Lookup {
-  const variables = variablesAt(state, start)
+/** Fills in a template that lacks only the home folder. Until a receipt has given that, it is shown as `~`. */
+function textWithHome(run: PasteState, variable: Variable | null | undefined): string | undefined {
+  if (!variable || !('template' in variable)) return textIn(variable)
+  const variables = variablesAt(run.state, { values: variable.from, inputs: run.state.inputs })
+  return fillIfKnown(variable.template, (name) =>
+    name === 'HOME' && !variables.has(name)
+      ? (run.progress.environment.HOME ?? '~')
+      : textWithHome(run, variables.get(name)),
+  )
+}
+
+export function lookupAt(run: PasteState, start: Start): Lookup {
+  const { environment } = run.progress
+  const variables = variablesAt(run.state, start)
   return (name) => {
-    if (variables.has(name)) return textIn(variables.get(name))
+    if (variables.has(name)) return textWithHome(run, variables.get(name))
     return Object.hasOwn(environment, name) ? environment[name] : undefined
   }
 }
@@ -50,7 +62,10 @@ export function storableInputs(plan: Plan, inputs: InputValues): InputValues {
 export function valueSourceOf(run: PasteState): ValueSource {
   const { state, data } = run
   const isOutOfSight: ValueSource['isOutOfSight'] = (node, name) => {
-    const variable = valuesOf(state, node).variables.get(name)
+    const values = valuesOf(state, node)
+    const variable = values.variables.get(name)
+    if (variable === undefined && envTemplateIn(variablesAt(state, { values, inputs: state.inputs }).get(name)))
+      return true
     return variable
       ? !('value' in variable || 'declaration' in variable)
       : variable !== null && secretsOf(run).includes(name)
@@ -64,7 +79,8 @@ export function valueSourceOf(run: PasteState): ValueSource {
     lookup(node) {
       const lookup = lookupAt(run, { values: valuesOf(state, node), inputs: state.inputs })
       return (name) => {
-        if (!isOutOfSight(node, name)) return lookup(name)
+        const value = lookup(name)
+        if (!isOutOfSight(node, name) || (value !== undefined && !secretsOf(run).includes(name))) return value
         throw new ValueError(`This page has not learnt ${name}: it holds a secret, or no receipt has given it.`)
       }
     },

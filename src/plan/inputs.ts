@@ -1,3 +1,5 @@
+import { hasLostBytes } from './bytes.ts'
+import { startsAtHome, startsAtOthersHome } from './home.ts'
 import { isHidden, type Input, type InputType, type Plan } from './plan.ts'
 import { suggest } from './suggest.ts'
 
@@ -31,9 +33,11 @@ const TYPES: Partial<Record<InputType, { wanted: string; accepts: (value: string
   path: { wanted: 'a path on one line', accepts: (value) => !/[\r\n]/.test(value) },
 }
 
-function unmetBy(value: string, { type, options }: Input): string | undefined {
+function unmetBy(value: string, { type, options, isForHost }: Input): string | undefined {
   const rule = TYPES[type]
   if (rule && !rule.accepts(value)) return rule.wanted
+  if (isForHost && startsAtHome(value)) return 'a path without ~, since it goes to another host'
+  if (type === 'path' && startsAtOthersHome(value)) return "a path that spells out another user's home folder"
   if (options && !options.includes(value)) return `one of ${options.join(', ')}`
   return undefined
 }
@@ -42,6 +46,7 @@ function unmetBy(value: string, { type, options }: Input): string | undefined {
 export function checkInput(input: Input, value: string): string | undefined {
   const { name, type, pattern } = input
   if (value.includes('\0')) return `${name} holds a NUL character, which no shell variable can hold.`
+  if (hasLostBytes(value)) return `${name} holds bytes that are not UTF-8, which would become other text.`
   const mayBeEmpty = input.optional || input.default === ''
   if (value === '' || (value.trim() === '' && !mayBeEmpty)) return mayBeEmpty ? undefined : `${name} must not be empty.`
   const items = type === 'list' ? value.split(/\r?\n/).filter((line) => line.trim() !== '') : [value]

@@ -1,4 +1,5 @@
 import { isLosslessNumber, parse, stringify } from 'lossless-json'
+import { hasLostBytes } from './bytes.ts'
 import { MAX_ITEMS } from './limits.ts'
 import type { Loop } from './plan.ts'
 import { ValueError } from './template.ts'
@@ -25,6 +26,8 @@ function jsonItems(name: string, text: string): string[] {
 
 /** The items that `<Each>` goes through. @throws ValueError */
 export function itemsOf(name: string, value: string): string[] {
+  if (hasLostBytes(value))
+    throw new ValueError(`${name} holds bytes that are not UTF-8, so its items would become other names.`)
   const items = readItems(name, value)
   if (items.length <= MAX_ITEMS) return items
   throw new ValueError(`Expected at most ${MAX_ITEMS} items in ${name}, but found ${items.length}.`)

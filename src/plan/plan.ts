@@ -26,6 +26,8 @@ export interface Input {
   secret: boolean
   /** Whether its name, or what is cut from it, makes it likely to be a secret, although it is not declared one. */
   mayBeSecret?: boolean
+  /** Whether it may be a path, and a cell on another host may be sent it. It then cannot start with `~`. */
+  isForHost?: boolean
   optional: boolean
   askLater: boolean
   /** A bash command that prints the value, where none is given. */

@@ -11,6 +11,7 @@ import { checkClosed } from './fences/fence.ts'
 import { readPresets } from './front-matter/environment.ts'
 import { readForeignFrontMatter, readFrontMatter } from './front-matter/front-matter.ts'
 import { keepOpeningRule } from './front-matter/opening-rule.ts'
+import { checkHostPaths } from './host-paths.ts'
 import { lowerDialects } from './markdown/dialects.ts'
 import { type PlainOptions, readPlain } from './markdown/steps.ts'
 import { checkStrayGates } from './markdown/stray-gates.ts'
@@ -98,7 +99,7 @@ function includeFor(source: Source, reading: Reading): Scope['include'] {
 function readPlan(source: Source, tree: Root, reading: Reading & PlainOptions): Plan {
   const nodes = [...nodesOf(tree)]
   const hasSteps = nodes.some((node) => isElement(node) && (node.name === 'Step' || node.name === 'Include'))
-  const { title, presets, ...rest } = (hasSteps ? readFrontMatter : readForeignFrontMatter)(source, tree)
+  const { title, presets, envEntries, ...rest } = (hasSteps ? readFrontMatter : readForeignFrontMatter)(source, tree)
   const heading = toString(nodes.find(({ type }) => type === 'heading')).trim()
   const plan: Plan = { title: title ?? (heading || fileTitle(source.file)), ...rest, body: [] }
   if (hasSteps) {
@@ -111,6 +112,7 @@ function readPlan(source: Source, tree: Root, reading: Reading & PlainOptions): 
   }
   if (stepsOf(plan.body).length > MAX_STEPS) throw new ValueError(`The runbook has more than ${MAX_STEPS} steps.`)
   checkReferences(source, plan)
+  checkHostPaths(plan, envEntries)
   if (presets) plan.presets = readPresets(presets, plan)
   if (!reading.chain.length) markUndeclaredSecrets(plan)
   return plan

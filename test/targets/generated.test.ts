@@ -62,7 +62,11 @@ class Operator {
     } else if (what === 'shell' && name !== target.profile) {
       await this.#expectRefusal(resume('--rerun'), name)
       await this.#command(resume('--recheck', '--accept-env', 'moved'), passes, { ...target, profile: name })
-    } else await this.#command(what === 'back' ? resume('--from', 'first') : resume(`--${what === 'rerun' ? what : 'recheck'}`), passes)
+    } else
+      await this.#command(
+        what === 'back' ? resume('--from', 'first') : resume(`--${what === 'rerun' ? what : 'recheck'}`),
+        passes,
+      )
   }
 
   async rollBack(isOtherShell: boolean) {

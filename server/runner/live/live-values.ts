@@ -11,7 +11,6 @@ import { BEFORE_ENV } from '../../../src/run/state/given.ts'
 import { collectedVariable, valuesOf } from '../../../src/run/state/lookup.ts'
 import type { Group, RunState, StepRun } from '../../../src/run/state/state.ts'
 import { includesAround } from '../../../src/run/state/tree.ts'
-import { textIn } from '../../../src/run/state/values.ts'
 import type {
   Changes,
   Given,
@@ -26,6 +25,7 @@ import { Masker } from '../../../src/secrets/masker.ts'
 import { declaredSecrets, holdsSecret, isSpeltIn } from '../../../src/secrets/names.ts'
 import { textOf } from '../../cells/shell/snapshot.ts'
 import { filesFolder, makePrivateFolder } from '../../store/home.ts'
+import { expandedInput } from '../../system/home-paths.ts'
 import { inheritable } from '../../system/inheritable.ts'
 import { learnEnvironment, sortInputs } from './secret-inputs.ts'
 import { shellOf, withShell } from './shell.ts'
@@ -208,11 +208,12 @@ export class LiveValues implements ValueSource {
     }
     given.set('STEPGATE_RUN_ID', { value: created.run, exported: true })
     const secrets = Object.entries((earlier && this.#earlierSecrets.get(earlier)) ?? {})
-    for (const [name, value] of [...inputs, ...this.#inputs, ...secrets]) {
-      if (value !== null) given.set(this.#variables.get(name) ?? name, { value, exported: true })
+    for (const [name, value] of [...inputs, ...this.#inputs, ...(earlier?.written ?? []), ...secrets]) {
+      if (value === null) continue
+      const expanded = expandedInput(created.plan, name, value, this.env)
+      if (expanded !== value && this.#inputs.has(name)) this.masker.learn(expanded)
+      given.set(this.#variables.get(name) ?? name, { value: expanded, exported: true })
     }
-    for (const [name, variable] of earlier?.inputs ?? [])
-      given.set(name, { value: textIn(variable) ?? '', exported: true })
     return given
   }
 

@@ -13,6 +13,7 @@ import { leaseLocation } from '../../locks/kubectl.ts'
 import { storeRun } from '../../store/runs.ts'
 import { actor } from '../../system/actor.ts'
 import { findBash } from '../../system/find-bash.ts'
+import { expandedInputs } from '../../system/home-paths.ts'
 import { refusingBadValues, Refusal } from '../../system/refusal.ts'
 import { learnEnvironment, maskerFor, secretsInEnvironment, sortInputs } from '../live/secret-inputs.ts'
 import { shellOf } from '../live/shell.ts'
@@ -126,7 +127,8 @@ async function store(runbook: Runbook, wanted: NewRun, rehearsal?: Rehearsal): P
   const { plan, values, fetched } = await withCommands(runbook, wanted, known, start, rehearsal)
   const masker = maskerFor(plan, rehearsal?.env)
   const { recorded, secrets } = sortInputs(plan, values, masker)
-  const env: NodeJS.ProcessEnv = { ...(rehearsal?.env ?? process.env), ...values, STEPGATE_RUNBOOK_DIR: folder }
+  const own = rehearsal?.env ?? process.env
+  const env: NodeJS.ProcessEnv = { ...own, ...expandedInputs(plan, values, own), STEPGATE_RUNBOOK_DIR: folder }
   // The run's own variables have no value until it is stored.
   const lack = lackOfEnvironment(plan, (name) => (/^STEPGATE_RUN_(ID|DIR)$/.test(name) ? '' : env[name]))
   if (lack) throw new Refusal(lack)

@@ -1,12 +1,13 @@
 // Decides what happens next at a current step. This file has no side effects: the runner carries the move out.
 import { IF_NO_SECRET } from '../../secrets/names.ts'
 import { chainOf, describeCondition, evaluate, namesInCondition } from '../../plan/condition.ts'
+import { mayBePath, startsAtHome, templateWithHome } from '../../plan/home.ts'
 import { checkInput } from '../../plan/inputs.ts'
 import { itemsOf, requireDistinct } from '../../plan/items.ts'
 import { checkWidth } from '../../plan/limits.ts'
 import { namesInCell, namesUsedBy } from '../../plan/names.ts'
 import { onChosenHost, cautionOf } from '../../plan/plain.ts'
-import { type Confirmation, isAction, variableOf, type Cell, type Include } from '../../plan/plan.ts'
+import { type Confirmation, isAction, variableOf, type Cell, type Include, type Template } from '../../plan/plan.ts'
 import { lackOfSigners } from '../../plan/signers.ts'
 import { literal, substitute, fill, namesIn, ValueError, type Lookup } from '../../plan/template.ts'
 import { debtOf, describeDebt } from '../actions/debts.ts'
@@ -193,13 +194,18 @@ function bindInputs(state: RunState, group: Group, include: Include, valueSource
   const entries = include.inputs.map((input) => {
     const { name } = input
     const template = include.bindings[name] ?? (isSet(name) ? `\${${name}}` : undefined)
-    if (template !== undefined && namesIn(template).some(isOutOfSight)) return [name, { template }] as const
+    const expanded = (written: Template): Template => (mayBePath(input) ? templateWithHome(written) : written)
+    if (template !== undefined && namesIn(template).some(isOutOfSight))
+      return [name, { template: expanded(template) }] as const
     const value = template === undefined ? (input.default ?? (input.optional ? '' : undefined)) : fill(template, lookup)
     if (value === undefined) throw new ValueError(`${include.src} needs the input ${name}, which is not set.`)
     const isHidden = valueSource.isSecret(value, name) || input.secret
     const problem = checkInput({ ...input, secret: isHidden }, value)
     if (problem) throw new ValueError(`For ${include.src}: ${problem}`)
-    return [name, isHidden && template !== undefined ? { template } : value] as const
+    if (isHidden && template !== undefined) return [name, { template: expanded(template) }] as const
+    if (!mayBePath(input) || !startsAtHome(value)) return [name, value] as const
+    const atHome = expanded(literal(value))
+    return [name, state.isPasted ? { template: atHome } : fill(atHome, lookup)] as const
   })
   const bound: Bindings = Object.fromEntries(entries)
   const templateOf = (name: string): string | undefined => {

@@ -5,7 +5,7 @@ import { apply, fold, markOrphaned } from '../fold/fold.ts'
 import { currentSteps, hasFailed, isSettled, stepRunsOf } from '../progress/status.ts'
 import { openRollbacks } from '../progress/undoing.ts'
 import type { Request } from '../protocol/messages.ts'
-import type { Actor, EventBody, RunEvent, Text } from '../state/events.ts'
+import { type Actor, type EventBody, JOURNAL_VERSION, type RunEvent, type Text } from '../state/events.ts'
 import type { RunState } from '../state/state.ts'
 import { refusalOfInputs } from './permit.ts'
 
@@ -34,6 +34,8 @@ export interface Reloading {
 export function recordReload(state: RunState, changed: Changed, by: Actor, record: (event: EventBody) => void): void {
   const standing = state.acts.filter(({ isReplaced }) => !isReplaced)
   const hadFailed = currentSteps(state).some(hasFailed)
+  // Two plans are compared by the rules of the journal's version.
+  if (state.version < JOURNAL_VERSION) record({ type: 'version-raised', version: JOURNAL_VERSION })
   record({ type: 'reloaded', plan: changed.plan, text: changed.text, by })
   const reopened = standing.filter(({ isReplaced }) => isReplaced).map(({ stepRun }) => `"${stepRun.key}"`)
   const current = currentSteps(state)

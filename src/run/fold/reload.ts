@@ -1,5 +1,6 @@
 // Brings a run under a changed text. What has been done stays done, up to the first step that differs.
 import { provesTheSame } from '../../plan/evidence.ts'
+import { templateWithHome } from '../../plan/home.ts'
 import { isAction, stepsOf, type Plan, type PlanNode, type Step } from '../../plan/plan.ts'
 import { markReplaced } from '../actions/acts.ts'
 import { prepareRepayment } from '../actions/debts.ts'
@@ -12,7 +13,7 @@ import { renewGiven } from './given.ts'
 /** If the plan is unchanged, this only updates the acts that the run has gone back over. */
 export function reload(state: RunState, plan: Plan): void {
   // Every cell has run with the old `env`, which may have pointed it at another target.
-  if (JSON.stringify(plan.env) !== JSON.stringify(state.created.plan.env)) state.root.children = []
+  if (JSON.stringify(envOf(state, plan)) !== JSON.stringify(envOf(state, state.created.plan))) state.root.children = []
   state.created = { ...state.created, plan }
   align(state, state.root, plan.body)
   for (const index of [state.stepRuns, state.groups]) index.clear()
@@ -37,6 +38,12 @@ export function reload(state: RunState, plan: Plan): void {
   }
 }
 
+/** Before version 3, a plan kept the `~` that the parser now writes as `${HOME}`. The same text must not seem changed. */
+function envOf({ version }: RunState, { env }: Pick<Plan, 'env'>): Plan['env'] {
+  if (!env || version < 3) return env
+  return Object.fromEntries(Object.entries(env).map(([name, template]) => [name, templateWithHome(template)]))
+}
+
 /** Fits the scope to a new body. Returns false if the scope was finished and now has steps to do. */
 function align(state: RunState, scope: Scope, body: PlanNode[]): boolean {
   const kept: Scope['children'] = []
@@ -44,7 +51,11 @@ function align(state: RunState, scope: Scope, body: PlanNode[]): boolean {
   for (const [at, child] of scope.children.entries()) {
     const node = body[at]
     if (!isWhole || !node) break
-    if (!provesTheSame(child.kind === 'step-run' ? child.step : child.node, node)) {
+    const old = child.kind === 'step-run' ? child.step : child.node
+    const [before, after] = [old, node].map((each) =>
+      each.kind === 'include' ? { ...each, env: envOf(state, each) } : each,
+    )
+    if (!provesTheSame(before, after)) {
       if (child.kind === 'step-run' && node.kind === 'step' && edit(child, node)) kept.push(child)
       break
     }

@@ -3,6 +3,7 @@ import { neverRanFailure } from '../../expect/negative.ts'
 import { clip } from '../../expect/output/shown.ts'
 import { capturedText, cleanOutput } from '../../expect/output/text.ts'
 import type { Output, Verdict } from '../../expect/output/verdict.ts'
+import { hasLostBytes } from '../../plan/bytes.ts'
 import { MAX_EXPORTED_BYTES, MAX_JUDGED_MEGABYTES } from '../../plan/limits.ts'
 import { variableOf, type Cell, type Contingency, type Input } from '../../plan/plan.ts'
 import { describeChange, inputTarget, itemTarget, refusalOfChange, type Target } from '../../plan/targets.ts'
@@ -136,7 +137,12 @@ function capture(cell: Cell, name: string, { stdout }: Output, changes: OpenChan
   const value = capturedText(cell.tty ? cleanOutput(stdout) : stdout)
   if (value.includes('\0')) return `${name} cannot hold this output, which has a NUL byte. Write it to a file instead.`
   changes.variables.set(name, { value, exported: true })
+  if (hasLostBytes(value)) return describeUnfitCapture(name)
   return value.trim() || cell.allowEmpty ? undefined : `Expected output to keep as ${name}, but saw none.`
+}
+
+export function describeUnfitCapture(name: string): string {
+  return `${name} cannot hold this output, which is not UTF-8 text. Write it to a file instead.`
 }
 
 function changeFailure(changes: OpenChanges, criteria: Criteria): string | undefined {

@@ -2,6 +2,7 @@
 // begins a new `Given`, and each attempt and act keeps the one that it had. So whatever was made can be told from
 // what would be made now, and can be undone with the values that it really had.
 import { variableOf, type Plan, type Template } from '../../plan/plan.ts'
+import { mayBePath, templateWithHome } from '../../plan/home.ts'
 import type { Shell } from '../../plan/shell.ts'
 import { fillIfKnown, literal, substitute } from '../../plan/template.ts'
 import type { Inputs } from './state.ts'
@@ -11,13 +12,19 @@ import { startingValues, textIn, type Given, type Values, type Variable } from '
 export const BEFORE_ENV = startingValues('')
 
 /** What the journal does not know of a template, such as a secret, is left for whoever runs the cell to fill in. */
-function variableFrom(written: Template, inputs: Inputs, shell: Shell): Variable {
-  const template = substitute(written, (name) => {
-    const value = inputs.get(name) ?? shell[name]
-    return typeof value === 'string' ? literal(value) : undefined
-  })
+function variableFrom(template: Template): Variable {
   const value = fillIfKnown(template, () => undefined)
   return { ...(value === undefined ? { template, from: BEFORE_ENV } : { value }), exported: true }
+}
+
+function inputTemplates({ inputs: specs }: Plan, inputs: Inputs): Map<string, Template> {
+  return new Map(
+    specs.flatMap((input): [string, Template][] => {
+      const value = inputs.get(input.name)
+      if (typeof value !== 'string') return []
+      return [[variableOf(input), mayBePath(input) ? templateWithHome(literal(value)) : literal(value)]]
+    }),
+  )
 }
 
 /** Stands for whatever value the shell has, if any. */
@@ -25,15 +32,17 @@ export function asInShell(name: string): Variable {
   return { template: `\${${name}}`, from: BEFORE_ENV, exported: true }
 }
 
-export function inputVariables({ inputs: specs }: Plan, inputs: Inputs): [string, Variable][] {
-  return specs.flatMap((input): [string, Variable][] => {
-    const value = inputs.get(input.name)
-    return typeof value === 'string' ? [[variableOf(input), { value, exported: true }]] : []
-  })
+export function inputVariables(plan: Plan, inputs: Inputs): [string, Variable][] {
+  return [...inputTemplates(plan, inputs)].map(([name, template]) => [name, variableFrom(template)])
 }
 
-export function envVariables({ env = {} }: Plan, inputs: Inputs, shell: Shell = {}): [string, Variable][] {
-  return Object.entries(env).map(([name, template]) => [name, variableFrom(template, inputs, shell)])
+export function envVariables(plan: Plan, inputs: Inputs, shell: Shell = {}): [string, Variable][] {
+  const templates = inputTemplates(plan, inputs)
+  const sourceOf = (name: string): Template | undefined => {
+    const value = shell[name]
+    return templates.get(name) ?? (typeof value === 'string' ? literal(value) : undefined)
+  }
+  return Object.entries(plan.env ?? {}).map(([name, written]) => [name, variableFrom(substitute(written, sourceOf))])
 }
 
 export function makeGiven(plan: Plan, inputs: Inputs, shell: Shell): Given {
@@ -42,6 +51,7 @@ export function makeGiven(plan: Plan, inputs: Inputs, shell: Shell): Given {
     typeof value === 'string' ? { value, exported: true, isInherited: true } : value && asInShell(name),
   ])
   return {
+    written: inputs,
     inputs: new Map(inputVariables(plan, inputs)),
     environment: new Map([...inherited, ...envVariables(plan, inputs, shell)]),
     env: plan.env,

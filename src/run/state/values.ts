@@ -32,6 +32,8 @@ export type Setting = { text: string } | { withheld: number }
 
 /** What a run was given for a stretch of its life; see `given.ts`. */
 export interface Given {
+  /** The inputs by their names, as they were given. A secret is `null`. */
+  written: ReadonlyMap<string, string | null>
   /** The inputs that are no secrets, by their variables. */
   inputs: Map<string, Variable>
   /** The variables that every program gets: those of `env`, and those that the run remembers of the shell. */

@@ -1,4 +1,5 @@
 // Reads `env` and `presets`. Sites use both keys too, so each counts only where it has Stepgate's form.
+import { startsAtOthersHome, templateWithHome } from '../../plan/home.ts'
 import { checkInput, resolveInputs } from '../../plan/inputs.ts'
 import type { Input, Plan, Template } from '../../plan/plan.ts'
 import { namesIn, substitute, VARIABLE_NAME } from '../../plan/template.ts'
@@ -27,9 +28,11 @@ export function readEnv(source: Source, field: YamlField | undefined, inputs: In
   const env = new Map<string, Template>()
   for (const entry of entries) {
     const { key, place } = entry
-    const template = entry.text() ?? ''
+    const template = templateWithHome(entry.text() ?? '')
     if (key !== 'PATH') checkVariable(source, place, key)
     checkTemplate(source, place, template)
+    if (startsAtOthersHome(template) && template.includes('/'))
+      entry.error(`${key} starts at another user's home folder, which is not looked up.`, 'Write the whole path.')
     if (entry.holdsNull) entry.error(`Expected text for ${key}, but found null.`, 'Give a value, or "" for none.')
     if (inputs.some(({ name }) => name === key)) entry.error(`${key} is an input already.`, 'Remove one of the two.')
     for (const name of namesIn(template).filter((each) => each !== key && !env.has(each))) {

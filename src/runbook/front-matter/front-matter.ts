@@ -14,6 +14,8 @@ type FrontMatter = Partial<Pick<Plan, 'title'>> &
   Omit<Plan, 'title' | 'body' | 'presets'> & {
     /** This is read once the inputs of included runbooks are known. */
     presets?: YamlField
+    /** These are checked once the cells are known. */
+    envEntries?: YamlField[]
   }
 
 /** A key that is nearly one of these is taken for a slip. */
@@ -142,11 +144,13 @@ export function readFrontMatter(source: Source, tree: Root, isOurs = true): Fron
   const notSecret = [...(readNames(source, fields.get('not-secret')) ?? []), ...saidOpen.map(({ key }) => key)]
   const env = fields.get('env')
   const isEnvOurs = isOurs || inputs.length > 0 || (env?.isMap && entriesOf('env').every(isVariable))
+  const templates = isEnvOurs ? readEnv(source, env, inputs) : undefined
   return {
     title: fields.get('title')?.text()?.trim() || undefined,
     description: fields.get('description')?.text(),
     inputs,
-    env: isEnvOurs ? readEnv(source, env, inputs) : undefined,
+    env: templates,
+    envEntries: templates && entriesOf('env').filter(isVariable),
     presets: isOurs || inputs.length ? fields.get('presets') : undefined,
     requires: entriesOf('requires').map((field) => readRequirement(source, field)),
     cwd: fields.get('cwd')?.text() || undefined,

@@ -20,6 +20,7 @@ cell() {
   echo "[exit code ${sg_status:-unknown}]" >&2
   [[ $__sg_exit == any || ,$__sg_exit, == *",$sg_status,"* ]] || return 1
   [[ -z $__sg_capture || $__sg_empty || $sg_kept == *[^[:space:]]* ]] || { echo '[failed: nothing to keep]' >&2; return 1; }
+  [[ $sg_kept != *$'\377'* ]] || { echo '[failed: the output is not text, so it cannot be kept]' >&2; return 1; }
   __sg_undo+=("$(printf '__sg_left=%q; builtin cd %q' "$__sg_left" "$PWD")")
   [[ -z $sg_dumped ]] || { __sg_left=$sg_snapshot && builtin cd -- "$sg_cwd"; }
   for ((__sg_at = 0; __sg_at < ${#sg_left[@]}; __sg_at += 3)); do __sg_set "${sg_left[@]:__sg_at:3}"; done

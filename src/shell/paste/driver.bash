@@ -131,6 +131,8 @@ start_judged() {
   if [[ $sg_read == apart ]]; then { start_cell 2>&1 >&6 | tee -a "$err" "$both" >&2; exit "${PIPESTATUS[0]}"; } 6>&1; else start_cell; fi
 }
 shown() { if [[ $sg_capture && " $sg_secrets " == *" $sg_capture "* ]]; then cat >&7; else tee -a ${copy:+"$copy"} /dev/fd/7 >&2; fi; }
+# Bash would drop a NUL from a capture, so it becomes a byte that no UTF-8 text has.
+judged() { { start_judged | shown; exit "${PIPESTATUS[0]}"; } 7>&1 | if [[ $sg_capture ]]; then LC_ALL=C tr '\0' '\377'; else cat; fi; exit "${PIPESTATUS[0]}"; }
 
 # Takes the host's secrets and end marks out of the output, and fails where the host did not say that the cell had ended.
 # A secret is as `printf %q` wrote it there, and is read here without being run.
@@ -156,7 +158,7 @@ try() {
   sg_out= sg_err= sg_both= sg_unread= sg_flags= sg_snapshot= sg_dumped= sg_moved= sg_left=() sg_commands=()
   exec 9< <(await_dump "$1")
   [[ $sg_read != apart ]] || { : >"$err" >"$both" && copy=$both; }
-  if [[ $sg_read ]]; then sg_out=$({ start_judged | shown; exit "${PIPESTATUS[0]}"; } 7>&1); else start_cell; fi
+  if [[ $sg_read ]]; then sg_out=$(judged); else start_cell; fi
   sg_status=$? sg_ended=$SECONDS
   printf '\0' >&8
   eval "$(cat <&9)"
@@ -164,7 +166,7 @@ try() {
   [[ -z $sg_host ]] || settle_remote || is_broken=1
   sg_kept=$sg_out
   while [[ $sg_kept == *[$'\r\n'] ]]; do sg_kept=${sg_kept%?}; done
-  [[ $sg_capture ]] && sg_left+=("$sg_capture" -x "$sg_kept")
+  [[ $sg_capture ]] && sg_left+=("$sg_capture" -x "$sg_kept") && [[ $sg_kept == *$'\377'* ]] && sg_flags+=' binary' is_broken=1
   learn_secrets
   [[ $sg_dumped ]] || sg_flags+=' vanished'
   [[ $sg_interrupted ]] && sg_flags+=' interrupted'
@@ -204,10 +206,8 @@ pass_on() {
   fi
   copy=$sg_snapshot
   # A snapshot on disk outlasts this shell, but only one that can hold no secret is written.
-  if [[ $sg_secrets || $sg_setter == doubted ]] || mask copy; then
-    remember __sg_memory "sg_after_$sg_id=$(printf %q "$sg_snapshot")"
-  else
-    printf '%s\n' "$sg_snapshot" >"$sg_home/after-$sg_id"
+  if [[ $sg_secrets || $sg_setter == doubted ]] || mask copy; then remember __sg_memory "sg_after_$sg_id=$(printf %q "$sg_snapshot")"
+  else printf '%s\n' "$sg_snapshot" >"$sg_home/after-$sg_id"
   fi
   [[ $sg_beside || $sg_failed != 0 ]] && return
   for ((at = 0; at < ${#sg_left[@]}; at += 3)); do
@@ -216,8 +216,7 @@ pass_on() {
   done
   if [[ $sg_judged || ($sg_capture && $sg_kept != *[![:space:]]*) ]]; then
     back __sg_held= "held $(printf '%q ' "$sg_id" "$sg_cwd" "${exports[@]}")"$'\n'
-  else
-    hand_back "$sg_cwd" "${exports[@]}"
+  else hand_back "$sg_cwd" "${exports[@]}"
   fi
 }
 

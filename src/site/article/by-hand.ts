@@ -2,6 +2,7 @@
 import { checksum } from '../../paste/checksum.ts'
 import { CELL_FILES } from '../../paste/scripts.ts'
 import { namesAlwaysAssigned } from '../../plan/assignments.ts'
+import { homeCommand, mayBePath } from '../../plan/home.ts'
 import { folderOf } from '../../plan/paths.ts'
 import {
   cellsOf,
@@ -51,10 +52,17 @@ function exportOf(input: Input): string {
   const listed = input.optionsFrom ? `One of what this prints: ${input.optionsFrom}` : ''
   const options = input.options && !input.secret ? `One of: ${input.options.join(', ')}.` : listed
   const note = comment([...purpose, options, input.optional && 'Optional.'].filter(Boolean).join(' '))
-  if (input.from !== undefined) return `${note}${name}=$(\n${input.from}\n) && export ${name}`
+  if (input.from !== undefined) {
+    const fetch = `"$BASH" -p -euo pipefail -O inherit_errexit -c ${quote(input.from)}`
+    return `${note}${name}=$(${fetch}) && [[ $${name} ]] && export ${name} || { echo '${name} has no value.' >&2; unset ${name}; }`
+  }
   // A secret is asked for, which keeps it out of the shell's history.
   if (isHidden(input)) return `${note}read -rsp '${name}: ' ${name} </dev/tty; echo; export ${name}`
   return `${note}export ${name}=${quote(input.default ?? '')}`
+}
+
+function homeOf(input: Input): string[] {
+  return mayBePath(input) ? [homeCommand(variableOf(input), input.isForHost)] : []
 }
 
 function exportsOf(env: Plan['env'] = {}): string[] {
@@ -63,7 +71,7 @@ function exportsOf(env: Plan['env'] = {}): string[] {
 
 export function inputsByHand({ inputs, env }: Plan): string {
   // The braces make bash read all that is pasted before it asks for a secret.
-  const lines = [...inputs.map(exportOf), ...exportsOf(env)].join('\n')
+  const lines = [...inputs.flatMap((input) => [exportOf(input), ...homeOf(input)]), ...exportsOf(env)].join('\n')
   return inputs.some(isHidden) ? `{\n${lines}\n}` : lines
 }
 
@@ -163,5 +171,8 @@ export function includeByHand({ id, inputs, bindings, env = {} }: Include): [bef
   const restored = names.map((name) => `unset ${name}; eval "$${saved(name)}"`)
   // One `export` expands all its values before it sets any, so no attribute sees another's.
   const exported = given.length ? [`export ${given.join(' ')}`] : []
-  return [[...kept, ...exported, ...defaults, ...exportsOf(env)].join('\n'), restored.join('\n')]
+  return [
+    [...kept, ...exported, ...defaults, ...inputs.flatMap(homeOf), ...exportsOf(env)].join('\n'),
+    restored.join('\n'),
+  ]
 }
