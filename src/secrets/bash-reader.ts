@@ -303,7 +303,10 @@ export class BashReader {
     this.#hasKnownArguments = hasKnownArguments
     const locals: string[] = (this.#locals = [])
     this.#calling.add(name)
-    const effect = confined(typeof body === 'string' ? this.#text(body) : this.#node(body), 'local', locals)
+    const inside = typeof body === 'string' ? this.#text(body) : this.#node(body)
+    // Code that is not in the text may set a local secret as well as any other.
+    const unseen = inside.sets.includes(UNKNOWN) ? locals.map((local) => this.#set(local)) : []
+    const effect = confined(either(inside, ...unseen), 'local', locals)
     this.#calling.delete(name)
     ;[this.#locals, this.#hasKnownArguments] = outer
     this.#called.set(key, effect)

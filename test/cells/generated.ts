@@ -65,7 +65,13 @@ function compounds(depth: number, isInTrap: boolean) {
   return [wrapped(wrappers, inner), wrapped(traps, trapped)]
 }
 
-export const cells = fc.array(bodyOf(2, false), { minLength: 1, maxLength: 2 }).map((bodies) => bodies.join('\n'))
+/** Under `set -E`, a subshell that fails in an ERR trap can run that trap again, and so bash itself forks without end. */
+const mayNeverEnd = (code: string) => code.includes('set -E') && /trap.*(\$\(|\(\n).* ERR/s.test(code)
+
+export const cells = fc
+  .array(bodyOf(2, false), { minLength: 1, maxLength: 2 })
+  .map((bodies) => bodies.join('\n'))
+  .filter((code) => !mayNeverEnd(code))
 
 /** Settings of an operator's or a host's shell, none of which may change how a cell ends. */
 export const INHERITED = {
