@@ -56,6 +56,7 @@ export function fingerprintOf(plan: Plan): string {
     'headings',
     'doubt',
     'promptHost',
+    'isForHost',
   ]
   const pared = (key: string, value: unknown): unknown =>
     key === 'place' ? 0 : added.includes(key) ? undefined : value
