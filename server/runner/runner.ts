@@ -8,6 +8,7 @@ import type { Actor } from '../../src/run/state/events.ts'
 import type { RunState } from '../../src/run/state/state.ts'
 import { SIGNAL_KEYS } from '../cells/terminal/keyboard.ts'
 import { actor } from '../system/actor.ts'
+import { AwakeClock } from '../system/awake-clock.ts'
 import { Refusal } from '../system/refusal.ts'
 import { Lanes } from './lanes.ts'
 import { Ledger, type Viewer } from './live/ledger.ts'
@@ -48,6 +49,8 @@ export class Runner {
     if (notify && !rehearsal && !check) ledger.listener = this.#notifier = new Notifier(notify, ledger, live.masker)
     const keeper = (this.#keeper =
       lock === undefined ? undefined : new LockKeeper(lock, state, (event) => ledger.record(event), this.#fail))
+    const clock = new AwakeClock()
+    let suspensions = 0
     const effects: RunEffects = {
       state,
       valueSource: live,
@@ -62,6 +65,11 @@ export class Runner {
       awaitLock: keeper && ((intent) => awaitLock(effects, keeper, intent)),
       mayAct: keeper && ((stepRun, intent) => mayAct(effects, keeper, stepRun, intent)),
       lockObstacle: keeper && (() => keeper.obstacle()),
+      takeSuspension() {
+        const earlier = suspensions
+        suspensions = clock.suspensions
+        return suspensions > earlier
+      },
       mask: (text) => live.masker.mask(text),
       takeInputs: (inputs) => live.takeInputs(inputs),
       takeShell: (values, isForRollback) => live.takeShell(values, isForRollback),
@@ -77,7 +85,12 @@ export class Runner {
         if (isFinished(state) && !state.running.size) lanes.close()
         await keeper?.rest()
       },
-      onBusy: (busy, held) => ledger.message({ type: 'busy', busy, held }),
+      onBusy(busy, held) {
+        // The clock runs only during work, so that an idle runner wakes for nothing.
+        if (busy) suspensions = clock.start().suspensions
+        else clock.stop()
+        ledger.message({ type: 'busy', busy, held })
+      },
       onFatal: this.#fail,
     }
     this.#controller = new RunController(effects)

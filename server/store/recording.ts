@@ -26,7 +26,7 @@ export class Recording {
   problem?: string
   readonly #file: string
   readonly #size: Size
-  readonly #startedAt = Date.now()
+  readonly #startedAt = performance.now()
   #fd?: number
   #written = 0
   #total = 0
@@ -75,7 +75,10 @@ export class Recording {
     if (this.problem) return
     try {
       this.#fd ??= this.#create()
-      fs.writeFileSync(this.#fd, `${JSON.stringify([(Date.now() - this.#startedAt) / 1000, 'o', text])}\n`)
+      fs.writeFileSync(
+        this.#fd,
+        `${JSON.stringify([Math.round(performance.now() - this.#startedAt) / 1000, 'o', text])}\n`,
+      )
     } catch (error) {
       // A full disk must not end an action half way. The journal stops the run before the next one.
       this.problem = `The recording of this cell is cut short, because it could not be written (${errorMessage(error)}).`

@@ -190,7 +190,9 @@ export class PasteRun implements PasteState, Recorder {
     const [first, ...later] = checks.filter((attempt) => hasPassed(attempt) && !attempt.cell.keep)
     // Time spent in later checks does not count, or a check before a slow one could never be fresh.
     const busyMs = later.reduce((sum, { startedAt, endedAt = startedAt }) => sum + endedAt - startedAt, 0)
-    return first?.endedAt !== undefined && Date.now() - first.endedAt - busyMs >= FRESH_FOR_MS
+    if (first?.endedAt === undefined) return false
+    // Once the clock has been set back, nothing says how old the check is.
+    return Date.now() < first.endedAt || Date.now() - first.endedAt - busyMs >= FRESH_FOR_MS
   }
 
   /** A changed text may have inputs that the run began without, and a program may read one that no step names. */

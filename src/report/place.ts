@@ -77,10 +77,12 @@ export function describeHeldItems(state: RunState): string | undefined {
 /** How long this step's cells have run, in milliseconds. It is undefined until one has started. */
 export function timeOfStep({ attempts }: RunState, { parts }: StepRun, now: number): number | undefined {
   const own = parts.flatMap(({ attempt = 0 }) => attempts[attempt - 1] ?? [])
-  return own.length ? own.reduce((sum, { startedAt, endedAt = now }) => sum + endedAt - startedAt, 0) : undefined
+  return own.length
+    ? own.reduce((sum, { startedAt, endedAt = now }) => sum + Math.max(0, endedAt - startedAt), 0)
+    : undefined
 }
 
 /** The milliseconds from the run's start to its latest event, or to now while a cell runs. */
 export function timeOfRun({ created, running, updatedAt }: RunState, now: number): number {
-  return (running.size ? now : updatedAt) - created.at
+  return Math.max(0, (running.size ? now : updatedAt) - created.at)
 }

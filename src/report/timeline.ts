@@ -24,7 +24,8 @@ export function timelineOf({ attempts, started, updated }: RunRecord): TimelineR
   const begin = Date.parse(started)
   const length = Math.max(1, Date.parse(updated) - begin)
   const spanOf = ({ started: at, seconds = 0, outcome }: AttemptRecord): Span => {
-    const from = (Date.parse(at) - begin) / length
+    // After a change of the clock, a cell may seem to have started outside the run.
+    const from = Math.min(1, Math.max(0, (Date.parse(at) - begin) / length))
     return { from, to: Math.min(1, from + (seconds * 1000) / length), outcome }
   }
   const rowOf = (name: string, spans: Span[]): TimelineRow => {

@@ -12,6 +12,7 @@ import type { ProcessRow } from '../../processes/table.ts'
 import { signalAll } from '../../processes/stopping.ts'
 import { TerminalLost } from '../../cells/terminal/terminal.ts'
 import type { Limits } from '../../rehearsal/pace.ts'
+import { AwakeClock } from '../../system/awake-clock.ts'
 import { judgeDiscreetly } from './verdicts.ts'
 
 /** How long a cell has after SIGINT. An action may have state to save, as Terraform does; a check has none. */
@@ -42,6 +43,7 @@ export class CellRun {
   readonly conclusion: Promise<Conclusion>
   readonly #setup: AttemptSetup
   readonly #interruption = new AbortController()
+  readonly #clock = new AwakeClock().start()
   #execution?: Running
   #tries = 0
   #commands: string[] = []
@@ -49,7 +51,7 @@ export class CellRun {
 
   constructor(setup: AttemptSetup) {
     this.#setup = setup
-    this.conclusion = this.#conclude()
+    this.conclusion = this.#conclude().finally(() => this.#clock.stop())
   }
 
   type(keys: string): void {
@@ -101,25 +103,35 @@ export class CellRun {
     const { everyMs, stableMs = 0, maxTries = Infinity } = options
     const { signal } = this.#interruption
     // The wall clock can jump, so it is used only for display.
-    const end = performance.now() + withinMs
-    const onClock = (time: number): number => Math.round(Date.now() + time - performance.now())
+    const clock = this.#clock
+    let end = clock.now() + withinMs
+    let { suspensions } = clock
+    const onClock = (time: number): number => Math.round(Date.now() + time - clock.now())
     let passingSince: number | undefined
     let lastFailure: Judgement | undefined
     onPolling({ tries: 1, deadline: onClock(end) })
     for (;;) {
-      const began = performance.now()
+      const began = clock.now()
       const judgement = await this.#try(end - began)
       const { failure, verdicts, isHopeless, isCutOff } = judgement
-      passingSince = failure ? undefined : (passingSince ?? performance.now())
+      if (stableMs && clock.suspensions > suspensions && !isHopeless && !signal.aborted) {
+        suspensions = clock.suspensions
+        // Nobody looked meanwhile, so the period starts again with a new try, and gets back the time that it had used.
+        end += clock.now() - (passingSince ?? began)
+        passingSince = undefined
+        show('\x1b[0;2m── the runner was suspended, so stable= starts again ──\x1b[0m\r\n')
+        continue
+      }
+      passingSince = failure ? undefined : (passingSince ?? clock.now())
       // The try that proves stability has to begin after the time is up, not merely end after it.
       if (passingSince !== undefined && (!stableMs || began - passingSince >= stableMs)) return judgement
       if (isHopeless || signal.aborted) return judgement
       if (failure && !isCutOff) lastFailure = judgement
 
       const stableAt = passingSince === undefined ? undefined : passingSince + stableMs
-      const pause = Math.min(everyMs, (stableAt ?? Infinity) - performance.now() + 1)
+      const pause = Math.min(everyMs, (stableAt ?? Infinity) - clock.now() + 1)
       const hasTriedEnough = failure ? this.#tries >= maxTries : this.#tries > maxTries
-      if (performance.now() + pause >= end || hasTriedEnough) return this.#tooLate(withinMs, judgement, lastFailure)
+      if (clock.now() + pause >= end || hasTriedEnough) return this.#tooLate(withinMs, judgement, lastFailure)
       const last = { ok: !failure, message: failure, verdicts }
       onPolling({ tries: this.#tries, deadline: onClock(end), stableAt: stableAt && onClock(stableAt), last })
       await sleep(Math.max(pause, 0), undefined, { signal }).catch(() => undefined)
@@ -158,7 +170,7 @@ export class CellRun {
       isTimedOut = true
       execution.stop(Math.min(this.#graceMs, Math.max(limitMs, GRACE_MS.check)))
     }
-    const timer = limitMs === Infinity ? undefined : setTimeout(timeOut, limitMs)
+    const cancelLimit = limitMs === Infinity ? undefined : this.#clock.after(limitMs, timeOut)
     let ended: Outcome | undefined
     try {
       const outcome = await execution.outcome
@@ -185,7 +197,7 @@ export class CellRun {
       const isUnknown = cell.host !== undefined && !cell.verify
       return { failure: error.message, isUnknown, verdicts: [], changes: noChanges(), isHopeless: true }
     } finally {
-      clearTimeout(timer)
+      cancelLimit?.()
       this.#execution = undefined
       rest.onEnd(ended)
     }

@@ -4,6 +4,7 @@ import type { Masker } from '../../../src/secrets/masker.ts'
 import { usageOf, type ProcessRow } from '../../processes/table.ts'
 
 const LOOK_EVERY_MS = 1000
+const MAX_GAP_MS = 5 * LOOK_EVERY_MS
 /** This is longer than the pauses of a healthy tool that reports progress. */
 const DEFAULT_HANG_SECONDS = 30
 /** A Go program that only waits still uses a little CPU time. */
@@ -72,6 +73,9 @@ export class HangWatch {
   #look(): Omit<Watch, 'attempt'> {
     const processes = this.tree()
     const now = Date.now()
+    // Silence while the runner was suspended, or across a change of the clock, is no sign of a hang.
+    const sinceLook = now - (this.#samples.at(-1)?.at ?? this.#silentSince)
+    if (sinceLook < 0 || sinceLook > MAX_GAP_MS) [this.#silentSince, this.#samples] = [now, []]
     const cpuSeconds = processes.reduce((sum, process) => sum + process.cpuSeconds, 0)
     this.#samples = [
       ...this.#samples.filter(({ at }) => at >= now - this.#hangMs - LOOK_EVERY_MS),

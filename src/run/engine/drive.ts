@@ -29,6 +29,8 @@ export interface DriveEffects extends Recorder {
   mayAct?(stepRun: StepRun, intent: DriveOptions): Promise<boolean>
   /** Like `mayAct`, but does not wait. Resolves to the reason why no action may start now, if there is one. */
   lockObstacle?(): Promise<string | undefined>
+  /** Whether the runner has been suspended since this was last asked, or since the work began. */
+  takeSuspension?(): boolean
 }
 
 export interface ContingencyRequest {
@@ -130,6 +132,11 @@ async function runCells(effects: DriveEffects, due: DueCell[], intent: DriveOpti
     // The batch's other items have waited too, so their preconditions are just as stale.
     if (isBatch) pause(effects)
     return intent.isStopped() ? undefined : resume(effects)
+  }
+  if (effects.takeSuspension?.()) {
+    // A suspension counts as a pause, after which the checks that guard the next action run again.
+    pause(effects)
+    return resume(effects)
   }
   await Promise.all(
     due.map(({ stepRun, part, cell }) =>

@@ -69,13 +69,8 @@ export function apply(state: RunState, event: RunEvent): void {
   advanceCursors(state)
   state.seen++
   // A note may come days after the end, and must not make the run look that long.
-  if (
-    event.type !== 'noted' &&
-    event.type !== 'notify-failed' &&
-    event.type !== 'version-raised' &&
-    (event.type !== 'shell-taken' || event.by)
-  )
-    state.updatedAt = event.at
+  const isAside = ['noted', 'notify-failed', 'version-raised'].includes(event.type)
+  if (!isAside && (event.type !== 'shell-taken' || event.by)) state.updatedAt = Math.max(event.at, state.created.at)
   if (event.type === 'rerun' || event.type === 'reopened' || event.type === 'reloaded') state.lastRestart = state.seen
   if (DECISIONS.has(event.type)) state.lastDecision = state.seen
   if (event.type === 'inputs-given') state.lastInputs = state.seen
@@ -84,7 +79,7 @@ export function apply(state: RunState, event: RunEvent): void {
 
 /** Marks the steps that were under way as unknown, because their runner has gone and nobody saw how they went on. */
 export function markOrphaned(state: RunState): void {
-  for (const attempt of state.running) attempt.endedAt = state.updatedAt
+  for (const attempt of state.running) attempt.endedAt = Math.max(state.updatedAt, attempt.startedAt)
   state.running.clear()
   const stepRuns = currentSteps(state)
   const isBatchHeld = stepRuns.some(

@@ -23,7 +23,7 @@ export function reload(state: RunState, plan: Plan): void {
   }
   for (const attempt of state.running) {
     if (attempt.contingency || state.stepRuns.get(attempt.slot)?.parts[attempt.part]?.attempt === attempt.id) continue
-    attempt.endedAt = state.updatedAt
+    attempt.endedAt = Math.max(state.updatedAt, attempt.startedAt)
     state.running.delete(attempt)
   }
   markReplaced(state)

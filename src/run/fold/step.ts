@@ -160,7 +160,8 @@ export function attemptAt(state: RunState, id: number): Attempt {
 export function endCell(state: RunState, event: EventOf<'cell-ended'>): void {
   const attempt = attemptAt(state, event.attempt)
   if (!state.running.delete(attempt)) throw new Error(`attempt ${attempt.id} has ended already`)
-  attempt.endedAt = event.at
+  // The clock may have been set back meanwhile.
+  attempt.endedAt = Math.max(event.at, attempt.startedAt)
   attempt.result = event
   if (attempt.contingency) return
   const stepRun = found(state.stepRuns.get(attempt.slot), `step ${attempt.slot}`)

@@ -20,13 +20,10 @@ hand_back() {
   shift
   while (($#)); do
     local mark=sg_undone_$1
-    case $1 in
-      *[[:lower:]]* | PS? | PROMPT* | HIST* | TMOUT | ENV | BASH_ENV | HOST | USERNAME | *[UG]ID | ARGC | IFS | OLDPWD) ;;
-      *)
-        [[ ${!mark} ]] || remember __sg_memory "undo $1 ${!1+$(printf %q "${!1}")}"
-        back "export $1=" "$2"
-        ;;
-    esac
+    if [[ ! $1 =~ [[:lower:]]|[UG]ID$|^(PS.|PROMPT.*|HIST.*|TMOUT|ENV|BASH_ENV|HOST|USERNAME|ARGC|IFS|OLDPWD)$ ]]; then
+      [[ ${!mark} ]] || remember __sg_memory "undo $1 ${!1+$(printf %q "${!1}")}"
+      back "export $1=" "$2"
+    fi
     shift 2
   done
 }
@@ -114,16 +111,16 @@ start_cell() {
 }
 
 # Nothing is killed when the time is up: the reader is told, and the receipt says so.
+# A second that seems to take over three, or less than none, was a suspension or a change of the clock, and does not count.
 await_dump() {
-  local dump
+  local dump status gap late= ticks=0 lost=0 last=$SECONDS
   trap '' INT
-  if ! IFS= read -r -d '' ${1:+-t "$1"} dump <&8; then
-    printf '\n[stepgate] The time is up, so this has failed. Ctrl-C stops it.\n' >&2
-    echo 'sg_flags+=" late"'
-    IFS= read -r -d '' dump <&8
-    dump=
-  fi
-  printf %s "$dump"
+  { { IFS= read -r -d '' dump <&8; printf '%s\n' "$dump" >&6; } | {
+    while read -r -t 1; (( status = $?, gap = SECONDS - last, last += gap, lost += gap > 3 || gap < 0 ? gap : 0, status > 128 )); do
+      ((++ticks == ${1:-0})) && late=' late' && printf '\n[stepgate] The time is up, so this has failed. Ctrl-C stops it.\n' >&2
+    done
+    echo "sg_flags+='$late' sg_lost=$lost"
+  }; } 6>&1
 }
 
 start_judged() {
@@ -162,6 +159,7 @@ try() {
   sg_status=$? sg_ended=$SECONDS
   printf '\0' >&8
   eval "$(cat <&9)"
+  ((sg_lost)) && ((SECONDS -= sg_lost, sg_ended -= sg_lost))
   [[ $sg_read == apart ]] && sg_err=$(<"$err") sg_both=$(<"$both") && rm -f "$err" "$both"
   [[ -z $sg_host ]] || settle_remote || is_broken=1
   sg_kept=$sg_out
@@ -178,21 +176,20 @@ try() {
 
 # Only the page can judge output, so this goes by exit codes and awaited words, and keeps every try since the last failure.
 poll() {
-  local since limit
+  local since limit asleep
   SECONDS=0
   while :; do
     limit=$sg_timeout
     [[ $sg_within ]] && ((${limit:-sg_within} >= sg_within - SECONDS)) && limit=$((sg_within - SECONDS))
     [[ $limit ]] && ((limit < 1)) && limit=1
     try "$limit"
-    [[ $sg_failed$sg_awaiting == 0 && $since ]] || { sg_fields=() since= && unset "${!sg_sent_@}"; }
+    [[ $sg_failed$sg_awaiting$sg_lost == 00 && $since ]] || { sg_fields=() since= && unset "${!sg_sent_@}"; }
     add_try
-    if [[ $sg_failed$sg_awaiting == 0 ]]; then
-      since=${since:-$sg_ended}
-      [[ -z $sg_stable ]] || ((sg_began - since > sg_stable)) && return
-    fi
-    [[ $sg_within && -z $sg_interrupted ]] && sleep "$sg_every" && ((SECONDS < sg_within)) || return
-    echo '[stepgate] Trying again.'
+    [[ $sg_failed$sg_awaiting$sg_lost == 00 ]] && since=${since:-$sg_ended}
+    [[ $sg_failed$sg_awaiting == 0 ]] && [[ -z $sg_stable || $((sg_began - ${since:-sg_began})) -gt $sg_stable ]] && return
+    [[ $sg_within && -z $sg_interrupted ]] && asleep=$SECONDS && sleep "$sg_every" || return
+    ((SECONDS < asleep || SECONDS - asleep > ${sg_every%.*} + 3)) && SECONDS=$asleep since=
+    ((SECONDS < sg_within)) && echo '[stepgate] Trying again.' || return
   done
 }
 
