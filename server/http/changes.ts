@@ -1,4 +1,5 @@
 import { differenceOf } from '../../src/report/difference.ts'
+import { writtenValue } from '../../src/run/engine/kept-values.ts'
 import { tryReload } from '../../src/run/engine/reloading.ts'
 import type { Api } from '../../src/site/contract/routes.ts'
 import { readLatest } from '../documents/changed.ts'
@@ -16,10 +17,18 @@ export function changesOf(run: string): Api['changes']['reply'] {
     // The page asks for the new inputs, so their lack is no reason to refuse.
     const plan = { ...latest.plan, inputs: latest.plan.inputs.filter((input) => !added.includes(input)) }
     const tried = tryReload(events, { plan }, {}, actor('page'))
+    const back =
+      'refusal' in tried && tried.from
+        ? tryReload(events, { plan }, { from: { slot: tried.from } }, actor('page'))
+        : tried
     return {
+      offers: 'offers' in back ? back.offers : undefined,
       difference: differenceOf(state.created, latest.text),
       version: latest.version,
-      added,
+      added: added.map((input) => ({
+        ...input,
+        default: writtenValue(latest.plan, state.created.preset?.name, input),
+      })),
       ...('refusal' in tried && tried),
     }
   } catch (error) {

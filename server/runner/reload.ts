@@ -4,6 +4,7 @@ import { withOptions } from '../../src/plan/inputs.ts'
 import type { Prepared } from '../../src/run/engine/controller.ts'
 import { refusalOfChange } from '../../src/run/engine/permit.ts'
 import { inputEvents } from '../../src/run/engine/requests.ts'
+import { writtenValue } from '../../src/run/engine/kept-values.ts'
 import { tryReload, type ReloadRequest } from '../../src/run/engine/reloading.ts'
 import { readLatest } from '../documents/changed.ts'
 import { provenanceOf } from '../documents/provenance.ts'
@@ -20,9 +21,12 @@ export async function prepareReload(ledger: Ledger, live: LiveValues, request: R
   try {
     const { plan, text, version } = readLatest(created)
     if (version !== request.version) throw new Refusal('The file has changed once more. Look at it again first.')
-    const values = plan.inputs.map(({ name, default: fallback }) => [
-      name,
-      request.inputs?.[name] ?? known.get(name) ?? live.env[name] ?? fallback,
+    const values = plan.inputs.map((input) => [
+      input.name,
+      request.inputs?.[input.name] ??
+        known.get(input.name) ??
+        live.env[input.name] ??
+        writtenValue(plan, created.preset?.name, input),
     ])
     const added = plan.requires.filter((each) => !JSON.stringify(created.plan.requires).includes(JSON.stringify(each)))
     const env: NodeJS.ProcessEnv = { ...live.env, ...expandedInputs(plan, Object.fromEntries(values), live.env) }

@@ -14,6 +14,7 @@ import { Lanes } from './lanes.ts'
 import { Ledger, type Viewer } from './live/ledger.ts'
 import { LiveValues, startingEnvironment } from './live/live-values.ts'
 import { awaitLock, LockKeeper, mayAct, needsLock } from './lock-keeper.ts'
+import { rejudge } from './rejudge.ts'
 import { Notifier } from './notifier.ts'
 import { prepareValues, refusalOfShell } from './targets.ts'
 import { folderFor } from './working-folder.ts'
@@ -61,6 +62,7 @@ export class Runner {
         const cwd = folderFor(state, request)
         return cwd && lanes.lostFolder(cwd)
       },
+      rejudge: (stepRun, part) => rejudge(state, live, stepRun, part),
       runCell: (...args) => lanes.runCell(...args),
       awaitLock: keeper && ((intent) => awaitLock(effects, keeper, intent)),
       mayAct: keeper && ((stepRun, intent) => mayAct(effects, keeper, stepRun, intent)),

@@ -17,6 +17,10 @@ export function hasOnlyNegativeChecks({ expectations, capture, allowEmpty }: Cel
   return expectations.length > 0 && expectations.every(mayPassUnrun) && (capture === undefined || allowEmpty)
 }
 
+export function mayNotHaveRun(status: number, hasUnrunCommand: boolean, errors: string): boolean {
+  return status !== 0 && (hasUnrunCommand || NEVER_RAN.includes(status) || COMPLAINT.test(errors))
+}
+
 /** Says why the cell fails in spite of `exit=any`, if it does. `errors` is what the cell wrote to stderr. */
 export function neverRanFailure(
   cell: Cell,
@@ -24,9 +28,8 @@ export function neverRanFailure(
   hasUnrunCommand: boolean,
   errors: string,
 ): string | undefined {
-  if (status === 0 || !hasOnlyNegativeChecks(cell)) return undefined
+  if (!hasOnlyNegativeChecks(cell) || !mayNotHaveRun(status, hasUnrunCommand, errors)) return undefined
   const [complaint] = COMPLAINT.exec(errors) ?? []
-  if (!complaint && !hasUnrunCommand && !NEVER_RAN.includes(status)) return undefined
   const reason = 'A command never ran, so finding nothing in the output proves nothing. exit=any does not cover that.'
   return complaint ? `${reason} Bash said: ${complaint}` : reason
 }

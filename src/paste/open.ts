@@ -61,8 +61,10 @@ export interface RunnersRun {
   folder: string
 }
 
-export function takeOverRun(data: PasteData, { state: { created }, events, folder }: RunnersRun): PasteRun {
-  const journal = [{ ...created, plan: data.plan }, ...events.slice(1)]
+export function takeOverRun(data: PasteData, { events, folder }: RunnersRun): PasteRun {
+  // The events before a reload belong to an earlier text, whose steps may have had other ids.
+  const latest = events.findLast(({ type }) => type === 'created' || type === 'reloaded')
+  const journal = events.map((event) => (event === latest ? { ...event, plan: data.plan } : event))
   const run = new PasteRun(data, { events: journal, environment: {}, sentFiles: {}, folder })
   run.record({ type: 'handed-over', by: READER })
   return run

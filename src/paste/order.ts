@@ -26,7 +26,9 @@ export const inSeconds = (ms: number | undefined): number | undefined => ms && M
 
 /** A ticket names an attempt in its order and its receipt. It lets the shell notice an action that is pasted twice. */
 export function ticketOf({ state }: PasteState, { id, slot, part, cell, inputs }: Planned): string {
-  return checksum(JSON.stringify([state.created.run, id, slot, part, cell.code, [...inputs]]))
+  // The reader's shell may have the ticket already, so it stays the same when its step is renamed.
+  const firstSlot = state.attempts[id - 1]?.firstSlot ?? slot
+  return checksum(JSON.stringify([state.created.run, id, firstSlot, part, cell.code, [...inputs]]))
 }
 
 /** @throws ValueError where a value is missing or unsound. */

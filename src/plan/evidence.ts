@@ -1,19 +1,33 @@
 // Compares two texts of a step by what it proves, and not by how it reads.
 import type { Part, PlanNode } from './plan.ts'
 
-/** These keys say where a step is written, how it reads, or what may run beside it. */
+type Compared = PlanNode | Part | undefined
+
+/** These keys say where a step is written, how it reads, or what may run beside it. `body` is compared apart. */
 const NOT_EVIDENCE = ['place', 'lines', 'prose', 'title', 'troubles', 'rollback', 'irreversible', 'headings', 'body']
 /** This follows from the cells, and a plan that an earlier release stored lacks it. */
 const DERIVED = 'isForHost'
 
-function evidenceOf(node: PlanNode | Part | undefined): string {
+function evidenceOf(node: Compared): string {
   // A loop's id is only its position in the text, so it is left out.
   return JSON.stringify(node?.kind === 'loop' ? { ...node, id: '' } : node, (key, value: unknown) =>
     NOT_EVIDENCE.includes(key) || key === DERIVED ? undefined : value,
   )
 }
 
-/** The steps inside a loop or an include are not compared. */
-export function provesTheSame(one: PlanNode | Part | undefined, other: PlanNode | Part | undefined): boolean {
+function expectedIn(node: Compared): string[] {
+  if (node?.kind === 'step') return node.parts.flatMap(expectedIn)
+  return node?.kind === 'cell' ? node.expectations.map(({ body }) => body) : []
+}
+
+/** Like `provesTheSame`, but leaves out the text of `expect` blocks. */
+export function runsTheSame(one: Compared, other: Compared): boolean {
   return one === other || evidenceOf(one) === evidenceOf(other)
+}
+
+/** The steps inside a loop or an include are not compared. */
+export function provesTheSame(one: Compared, other: Compared): boolean {
+  return (
+    one === other || (runsTheSame(one, other) && JSON.stringify(expectedIn(one)) === JSON.stringify(expectedIn(other)))
+  )
 }

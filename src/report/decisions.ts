@@ -79,8 +79,10 @@ function describe(state: RunState, event: RunEvent): string | undefined {
       return 'Took the run over from a runner that had died'
     case 'handed-over':
       return 'Went on by copy and paste'
-    case 'reloaded':
-      return 'Went on under a changed text'
+    case 'reloaded': {
+      const renamed = Object.entries(event.renamed ?? {}).map(([before, after]) => `step "${before}" is "${after}"`)
+      return `Went on under a changed text${renamed.length ? `, in which ${renamed.join(' and ')}` : ''}`
+    }
     case 'lock-troubled':
       return 'Took the lock away from this run'
     case 'lock-decided':

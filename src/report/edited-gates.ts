@@ -1,5 +1,6 @@
 import { provesTheSame } from '../plan/evidence.ts'
 import { stepsOf } from '../plan/plan.ts'
+import { hasPassed } from '../run/progress/parts.ts'
 import { isSettled } from '../run/progress/status.ts'
 import type { RunState } from '../run/state/state.ts'
 import type { EditedGate } from './json.ts'
@@ -9,8 +10,10 @@ export function editedGatesOf(state: RunState): EditedGate[] {
   if (!state.reloads) return []
   const ids = new Set(stepsOf(state.created.plan.body).map(({ id }) => id))
   const failures = state.attempts.filter(
-    ({ contingency, result, endedAt }) =>
-      !contingency && endedAt !== undefined && result?.outcome !== 'passed' && result?.outcome !== 'attested',
+    (attempt) =>
+      !attempt.contingency &&
+      attempt.endedAt !== undefined &&
+      (!hasPassed(attempt) || attempt.firstResult?.outcome === 'failed'),
   )
   const gates = failures.flatMap(({ slot, step }): EditedGate[] => {
     const stepRun = state.stepRuns.get(slot)

@@ -4,6 +4,7 @@ import { clip } from '../expect/output/shown.ts'
 import type { Cell } from '../plan/plan.ts'
 import { pointOfNoReturnAfter } from '../run/actions/acts.ts'
 import { refusalOf } from '../run/engine/permit.ts'
+import { standsAtEditedCheck } from '../run/progress/edited.ts'
 import { baselineOf, isWrittenOff } from '../run/progress/parts.ts'
 import { hasFailed, isSettled, stepRunsOf } from '../run/progress/status.ts'
 import type { StepRequest } from '../run/protocol/messages.ts'
@@ -47,6 +48,8 @@ export const WAYS_ON = {
   retake: { label: 'Ask again', flag: '--retake-lock REASON', meaning: 'ask for the lock again, on record' },
 } satisfies Record<string, WayOn>
 
+const TRYING_THE_EDIT = 'try the edited check without repeating an action, and go on with the step'
+
 export const UNLOCKING = 'take the lock away from that run, on record'
 
 /** The ways on that the run allows from this step, which has failed or is owed. An override still needs its reason. */
@@ -57,7 +60,11 @@ export function waysOnFrom(state: RunState, stepRun: StepRun): (WayOn & { reques
   const isOwed = stepRun.question?.kind === 'debt'
   const ways: ReturnType<typeof waysOnFrom> = [
     { ...(isOwed ? WAYS_ON.repay : { ...WAYS_ON.rerun, meaning: describeRerun(state, stepRun) }), request: rerun },
-    { ...WAYS_ON.recheck, request: { ...rerun, type: 'recheck' } },
+    {
+      ...WAYS_ON.recheck,
+      ...(standsAtEditedCheck(stepRun) && { meaning: TRYING_THE_EDIT }),
+      request: { ...rerun, type: 'recheck' },
+    },
     { ...WAYS_ON.from, request: { type: 'from', ...base } },
     { ...(isWrittenOff(stepRun) ? WAYS_ON.writeOff : WAYS_ON.override), request: override },
   ]
@@ -69,7 +76,13 @@ export function waysOnFrom(state: RunState, stepRun: StepRun): (WayOn & { reques
 export function describeRerun(state: RunState, stepRun: StepRun): string {
   const repeated = stepRun.step.parts.flatMap((part, index) => {
     if (part.kind !== 'cell' || part.verify || baselineOf(state, stepRun, index)) return []
-    const hasRun = state.attempts.some((each) => each.slot === stepRun.key && each.part === index && !each.contingency)
+    // A reload may have moved the action within its step, or out of a step that has gone.
+    const hasRun = state.attempts.some((each) => {
+      if (each.contingency || each.cell.verify) return false
+      const isAlike = each.cell.code === part.code
+      if (each.slot === stepRun.key) return isAlike || each.part === index
+      return isAlike && !state.stepRuns.has(each.slot) && !stepRun.scope.debt
+    })
     return hasRun ? `“${nameOfCell(state, stepRun, part)}”` : []
   })
   const actions = `the action${repeated.length > 1 ? 's' : ''} ${repeated.join(', ')}`

@@ -1,17 +1,10 @@
 import { expect, test } from 'vitest'
+import { edited } from '../support/edited.ts'
 import { book, fence, log, sh, step, tag } from '../support/runbook.ts'
 import { sandbox } from '../support/sandbox.ts'
 import { inTerminal } from '../support/terminal.ts'
 
 const check = (code: string) => sh(code, 'verify')
-
-/** Runs the first text until it stops, and then saves the second. */
-async function edited(before: string, after: string, ...args: string[]) {
-  const box = sandbox()
-  expect((await box.runText(before, args)).exit).not.toBe(0)
-  box.write('book.mdx', after)
-  return { box, reload: (...flags: string[]) => box.json(['resume', 'last', '--yes', '--reload', ...flags]) }
-}
 
 test('a mended check is tried without repeating the action above it, and the record says that it was edited', async () => {
   const text = (code: string) =>

@@ -38,4 +38,21 @@ describe.skipIf(!hasTool('chromium'))('writing a runbook in the page', () => {
       'echo fixed >> log',
     ])
   })
+
+  test('a changed default is offered, and is taken only if it is ticked', async () => {
+    const text = (node: string) =>
+      book(`inputs:\n  NODE: { default: ${node} }`, step('a', log('$NODE')), step('b', sh('false', 'verify')))
+    const { box, notebook, page } = await open(text('old'))
+    await notebook.start()
+    await notebook.press('Run on')
+    await notebook.until('Step 2 failed')
+    box.write('book.mdx', text('new'))
+    await page.getByText('The default of NODE is now "new", but this run keeps "old".').waitFor()
+    await expectSound(notebook)
+    await page.getByLabel('Take the new value of NODE, and go back to “a”').check()
+    await Promise.all([page.waitForEvent('load'), notebook.press('Take the new text')])
+    await notebook.press('Run on')
+    await notebook.until('Step 2 failed')
+    expect(box.read('log')).toBe('old\nnew\n')
+  })
 })

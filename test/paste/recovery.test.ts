@@ -2,10 +2,10 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { takeOverRun } from '../../src/paste/open.ts'
+import { reopenRun, takeOverRun } from '../../src/paste/open.ts'
 import { summarise } from '../../src/report/summary.ts'
 import { fold } from '../../src/run/fold/fold.ts'
-import { book, log, sh, step, tag } from '../support/runbook.ts'
+import { book, fence, log, sh, step, tag } from '../support/runbook.ts'
 import { sandbox } from '../support/sandbox.ts'
 import { dataOf, startReader, startReaderOf, type Reader } from './reader.ts'
 
@@ -97,6 +97,42 @@ describe('after the runbook is published again', () => {
     reader.ask('rerun')
     await reader.finish()
     expect(reader.box.read('log')).toBe('a\nb\nb\nc yes\n')
+  })
+
+  test('a step whose title is mended stays done, and one that has been copied keeps its text', async () => {
+    const text = (word: string) =>
+      book(
+        '',
+        tag('Step', { title: `Add a ${word}` }, log('add')),
+        tag('Step', { title: `Fill the ${word}` }, log('fill')),
+      )
+    const reader = await startReader(text('colum'))
+    await reader.next()
+    const copied = reader.copy()
+    reader.reload(dataOf(text('column')))
+    expect([statuses(reader), reader.copy()]).toEqual([['add-a-column=passed', 'fill-the-column=running'], copied])
+  })
+
+  test('a mended check of a batch repeats no action, but a mended expect does, since the page keeps no output', async () => {
+    const text = (check: string, expected = '${N}') =>
+      book(
+        'inputs:\n  ALL: { type: list, default: [a, b] }',
+        tag(
+          'Each',
+          { item: 'N', of: 'ALL', parallel: '2' },
+          step('act', sh('echo $N | tee -a log'), fence('expect', expected), sh(check, 'verify')),
+        ),
+      )
+    const reader = await startReader(text('test $N = a'))
+    for (let cells = 0; cells < 4; cells++) await reader.next()
+    const stored = reader.stored
+    expect(stored).not.toContain('decidingOutput')
+    const other = reopenRun(dataOf(text('true', '${N}...')), JSON.parse(stored))
+    expect(other.state.stepRuns.get('act[b]')).toMatchObject({ mustRerun: true })
+    reader.reload(dataOf(text('true')))
+    expect(reader.ask('recheck')).toBeUndefined()
+    await reader.finish()
+    expect([reader.box.read('log'), reader.current]).toEqual(['a\nb\n', undefined])
   })
 })
 

@@ -82,6 +82,7 @@ export class World {
       },
       stopCells: () => this.inFlight.splice(0).forEach((end) => end('failed')),
       signal: () => undefined,
+      rejudge: () => 'No output is kept here.',
       takeInputs: (inputs) => inputs,
       mask: (text) => text,
       lostFolder: () => undefined,

@@ -1,6 +1,8 @@
+import { renamedSteps, reversed } from '../../../src/plan/renaming.ts'
 import { pointOfNoReturnAfter } from '../../../src/run/actions/acts.ts'
 import { refusalOf } from '../../../src/run/engine/permit.ts'
 import type { ReloadRequest } from '../../../src/run/engine/reloading.ts'
+import { keyAfter } from '../../../src/run/fold/rename.ts'
 import { troublesAt } from '../../../src/run/progress/contingencies.ts'
 import { currentSteps, isFinished, isSettled, itemsAround, stepRunsOf } from '../../../src/run/progress/status.ts'
 import type { Answers, StepRequest } from '../../../src/run/protocol/messages.ts'
@@ -63,7 +65,7 @@ export async function resume(name: string, flags: ResumeFlags): Promise<number> 
   const reload = latest?.hasChanged ? await prepareReload(before, latest, flags, inputs) : undefined
   const stored = reload?.state ?? before
   const stepRun = reload
-    ? (currentSteps(stored).find(({ key }) => key === meant?.key) ?? currentSteps(stored)[0])
+    ? (currentSteps(stored).find(({ scope }) => scope.suffix === meant?.scope.suffix) ?? currentSteps(stored)[0])
     : meant
   const ahead = stepRunsOf(stored).flatMap((each) =>
     isSettled(each) || only?.includes(each.step.id) === false ? [] : each.step,
@@ -120,13 +122,21 @@ async function prepareReload(
   flags: ResumeFlags,
   inputs: Record<string, string>,
 ): Promise<{ request: ReloadRequest; state: RunState; show: (screen: Screen) => void }> {
-  const { planReload, showDifference } = await import('../session/reload.ts')
-  const back = goingBack(state, flags, {})
+  const { planReload, showDifference, showOffers } = await import('../session/reload.ts')
+  // A step whose title has been mended may be named by either id.
+  const oldIds = reversed(renamedSteps(state.created.plan, latest.plan))
+  const back = goingBack(state, { ...flags, from: flags.from && keyAfter(oldIds, flags.from) }, {})
   const from = back && { slot: back.slot, pastIrreversible: flags.pastIrreversible }
   const secrets = state.created.rehearsal ? {} : secretsInEnvironment(latest.plan)
   const events = readJournal(state.created.run).events.slice(0, state.seen)
   const planned = planReload(state, events, latest, { from, inputs: { ...secrets, ...inputs } })
-  if ('request' in planned) return { ...planned, show: (screen) => showDifference(screen, state.created, latest) }
+  if ('request' in planned) {
+    const show = (screen: Screen): void => {
+      showDifference(screen, state.created, latest)
+      showOffers(screen, state.created, planned.offers)
+    }
+    return { ...planned, show }
+  }
   const remedy = planned.from ? ` To do so, give --reload --from ${quoteIfNeeded(planned.from)}.` : ''
   throw new Refusal(planned.refusal + remedy)
 }

@@ -2,9 +2,11 @@
 import { differenceOf } from '../../../src/report/difference.ts'
 import { printable } from '../../../src/report/printable.ts'
 import { refusalOf } from '../../../src/run/engine/permit.ts'
-import { type Refused, type ReloadRequest, tryReload } from '../../../src/run/engine/reloading.ts'
+import { describeKeptValue, ONLY_IN_A_NEW_RUN, writtenValue } from '../../../src/run/engine/kept-values.ts'
+import { type Offer, type Refused, type ReloadRequest, tryReload } from '../../../src/run/engine/reloading.ts'
 import type { Created, RunEvent } from '../../../src/run/state/events.ts'
 import type { RunState } from '../../../src/run/state/state.ts'
+import { quoteIfNeeded } from '../../../src/shell/quote.ts'
 import { type Latest, readLatest } from '../../documents/changed.ts'
 import type { Link } from '../../runner/connection/link.ts'
 import { actor } from '../../system/actor.ts'
@@ -21,11 +23,11 @@ export function planReload(
   events: RunEvent[],
   latest: Latest,
   wanted: Wanted,
-): { request: ReloadRequest; state: RunState } | Refused {
+): { request: ReloadRequest; state: RunState; offers: Offer[] } | Refused {
   const request: ReloadRequest = { type: 'reload', version: latest.version, seen: events.length, ...wanted }
   const refusal = refusalOf(state, request, false)
   const tried = refusal ? { refusal } : tryReload(events, latest, wanted, actor('terminal'))
-  return 'refusal' in tried ? tried : { request, state: tried.state }
+  return 'refusal' in tried ? tried : { request, state: tried.state, offers: tried.offers }
 }
 
 export function showDifference(screen: Screen, created: Created, { text }: Latest): void {
@@ -37,6 +39,30 @@ export function showDifference(screen: Screen, created: Created, { text }: Lates
   )
 }
 
+/** Says which values the run keeps, each with the command that takes the new one. */
+export function showOffers(screen: Screen, { run }: Created, offers: Offer[]): void {
+  for (const offer of offers) {
+    const back = offer.from ? ` --from ${quoteIfNeeded(offer.from.after)}` : ''
+    const command = `stepgate resume ${run}${back} --input ${quoteIfNeeded(`${offer.name}=${offer.offered}`)}`
+    const remedy = offer.isFixed ? ONLY_IN_A_NEW_RUN : `To take the new value: ${command}`
+    screen.line(screen.style('yellow', printable(`▲ ${describeKeptValue(offer)} ${remedy}`)))
+  }
+}
+
+/** Returns what to ask for, with each new value that the person takes. */
+async function askAboutOffers(prompts: Prompts, created: Created, offers: Offer[], wanted: Wanted): Promise<Wanted> {
+  const taken: Offer[] = []
+  for (const offer of offers) {
+    const question = offer.from ? `Go back to step "${offer.from.after}", and take` : 'Take'
+    if (offer.isFixed) showOffers(prompts.screen, created, [offer])
+    else if (await prompts.agrees(printable(`${describeKeptValue(offer)} ${question} the new value?`)))
+      taken.push(offer)
+  }
+  const inputs = { ...wanted.inputs, ...Object.fromEntries(taken.map(({ name, offered }) => [name, offered])) }
+  const slot = taken[0]?.from?.before
+  return { inputs, from: slot === undefined ? wanted.from : { slot } }
+}
+
 /** Returns undefined where there is nothing to take, or the person thinks better of it. */
 export async function askToReload(prompts: Prompts, { state, events }: Link): Promise<ReloadRequest | undefined> {
   const { screen } = prompts
@@ -46,13 +72,25 @@ export async function askToReload(prompts: Prompts, { state, events }: Link): Pr
     const journal = [...events]
     showDifference(screen, state.created, latest)
     const added = latest.plan.inputs.filter(
-      (input) => !state.inputs.has(input.name) && !input.askLater && input.default === undefined,
+      (input) =>
+        !state.inputs.has(input.name) &&
+        !input.askLater &&
+        writtenValue(latest.plan, state.created.preset?.name, input) === undefined,
     )
     const inputs = await askEach(prompts, added)
     let planned = planReload(state, journal, latest, { inputs })
     if ('refusal' in planned && planned.from) {
       if (!(await prompts.agrees(`${planned.refusal} Go back, and take the new text?`))) return undefined
       planned = planReload(state, journal, latest, { inputs, from: { slot: planned.from } })
+    }
+    if ('offers' in planned && planned.offers.length) {
+      const { from } = planned.request
+      planned = planReload(
+        state,
+        journal,
+        latest,
+        await askAboutOffers(prompts, state.created, planned.offers, { inputs, from }),
+      )
     }
     if ('refusal' in planned) throw new Refusal(planned.refusal)
     return planned.request

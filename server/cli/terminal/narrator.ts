@@ -129,12 +129,16 @@ export class Narrator implements LinkObserver {
     if (event.type === 'trouble-matched') this.#symptoms(state, stepRun)
     if (event.type === 'cell-started') this.#cell(state, stepRun, event.part)
     if (event.type === 'cell-kept') this.#screen.line('  The baseline was taken earlier in this run, and is kept.')
+    if (event.type === 'rejudged')
+      this.#screen.line('  The output that the action gave is judged under the edited expect.')
     if (event.type === 'cell-ended') this.#notes(event)
     if (event.type === 'attested' || event.type === 'approved') this.showUpTo(state, stepRun, event.part)
     if (event.type === 'approved') this.#screen.line(printable(`  Signed by ${namesOf([event])}.`))
+    // The step is still failed here, until the recheck that follows.
+    if (event.type === 'rejudged' && event.message === undefined) return
     const hasEnded = isSettled(stepRun) || hasFailed(stepRun)
     if (hasEnded) this.#outcome(state, stepRun)
-    if (event.type === 'cell-ended') this.#mismatches(event)
+    if (event.type === 'cell-ended' || event.type === 'rejudged') this.#mismatches(event)
     if (hasEnded) this.#symptoms(state, stepRun)
   }
 
@@ -315,7 +319,7 @@ export class Narrator implements LinkObserver {
     for (const note of notes) this.#screen.line(this.#screen.style('yellow', `  ▲ ${printable(note)}`))
   }
 
-  #mismatches({ verdicts }: CellResult): void {
+  #mismatches({ verdicts }: Pick<CellResult, 'verdicts'>): void {
     for (const verdict of verdicts) if (!verdict.ok) this.#screen.line(listVerdict(this.#screen, verdict))
   }
 }

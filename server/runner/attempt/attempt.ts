@@ -1,4 +1,5 @@
 import type { Cell, Trouble } from '../../../src/plan/plan.ts'
+import { attemptAt } from '../../../src/run/fold/step.ts'
 import type { Criteria } from '../../../src/run/judge/judgement.ts'
 import type { Polling, Request } from '../../../src/run/protocol/messages.ts'
 import type { Actor, CellResult } from '../../../src/run/state/events.ts'
@@ -13,6 +14,7 @@ import type { LiveValues } from '../live/live-values.ts'
 import type { Reveals } from '../live/reveals.ts'
 import { AttemptOutput } from './attempt-output.ts'
 import { CellRun } from './cell-run.ts'
+import { keepOutput } from './keep-output.ts'
 import { AttemptSecrets, type SecretJobs } from './secrets.ts'
 import { SymptomFinder } from './symptoms.ts'
 import { HangWatch } from './watch.ts'
@@ -104,7 +106,7 @@ export class LiveAttempt {
       },
     })
     this.result = this.run.conclusion
-      .then(({ failure, isUnknown, changes, notes = [], ...judged }): CellResult => {
+      .then(({ failure, isUnknown, changes, notes = [], decidingOutput, ...judged }): CellResult => {
         const { withheldBecause } = secrets
         output.end()
         reveals.end(id, withheldBecause !== undefined)
@@ -112,8 +114,12 @@ export class LiveAttempt {
         const withheld =
           withheldBecause && `The cell's output is withheld and not recorded, because ${withheldBecause}.`
         const allNotes = [...notes, withheld ?? [], this.#recording.problem ?? []].flat()
+        const mayKeep = decidingOutput && !withheld && !secrets.task.withholdsStdout
         const result = {
           ...judged,
+          keptOutput: mayKeep
+            ? keepOutput(created.run, attemptAt(ledger.state, id), decidingOutput, changes, live)
+            : undefined,
           ...(withheld && { isWithheld: true, commands: undefined }),
           notes: allNotes.length ? allNotes : undefined,
         }

@@ -95,7 +95,9 @@ export class CellRun {
       : 'An interrupted cell proves nothing, whatever it exits with.'
     const failure = aborted ? `${String(reason)} ${meaning}` : judgement.failure
     const commands = commandsToStore(this.#commands.map((command) => this.#setup.masker.mask(command)))
-    return { ...judgement, failure, commands, tries: this.#tries, interrupted: aborted && !this.#wasSignalled }
+    const decidingOutput = aborted || withinMs !== undefined ? undefined : judgement.decidingOutput
+    const interrupted = aborted && !this.#wasSignalled
+    return { ...judgement, failure, commands, decidingOutput, tries: this.#tries, interrupted }
   }
 
   async #poll(withinMs: number): Promise<Judgement> {
@@ -184,6 +186,9 @@ export class CellRun {
       }
       const misses = rest.takeMisses()
       if (misses) judgement.failure = rest.masker.mask(misses)
+      // The jobs of a failed cell are hung up on below, so no other `expect` can make it a cell that passed.
+      const losesJobs = !cell.verify && judgement.failure && judgement.decidingOutput && execution.processes().length
+      if (isTimedOut || misses || losesJobs) judgement.decidingOutput = undefined
       if (outcome.survivors.length)
         rest.show(`\r\n[stepgate: could not end process ${outcome.survivors.join(', ')}]\r\n`)
       if (judgement.failure || this.#interruption.signal.aborted) execution.hangUp()

@@ -1,5 +1,7 @@
 import { html, nothing } from 'lit-html'
 import { keyed } from 'lit-html/directives/keyed.js'
+import { describeKeptValue, ONLY_IN_A_NEW_RUN } from '../../run/engine/kept-values.ts'
+import type { Offer } from '../../run/engine/reloading.ts'
 import type { RunState } from '../../run/state/state.ts'
 import { onSubmit } from '../views/controls.ts'
 import { fieldView, readFields } from '../views/fields.ts'
@@ -7,22 +9,35 @@ import type { Notebook } from './notebook.ts'
 
 const MARKS: Record<string, string> = { '+': 'added', '-': 'removed', '@': 'gap' }
 
+/** No input's name has a colon, so this is no other field's name. */
+const fieldFor = (name: string): string => `take:${name}`
+
+function offerView(offer: Offer): unknown {
+  if (offer.isFixed) return html`<p>${describeKeptValue(offer)} ${ONLY_IN_A_NEW_RUN}</p>`
+  const back = offer.from ? `, and go back to “${offer.from.after}”` : ''
+  return html`<p>${describeKeptValue(offer)}</p>
+    <label><input type="checkbox" name=${fieldFor(offer.name)} /> Take the new value of ${offer.name}${back}</label>`
+}
+
 /** Shows how the file has changed since the run took its text, and offers to take the new one. */
 export function changesView(notebook: Notebook, { seen }: RunState): unknown {
   const { changes = {}, isBusy, isAborting } = notebook
-  const { difference, version = '', added = [], refusal, from } = changes
+  const { difference, version = '', added = [], offers = [], refusal, from } = changes
   if (isBusy || isAborting || !(difference ?? refusal)) return nothing
   const submit = onSubmit(async (form) => {
-    const inputs = await readFields(form, added)
-    return inputs && notebook.ask({ type: 'reload', version, inputs, seen, from: from ? { slot: from } : undefined })
+    const taken = offers.filter(({ name }) => new FormData(form).has(fieldFor(name)))
+    const given = await readFields(form, added)
+    const inputs = { ...given, ...Object.fromEntries(taken.map(({ name, offered }) => [name, offered])) }
+    const slot = taken[0]?.from?.before ?? from
+    return given && notebook.ask({ type: 'reload', version, inputs, seen, from: slot ? { slot } : undefined })
   })
   const lines = difference
     ?.split('\n')
     .map((line) => html`<span data-mark=${MARKS[line.charAt(0)] ?? nothing}>${line}</span>`)
-  const offer = html`${keyed(
-      version,
-      added.map((input) => fieldView('reload', input, undefined)),
-    )}
+  const offer = html`${keyed(version, [
+      ...added.map((input) => fieldView('reload', input, undefined)),
+      ...offers.map(offerView),
+    ])}
     <div class="sg-actions">
       <button class="sg-button">${from ? `Go back to “${from}”, and take the new text` : 'Take the new text'}</button>
       <span class="sg-note">Nothing runs. The record keeps both texts.</span>

@@ -7,6 +7,7 @@ import type { PasteRun } from '../../paste/run.ts'
 import { fingerprintOf } from '../../paste/version-1.ts'
 import { presetNamed } from '../../plan/environment.ts'
 import type { ReportFormat } from '../../report/record.ts'
+import { describeKeptValue, keptValues } from '../../run/engine/kept-values.ts'
 import { attemptAt } from '../../run/fold/step.ts'
 import type { Attempt, StepRun } from '../../run/state/state.ts'
 import type { Entered } from '../../site/contract/routes.ts'
@@ -103,7 +104,15 @@ export class PastePage extends RunPage {
   open(handedOver: RunnersRun | undefined): Promise<void> {
     const { data } = this
     const [progress, version1] = [storedProgress(this.#key), storedVersion1()]
-    if (progress) return this.#begin(() => reopenRun(data, progress))
+    if (progress) {
+      return this.#begin(() => {
+        const earlier = [...progress.events]
+        const run = reopenRun(data, progress)
+        const kept = keptValues(earlier, data.plan, run.state.inputs).map(describeKeptValue)
+        if (kept.length) this.#notice = `${kept.join(' ')} To take a new value, go back and give it.`
+        return run
+      })
+    }
     if (handedOver) {
       this.#notice =
         'The runner keeps its own record, which will not have what you do here. It may still hold the lock.'

@@ -1,4 +1,4 @@
-import { provesTheSame } from '../../plan/evidence.ts'
+import { runsTheSame } from '../../plan/evidence.ts'
 import { changedBetween } from '../state/given.ts'
 import { valuesOf } from '../state/lookup.ts'
 import type { Attempt, RunState, StepRun } from '../state/state.ts'
@@ -27,6 +27,6 @@ export function isOutdated(state: RunState, stepRun: StepRun, { id, cell, values
     if (textIn(values.variables.get(name)) === textIn(now.get(name))) return false
     if (bound.includes(name)) return true
     const isRead = named.has(name) || pointsAProgram(name)
-    return isRead && !provesTheSame(setterOf(name, id - 1)?.cell, setterOf(name, state.attempts.length)?.cell)
+    return isRead && !runsTheSame(setterOf(name, id - 1)?.cell, setterOf(name, state.attempts.length)?.cell)
   })
 }

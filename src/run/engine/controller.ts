@@ -2,6 +2,7 @@ import { lackOf, runContingency, workOf } from './contingency-work.ts'
 import { drive, prepareCurrentSteps, type DriveEffects } from './drive.ts'
 import type { Actor } from '../state/events.ts'
 import { refusalOf } from './permit.ts'
+import { rejudgeWaiting, recheckEdited, type Rejudging } from './rejudging.ts'
 import { eventsOf, reasonOf, type Redaction } from './requests.ts'
 import type { Request, StepRequest } from '../protocol/messages.ts'
 
@@ -10,7 +11,7 @@ type RequestOf<Type> = Extract<Request, { type: Type }>
 /** Records what a request has needed time to read or verify, or returns the reason for refusing it. */
 export type Prepared = (by: Actor) => string | undefined
 
-export interface RunEffects extends DriveEffects, Redaction {
+export interface RunEffects extends DriveEffects, Redaction, Rejudging {
   /** Stops one attempt or, with no argument, every running cell. */
   stopCells(attempt?: number): void
   signal(request: RequestOf<'signal'>, by: Actor): string | undefined
@@ -60,7 +61,10 @@ export class RunController {
         effects.stopCells(request.attempt)
         return undefined
     }
-    for (const event of eventsOf(effects.state, request, by, effects)) effects.record(event)
+    const asked = eventsOf(effects.state, request, by, effects)
+    const events = request.type === 'recheck' ? recheckEdited(effects, asked) : asked
+    if (typeof events === 'string') return effects.mask(events)
+    for (const event of events) effects.record(event)
     if (
       request.type === 'note' ||
       request.type === 'check-lock' ||
@@ -99,6 +103,7 @@ export class RunController {
     by: Actor,
   ): void {
     const effects = this.#effects
+    rejudgeWaiting(effects)
     const options = 'pace' in request ? request : { pace: 'step' as const }
     // An answer or an override may have settled its step already, and the next one was not asked for.
     const phase = effects.state.stepRuns.get(request.slot)?.phase ?? ''

@@ -88,6 +88,9 @@ function moveIntoStep(state: RunState, stepRun: StepRun, valueSource: ValueSourc
 }
 
 function moveWithinStep(state: RunState, stepRun: StepRun, valueSource: ValueSource): Move {
+  // Such an action looks due, and must not run again.
+  if (stepRun.parts.some(({ isToBeJudged }) => isToBeJudged))
+    throw new ValueError('The output of an action has yet to be judged under its edited expect block.')
   const { parts, confirm } = stepRun.step
   const next = stepRun.parts.findIndex((part) => !isDone(part) && part.status !== 'stale')
   const stale = stepRun.parts.findIndex(({ status }) => status === 'stale')

@@ -9,6 +9,7 @@ import { isImplicitInput } from '../actions/dependencies.ts'
 import { runningContingency, troublesAt } from '../progress/contingencies.ts'
 import { lockWayOf } from '../progress/lock.ts'
 import { askedAgain } from '../progress/lost-secrets.ts'
+import { standsAtEditedCheck } from '../progress/edited.ts'
 import { isActionAt, isBroken, isWrittenOff, recheckableParts } from '../progress/parts.ts'
 import { currentSteps, hasFailed, isFinished, statusOf, stepRunsOf } from '../progress/status.ts'
 import { undoingFor } from '../progress/undoing.ts'
@@ -117,9 +118,12 @@ function refusalAtCurrentStep(state: RunState, stepRun: StepRun, request: StepRe
   }
   if (question?.kind === 'approve') return `Step "${key}" waits for an approval, and only a signature gives that.`
   if (failed !== stepRun && question?.kind !== 'debt') return `Step "${key}" has not failed.`
-  if (stepRun.mustRerun && request.type !== 'rerun')
+  const awaitsJudging = stepRun.parts.some(({ isToBeJudged }) => isToBeJudged)
+  if ((stepRun.mustRerun || (awaitsJudging && state.isPasted)) && request.type !== 'rerun')
     return `Step "${key}" has changed where it had already acted. Run it again, or go back.`
-  if (request.type === 'recheck') return refusalOfRecheck(state, stepRun)
+  if (awaitsJudging && request.type === 'override')
+    return `Step "${key}" has an edited expect block that has not been judged yet. Recheck it first.`
+  if (request.type === 'recheck') return standsAtEditedCheck(stepRun) ? undefined : refusalOfRecheck(state, stepRun)
   if (request.type === 'override') return refusalOfOverride(stepRun, request.reason)
   return undefined
 }
@@ -231,7 +235,7 @@ export function whyFixed(state: RunState, input: Input, from?: StepRun): string 
   return user && `Step "${user.key}" has already used ${name}. To change it, go back to that step.`
 }
 
-function firstUser(state: RunState, name: string, from?: StepRun): StepRun | undefined {
+export function firstUser(state: RunState, name: string, from?: StepRun): StepRun | undefined {
   const stepRuns = stepRunsOf(state)
   const reopened = from && reopeningPoint(from)
   const remaining = reopened ? stepRuns.filter((stepRun) => compareTurns(stepRun, reopened) < 0) : stepRuns

@@ -1,13 +1,19 @@
 // Decides whether a run may take a changed text, by trying it on a copy of the run.
 import { checkInput, describeMissing } from '../../plan/inputs.ts'
-import { approvalOf, type Step, type Plan, stepsOf } from '../../plan/plan.ts'
+import { type Input, type Plan, stepsOf, variableOf } from '../../plan/plan.ts'
+import { renamedSteps, reversed, withNewIds, type Renamed } from '../../plan/renaming.ts'
+import { namesIn } from '../../plan/template.ts'
 import { apply, fold, markOrphaned } from '../fold/fold.ts'
+import { keyAfter } from '../fold/rename.ts'
 import { currentSteps, hasFailed, isSettled, stepRunsOf } from '../progress/status.ts'
 import { openRollbacks } from '../progress/undoing.ts'
 import type { Request } from '../protocol/messages.ts'
 import { type Actor, type EventBody, JOURNAL_VERSION, type RunEvent, type Text } from '../state/events.ts'
 import type { RunState } from '../state/state.ts'
-import { refusalOfInputs } from './permit.ts'
+import { weakenedApproval } from './kept-approvals.ts'
+import { keptValues, writtenValue, type KeptValue } from './kept-values.ts'
+import { mendingFor } from './mending.ts'
+import { firstUser, refusalOfInputs } from './permit.ts'
 
 export type ReloadRequest = Extract<Request, { type: 'reload' }>
 
@@ -22,12 +28,22 @@ export interface Refused {
   from?: string
 }
 
+/** A value that the run keeps, and what it takes to have the new one. */
+export interface Offer extends KeptValue {
+  /** The step that has used the old value: by its key before the reload, and after it. */
+  from?: { before: string; after: string }
+  /** Whether the value names the run's lock, so that only a new run can have another. */
+  isFixed: boolean
+}
+
 export interface Reloading {
   events: EventBody[]
   /** The values to give once the text is taken: those asked for, and the defaults of new inputs. */
   inputs: Record<string, string>
   /** The copy of the run, with the events applied. */
   state: RunState
+  /** The inputs whose preset or default has changed, in the order in which the run used them. */
+  offers: Offer[]
 }
 
 /** Records the new text. If that reopens a step that has acted or failed, the run then waits to be told to go on. */
@@ -36,7 +52,7 @@ export function recordReload(state: RunState, changed: Changed, by: Actor, recor
   const hadFailed = currentSteps(state).some(hasFailed)
   // Two plans are compared by the rules of the journal's version.
   if (state.version < JOURNAL_VERSION) record({ type: 'version-raised', version: JOURNAL_VERSION })
-  record({ type: 'reloaded', plan: changed.plan, text: changed.text, by })
+  record({ type: 'reloaded', plan: changed.plan, text: changed.text, ...mendingFor(state, changed.plan), by })
   const reopened = standing.filter(({ isReplaced }) => isReplaced).map(({ stepRun }) => `"${stepRun.key}"`)
   const current = currentSteps(state)
   if (current.some(hasFailed) || !(reopened.length || hadFailed)) return
@@ -59,7 +75,8 @@ export function tryReload(
     events.push(event)
     apply(state, { ...event, at: state.updatedAt })
   }
-  const lost = whatWouldBeLost(state, changed.plan)
+  const renamed = renamedSteps(state.created.plan, changed.plan)
+  const lost = whatWouldBeLost(state, changed.plan, renamed)
   if (lost) return { refusal: lost }
   const { from } = request
   if (from) record({ type: 'reopened', slot: from.slot, reason: from.pastIrreversible?.trim() || undefined, by })
@@ -67,8 +84,9 @@ export function tryReload(
   recordReload(state, changed, by, record)
   const undone = settled.find((stepRun) => state.stepRuns.get(stepRun.key) !== stepRun)
   if (undone) {
-    const refusal = `Step "${undone.key}" is ${undone.phase}, but in the new text it has changed or gone, or has another step before it. The run would have to go back to it.`
-    return { refusal, from: undone.key }
+    const key = keyAfter(reversed(renamed), undone.key)
+    const refusal = `Step "${key}" is ${undone.phase}, but in the new text it has changed or gone, or has another step before it. The run would have to go back to it.`
+    return { refusal, from: key }
   }
   const inputs = { ...request.inputs }
   for (const input of changed.plan.inputs.filter(({ name }) => !Object.hasOwn(inputs, name))) {
@@ -76,40 +94,47 @@ export function tryReload(
     const problem = typeof known === 'string' && checkInput(input, known)
     if (problem) return { refusal: `Under the new text: ${problem}` }
     if (known !== undefined || input.askLater) continue
-    const value = input.default ?? (input.optional ? '' : undefined)
+    const value = writtenValue(changed.plan, state.created.preset?.name, input) ?? (input.optional ? '' : undefined)
     if (value === undefined) return { refusal: describeMissing(input) }
     inputs[input.name] = value
   }
   const refusal = refusalOfInputs(state, inputs)
-  return refusal ? { refusal } : { events, inputs, state }
+  if (refusal) return { refusal }
+  const kept = keptValues(journal, changed.plan, state.inputs).filter(({ name }) => !Object.hasOwn(inputs, name))
+  return { events, inputs, state, offers: offersOf(state, kept, renamed) }
 }
 
-function whatWouldBeLost(state: RunState, plan: Plan): string | undefined {
+function offersOf(state: RunState, kept: KeptValue[], renamed: Renamed): Offer[] {
+  const { inputs, lock = '' } = state.created.plan
+  const order = stepRunsOf(state)
+  const offers = kept.map((value) => {
+    const user = firstUser(state, variableOf(inputs.find(({ name }) => name === value.name) as Input))
+    const from = user && { before: keyAfter(reversed(renamed), user.key), after: user.key }
+    const offer = { ...value, from, isFixed: namesIn(lock).includes(value.name) }
+    return { offer, place: user ? order.indexOf(user) : order.length }
+  })
+  return offers.sort((one, other) => one.place - other.place).map(({ offer }) => offer)
+}
+
+function whatWouldBeLost(state: RunState, plan: Plan, renamed: Renamed): string | undefined {
   const { lock, cwd } = state.created.plan
   if (plan.lock !== lock) return 'The lock cannot change during a run. Put "lock" back as it was, or start a new run.'
   if (plan.cwd !== cwd)
     return '"cwd" says where a run starts, and this one has. Put it back as it was, or start a new run.'
-  const steps = new Map(stepsOf(plan.body).map((step) => [step.id, step]))
+  const underOldIds = stepsOf(plan.body).map((step) => withNewIds(step, reversed(renamed)))
+  const steps = new Map(underOldIds.map((step) => [step.id, step]))
   for (const {
     stepRun: { step, key },
   } of state.unpaid) {
     if (!steps.has(step.owes ?? '') || steps.get(step.id)?.owes !== step.owes)
       return `Step "${key}" has acted, so this run owes step "${step.owes}". The new text has to keep both, and the owes= between them.`
   }
-  const guarded = stepsOf(state.created.plan.body).find((step) => hasLostApproval(step, steps.get(step.id)))
-  if (guarded)
-    return `Step "${guarded.id}" needs an approval, so the new text has to keep it, with its when= and no fewer signatures.`
+  const weakened = weakenedApproval(state.created.plan, plan, renamed)
+  if (weakened) return weakened
   const undoable = openRollbacks(state).find(({ act }) => !steps.get(act.stepRun.step.id)?.rollback)
   if (undoable) return `Step "${undoable.act.stepRun.key}" has acted, so the new text has to keep it with a <Rollback>.`
   const final = state.acts.find(
     ({ stepRun: { step } }) => step.irreversible && steps.has(step.id) && !steps.get(step.id)?.irreversible,
   )
   return final && `Step "${final.stepRun.key}" has acted, so the new text has to keep it irreversible.`
-}
-
-function hasLostApproval(before: Step, after: Step | undefined): boolean {
-  const countIn = (step: Step | undefined): number =>
-    (step?.parts ?? []).reduce((sum, part) => sum + (approvalOf(part)?.count ?? 0), 0)
-  if (!countIn(before)) return false
-  return countIn(after) < countIn(before) || JSON.stringify(after?.when) !== JSON.stringify(before.when)
 }

@@ -7,6 +7,7 @@ import { noteSecret } from '../progress/lost-secrets.ts'
 import { withOptions } from '../../plan/inputs.ts'
 import { givenTo, renewGiven, takeShell } from './given.ts'
 import { reload } from './reload.ts'
+import { rename } from './rename.ts'
 import type { RunState } from '../state/state.ts'
 import { enterGroup, enterInclude, MAIN_LANE, makeScope, stepRunsIn } from '../state/tree.ts'
 import type { Values } from '../state/values.ts'
@@ -112,7 +113,9 @@ function applyToRun(state: RunState, event: Exclude<RunEvent, { slot: string }>)
     case 'reloaded':
       if (event.text) state.created = { ...state.created, git: undefined, ...event.text }
       state.reloads++
-      return reload(state, event.plan)
+      if (event.comparesExpected) state.comparesExpected = true
+      if (event.renamed) rename(state, event.renamed)
+      return reload(state, event.plan, event)
     case 'inputs-given':
       takeInputs(state, event)
       return dropQuestions(state, 'input')

@@ -13,6 +13,7 @@ import { valuesBefore, valuesOf } from '../state/lookup.ts'
 import type { Attempt, PartState, RunState, StepRun } from '../state/state.ts'
 import { resetFrom, resetStepRun, turnOf } from '../state/tree.ts'
 import { withChanges, type Changes, type Values } from '../state/values.ts'
+import { takeRejudged } from './rejudge.ts'
 import { reload } from './reload.ts'
 
 export function applyToStep(state: RunState, stepRun: StepRun, event: Extract<RunEvent, { slot: string }>): void {
@@ -65,6 +66,8 @@ export function applyToStep(state: RunState, stepRun: StepRun, event: Extract<Ru
       resetStepRun(state, stepRun)
       for (const act of markReplaced(state)) prepareRepayment(state, act)
       return
+    case 'rejudged':
+      return takeRejudged(state, stepRun, event)
     case 'rechecked':
       for (const part of stepRun.parts.filter(isBroken)) part.status = 'overridden'
       for (const index of recheckableParts(state, stepRun)) partAt(stepRun, index).status = 'pending'
@@ -74,7 +77,9 @@ export function applyToStep(state: RunState, stepRun: StepRun, event: Extract<Ru
       if (isWrittenOff(stepRun)) for (const part of stepRun.parts) part.status = 'overridden'
       stepRun.gapAccepted ||= !stepRun.parts.some(isBroken)
       for (const part of stepRun.parts.filter(isBroken)) {
-        const changes = state.attempts[(part.attempt ?? 0) - 1]?.result?.changes
+        const attempt = state.attempts[(part.attempt ?? 0) - 1]
+        // A cell that passed before it was judged again has left its values already.
+        const changes = attempt?.firstResult ? undefined : attempt?.result?.changes
         if (changes) stepRun.values = withChanges(valuesOf(state, stepRun), changes)
         part.status = 'overridden'
       }

@@ -1,5 +1,5 @@
 // Decides whether one process of a cell has passed. Whenever that cannot be known, the cell has not passed.
-import { neverRanFailure } from '../../expect/negative.ts'
+import { mayNotHaveRun, neverRanFailure } from '../../expect/negative.ts'
 import { clip } from '../../expect/output/shown.ts'
 import { capturedText, cleanOutput } from '../../expect/output/text.ts'
 import type { Output, Verdict } from '../../expect/output/verdict.ts'
@@ -52,6 +52,8 @@ export interface Judgement {
   verdicts: Verdict[]
   changes: OpenChanges
   notes?: string[]
+  /** The output, if it is not withheld and any other `expect` blocks could be judged on it alone. */
+  decidingOutput?: Output
 }
 
 export interface Criteria {
@@ -86,13 +88,13 @@ export function judgeOutcome(outcome: Outcome, criteria: Criteria): Judgement {
   const verdicts = criteria
     .verdictsOn(output, criteria.lookup(changes))
     .map((verdict) => (isWithheld ? withheld(verdict) : verdict))
-  const failure =
-    exitFailure(outcome, criteria, isWithheld) ??
-    captureFailure ??
-    verdicts.find(({ ok }) => !ok)?.message ??
-    changeFailure(changes, criteria)
+  const runFailure = exitFailure(outcome, criteria, isWithheld) ?? captureFailure
+  const refusedChange = changeFailure(changes, criteria)
+  const failure = runFailure ?? verdicts.find(({ ok }) => !ok)?.message ?? refusedChange
+  const isInDoubt = isWithheld || mayNotHaveRun(status, outcome.hasUnrunCommand ?? false, output.stderr)
+  const decidingOutput = isInDoubt || (runFailure ?? refusedChange) !== undefined ? undefined : output
   const notes = failure ? [] : notesOn(outcome, changes, criteria)
-  return { failure: failure && masker.mask(failure), exit: status, verdicts, changes, notes }
+  return { failure: failure && masker.mask(failure), exit: status, verdicts, changes, notes, decidingOutput }
 }
 
 /** The verdict with none of the output in it. */

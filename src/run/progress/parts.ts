@@ -1,5 +1,5 @@
 // Where a step stands among its cells and confirmations.
-import { provesTheSame } from '../../plan/evidence.ts'
+import { runsTheSame } from '../../plan/evidence.ts'
 import { isAction } from '../../plan/plan.ts'
 import { isOutdated } from '../actions/outdated.ts'
 import type { Attempt, PartState, RunState, StepRun } from '../state/state.ts'
@@ -61,6 +61,6 @@ export function baselineOf(state: RunState, stepRun: StepRun, part: number): Att
   return state.kept
     .get(keptKey(stepRun, part))
     ?.findLast(
-      (attempt) => provesTheSame(attempt.cell, stepRun.step.parts[part]) && !isOutdated(state, stepRun, attempt),
+      (attempt) => runsTheSame(attempt.cell, stepRun.step.parts[part]) && !isOutdated(state, stepRun, attempt),
     )
 }

@@ -3,7 +3,8 @@
 // - `aside-started` is the start of a cell of a contingency, that is, of a symptom or a rollback.
 // - `beside` is the key of the step run that such a cell belongs to.
 import type { Verdict } from '../../expect/output/verdict.ts'
-import type { Preset, DoubtfulWay, Plan, Template } from '../../plan/plan.ts'
+import type { Preset, DoubtfulWay, Expectation, Plan, Template } from '../../plan/plan.ts'
+import type { Renamed } from '../../plan/renaming.ts'
 import type { Shell } from '../../plan/shell.ts'
 import type { Changes } from './values.ts'
 
@@ -128,6 +129,11 @@ export interface CellResult {
   changes?: Changes
   /** Whether some of its output is in no recording, because it may hold a secret. The notes say why. */
   isWithheld?: boolean
+  /**
+   * The streams of an action that the run's folder has whole. This is set only if nothing but an `expect` block could
+   * fail the cell. `hasUnread` says that a zx cell's commands printed more, which a check for absence would need.
+   */
+  keptOutput?: { streams: Expectation['stream'][]; hasUnread?: boolean }
   /** What the operator should know, whatever the outcome: an input that it changed, or a recording that was cut. */
   notes?: string[]
 }
@@ -176,6 +182,17 @@ export interface Refetched {
 /** Which text a run follows. A published page has only the plan. */
 export type Text = Pick<Created, 'source' | 'includes' | 'sha256' | 'git'>
 
+/** What a reload has decided about the steps that have begun. Versions 1 and 2 have none of this. */
+export interface Mending {
+  /** Without this, a change to the text of an `expect` block counts as no change to its step. */
+  comparesExpected?: boolean
+  renamed?: Renamed
+  /** The settled items of the current batch, by their new keys. They keep their actions, and take the new checks. */
+  rechecks?: string[]
+  /** The attempts at actions whose output is to be judged under the new `expect` blocks. */
+  rejudges?: number[]
+}
+
 export type EventBody =
   | Created
   /** The events from here on are of this version, in a run that began under an earlier one. */
@@ -184,7 +201,7 @@ export type EventBody =
   /** From here on the run is followed by copy and paste, and holds no lock. */
   | { type: 'handed-over'; by: Actor }
   /** The runbook's text has changed. The run is reopened from the first step that differs; see `reload.ts`. */
-  | { type: 'reloaded'; plan: Plan; text?: Text; by: Actor }
+  | ({ type: 'reloaded'; plan: Plan; text?: Text; by: Actor } & Mending)
   /** The working folder `from` has gone, and `to` takes its place. */
   | { type: 'folder-replaced'; from: string; to: string; by: Actor }
   /** The inputs may include a secret that a cell made. If that is given as empty, the run goes on without it. */
@@ -241,6 +258,8 @@ export type EventBody =
   | { type: 'aborted'; reason?: string; by: Actor }
   /** A `keep` cell reuses its baseline. `baseline` is the attempt that took it, by default the latest. */
   | { type: 'cell-kept'; slot: string; part: number; baseline?: number }
+  /** An action's kept output was judged under a mended `expect`. It failed if there is a `message`. */
+  | { type: 'rejudged'; slot: string; part: number; verdicts: Verdict[]; message?: string; changes?: Changes }
   | { type: 'rerun'; slot: string; by: Actor }
   | { type: 'rechecked'; slot: string; by: Actor }
   | { type: 'overridden'; slot: string; reason: string; by: Actor }

@@ -28,6 +28,8 @@ export interface PartState {
   status: 'pending' | 'stale' | 'running' | 'failed' | 'unknown' | 'passed' | 'attested' | 'overridden'
   /** The part's latest attempt since the step was last started from the top. */
   attempt?: number
+  /** Whether this action has run, and is `pending` only until its output is judged under a mended `expect`. */
+  isToBeJudged?: boolean
   confirmed?: Confirmed
   /** The signatures of an approval's latest request. */
   signed?: Signed[]
@@ -144,6 +146,8 @@ export interface Scope {
 export interface Attempt {
   id: number
   slot: string
+  /** The key under which the attempt started, if a reload has renamed steps since. */
+  firstSlot?: string
   step: Step
   /** The symptom or rollback that the cell belongs to, if any. `part` then counts its cells, not the step's. */
   contingency?: Contingency
@@ -165,6 +169,8 @@ export interface Attempt {
   endedAt?: number
   /** This is absent while the cell runs, and stays absent if its runner died. */
   result?: CellResult
+  /** How the cell ended, if its output has been judged again since. */
+  firstResult?: CellResult
 }
 
 /** The fold of a journal; see `fold.ts`. */
@@ -211,6 +217,8 @@ export interface RunState {
   choices: Choice[]
   /** How often the run has taken a changed text. */
   reloads: number
+  /** The latest reload's `comparesExpected`, which also holds when the run goes back into an earlier text. */
+  comparesExpected?: boolean
   /** Every act of the run, oldest first. */
   acts: Act[]
   /** The acts whose step owes another step that has not yet been done for them. */

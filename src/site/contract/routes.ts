@@ -1,4 +1,5 @@
 /** What the page and the local server say to each other. For the socket, see `run/protocol/messages.ts`. */
+import type { Offer } from '../../run/engine/reloading.ts'
 import type { Input, Plan } from '../../plan/plan.ts'
 import type { RunFilter } from '../../report/filter.ts'
 import type { StepSummary } from '../../report/json.ts'
@@ -116,7 +117,7 @@ export interface Api {
   /** How the run's file differs from the text that it follows. `from` is a step that a reload would have to go back to. */
   changes: {
     body: { run: string }
-    reply: { difference?: string; version?: string; added?: Input[]; refusal?: string; from?: string }
+    reply: { difference?: string; version?: string; added?: Input[]; refusal?: string; from?: string; offers?: Offer[] }
   }
   /** Tries the checks before the first action, as `stepgate check` does. */
   check: { body: Form; reply: CheckResult }
