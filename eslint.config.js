@@ -23,7 +23,7 @@ const LAYERS = {
     src/browser/checker src/browser/server src/browser/terminal
     src/browser/views src/browser/paste src/browser/notebook`,
   server: `
-    server/startup server/system server/processes
+    server/startup server/system server/processes server/confinement
     server/cells/terminal server/cells/execution server/cells/shell server/cells/zx server/cells server/ssh
     server/store server/locks server/documents server/rehearsal
     server/runner/live server/runner/attempt server/runner server/runner/connection server/runner/start

@@ -56,6 +56,8 @@ export const TOOLS = {
   // It gives the tests' sshd accounts of their own.
   'nss-wrapper': { from: 'conda-forge', packages: ['nss_wrapper'], program: 'nss_wrapper.pl' },
   zsh: { from: 'conda-forge', packages: ['zsh'], program: 'zsh' },
+  // Rehearsals are confined with it or with `unshare`, and the tests try both.
+  bubblewrap: { from: 'conda-forge', packages: ['bubblewrap'], program: 'bwrap' },
   // The oldest that Stepgate runs cells in.
   'bash-old': { from: 'conda-forge', packages: ['bash=4.4'], program: 'bash' },
   ttyd: { from: 'conda-forge', packages: ['ttyd'], program: 'ttyd' },

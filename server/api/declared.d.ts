@@ -34,8 +34,8 @@ export interface RunOptions {
   /** As `--doubtful` and `--only`, for plain Markdown. */
   doubtful?: 'skip' | 'run' | 'refuse'
   only?: string[]
-  /** As `--rehearse` and `--fault`. */
-  rehearse?: { fault?: string }
+  /** As `--rehearse`, `--fault` and `--unconfined`. */
+  rehearse?: { fault?: string; unconfined?: boolean }
   /** Stops the running cell, and starts nothing more. */
   signal?: AbortSignal
 }

@@ -1,6 +1,7 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import type { Cell } from '../../src/plan/plan.ts'
+import type { Confinement } from '../confinement/confinement.ts'
 import { Execution, type Task } from './execution/execution.ts'
 import type { Language } from './execution/language.ts'
 import { type ProcessRow, readProcessTable, sessionName } from '../processes/table.ts'
@@ -17,9 +18,11 @@ export class Lane {
   readonly #folder: string
   readonly #env: NodeJS.ProcessEnv
   readonly #terminals = new Map<Cell['lang'], Terminal>()
+  readonly #confinement?: Confinement
   #size: Size
 
-  constructor(folder: string, env: NodeJS.ProcessEnv, size: Size) {
+  constructor(folder: string, env: NodeJS.ProcessEnv, size: Size, confinement?: Confinement) {
+    this.#confinement = confinement
     this.#folder = folder
     this.#env = env
     this.#size = size
@@ -30,7 +33,7 @@ export class Lane {
     const existing = this.#terminals.get(lang)
     if (existing && !existing.isClosed) return existing
     const folder = fs.mkdtempSync(path.join(this.#folder, `${lang}-`))
-    const terminal = new Terminal(folder, LANGUAGES[lang].spare(folder), this.#env, this.#size)
+    const terminal = new Terminal(folder, LANGUAGES[lang].spare(folder), this.#env, this.#size, this.#confinement)
     this.#terminals.set(lang, terminal)
     return terminal
   }

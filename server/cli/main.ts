@@ -65,6 +65,11 @@ function withInputOptions(command: Command): Command {
 
 const PRESET = ['--preset <name>', "take this preset's values; --inputs and --input win over it"] as const
 
+const UNCONFINED = [
+  '--unconfined',
+  'let a rehearsal write real files and use the network, as where it cannot be confined',
+] as const
+
 function withRunOptions(command: Command): Command {
   return withInputOptions(command)
     .option('--cwd <dir>', 'where the first cell starts; on resume, in place of a folder that has gone')
@@ -75,6 +80,7 @@ function withRunOptions(command: Command): Command {
     .option('--junit <file>', 'also write the result as JUnit XML')
     .option('--rehearse', 'run against stand-ins, and change nothing real')
     .option('--fault <name>', 'with --rehearse: the fault or variant to rehearse')
+    .option(...UNCONFINED)
     .option('--reveal', 'show output that is held back for its secrets as it comes; it is still not recorded')
     .option('--no-wait', 'end with exit code 3 rather than queue for the lock')
     .option('--json', 'print the result as JSON on stdout, and all else on stderr')
@@ -102,6 +108,7 @@ program
   .option('--inputs <file>', 'fill in the forms from a YAML, JSON or .env file; a later file wins', repeated)
   .option('--no-open', 'do not open a browser')
   .option('--rehearse', 'run only against stand-ins, and let a trainee pick the fault')
+  .option(...UNCONFINED)
   .addOption(new Option('--or-rehearse <folder>', 'for `npm start`: what to rehearse if no path is given').hideHelp())
   .action(async (path: string | undefined, flags: ServeFlags) =>
     (await import('./commands/serve.ts')).serve(path, flags),
@@ -197,6 +204,7 @@ program
   .description("run each runbook's rehearsal, and each of its faults")
   .argument('[path]', 'a runbook, or a folder of them', '.')
   .option('--only <name>', 'one fault or variant, or "plain"')
+  .option(...UNCONFINED)
   .option(
     '--mutate',
     'in place of the faults: make each stand-in misbehave for each check, and list the checks that still pass',

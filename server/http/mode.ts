@@ -11,8 +11,11 @@ import { loadRun } from '../store/runs.ts'
 
 export class ServerMode {
   readonly rehearses: boolean
+  /** Only the command line can say so, and never a page. */
+  readonly unconfined?: boolean
 
-  constructor(rehearses: boolean) {
+  constructor(rehearses: boolean, unconfined?: boolean) {
+    this.unconfined = unconfined
     this.rehearses = rehearses
   }
 
@@ -62,7 +65,7 @@ export function inputsOfRehearsal({ source, rehearsal }: Created): Record<string
   }
 }
 
-/** A rehearsal is no sandbox, so a trainee is given only the runbooks whose author has prepared one. */
+/** With no stand-ins there is nothing to practise on, so a trainee is given only the runbooks whose author has prepared one. */
 function requireScript(file: string): Script {
   const script = scriptPathOf(file)
   if (fs.existsSync(script)) return readScript(file)

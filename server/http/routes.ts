@@ -86,7 +86,13 @@ export function routesFor(documents: Documents, mode: ServerMode, filling: Filli
     await documents.articleOf(document)
     if (!document.sound) throw new Refusal('This file has mistakes. Reload the page to see them.')
     const inputs = rehearse ? body.inputs : { ...valuesFor(document.sound.plan, filling), ...body.inputs }
-    const { id, secrets } = await createRun({ file, inputs, preset, via: 'page', rehearse })
+    const { id, secrets } = await createRun({
+      file,
+      inputs,
+      preset,
+      via: 'page',
+      rehearse: rehearse && { ...rehearse, unconfined: mode.unconfined },
+    })
     // The run exists either way, and one that lacks its secrets asks for them.
     if (Object.keys(secrets).length) {
       await requestOnce(id, 'detached', 'page', { type: 'inputs', inputs: secrets }).catch((error: unknown) =>

@@ -9,7 +9,7 @@ import { Refusal } from '../system/refusal.ts'
 import { backstageOf } from './progress.ts'
 import { scenarioOf, type Row, type Script } from './script.ts'
 import { missingProgramHandler, standInFor } from './stand-in.ts'
-import { HARMLESS } from './tools.ts'
+import { HARMLESS, mktempInTmpdir } from './tools.ts'
 
 const INHERITED = ['LANG', 'LC_ALL', 'LC_CTYPE', 'TZ', 'USER', 'LOGNAME', 'NO_COLOR', 'STEPGATE_HOME']
 
@@ -49,7 +49,9 @@ export function buildStage(script: Script, name: string | undefined): Stage {
     }
     for (const tool of new Set([...HARMLESS, ...script.tools, 'node']).difference(programs)) {
       const real = tool === 'node' ? process.execPath : tool === 'bash' ? findBash() : realProgram(tool)
-      if (real) fs.symlinkSync(real, path.join(bin, tool))
+      if (real && tool === 'mktemp' && process.platform === 'darwin')
+        fs.writeFileSync(path.join(bin, tool), mktempInTmpdir(real), { mode: 0o700 })
+      else if (real) fs.symlinkSync(real, path.join(bin, tool))
       else if (script.tools.includes(tool))
         throw new Refusal(`${script.file} allows the real ${tool}, which is not on PATH.`)
     }

@@ -15,12 +15,15 @@ import { IF_NO_SECRET } from '../../src/secrets/names.ts'
 import type { Running, Task } from '../cells/execution/execution.ts'
 import { Lane } from '../cells/lane.ts'
 import type { Size } from '../cells/terminal/terminal.ts'
+import type { Confinement } from '../confinement/confinement.ts'
+import { confine } from '../rehearsal/confine.ts'
 import { rehearsalLimits } from '../rehearsal/pace.ts'
 import { reachCell } from '../rehearsal/progress.ts'
 import { rehearseRemoteCell } from '../rehearsal/remote-cell.ts'
 import { Connections } from '../ssh/connection.ts'
 import { RemoteExecution } from '../ssh/execution.ts'
-import { makePrivateFolder, runFolder } from '../store/home.ts'
+import { filesFolder, makePrivateFolder, runFolder } from '../store/home.ts'
+import { Refusal } from '../system/refusal.ts'
 import { LiveAttempt } from './attempt/attempt.ts'
 import { openJobsFile } from './jobs.ts'
 import type { Ledger, Viewer } from './live/ledger.ts'
@@ -44,6 +47,8 @@ export class Lanes {
   readonly #connections = new Connections()
   /** The working folders that this runner's cells have had. If one of them has gone, the run itself may have deleted it. */
   readonly #foldersSeen = new Set<string>()
+  /** This is set by `confine`. With a refusal no cell runs, but the run can still be looked at and aborted. */
+  #confinement: Confinement | Refusal = new Refusal('The run is not ready for cells.')
   #size: Size = { cols: 100, rows: 24 }
 
   constructor(ledger: Ledger, live: LiveValues) {
@@ -56,8 +61,24 @@ export class Lanes {
     fs.rmSync(this.#folder, { recursive: true, force: true })
   }
 
+  /** Call this before the first cell. */
+  async confine(): Promise<void> {
+    const { created } = this.#ledger.state
+    const own = created.rehearsal ? [makePrivateFolder(this.#folder), filesFolder(created.run), this.#jobsFile] : []
+    this.#confinement = await confine(created, own).catch((error: unknown) => {
+      if (error instanceof Refusal) return error
+      throw error
+    })
+  }
+
+  /** Call this after the last cell. `close` does not do it, since a run that is over may yet be rolled back. */
+  endConfinement(): void {
+    if (!(this.#confinement instanceof Refusal)) this.#confinement.close()
+  }
+
   /** Starts the spare processes, so that the first cell of each language does not wait for them. */
   warmUp(): void {
+    if (this.#confinement instanceof Refusal) return
     const parts = stepsOf(this.#ledger.state.created.plan.body).flatMap((step) => step.parts)
     for (const lang of new Set(parts.flatMap((part) => (part.kind === 'cell' ? [part.lang] : [])))) {
       this.#lane(MAIN_LANE).prepare(lang)
@@ -149,7 +170,9 @@ export class Lanes {
   }
 
   #lane(name: string): Lane {
-    const lane = this.#byName.get(name) ?? new Lane(makePrivateFolder(this.#folder), this.#live.env, this.#size)
+    if (this.#confinement instanceof Refusal) throw new ValueError(this.#confinement.message)
+    const lane =
+      this.#byName.get(name) ?? new Lane(makePrivateFolder(this.#folder), this.#live.env, this.#size, this.#confinement)
     this.#byName.set(name, lane)
     return lane
   }

@@ -25,7 +25,7 @@ export function rejudge(state: RunState, live: LiveValues, stepRun: StepRun, par
   const names = new Set(expectations.flatMap(namesInExpectation))
   const lost = lostInputs(state, live).find((name) => names.has(name))
   if (lost) return `The expect block of step "${stepRun.key}" reads the secret ${lost}. Give it again first.`
-  const lack = lostSecret(state, values, names, live) ?? live.lackOfEnvironment()
+  const lack = lostSecret(state, values, names, live) ?? live.lackOfEnvironment(values)
   if (lack) return lack
   const lookup = live.lookupIn(live.snapshotAt(stepRun, values).variables)
   const verdicts = judgeDiscreetly(

@@ -8,6 +8,7 @@ import { writtenValue } from '../../src/run/engine/kept-values.ts'
 import { tryReload, type ReloadRequest } from '../../src/run/engine/reloading.ts'
 import { readLatest } from '../documents/changed.ts'
 import { provenanceOf } from '../documents/provenance.ts'
+import { whileConfined } from '../rehearsal/confine.ts'
 import { expandedInputs } from '../system/home-paths.ts'
 import { Refusal } from '../system/refusal.ts'
 import type { Ledger } from './live/ledger.ts'
@@ -31,7 +32,14 @@ export async function prepareReload(ledger: Ledger, live: LiveValues, request: R
     const added = plan.requires.filter((each) => !JSON.stringify(created.plan.requires).includes(JSON.stringify(each)))
     const env: NodeJS.ProcessEnv = { ...live.env, ...expandedInputs(plan, Object.fromEntries(values), live.env) }
     const [unmet, provenance] = await Promise.all([
-      unmetRequirements(added, { ...env, ...environmentOf(plan, (name) => env[name]) }, isFolder(cwd) ? cwd : '/'),
+      whileConfined(created, (confinement) =>
+        unmetRequirements(
+          added,
+          { ...env, ...environmentOf(plan, (name) => env[name]) },
+          isFolder(cwd) ? cwd : '/',
+          confinement,
+        ),
+      ),
       provenanceOf(text.source),
     ])
     if (unmet.length) throw new Refusal(unmet.join('\n'))

@@ -8,6 +8,7 @@ import { changedBetween, makeGiven } from '../../src/run/state/given.ts'
 import type { RunState } from '../../src/run/state/state.ts'
 import type { Given } from '../../src/run/state/values.ts'
 import type { Shell } from '../../src/plan/shell.ts'
+import { whileConfined } from '../rehearsal/confine.ts'
 import { withShell } from './live/shell.ts'
 import { isFolder } from './working-folder.ts'
 import { ValueCommands } from './value-commands.ts'
@@ -32,20 +33,17 @@ export interface Live {
   secrets: Record<string, string>
 }
 
-function commandsFor(
-  state: RunState,
-  plan: Plan,
-  values: Record<string, string>,
-  env: NodeJS.ProcessEnv,
-): ValueCommands {
-  const { source, rehearsal } = state.created
+/** Gives `use` the inputs' commands, which in a rehearsal are confined as its cells are. */
+function withCommands<T>(
+  { created, cwd }: RunState,
+  [plan, values, env]: [Plan, Record<string, string>, NodeJS.ProcessEnv],
+  use: (commands: ValueCommands) => Promise<T>,
+): Promise<T> {
+  const place = { file: created.source.path, cwd: isFolder(cwd) ? cwd : '/', env: created.rehearsal?.env ?? env }
   // No terminal is at hand in a runner, as none is for the page.
-  return new ValueCommands(plan, values, {
-    file: source.path,
-    cwd: isFolder(state.cwd) ? state.cwd : '/',
-    env: rehearsal?.env ?? env,
-    via: 'page',
-  })
+  return whileConfined(created, (confinement) =>
+    use(new ValueCommands(plan, values, { ...place, via: 'page', confinement })),
+  )
 }
 
 interface Change {
@@ -65,7 +63,7 @@ export async function remake(state: RunState, live: Live, change: Change): Promi
     Object.hasOwn(plan.env ?? {}, name) !== Object.hasOwn(state.created.plan.env ?? {}, name)
   const changed = [...changedBetween(was, now), ...[...was.environment.keys(), ...now.environment.keys()].filter(isEnv)]
   const known = Object.fromEntries([...inputs].filter((entry): entry is [string, string] => entry[1] !== null))
-  const commands = commandsFor(state, plan, { ...known, ...live.secrets, ...given }, withShell(live.env, shell))
+  return withCommands(state, [plan, { ...known, ...live.secrets, ...given }, withShell(live.env, shell)], async (commands) => {
   const remade: Required<Remade> = { inputs: {}, options: {} }
   for (const input of plan.inputs) {
     const { name, from, optionsFrom } = input
@@ -82,6 +80,7 @@ export async function remake(state: RunState, live: Live, change: Change): Promi
       remade.options[name] = await commands.optionsOf(input)
   }
   return remade
+  })
 }
 
 /** The secrets that came from commands, as those commands give them for the values that an earlier act had. @throws Refusal */
@@ -94,12 +93,8 @@ export async function secretsUnder(state: RunState, live: Live, given: Given): P
     const value = given.written.get(input.name) ?? state.inputs.get(input.name)
     return typeof value === 'string' ? [[input.name, value] as const] : []
   })
-  const commands = commandsFor(
-    state,
-    { ...plan, env: given.env },
-    { ...Object.fromEntries(earlier), ...live.secrets },
-    withShell(live.env, given.shell),
-  )
+  const values = { ...Object.fromEntries(earlier), ...live.secrets }
+  return withCommands(state, [{ ...plan, env: given.env }, values, withShell(live.env, given.shell)], async (commands) => {
   const secrets: Record<string, string> = {}
   for (const input of plan.inputs) {
     if (!isStale(input)) continue
@@ -108,4 +103,5 @@ export async function secretsUnder(state: RunState, live: Live, given: Given): P
     changed.push(input.name)
   }
   return secrets
+  })
 }

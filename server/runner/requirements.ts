@@ -4,6 +4,7 @@ import { cleanOutput } from '../../src/expect/output/text.ts'
 import { parseRange, versionsIn } from '../../src/expect/output/versions.ts'
 import type { Requirement } from '../../src/plan/plan.ts'
 import { fill, ValueError } from '../../src/plan/template.ts'
+import type { Confinement } from '../confinement/confinement.ts'
 import { findBash } from '../system/find-bash.ts'
 import { inheritable } from '../system/inheritable.ts'
 
@@ -15,10 +16,11 @@ export async function unmetRequirements(
   requires: Requirement[],
   env: NodeJS.ProcessEnv,
   cwd: string,
+  confinement: Confinement,
 ): Promise<string[]> {
   const problems = await Promise.all(
     requires.map((requirement) =>
-      check(requirement, env, cwd).catch((error: unknown) => {
+      check(requirement, env, cwd, confinement).catch((error: unknown) => {
         if (error instanceof ValueError) return `Cannot check the requirement ${requirement.program}: ${error.message}`
         throw error
       }),
@@ -27,11 +29,17 @@ export async function unmetRequirements(
   return problems.filter((problem) => problem !== undefined)
 }
 
-async function check(requirement: Requirement, env: NodeJS.ProcessEnv, cwd: string): Promise<string | undefined> {
+async function check(
+  requirement: Requirement,
+  env: NodeJS.ProcessEnv,
+  cwd: string,
+  confinement: Confinement,
+): Promise<string | undefined> {
   const filled = (template: string): string => fill(template, (name) => env[name], 'refuse')
   const [program, range] = [filled(requirement.program), parseRange(filled(requirement.range))]
   const needs = `This runbook needs ${program}${range === '*' ? '' : ` ${range}`}`
-  const bash = (script: string): Promise<{ ok: boolean; text: string }> => runBash(script, program, env, cwd)
+  const bash = (script: string): Promise<{ ok: boolean; text: string }> =>
+    runBash(script, program, env, cwd, confinement)
 
   if (!(await bash('command -v -- "$1"')).ok)
     return `${needs}, which is not on PATH. Install it, or add its folder to PATH.`
@@ -56,6 +64,7 @@ function runBash(
   program: string,
   env: NodeJS.ProcessEnv,
   cwd: string,
+  confinement: Confinement,
 ): Promise<{ ok: boolean; text: string }> {
   const options = {
     env: inheritable(env),
@@ -64,8 +73,11 @@ function runBash(
     killSignal: 'SIGKILL' as const,
   }
   return new Promise((resolve) => {
-    const args = ['--noprofile', '--norc', '-c', script, 'requires', program]
-    execFile(findBash(), args, options, (error, stdout, stderr) =>
+    const [file, ...args] = confinement.wrap(
+      [findBash(), '--noprofile', '--norc', '-c', script, 'requires', program],
+      cwd,
+    )
+    execFile(file, args, options, (error, stdout, stderr) =>
       resolve({ ok: !error, text: `${stdout}\n${stderr}` }),
     ).stdin?.end()
   })

@@ -99,11 +99,12 @@ export class Runner {
     if (runStatus(state) === 'running' || state.running.size) ledger.record({ type: 'runner-started', by: actor(via) })
     this.#noteShell()
     prepareCurrentSteps(effects)
-    if (!isFinished(state)) lanes.warmUp()
   }
 
-  /** Call this before the first request. It loads what only some runs need. */
+  /** Call this before the first request. It starts the lanes, and loads what only some runs need. */
   async prepare(): Promise<void> {
+    await this.#lanes.confine()
+    if (!isFinished(this.state)) this.#lanes.warmUp()
     if (!this.state.created.recording || isFinished(this.state)) return
     this.#lanes.recording = new (await import('./recording.ts')).CallRecording(this.state, this.#live)
   }
@@ -150,6 +151,7 @@ export class Runner {
     await this.#controller.rested()
     await this.#keeper?.close()
     this.#lanes.close()
+    this.#lanes.endConfinement()
     await this.#notifier?.close()
     this.#ledger.close()
   }

@@ -11,6 +11,9 @@ import type { Actor } from '../../src/run/state/events.ts'
 import type { RunState } from '../../src/run/state/state.ts'
 import { MaskedStream, type Masker } from '../../src/secrets/masker.ts'
 import { isSecretName } from '../../src/secrets/names.ts'
+import { type Confinement, UNCONFINED } from '../confinement/confinement.ts'
+import { BlockedFinder } from '../rehearsal/blocked.ts'
+import { whileConfined } from '../rehearsal/confine.ts'
 import { findBash } from '../system/find-bash.ts'
 import { expandedInputs } from '../system/home-paths.ts'
 import { inheritable } from '../system/inheritable.ts'
@@ -29,6 +32,7 @@ interface Place {
   cwd: string
   env: NodeJS.ProcessEnv
   via: Actor['via']
+  confinement?: Confinement
 }
 
 /** Each command sees the values that are known by then, and the runbook's `env`. Every method throws Refusal. */
@@ -76,21 +80,19 @@ export class ValueCommands {
 
   /** With `isSecret`, stderr is held back until the value is known, unless it goes to a person's own terminal. */
   async #run(command: string, purpose: string, isSecret = false): Promise<string> {
-    const { file, cwd, via } = this.#place
+    const { file, cwd, via, confinement = UNCONFINED } = this.#place
     const values = expandedInputs(this.#plan, this.values, this.#place.env)
     const env: NodeJS.ProcessEnv = { ...this.#place.env, ...values, STEPGATE_RUNBOOK_DIR: path.dirname(file) }
     const [isPage, masker] = [via === 'page', this.#masker()]
-    const child = spawn(
-      findBash(),
-      ['--noprofile', '--norc', '-euo', 'pipefail', '-O', 'inherit_errexit', '-c', command],
-      {
-        cwd,
-        env: { ...inheritable(env), ...environmentOf(this.#plan, (name) => env[name]) },
-        // A program prompts only where it finds a terminal.
-        stdio: [isPage ? 'ignore' : 'inherit', 'pipe', process.stderr.isTTY && !isPage ? 'inherit' : 'pipe'],
-        timeout: isPage ? PAGE_LIMIT_MS : undefined,
-      },
-    )
+    const flags = ['--noprofile', '--norc', '-euo', 'pipefail', '-O', 'inherit_errexit']
+    const [program, ...args] = confinement.wrap([findBash(), ...flags, '-c', command], cwd)
+    const child = spawn(program, args, {
+      cwd,
+      env: { ...inheritable(env), ...environmentOf(this.#plan, (name) => env[name]) },
+      // A program prompts only where it finds a terminal.
+      stdio: [isPage ? 'ignore' : 'inherit', 'pipe', process.stderr.isTTY && !isPage ? 'inherit' : 'pipe'],
+      timeout: isPage ? PAGE_LIMIT_MS : undefined,
+    })
     let [output, errors] = ['', '']
     const isHeld = isSecret && !process.stderr.isTTY
     const stream = new MaskedStream(masker)
@@ -115,7 +117,10 @@ export class ValueCommands {
       const said = cleanOutput(masker.mask(isPage ? errors : ''))
         .trim()
         .slice(-KEPT_ERROR_CHARACTERS)
-      return new Refusal(`\`${command}\`, which gives ${purpose}, ${what}.${said && `\n${said}`}`)
+      const remedies = new BlockedFinder(confinement !== UNCONFINED).read(errors).remedies
+      return new Refusal(
+        [`\`${command}\`, which gives ${purpose}, ${what}.${said && `\n${said}`}`, ...remedies].join('\n'),
+      )
     }
     if (output.length > MAX_EXPORTED_BYTES) throw refuse('printed more than a variable can hold')
     if (code !== 0) throw refuse(signal ? `was ended by ${signal}` : `failed with exit code ${code}`)
@@ -139,13 +144,11 @@ export async function fetchSecretsAgain(
     !Object.hasOwn(given, name)
   const wanted = plan.inputs.filter(isWanted)
   const known = Object.fromEntries([...inputs].flatMap(([name, value]) => (value === null ? [] : [[name, value]])))
-  const place = {
-    file: source.path,
-    cwd: isFolder(cwd) ? cwd : process.cwd(),
-    env: rehearsal?.env ?? withShell(process.env, shell),
-    via,
-  }
-  const commands = new ValueCommands(plan, { ...known, ...given }, place)
-  for (const input of wanted) await commands.fetch(input)
-  return Object.fromEntries(wanted.map(({ name }) => [name, commands.values[name] ?? '']))
+  const place = { file: source.path, cwd: isFolder(cwd) ? cwd : process.cwd(), env: rehearsal?.env ?? withShell(process.env, shell), via }
+  if (!wanted.length) return {}
+  return whileConfined(created, async (confinement) => {
+    const commands = new ValueCommands(plan, { ...known, ...given }, { ...place, confinement })
+    for (const input of wanted) await commands.fetch(input)
+    return Object.fromEntries(wanted.map(({ name }) => [name, commands.values[name] ?? '']))
+  })
 }

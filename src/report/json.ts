@@ -65,7 +65,7 @@ export interface RunSummary {
   /** Says that the lock is out of reach, was lost, or could not be released. */
   lockProblem?: string
   /** This is present only for a run against stand-ins. */
-  rehearsal?: { fault?: string; folder: string }
+  rehearsal?: { fault?: string; folder: string; unconfined?: boolean }
   /** Later steps that earlier actions have made necessary, and that are not done. */
   owes: Debt[]
   /** What the run has done, newest first. This is present once the run is being aborted, or has been. */

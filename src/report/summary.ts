@@ -33,7 +33,7 @@ export function summarise(state: RunState): RunSummary {
     lock,
     sharedLock: sharedLock && { context: sharedLock.context, namespace: sharedLock.namespace },
     lockProblem: describeLockTrouble(state),
-    rehearsal: rehearsal && { fault: rehearsal.fault, folder: rehearsal.folder },
+    rehearsal: rehearsal && { fault: rehearsal.fault, folder: rehearsal.folder, unconfined: rehearsal.unconfined },
     owes: debtsOf(state),
     acts: state.isAborted || state.isAborting ? summariseActs(state) : undefined,
     steps: stepRunsOf(state).map((stepRun) => ({
@@ -96,8 +96,11 @@ function describeQuestion(state: RunState, question: Question, stepRun: StepRun)
 }
 
 /** The words that mark a rehearsal wherever it is shown. */
-export function describeRehearsal({ fault }: { fault?: string }): string {
-  return `Rehearsal${fault === undefined ? '' : ` of "${fault}"`}: stand-ins only, and nothing real is changed.`
+export function describeRehearsal({ fault, unconfined }: { fault?: string; unconfined?: boolean }): string {
+  const reach = unconfined
+    ? 'stand-ins, but unconfined, so a cell can change real files'
+    : 'stand-ins only, and nothing real is changed'
+  return `Rehearsal${fault === undefined ? '' : ` of "${fault}"`}: ${reach}.`
 }
 
 /** A run that passed only because somebody accepted a failure, edited it away or left out a doubtful step is never called just `passed`. */

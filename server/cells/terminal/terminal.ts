@@ -3,6 +3,7 @@ import { randomBytes } from 'node:crypto'
 import fs from 'node:fs'
 import type net from 'node:net'
 import path from 'node:path'
+import { type Confinement, UNCONFINED } from '../../confinement/confinement.ts'
 import { findBash } from '../../system/find-bash.ts'
 import { MarkerReader } from './marker.ts'
 import type { FifoReader } from './fifo-reader.ts'
@@ -63,7 +64,13 @@ export class Terminal {
   #wasTypedIn = false
   #hasRun = false
 
-  constructor(folder: string, spare: string[], env: NodeJS.ProcessEnv, size: Size) {
+  constructor(
+    folder: string,
+    spare: string[],
+    env: NodeJS.ProcessEnv,
+    size: Size,
+    confinement: Confinement = UNCONFINED,
+  ) {
     this.folder = folder
     this.pipes = new Pipes(folder)
     const file = (name: string): string => path.join(folder, name)
@@ -87,8 +94,17 @@ export class Terminal {
       (text) => this.show(text),
       () => this.#count('markers'),
     )
-    const args = ['--noprofile', '--norc', '-c', supervisor, 'stepgate', folder, ...spare]
-    this.#pty = spawn(findBash(), args, { ...size, name: 'xterm-256color', cwd: '/', env })
+    const [program, ...args] = confinement.wrap([
+      findBash(),
+      '--noprofile',
+      '--norc',
+      '-c',
+      supervisor,
+      'stepgate',
+      folder,
+      ...spare,
+    ])
+    this.#pty = spawn(program, args, { ...size, name: 'xterm-256color', cwd: '/', env })
     this.#pty.onData((text) => reader.write(text))
     this.#pty.onExit(() => this.close())
   }

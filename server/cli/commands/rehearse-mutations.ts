@@ -16,6 +16,7 @@ export interface Passing {
   runbook: Runbook
   /** The variant's name. It is missing for the plain rehearsal. */
   name?: string
+  unconfined?: boolean
 }
 
 type Outcome = 'caught' | 'unchanged' | 'unreached' | 'passed'
@@ -28,7 +29,11 @@ export async function tryMutations(screen: Screen, scenarios: Passing[], signal:
     screen.line(`${screen.style('red', '✘')} ${printable(text)}`)
   }
   const found = await inParallel(scenarios, signal, async (scenario) => {
-    const ended = await rehearseOnce(scenario.runbook, { fault: scenario.name }, signal)
+    const ended = await rehearseOnce(
+      scenario.runbook,
+      { fault: scenario.name, unconfined: scenario.unconfined },
+      signal,
+    )
     if (!(ended instanceof Refusal) && runStatus(ended) === 'passed')
       return mutantsOf(ended).map((mutant) => ({ ...scenario, mutant }))
     const why = ended instanceof Refusal ? ended.message : `It stops at ${currentSteps(ended)[0]?.key}.`
@@ -43,9 +48,7 @@ export async function tryMutations(screen: Screen, scenarios: Passing[], signal:
     same.slice(0, 1),
   )
   const excuses = mutants.map(({ runbook, mutant }) => excuseOf(runbook, mutant))
-  const outcomes = await inParallel(mutants, signal, ({ runbook, name, mutant }) =>
-    tryMutant({ runbook, name }, mutant, signal),
-  )
+  const outcomes = await inParallel(mutants, signal, ({ mutant, ...scenario }) => tryMutant(scenario, mutant, signal))
 
   const counts = { caught: 0, explained: 0, unexplained: 0 }
   for (const [index, { mutant }] of mutants.entries()) {
@@ -72,11 +75,11 @@ export async function tryMutations(screen: Screen, scenarios: Passing[], signal:
 }
 
 async function tryMutant(
-  { runbook, name }: Passing,
+  { runbook, name, unconfined }: Passing,
   { attempt, program, kind, cell }: Mutant,
   signal: AbortSignal,
 ): Promise<Outcome> {
-  const ended = await rehearseOnce(runbook, { fault: name, mutation: { attempt, program, kind } }, signal)
+  const ended = await rehearseOnce(runbook, { fault: name, unconfined, mutation: { attempt, program, kind } }, signal)
   if (ended instanceof Refusal) return 'unreached'
   const tried = ended.attempts[attempt - 1]
   const isMutated = fs.existsSync(backstageOf(ended.created.rehearsal?.folder ?? '').mutated)

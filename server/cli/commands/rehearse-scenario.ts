@@ -8,6 +8,7 @@ import type { RunState } from '../../../src/run/state/state.ts'
 import { formatPosition } from '../../../src/runbook/source/diagnostic.ts'
 import { runUnattended } from '../../api/run.ts'
 import type { Runbook } from '../../documents/load.ts'
+import { NoConfinement } from '../../rehearsal/confine.ts'
 import { readScript, type Fault } from '../../rehearsal/script.ts'
 import { INCOMPLETE } from '../../rehearsal/misses.ts'
 import { Link, type LinkObserver } from '../../runner/connection/link.ts'
@@ -36,11 +37,11 @@ interface Stop extends Omit<ScenarioResult, 'problem'> {
 
 export async function tryScenario(
   runbook: Runbook,
-  name: string | undefined,
+  scenario: Pick<Rehearsal, 'fault' | 'unconfined'>,
   fault: Fault | undefined,
   signal: AbortSignal,
 ): Promise<ScenarioResult> {
-  const ended = await rehearseOnce(runbook, { fault: name }, signal)
+  const ended = await rehearseOnce(runbook, scenario, signal)
   const stop: Stop | undefined =
     ended instanceof Refusal ? { at: [BEFORE_START], isFailure: true, message: ended.message } : stopOf(ended)
   if (!stop) return { problem: fault && `The fault got through: the run passed, but had to stop at ${fault.stops}.` }
@@ -72,13 +73,13 @@ export async function inParallel<Item, Result>(
 /** With a mutation, the run ends with the attempt that has it. */
 export async function rehearseOnce(
   runbook: Runbook,
-  scenario: Pick<Rehearsal, 'fault' | 'mutation'>,
+  scenario: Pick<Rehearsal, 'fault' | 'mutation' | 'unconfined'>,
   signal: AbortSignal,
 ): Promise<RunState | Refusal> {
   const rehearse = { ...scenario, longestMs: LONGEST_CELL_MS }
   const made = await createRun({ file: runbook.source.path, runbook, inputs: {}, via: 'terminal', rehearse }).catch(
     (error: unknown) => {
-      if (error instanceof Refusal) return error
+      if (error instanceof Refusal && !(error instanceof NoConfinement)) return error
       throw error
     },
   )

@@ -6,6 +6,7 @@ import { printable } from '../../../src/report/printable.ts'
 import { formatPosition } from '../../../src/runbook/source/diagnostic.ts'
 import { Folder } from '../../documents/folder.ts'
 import { loadRunbook, type Runbook } from '../../documents/load.ts'
+import { requireConfinementOf } from '../../rehearsal/confine.ts'
 import { scriptPathOf } from '../../rehearsal/script-path.ts'
 import { type Fault, readScript } from '../../rehearsal/script.ts'
 import { Refusal } from '../../system/refusal.ts'
@@ -19,6 +20,7 @@ const OUTPUT_LINES = 15
 export interface RehearseFlags {
   only?: string
   mutate?: boolean
+  unconfined?: boolean
 }
 
 interface Scenario {
@@ -26,6 +28,7 @@ interface Scenario {
   /** Missing for the plain rehearsal. */
   name?: string
   fault?: Fault
+  unconfined?: boolean
   result: PromiseWithResolvers<ScenarioResult>
 }
 
@@ -35,7 +38,9 @@ export async function rehearse(given: string, flags: RehearseFlags): Promise<num
     .filter((file) => fs.existsSync(scriptPathOf(file)))
   const runbooks = files.map((file) => ({
     file,
-    scenarios: scenariosOf(file).filter(({ name = 'plain' }) => name === (flags.only ?? name)),
+    scenarios: scenariosOf(file)
+      .filter(({ name = 'plain' }) => name === (flags.only ?? name))
+      .map((scenario) => ({ ...scenario, unconfined: flags.unconfined })),
   }))
   const queue = runbooks.flatMap(({ scenarios }) => scenarios)
   if (!queue.length)
@@ -50,6 +55,9 @@ export async function rehearse(given: string, flags: RehearseFlags): Promise<num
   const screen = new Screen(false)
   const { signal } = interruption
   try {
+    // One refusal ahead of all takes the place of one for each scenario.
+    if (!flags.unconfined)
+      for (const runbook of new Set(queue.map((scenario) => scenario.runbook))) await requireConfinementOf(runbook)
     const wrong = flags.mutate
       ? await tryMutations(
           screen,
@@ -71,8 +79,8 @@ async function tryScenarios(
   signal: AbortSignal,
 ): Promise<number> {
   const queue = runbooks.flatMap(({ scenarios }) => scenarios)
-  const work = inParallel(queue, signal, ({ runbook, name, fault, result }) =>
-    tryScenario(runbook, name, fault, signal).then(result.resolve, (error: unknown) =>
+  const work = inParallel(queue, signal, ({ runbook, name, fault, unconfined, result }) =>
+    tryScenario(runbook, { fault: name, unconfined }, fault, signal).then(result.resolve, (error: unknown) =>
       result.resolve({ problem: String(error) }),
     ),
   ).then(() => queue.forEach(({ result }) => result.resolve({ problem: 'It was interrupted.' })))

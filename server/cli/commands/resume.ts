@@ -12,6 +12,7 @@ import { compareTurns, turnOf } from '../../../src/run/state/tree.ts'
 import { decodeText } from '../../../src/runbook/source/decode.ts'
 import { quoteIfNeeded } from '../../../src/shell/quote.ts'
 import type { Latest } from '../../documents/changed.ts'
+import { requireConfinement } from '../../rehearsal/confine.ts'
 import type { Link } from '../../runner/connection/link.ts'
 import { secretsInEnvironment } from '../../runner/live/secret-inputs.ts'
 import { refuseDoubtful } from '../../runner/start/plain.ts'
@@ -42,6 +43,7 @@ export interface ResumeFlags extends RunFlags, PastIrreversible, ShellFlags {
   approval?: string[]
   rehearse?: boolean
   fault?: string
+  unconfined?: boolean
 }
 
 export async function resume(name: string, flags: ResumeFlags): Promise<number> {
@@ -51,6 +53,7 @@ export async function resume(name: string, flags: ResumeFlags): Promise<number> 
   if (flags.rehearse && !rehearsal) throw new Refusal(`Run ${id} is real, and cannot go on as a rehearsal.`)
   if (flags.fault !== undefined && flags.fault !== rehearsal?.fault)
     throw new Refusal('A run keeps the fault that it began with.')
+  await requireConfinement(before.created, flags.unconfined)
   if (flags.pastIrreversible !== undefined && flags.from === undefined)
     throw new Refusal('--past-irreversible goes with --from.')
   const acceptance = acceptanceOfShell(before, flags)

@@ -16,15 +16,18 @@ import type { Choice } from '../terminal/prompts.ts'
 export interface StartFlags extends RunFlags {
   rehearse?: boolean
   fault?: string
+  unconfined?: boolean
   preset?: string
   only?: string[]
   recordRehearsal?: boolean
 }
 
 export async function run(file: string, flags: StartFlags): Promise<number> {
-  const { fault, doubtful } = flags
+  const { fault, doubtful, unconfined } = flags
   if (fault !== undefined && !flags.rehearse)
     throw new Refusal('--fault goes with --rehearse. Without that, the run would be real.')
+  if (unconfined && !flags.rehearse)
+    throw new Refusal('--unconfined goes with --rehearse. Without that, the run would be real.')
   const { runbook, only } = narrow(loadRunbook(file), flags.only)
   const { plan } = runbook
   const steps = flags.yes || doubtful === 'refuse' ? stepsToTake(plan, { only, doubtful }) : []
@@ -61,7 +64,7 @@ export async function run(file: string, flags: StartFlags): Promise<number> {
     choose: session.isInteractive ? choose : undefined,
     recordsRehearsal: flags.recordRehearsal,
     cwd: flags.cwd,
-    rehearse: flags.rehearse ? { fault } : undefined,
+    rehearse: flags.rehearse ? { fault, unconfined } : undefined,
   }
   const { id, secrets } = await createOrAsk(session, { ...wanted, inputs, via: 'terminal' }, asked)
   return session.join(id, async (link) => {

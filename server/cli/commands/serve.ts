@@ -18,6 +18,7 @@ export interface ServeFlags {
   port?: number
   open: boolean
   rehearse?: boolean
+  unconfined?: boolean
   orRehearse?: string
   preset?: string
   inputs?: string[]
@@ -33,13 +34,21 @@ export async function serve(given: string | undefined, options: ServeFlags): Pro
   const folder = new Folder(path)
   if (rehearses && (options.inputs ?? options.preset))
     throw new Refusal('A rehearsal takes its values from its own file. Leave out --inputs and --preset.')
+  if (options.unconfined && !rehearses)
+    throw new Refusal('--unconfined goes with --rehearse. Without that, the runs would be real.')
   const filling = { values: inputsInFiles(options.inputs), preset: options.preset }
-  const { host, token } = await startServer(folder, new ServerMode(rehearses), COMPILED, options.port, filling)
+  const { host, token } = await startServer(
+    folder,
+    new ServerMode(rehearses, options.unconfined),
+    COMPILED,
+    options.port,
+    filling,
+  )
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => process.exit(0))
 
   const address = `http://${host}${addressOf(folder.entrance)}#token=${token}`
   console.error(
-    `Serving ${path}${rehearses ? ' in rehearsal: stand-ins only' : ''}. Whoever has this address can run commands as you. Ctrl-C ends the server.`,
+    `Serving ${path}${rehearses ? ` in rehearsal: ${options.unconfined ? 'stand-ins, but unconfined' : 'stand-ins only'}` : ''}. Whoever has this address can run commands as you. Ctrl-C ends the server.`,
   )
   console.log(address)
   if (options.open) openBrowser(address)

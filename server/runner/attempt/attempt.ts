@@ -6,6 +6,7 @@ import type { Actor, CellResult } from '../../../src/run/state/events.ts'
 import type { Snapshot, Values } from '../../../src/run/state/values.ts'
 import type { Running, Task } from '../../cells/execution/execution.ts'
 import type { Size } from '../../cells/terminal/terminal.ts'
+import { BlockedFinder } from '../../rehearsal/blocked.ts'
 import { takeMisses } from '../../rehearsal/misses.ts'
 import type { Limits } from '../../rehearsal/pace.ts'
 import { Recording } from '../../store/recording.ts'
@@ -67,10 +68,12 @@ export class LiveAttempt {
     const symptoms = new SymptomFinder(troubles, lookup, (trouble) =>
       ledger.note({ type: 'trouble-matched', attempt: id, trouble: trouble.id }),
     )
+    const blocked = new BlockedFinder(created.rehearsal !== undefined && !created.rehearsal.unconfined)
     const onText = (text: string, isCommand: boolean): void => {
       this.#watch.heard(text)
       // A command is not output, so no symptom is looked for in it.
       if (!isCommand) symptoms.read(text)
+      if (!isCommand) blocked.read(text)
     }
     const output = new AttemptOutput({ attempt: id, masker, recording: this.#recording, ledger, reveals, onText })
     const onMade = (name: string, secret: string): void => {
@@ -113,7 +116,8 @@ export class LiveAttempt {
         this.#recording.close()
         const withheld =
           withheldBecause && `The cell's output is withheld and not recorded, because ${withheldBecause}.`
-        const allNotes = [...notes, withheld ?? [], this.#recording.problem ?? []].flat()
+        const { remedies } = blocked.read(failure ?? '')
+        const allNotes = [...notes, failure ? [] : remedies, withheld ?? [], this.#recording.problem ?? []].flat()
         const mayKeep = decidingOutput && !withheld && !secrets.task.withholdsStdout
         const result = {
           ...judged,
@@ -126,7 +130,7 @@ export class LiveAttempt {
         if (!failure) return { ...result, outcome: 'passed', changes: live.store(id, changes) }
         symptoms.read(`\n${failure}`)
         symptoms.look()
-        return { ...result, outcome: isUnknown ? 'unknown' : 'failed', message: failure }
+        return { ...result, outcome: isUnknown ? 'unknown' : 'failed', message: [failure, ...remedies].join('\n') }
       })
       .finally(() => [symptoms, this.#watch, this.#recording].forEach((part) => part.close()))
   }

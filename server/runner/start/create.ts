@@ -7,9 +7,11 @@ import { fill, namesIn, ValueError } from '../../../src/plan/template.ts'
 import type { Created, Actor, Rehearsal } from '../../../src/run/state/events.ts'
 import type { Masker } from '../../../src/secrets/masker.ts'
 import { IF_NO_SECRET } from '../../../src/secrets/names.ts'
+import { type Confinement, UNCONFINED } from '../../confinement/confinement.ts'
 import { loadRunbook, type Runbook } from '../../documents/load.ts'
 import { gitAddresses, provenanceOf } from '../../documents/provenance.ts'
 import { leaseLocation } from '../../locks/kubectl.ts'
+import { whileConfined } from '../../rehearsal/confine.ts'
 import { storeRun } from '../../store/runs.ts'
 import { actor } from '../../system/actor.ts'
 import { findBash } from '../../system/find-bash.ts'
@@ -36,7 +38,7 @@ export interface NewRun {
   doubtful?: DoubtfulWay
   check?: Created['check']
   recordsRehearsal?: boolean
-  rehearse?: Pick<Rehearsal, 'fault' | 'longestMs' | 'mutation'>
+  rehearse?: Pick<Rehearsal, 'fault' | 'longestMs' | 'mutation' | 'unconfined'>
 }
 
 export interface Made {
@@ -49,7 +51,8 @@ export interface Made {
 export async function createRun(wanted: NewRun): Promise<Made> {
   const { file, runbook = loadRunbook(file), cwd, rehearse } = wanted
   const inputs = { ...presetIn(runbook.plan, wanted.preset)?.values, ...wanted.inputs }
-  if (!rehearse) return store(runbook, { ...wanted, inputs: { ...secretsInEnvironment(runbook.plan), ...inputs } })
+  if (!rehearse)
+    return store(runbook, { ...wanted, inputs: { ...secretsInEnvironment(runbook.plan), ...inputs } }, UNCONFINED)
   if (cwd !== undefined) throw new Refusal('A rehearsal starts in a temporary folder. Leave out --cwd.')
   const [{ inputsOf, readScript }, { buildStage }] = await Promise.all([
     import('../../rehearsal/script.ts'),
@@ -59,7 +62,10 @@ export async function createRun(wanted: NewRun): Promise<Made> {
   const { rehearsal, work, localise } = buildStage(script, rehearse.fault)
   try {
     const all = localise({ ...inputsOf(script, rehearse.fault), ...inputs })
-    return await store(runbook, { ...wanted, inputs: all, cwd: work }, { ...rehearsal, ...rehearse })
+    const run = { ...runbook, inputs: all, rehearsal: { ...rehearsal, ...rehearse } }
+    return await whileConfined(run, (confinement) =>
+      store(runbook, { ...wanted, inputs: all, cwd: work }, confinement, run.rehearsal),
+    )
   } catch (error) {
     fs.rmSync(rehearsal.folder, { recursive: true, force: true })
     throw error
@@ -99,12 +105,19 @@ async function withCommands(
   { inputs: given, choose, via }: NewRun,
   known: Record<string, string>,
   cwd: string,
+  confinement: Confinement,
   rehearsal?: Rehearsal,
 ): Promise<{ plan: Plan; values: Record<string, string>; fetched: string[] }> {
   const fetched = plan.inputs.flatMap(({ name, from }) => (from && !Object.hasOwn(given, name) ? name : []))
   if (!fetched.length && !plan.inputs.some(({ optionsFrom }) => optionsFrom)) return { plan, values: known, fetched }
   const { ValueCommands } = await import('../value-commands.ts')
-  const commands = new ValueCommands(plan, known, { file: source.path, cwd, env: rehearsal?.env ?? process.env, via })
+  const commands = new ValueCommands(plan, known, {
+    file: source.path,
+    cwd,
+    env: rehearsal?.env ?? process.env,
+    via,
+    confinement,
+  })
   const inputs: Input[] = []
   for (const input of plan.inputs) {
     await commands.fetch(input)
@@ -117,14 +130,14 @@ async function withCommands(
   return { plan: { ...plan, inputs }, values: checkedValues({ ...plan, inputs }, commands.values), fetched }
 }
 
-async function store(runbook: Runbook, wanted: NewRun, rehearsal?: Rehearsal): Promise<Made> {
+async function store(runbook: Runbook, wanted: NewRun, confinement: Confinement, rehearsal?: Rehearsal): Promise<Made> {
   const { via, only, doubtful, check } = wanted
   const { source, includes } = runbook
   const known = checkedValues(runbook.plan, wanted.inputs, ({ optionsFrom }) => Boolean(optionsFrom && wanted.choose))
   findBash()
   const folder = path.dirname(source.path)
   const start = startingFolder(runbook, wanted.cwd)
-  const { plan, values, fetched } = await withCommands(runbook, wanted, known, start, rehearsal)
+  const { plan, values, fetched } = await withCommands(runbook, wanted, known, start, confinement, rehearsal)
   const masker = maskerFor(plan, rehearsal?.env)
   const { recorded, secrets } = sortInputs(plan, values, masker)
   const own = rehearsal?.env ?? process.env
@@ -142,7 +155,7 @@ async function store(runbook: Runbook, wanted: NewRun, rehearsal?: Rehearsal): P
     ? (await import('../../rehearsal/recorder.ts')).recorderOfStart(runbook, env)
     : undefined
   const [unmet, provenance] = await Promise.all([
-    unmetRequirements(plan.requires, { ...env, ...recorder?.env }, start),
+    unmetRequirements(plan.requires, { ...env, ...recorder?.env }, start, confinement),
     provenanceOf(source),
   ])
   const recording = recorder?.end(masker)

@@ -68,6 +68,8 @@ export interface Rehearsal {
   keepsTime?: boolean
   /** The time limit for any cell, in a rehearsal that nobody is watching. */
   longestMs?: number
+  /** Whether it was started with `--unconfined`. */
+  unconfined?: boolean
 }
 
 /** One call to a real program, with its secrets masked. */
