@@ -38,7 +38,8 @@ function library() {
   const box = sandbox()
   box.write('cache.mdx', TEXT)
   box.write('cache.rehearsal.yaml', SCRIPT)
-  box.write('part.mdx', book('', step('first', sh(`touch ${box.path('ran')}`))))
+  // Only a real run can make this file.
+  box.write('part.mdx', book('', step('first', sh(`touch ${box.path('ran')} || true`))))
   return box
 }
 

@@ -1,9 +1,11 @@
+import { spawnSync } from 'node:child_process'
 import { once } from 'node:events'
 import fs from 'node:fs'
 import net from 'node:net'
+import path from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { book, fence, sh, step } from '../support/runbook.ts'
-import { type Sandbox, sandbox } from '../support/sandbox.ts'
+import { NODE, PROJECT, type Sandbox, sandbox } from '../support/sandbox.ts'
 import { serve } from '../support/serve.ts'
 import { inTerminal, KEY } from '../support/terminal.ts'
 import { hasTool } from '../support/tools.ts'
@@ -168,6 +170,20 @@ describe.skipIf(process.platform !== 'linux')('each way of rehearsing', () => {
     expect((await box.run([...again, '--unconfined'])).stderr).toContain('did not begin with --unconfined')
     expect((await box.json(['abort', id, '--yes'])).summary.status).toBe('aborted')
     expect(table(box)).toBe('rows')
+  })
+
+  test('a program that uses the API is confined, or has to say that it is not', () => {
+    const box = staged('unshare', hidden, { script })
+    const call = (rehearse: string) => {
+      const code = `const { run } = await import(${JSON.stringify(path.join(PROJECT, 'bin/api.js'))})
+console.log((await (await run('a.mdx', { rehearse: ${rehearse} })).result).status)`
+      return spawnSync(NODE, ['--input-type=module', '-e', code], { cwd: box.work, env: box.env, encoding: 'utf8' })
+    }
+    expect(call('{}').stdout).toBe('passed\n')
+    confineWith(box, 'nothing')
+    expect(call('{}').stderr).toContain('cannot be confined')
+    expect(table(box)).toBe('rows')
+    expect(call('{ unconfined: true }').stdout).toBe('passed\n')
   })
 
   test('only the command line lets a server rehearse unconfined', async () => {

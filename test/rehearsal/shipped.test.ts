@@ -18,12 +18,15 @@ test('the digests are those of the library; after changing it, run this file wit
   )
 })
 
-test('where nothing confines, the library rehearses, but not a copy of it, nor with a real folder', async () => {
+test('where nothing confines, the library rehearses, but not a copy of it, a link to it, nor with a real folder', async () => {
   const box = sandbox()
   confineWith(box, 'nothing')
   expect((await box.run(['rehearse', path.join(LIBRARY, 'tour'), '--only', 'plain'])).exit).toBe(0)
   fs.cpSync(path.join(LIBRARY, 'tour'), box.path('runbooks/tour'), { recursive: true })
   expect(await box.run(['rehearse', 'runbooks/tour'])).toMatchObject(REFUSED)
+  box.write('linked/rehearsal.yaml', '{}')
+  fs.symlinkSync(path.join(LIBRARY, 'tour/index.mdx'), box.path('linked/index.mdx'))
+  expect(await box.run(['run', 'linked/index.mdx', '--rehearse'])).toMatchObject(REFUSED)
   const bundle = ['run', path.join(LIBRARY, 'nixos-to-talos-rebuild/secrets-bundle.mdx'), '--rehearse']
   expect((await box.run(bundle)).exit).toBe(3)
   expect(await box.run([...bundle, '--input', `MEMORY_DIR=${box.work}`])).toMatchObject(REFUSED)
