@@ -63,24 +63,28 @@ export async function remake(state: RunState, live: Live, change: Change): Promi
     Object.hasOwn(plan.env ?? {}, name) !== Object.hasOwn(state.created.plan.env ?? {}, name)
   const changed = [...changedBetween(was, now), ...[...was.environment.keys(), ...now.environment.keys()].filter(isEnv)]
   const known = Object.fromEntries([...inputs].filter((entry): entry is [string, string] => entry[1] !== null))
-  return withCommands(state, [plan, { ...known, ...live.secrets, ...given }, withShell(live.env, shell)], async (commands) => {
-  const remade: Required<Remade> = { inputs: {}, options: {} }
-  for (const input of plan.inputs) {
-    const { name, from, optionsFrom } = input
-    const isRewritten = state.created.plan.inputs.some((old) => old.name === name && old.from !== from)
-    if (from && state.fetched.has(name) && !Object.hasOwn(given, name) && (isRewritten || mayRead(from, changed))) {
-      const before = commands.values[name]
-      await commands.fetchAgain({ ...input, options: optionsFrom ? undefined : input.options })
-      const value = commands.values[name] ?? ''
-      if (value !== before) changed.push(name)
-      if (value !== before) remade.inputs[name] = value
-    }
-    const others = changed.filter((each) => each !== variableOf(input))
-    if (optionsFrom && input.options && mayRead(optionsFrom, others))
-      remade.options[name] = await commands.optionsOf(input)
-  }
-  return remade
-  })
+  return withCommands(
+    state,
+    [plan, { ...known, ...live.secrets, ...given }, withShell(live.env, shell)],
+    async (commands) => {
+      const remade: Required<Remade> = { inputs: {}, options: {} }
+      for (const input of plan.inputs) {
+        const { name, from, optionsFrom } = input
+        const isRewritten = state.created.plan.inputs.some((old) => old.name === name && old.from !== from)
+        if (from && state.fetched.has(name) && !Object.hasOwn(given, name) && (isRewritten || mayRead(from, changed))) {
+          const before = commands.values[name]
+          await commands.fetchAgain({ ...input, options: optionsFrom ? undefined : input.options })
+          const value = commands.values[name] ?? ''
+          if (value !== before) changed.push(name)
+          if (value !== before) remade.inputs[name] = value
+        }
+        const others = changed.filter((each) => each !== variableOf(input))
+        if (optionsFrom && input.options && mayRead(optionsFrom, others))
+          remade.options[name] = await commands.optionsOf(input)
+      }
+      return remade
+    },
+  )
 }
 
 /** The secrets that came from commands, as those commands give them for the values that an earlier act had. @throws Refusal */
@@ -94,14 +98,18 @@ export async function secretsUnder(state: RunState, live: Live, given: Given): P
     return typeof value === 'string' ? [[input.name, value] as const] : []
   })
   const values = { ...Object.fromEntries(earlier), ...live.secrets }
-  return withCommands(state, [{ ...plan, env: given.env }, values, withShell(live.env, given.shell)], async (commands) => {
-  const secrets: Record<string, string> = {}
-  for (const input of plan.inputs) {
-    if (!isStale(input)) continue
-    await commands.fetchAgain(input)
-    secrets[input.name] = commands.values[input.name] ?? ''
-    changed.push(input.name)
-  }
-  return secrets
-  })
+  return withCommands(
+    state,
+    [{ ...plan, env: given.env }, values, withShell(live.env, given.shell)],
+    async (commands) => {
+      const secrets: Record<string, string> = {}
+      for (const input of plan.inputs) {
+        if (!isStale(input)) continue
+        await commands.fetchAgain(input)
+        secrets[input.name] = commands.values[input.name] ?? ''
+        changed.push(input.name)
+      }
+      return secrets
+    },
+  )
 }

@@ -144,7 +144,12 @@ export async function fetchSecretsAgain(
     !Object.hasOwn(given, name)
   const wanted = plan.inputs.filter(isWanted)
   const known = Object.fromEntries([...inputs].flatMap(([name, value]) => (value === null ? [] : [[name, value]])))
-  const place = { file: source.path, cwd: isFolder(cwd) ? cwd : process.cwd(), env: rehearsal?.env ?? withShell(process.env, shell), via }
+  const place = {
+    file: source.path,
+    cwd: isFolder(cwd) ? cwd : process.cwd(),
+    env: rehearsal?.env ?? withShell(process.env, shell),
+    via,
+  }
   if (!wanted.length) return {}
   return whileConfined(created, async (confinement) => {
     const commands = new ValueCommands(plan, { ...known, ...given }, { ...place, confinement })

@@ -188,7 +188,10 @@ test.each([
     'a value made around it',
     [sh(`get() { local KEY; KEY=$(${MAKE}); echo "Bearer $KEY"; }`), sh('OUT=$(get)'), sh('echo "$OUT"')],
   ],
-  ['a local variable that a file sets', [sh(`cd .; get() { local KEY; . <(echo "KEY=$(${MAKE})"); echo "$KEY"; }; get`)]],
+  [
+    'a local variable that a file sets',
+    [sh(`cd .; get() { local KEY; . <(echo "KEY=$(${MAKE})"); echo "$KEY"; }; get`)],
+  ],
   ['a capture', [sh(`(KEY=$(${MAKE}); echo "is $KEY")`, 'capture=OUT'), sh('echo "$OUT"')]],
   [
     'a function that a list names',

@@ -60,7 +60,5 @@ export function keptKey({ step, key }: StepRun, index: number): string {
 export function baselineOf(state: RunState, stepRun: StepRun, part: number): Attempt | undefined {
   return state.kept
     .get(keptKey(stepRun, part))
-    ?.findLast(
-      (attempt) => runsTheSame(attempt.cell, stepRun.step.parts[part]) && !isOutdated(state, stepRun, attempt),
-    )
+    ?.findLast((attempt) => runsTheSame(attempt.cell, stepRun.step.parts[part]) && !isOutdated(state, stepRun, attempt))
 }
