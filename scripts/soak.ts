@@ -3,7 +3,15 @@ import { spawnSync } from 'node:child_process'
 
 /** The quick crash test makes this many kills. The property tests grow by the same factor as it does. */
 const QUICK_KILLS = 50
-const TESTS = ['recovery/kills', 'cells/plain-bash', 'run/gates', 'run/undoing', 'secrets/quoting', 'secrets/held']
+const TESTS = [
+  'recovery/kills',
+  'cells/plain-bash',
+  'run/gates',
+  'run/undoing',
+  'secrets/quoting',
+  'secrets/held',
+  'targets/generated',
+]
 
 const [kills = '1000', seed = String(Date.now() % 1_000_000)] = process.argv.slice(2)
 const scale = Math.ceil(Number(kills) / QUICK_KILLS)
