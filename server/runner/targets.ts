@@ -1,8 +1,14 @@
 // Sees to it that a request finds the values it is meant for: those made anew after a change, or those of an earlier act.
-import { describeOtherShell, shellDifferences, shellText } from '../../src/plan/shell.ts'
+import { namesUsedBy } from '../../src/plan/names.ts'
+import { describeOtherShell, type Shell, shellDifferences, shellText } from '../../src/plan/shell.ts'
+import { namesIn } from '../../src/plan/template.ts'
+import { givenTo } from '../../src/run/fold/given.ts'
+import { currentSteps } from '../../src/run/progress/status.ts'
 import { undoingFor } from '../../src/run/progress/undoing.ts'
 import type { Request } from '../../src/run/protocol/messages.ts'
+import { changedBetween } from '../../src/run/state/given.ts'
 import type { Act, RunState } from '../../src/run/state/state.ts'
+import { scopesAround, stepRunsIn } from '../../src/run/state/tree.ts'
 import { Refusal } from '../system/refusal.ts'
 import type { LiveValues } from './live/live-values.ts'
 
@@ -27,8 +33,24 @@ function actBehind(state: RunState, request: Request): Act | undefined {
     : state.stepRuns.get(request.slot)?.scope.debt?.act
 }
 
+/** A loop or an include that is under way has read its values on entry, and would go on with the old shell's. */
+function refusalInsideGroup(state: RunState, shell: Shell): string | undefined {
+  const changed = changedBetween(state.given, givenTo({ ...state, shell: { ...state.shell, ...shell } }))
+  for (const { group } of currentSteps(state).flatMap(scopesAround)) {
+    const [first] = group ? stepRunsIn(group) : []
+    if (!group || !first || !stepRunsIn(group).some(({ values }) => values)) continue
+    const env = group.node.kind === 'include' ? Object.values(group.node.env ?? {}) : []
+    const name = [...namesUsedBy(group.node), ...env.flatMap(namesIn)].find((each) => changed.includes(each))
+    if (name)
+      return `The ${group.node.kind} that is under way was entered with the old ${name}. Go back to step "${first.key}" to accept this shell.`
+  }
+  return undefined
+}
+
 /** Why this runner's shell may not carry out the request. */
 export function refusalOfShell(state: RunState, live: LiveValues, request: Request): string | undefined {
+  if (request.type === 'accept-shell' && !request.isForRollback)
+    return refusalInsideGroup(state, live.shellWith(request.values ?? {}))
   if (!STARTS_CELLS.includes(request.type)) return undefined
   const differences = live.shellDifferences()
   const isUndoing = request.type === 'rollback' || (request.type === 'trouble' && state.created.plan.isPlain)

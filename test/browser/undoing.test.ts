@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { book, log, sh, step, tag } from '../support/runbook.ts'
+import { sandbox } from '../support/sandbox.ts'
 import { hasTool } from '../support/tools.ts'
 import { expectSound, sharedBrowser } from './setting.ts'
 
@@ -23,6 +24,29 @@ describe.skipIf(!hasTool('chromium'))('going back and undoing, on the page', () 
     await notebook.press('Do it for those values')
     await notebook.until('Run complete')
     expect(box.read('log')).toBe('drain a\ndrain b\nback b\nback a\n')
+  })
+
+  test('a server from another shell starts no cell until that shell is accepted', async () => {
+    const [box, aim] = [sandbox(), '"$AWS_PROFILE"']
+    const text = book('', step('one', log(`one ${aim}`)), GATE, step('two', log(`two ${aim}`)))
+    const { id } = await box.runText(text, [], { AWS_PROFILE: 'production' })
+    box.write('open', '')
+    const { notebook, page } = await open(text, { AWS_PROFILE: 'staging' }, box)
+    const panel = page.getByRole('group', { name: 'Another shell' })
+    await panel.getByText('AWS_PROFILE was "production", and is "staging" here.').waitFor()
+    await notebook.press('Recheck')
+    await page.getByText("Go on from the run's own shell").waitFor()
+    await panel.getByText('Go on with these values').click()
+    await expectSound(notebook)
+    await panel.getByRole('textbox').fill('moved to staging')
+    await notebook.press('Accept this shell')
+    await panel.waitFor({ state: 'detached' })
+    await notebook.press('Recheck')
+    await notebook.until('Step 3 is next')
+    await notebook.press('Run on')
+    await notebook.until('Run complete')
+    expect(box.read('log')).toBe('one production\ntwo staging\n')
+    expect((await box.run(['report', id])).stdout).toContain('moved to staging')
   })
 
   test('an abort lists all that acted, and what lies before a point of no return takes a reason', async () => {

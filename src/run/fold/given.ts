@@ -9,7 +9,7 @@ import { currentSteps, isSettled } from '../progress/status.ts'
 import type { EventOf } from '../state/events.ts'
 import { asInShell, changedBetween, makeGiven } from '../state/given.ts'
 import type { RunState, StepRun } from '../state/state.ts'
-import { scopesAround, stepRunsIn } from '../state/tree.ts'
+import { reopeningPoint, resetFrom, scopesAround, stepRunsIn } from '../state/tree.ts'
 import type { Given } from '../state/values.ts'
 
 export function givenTo({ created: { plan }, inputs, shell }: Pick<RunState, 'created' | 'inputs' | 'shell'>): Given {
@@ -40,6 +40,10 @@ export function takeShell(state: RunState, { shell, isForRollback }: EventOf<'sh
   state.shell = { ...state.shell, ...shell }
   if (hasChanged) {
     state.lastShellChange = state.seen + 1
+    // A loop or an include reads its values on entry, so one in which nothing has begun is entered anew.
+    const [first] = currentSteps(state)
+    if (first && currentSteps(state).every(({ values }) => !values) && reopeningPoint(first).kind === 'group')
+      resetFrom(state, first)
     const current = currentSteps(state)
     for (const stepRun of current) endAct(stepRun)
     for (const stepRun of new Set(current.flatMap(stepsAbove))) askForApprovalsAgain(stepRun)

@@ -1,0 +1,90 @@
+import { expect, test } from 'vitest'
+import { book, fence, log, sh, step, tag } from '../support/runbook.ts'
+import { sandbox } from '../support/sandbox.ts'
+
+const GATE = step('gate', sh('test -f mended', 'verify'))
+const acting = (words: string) => step('act', log(`act ${words}`), tag('Rollback', {}, log(`undo ${words}`)))
+const BACK = ['resume', 'last', '--yes', '--from', 'act']
+const ROLL_BACK = ['abort', 'last', '--rollback', '--yes']
+
+test('a rollback gets the secret that its command gives for the old target, and none is stored', async () => {
+  const box = sandbox()
+  const head = 'inputs:\n  C: {}\n  KEY: { secret: true, from: "cat key-$C" }'
+  for (const name of ['east', 'west']) box.write(`key-${name}`, `walnut-of-${name}`)
+  const { stderr } = await box.runText(book(head, acting('$C $KEY'), GATE), ['--input', 'C=east'])
+  const outputs = [stderr, (await box.run([...BACK, '--input', 'C=west'])).stderr, (await box.run(ROLL_BACK)).stderr]
+  expect(box.read('log')).toBe(
+    'act east walnut-of-east\nact west walnut-of-west\nundo west walnut-of-west\nundo east walnut-of-east\n',
+  )
+  expect([...outputs, (await box.run(['report', 'last'])).stdout].join()).not.toContain('walnut')
+})
+
+test('a value that was given stays, and one that is no longer a choice has to be given anew', async () => {
+  const box = sandbox()
+  const head = 'inputs:\n  C: {}\n  DB: { from: "echo db.$C" }\n  NODE: { options-from: "echo $C-1" }'
+  const inputs = (...pairs: string[]) => pairs.flatMap((pair) => ['--input', pair])
+  await box.runText(book(head, acting('$C $DB $NODE'), GATE), inputs('C=east', 'DB=mine', 'NODE=east-1'))
+  const refused = await box.run([...BACK, ...inputs('C=west')])
+  expect(refused).toMatchObject({ exit: 2, stderr: expect.stringContaining('The choices of NODE have changed') })
+  await box.run([...BACK, ...inputs('C=west', 'NODE=west-1')])
+  expect(box.read('log')).toBe('act east mine east-1\nact west mine west-1\n')
+})
+
+test('a rollback has the old home path, and lacks a variable that a reload has added to env', async () => {
+  const box = sandbox()
+  const env = { HOME: box.work }
+  const text = (more: string) =>
+    book(`inputs:\n  P: { type: path }\nenv:\n  Q: \${P}/q${more}`, acting('$P $Q ${ADDED-unset}'), GATE)
+  await box.runText(text(''), ['--input', 'P=~/a'], env)
+  box.write('book.mdx', text('\n  ADDED: yes'))
+  await box.run([...BACK, '--reload', '--input', 'P=~/b'], env)
+  await box.run(ROLL_BACK, env)
+  expect(box.read('log')!.replaceAll(box.work, 'HOME')).toBe(
+    'act HOME/a HOME/a/q unset\nact HOME/b HOME/b/q yes\nundo HOME/b HOME/b/q yes\nundo HOME/a HOME/a/q unset\n',
+  )
+})
+
+test('a zx rollback has the shell of its action, whether a variable was set or not', async () => {
+  const box = sandbox()
+  const undo = fence('zx', "fs.appendFileSync('log', `undo ${process.env.PGHOST} ${process.env.DOCKER_HOST}\\n`)")
+  await box.runText(book('', step('act', log('act'), tag('Rollback', {}, undo)), GATE), [], { PGHOST: 'one' })
+  const other = { DOCKER_HOST: 'two' }
+  const refused = await box.run(ROLL_BACK, other)
+  expect(refused).toMatchObject({ exit: 2, stderr: expect.stringContaining('PGHOST was "one", and is not set here') })
+  await box.run([...ROLL_BACK, '--accept-env', 'new laptop'], other)
+  expect(box.read('log')).toBe('act\nundo one undefined\n')
+  expect((await box.run(['report', 'last'])).stdout).toContain('new laptop')
+})
+
+test('a password in a remembered variable is neither stored nor shown', async () => {
+  const box = sandbox()
+  const url = (host: string) => ({ DATABASE_URL: `postgres://app:walnut-7741@${host}/db` })
+  const { id } = await box.runText(book('', GATE), [], url('one.test'))
+  const { exit, stderr } = await box.run(['resume', id, '--yes', '--recheck'], url('two.test'))
+  expect([exit, stderr]).toEqual([2, expect.stringMatching(/one\.test.*two\.test/s)])
+  expect(stderr + box.read(`../state/runs/${id}/journal.jsonl`)!.toString()).not.toContain('walnut')
+})
+
+test('an include that was entered with the old shell has to be entered anew', async () => {
+  const box = sandbox()
+  box.write('part.mdx', book('env:\n  AIM: at.${SITE}', acting('$AIM'), GATE, step('more', log('more $AIM'))))
+  await box.runText(book('', '<Include src="part.mdx" id="part" />'), [], { SITE: 'east' })
+  box.write('mended', '')
+  const accept = ['resume', 'last', '--yes', '--accept-env', 'moved']
+  const refused = await box.run([...accept, '--recheck'], { SITE: 'west' })
+  expect(refused).toMatchObject({ exit: 2, stderr: expect.stringContaining('Go back to step "part/act"') })
+  expect(await box.run([...accept, '--from', 'part/act'], { SITE: 'west' })).toMatchObject({ exit: 0 })
+  expect(box.read('log')).toBe('act at.east\nact at.west\nmore at.west\n')
+})
+
+test('check --like is refused where the baselines were taken for another target', async () => {
+  const box = sandbox()
+  const before = step('before', sh('echo "size of $C"', 'verify capture=SIZE keep'))
+  const after = step('after', sh('test "$SIZE" = "size of $C" && test -f mended', 'verify'))
+  await box.runText(book('inputs:\n  C: {}', before, after), ['--input', 'C=east'])
+  box.write('mended', '')
+  const check = ['check', 'book.mdx', '--step', 'after', '--like', 'last']
+  expect(await box.run(check)).toMatchObject({ exit: 0 })
+  expect(await box.run([...check, '--input', 'C=west'])).toMatchObject({ exit: 2 })
+  expect(await box.run(check, { KUBECONFIG: 'other' })).toMatchObject({ exit: 2 })
+})
