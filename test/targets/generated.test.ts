@@ -8,7 +8,13 @@ import { Sandbox } from '../support/sandbox.ts'
 import { runsOf, SCALED } from '../support/seed.ts'
 import { contextOf, filesOf, PROGRAMS, type Shape, shapes, sightOf, type Target } from './generated-runbook.ts'
 
-const moves = fc.array(
+interface Move {
+  what: string
+  name: string
+  passes: number
+}
+
+const moves = fc.array<Move>(
   fc.record({
     what: fc.constantFrom('input', 'shell', 'env', 'preset', 'back', 'recheck', 'rerun', 'input', 'shell'),
     name: fc.constantFrom('a', 'b', 'c'),
@@ -16,7 +22,22 @@ const moves = fc.array(
   }),
   { minLength: 3, maxLength: 6 },
 )
-const endings = fc.constantFrom('roll back', 'finish', 'roll back from another shell')
+const endings = fc.constantFrom<string>('roll back', 'finish', 'roll back from another shell')
+
+/** A case in which most features meet, so that the quick test does not depend on its seed for them. */
+const CROWDED: [Shape, Move[], string] = [
+  {
+    hasEnv: true,
+    hasApproval: true,
+    blocks: (['baseline', 'collected', 'include'] as const).map((aim) => ({ aim, owes: true, isLoop: false })),
+  },
+  [
+    { what: 'input', name: 'b', passes: 0 },
+    { what: 'shell', name: 'b', passes: 1 },
+    { what: 'env', name: 'b', passes: 2 },
+  ],
+  'finish',
+]
 
 const shellOf = (profile: string) => ({ AWS_PROFILE: profile, SITE: `site.${profile}` })
 
@@ -47,7 +68,7 @@ class Operator {
     await this.#command(['run', 'book.mdx', '--preset', 'usual'], 1)
   }
 
-  async move({ what, name, passes }: { what: string; name: string; passes: number }) {
+  async move({ what, name, passes }: Move) {
     const { target } = this
     const resume = (...flags: string[]) => ['resume', this.#id, ...flags]
     if (what === 'input') {
@@ -157,7 +178,7 @@ test('a run acts on, undoes, pays for and has approved only the target that it r
       }
     }),
     // A case takes seconds, so shrinking one would take minutes.
-    { ...runsOf(12), endOnFailure: true, unbiased: true },
+    { ...runsOf(12), examples: [CROWDED], endOnFailure: true, unbiased: true },
   )
   // The property would hold, emptily, of runs that never came to these.
   for (const [name, count] of Object.entries(seen)) expect(count, name).toBeGreaterThan(0)
