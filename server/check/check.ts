@@ -46,7 +46,7 @@ function changesFrom(like: RunState, plan: Plan, inputs: Record<string, string>)
   const own = makeGiven(
     plan,
     new Map([...like.inputs, ...Object.entries(inputs).filter(([name]) => like.inputs.get(name))]),
-    like.shell ? shellOf(plan, process.env) : {},
+    like.shell ? shellOf(plan, like.inputs, process.env) : {},
   )
   const [was, now] = [like.created.plan.env ?? {}, plan.env ?? {}]
   return [

@@ -164,7 +164,7 @@ export class Runner {
       const refusal = obstacle ?? refusalOfShell(state, this.#live, request) ?? this.#controller.request(request, by)
       // No rest follows these, at which they would reach the disk.
       if (['note', 'approve', 'accept-shell'].includes(request.type)) this.#ledger.flush()
-      if (request.type === 'reload') this.#noteShell()
+      if ('inputs' in request || request.type === 'reload') this.#noteShell()
       if ('inputs' in request || request.type === 'reload') this.#ledger.message(this.#lostInputs())
       if (request.type === 'accept-shell' || request.type === 'reload') this.#ledger.message(this.#shell())
       viewer.message({ type: 'reply', id, refusal })

@@ -1,4 +1,5 @@
 // The variables of the operator's shell that say what a run acts on. A run remembers them, as it does its inputs.
+import { mayBePath, startsAtHome } from './home.ts'
 import { includesIn, variableOf, type Plan } from './plan.ts'
 import { namesIn } from './template.ts'
 
@@ -25,7 +26,7 @@ const CHOOSE_A_TARGET = `
   TF_WORKSPACE TF_DATA_DIR ANSIBLE_INVENTORY RESTIC_REPOSITORY BORG_REPO GH_HOST GH_REPO`
 
 /** One that the runbook sets itself for every cell is left out, unless its value is made from the shell's. */
-export function shellNamesOf(plan: Plan): string[] {
+export function shellNamesOf(plan: Plan, values: ReadonlyMap<string, string | null>): string[] {
   const inputs = plan.inputs.map(variableOf)
   const named = [plan, ...includesIn(plan.body)].flatMap(({ env = {}, inputs: own }) =>
     Object.values(env)
@@ -35,7 +36,10 @@ export function shellNamesOf(plan: Plan): string[] {
   const common = CHOOSE_A_TARGET.trim()
     .split(/\s+/)
     .filter((name) => !Object.hasOwn(plan.env ?? {}, name))
-  return [...new Set([...named, ...common])].filter((name) => !inputs.includes(name) && !name.startsWith('STEPGATE_'))
+  const isAtHome = plan.inputs.some((input) => mayBePath(input) && startsAtHome(values.get(input.name) ?? ''))
+  return [...new Set([...named, ...(isAtHome ? ['HOME'] : []), ...common])].filter(
+    (name) => !inputs.includes(name) && !name.startsWith('STEPGATE_'),
+  )
 }
 
 export function shellText(value: ShellValue | undefined): string | undefined {

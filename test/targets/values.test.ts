@@ -38,7 +38,9 @@ test('a rollback has the old home path, and lacks a variable that a reload has a
   await box.runText(text(''), ['--input', 'P=~/a'], env)
   box.write('book.mdx', text('\n  ADDED: yes'))
   await box.run([...BACK, '--reload', '--input', 'P=~/b'], env)
-  await box.run(ROLL_BACK, env)
+  const elsewhere = { HOME: box.path('other') }
+  expect(await box.run(ROLL_BACK, elsewhere)).toMatchObject({ exit: 2 })
+  await box.run([...ROLL_BACK, '--accept-env', 'sudo'], elsewhere)
   expect(box.read('log')!.replaceAll(box.work, 'HOME')).toBe(
     'act HOME/a HOME/a/q unset\nact HOME/b HOME/b/q yes\nundo HOME/b HOME/b/q yes\nundo HOME/a HOME/a/q unset\n',
   )

@@ -18,6 +18,8 @@ export function acceptanceOfShell(
   if (!differences.length) return undefined
   if (!acceptEnv?.trim())
     throw new Refusal(`${describeOtherShell(differences)} Nothing was done. Put that back, or add --accept-env REASON.`)
-  const values = Object.fromEntries(shellNamesOf(state.created.plan).map((name) => [name, process.env[name] ?? null]))
+  const values = Object.fromEntries(
+    shellNamesOf(state.created.plan, state.inputs).map((name) => [name, process.env[name] ?? null]),
+  )
   return { type: 'accept-shell', reason: acceptEnv, values }
 }

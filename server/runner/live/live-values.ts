@@ -90,7 +90,7 @@ export class LiveValues implements ValueSource {
   }
 
   shellWith(values: Record<string, string | null>): Shell {
-    return shellOf(this.#state.created.plan, withShell(this.#present, values))
+    return shellOf(this.#state.created.plan, this.#state.inputs, withShell(this.#present, values))
   }
 
   shellDifferences(): ShellDifference[] {
@@ -210,7 +210,7 @@ export class LiveValues implements ValueSource {
     const secrets = Object.entries((earlier && this.#earlierSecrets.get(earlier)) ?? {})
     for (const [name, value] of [...inputs, ...this.#inputs, ...(earlier?.written ?? []), ...secrets]) {
       if (value === null) continue
-      const expanded = expandedInput(created.plan, name, value, this.env)
+      const expanded = expandedInput(created.plan, name, value, { HOME: given.get('HOME')?.value ?? this.env.HOME })
       if (expanded !== value && this.#inputs.has(name)) this.masker.learn(expanded)
       given.set(this.#variables.get(name) ?? name, { value: expanded, exported: true })
     }

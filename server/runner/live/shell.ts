@@ -9,13 +9,13 @@ import {
   type ShellValue,
 } from '../../../src/plan/shell.ts'
 import { namesIn } from '../../../src/plan/template.ts'
-import type { RunState } from '../../../src/run/state/state.ts'
+import type { Inputs, RunState } from '../../../src/run/state/state.ts'
 import { isSecretName } from '../../../src/secrets/names.ts'
 import { partsOf } from '../../../src/secrets/parts.ts'
 import { maskerFor } from './secret-inputs.ts'
 
-/** What a run remembers of this environment. It goes by the plan alone, so that every process comes to the same text. */
-export function shellOf(plan: Plan, env: NodeJS.ProcessEnv): Shell {
+/** What a run remembers of this environment. It goes by the record alone, so that every process comes to the same text. */
+export function shellOf(plan: Plan, inputs: Inputs, env: NodeJS.ProcessEnv): Shell {
   const masker = maskerFor(plan, env)
   const inSecrets = [plan, ...includesIn(plan.body)].flatMap(({ env: own = {} }) =>
     Object.entries(own).flatMap(([name, template]) => (isSecretName(plan, name) ? namesIn(template) : [])),
@@ -28,11 +28,11 @@ export function shellOf(plan: Plan, env: NodeJS.ProcessEnv): Shell {
     for (const { text, isCredential } of partsOf(value)) if (isCredential) masker.learn(text)
     return masker.isIn(value) ? { masked: masker.mask(value) } : value
   }
-  return Object.fromEntries(shellNamesOf(plan).map((name) => [name, valueOf(name, env[name])]))
+  return Object.fromEntries(shellNamesOf(plan, inputs).map((name) => [name, valueOf(name, env[name])]))
 }
 
-export function differencesFrom({ shell = {}, created }: RunState, env: NodeJS.ProcessEnv): ShellDifference[] {
-  return shellDifferences(shell, shellOf(created.plan, env))
+export function differencesFrom({ shell = {}, created, inputs }: RunState, env: NodeJS.ProcessEnv): ShellDifference[] {
+  return shellDifferences(shell, shellOf(created.plan, inputs, env))
 }
 
 /** The environment with the values that this shell had, as far as they are known. */
