@@ -1,6 +1,7 @@
 // Judges the output that an action gave under the `expect` blocks that a reload has given it since.
 import { namesInExpectation } from '../../src/plan/names.ts'
 import type { Cell } from '../../src/plan/plan.ts'
+import { shellDifferences } from '../../src/plan/shell.ts'
 import { lostInputs, lostSecret } from '../../src/run/progress/lost-secrets.ts'
 import type { EventBody } from '../../src/run/state/events.ts'
 import type { Attempt, RunState, StepRun } from '../../src/run/state/state.ts'
@@ -13,6 +14,8 @@ import type { LiveValues } from './live/live-values.ts'
 export function rejudge(state: RunState, live: LiveValues, stepRun: StepRun, part: number): EventBody | string {
   const attempt = state.attempts[(stepRun.parts[part]?.attempt ?? 0) - 1] as Attempt
   const { expectations } = stepRun.step.parts[part] as Cell
+  if (shellDifferences(attempt.given.shell, state.given.shell).length)
+    return `The action of step "${stepRun.key}" ran for another target, so its output proves nothing now. Run the step again.`
   const kept = readKeptOutput(state.created.run, attempt.id)
   if (!kept || expectations.some(({ stream }) => typeof kept.streams[stream] !== 'string'))
     return `The output of step "${stepRun.key}" is no longer in the run's folder, so it cannot be judged. Run the step again.`

@@ -2,7 +2,8 @@
 import { environmentOf } from '../../src/plan/environment.ts'
 import { withOptions } from '../../src/plan/inputs.ts'
 import type { Prepared } from '../../src/run/engine/controller.ts'
-import { refusalOfChange } from '../../src/run/engine/permit.ts'
+import { variableOf } from '../../src/plan/plan.ts'
+import { refusalOfChange, whyFixed } from '../../src/run/engine/permit.ts'
 import { inputEvents } from '../../src/run/engine/requests.ts'
 import { writtenValue } from '../../src/run/engine/kept-values.ts'
 import { tryReload, type ReloadRequest } from '../../src/run/engine/reloading.ts'
@@ -55,7 +56,13 @@ export async function prepareReload(ledger: Ledger, live: LiveValues, request: R
       const changed = { plan: withOptions(plan, remade.options), text: { ...text, ...provenance } }
       const tried = tryReload(ledger.events, changed, { ...request, from }, by)
       if ('refusal' in tried) return tried.refusal
-      const refusal = refusalOfChange(tried.state, { inputs: tried.inputs, remade })
+      const [refusal = refusalOfChange(tried.state, { inputs: tried.inputs, remade })] = plan.inputs.flatMap(
+        (input) => {
+          const was = ledger.state.fetched.has(input.name) && ledger.state.given.secretCommands.get(variableOf(input))
+          const fixed = was && was !== input.from && whyFixed(tried.state, input)
+          return fixed ? `The command that gives ${input.name} has changed. ${fixed}` : []
+        },
+      )
       if (refusal) return refusal
       for (const event of tried.events) ledger.record(event)
       live.readPlan()

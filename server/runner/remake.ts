@@ -68,19 +68,31 @@ export async function remake(state: RunState, live: Live, change: Change): Promi
     [plan, { ...known, ...live.secrets, ...given }, withShell(live.env, shell)],
     async (commands) => {
       const remade: Required<Remade> = { inputs: {}, options: {} }
+      // A secret that this runner lacks is fetched here only if another command needs it. The caller fetches the rest.
+      const lacking: Input[] = []
+      const supply = async (command: string): Promise<void> => {
+        for (const secret of lacking) if (mayRead(command, [secret.name])) await commands.fetch(secret)
+      }
       for (const input of plan.inputs) {
         const { name, from, optionsFrom } = input
+        const before = commands.values[name]
         const isRewritten = state.created.plan.inputs.some((old) => old.name === name && old.from !== from)
-        if (from && state.fetched.has(name) && !Object.hasOwn(given, name) && (isRewritten || mayRead(from, changed))) {
-          const before = commands.values[name]
+        const isStale =
+          from && state.fetched.has(name) && !Object.hasOwn(given, name) && (isRewritten || mayRead(from, changed))
+        if (from && before === undefined) {
+          lacking.push(input)
+          if (isStale) changed.push(name)
+        } else if (isStale) {
+          await supply(from)
           await commands.fetchAgain({ ...input, options: optionsFrom ? undefined : input.options })
           const value = commands.values[name] ?? ''
           if (value !== before) changed.push(name)
           if (value !== before) remade.inputs[name] = value
         }
         const others = changed.filter((each) => each !== variableOf(input))
-        if (optionsFrom && input.options && mayRead(optionsFrom, others))
-          remade.options[name] = await commands.optionsOf(input)
+        if (!optionsFrom || !input.options || !mayRead(optionsFrom, others)) continue
+        await supply(optionsFrom)
+        remade.options[name] = await commands.optionsOf(input)
       }
       return remade
     },
@@ -89,27 +101,27 @@ export async function remake(state: RunState, live: Live, change: Change): Promi
 
 /** The secrets that came from commands, as those commands give them for the values that an earlier act had. @throws Refusal */
 export async function secretsUnder(state: RunState, live: Live, given: Given): Promise<Record<string, string>> {
-  const { plan } = state.created
+  const inputs = state.created.plan.inputs.map((input) => ({
+    ...input,
+    from: given.secretCommands.get(variableOf(input)),
+  }))
+  const plan = { ...state.created.plan, inputs, env: given.env }
   const changed = changedBetween(given, state.given)
   const isStale = ({ name, from }: Input): boolean =>
-    from !== undefined && state.inputs.get(name) === null && state.fetched.has(name) && mayRead(from, changed)
+    from !== undefined && state.fetched.has(name) && (changed.includes(name) || mayRead(from, changed))
   const earlier = plan.inputs.flatMap((input) => {
     const value = given.written.get(input.name) ?? state.inputs.get(input.name)
     return typeof value === 'string' ? [[input.name, value] as const] : []
   })
   const values = { ...Object.fromEntries(earlier), ...live.secrets }
-  return withCommands(
-    state,
-    [{ ...plan, env: given.env }, values, withShell(live.env, given.shell)],
-    async (commands) => {
-      const secrets: Record<string, string> = {}
-      for (const input of plan.inputs) {
-        if (!isStale(input)) continue
-        await commands.fetchAgain(input)
-        secrets[input.name] = commands.values[input.name] ?? ''
-        changed.push(input.name)
-      }
-      return secrets
-    },
-  )
+  return withCommands(state, [plan, values, withShell(live.env, given.shell)], async (commands) => {
+    const secrets: Record<string, string> = {}
+    for (const input of plan.inputs) {
+      if (!isStale(input)) continue
+      await commands.fetchAgain(input)
+      secrets[input.name] = commands.values[input.name] ?? ''
+      changed.push(input.name)
+    }
+    return secrets
+  })
 }

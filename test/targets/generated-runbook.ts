@@ -19,6 +19,8 @@ const AIMS = {
   include: ['$PLACE', ({ cluster }) => `in.${cluster}`],
   // The cell names nothing, and the program finds its target in the environment.
   environment: ['-', () => '-'],
+  script: ['unnamed', ({ cluster }) => cluster],
+  secret: ['${KEY%-*}', ({ cluster }) => `key.db.${cluster}`],
 } satisfies Record<string, [string, (target: Target) => string]>
 
 export const shapes = fc.record({
@@ -26,7 +28,16 @@ export const shapes = fc.record({
   hasApproval: fc.constantFrom(true, false),
   blocks: fc.array(
     fc.record({
-      aim: fc.constantFrom<keyof typeof AIMS>('from', 'environment', 'input', 'baseline', 'collected', 'include'),
+      aim: fc.constantFrom<keyof typeof AIMS>(
+        'from',
+        'environment',
+        'input',
+        'baseline',
+        'collected',
+        'include',
+        'script',
+        'secret',
+      ),
       owes: fc.boolean(),
       isLoop: fc.constantFrom(false, false, true),
     }),
@@ -38,6 +49,7 @@ export type Shape = typeof shapes extends fc.Arbitrary<infer T> ? T : never
 /** `saw` writes a line of the log. `gate` passes only as often as the operator's move allows. */
 export const PROGRAMS = {
   saw: '#!/bin/sh\necho "$* ${CONTEXT:-none} ${AWS_PROFILE:-none}" | tr -d \'"\' >> log\n',
+  script: '#!/bin/sh\nsaw "$1" "$2" "$3" "$CLUSTER"\n',
   gate: '#!/bin/sh\nleft=$(cat passes)\n[ "$left" -gt 0 ] && echo $((left - 1)) > passes\n',
 }
 
@@ -52,9 +64,10 @@ export function sightOf(shape: Shape, block: number, target: Target) {
 
 export function filesOf(shape: Shape, edition: number, preset: string) {
   const files: Record<string, string> = {}
-  const gate = sh('./gate', 'verify')
+  const gate = sh('gate', 'verify')
   const blocks = shape.blocks.map(({ aim, owes, isLoop }, index) => {
-    const saw = (verb: string) => sh(`./saw ${verb} ${index} ${isLoop ? '$ITEM' : '-'} "${AIMS[aim][0]}"`)
+    const saw = (verb: string) =>
+      sh(`${aim === 'script' ? './script' : 'saw'} ${verb} ${index} ${isLoop ? '$ITEM' : '-'} "${AIMS[aim][0]}"`)
     const acting = { id: `act${index}`, ...(owes && { owes: `pay${index}` }) }
     const steps = [step(acting, saw('act'), gate, tag('Rollback', {}, saw('undo')))]
     if (owes) steps.push(step(`pay${index}`, saw('pay'), sh('true', 'verify')))
@@ -69,6 +82,7 @@ export function filesOf(shape: Shape, edition: number, preset: string) {
   files['book.mdx'] = book(
     [
       'inputs:\n  CLUSTER: {}\n  DB: { from: "echo db.$CLUSTER" }\n  LIST: { type: list, default: [x, y] }',
+      uses('secret') ? '  KEY: { secret: true, from: "echo key.$DB-walnut" }' : '',
       `presets:\n  usual: { CLUSTER: ${preset} }`,
       shape.hasEnv ? `env:\n  CONTEXT: \${CLUSTER}/${edition}/\${SITE}` : '',
     ].join('\n'),

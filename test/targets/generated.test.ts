@@ -29,7 +29,11 @@ const CROWDED: [Shape, Move[], string] = [
   {
     hasEnv: true,
     hasApproval: true,
-    blocks: (['baseline', 'collected', 'include'] as const).map((aim) => ({ aim, owes: true, isLoop: false })),
+    blocks: (['baseline', 'collected', 'include', 'script', 'secret'] as const).map((aim) => ({
+      aim,
+      owes: true,
+      isLoop: false,
+    })),
   },
   [
     { what: 'input', name: 'b', passes: 0 },
@@ -60,6 +64,7 @@ class Operator {
     this.seen = seen
     for (const [name, script] of Object.entries(PROGRAMS))
       fs.writeFileSync(this.box.path(name), script, { mode: 0o755 })
+    this.box.env.PATH += `:${this.box.work}`
     if (shape.hasApproval) this.box.write('approvers', makeKey(this.box, 'key'))
     this.#save(0)
   }

@@ -90,3 +90,63 @@ test('check --like is refused where the baselines were taken for another target'
   expect(await box.run([...check, '--input', 'C=west'])).toMatchObject({ exit: 2 })
   expect(await box.run(check, { KUBECONFIG: 'other' })).toMatchObject({ exit: 2 })
 })
+
+test.each([
+  ['a script', 'C', 'bash look.sh'],
+  ['a well-known program', 'PGHOST', 'true'],
+])('an input that %s may have read takes going back, although a later step names it', async (_, name, code) => {
+  const box = sandbox()
+  box.write('look.sh', '')
+  const text = book(`inputs:\n  ${name}: {}`, step('look', sh(code, 'verify')), GATE, acting(`$${name}`))
+  await box.runText(text, ['--input', `${name}=staging`])
+  const refused = await box.run(['resume', 'last', '--yes', '--from', 'gate', '--input', `${name}=production`])
+  expect(refused).toMatchObject({ exit: 2, stderr: expect.stringContaining(`"look" has already used ${name}`) })
+})
+
+test('a script that reads an exported variable is undone for each of its values', async () => {
+  const box = sandbox()
+  box.write('do.sh', 'echo "$1 $SITE" >> log')
+  const act = step('do', sh('bash do.sh act'), tag('Rollback', {}, sh('bash do.sh undo')))
+  box.write('site', 'east')
+  await box.runText(book('', step('act', sh('export SITE=$(cat site)')), act, GATE))
+  box.write('site', 'west')
+  await box.run(BACK)
+  await box.run(ROLL_BACK)
+  expect(box.read('log')).toBe('act east\nact west\nundo west\nundo east\n')
+})
+
+test('a reload that changes the command of a secret reopens what used it, and each act keeps its own', async () => {
+  const box = sandbox()
+  const text = (name: string) => book(`inputs:\n  URL: { secret: true, from: cat ${name} }`, acting('$URL'), GATE)
+  for (const name of ['east', 'west']) box.write(name, `walnut-${name}`)
+  await box.runText(text('east'))
+  box.write('book.mdx', text('west'))
+  expect(await box.run(['resume', 'last', '--yes', '--reload'])).toMatchObject({ exit: 2 })
+  await box.run([...BACK, '--reload'])
+  await box.run(ROLL_BACK)
+  expect(box.read('log')).toBe('act walnut-east\nact walnut-west\nundo walnut-west\nundo walnut-east\n')
+})
+
+test.each([
+  ['SITE', sh('if true; then export SITE=east; fi')],
+  ['SITE', sh('source ./east.env')],
+  ['SITE', fence('zx', "process.env.SITE = 'east'")],
+  ['AWS_PROFILE', sh('export AWS_PROFILE=east')],
+])('a cell that sets %s to what the shell had already passes it on: %s', async (name, cell) => {
+  const box = sandbox()
+  box.write('east.env', 'SITE=east\n')
+  await box.runText(book('', step('login', cell), GATE, acting(`$${name}`)), [], { [name]: 'east' })
+  box.write('mended', '')
+  await box.run(['resume', 'last', '--yes', '--recheck', '--accept-env', 'moved'], { [name]: 'west' })
+  expect(box.read('log')).toBe('act east\n')
+})
+
+test('a step whose action ran under another shell than its check does not end as passed', async () => {
+  const box = sandbox()
+  const text = book('', step('act', log('act'), sh('test "$KUBECONFIG" = west', 'verify')))
+  await box.runText(text, [], { KUBECONFIG: 'east' })
+  const { steps } = await box.json(['resume', 'last', '--yes', '--recheck', '--accept-env', 'x'], {
+    KUBECONFIG: 'west',
+  })
+  expect(steps).toEqual({ act: 'overridden' })
+})

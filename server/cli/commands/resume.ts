@@ -91,7 +91,6 @@ export async function resume(name: string, flags: ResumeFlags): Promise<number> 
     session.screen.line(session.screen.style('yellow', FILE_HAS_CHANGED))
   return session.join(id, async (link) => {
     // The requests say what was seen at first, so that each is refused if somebody else has acted since.
-    let fetched = acceptance ? {} : await session.fetchSecrets(link, inputs)
     await session.decideOnLock(link)
     if (reload) {
       reload.show(session.screen)
@@ -100,14 +99,14 @@ export async function resume(name: string, flags: ResumeFlags): Promise<number> 
       if (way) way.seen = link.state.seen
     }
     if (back) await link.requestOrRefuse(back)
-    if (acceptance) {
-      await link.requestOrRefuse({ ...acceptance, inputs })
-      fetched = await session.fetchSecrets(link, inputs)
-      // An earlier approval may be asked for again, and then comes before the way on that was named.
-      if (way && !currentSteps(link.state).some(({ key }) => key === way.slot)) return session.goOn(link, answers)
-    }
+    if (acceptance) await link.requestOrRefuse({ ...acceptance, inputs })
     if (replacement) await link.requestOrRefuse(replacement)
-    await session.giveInputs(link, { ...fetched, ...(back || reload || acceptance ? {} : inputs) })
+    if (!back && !reload && !acceptance) await session.giveInputs(link, inputs)
+    // A secret's command may read any of the values that have just changed.
+    await session.giveInputs(link, await session.fetchSecrets(link, inputs))
+    // An earlier approval may be asked for again, and then comes before the way on that was named.
+    if (acceptance && way && !currentSteps(link.state).some(({ key }) => key === way.slot))
+      return session.goOn(link, answers)
     if (trouble !== undefined) return runNamedTrouble(session, link, flags, trouble, stepRun?.key)
     if (way) await link.requestOrRefuse(way)
     return session.goOn(link, answers)

@@ -18,6 +18,7 @@ import { CellRun } from './cell-run.ts'
 import { keepOutput } from './keep-output.ts'
 import { AttemptSecrets, type SecretJobs } from './secrets.ts'
 import { SymptomFinder } from './symptoms.ts'
+import { withUnchanged } from './unchanged.ts'
 import { HangWatch } from './watch.ts'
 
 export interface AttemptOptions {
@@ -127,7 +128,8 @@ export class LiveAttempt {
           ...(withheld && { isWithheld: true, commands: undefined }),
           notes: allNotes.length ? allNotes : undefined,
         }
-        if (!failure) return { ...result, outcome: 'passed', changes: live.store(id, changes) }
+        const left = failure ? undefined : withUnchanged(changes, cell, snapshot, live, ledger.state.shell)
+        if (left) return { ...result, outcome: 'passed', changes: live.store(id, left) }
         symptoms.read(`\n${failure}`)
         symptoms.look()
         return { ...result, outcome: isUnknown ? 'unknown' : 'failed', message: [failure, ...remedies].join('\n') }

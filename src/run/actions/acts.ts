@@ -2,7 +2,7 @@
 // to acts, not steps: a step that drained one node, and after going back drained another, has two things to undo.
 import { type Cell, isAction } from '../../plan/plan.ts'
 import { namesIn } from '../../plan/template.ts'
-import { inputsBehind, namesReadBy } from './dependencies.ts'
+import { ANY_NAME, FIRST_VERSION_WITH_GIVEN, inputsBehind, namesReadBy } from './dependencies.ts'
 import { changedBetween, identityIn, underGiven } from '../state/given.ts'
 import { valuesOf } from '../state/lookup.ts'
 import type { Act, RunState } from '../state/state.ts'
@@ -11,8 +11,6 @@ import { textIn, type Given, type Values, type Variable } from '../state/values.
 
 /** The name of the working folder in `UsedValues`. No variable can have this name. */
 const FOLDER = 'working folder'
-/** Before this version, a debt was paid whatever the `env` was. A run that ended on such a payment has to stay ended. */
-export const FIRST_VERSION_WITH_GIVEN = 3
 
 /** The values that an act used: as its first action began (`before`), and as its step left them (`after`). */
 type UsedValues = { name: string; when: 'before' | 'after'; value: string }[]
@@ -90,13 +88,22 @@ function usedValues(state: RunState, act: Act, undoCells: UndoCells): UsedValues
   const after = valuesOf(state, stepRun)
   const actions = parts.filter((part): part is Cell => isAction(part))
   const named = [...namesReadBy(actions, after), ...namesIn(`${title} ${confirm}`)]
+  const isForScript = named.includes(ANY_NAME) && state.version >= FIRST_VERSION_WITH_GIVEN
+  const forScripts = [...before.variables].flatMap(([name, variable]) =>
+    isForScript && variable?.exported ? name : [],
+  )
   const valuesIn = (when: 'before' | 'after', values: Values, names: Iterable<string>): UsedValues =>
     [...new Set(names)].flatMap((name) => {
       const value = valueIn(state, values, given, id)(name)
       return value === undefined ? [] : [{ name, when, value }]
     })
   return [
-    ...valuesIn('before', before, [...named, ...inputsBehind(state, stepRun, named, id), ...given.environment.keys()]),
+    ...valuesIn('before', before, [
+      ...named,
+      ...inputsBehind(state, stepRun, named, id),
+      ...given.environment.keys(),
+      ...forScripts,
+    ]),
     ...valuesIn('after', after, namesReadBy(undoCells(act), after)),
     { name: FOLDER, when: 'before', value: before.cwd },
   ]

@@ -1,13 +1,7 @@
 // A step with `owes` puts the run in debt as soon as it acts. Only the owed step, run with the same values, pays it.
 import { stepsOf, type Step } from '../../plan/plan.ts'
-import {
-  describeValues,
-  distinctActs,
-  FIRST_VERSION_WITH_GIVEN,
-  hasValuesOf,
-  ownValues,
-  type UndoCells,
-} from './acts.ts'
+import { describeValues, distinctActs, hasValuesOf, ownValues, type UndoCells } from './acts.ts'
+import { FIRST_VERSION_WITH_GIVEN } from './dependencies.ts'
 import { valuesOf } from '../state/lookup.ts'
 import type { Act, Debt, RunState, Scope, StepRun } from '../state/state.ts'
 import { MAIN_LANE, makeScope, scopesAround, stepRunsIn } from '../state/tree.ts'

@@ -3,6 +3,7 @@
 import { namesInEnvironment } from '../../plan/environment.ts'
 import { namesInCell, namesInCode, namesUsedBy } from '../../plan/names.ts'
 import { includesIn, planNodesIn, stepsOf, variableOf, type Cell, type Plan, type PlanNode } from '../../plan/plan.ts'
+import { runsAScript } from '../../plan/scripts.ts'
 import { namesIn } from '../../plan/template.ts'
 import type { Attempt, RunState, StepRun } from '../state/state.ts'
 import { includesAround } from '../state/tree.ts'
@@ -14,6 +15,11 @@ const POINTS_A_PROGRAM = /^(KUBECONFIG|TALOSCONFIG|DOCKER_HOST|PG[A-Z]+|(AWS|CLO
 export function pointsAProgram(name: string): boolean {
   return POINTS_A_PROGRAM.test(name)
 }
+
+/** Stands among the names that a cell reads if it runs a script, which may read any. No variable has this name. */
+export const ANY_NAME = '*'
+/** Earlier versions told acts and baselines apart by fewer values. What they decided has to fold as it did. */
+export const FIRST_VERSION_WITH_GIVEN = 3
 
 interface Mentions {
   /** For each name, the steps, loops and includes that may read it. */
@@ -62,7 +68,8 @@ export function namesReadBy(cells: Cell[], values: Values): Set<string> {
   const definitions = definitionsIn(values)
   const names = new Set<string>()
   const called = new Set<string>()
-  const read = (code: string): void => {
+  const read = (code: string, isHere = true): void => {
+    if (isHere && runsAScript(code)) names.add(ANY_NAME)
     for (const name of namesInCode(code)) names.add(name)
     // A function's name may contain punctuation that a variable's may not, so each word of it is looked for.
     for (const [name, definition] of definitions) {
@@ -72,7 +79,8 @@ export function namesReadBy(cells: Cell[], values: Values): Set<string> {
       read(definition)
     }
   }
-  for (const { code, host = '' } of cells) read(`${code} ${host}`)
+  // A cell on another host is sent only the values that it names.
+  for (const { code, host } of cells) read(`${code} ${host ?? ''}`, host === undefined)
   return names
 }
 
@@ -107,7 +115,18 @@ export function inputsBehind(state: RunState, stepRun: StepRun, names: Iterable<
     const bound = Object.entries(bindings).flatMap(([name, template]) => (behind.has(name) ? namesIn(template) : []))
     behind = namesBehind(state, [...behind, ...bound], attempt)
   }
+  const isInDoubt = state.version >= FIRST_VERSION_WITH_GIVEN
+  // A secret's value cannot be compared, so what its command reads stands for it.
+  for (const [name, from] of isInDoubt ? [...state.given.secretCommands].reverse() : [])
+    if (behind.has(name) || POINTS_A_PROGRAM.test(name))
+      for (const each of [...namesInCode(from), ...(runsAScript(from) ? [ANY_NAME] : [])]) behind.add(each)
   return plan.inputs
     .map(variableOf)
-    .filter((name) => behind.has(name) || POINTS_A_PROGRAM.test(name) || isImplicitInput(plan, name))
+    .filter(
+      (name) =>
+        (isInDoubt && behind.has(ANY_NAME)) ||
+        behind.has(name) ||
+        POINTS_A_PROGRAM.test(name) ||
+        isImplicitInput(plan, name),
+    )
 }

@@ -4,7 +4,7 @@ import { valuesOf } from '../state/lookup.ts'
 import type { Attempt, RunState, StepRun } from '../state/state.ts'
 import { scopesAround } from '../state/tree.ts'
 import { textIn } from '../state/values.ts'
-import { inputsBehind, namesReadBy, pointsAProgram } from './dependencies.ts'
+import { ANY_NAME, inputsBehind, namesReadBy, pointsAProgram } from './dependencies.ts'
 
 /**
  * Whether something that this attempt was made from would be different if its cell ran in this step now. A value that
@@ -26,7 +26,7 @@ export function isOutdated(state: RunState, stepRun: StepRun, { id, cell, values
   return [...new Set([...values.variables.keys(), ...now.keys()])].some((name) => {
     if (textIn(values.variables.get(name)) === textIn(now.get(name))) return false
     if (bound.includes(name)) return true
-    const isRead = named.has(name) || pointsAProgram(name)
+    const isRead = named.has(name) || named.has(ANY_NAME) || pointsAProgram(name)
     return isRead && !runsTheSame(setterOf(name, id - 1)?.cell, setterOf(name, state.attempts.length)?.cell)
   })
 }

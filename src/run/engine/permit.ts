@@ -5,7 +5,7 @@ import { cautionOf } from '../../plan/plain.ts'
 import { variableOf, type Input } from '../../plan/plan.ts'
 import { namesIn } from '../../plan/template.ts'
 import { pointOfNoReturnAfter } from '../actions/acts.ts'
-import { isImplicitInput } from '../actions/dependencies.ts'
+import { inputsBehind, namesReadBy, isImplicitInput } from '../actions/dependencies.ts'
 import { runningContingency, troublesAt } from '../progress/contingencies.ts'
 import { lockWayOf } from '../progress/lock.ts'
 import { askedAgain } from '../progress/lost-secrets.ts'
@@ -241,11 +241,19 @@ export function firstUser(state: RunState, name: string, from?: StepRun): StepRu
   const remaining = reopened ? stepRuns.filter((stepRun) => compareTurns(stepRun, reopened) < 0) : stepRuns
   const uses = (stepRun: StepRun): boolean =>
     namesUsedBy(stepRun.step).has(name) || groupsAround(stepRun).some(({ node }) => namesUsedBy(node).has(name))
+  const input = state.created.plan.inputs.find((each) => variableOf(each) === name)
+  const mayHaveRead = (stepRun: StepRun): boolean =>
+    stepRun.parts.some((part) => {
+      const attempt = state.attempts[(part.attempt ?? 0) - 1]
+      if (!input || !attempt?.inputs.has(input.name)) return false
+      return inputsBehind(state, stepRun, namesReadBy([attempt.cell], attempt.values), attempt.id).includes(name)
+    })
   const isImplicit = isImplicitInput(state.created.plan, name)
   return remaining.find((stepRun) => {
     const hasBegun = stepRun.values !== undefined || stepRun.phase === 'skipped'
     // An approver has signed all the values.
-    if (hasBegun) return isImplicit || uses(stepRun) || stepRun.parts.some(({ signed }) => signed)
+    if (hasBegun)
+      return isImplicit || uses(stepRun) || mayHaveRead(stepRun) || stepRun.parts.some(({ signed }) => signed)
     return groupsAround(stepRun).some(({ entry, node }) => entry && namesUsedBy(node).has(name))
   })
 }

@@ -46,6 +46,7 @@ export function takeShell(state: RunState, { shell, isForRollback }: EventOf<'sh
       resetFrom(state, first)
     const current = currentSteps(state)
     for (const stepRun of current) endAct(stepRun)
+    for (const stepRun of current) doubtActions(stepRun)
     for (const stepRun of new Set(current.flatMap(stepsAbove))) askForApprovalsAgain(stepRun)
     for (const stepRun of current) askForConfirmationsAgain(stepRun)
     markReplaced(state)
@@ -62,6 +63,16 @@ function endAct(stepRun: StepRun): void {
   if (!stepRun.act || nextActionOf(stepRun) < 0) return
   stepRun.act.stepRun = { ...stepRun }
   stepRun.act = undefined
+}
+
+/** A check under the new shell proves nothing about an action under the old, so the step cannot end as passed. */
+function doubtActions(stepRun: StepRun): void {
+  for (const [index, written] of stepRun.step.parts.entries()) {
+    const part = stepRun.parts[index]
+    if (!isAction(written) || part?.status !== 'passed') continue
+    part.status = 'overridden'
+    stepRun.overrideReason ??= 'Its action ran under another shell than the rest of it.'
+  }
 }
 
 /** The steps that lead to this one. The earlier passes of a loop do not. */

@@ -52,6 +52,11 @@ export function makeGiven(plan: Plan, inputs: Inputs, shell: Shell): Given {
   ])
   return {
     written: inputs,
+    secretCommands: new Map(
+      plan.inputs.flatMap((input) =>
+        input.from && inputs.get(input.name) === null ? [[variableOf(input), input.from]] : [],
+      ),
+    ),
     inputs: new Map(inputVariables(plan, inputs)),
     environment: new Map([...inherited, ...envVariables(plan, inputs, shell)]),
     env: plan.env,
@@ -60,7 +65,8 @@ export function makeGiven(plan: Plan, inputs: Inputs, shell: Shell): Given {
 }
 
 /** A text that is the same for two variables of a `Given` only if they are. */
-export function identityIn({ inputs, environment, shell }: Given, name: string): string | undefined {
+export function identityIn({ inputs, secretCommands, environment, shell }: Given, name: string): string | undefined {
+  if (secretCommands.has(name)) return `$(${secretCommands.get(name)})`
   const variable = environment.has(name) ? environment.get(name) : inputs.get(name)
   if (variable === null) return '(not set)'
   if (!variable || !('template' in variable)) return textIn(variable)
@@ -73,7 +79,7 @@ export function identityIn({ inputs, environment, shell }: Given, name: string):
 /** The variables that both have, with other values. */
 export function changedBetween(one: Given, other: Given): string[] {
   if (one === other) return []
-  return [...one.inputs.keys(), ...one.environment.keys()].filter((name) => {
+  return [...one.inputs.keys(), ...one.secretCommands.keys(), ...one.environment.keys()].filter((name) => {
     const now = identityIn(other, name)
     return now !== undefined && now !== identityIn(one, name)
   })

@@ -36,6 +36,8 @@ export interface Given {
   written: ReadonlyMap<string, string | null>
   /** The inputs that are no secrets, by their variables. */
   inputs: Map<string, Variable>
+  /** The commands that secret inputs come from, by their variables. */
+  secretCommands: Map<string, string>
   /** The variables that every program gets: those of `env`, and those that the run remembers of the shell. */
   environment: Map<string, Variable | null>
   env?: Record<string, Template>
