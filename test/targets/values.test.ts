@@ -150,3 +150,23 @@ test('a step whose action ran under another shell than its check does not end as
   })
   expect(steps).toEqual({ act: 'overridden' })
 })
+
+test('a confirmation in a step of its own does not carry over to another target', async () => {
+  const box = sandbox()
+  const text = book('inputs:\n  C: {}', step('sure', tag('Confirm', {}, 'It is backed up.')), GATE, acting('$C'))
+  await box.runText(text, ['--input', 'C=staging', '--confirm', 'sure'])
+  const refused = await box.run(['resume', 'last', '--yes', '--from', 'gate', '--input', 'C=production'])
+  expect(refused).toMatchObject({ exit: 2, stderr: expect.stringContaining('"sure" has already used C') })
+})
+
+test('a reload cannot turn a rollback on another target than its action had', async () => {
+  const box = sandbox()
+  await box.runText(book('', acting('node-1'), GATE))
+  box.write('book.mdx', book('', acting('node-2'), GATE))
+  const refused = await box.run([...BACK, '--reload'])
+  expect(refused).toMatchObject({ exit: 2, stderr: expect.stringContaining('has acted with "node-1"') })
+  box.write('book.mdx', book('', step('act', log('act node-2'), tag('Rollback', {}, log('undo node-1 node-2'))), GATE))
+  await box.run([...BACK, '--reload'])
+  await box.run(ROLL_BACK)
+  expect(box.read('log')).toBe('act node-1\nact node-2\nundo node-1 node-2\n')
+})

@@ -38,7 +38,8 @@ export function withUnchanged(
   const variables = new Map(changes.variables)
   for (const name of [...assigned, ...unset]) {
     const [value, before] = [lookup(name), snapshot.variables.get(name)]
-    if (variables.has(name) || (before && !('isInherited' in before && before.isInherited)) || soundsSecret(name)) continue
+    if (variables.has(name) || (before && !('isInherited' in before && before.isInherited)) || soundsSecret(name))
+      continue
     if (value === undefined) {
       if (unset.includes(name) && Object.hasOwn(remembered, name)) variables.set(name, null)
     } else if ((!Object.hasOwn(remembered, name) || certain.includes(name)) && !live.isSecret(value, name))

@@ -55,7 +55,11 @@ export function lackOf({ state, valueSource }: Recorder, { stepRun, cells }: Con
   // Only secrets that the cells name count here, since an undo is urgent and going back would mean acting again first.
   const { variables, ...values } = valuesOf(state, stepRun)
   const named = new Map([...variables].filter(([name]) => used.has(name)))
-  return lostSecret(state, { ...values, variables: named }, used, valueSource)
+  const lost = lostSecret(state, { ...values, variables: named }, used, valueSource)
+  return (
+    lost &&
+    `${lost} That repeats the step, and helps only on the page or in a terminal's menu. Otherwise do this by hand.`
+  )
 }
 
 export async function runContingency(

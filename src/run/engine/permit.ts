@@ -2,7 +2,7 @@
 import { checkInput, resolveInputs, withOptions } from '../../plan/inputs.ts'
 import { namesUsedBy } from '../../plan/names.ts'
 import { cautionOf } from '../../plan/plain.ts'
-import { variableOf, type Input } from '../../plan/plan.ts'
+import { isAction, stepsOf, variableOf, type Input } from '../../plan/plan.ts'
 import { namesIn } from '../../plan/template.ts'
 import { pointOfNoReturnAfter } from '../actions/acts.ts'
 import { inputsBehind, namesReadBy, isImplicitInput } from '../actions/dependencies.ts'
@@ -248,12 +248,26 @@ export function firstUser(state: RunState, name: string, from?: StepRun): StepRu
       if (!input || !attempt?.inputs.has(input.name)) return false
       return inputsBehind(state, stepRun, namesReadBy([attempt.cell], attempt.values), attempt.id).includes(name)
     })
+  const steps = stepsOf(state.created.plan.body)
+  // A confirmation in a step of its own vouches for the target of the next action.
+  const hasVouched = ({ step, parts }: StepRun): boolean => {
+    if (step.parts.some(({ kind }) => kind === 'cell') || !parts.some(({ status }) => status === 'attested'))
+      return false
+    const next = steps.slice(steps.findIndex(({ id }) => id === step.id)).find((each) => each.parts.some(isAction))
+    return next !== undefined && namesUsedBy(next).has(name)
+  }
   const isImplicit = isImplicitInput(state.created.plan, name)
   return remaining.find((stepRun) => {
     const hasBegun = stepRun.values !== undefined || stepRun.phase === 'skipped'
     // An approver has signed all the values.
     if (hasBegun)
-      return isImplicit || uses(stepRun) || mayHaveRead(stepRun) || stepRun.parts.some(({ signed }) => signed)
+      return (
+        isImplicit ||
+        uses(stepRun) ||
+        mayHaveRead(stepRun) ||
+        hasVouched(stepRun) ||
+        stepRun.parts.some(({ signed }) => signed)
+      )
     return groupsAround(stepRun).some(({ entry, node }) => entry && namesUsedBy(node).has(name))
   })
 }

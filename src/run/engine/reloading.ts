@@ -11,6 +11,7 @@ import type { Request } from '../protocol/messages.ts'
 import { type Actor, type EventBody, JOURNAL_VERSION, type RunEvent, type Text } from '../state/events.ts'
 import type { RunState } from '../state/state.ts'
 import { weakenedApproval } from './kept-approvals.ts'
+import { droppedTarget } from './kept-rollbacks.ts'
 import { keptValues, writtenValue, type KeptValue } from './kept-values.ts'
 import { mendingFor } from './mending.ts'
 import { firstUser, refusalOfInputs } from './permit.ts'
@@ -133,6 +134,11 @@ function whatWouldBeLost(state: RunState, plan: Plan, renamed: Renamed): string 
   if (weakened) return weakened
   const undoable = openRollbacks(state).find(({ act }) => !steps.get(act.stepRun.step.id)?.rollback)
   if (undoable) return `Step "${undoable.act.stepRun.key}" has acted, so the new text has to keep it with a <Rollback>.`
+  for (const { act } of openRollbacks(state)) {
+    const word = droppedTarget(state, act, steps.get(act.stepRun.step.id))
+    if (word !== undefined)
+      return `Step "${act.stepRun.key}" has acted with "${word}", which its new <Rollback> would not undo. Keep "${word}" there, or roll back before you change it.`
+  }
   const final = state.acts.find(
     ({ stepRun: { step } }) => step.irreversible && steps.has(step.id) && !steps.get(step.id)?.irreversible,
   )
