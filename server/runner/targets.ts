@@ -1,6 +1,7 @@
 // Sees to it that a request finds the values it is meant for: those made anew after a change, or those of an earlier act.
+import type { Shell } from '../../src/plan/plan.ts'
 import { namesUsedBy } from '../../src/plan/names.ts'
-import { describeOtherShell, type Shell, shellDifferences, shellText } from '../../src/plan/shell.ts'
+import { describeOtherShell, shellDifferences, shellText } from '../../src/plan/shell.ts'
 import { namesIn } from '../../src/plan/template.ts'
 import { givenTo } from '../../src/run/fold/given.ts'
 import { currentSteps } from '../../src/run/progress/status.ts'

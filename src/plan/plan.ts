@@ -288,3 +288,11 @@ export function variableOf({ name, variable }: Input): string {
 export function isHidden({ secret, mayBeSecret = false }: Input): boolean {
   return secret || mayBeSecret
 }
+
+/** `null` is a variable that is not set. Of one that holds a secret, only the masked text is kept. */
+export type ShellValue = string | null | { masked: string }
+/** What a run remembers of the operator's shell; see `shell.ts`. */
+export type Shell = Record<string, ShellValue>
+
+/** The new id of each step that a reload has renamed, by its old id. */
+export type Renamed = Record<string, string>

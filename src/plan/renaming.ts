@@ -1,10 +1,7 @@
 // A step with no `id` is named after its title, so mending the title gives it another id. This finds such steps again.
 import { distance } from 'fastest-levenshtein'
 import { provesTheSame } from './evidence.ts'
-import { isAction, stepsOf, type Plan, type Step } from './plan.ts'
-
-/** The new id of each step that has one, by its old id. */
-export type Renamed = Record<string, string>
+import { isAction, stepsOf, type Plan, type Step, type Renamed } from './plan.ts'
 
 /** A title in which more than this share of the characters differs is another title, and not a mended one. */
 const MOST_MENDED = 1 / 3

@@ -1,11 +1,7 @@
 // The variables of the operator's shell that say what a run acts on. A run remembers them, as it does its inputs.
 import { mayBePath, startsAtHome } from './home.ts'
-import { includesIn, variableOf, type Plan } from './plan.ts'
+import { includesIn, variableOf, type Plan, type Shell, type ShellValue } from './plan.ts'
 import { namesIn } from './template.ts'
-
-/** `null` is a variable that is not set. Of one that holds a secret, only the masked text is kept. */
-export type ShellValue = string | null | { masked: string }
-export type Shell = Record<string, ShellValue>
 
 export interface ShellDifference {
   name: string

@@ -61,13 +61,15 @@ describe.skipIf(!hasKubernetes())('a lock shared through a real API server', () 
     await api.request('PATCH', leasePath('quiet'), { spec: { renewTime: '2020-01-01T00:00:00.000000Z' } })
     // A run keeps the place that it began with, whatever the command that resumes it is told.
     const untold = { STEPGATE_SHARED_LOCK: '', KUBECONFIG: '' }
-    expect(await second.json(['resume', refused.id, '--yes', '--no-wait'], untold)).toMatchObject({
+    expect(
+      await second.json(['resume', refused.id, '--yes', '--no-wait', '--accept-env', 'none'], untold),
+    ).toMatchObject({
       exit: 3,
       messages: expect.stringContaining('quiet since 2020-01-01'),
     })
     expect(await holderOf('quiet')).toBe(id)
     expect((await first.run(['abort', id], untold)).exit).toBe(0)
-    expect((await second.run(['resume', refused.id, '--yes', '--no-wait'])).exit).toBe(0)
+    expect((await second.run(['resume', refused.id, '--yes', '--no-wait'], untold)).exit).toBe(0)
   })
 
   test('once it is taken away, the running cell ends and no further action starts', async () => {

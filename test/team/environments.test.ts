@@ -58,7 +58,8 @@ describe('env', () => {
     expect(await box.runText(text)).toMatchObject({ exit: 2, stderr: expect.stringContaining('needs OUTER') })
     const { id } = await box.runText(text, [], { OUTER: 'x' })
     box.write('mended', '')
-    expect(await box.json(['resume', id, '--yes', '--rerun'])).toMatchObject({
+    expect(await box.run(['resume', id, '--yes', '--rerun'])).toMatchObject({ exit: 2 })
+    expect(await box.json(['resume', id, '--yes', '--rerun', '--accept-env', 'gone'])).toMatchObject({
       exit: 1,
       messages: expect.stringContaining('needs OUTER'),
     })

@@ -2,8 +2,7 @@
 // to have would then be lost to a later runner, whose shell has another.
 import { namesAlwaysAssigned } from '../../../src/plan/assignments.ts'
 import { soundsSecret } from '../../../src/plan/names.ts'
-import type { Cell } from '../../../src/plan/plan.ts'
-import type { Shell } from '../../../src/plan/shell.ts'
+import type { Cell, Shell } from '../../../src/plan/plan.ts'
 import type { OpenChanges, Snapshot } from '../../../src/run/state/values.ts'
 import type { LiveValues } from '../live/live-values.ts'
 import { sourcedFileReader } from './surroundings.ts'

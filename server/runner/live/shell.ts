@@ -1,13 +1,7 @@
 // Compares the shell that a command or a runner was started from with the one that its run remembers.
 import { soundsSecret } from '../../../src/plan/names.ts'
-import { includesIn, type Plan } from '../../../src/plan/plan.ts'
-import {
-  shellDifferences,
-  shellNamesOf,
-  type Shell,
-  type ShellDifference,
-  type ShellValue,
-} from '../../../src/plan/shell.ts'
+import { includesIn, type Plan, type Shell, type ShellValue } from '../../../src/plan/plan.ts'
+import { shellDifferences, shellNamesOf, type ShellDifference } from '../../../src/plan/shell.ts'
 import { namesIn } from '../../../src/plan/template.ts'
 import type { Inputs, RunState } from '../../../src/run/state/state.ts'
 import { isSecretName } from '../../../src/secrets/names.ts'

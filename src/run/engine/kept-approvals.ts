@@ -1,7 +1,16 @@
 // A changed text has to keep each approval in front of what it guards, and must not be able to skip it.
 import { chainOf, namesInCondition } from '../../plan/condition.ts'
-import { approvalOf, isAction, type Include, type Part, type Plan, type PlanNode, type Step } from '../../plan/plan.ts'
-import { idAfter, type Renamed } from '../../plan/renaming.ts'
+import {
+  approvalOf,
+  isAction,
+  type Include,
+  type Part,
+  type Plan,
+  type PlanNode,
+  type Step,
+  type Renamed,
+} from '../../plan/plan.ts'
+import { idAfter } from '../../plan/renaming.ts'
 import { namesIn } from '../../plan/template.ts'
 
 /** A cell or a confirmation, with all that decides whether and how often it is reached. */

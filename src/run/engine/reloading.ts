@@ -1,7 +1,7 @@
 // Decides whether a run may take a changed text, by trying it on a copy of the run.
 import { checkInput, describeMissing } from '../../plan/inputs.ts'
-import { type Input, type Plan, stepsOf, variableOf } from '../../plan/plan.ts'
-import { renamedSteps, reversed, withNewIds, type Renamed } from '../../plan/renaming.ts'
+import { type Input, type Plan, stepsOf, variableOf, type Renamed } from '../../plan/plan.ts'
+import { renamedSteps, reversed, withNewIds } from '../../plan/renaming.ts'
 import { namesIn } from '../../plan/template.ts'
 import { apply, fold, markOrphaned } from '../fold/fold.ts'
 import { keyAfter } from '../fold/rename.ts'

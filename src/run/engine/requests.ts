@@ -1,6 +1,6 @@
 // Turns a permitted request into the events that go on record.
 import { doubtOf } from '../../plan/plain.ts'
-import type { Shell } from '../../plan/shell.ts'
+import type { Shell } from '../../plan/plan.ts'
 import type { Undoing } from '../progress/undoing.ts'
 import type { Remade, Request } from '../protocol/messages.ts'
 import type { Actor, EventBody, InputValues } from '../state/events.ts'

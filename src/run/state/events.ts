@@ -3,9 +3,7 @@
 // - `aside-started` is the start of a cell of a contingency, that is, of a symptom or a rollback.
 // - `beside` is the key of the step run that such a cell belongs to.
 import type { Verdict } from '../../expect/output/verdict.ts'
-import type { Preset, DoubtfulWay, Expectation, Plan, Template } from '../../plan/plan.ts'
-import type { Renamed } from '../../plan/renaming.ts'
-import type { Shell } from '../../plan/shell.ts'
+import type { Preset, DoubtfulWay, Expectation, Plan, Template, Renamed, Shell } from '../../plan/plan.ts'
 import type { Changes } from './values.ts'
 
 export const JOURNAL_VERSION = 3

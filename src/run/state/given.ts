@@ -1,9 +1,8 @@
 // What a run is given from outside its cells: its inputs, its `env` and the operator's shell. Each change of a value
 // begins a new `Given`, and each attempt and act keeps the one that it had. So whatever was made can be told from
 // what would be made now, and can be undone with the values that it really had.
-import { variableOf, type Plan, type Template } from '../../plan/plan.ts'
+import { variableOf, type Plan, type Template, type Shell } from '../../plan/plan.ts'
 import { mayBePath, templateWithHome } from '../../plan/home.ts'
-import type { Shell } from '../../plan/shell.ts'
 import { fillIfKnown, literal, substitute } from '../../plan/template.ts'
 import type { Inputs } from './state.ts'
 import { startingValues, textIn, type Given, type Values, type Variable } from './values.ts'

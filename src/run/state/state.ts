@@ -1,5 +1,4 @@
-import type { Contingency, Cell, Include, Loop, Step } from '../../plan/plan.ts'
-import type { Shell } from '../../plan/shell.ts'
+import type { Contingency, Cell, Include, Loop, Step, Shell } from '../../plan/plan.ts'
 import type { Actor, Signed, CellResult, Created, LockTrouble, Question } from './events.ts'
 import type { Given, Values, Variable } from './values.ts'
 

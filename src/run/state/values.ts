@@ -1,5 +1,4 @@
-import type { Template } from '../../plan/plan.ts'
-import type { Shell } from '../../plan/shell.ts'
+import type { Template, Shell } from '../../plan/plan.ts'
 
 export type Variable =
   /** `isInherited` marks a value of the operator's shell, which is never sent to another host. */
