@@ -32,6 +32,8 @@ else
   printf '%s]\n' "$line" >>${quote(calls)}
   printf '%s\n' "$REHEARSAL_ATTEMPT $program" >>${quote(callers)}
 fi
+# A stand-in that ended before its writer had written would kill that with SIGPIPE. The test reads nothing.
+if [[ -p /dev/stdin ]]; then for _ in {1..200}; do read -t 0 && break; command -p sleep 0.005; done; fi
 ${mutation}
 export REHEARSAL_PROGRAM=$program REHEARSAL_FAULT=${quote(fault)} REHEARSAL_STATE=$stage/state
 has_started() {

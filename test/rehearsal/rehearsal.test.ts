@@ -130,6 +130,12 @@ test('a rehearsal has its own home, folder, environment and lock, and says what 
   expect(fs.existsSync(stage)).toBe(false)
 })
 
+test('a stand-in that reads nothing does not end the program that is piped into it', async () => {
+  const piped = sh('{ for _ in {1..20000}; do :; done; echo words; } | cachectl health', 'verify')
+  const box = staged('', book('inputs:\n  TO: {}', step('health', piped)))
+  expect(await box.run(['rehearse', 'books/cache.mdx'])).toMatchObject({ exit: 0 })
+})
+
 test('a rehearsal that is resumed stays one', async () => {
   const box = staged(`faults:\n  down: { stops: health, ${DOWN} }`)
   const { id, steps } = await box.json(['run', 'books/cache.mdx', '--rehearse', '--fault', 'down', '--yes'])

@@ -36,7 +36,8 @@ export async function tryMutations(screen: Screen, scenarios: Passing[], signal:
     )
     if (!(ended instanceof Refusal) && runStatus(ended) === 'passed')
       return mutantsOf(ended).map((mutant) => ({ ...scenario, mutant }))
-    const why = ended instanceof Refusal ? ended.message : `It stops at ${currentSteps(ended)[0]?.key}.`
+    const [at] = ended instanceof Refusal ? [] : currentSteps(ended)
+    const why = ended instanceof Refusal ? ended.message : `It stops at ${at?.key}. ${at?.message ?? ''}`.trim()
     complain(
       `${scenario.runbook.source.path}: the rehearsal "${scenario.name ?? 'plain'}" has to pass before it can be mutated. ${why}`,
     )
