@@ -48,7 +48,7 @@ export type Shape = typeof shapes extends fc.Arbitrary<infer T> ? T : never
 
 /** `saw` writes a line of the log. `gate` passes only as often as the operator's move allows. */
 export const PROGRAMS = {
-  saw: '#!/bin/sh\necho "$* ${CONTEXT:-none} ${AWS_PROFILE:-none}" | tr -d \'"\' >> log\n',
+  saw: '#!/bin/sh\necho "$* ${CONTEXT:-none} ${AWS_PROFILE:-none}$(test -e reads-db && echo " $DB")" | tr -d \'"\' >> log\n',
   script: '#!/bin/sh\nsaw "$1" "$2" "$3" "$CLUSTER"\n',
   gate: '#!/bin/sh\nleft=$(cat passes)\n[ "$left" -gt 0 ] && echo $((left - 1)) > passes\n',
 }
@@ -57,13 +57,17 @@ export function contextOf({ hasEnv }: Shape, { cluster, edition, profile }: Targ
   return hasEnv ? `${cluster}/${edition}/site.${profile}` : 'none'
 }
 
+/** An input that no step names is meant for the programs, so `saw` then reads it. */
+const isDbForPrograms = ({ blocks }: Shape) => blocks.every(({ aim }) => aim !== 'from')
+
 /** What `saw` has to write after the verb, the block and the item. */
 export function sightOf(shape: Shape, block: number, target: Target) {
-  return `${AIMS[shape.blocks[block]!.aim][1](target)} ${contextOf(shape, target)} ${target.profile}`
+  const db = isDbForPrograms(shape) ? ` db.${target.cluster}` : ''
+  return `${AIMS[shape.blocks[block]!.aim][1](target)} ${contextOf(shape, target)} ${target.profile}${db}`
 }
 
 export function filesOf(shape: Shape, edition: number, preset: string) {
-  const files: Record<string, string> = {}
+  const files: Record<string, string> = isDbForPrograms(shape) ? { 'reads-db': '' } : {}
   const gate = sh('gate', 'verify')
   const blocks = shape.blocks.map(({ aim, owes, isLoop }, index) => {
     const saw = (verb: string) =>
