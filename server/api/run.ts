@@ -76,7 +76,7 @@ export async function runUnattended(
 
 /** The request that takes the run on from this step without asking anybody, if there is one. */
 export function nextByFlags(
-  { state, wasHeld }: Link,
+  { state, wasHeld, shellDifferences }: Link,
   stepRun: StepRun,
   answers: Answers,
   { yes, doubtful }: { yes?: boolean; doubtful?: DoubtfulWay },
@@ -84,6 +84,7 @@ export function nextByFlags(
   const { question } = stepRun
   // Somebody stopped the run, here or in a browser, and `--yes` must not start it again.
   if (wasHeld || hasFailed(stepRun) || isFinished(state) || state.isAborting) return undefined
+  if (shellDifferences.length) return undefined
   if (question?.kind === 'choice') return yes ? choiceByFlags(state, stepRun, doubtful) : undefined
   if (question?.kind === 'input') return defaultsFor(state, question.names)
   if (question && question.kind !== 'lock' ? !isAnswered(answers, stepRun, question) : !yes) return undefined

@@ -1,10 +1,5 @@
 // Tries a runbook's checks with the engine of a run, and keeps nothing.
 import fs from 'node:fs'
-import { variableOf, type Plan } from '../../src/plan/plan.ts'
-import { whyFixed } from '../../src/run/engine/permit.ts'
-import { changedBetween, makeGiven } from '../../src/run/state/given.ts'
-import { shellOf } from '../runner/live/shell.ts'
-import { Refusal } from '../system/refusal.ts'
 import type { StepSummary } from '../../src/report/json.ts'
 import { messageOf, summarise } from '../../src/report/summary.ts'
 import { isBroken } from '../../src/run/progress/parts.ts'
@@ -18,7 +13,8 @@ import type { Runbook } from '../documents/load.ts'
 import { Link, type LinkObserver } from '../runner/connection/link.ts'
 import { type NewRun, createRun } from '../runner/start/create.ts'
 import { filesFolder, runFolder } from '../store/home.ts'
-import { checksOf, seedsFrom, type Seeds } from './selection.ts'
+import { seedsFor } from './like.ts'
+import { checksOf } from './selection.ts'
 
 export interface WantedCheck {
   runbook: Runbook
@@ -34,60 +30,6 @@ export interface WantedCheck {
 }
 
 const NO_ANSWERS = { all: false, given: [] }
-
-/** The inputs of an earlier run that this runbook still takes. Its secrets were never stored. */
-function inputsOf({ inputs }: Plan, like: RunState): Record<string, string> {
-  const known = inputs.map(({ name }) => [name, like.inputs.get(name)])
-  return Object.fromEntries(known.filter(([, value]) => typeof value === 'string'))
-}
-
-/** The variables in which a check with these inputs differs from the earlier run: inputs, `env` and the shell. */
-function changesFrom(like: RunState, plan: Plan, inputs: Record<string, string>): string[] {
-  const own = makeGiven(
-    plan,
-    new Map([...like.inputs, ...Object.entries(inputs).filter(([name]) => like.inputs.get(name))]),
-    like.shell ? shellOf(plan, like.inputs, process.env) : {},
-  )
-  const [was, now] = [like.created.plan.env ?? {}, plan.env ?? {}]
-  return [
-    ...changedBetween(like.given, own),
-    ...Object.keys({ ...was, ...now }).filter((name) => name in was !== name in now),
-  ]
-}
-
-/** The earlier run's inputs under those that are given. After any change, what came from a command is fetched anew. */
-export function inputsLike(
-  { plan }: Runbook,
-  like: RunState | undefined,
-  given: Record<string, string>,
-): Record<string, string> {
-  if (!like) return given
-  const isChanged = changesFrom(like, plan, given).length > 0
-  const isStale = (name: string): boolean => {
-    const [was, now] = [like.created.plan, plan].map(({ inputs }) => inputs.find((input) => input.name === name)?.from)
-    return like.fetched.has(name) && now !== undefined && (isChanged || was !== now)
-  }
-  return { ...Object.fromEntries(Object.entries(inputsOf(plan, like)).filter(([name]) => !isStale(name))), ...given }
-}
-
-/** @throws Refusal if what the earlier run's steps left was made from other values than this check has. */
-function seedsFor(like: RunState, plan: Plan, step: string, inputs: Record<string, string>): Seeds {
-  const seeds = seedsFrom(like, step)
-  const changed = changesFrom(like, plan, inputs)
-  const from = [...like.stepRuns.values()].find((stepRun) => stepRun.step.id === step)
-  const isUsed = (name: string): boolean => {
-    const input = like.created.plan.inputs.find((each) => variableOf(each) === name)
-    return !input || whyFixed(like, input, from) !== undefined || like.fetched.size > 0
-  }
-  const isEmpty = Object.values(seeds).every(
-    ({ variables = {}, functions = {} }) => !Object.keys({ ...variables, ...functions }).length,
-  )
-  const stale = isEmpty ? undefined : changed.find(isUsed)
-  if (stale === undefined) return seeds
-  throw new Refusal(
-    `The values and baselines of that run were made with another ${stale}. Leave out --like, or use that run's ${stale}.`,
-  )
-}
 
 /** @throws Refusal where there is nothing to check, or an input or a requirement is refused. */
 export async function tryChecks(wanted: WantedCheck): Promise<CheckResult> {

@@ -1,7 +1,9 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import { resolveOptions } from '../../src/plan/cell-options.ts'
-import { stepsOf, type Cell } from '../../src/plan/plan.ts'
+import { mayBePath, startsAtHome } from '../../src/plan/home.ts'
+import { namesInCode } from '../../src/plan/names.ts'
+import { stepsOf, variableOf, type Cell } from '../../src/plan/plan.ts'
 import { ValueError } from '../../src/plan/template.ts'
 import type { ContingencyRequest } from '../../src/run/engine/drive.ts'
 import { startEventOf } from '../../src/run/engine/requests.ts'
@@ -23,14 +25,16 @@ import { rehearseRemoteCell } from '../rehearsal/remote-cell.ts'
 import { Connections } from '../ssh/connection.ts'
 import { RemoteExecution } from '../ssh/execution.ts'
 import { filesFolder, makePrivateFolder, runFolder } from '../store/home.ts'
+import { isFolder } from '../system/folders.ts'
 import { Refusal } from '../system/refusal.ts'
 import { LiveAttempt } from './attempt/attempt.ts'
+import type { RunContexts } from './contexts.ts'
 import { openJobsFile } from './jobs.ts'
 import type { Ledger, Viewer } from './live/ledger.ts'
 import type { LiveValues } from './live/live-values.ts'
 import { Reveals } from './live/reveals.ts'
 import type { CallRecording } from './recording.ts'
-import { describeLostFolder, isFolder } from './working-folder.ts'
+import { describeLostFolder } from './working-folder.ts'
 
 /** Where a run's cells are run: its lanes, and the attempts that are under way in them. */
 export class Lanes {
@@ -39,6 +43,7 @@ export class Lanes {
   recording?: CallRecording
   readonly #ledger: Ledger
   readonly #live: LiveValues
+  readonly #contexts: RunContexts
   readonly #folder: string
   readonly #jobsFile: string
   readonly #secretJobs = { mayPrintSecret: false, isAnyRunning: (): boolean => this.hasBackgroundJobs() }
@@ -51,8 +56,9 @@ export class Lanes {
   #confinement: Confinement | Refusal = new Refusal('The run is not ready for cells.')
   #size: Size = { cols: 100, rows: 24 }
 
-  constructor(ledger: Ledger, live: LiveValues) {
+  constructor(ledger: Ledger, live: LiveValues, contexts: RunContexts) {
     this.#ledger = ledger
+    this.#contexts = contexts
     this.#live = live
     this.#folder = path.join(runFolder(ledger.state.created.run), 'lanes')
     this.#jobsFile = openJobsFile(ledger.state.created.run)
@@ -99,10 +105,17 @@ export class Lanes {
     const { host } = options
     if (host && live.isSecret(host))
       throw new ValueError(`The host holds a secret, and would be shown. ${IF_NO_SECRET}`)
+    // A plan that 0.1.0 stored does not mark the paths that go to a host, so its inputs were not held to that.
+    const sent = host ? live.plan.inputs.filter((input) => namesInCode(cell.code).includes(variableOf(input))) : []
+    const atHome = sent.find((input) => mayBePath(input) && startsAtHome(state.inputs.get(input.name) ?? ''))
+    if (atHome) throw new ValueError(`${atHome.name} goes to another host, so give it without ~.`)
     const lostFolder = request?.contingency.kind === 'trouble' ? undefined : this.lostFolder(values.cwd)
     if (lostFolder) throw new ValueError(lostFolder)
     if (request?.contingency.kind !== 'trouble') this.#foldersSeen.add(values.cwd)
-    const start = startEventOf(state, { stepRun, part, cell }, host, request)
+    // The request has looked at a rollback's contexts, but they may have been switched since its first cell.
+    if (request?.contingency.kind === 'rollback' && this.#contexts.switchedFor(stepRun, [cell], stepRun.act).length)
+      throw new ValueError('A context has been switched since the rollback began.')
+    const start = startEventOf(state, { stepRun, part, cell }, host, request, this.#contexts.followed(stepRun, [cell]))
     const id = start.attempt
     const lane = this.#lane(start.lane)
     lane.prepare(cell.lang)
@@ -139,7 +152,7 @@ export class Lanes {
     this.attempts.set(id, attempt)
     const result = await attempt.result.finally(() => this.attempts.delete(id))
     if (result.changes?.cwd) this.#foldersSeen.add(result.changes.cwd)
-    ledger.record({ type: 'cell-ended', attempt: id, ...result })
+    ledger.record({ type: 'cell-ended', attempt: id, ...result, contexts: this.#contexts.chosen(stepRun, cell) })
     recording?.keep(started)
   }
 

@@ -9,14 +9,14 @@ import type { RunEvent } from '../../src/run/state/events.ts'
 import type { Masker } from '../../src/secrets/masker.ts'
 import { findBash } from '../system/find-bash.ts'
 import type { Ledger } from './live/ledger.ts'
-import { isFolder } from './working-folder.ts'
+import { isFolder } from '../system/folders.ts'
 
 const LIMIT_SECONDS = 5
 /** A flag answers a question well within this time, and then nobody has to be called. */
 const SETTLING_MS = 500
 
 function isWork({ type }: RunEvent): boolean {
-  return !['created', 'version-raised', 'inputs-given', 'noted', 'notify-failed'].includes(type)
+  return !['created', 'version-raised', 'inputs-given', 'shell-taken', 'noted', 'notify-failed'].includes(type)
 }
 
 export class Notifier {

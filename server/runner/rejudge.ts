@@ -14,7 +14,10 @@ import type { LiveValues } from './live/live-values.ts'
 export function rejudge(state: RunState, live: LiveValues, stepRun: StepRun, part: number): EventBody | string {
   const attempt = state.attempts[(stepRun.parts[part]?.attempt ?? 0) - 1] as Attempt
   const { expectations } = stepRun.step.parts[part] as Cell
-  if (shellDifferences(attempt.given.shell, state.given.shell).length)
+  if (
+    shellDifferences({ ...attempt.given.shell, ...attempt.contexts }, { ...state.given.shell, ...state.contexts })
+      .length
+  )
     return `The action of step "${stepRun.key}" ran for another target, so its output proves nothing now. Run the step again.`
   const kept = readKeptOutput(state.created.run, attempt.id)
   if (!kept || expectations.some(({ stream }) => typeof kept.streams[stream] !== 'string'))

@@ -15,7 +15,8 @@ import { Refusal } from '../system/refusal.ts'
 import type { Ledger } from './live/ledger.ts'
 import type { LiveValues } from './live/live-values.ts'
 import { unmetRequirements } from './requirements.ts'
-import { isFolder } from './working-folder.ts'
+import { refusalOfSecrets } from './secret-targets.ts'
+import { isFolder } from '../system/folders.ts'
 
 /** Does all that takes time, so that the request can then be checked and carried out in one tick. */
 export async function prepareReload(ledger: Ledger, live: LiveValues, request: ReloadRequest): Promise<Prepared> {
@@ -63,7 +64,8 @@ export async function prepareReload(ledger: Ledger, live: LiveValues, request: R
           return fixed ? `The command that gives ${input.name} has changed. ${fixed}` : []
         },
       )
-      if (refusal) return refusal
+      const moved = refusalOfSecrets(tried.state, { inputs: tried.inputs, remade })
+      if (refusal ?? moved) return refusal ?? moved
       for (const event of tried.events) ledger.record(event)
       live.readPlan()
       for (const event of inputEvents({ inputs: tried.inputs, remade: { inputs: remade.inputs } }, by, live))

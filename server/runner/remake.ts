@@ -1,28 +1,20 @@
 // Runs the inputs' commands again when something that they may have read has changed.
-import { parse } from 'unbash'
-import { walk } from '../../src/bash/tree.ts'
 import { namesInCode } from '../../src/plan/names.ts'
-import { variableOf, type Input, type Plan, type Shell } from '../../src/plan/plan.ts'
+import { variableOf, type Contexts, type Input, type Plan, type Shell } from '../../src/plan/plan.ts'
+import { callsOnlyPlainTools } from '../../src/plan/scripts.ts'
 import type { Remade } from '../../src/run/protocol/messages.ts'
-import { changedBetween, makeGiven } from '../../src/run/state/given.ts'
+import { changedBetween, gainedOrLost, makeGiven } from '../../src/run/state/given.ts'
 import type { RunState } from '../../src/run/state/state.ts'
 import type { Given } from '../../src/run/state/values.ts'
 import { whileConfined } from '../rehearsal/confine.ts'
+import { addressDigests } from './live/addresses.ts'
 import { withShell } from './live/shell.ts'
-import { isFolder } from './working-folder.ts'
+import { isFolder } from '../system/folders.ts'
 import { ValueCommands } from './value-commands.ts'
 
-/** Programs that take nothing from a run's values but their arguments. Any other may read every one from its environment. */
-const SELF_CONTAINED =
-  /^(echo|printf|date|mktemp|uuidgen|whoami|id|hostname|uname|pwd|cat|head|tail|cut|tr|sort|grep|openssl)$/
-
 function mayRead(command: string, changed: string[]): boolean {
-  if (!changed.length) return false
-  const programs = walk(parse(command)).flatMap(({ node }) =>
-    node.type === 'Command' && node.name ? node.name.value : [],
-  )
   return (
-    namesInCode(command).some((name) => changed.includes(name)) || !programs.every((name) => SELF_CONTAINED.test(name))
+    changed.length > 0 && (!callsOnlyPlainTools(command) || namesInCode(command).some((name) => changed.includes(name)))
   )
 }
 
@@ -49,6 +41,8 @@ interface Change {
   inputs?: Record<string, string>
   plan?: Plan
   shell?: Shell
+  /** The contexts whose switch is being accepted. */
+  contexts?: Contexts
 }
 
 /** Works out what a change makes of the values and the choices that came from commands. @throws Refusal */
@@ -56,11 +50,11 @@ export async function remake(state: RunState, live: Live, change: Change): Promi
   const { inputs: given = {}, plan = state.created.plan } = change
   const shell = { ...state.shell, ...change.shell }
   const open = Object.entries(given).filter(([name]) => state.inputs.get(name) !== null)
+  const secrets = Object.entries(given).filter(([name]) => state.inputs.get(name) === null)
   const inputs = new Map([...state.inputs, ...open])
-  const [was, now] = [makeGiven(state.created.plan, state.inputs, state.shell ?? {}), makeGiven(plan, inputs, shell)]
-  const isEnv = (name: string): boolean =>
-    Object.hasOwn(plan.env ?? {}, name) !== Object.hasOwn(state.created.plan.env ?? {}, name)
-  const changed = [...changedBetween(was, now), ...[...was.environment.keys(), ...now.environment.keys()].filter(isEnv)]
+  const digests = { ...state.digests, ...addressDigests(Object.fromEntries(secrets)) }
+  const [was, now] = [makeGiven(state.created.plan, state), makeGiven(plan, { ...state, inputs, shell, digests })]
+  const changed = [...changedBetween(was, now), ...gainedOrLost(was, now), ...Object.keys(change.contexts ?? {})]
   const known = Object.fromEntries([...inputs].filter((entry): entry is [string, string] => entry[1] !== null))
   return withCommands(
     state,

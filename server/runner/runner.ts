@@ -1,3 +1,4 @@
+import { shellDifferences } from '../../src/plan/shell.ts'
 import { errorMessage } from '../../src/plan/wording.ts'
 import { type Prepared, RunController, type RunEffects } from '../../src/run/engine/controller.ts'
 import { prepareCurrentSteps } from '../../src/run/engine/drive.ts'
@@ -10,13 +11,15 @@ import { SIGNAL_KEYS } from '../cells/terminal/keyboard.ts'
 import { actor } from '../system/actor.ts'
 import { AwakeClock } from '../system/awake-clock.ts'
 import { Refusal } from '../system/refusal.ts'
+import { RunContexts } from './contexts.ts'
 import { Lanes } from './lanes.ts'
 import { Ledger, type Viewer } from './live/ledger.ts'
 import { LiveValues, startingEnvironment } from './live/live-values.ts'
 import { awaitLock, LockKeeper, mayAct, needsLock } from './lock-keeper.ts'
 import { rejudge } from './rejudge.ts'
 import { Notifier } from './notifier.ts'
-import { prepareValues, refusalOfShell } from './targets.ts'
+import { refusalOfSecrets } from './secret-targets.ts'
+import { prepareValues, refusalOfTarget } from './targets.ts'
 import { folderFor } from './working-folder.ts'
 
 /** One run, in the process that owns it. The browser, the terminal and CI all come through here. */
@@ -25,6 +28,7 @@ export class Runner {
   readonly failure: Promise<void>
   readonly #ledger: Ledger
   readonly #live: LiveValues
+  readonly #contexts: RunContexts
   readonly #lanes: Lanes
   readonly #controller: RunController
   readonly #keeper?: LockKeeper
@@ -38,7 +42,8 @@ export class Runner {
     const ledger = (this.#ledger = new Ledger(id))
     const { state } = ledger
     const live = (this.#live = new LiveValues(state, startingEnvironment(state.created)))
-    const lanes = (this.#lanes = new Lanes(ledger, live))
+    const contexts = (this.#contexts = new RunContexts(state, live))
+    const lanes = (this.#lanes = new Lanes(ledger, live, contexts))
     const failure = Promise.withResolvers<undefined>()
     this.failure = failure.promise
     this.#fail = (error) => {
@@ -67,6 +72,7 @@ export class Runner {
       awaitLock: keeper && ((intent) => awaitLock(effects, keeper, intent)),
       mayAct: keeper && ((stepRun, intent) => mayAct(effects, keeper, stepRun, intent)),
       lockObstacle: keeper && (() => keeper.obstacle()),
+      hasOtherContext: ({ stepRun, cell }) => contexts.switchedFor(stepRun, [cell]).length > 0,
       takeSuspension() {
         const earlier = suspensions
         suspensions = clock.suspensions
@@ -87,10 +93,11 @@ export class Runner {
         if (isFinished(state) && !state.running.size) lanes.close()
         await keeper?.rest()
       },
-      onBusy(busy, held) {
+      onBusy: (busy, held) => {
         // The clock runs only during work, so that an idle runner wakes for nothing.
         if (busy) suspensions = clock.start().suspensions
         else clock.stop()
+        if (Object.keys(state.contexts).length) ledger.message(this.#shell())
         ledger.message({ type: 'busy', busy, held })
       },
       onFatal: this.#fail,
@@ -160,20 +167,24 @@ export class Runner {
   #request(id: number, asked: Request, viewer: Viewer, by: Actor): void {
     const { state } = this
     const stops = this.#stops
+    const refusalOf = (request: Request): string | undefined =>
+      refusalOfTarget(state, this.#live, this.#contexts, request) ??
+      ('inputs' in request && request.type !== 'reload'
+        ? refusalOfSecrets(state, request, request.type === 'from' ? state.stepRuns.get(request.slot) : undefined)
+        : undefined)
     const take = (request: Request, obstacle?: string): void => {
-      const refusal = obstacle ?? refusalOfShell(state, this.#live, request) ?? this.#controller.request(request, by)
+      const refusal = obstacle ?? this.#controller.request(request, by)
       // No rest follows these, at which they would reach the disk.
       if (['note', 'approve', 'accept-shell'].includes(request.type)) this.#ledger.flush()
       if ('inputs' in request || request.type === 'reload') this.#noteShell()
       if ('inputs' in request || request.type === 'reload') this.#ledger.message(this.#lostInputs())
-      if (request.type === 'accept-shell' || request.type === 'reload') this.#ledger.message(this.#shell())
+      if (refusal || ['accept-shell', 'reload', 'from'].includes(request.type)) this.#ledger.message(this.#shell())
       viewer.message({ type: 'reply', id, refusal })
     }
     if (asked.type === 'stop') this.#stops++
-    const values =
-      this.#controller.isBusy || refusalOfShell(state, this.#live, asked)
-        ? undefined
-        : prepareValues(state, this.#live, asked)
+    const refusal = refusalOf(asked)
+    if (refusal) return take(asked, refusal)
+    const values = this.#controller.isBusy ? undefined : prepareValues(state, this.#live, asked)
     const keeper = this.#keeper && needsLock(state, asked, this.#controller.isBusy) ? this.#keeper : undefined
     if (!values && !keeper && asked.type !== 'reload' && asked.type !== 'approve') return take(asked)
     const prepare = async (): Promise<void> => {
@@ -182,7 +193,7 @@ export class Runner {
         this.#prepared.set(request, await this.#prepare(request))
       const obstacle = await keeper?.obstacle()
       const wasStopped = stops !== this.#stops && (keeper !== undefined || values !== undefined)
-      take(request, obstacle ?? (wasStopped ? 'It was stopped before it began.' : undefined))
+      take(request, obstacle ?? (wasStopped ? 'It was stopped before it began.' : refusalOf(request)))
     }
     prepare()
       .catch((error: unknown) =>
@@ -191,16 +202,22 @@ export class Runner {
       .catch(this.#fail)
   }
 
-  /** Remembers the shell's variables that the run has not looked at yet, as after a reload or an upgrade. */
+  /** Remembers the variables and contexts that the run has not looked at yet, as after a reload or an upgrade. */
   #noteShell(): void {
     const { state } = this
     if (state.created.rehearsal || isFinished(state)) return
-    const added = Object.entries(this.#live.shell).filter(([name]) => !Object.hasOwn(state.shell ?? {}, name))
-    if (added.length) this.#ledger.record({ type: 'shell-taken', shell: Object.fromEntries(added) })
+    const added = Object.entries(this.#live.shell.remembered()).filter(
+      ([name]) => !Object.hasOwn(state.shell ?? {}, name),
+    )
+    const contexts = this.#contexts.unseen()
+    if (added.length || contexts)
+      this.#ledger.record({ type: 'shell-taken', shell: Object.fromEntries(added), contexts })
   }
 
   #shell(): RunnerMessage {
-    return { type: 'shell', differences: this.#live.shellDifferences() }
+    const { shell = {} } = this.state
+    const switched = this.state.running.size ? [] : this.#contexts.switchedAhead()
+    return { type: 'shell', differences: [...shellDifferences(shell, this.#live.shell.remembered()), ...switched] }
   }
 
   async #prepare(request: Extract<Request, { type: 'reload' | 'approve' }>): Promise<Prepared> {

@@ -1,9 +1,17 @@
 // Sees to it that a request finds the values it is meant for: those made anew after a change, or those of an earlier act.
-import type { Shell } from '../../src/plan/plan.ts'
+import { variableOf, type Shell } from '../../src/plan/plan.ts'
 import { namesUsedBy } from '../../src/plan/names.ts'
-import { describeOtherShell, shellDifferences, shellText } from '../../src/plan/shell.ts'
+import {
+  describeOtherShell,
+  describeShellDifference,
+  shellDifferences,
+  shellText,
+  type ShellDifference,
+} from '../../src/plan/shell.ts'
 import { namesIn } from '../../src/plan/template.ts'
+import { rollbackCells } from '../../src/run/actions/acts.ts'
 import { givenTo } from '../../src/run/fold/given.ts'
+import { troublesAt } from '../../src/run/progress/contingencies.ts'
 import { currentSteps } from '../../src/run/progress/status.ts'
 import { undoingFor } from '../../src/run/progress/undoing.ts'
 import type { Request } from '../../src/run/protocol/messages.ts'
@@ -11,6 +19,9 @@ import { changedBetween } from '../../src/run/state/given.ts'
 import type { Act, RunState } from '../../src/run/state/state.ts'
 import { scopesAround, stepRunsIn } from '../../src/run/state/tree.ts'
 import { Refusal } from '../system/refusal.ts'
+import type { RunContexts } from './contexts.ts'
+import { hasOtherAddress } from './live/addresses.ts'
+import { switchedSince } from './live/context-files.ts'
 import type { LiveValues } from './live/live-values.ts'
 
 const STARTS_CELLS = [
@@ -48,22 +59,52 @@ function refusalInsideGroup(state: RunState, shell: Shell): string | undefined {
   return undefined
 }
 
-/** Why this runner's shell may not carry out the request. */
-export function refusalOfShell(state: RunState, live: LiveValues, request: Request): string | undefined {
+/** Why the request would act on another target than it is meant for, under this runner's shell and the present contexts. */
+export function refusalOfTarget(
+  state: RunState,
+  live: LiveValues,
+  contexts: RunContexts,
+  request: Request,
+): string | undefined {
   if (request.type === 'accept-shell' && !request.isForRollback)
-    return refusalInsideGroup(state, live.shellWith(request.values ?? {}))
+    return refusalInsideGroup(state, live.shell.remembered(request.values))
   if (!STARTS_CELLS.includes(request.type)) return undefined
-  const differences = live.shellDifferences()
+  const shell = live.shell.remembered()
+  const act = actBehind(state, request)
+  const differences = [
+    ...shellDifferences(state.shell ?? {}, shell),
+    ...(act ? [] : switchedFor(state, contexts, request)),
+  ]
   const isUndoing = request.type === 'rollback' || (request.type === 'trouble' && state.created.plan.isPlain)
-  if (differences.length && !(isUndoing && live.mayRollBack))
-    return `${describeOtherShell(differences)} Go on from the run's own shell, or accept this one with a reason.`
-  const lost = shellDifferences((actBehind(state, request)?.given ?? state.given).shell, live.shell).find(
+  if (differences.length && !(isUndoing && live.shell.mayRollBack))
+    return `${describeOtherShell(differences)} Put that back, or accept it with a reason.`
+  const switched = act ? switchedFor(state, contexts, request) : []
+  if (switched.length)
+    return `Step "${act?.stepRun.key}" acted on another target: ${switched.map(describeShellDifference).join('; ')}. Switch that back first.`
+  const lost = shellDifferences((act?.given ?? state.given).shell, shell).find(
     ({ was }) => was !== null && typeof was === 'object',
   )
   return (
     lost &&
     `This needs ${lost.name} as it was, ${JSON.stringify(shellText(lost.was))}, which holds a secret and was not stored. Do it from a shell that has that value.`
   )
+}
+
+function switchedFor(state: RunState, contexts: RunContexts, request: Request): ShellDifference[] {
+  const stepRun = 'slot' in request ? state.stepRuns.get(request.slot) : undefined
+  const act = actBehind(state, request)
+  if (request.type === 'rollback') return act ? contexts.switchedFor(act.stepRun, rollbackCells(act), act) : []
+  if (!stepRun) return []
+  if (request.type === 'trouble') {
+    const cell = troublesAt(state, stepRun).find(({ id }) => id === request.trouble)?.parts[request.part]
+    return cell ? contexts.switchedFor(stepRun, [cell]) : []
+  }
+  return act
+    ? contexts.switchedFor(
+        stepRun,
+        stepRun.step.parts.filter((part) => part.kind === 'cell'),
+      )
+    : contexts.switchedAhead()
 }
 
 /** Runs the commands that the request calls for, if there are any, and gives the request with what they made. @throws Refusal */
@@ -76,9 +117,18 @@ export function prepareValues(state: RunState, live: LiveValues, request: Reques
   return isChange ? remakeFor(state, live, request) : undefined
 }
 
-async function fetchEarlierSecrets(state: RunState, live: LiveValues, { given }: Act): Promise<void> {
+async function fetchEarlierSecrets(state: RunState, live: LiveValues, { given, stepRun }: Act): Promise<void> {
   const { secretsUnder } = await import('./remake.ts')
-  live.keepEarlierSecrets(given, await secretsUnder(state, live.forCommands(), given))
+  const secrets = await secretsUnder(state, live.forCommands(), given)
+  live.keepEarlierSecrets(given, secrets)
+  const moved = state.created.plan.inputs.find((input) => {
+    const secret = secrets[input.name]
+    return secret !== undefined && hasOtherAddress(given.digests.get(variableOf(input)), input.name, secret)
+  })
+  if (moved)
+    throw new Refusal(
+      `The command of ${moved.name} now gives another address than step "${stepRun.key}" acted on. Have it give the old one, or do this by hand.`,
+    )
 }
 
 async function remakeFor(
@@ -91,7 +141,8 @@ async function remakeFor(
   const { given } = state
   const remade = await remake(state, live.forCommands(values), {
     inputs: request.inputs,
-    shell: values && live.shellWith(values),
+    shell: values && live.shell.remembered(values),
+    contexts: values && switchedSince(state.contexts),
   })
   if (state.given !== given) throw new Refusal('The run’s values have changed meanwhile. Look again first.')
   return { ...request, remade }

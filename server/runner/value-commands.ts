@@ -20,7 +20,7 @@ import { inheritable } from '../system/inheritable.ts'
 import { Refusal } from '../system/refusal.ts'
 import { maskerFor, sortInputs } from './live/secret-inputs.ts'
 import { withShell } from './live/shell.ts'
-import { isFolder } from './working-folder.ts'
+import { isFolder } from '../system/folders.ts'
 
 /** Nobody can press Ctrl-C for a command that the page has started, but there has to be time to unlock a vault. */
 const PAGE_LIMIT_MS = 120_000

@@ -1,16 +1,12 @@
 // A run's working folder may go while the run is stopped: a checkout is deleted, or a temporary folder cleared.
-import fs from 'node:fs'
 import path from 'node:path'
 import { valuesBefore, valuesOf } from '../../src/run/state/lookup.ts'
 import type { RunState } from '../../src/run/state/state.ts'
 import { reopeningPoint } from '../../src/run/state/tree.ts'
 import { undoingFor } from '../../src/run/progress/undoing.ts'
 import type { Request, StepRequest } from '../../src/run/protocol/messages.ts'
+import { isFolder } from '../system/folders.ts'
 import { Refusal } from '../system/refusal.ts'
-
-export function isFolder(file: string): boolean {
-  return fs.existsSync(`${file}/.`)
-}
 
 export function describeLostFolder(cwd: string): string {
   return `This run was working in ${cwd}, which is gone. Put it back, or name another with --cwd on stepgate resume or abort.`

@@ -58,7 +58,7 @@ export class PasteRun implements PasteState, Recorder {
 
   /** The page knows no secret, so it has none to mask. */
   get #redaction(): Redaction {
-    return { mask: (text) => text, takeInputs: (inputs) => storableInputs(this.data.plan, inputs) }
+    return { mask: (text) => text, takeInputs: (inputs) => ({ inputs: storableInputs(this.data.plan, inputs) }) }
   }
 
   /** Whether a step's or a rollback's cell has been copied, and its receipt has yet to come. */

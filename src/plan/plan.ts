@@ -294,5 +294,8 @@ export type ShellValue = string | null | { masked: string }
 /** What a run remembers of the operator's shell; see `shell.ts`. */
 export type Shell = Record<string, ShellValue>
 
+/** The targets that tools keep in files, such as kubectl's current context. Each name says which tool and file. */
+export type Contexts = Record<string, string>
+
 /** The new id of each step that a reload has renamed, by its old id. */
 export type Renamed = Record<string, string>

@@ -20,6 +20,12 @@ const CHOOSE_A_TARGET = `
   PGHOST PGHOSTADDR PGPORT PGDATABASE PGSERVICE PGDATA MYSQL_HOST MYSQL_TCP_PORT DATABASE_URL REDIS_URL
   VAULT_ADDR VAULT_NAMESPACE BAO_ADDR CONSUL_HTTP_ADDR NOMAD_ADDR NOMAD_NAMESPACE NOMAD_REGION
   TF_WORKSPACE TF_DATA_DIR ANSIBLE_INVENTORY RESTIC_REPOSITORY BORG_REPO GH_HOST GH_REPO`
+  .trim()
+  .split(/\s+/)
+
+export function choosesATarget(name: string): boolean {
+  return CHOOSE_A_TARGET.includes(name)
+}
 
 /** One that the runbook sets itself for every cell is left out, unless its value is made from the shell's. */
 export function shellNamesOf(plan: Plan, values: ReadonlyMap<string, string | null>): string[] {
@@ -29,9 +35,7 @@ export function shellNamesOf(plan: Plan, values: ReadonlyMap<string, string | nu
       .flatMap(namesIn)
       .filter((name) => !own.some((input) => input.name === name)),
   )
-  const common = CHOOSE_A_TARGET.trim()
-    .split(/\s+/)
-    .filter((name) => !Object.hasOwn(plan.env ?? {}, name))
+  const common = CHOOSE_A_TARGET.filter((name) => !Object.hasOwn(plan.env ?? {}, name))
   const isAtHome = plan.inputs.some((input) => mayBePath(input) && startsAtHome(values.get(input.name) ?? ''))
   return [...new Set([...named, ...(isAtHome ? ['HOME'] : []), ...common])].filter(
     (name) => !inputs.includes(name) && !name.startsWith('STEPGATE_'),

@@ -66,7 +66,11 @@ function describe(state: RunState, event: RunEvent): string | undefined {
       return given.length ? `Gave ${given.join(', ')}` : undefined
     }
     case 'shell-taken': {
-      const differences = shellDifferences(state.shell ?? {}, event.shell).map(describeShellDifference)
+      const [was, is] = [
+        { ...state.shell, ...state.contexts },
+        { ...event.shell, ...event.contexts },
+      ]
+      const differences = shellDifferences(was, is).map(describeShellDifference)
       return `Accepted another shell${event.isForRollback ? ' to roll back from' : ''}: ${differences.join('; ')}`
     }
     case 'signalled':

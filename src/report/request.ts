@@ -7,7 +7,7 @@ import { type Cell, cellsOf, isAction, type Step, stepsOf } from '../plan/plan.t
 import { isDone } from '../run/progress/parts.ts'
 import { currentSteps, isSettled, itemsAround, stepRunsOf, titleOf } from '../run/progress/status.ts'
 import type { Question } from '../run/state/events.ts'
-import { identityIn } from '../run/state/given.ts'
+import { describeAddress, identityIn } from '../run/state/given.ts'
 import { textAt, valuesOf } from '../run/state/lookup.ts'
 import type { Attempt, RunState, StepRun } from '../run/state/state.ts'
 import { includesAround } from '../run/state/tree.ts'
@@ -86,7 +86,7 @@ function usedAfter(state: RunState, stepRun: StepRun, part: number): (name: stri
     ...inputs,
     ...[plan, ...includesAround(stepRun)].flatMap(({ env = {} }) => Object.keys(env)),
   ])
-  return (name) => used.has(name) || pointsAProgram(name) || state.given.environment.has(name)
+  return (name) => used.has(name) || pointsAProgram(state, name) || state.given.environment.has(name)
 }
 
 /** The `env`, filled in, and the variables of the shell that choose a target. */
@@ -110,10 +110,19 @@ function valuesAt(state: RunState, stepRun: StepRun, isUsed: (name: string) => b
   const all = new Map<string, string | null | undefined>([...state.inputs, ...environmentShown(state), ...set])
   // An input can change with no other trace in the request, so only what cells have set may be cut short.
   const shown = (name: string, value: string): string => (variables.has(name) ? clip(value, WIDEST_VALUE) : value)
+  const secret = (name: string): string => {
+    const digest = state.created.version < FIRST_VERSION_WITH_USED_VALUES ? undefined : state.digests[name]
+    return digest ? describeAddress(digest) : '(a secret)'
+  }
   const lines = [...all]
     .filter(([name]) => isUsed(name))
-    .map(([name, value]) => labelled(`${name} =`, typeof value === 'string' ? shown(name, value) : '(a secret)'))
-  return cwd === state.created.cwd ? lines : [...lines, labelled('The working folder is now', cwd)]
+    .map(([name, value]) => labelled(`${name} =`, typeof value === 'string' ? shown(name, value) : secret(name)))
+  const contexts = state.created.version < FIRST_VERSION_WITH_USED_VALUES ? [] : Object.entries(state.contexts)
+  return [
+    ...lines,
+    ...contexts.map(([name, context]) => labelled(`${name} =`, context)),
+    ...(cwd === state.created.cwd ? [] : [labelled('The working folder is now', cwd)]),
+  ]
 }
 
 function evidenceOf(state: RunState): string[] {

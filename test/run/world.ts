@@ -83,7 +83,7 @@ export class World {
       stopCells: () => this.inFlight.splice(0).forEach((end) => end('failed')),
       signal: () => undefined,
       rejudge: () => 'No output is kept here.',
-      takeInputs: (inputs) => inputs,
+      takeInputs: (inputs) => ({ inputs }),
       mask: (text) => text,
       lostFolder: () => undefined,
       rest: async () => undefined,

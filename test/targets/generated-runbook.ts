@@ -3,11 +3,12 @@ import * as fc from 'fast-check'
 import { approve } from '../support/approvers.ts'
 import { book, sh, step, tag } from '../support/runbook.ts'
 
-/** What the operator has chosen: by an input, in the runbook's text, and in the shell. */
+/** What the operator has chosen: by an input, in the runbook's text, in the shell, and in kubectl's file. */
 export interface Target {
   cluster: string
   edition: number
   profile: string
+  context: string
 }
 
 /** The ways in which a cell comes by its target: the word in its code, and what that has to be. */
@@ -20,6 +21,7 @@ const AIMS = {
   // The cell names nothing, and the program finds its target in the environment.
   environment: ['-', () => '-'],
   script: ['unnamed', ({ cluster }) => cluster],
+  program: ['unnamed', ({ cluster }) => cluster],
   secret: ['${KEY%-*}', ({ cluster }) => `key.db.${cluster}`],
 } satisfies Record<string, [string, (target: Target) => string]>
 
@@ -36,6 +38,7 @@ export const shapes = fc.record({
         'collected',
         'include',
         'script',
+        'program',
         'secret',
       ),
       owes: fc.boolean(),
@@ -46,32 +49,35 @@ export const shapes = fc.record({
 })
 export type Shape = typeof shapes extends fc.Arbitrary<infer T> ? T : never
 
-/** `saw` writes a line of the log. `gate` passes only as often as the operator's move allows. */
+/** `kubectl` writes a line of the log, and has the name of a program that Stepgate knows. So has `curl`, which passes only as often as the operator's move allows. */
 export const PROGRAMS = {
-  saw: '#!/bin/sh\necho "$* ${CONTEXT:-none} ${AWS_PROFILE:-none}$(test -e reads-db && echo " $DB")" | tr -d \'"\' >> log\n',
-  script: '#!/bin/sh\nsaw "$1" "$2" "$3" "$CLUSTER"\n',
-  gate: '#!/bin/sh\nleft=$(cat passes)\n[ "$left" -gt 0 ] && echo $((left - 1)) > passes\n',
+  kubectl:
+    '#!/bin/sh\necho "$* ${CONTEXT:-none} ${AWS_PROFILE:-none} $(cut -c18- .kube/config)$(test -e reads-db && echo " $DB")" | tr -d \'"\' >> log\n',
+  script: '#!/bin/sh\nkubectl "$1" "$2" "$3" "$CLUSTER"\n',
+  curl: '#!/bin/sh\nleft=$(cat passes)\n[ "$left" -gt 0 ] && echo $((left - 1)) > passes\n',
 }
 
 export function contextOf({ hasEnv }: Shape, { cluster, edition, profile }: Target) {
   return hasEnv ? `${cluster}/${edition}/site.${profile}` : 'none'
 }
 
-/** An input that no step names is meant for the programs, so `saw` then reads it. */
+/** An input that no step names is meant for the programs, so `kubectl` then reads it. */
 const isDbForPrograms = ({ blocks }: Shape) => blocks.every(({ aim }) => aim !== 'from')
 
-/** What `saw` has to write after the verb, the block and the item. */
+/** What `kubectl` has to write after the verb, the block and the item. */
 export function sightOf(shape: Shape, block: number, target: Target) {
   const db = isDbForPrograms(shape) ? ` db.${target.cluster}` : ''
-  return `${AIMS[shape.blocks[block]!.aim][1](target)} ${contextOf(shape, target)} ${target.profile}${db}`
+  return `${AIMS[shape.blocks[block]!.aim][1](target)} ${contextOf(shape, target)} ${target.profile} ${target.context}${db}`
 }
 
 export function filesOf(shape: Shape, edition: number, preset: string) {
   const files: Record<string, string> = isDbForPrograms(shape) ? { 'reads-db': '' } : {}
-  const gate = sh('gate', 'verify')
+  const gate = sh('curl', 'verify')
   const blocks = shape.blocks.map(({ aim, owes, isLoop }, index) => {
     const saw = (verb: string) =>
-      sh(`${aim === 'script' ? './script' : 'saw'} ${verb} ${index} ${isLoop ? '$ITEM' : '-'} "${AIMS[aim][0]}"`)
+      sh(
+        `${{ script: './script', program: 'script' }[aim as string] ?? 'kubectl'} ${verb} ${index} ${isLoop ? '$ITEM' : '-'} "${AIMS[aim][0]}"`,
+      )
     const acting = { id: `act${index}`, ...(owes && { owes: `pay${index}` }) }
     const steps = [step(acting, saw('act'), gate, tag('Rollback', {}, saw('undo')))]
     if (owes) steps.push(step(`pay${index}`, saw('pay'), sh('true', 'verify')))

@@ -16,7 +16,7 @@ interface Move {
 
 const moves = fc.array<Move>(
   fc.record({
-    what: fc.constantFrom('input', 'shell', 'env', 'preset', 'back', 'recheck', 'rerun', 'input', 'shell'),
+    what: fc.constantFrom('input', 'shell', 'env', 'preset', 'back', 'recheck', 'rerun', 'input', 'shell', 'context'),
     name: fc.constantFrom('a', 'b', 'c'),
     passes: fc.nat(2),
   }),
@@ -39,6 +39,7 @@ const CROWDED: [Shape, Move[], string] = [
     { what: 'input', name: 'b', passes: 0 },
     { what: 'shell', name: 'b', passes: 1 },
     { what: 'env', name: 'b', passes: 2 },
+    { what: 'context', name: 'b', passes: 1 },
   ],
   'finish',
 ]
@@ -47,7 +48,7 @@ const shellOf = (profile: string) => ({ AWS_PROFILE: profile, SITE: `site.${prof
 
 class Operator {
   readonly box = new Sandbox()
-  target: Target = { cluster: 'a', edition: 0, profile: 'a' }
+  target: Target = { cluster: 'a', edition: 0, profile: 'a', context: 'a' }
   /** What has acted and what is owed, as the lines of the log without their verb. */
   readonly done = new Set<string>()
   readonly owed = new Set<string>()
@@ -64,7 +65,8 @@ class Operator {
     this.seen = seen
     for (const [name, script] of Object.entries(PROGRAMS))
       fs.writeFileSync(this.box.path(name), script, { mode: 0o755 })
-    this.box.env.PATH += `:${this.box.work}`
+    Object.assign(this.box.env, { PATH: `${this.box.work}:${this.box.env.PATH}`, KUBECONFIG: '.kube/config' })
+    this.#switchTo(this.target.context)
     if (shape.hasApproval) this.box.write('approvers', makeKey(this.box, 'key'))
     this.#save(0)
   }
@@ -88,6 +90,9 @@ class Operator {
     } else if (what === 'shell' && name !== target.profile) {
       await this.#expectRefusal(resume('--rerun'), name)
       await this.#command(resume('--recheck', '--accept-env', 'moved'), passes, { ...target, profile: name })
+    } else if (what === 'context' && name !== target.context) {
+      this.#switchTo(name)
+      await this.#command(resume('--recheck', '--accept-env', 'moved'), passes, { ...target, context: name })
     } else
       await this.#command(
         what === 'back' ? resume('--from', 'first') : resume(`--${what === 'rerun' ? what : 'recheck'}`),
@@ -99,7 +104,7 @@ class Operator {
     const abort = ['abort', this.#id, '--rollback', '--yes']
     if (isOtherShell) await this.#expectRefusal(abort, 'other')
     const [flags, profile] = isOtherShell ? [['--accept-env', 'no other'], 'other'] : [[], this.target.profile]
-    const { exit, stderr } = await this.box.run([...abort, ...flags], shellOf(profile))
+    const { exit, stderr } = await this.#underOldContexts([...abort, ...flags], profile)
     expect(exit, stderr).toBe(0)
     this.#readLog()
     expect(this.undone).toEqual([...this.done].reverse())
@@ -112,6 +117,21 @@ class Operator {
     for (let left = 30; exit === 3 && left; left--) exit = await this.#command(['resume', this.#id, '--rerun'], 99)
     expect(exit).toBe(0)
     expect([...this.owed]).toEqual([])
+  }
+
+  #switchTo(context: string) {
+    this.box.write('.kube/config', `current-context: ${context}\n`)
+  }
+
+  /** Runs the command again for as long as it asks for the context that an act had. */
+  async #underOldContexts(args: string[], profile: string) {
+    for (;;) {
+      const result = await this.box.json(args, shellOf(profile))
+      const [, old] = /acted\son\sanother\starget.*?was\s"(\w)"/s.exec(result.stderr) ?? []
+      this.#switchTo(old ?? this.target.context)
+      if (!old) return result
+      this.seen.oldContexts!++
+    }
   }
 
   #save(edition: number) {
@@ -129,10 +149,12 @@ class Operator {
   async #command(args: string[], passes: number, target = this.target): Promise<number | string> {
     const { box } = this
     box.write('passes', String(passes))
-    const { exit, id, stderr, summary } = await box.json([...args, '--yes'], shellOf(target.profile))
+    this.target = target
+    // Going back returns to the context that the step began with, so the present one is accepted anew.
+    const flags = args.includes('--from') ? ['--yes', '--accept-env', 'as it is'] : ['--yes']
+    const { exit, id, stderr, summary } = await this.#underOldContexts([...args, ...flags], target.profile)
     expect(exit, `${args.join(' ')}: ${stderr}`).not.toBe(2)
     this.#id = id
-    this.target = target
     this.#readLog()
     if (!summary.steps.some(({ key, status }: Record<string, string>) => key === 'approved' && status === 'waiting'))
       return exit
@@ -170,7 +192,7 @@ class Operator {
 }
 
 test('a run acts on, undoes, pays for and has approved only the target that it really had', SCALED, async () => {
-  const seen = { oldRollbacks: 0, oldDebts: 0, approvedAgain: 0 }
+  const seen = { oldRollbacks: 0, oldDebts: 0, approvedAgain: 0, oldContexts: 0 }
   await fc.assert(
     fc.asyncProperty(shapes, moves, endings, async (shape, moves, ending) => {
       const operator = new Operator(shape, seen)

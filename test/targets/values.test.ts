@@ -93,6 +93,8 @@ test('check --like is refused where the baselines were taken for another target'
 
 test.each([
   ['a script', 'C', 'bash look.sh'],
+  ['a program that is not known', 'C', 'nproc'],
+  ['Helm', 'HELM_NAMESPACE', 'true'],
   ['a well-known program', 'PGHOST', 'true'],
 ])('an input that %s may have read takes going back, although a later step names it', async (_, name, code) => {
   const box = sandbox()

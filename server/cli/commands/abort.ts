@@ -32,7 +32,8 @@ export async function abort(name: string, flags: AbortFlags): Promise<number> {
   return session.join(id, async (link) => {
     if (acceptance) await link.requestOrRefuse({ ...acceptance, isForRollback: true })
     await session.decideOnLock(link)
-    await session.giveInputs(link, { ...(flags.rollback && (await session.fetchSecrets(link, inputs))), ...inputs })
+    if (flags.rollback || session.isInteractive)
+      await session.giveInputs(link, { ...(flags.rollback && (await session.fetchSecrets(link, inputs))), ...inputs })
     return abortRun(session, link, flags)
   })
 }

@@ -15,6 +15,7 @@ import type { Latest } from '../../documents/changed.ts'
 import { requireConfinement } from '../../rehearsal/confine.ts'
 import type { Link } from '../../runner/connection/link.ts'
 import { secretsInEnvironment } from '../../runner/live/secret-inputs.ts'
+import { refusalOfSecrets } from '../../runner/secret-targets.ts'
 import { refuseDoubtful } from '../../runner/start/plain.ts'
 import { folderFor, replacementOf } from '../../runner/working-folder.ts'
 import { readJournal } from '../../store/journal.ts'
@@ -24,7 +25,7 @@ import { Refusal } from '../../system/refusal.ts'
 import { readUserFile, textIfReadable } from '../../system/user-file.ts'
 import { givenAnswers, givenInputs, type PastIrreversible, type RunFlags } from '../session/flags.ts'
 import { Session } from '../session/session.ts'
-import { acceptanceOfShell, type ShellFlags } from '../session/shell.ts'
+import { acceptanceOfShell, describeRemedy, type ShellFlags } from '../session/shell.ts'
 import { runTrouble } from '../session/trouble.ts'
 import { EXIT } from '../terminal/exit.ts'
 import type { Screen } from '../terminal/screen.ts'
@@ -78,7 +79,10 @@ export async function resume(name: string, flags: ResumeFlags): Promise<number> 
   const way = reload && !stepRun ? undefined : wayOn(stored, stepRun?.key ?? '', flags, answers)
   const back = reload ? undefined : goingBack(stored, flags, inputs)
   // The request is checked ahead as well, so that a refused command leaves the run as it was.
-  const refusal = way && refusalOf(stored, way, false)
+  const given = { ...(!rehearsal && secretsInEnvironment(plan)), ...inputs }
+  const refusal =
+    (way && refusalOf(stored, way, false)) ??
+    refusalOfSecrets(stored, { inputs: given }, back && stored.stepRuns.get(back.slot))
   if (refusal) throw new Refusal(refusal)
   const next = back ?? way ?? { type: 'run', slot: stepRun?.key ?? '', pace: 'step', seen: stored.seen }
   // While a cell runs, the command only follows it.
@@ -99,15 +103,18 @@ export async function resume(name: string, flags: ResumeFlags): Promise<number> 
       if (way) way.seen = link.state.seen
     }
     if (back) await link.requestOrRefuse(back)
-    if (acceptance) await link.requestOrRefuse({ ...acceptance, inputs })
+    // Going back returns to the contexts that its step began with, so there may be more to accept than before.
+    const accepted = acceptance ?? acceptanceOfShell(link.state, flags)
+    if (accepted) await link.requestOrRefuse({ ...accepted, inputs })
     if (replacement) await link.requestOrRefuse(replacement)
-    if (!back && !reload && !acceptance) await session.giveInputs(link, inputs)
+    if (!back && !reload && !accepted) await session.giveInputs(link, inputs)
     // A secret's command may read any of the values that have just changed.
     await session.giveInputs(link, await session.fetchSecrets(link, inputs))
     // An earlier approval may be asked for again, and then comes before the way on that was named.
-    if (acceptance && way && !currentSteps(link.state).some(({ key }) => key === way.slot))
+    if (accepted && way && !currentSteps(link.state).some(({ key }) => key === way.slot))
       return session.goOn(link, answers)
     if (trouble !== undefined) return runNamedTrouble(session, link, flags, trouble, stepRun?.key)
+    if (link.shellDifferences.length && link.isAtRest) throw new Refusal(describeRemedy(link.shellDifferences))
     if (way) await link.requestOrRefuse(way)
     return session.goOn(link, answers)
   })

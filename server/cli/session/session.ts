@@ -24,6 +24,7 @@ import { Screen } from '../terminal/screen.ts'
 import type { Decision } from '../terminal/step-menu.ts'
 import { abortFromMenu } from './abort.ts'
 import type { RunFlags } from './flags.ts'
+import { describeRemedy } from './shell.ts'
 
 /** The terminal and the launcher each pass on one Ctrl-C. Counting both would kill the cell without its grace period. */
 const SAME_SIGNAL_MS = 300
@@ -92,7 +93,10 @@ export class Session {
   async giveInputs(link: Link, inputs: Record<string, string>): Promise<void> {
     const { state } = link
     // A runner in this process has the environment already, but a question that was asked earlier needs an answer.
-    const isWanted = link.isDetached || currentSteps(state).some(({ question }) => question?.kind === 'input')
+    const isWanted =
+      link.isDetached ||
+      link.lostInputs.length > 0 ||
+      currentSteps(state).some(({ question }) => question?.kind === 'input')
     const all = {
       ...(isWanted && !link.isBusy && !state.created.rehearsal && secretsInEnvironment(state.created.plan)),
       ...inputs,
@@ -134,6 +138,7 @@ export class Session {
       const current = currentSteps(link.state)
       const stepRun = current.find(({ key }) => key === lookedUp) ?? current[0]
       if (!stepRun || isFinished(link.state) || link.state.isAborting || this.isInterrupted) return
+      if (link.shellDifferences.length) this.screen.line(printable(describeRemedy(link.shellDifferences)))
       const asksForInput = stepRun.question?.kind === 'input' && this.isInteractive && !this.#flags.yes
       const request =
         (!asksForInput && nextByFlags(link, stepRun, answers, this.#flags)) || (await this.#byPerson(link, stepRun))

@@ -1,12 +1,17 @@
-import { describeOtherShell, shellNamesOf } from '../../../src/plan/shell.ts'
+import { describeOtherShell, shellNamesOf, type ShellDifference } from '../../../src/plan/shell.ts'
 import { isFinished } from '../../../src/run/progress/status.ts'
 import type { Request } from '../../../src/run/protocol/messages.ts'
 import type { RunState } from '../../../src/run/state/state.ts'
+import { switchedSince } from '../../runner/live/context-files.ts'
 import { differencesFrom } from '../../runner/live/shell.ts'
 import { Refusal } from '../../system/refusal.ts'
 
 export interface ShellFlags {
   acceptEnv?: string
+}
+
+export function describeRemedy(differences: ShellDifference[]): string {
+  return `${describeOtherShell(differences)} No cell starts. Put that back, or add --accept-env REASON.`
 }
 
 /** The request that accepts this command's shell, if it differs from the run's. @throws Refusal without a reason for that. */
@@ -15,9 +20,10 @@ export function acceptanceOfShell(
   { acceptEnv }: ShellFlags,
 ): Extract<Request, { type: 'accept-shell' }> | undefined {
   const differences = isFinished(state) ? [] : differencesFrom(state, process.env)
-  if (!differences.length) return undefined
-  if (!acceptEnv?.trim())
-    throw new Refusal(`${describeOtherShell(differences)} Nothing was done. Put that back, or add --accept-env REASON.`)
+  // A switched context stops only the steps that follow it, and the runner knows which those are.
+  const acceptsContext = acceptEnv?.trim() && !isFinished(state) && switchedSince(state.contexts)
+  if (!differences.length && !acceptsContext) return undefined
+  if (!acceptEnv?.trim()) throw new Refusal(describeRemedy(differences))
   const values = Object.fromEntries(
     shellNamesOf(state.created.plan, state.inputs).map((name) => [name, process.env[name] ?? null]),
   )

@@ -10,6 +10,7 @@ import { BlockedFinder } from '../../rehearsal/blocked.ts'
 import { takeMisses } from '../../rehearsal/misses.ts'
 import type { Limits } from '../../rehearsal/pace.ts'
 import { Recording } from '../../store/recording.ts'
+import { addressDigest } from '../live/addresses.ts'
 import type { Ledger, Viewer } from '../live/ledger.ts'
 import type { LiveValues } from '../live/live-values.ts'
 import type { Reveals } from '../live/reveals.ts'
@@ -78,7 +79,8 @@ export class LiveAttempt {
     }
     const output = new AttemptOutput({ attempt: id, masker, recording: this.#recording, ledger, reveals, onText })
     const onMade = (name: string, secret: string): void => {
-      if (live.takeMade(id, name, secret)) ledger.note({ type: 'secret-made', attempt: id, name })
+      if (live.takeMade(id, name, secret))
+        ledger.note({ type: 'secret-made', attempt: id, name, digest: addressDigest(name, secret) })
     }
     const secrets = (this.#secrets = new AttemptSecrets({
       cell,
@@ -120,16 +122,16 @@ export class LiveAttempt {
         const { remedies } = blocked.read(failure ?? '')
         const allNotes = [...notes, failure ? [] : remedies, withheld ?? [], this.#recording.problem ?? []].flat()
         const mayKeep = decidingOutput && !withheld && !secrets.task.withholdsStdout
+        const left = withUnchanged(changes, cell, snapshot, live, ledger.state.shell)
         const result = {
           ...judged,
           keptOutput: mayKeep
-            ? keepOutput(created.run, attemptAt(ledger.state, id), decidingOutput, changes, live)
+            ? keepOutput(created.run, attemptAt(ledger.state, id), decidingOutput, left, live)
             : undefined,
           ...(withheld && { isWithheld: true, commands: undefined }),
           notes: allNotes.length ? allNotes : undefined,
         }
-        const left = failure ? undefined : withUnchanged(changes, cell, snapshot, live, ledger.state.shell)
-        if (left) return { ...result, outcome: 'passed', changes: live.store(id, left) }
+        if (!failure) return { ...result, outcome: 'passed', changes: live.store(id, left) }
         symptoms.read(`\n${failure}`)
         symptoms.look()
         return { ...result, outcome: isUnknown ? 'unknown' : 'failed', message: [failure, ...remedies].join('\n') }

@@ -1,12 +1,11 @@
 import path from 'node:path'
 import { environmentOf, lackOfEnvironment } from '../../../src/plan/environment.ts'
 import { checkInput } from '../../../src/plan/inputs.ts'
-import { variableOf, type Plan, type Shell } from '../../../src/plan/plan.ts'
-import { shellDifferences, type ShellDifference } from '../../../src/plan/shell.ts'
+import { variableOf, type Plan } from '../../../src/plan/plan.ts'
 import { fill, namesIn, type Lookup } from '../../../src/plan/template.ts'
 import type { ValueSource } from '../../../src/run/engine/moves.ts'
 import { latestSecrets } from '../../../src/run/progress/lost-secrets.ts'
-import type { Created, InputValues } from '../../../src/run/state/events.ts'
+import type { Created, EventOf } from '../../../src/run/state/events.ts'
 import { BEFORE_ENV } from '../../../src/run/state/given.ts'
 import { collectedVariable, valuesOf } from '../../../src/run/state/lookup.ts'
 import type { Group, RunState, StepRun } from '../../../src/run/state/state.ts'
@@ -27,18 +26,16 @@ import { textOf } from '../../cells/shell/snapshot.ts'
 import { filesFolder, makePrivateFolder } from '../../store/home.ts'
 import { expandedInput } from '../../system/home-paths.ts'
 import { inheritable } from '../../system/inheritable.ts'
+import { addressDigests, hasOtherAddress } from './addresses.ts'
 import { learnEnvironment, sortInputs } from './secret-inputs.ts'
-import { shellOf, withShell } from './shell.ts'
+import { RunnerShell } from './shell.ts'
 
 /** Joins the journal's values with what only this process has: the starting environment, and the secrets. */
 export class LiveValues implements ValueSource {
   readonly env: NodeJS.ProcessEnv
   readonly masker = new Masker((text) => isSpeltIn(this.plan, text))
-  /** Whether a person has accepted this runner's shell, although it differs, to roll back from. */
-  mayRollBack = false
+  readonly shell: RunnerShell
   readonly #state: RunState
-  /** The runner's own environment, with the values of a shell that a command has had accepted since. */
-  #present: NodeJS.ProcessEnv
   /** The secret inputs that earlier acts had, where their commands give others now. */
   readonly #earlierSecrets = new WeakMap<Given, Record<string, string>>()
   readonly #inputs = new Map<string, string>()
@@ -54,7 +51,8 @@ export class LiveValues implements ValueSource {
 
   constructor(state: RunState, env: NodeJS.ProcessEnv) {
     this.#state = state
-    this.env = this.#present = env
+    this.env = env
+    this.shell = new RunnerShell(state, env)
     this.#plan = state.created.plan
     this.readPlan()
   }
@@ -74,8 +72,9 @@ export class LiveValues implements ValueSource {
       else if (recorded) this.masker.disclose(recorded)
       // Only a declared secret is taken from the environment, where another input's name may stand for another account.
       const isWanted = input.secret && !recorded
-      if (isWanted && value && !checkInput(input, value) && !this.#inputs.has(input.name))
-        this.#inputs.set(input.name, value)
+      const isUsable =
+        value && !checkInput(input, value) && !hasOtherAddress(state.digests[input.name], input.name, value)
+      if (isWanted && isUsable && !this.#inputs.has(input.name)) this.#inputs.set(input.name, value)
     }
   }
 
@@ -84,29 +83,18 @@ export class LiveValues implements ValueSource {
     return this.#plan
   }
 
-  /** What a run would remember of the shell that this runner has. */
-  get shell(): Shell {
-    return this.shellWith({})
-  }
-
-  shellWith(values: Record<string, string | null>): Shell {
-    return shellOf(this.#state.created.plan, this.#state.inputs, withShell(this.#present, values))
-  }
-
-  shellDifferences(): ShellDifference[] {
-    return this.#state.shell ? shellDifferences(this.#state.shell, this.shell) : []
-  }
-
-  takeShell(values: Record<string, string | null>, isForRollback: boolean): Shell {
-    this.#present = withShell(this.#present, values)
-    this.mayRollBack = isForRollback
-    learnEnvironment(this.masker, this.#plan, this.#present)
-    return this.shell
+  takeShell(
+    values: Record<string, string | null>,
+    isForRollback: boolean,
+  ): Pick<EventOf<'shell-taken'>, 'shell' | 'contexts'> {
+    const taken = this.shell.accept(values, isForRollback)
+    learnEnvironment(this.masker, this.#plan, this.shell.environment())
+    return taken
   }
 
   /** What the inputs' commands need beside the journal's values. */
   forCommands(values: Record<string, string | null> = {}): { env: NodeJS.ProcessEnv; secrets: Record<string, string> } {
-    return { env: withShell(this.#present, values), secrets: Object.fromEntries(this.#inputs) }
+    return { env: this.shell.environment(values), secrets: Object.fromEntries(this.#inputs) }
   }
 
   keepEarlierSecrets(given: Given, secrets: Record<string, string>): void {
@@ -119,7 +107,7 @@ export class LiveValues implements ValueSource {
   }
 
   /** Keeps the secret inputs in memory, and returns the inputs as the journal is to have them. */
-  takeInputs(given: Record<string, string>): InputValues {
+  takeInputs(given: Record<string, string>): Pick<EventOf<'inputs-given'>, 'inputs' | 'digests'> {
     const made = latestSecrets(this.#state).filter(({ name }) => Object.hasOwn(given, name))
     const again = made.map(({ name, attempt }): [string, '' | null] => {
       const secret = given[name] ?? ''
@@ -132,7 +120,7 @@ export class LiveValues implements ValueSource {
     const { recorded, secrets } = sortInputs(this.#plan, Object.fromEntries(inputs), this.masker)
     for (const [name] of inputs) this.#inputs.delete(name)
     for (const [name, value] of Object.entries(secrets)) this.#inputs.set(name, value)
-    return { ...recorded, ...Object.fromEntries(again) }
+    return { inputs: { ...recorded, ...Object.fromEntries(again) }, digests: addressDigests(secrets) }
   }
 
   /** Whether a later runner will have to ask for this secret. It will not for an input's value, or one already noted. */
@@ -202,7 +190,7 @@ export class LiveValues implements ValueSource {
     const { inputs, created, shell = {} } = this.#state
     const given: Snapshot['variables'] = new Map()
     for (const [name, remembered] of Object.entries({ ...shell, ...earlier?.shell })) {
-      const value = remembered && typeof remembered === 'object' ? this.#present[name] : (remembered ?? undefined)
+      const value = remembered && typeof remembered === 'object' ? this.shell.variable(name) : (remembered ?? undefined)
       if (value !== this.env[name])
         given.set(name, value === undefined ? null : { value, exported: true, isInherited: true })
     }

@@ -15,12 +15,13 @@ import { whileConfined } from '../../rehearsal/confine.ts'
 import { storeRun } from '../../store/runs.ts'
 import { actor } from '../../system/actor.ts'
 import { findBash } from '../../system/find-bash.ts'
+import { isFolder } from '../../system/folders.ts'
 import { expandedInputs } from '../../system/home-paths.ts'
 import { refusingBadValues, Refusal } from '../../system/refusal.ts'
+import { addressDigests } from '../live/addresses.ts'
 import { learnEnvironment, maskerFor, secretsInEnvironment, sortInputs } from '../live/secret-inputs.ts'
 import { shellOf } from '../live/shell.ts'
 import { unmetRequirements } from '../requirements.ts'
-import { isFolder } from '../working-folder.ts'
 
 export interface NewRun {
   file: string
@@ -172,6 +173,7 @@ async function store(runbook: Runbook, wanted: NewRun, confinement: Confinement,
       sharedLock: lock === undefined || rehearsal ? undefined : leaseLocation(),
       cwd: start,
       inputs: recorded,
+      digests: addressDigests(secrets),
       preset: presetIn(plan, wanted.preset),
       fetched: fetched.length ? fetched : undefined,
       shell: rehearsal ? undefined : shellOf(plan, new Map(Object.entries(recorded)), process.env),

@@ -19,10 +19,7 @@ export function shellView(notebook: Notebook): unknown {
   if (!differences.length || isBusy) return nothing
   const accept = (reason: string): unknown => notebook.ask({ type: 'accept-shell', reason, isForRollback: isAborting })
   return html`<div class="sg-panel sg-recovery" role="group" aria-label="Another shell" tabindex="-1">
-    <p>
-      <strong>No cell starts.</strong> The server was started from a shell that may be meant for another target than the
-      run’s:
-    </p>
+    <p><strong>No cell starts.</strong> The server’s shell may be meant for another target than the run’s:</p>
     <ul>
       ${differences.map((difference) => html`<li>${describeShellDifference(difference)}.</li>`)}
     </ul>

@@ -3,7 +3,7 @@
 import { type Cell, isAction } from '../../plan/plan.ts'
 import { namesIn } from '../../plan/template.ts'
 import { ANY_NAME, FIRST_VERSION_WITH_GIVEN, inputsBehind, namesReadBy } from './dependencies.ts'
-import { changedBetween, identityIn, underGiven } from '../state/given.ts'
+import { changedBetween, describeAddress, identityIn, underGiven } from '../state/given.ts'
 import { valuesOf } from '../state/lookup.ts'
 import type { Act, RunState } from '../state/state.ts'
 import { compareOrder } from '../state/tree.ts'
@@ -56,7 +56,8 @@ export function hasValuesOf(state: RunState, act: Act, undoCells: UndoCells, val
   const counts = (name: string): boolean =>
     state.version >= FIRST_VERSION_WITH_GIVEN || !act.given.environment.has(name)
   return usedValues(state, act, undoCells).every(
-    ({ name, value }) => !counts(name) || value === (name === FOLDER ? values.cwd : lookup(name)),
+    ({ name, value }) =>
+      !counts(name) || value === (name === FOLDER ? values.cwd : (state.contexts[name] ?? lookup(name))),
   )
 }
 
@@ -70,7 +71,7 @@ function valueIn(
   return (name) => {
     const variable = variables.get(name)
     const isGiven = !variables.has(name) || variable === given.environment.get(name)
-    if (!isGiven) return textIn(variable) ?? identityOf(variable, firstAction)
+    if (!isGiven) return textIn(variable) ?? identityOf(state, name, variable, firstAction)
     return identityIn(given, name) ?? state.inputs.get(name) ?? undefined
   }
 }
@@ -105,15 +106,23 @@ function usedValues(state: RunState, act: Act, undoCells: UndoCells): UsedValues
       ...forScripts,
     ]),
     ...valuesIn('after', after, namesReadBy(undoCells(act), after)),
+    ...Object.entries(act.contexts).map(([name, value]) => ({ name, when: 'before' as const, value })),
     { name: FOLDER, when: 'before', value: before.cwd },
   ]
 }
 
-/** Identifies a value that has no text. A secret from before the action is ignored: it is a login, not a target. */
-function identityOf(variable: Variable | null | undefined, firstAction: number): string | undefined {
+/** Identifies a value that has no text. A secret from before the action, if it holds no address, is a login and no target. */
+function identityOf(
+  { secrets }: RunState,
+  name: string,
+  variable: Variable | null | undefined,
+  firstAction: number,
+): string | undefined {
   if (variable && 'declaration' in variable) return variable.declaration
-  const isOwnSecret = variable && 'withheld' in variable && variable.withheld >= firstAction
-  return isOwnSecret ? `the secret of attempt ${variable.withheld}` : undefined
+  if (!variable || !('withheld' in variable)) return undefined
+  if (variable.withheld >= firstAction) return `the secret of attempt ${variable.withheld}`
+  const digest = secrets.find((made) => made.name === name && made.attempt === variable.withheld)?.digest
+  return digest && describeAddress(digest)
 }
 
 /** Marks the acts that the run has just gone back over, and lays what they were given beneath their values. */

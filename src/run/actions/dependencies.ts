@@ -4,6 +4,7 @@ import { namesInEnvironment } from '../../plan/environment.ts'
 import { namesInCell, namesInCode, namesUsedBy } from '../../plan/names.ts'
 import { includesIn, planNodesIn, stepsOf, variableOf, type Cell, type Plan, type PlanNode } from '../../plan/plan.ts'
 import { runsAScript } from '../../plan/scripts.ts'
+import { choosesATarget } from '../../plan/shell.ts'
 import { namesIn } from '../../plan/template.ts'
 import type { Attempt, RunState, StepRun } from '../state/state.ts'
 import { includesAround } from '../state/tree.ts'
@@ -11,9 +12,11 @@ import type { Values } from '../state/values.ts'
 
 /** Variables that tell common programs what to act on. They count even where a cell also names them. */
 const POINTS_A_PROGRAM = /^(KUBECONFIG|TALOSCONFIG|DOCKER_HOST|PG[A-Z]+|(AWS|CLOUDSDK|ETCDCTL|TF|VAULT)_\w+)$/
+const READ_BY_OTHER_PROGRAMS = /^(ARGOCD|AZURE|CILIUM|CONSUL|GH|GIT|HELM|MYSQL|NOMAD|OP|RCLONE|RESTIC|SOPS)_/
 
-export function pointsAProgram(name: string): boolean {
-  return POINTS_A_PROGRAM.test(name)
+export function pointsAProgram({ version }: Pick<RunState, 'version'>, name: string): boolean {
+  const isInDoubt = version >= FIRST_VERSION_WITH_GIVEN
+  return POINTS_A_PROGRAM.test(name) || (isInDoubt && (READ_BY_OTHER_PROGRAMS.test(name) || choosesATarget(name)))
 }
 
 /** Stands among the names that a cell reads if it runs a script, which may read any. No variable has this name. */
@@ -63,41 +66,50 @@ function definitionsIn({ functions, settings }: Values): [name: string, text: st
   return [...functions, ...aliases].flatMap(([name, thing]) => (thing && 'text' in thing ? [[name, thing.text]] : []))
 }
 
-/** The names in these cells' code and `host=`, and in the functions and aliases that they call. */
-export function namesReadBy(cells: Cell[], values: Values): Set<string> {
-  const definitions = definitionsIn(values)
-  const names = new Set<string>()
-  const called = new Set<string>()
-  const read = (code: string, isHere = true): void => {
-    if (isHere && runsAScript(code)) names.add(ANY_NAME)
-    for (const name of namesInCode(code)) names.add(name)
-    // A function's name may contain punctuation that a variable's may not, so each word of it is looked for.
-    for (const [name, definition] of definitions) {
-      const isCalled = !called.has(definition) && code.includes(name)
-      if (!isCalled || !namesInCode(name).every((word) => names.has(word))) continue
-      called.add(definition)
-      read(definition)
+type Code = Pick<Cell, 'code' | 'lang' | 'host'>
+
+/** These cells' code, and that of the functions and aliases which they call. */
+export function codeRunBy(cells: Cell[], values: Values): Code[] {
+  const uncalled = new Set(definitionsIn(values))
+  const run: Code[] = [...cells]
+  for (const { code, host } of run) {
+    const words = uncalled.size ? namesInCode(code) : []
+    for (const definition of uncalled) {
+      const [name, text] = definition
+      // A function's name may contain punctuation that a variable's may not, so each word of it is looked for.
+      if (!code.includes(name) || !namesInCode(name).every((word) => words.includes(word))) continue
+      uncalled.delete(definition)
+      run.push({ code: text, lang: 'sh', host })
     }
   }
+  return run
+}
+
+/** The names in these cells' code and `host=`, and in the functions and aliases that they call. */
+export function namesReadBy(cells: Cell[], values: Values): Set<string> {
+  const defined = definitionsIn(values).map(([name]) => name)
+  const run = codeRunBy(cells, values)
+  const names = run.flatMap(({ code, host = '' }) => namesInCode(`${code} ${host}`))
   // A cell on another host is sent only the values that it names.
-  for (const { code, host } of cells) read(`${code} ${host ?? ''}`, host === undefined)
-  return names
+  const mayReadAny = run.some(({ code, lang, host }) => host === undefined && runsAScript(code, lang, defined))
+  return new Set(mayReadAny ? [ANY_NAME, ...names] : names)
 }
 
 /** Returns these names, plus the names that earlier cells read in order to set them. */
 export function namesBehind(state: RunState, names: Iterable<string>, beforeAttempt: number): Set<string> {
   const behind = new Set(names)
   for (const attempt of state.attempts.slice(0, beforeAttempt - 1).reverse()) {
-    if (attempt.contingency || !hasSetAny(state.created.plan, attempt, behind)) continue
+    if (attempt.contingency || !hasSetAny(state, attempt, behind)) continue
     for (const name of namesReadBy([attempt.cell], attempt.values)) behind.add(name)
   }
   return behind
 }
 
-function hasSetAny(plan: Plan, { result, cell, step }: Attempt, names: Set<string>): boolean {
+function hasSetAny(state: RunState, { result, cell, step }: Attempt, names: Set<string>): boolean {
+  const { plan } = state.created
   const { variables = {}, settings = {}, cwd } = result?.changes ?? {}
   const isForPrograms = (name: string): boolean =>
-    POINTS_A_PROGRAM.test(name) ||
+    pointsAProgram(state, name) ||
     (name !== cell.capture && [...(mentionsIn(plan).readers.get(name) ?? [])].every((reader) => reader === step))
   const counts = ([name, variable]: [string, { exported: boolean } | null]): boolean =>
     names.has(name) || (variable?.exported === true && isForPrograms(name))
@@ -118,7 +130,7 @@ export function inputsBehind(state: RunState, stepRun: StepRun, names: Iterable<
   const isInDoubt = state.version >= FIRST_VERSION_WITH_GIVEN
   // A secret's value cannot be compared, so what its command reads stands for it.
   for (const [name, from] of isInDoubt ? [...state.given.secretCommands].reverse() : [])
-    if (behind.has(name) || POINTS_A_PROGRAM.test(name))
+    if (behind.has(name) || pointsAProgram(state, name))
       for (const each of [...namesInCode(from), ...(runsAScript(from) ? [ANY_NAME] : [])]) behind.add(each)
   return plan.inputs
     .map(variableOf)
@@ -126,7 +138,7 @@ export function inputsBehind(state: RunState, stepRun: StepRun, names: Iterable<
       (name) =>
         (isInDoubt && behind.has(ANY_NAME)) ||
         behind.has(name) ||
-        POINTS_A_PROGRAM.test(name) ||
+        pointsAProgram(state, name) ||
         isImplicitInput(plan, name),
     )
 }

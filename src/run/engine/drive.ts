@@ -29,6 +29,8 @@ export interface DriveEffects extends Recorder {
   mayAct?(stepRun: StepRun, intent: DriveOptions): Promise<boolean>
   /** Like `mayAct`, but does not wait. Resolves to the reason why no action may start now, if there is one. */
   lockObstacle?(): Promise<string | undefined>
+  /** Whether a context that this cell would follow has been switched outside the run. */
+  hasOtherContext?(due: DueCell): boolean
   /** Whether the runner has been suspended since this was last asked, or since the work began. */
   takeSuspension?(): boolean
 }
@@ -138,6 +140,7 @@ async function runCells(effects: DriveEffects, due: DueCell[], intent: DriveOpti
     pause(effects)
     return resume(effects)
   }
+  if (due.some((each) => effects.hasOtherContext?.(each))) return pause(effects)
   await Promise.all(
     due.map(({ stepRun, part, cell }) =>
       effects.runCell(stepRun, part, cell).catch((error: unknown) => {

@@ -1,9 +1,9 @@
 // Turns a permitted request into the events that go on record.
 import { doubtOf } from '../../plan/plain.ts'
-import type { Shell } from '../../plan/plan.ts'
+import type { Contexts } from '../../plan/plan.ts'
 import type { Undoing } from '../progress/undoing.ts'
 import type { Remade, Request } from '../protocol/messages.ts'
-import type { Actor, EventBody, InputValues } from '../state/events.ts'
+import type { Actor, EventBody, EventOf } from '../state/events.ts'
 import type { RunState } from '../state/state.ts'
 import type { ContingencyRequest, DueCell } from './drive.ts'
 import { subjectsOf } from './permit.ts'
@@ -11,9 +11,12 @@ import { subjectsOf } from './permit.ts'
 /** Keeps secrets out of the journal. */
 export interface Redaction {
   /** Keeps the secret inputs in memory, and returns what may be recorded. */
-  takeInputs(inputs: Record<string, string>): InputValues
+  takeInputs(inputs: Record<string, string>): Pick<EventOf<'inputs-given'>, 'inputs' | 'digests'>
   /** Keeps the values of an accepted shell in memory, and returns what may be recorded. */
-  takeShell?(values: Record<string, string | null>, isForRollback: boolean): Shell
+  takeShell?(
+    values: Record<string, string | null>,
+    isForRollback: boolean,
+  ): Pick<EventOf<'shell-taken'>, 'shell' | 'contexts'>
   mask(text: string): string
 }
 
@@ -28,11 +31,11 @@ export function eventsOf(
   if (request.type === 'inputs') return given(request.inputs)
   if (request.type === 'accept-shell') {
     const { values, isForRollback } = request
-    const shell = redaction.takeShell?.(values ?? {}, isForRollback ?? false) ?? {}
+    const taken = redaction.takeShell?.(values ?? {}, isForRollback ?? false) ?? { shell: {} }
     return [
       {
         type: 'shell-taken',
-        shell,
+        ...taken,
         reason: reasonOf(request.reason, redaction),
         isForRollback: isForRollback || undefined,
         by,
@@ -89,7 +92,7 @@ export function inputEvents(
   return [
     {
       type: 'inputs-given',
-      inputs: redaction.takeInputs(all),
+      ...redaction.takeInputs(all),
       fetched: fetched.length ? fetched : undefined,
       options,
       by,
@@ -111,9 +114,10 @@ export function startEventOf(
   { stepRun, part }: DueCell,
   host: string | undefined,
   request?: ContingencyRequest,
+  contexts?: Contexts,
 ): EventBody & { attempt: number; lane: string } {
   const start = { attempt: attempts.length + 1, part, host }
-  if (!request) return { type: 'cell-started', slot: stepRun.key, lane: stepRun.scope.lane, ...start }
+  if (!request) return { type: 'cell-started', slot: stepRun.key, lane: stepRun.scope.lane, ...start, contexts }
   const { contingency, by, reason } = request
   return {
     type: 'aside-started',

@@ -24,11 +24,13 @@ const DECISIONS = new Set<RunEvent['type']>([
 
 export function startState(created: Created & { at: number }): RunState {
   const index = { stepRuns: new Map(), groups: new Map() }
-  const start = { created, inputs: new Map(Object.entries(created.inputs)), shell: created.shell }
+  const { shell, digests = {} } = created
+  const start = { created, inputs: new Map(Object.entries(created.inputs)), shell, digests, acceptedContexts: {} }
   return {
     ...index,
     ...start,
     given: givenTo(start),
+    contexts: {},
     fetched: new Set(created.fetched),
     isPasted: created.by.via === 'paste',
     version: created.version,
@@ -132,7 +134,7 @@ function applyToRun(state: RunState, event: Exclude<RunEvent, { slot: string }>)
     case 'folder-replaced':
       return replaceFolder(state, event)
     case 'secret-made':
-      return noteSecret(state, attemptAt(state, event.attempt), event.name)
+      return noteSecret(state, attemptAt(state, event.attempt), event.name, event.digest)
     case 'lock-taken':
       Object.assign(state, { hasLock: true, lockTrouble: undefined, isLockWaived: false })
       return dropQuestions(state, 'lock')
@@ -163,7 +165,8 @@ function applyToRun(state: RunState, event: Exclude<RunEvent, { slot: string }>)
   }
 }
 
-function takeInputs(state: RunState, { inputs: given, fetched = [], options }: EventOf<'inputs-given'>): void {
+function takeInputs(state: RunState, event: EventOf<'inputs-given'>): void {
+  const { inputs: given, digests, fetched = [], options } = event
   const inputs = new Map(state.inputs)
   for (const [name, value] of Object.entries(given)) {
     if (state.created.plan.inputs.some((input) => input.name === name)) inputs.set(name, value)
@@ -173,6 +176,8 @@ function takeInputs(state: RunState, { inputs: given, fetched = [], options }: E
   for (const [name, value] of Object.entries(given))
     if (value !== null && !fetched.includes(name)) state.fetched.delete(name)
   state.inputs = inputs
+  const others = Object.entries(state.digests).filter(([name]) => !Object.hasOwn(given, name))
+  state.digests = { ...Object.fromEntries(others), ...digests }
   if (options) state.created = { ...state.created, plan: withOptions(state.created.plan, options) }
   renewGiven(state)
 }

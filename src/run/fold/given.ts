@@ -1,4 +1,4 @@
-// What a change of the inputs, the `env` or the shell does to all that was made from them.
+// What a change of the inputs, the `env`, the shell or a context does to all that was made from them.
 import { approvalOf, isAction } from '../../plan/plan.ts'
 import { shellDifferences } from '../../plan/shell.ts'
 import { markReplaced } from '../actions/acts.ts'
@@ -12,15 +12,23 @@ import type { RunState, StepRun } from '../state/state.ts'
 import { reopeningPoint, resetFrom, scopesAround, stepRunsIn } from '../state/tree.ts'
 import type { Given } from '../state/values.ts'
 
-export function givenTo({ created: { plan }, inputs, shell }: Pick<RunState, 'created' | 'inputs' | 'shell'>): Given {
+export function givenTo(state: Pick<RunState, 'created' | 'inputs' | 'shell' | 'digests' | 'acceptedContexts'>): Given {
+  const { plan } = state.created
   // An input that only a rollback asks for is given for that rollback, so no act keeps it.
-  const kept = [...inputs].filter(([name]) => !isOnlyForContingencies(plan, name))
-  return makeGiven(plan, new Map(kept), shell ?? {})
+  const isKept = ([name]: [string, unknown]): boolean => !isOnlyForContingencies(plan, name)
+  const digests = Object.fromEntries(Object.entries(state.digests).filter(isKept))
+  return makeGiven(plan, { ...state, inputs: new Map([...state.inputs].filter(isKept)), digests })
+}
+
+function givensOf({ given, attempts }: RunState): Set<Given> {
+  return new Set([given, ...attempts.map((attempt) => attempt.given)])
 }
 
 /** Call this whenever the inputs, the plan or the shell may have changed. */
 export function renewGiven(state: RunState): void {
   const [was, now] = [state.given, givenTo(state)]
+  // A run of 0.1.0 stored no digest, so the first that comes stands for the address that it has had.
+  for (const [name, digest] of now.digests) if (!was.digests.has(name)) was.digests.set(name, digest)
   const isInEnv = (name: string): boolean => Object.hasOwn(state.created.plan.env ?? {}, name)
   const added = [...now.environment.keys()].filter((name) => !was.environment.has(name) && isInEnv(name))
   const hasLostEnv = [...was.environment.keys()].some(
@@ -28,16 +36,22 @@ export function renewGiven(state: RunState): void {
   )
   // A value that comes for the first time, such as a late input, changes nothing that was made without it.
   if (!added.length && !hasLostEnv && !changedBetween(was, now).length) return void Object.assign(was, now)
-  state.given = now
-  for (const given of new Set([was, ...state.attempts.map((attempt) => attempt.given)]))
+  for (const given of givensOf(state))
     for (const name of added) if (!given.environment.has(name)) given.environment.set(name, asInShell(name))
+  state.given = now
   for (const act of state.unpaid) if (!act.repayment) prepareRepayment(state, act)
 }
 
-export function takeShell(state: RunState, { shell, isForRollback }: EventOf<'shell-taken'>): void {
+export function takeShell(state: RunState, { shell, contexts = {}, isForRollback }: EventOf<'shell-taken'>): void {
   if (isForRollback) return
-  const hasChanged = shellDifferences(state.shell ?? {}, shell).length > 0
+  const switched = shellDifferences(state.contexts, contexts)
+  const hasChanged = switched.length > 0 || shellDifferences(state.shell ?? {}, shell).length > 0
+  for (const { name, was, is } of switched) {
+    for (const given of givensOf(state)) given.contexts = { [name]: String(was), ...given.contexts }
+    state.acceptedContexts = { ...state.acceptedContexts, [name]: String(is) }
+  }
   state.shell = { ...state.shell, ...shell }
+  state.contexts = { ...state.contexts, ...contexts }
   if (hasChanged) {
     state.lastShellChange = state.seen + 1
     // A loop or an include reads its values on entry, so one in which nothing has begun is entered anew.
@@ -45,6 +59,7 @@ export function takeShell(state: RunState, { shell, isForRollback }: EventOf<'sh
     if (first && currentSteps(state).every(({ values }) => !values) && reopeningPoint(first).kind === 'group')
       resetFrom(state, first)
     const current = currentSteps(state)
+    for (const stepRun of current) stepRun.contexts &&= { ...stepRun.contexts, ...contexts }
     for (const stepRun of current) endAct(stepRun)
     for (const stepRun of current) doubtActions(stepRun)
     for (const stepRun of new Set(current.flatMap(stepsAbove))) askForApprovalsAgain(stepRun)

@@ -20,6 +20,7 @@ export function applyToStep(state: RunState, stepRun: StepRun, event: Extract<Ru
   switch (event.type) {
     case 'step-started':
       stepRun.values = valuesBefore(state, stepRun)
+      stepRun.contexts = state.contexts
       return proceed(state, stepRun)
     case 'step-skipped':
       stepRun.values = valuesBefore(state, stepRun)
@@ -62,6 +63,7 @@ export function applyToStep(state: RunState, stepRun: StepRun, event: Extract<Ru
       return passCell(state, stepRun, event.part, { ...result?.changes, snapshots: undefined })
     }
     case 'rerun':
+      state.contexts = { ...state.contexts, ...stepRun.contexts }
       if (stepRun.scope.debt) stepRun.scope.debt.isAgreed = true
       resetStepRun(state, stepRun)
       for (const act of markReplaced(state)) prepareRepayment(state, act)
@@ -85,6 +87,7 @@ export function applyToStep(state: RunState, stepRun: StepRun, event: Extract<Ru
       }
       return proceed(state, stepRun)
     case 'reopened':
+      state.contexts = { ...state.contexts, ...stepRun.contexts }
       resetFrom(state, stepRun)
       // A finished pass of a loop may have run under an earlier text, which must not run again.
       return reload(state, state.created.plan)
@@ -96,14 +99,17 @@ export function applyToStep(state: RunState, stepRun: StepRun, event: Extract<Ru
 function startCell(state: RunState, stepRun: StepRun, event: EventOf<'cell-started'>): void {
   const cell = cellAt(stepRun, event.part)
   const values = valuesOf(state, stepRun)
-  addAttempt(state, stepRun, cell, values, event)
+  addAttempt(state, stepRun, cell, values, event).contexts = event.contexts
   Object.assign(partAt(stepRun, event.part), { status: 'running', attempt: event.attempt })
-  if (cell.verify || stepRun.act) return
+  if (event.contexts) state.contexts = { ...event.contexts, ...state.contexts }
+  if (cell.verify) return
+  if (stepRun.act) return void Object.assign(stepRun.act.contexts, event.contexts)
   stepRun.act = {
     id: event.attempt,
     stepRun,
     before: values,
     given: state.given,
+    contexts: { ...event.contexts },
     turn: turnOf(stepRun),
     isReplaced: false,
   }
@@ -168,8 +174,10 @@ export function endCell(state: RunState, event: EventOf<'cell-ended'>): void {
   // The clock may have been set back meanwhile.
   attempt.endedAt = Math.max(event.at, attempt.startedAt)
   attempt.result = event
+  if (event.contexts) state.contexts = { ...state.contexts, ...event.contexts }
   if (attempt.contingency) return
   const stepRun = found(state.stepRuns.get(attempt.slot), `step ${attempt.slot}`)
+  if (stepRun.act && !attempt.cell.verify) stepRun.act.contexts = { ...event.contexts, ...stepRun.act.contexts }
   if (event.outcome === 'failed' || event.outcome === 'unknown') {
     partAt(stepRun, attempt.part).status = event.outcome
     return halt(stepRun, event.outcome, event.message)

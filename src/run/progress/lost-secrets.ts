@@ -20,10 +20,10 @@ export function lostInputs(state: RunState, known: KnownSecrets): string[] {
   return [...inputs, ...made.map(({ name }) => name)]
 }
 
-export function noteSecret(state: RunState, attempt: Attempt, name: string): void {
+export function noteSecret(state: RunState, attempt: Attempt, name: string, digest?: string): void {
   const stepRun = attempt.act?.stepRun ?? state.stepRuns.get(attempt.slot)
   const isInput = state.created.plan.inputs.some((input) => input.name === name)
-  if (stepRun && !isInput) state.secrets.push({ name, attempt: attempt.id, stepRun })
+  if (stepRun && !isInput) state.secrets.push({ name, attempt: attempt.id, stepRun, digest })
 }
 
 /** The latest secret in each variable. One whose step has been reopened is left out, as that step makes it again. */

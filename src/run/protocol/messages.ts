@@ -142,7 +142,7 @@ export type RunnerMessage =
   | { type: 'watch'; watch: Watch }
   /** An ended attempt's withheld output, if this runner still has it. With `wasShown`, the client has had it live. */
   | { type: 'revealed'; attempt: number; text?: string; wasShown?: boolean }
-  /** How the runner's own shell differs from the run's. While it does, no cell starts. */
+  /** How the runner's own shell, and the contexts that the current step follows, differ from the run's. No cell starts then. */
   | { type: 'shell'; differences: ShellDifference[] }
   /** Secret inputs that this runner has not been given. No cell runs without them. */
   | { type: 'lost-inputs'; names: string[] }

@@ -3,7 +3,7 @@
 // - `aside-started` is the start of a cell of a contingency, that is, of a symptom or a rollback.
 // - `beside` is the key of the step run that such a cell belongs to.
 import type { Verdict } from '../../expect/output/verdict.ts'
-import type { Preset, DoubtfulWay, Expectation, Plan, Template, Renamed, Shell } from '../../plan/plan.ts'
+import type { Contexts, Preset, DoubtfulWay, Expectation, Plan, Template, Renamed, Shell } from '../../plan/plan.ts'
 import type { Changes } from './values.ts'
 
 export const JOURNAL_VERSION = 3
@@ -46,6 +46,9 @@ export type Question =
 
 /** Input name to value; `null` stands for a secret, which is never recorded. */
 export type InputValues = Record<string, string | null>
+
+/** For each secret input that holds an address, such as a database's URL, a digest of that address. */
+export type AddressDigests = Record<string, string>
 
 /** An included runbook's inputs. One that holds a secret is kept as the template that makes it. */
 export type Bindings = Record<string, string | { template: Template }>
@@ -155,6 +158,7 @@ export interface Created {
   lock?: string
   sharedLock?: LeaseLocation
   inputs: InputValues
+  digests?: AddressDigests
   preset?: Preset
   /** The inputs whose values came from their commands. */
   fetched?: string[]
@@ -205,12 +209,12 @@ export type EventBody =
   /** The working folder `from` has gone, and `to` takes its place. */
   | { type: 'folder-replaced'; from: string; to: string; by: Actor }
   /** The inputs may include a secret that a cell made. If that is given as empty, the run goes on without it. */
-  | ({ type: 'inputs-given'; inputs: InputValues; by: Actor } & Refetched)
+  | ({ type: 'inputs-given'; inputs: InputValues; digests?: AddressDigests; by: Actor } & Refetched)
   /**
    * With `reason`, a person has accepted a shell that differs from the run's: from here on, or only to roll back from.
-   * Without one, the run remembers variables that it had not looked at before.
+   * Without one, the run remembers variables and contexts that it had not looked at before.
    */
-  | { type: 'shell-taken'; shell: Shell; reason?: string; isForRollback?: boolean; by?: Actor }
+  | { type: 'shell-taken'; shell: Shell; contexts?: Contexts; reason?: string; isForRollback?: boolean; by?: Actor }
   | { type: 'group-entered'; group: string; items: string[]; width?: number }
   | { type: 'include-entered'; group: string; bindings: Bindings }
   | { type: 'group-skipped'; group: string; reason: string }
@@ -226,8 +230,18 @@ export type EventBody =
   | { type: 'attested'; slot: string; part: number; anyValue?: boolean; by: Actor }
   | ({ type: 'approved'; slot: string; part: number; by: Actor } & Signed)
   | { type: 'typed'; slot: string; text: string; anyValue?: boolean; by: Actor }
-  | { type: 'cell-started'; attempt: number; slot: string; part: number; lane: string; host?: string }
-  | ({ type: 'cell-ended'; attempt: number } & CellResult)
+  /** `contexts` are those that the cell follows. */
+  | {
+      type: 'cell-started'
+      attempt: number
+      slot: string
+      part: number
+      lane: string
+      host?: string
+      contexts?: Contexts
+    }
+  /** `contexts` are those that the cell may have switched, as it left them. */
+  | ({ type: 'cell-ended'; attempt: number; contexts?: Contexts } & CellResult)
   /** Starts a cell of the symptom `trouble` or, without one, of the step's rollback. `cell-ended` ends it. */
   | {
       type: 'aside-started'
@@ -243,8 +257,8 @@ export type EventBody =
       host?: string
       by: Actor
     }
-  /** The cell has put a new secret in this variable. */
-  | { type: 'secret-made'; attempt: number; name: string }
+  /** The cell has put a new secret in this variable. `digest` is that of its address, if it holds one. */
+  | { type: 'secret-made'; attempt: number; name: string; digest?: string }
   | { type: 'trouble-matched'; attempt: number; trouble: string }
   | { type: 'signalled'; attempt: number; pid: number; command: string; signal: string; by: Actor }
   /** The run has taken its lock, or has confirmed it again after an outage. */

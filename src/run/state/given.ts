@@ -4,7 +4,7 @@
 import { variableOf, type Plan, type Template, type Shell } from '../../plan/plan.ts'
 import { mayBePath, templateWithHome } from '../../plan/home.ts'
 import { fillIfKnown, literal, substitute } from '../../plan/template.ts'
-import type { Inputs } from './state.ts'
+import type { Inputs, RunState } from './state.ts'
 import { startingValues, textIn, type Given, type Values, type Variable } from './values.ts'
 
 /** A template of `env` is filled from these values, so that one such as `PATH: bin:${PATH}` does not read itself. */
@@ -44,7 +44,9 @@ export function envVariables(plan: Plan, inputs: Inputs, shell: Shell = {}): [st
   return Object.entries(plan.env ?? {}).map(([name, written]) => [name, variableFrom(substitute(written, sourceOf))])
 }
 
-export function makeGiven(plan: Plan, inputs: Inputs, shell: Shell): Given {
+type Sources = Pick<RunState, 'inputs' | 'shell' | 'digests' | 'acceptedContexts'>
+
+export function makeGiven(plan: Plan, { inputs, shell = {}, digests, acceptedContexts }: Sources): Given {
   const inherited = Object.entries(shell).map(([name, value]): [string, Variable | null] => [
     name,
     typeof value === 'string' ? { value, exported: true, isInherited: true } : value && asInShell(name),
@@ -56,16 +58,30 @@ export function makeGiven(plan: Plan, inputs: Inputs, shell: Shell): Given {
         input.from && inputs.get(input.name) === null ? [[variableOf(input), input.from]] : [],
       ),
     ),
+    digests: new Map(
+      plan.inputs.flatMap((input) => {
+        const digest = digests[input.name]
+        return digest ? [[variableOf(input), digest]] : []
+      }),
+    ),
     inputs: new Map(inputVariables(plan, inputs)),
     environment: new Map([...inherited, ...envVariables(plan, inputs, shell)]),
     env: plan.env,
     shell,
+    contexts: acceptedContexts,
   }
 }
 
+export function describeAddress(digest: string): string {
+  return `[secret, address ${digest}]`
+}
+
 /** A text that is the same for two variables of a `Given` only if they are. */
-export function identityIn({ inputs, secretCommands, environment, shell }: Given, name: string): string | undefined {
-  if (secretCommands.has(name)) return `$(${secretCommands.get(name)})`
+export function identityIn(given: Given, name: string): string | undefined {
+  const { inputs, secretCommands, digests, environment, shell, contexts } = given
+  const [from, digest] = [secretCommands.get(name), digests.get(name)]
+  if (from ?? digest) return [from && `$(${from})`, digest && describeAddress(digest)].filter(Boolean).join(' ')
+  if (Object.hasOwn(contexts, name)) return contexts[name]
   const variable = environment.has(name) ? environment.get(name) : inputs.get(name)
   if (variable === null) return '(not set)'
   if (!variable || !('template' in variable)) return textIn(variable)
@@ -75,13 +91,19 @@ export function identityIn({ inputs, secretCommands, environment, shell }: Given
   })
 }
 
-/** The variables that both have, with other values. */
+/** The variables and contexts that both have, with other values. */
 export function changedBetween(one: Given, other: Given): string[] {
   if (one === other) return []
-  return [...one.inputs.keys(), ...one.secretCommands.keys(), ...one.environment.keys()].filter((name) => {
+  const names = [one.inputs, one.secretCommands, one.digests, one.environment].flatMap((each) => [...each.keys()])
+  return [...new Set([...names, ...Object.keys(one.contexts)])].filter((name) => {
     const now = identityIn(other, name)
     return now !== undefined && now !== identityIn(one, name)
   })
+}
+
+/** The names that only one of the two has in its `env`. */
+export function gainedOrLost({ env: one = {} }: Given, { env: other = {} }: Given): string[] {
+  return Object.keys({ ...one, ...other }).filter((name) => Object.hasOwn(one, name) !== Object.hasOwn(other, name))
 }
 
 /** These values as they were under what was given then. What cells and loops have set still wins. */

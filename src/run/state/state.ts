@@ -1,5 +1,5 @@
-import type { Contingency, Cell, Include, Loop, Step, Shell } from '../../plan/plan.ts'
-import type { Actor, Signed, CellResult, Created, LockTrouble, Question } from './events.ts'
+import type { Contexts, Contingency, Cell, Include, Loop, Step, Shell } from '../../plan/plan.ts'
+import type { Actor, AddressDigests, Signed, CellResult, Created, LockTrouble, Question } from './events.ts'
 import type { Given, Values, Variable } from './values.ts'
 
 /** The current step is `waiting` until somebody starts it; only those after it are `locked`. */
@@ -67,6 +67,8 @@ export interface StepRun {
   gapAccepted?: boolean
   /** The values as the step's last passing cell left them. They are absent until the step starts or is skipped. */
   values?: Values
+  /** The run's contexts as the step began, to which going back returns. */
+  contexts?: Contexts
 }
 
 /** A step run that has started an action. The run remembers it even after going back. */
@@ -79,6 +81,8 @@ export interface Act {
   before: Values
   /** What the run was given when it acted. Its rollback and its debt run with exactly that. */
   given: Given
+  /** The contexts that its cells followed or chose. */
+  contexts: Contexts
   /** The act's place in the order of the run; see `turnOf`. */
   turn: number[]
   /** Whether the run has gone back over this act, or begun its step again. */
@@ -104,6 +108,8 @@ export interface MadeSecret {
   name: string
   attempt: number
   stepRun: StepRun
+  /** The digest of its address, if it holds one. */
+  digest?: string
   /** Whether a person chose to go on without the secret. */
   isForgone?: boolean
 }
@@ -158,6 +164,8 @@ export interface Attempt {
   values: Values
   inputs: Inputs
   given: Given
+  /** The contexts that the cell followed. */
+  contexts?: Contexts
   lane: string
   /** The cell's `host=`, with its values filled in. */
   host?: string
@@ -206,6 +214,11 @@ export interface RunState {
   fetched: Set<string>
   /** What the run remembers of the operator's shell. A rehearsal and a pasted run have none. */
   shell?: Shell
+  /** The contexts that the run's cells are to follow. Never changed in place. */
+  contexts: Contexts
+  /** Those of them that a person has accepted after a switch. */
+  acceptedContexts: Contexts
+  digests: AddressDigests
   given: Given
   root: Scope
   stepRuns: Map<string, StepRun>

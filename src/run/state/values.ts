@@ -1,4 +1,4 @@
-import type { Template, Shell } from '../../plan/plan.ts'
+import type { Contexts, Template, Shell } from '../../plan/plan.ts'
 
 export type Variable =
   /** `isInherited` marks a value of the operator's shell, which is never sent to another host. */
@@ -37,10 +37,14 @@ export interface Given {
   inputs: Map<string, Variable>
   /** The commands that secret inputs come from, by their variables. */
   secretCommands: Map<string, string>
+  /** The digests of the addresses in secret inputs, by their variables. */
+  digests: Map<string, string>
   /** The variables that every program gets: those of `env`, and those that the run remembers of the shell. */
   environment: Map<string, Variable | null>
   env?: Record<string, Template>
   shell: Shell
+  /** The contexts that a person has accepted a switch of, now or later, as they were during this stretch. */
+  contexts: Contexts
 }
 
 /** What cells and loops have laid over the inputs and the starting environment. Never changed in place. */

@@ -1,0 +1,19 @@
+// A secret such as a database's URL says where to connect, and not only who may. This finds that part of it.
+import { soundsSecret } from '../plan/names.ts'
+
+const NAMES_A_PLACE =
+  /(^|_)(HOST(NAME)?|ADDR(ESS)?|IP|ENDPOINT|SERVER|DATABASE|CLUSTER|TARGET|NODE|NAMESPACE|ACCOUNT|PROJECT|BUCKET|TENANT)(_ID)?$/i
+/** Matches a URL's host and path, and those of the forms `user:password@tcp(host)/db` and `user/password@//host`. */
+const URL_PLACE = /(?::\/\/(?:[^\s"']*@)?|@tcp\(|@\/\/)([^\s"'?#;@]*)/g
+/** Matches a field of a connection string, of JSON, of YAML or of `.env`. */
+const FIELD =
+  /(?<![a-z])(?:host(?:name|addr)?|server|data source|endpoint|port|dbname|db_name|database|initial catalog|project_id|accountname)["']?\s*[=:]\s*["']?([^\s;&,"']+)/gi
+
+/** Returns undefined for a secret that holds no address, such as a password or a token. */
+export function addressIn(name: string, secret: string): string | undefined {
+  const places = [...secret.matchAll(URL_PLACE), ...secret.replace(URL_PLACE, '').matchAll(FIELD)].map(
+    ([, place]) => place,
+  )
+  if (places.length) return places.join(' ')
+  return NAMES_A_PLACE.test(name) && !soundsSecret(name) ? secret.trim() || undefined : undefined
+}

@@ -1,0 +1,141 @@
+// The real kubectl keeps its context in a file, and each cell writes down the one that it finds there.
+import { execFileSync } from 'node:child_process'
+import path from 'node:path'
+import { describe, expect, test } from 'vitest'
+import { approve, makeKey, signText } from '../support/approvers.ts'
+import { book, sh, step, tag } from '../support/runbook.ts'
+import { sandbox } from '../support/sandbox.ts'
+import { hasTool, toolPath } from '../support/tools.ts'
+
+const saw = (verb: string) => sh(`echo ${verb} $(kubectl config current-context) >> log`)
+const acting = (attributes: Record<string, string> = {}) =>
+  step({ id: 'act', ...attributes }, saw('act'), tag('Rollback', {}, saw('undo')))
+const GATE = step('gate', sh('test -f mended', 'verify'))
+const RESUME = ['resume', 'last', '--yes']
+const ROLL_BACK = ['abort', 'last', '--rollback', '--yes']
+
+function clusters() {
+  const box = sandbox()
+  const program = toolPath('kubernetes-client')
+  Object.assign(box.env, { HOME: box.work, KUBECONFIG: undefined, PATH: `${path.dirname(program)}:${box.env.PATH}` })
+  const kubectl = (...args: string[]) => execFileSync(program, ['config', ...args], { env: box.env })
+  const contexts = ['east', 'west'].map((name) => ({ name, context: { cluster: name } }))
+  box.write('.kube/config', JSON.stringify({ 'current-context': 'east', contexts }))
+  return { box, kubectl, use: (name: string) => kubectl('use-context', name) }
+}
+
+describe.skipIf(!hasTool('kubernetes-client'))('a context that is switched', () => {
+  test('stops a resumed run until it is put back', async () => {
+    const { box, use } = clusters()
+    await box.runText(book('', GATE, acting()))
+    box.write('mended', '')
+    use('west')
+    const paused = await box.run([...RESUME, '--recheck'])
+    expect(paused).toMatchObject({ exit: 3, stdout: expect.stringMatching(/was\s+"east",\s+and\s+is\s+"west"/) })
+    expect(await box.run(RESUME)).toMatchObject({ exit: 2, stderr: expect.stringContaining('--accept-env') })
+    use('east')
+    expect(await box.run(RESUME)).toMatchObject({ exit: 0 })
+    expect(box.read('log')).toBe('act east\n')
+  })
+
+  test.each([
+    ['its namespace', 'set-context east --namespace=other'],
+    ['its server', 'set-cluster east --server=https://127.0.0.1:1'],
+    ['its name', 'use-context west'],
+  ])('in %s while a script runs stops the step between its actions, and repeats neither', async (_, change) => {
+    const { box } = clusters()
+    box.write('elsewhere.sh', `kubectl config ${change}`)
+    const original = box.read('.kube/config')!
+    const text = book('', step('both', sh('echo first >> log; bash elsewhere.sh'), saw('second')))
+    expect(await box.runText(text)).toMatchObject({ exit: 3, steps: { both: 'waiting' } })
+    box.write('.kube/config', original)
+    expect(await box.run(RESUME)).toMatchObject({ exit: 0 })
+    expect(box.read('log')).toBe('first\nsecond east\n')
+  })
+
+  test('can be accepted, after which each act is undone only where it acted', async () => {
+    const { box, use } = clusters()
+    await box.runText(book('', acting(), GATE))
+    use('west')
+    await box.run([...RESUME, '--from', 'act', '--accept-env', 'moved on'])
+    const refused = await box.run([...ROLL_BACK, '--accept-env', 'please'])
+    expect(refused).toMatchObject({ exit: 2, stderr: expect.stringContaining('"act" acted on another target') })
+    use('east')
+    expect(await box.run(ROLL_BACK)).toMatchObject({ exit: 0 })
+    expect(box.read('log')).toBe('act east\nact west\nundo west\nundo east\n')
+    expect((await box.run(['report', 'last'])).stdout).toMatch(/east.*west.*moved on/s)
+  })
+
+  test('does not pay the debt of an act on the old one', async () => {
+    const { box, use } = clusters()
+    await box.runText(book('', acting({ owes: 'pay' }), GATE, step('pay', saw('pay'))))
+    box.write('mended', '')
+    use('west')
+    expect(await box.run([...RESUME, '--recheck', '--accept-env', 'moved on'])).toMatchObject({ exit: 3 })
+    expect(await box.run([...RESUME, '--rerun'])).toMatchObject({ exit: 2 })
+    use('east')
+    expect(await box.run([...RESUME, '--rerun'])).toMatchObject({ exit: 0 })
+    expect(box.read('log')).toBe('act east\npay west\npay east\n')
+  })
+
+  test('by the run itself is followed, and its baseline and rollbacks stay with their clusters', async () => {
+    const { box, use } = clusters()
+    const choose = step('choose', sh('kubectl config use-context "$C"'))
+    const baseline = step(
+      'before',
+      sh('kubectl config current-context', 'verify capture=WAS keep'),
+      sh('echo $WAS >> log'),
+    )
+    await box.runText(book('inputs:\n  C: {}', choose, baseline, acting(), GATE), ['--input', 'C=west'])
+    await box.run([...RESUME, '--from', 'choose', '--input', 'C=east'])
+    expect(await box.run(ROLL_BACK)).toMatchObject({ exit: 2 })
+    use('west')
+    await box.run(ROLL_BACK)
+    expect(box.read('log')).toBe('west\nact west\neast\nact east\nundo east\nundo west\n')
+  })
+
+  test('by a later step does not reach a step that the run goes back to', async () => {
+    const { box } = clusters()
+    await box.runText(book('', acting(), step('move', sh('kubectl config use-context west')), GATE))
+    expect(await box.run([...RESUME, '--from', 'act'])).toMatchObject({ exit: 2 })
+    expect(box.read('log')).toBe('act east\n')
+  })
+
+  test('does not concern cells that name their own', async () => {
+    const { box, use } = clusters()
+    await box.runText(book('', GATE, step('act', sh('kubectl --context east config get-contexts'))))
+    box.write('mended', '')
+    use('west')
+    expect(await box.run([...RESUME, '--recheck'])).toMatchObject({ exit: 0 })
+  })
+
+  test('is not covered by a signature for the old one', async () => {
+    const { box, use } = clusters()
+    box.write('approvers', makeKey(box, 'key'))
+    await box.runText(book('', step('approved', approve()), acting()))
+    const request = (await box.run(['request', 'last'])).stdout
+    expect(request).toMatch(/kubectl's context in .* = east/)
+    box.write('key.sig', signText(box, 'key', request))
+    use('west')
+    await box.run([...RESUME, '--approval', 'key.sig'])
+    const { steps } = await box.json([...RESUME, '--accept-env', 'moved on'])
+    expect([steps.approved, box.read('log')]).toEqual(['waiting', undefined])
+  })
+})
+
+test.each([
+  ['talosctl', '.talos/config', 'context: NAME\n'],
+  ['docker', '.docker/config.json', '{ "currentContext": "NAME" }'],
+  ['gcloud', '.config/gcloud/configurations/config_default', '[core]\r\nproject = NAME\r\n'],
+  ['az', '.azure/azureProfile.json', '\uFEFF{ "subscriptions": [{ "name": "NAME", "isDefault": true }] }'],
+  ['tofu', '.terraform/environment', 'NAME'],
+])('the context of %s is remembered too', async (program, file, text) => {
+  const box = sandbox()
+  box.env.HOME = box.work
+  box.write('.config/gcloud/active_config', 'default')
+  box.write(file, text.replace('NAME', 'east'))
+  await box.runText(book('', step('look', sh(`false && ${program} list`, 'verify'))))
+  box.write(file, text.replace('NAME', 'west'))
+  const refused = await box.run([...RESUME, '--recheck'])
+  expect(refused).toMatchObject({ exit: 2, stderr: expect.stringMatching(/was\s+"east",\s+and\s+is\s+"west"/) })
+})
