@@ -106,9 +106,9 @@ test('going back into a loop repeats that pass and the later ones, and keeps eac
 test('an input that has been used changes only by going back to its first user', async () => {
   const text = book(
     'inputs:\n  A: {}\n  B: {}\n  IMPLICIT: {}',
-    step('a', sh('use "$A"')),
-    step('b', sh('use "$A"')),
-    step('c', sh('use "$B"')),
+    step('a', sh('echo "$A"')),
+    step('b', sh('echo "$A"')),
+    step('c', sh('echo "$B"')),
   )
   const world = new World(text, { A: '1', B: '1', IMPLICIT: '1' })
   await world.ask('run', 'a')

@@ -29,13 +29,13 @@ function textOf(blocks: { kind: string; hasRollback: boolean; isLoop: boolean }[
     const id = `${kind}${index}`
     const aim = kind === 'plain' ? '' : '$TARGET'
     const attributes = { owing: { owes: `pay${index}` }, irreversible: { irreversible: true as const } }[kind]
-    const rollback = hasRollback ? [tag('Rollback', {}, sh(`undo ${aim}`))] : []
-    const steps = [step({ id, ...attributes }, sh(`act ${aim}`), sh('look', 'verify'), ...rollback)]
+    const rollback = hasRollback ? [tag('Rollback', {}, sh(`echo undo ${aim}`))] : []
+    const steps = [step({ id, ...attributes }, sh(`echo act ${aim}`), sh('echo look', 'verify'), ...rollback)]
     if (kind === 'owing')
-      steps.push(step(`between${index}`, sh('look', 'verify')), step(`pay${index}`, sh('pay $TARGET')))
+      steps.push(step(`between${index}`, sh('echo look', 'verify')), step(`pay${index}`, sh('echo pay $TARGET')))
     return isLoop ? tag('Each', { item: 'ITEM', of: 'LIST' }, ...steps) : steps.join('\n\n')
   })
-  const [first, last] = [step('first', sh('look $TARGET', 'verify')), step('last', tag('Confirm', {}, 'Done.'))]
+  const [first, last] = [step('first', sh('echo look $TARGET', 'verify')), step('last', tag('Confirm', {}, 'Done.'))]
   return book('inputs:\n  TARGET: {}\n  LIST: { type: list }', first, ...written, last)
 }
 
