@@ -113,9 +113,13 @@ export class Lanes {
     if (lostFolder) throw new ValueError(lostFolder)
     if (request?.contingency.kind !== 'trouble') this.#foldersSeen.add(values.cwd)
     // The request has looked at a rollback's contexts, but they may have been switched since its first cell.
-    if (request?.contingency.kind === 'rollback' && this.#contexts.switchedFor(stepRun, [cell], stepRun.act).length)
-      throw new ValueError('A context has been switched since the rollback began.')
-    const start = startEventOf(state, { stepRun, part, cell }, host, request, this.#contexts.followed(stepRun, [cell]))
+    const act = request?.contingency.kind === 'rollback' ? stepRun.act : undefined
+    const refusal = act
+      ? this.#contexts.refusalForAct(act, stepRun, [cell])
+      : !request && this.#contexts.refusalInBatch(stepRun, cell)
+    if (refusal) throw new ValueError(refusal)
+    const followed = this.#contexts.followed(stepRun, cell)
+    const start = startEventOf(state, { stepRun, part, cell }, host, request, followed)
     const id = start.attempt
     const lane = this.#lane(start.lane)
     lane.prepare(cell.lang)
@@ -152,7 +156,7 @@ export class Lanes {
     this.attempts.set(id, attempt)
     const result = await attempt.result.finally(() => this.attempts.delete(id))
     if (result.changes?.cwd) this.#foldersSeen.add(result.changes.cwd)
-    ledger.record({ type: 'cell-ended', attempt: id, ...result, contexts: this.#contexts.chosen(stepRun, cell) })
+    ledger.record({ type: 'cell-ended', attempt: id, ...this.#contexts.atEnd(stepRun, cell, followed, result) })
     recording?.keep(started)
   }
 

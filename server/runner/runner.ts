@@ -72,7 +72,10 @@ export class Runner {
       awaitLock: keeper && ((intent) => awaitLock(effects, keeper, intent)),
       mayAct: keeper && ((stepRun, intent) => mayAct(effects, keeper, stepRun, intent)),
       lockObstacle: keeper && (() => keeper.obstacle()),
-      hasOtherContext: ({ stepRun, cell }) => contexts.switchedFor(stepRun, [cell]).length > 0,
+      hasOtherContext: ({ stepRun, cell }) =>
+        stepRun.scope.debt
+          ? contexts.refusalForAct(stepRun.scope.debt.act, stepRun, [cell]) !== undefined
+          : contexts.switchedFor(stepRun, [cell]).length > 0,
       takeSuspension() {
         const earlier = suspensions
         suspensions = clock.suspensions

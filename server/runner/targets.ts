@@ -1,22 +1,15 @@
 // Sees to it that a request finds the values it is meant for: those made anew after a change, or those of an earlier act.
 import { variableOf, type Shell } from '../../src/plan/plan.ts'
 import { namesUsedBy } from '../../src/plan/names.ts'
-import {
-  describeOtherShell,
-  describeShellDifference,
-  shellDifferences,
-  shellText,
-  type ShellDifference,
-} from '../../src/plan/shell.ts'
+import { describeOtherShell, shellDifferences, shellText, type ShellDifference } from '../../src/plan/shell.ts'
 import { namesIn } from '../../src/plan/template.ts'
-import { rollbackCells } from '../../src/run/actions/acts.ts'
 import { givenTo } from '../../src/run/fold/given.ts'
 import { troublesAt } from '../../src/run/progress/contingencies.ts'
 import { currentSteps } from '../../src/run/progress/status.ts'
 import { undoingFor } from '../../src/run/progress/undoing.ts'
 import type { Request } from '../../src/run/protocol/messages.ts'
 import { changedBetween } from '../../src/run/state/given.ts'
-import type { Act, RunState } from '../../src/run/state/state.ts'
+import type { Act, RunState, StepRun } from '../../src/run/state/state.ts'
 import { scopesAround, stepRunsIn } from '../../src/run/state/tree.ts'
 import { Refusal } from '../system/refusal.ts'
 import type { RunContexts } from './contexts.ts'
@@ -78,9 +71,11 @@ export function refusalOfTarget(
   const isUndoing = request.type === 'rollback' || (request.type === 'trouble' && state.created.plan.isPlain)
   if (differences.length && !(isUndoing && live.shell.mayRollBack))
     return `${describeOtherShell(differences)} Put that back, or accept it with a reason.`
-  const switched = act ? switchedFor(state, contexts, request) : []
-  if (switched.length)
-    return `Step "${act?.stepRun.key}" acted on another target: ${switched.map(describeShellDifference).join('; ')}. Switch that back first.`
+  const undoing = act && (request.type === 'rollback' ? act.stepRun : (act.repayment?.children[0] as StepRun))
+  const cells = request.type === 'rollback' ? undoing?.step.rollback?.parts : undoing?.step.parts
+  const switched =
+    act && undoing && contexts.refusalForAct(act, undoing, cells?.filter((part) => part.kind === 'cell') ?? [])
+  if (switched) return switched
   const lost = shellDifferences((act?.given ?? state.given).shell, shell).find(
     ({ was }) => was !== null && typeof was === 'object',
   )
@@ -91,20 +86,10 @@ export function refusalOfTarget(
 }
 
 function switchedFor(state: RunState, contexts: RunContexts, request: Request): ShellDifference[] {
-  const stepRun = 'slot' in request ? state.stepRuns.get(request.slot) : undefined
-  const act = actBehind(state, request)
-  if (request.type === 'rollback') return act ? contexts.switchedFor(act.stepRun, rollbackCells(act), act) : []
-  if (!stepRun) return []
-  if (request.type === 'trouble') {
-    const cell = troublesAt(state, stepRun).find(({ id }) => id === request.trouble)?.parts[request.part]
-    return cell ? contexts.switchedFor(stepRun, [cell]) : []
-  }
-  return act
-    ? contexts.switchedFor(
-        stepRun,
-        stepRun.step.parts.filter((part) => part.kind === 'cell'),
-      )
-    : contexts.switchedAhead()
+  if (request.type !== 'trouble') return request.type === 'rollback' ? [] : contexts.switchedAhead()
+  const stepRun = state.stepRuns.get(request.slot)
+  const cell = stepRun && troublesAt(state, stepRun).find(({ id }) => id === request.trouble)?.parts[request.part]
+  return cell ? contexts.switchedFor(stepRun, [cell]) : []
 }
 
 /** Runs the commands that the request calls for, if there are any, and gives the request with what they made. @throws Refusal */

@@ -17,6 +17,8 @@ test.each([
   ['mongodb://app:a@PASSWORD@one.test,PLACE/db'],
   ['https://PLACE/api?token=PASSWORD'],
   ['app:PASSWORD@tcp(PLACE:3306)/db'],
+  ['app/PASSWORD@PLACE:1521/db'],
+  ['PLACE:6379,password=PASSWORD'],
   ['host=PLACE user=app password=PASSWORD'],
   ['Server=PLACE;Database=db;Password=PASSWORD'],
   ['{"host": "PLACE", "password": "PASSWORD"}'],
@@ -29,7 +31,9 @@ test.each([
 })
 
 test('a secret that is a host by its name is its own address, and a password has none', () => {
-  expect(addressIn('DB_HOST', 'east.test')).toBe('east.test')
+  for (const name of ['DB_HOST', 'PGHOST', 'PGDATABASE', 'ETCDCTL_ENDPOINTS'])
+    expect(addressIn(name, 'east.test')).toBe('east.test')
+  expect(addressIn('A', '{"host": "a", "port": 1}')).toBe(addressIn('A', '{"port": 1, "host": "a"}'))
   expect(addressIn('DB_PASSWORD', 'east.test')).toBeUndefined()
 })
 

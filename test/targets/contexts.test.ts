@@ -97,8 +97,73 @@ describe.skipIf(!hasTool('kubernetes-client'))('a context that is switched', () 
   test('by a later step does not reach a step that the run goes back to', async () => {
     const { box } = clusters()
     await box.runText(book('', acting(), step('move', sh('kubectl config use-context west')), GATE))
-    expect(await box.run([...RESUME, '--from', 'act'])).toMatchObject({ exit: 2 })
+    expect(await box.run([...RESUME, '--from', 'act'])).toMatchObject({ exit: 3 })
     expect(box.read('log')).toBe('act east\n')
+  })
+
+  test.each([
+    'cp ~/.kube/config backup.yaml',
+    'choose() { kubectl config use-context "$1"; }',
+    'kubectl config set-context --current --namespace=web',
+    'if false; then\nkubectl config use-context east\nfi',
+    'kubectl --context east config view | kubectl config view',
+    'kubectl config view # no --context is needed',
+    'kubectl ${NONE:+--context $NONE} config view',
+  ])('is not taken for the run’s own by %j', async (code) => {
+    const { box, use } = clusters()
+    await box.runText(book('', GATE, step('next', sh(`${code}\necho ran >> log`))))
+    box.write('mended', '')
+    use('west')
+    expect([(await box.run([...RESUME, '--recheck'])).exit, box.read('log')]).toEqual([3, undefined])
+  })
+
+  test.each([
+    'export KUBECONFIG=$PWD/own.yaml; kubectl config view',
+    'KUBECONFIG=own.yaml kubectl config view',
+    'FILE=own.yaml\nkubectl \\\n  --kubeconfig "$FILE" config view',
+  ])('in a file that the cell names holds its rollback back: %j', async (code) => {
+    const { box, kubectl } = clusters()
+    box.write('own.yaml', box.read('.kube/config')!)
+    await box.runText(book('', step('act', sh(code), tag('Rollback', {}, sh(code))), GATE))
+    kubectl('--kubeconfig', box.path('own.yaml'), 'use-context', 'west')
+    expect(await box.run(ROLL_BACK)).toMatchObject({ exit: 2, stderr: expect.stringContaining('own.yaml') })
+  })
+
+  test.each([
+    'kubectl config use-context west\nkubectl config view\nkubectl config use-context east',
+    'export KUBECONFIG=own.yaml\nkubectl config view\nfalse',
+  ])('within an action leaves no rollback on the context that happens to be current: %j', async (code) => {
+    const { box } = clusters()
+    box.write('own.yaml', box.read('.kube/config')!.replace('east', 'west'))
+    await box.runText(book('', step('act', sh(code), tag('Rollback', {}, saw('undo'))), GATE))
+    expect([(await box.run(ROLL_BACK)).exit, box.read('log')]).toEqual([2, undefined])
+  })
+
+  test('by the run itself leaves a debt on the old one standing', async () => {
+    const { box } = clusters()
+    const move = step('move', sh('kubectl config use-context west'))
+    const { exit, summary } = await box.runText(book('', acting({ owes: 'pay' }), move, step('pay', saw('pay'))))
+    expect([exit, summary.debts]).toEqual([3, [expect.objectContaining({ step: 'pay' })]])
+  })
+
+  test('by the items of a batch is refused', async () => {
+    const { box } = clusters()
+    const steps = [step('choose', sh('kubectl config use-context $C')), acting()]
+    const text = book(
+      'inputs:\n  ALL: { type: list, default: [east, west] }',
+      tag('Each', { item: 'C', of: 'ALL', parallel: '2' }, ...steps),
+    )
+    const { exit, messages } = await box.runText(text)
+    expect([exit, messages, box.read('log')]).toEqual([1, expect.stringContaining('would all switch'), undefined])
+  })
+
+  test('while a check polls fails that check', async () => {
+    const { box, use } = clusters()
+    const poll = sh('touch polled; test $(kubectl config current-context) = west', 'verify within=1m every=100ms')
+    const running = box.runText(book('', step('wait', poll)))
+    await expect.poll(() => box.read('polled'), { timeout: 60_000 }).toBe('')
+    use('west')
+    expect(await running).toMatchObject({ exit: 1, messages: expect.stringContaining('switched while this cell ran') })
   })
 
   test('does not concern cells that name their own', async () => {
@@ -129,6 +194,8 @@ test.each([
   ['gcloud', '.config/gcloud/configurations/config_default', '[core]\r\nproject = NAME\r\n'],
   ['az', '.azure/azureProfile.json', '\uFEFF{ "subscriptions": [{ "name": "NAME", "isDefault": true }] }'],
   ['tofu', '.terraform/environment', 'NAME'],
+  ['tofu -chdir=infra', 'infra/.terraform/environment', 'NAME'],
+  ['cd infra && tofu', 'infra/.terraform/environment', 'NAME'],
 ])('the context of %s is remembered too', async (program, file, text) => {
   const box = sandbox()
   box.env.HOME = box.work

@@ -114,7 +114,11 @@ export async function resume(name: string, flags: ResumeFlags): Promise<number> 
     if (accepted && way && !currentSteps(link.state).some(({ key }) => key === way.slot))
       return session.goOn(link, answers)
     if (trouble !== undefined) return runNamedTrouble(session, link, flags, trouble, stepRun?.key)
-    if (link.shellDifferences.length && link.isAtRest) throw new Refusal(describeRemedy(link.shellDifferences))
+    if (link.shellDifferences.length && link.isAtRest) {
+      // A refusal says that the run is as it was.
+      if (!back && !reload) throw new Refusal(describeRemedy(link.shellDifferences))
+      return session.goOn(link, answers)
+    }
     if (way) await link.requestOrRefuse(way)
     return session.goOn(link, answers)
   })

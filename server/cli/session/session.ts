@@ -164,7 +164,7 @@ export class Session {
         'pace' in request ? { ...request, answers, noWait: this.#flags.wait === false } : request,
       )
       if (refusal && !this.isInteractive && !link.isBusy) throw new Refusal(refusal)
-      if (refusal) this.screen.line(printable(refusal))
+      if (refusal && !link.shellDifferences.length) this.screen.line(printable(refusal))
     }
   }
 

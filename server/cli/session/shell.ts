@@ -11,7 +11,7 @@ export interface ShellFlags {
 }
 
 export function describeRemedy(differences: ShellDifference[]): string {
-  return `${describeOtherShell(differences)} No cell starts. Put that back, or add --accept-env REASON.`
+  return `${describeOtherShell(differences)} No cell starts. Put that back, or add --accept-env REASON to the command.`
 }
 
 /** The request that accepts this command's shell, if it differs from the run's. @throws Refusal without a reason for that. */

@@ -11,8 +11,12 @@ export interface Tool {
   name: string
   /** Matches the programs that follow this tool's context. */
   programs: RegExp
-  /** Matches the commands that choose its context, or write its file. */
-  switches: RegExp
+  /** Matches the commands that choose its context, whatever it was. */
+  selects: RegExp
+  /** Matches the other commands that may change it. */
+  writes?: RegExp
+  /** The option that names another file. */
+  flag?: string
   /** The variable that names the tool's file or folder, and where that is otherwise. */
   variable: string
   usual: string
@@ -67,11 +71,13 @@ export const TOOLS: Tool[] = [
   {
     name: 'kubectl',
     programs: /\b(kubectl|helm|flux|cilium)\b/,
-    switches: new RegExp(
-      String.raw`\bconfig (use|set)-context|\bconfig (use|set|set-cluster) |\bkube(ctx|ns) [\w"$-]|[ -]kubeconfig(?<!--kubeconfig)\b|` +
-        String.raw`get-credentials|\b(kind create|k3d cluster create|minikube start|eksctl create|oc login|kube login)\b|` +
+    selects: /\bconfig (use-context|use) |\bkubectx [\w"$]/,
+    writes: new RegExp(
+      String.raw`\bconfig (set|set-context|set-cluster) |\bkubens [\w"$]|[ -]kubeconfig(?<!--kubeconfig)\b|get-credentials|` +
+        String.raw`\b(kind create|k3d cluster create|minikube start|eksctl create|oc login|kube login)\b|` +
         writing('KUBECONFIG|kube/|kubeconfig'),
     ),
+    flag: '--kubeconfig',
     variable: 'KUBECONFIG',
     usual: '~/.kube/config',
     read: kubernetesContext,
@@ -79,9 +85,9 @@ export const TOOLS: Tool[] = [
   {
     name: 'talosctl',
     programs: /\btalosctl\b/,
-    switches: new RegExp(
-      String.raw`\bconfig (context|merge) |\bgen config\b|${writing('TALOSCONFIG|talos/|talosconfig')}`,
-    ),
+    selects: /\bconfig context /,
+    writes: new RegExp(String.raw`\bconfig merge |\bgen config\b|${writing('TALOSCONFIG|talos/|talosconfig')}`),
+    flag: '--talosconfig',
     variable: 'TALOSCONFIG',
     usual: '~/.talos/config',
     read: (file) => settingsIn(file)?.context,
@@ -89,7 +95,7 @@ export const TOOLS: Tool[] = [
   {
     name: 'docker',
     programs: /\bdocker\b/,
-    switches: /\bcontext use\b/,
+    selects: /\bcontext use\b/,
     variable: 'DOCKER_CONFIG',
     usual: '~/.docker',
     read: (folder) =>
@@ -98,7 +104,7 @@ export const TOOLS: Tool[] = [
   {
     name: 'gcloud',
     programs: /\b(gcloud|gsutil)\b/,
-    switches: /\bconfig set (core\/)?project\b|\bconfigurations (activate|create)\b/,
+    selects: /\bconfig set (core\/)?project\b|\bconfigurations (activate|create)\b/,
     variable: 'CLOUDSDK_CONFIG',
     usual: '~/.config/gcloud',
     read(folder) {
@@ -110,7 +116,8 @@ export const TOOLS: Tool[] = [
   {
     name: 'az',
     programs: /\baz\s/,
-    switches: /\baz (account set|login)\b/,
+    selects: /\baz account set\b/,
+    writes: /\baz login\b/,
     variable: 'AZURE_CONFIG_DIR',
     usual: '~/.azure',
     read: (folder) =>
@@ -120,7 +127,7 @@ export const TOOLS: Tool[] = [
   {
     name: 'terraform',
     programs: /\b(terraform|tofu)\b/,
-    switches: /\bworkspace (select|new)\b/,
+    selects: /\bworkspace (select|new)\b/,
     variable: 'TF_DATA_DIR',
     usual: '.terraform',
     read: (folder) =>
@@ -135,6 +142,10 @@ export function contextName({ name, variable, usual }: Tool, lookup: Lookup, cwd
   const places = lookup(variable) || usual.replace('~', () => lookup('HOME') ?? os.homedir())
   const whole = places.split(path.delimiter).flatMap((place) => (place ? path.resolve(cwd, place) : []))
   return `${name}'s context in ${whole.join(path.delimiter)}`
+}
+
+export function toolOf(name: string): string | undefined {
+  return NAME.exec(name)?.[1]
 }
 
 /** What these contexts are now. One that is not set is left out, since its tool then reaches no target. */

@@ -1,5 +1,6 @@
 // A step with `owes` puts the run in debt as soon as it acts. Only the owed step, run with the same values, pays it.
 import { stepsOf, type Step } from '../../plan/plan.ts'
+import { shellDifferences } from '../../plan/shell.ts'
 import { describeValues, distinctActs, hasValuesOf, ownValues, type UndoCells } from './acts.ts'
 import { FIRST_VERSION_WITH_GIVEN } from './dependencies.ts'
 import { valuesOf } from '../state/lookup.ts'
@@ -51,6 +52,11 @@ export function payDebts(state: RunState, stepRun: StepRun): void {
   for (const act of state.unpaid) {
     if (act.stepRun.step.owes !== stepRun.step.id || !isInSamePass(act.stepRun, stepRun)) continue
     if (!passesOwed(act.stepRun, stepRun).every(({ phase }) => PAYING.includes(phase))) continue
+    const followed = stepRun.parts.map(({ attempt = 0 }) => state.attempts[attempt - 1]?.contexts ?? {})
+    if (followed.some((contexts) => shellDifferences(act.contexts, contexts).length)) {
+      if (!act.repayment) prepareRepayment(state, act)
+      continue
+    }
     const isAsItWas = !act.isReplaced && (act.given === state.given || state.version < FIRST_VERSION_WITH_GIVEN)
     if (isAsItWas || hasValuesOf(state, act, owedCells(state), valuesOf(state, stepRun))) state.unpaid.delete(act)
   }
