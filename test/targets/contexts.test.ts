@@ -143,7 +143,7 @@ describe.skipIf(!hasTool('kubernetes-client'))('a context that is switched', () 
     const { box } = clusters()
     const move = step('move', sh('kubectl config use-context west'))
     const { exit, summary } = await box.runText(book('', acting({ owes: 'pay' }), move, step('pay', saw('pay'))))
-    expect([exit, summary.debts]).toEqual([3, [expect.objectContaining({ step: 'pay' })]])
+    expect([exit, summary.owes]).toEqual([3, [expect.objectContaining({ step: 'pay' })]])
   })
 
   test('by the items of a batch is refused', async () => {
