@@ -3,6 +3,7 @@ import { execFile } from 'node:child_process'
 import fs from 'node:fs'
 import path from 'node:path'
 import type { Approval } from '../../src/plan/plan.ts'
+import { entriesOf } from '../../src/plan/signers.ts'
 import type { Created, Signed } from '../../src/run/state/events.ts'
 import { gitAddresses } from '../documents/provenance.ts'
 import { runFolder } from '../store/home.ts'
@@ -34,6 +35,16 @@ function sshKeygen(cwd: string, args: string[], input = ''): Promise<string | un
   })
 }
 
+/** `find-principals` stops at the first line with the key, whatever its namespaces, so it is given one line at a time. */
+async function namesOfKey(folder: string, keys: string): Promise<string[]> {
+  const found = []
+  for (const entry of entriesOf(keys)) {
+    fs.writeFileSync(path.join(folder, 'entry'), `${entry}\n`)
+    found.push(await sshKeygen(folder, ['find-principals', '-f', 'entry']))
+  }
+  return [...new Set(found.join('\n').split('\n').filter(Boolean))]
+}
+
 /** @throws Refusal */
 export async function verify(
   created: Created,
@@ -47,10 +58,9 @@ export async function verify(
   try {
     fs.writeFileSync(path.join(folder, 'signers'), approval.keys)
     fs.writeFileSync(path.join(folder, 'signature'), signature)
-    const names = (await sshKeygen(folder, ['find-principals', '-f', 'signers']))?.split('\n').filter(Boolean) ?? []
+    const names = await namesOfKey(folder, approval.keys)
     const signers = names.filter((name) => !/[*?!]/.test(name))
-    const [signer] = signers
-    if (signer === undefined) {
+    if (!signers.length) {
       throw new Refusal(
         names.length
           ? `${approval.signers} lists this key under the pattern ${names[0]}, which does not say who signed. Give it a name.`
@@ -60,14 +70,23 @@ export async function verify(
     // Mail, chat and editors change line ends, which changes nothing that the approver has read.
     const forms = [request, request.trimEnd()].flatMap((text) => [text, text.replaceAll('\n', '\r\n')])
     for (const text of forms) {
-      const key = /\bSHA256:\S+(?=\s*$)/.exec((await verifyAs(signer, text)) ?? '')?.[0]
+      const checked = await sshKeygen(folder, ['check-novalidate', '-n', 'stepgate'], text)
+      const key = /\bSHA256:\S+(?=\s*$)/.exec(checked ?? '')?.[0]
       if (key === undefined) continue
+      const verified = await Promise.all(signers.map((name) => verifyAs(name, text)))
+      const signer = signers.find((_, at) => verified[at])
+      if (signer === undefined) {
+        throw new Refusal(
+          `${approval.signers} allows the key of ${signers[0]} only for other namespaces. Add "stepgate" to the namespaces on its line.`,
+        )
+      }
       if (await isStarter(created, signers, (name) => verifyAs(name, text)))
         throw new Refusal(`${signer} started this run, so somebody else has to approve.`)
-      return { signers, key, request: text, signature }
+      // The first name is one with which the record can be verified. The others show that two keys are one person's.
+      return { signers: [...new Set([signer, ...signers])], key, request: text, signature }
     }
     throw new Refusal(
-      `The signature of ${signer} is not for this request. It is for another run, step, item or values, is from before going back or a reload, or was not made with "-n stepgate". Have the present request signed.`,
+      `The signature of ${signers[0]} is not for this request. It is for another run, step, item or values, is from before going back or a reload, or was not made with "-n stepgate". Have the present request signed.`,
     )
   } finally {
     fs.rmSync(folder, { recursive: true, force: true })
@@ -83,6 +102,6 @@ async function isStarter(
   const own = [by.user, ...(addresses ?? (await gitAddresses([path.dirname(source.path)])))]
   const names = signers.flatMap((name) => [name, name.replace(/@.*/, '')]).map((name) => name.toLowerCase())
   if (own.some((name) => names.includes(name.toLowerCase()))) return true
-  // The same key may stand on a later line too, under the starter's name.
+  // The same key may also stand under a pattern that takes in the starter's name.
   return (await Promise.all(own.map(verifyAs))).some(Boolean)
 }

@@ -160,6 +160,23 @@ test('the starter cannot approve, under any of their names, and a pattern names 
     )
 })
 
+test('a key counts by any line that allows it, and one that is listed for git alone is told so', async () => {
+  const box = sandbox()
+  const forGit = (key: string, name: string) => makeKey(box, key, `${name} namespaces="git"`)
+  const [one, two, own] = [
+    forGit('one', 'commits@example.test'),
+    forGit('two', 'two'),
+    forGit('own', os.userInfo().username),
+  ]
+  const allowed = `one@example.test namespaces="stepgate" ${box.read('one.pub')}other ${box.read('own.pub')}`
+  box.write('approvers', one + two + own + allowed)
+  const { id } = await box.runText(guarded())
+  const signed = async (key: string) => box.json(['resume', id, '--yes', ...(await sign(box, id, key))])
+  expect((await signed('two')).stderr).toContain('only for other namespaces')
+  expect((await signed('own')).stderr).toContain('started this run')
+  expect(await signed('one')).toMatchObject({ exit: 0, messages: expect.stringContaining('by one@example.test') })
+})
+
 test('a terminal takes the signature, and a rehearsal needs none and says so', async () => {
   const { box, id } = await waiting()
   const [, file] = await sign(box, id, 'one')
