@@ -1,5 +1,6 @@
 import { namesToSend } from '../../src/shell/ssh/names.ts'
 import { breakIn, refusalOn } from '../../src/run/judge/connection-loss.ts'
+import { unrunIn } from '../../src/run/judge/never-ran.ts'
 import { REMOTE_SCRIPT } from '../../src/shell/ssh/script.ts'
 import { quote } from '../../src/shell/quote.ts'
 import type { Task } from '../cells/execution/execution.ts'
@@ -42,7 +43,7 @@ export function remoteShell({ host, socket, nonce }: Route, reading: Task['readi
       return {
         notStarted: refusalOn(host, words),
         changes: words.includes('finished') ? noChanges() : undefined,
-        hasUnrunCommand: words.includes('unrun'),
+        unrun: unrunIn(words),
       }
     },
   }

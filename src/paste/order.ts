@@ -1,5 +1,4 @@
 // Makes a cell's order, which is the text that Copy puts on the clipboard. `driver.bash` reads it.
-import { hasOnlyNegativeChecks } from '../expect/negative.ts'
 import { TRAITS } from '../expect/traits.ts'
 import type { Attempt } from '../run/state/state.ts'
 import { type CellOptions, resolveOptions } from '../plan/cell-options.ts'
@@ -88,7 +87,10 @@ export function orderFor(run: PasteState, attempt: Planned): string {
     part: part.slice(0, -1),
     beside: attempt.contingency !== undefined,
     // The page may yet fail such a cell, so the reader's own shell gets its changes only with the next one.
-    judged: cell.expectations.length > 0 || namesAtRisk(data, cell, needed).some((name) => variables.has(name)),
+    judged:
+      cell.expectations.length > 0 ||
+      readingOf(cell) === 'apart' ||
+      namesAtRisk(data, cell, needed).some((name) => variables.has(name)),
   }
   const words = Object.entries(settings).flatMap(([key, value]) => (value ? `${key}=${quote(String(value))}` : []))
   const isNamed = (name: string): boolean =>
@@ -132,7 +134,7 @@ function readingOf(cell: Cell): string | undefined {
   if (!expectations.length && capture === undefined) return undefined
   if (tty) return 'merged'
   // Stderr is read separately, because bash's own complaints there say whether a command never ran.
-  if (exit !== undefined && hasOnlyNegativeChecks(cell)) return 'apart'
+  if (exit !== undefined) return 'apart'
   return expectations.every(({ stream }) => stream === 'stdout') ? 'stdout' : 'apart'
 }
 

@@ -13,6 +13,7 @@ import {
   type Judgement,
   type Outcome,
 } from '../run/judge/judgement.ts'
+import { unrunIn } from '../run/judge/never-ran.ts'
 import type { CellResult } from '../run/state/events.ts'
 import type { Attempt } from '../run/state/state.ts'
 import { noChanges, type OpenChanges, type Variable } from '../run/state/values.ts'
@@ -159,7 +160,7 @@ function outcomeOf({ host }: Attempt, { changes, cwd, complaint }: Receipt, { st
     changes: flags.includes('vanished') ? undefined : { ...noChanges(), variables, cwd },
     notStarted:
       complaint === undefined ? ((host && refusalOn(host, flags)) ?? unsound) : describeSyntaxError(complaint),
-    hasUnrunCommand: flags.includes('unrun'),
+    unrun: unrunIn(flags),
     broken: kind && host ? { kind, host, said: 'The terminal shows why.' } : undefined,
   }
 }

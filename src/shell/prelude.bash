@@ -2,7 +2,7 @@
 # The cell shares this shell, so each name has a prefix and each command is called through `builtin`.
 # Whoever loads this sets __sg_code, __sg_load and __sg_jobs (the file that lists the run's jobs), and defines:
 #   __sg_finish      passes on what the cell has left
-#   __sg_tell WORD   says "unrun" where a command of the last pipeline could not be run
+#   __sg_tell WORD   says "unrun126" or "unrun127" where a command of the last pipeline had that status
 
 __sg_return() { builtin return "$__sg_status"; }
 
@@ -12,9 +12,7 @@ __sg_end() {
   builtin set +xv
   [[ $BASH_SUBSHELL == "$1" && -z ${__sg_ended+set} ]] || builtin return 0
   __sg_ended=
-  # A local variable here would be passed on as the cell's own, so the statuses are joined without setting IFS.
-  builtin printf -v __sg_statuses ' %s ' "$@"
-  [[ $__sg_statuses != *' 12'[67]' '* ]] || __sg_tell unrun
+  for __sg_each; do [[ $__sg_each != 12[67] ]] || __sg_tell "unrun$__sg_each"; done
   [[ -z ${__sg_jobs-} ]] || __sg_note_jobs || builtin :
   __sg_finish
 }

@@ -72,10 +72,11 @@ export function announceCommands(
   return (error) => texts.get(Object(error) as object) || undefined
 }
 
-/** Whether a script that threw this never got to look: a command could not be run, or the script itself is wrong. */
-export function neverRan(error: unknown): boolean {
-  const { exitCode = 0 } = Object(error) as { exitCode?: number }
-  return [126, 127].includes(exitCode) || [ReferenceError, SyntaxError, TypeError].some((kind) => error instanceof kind)
+/** The word for a script that threw this and never got to look: a command could not be run, or the script is wrong. */
+export function neverRan(error: unknown): string | undefined {
+  const { exitCode } = Object(error) as { exitCode?: number }
+  if (exitCode === 126 || exitCode === 127) return `unrun${exitCode}`
+  return [ReferenceError, SyntaxError, TypeError].some((kind) => error instanceof kind) ? 'unrun' : undefined
 }
 
 /** Gives the cell a first import, which is evaluated only if the cell and all that it imports could be read. */

@@ -32,6 +32,30 @@ const ANY = 'verify exit=any'
 /** A step's id, its blocks, and what its failure has to say. Without that, it has to pass. */
 type Case = [id: string, blocks: string[], failure?: RegExp]
 
+const COUNTS = 'verify exit=0,1'
+const none = fence('expect number', '== 0')
+const NEVER_RAN: Case[] = [
+  ['first', [sh('no-such-ctl get pods 2>/dev/null | grep -c Crash', COUNTS)], /never ran.*127/],
+  ['middle', [sh('true | /dev/null | grep -c Crash', COUNTS)], /never ran.*126/],
+  ['in-function', [sh('count() { no-such-ctl | grep -c Crash; }\ncount\necho counted', COUNTS)], /never ran/],
+  ['before-exit', [sh('no-such-ctl | grep Crash || exit 0')], /never ran/],
+  ['no-pipefail', [sh('set +o pipefail\nno-such-ctl | wc -l')], /never ran/],
+  ['negated', [sh('! no-such-ctl get pod old')], /never ran/],
+  ['any', [sh('no-such-ctl', 'exit=any')], /never ran/],
+  ['any-own-trap', [sh('trap true EXIT\nno-such-ctl', 'exit=any')], /never ran/],
+  ['other-code', [sh('/dev/null | no-such-ctl', 'exit=127')], /never ran.*126/],
+  ['named', [sh('no-such-ctl | grep -c Crash', 'exit=1,127')]],
+  ['both-named', [sh('/dev/null | no-such-ctl | grep -c Crash', 'exit=1,126,127')]],
+  ['fallback', [sh('no-such-ctl || echo other')]],
+]
+/** In these, only the shell's complaint shows that a command never ran. */
+const LOST_STATUS = {
+  subshell: '(no-such-ctl | grep -c Crash)',
+  'own-trap': 'trap true EXIT\n./no-such.sh | grep -c Crash',
+  'inner-shell': "sh -c 'no-such-ctl | grep -c Crash'",
+  unset: 'echo "$NO_SUCH_NAME" | grep -c Crash',
+}
+
 const SHELL: Case[] = [
   ['syntax', [sh('if', ANY), absent], /syntax error/],
   ['missing', [sh('no-such-ctl logs', ANY), absent], /never ran|could not be run|not found/],
@@ -42,7 +66,16 @@ const SHELL: Case[] = [
   ],
   ['not-executable', [sh('/dev/null', ANY), absent], /never ran|could not be run|not executable/],
   ['nothing-found', [sh('echo fine | grep ERROR', ANY), absent]],
-  ['missing-is-expected', [sh('no-such-ctl', ANY), fence('expect stream=stderr', '...not found')]],
+  ['missing-is-expected', [sh('no-such-ctl', 'verify exit=127'), fence('expect stream=stderr', '...not found')]],
+  [
+    'complaint-is-expected',
+    [sh('bash -nc fi', 'verify exit=1,2'), fence('expect stream=stderr', '...syntax error...')],
+  ],
+  ...Object.entries(LOST_STATUS).map(([id, code]): Case => [id, [sh(code, COUNTS), none], /never ran.*The shell said/]),
+  ['lost-at-terminal', [sh(LOST_STATUS.subshell, `${COUNTS} tty`), fence('expect', '0')], /never ran/],
+  ['lost-in-capture', [sh(LOST_STATUS.subshell, `${COUNTS} capture=COUNT`)], /never ran/],
+  ['noisy-profile', [sh('echo "/root/.bashrc: line 2: nvm: command not found" >&2; echo 0; false', COUNTS), none]],
+  ['counted', [sh('echo fine | grep -c Crash', COUNTS), none]],
   ['carriage-return', [sh(String.raw`printf 'v1\r\n'`, 'verify capture=TAG'), sh('test "$TAG" = v1', 'verify')]],
   ['cel', [sh(`echo '{"n":[1,2]}'`, 'verify capture=SEEN'), fence('expect cel', 'json == fromJson(vars.SEEN)')]],
   ['cel-false', [sh(`echo '{"n":[1,2]}'`, 'verify'), fence('expect cel', 'json.n.all(n, n < 2)')], /for 2, n is 2/],
@@ -57,6 +90,10 @@ const ZX: Case[] = [
   ['syntax', [zx('await $`true`\nif (', ANY), absent], /syntax error/],
   ['import', [zx("import './nowhere.mjs'", ANY), absent], /bad import/],
   ['missing', [zx('await $`no-such-ctl`', ANY), absent], /never ran|could not be run|not found/],
+  ['missing-allowed', [zx('await $`no-such-ctl`', COUNTS)], /never ran.*127/],
+  ['missing-named', [zx('await $`no-such-ctl`', 'exit=1,127')]],
+  ['missing-in-pipe', [zx('console.log(0); await $`no-such-ctl | grep -q Crash`', COUNTS), none], /never ran/],
+  ['mistake', [zx('console.log(0); noSuchFunction()', COUNTS), none], /never ran/],
   ['unread', [zx('await $`echo ERROR`'), absent], /ERROR/],
   ['unread-exact', [zx('await $`echo left over`'), fence('expect exact', '')], /./],
   ['shown-is-not-judged', [zx('await $`true ERROR`\nconsole.log("ok")', 'verify tty'), fence('expect exact', 'ok')]],
@@ -96,6 +133,15 @@ inEachWay(({ follow, isLocal, isJudged }) => {
     const cell = fence(String.raw`sql with='sed "s/\$/;/" | cat > "${'${NAME:-none}'}.sql" # Save it.'`, text)
     const { failures, read } = await follow(book('inputs:\n  NAME:', step('a', cell)), { NAME: 'east' })
     expect([failures, read('east.sql')]).toEqual([{}, `${text.replaceAll('\n', ';\n')};\n`])
+  })
+
+  test('a command of the last pipeline that never ran fails the cell, unless exit= names its status', async () => {
+    expect((await follow(textOf(NEVER_RAN))).failures).toEqual(failuresOf(NEVER_RAN))
+  })
+
+  test('a cell in which a command never ran passes nothing on', async () => {
+    const steps = [step('a', sh('export LEFT=yes\nno-such-ctl | grep x', COUNTS)), step('b', sh('test -z "${LEFT-}"'))]
+    expect(Object.keys((await follow(book('', ...steps))).failures)).toEqual(['a'])
   })
 
   if (!isJudged) return

@@ -1,6 +1,7 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import { describeSyntaxError } from '../../../src/run/judge/judgement.ts'
+import { unrunIn } from '../../../src/run/judge/never-ran.ts'
 import prelude from '../../../src/shell/prelude.bash'
 import { quote } from '../../../src/shell/quote.ts'
 import { RUN_CELL } from '../../../src/shell/script.ts'
@@ -31,6 +32,6 @@ export const shell: Language = {
     if (complaint !== undefined) return { notStarted: describeSyntaxError(complaint) }
     if (!reports.has('before-cwd'))
       return { notStarted: 'Bash could not load the values for the cell, so none of it ran.' }
-    return { changes: changesIn(reports), hasUnrunCommand: reports.has('unrun') }
+    return { changes: changesIn(reports), unrun: unrunIn([...reports.keys()]) }
   },
 }

@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url'
 import { CACHE } from '../../../bin/launcher/node.js'
 import { VARIABLE_NAME } from '../../../src/plan/template.ts'
+import { unrunIn } from '../../../src/run/judge/never-ran.ts'
 import { nodeCommand } from '../../startup/node-command.ts'
 import { findBash } from '../../system/find-bash.ts'
 import type { Job, Language } from '../execution/language.ts'
@@ -50,7 +51,7 @@ export const zx: Language = {
     const [unsound, error, unread] = ['unsound', 'error', 'unread'].map((tag) => reports.get(tag)?.toString())
     if (unsound !== undefined)
       return { notStarted: `The cell has a syntax error or a bad import, so none of it ran: ${unsound}` }
-    return { changes: changesIn(reports), error, unread, hasUnrunCommand: reports.has('unrun') }
+    return { changes: changesIn(reports), error, unread, unrun: unrunIn([...reports.keys()]) }
   },
 }
 

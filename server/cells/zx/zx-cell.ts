@@ -99,7 +99,8 @@ function reportUnread(): void {
 function fail(error: unknown): never {
   // The message of a failed command is made from its output, which would count as reading it.
   reportUnread()
-  if (neverRan(error)) report('unrun', '')
+  const unrun = neverRan(error)
+  if (unrun) report(unrun, '')
   const message = error instanceof Error ? error.message.trim() : inspect(error)
   const command = commandBehind(error)
   const isOurs = (frame: string): boolean => /node:|\/zx\/build\/|\/dist\/cli\/|\(<anonymous>\)/.test(frame)

@@ -1,5 +1,4 @@
 // Decides whether one process of a cell has passed. Whenever that cannot be known, the cell has not passed.
-import { mayNotHaveRun, neverRanFailure } from '../../expect/negative.ts'
 import { clip } from '../../expect/output/shown.ts'
 import { capturedText, cleanOutput } from '../../expect/output/text.ts'
 import type { Output, Verdict } from '../../expect/output/verdict.ts'
@@ -14,6 +13,7 @@ import type { RunState, StepRun } from '../state/state.ts'
 import { scopesAround } from '../state/tree.ts'
 import { noChanges, textIn, type OpenChanges } from '../state/values.ts'
 import { judgeBreak, type Break } from './connection-loss.ts'
+import { complaintOf, NEVER_RAN, neverRanFailure, type Unrun } from './never-ran.ts'
 
 const MAX_QUOTED_CHARACTERS = 2000
 /** A note has to fit on one line. */
@@ -25,8 +25,8 @@ export interface Ending {
   changes?: OpenChanges
   /** Why none of its code ran. */
   notStarted?: string
-  /** Whether a command at the cell's end could not be run, whatever status the cell ended with. */
-  hasUnrunCommand?: boolean
+  /** What could not be run at the cell's end, whatever status the cell ended with. */
+  unrun?: Unrun
   /** What a zx cell's commands printed that its script never read. */
   unread?: string
   /** The error that a zx cell threw. */
@@ -88,10 +88,11 @@ export function judgeOutcome(outcome: Outcome, criteria: Criteria): Judgement {
   const verdicts = criteria
     .verdictsOn(output, criteria.lookup(changes))
     .map((verdict) => (isWithheld ? withheld(verdict) : verdict))
-  const runFailure = exitFailure(outcome, criteria, isWithheld) ?? captureFailure
+  const complaint = complaintOf(cell, status, output, outcome.unrun)
+  const runFailure = exitFailure(outcome, criteria, isWithheld, complaint) ?? captureFailure
   const refusedChange = changeFailure(changes, criteria)
   const failure = runFailure ?? verdicts.find(({ ok }) => !ok)?.message ?? refusedChange
-  const isInDoubt = isWithheld || mayNotHaveRun(status, outcome.hasUnrunCommand ?? false, output.stderr)
+  const isInDoubt = isWithheld || complaint !== undefined
   const decidingOutput = isInDoubt || (runFailure ?? refusedChange) !== undefined ? undefined : output
   const notes = failure ? [] : notesOn(outcome, changes, criteria)
   return { failure: failure && masker.mask(failure), exit: status, verdicts, changes, notes, decidingOutput }
@@ -104,19 +105,21 @@ function withheld({ mode, ok, expected }: Verdict): Verdict {
 }
 
 function exitFailure(
-  { status, signal, changes, error, output, hasUnrunCommand = false }: Outcome,
+  { status, signal, changes, error, output, unrun }: Outcome,
   { cell, exit, masker }: Criteria,
   isWithheld: boolean,
+  complaint: string | undefined,
 ): string | undefined {
   if (exit !== 'any' && !exit.includes(status)) {
     if (error && !isWithheld) return masker.mask(error).slice(0, MAX_QUOTED_CHARACTERS)
-    const meaning = { 126: 'not executable', 127: 'command not found' }[status] ?? signal
+    const meaning = NEVER_RAN[status] ?? signal
     const errors = cleanOutput(masker.mask(output?.stderr ?? '').slice(-MAX_QUOTED_CHARACTERS))
     const said = !isWithheld && errors.trim().split('\n').at(-1)
     return `Expected exit code ${exit.join(' or ')}, but saw ${status}${meaning ? ` (${meaning})` : ''}.${said ? ` Its last error line: ${said}` : ''}`
   }
-  const neverRan = exit === 'any' && neverRanFailure(cell, status, hasUnrunCommand, output?.stderr ?? '')
-  if (neverRan) return isWithheld ? 'A command of the cell never ran, so its output proves nothing.' : neverRan
+  const shown = complaint && (isWithheld ? '' : complaint)
+  const neverRan = neverRanFailure(cell, exit, [status, ...(unrun?.statuses ?? [])], shown)
+  if (neverRan) return neverRan
   return !changes && signal && exit === 'any' ? `The cell was ended by ${signal}.` : undefined
 }
 

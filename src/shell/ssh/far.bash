@@ -53,7 +53,7 @@ sg_attend() {
   local stream=/dev/tty
   [[ $sg_reading != apart && $sg_reading != merged ]] || stream=$2/218
   local hooks='
-    __sg_tell() { builtin kill -ALRM $PPID; }
+    __sg_tell() { if [[ $1 == *127 ]]; then builtin kill -ALRM $PPID; else builtin kill -VTALRM $PPID; fi; }
     __sg_finish() {
       local LC_ALL=C IFS=" " __sg_name __sg_all
       [[ -z $__sg_watched ]] || for __sg_name in $(builtin set -B && builtin eval builtin echo \"\${!{{A..Z},{a..z},_}@}\"); do
@@ -74,7 +74,8 @@ sg_attend() {
   exec 2>/dev/null
   trap 'words+=";interrupted"' INT QUIT
   trap 'words+=";finished"' USR2
-  trap 'words+=";unrun"' ALRM
+  trap 'words+=";unrun126"' VTALRM
+  trap 'words+=";unrun127"' ALRM
   sg_stop &
   stopper=$!
   "$BASH" --noprofile --norc -c "$main$sg_run" cell 2>&1 217<&- \

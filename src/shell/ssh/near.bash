@@ -107,7 +107,7 @@ __sg_attend() {
   builtin read -r __sg_ending <&6
   builtin read -r __sg_line <&8
   # Only a mark at the end of both streams shows that neither was cut short.
-  if [[ $__sg_ending == "$__sg_line" && $__sg_ending =~ \;ended\;([0-9]+)([a-z\;]*) ]]; then
+  if [[ $__sg_ending == "$__sg_line" && $__sg_ending =~ \;ended\;([0-9]+)([a-z0-9\;]*) ]]; then
     __sg_result=${BASH_REMATCH[1]}
     for __sg_word in ${BASH_REMATCH[2]//;/ } ended; do __sg_tell "$__sg_word"; done
     [[ $__sg_ending != *left* ]] || builtin echo lost >>"$__sg_jobs"

@@ -18,6 +18,7 @@ import {
   type Template,
 } from '../../plan/plan.ts'
 import { namesIn, segmentsOf } from '../../plan/template.ts'
+import { NEVER_RAN } from '../../run/judge/never-ran.ts'
 import { hereDocument } from '../../runbook/fences/with.ts'
 import { isSecretName } from '../../secrets/names.ts'
 import cellFunction from '../../shell/by-hand/cell.bash'
@@ -115,12 +116,15 @@ export function setupByHand(plan: Plan, helpers: Helpers): string {
   ].join('\n')
 }
 
-function onHost({ code, allowsUnset }: Cell, host: Template): string {
+function onHost({ code, allowsUnset, exit = '' }: Cell, host: Template): string {
   const names = namesToSend(code)
   const values = names.length ? `declare -p ${names.join(' ')} 2>/dev/null || true; ` : ''
   const options = allowsUnset ? '-eo' : '-euo'
+  const unnamed = Object.keys(NEVER_RAN).filter((status) => !exit.split(/\s*,\s*/).includes(status))
+  // Only one status comes back through ssh, so that of a command which never ran takes the place of the cell's own.
+  const trap = `trap 'for __sg_each in "\${PIPESTATUS[@]}"; do [[ " ${unnamed.join(' ')} " != *" $__sg_each "* ]] || exit $__sg_each; done' EXIT`
   // The cell is one group, so that bash has read all of it before a command in it can read from the connection.
-  const text = `shopt -s inherit_errexit 2>/dev/null || true\n{\n${code}\n} </dev/null`
+  const text = `shopt -s inherit_errexit 2>/dev/null || true\n${trap}\n{\n${code}\n} </dev/null`
   return `{ ${values}cat ${hereDocument(text, 'REMOTE')}\n} | ssh -- ${wordOf(host)} bash -p ${options} pipefail -s`
 }
 

@@ -1,0 +1,57 @@
+// A command that never ran finds nothing and counts nothing, which many checks take for good news.
+import { cleanOutput } from '../../expect/output/text.ts'
+import type { Output } from '../../expect/output/verdict.ts'
+import { TRAITS } from '../../expect/traits.ts'
+import type { Cell } from '../../plan/plan.ts'
+
+/** A shell's statuses for a command that could not be run. */
+export const NEVER_RAN: Record<number, string> = { 126: 'not executable', 127: 'command not found' }
+
+/** What bash and dash say where such a status is lost on the way, as in `(kubetcl get pods | grep -c Failed)`. */
+const COMPLAINTS = [
+  /^\S+: (?:eval: )?(?:line \d+: )?(?:.{1,200}: (?:command not found|unbound variable)$|syntax error.{0,200})/m,
+  /^(?:\S+: (?:line )?\d+|cell): [^:\n]{1,200}: (?:not found|No such file or directory|Permission denied|Is a directory)$/m,
+]
+/** A host's profile may complain at every login, which says nothing about the cell's own commands. */
+const FROM_PROFILE = /^\S*\/(?:\.|bash\.)?(?:bashrc|bash_profile|profile)\b.*/gm
+
+export interface Unrun {
+  /** The statuses of those commands in the last pipeline that could not be run. */
+  statuses: number[]
+  /** Whether a zx cell ended at a mistake in its own script. */
+  hasMistake: boolean
+}
+
+/** Reads the words that a cell's shell has told. */
+export function unrunIn(words: string[]): Unrun {
+  const statuses = Object.keys(NEVER_RAN).filter((status) => words.includes(`unrun${status}`))
+  return { statuses: statuses.map(Number), hasMistake: words.includes('unrun') }
+}
+
+/** Returns an empty text for a mistake in a zx script, and undefined where nothing points to a command that never ran. */
+export function complaintOf(cell: Cell, status: number, output: Output, unrun?: Unrun): string | undefined {
+  if (status === 0) return undefined
+  const errors = (cell.tty ? cleanOutput(output.stdout) : output.stderr).replace(FROM_PROFILE, '')
+  return COMPLAINTS.map((form) => form.exec(errors)?.[0]).find(Boolean) ?? (unrun?.hasMistake ? '' : undefined)
+}
+
+/** Says why a cell fails although `exit=` allows its status, if it does. */
+export function neverRanFailure(
+  { expectations, capture }: Cell,
+  exit: number[] | 'any',
+  statuses: number[],
+  complaint: string | undefined,
+): string | undefined {
+  const isNamed = (status: number): boolean => exit !== 'any' && exit.includes(status)
+  const said = complaint ? ` The shell said: ${complaint}` : ''
+  const unnamed = statuses.find((status) => status in NEVER_RAN && !isNamed(status))
+  if (unnamed !== undefined)
+    return `A command in the cell's last pipeline never ran (${unnamed}, ${NEVER_RAN[unnamed]}). If that is meant, name ${unnamed} in exit=.${said}`
+  const isJudged = expectations.length > 0 || capture !== undefined
+  // A block that spells out what stderr has to say may be about this very complaint.
+  const isMeant =
+    [126, 127].some(isNamed) ||
+    expectations.some(({ mode, stream }) => stream !== 'stdout' && TRAITS[mode].needsItsWords)
+  if (complaint === undefined || !isJudged || isMeant) return undefined
+  return `A command never ran, so the cell's output proves nothing. If that is meant, name 127 in exit=.${said}`
+}
