@@ -135,6 +135,16 @@ inEachWay(({ follow, isLocal, isJudged }) => {
     expect([failures, read('east.sql')]).toEqual([{}, `${text.replaceAll('\n', ';\n')};\n`])
   })
 
+  test('a shell in with= runs its whole script, even where a command in it reads stdin', async () => {
+    const shells = ['bash -eu', 'sh -e', 'env A=b bash -euo pipefail -s -- one', 'tee copy | bash -e', 'command sh -e']
+    const script = (at: number) => `#!/bin/sh\ncat >/dev/null\ncat >ran-${at} <<EOF\nwhole\nEOF\nexit 3 # The end.`
+    const steps = shells.map((shell, at) => step(`s${at}`, fence(`sh exit=3 with="${shell}"`, script(at))))
+    const { failures, read } = await follow(book('', ...steps, step('kept', fence('sh with="cat >kept"', script(0)))))
+    expect(failures).toEqual({})
+    expect(shells.map((_, at) => read(`ran-${at}`))).toEqual(shells.map(() => 'whole\n'))
+    expect(read('kept')).toBe(`${script(0)}\n`)
+  })
+
   test('a command of the last pipeline that never ran fails the cell, unless exit= names its status', async () => {
     expect((await follow(textOf(NEVER_RAN))).failures).toEqual(failuresOf(NEVER_RAN))
   })

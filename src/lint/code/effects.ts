@@ -1,5 +1,5 @@
 // Lists what well-known commands do. A command that is not listed is assumed to change nothing.
-import type { Call } from './calls.ts'
+import type { Call } from '../../bash/calls.ts'
 
 interface Effect {
   /** The command as a message names it, such as `kubectl delete`. */

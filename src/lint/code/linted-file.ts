@@ -14,7 +14,7 @@ import {
 import { ValueError } from '../../plan/template.ts'
 import type { ParsedRunbook, ReadFile } from '../../runbook/parse.ts'
 import { childrenOf, isElement } from '../../runbook/syntax/tree.ts'
-import { callsIn, type Call } from './calls.ts'
+import { callsIn, type Call } from '../../bash/calls.ts'
 import { memoise } from './memoise.ts'
 import { walk, type Visit } from '../../bash/tree.ts'
 import { commandsInZx, relativeImports } from './zx.ts'

@@ -1,5 +1,6 @@
 import { parse } from 'unbash'
-import { callsIn, SHELL, wrapped, type Call } from '../code/calls.ts'
+import { callsIn, SHELL, withInnerCalls, wrapped, type Call } from '../../bash/calls.ts'
+import { droppedInput } from '../../bash/stdin.ts'
 import { walk } from '../../bash/tree.ts'
 import { fence, step, type Finding, type Rule } from './rule.ts'
 
@@ -35,26 +36,10 @@ function goesOn({ inArguments, inText, unless }: Interpreter, args: string, text
   return unless ? unless.test(args) : !inArguments?.test(args) && !inText?.test(text)
 }
 
-/** These hand their stdin on only when they are told to, and a program that reads nothing exits 0. */
-function dropsInput({ program, args }: Call): boolean {
-  if (program === 'ssh')
-    return args.slice(0, args.length - (wrapped({ program, args, offset: 0 })?.length ?? 0)).includes('-n')
-  const own = args.includes('--') ? args.slice(0, args.indexOf('--')) : args
-  const entersContainer =
-    /^(kubectl|oc|docker|podman|nerdctl)$/.test(program) && own.some((arg) => /^(exec|run)$/.test(arg))
-  return (
-    entersContainer &&
-    !own.includes('compose') &&
-    !own.some((arg) => /^(-t?it?|--stdin|--interactive)(=true)?$/.test(arg))
-  )
-}
-
 function findingFor(call: Call, text: string): Omit<Finding, 'place'> | undefined {
   const { program, args } = call
-  if (dropsInput(call)) {
-    const reason = `${program} does not pass the fence's text on, so nothing would run and the cell would pass.`
-    return { reason, remedy: program === 'ssh' ? 'Remove -n.' : 'Add -i.' }
-  }
+  const dropped = droppedInput(call)
+  if (dropped) return dropped
   const reason = `${program} goes on after an error in the fence's text, and may then exit 0.`
   if (program === 'ssh' && wrapped(call)?.length === 0 && !IN_SHELL.test(text))
     return { reason, remedy: 'Use host= instead.' }
@@ -64,18 +49,12 @@ function findingFor(call: Call, text: string): Omit<Finding, 'place'> | undefine
     : undefined
 }
 
-/** In `docker exec -i db psql`, nothing marks where the inner command starts, so each argument is tried as a program. */
-function innerCalls({ program, args, offset }: Call): Call[] {
-  const isContainer = /^(docker|podman|nerdctl)$/.test(program)
-  return isContainer ? args.map((name, index) => ({ program: name, args: args.slice(index + 1), offset })) : []
-}
-
 export const goesOnAfterError: Rule = {
   name: 'goes-on-after-error',
   *check({ codes }) {
     for (const { cell } of codes) {
       const { command = '', text = '' } = cell.with ?? {}
-      const calls = callsIn(walk(parse(command))).flatMap((call) => [call, ...innerCalls(call)])
+      const calls = callsIn(walk(parse(command))).flatMap(withInnerCalls)
       const [finding] = calls.flatMap((call) => findingFor(call, text) ?? [])
       if (finding) yield { place: cell.place, ...finding }
     }
@@ -86,7 +65,8 @@ export const goesOnAfterError: Rule = {
       `▸${fence('sql with="sudo -u postgres psql"', 'select 1;')}`,
     ),
     step(`▸${fence('sh with="kubectl exec -i web -- sh"', 'one\ntwo')}`, `▸${fence('sh with="ssh web"', 'one')}`),
-    step(`▸${fence('sh with="kubectl exec web -- sh -e"', 'one')}`, `▸${fence('sh with="ssh -n web sh -e"', 'one')}`),
+    step(`▸${fence('sh with="cd ops && kubectl exec web -- sh -e"', 'one')}`),
+    step(`▸${fence('sh with="ssh -n web sh -e | tee log"', 'one')}`),
     step(`▸${fence('sql with="docker exec -i db mysql --force"', 'select 1;')}`),
     step(`▸${fence('sql with="psql -v ON_ERROR_STOP=0"', 'select 1;')}`),
     step(fence('sql with="psql -v ON_ERROR_STOP=1"', 'select 1;'), fence('sql with=psql', '\\set ON_ERROR_STOP on')),

@@ -1,27 +1,8 @@
-import { callsOf, SHELL, wrapped, type Call } from '../code/calls.ts'
+import { callsOf } from '../../bash/calls.ts'
+import { hasOwnInput, opensShell } from '../../bash/stdin.ts'
 import { positionAt } from '../code/linted-file.ts'
-import { wordsOf, type Visit } from '../../bash/tree.ts'
+import { wordsOf } from '../../bash/tree.ts'
 import { action, fence, markdown, step, type Rule } from './rule.ts'
-
-function opensShell(call: Call): boolean {
-  const { program, args } = call
-  const has = (pattern: RegExp): boolean => args.some((arg) => pattern.test(arg))
-  const isBare = wrapped(call)?.length === 0
-  if (program === 'ssh') return isBare && !has(/^-[46AaCfgnqTtv]*[NVGOQWTn]/)
-  if (program.includes('chroot')) return isBare && !has(/^--(help|version)$/)
-  if (program === 'sudo' || program === 'doas') return isBare && has(/^(-[EH]*[is]|--login|--shell)$/)
-  if (program === 'su') return !has(/^(-\w*c|--command.*)$/)
-  if (SHELL.test(program)) return args.every((arg) => /^(-[il]+|--login)$/.test(arg))
-  return /^(docker|podman)$/.test(program) && has(/^-(it|ti)$/) && /(^|\/)(ba|z|a)?sh$/.test(args.at(-1) ?? '')
-}
-
-function hasOwnInput({ node, parents }: Visit): boolean {
-  return [...parents, node].some(
-    (each, index, path) =>
-      ('redirects' in each && each.redirects.some(({ operator }) => operator.startsWith('<'))) ||
-      (each.type === 'Pipeline' && each.commands[0] !== path[index + 1]),
-  )
-}
 
 export const interactiveShell: Rule = {
   name: 'interactive-shell',

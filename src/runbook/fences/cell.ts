@@ -48,7 +48,7 @@ export function readCell(source: Source, fence: Code, written = optionsOf(source
   const cell: Cell = {
     kind: 'cell',
     lang: fence.lang === 'zx' && command === undefined ? 'zx' : 'sh',
-    ...(command === undefined ? { code: fence.value } : codeWith(command, fence, place.line)),
+    ...(command === undefined ? { code: fence.value } : codeWith(source, command, fence)),
     verify: options.has('verify'),
     within: valueOf('within'),
     every: valueOf('every'),

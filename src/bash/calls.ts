@@ -1,6 +1,6 @@
 // Finds the programs that a cell calls, including those that it calls through sudo, ssh and the like.
 import { parse } from 'unbash'
-import { walk, wordsOf, type Visit } from '../../bash/tree.ts'
+import { walk, wordsOf, type Visit } from './tree.ts'
 
 export interface Call {
   /** The program's name, without its folder. */
@@ -35,7 +35,7 @@ const WRAPPERS = new Map<string, Wrapper>([
   ['cm-chroot-sw-img', IMAGE_CHROOT],
   ['ssh', { valued: /^-[46AaCfGgKkMNnqsTtVvXxYy]*[BbcDEeFIiJLlmOoPpQRSWw]$/, operands: 1, isText: true }],
 ])
-export const SHELL = /^(ba|z|da|a)?sh$/
+export const SHELL = /^(ba|z|da|a|m?k)?sh$/
 /** How many wrappers may be nested in one command. The limit is far above real use. */
 const MAX_WRAPPERS = 8
 
@@ -70,4 +70,16 @@ export function callsOf([name, ...args]: string[], offset: number, depth = 0): C
 
 export function callsIn(visits: Visit[]): Call[] {
   return visits.flatMap(({ node }) => (node.type === 'Command' ? callsOf(wordsOf(node), node.pos) : []))
+}
+
+/** Where nothing marks the start of an inner command, each argument is tried as its program. */
+export function possibleCallsIn({ args, offset }: Call): Call[] {
+  return args.flatMap((_, index) => callsOf(args.slice(index), offset))
+}
+
+/** The call itself and, for one such as `docker exec -i db psql`, those that it may make in the container. */
+export function withInnerCalls(call: Call): Call[] {
+  const entersContainer =
+    /^(docker|podman|nerdctl)$/.test(call.program) && call.args.some((arg) => /^(exec|run)$/.test(arg))
+  return entersContainer ? [call, ...possibleCallsIn(call)] : [call]
 }
