@@ -29,9 +29,8 @@ __sg_settings() {
   local __sg_name
   builtin shopt -p && builtin shopt -po noclobber || builtin :
   for __sg_name in "${!BASH_ALIASES[@]}"; do builtin printf 'alias -- %q=%q\n' "$__sg_name" "${BASH_ALIASES[$__sg_name]}"; done
-  for __sg_name in c d e f i l m n q r s t u v x; do
-    builtin printf 'ulimit -S%s ' $__sg_name && builtin ulimit -S$__sg_name || builtin echo
-    builtin printf 'ulimit -H%s ' $__sg_name && builtin ulimit -H$__sg_name || builtin echo
+  for __sg_name in Sc Hc Sd Hd Se He Sf Hf Si Hi Sl Hl Sm Hm Sn Hn Sq Hq Sr Hr Ss Hs St Ht Su Hu Sv Hv Sx Hx; do
+    builtin printf 'ulimit -%s ' $__sg_name && builtin ulimit -$__sg_name || builtin echo
   done 2>/dev/null
 }
 

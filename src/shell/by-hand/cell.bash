@@ -7,6 +7,7 @@ __sg_set() {
   [[ $1 =~ ^(PS.|PROMPT.*|HIST.*|TMOUT|IFS|OLDPWD)$ ]] || ! unset -v "$1" || [[ $2 == *[aA]* ]] && return
   __sg_names+=" $1 " && [[ $2 == unset ]] || declare -g "$2" "$1=$3"
 }
+__sg_fail() { echo "[failed: $1]" >&2; return 1; }
 cell() {
   local __sg_{capture,secret,empty,folder,directory,lax,sets,at}= sg_{status,kept,snapshot,dumped,cwd,flags}= sg_left=()
   local __sg_exit=0 __sg_lang=sh __sg_home=$STEPGATE_RUN_DIR/.hand "${@/#/__sg_}"
@@ -19,11 +20,9 @@ cell() {
   [[ -z $__sg_capture || $__sg_secret ]] || printf '%s\n' "$sg_kept"
   echo "[exit code ${sg_status:-unknown}]" >&2
   [[ $__sg_exit == any || ,$__sg_exit, == *",$sg_status,"* ]] || return 1
-  for __sg_at in 126 127; do
-    [[ "$sg_flags unrun$sg_status" != *unrun$__sg_at* || ,$__sg_exit, == *,$__sg_at,* ]] || { echo "[failed: a command never ran ($__sg_at)]" >&2; return 1; }
-  done
-  [[ -z $__sg_capture || $__sg_empty || $sg_kept == *[^[:space:]]* ]] || { echo '[failed: nothing to keep]' >&2; return 1; }
-  [[ $sg_kept != *$'\377'* ]] || { echo '[failed: the output is not text, so it cannot be kept]' >&2; return 1; }
+  for __sg_at in 126 127; do [[ "$sg_flags unrun$sg_status" != *unrun$__sg_at* || ,$__sg_exit, == *,$__sg_at,* ]] || __sg_fail 'a command never ran' || return; done
+  [[ -z $__sg_capture || $__sg_empty || $sg_kept == *[^[:space:]]* ]] || __sg_fail 'nothing to keep' || return
+  [[ $sg_kept != *$'\377'* ]] || __sg_fail 'the output is not text, so it cannot be kept' || return
   __sg_undo+=("$(printf '__sg_left=%q; builtin cd %q' "$__sg_left" "$PWD")")
   [[ -z $sg_dumped ]] || { __sg_left=$sg_snapshot && builtin cd -- "$sg_cwd"; }
   for ((__sg_at = 0; __sg_at < ${#sg_left[@]}; __sg_at += 3)); do __sg_set "${sg_left[@]:__sg_at:3}"; done

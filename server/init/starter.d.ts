@@ -1,0 +1,4 @@
+declare module '*.mdx' {
+  const text: string
+  export default text
+}
