@@ -31,7 +31,7 @@ export class RemoteExecution implements Running {
   #isOver = false
 
   constructor(host: string, connections: Connections, env: NodeJS.ProcessEnv, lane: Lane, task: Task) {
-    const show = (text: string): void => task.show(text)
+    const show = (text: string): void => task.show(text, 'login')
     this.#connection = connections.join(host, environmentOf(env, task.snapshot), task.snapshot.cwd, show)
     let isSound = false
     this.outcome = this.#run(lane, task)
@@ -96,7 +96,7 @@ export class RemoteExecution implements Running {
       (text) => {
         if (marks === 1) collector.add('stdout', text)
         said = (said + text).slice(-KEPT_CHARACTERS)
-        task.show(text)
+        task.show(text, marks || task.reading === 'apart' ? 'terminal' : 'login')
       },
       () => marks++,
     )

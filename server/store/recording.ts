@@ -2,7 +2,7 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import { errorMessage } from '../../src/plan/wording.ts'
-import type { Size } from '../cells/terminal/terminal.ts'
+import type { Channel, Size } from '../cells/terminal/terminal.ts'
 import { makePrivateFolder, PRIVATE_FILE, runFolder } from './home.ts'
 import { requireRun } from './runs.ts'
 
@@ -12,6 +12,9 @@ export const MAX_RECORDED_CHARACTERS = 64 * 1024 * 1024
 const ROOM_BYTES = 64 * 1024
 /** What a viewer is given when it looks at a cell late: a few thousand lines. */
 export const REPLAY_CHARACTERS = 256 * 1024
+
+/** An event with this code names the channel of the output that follows it. A player skips codes that it does not know. */
+const CHANNEL_EVENT = 'c'
 
 function recordingPath(id: string, attempt: number): string {
   return path.join(runFolder(id), 'output', `${attempt}.cast`)
@@ -30,6 +33,7 @@ export class Recording {
   #fd?: number
   #written = 0
   #total = 0
+  #channel: Channel = 'terminal'
   readonly #recent: string[] = []
   #recentLength = 0
 
@@ -38,7 +42,7 @@ export class Recording {
     this.#size = size
   }
 
-  write(text: string): void {
+  write(text: string, channel: Channel): void {
     this.#total += text.length
     this.#recent.push(text)
     this.#recentLength += text.length
@@ -48,6 +52,7 @@ export class Recording {
     }
     if (this.#written >= MAX_RECORDED_CHARACTERS) return
     this.#written += text.length
+    if (channel !== this.#channel) this.#append((this.#channel = channel), CHANNEL_EVENT)
     this.#append(text)
   }
 
@@ -71,13 +76,13 @@ export class Recording {
     return this.#recent.join('').slice(-length)
   }
 
-  #append(text: string): void {
+  #append(text: string, code = 'o'): void {
     if (this.problem) return
     try {
       this.#fd ??= this.#create()
       fs.writeFileSync(
         this.#fd,
-        `${JSON.stringify([Math.round(performance.now() - this.#startedAt) / 1000, 'o', text])}\n`,
+        `${JSON.stringify([Math.round(performance.now() - this.#startedAt) / 1000, code, text])}\n`,
       )
     } catch (error) {
       // A full disk must not end an action half way. The journal stops the run before the next one.
@@ -107,25 +112,49 @@ export class Recording {
   }
 }
 
-/** The end of an attempt's output. JSON takes at most six bytes a character, so reading that much is enough. */
-export function readRecording(id: string, attempt: number, characters = REPLAY_CHARACTERS): string {
+export interface Frame {
+  channel: Channel
+  text: string
+}
+
+/** The last frames of an attempt's output. JSON takes at most six bytes a character, so reading that much is enough. */
+export function readFrames(
+  id: string,
+  attempt: number,
+  characters = REPLAY_CHARACTERS,
+): { frames: Frame[]; isWhole: boolean } {
   const file = recordingPath(requireRun(id), attempt)
   const size = fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0
-  if (!size) return ''
+  if (!size) return { frames: [], isWhole: true }
   const bytes = Buffer.alloc(Math.min(size, 6 * (characters + REPLAY_CHARACTERS)))
   const fd = fs.openSync(file, 'r')
   fs.readSync(fd, bytes, 0, bytes.length, size - bytes.length)
   fs.closeSync(fd)
+  const frames: Frame[] = []
+  let channel: Channel = 'terminal'
   // The first line is the header or is cut; the last is empty or torn.
-  const text = bytes.toString().split('\n').slice(1, -1).map(textOfLine).join('')
-  if (bytes.length === size && text.length <= characters) return text
-  return `[stepgate: earlier output is in ${path.basename(file)}, in the run's folder]\r\n${text.slice(-characters)}`
+  for (const [code, text] of bytes.toString().split('\n').slice(1, -1).map(eventOfLine)) {
+    if (code === CHANNEL_EVENT) channel = text as Channel
+    else frames.push({ channel, text })
+  }
+  const length = frames.reduce((sum, { text }) => sum + text.length, 0)
+  return { frames, isWhole: bytes.length === size && length <= characters }
 }
 
-function textOfLine(line: string): string {
+/** The end of an attempt's output. */
+export function readRecording(id: string, attempt: number, characters = REPLAY_CHARACTERS): string {
+  const { frames, isWhole } = readFrames(id, attempt, characters)
+  const text = frames.map((frame) => frame.text).join('')
+  if (isWhole) return text
+  const name = path.basename(recordingPath(id, attempt))
+  return `[stepgate: earlier output is in ${name}, in the run's folder]\r\n${text.slice(-characters)}`
+}
+
+function eventOfLine(line: string): [code: string, text: string] {
   try {
-    return String((JSON.parse(line) as unknown[])[2])
+    const [, code, text] = JSON.parse(line) as unknown[]
+    return [String(code), String(text)]
   } catch {
-    return '\r\n[stepgate: the recording is damaged here]\r\n'
+    return ['o', '\r\n[stepgate: the recording is damaged here]\r\n']
   }
 }

@@ -77,6 +77,7 @@ export const EXPECT_WORDS: Words = {
   stream: 'What is judged: `stdout`, `stderr` or `both`.',
   rows: 'With `table`: exactly how many rows there are.',
   'allow-empty': 'With `absent` or `cel`: let the output, or a list, be empty.',
+  tty: 'On a cell’s first block: the same as `tty` on the cell.',
 }
 
 export const VARIABLE_WORDS: Words = {

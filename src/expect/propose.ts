@@ -134,6 +134,15 @@ export function propose(output: string, values: Values): Proposal | undefined {
   return candidates.find((each) => each.body !== '' && holds(each, output) && !holds(each, ''))
 }
 
+/** Returns a block that finds the names of a listing in any layout and order. */
+export function proposeNames(output: string, values: Values): Proposal | undefined {
+  const names = cleanOutput(output)
+    .split(/\s+/)
+    .filter((name) => /^\w[\w.-]*$/.test(name) && !name.includes('...') && generalise(name, values) === name)
+  const patterns = names.slice(-MOST_LINES).map((name) => String.raw`(^|\s)${name.replaceAll('.', '\\.')}(\s|$)`)
+  return patterns.length ? { mode: 'regex', body: patterns.join('\n') } : undefined
+}
+
 /** The words that follow a fence's backticks. */
 export function infoOf({ mode }: Proposal): string {
   return mode === 'lines' ? 'expect' : `expect ${mode}`

@@ -75,6 +75,6 @@ test('a proposed block, pasted under its cell, passes', async () => {
   const text = (...more: string[]) => book('inputs:\n  NODE: { default: db-1 }', step('a', cell, ...more))
   await box.runText(text())
   const { stdout } = await box.run(['expect', 'last'])
-  expect(stdout).toBe('```expect stream=both\nnode ${NODE} is ready since ...\n```\n')
+  expect(stdout).toBe('```expect tty\nnode ${NODE} is ready since ...\n```\n')
   expect((await box.runText(text(stdout), ['--input', 'NODE=db-2'])).exit).toBe(0)
 })

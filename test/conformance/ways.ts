@@ -20,6 +20,9 @@ export interface Way {
   isLocal: boolean
   /** Whether anything but the exit code is judged. By hand, the reader does that. */
   isJudged: boolean
+  /** What a runbook's text and the runner's environment need, for a run of the test's own to reach the host. */
+  onHost?(text: string): string
+  env?(): NodeJS.ProcessEnv
   /** `env` is exported in the shell that the cells start from, which over SSH is the host's too. */
   follow(text: string, inputs?: Record<string, string>, env?: Record<string, string>): Promise<Outcome>
 }
@@ -54,10 +57,13 @@ async function byPasting(text: string, inputs?: Record<string, string>, env?: Re
 }
 
 export function inEachWay(define: (way: Way) => void) {
+  inEachJudgedWay(define)
+  describe('by hand', () => define({ isLocal: true, isJudged: false, follow: byHand }))
+}
+
+export function inEachJudgedWay(define: (way: Way) => void) {
   describe('locally', () => define({ isLocal: true, isJudged: true, follow: byRunner }))
   describe('pasted', () => define({ isLocal: true, isJudged: true, follow: byPasting }))
-
-  describe('by hand', () => define({ isLocal: true, isJudged: false, follow: byHand }))
 
   describe.skipIf(!hasTool('bash-old'))('locally, in the oldest bash that is accepted', () => {
     const PATH = () => `${path.dirname(toolPath('bash-old'))}:${process.env.PATH}`
@@ -72,9 +78,12 @@ export function inEachWay(define: (way: Way) => void) {
     let sshd: Sshd
     beforeAll(async () => void (sshd = await startSshd()))
     afterAll(() => sshd?.stop())
+    const onHost = (text: string) => text.replace(/^```(sh|sql|awk)\b/gm, '$& host=node')
     define({
       isLocal: false,
       isJudged: true,
+      onHost,
+      env: () => ({ PATH: sshd.PATH }),
       async follow(text, inputs, env = {}) {
         fs.writeFileSync(
           sshd.file('environment'),
@@ -83,7 +92,7 @@ export function inEachWay(define: (way: Way) => void) {
             .join(' '),
         )
         fs.chmodSync(sshd.file('environment'), 0o644)
-        const { failures } = await byRunner(text.replace(/^```(sh|sql|awk)\b/gm, '$& host=node'), inputs, {
+        const { failures } = await byRunner(onHost(text), inputs, {
           ...env,
           PATH: sshd.PATH,
         })

@@ -133,6 +133,12 @@ describe.skipIf(!hasSshd())('over a real sshd', () => {
     expect(result.stderr).toContain('banner: healthy')
   })
 
+  test('nor is either of them proposed as a check', async () => {
+    const box = here()
+    await box.runText(book('', step('a', sh('echo fine', 'host=posix@node'))))
+    expect((await box.run(['expect', 'last'])).stdout).toBe('```expect tty\nfine\n```\n')
+  })
+
   test.each([
     ['a failing pipeline', sh('false | true\ntouch ran', 'host=node'), /exit code 0, but saw 1/],
     ['an unset name', sh('echo "$NOTHING"\ntouch ran', 'host=node'), /exit code 0, but saw/],

@@ -81,6 +81,11 @@ const ERRORS: Record<string, [string, string, string][]> = {
     ['an unknown stream', judged('stream=stder'), '"stderr"'],
     ['rows outside a table', judged('rows=3'), 'expect table'],
     ['rows that are no number', judged('table rows=few', 'A: b'), '"few"'],
+    [
+      'tty on a block whose cell is read already',
+      step(fence('sh capture=A'), fence('expect tty')),
+      'would also change',
+    ],
     ['stderr of a tty cell', step(fence('sh tty'), fence('expect stream=stderr')), 'always empty'],
   ],
   'option-value': [

@@ -26,7 +26,8 @@ export interface Spare {
   group: number
 }
 
-export type Channel = 'terminal' | 'stdout' | 'stderr'
+/** `login` is what a host shows before the cell begins, such as a banner. */
+export type Channel = 'terminal' | 'stdout' | 'stderr' | 'login'
 
 export interface Listener {
   onText(text: string, channel: Channel): void

@@ -23,19 +23,24 @@ class Masking {
   readonly #masker: Masker
   readonly #buffer: OutputBuffer
   readonly #display: MaskedDisplay
-  readonly #give: Destinations['onText']
+  readonly #give: (...piece: Piece) => void
+  #channel: Channel = 'terminal'
 
-  constructor(masker: Masker, give: Destinations['onText']) {
+  constructor(masker: Masker, give: (...piece: Piece) => void) {
     this.#masker = masker
     this.#give = give
-    this.#buffer = new OutputBuffer((text) => give(text, false))
-    this.#display = new MaskedDisplay(masker, (text) => this.#buffer.add(text))
+    this.#buffer = new OutputBuffer((text) => give(text, this.#channel))
+    this.#display = new MaskedDisplay(masker, (text, channel) => {
+      if (channel !== this.#channel) this.flush()
+      this.#channel = channel
+      this.#buffer.add(text)
+    })
   }
 
   write(...[text, from]: Piece): void {
     if (from !== 'command') return this.#display.write(text, from)
     this.flush()
-    this.#give(`\x1b[2m$ ${printable(this.#masker.mask(text)).replaceAll('\n', '\r\n')}\x1b[22m\r\n`, true)
+    this.#give(`\x1b[2m$ ${printable(this.#masker.mask(text)).replaceAll('\n', '\r\n')}\x1b[22m\r\n`, from)
   }
 
   flush(): void {
@@ -58,7 +63,7 @@ export class AttemptOutput {
 
   constructor(to: Destinations) {
     this.#to = to
-    this.#open = new Masking(to.masker, (text, isCommand) => this.#send(text, isCommand))
+    this.#open = new Masking(to.masker, (...piece) => this.#send(...piece))
   }
 
   /** How many characters are held, or undefined while output flows. */
@@ -85,9 +90,9 @@ export class AttemptOutput {
   hold(): void {
     const { attempt, masker, reveals, onText } = this.#to
     this.flush()
-    const preview = (text: string, isCommand: boolean): void => {
+    const preview = (...[text, from]: Piece): void => {
       reveals.add(attempt, text)
-      onText(text, isCommand)
+      onText(text, from === 'command')
     }
     this.#held ??= { pieces: [], size: 0, preview: new Masking(masker, preview) }
   }
@@ -112,11 +117,11 @@ export class AttemptOutput {
     this.#open.end()
   }
 
-  #send(text: string, isCommand: boolean): void {
+  #send(...[text, from]: Piece): void {
     const { attempt, recording, ledger, reveals, onText } = this.#to
     const wasRecording = !recording.problem
-    recording.write(text)
-    if (!this.#isReleasing) onText(text, isCommand)
+    recording.write(text, from === 'command' ? 'terminal' : from)
+    if (!this.#isReleasing) onText(text, from === 'command')
     for (const viewer of ledger.viewers)
       if (!this.#isReleasing || !reveals.sees(viewer, attempt)) viewer.output(attempt, text)
     if (wasRecording && recording.problem) ledger.output(attempt, `\x1b[0m\r\n[stepgate: ${recording.problem}]\r\n`)

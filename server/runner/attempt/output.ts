@@ -8,27 +8,27 @@ const SILENCE_MS = 100
 /** A cell's output on its way to viewers and to the recording. Each channel is masked apart, since they interleave. */
 export class MaskedDisplay {
   readonly #masker: Masker
-  readonly #show: (text: string) => void
+  readonly #show: (text: string, channel: Channel) => void
   readonly #streams = new Map<Channel, MaskedStream>()
   #timer?: NodeJS.Timeout
 
-  constructor(masker: Masker, show: (text: string) => void) {
+  constructor(masker: Masker, show: (text: string, channel: Channel) => void) {
     this.#masker = masker
-    this.#show = (text) => void (text && show(text))
+    this.#show = (text, channel) => void (text && show(text, channel))
   }
 
   write(text: string, channel: Channel): void {
     const stream = this.#streams.get(channel) ?? new MaskedStream(this.#masker)
     this.#streams.set(channel, stream)
-    this.#show(stream.write(text))
+    this.#show(stream.write(text), channel)
     if (!stream.isHolding) return
     clearTimeout(this.#timer)
-    this.#timer = setTimeout(() => this.#streams.forEach((held) => this.#show(held.relax())), SILENCE_MS)
+    this.#timer = setTimeout(() => this.#streams.forEach((held, from) => this.#show(held.relax(), from)), SILENCE_MS)
   }
 
   end(): void {
     clearTimeout(this.#timer)
-    for (const stream of this.#streams.values()) this.#show(stream.end())
+    for (const [channel, stream] of this.#streams) this.#show(stream.end(), channel)
   }
 }
 

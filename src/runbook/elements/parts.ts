@@ -3,6 +3,7 @@ import type { Part } from '../../plan/plan.ts'
 import { readCell } from '../fences/cell.ts'
 import { readExpectation } from '../fences/expectation.ts'
 import { checkNearMisses, checkShown, intendedLabel, kindOf } from '../fences/fence.ts'
+import { optionsOf } from '../fences/options.ts'
 import { checkTypography } from '../fences/typography.ts'
 import { childrenOf, type Element } from '../syntax/tree.ts'
 import { readApproval } from './approval.ts'
@@ -64,9 +65,15 @@ export function addExpectation(
     const reason = 'Expected a cell above this expect in its step, but found none.'
     source.error(fence, 'stray-expect', reason, 'Move it under the sh or zx fence that it judges.')
   }
+  if (lastCell && !lastCell.tty && optionsOf(source, fence).some(({ name }) => name === 'tty')) {
+    const reason = '"tty" here would also change what the cell’s capture or earlier blocks read.'
+    const isRead = lastCell.expectations.length > 0 || lastCell.capture !== undefined
+    if (isRead) source.error(fence, 'fence-option', reason, 'Move it to the cell, if that is meant.')
+    lastCell.tty = true
+  }
   if (lastCell?.tty && expectation.stream === 'stderr') {
     const reason = 'With "tty" both streams count as stdout, so stderr is always empty.'
-    source.error(fence, 'fence-option', reason, 'Remove stream=stderr here, or "tty" from the cell.')
+    source.error(fence, 'fence-option', reason, 'Remove stream=stderr here, or "tty".')
   }
   lastCell?.expectations.push(expectation)
 }

@@ -17,6 +17,7 @@ const OPTIONS = {
   stream: 'stderr',
   rows: '3',
   'allow-empty': undefined,
+  tty: undefined,
 }
 
 /** This stands for every value while a block is tried out, since it is a number, a version, JSON and a word at once. */

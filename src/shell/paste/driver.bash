@@ -84,8 +84,7 @@ end_section() {
 
 read_order() {
   local order line sum escaped
-  order=$(cat <&3; echo .)
-  order=${order%.}
+  order=$(cat <&3; echo .) order=${order%.}
   sum=$(printf %s "$order" | cksum)
   [[ ${sum%%[!0-9]*} == "$sg_sum" ]] || refuse 'The text was changed on its way here. Copy and paste it again.'
   while IFS= read -r line; do
@@ -104,7 +103,7 @@ start_cell() {
   "$BASH" --noprofile --norc -c '. "$1"; '"$(<"$sg_home/run")" cell "$sg_home/cell.bash" 3>&- 5>&- 6>&- 7>&- 8>&- 9>&- 4< <(
     exec 5>&- 7>&-
     printf '__sg_%s=%q\n' home "$sg_home" code "$sg_code" lang "$sg_lang" folder "$sg_folder" \
-      load "$sg_base"$'\n'"$sg_given" lax "$sg_lax" directory "$sg_directory" manner "${sg_secrets:+discreet}"
+      load "$sg_base"$'\n'"$sg_given" lax "$sg_lax" directory "$sg_directory" manner "${sg_secrets:+discreet,}$sg_setter$sg_read"
     [[ -z $sg_host ]] || printf '__sg_%s=%q\n' where "$sg_host" remote "$sg_remote" sends "$sg_sends" gives "$sg_gives" \
       secrets "$sg_secrets" watched "$sg_watched" read "$sg_read" mark "$sg_mark"
   )

@@ -67,7 +67,7 @@ sg_attend() {
   case $sg_reading in
     apart) opening+='; exec >&218 2>&219' ;;
     merged) opening+='; exec >&218 2>&1' ;;
-    whole) opening+="; printf '\\e]7771;$sg_nonce;\\a'" ;;
+    whole | none) opening+="; printf '\\e]7771;$sg_nonce;\\a'" ;;
   esac
   opening+='; exec 218>&- 219>&-; unset __sg_text'
   local main='IFS= read -r -d "" __sg_code <&3 && IFS= read -r -d "" __sg_text <&3 || exit; exec 3<&-; eval "$__sg_text"; '
