@@ -144,7 +144,7 @@ export class Runner {
 
   receive(message: Exclude<ClientMessage, { type: 'ack' }>, viewer: Viewer, via: Actor['via']): void {
     try {
-      if (message.type === 'keys') this.#type(message.attempt, message.data)
+      if (message.type === 'keys') this.#type(message.attempt, message.data, viewer)
       else if (message.type === 'reveal') this.#lanes.reveal(viewer, message.attempt)
       else if (message.type === 'resize') this.#lanes.resize({ cols: message.cols, rows: message.rows })
       else this.#request(message.id, message.request, viewer, actor(via))
@@ -237,13 +237,13 @@ export class Runner {
     for (const [id, { run }] of this.#lanes.attempts) if (id === (only ?? id)) run.stop()
   }
 
-  #type(attempt: number, keys: string): void {
+  #type(attempt: number, keys: string, typist: Viewer): void {
     const live = this.#lanes.attempts.get(attempt)
     if (SIGNAL_KEYS.some((key) => keys.includes(key))) {
       // Even where its cell has just ended, Ctrl-C means that nothing more is to start.
       if (this.state.attempts[attempt - 1]?.contingency?.kind !== 'trouble') this.#controller.hold()
       live?.run.markInterrupted('The cell was interrupted from the keyboard.')
     }
-    live?.type(keys)
+    live?.type(keys, typist)
   }
 }

@@ -65,6 +65,10 @@ export class Connection {
     return this.#said
   }
 
+  get tty(): string {
+    return (this.#pty as IPty & { ptsName: string }).ptsName
+  }
+
   type(keys: string): void {
     if (this.#state === 'opening') this.#pty.write(keys)
   }

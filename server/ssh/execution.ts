@@ -10,7 +10,8 @@ import {
 } from '../cells/execution/execution.ts'
 import type { Lane } from '../cells/lane.ts'
 import { environmentOf } from '../cells/shell/snapshot.ts'
-import { MarkerReader } from '../cells/terminal/marker.ts'
+import { inputStateOf, parseInputState, type InputState } from '../cells/terminal/input-state.ts'
+import { MarkerReader, withoutNotes } from '../cells/terminal/marker.ts'
 import type { Channel } from '../cells/terminal/terminal.ts'
 import type { ProcessRow } from '../processes/table.ts'
 import type { Connection, Connections } from './connection.ts'
@@ -18,6 +19,8 @@ import { remoteShell } from './language.ts'
 
 /** After SIGKILL, how long the host has to say that nothing is left. */
 const KILL_WAIT_MS = 4000
+/** How long the host has to say how its terminal stands. */
+const ANSWER_WAIT_MS = 2000
 const KEPT_CHARACTERS = 2000
 
 /** One process of one cell on another host, from the login to its last byte. */
@@ -27,6 +30,7 @@ export class RemoteExecution implements Running {
   readonly #stopped = Promise.withResolvers<false>()
   readonly #hurry = new AbortController()
   #local?: Execution
+  #onInputState?: (state?: InputState) => void
   #isStopping = false
   #isOver = false
 
@@ -45,6 +49,15 @@ export class RemoteExecution implements Running {
 
   type(keys: string): void {
     ;(this.#local ?? this.#connection).type(keys)
+  }
+
+  /** The local terminal only relays keys, so `near.bash` is told to ask the host about its own. */
+  async inputState(): Promise<InputState | undefined> {
+    if (!this.#local) return inputStateOf(this.#connection.tty)
+    if (this.#isStopping || !this.#local.signal('SIGURG')) return undefined
+    const { promise, resolve } = Promise.withResolvers<InputState | undefined>()
+    this.#onInputState = resolve
+    return Promise.race([promise, sleep(ANSWER_WAIT_MS, undefined, { ref: false })])
   }
 
   /** Asked a second time, it kills at once. */
@@ -100,8 +113,13 @@ export class RemoteExecution implements Running {
       },
       () => marks++,
     )
+    const readTerminal = withoutNotes(
+      `\x1b]7774;${nonce};`,
+      (answers) => this.#onInputState?.(parseInputState(answers)),
+      (text) => terminal.write(text),
+    )
     const show = (text: string, channel: Channel = 'terminal'): void =>
-      channel === 'terminal' ? terminal.write(text) : task.show(text, channel)
+      channel === 'terminal' ? readTerminal(text) : task.show(text, channel)
     const reading = task.reading === 'apart' ? 'apart' : 'none'
     this.#local = lane.execute(
       'sh',

@@ -27,6 +27,8 @@ export class BashReader {
   readonly typed = new Set<string>()
   /** Whether one of those can be printed before the runner has seen the whole of it typed. */
   isTypedUnseen = false
+  /** The other variables that `read` fills. */
+  readonly answers = new Set<string>()
   /** The secrets that a sourced file spells out. */
   readonly literals: [name: string, value: string][] = []
   /** The other variables that a secret is copied into. */
@@ -285,6 +287,7 @@ export class BashReader {
     const isHidden = 's' in options
     const secrets = names.filter((name) => /^\w+$/.test(name) && (isHidden || this.#isSecret(name)))
     for (const name of secrets) this.typed.add(name)
+    for (const name of names) if (!secrets.includes(name)) this.answers.add(name)
     const isWholeLine =
       isHidden && !this.#hasReadKeys && names.length === 1 && ![...'adnNt'].some((option) => option in options)
     this.isTypedUnseen ||= secrets.length > 0 && !isWholeLine

@@ -2,7 +2,7 @@ import { advance, buildAutomaton, Openings, type Position } from './automaton.ts
 import { formsOf, plainFormsOf } from './forms.ts'
 import { partsOf } from './parts.ts'
 
-const MASK = '[secret]'
+export const MASK = '[secret]'
 /** Text that may start a secret is held back. This many characters reveal nothing, and may be the end of a prompt. */
 const HARMLESS_START = 3
 
@@ -27,6 +27,7 @@ export class Masker {
   readonly #forms = new Map<string, string[]>()
   /** The parts that are masked only for standing in a secret, and that may yet turn out to be public. */
   readonly #mereParts = new Set<string>()
+  readonly #suspects = new Set<string>()
   readonly #disclosed = new Set<string>()
   /** Typed secrets that are too short to mask. A variable that holds just one of them is still not stored. */
   readonly #short = new Set<string>()
@@ -50,14 +51,14 @@ export class Masker {
   }
 
   learn(secret: string): void {
-    const isKnown = !this.#mereParts.delete(secret) && this.#forms.has(secret)
+    const isKnown = !this.#mereParts.delete(secret) && !this.#suspects.delete(secret) && this.#forms.has(secret)
     if (isKnown || !secret.trim()) return
     const isLarge = secret.length > LONGEST_ENCODED
     this.#add(secret, isLarge)
     for (const { text, isCredential } of partsOf(secret)) {
       if (this.#isSpelt(text)) continue
       if (isCredential) this.learn(text)
-      else if (!this.#forms.has(text) && ![...this.#disclosed].some((value) => value.includes(text))) {
+      else if (!this.#forms.has(text) && !this.#isDisclosed(text)) {
         this.#mereParts.add(text)
         this.#add(text, isLarge)
       }
@@ -87,6 +88,28 @@ export class Masker {
   learnTyped(secret: string): void {
     if (!isTooShortToMask(secret)) this.learn(secret)
     else if (secret.trim()) this.#short.add(secret.trim())
+  }
+
+  /** Masks text that may be a secret. `learn` settles that it is one, and `clear` that it is not. */
+  suspect(text: string): void {
+    if (isTooShortToMask(text) || this.#forms.has(text)) return
+    this.#suspects.add(text)
+    this.#add(text, text.length > LONGEST_ENCODED)
+  }
+
+  clear(text: string): void {
+    if (!this.#suspects.delete(text)) return
+    this.#forms.delete(text)
+    this.#search = undefined
+  }
+
+  /** Whether the runbook or a plain value spells this text out. */
+  isPublic(text: string): boolean {
+    return this.#isSpelt(text) || this.#isDisclosed(text)
+  }
+
+  #isDisclosed(text: string): boolean {
+    return [...this.#disclosed].some((value) => value.includes(text))
   }
 
   mayBeStored(text: string): boolean {

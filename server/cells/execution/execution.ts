@@ -4,16 +4,13 @@ import type { Outcome } from '../../../src/run/judge/judgement.ts'
 import { processesOfCell, type CellIdentity } from '../../processes/process-tree.ts'
 import { signalAll, stopCell } from '../../processes/stopping.ts'
 import { readProcessTable, sessionName, type ProcessRow } from '../../processes/table.ts'
-import { Keyboard, type HiddenTyping } from '../terminal/keyboard.ts'
+import { inputStateOf, type InputState } from '../terminal/input-state.ts'
 import { upTo, withoutNotes } from '../terminal/marker.ts'
 import type { Channel, Terminal } from '../terminal/terminal.ts'
 import { unquote } from './declarations.ts'
 import type { Job, Language } from './language.ts'
 
-export interface Task
-  extends
-    Pick<Job, 'code' | 'file' | 'snapshot' | 'watched' | 'isDiscreet' | 'jobsFile'>,
-    Pick<HiddenTyping, 'onEditedLine'> {
+export interface Task extends Pick<Job, 'code' | 'file' | 'snapshot' | 'watched' | 'isDiscreet' | 'jobsFile'> {
   /** `apart` reads stdout and stderr through pipes; `whole` keeps the terminal and reads that. */
   reading: 'none' | 'apart' | 'whole'
   /** Text for the operator's terminal. */
@@ -38,7 +35,7 @@ export interface ProcessOutcome extends Outcome {
 }
 
 /** What the runner needs of a cell's process, here or on another host. */
-export type Running = Pick<Execution, 'outcome' | 'type' | 'stop' | 'hangUp' | 'processes'>
+export type Running = Pick<Execution, 'outcome' | 'type' | 'inputState' | 'stop' | 'hangUp' | 'processes'>
 
 /** How long output may trail its cell: a filter in `>(…)` is about to end, whereas a background job is not. */
 const TRAILING_MS = { filter: 2000, job: 50 }
@@ -47,7 +44,6 @@ const TRAILING_MS = { filter: 2000, job: 50 }
 export class Execution {
   readonly outcome: Promise<ProcessOutcome>
   readonly #terminal: Terminal
-  readonly #keyboard: Keyboard
   #identity?: CellIdentity
   #pid?: number
   #stopping?: Promise<ProcessRow[]>
@@ -56,12 +52,15 @@ export class Execution {
 
   constructor(terminal: Terminal, language: Language, env: NodeJS.ProcessEnv, task: Task) {
     this.#terminal = terminal
-    this.#keyboard = new Keyboard(terminal, task)
     this.outcome = this.#run(language, env, task).finally(() => terminal.release())
   }
 
   type(keys: string): void {
-    if (this.#identity) this.#keyboard.type(keys)
+    if (this.#identity) this.#terminal.type(keys)
+  }
+
+  inputState(): Promise<InputState | undefined> {
+    return Promise.resolve(inputStateOf(this.#terminal.session.tty))
   }
 
   /** Asked a second time, it kills at once. */
@@ -114,7 +113,6 @@ export class Execution {
       language.announcesCommands && commandMark,
       (note) => task.onCommand(Buffer.from(note, 'base64').toString()),
       withoutSecrets((text) => {
-        this.#keyboard.hear(text)
         if (reading === 'whole') collector?.add('stdout', text)
         show(text, 'terminal')
       }),
@@ -131,7 +129,6 @@ export class Execution {
       onSecret,
       onText: (text, channel) => (channel === 'terminal' ? readTerminal(text) : show(text, channel)),
     })
-    this.#keyboard.close()
     const survivors = ((await this.#stopping) ?? []).map((row) => row.pid)
     const trailingMs = reports.has('watchdog') ? TRAILING_MS.job : TRAILING_MS.filter
     await Promise.all([stdout?.finish(trailingMs), stderr?.finish(trailingMs)])

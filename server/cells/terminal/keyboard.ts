@@ -1,124 +1,168 @@
-import { spawnSync } from 'node:child_process'
-import fs from 'node:fs'
 import { stripVTControlCharacters } from 'node:util'
-import type { Terminal } from './terminal.ts'
+import type { InputState } from './input-state.ts'
+import type { Channel } from './terminal.ts'
+import { ECHO_WAIT_MS, TypedLine, type EchoScreens } from './typed-line.ts'
 
-/** How long an echo may take to come back from another host. Enter waits for it, so a secret is known before it is read. */
-const ECHO_WAIT_MS = 1000
-/** In a program that reads key by key, so few keys are an answer or a command, such as `q`, and not a password. */
-const SHORTEST_KEYED_SECRET = 4
-const HEARD_CHARACTERS = 64 * 1024
-const LINE_ENDS = ['\r', '\n', '\x04']
+// eslint-disable-next-line no-control-regex
+const LINE_END = /[\r\n\x04]/
 /** The keys that a terminal or `read` may take for a correction, or drop. */
 const EDITING = /[\p{Cc}\\]/u
+/** Output ends like a prompt with a question, or with an open line that is not one of progress, such as `Waiting... `. */
+const PROMPT = /(?:\?\s*|[:>] *|[^.…\s] +)$/
+const PROMPT_CHARACTERS = 200
 /** A program that takes the whole screen, such as an editor, does not echo its commands. */
 const WHOLE_SCREEN = ['\x1b[?1049h', '\x1b[?1049l'] as const
 /** Ctrl-C and Ctrl-\, which the terminal turns into signals. */
 export const SIGNAL_KEYS = ['\x03', '\x1c']
 
-export interface HiddenTyping {
-  onSecret(secret: string): void
-  /** Is given the keys of a hidden line that was corrected, so that only the program knows what it reads. */
-  onEditedLine?(keys: string): void
+/** The terminal of a running cell, here or on another host. */
+export interface Input {
+  type(keys: string): void
+  /** The answer is undefined where a host gave none in time. */
+  inputState(): Promise<InputState | undefined>
 }
 
-/** Passes a person's typing on to a cell, and reports each line that the terminal did not show as a secret. */
-export class Keyboard {
-  readonly #terminal: Pick<Terminal, 'type' | 'session'>
-  readonly #listener: HiddenTyping
-  /** What has not been passed on yet. It begins with an Enter that is waiting for its line's echo. */
-  #waiting = ''
-  #line = ''
-  /** What the terminal has shown since the line began. */
-  #heard = ''
-  #typedAt = 0
-  #hasWholeScreen = false
-  #timer?: NodeJS.Timeout
+export interface HiddenTyping {
+  onSecret(secret: string): void
+  /** Is given what was echoed while no prompt was known to wait for it, so that a hidden one may get it yet. */
+  onTypedAhead(text: string): void
+  /** Is given the keys of a hidden line that was corrected, so that only the program knows what it reads. */
+  onEditedLine(keys: string, wasEchoed: boolean): void
+}
 
-  constructor(terminal: Pick<Terminal, 'type' | 'session'>, listener: HiddenTyping) {
-    this.#terminal = terminal
+interface Listener extends HiddenTyping, EchoScreens {
+  show(text: string, channel: Channel): void
+}
+
+type Kind = 'public' | 'hidden' | 'ahead'
+
+/**
+ * Passes a person's typing on to a cell, and the cell's output on to the screens. A line is public only if a prompt took
+ * it with the echo on. Enter waits until that has been looked into, so a secret is known before the cell can print it.
+ */
+export class Keyboard {
+  readonly #input: Input
+  readonly #listener: Listener
+  #line: TypedLine
+  /** What has not been passed on yet. */
+  #waiting = ''
+  #isPassing = false
+  #isClosed = false
+  /** The output since an Enter, while it is not yet known whether a prompt has taken the line. */
+  #afterEnter?: [text: string, channel: Channel][]
+  #lastOutput = ''
+  #hasWholeScreen = false
+  #wake?: () => void
+
+  constructor(input: Input, listener: Listener) {
+    this.#input = input
     this.#listener = listener
+    this.#line = new TypedLine(listener)
   }
 
   type(keys: string): void {
+    if (this.#isClosed) return
     this.#waiting += keys
-    if (!this.#timer) this.#passOn()
-    else if (SIGNAL_KEYS.some((key) => keys.includes(key))) this.#endLine(this.#looksHidden())
+    if (this.#isPassing) this.#wake?.()
+    else void this.#passOn()
   }
 
-  hear(text: string): void {
+  hear(text: string, channel: Channel): void {
     if (text.includes('\x1b[?1049'))
       this.#hasWholeScreen = text.lastIndexOf(WHOLE_SCREEN[0]) > text.lastIndexOf(WHOLE_SCREEN[1])
-    if (!this.#line) return
-    this.#heard = (this.#heard + text).slice(-HEARD_CHARACTERS)
-    if (this.#timer && !this.#looksHidden()) this.#endLine(false)
+    if (this.#afterEnter) this.#afterEnter.push([text, channel])
+    else this.#show(channel === 'terminal' ? this.#line.hear(text) : text, channel)
+    this.#wake?.()
   }
 
   /** A cell may read a number of keys and no Enter, as `read -s -n 6` does. */
   close(): void {
-    clearTimeout(this.#timer)
-    if (this.#looksHidden()) this.#report()
-    this.#waiting = this.#line = ''
+    const { isShort, isEchoed, isConcealed } = this.#line
+    this.#isClosed = true
+    this.#waiting = ''
+    // A cell that ends so soon after an answer to its prompt has taken it.
+    this.#endLine(this.#afterEnter || (isShort && !isConcealed) ? 'public' : isEchoed ? 'ahead' : 'hidden')
+    this.#wake?.()
   }
 
-  /** The stretches of the line that were typed without a correction. */
-  get #pieces(): string[] {
-    // eslint-disable-next-line no-control-regex
-    return this.#line.split(/\x1b(?:\[[\d;]*|O)?.?|\p{Cc}/u).filter(Boolean)
+  #show(text: string, channel: Channel): void {
+    if (!text) return
+    this.#line.interrupt()
+    this.#lastOutput = (this.#lastOutput + text.slice(-PROMPT_CHARACTERS)).slice(-PROMPT_CHARACTERS)
+    this.#listener.show(text, channel)
   }
 
-  #report(): void {
-    for (const piece of this.#pieces) this.#listener.onSecret(piece)
-    if (EDITING.test(this.#line) && !this.#hasWholeScreen) this.#listener.onEditedLine?.(this.#line)
+  async #passOn(): Promise<void> {
+    this.#isPassing = true
+    while (this.#waiting) {
+      const end = this.#waiting.search(LINE_END)
+      const [keys, enter] = end < 0 ? [this.#waiting, ''] : [this.#waiting.slice(0, end), this.#waiting.charAt(end)]
+      this.#waiting = this.#waiting.slice(keys.length + enter.length)
+      if (enter) await this.#enter(keys, enter)
+      else this.#press(keys)
+    }
+    this.#isPassing = false
   }
 
-  #passOn(): void {
-    const end = this.#waiting.split('').findIndex((key) => LINE_ENDS.includes(key))
-    const keys = end < 0 ? this.#waiting : this.#waiting.slice(0, end)
-    this.#waiting = this.#waiting.slice(keys.length)
-    if (keys) this.#typedAt = performance.now()
-    this.#line += keys
+  #press(keys: string): void {
+    if (!keys || this.#isClosed) return
+    this.#line.press(keys, PROMPT.test(stripVTControlCharacters(this.#lastOutput)))
+    this.#input.type(keys)
+  }
+
+  async #enter(lastKeys: string, enter: string): Promise<void> {
+    const line = this.#line
     // The modes are read first, because a program that has had its last key may change them.
-    const mode = end >= 0 && this.#pieces.length ? echoMode(this.#terminal.session.tty) : 'shown'
-    if (keys) this.#terminal.type(keys)
-    if (end < 0) return
-    if (mode !== 'raw') return this.#endLine(mode === 'hidden')
-    if (!this.#looksHidden()) return this.#endLine(false)
-    this.#timer = setTimeout(() => this.#endLine(true), this.#typedAt + ECHO_WAIT_MS - performance.now())
+    let state = lastKeys || line.keys ? await this.#input.inputState() : undefined
+    this.#press(lastKeys)
+    if (state?.mode !== 'hidden' && !line.isShort && !line.isWhollyEchoed) {
+      await this.#until(() => line.isWhollyEchoed, line.typedAt + ECHO_WAIT_MS)
+      if (state?.mode === 'shown' && !state.isAwaited) state = await this.#input.inputState()
+    }
+    if (this.#isClosed) return
+    const kind = this.#kindOf(line, state)
+    if (kind) this.#endLine(kind)
+    else this.#afterEnter = []
+    this.#input.type(enter)
+    if (kind) return
+    await this.#until(() => Boolean(this.#afterEnter?.length), performance.now() + ECHO_WAIT_MS)
+    const after = await this.#input.inputState()
+    this.#endLine(after && !after.hasUnread ? 'public' : 'ahead')
   }
 
-  #endLine(isHidden: boolean): void {
-    clearTimeout(this.#timer)
-    this.#timer = undefined
-    if (isHidden) this.#report()
-    this.#line = this.#heard = ''
-    this.#terminal.type(this.#waiting.charAt(0))
-    this.#waiting = this.#waiting.slice(1)
-    if (this.#waiting) this.#passOn()
+  /** Undefined for a line that seems to answer a prompt, which it does only if something reads it at once. */
+  #kindOf(line: TypedLine, state: InputState | undefined): Kind | undefined {
+    if (state?.mode === 'hidden') return 'hidden'
+    if (line.isShort) return 'public'
+    if (state?.mode !== 'shown' && !line.isEchoed) return 'hidden'
+    if (state?.mode === 'shown' ? state.isAwaited : this.#hasWholeScreen) return 'public'
+    return state && line.followsPrompt && !line.isConcealed ? undefined : 'ahead'
   }
 
-  #looksHidden(): boolean {
-    const pieces = this.#pieces
-    // After a correction, a line editor draws the line in its own way, so only the echo of the first piece is certain.
-    const isShown = stripVTControlCharacters(this.#heard).includes(pieces[0] ?? '')
-    return pieces.join('').trim().length >= SHORTEST_KEYED_SECRET && !isShown
+  #endLine(kind: Kind): void {
+    const [line, afterEnter = []] = [this.#line, this.#afterEnter]
+    this.#line = new TypedLine(this.#listener)
+    this.#afterEnter = undefined
+    line.settle(kind === 'public')
+    if (kind !== 'public' && line.pieces.length) {
+      for (const piece of line.pieces) this.#listener[kind === 'hidden' ? 'onSecret' : 'onTypedAhead'](piece)
+      if (EDITING.test(line.keys) && !this.#hasWholeScreen) this.#listener.onEditedLine(line.keys, line.isConcealed)
+    }
+    // A prompt is answered once.
+    this.#lastOutput = ''
+    for (const piece of afterEnter) this.#show(...piece)
   }
-}
 
-/** In `raw` mode the program does its own echoing, if any, as ssh and line editors do. Node has no call for this. */
-function echoMode(tty: string): 'shown' | 'hidden' | 'raw' {
-  let fd: number | undefined
-  try {
-    fd = fs.openSync(tty, fs.constants.O_RDONLY | fs.constants.O_NOCTTY)
-    const env = { PATH: `${process.env.PATH}:/usr/bin:/bin` }
-    const modes = spawnSync('stty', ['-a'], { stdio: [fd, 'pipe', 'ignore'], env, encoding: 'utf8' }).stdout.split(
-      /\s+/,
-    )
-    return modes.includes('echo') ? 'shown' : modes.includes('icanon') ? 'hidden' : 'raw'
-  } catch {
-    // Watching for the echo works whatever the modes are.
-    return 'raw'
-  } finally {
-    if (fd !== undefined) fs.closeSync(fd)
+  /** The wait also ends with the cell, and at a key that interrupts it. */
+  async #until(holds: () => boolean, deadline: number): Promise<void> {
+    const { promise, resolve } = Promise.withResolvers<undefined>()
+    const timer = setTimeout(resolve, deadline - performance.now())
+    this.#wake = () => {
+      if (holds() || this.#isClosed || SIGNAL_KEYS.some((key) => this.#waiting.includes(key))) resolve(undefined)
+    }
+    this.#wake()
+    await promise
+    clearTimeout(timer)
+    this.#wake = undefined
   }
 }

@@ -47,6 +47,7 @@ export class LiveAttempt {
   readonly #recording: Recording
   readonly #watch: HangWatch
   readonly #secrets: AttemptSecrets
+  readonly #output: AttemptOutput
   #polling?: Polling
 
   constructor(
@@ -78,6 +79,7 @@ export class LiveAttempt {
       if (!isCommand) blocked.read(text)
     }
     const output = new AttemptOutput({ attempt: id, masker, recording: this.#recording, ledger, reveals, onText })
+    this.#output = output
     const onMade = (name: string, secret: string): void => {
       if (live.takeMade(id, name, secret))
         ledger.note({ type: 'secret-made', attempt: id, name, digest: addressDigest(name, secret) })
@@ -106,6 +108,8 @@ export class LiveAttempt {
       lookup: (changes) => live.lookupIn(snapshot.variables, changes.variables),
       showCommand: (command) => output.write(command, 'command'),
       show: (text, channel = 'terminal') => output.write(text, channel),
+      showTypist: (text) => output.showTypist(text),
+      showOthers: (text) => output.showOthers(text),
       onPolling: (progress) => {
         output.flush()
         ledger.message({ type: 'polling', polling: (this.#polling = { ...progress, attempt: id }) })
@@ -139,7 +143,8 @@ export class LiveAttempt {
       .finally(() => [symptoms, this.#watch, this.#recording].forEach((part) => part.close()))
   }
 
-  type(keys: string): void {
+  type(keys: string, typist: Viewer): void {
+    this.#output.typist = typist
     this.#secrets.beforeKeys()
     this.run.type(keys)
   }

@@ -8,6 +8,8 @@ import { formatDuration } from '../../../src/plan/cell-options.ts'
 import { scriptOf } from '../../../src/shell/script.ts'
 import type { Masker } from '../../../src/secrets/masker.ts'
 import type { Running, Task } from '../../cells/execution/execution.ts'
+import { Keyboard, type HiddenTyping } from '../../cells/terminal/keyboard.ts'
+import type { EchoScreens } from '../../cells/terminal/typed-line.ts'
 import type { ProcessRow } from '../../processes/table.ts'
 import { signalAll } from '../../processes/stopping.ts'
 import { TerminalLost } from '../../cells/terminal/terminal.ts'
@@ -19,7 +21,11 @@ import { judgeDiscreetly } from './verdicts.ts'
 const GRACE_MS = { action: 10_000, check: 500 }
 
 export interface AttemptSetup
-  extends Omit<Criteria, 'exit' | 'verdictsOn'>, Omit<Task, 'code' | 'reading' | 'onCommand'> {
+  extends
+    Omit<Criteria, 'exit' | 'verdictsOn'>,
+    Omit<Task, 'code' | 'reading' | 'onCommand'>,
+    Omit<HiddenTyping, 'onSecret'>,
+    EchoScreens {
   masker: Masker
   execute(task: Task): Running
   options: Limits
@@ -45,6 +51,7 @@ export class CellRun {
   readonly #interruption = new AbortController()
   readonly #clock = new AwakeClock().start()
   #execution?: Running
+  #keyboard?: Keyboard
   #tries = 0
   #commands: string[] = []
   #wasSignalled = false
@@ -55,7 +62,7 @@ export class CellRun {
   }
 
   type(keys: string): void {
-    this.#execution?.type(keys)
+    this.#keyboard?.type(keys)
   }
 
   /** Stops the cell. Whatever it does from here on, it has failed. */
@@ -163,7 +170,11 @@ export class CellRun {
       commands.push(command)
       rest.showCommand(command)
     }
-    const execution = (this.#execution = execute({ ...rest, code: scriptOf(cell), reading, onCommand }))
+    const input = { type: (keys: string) => execution.type(keys), inputState: () => execution.inputState() }
+    const keyboard = (this.#keyboard = new Keyboard(input, rest))
+    const show: Task['show'] = (text, channel = 'terminal') => keyboard.hear(text, channel)
+    const execution: Running = execute({ ...rest, code: scriptOf(cell), reading, onCommand, show })
+    this.#execution = execution
     this.#tries++
 
     const limitMs = Math.min(leftMs, options.timeoutMs ?? Infinity)
@@ -175,7 +186,7 @@ export class CellRun {
     const cancelLimit = limitMs === Infinity ? undefined : this.#clock.after(limitMs, timeOut)
     let ended: Outcome | undefined
     try {
-      const outcome = await execution.outcome
+      const outcome = await execution.outcome.finally(() => keyboard.close())
       ended = outcome
       const signal = Object.entries(os.constants.signals).find(([, number]) => number === outcome.status - 128)?.[0]
       const verdictsOn: Criteria['verdictsOn'] = (...args) => judgeDiscreetly(cell.expectations, ...args, rest.masker)
@@ -203,7 +214,7 @@ export class CellRun {
       return { failure: error.message, isUnknown, verdicts: [], changes: noChanges(), isHopeless: true }
     } finally {
       cancelLimit?.()
-      this.#execution = undefined
+      this.#execution = this.#keyboard = undefined
       rest.onEnd(ended)
     }
   }

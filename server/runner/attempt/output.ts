@@ -26,6 +26,11 @@ export class MaskedDisplay {
     this.#timer = setTimeout(() => this.#streams.forEach((held, from) => this.#show(held.relax(), from)), SILENCE_MS)
   }
 
+  /** Releases what one channel still holds. */
+  endChannel(channel: Channel): void {
+    this.#show(this.#streams.get(channel)?.end() ?? '')
+  }
+
   end(): void {
     clearTimeout(this.#timer)
     for (const [channel, stream] of this.#streams) this.#show(stream.end(), channel)

@@ -9,6 +9,7 @@ import { declaredSecrets, holdsSecret, secretNamesPattern, SHORTEST_UNDECLARED }
 import { settersIn, type Setters } from '../../../src/secrets/setters.ts'
 import type { Task } from '../../cells/execution/execution.ts'
 import { textOf } from '../../cells/shell/snapshot.ts'
+import type { HiddenTyping } from '../../cells/terminal/keyboard.ts'
 import type { LiveValues } from '../live/live-values.ts'
 import type { AttemptOutput } from './attempt-output.ts'
 import { definitionsFor, sourcedFileReader, withHelpers } from './surroundings.ts'
@@ -50,10 +51,15 @@ export class AttemptSecrets {
   /** The variables that have been seen to get a value in this try, and whether that was a new secret. */
   readonly #reported = new Map<string, boolean>()
   readonly #typedLines = new Set<string>()
+  /** What was typed while no prompt was known to wait for it. */
+  readonly #typedAhead = new Set<string>()
+  /** Those of them that have turned out to be no secrets. */
+  readonly #cleared: string[] = []
   /** The keys of the hidden lines that were corrected as they were typed. */
   #editedKeys = ''
   /** Whether a variable has been seen to hold what those corrections left. */
   #hasEditedLine = false
+  #hasEditedEcho = false
   #followsJob = false
   #isRunning = false
 
@@ -67,7 +73,8 @@ export class AttemptSecrets {
   }
 
   /** What the cell's process has to know and to report. */
-  get task(): Pick<Task, 'watched' | 'isDiscreet' | 'withholdsStdout' | 'onStart' | 'onSecret' | 'onEditedLine'> {
+  get task(): Pick<Task, 'watched' | 'isDiscreet' | 'withholdsStdout' | 'onStart' | 'onSecret'> &
+    Omit<HiddenTyping, 'onSecret'> {
     const { cell, plan } = this.#setup
     const { named, hasUnknown, typed, mentionsSecret } = this.#setters
     const declared = declaredSecrets(plan)
@@ -83,7 +90,13 @@ export class AttemptSecrets {
       withholdsStdout: declared.includes(cell.capture ?? ''),
       onStart: () => this.#start(),
       onSecret: (secret, name) => (name === undefined ? this.#takeLine(secret) : this.#take(name, secret)),
-      onEditedLine: (keys) => {
+      onTypedAhead: (text) => {
+        if (isTooShortToMask(text)) return
+        this.#typedAhead.add(text)
+        this.#setup.live.masker.suspect(text)
+      },
+      onEditedLine: (keys, wasEchoed) => {
+        this.#hasEditedEcho ||= wasEchoed
         this.#editedKeys += keys
         this.#hold('a hidden answer was corrected as it was typed')
       },
@@ -100,6 +113,13 @@ export class AttemptSecrets {
     const { cell, plan, snapshot, live } = this.#setup
     const texts = new Map([...changes.variables].map(([name, variable]) => [name, variable ? textOf(variable) : '']))
     for (const [name, text] of texts) if (plan.notSecret?.includes(name)) live.masker.disclose(text)
+    const answers = this.#setters.answers.map((name) => texts.get(name) ?? '')
+    const isAnswer = (text: string): boolean => answers.some((answer) => answer.includes(text.trim()))
+    for (const text of this.#typedAhead) {
+      if (!isAnswer(text) && !live.masker.isPublic(text)) continue
+      this.#typedAhead.delete(text)
+      this.#cleared.push(text)
+    }
     for (const [name, text] of texts) this.#take(name, text)
     if (!this.heldBecause) return false
 
@@ -121,6 +141,7 @@ export class AttemptSecrets {
   /** Call this when a try is over, however it went. */
   end(outcome: Outcome | undefined): void {
     if (this.heldBecause) this.#endHold(outcome?.notStarted ? undefined : NO_VALUES)
+    for (const text of this.#cleared.splice(0)) this.#setup.live.masker.clear(text)
     this.#isRunning = false
   }
 
@@ -157,6 +178,8 @@ export class AttemptSecrets {
     const assigned = named.filter((name) => name !== cell.capture)
     if (output.isOverfull) return 'it printed more than can be held'
     if (loss) return loss
+    // Such a cell is judged on its terminal's text, in which no mask finds the echo of a corrected line.
+    if (cell.tty && this.#hasEditedEcho) return 'a line that was typed ahead of its prompt was corrected'
     if (this.#followsJob) return EARLIER_JOB
     if (this.#editedKeys && !this.#hasEditedLine && mayHoldEdited(output.heldText(), this.#editedKeys))
       return 'it may have printed a hidden answer that was corrected as it was typed'
@@ -180,7 +203,8 @@ export class AttemptSecrets {
     // What corrections have left of a line is not worked out. It can only be made of the keys that were pressed.
     const mayBeEdited = this.#editedKeys !== '' && [...text].every((sign) => this.#editedKeys.includes(sign))
     this.#hasEditedLine ||= mayBeEdited && !isTooShortToMask(text)
-    const isTyped = this.#setters.typed.includes(name) || this.#typedLines.has(text) || mayBeEdited
+    const mayBeHidden = !this.#setters.answers.includes(name) && (mayBeEdited || this.#typedAhead.has(text))
+    const isTyped = this.#setters.typed.includes(name) || this.#typedLines.has(text) || mayBeHidden
     if (holdsSecret(plan, name, text) || (isTyped && !isTooShortToMask(text))) this.#made(name, text)
     else if (isTyped) live.masker.learnTyped(text)
   }

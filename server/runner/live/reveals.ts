@@ -15,11 +15,12 @@ export class Reveals {
     this.#viewers = viewers
   }
 
-  add(attempt: number, text: string): void {
+  add(attempt: number, text: string, except?: ReadonlySet<Viewer>): void {
     const kept = this.#kept.get(attempt) ?? { text: '', viewers: new WeakSet() }
     this.#kept.set(attempt, kept)
     kept.text = (kept.text + text).slice(-REPLAY_CHARACTERS)
-    for (const viewer of this.#viewers) if (this.sees(viewer, attempt)) viewer.output(attempt, text)
+    for (const viewer of this.#viewers)
+      if (this.sees(viewer, attempt) && !except?.has(viewer)) viewer.output(attempt, text)
   }
 
   sees(viewer: Viewer, attempt: number): boolean {

@@ -142,10 +142,12 @@ sg_look() {
   sg_left=${chosen# }
 }
 
-# Waits to be sent the name of a signal, and then keeps running until no process of the cell is left.
+# Waits to be sent the name of a signal, and then keeps running until no process of the cell is left. Until then,
+# it answers ASK with how the terminal stands, for `input-state.ts`.
 sg_stop() {
   local signal next over self
-  read -r signal <&217 || return
+  while read -r signal <&217 || return; [[ $signal == ASK ]]; do
+    printf '\e]7774;%s;%s\a' "$sg_nonce" "$(exec </dev/tty; read -t 0 && echo unread; stty -a)" >/dev/tty; done
   trap 'over=1' USR1
   self=$(exec "$BASH" -c 'echo $PPID')
   while ((self > 1)); do

@@ -97,6 +97,7 @@ __sg_attend() {
   trap 'builtin echo INT >&5' INT
   trap 'builtin echo TERM >&5' TERM
   trap 'builtin echo KILL >&5' USR1
+  trap 'builtin echo ASK >&5' URG
   __sg_await '' <&6 || return
   [[ $__sg_line == begins ]] || { __sg_tell "${__sg_line//[^a-z]/}" && __sg_result=2 && return; }
 
