@@ -13,7 +13,7 @@ export interface InputState {
 }
 
 /** Watching for the echo works whatever the modes are. */
-export const UNKNOWN_INPUT: InputState = { mode: 'raw' }
+const UNKNOWN_INPUT: InputState = { mode: 'raw' }
 
 /** Node has no call for either question. `far.bash` asks them on a host in the same words. */
 const QUESTIONS = 'read -t 0 && echo unread; stty -a'

@@ -27,7 +27,9 @@ export interface HiddenTyping {
   /** Is given what was echoed while no prompt was known to wait for it, so that a hidden one may get it yet. */
   onTypedAhead(text: string): void
   /** Is given the keys of a hidden line that was corrected, so that only the program knows what it reads. */
-  onEditedLine(keys: string, wasEchoed: boolean): void
+  onEditedLine(keys: string): void
+  /** Is called when such a line was echoed with corrections or among other output, where no mask can find it. */
+  onBrokenEcho(): void
 }
 
 interface Listener extends HiddenTyping, EchoScreens {
@@ -117,7 +119,8 @@ export class Keyboard {
     this.#press(lastKeys)
     if (state?.mode !== 'hidden' && !line.isShort && !line.isWhollyEchoed) {
       await this.#until(() => line.isWhollyEchoed, line.typedAt + ECHO_WAIT_MS)
-      if (state?.mode === 'shown' && !state.isAwaited) state = await this.#input.inputState()
+      // In a paste, the program that was waiting a moment ago may have been waiting for the line before this one.
+      if (state?.mode === 'shown') state = await this.#input.inputState()
     }
     if (this.#isClosed) return
     const kind = this.#kindOf(line, state)
@@ -135,6 +138,7 @@ export class Keyboard {
     if (state?.mode === 'hidden') return 'hidden'
     if (line.isShort) return 'public'
     if (state?.mode !== 'shown' && !line.isEchoed) return 'hidden'
+    if (state?.hasUnread && state.mode === 'shown') return 'ahead'
     if (state?.mode === 'shown' ? state.isAwaited : this.#hasWholeScreen) return 'public'
     return state && line.followsPrompt && !line.isConcealed ? undefined : 'ahead'
   }
@@ -145,8 +149,10 @@ export class Keyboard {
     this.#afterEnter = undefined
     line.settle(kind === 'public')
     if (kind !== 'public' && line.pieces.length) {
-      for (const piece of line.pieces) this.#listener[kind === 'hidden' ? 'onSecret' : 'onTypedAhead'](piece)
-      if (EDITING.test(line.keys) && !this.#hasWholeScreen) this.#listener.onEditedLine(line.keys, line.isConcealed)
+      for (const text of line.readings) this.#listener[kind === 'hidden' ? 'onSecret' : 'onTypedAhead'](text)
+      const isEdited = EDITING.test(line.keys) && !this.#hasWholeScreen
+      if (isEdited) this.#listener.onEditedLine(line.keys)
+      if (line.isConcealed && (isEdited || !line.isWhollyEchoed)) this.#listener.onBrokenEcho()
     }
     // A prompt is answered once.
     this.#lastOutput = ''

@@ -34,6 +34,8 @@ export class TypedLine {
   #unheard = ''
   /** What only the typist has seen, and the keys whose echo it may hold. With `isMixed`, it has other output too. */
   #kept?: { text: string; keys: string; isMixed: boolean }
+  /** How many keys had been typed when the cell last printed something of its own. */
+  #keysBeforeOutput = 0
   #timer?: NodeJS.Timeout
 
   constructor(screens: EchoScreens) {
@@ -42,6 +44,12 @@ export class TypedLine {
 
   get pieces(): string[] {
     return piecesOf(this.keys)
+  }
+
+  /** What a program may read of the line. One such as `sudo` drops what was typed before its prompt. */
+  get readings(): string[] {
+    const afterOutput = piecesOf(this.keys.slice(this.#keysBeforeOutput)).filter((piece) => !isTooShortToMask(piece))
+    return [...new Set([...this.pieces, ...afterOutput])]
   }
 
   /** So few keys are an answer or a command, such as `q`, and not a password. */
@@ -80,6 +88,7 @@ export class TypedLine {
     const kept = this.#kept
     if (!kept) return text
     const isOnlyKeys = this.#hasOnlyKeys(text)
+    if (!isOnlyKeys && /\p{L}/u.test(text)) this.#keysBeforeOutput = this.keys.length
     let echo = text
     if (!kept.isMixed && this.#unheard && text.startsWith(this.#unheard)) {
       if (!isOnlyKeys) echo = this.#unheard

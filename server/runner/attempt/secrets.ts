@@ -59,7 +59,7 @@ export class AttemptSecrets {
   #editedKeys = ''
   /** Whether a variable has been seen to hold what those corrections left. */
   #hasEditedLine = false
-  #hasEditedEcho = false
+  #hasBrokenEcho = false
   #followsJob = false
   #isRunning = false
 
@@ -95,8 +95,12 @@ export class AttemptSecrets {
         this.#typedAhead.add(text)
         this.#setup.live.masker.suspect(text)
       },
-      onEditedLine: (keys, wasEchoed) => {
-        this.#hasEditedEcho ||= wasEchoed
+      onBrokenEcho: () => {
+        // Only such a cell is judged on its terminal's text, which verdicts quote.
+        this.#hasBrokenEcho = cell.tty === true
+        if (cell.tty) this.#hold('something was typed ahead of its prompt')
+      },
+      onEditedLine: (keys) => {
         this.#editedKeys += keys
         this.#hold('a hidden answer was corrected as it was typed')
       },
@@ -129,7 +133,7 @@ export class AttemptSecrets {
     for (const [name, value] of setters.literals) if (holdsSecret(plan, name, value)) live.masker.learn(value)
     const doubt = this.#doubt(setters, outcome)
     // A value that is gone from its own variable may live on in these.
-    for (const name of doubt ? [...setters.copies, (setters.mayPrint && cell.capture) || []].flat() : []) {
+    for (const name of doubt ? [...setters.copies, ((setters.mayPrint || this.#hasBrokenEcho) && cell.capture) || []].flat() : []) {
       const text = texts.get(name) ?? ''
       if (text.length >= SHORTEST_UNDECLARED && !plan.notSecret?.includes(name)) this.#made(name, text)
     }
@@ -164,7 +168,7 @@ export class AttemptSecrets {
 
   #endHold(doubt: string | undefined): void {
     const { output } = this.#setup
-    if (doubt && output.heldSize) this.withheldBecause = doubt
+    if (doubt && (output.heldSize || this.#hasBrokenEcho)) this.withheldBecause = doubt
     output.endHold(doubt !== undefined)
     this.heldBecause = undefined
   }
@@ -178,8 +182,7 @@ export class AttemptSecrets {
     const assigned = named.filter((name) => name !== cell.capture)
     if (output.isOverfull) return 'it printed more than can be held'
     if (loss) return loss
-    // Such a cell is judged on its terminal's text, in which no mask finds the echo of a corrected line.
-    if (cell.tty && this.#hasEditedEcho) return 'a line that was typed ahead of its prompt was corrected'
+    if (this.#hasBrokenEcho) return 'it holds pieces of a line that was typed ahead of its prompt'
     if (this.#followsJob) return EARLIER_JOB
     if (this.#editedKeys && !this.#hasEditedLine && mayHoldEdited(output.heldText(), this.#editedKeys))
       return 'it may have printed a hidden answer that was corrected as it was typed'

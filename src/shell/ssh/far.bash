@@ -143,11 +143,11 @@ sg_look() {
 }
 
 # Waits to be sent the name of a signal, and then keeps running until no process of the cell is left. Until then,
-# it answers ASK with how the terminal stands, for `input-state.ts`.
+# it answers ASK with how the terminal stands, for `input-state.ts`: on one line, so that no output gets into it.
 sg_stop() {
   local signal next over self
   while read -r signal <&217 || return; [[ $signal == ASK ]]; do
-    printf '\e]7774;%s;%s\a' "$sg_nonce" "$(exec </dev/tty; read -t 0 && echo unread; stty -a)" >/dev/tty; done
+    next=$(exec </dev/tty; read -t 0 && echo unread; stty -a); printf '\e]7774;%s;%s\a' "$sg_nonce" "${next//$'\n'/ }" >/dev/tty; done
   trap 'over=1' USR1
   self=$(exec "$BASH" -c 'echo $PPID')
   while ((self > 1)); do
