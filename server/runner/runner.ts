@@ -41,7 +41,8 @@ export class Runner {
   constructor(id: string, via: Actor['via']) {
     const ledger = (this.#ledger = new Ledger(id))
     const { state } = ledger
-    const live = (this.#live = new LiveValues(state, startingEnvironment(state.created)))
+    const onReplaced = (name: string): void => ledger.note({ type: 'secret-replaced', name })
+    const live = (this.#live = new LiveValues(state, startingEnvironment(state.created), onReplaced))
     const contexts = (this.#contexts = new RunContexts(state, live))
     const lanes = (this.#lanes = new Lanes(ledger, live, contexts))
     const failure = Promise.withResolvers<undefined>()

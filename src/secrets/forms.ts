@@ -9,6 +9,7 @@ export function formsOf(secret: string): string[] {
   const texts = [whole, ...plainFormsOf(whole)]
   const encoded = [...new Set([secret.toWellFormed(), ...texts])].flatMap((text) => [
     ...base64Forms(text),
+    ...hexForms(text),
     ...jsonForms(text),
     ...urlForms(text),
     ...xmlForms(text),
@@ -37,6 +38,12 @@ function base64Forms(text: string): string[] {
   })
   const forms = [...inner, btoa(bytes), btoa(`${bytes}\n`)]
   return forms.flatMap((form) => [form, form.replaceAll('+', '-').replaceAll('/', '_')])
+}
+
+/** The hex of a very short secret would turn up by chance, in a hash or a number. */
+function hexForms(text: string): string[] {
+  const hex = Array.from(new TextEncoder().encode(text), (byte) => byte.toString(16).padStart(2, '0')).join('')
+  return text.length < MIN_FRAGMENT ? [] : [hex, hex.toUpperCase()]
 }
 
 function jsonForms(text: string): string[] {

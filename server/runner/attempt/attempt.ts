@@ -81,8 +81,9 @@ export class LiveAttempt {
     const output = new AttemptOutput({ attempt: id, masker, recording: this.#recording, ledger, reveals, onText })
     this.#output = output
     const onMade = (name: string, secret: string): void => {
-      if (live.takeMade(id, name, secret))
-        ledger.note({ type: 'secret-made', attempt: id, name, digest: addressDigest(name, secret) })
+      if (!live.takeMade(id, name, secret)) return
+      const isRepeat = live.earlier.replaceMade(name, secret) === secret || undefined
+      ledger.note({ type: 'secret-made', attempt: id, name, isRepeat, digest: addressDigest(name, secret) })
     }
     const secrets = (this.#secrets = new AttemptSecrets({
       cell,

@@ -8,7 +8,7 @@ import { latestSecrets } from '../../../src/run/progress/lost-secrets.ts'
 import type { Created, EventOf } from '../../../src/run/state/events.ts'
 import { BEFORE_ENV } from '../../../src/run/state/given.ts'
 import { collectedVariable, valuesOf } from '../../../src/run/state/lookup.ts'
-import type { Group, RunState, StepRun } from '../../../src/run/state/state.ts'
+import type { Group, RunState, SecretValue, StepRun } from '../../../src/run/state/state.ts'
 import { includesAround } from '../../../src/run/state/tree.ts'
 import type {
   Changes,
@@ -27,6 +27,7 @@ import { filesFolder, makePrivateFolder } from '../../store/home.ts'
 import { expandedInput } from '../../system/home-paths.ts'
 import { inheritable } from '../../system/inheritable.ts'
 import { addressDigests, hasOtherAddress } from './addresses.ts'
+import { EarlierSecrets } from './earlier-secrets.ts'
 import { learnEnvironment, sortInputs } from './secret-inputs.ts'
 import { RunnerShell } from './shell.ts'
 
@@ -35,6 +36,7 @@ export class LiveValues implements ValueSource {
   readonly env: NodeJS.ProcessEnv
   readonly masker = new Masker((text) => isSpeltIn(this.plan, text))
   readonly shell: RunnerShell
+  readonly earlier: EarlierSecrets
   readonly #state: RunState
   /** The secret inputs that earlier acts had, where their commands give others now. */
   readonly #earlierSecrets = new WeakMap<Given, Record<string, string>>()
@@ -49,10 +51,11 @@ export class LiveValues implements ValueSource {
   /** The secrets that cells have made, or that were given again in their place: by attempt, then by variable. */
   readonly #made = new Map<number, Map<string, string>>()
 
-  constructor(state: RunState, env: NodeJS.ProcessEnv) {
+  constructor(state: RunState, env: NodeJS.ProcessEnv, onReplaced: (secretInput: string) => void) {
     this.#state = state
     this.env = env
     this.shell = new RunnerShell(state, env)
+    this.earlier = new EarlierSecrets(state, this.masker, onReplaced)
     this.#plan = state.created.plan
     this.readPlan()
   }
@@ -107,7 +110,9 @@ export class LiveValues implements ValueSource {
   }
 
   /** Keeps the secret inputs in memory, and returns the inputs as the journal is to have them. */
-  takeInputs(given: Record<string, string>): Pick<EventOf<'inputs-given'>, 'inputs' | 'digests'> {
+  takeInputs(all: Record<string, string>): Pick<EventOf<'inputs-given'>, 'inputs' | 'digests'> {
+    const earlier = this.earlier.take(all, this.#inputs)
+    const given = Object.fromEntries(Object.entries(all).filter(([name]) => !Object.hasOwn(earlier, name)))
     const made = latestSecrets(this.#state).filter(({ name }) => Object.hasOwn(given, name))
     const again = made.map(({ name, attempt }): [string, '' | null] => {
       const secret = given[name] ?? ''
@@ -120,13 +125,13 @@ export class LiveValues implements ValueSource {
     const { recorded, secrets } = sortInputs(this.#plan, Object.fromEntries(inputs), this.masker)
     for (const [name] of inputs) this.#inputs.delete(name)
     for (const [name, value] of Object.entries(secrets)) this.#inputs.set(name, value)
-    return { inputs: { ...recorded, ...Object.fromEntries(again) }, digests: addressDigests(secrets) }
+    return { inputs: { ...recorded, ...Object.fromEntries(again), ...earlier }, digests: addressDigests(secrets) }
   }
 
   /** Whether a later runner will have to ask for this secret. It will not for an input's value, or one already noted. */
   takeMade(attempt: number, name: string, secret: string): boolean {
     if ([...this.#inputs.values()].includes(secret)) return false
-    const isNew = !this.#made.get(attempt)?.has(name)
+    const isNew = this.#made.get(attempt)?.get(name) !== secret
     this.#keepMade(attempt, name, secret)
     return isNew
   }
@@ -150,6 +155,10 @@ export class LiveValues implements ValueSource {
 
   remembers(attempt: number, name: string): boolean {
     return this.#withheld.has(attempt) || this.#made.get(attempt)?.has(name) === true
+  }
+
+  lacks(secret: SecretValue): boolean {
+    return this.earlier.lacks(secret)
   }
 
   lookup(node: StepRun | Group): Lookup {

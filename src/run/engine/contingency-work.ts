@@ -5,7 +5,7 @@ import { onChosenHost } from '../../plan/plain.ts'
 import type { Contingency, Cell } from '../../plan/plan.ts'
 import { ValueError } from '../../plan/template.ts'
 import { troublesAt } from '../progress/contingencies.ts'
-import { latestSecrets, lostInputs, lostSecret } from '../progress/lost-secrets.ts'
+import { askedAgain, lostInputs, lostSecret } from '../progress/lost-secrets.ts'
 import { undoingFor } from '../progress/undoing.ts'
 import type { Request } from '../protocol/messages.ts'
 import { valuesOf } from '../state/lookup.ts'
@@ -41,7 +41,7 @@ export function lackOf({ state, valueSource }: Recorder, { stepRun, cells }: Con
     .map(({ name }) => name)
     .filter((name) => !valueSource.hasInput(name))
   const missing = new Set([...lostInputs(state, valueSource), ...unasked])
-  const isMade = latestSecrets(state).some(({ name }) => missing.has(name))
+  const isMade = askedAgain(state).some(({ name }) => missing.has(name))
   const without = isMade
     ? ' A secret that a cell made may be given empty, as with --input NAME=, to go on without it.'
     : ''

@@ -3,7 +3,7 @@ import type { Created, EventOf, Question, RunEvent } from '../state/events.ts'
 import { applyToStep, attemptAt, endCell, found, halt, startContingency } from './step.ts'
 import { advanceCursors, currentSteps, hasFailed } from '../progress/status.ts'
 import { valuesBefore } from '../state/lookup.ts'
-import { noteSecret } from '../progress/lost-secrets.ts'
+import { forgoSecret, noteSecret } from '../progress/lost-secrets.ts'
 import { withOptions } from '../../plan/inputs.ts'
 import { givenTo, renewGiven, takeShell } from './given.ts'
 import { reload } from './reload.ts'
@@ -51,6 +51,7 @@ export function startState(created: Created & { at: number }): RunState {
     acts: [],
     unpaid: new Set(),
     secrets: [],
+    replacedSecrets: [],
     updatedAt: created.at,
     root: makeScope(index, created.plan.body, { suffix: '', lane: MAIN_LANE }),
     attempts: [],
@@ -134,7 +135,9 @@ function applyToRun(state: RunState, event: Exclude<RunEvent, { slot: string }>)
     case 'folder-replaced':
       return replaceFolder(state, event)
     case 'secret-made':
-      return noteSecret(state, attemptAt(state, event.attempt), event.name, event.digest)
+      return noteSecret(state, attemptAt(state, event.attempt), event)
+    case 'secret-replaced':
+      return void state.replacedSecrets.push({ name: event.name })
     case 'lock-taken':
       Object.assign(state, { hasLock: true, lockTrouble: undefined, isLockWaived: false })
       return dropQuestions(state, 'lock')
@@ -170,7 +173,7 @@ function takeInputs(state: RunState, event: EventOf<'inputs-given'>): void {
   const inputs = new Map(state.inputs)
   for (const [name, value] of Object.entries(given)) {
     if (state.created.plan.inputs.some((input) => input.name === name)) inputs.set(name, value)
-    else for (const made of state.secrets) made.isForgone ||= made.name === name && value === ''
+    else if (value === '') forgoSecret(state, name)
   }
   // A value that a person has given stays as it is. A secret is given again by every new runner, whoever made it.
   for (const [name, value] of Object.entries(given))

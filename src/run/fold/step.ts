@@ -187,7 +187,7 @@ export function endCell(state: RunState, event: EventOf<'cell-ended'>): void {
   if (attempt.cell.keep) state.kept.set(key, [...(state.kept.get(key) ?? []), attempt])
   // Version 1 had no event for a secret that a cell made.
   for (const name of state.version < 2 ? (state.created.plan.secrets ?? []) : []) {
-    if ('withheld' in (changes.variables?.[name] ?? {})) noteSecret(state, attempt, name)
+    if ('withheld' in (changes.variables?.[name] ?? {})) noteSecret(state, attempt, { name })
   }
   passCell(state, stepRun, attempt.part, changes, event.outcome)
 }

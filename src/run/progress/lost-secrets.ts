@@ -2,14 +2,20 @@
 import { namesInCode } from '../../plan/names.ts'
 import type { Input } from '../../plan/plan.ts'
 import { namesIn } from '../../plan/template.ts'
-import type { Attempt, MadeSecret, RunState } from '../state/state.ts'
+import type { EventOf } from '../state/events.ts'
+import type { Attempt, MadeSecret, RunState, SecretValue } from '../state/state.ts'
 import type { Changes, Setting, ShellFunction, Values, Variable } from '../state/values.ts'
 
 export interface KnownSecrets {
   hasInput(name: string): boolean
   /** Whether the secret that this attempt put in this variable or function is at hand. */
   remembers(attempt: number, name: string): boolean
+  /** Whether only an earlier runner has had this value. */
+  lacks?(secret: SecretValue): boolean
 }
+
+/** The name under which a secret's earlier values are asked for. No variable can have it. */
+export const earlierName = (name: string): string => `${name}.earlier`
 
 /** Every lost secret counts, even if no cell names it: a program may read it from the environment or print it. */
 export function lostInputs(state: RunState, known: KnownSecrets): string[] {
@@ -17,13 +23,33 @@ export function lostInputs(state: RunState, known: KnownSecrets): string[] {
   const made = latestSecrets(state).filter(
     ({ name, attempt, isForgone }) => !isForgone && !known.remembers(attempt, name),
   )
-  return [...inputs, ...made.map(({ name }) => name)]
+  const earlier = earlierSecrets(state).filter((secret) => !secret.isForgone && known.lacks?.(secret))
+  return [...inputs, ...made.map(({ name }) => name), ...new Set(earlier.map(({ name }) => earlierName(name)))]
 }
 
-export function noteSecret(state: RunState, attempt: Attempt, name: string, digest?: string): void {
+export function noteSecret(
+  state: RunState,
+  attempt: Attempt,
+  { name, isRepeat, digest }: Pick<EventOf<'secret-made'>, 'name' | 'isRepeat' | 'digest'>,
+): void {
   const stepRun = attempt.act?.stepRun ?? state.stepRuns.get(attempt.slot)
   const isInput = state.created.plan.inputs.some((input) => input.name === name)
+  const before = state.secrets.findLast((made) => made.name === name)
+  if (before && isRepeat) before.isRepeated = true
   if (stepRun && !isInput) state.secrets.push({ name, attempt: attempt.id, stepRun, digest })
+  else state.replacedSecrets.push({ name })
+}
+
+/** An empty answer goes on without a secret's earlier values or, under its own name, without any of its values. */
+export function forgoSecret(state: RunState, asked: string): void {
+  for (const secret of earlierSecrets(state)) secret.isForgone ||= earlierName(secret.name) === asked
+  for (const made of state.secrets) made.isForgone ||= made.name === asked
+}
+
+/** The values that no later step is given, and that a cell may yet print from a file or a log. */
+export function earlierSecrets(state: RunState): SecretValue[] {
+  const latest = latestSecrets(state)
+  return [...state.secrets.filter((made) => !made.isRepeated && !latest.includes(made)), ...state.replacedSecrets]
 }
 
 /** The latest secret in each variable. One whose step has been reopened is left out, as that step makes it again. */
@@ -34,14 +60,25 @@ export function latestSecrets(state: RunState): MadeSecret[] {
 
 /** The secrets that cells made, as inputs, so that each can be asked for like one. */
 export function askedAgain(state: RunState): Input[] {
-  return latestSecrets(state).map(({ name, stepRun }) => ({
+  const ask = (name: string, description: string): Input => ({
     name,
     type: 'string',
-    description: `Step "${stepRun.key}" made this secret. Give it again, so that it stays masked, or leave it empty to go on without`,
+    description: `${description}, or leave it empty to go on without`,
     secret: true,
     optional: true,
     askLater: true,
-  }))
+  })
+  return [
+    ...latestSecrets(state).map(({ name, stepRun }) =>
+      ask(name, `Step "${stepRun.key}" made this secret. Give it again, so that it stays masked`),
+    ),
+    ...[...new Set(earlierSecrets(state).map(({ name }) => name))].map((name) =>
+      ask(
+        earlierName(name),
+        `${name} has had other values in this run, which a cell could print. Give them with spaces between, so that they stay masked`,
+      ),
+    ),
+  ]
 }
 
 /** The inputs, and the secrets that cells made, that have these names. */

@@ -257,8 +257,13 @@ export type EventBody =
       host?: string
       by: Actor
     }
-  /** The cell has put a new secret in this variable. `digest` is that of its address, if it holds one. */
-  | { type: 'secret-made'; attempt: number; name: string; digest?: string }
+  /**
+   * The cell has put a new secret in this variable. With `isRepeat`, it is the one that was last made there. `digest` is
+   * that of its address, if it holds one.
+   */
+  | { type: 'secret-made'; attempt: number; name: string; isRepeat?: boolean; digest?: string }
+  /** A secret input that cells have had has been given another value. */
+  | { type: 'secret-replaced'; name: string }
   | { type: 'trouble-matched'; attempt: number; trouble: string }
   | { type: 'signalled'; attempt: number; pid: number; command: string; signal: string; by: Actor }
   /** The run has taken its lock, or has confirmed it again after an outage. */

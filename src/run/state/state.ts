@@ -103,15 +103,21 @@ export interface Debt {
 /** `held` is a rollback that lies before a point of no return. */
 export type UndoStatus = 'no rollback' | 'held' | 'offered' | 'running' | 'passed' | 'failed' | 'unknown'
 
-/** A secret that a cell put in a variable. Only the runner of that attempt knows it. */
-export interface MadeSecret {
+/** Stands for a value that a secret has had, which is never stored. */
+export interface SecretValue {
   name: string
+  /** Whether a person chose to go on without the secret. */
+  isForgone?: boolean
+}
+
+/** A secret that a cell put in a variable. Only the runner of that attempt knows it. */
+export interface MadeSecret extends SecretValue {
   attempt: number
   stepRun: StepRun
   /** The digest of its address, if it holds one. */
   digest?: string
-  /** Whether a person chose to go on without the secret. */
-  isForgone?: boolean
+  /** Whether the next secret in this variable was the same. */
+  isRepeated?: boolean
 }
 
 /** One entry into a loop, or into an included runbook, which has one pass. */
@@ -238,6 +244,8 @@ export interface RunState {
   /** The attempts in which `keep` cells passed, by `keptKey`, oldest first. Going back does not forget them. */
   kept: Map<string, Attempt[]>
   secrets: MadeSecret[]
+  /** The values that a secret input's variable has had beside the one that is given now. */
+  replacedSecrets: SecretValue[]
   notes: { text: string; at: number; by: Actor }[]
   /** Why STEPGATE_NOTIFY last failed, if it ever has. */
   notifyProblem?: string

@@ -1,0 +1,66 @@
+// A new runner has none of the values that a secret had before, and a cell could still print one from a file.
+import { expect, test } from 'vitest'
+import { book, sh, step, tag } from '../support/runbook.ts'
+import { sandbox } from '../support/sandbox.ts'
+import { serve } from '../support/serve.ts'
+import { expectNoTrace } from './traces.ts'
+
+const TRACE = /nut-77/
+const makes = (number: string) => sh(`KEY=$(echo "walnut-$((7700 + ${number}))-key"); echo "$KEY" >> file`)
+const WAIT = step('wait', tag('Confirm', {}, 'Ready?'))
+const SHOW = step('show', sh('cat file'))
+
+async function paused(text: string) {
+  const box = sandbox()
+  const { id } = await box.runText(text)
+  const resume = (...more: string[]) => box.json(['resume', id, '--yes', '--confirm-all', ...more])
+  return { box, resume }
+}
+
+test('a new runner asks for the values that a secret had before its latest, and masks them', async () => {
+  const { box, resume } = await paused(book('secrets: [KEY]', step('a', ...['41', '42', '43'].map(makes)), WAIT, SHOW))
+  const latest = ['--input', 'KEY=walnut-7743-key']
+  expect(await resume(...latest)).toMatchObject({ exit: 3, messages: expect.stringContaining('for KEY.earlier.') })
+  const done = await resume(...latest, '--input', 'KEY.earlier=walnut-7741-key walnut-7742-key')
+  expect(done).toMatchObject({ exit: 0, stderr: expect.stringContaining('[secret]\n[secret]\n[secret]') })
+  expectNoTrace(box, done.stdout + done.stderr, TRACE)
+})
+
+test('it does not ask for a value that was only made twice', async () => {
+  const twice = step('a', makes('41'), sh('unset KEY'), makes('41'))
+  const { resume } = await paused(book('secrets: [KEY]', twice, WAIT, SHOW))
+  expect((await resume('--input', 'KEY=walnut-7741-key')).exit).toBe(0)
+})
+
+test('it asks for the secret of a step that the run has gone back over, and goes on at an empty answer', async () => {
+  const { box, resume } = await paused(book('secrets: [KEY]', step('a', makes('41')), WAIT))
+  expect(await resume('--from', 'a')).toMatchObject({ exit: 3, messages: expect.stringContaining('for KEY.earlier.') })
+  expect(box.read('file')).toBe('walnut-7741-key\n')
+  expect((await resume('--input', 'KEY.earlier=')).exit).toBe(0)
+})
+
+test('it asks for the earlier value of a secret input that was replaced after a cell had it', async () => {
+  const box = sandbox()
+  const keeps = step('a', sh('echo "$KEY" >> file'))
+  box.write('a.mdx', book('inputs:\n  KEY: { secret: true }', keeps, WAIT, SHOW))
+  const server = await serve(box)
+  // The page's runner stays for as long as it holds a secret, so it is the one that sees both values.
+  const { run } = await server.startRun('a.mdx', { KEY: 'walnut-7741-key' })
+  const latest = ['resume', run, '--yes', '--input', 'KEY=walnut-7742-key']
+  expect((await box.json(['resume', run, '--yes'])).exit).toBe(3)
+  expect((await box.json(latest)).exit).toBe(3)
+  box.powerCut()
+  const asked = await box.json([...latest, '--confirm-all'])
+  expect(asked).toMatchObject({ exit: 3, messages: expect.stringContaining('for KEY.earlier.') })
+  const done = await box.json([...latest, '--confirm-all', '--input', 'KEY.earlier=walnut-7741-key'])
+  expect(done.exit).toBe(0)
+  expectNoTrace(box, done.stdout + done.stderr, TRACE)
+})
+
+test('a secret is masked in hex', async () => {
+  const box = sandbox()
+  const prints = sh(`echo "$KEY" | od -An -v -tx1 | tr -d ' ' | tee /dev/stderr | tr a-f A-F`)
+  const { stderr } = await box.runText(book('secrets: [KEY]', step('a', makes('41'), prints)))
+  expect(stderr.match(/\[secret\]/g)).toHaveLength(2)
+  expectNoTrace(box, stderr, /6e75742d/i)
+})
