@@ -29,6 +29,10 @@ export function writeKeptOutput(run: string, attempt: number, kept: KeptOutput):
   }
 }
 
+export function removeKeptOutput(run: string, attempt: number): void {
+  fs.rmSync(keptPath(run, attempt), { force: true })
+}
+
 /** Returns undefined if the file has gone or is cut short, which JSON does not hide. */
 export function readKeptOutput(run: string, attempt: number): KeptOutput | undefined {
   try {

@@ -2,6 +2,7 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import { errorMessage } from '../../src/plan/wording.ts'
+import { MaskedStream, type Masker } from '../../src/secrets/masker.ts'
 import type { Channel, Size } from '../cells/terminal/terminal.ts'
 import { makePrivateFolder, PRIVATE_FILE, runFolder } from './home.ts'
 import { requireRun } from './runs.ts'
@@ -148,6 +149,29 @@ export function readRecording(id: string, attempt: number, characters = REPLAY_C
   if (isWhole) return text
   const name = path.basename(recordingPath(id, attempt))
   return `[stepgate: earlier output is in ${name}, in the run's folder]\r\n${text.slice(-characters)}`
+}
+
+/** Masks a closed recording again, with the secrets that are known by now. */
+export function remaskRecording(id: string, attempt: number, masker: Masker): void {
+  const file = recordingPath(id, attempt)
+  if (!fs.existsSync(file)) return
+  const [header, ...lines] = fs.readFileSync(file, 'utf8').split('\n').slice(0, -1)
+  const texts = lines.map(eventOfLine).map(([code, text]) => (code === CHANNEL_EVENT ? undefined : text))
+  if (!masker.isIn(texts.join(''))) return
+  const stream = new MaskedStream(masker)
+  const last = texts.findLastIndex((text) => text !== undefined)
+  const masked = lines.map((line, at) => {
+    if (texts[at] === undefined) return line
+    const text = stream.write(texts[at]) + (at === last ? stream.end() : '')
+    return JSON.stringify([Number.parseFloat(line.slice(1)) || 0, 'o', text])
+  })
+  try {
+    fs.writeFileSync(`${file}.new`, [header, ...masked, ''].join('\n'), { mode: PRIVATE_FILE })
+    fs.renameSync(`${file}.new`, file)
+  } catch {
+    // On a full disk, the recording goes rather than keep the secret.
+    for (const each of [`${file}.new`, file]) fs.rmSync(each, { force: true })
+  }
 }
 
 function eventOfLine(line: string): [code: string, text: string] {

@@ -1,6 +1,6 @@
 // A new runner has none of the values that a secret had before, and a cell could still print one from a file.
 import { expect, test } from 'vitest'
-import { book, sh, step, tag } from '../support/runbook.ts'
+import { book, fence, sh, step, tag } from '../support/runbook.ts'
 import { sandbox } from '../support/sandbox.ts'
 import { serve } from '../support/serve.ts'
 import { expectNoTrace } from './traces.ts'
@@ -45,7 +45,7 @@ test('it asks for the earlier value of a secret input that was replaced after a 
   box.write('a.mdx', book('inputs:\n  KEY: { secret: true }', keeps, WAIT, SHOW))
   const server = await serve(box)
   // The page's runner stays for as long as it holds a secret, so it is the one that sees both values.
-  const { run } = await server.startRun('a.mdx', { KEY: 'walnut-7741-key' })
+  const { run } = await server.startRun('/a/', { KEY: 'walnut-7741-key' })
   const latest = ['resume', run, '--yes', '--input', 'KEY=walnut-7742-key']
   expect((await box.json(['resume', run, '--yes'])).exit).toBe(3)
   expect((await box.json(latest)).exit).toBe(3)
@@ -55,6 +55,16 @@ test('it asks for the earlier value of a secret input that was replaced after a 
   const done = await box.json([...latest, '--confirm-all', '--input', 'KEY.earlier=walnut-7741-key'])
   expect(done.exit).toBe(0)
   expectNoTrace(box, done.stdout + done.stderr, TRACE)
+})
+
+test('a secret is taken out of what a cell printed before any variable held it', async () => {
+  const box = sandbox()
+  const prints = sh('{ printf "it is waln"; echo "ut-$((7700 + 41))-key"; } | tee file; echo "d""one"')
+  const takes = sh('KEY=$(cut -d" " -f3 file)')
+  const { id, exit } = await box.runText(book('secrets: [KEY]', step('a', prints, fence('expect', 'done'), takes)))
+  const report = (await box.run(['report', id, '--format', 'md'])).stdout
+  expect([exit, report]).toEqual([0, expect.stringContaining('it is [secret]')])
+  expectNoTrace(box, report, /ut-77/)
 })
 
 test('a secret is masked in hex', async () => {

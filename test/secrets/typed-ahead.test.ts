@@ -63,7 +63,9 @@ describe.for([
     ['is pasted while the cell works', 'echo "wor""king"'],
     ['is pasted after a line of progress that looks like a prompt', 'printf "wor""king: "'],
   ])('a password that %s reaches its prompt and nobody else', async (_, before) => {
-    const { box, typist, letOn, written, seenByOthers } = await start(`${before}; WAIT; ${ASKS}; echo "got $pin" | tee OUT`)
+    const { box, typist, letOn, written, seenByOthers } = await start(
+      `${before}; WAIT; ${ASKS}; echo "got $pin" | tee OUT`,
+    )
     await typist.answer('working', `${PASSWORD}\r`)
     await expect.poll(() => storedIn(box)).toContain('[secret]')
     letOn()
@@ -122,20 +124,23 @@ describe.for([
     expectNoTrace(box, await seenByOthers(), TRACE)
   })
 
-  it.each(['WAIT', 'DOTS'])('the verdict on a cell’s terminal does not quote what was typed during %s', async (waits) => {
-    const { box, typist, letOn, typeSlowly, seenByOthers } = await start(
-      `echo "wor""king"; ${waits}; ${ASKS}`,
-      'tty',
-      fence('expect', 'other'),
-    )
-    await typist.sees('working')
-    await typeSlowly('walnut')
-    if (waits === 'DOTS') await typist.sees('.')
-    await typeSlowly('-7741-key')
-    letOn()
-    await typist.answer('Pin? ', '\r')
-    expectNoTrace(box, await seenByOthers('failed'), TRACE)
-  })
+  it.each(['WAIT', 'DOTS'])(
+    'the verdict on a cell’s terminal does not quote what was typed during %s',
+    async (waits) => {
+      const { box, typist, letOn, typeSlowly, seenByOthers } = await start(
+        `echo "wor""king"; ${waits}; ${ASKS}`,
+        'tty',
+        fence('expect', 'other'),
+      )
+      await typist.sees('working')
+      await typeSlowly('walnut')
+      if (waits === 'DOTS') await typist.sees('.')
+      await typeSlowly('-7741-key')
+      letOn()
+      await typist.answer('Pin? ', '\r')
+      expectNoTrace(box, await seenByOthers('failed'), TRACE)
+    },
+  )
 
   it.each([
     ['read', 'read -rp "Na""me? " name'],

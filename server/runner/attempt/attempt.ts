@@ -17,6 +17,7 @@ import type { Reveals } from '../live/reveals.ts'
 import { AttemptOutput } from './attempt-output.ts'
 import { CellRun } from './cell-run.ts'
 import { keepOutput } from './keep-output.ts'
+import { remaskEndedCells } from './remask.ts'
 import { AttemptSecrets, type SecretJobs } from './secrets.ts'
 import { SymptomFinder } from './symptoms.ts'
 import { withUnchanged } from './unchanged.ts'
@@ -80,9 +81,11 @@ export class LiveAttempt {
     }
     const output = new AttemptOutput({ attempt: id, masker, recording: this.#recording, ledger, reveals, onText })
     this.#output = output
+    let hasNewSecret = false
     const onMade = (name: string, secret: string): void => {
       if (!live.takeMade(id, name, secret)) return
       const isRepeat = live.earlier.replaceMade(name, secret) === secret || undefined
+      hasNewSecret ||= !isRepeat
       ledger.note({ type: 'secret-made', attempt: id, name, isRepeat, digest: addressDigest(name, secret) })
     }
     const secrets = (this.#secrets = new AttemptSecrets({
@@ -122,6 +125,7 @@ export class LiveAttempt {
         output.end()
         reveals.end(id, withheldBecause !== undefined)
         this.#recording.close()
+        if (hasNewSecret) remaskEndedCells(ledger.state, masker)
         const withheld =
           withheldBecause && `The cell's output is withheld and not recorded, because ${withheldBecause}.`
         const { remedies } = blocked.read(failure ?? '')

@@ -133,7 +133,9 @@ export class AttemptSecrets {
     for (const [name, value] of setters.literals) if (holdsSecret(plan, name, value)) live.masker.learn(value)
     const doubt = this.#doubt(setters, outcome)
     // A value that is gone from its own variable may live on in these.
-    for (const name of doubt ? [...setters.copies, ((setters.mayPrint || this.#hasBrokenEcho) && cell.capture) || []].flat() : []) {
+    for (const name of doubt
+      ? [...setters.copies, ((setters.mayPrint || this.#hasBrokenEcho) && cell.capture) || []].flat()
+      : []) {
       const text = texts.get(name) ?? ''
       if (text.length >= SHORTEST_UNDECLARED && !plan.notSecret?.includes(name)) this.#made(name, text)
     }
