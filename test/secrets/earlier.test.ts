@@ -59,9 +59,11 @@ test('it asks for the earlier value of a secret input that was replaced after a 
 
 test('a secret is taken out of what a cell printed before any variable held it', async () => {
   const box = sandbox()
-  const prints = sh('{ printf "it is waln"; echo "ut-$((7700 + 41))-key"; } | tee file; echo "d""one"')
+  const prints = sh('{ printf "it is waln"; echo "ut-$((7700 + 41))-key"; } | tee file; echo "d""one" >&2')
+  // The check makes the runner keep both streams. It quotes only stderr, since a verdict in the journal stays as it is.
+  const check = fence('expect stream=stderr', 'done')
   const takes = sh('KEY=$(cut -d" " -f3 file)')
-  const { id, exit } = await box.runText(book('secrets: [KEY]', step('a', prints, fence('expect', 'done'), takes)))
+  const { id, exit } = await box.runText(book('secrets: [KEY]', step('a', prints, check, takes)))
   const report = (await box.run(['report', id, '--format', 'md'])).stdout
   expect([exit, report]).toEqual([0, expect.stringContaining('it is [secret]')])
   expectNoTrace(box, report, /ut-77/)
