@@ -1,12 +1,10 @@
 // Which variables the page has to learn from the reader's shell. No other value leaves that shell.
-import { namesInCell, namesInCode, namesUsedBy, soundsSecret } from '../plan/names.ts'
+import { mayAssign } from '../plan/assignments.ts'
+import { namesExpandedIn, namesInCell, namesInCode, namesUsedBy, soundsSecret } from '../plan/names.ts'
 import { type Cell, cellsOf, includesIn, type Plan, type PlanNode, variableOf } from '../plan/plan.ts'
 import { namesIn } from '../plan/template.ts'
 import { declaredSecrets } from '../secrets/names.ts'
 import { importsKey, type PasteData } from './data.ts'
-
-/** Matches the name in `$NAME`, `${NAME}` and `process.env.NAME`. */
-const EXPANDED = /(?<=\$\{?|\benv\.)[A-Za-z_]\w*/g
 
 /** The variables that hold a secret, whatever their values are. */
 export function secretNames(plan: PasteData['plan']): string[] {
@@ -53,7 +51,7 @@ export function recordedNames(data: PasteData, cell: Cell): string[] {
   const wanted = new Set([
     ...plan.inputs.map(variableOf),
     ...Object.keys(plan.env ?? {}),
-    ...others.flatMap(({ code }) => code.match(EXPANDED) ?? []),
+    ...others.flatMap(({ code }) => namesExpandedIn(code)),
   ])
   const secrets = secretNames(plan)
   return namesAtRisk(data, cell, [...wanted]).filter(
@@ -64,10 +62,7 @@ export function recordedNames(data: PasteData, cell: Cell): string[] {
 /** The variables that a cell may change: its capture, and any of `names` that its code does more than read. */
 export function namesAtRisk(data: PasteData, cell: Cell, names: string[]): string[] {
   const code = cell.host === undefined ? codeWithHelpers(data, cell) : ''
-  const mayBeSet = (name: string): boolean => {
-    const inShell = `(^|[^\\w$\{])${name}\\b|\\{${name}:?=`
-    const inScript = `\\b${name}\\b['"\\]]*\\s*(:|[+?|&]*=(?!=))|delete .*\\b${name}\\b`
-    return new RegExp(cell.lang === 'sh' ? inShell : inScript).test(code)
-  }
-  return [...new Set([...names.filter(mayBeSet), ...(cell.capture ? [cell.capture] : [])])]
+  return [
+    ...new Set([...names.filter((name) => mayAssign(cell.lang, code, name)), ...(cell.capture ? [cell.capture] : [])]),
+  ]
 }

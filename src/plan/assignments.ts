@@ -6,6 +6,9 @@ const QUOTED = /\\[^]|'[^']*'|"(?:\\[^]|\$\([^()]*\)|(?!\$\([^()]*\))[^"\\])*"|(
 const DOUBT =
   /(?<![\w$-])(if|case|for|while|until|select|function|exit|exec|eval|source)(?![\w=-])|<<|(?<!\$)\{|[()'"`]/
 const ASSIGNMENT = /^\s*(?:export\s+)?([A-Za-z_]\w*)=[^\s&|]*\s*$/
+const UNNAMED_IN_SHELL =
+  /(^|[;&|({]|\b(if|then|else|do|builtin|command)\s)\s*((source|\.|eval)\s|(export|declare|typeset|readonly|unset|read|printf -v)( +(-\w+|\w+(=\S*)?))* +"?\w*[$`])/m
+const UNNAMED_IN_SCRIPT = /\benv\b(?!\.|\[['"])|dotenv|\b(from|import|require)[ (]*['"]\./
 /** Brackets that are nested more deeply are left in the text, where they end the search. */
 const MAX_DEPTH = 5
 
@@ -19,6 +22,18 @@ export function namesAlwaysAssigned(cell: Cell): string[] {
   const names = found.get(cell) ?? certainCommands(code).flatMap((command) => ASSIGNMENT.exec(command)?.[1] ?? [])
   found.set(cell, names)
   return names
+}
+
+/** Whether this code does more with the name than read it. */
+export function mayAssign(lang: Cell['lang'], code: string, name: string): boolean {
+  const inShell = `(^|[^\\w$\{])${name}\\b|\\{${name}:?=`
+  const inScript = `\\b${name}\\b['"\\]]*\\s*(:|[+?|&]*=(?!=))|delete .*\\b${name}\\b`
+  return new RegExp(lang === 'sh' ? inShell : inScript).test(code)
+}
+
+/** Whether this code may set a variable whose name it does not spell out, as by sourcing a file. */
+export function mayAssignUnnamed(lang: Cell['lang'], code: string): boolean {
+  return (lang === 'sh' ? UNNAMED_IN_SHELL : UNNAMED_IN_SCRIPT).test(code)
 }
 
 function certainCommands(code: string): string[] {

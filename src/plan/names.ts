@@ -24,6 +24,11 @@ export function namesInCode(code: string): string[] {
   return code.match(/\b[A-Za-z_]\w*/g) ?? []
 }
 
+/** The name in each `$NAME`, `${NAME}` and `process.env.NAME`. */
+export function namesExpandedIn(code: string): string[] {
+  return code.match(/(?<=\$\{?|\benv\.)[A-Za-z_]\w*/g) ?? []
+}
+
 export function namesInExpectation({ names, body, rows }: Expectation): string[] {
   return names ?? inTemplates([body, rows])
 }

@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest'
 import { renamedSteps } from '../../src/plan/renaming.ts'
-import { weakenedApproval } from '../../src/run/engine/kept-approvals.ts'
+import { weakenedApproval, weakenedInRun } from '../../src/run/engine/kept-approvals.ts'
+import type { RunEvent } from '../../src/run/state/events.ts'
 import { parseRunbook } from '../../src/runbook/parse.ts'
-import { book, log, sh, step, tag } from '../support/runbook.ts'
+import { book, fence, log, sh, step, tag } from '../support/runbook.ts'
 
 const INPUTS = 'inputs:\n  GO: { type: boolean, default: true }\n  NO: { type: boolean, default: false }'
 const HEAD = `${INPUTS}\n  ALL: { type: list, default: [a] }\n  FEW: { type: list, optional: true }`
@@ -91,4 +92,86 @@ test.each([
 test('a reload is refused where env gives another value to the when of an approval', () => {
   const plan = (zone: string) => planOf([step({ id: 'ask', when: 'ZONE == a' }, OK), ACT], `\nenv:\n  ZONE: ${zone}`)
   expect(weakenedApproval(plan('a'), plan('b'), {})).toContain('condition')
+})
+
+/** The refusal of the last text, in a run that has taken each of the others. */
+function refusalAfter(...texts: string[][]) {
+  const [first, ...later] = texts.map((text) => planOf(text))
+  const journal = [{ type: 'created', plan: first }] as Extract<RunEvent, { plan: unknown }>[]
+  for (const plan of later) {
+    const renamed = renamedSteps(journal.at(-1)!.plan, plan)
+    const refused = weakenedInRun(journal, plan, renamed)
+    if (plan === later.at(-1)) return refused
+    expect(refused).toBeUndefined()
+    journal.push({ type: 'reloaded', plan, renamed } as never)
+  }
+}
+
+test.each([
+  ['taken out, and put back above it', [[ASK, ACT], [ASK], [ACT, ASK]]],
+  ['made a check, and put back above it', [[BOTH], [ASK, step('act', LOOK)], [ACT, ASK]]],
+  ['added by a reload, taken out, and put back above it', [[ASK], [ASK, ACT], [ASK], [ACT, ASK]]],
+  [
+    'moved while the title is mended twice',
+    [[titled('Wipe a nod', OK, WIPE)], [titled('Wipe a node', OK)], [ACT, titled('Wipe a node now', OK)]],
+  ],
+])('a later reload is refused where an approval’s action is %s', (_, texts) => {
+  expect(refusalAfter(...texts)).toMatch(/ahead of the actions.*earlier text/)
+})
+
+test('an approval is followed through each mended title, also back to the first', () => {
+  const titles = ['Wipe a nod', 'Wipe a node', 'Wipe the node', 'Wipe a nod', 'Wipe that node']
+  expect(refusalAfter(...titles.map((title) => [titled(title, OK, WIPE)]))).toBeUndefined()
+})
+
+const ASKS_IF = step({ id: 'ask', when: 'GO' }, OK)
+const setting = (code: string, flags = 'verify') => step('set', sh(code, flags))
+const first = (code: string) => step('first', sh(code, 'verify'))
+
+test.each([
+  ['assigns it', [ASKS_IF], [setting('GO=false'), ASKS_IF]],
+  ['unsets it', [ASKS_IF], [setting('unset GO'), ASKS_IF]],
+  ['captures it', [ASKS_IF], [setting('echo false', 'verify capture=GO'), ASKS_IF]],
+  ['sets it in zx', [ASKS_IF], [step('set', fence('zx', "process.env.GO = 'false'")), ASKS_IF]],
+  ['sources a file', [ASKS_IF], [setting('. ./values'), ASKS_IF]],
+  ['exports what a file has', [ASKS_IF], [setting('export $(cat values)'), ASKS_IF]],
+  ['is mended to set it', [setting('true'), ASKS_IF], [setting('true; GO=false'), ASKS_IF]],
+  ['sets it otherwise', [setting('GO=true'), ASKS_IF], [setting('GO=false'), ASKS_IF]],
+  ['no longer sets it', [setting('GO=true'), ASKS_IF], [ASKS_IF]],
+  [
+    'is skipped now',
+    [setting('GO=true'), ASKS_IF],
+    [step({ id: 'set', when: 'NO' }, sh('GO=true', 'verify')), ASKS_IF],
+  ],
+  ['sets what it is made from', [setting('GO=$NO'), ASKS_IF], [first('NO=false'), setting('GO=$NO'), ASKS_IF]],
+  [
+    'calls a function that sets it',
+    [first('off() { GO=false; }'), ASKS_IF],
+    [first('off() { GO=false; }'), setting('off'), ASKS_IF],
+  ],
+  ['sets it for the loop', [each({ when: 'GO' }, ASK)], [setting('GO=false'), each({ when: 'GO' }, ASK)]],
+  ['sets it for the include', [include('when="GO"')], [setting('GO=false'), include('when="GO"')]],
+  ['sets what the include is given', [include('ASKS="${GO}"')], [setting('GO=false'), include('ASKS="${GO}"')]],
+  [
+    'empties the list of the loop',
+    [each({ of: 'FEW', 'allow-empty': true }, ASK)],
+    [setting('FEW='), each({ of: 'FEW', 'allow-empty': true }, ASK)],
+  ],
+])('a reload is refused where an approval has a condition, and a cell above it %s', (_, before, after) => {
+  expect(refusal([...before, ACT], [...after, ACT])).toMatch(/nothing above it that may set (GO|ASKS|FEW),/)
+})
+
+test.each([
+  ['only reads the name', [ASKS_IF], [setting('echo "$GO" ./source'), ASKS_IF]],
+  ['sets another name', [setting('GO=true'), ASKS_IF], [first('export GONE=$(date)'), setting('GO=true'), ASKS_IF]],
+  ['sets it below the approval', [ASKS_IF], [ASKS_IF, setting('GO=false')]],
+  ['sources a file above an approval with no condition', [ASK], [setting('. ./values'), ASK]],
+  ['that sets it gets a time limit', [setting('GO=true'), ASKS_IF], [setting('GO=true', 'verify timeout=5s'), ASKS_IF]],
+])('a reload is not refused where a cell %s', (_, before, after) => {
+  expect(refusal([...before, ACT], [...after, ACT])).toBeUndefined()
+})
+
+test('a reload is refused where it makes an input of a name that the when of an approval reads', () => {
+  const plan = (more = '') => planOf([step({ id: 'ask', when: 'ZONE == a' }, OK), ACT], more)
+  expect(weakenedApproval(plan(), plan('\n  ZONE: { default: b }'), {})).toContain('may set ZONE')
 })

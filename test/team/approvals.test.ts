@@ -199,3 +199,22 @@ test.each([
 ])('the signers %j with a count of %s are a mistake', (keys, count, reason) => {
   expect(parseRunbook(guarded(count), 'a.mdx', () => keys).diagnostics).toMatchObject([{ reason }])
 })
+
+test('two reloads cannot move an action above its approval', async () => {
+  const [ask, wipe] = [step('ask', approve()), step('wipe', log('wiped'))]
+  const { box, resume } = await waiting(book(HEAD, ask, wipe))
+  box.write('book.mdx', book(HEAD, ask))
+  expect((await resume('--reload')).exit).toBe(3)
+  box.write('book.mdx', book(HEAD, wipe, ask))
+  expect(await resume('--reload')).toMatchObject({ exit: 2, stderr: expect.stringContaining('an earlier text') })
+  expect(box.read('log')).toBeUndefined()
+})
+
+test('a reload cannot add a cell that turns off the condition of an approval', async () => {
+  const head = 'inputs:\n  RISKY: { type: boolean, default: true }'
+  const guarded = [step({ id: 'ask', when: 'RISKY' }, approve()), step('wipe', log('wiped'))]
+  const { box, resume } = await waiting(book(head, ...guarded))
+  box.write('book.mdx', book(head, step('calm', sh('RISKY=false', 'verify')), ...guarded))
+  expect(await resume('--reload')).toMatchObject({ exit: 2, stderr: expect.stringContaining('may set RISKY') })
+  expect(box.read('log')).toBeUndefined()
+})

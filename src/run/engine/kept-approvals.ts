@@ -1,8 +1,12 @@
 // A changed text has to keep each approval in front of what it guards, and must not be able to skip it.
+import { mayAssign, mayAssignUnnamed } from '../../plan/assignments.ts'
 import { chainOf, namesInCondition } from '../../plan/condition.ts'
+import { templateWithHome } from '../../plan/home.ts'
+import { namesExpandedIn } from '../../plan/names.ts'
 import {
   approvalOf,
   isAction,
+  planNodesIn,
   type Include,
   type Part,
   type Plan,
@@ -12,6 +16,10 @@ import {
 } from '../../plan/plan.ts'
 import { idAfter } from '../../plan/renaming.ts'
 import { namesIn } from '../../plan/template.ts'
+import type { RunEvent } from '../state/events.ts'
+
+/** Matches the name of a function or an alias where it is defined. */
+const DEFINED = /(?<=\b(?:function|alias) +)\w+|\b\w+(?= *\(\)\s*[{(])/g
 
 /** A cell or a confirmation, with all that decides whether and how often it is reached. */
 interface Placed {
@@ -23,6 +31,23 @@ interface Placed {
   conditions: string[]
   /** The lists of the loops around it. */
   lists: string[]
+  /** The loops and includes around it, and then its step. */
+  holders: PlanNode[]
+}
+
+/** Holds the new text against each text that the run has had, or two reloads could do what one may not. */
+export function weakenedInRun(journal: RunEvent[], plan: Plan, latestRenamed: Renamed): string | undefined {
+  let renamed = latestRenamed
+  let isEarlier = false
+  for (const event of journal.toReversed()) {
+    if (event.type !== 'created' && event.type !== 'reloaded') continue
+    const refusal = weakenedApproval(event.plan, plan, renamed)
+    if (refusal) return isEarlier ? `${refusal} That goes by an earlier text of this run.` : refusal
+    const before = Object.entries((event.type === 'reloaded' && event.renamed) || {})
+    renamed = { ...renamed, ...Object.fromEntries(before.map(([id, next]) => [id, idAfter(renamed, next)])) }
+    isEarlier = true
+  }
+  return undefined
 }
 
 /** Returns why the new text is refused, if it weakens an approval. */
@@ -35,7 +60,7 @@ export function weakenedApproval(before: Plan, after: Plan, renamed: Renamed): s
     )
     const demand =
       kept && JSON.stringify(kept.step.when) === JSON.stringify(approval.step.when)
-        ? demandOn(sidesOf(old, approval), sidesOf(now, kept))
+        ? demandOn(sidesOf(before, old, approval), sidesOf(after, now, kept))
         : 'keep it, with its when= and no fewer signatures'
     if (demand) return `Step "${approval.step.id}" needs an approval, so the new text has to ${demand}.`
   }
@@ -48,7 +73,7 @@ function placedIn(plan: Plan, renamed: Renamed, body = plan.body, around: PlanNo
     if (node.kind !== 'step') return placedIn(plan, renamed, node.body, holders)
     const conditions = holders.flatMap((holder, depth) => conditionsOf(plan, holder, holders.slice(0, depth)))
     const lists = around.flatMap((holder) => (holder.kind === 'loop' ? holder.of : []))
-    return node.parts.map((part) => ({ part, id: idAfter(renamed, node.id), step: node, conditions, lists }))
+    return node.parts.map((part) => ({ part, id: idAfter(renamed, node.id), step: node, conditions, lists, holders }))
   })
 }
 
@@ -56,14 +81,25 @@ function conditionsOf(plan: Plan, node: PlanNode, around: PlanNode[]): string[] 
   const tests: unknown[] = chainOf(node.when)
   if (node.kind === 'loop' && node.allowEmpty) tests.push(node.of)
   // A condition means something else once an include, a loop or `env` gives other values to the names that it reads.
-  const names = new Set(chainOf(node.when).flatMap(namesInCondition))
-  if (node.kind === 'loop') names.add(node.of)
+  const given = givenAround(plan, around, new Set([...namesTestedBy(node), ...(node.kind === 'loop' ? [node.of] : [])]))
+  return tests.map((test) => JSON.stringify([node.kind, test, given]))
+}
+
+function namesTestedBy(node: PlanNode): string[] {
+  return [
+    ...chainOf(node.when).flatMap(namesInCondition),
+    ...(node.kind === 'loop' && node.allowEmpty ? [node.of] : []),
+  ]
+}
+
+function givenAround(plan: Plan, around: PlanNode[], names: Set<string>): unknown[] {
   const given = around.toReversed().flatMap((holder) => {
     if (holder.kind === 'include') return givenBy(holder, names)
-    return holder.kind === 'loop' && names.has(holder.item) ? [[holder.item, holder.of]] : []
+    if (holder.kind !== 'loop' || !names.has(holder.item)) return []
+    names.add(holder.of)
+    return [[holder.item, holder.of]]
   })
-  given.push(...givenBy({ inputs: [], bindings: {}, env: plan.env }, names))
-  return tests.map((test) => JSON.stringify([node.kind, test, given]))
+  return [...given, ...givenBy({ inputs: [], bindings: {}, env: plan.env }, names)]
 }
 
 /** Lists what is given to these names. It adds the names that those values read, for whatever stands further out. */
@@ -72,7 +108,12 @@ function givenBy(
   names: Set<string>,
 ): unknown[] {
   return [...names].flatMap((name) => {
-    const ways = [bindings[name], env[name], inputs.find((input) => input.name === name)?.default]
+    // Before version 3, a plan kept the `~` that the parser now writes as `${HOME}`.
+    const ways = [
+      bindings[name],
+      env[name] && templateWithHome(env[name]),
+      inputs.find((input) => input.name === name)?.default,
+    ]
     for (const source of ways.flatMap((template) => namesIn(template ?? ''))) names.add(source)
     return ways.some((way) => way !== undefined) ? [[name, ...ways]] : []
   })
@@ -88,11 +129,12 @@ interface Sides {
   approval: Placed
   above: Placed[]
   below: Placed[]
+  plan: Plan
 }
 
-function sidesOf(all: Placed[], approval: Placed): Sides {
+function sidesOf(plan: Plan, all: Placed[], approval: Placed): Sides {
   const at = all.indexOf(approval)
-  return { approval, above: all.slice(0, at), below: all.slice(at + 1) }
+  return { plan, approval, above: all.slice(0, at), below: all.slice(at + 1) }
 }
 
 function demandOn(old: Sides, now: Sides): string | undefined {
@@ -101,7 +143,57 @@ function demandOn(old: Sides, now: Sides): string | undefined {
   if (old.approval.lists.some((list) => !now.approval.lists.includes(list)))
     return 'keep it in its loop, where it is asked for each item'
   if (hasActionMovedAbove(old, now)) return 'keep it ahead of the actions that it guards'
-  return hasActionEscaped(old, now) ? 'keep the actions that it guards under the same conditions as itself' : undefined
+  if (hasActionEscaped(old, now)) return 'keep the actions that it guards under the same conditions as itself'
+  const changed = now.approval.holders
+    .flatMap(namesTestedBy)
+    .find((name) => sourcesOf(old, name) !== sourcesOf(now, name))
+  return (
+    changed && `add, change or drop nothing above it that may set ${changed}, which decides whether it is asked for`
+  )
+}
+
+/** All that may give this name its value before the approval's step, as text that is equal for equal sources. */
+function sourcesOf({ plan, approval, above }: Sides, name: string): string {
+  const names = new Set([name])
+  const setters = new Set<Placed>()
+  const sets = ({ part, step }: Placed): boolean =>
+    step !== approval.step &&
+    part.kind === 'cell' &&
+    (names.has(part.capture ?? '') ||
+      (part.host === undefined &&
+        (mayAssignUnnamed(part.lang, part.code) || [...names].some((each) => mayAssign(part.lang, part.code, each)))))
+  // What a setter reads counts too, and so does a call of a function that it defines.
+  for (let known = 0; known < names.size;) {
+    known = names.size
+    givenAround(plan, approval.holders, names)
+    for (const setter of above.filter(sets)) {
+      const code = codeOf(setter) ?? ''
+      setters.add(setter)
+      for (const each of [
+        ...namesExpandedIn(code),
+        ...(code.match(DEFINED) ?? []),
+        ...setter.holders.flatMap(namesTestedBy),
+      ])
+        names.add(each)
+      givenAround(plan, setter.holders, names)
+    }
+  }
+  const cells = above
+    .filter((each) => setters.has(each))
+    .map((setter) => {
+      const { part, conditions, lists, holders } = setter
+      return [
+        codeOf(setter),
+        part.kind === 'cell' && [part.capture, part.host],
+        conditions,
+        lists,
+        givenAround(plan, holders, names),
+      ]
+    })
+  const collected = planNodesIn(plan.body).flatMap((node) => (node.kind === 'loop' && node.collect) || [])
+  // A run keeps the value of an input that it has, so a changed default changes nothing.
+  const inputs = plan.inputs.flatMap((input) => (names.has(input.name) ? [[input.name, input.from]] : []))
+  return JSON.stringify([cells, collected.filter((each) => names.has(each)), inputs.sort()])
 }
 
 function actionsIn(placed: Placed[]): Placed[] {

@@ -10,7 +10,7 @@ import { openRollbacks } from '../progress/undoing.ts'
 import type { Request } from '../protocol/messages.ts'
 import { type Actor, type EventBody, JOURNAL_VERSION, type RunEvent, type Text } from '../state/events.ts'
 import type { RunState } from '../state/state.ts'
-import { weakenedApproval } from './kept-approvals.ts'
+import { weakenedInRun } from './kept-approvals.ts'
 import { droppedTarget } from './kept-rollbacks.ts'
 import { keptValues, writtenValue, type KeptValue } from './kept-values.ts'
 import { mendingFor } from './mending.ts'
@@ -77,7 +77,7 @@ export function tryReload(
     apply(state, { ...event, at: state.updatedAt })
   }
   const renamed = renamedSteps(state.created.plan, changed.plan)
-  const lost = whatWouldBeLost(state, changed.plan, renamed)
+  const lost = whatWouldBeLost(journal, state, changed.plan)
   if (lost) return { refusal: lost }
   const { from } = request
   if (from) record({ type: 'reopened', slot: from.slot, reason: from.pastIrreversible?.trim() || undefined, by })
@@ -117,9 +117,12 @@ function offersOf(state: RunState, kept: KeptValue[], renamed: Renamed): Offer[]
   return offers.sort((one, other) => one.place - other.place).map(({ offer }) => offer)
 }
 
-function whatWouldBeLost(state: RunState, plan: Plan, renamed: Renamed): string | undefined {
+/** Why the run cannot take this text, wherever it goes back to. `state` is the fold of `journal`. */
+export function whatWouldBeLost(journal: RunEvent[], state: RunState, plan: Plan): string | undefined {
   const { lock, cwd } = state.created.plan
-  if (plan.lock !== lock) return 'The lock cannot change during a run. Put "lock" back as it was, or start a new run.'
+  const renamed = renamedSteps(state.created.plan, plan)
+  if (plan.lock !== lock && !state.isPasted)
+    return 'The lock cannot change during a run. Put "lock" back as it was, or start a new run.'
   if (plan.cwd !== cwd)
     return '"cwd" says where a run starts, and this one has. Put it back as it was, or start a new run.'
   const underOldIds = stepsOf(plan.body).map((step) => withNewIds(step, reversed(renamed)))
@@ -130,7 +133,7 @@ function whatWouldBeLost(state: RunState, plan: Plan, renamed: Renamed): string 
     if (!steps.has(step.owes ?? '') || steps.get(step.id)?.owes !== step.owes)
       return `Step "${key}" has acted, so this run owes step "${step.owes}". The new text has to keep both, and the owes= between them.`
   }
-  const weakened = weakenedApproval(state.created.plan, plan, renamed)
+  const weakened = weakenedInRun(journal, plan, renamed)
   if (weakened) return weakened
   const undoable = openRollbacks(state).find(({ act }) => !steps.get(act.stepRun.step.id)?.rollback)
   if (undoable) return `Step "${undoable.act.stepRun.key}" has acted, so the new text has to keep it with a <Rollback>.`
