@@ -1,11 +1,11 @@
 // Opens a copy-and-paste run: a new one, a stored one, or one that the notebook has handed over.
 import { checkInput } from '../plan/inputs.ts'
 import { isHidden, type Preset } from '../plan/plan.ts'
-import { recordReload } from '../run/engine/reloading.ts'
+import { recordReload, whatWouldBeLost } from '../run/engine/reloading.ts'
 import { JOURNAL_VERSION, type RunEvent } from '../run/state/events.ts'
 import type { RunState } from '../run/state/state.ts'
 import type { PasteData } from './data.ts'
-import type { Progress } from './progress.ts'
+import type { PasteState, Progress } from './progress.ts'
 import { PasteRun, READER } from './run.ts'
 import { storableInputs } from './values.ts'
 import { replay, type Version1 } from './version-1.ts'
@@ -37,11 +37,18 @@ export function startRun(
   return new PasteRun(data, { events: [created], environment: {}, sentFiles: {} })
 }
 
+/** A run that cannot go on under the page's text. Its progress is as it was stored. */
+export interface RefusedText extends PasteState {
+  refusal: string
+}
+
 /** Goes on with stored progress, under the text that the page has now. */
-export function reopenRun(data: PasteData, progress: Progress): PasteRun {
+export function reopenRun(data: PasteData, progress: Progress): PasteRun | RefusedText {
   const run = new PasteRun(data, progress)
   const { state } = run
   if (JSON.stringify(state.created.plan) === JSON.stringify(data.plan)) return run
+  const refusal = whatWouldBeLost(progress.events, state, data.plan)
+  if (refusal) return { data, progress, state, refusal }
   recordReload(state, { plan: data.plan }, READER, run.record)
   return run
 }

@@ -74,9 +74,11 @@ export class Reader {
     return shell
   }
 
-  /** As the page does when it is loaded again, perhaps with another text. */
+  /** As the page does when it is loaded again, perhaps with another text. Returns the refusal, if any. */
   reload(data = this.run.data) {
-    this.run = reopenRun(data, JSON.parse(this.stored))
+    const run = reopenRun(data, JSON.parse(this.stored))
+    if ('refusal' in run) return run.refusal
+    this.run = run
     this.run.advance()
   }
 

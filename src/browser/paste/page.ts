@@ -1,8 +1,9 @@
 import { isHidden } from '../../plan/plan.ts'
 import { DATA_ELEMENT, type PasteData } from '../../paste/data.ts'
-import { migrateRun, reopenRun, startRun, takeOverRun, type RunnersRun } from '../../paste/open.ts'
+import { migrateRun, reopenRun, startRun, takeOverRun, type RefusedText, type RunnersRun } from '../../paste/open.ts'
 import type { Planned } from '../../paste/order.ts'
 import type { Unproven } from '../../paste/outcome.ts'
+import type { PasteState } from '../../paste/progress.ts'
 import type { PasteRun } from '../../paste/run.ts'
 import { fingerprintOf } from '../../paste/version-1.ts'
 import { presetNamed } from '../../plan/environment.ts'
@@ -19,6 +20,7 @@ import { button } from '../views/controls.ts'
 import { RunPage, type RunFeed } from '../views/run-page.ts'
 import { startButton } from '../views/setup.ts'
 import { exchangeView, namedValuesView } from './exchange.ts'
+import { refusedView } from './refused.ts'
 import { loadReports, openingView } from './setup.ts'
 import { forget, keyOf, PAGE_PATH, store, storedProgress, storedVersion1 } from './storage.ts'
 
@@ -43,6 +45,7 @@ export class PastePage extends RunPage {
   /** Why the output that was last pasted back did not end its attempt. */
   unproven: (Unproven & { attempt: number }) | undefined
   readonly #key: string
+  #refused: RefusedText | undefined
   /** How this run came to be here. It is shown until the reader copies a cell. */
   #notice: string | undefined
   #isStored = true
@@ -55,8 +58,10 @@ export class PastePage extends RunPage {
     addEventListener('storage', (event) => {
       if (event.key !== key) return
       const progress = storedProgress(key)
-      if (!progress) return location.reload()
-      this.#follow(reopenRun(data, progress))
+      const run = progress && reopenRun(data, progress)
+      // A run that this text does not fit may have come from a newer one.
+      if (!run || 'refusal' in run || this.#refused) return location.reload()
+      this.#follow(run)
       void withPatterns(() => this.run?.advance()).then(this.changed)
     })
   }
@@ -69,7 +74,7 @@ export class PastePage extends RunPage {
   }
 
   setupView(): unknown {
-    return openingView(this)
+    return this.#refused ? refusedView(this, this.#refused) : openingView(this)
   }
 
   cellView(cell: ShownCell): unknown {
@@ -97,6 +102,14 @@ export class PastePage extends RunPage {
       !this.#isStored && 'This browser is not keeping your progress, so do not reload the page.',
     ]
     if (this.run) return { notices, actions: button('Reset', reset) }
+    if (this.#refused) {
+      const standing = {
+        status: 'failed',
+        headline: 'The run cannot go on',
+        detail: 'See the top of the page.',
+      } as const
+      return { notices, standing: { ...standing, actions: button('Reset', reset) } }
+    }
     const actions = startButton('Start run')
     return { notices, standing: { status: 'waiting', headline: 'Not started', detail: this.data.plan.title, actions } }
   }
@@ -105,10 +118,10 @@ export class PastePage extends RunPage {
     const { data } = this
     const [progress, version1] = [storedProgress(this.#key), storedVersion1()]
     if (progress) {
+      const earlier = [...progress.events]
       return this.#begin(() => {
-        const earlier = [...progress.events]
         const run = reopenRun(data, progress)
-        const kept = keptValues(earlier, data.plan, run.state.inputs).map(describeKeptValue)
+        const kept = 'refusal' in run ? [] : keptValues(earlier, data.plan, run.state.inputs).map(describeKeptValue)
         if (kept.length) this.#notice = `${kept.join(' ')} To take a new value, go back and give it.`
         return run
       })
@@ -164,13 +177,17 @@ export class PastePage extends RunPage {
     })
   }
 
-  async renderReport({ state, progress }: PasteRun, format: ReportFormat): Promise<string> {
+  async renderReport({ state, progress }: PasteState, format: ReportFormat): Promise<string> {
     return (await loadReports()).reportOf(state, progress.events, format)
   }
 
-  #begin(open: () => PasteRun): Promise<void> {
+  #begin(open: () => PasteRun | RefusedText): Promise<void> {
     return this.act(async () => {
-      this.#follow(await withPatterns(open))
+      const run = await withPatterns(open)
+      if ('refusal' in run) {
+        this.#refused = run
+        this.offerStart(this.data.plan)
+      } else this.#follow(run)
       return void (await this.#advance())
     })
   }

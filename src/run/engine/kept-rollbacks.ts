@@ -13,7 +13,9 @@ function argumentsIn(cells: Step['parts'] = []): Set<string> {
 /** A word that an action which passed has in common with its rollback, and that the new text drops from both. */
 export function droppedTarget(state: RunState, { id, stepRun }: Act, next: Step | undefined): string | undefined {
   const first = state.attempts[id - 1]
-  if (first?.result?.outcome !== 'passed') return undefined
+  const outcome = first?.result?.outcome
+  // A cell that was copied may have passed without the page seeing it.
+  if (!first || (state.isPasted ? outcome === 'failed' : outcome !== 'passed')) return undefined
   const undone = argumentsIn(stepRun.step.rollback?.parts)
   const [willAct, willUndo] = [argumentsIn(next?.parts), argumentsIn(next?.rollback?.parts)]
   return [...argumentsIn(first.step.parts)].find(
