@@ -92,6 +92,7 @@ function decode(text: string, ticket: string): Receipt | undefined {
     else if (kind === 'stream') Object.assign(output, { [name]: value })
     else if (kind === 'changed') receipt.changes.push({ name, value, flags })
     else if (kind === 'command') receipt.commands.push(value)
+    else if (flags.includes('masked')) continue
     else if (kind === 'environment') receipt.environment[name] = value
     else if (kind === 'cwd' || kind === 'complaint') receipt[kind] = value
   }

@@ -7,12 +7,7 @@ back() { local q="'\\''"; sg_back+="$1'${2//\'/$q}'"$'\n'; }
 remember() { back "$1=\$$1" "$2"$'\n'; }
 
 # Takes back a value that was handed to the reader's shell, so that only the cells before this one count.
-undo() {
-  local mark=sg_undone_$1
-  [[ ${!mark} ]] && return
-  printf -v "$mark" 1
-  if (($# > 1)); then export "$1=$2"; else unset "$1"; fi
-}
+undo() { printf -v "sg_undone_$1" 1 && if (($# > 1)); then export "$1=$2"; else unset "$1"; fi; }
 
 # Passes a folder, and then pairs of names and values, back to the reader's own shell.
 hand_back() {
@@ -70,6 +65,7 @@ secret() {
 
 end_section() {
   sg_text=${sg_text%$'\n'}
+  [[ $sg_section == *' (escaped)' ]] && sg_section=${sg_section% *} && printf -v sg_text %b "${sg_text//$'\\c\n'}"
   case $sg_section in
     values) sg_head=$sg_text ;;
     code) sg_code=$sg_text ;;
@@ -84,18 +80,11 @@ end_section() {
 
 read_order() {
   local order line sum escaped
-  order=$(cat <&3; echo .) order=${order%.}
+  IFS= read -r -d '' order <&3
   sum=$(printf %s "$order" | cksum)
   [[ ${sum%%[!0-9]*} == "$sg_sum" ]] || refuse 'The text was changed on its way here. Copy and paste it again.'
   while IFS= read -r line; do
-    if [[ $line == '#### '* ]]; then
-      end_section
-      sg_section=${line#'#### '} escaped=
-      [[ $line == *' (escaped)' ]] && sg_section=${sg_section% *} escaped=1
-    elif [[ -z $escaped ]]; then sg_text+=$line$'\n'
-    elif [[ $line == *'\c' ]]; then printf -v line %b "${line%??}" && sg_text+=$line
-    else printf -v line '%b\n' "$line" && sg_text+=$line
-    fi
+    if [[ $line == '#### '* ]]; then end_section && sg_section=${line#'#### '}; else sg_text+=$line$'\n'; fi
   done <<<"$order#### end"
 }
 

@@ -11,6 +11,12 @@ add_try() {
   done
 }
 
+add_masked() {
+  local sg_copy=$3 words=$1
+  mask sg_copy && words+=' masked'
+  sg_fields+=("$words" "$2" "$sg_copy")
+}
+
 # A value is given only where the page has asked for it. The page has a capture already, as the cell's output.
 add_changes() {
   local at name words sg_copy
@@ -20,19 +26,11 @@ add_changes() {
     [[ ${sg_left[at + 1]} == unset ]] && words+=' unset'
     [[ ${sg_left[at + 1]} == -*x* ]] && words+=' exported'
     [[ " $sg_needs $sg_records " == *" $name "* ]] && words+=' given' sg_copy=${sg_left[at + 2]}
-    mask sg_copy && words+=' masked'
-    sg_fields+=("$words" "$name" "$sg_copy")
+    add_masked "$words" "$name" "$sg_copy"
   done
-  for name in $sg_needs; do
-    sg_copy=${!name}
-    [[ ${!name+set} ]] && ! mask sg_copy && sg_fields+=(environment "$name" "$sg_copy")
-  done
-  for sg_copy in "${sg_commands[@]}"; do
-    mask sg_copy
-    sg_fields+=(command '' "$sg_copy")
-  done
-  sg_copy=$sg_cwd
-  [[ $sg_moved ]] && ! mask sg_copy && sg_fields+=(cwd '' "$sg_copy")
+  for name in $sg_needs; do [[ ${!name+set} ]] && add_masked environment "$name" "${!name}"; done
+  for name in "${sg_commands[@]}"; do add_masked command '' "$name"; done
+  [[ $sg_moved ]] && add_masked cwd '' "$sg_cwd"
 }
 
 # A receipt that would not fit a tall screen goes into a file, unless it may hold a secret that the cell never reported.
