@@ -1,16 +1,11 @@
 // Sees to it that a request finds the values it is meant for: those made anew after a change, or those of an earlier act.
-import { variableOf, type Shell } from '../../src/plan/plan.ts'
-import { namesUsedBy } from '../../src/plan/names.ts'
+import { variableOf } from '../../src/plan/plan.ts'
 import { describeOtherShell, shellDifferences, shellText, type ShellDifference } from '../../src/plan/shell.ts'
-import { namesIn } from '../../src/plan/template.ts'
-import { givenTo } from '../../src/run/fold/given.ts'
+import { changedByShell, groupEnteredWith } from '../../src/run/engine/other-shell.ts'
 import { troublesAt } from '../../src/run/progress/contingencies.ts'
-import { currentSteps } from '../../src/run/progress/status.ts'
 import { undoingFor } from '../../src/run/progress/undoing.ts'
 import type { Request } from '../../src/run/protocol/messages.ts'
-import { changedBetween } from '../../src/run/state/given.ts'
 import type { Act, RunState, StepRun } from '../../src/run/state/state.ts'
-import { scopesAround, stepRunsIn } from '../../src/run/state/tree.ts'
 import { Refusal } from '../system/refusal.ts'
 import type { RunContexts } from './contexts.ts'
 import { hasOtherAddress } from './live/addresses.ts'
@@ -38,20 +33,6 @@ function actBehind(state: RunState, request: Request): Act | undefined {
     : state.stepRuns.get(request.slot)?.scope.debt?.act
 }
 
-/** A loop or an include that is under way has read its values on entry, and would go on with the old shell's. */
-function refusalInsideGroup(state: RunState, shell: Shell): string | undefined {
-  const changed = changedBetween(state.given, givenTo({ ...state, shell: { ...state.shell, ...shell } }))
-  for (const { group } of currentSteps(state).flatMap(scopesAround)) {
-    const [first] = group ? stepRunsIn(group) : []
-    if (!group || !first || !stepRunsIn(group).some(({ values }) => values)) continue
-    const env = group.node.kind === 'include' ? Object.values(group.node.env ?? {}) : []
-    const name = [...namesUsedBy(group.node), ...env.flatMap(namesIn)].find((each) => changed.includes(each))
-    if (name)
-      return `The ${group.node.kind} that is under way was entered with the old ${name}. Go back to step "${first.key}" to accept this shell.`
-  }
-  return undefined
-}
-
 /** Why the request would act on another target than it is meant for, under this runner's shell and the present contexts. */
 export function refusalOfTarget(
   state: RunState,
@@ -60,7 +41,7 @@ export function refusalOfTarget(
   request: Request,
 ): string | undefined {
   if (request.type === 'accept-shell' && !request.isForRollback)
-    return refusalInsideGroup(state, live.shell.remembered(request.values))
+    return groupEnteredWith(state, changedByShell(state, live.shell.remembered(request.values)))?.refusal
   if (!STARTS_CELLS.includes(request.type)) return undefined
   const shell = live.shell.remembered()
   const act = actBehind(state, request)

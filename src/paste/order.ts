@@ -15,6 +15,7 @@ import { importsKey, type PasteData } from './data.ts'
 import { helpersOf, namesAtRisk, namesMentionedBy, neededNames, recordedNames } from './names.ts'
 import type { PasteState } from './progress.ts'
 import { END, isTerminalSafe, section } from './sections.ts'
+import { shellOrderFor } from './shell.ts'
 import { FIRST_SNAPSHOT, linesForValues, lookupAt, secretsOf, variablesAt } from './values.ts'
 
 /** An attempt that has started, or that would if its cell were copied now. */
@@ -27,7 +28,9 @@ export const inSeconds = (ms: number | undefined): number | undefined => ms && M
 export function ticketOf({ state }: PasteState, { id, slot, part, cell, inputs }: Planned): string {
   // The reader's shell may have the ticket already, so it stays the same when its step is renamed.
   const firstSlot = state.attempts[id - 1]?.firstSlot ?? slot
-  return checksum(JSON.stringify([state.created.run, id, firstSlot, part, cell.code, [...inputs]]))
+  // A cell that another shell has refused starts anew under the same id, once that shell is accepted.
+  const shell = state.lastShellChange ? [state.lastShellChange] : []
+  return checksum(JSON.stringify([state.created.run, id, firstSlot, part, cell.code, [...inputs], ...shell]))
 }
 
 /** @throws ValueError where a value is missing or unsound. */
@@ -57,6 +60,7 @@ export function orderFor(run: PasteState, attempt: Planned): string {
   const needsHome = [...variables.values()].some(
     (variable) => variable && 'template' in variable && namesIn(variable.template).includes('HOME'),
   )
+  const shell = shellOrderFor(run, attempt)
   const settings = {
     for: state.created.run,
     after: (values.snapshots ?? [FIRST_SNAPSHOT]).join(' '),
@@ -85,7 +89,8 @@ export function orderFor(run: PasteState, attempt: Planned): string {
     setter,
     folder: cell.lang === 'zx' && folder + part,
     part: part.slice(0, -1),
-    beside: attempt.contingency !== undefined,
+    ...shell.settings,
+    beside: attempt.contingency !== undefined || shell.earlier.length > 0,
     // The page may yet fail such a cell, so the reader's own shell gets its changes only with the next one.
     judged:
       cell.expectations.length > 0 ||
@@ -95,7 +100,13 @@ export function orderFor(run: PasteState, attempt: Planned): string {
   const words = Object.entries(settings).flatMap(([key, value]) => (value ? `${key}=${quote(String(value))}` : []))
   const isNamed = (name: string): boolean =>
     mentioned.has(name) || valueLines.some((line) => line.includes(`text_of ${name} `))
-  const head = [`cell ${words.join(' ')}`, ...promptsFor(run, attempt, isNamed), ...valueLines]
+  const head = [
+    `cell ${words.join(' ')}`,
+    ...promptsFor(run, attempt, isNamed),
+    shell.check,
+    ...shell.earlier,
+    ...valueLines,
+  ]
   const files = helpersOf(data, cell).filter((name) => progress.sentFiles[name] !== checksum(data.helpers[name] ?? ''))
   const body = [
     section('values', head.join('\n')),

@@ -2,6 +2,8 @@
 import { judge } from '../expect/judge.ts'
 import type { Verdict } from '../expect/output/verdict.ts'
 import { TOOK_TOO_LONG, TRAITS } from '../expect/traits.ts'
+import { namesAlwaysAssigned } from '../plan/assignments.ts'
+import { shellDifferences, type ShellDifference } from '../plan/shell.ts'
 import { formatDuration } from '../plan/cell-options.ts'
 import { commandsToStore } from '../run/judge/commands.ts'
 import { breakIn, refusalOn } from '../run/judge/connection-loss.ts'
@@ -22,16 +24,24 @@ import { neededNames, recordedNames } from './names.ts'
 import { inSeconds, optionsOf, ticketOf } from './order.ts'
 import type { PasteState } from './progress.ts'
 import { readReceipt, type Receipt, type Try } from './receipt.ts'
-import { lookupAt, secretsOf } from './values.ts'
+import { isMasked, shellFor } from './shell.ts'
+import { lookupAt, secretsOf, variablesAt } from './values.ts'
 
 /** What was pasted is not this attempt's receipt, and so says nothing of the cell. */
 export interface Unproven {
   problem: string
   verdicts: Verdict[]
   isInFile?: boolean
+  otherShell?: OtherShell
 }
 
-export interface Proven extends Pick<Receipt, 'runs' | 'environment'> {
+/** What a shell said as it refused a cell, because it is not the one that the run remembers. */
+export interface OtherShell extends Pick<Receipt, 'runs' | 'was' | 'is'> {
+  differences: ShellDifference[]
+  mayAccept: boolean
+}
+
+export interface Proven extends Pick<Receipt, 'runs' | 'environment' | 'was'> {
   result: CellResult
   tookMs: number
   /** This is true if only the output is wrong, which a later try of a polled check may put right. */
@@ -60,10 +70,26 @@ export async function judgePasted(
     const output = { stdout: pasted, stderr: pasted, both: pasted }
     return { ...unproven, verdicts: compared.map((each) => judge(each, output, lookupAt(run, attempt))) }
   }
-  const { runs, environment, tries } = reading.receipt
-  const facts = { runs, environment, tookMs: (tries.at(-1)?.ended ?? 0) * 1000 }
+  const { runs, environment, was, tries } = reading.receipt
+  if (!tries.length) return refusalByShell(run, attempt, reading.receipt)
+  const facts = { runs, environment, was, tookMs: (tries.at(-1)?.ended ?? 0) * 1000 }
   beforeJudging({ ...facts, result: { outcome: 'failed', message: TOOK_TOO_LONG, verdicts: [], tries: 1 } })
   return { ...facts, ...resultOf(run, attempt, reading.receipt) }
+}
+
+function refusalByShell(run: PasteState, attempt: Attempt, { runs, was, is }: Receipt): Unproven {
+  const isForAct = attempt.contingency?.kind === 'rollback' || attempt.values.given !== undefined
+  const own = Object.entries({ ...was, ...shellFor(run, attempt) })
+  const lost = own.filter(([name, value]) => isForAct && name in is && isMasked(value))
+  const differences = shellDifferences({ ...was, ...run.state.shell, ...Object.fromEntries(lost) }, is)
+  const remedy = lost.length
+    ? `A secret is not stored, so paste it into a shell that has ${lost.map(([name]) => name).join(' and ')} as it was.`
+    : 'Paste it into the run’s own shell, or accept this one.'
+  return {
+    problem: `The cell did not run: this shell may be meant for another target than the run’s. ${remedy}`,
+    verdicts: [],
+    otherShell: { runs, was, is, differences, mayAccept: differences.length > 0 && !lost.length },
+  }
 }
 
 function resultOf(run: PasteState, attempt: Attempt, receipt: Receipt): Pick<Proven, 'result' | 'mayYetPass'> {
@@ -180,6 +206,13 @@ function changesToStore(
   for (const { name, flags } of receipt.changes) {
     const known = flags.includes('masked') || !mayBeStored(name) ? undefined : changes.variables.get(name)
     variables[name] = known === undefined ? { withheld: id, exported: flags.includes('exported') } : known
+  }
+  // The shell reports only what differs, but a value that the cell has set must not follow an accepted shell.
+  const shell = { ...receipt.was, ...shellFor(run, attempt) }
+  for (const name of namesAlwaysAssigned(cell)) {
+    const value = shell[name]
+    if (typeof value === 'string' && !(name in variables) && !variablesAt(run.state, attempt).has(name))
+      variables[name] = { value, exported: true }
   }
   if (cell.capture !== undefined) {
     // A capture may hold a secret in a form that the shell did not mask, so with secrets it is stored only if needed.

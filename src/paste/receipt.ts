@@ -2,6 +2,7 @@
 // apart and every byte as it was, while the text around it has prompts, the echoed command and wrapped lines.
 import { cleanOutput } from '../expect/output/text.ts'
 import type { Output } from '../expect/output/verdict.ts'
+import type { Shell, ShellValue } from '../plan/plan.ts'
 import { checksum } from './checksum.ts'
 
 export interface Try {
@@ -31,6 +32,10 @@ export interface Receipt {
   commands: string[]
   /** The values that the reader's own environment has for the variables that the page needs. */
   environment: Record<string, string>
+  /** The remembered variables that the page did not know, as the run's first cell found them. */
+  was: Shell
+  /** Those that differ in this shell. If there is one, the cell has not run, and there is no try. */
+  is: Shell
   /** The new working folder, if the cell has moved. */
   cwd?: string
   /** What bash said, where it found a syntax error. */
@@ -81,7 +86,15 @@ function unpack(payload: string): Promise<string> {
 /** After the ticket and the count of runs come entries of three fields: words, a name and a text. */
 function decode(text: string, ticket: string): Receipt | undefined {
   const [named, runs, ...fields] = text.split('\0').slice(0, -1)
-  const receipt: Receipt = { runs: Number(runs), tries: [], changes: [], commands: [], environment: {} }
+  const receipt: Receipt = {
+    runs: Number(runs),
+    tries: [],
+    changes: [],
+    commands: [],
+    environment: {},
+    was: {},
+    is: {},
+  }
   while (fields.length) {
     const [words = '', name = '', value = ''] = fields.splice(0, 3)
     const [kind, ...flags] = words.split(' ')
@@ -92,9 +105,16 @@ function decode(text: string, ticket: string): Receipt | undefined {
     else if (kind === 'stream') Object.assign(output, { [name]: value })
     else if (kind === 'changed') receipt.changes.push({ name, value, flags })
     else if (kind === 'command') receipt.commands.push(value)
+    else if (kind === 'was' || kind === 'is') receipt[kind][name] = shellValueOf(value)
     else if (flags.includes('masked')) continue
     else if (kind === 'environment') receipt.environment[name] = value
     else if (kind === 'cwd' || kind === 'complaint') receipt[kind] = value
   }
-  return named === ticket && receipt.tries.length ? receipt : undefined
+  return named === ticket && (receipt.tries.length || Object.keys(receipt.is).length) ? receipt : undefined
+}
+
+/** A value is in quotes, so that an empty one differs from none. */
+function shellValueOf(quoted: string): ShellValue {
+  const text = quoted.slice(1, -1)
+  return quoted ? (text.includes('[secret]') ? { masked: text } : text) : null
 }

@@ -1,5 +1,6 @@
 // A run whose cells go to a shell by the clipboard. It decides nothing itself: the runner's fold, moves and permit do.
-import { isAction } from '../plan/plan.ts'
+import { chainOf, namesInCondition } from '../plan/condition.ts'
+import { isAction, type Shell } from '../plan/plan.ts'
 import { ValueError } from '../plan/template.ts'
 import { lackOf, workOf } from '../run/engine/contingency-work.ts'
 import {
@@ -11,6 +12,7 @@ import {
   type DueCell,
   type Recorder,
 } from '../run/engine/drive.ts'
+import { changedByShell, groupEnteredWith } from '../run/engine/other-shell.ts'
 import { refusalOf } from '../run/engine/permit.ts'
 import { eventsOf, reasonOf, startEventOf, type Redaction } from '../run/engine/requests.ts'
 import { apply, fold } from '../run/fold/fold.ts'
@@ -20,13 +22,15 @@ import { currentSteps, hasFailed, isFinished } from '../run/progress/status.ts'
 import type { Request } from '../run/protocol/messages.ts'
 import type { Actor, CellResult, EventBody } from '../run/state/events.ts'
 import { valuesOf } from '../run/state/lookup.ts'
-import type { Attempt, RunState } from '../run/state/state.ts'
+import type { Attempt, RunState, StepRun } from '../run/state/state.ts'
+import { stepRunsIn } from '../run/state/tree.ts'
 import { checksum } from './checksum.ts'
 import type { PasteData } from './data.ts'
 import { helpersOf, namesAtRisk, neededNames } from './names.ts'
 import { optionsOf, orderFor, ticketOf, type Planned } from './order.ts'
-import type { Proven } from './outcome.ts'
+import type { OtherShell, Proven } from './outcome.ts'
 import type { PasteState, Progress } from './progress.ts'
+import { isUndoing } from './shell.ts'
 import { guessedChanges, storableInputs, valueSourceOf } from './values.ts'
 import { baselineEvents } from './version-1.ts'
 
@@ -120,18 +124,67 @@ export class PasteRun implements PasteState, Recorder {
   }
 
   /** Ends the attempt by its receipt, or says why it stays open. The end is dated from the Copy, not from the paste. */
-  takeReceipt(attempt: Attempt, { result, tookMs, environment, runs, mayYetPass }: Proven): string | undefined {
+  takeReceipt(attempt: Attempt, { result, tookMs, environment, was, runs, mayYetPass }: Proven): string | undefined {
     const { misses = {} } = this.progress
     if (runs < (misses[attempt.id] ?? 0)) return 'This output is from before the try that failed. Run the cell again.'
     if (mayYetPass && Date.now() < attempt.startedAt + (optionsOf(this, attempt).withinMs ?? 0)) {
       this.progress.misses = { ...misses, [attempt.id]: runs }
       return `${result.message} There is time left, so paste the cell into your terminal again.`
     }
+    this.#learnShell(was)
     Object.assign(this.progress.environment, environment)
     for (const name of helpersOf(this.data, attempt.cell))
       this.progress.sentFiles[name] = checksum(this.data.helpers[name] ?? '')
     this.#end(attempt, result, Math.min(Date.now(), attempt.startedAt + tookMs))
     return undefined
+  }
+
+  /** Accepts the shell that has refused this attempt, or returns the reason for not doing so. */
+  acceptShell(attempt: Attempt, { runs, was, is, mayAccept }: OtherShell, reason: string): string | undefined {
+    const { state } = this
+    if (!reason.trim()) return 'Give a reason, for the record.'
+    if (!mayAccept || !state.running.has(attempt)) return 'This shell cannot be accepted for this cell.'
+    const accepted = { type: 'shell-taken', shell: is, reason: reason.trim(), by: READER } as const
+    // A rollback is given its action's values, so the attempt goes on, and only its text changes.
+    if (isUndoing(this, attempt)) {
+      this.#learnShell(was)
+      return void this.record({ ...accepted, isForRollback: true })
+    }
+    if (state.running.size > 1) return 'Another cell waits for its output. Paste that first, or press Stop.'
+    this.#withdraw(attempt, runs)
+    this.#learnShell(was)
+    pause(this)
+    const changed = changedByShell(state, is)
+    const entered = groupEnteredWith(state, changed)
+    const hasRun = ({ parts }: StepRun): boolean => parts.some((part) => part.attempt !== undefined)
+    if (entered && stepRunsIn(entered.group).some(hasRun)) return entered.refusal
+    // The page begins a step before its first cell is copied, so what was decided on the way in is decided again.
+    const isDecided = ({ step }: StepRun): boolean =>
+      chainOf(step.when)
+        .flatMap(namesInCondition)
+        .some((name) => changed.includes(name))
+    const first = entered?.first ?? (currentSteps(state).some(hasRun) ? undefined : currentSteps(state).find(isDecided))
+    if (first) this.record({ type: 'reopened', slot: first.key, by: READER })
+    return void this.record(accepted)
+  }
+
+  #learnShell(found: Shell): void {
+    const added = Object.entries(found).filter(([name]) => !Object.hasOwn(this.state.shell ?? {}, name))
+    if (added.length) this.record({ type: 'shell-taken', shell: Object.fromEntries(added) })
+  }
+
+  /** Takes back the start of a cell that has never run, which would otherwise leave a rollback and a debt for the old target. */
+  #withdraw(attempt: Attempt, runs: number): void {
+    const { events } = this.progress
+    const at = events.findLastIndex(({ type }) => type !== 'noted')
+    const last = events[at]
+    if (!runs && last && 'lane' in last && last.attempt === attempt.id) {
+      events.splice(at, 1)
+      Object.assign(this.state, fold(events))
+    } else {
+      const message = 'Another shell refused the cell, but it may have run before in the run’s own.'
+      this.#end(attempt, { ...NO_RECEIPT, outcome: 'unknown', message })
+    }
   }
 
   /** The values that the page needs and that this cell may change, which only a receipt or the reader can give. */

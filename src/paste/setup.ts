@@ -1,3 +1,4 @@
+import { COMMON_NAMES } from '../plan/shell.ts'
 import { preview } from '../plan/template.ts'
 import { SECRET_ENDING } from '../secrets/names.ts'
 import driver from '../shell/paste/driver.bash'
@@ -8,6 +9,16 @@ import { DISINHERIT } from '../shell/script.ts'
 import type { PasteState } from './progress.ts'
 import { CELL_FILES } from './scripts.ts'
 import { asciiWord, END } from './sections.ts'
+import { MASK_PASSWORDS } from './shell.ts'
+
+const CONSTANTS = Object.entries({
+  secret_ending: SECRET_ENDING,
+  passwords: MASK_PASSWORDS,
+  // A terminal may drop the end of a long line.
+  targets: COMMON_NAMES.join(' ').replace(/(.{100,}?) /g, '$1\n'),
+})
+  .map(([name, text]) => `sg_${name}=${quote(text)}\n`)
+  .join('')
 
 /** The driver prints to the terminal through stderr, so the shell evaluates only what comes back on descriptor 5. */
 const FUNCTION = `stepgate_cell() {
@@ -22,7 +33,7 @@ export function setupText({ data, state, progress }: PasteState): string {
   const { plan, hostScript, zxScript } = data
   const { run, source } = state.created
   const scripts = {
-    'driver.bash': `${DISINHERIT}sg_secret_ending=${quote(SECRET_ENDING)}\n${mask}${receipt}${driver}`,
+    'driver.bash': `${DISINHERIT}${CONSTANTS}${mask}${receipt}${driver}`,
     ...CELL_FILES,
     ...(zxScript && { 'zx.mjs': zxScript }),
     ...(hostScript && { 'host.bash': hostScript }),

@@ -1,12 +1,13 @@
 // What the page knows of a run's values, and how it brings the reader's shell to them.
-import { includesIn, isHidden, variableOf, type Plan } from '../plan/plan.ts'
+import { includesIn, isHidden, variableOf, type Plan, type Shell } from '../plan/plan.ts'
+import { shellDifferences } from '../plan/shell.ts'
 import { fill, fillIfKnown, ValueError, type Lookup } from '../plan/template.ts'
 import type { ValueSource } from '../run/engine/moves.ts'
 import type { InputValues } from '../run/state/events.ts'
 import { BEFORE_ENV, envVariables, inputVariables } from '../run/state/given.ts'
 import { valuesOf } from '../run/state/lookup.ts'
 import type { Attempt, RunState } from '../run/state/state.ts'
-import { startingValues, textIn, withChanges, type Changes, type Variable } from '../run/state/values.ts'
+import { startingValues, textIn, withChanges, type Changes, type Values, type Variable } from '../run/state/values.ts'
 import { holdsSecret } from '../secrets/names.ts'
 import { quoteIfNeeded } from '../shell/quote.ts'
 import { loadScript } from '../shell/snapshot.ts'
@@ -14,7 +15,7 @@ import { namesAtRisk, neededNames, secretNames } from './names.ts'
 import type { PasteState } from './progress.ts'
 
 /** The values and inputs that an attempt begins with. */
-type Start = Pick<Attempt, 'values' | 'inputs'>
+type Start = Pick<Attempt, 'values' | 'inputs'> & Partial<Pick<Attempt, 'given'>>
 type Variables = Map<string, Variable | null>
 
 /** The snapshot that every shell has, which holds nothing but its own environment and the first folder. */
@@ -22,7 +23,20 @@ export const FIRST_SNAPSHOT = 'start'
 
 export function variablesAt({ created: { plan } }: RunState, { values, inputs }: Start): Variables {
   const env = values === BEFORE_ENV ? [] : envVariables(plan, inputs)
-  return new Map([...inputVariables(plan, inputs), ...env, ...values.variables])
+  const ofRun: Variables = new Map([...inputVariables(plan, inputs), ...env])
+  const own = [...values.variables].filter(([name]) => ofRun.has(name) || !isOfShell(values, name))
+  return new Map([...ofRun, ...own])
+}
+
+/** An earlier act's values have its shell beneath them. That is no value of the run's; see `shell.ts`. */
+function isOfShell({ given, variables }: Values, name: string): boolean {
+  const variable = variables.get(name)
+  if (!given || !Object.hasOwn(given.shell, name) || Object.hasOwn(given.env ?? {}, name)) return false
+  return variable ? 'isInherited' in variable || envTemplateIn(variable) !== undefined : given.shell[name] === null
+}
+
+function shellAt(state: RunState, { values, given = state.given }: Start): Shell {
+  return (values.given ?? given).shell
 }
 
 /** Fills in a template that lacks only the home folder. Until a receipt has given that, it is shown as `~`. */
@@ -41,6 +55,8 @@ export function lookupAt(run: PasteState, start: Start): Lookup {
   const variables = variablesAt(run.state, start)
   return (name) => {
     if (variables.has(name)) return textWithHome(run, variables.get(name))
+    const remembered = shellAt(run.state, start)[name]
+    if (typeof remembered === 'string' || remembered === null) return remembered ?? undefined
     return Object.hasOwn(environment, name) ? environment[name] : undefined
   }
 }
@@ -106,8 +122,13 @@ export function linesForValues(state: RunState, start: Start, repeated: (name: s
     one === other ||
     (envTemplateIn(one) !== undefined && envTemplateIn(one) === envTemplateIn(other)) ||
     (textIn(one) !== undefined && textIn(one) === textIn(other) && one?.exported === other?.exported)
+  // A snapshot has `env` as its own shell filled it in, and lacks a value that a cell set to what that shell had.
+  const changed = base ? shellDifferences(shellAt(state, base), shellAt(state, start)).map(({ name }) => name) : []
+  const isOutdated = (name: string): boolean =>
+    changed.includes(name) || (changed.length > 0 && envTemplateIn(wanted.get(name)) !== undefined)
   const names = [...new Set([...had.keys(), ...wanted.keys()])].filter(
-    (name) => !isSame(had.get(name), wanted.get(name)) || (wanted.get(name)?.exported && repeated(name)),
+    (name) =>
+      !isSame(had.get(name), wanted.get(name)) || isOutdated(name) || (wanted.get(name)?.exported && repeated(name)),
   )
   // Only a run that the notebook has handed over brings functions and settings of its own.
   const added = <T extends object>(

@@ -10,7 +10,7 @@ export interface ShellDifference {
 }
 
 /** The variables by which common tools choose a cluster, an account or a server. */
-const CHOOSE_A_TARGET = `
+export const COMMON_NAMES = `
   KUBECONFIG HELM_KUBECONTEXT HELM_NAMESPACE ARGOCD_SERVER TALOSCONFIG OMNICONFIG ETCDCTL_ENDPOINTS
   AWS_PROFILE AWS_DEFAULT_PROFILE AWS_REGION AWS_DEFAULT_REGION AWS_ENDPOINT_URL AWS_CONFIG_FILE AWS_SHARED_CREDENTIALS_FILE
   CLOUDSDK_CORE_PROJECT CLOUDSDK_CORE_ACCOUNT CLOUDSDK_ACTIVE_CONFIG_NAME CLOUDSDK_CONFIG CLOUDSDK_COMPUTE_REGION
@@ -24,7 +24,7 @@ const CHOOSE_A_TARGET = `
   .split(/\s+/)
 
 export function choosesATarget(name: string): boolean {
-  return CHOOSE_A_TARGET.includes(name)
+  return COMMON_NAMES.includes(name)
 }
 
 /** One that the runbook sets itself for every cell is left out, unless its value is made from the shell's. */
@@ -35,7 +35,7 @@ export function shellNamesOf(plan: Plan, values: ReadonlyMap<string, string | nu
       .flatMap(namesIn)
       .filter((name) => !own.some((input) => input.name === name)),
   )
-  const common = CHOOSE_A_TARGET.filter((name) => !Object.hasOwn(plan.env ?? {}, name))
+  const common = COMMON_NAMES.filter((name) => !Object.hasOwn(plan.env ?? {}, name))
   const isAtHome = plan.inputs.some((input) => mayBePath(input) && startsAtHome(values.get(input.name) ?? ''))
   return [...new Set([...named, ...(isAtHome ? ['HOME'] : []), ...common])].filter(
     (name) => !inputs.includes(name) && !name.startsWith('STEPGATE_'),

@@ -1,5 +1,7 @@
 // Says which variables are secrets: those that the runbook declares, and those whose names give them away.
-import { variableOf, type Plan } from '../plan/plan.ts'
+import { soundsSecret } from '../plan/names.ts'
+import { includesIn, variableOf, type Plan } from '../plan/plan.ts'
+import { namesIn } from '../plan/template.ts'
 
 /** Matches the end of an upper-case name. Bash and JavaScript both use it. */
 export const SECRET_ENDING = '(PASSWORD|PASSWD|PASSPHRASE|SECRET|TOKEN|(PRIVATE|ACCESS|SECRET|API)_?KEY)$'
@@ -23,6 +25,14 @@ export function endsLikeSecret(name: string): boolean {
 export function isSecretName(plan: Plan, name: string): boolean {
   const isLikely = (endsLikeSecret(name) || plan.secretSources?.includes(name)) && !plan.notSecret?.includes(name)
   return isLikely || declaredSecrets(plan).includes(name)
+}
+
+/** Whether a run that remembers this variable of the shell may store none of its value. */
+export function isHiddenInShell(plan: Plan, name: string): boolean {
+  const isInSecret = [plan, ...includesIn(plan.body)].some(({ env = {} }) =>
+    Object.entries(env).some(([made, template]) => isSecretName(plan, made) && namesIn(template).includes(name)),
+  )
+  return isInSecret || isSecretName(plan, name) || (soundsSecret(name) && !plan.notSecret?.includes(name))
 }
 
 /** Whether the runbook's own text has this value, which every reader of it then knows. */

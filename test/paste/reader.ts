@@ -5,7 +5,7 @@ import '../../server/system/time-limit.ts'
 import type { PasteData } from '../../src/paste/data.ts'
 import { reopenRun, startRun } from '../../src/paste/open.ts'
 import { orderFor } from '../../src/paste/order.ts'
-import { judgePasted } from '../../src/paste/outcome.ts'
+import { judgePasted, type Unproven } from '../../src/paste/outcome.ts'
 import type { PasteRun } from '../../src/paste/run.ts'
 import { setupText } from '../../src/paste/setup.ts'
 import { currentSteps, hasFailed } from '../../src/run/progress/status.ts'
@@ -67,8 +67,8 @@ export class Reader {
     return JSON.stringify(this.run.progress)
   }
 
-  async newShell() {
-    const { kind = { shell: 'bash', isBracketed: true }, env } = this.#options
+  async newShell(env = this.#options.env) {
+    const { kind = { shell: 'bash', isBracketed: true } } = this.#options
     const shell = await openShell(this.box, kind, env)
     await shell.setUp(setupText(this.run))
     return shell
@@ -113,6 +113,16 @@ export class Reader {
     const message = 'problem' in finding ? finding.problem : this.run.takeReceipt(attempt, finding)
     this.run.advance()
     return attempt.result ?? { outcome: 'open', message }
+  }
+
+  /** Pastes the cell into a shell that refuses it, and accepts that shell. Returns the refusal, if any. */
+  async accept(shell: Shell) {
+    const attempt = this.#attempt()
+    const { otherShell } = (await judgePasted(this.run, attempt, await shell.run(this.copy()))) as Unproven
+    const refusal = this.run.acceptShell(attempt, otherShell!, 'It has moved.')
+    this.run.advance()
+    this.shell = shell
+    return refusal
   }
 
   async next(shell = this.shell) {

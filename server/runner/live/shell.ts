@@ -1,12 +1,10 @@
 // Compares the shell that a command or a runner was started from with the one that its run remembers.
-import { soundsSecret } from '../../../src/plan/names.ts'
-import { includesIn, type Plan, type Shell, type ShellValue } from '../../../src/plan/plan.ts'
+import type { Plan, Shell, ShellValue } from '../../../src/plan/plan.ts'
 import { shellDifferences, shellNamesOf, type ShellDifference } from '../../../src/plan/shell.ts'
-import { namesIn } from '../../../src/plan/template.ts'
 import type { EventOf } from '../../../src/run/state/events.ts'
 import { describeAddress } from '../../../src/run/state/given.ts'
 import type { Inputs, RunState } from '../../../src/run/state/state.ts'
-import { isSecretName } from '../../../src/secrets/names.ts'
+import { isHiddenInShell } from '../../../src/secrets/names.ts'
 import { partsOf } from '../../../src/secrets/parts.ts'
 import { addressDigest } from './addresses.ts'
 import { switchedSince } from './context-files.ts'
@@ -15,15 +13,10 @@ import { maskerFor } from './secret-inputs.ts'
 /** What a run remembers of this environment. It goes by the record alone, so that every process comes to the same text. */
 export function shellOf(plan: Plan, inputs: Inputs, env: NodeJS.ProcessEnv): Shell {
   const masker = maskerFor(plan, env)
-  const inSecrets = [plan, ...includesIn(plan.body)].flatMap(({ env: own = {} }) =>
-    Object.entries(own).flatMap(([name, template]) => (isSecretName(plan, name) ? namesIn(template) : [])),
-  )
   const valueOf = (name: string, value: string | undefined): ShellValue => {
     if (!value) return value ?? null
-    const isWhole =
-      isSecretName(plan, name) || inSecrets.includes(name) || (soundsSecret(name) && !plan.notSecret?.includes(name))
     const digest = addressDigest(name, value)
-    if (isWhole) return { masked: digest ? describeAddress(digest) : '[secret]' }
+    if (isHiddenInShell(plan, name)) return { masked: digest ? describeAddress(digest) : '[secret]' }
     for (const { text, isCredential } of partsOf(value)) if (isCredential) masker.learn(text)
     if (!masker.isIn(value)) return value
     const masked = masker.mask(value)

@@ -17,6 +17,7 @@ import type { ShownCell } from '../views/cell.ts'
 import { button, onSubmit, reasonForm } from '../views/controls.ts'
 import { fieldView, readFields } from '../views/fields.ts'
 import { valuesView } from '../views/setup.ts'
+import { differencesView } from '../views/shell.ts'
 import { statusView } from '../views/status.ts'
 import { copyView } from './copy.ts'
 import type { PastePage } from './page.ts'
@@ -48,7 +49,7 @@ export function exchangeView(page: PastePage, run: PasteRun, planned: Planned): 
     ticketOf(run, planned),
     html`<div class=${contingency ? 'sg-paste' : 'sg-panel sg-paste'} tabindex="-1">
       ${copyView(page, copyable)} ${limitsView(optionsOf(run, planned))}
-      ${attempt ? receiptForm(page, run, attempt) : nothing}
+      ${attempt ? [receiptForm(page, run, attempt), otherShellView(page, run, attempt)] : nothing}
       ${run.mayTick(planned) ? html`<div>${button('Tick by hand', tick)}</div>` : nothing}
       ${contingency ? nothing : withoutProofView(page, run, planned)}
     </div>`,
@@ -94,6 +95,15 @@ function receiptForm(page: PastePage, run: PasteRun, attempt: Attempt): Template
     ${unproven?.isInFile ? html`<label class="sg-field">The receipt’s file <input type="file" @change=${choose} /></label>` : nothing}
     <div><button class="sg-button">Check output</button></div>
   </form>`
+}
+
+function otherShellView(page: PastePage, run: PasteRun, attempt: Attempt): unknown {
+  const other = page.unproven?.attempt === attempt.id ? page.unproven.otherShell : undefined
+  if (!other) return nothing
+  const accept = (reason: string): unknown => page.acceptShell(run, attempt, other, reason)
+  return html`<div role="group" aria-label="Another shell">
+    ${differencesView(other.differences, other.mayAccept ? accept : undefined)}
+  </div>`
 }
 
 function withoutProofView(page: PastePage, run: PasteRun, planned: Planned): TemplateResult {

@@ -2,7 +2,7 @@ import { isHidden } from '../../plan/plan.ts'
 import { DATA_ELEMENT, type PasteData } from '../../paste/data.ts'
 import { migrateRun, reopenRun, startRun, takeOverRun, type RefusedText, type RunnersRun } from '../../paste/open.ts'
 import type { Planned } from '../../paste/order.ts'
-import type { Unproven } from '../../paste/outcome.ts'
+import type { OtherShell, Unproven } from '../../paste/outcome.ts'
 import type { PasteState } from '../../paste/progress.ts'
 import type { PasteRun } from '../../paste/run.ts'
 import { fingerprintOf } from '../../paste/version-1.ts'
@@ -174,6 +174,16 @@ export class PastePage extends RunPage {
       const { verdicts } = 'problem' in finding ? finding : finding.result
       this.unproven = problem === undefined ? undefined : { ...finding, problem, verdicts, attempt: attempt.id }
       return void (await this.#advance())
+    })
+  }
+
+  acceptShell(run: PasteRun, attempt: Attempt, other: OtherShell, reason: string): Promise<void> {
+    return this.act(async () => {
+      const problem = run.acceptShell(attempt, other, reason)
+      if (!problem) this.#notice = 'The shell is accepted. What you copied before is out of date, so copy anew.'
+      Object.assign(this, { copied: undefined, unproven: undefined })
+      await this.#advance()
+      return problem
     })
   }
 

@@ -52,6 +52,8 @@ export function takeShell(state: RunState, { shell, contexts = {}, isForRollback
   }
   state.shell = { ...state.shell, ...shell }
   state.contexts = { ...state.contexts, ...contexts }
+  // A page learns the shell only from the first cell, which has run under it already.
+  if (state.isPasted && !hasChanged) Object.assign(state.given, givenTo(state))
   if (hasChanged) {
     state.lastShellChange = state.seen + 1
     // A loop or an include reads its values on entry, so one in which nothing has begun is entered anew.
@@ -99,7 +101,7 @@ function stepsAbove(stepRun: StepRun): StepRun[] {
 /** The step waits for its signatures once more. What it and later steps have done stays done. */
 function askForApprovalsAgain(stepRun: StepRun): void {
   const signed = stepRun.parts.flatMap((part, index) =>
-    part.signed && approvalOf(stepRun.step.parts[index]) ? index : [],
+    (part.signed || isDone(part)) && approvalOf(stepRun.step.parts[index]) ? index : [],
   )
   if (!signed.length || !isSettled(stepRun)) return
   for (const index of signed) stepRun.parts[index] = { status: 'pending' }

@@ -218,7 +218,7 @@ export interface RunState {
   inputs: Inputs
   /** The inputs whose values come from their commands, and so follow what those read. */
   fetched: Set<string>
-  /** What the run remembers of the operator's shell. A rehearsal and a pasted run have none. */
+  /** What the run remembers of the operator's shell. A rehearsal has none. */
   shell?: Shell
   /** The contexts that the run's cells are to follow. Never changed in place. */
   contexts: Contexts

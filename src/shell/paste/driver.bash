@@ -1,22 +1,21 @@
 # Follows `mask.bash` and `receipt.bash`, and runs one pasted cell. Any bash can read it, so that one too old can say so.
 # Descriptor 3 brings the pasted text, 4 what the reader's shell remembers, and 5 takes commands back to that shell.
-sg_sum=$1 sg_id=$2 sg_home=${0%/*} sg_back= sg_given= sg_snapshot= sg_base= sg_host= sg_fields=() sg_seen=() sg_patterns=()
+sg_sum=$1 sg_id=$2 sg_home=${0%/*} sg_back= sg_given= sg_snapshot= sg_base= sg_host= sg_fields=() sg_seen=() sg_patterns=() sg_shell=()
 
-refuse() { printf '\n[stepgate %s refused] %s Nothing ran.\n' "$sg_id" "$1"; exit 1; }
+refuse() { printf '\n[stepgate %s refused] %s Nothing ran.\n' "$sg_id" "$1"; $2; exit 1; }
 back() { local q="'\\''"; sg_back+="$1'${2//\'/$q}'"$'\n'; }
 remember() { back "$1=\$$1" "$2"$'\n'; }
 
 # Takes back a value that was handed to the reader's shell, so that only the cells before this one count.
-undo() { printf -v "sg_undone_$1" 1 && if (($# > 1)); then export "$1=$2"; else unset "$1"; fi; }
+undo() { if (($# > 1)); then export "$1=$2"; else unset "$1"; fi; }
 
 # Passes a folder, and then pairs of names and values, back to the reader's own shell.
 hand_back() {
   [[ -d $1 && $1 != "$PWD" ]] && back 'builtin cd ' "$1"
   shift
   while (($#)); do
-    local mark=sg_undone_$1
     if [[ ! $1 =~ [[:lower:]]|[UG]ID$|^(PS.|PROMPT.*|HIST.*|TMOUT|ENV|BASH_ENV|HOST|USERNAME|ARGC|IFS|OLDPWD)$ ]]; then
-      [[ ${!mark} ]] || remember __sg_memory "undo $1 ${!1+$(printf %q "${!1}")}"
+      remember __sg_memory "undo $1 ${!1+$(printf %q "${!1}")}"
       back "export $1=" "$2"
     fi
     shift 2
@@ -46,6 +45,25 @@ cell() {
     read -r -p 'This cell changes things, and has run before. Run it again? [y/N] ' each
     [[ $each == [yY]* ]] || refuse 'It has run before.'
   fi
+}
+# Its arguments are the page's values. Where the page has none yet, those that the run's first cell found count.
+same_shell() {
+  local name was is others= "${@/#/sg_was_}"
+  learn_secrets
+  for name in $sg_targets $sg_watches; do
+    [[ " $sg_ignores " == *" $name "* ]] && continue
+    was=sg_was_$name was=${!was+\"${!was}\"} is=${!name}
+    [[ $is && " $sg_hides " == *" $name "* ]] && is='[secret]'
+    [[ $is ]] && is=$(LC_ALL=C sed -E "$sg_passwords" <<<"$is") && mask is
+    is=${!name+\"$is\"}
+    if [[ $sg_learns == all || " $sg_learns " == *" $name "* ]]; then
+      [[ -e $sg_home/was-$name ]] || printf %s "$is" >"$sg_home/was-$name"
+      IFS= read -r -d '' was <"$sg_home/was-$name"
+      sg_shell+=(was "$name" "$was")
+    fi
+    [[ $was == "$is" || $was == "${!name+\"${!name}\"}" ]] || sg_shell+=(is "$name" "$is") others+="$name was ${was:-not set}, and is ${is:-not set} here. "
+  done
+  [[ -z $others ]] || sg_status=2 refuse "${others}Put that back, or give the page this output to accept this shell." print_receipt
 }
 has() { snapshot "$1" >/dev/null; }
 restore() { sg_given+=$1$'\n'; }
@@ -79,10 +97,9 @@ end_section() {
 }
 
 read_order() {
-  local order line sum escaped
+  local order line escaped
   IFS= read -r -d '' order <&3
-  sum=$(printf %s "$order" | cksum)
-  [[ ${sum%%[!0-9]*} == "$sg_sum" ]] || refuse 'The text was changed on its way here. Copy and paste it again.'
+  [[ $(printf %s "$order" | cksum) == "$sg_sum"[!0-9]* ]] || refuse 'The text was changed on its way here. Copy and paste it again.'
   while IFS= read -r line; do
     if [[ $line == '#### '* ]]; then end_section && sg_section=${line#'#### '}; else sg_text+=$line$'\n'; fi
   done <<<"$order#### end"

@@ -37,7 +37,7 @@ add_changes() {
 print_receipt() {
   local text sum ending file=${sg_home%/*}/receipt-$sg_id.txt
   add_changes
-  text=$(printf '%s\0' "$sg_id" $(wc -l <"$sg_home/ran-$sg_id") "${sg_fields[@]}" | gzip -c | base64 | tr -d '\n')
+  text=$(printf '%s\0' "$sg_id" $(cat "$sg_home/ran-$sg_id" 2>/dev/null | wc -l) "${sg_shell[@]}" "${sg_fields[@]}" | gzip -c | base64 | tr -d '\n')
   sum=$(printf %s "$text" | cksum)
   ending="[stepgate $sg_id ends: exit $sg_status, check ${sum%%[!0-9]*}]"
   text="[stepgate $sg_id receipt]"$'\n'$(printf '%s\n' "$text" | fold -w 76)
