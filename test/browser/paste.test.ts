@@ -59,6 +59,13 @@ const PLAIN = [
   fence('console', '$ echo <two words> <api token> >> log\nsample'),
   fence('sh', 'false'),
 ].join('\n\n')
+const cordoning = (node: string) =>
+  book(
+    'inputs:\n  WHY: { default: upkeep }',
+    step('a', log(`cordon ${node} $KUBECONFIG`), tag('Rollback', {}, log(`uncordon ${node} $KUBECONFIG`))),
+    step('b', log('drain $KUBECONFIG')),
+    step('end', '<Confirm>All is well.</Confirm>'),
+  )
 const BACKTRACKS = step('a', sh('cat word', 'verify'), fence('expect regex', '^(a+)+$'))
 const ENDLESS = `${'a'.repeat(60)}!`
 
@@ -75,6 +82,8 @@ describe.skipIf(!hasTool('chromium'))('copy and paste in Chromium', () => {
     builder.write('books/parts/part.mdx', PART)
     builder.write('books/parts/word.mjs', "export const word = 'helped'")
     builder.write('books/guarded.mdx', book('', step('a', sh('true', 'verify'), log('acted'))))
+    builder.write('books/cordon.mdx', cordoning('n1'))
+    builder.write('books/cordon-other.mdx', cordoning('n2'))
     builder.write('books/plain.md', PLAIN)
     builder.write('books/endless.mdx', book('', BACKTRACKS))
     builder.write('books/released.mdx', released('fleet.mdx'))
@@ -209,6 +218,71 @@ describe.skipIf(!hasTool('chromium'))('copy and paste in Chromium', () => {
     expect([await reader.button('Tick by hand').count(), await reader.button('Copy').count()]).toEqual([0, 0])
     await reader.answer(() => reader.press('Run again'))
     expect(await reader.copy()).toContain('#### code\ntrue')
+  })
+
+  test('stops at a shell for another target, and accepts it for a step and for a rollback', async () => {
+    const box = sandbox()
+    const DATABASE_URL = 'postgres://app:hunter2@db'
+    const open = (KUBECONFIG: string) => openShell(box, BASH, { KUBECONFIG, DATABASE_URL })
+    const [reader, production, staging] = await Promise.all([start('cordon/', {}), open('production'), open('staging')])
+    const { page } = reader
+    const other = page.getByRole('group', { name: 'Another shell' })
+    const accept = async () => {
+      await other.getByText('Go on with these values').click()
+      await other.getByLabel('Reason').fill('The cluster has moved')
+      expect(await reader.violations()).toEqual([])
+      await reader.press('Accept this shell')
+      await page.getByText('The shell is accepted').waitFor()
+    }
+    await reader.setUp(production)
+    await reader.setUp(staging)
+    await reader.runCell(production)
+    await reader.runCell(staging)
+    expect(await other.innerText()).toContain('KUBECONFIG was "production", and is "staging" here')
+    expect(box.read('log')).toBe('cordon n1 production\n')
+    await accept()
+    await page.reload()
+    await reader.runCell(staging)
+
+    await reader.press('Abort…')
+    await reader.press('Roll back this step')
+    const rollback = page.locator('[data-rollback="a"]')
+    const third = await open('third')
+    await reader.setUp(third)
+    await reader.runCell(third, rollback)
+    await accept()
+    await reader.runCell(third, rollback)
+    expect(box.read('log')).toBe('cordon n1 production\ndrain staging\nuncordon n1 production\n')
+    const stored = await page.evaluate(() => JSON.stringify(localStorage))
+    expect(stored).toContain('app:[secret]@db')
+    expect(stored).not.toContain('hunter2')
+    expect(reader.errors).toEqual([])
+  })
+
+  test('refuses a text that would undo on another target, and goes on once the old one is back', async () => {
+    const box = sandbox()
+    const [reader, shell] = await Promise.all([
+      start('cordon/', {}),
+      openShell(box, BASH, { KUBECONFIG: 'production' }),
+    ])
+    const { page } = reader
+    await reader.setUp(shell)
+    await reader.runCell(shell)
+    const stored = () => page.evaluate(() => localStorage.getItem(`stepgate-run ${location.pathname}`))
+    const before = await stored()
+    const body = site.read('cordon-other/index.html')
+    await page.route(site.addressOf('cordon/'), (route) => route.fulfill({ contentType: 'text/html', body }))
+    await page.reload()
+    await reader.until('The run cannot go on')
+    const refusal = page.getByRole('group', { name: 'A changed runbook' })
+    await refusal.locator('summary').click()
+    expect(await refusal.innerText()).toMatch(/has acted with "n1"[^]*production[^]*uncordon n1/)
+    expect([await reader.button('Copy').count(), await reader.button('Reset').count()]).toEqual([0, 1])
+    expect([await stored(), await reader.violations()]).toEqual([before, []])
+    await page.unrouteAll()
+    await page.reload()
+    await reader.until('Step 2 is next')
+    expect(reader.errors).toEqual([])
   })
 
   test('shows a second tab that an action has been copied', async () => {
