@@ -1,14 +1,11 @@
-// Opens a copy-and-paste run: a new one, a stored one, or one that the notebook has handed over.
+// Opens a copy-and-paste run: a new one, or one that the notebook has handed over.
 import { checkInput } from '../plan/inputs.ts'
 import { isHidden, type Preset } from '../plan/plan.ts'
-import { recordReload, whatWouldBeLost } from '../run/engine/reloading.ts'
 import { JOURNAL_VERSION, type RunEvent } from '../run/state/events.ts'
 import type { RunState } from '../run/state/state.ts'
 import type { PasteData } from './data.ts'
-import type { PasteState, Progress } from './progress.ts'
 import { PasteRun, READER } from './run.ts'
 import { storableInputs } from './values.ts'
-import { replay, type Version1 } from './version-1.ts'
 
 /** This is enough that nobody else on a shared machine can guess the run's folder and make it first. */
 const RUN_ID_BYTES = 8
@@ -35,30 +32,6 @@ export function startRun(
     preset,
   }
   return new PasteRun(data, { events: [created], environment: {}, sentFiles: {} })
-}
-
-/** A run that cannot go on under the page's text. Its progress is as it was stored. */
-export interface RefusedText extends PasteState {
-  refusal: string
-}
-
-/** Goes on with stored progress, under the text that the page has now. */
-export function reopenRun(data: PasteData, progress: Progress): PasteRun | RefusedText {
-  const run = new PasteRun(data, progress)
-  const { state } = run
-  if (JSON.stringify(state.created.plan) === JSON.stringify(data.plan)) return run
-  const refusal = whatWouldBeLost(progress.events, state, data.plan)
-  if (refusal) return { data, progress, state, refusal }
-  recordReload(state, { plan: data.plan }, READER, run.record)
-  return run
-}
-
-export function migrateRun(data: PasteData, page: string, stored: Version1): PasteRun {
-  const run = startRun(data, page, stored.inputs, undefined, stored.run)
-  const [created] = run.progress.events
-  if (created) created.at = Math.min(created.at, ...Object.values(stored.results).map(({ at }) => at))
-  replay(run, stored, READER)
-  return run
 }
 
 /** A run as the notebook last knew it. `folder` is its `STEPGATE_RUN_DIR`. */

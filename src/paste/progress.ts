@@ -14,7 +14,7 @@ export interface Progress {
   misses?: Record<number, number>
   /** The `STEPGATE_RUN_DIR` of a run that the notebook has handed over. */
   folder?: string
-  /** Baselines that version 1 took, and whose cells the run has yet to reach again; see `version-1.ts`. */
+  /** Baselines that version 1 took, and whose cells the run has yet to reach again; see `version-1-baselines.ts`. */
   baselines?: Record<string, string>
 }
 

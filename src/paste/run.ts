@@ -32,7 +32,7 @@ import type { OtherShell, Proven } from './outcome.ts'
 import type { PasteState, Progress } from './progress.ts'
 import { isUndoing } from './shell.ts'
 import { guessedChanges, storableInputs, valueSourceOf } from './values.ts'
-import { baselineEvents } from './version-1.ts'
+import { baselineEvents } from './version-1-baselines.ts'
 
 export const READER: Actor = { user: 'the reader', host: 'this page', via: 'paste' }
 /** This is time enough to read an action before copying it. An older check no longer says how things stand. */
@@ -63,6 +63,11 @@ export class PasteRun implements PasteState, Recorder {
   /** The page knows no secret, so it has none to mask. */
   get #redaction(): Redaction {
     return { mask: (text) => text, takeInputs: (inputs) => ({ inputs: storableInputs(this.data.plan, inputs) }) }
+  }
+
+  /** This is false for progress that was stored before the runbook was published again. */
+  get hasPagesText(): boolean {
+    return JSON.stringify(this.state.created.plan) === JSON.stringify(this.data.plan)
   }
 
   /** Whether a step's or a rollback's cell has been copied, and its receipt has yet to come. */

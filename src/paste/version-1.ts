@@ -5,15 +5,14 @@ import { type Input, type Plan, type Step, stepsOf, variableOf } from '../plan/p
 import type { DueCell, Recorder } from '../run/engine/drive.ts'
 import { nextMove } from '../run/engine/moves.ts'
 import { startEventOf } from '../run/engine/requests.ts'
-import { keptKey } from '../run/progress/parts.ts'
 import { currentSteps, hasFailed } from '../run/progress/status.ts'
 import type { Actor, CellResult, EventBody } from '../run/state/events.ts'
 import type { Attempt, StepRun } from '../run/state/state.ts'
-import { scopesAround } from '../run/state/tree.ts'
 import { checksum } from './checksum.ts'
 import { neededNames } from './names.ts'
 import type { PasteState } from './progress.ts'
 import { guessedChanges } from './values.ts'
+import { baselineEvents, keyOf, passesOf } from './version-1-baselines.ts'
 
 interface Result {
   status: 'passed' | 'attested' | 'overridden' | 'skipped'
@@ -79,16 +78,6 @@ function asInVersion1(plan: Plan): Plan {
   ]
   return { ...whole, inputs, body }
 }
-
-/** Version 1 names a loop's passes by their position. */
-function passesOf(stepRun: StepRun): string {
-  return scopesAround(stepRun)
-    .map((scope) => (scope.group?.node.kind === 'loop' ? `[${scope.group.passes.indexOf(scope)}]` : ''))
-    .join('')
-}
-
-const keyOf = (stepRun: StepRun, part: number | 'typing' | 'skip'): string =>
-  `${stepRun.step.id}${passesOf(stepRun)}:${part}`
 
 export function replay(run: Run, stored: Version1, by: Actor): void {
   const { state, valueSource, record, progress } = run
@@ -167,15 +156,4 @@ function answerFor({ answers }: Version1, stepRun: StepRun, name: string): strin
   const own = passesOf(stepRun)
   const fitting = Object.entries(answers).filter(([key]) => key.replace(/^[^[]*/, '').startsWith(own))
   return fitting.find(([, values]) => Object.hasOwn(values, name))?.[1][name]
-}
-
-/** Returns the events that restore this cell's baseline, if version 1 took it and then went back before the cell. */
-export function baselineEvents({ state, progress }: PasteState, due: DueCell): EventBody[] {
-  const { stepRun, part, cell } = due
-  const value = progress.baselines?.[keyOf(stepRun, part)]
-  const isTaken = state.kept.has(keptKey(stepRun, part))
-  if (value === undefined || isTaken || !cell.keep || cell.capture === undefined) return []
-  const start = startEventOf(state, due, undefined)
-  const changes = { variables: { [cell.capture]: { value, exported: true } } }
-  return [start, { type: 'cell-ended', attempt: start.attempt, outcome: 'passed', verdicts: [], tries: 1, changes }]
 }

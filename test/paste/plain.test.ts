@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { neededNames } from '../../src/paste/names.ts'
-import { migrateRun } from '../../src/paste/open.ts'
+import { migrateRun } from '../../src/paste/reopen.ts'
 import { fingerprintOf } from '../../src/paste/version-1.ts'
 import { fence } from '../support/runbook.ts'
 import { sandbox } from '../support/sandbox.ts'

@@ -1,6 +1,6 @@
 import { errorMessage } from '../../plan/wording.ts'
 import { keepChecker } from '../checker/checker.ts'
-import { loadReports } from '../paste/setup.ts'
+import { loadOnDemand } from '../paste/setup.ts'
 import { call, watchFile } from '../server/call.ts'
 import { Notebook } from './notebook.ts'
 import { NEW_RUN } from './setup.ts'
@@ -11,7 +11,7 @@ export async function openNotebook(host: HTMLElement, page: string, version: str
   const notebook = new Notebook(host, page, version)
   const { changed } = notebook
   // Copy and paste is needed when the server has gone, so its code is fetched now, while that is still possible.
-  Promise.all([keepChecker(), loadReports()]).catch(() => undefined)
+  Promise.all([keepChecker(), loadOnDemand()]).catch(() => undefined)
   const isOpen = await showFirstRun(notebook)
   changed()
   setInterval(() => notebook.state?.running.size && changed(), CLOCK_MS)

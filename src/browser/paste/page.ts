@@ -1,14 +1,13 @@
 import { isHidden } from '../../plan/plan.ts'
 import { DATA_ELEMENT, type PasteData } from '../../paste/data.ts'
-import { migrateRun, reopenRun, startRun, takeOverRun, type RefusedText, type RunnersRun } from '../../paste/open.ts'
+import { startRun, takeOverRun, type RunnersRun } from '../../paste/open.ts'
 import type { Planned } from '../../paste/order.ts'
 import type { OtherShell, Unproven } from '../../paste/outcome.ts'
-import type { PasteState } from '../../paste/progress.ts'
-import type { PasteRun } from '../../paste/run.ts'
-import { fingerprintOf } from '../../paste/version-1.ts'
+import type { PasteState, Progress } from '../../paste/progress.ts'
+import type { RefusedText } from '../../paste/reopen.ts'
+import { PasteRun } from '../../paste/run.ts'
 import { presetNamed } from '../../plan/environment.ts'
 import type { ReportFormat } from '../../report/record.ts'
-import { describeKeptValue, keptValues } from '../../run/engine/kept-values.ts'
 import { attemptAt } from '../../run/fold/step.ts'
 import type { Attempt, StepRun } from '../../run/state/state.ts'
 import type { Entered } from '../../site/contract/routes.ts'
@@ -21,7 +20,7 @@ import { RunPage, type RunFeed } from '../views/run-page.ts'
 import { startButton } from '../views/setup.ts'
 import { exchangeView, namedValuesView } from './exchange.ts'
 import { refusedView } from './refused.ts'
-import { loadReports, openingView } from './setup.ts'
+import { loadOnDemand, openingView } from './setup.ts'
 import { forget, keyOf, PAGE_PATH, store, storedProgress, storedVersion1 } from './storage.ts'
 
 /** Turns the article in `host` to copy and paste, and says whether it could. From here on, no server is needed. */
@@ -58,11 +57,12 @@ export class PastePage extends RunPage {
     addEventListener('storage', (event) => {
       if (event.key !== key) return
       const progress = storedProgress(key)
-      const run = progress && reopenRun(data, progress)
-      // A run that this text does not fit may have come from a newer one.
-      if (!run || 'refusal' in run || this.#refused) return location.reload()
-      this.#follow(run)
-      void withPatterns(() => this.run?.advance()).then(this.changed)
+      if (!progress) return location.reload()
+      void this.#reopen(progress)
+        // Progress that this text does not fit may have come from a newer one.
+        .then(() => (this.#refused ? location.reload() : withPatterns(() => this.run?.advance())))
+        .catch(() => location.reload())
+        .then(this.changed)
     })
   }
 
@@ -114,30 +114,28 @@ export class PastePage extends RunPage {
     return { notices, standing: { status: 'waiting', headline: 'Not started', detail: this.data.plan.title, actions } }
   }
 
-  open(handedOver: RunnersRun | undefined): Promise<void> {
+  async open(handedOver: RunnersRun | undefined): Promise<void> {
     const { data } = this
     const [progress, version1] = [storedProgress(this.#key), storedVersion1()]
-    if (progress) {
-      const earlier = [...progress.events]
-      return this.#begin(() => {
-        const run = reopenRun(data, progress)
-        const kept = 'refusal' in run ? [] : keptValues(earlier, data.plan, run.state.inputs).map(describeKeptValue)
-        if (kept.length) this.#notice = `${kept.join(' ')} To take a new value, go back and give it.`
-        return run
+    if (progress)
+      return this.act(async () => {
+        await this.#reopen(progress)
+        return void (await this.#advance())
       })
-    }
     if (handedOver) {
       this.#notice =
         'The runner keeps its own record, which will not have what you do here. It may still hold the lock.'
       return this.#begin(() => takeOverRun(data, handedOver))
     }
-    if (version1?.fingerprint === fingerprintOf(data.plan))
-      return this.#begin(() => migrateRun(data, PAGE_PATH, version1))
-    if (version1)
+    if (version1) {
+      const { fingerprintOf, migrateRun } = await loadOnDemand()
+      if (version1.fingerprint === fingerprintOf(data.plan))
+        return this.#begin(() => migrateRun(data, PAGE_PATH, version1))
       this.#notice = 'The runbook has changed since you began, so this starts from the top. Do not repeat an action.'
+    }
     this.suggestedInputs = version1?.inputs ?? {}
     if (data.plan.inputs.every((input) => isHidden(input) || input.askLater)) return this.start({ inputs: {} })
-    return Promise.resolve(this.offerStart(data.plan))
+    this.offerStart(data.plan)
   }
 
   start({ inputs, preset }: Entered): Promise<void> {
@@ -188,18 +186,32 @@ export class PastePage extends RunPage {
   }
 
   async renderReport({ state, progress }: PasteState, format: ReportFormat): Promise<string> {
-    return (await loadReports()).reportOf(state, progress.events, format)
+    return (await loadOnDemand()).reportOf(state, progress.events, format)
   }
 
-  #begin(open: () => PasteRun | RefusedText): Promise<void> {
+  #begin(open: () => PasteRun): Promise<void> {
     return this.act(async () => {
-      const run = await withPatterns(open)
-      if ('refusal' in run) {
-        this.#refused = run
-        this.offerStart(this.data.plan)
-      } else this.#follow(run)
+      this.#follow(await withPatterns(open))
       return void (await this.#advance())
     })
+  }
+
+  async #reopen(progress: Progress): Promise<void> {
+    const { data } = this
+    const stored = new PasteRun(data, progress)
+    // No cell of the run as it was may be copied while this one is loaded.
+    Object.assign(this, { run: undefined, link: undefined })
+    this.#refused = undefined
+    if (stored.hasPagesText) return this.#follow(stored)
+    const { describeKeptValue, keptValues, reopenRun } = await loadOnDemand()
+    const kept = keptValues(progress.events, data.plan, stored.state.inputs).map(describeKeptValue)
+    const run = await withPatterns(() => reopenRun(data, progress))
+    if ('refusal' in run) {
+      this.#refused = run
+      return this.offerStart(data.plan)
+    }
+    if (kept.length) this.#notice = `${kept.join(' ')} To take a new value, go back and give it.`
+    this.#follow(run)
   }
 
   #follow(run: PasteRun): void {

@@ -1,5 +1,5 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
-import type { RefusedText } from '../../paste/open.ts'
+import type { RefusedText } from '../../paste/reopen.ts'
 import type { ReportFormat } from '../../report/record.ts'
 import { rollbackCells } from '../../run/actions/acts.ts'
 import { openRollbacks, type Undoing } from '../../run/progress/undoing.ts'
