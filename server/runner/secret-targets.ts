@@ -8,7 +8,7 @@ import type { Remade } from '../../src/run/protocol/messages.ts'
 import { valuesOf } from '../../src/run/state/lookup.ts'
 import type { Act, RunState, StepRun } from '../../src/run/state/state.ts'
 import { compareTurns } from '../../src/run/state/tree.ts'
-import { hasOtherAddress } from './live/addresses.ts'
+import { hasOtherAddress, madeWithAddress } from './live/addresses.ts'
 
 /** An act that has used this input, and that has yet to be rolled back or paid for. */
 function actThatNeeds(state: RunState, input: Input): Act | undefined {
@@ -32,7 +32,13 @@ export function refusalOfSecrets(
     const other = `${name} holds another address than it did.`
     const made = latestSecrets(state).find((secret) => secret.name === name)
     const isMadeAgain = made && from && compareTurns(made.stepRun, from) >= 0
-    if (made && value && !isMadeAgain && hasOtherAddress(made.digest, name, value))
+    if (
+      made &&
+      value &&
+      !isMadeAgain &&
+      !madeWithAddress(state, name, value) &&
+      hasOtherAddress(made.digest, name, value)
+    )
       return `${other} Give the one that step "${made.stepRun.key}" made, or go back to that step without it.`
     const input = state.created.plan.inputs.find((each) => each.name === name)
     if (!input || !hasOtherAddress(state.digests[name], name, value)) continue

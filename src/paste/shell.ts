@@ -55,7 +55,8 @@ export function shellOrderFor(run: PasteState, attempt: Planned): ShellOrder {
   const checked = names.filter((name) => isMasked(own[name]) || !accepted.includes(name))
   const known = checked.flatMap((name) => {
     const text = shellText((isMasked(own[name]) ? own : remembered)[name])
-    return text === undefined ? [] : `${name}=${quote(text)}`
+    // A runner that has handed the run over knew a secret's address, and this shell does not.
+    return text === undefined ? [] : `${name}=${quote(text.replace(/, address \w+\]$/, ']'))}`
   })
   const unknown = checked.filter((name) => remembered[name] === undefined)
   const earlier = names.flatMap((name) => {

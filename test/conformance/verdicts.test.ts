@@ -43,6 +43,7 @@ const NEVER_RAN: Case[] = [
   ['negated', [sh('! no-such-ctl get pod old')], /never ran/],
   ['any', [sh('no-such-ctl', 'exit=any')], /never ran/],
   ['any-own-trap', [sh('trap true EXIT\nno-such-ctl', 'exit=any')], /never ran/],
+  ['exec', [sh('exec no-such-ctl')], /127/],
   ['other-code', [sh('/dev/null | no-such-ctl', 'exit=127')], /never ran.*126/],
   ['named', [sh('no-such-ctl | grep -c Crash', 'exit=1,127')]],
   ['both-named', [sh('/dev/null | no-such-ctl | grep -c Crash', 'exit=1,126,127')]],

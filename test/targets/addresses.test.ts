@@ -97,3 +97,19 @@ test('a remembered variable that is wholly secret is compared by its address', a
     exit: 1,
   })
 })
+
+test('each pass of a loop is rolled back once its own secret has been given again', async () => {
+  const box = sandbox()
+  box.write('password', 'walnut-7741')
+  const login = step('login', sh('URL=postgres://app:$(cat password)@$H.test/db'))
+  const front = 'secrets: [URL]\ninputs:\n  ALL: { type: list, default: [east, west] }'
+  await box.runText(book(front, tag('Each', { item: 'H', of: 'ALL' }, login, ACT), GATE))
+  const rollBack = (host: string) => box.run([...ROLL_BACK, '--input', `URL=${url(host)}`, '--input', 'URL.earlier='])
+  expect(await rollBack('west')).toMatchObject({
+    exit: 2,
+    stderr: expect.stringContaining('Give URL with the address'),
+  })
+  expect(await rollBack('north')).toMatchObject(OTHER)
+  expect(await rollBack('east')).toMatchObject({ exit: 0 })
+  expect(box.read('log')).toBe(`act ${url('east')}\nact ${url('west')}\nundo ${url('west')}\nundo ${url('east')}\n`)
+})

@@ -61,7 +61,8 @@ test('a zx rollback has the shell of its action, whether a variable was set or n
 test('a password in a remembered variable is neither stored nor shown', async () => {
   const box = sandbox()
   const url = (host: string) => ({ DATABASE_URL: `postgres://app:walnut-7741@${host}/db` })
-  const { id } = await box.runText(book('', GATE), [], url('one.test'))
+  const show = step('show', sh('echo $DATABASE_URL', 'verify'), fence('expect', 'one.test'))
+  const { id } = await box.runText(book('', show, GATE), [], url('one.test'))
   const { exit, stderr } = await box.run(['resume', id, '--yes', '--recheck'], url('two.test'))
   expect([exit, stderr]).toEqual([2, expect.stringMatching(/one\.test.*two\.test/s)])
   expect(stderr + box.read(`../state/runs/${id}/journal.jsonl`)!.toString()).not.toContain('walnut')

@@ -28,7 +28,7 @@ export class MaskedDisplay {
 
   /** Releases what one channel still holds. */
   endChannel(channel: Channel): void {
-    this.#show(this.#streams.get(channel)?.end() ?? '')
+    this.#show(this.#streams.get(channel)?.end() ?? '', channel)
   }
 
   end(): void {

@@ -26,7 +26,7 @@ import { textOf } from '../../cells/shell/snapshot.ts'
 import { filesFolder, makePrivateFolder } from '../../store/home.ts'
 import { expandedInput } from '../../system/home-paths.ts'
 import { inheritable } from '../../system/inheritable.ts'
-import { addressDigests, hasOtherAddress } from './addresses.ts'
+import { addressDigests, hasOtherAddress, madeWithAddress } from './addresses.ts'
 import { EarlierSecrets } from './earlier-secrets.ts'
 import { learnEnvironment, sortInputs } from './secret-inputs.ts'
 import { RunnerShell } from './shell.ts'
@@ -117,6 +117,11 @@ export class LiveValues implements ValueSource {
     const again = made.map(({ name, attempt }): [string, '' | null] => {
       const secret = given[name] ?? ''
       this.masker.learn(secret)
+      const earlier = madeWithAddress(this.#state, name, secret)
+      if (earlier && earlier.attempt !== attempt) {
+        this.#keepMade(earlier.attempt, name, secret)
+        return [name, '']
+      }
       // A secret that this runner saw a cell make is not replaced by one that a person gives.
       if (secret && !this.remembers(attempt, name)) this.#keepMade(attempt, name, secret)
       return [name, secret ? null : '']

@@ -3,8 +3,14 @@ import type { InputValues } from '../../../src/run/state/events.ts'
 import { Masker } from '../../../src/secrets/masker.ts'
 import { holdsSecret, isSpeltIn } from '../../../src/secrets/names.ts'
 
+const URL_PASSWORD = /:\/\/[^\s/:@]*:([^\s/]+)@/
+
 export function learnEnvironment(masker: Masker, plan: Plan, env: NodeJS.ProcessEnv): void {
-  for (const [name, value = ''] of Object.entries(env)) if (holdsSecret(plan, name, value)) masker.learn(value)
+  for (const [name, value = ''] of Object.entries(env)) {
+    const [, password = ''] = URL_PASSWORD.exec(value) ?? []
+    if (holdsSecret(plan, name, value)) masker.learn(value)
+    else if (!plan.notSecret?.includes(name) && holdsSecret(plan, 'PASSWORD', password)) masker.learn(password)
+  }
 }
 
 /** A masker for what comes before a run. It knows the secrets in this environment. */

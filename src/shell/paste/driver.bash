@@ -97,7 +97,7 @@ end_section() {
 }
 
 read_order() {
-  local order line escaped
+  local order line
   IFS= read -r -d '' order <&3
   [[ $(printf %s "$order" | cksum) == "$sg_sum"[!0-9]* ]] || refuse 'The text was changed on its way here. Copy and paste it again.'
   while IFS= read -r line; do
