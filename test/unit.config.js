@@ -6,7 +6,7 @@ const include = [
   'test/{expect,run,runbook}/*.test.ts',
   'test/cells/{marker,process-tree}.test.ts',
   'test/lint/{ignores,properties,rules}.test.ts',
-  'test/plain/{finding,reading}.test.ts',
+  'test/plain/{doubts,finding,reading}.test.ts',
   'test/runner/socket-viewer.test.ts',
   'test/secrets/{masker,setters}.test.ts',
   'test/site/article.test.ts',

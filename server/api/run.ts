@@ -21,7 +21,7 @@ export const run: typeof Declared.run = async (
   { inputs = {}, preset, cwd, confirmAll = false, doubtful, only: names, rehearse, signal } = {},
 ) => {
   const { runbook, only } = narrow(loadRunbook(file), names)
-  stepsToTake(runbook.plan, { only, doubtful })
+  stepsToTake(runbook.plan, { only, doubtful, inputs })
   const { id, secrets } = await createRun({
     file,
     runbook,

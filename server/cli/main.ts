@@ -53,7 +53,7 @@ function basePath(text: string): string {
 }
 
 function doubtfulOption(): Option {
-  const description = 'with --yes: what to do with a doubtful step of plain Markdown (default: skip)'
+  const description = 'with --yes: what to do with a doubtful step of plain Markdown (default: refuse)'
   return new Option('--doubtful <way>', description).choices(DOUBTFUL_WAYS)
 }
 

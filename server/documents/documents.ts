@@ -23,7 +23,7 @@ export interface Document {
   title: string
   diagnostics: Diagnostic[]
   /** Missing where the text has errors. */
-  sound?: { plan: Plan; tree: Root }
+  sound?: { plan: Plan; tree: Root; text: string }
   article?: Promise<Article>
   /** The text of each file that it includes; missing for one that could not be read. */
   includes?: Map<string, string | undefined>
@@ -73,7 +73,7 @@ export class Documents {
       },
       { asRun: run?.plan },
     )
-    const sound = diagnostics.some(({ severity }) => severity === 'error') ? undefined : { plan, tree }
+    const sound = diagnostics.some(({ severity }) => severity === 'error') ? undefined : { plan, tree, text }
     return { file, version: versionOf(text, [...includes.values()]), title: plan.title, diagnostics, sound, includes }
   }
 
@@ -96,7 +96,7 @@ export class Documents {
       })
       const readFile = (helper: string): string | undefined =>
         this.folder.mayShow(helper) ? fs.readFileSync(helper, 'utf8') : undefined
-      const data = sound.plan.body.length ? [pasteData({ plan: sound.plan, path: file, readFile })] : []
+      const data = sound.plan.body.length ? [pasteData({ ...sound, path: file, readFile })] : []
       return { html: html + toHtml(data), headings }
     } catch (error) {
       // What cannot be shown must not be run from the page either.

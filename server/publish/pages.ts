@@ -28,7 +28,7 @@ export async function runbookPage(
     if (text !== undefined) helpers[path.relative(path.dirname(entry.file), file)] = text
     return text
   }
-  const data = toHtml([pasteData({ plan, path: entry.file, readFile })])
+  const data = toHtml([pasteData({ plan, text: entry.text, path: entry.file, readFile })])
   const before = lead + toHtml([waysElement(plan, shownAs, helpers)])
   const after = Object.keys(helpers).length ? toHtml([helpersElement(helpers)]) : ''
   return {

@@ -20,6 +20,7 @@ export interface Entry {
   version: string
   plan: Plan
   tree: Root
+  text: string
   sidebar: { label?: string; order?: number; hidden?: boolean }
 }
 
@@ -62,7 +63,7 @@ export function readPublishedFolder(options: FolderOptions, root: string): Publi
     const { draft, sidebar } = siteKeysOf(sound.tree)
     if (draft) continue
     const route = (at + page.slice(1)).replace(UNROUTABLE, '-').normalize()
-    const content = isProse ? withoutSteps(sound) : sound
+    const content = isProse ? { ...sound, ...withoutSteps(sound) } : sound
     entries.push({ file, shownAs: path.relative(root, file), page: route, version, sidebar, ...content })
   }
   if (mistakes.length) {

@@ -1,4 +1,4 @@
-import type { Cell, Plan } from '../plan/plan.ts'
+import type { Cell, Plan, Step } from '../plan/plan.ts'
 import { checksum } from './checksum.ts'
 
 /** All that a page needs for copy and paste. It stands in the article, as JSON in an attribute. */
@@ -17,6 +17,8 @@ export interface PasteData {
    * secret that it had, so that nothing which it printed may be stored.
    */
   setters?: Record<string, 'vouched' | 'doubted'>
+  /** For plain Markdown: the id and title that version 1 gave each step that it found, by the step's id. */
+  stepsInVersion1?: Record<string, Pick<Step, 'id' | 'title'>>
   /** The shell code for `host=` cells. It is large, so only a page that has one carries it. */
   hostScript?: string
   /** The script with which plain zx runs a zx cell. Only a page that has such a cell carries it. */

@@ -9,6 +9,7 @@ import { currentSteps, hasFailed } from '../run/progress/status.ts'
 import type { Actor, CellResult, EventBody } from '../run/state/events.ts'
 import type { Attempt, StepRun } from '../run/state/state.ts'
 import { checksum } from './checksum.ts'
+import type { PasteData } from './data.ts'
 import { neededNames } from './names.ts'
 import type { PasteState } from './progress.ts'
 import { guessedChanges } from './values.ts'
@@ -43,7 +44,7 @@ type Run = PasteState & Recorder & { record(body: EventBody, at?: number): void 
 type ReplayedResult = Omit<CellResult, 'verdicts' | 'tries'>
 
 /** Version 1 stored only this checksum of the plan, so its results can be used only under the same text. */
-export function fingerprintOf(plan: Plan): string {
+export function fingerprintOf(data: PasteData): string {
   const added = [
     'typedSecrets',
     'notSecret',
@@ -51,7 +52,7 @@ export function fingerprintOf(plan: Plan): string {
     'mayBeSecret',
     'irreversible',
     'shown',
-    'titlesInVersion1',
+    'doubtIsIn',
     'headings',
     'doubt',
     'promptHost',
@@ -59,16 +60,15 @@ export function fingerprintOf(plan: Plan): string {
   ]
   const pared = (key: string, value: unknown): unknown =>
     key === 'place' ? 0 : added.includes(key) ? undefined : value
-  return checksum(encodeURIComponent(JSON.stringify(asInVersion1(plan), pared)))
+  return checksum(encodeURIComponent(JSON.stringify(asInVersion1(data), pared)))
 }
 
 /** Version 1 found fewer steps in plain Markdown, and had them all in the sequence. */
-function asInVersion1(plan: Plan): Plan {
-  const { titlesInVersion1: titles } = plan
-  if (!titles) return plan
+function asInVersion1({ plan, stepsInVersion1: names }: PasteData): Plan {
+  if (!names) return plan
   const whole = withSectionsInSequence(plan, offeredSections(plan))
   const body = stepsOf(whole.body).flatMap((step) =>
-    Object.hasOwn(titles, step.id) ? { ...step, title: titles[step.id] ?? '' } : [],
+    Object.hasOwn(names, step.id) ? { ...step, ...names[step.id] } : [],
   )
   const used = body.flatMap((step) => [...namesUsedBy(step)])
   const isFound = (input: Input): boolean => input.variable !== undefined || /^TAB(_\d+)?$/.test(input.name)
@@ -79,11 +79,22 @@ function asInVersion1(plan: Plan): Plan {
   return { ...whole, inputs, body }
 }
 
-export function replay(run: Run, stored: Version1, by: Actor): void {
-  const { state, valueSource, record, progress } = run
+/** The same progress, under the ids that the steps have now. */
+function renamed(stored: Version1, { stepsInVersion1: names }: PasteData): Version1 {
+  const ids = new Map(Object.entries(names ?? {}).map(([id, old]) => [old.id, id]))
+  const rekeyed = <T>(things: Record<string, T>): Record<string, T> =>
+    Object.fromEntries(
+      Object.entries(things).map(([key, thing]) => [key.replace(/^[^:]*/, (id) => ids.get(id) ?? id), thing]),
+    )
+  return { ...stored, results: rekeyed(stored.results), kept: rekeyed(stored.kept) }
+}
+
+export function replay(run: Run, found: Version1, by: Actor): void {
+  const { state, valueSource, record, progress, data } = run
+  const stored = renamed(found, data)
   Object.assign(progress, { baselines: stored.kept, environment: Object.assign({}, ...Object.values(stored.answers)) })
   const { plan } = state.created
-  const isUnknownToVersion1 = ({ id }: Step): boolean => !Object.hasOwn(plan.titlesInVersion1 ?? { [id]: '' }, id)
+  const isUnknownToVersion1 = ({ id }: Step): boolean => !Object.hasOwn(data.stepsInVersion1 ?? { [id]: '' }, id)
   const isDone = ({ id }: Step): boolean => `${id}:0` in stored.results || `${id}:skip` in stored.results
   for (let stepRun; (stepRun = currentSteps(state)[0]) && !hasFailed(stepRun);) {
     const { key } = stepRun

@@ -1,17 +1,24 @@
 // Compares two texts of a step by what it proves, and not by how it reads.
-import type { Part, PlanNode } from './plan.ts'
+import type { Cell, Part, PlanNode } from './plan.ts'
 
 type Compared = PlanNode | Part | undefined
 
 /** These keys say where a step is written, how it reads, or what may run beside it. `body` is compared apart. */
 const NOT_EVIDENCE = ['place', 'lines', 'prose', 'title', 'troubles', 'rollback', 'irreversible', 'headings', 'body']
+/** A doubt decides whether a step is taken, and not what it proves. */
+const DOUBT = ['doubt', 'doubtIsIn']
 /** This follows from the cells, and a plan that an earlier release stored lacks it. */
 const DERIVED = 'isForHost'
 
 function evidenceOf(node: Compared): string {
   // A loop's id is only its position in the text, so it is left out.
-  return JSON.stringify(node?.kind === 'loop' ? { ...node, id: '' } : node, (key, value: unknown) =>
-    NOT_EVIDENCE.includes(key) || key === DERIVED ? undefined : value,
+  return JSON.stringify(
+    node?.kind === 'loop' ? { ...node, id: '' } : node,
+    function (this: Partial<Cell>, key, value: unknown) {
+      // A login's host is in the code of the step that logs in.
+      const isOfLogin = key === 'promptHost' && this.doubtIsIn === 'login'
+      return NOT_EVIDENCE.includes(key) || DOUBT.includes(key) || key === DERIVED || isOfLogin ? undefined : value
+    },
   )
 }
 

@@ -4,7 +4,9 @@ import { stepsOf } from './plan.ts'
 import { suggest } from './suggest.ts'
 import { ValueError } from './template.ts'
 
-export type Caution = Pick<Cell, 'doubt' | 'promptHost' | 'flaw'>
+export type Caution = Pick<Cell, 'doubt' | 'doubtIsIn' | 'promptHost' | 'flaw'>
+
+export const TO_SETTLE = 'Label it "sh run" if it is to run here, "sh host=NAME" for a host, or "sh norun".'
 
 /** What stands in the way of simply running a step of plain Markdown, which has just one cell. */
 export function cautionOf({ parts: [part] }: Step): Caution {
@@ -12,7 +14,12 @@ export function cautionOf({ parts: [part] }: Step): Caution {
 }
 
 export function doubtOf(step: Step): string | undefined {
-  return cautionOf(step).doubt
+  return doubtIn(cautionOf(step))
+}
+
+export function doubtIn({ doubt, promptHost, doubtIsIn }: Caution): string | undefined {
+  const ofPrompt = promptHost && doubtIsIn !== 'login' && `Its prompt names the host ${promptHost}.`
+  return [doubt, ofPrompt].filter(Boolean).join(' ') || undefined
 }
 
 /** The cell as it runs: on its prompt's host if that was chosen, and otherwise as it is written. */

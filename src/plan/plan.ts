@@ -85,7 +85,7 @@ export interface Cell {
   expectations: Expectation[]
   /** The file's line number for each line of the code. It is set where the two do not simply follow each other. */
   lines?: number[]
-  // Only the cells of plain Markdown have the next five fields.
+  // Only the cells of plain Markdown have the next six fields.
   allowsUnset?: boolean
   /** The folder in which this one cell runs, relative to the file. */
   cwd?: string
@@ -93,7 +93,9 @@ export interface Cell {
   flaw?: string
   /** Why the cell may not be meant to run. Its step is then doubtful. */
   doubt?: string
-  /** The host that the cell's prompt names. The cell runs there only if somebody chooses so. */
+  /** This is absent where the doubt is whether the block holds commands at all. */
+  doubtIsIn?: 'surroundings' | 'login'
+  /** The host that the cell's prompt, or a login before it, names. The cell runs there only if somebody chooses so. */
   promptHost?: string
   place: SourcePosition
 }
@@ -239,8 +241,6 @@ export interface Plan {
   isPlain?: boolean
   /** The code blocks of plain Markdown that are no steps. `why` is a clause, such as "it is labelled yaml". */
   shown?: { line: number; why: string }[]
-  /** For plain Markdown: the id and title of each step that version 1 found in it, by which its progress is known. */
-  titlesInVersion1?: Record<string, Template>
   body: PlanNode[]
 }
 

@@ -45,7 +45,7 @@ function describe(state: RunState, event: RunEvent): string | undefined {
     case 'step-chosen': {
       const step = state.stepRuns.get(event.slot)?.step
       const { doubt, promptHost } = (step && cautionOf(step)) ?? {}
-      const place = event.onHost ? ` on ${promptHost}` : ` here, although its prompt names ${promptHost}`
+      const place = event.onHost ? ` on ${promptHost}` : ` here, although the page means ${promptHost}`
       return `Chose to run the ${doubt ? 'doubtful ' : ''}step${promptHost ? place : ''}`
     }
     case 'rerun':

@@ -1,6 +1,6 @@
 // What every view says about the parts of plain Markdown that are not simply run.
 import { plural } from '../expect/output/text.ts'
-import { type Caution, doubtOf, offeredSections } from '../plan/plain.ts'
+import { type Caution, doubtIn, doubtOf, offeredSections } from '../plan/plain.ts'
 import { type Plan, stepsOf } from '../plan/plan.ts'
 import { inWords } from '../plan/template.ts'
 
@@ -37,13 +37,8 @@ export function whyNoSteps(plan: Plan): string {
 }
 
 /** Why a person is asked before this cell runs, if they are. */
-export function describeCaution({ doubt, promptHost }: Caution): string {
-  return [
-    doubt && `Doubtful: ${doubt.replace(/^./, (letter) => letter.toLowerCase())}`,
-    promptHost && `Its prompt names the host ${promptHost}.`,
-  ]
-    .filter(Boolean)
-    .join(' ')
+export function describeCaution(caution: Caution): string {
+  return doubtIn(caution)?.replace(/^./, (letter) => `Doubtful: ${letter.toLowerCase()}`) ?? ''
 }
 
 /** The words for each place where this cell can run. Here comes first, so that Enter alone contacts no host. */

@@ -13,7 +13,7 @@ import { readForeignFrontMatter, readFrontMatter } from './front-matter/front-ma
 import { keepOpeningRule } from './front-matter/opening-rule.ts'
 import { checkHostPaths } from './host-paths.ts'
 import { lowerDialects } from './markdown/dialects.ts'
-import { type PlainOptions, readPlain } from './markdown/steps.ts'
+import { readPlain } from './markdown/steps.ts'
 import { checkStrayGates } from './markdown/stray-gates.ts'
 import { checkReferences } from './references.ts'
 import type { Diagnostic } from './source/diagnostic.ts'
@@ -96,7 +96,7 @@ function includeFor(source: Source, reading: Reading): Scope['include'] {
   }
 }
 
-function readPlan(source: Source, tree: Root, reading: Reading & PlainOptions): Plan {
+function readPlan(source: Source, tree: Root, reading: Reading): Plan {
   const nodes = [...nodesOf(tree)]
   const hasSteps = nodes.some((node) => isElement(node) && (node.name === 'Step' || node.name === 'Include'))
   const { title, presets, envEntries, ...rest } = (hasSteps ? readFrontMatter : readForeignFrontMatter)(source, tree)
@@ -107,7 +107,7 @@ function readPlan(source: Source, tree: Root, reading: Reading & PlainOptions): 
     readBody(source, tree, plan, { include: includeFor(source, reading), read })
   } else {
     lowerDialects(source, tree)
-    readPlain(source, tree, plan, reading)
+    readPlain(source, tree, plan, reading.asRun)
     checkStrayGates(source, tree, plan.body.length > 0)
   }
   if (stepsOf(plan.body).length > MAX_STEPS) throw new ValueError(`The runbook has more than ${MAX_STEPS} steps.`)
@@ -139,10 +139,9 @@ function parse(text: string, file: string, reading: Reading): ParsedRunbook {
   try {
     checkText(text)
     const clean = keepOpeningRule(text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n'))
-    const rewritten = isMarkdownFile(file) ? rewriteOtherFences(clean) : { text: clean, inBackticks: new Set<number>() }
-    source = new Source(rewritten.text, file)
+    source = new Source(isMarkdownFile(file) ? rewriteOtherFences(clean) : clean, file)
     tree = readTree(source, reading.readMdx)
-    plan = readPlan(source, tree, { ...reading, inBackticks: rewritten.inBackticks })
+    plan = readPlan(source, tree, reading)
   } catch (error) {
     const { message } = error as Error
     const remedy = 'Look for lists, quotes or tags that are nested very deeply.'

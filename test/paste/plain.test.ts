@@ -70,7 +70,7 @@ test('progress that the first release stored goes on, although more steps are fo
   ]
   const data = dataOf(text.join('\n\n'), {}, 'book.md')
   const fingerprint = '3450564083'
-  expect(fingerprintOf(data.plan)).toBe(fingerprint)
+  expect(fingerprintOf(data)).toBe(fingerprint)
   const results = { 'up:0': { status: 'attested' as const, at: 1 } }
   const run = migrateRun(data, '/book/', {
     fingerprint,

@@ -20,7 +20,7 @@ export function dataOf(text: string, files: Record<string, string> = {}, name = 
   const path = `/home/author/books/${name}`
   const { plan, diagnostics } = parseRunbook(text, path, (file) => files[file]!)
   expect(diagnostics.filter(({ severity }) => severity === 'error')).toEqual([])
-  return JSON.parse(String(pasteData({ plan, path, readFile: (file) => files[file] }).properties.dataJson))
+  return JSON.parse(String(pasteData({ plan, text, path, readFile: (file) => files[file] }).properties.dataJson))
 }
 
 interface Options {

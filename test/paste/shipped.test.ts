@@ -23,7 +23,9 @@ async function startOnStage(file: string) {
     undefined,
   )
   const { plan } = parseRunbook(readFile(file), file, readFile)
-  const data: PasteData = JSON.parse(String(pasteData({ plan, path: file, readFile }).properties.dataJson))
+  const data: PasteData = JSON.parse(
+    String(pasteData({ plan, text: readFile(file), path: file, readFile }).properties.dataJson),
+  )
   // Stand-ins change with each call, not with the clock.
   for (const cell of cellsOf(data.plan)) if (cell.within) Object.assign(cell, { every: '100ms', stable: undefined })
   const inputs = localise(inputsOf(script))

@@ -14,9 +14,13 @@ function withDocument(...blocks: string[]) {
 describe('a doubtful step', () => {
   const DOCUMENT = ['# Back up', '    echo <name> >> log', fence('yaml', 'a: 1'), '# Install', log('install')]
 
-  test('is skipped under --yes, and the start, the closing lines and the report say so', async () => {
+  test('is skipped on request, and the start, the closing lines and the report say so', async () => {
     const box = withDocument(...DOCUMENT)
-    const { exit, stdout } = await box.run(['run', 'a.md', '--yes'])
+    expect(await box.run(['run', 'a.md', '--yes'])).toMatchObject({
+      exit: 2,
+      stderr: expect.stringContaining('sh run'),
+    })
+    const { exit, stdout } = await box.run(['run', 'a.md', '--yes', '--doubtful', 'skip'])
     expect([exit, box.read('log')]).toEqual([0, 'install\n'])
     expect(stdout).toMatch(
       /1 code block will not run[^]*complete, with doubtful steps skipped.*\n▲ Skipped as doubtful: Back up \(back-up, line 3\)/,
@@ -31,7 +35,7 @@ describe('a doubtful step', () => {
     const run = (...flags: string[]) => box.run(['run', 'a.md', '--yes', ...flags])
     expect(await run('--doubtful', 'refuse')).toMatchObject({ exit: 2, stderr: expect.stringContaining('a.md:3:1') })
     expect(await run('--doubtful', 'run')).toMatchObject({ exit: 2, stderr: expect.stringContaining('--input name=') })
-    expect(await run('--only', 'back-up')).toMatchObject({
+    expect(await run('--only', 'back-up', '--doubtful', 'skip')).toMatchObject({
       exit: 2,
       stderr: expect.stringContaining('nothing to run but doubtful'),
     })
@@ -67,8 +71,10 @@ test('unattended, a prompt’s host is named, and never contacted', async () => 
   const box = withDocument(fence('console', 'root@db-1.invalid:~# echo here >> log'))
   box.write('bin/ssh', '#!/bin/sh\ntouch contacted\n')
   fs.chmodSync(box.path('bin/ssh'), 0o755)
-  const { stdout } = await box.run(['run', 'a.md', '--yes'], { PATH: `${box.path('bin')}:${process.env.PATH}` })
-  expect(stdout).toContain('The prompt names root@db-1.invalid, but the command runs on this machine.')
+  const { stdout } = await box.run(['run', 'a.md', '--yes', '--doubtful', 'run'], {
+    PATH: `${box.path('bin')}:${process.env.PATH}`,
+  })
+  expect(stdout).toContain('The page means root@db-1.invalid, but the command runs on this machine.')
   expect([box.read('log'), box.read('contacted')]).toEqual(['here\n', undefined])
 })
 

@@ -63,7 +63,7 @@ test('a cell with a curly quote is pointed out, and none of it runs', async () =
 
 test('a person may skip a step without filling it in, and a shell that a cell opens holds the run until it ends', async () => {
   const box = withDocument(
-    '# Example',
+    '# Remove',
     sh('rm <example>'),
     '# Shell',
     sh("PS1='inner> ' bash --norc"),

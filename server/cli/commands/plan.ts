@@ -117,7 +117,7 @@ function outline(body: PlanNode[], numbers: Map<Step, number>): string[] {
 
 function contents(step: Step): (string | false)[] {
   const { parts, confirm, irreversible } = step
-  const { doubt, promptHost, flaw } = cautionOf(step)
+  const [doubt, { flaw }] = [doubtOf(step), cautionOf(step)]
   const count = (noun: string, { length }: unknown[]): string | false =>
     length > 0 && `${length} ${noun}${length > 1 ? 's' : ''}`
   return [
@@ -133,7 +133,6 @@ function contents(step: Step): (string | false)[] {
     count('approval', parts.filter(approvalOf)),
     confirm !== undefined && `type "${confirm}" first`,
     irreversible === true && 'irreversible',
-    promptHost !== undefined && `its prompt names ${promptHost}`,
     flaw !== undefined && 'cannot run as it is written',
     doubt !== undefined && `doubtful (line ${step.place.line}: ${doubt})`,
   ]

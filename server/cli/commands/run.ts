@@ -30,8 +30,8 @@ export async function run(file: string, flags: StartFlags): Promise<number> {
     throw new Refusal('--unconfined goes with --rehearse. Without that, the run would be real.')
   const { runbook, only } = narrow(loadRunbook(file), flags.only)
   const { plan } = runbook
-  const steps = flags.yes || doubtful === 'refuse' ? stepsToTake(plan, { only, doubtful }) : []
   const given = givenInputs(flags, plan)
+  const steps = flags.yes || doubtful === 'refuse' ? stepsToTake(plan, { only, doubtful, inputs: given }) : []
   const answers = givenAnswers(flags, plan)
   const session = new Session(flags)
   const atHand = flags.rehearse ? await rehearsalInputs(file, fault) : secretsInEnvironment(plan)

@@ -4,13 +4,13 @@ import type { Cell, Step, Trouble } from '../../../src/plan/plan.ts'
 import { describeCaution, placesFor } from '../../../src/report/plain.ts'
 import { printable } from '../../../src/report/printable.ts'
 import { nameOfCell } from '../../../src/report/ways-on.ts'
-import { isHostChosen } from '../../../src/run/engine/unattended.ts'
+import { isHostChosen, isStillDoubtful } from '../../../src/run/engine/unattended.ts'
 import { attemptsOfContingency, runningContingency } from '../../../src/run/progress/contingencies.ts'
 import { hasPassed } from '../../../src/run/progress/parts.ts'
 import { lookupFor } from '../../../src/run/state/lookup.ts'
 import type { RunState, StepRun } from '../../../src/run/state/state.ts'
 import type { Link } from '../../runner/connection/link.ts'
-import { refuseDoubtful, unfilledIn } from '../../runner/start/plain.ts'
+import { isInOtherTab, refuseDoubtful, unfilledIn } from '../../runner/start/plain.ts'
 import { describeMissing } from '../../../src/plan/inputs.ts'
 import { Refusal } from '../../system/refusal.ts'
 import type { Narrator } from '../terminal/narrator.ts'
@@ -68,10 +68,10 @@ export async function runTrouble(
 function partsByFlags({ screen }: Attending, state: RunState, stepRun: StepRun, steps: Step[], flags: Flags): number[] {
   const { plan, doubtful: atStart } = state.created
   const way = flags.doubtful ?? atStart
-  // Half of a remedy can do more harm than none, so here a doubtful cell is skipped only if a flag says so.
-  if (way !== 'run' && way !== 'skip') refuseDoubtful(steps, 'Nothing ran, because this section has doubtful cells:')
-  const meant = steps.filter(({ parts: [cell] }) => way === 'run' || !(cell as Cell).doubt)
   const given = Object.fromEntries([...state.inputs].map(([name, value]) => [name, value ?? '']))
+  const doubtful = steps.filter((step) => way !== 'run' && isStillDoubtful(state, step) && !isInOtherTab(step, given))
+  if (way !== 'skip') refuseDoubtful(doubtful, 'Nothing ran, because this section has doubtful cells:')
+  const meant = steps.filter((step) => !doubtful.includes(step))
   const unfilled = unfilledIn(plan, meant, given)
   if (unfilled.length) throw new Refusal(unfilled.map(describeMissing).join('\n'))
   for (const { title, place } of steps.filter((step) => !meant.includes(step)))

@@ -180,7 +180,7 @@ export class Narrator implements LinkObserver {
 
   warnOfHost(host: string): void {
     this.#screen.line(
-      this.#screen.style('yellow', printable(`\n▲ The prompt names ${host}, but the command runs on this machine.`)),
+      this.#screen.style('yellow', printable(`\n▲ The page means ${host}, but the command runs on this machine.`)),
     )
   }
 

@@ -1,7 +1,7 @@
 // Finds out, before a run of plain Markdown starts, whether it can do what is asked with nobody there.
 import { chainOf, evaluate, namesInCondition } from '../../../src/plan/condition.ts'
 import { namesUsedBy } from '../../../src/plan/names.ts'
-import { doubtOf, selectOnly } from '../../../src/plan/plain.ts'
+import { doubtOf, selectOnly, TO_SETTLE } from '../../../src/plan/plain.ts'
 import { type DoubtfulWay, type Input, type Plan, type Step, stepsOf, variableOf } from '../../../src/plan/plan.ts'
 import { formatPosition } from '../../../src/runbook/source/diagnostic.ts'
 import type { Runbook } from '../../documents/load.ts'
@@ -10,6 +10,8 @@ import { refusingBadValues, Refusal } from '../../system/refusal.ts'
 export interface Selection {
   only?: string[]
   doubtful?: DoubtfulWay
+  /** The inputs that are known, of which the tabs matter here. */
+  inputs?: Record<string, string | null>
 }
 
 /** Turns the names that `--only` was given into the ids of steps. @throws Refusal */
@@ -21,13 +23,21 @@ export function narrow(runbook: Runbook, names: string[] | undefined): { runbook
 
 export function refuseDoubtful(steps: Step[], opening: string): void {
   const doubts = steps.filter(doubtOf).map((step) => `${formatPosition(step.place)}: ${doubtOf(step)}`)
-  const remedy = 'Label each sh or add "norun", give --doubtful run, or run in a terminal without --yes to be asked.'
-  if (doubts.length) throw new Refusal([opening, ...doubts, remedy].join('\n'))
+  const ways = 'Run in a terminal without --yes to be asked, or give --doubtful run or --doubtful skip for all of them.'
+  if (doubts.length) throw new Refusal([opening, ...doubts, ways, `To settle one for good: ${TO_SETTLE}`].join('\n'))
+}
+
+export function isInOtherTab({ when }: Step, inputs: NonNullable<Selection['inputs']>): boolean {
+  const lookup = (name: string): string | undefined => inputs[name] ?? undefined
+  const isKnown = (name: string): boolean => lookup(name) !== undefined
+  return chainOf(when).some((each) => each.test === 'equals' && isKnown(each.name) && !evaluate(each, lookup))
 }
 
 /** The steps that an unattended run would take. @throws Refusal */
-export function stepsToTake({ body }: Plan, { only, doubtful }: Selection): Step[] {
-  const named = stepsOf(body).filter(({ id }) => only?.includes(id) ?? true)
+export function stepsToTake({ body, isPlain }: Plan, { only, doubtful = 'refuse', inputs = {} }: Selection): Step[] {
+  const named = stepsOf(body).filter(
+    (step) => (only?.includes(step.id) ?? true) && !(isPlain && isInOtherTab(step, inputs)),
+  )
   if (doubtful === 'refuse') refuseDoubtful(named, 'Nothing ran, because these steps are doubtful:')
   const steps = doubtful === 'run' ? named : named.filter((step) => !doubtOf(step))
   // A run that skipped everything would pass having done nothing.

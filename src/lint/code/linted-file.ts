@@ -95,8 +95,8 @@ const readZx = memoise((code) => ({
 
 export function codesOf(owner: Step | Contingency): Code[] {
   return owner.parts.flatMap((cell) => {
-    // A doubtful cell may be no shell at all, so its one warning is that it is doubtful.
-    if (cell.kind !== 'cell' || cell.doubt) return []
+    // A cell that may be no shell at all gets one warning, which is that it is doubtful.
+    if (cell.kind !== 'cell' || (cell.doubt && !cell.doubtIsIn)) return []
     return { cell, owner, ...(cell.lang === 'sh' ? readShell : readZx)(cell.code) }
   })
 }

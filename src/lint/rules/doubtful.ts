@@ -1,3 +1,4 @@
+import { TO_SETTLE } from '../../plan/plain.ts'
 import { cellsOf } from '../../plan/plan.ts'
 import { action, fence, markdown, type Rule } from './rule.ts'
 
@@ -5,8 +6,8 @@ export const doubtful: Rule = {
   name: 'doubtful',
   *check({ plan }) {
     for (const { doubt, place } of cellsOf(plan)) {
-      const remedy = 'If it is to run, label it sh and put "$ " before each command. If not, label it "text norun".'
-      if (doubt) yield { place, reason: `This step is doubtful, and is skipped under --yes. ${doubt}`, remedy }
+      if (doubt)
+        yield { place, reason: `This step is doubtful, and stops a run under --yes. ${doubt}`, remedy: TO_SETTLE }
     }
   },
   examples: [

@@ -4,9 +4,10 @@ import { fence, markdown, type Rule } from './rule.ts'
 export const promptHost: Rule = {
   name: 'prompt-host',
   *check({ plan }) {
-    for (const { promptHost: host, place } of cellsOf(plan)) {
-      const reason = `The prompt names ${host}, but under --yes the command runs on this machine.`
-      if (host) yield { place, reason, remedy: `Add host=${host} to the fence, or write the prompt as "$ ".` }
+    for (const { promptHost: host, doubtIsIn, place } of cellsOf(plan)) {
+      const reason = `The prompt names ${host}, so the step is doubtful, and stops a run under --yes.`
+      if (host && doubtIsIn !== 'login')
+        yield { place, reason, remedy: `Add host=${host} to the fence, or write the prompt as "$ ".` }
     }
   },
   examples: [

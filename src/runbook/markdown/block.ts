@@ -15,12 +15,10 @@ export interface Commands {
   interpreter?: string
 }
 
-export interface Surroundings {
+interface Surroundings {
   habits: Habits
   /** The paragraph or title just above the block. */
   leadIn: string
-  /** Whether version 1 made a step of the block, in which case it stays one. */
-  isInVersion1: boolean
 }
 
 /** Labels that say only that a block has no colours. */
@@ -34,7 +32,7 @@ const SHOWS_FILE =
 const NAMES_SCRIPT = /\bscript\b|\s[~.]?\/[\w.]+\/|\w\.sh\b/i
 
 /** Returns the block's commands, or else the reason why it is only shown. */
-export function readBlock(block: Code, info: Info, { habits, leadIn, isInVersion1 }: Surroundings): Commands | string {
+export function readBlock(block: Code, info: Info, { habits, leadIn }: Surroundings): Commands | string {
   if (info.isExcluded) return 'it is marked not to run'
   if (!block.value.trim()) return 'it is empty'
   if (info.lang === 'zx' || hasCommand(info.options)) return { transcript: [{ text: block.value, isSample: false }] }
@@ -44,7 +42,7 @@ export function readBlock(block: Code, info: Info, { habits, leadIn, isInVersion
   const lines = block.value.split('\n')
   const named = namedInterpreterOf(block.value.trimStart().split('\n'), info.interpreter)
   const interpreter = named ?? guessInterpreterOf(lines)
-  if (interpreter && !(named ? info.lang : isInVersion1)) return `it is for ${interpreter}`
+  if (interpreter && !info.lang) return `it is for ${interpreter}`
   const title = info.options.find(({ name }) => name === 'title')?.value ?? ''
   const sentence = `${leadIn
     .trim()
@@ -67,7 +65,7 @@ export function readBlock(block: Code, info: Info, { habits, leadIn, isInVersion
   if (info.lang) {
     if (verdict !== 'output') return { transcript: read.lines, doubt: read.doubt ?? asFile }
     if (
-      !isInVersion1 &&
+      !info.isMeant &&
       commands.every((line) => likenessOf(line, habits.programs) === 'no') &&
       SHOWS_OUTPUT.test(sentence)
     )

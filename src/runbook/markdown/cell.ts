@@ -24,6 +24,9 @@ export interface PlainBlock extends Commands {
   info: Info
   /** The file's line on which the block's text starts. */
   firstLine: number
+  doubtIsIn?: Cell['doubtIsIn']
+  /** The host that an earlier block has logged in to. */
+  loginHost?: string
 }
 
 const SHORTCODE = /\{\{[<%].*[>%]\}\}/
@@ -31,7 +34,7 @@ const SHORTCODE = /\{\{[<%].*[>%]\}\}/
 const SITE_VARIABLE = /\{\{ ?(?!end\b|else\b)[a-z][\w.-]* ?\}\}/i
 
 export function readPlainCell(source: Source, block: PlainBlock, inputs: Input[]): Cell {
-  const { fence, info, transcript, doubt, interpreter, firstLine } = block
+  const { fence, info, transcript, doubt, doubtIsIn, interpreter, firstLine } = block
   const hasOwnLanguage = hasCommand(info.options)
   const isShell = info.lang !== 'zx' && !hasOwnLanguage
   const commands = transcript.flatMap(({ text, isSample }, index) => (isSample ? [] : { text, index }))
@@ -49,6 +52,7 @@ export function readPlainCell(source: Source, block: PlainBlock, inputs: Input[]
   }
   for (const each of flawsOf(source, block, isShell ? value : undefined)) addFlaw(source, cell, each)
   if (flaw) cell.flaw ??= `${flaw.reason} ${flaw.remedy}`
+  Object.assign(cell, { doubt, doubtIsIn: doubt ? doubtIsIn : undefined })
   if (hasOwnLanguage) return Object.assign(cell, { cwd: info.cwd })
   if (!isShell) return cell
 
@@ -57,8 +61,9 @@ export function readPlainCell(source: Source, block: PlainBlock, inputs: Input[]
   checkTypography(source, cell, true)
   fence.data = { ...fence.data, transcript }
   const code = interpreter ? value : fillPlaceholders(value, inputs)
-  const promptHost = cell.host === undefined ? transcript.find(({ host }) => host)?.host : undefined
-  return Object.assign(cell, { code, allowsUnset: true, cwd: info.cwd, doubt, promptHost })
+  const named = transcript.find(({ host }) => host)?.host ?? block.loginHost
+  const promptHost = cell.host === undefined && !info.isMeant ? named : undefined
+  return Object.assign(cell, { code, allowsUnset: true, cwd: info.cwd, promptHost })
 }
 
 /** A flaw keeps this one cell from running. The rest of the document can still be read and run. */

@@ -5,6 +5,7 @@ import { checkCase, isComment } from '../elements/markup.ts'
 import type { Source } from '../source/source.ts'
 import { childrenOf, COMPONENTS, type Element, isElement } from '../syntax/tree.ts'
 import type { Indented, Marker } from '../syntax/dialects.ts'
+import { takeTabLabel, withHeadingTabs } from './other-tabs.ts'
 
 export const TABS = 'tabs'
 export const TAB = 'tab'
@@ -13,15 +14,25 @@ type Attributes = Record<string, string | undefined>
 
 const TAG = /^(?:\{\{[<%]\s*|<)(\/?)\s*([\w-]+)(.*?)(\/?)\s*(?:[>%]\}\}|>)$/
 const ATTRIBUTE = /(?:([\w-]+)=)?(?:"([^"]*)"|'([^']*)'|([^\s"'=]+))/g
-const TAB_NAMES = ['tab', 'tabitem', 'tab-item', 'group-tab']
-const TABS_NAMES = ['tabs', 'tabpane', 'tab-set']
-const NOTE_NAMES = ['alert', 'admonition', 'callout', 'notice', 'hint', 'note', 'caution', 'warning', 'tip']
+/** In one of these, each fence is a tab. */
+const GROUP_NAMES = ['codegroup', 'code-group']
+export const TAB_NAMES = ['tab', 'tabitem', 'tab-item', 'group-tab', 'codegroupitem', 'code-group-item']
+export const TABS_NAMES = ['tabs', 'tabpane', 'tab-set', ...GROUP_NAMES]
+export const NOTE_NAMES = ['alert', 'admonition', 'callout', 'notice', 'hint', 'note', 'caution', 'warning', 'tip']
 
 export function lowerDialects(source: Source, parent: Nodes): void {
   if (!('children' in parent)) return
   for (const child of parent.children) lowerDialects(source, child)
-  const children = pairMarkers(source, childrenOf(parent)).map((child) => lower(source, child))
+  const nodes = withHeadingTabs(childrenOf(parent), (tabs) => {
+    const made = tabs.map(([head, label, held]) => tab(head, groupTabs(lowered(source, held)), label))
+    return directive(TABS, made[0] as Nodes, made)
+  })
+  const children = lowered(source, nodes)
   parent.children = (isTabs(parent) ? children : groupTabs(children)) as typeof parent.children
+}
+
+function lowered(source: Source, nodes: RootContent[]): RootContent[] {
+  return pairMarkers(source, nodes).map((child) => lower(source, child))
 }
 
 function isDirective(node: Nodes | undefined, name: string): node is ContainerDirective {
@@ -48,6 +59,10 @@ function tab(node: Nodes, children: RootContent[], label = 'Untitled'): Containe
 /** Makes a directive from any tool's name for a note, a tab or a set of tabs. Other names give undefined. */
 function named(name: string, given: Attributes, node: Nodes, children: RootContent[]): ContainerDirective | undefined {
   const kind = name.toLowerCase()
+  if (GROUP_NAMES.includes(kind)) {
+    const tabs = children.map((child) => (child.type === 'code' ? tab(child, [child], takeTabLabel(child)) : child))
+    return directive(TABS, node, tabs)
+  }
   if (TABS_NAMES.includes(kind)) return directive(TABS, node, children)
   if (TAB_NAMES.includes(kind)) {
     return tab(node, children, given.label ?? given.name ?? given.header ?? given.title ?? given.value ?? given[''])
@@ -70,6 +85,8 @@ function lower(source: Source, node: RootContent): RootContent {
   if ((node.type === 'mdxFlowExpression' || node.type === 'mdxTextExpression') && !isComment(node)) {
     warnOfForeign(source, node, 'This {expression}')
   }
+  if (node.type === 'containerDirective' && GROUP_NAMES.includes(node.name))
+    return named(node.name, {}, node, node.children) ?? node
   if (!isElement(node) || checkCase(source, node)) return node
   const isForeign = /^[A-Z]/.test(node.name ?? '') && ![...COMPONENTS, 'Aside'].includes(node.name ?? '')
   return isForeign ? fromComponent(source, node) : node

@@ -80,3 +80,21 @@ export function likenessOf(line: string, known: ReadonlySet<string> = new Set())
   if (/\s(--[a-z]|-[a-zA-Z]\b)|\s\| /.test(bare)) return 'yes'
   return program.includes('/') && !hasSigns ? 'no' : 'maybe'
 }
+
+/** Whether a line among a program's output may as well be a command whose prompt was forgotten. */
+export function looksLikeCommand(line: string, known: ReadonlySet<string>): boolean {
+  const likeness = likenessOf(line, known)
+  return (
+    likeness === 'yes' || (likeness === 'maybe' && /\S \S/.test(line) && WORDS_AND_PROGRAMS.has(programOf(line) ?? ''))
+  )
+}
+
+const LOOKER = /^(sudo )?(cat|df|dig|du|echo|free|grep|head|journalctl|ls\w*|ps|ss|stat|tail|uptime)(\s|$)/
+const LOOKING_VERB = /\s(describe|get|info|inspect|list|logs|ls|show|status|top|version)(\s|$)/
+const MAY_CHANGE =
+  /[>;&`]|\$\(|\|(?! *(grep|head|jq|sort|tail|wc)\b)|\s(delete|exec|remove|rm|run|set|--vacuum\S*)(\s|$)/
+
+export function seemsToOnlyLook(command: string): boolean {
+  const text = command.trim().replace(/<[^<>]*>/g, '')
+  return (LOOKER.test(text) || LOOKING_VERB.test(text)) && !MAY_CHANGE.test(text)
+}

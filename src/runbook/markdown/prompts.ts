@@ -30,11 +30,12 @@ const FORMS = [
 ]
 const USUAL = new RegExp(`${ENVIRONMENT}(?:${FORMS.join('|')})${GAP}`)
 /** A prompt with one of these names says nothing about another machine. */
-const NO_HOST = /^(root|user|admin|shell|bash|sh|local)$|(^|@)localhost$/
+const NO_HOST = /^(root|user|admin|shell|bash|sh|local)$|(^|@)(localhost|host|hostname)$/
 /** Oh My Zsh follows its arrow with the folder and the git branch. */
 const ARROW = /^[ \t]*[➜❯→λ]( +)(?:(\S+) +(git:\(\S+\) +(?:✗ +)?)?(?=(\S+)))?/
-/** What a shell prints before each further line of a command. */
-const SECOND_PROMPT = /^>(?: |$)/
+/** What a shell prints before each further line of a command. Zsh names all that is still open. */
+const SECOND_PROMPT =
+  /^(?:(?:[bd]?quote|(?:err)?pipe|heredocd?|cmd(?:and|or|subst)|for(?:each)?|while|until|if|then|el(?:se|if)(?:-then)?|case|function|subsh|cursh|array|math|braceparam) ?)*>(?: |$)/
 const UNENDED = 'A command has no end, so its sample output cannot be told from it.'
 
 export const usualPrompt: PromptStyle = (line) => USUAL.exec(line)?.[0]

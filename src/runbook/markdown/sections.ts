@@ -9,7 +9,7 @@ export interface Heading {
 }
 
 /** A line in bold, or the summary of a `<details>`, stands for a heading below all real ones. */
-const LOWEST = 7
+export const LOWEST = 7
 const NUMBERING =
   /^[^\p{L}]*(?:(?:step|phase|part|appendix) +\w{1,3}\b[^\p{L}]*)?(?:optional(?:ly)?\W+)?(?:how (?:to|do i) |to )?/u
 const ROLL_BACK = String.raw`roll(?:ing)?[ -]?backs?|back(?:ing)?[ -]?out`
@@ -24,7 +24,9 @@ const SECTIONS: [SectionKind, RegExp][] = [
       `^(?:${ROLL_BACK})\\b|^(?:${UNDO})(?:\\W*$|\\W+(?:${THE_WORK}|(?:to|back|if|in case|optional|${ROLL_BACK})\\b))`,
     ),
   ],
-  ['rollback', /^(?:\S+ ){1,3}roll-?back(?: plan| procedure| steps)?\W*$/],
+  ['rollback', /^(?:\S+ ){1,3}roll-?back(?: plan| procedure| steps| instructions)?\W*$/],
+  ['rollback', new RegExp(`^(?:steps|instructions|procedure|commands) (?:to|for) (?:${ROLL_BACK}|undo|revert)\\b`)],
+  ['troubleshooting', /^(?:if|when) you (?:still )?(?:see|get|encounter|receive|hit|notice|run into)\b/],
   ['troubleshooting', new RegExp(`^(?:${TROUBLE})\\b|^(?:(?!and )\\S+ ){1,2}troubleshooting\\W*$`)],
   [
     'troubleshooting',
@@ -64,9 +66,24 @@ export function sectionKindOf(heading: string): SectionKind | undefined {
 }
 
 /** "Revert the DNS change" may be a rollback, or the last thing that the procedure has to do. */
-export function mayBeRollback(heading: string): boolean {
+export function mentionsRollback(heading: string): boolean {
   const subject = subjectOf(heading)
-  return new RegExp(`^(?:${UNDO})\\b`).test(subject) && !/\b(old|existing|legacy|conflicting|temporary)\b/.test(subject)
+  const isOfSomethingOld = /\b(old|existing|legacy|conflicting|temporary)\b/.test(subject)
+  return new RegExp(`\\b(?:${ROLL_BACK}|roll \\w+ back${isOfSomethingOld ? '' : `|${UNDO}`})\\b`).test(subject)
+}
+
+/**
+ * An "Uninstall" that an "Install" follows, and none precedes, is a step of the procedure. Between two it may be either.
+ * @param others The document's headings before this one, and after it.
+ */
+export function placeOfUninstall(
+  heading: string,
+  before: Heading[],
+  after: Heading[],
+): 'needed' | 'unclear' | undefined {
+  const installs = ({ text }: Heading): boolean => /^(?:re-?)?install/.test(subjectOf(text))
+  if (!subjectOf(heading).startsWith('uninstall') || !after.some(installs)) return undefined
+  return before.some(installs) ? 'unclear' : 'needed'
 }
 
 /** Whether a document with this title is wholly about that subject. "Upgrade and rollback" is not. */

@@ -2,29 +2,24 @@
 import GithubSlugger from 'github-slugger'
 import type { Code, Nodes, Parents, Root, RootContent } from 'mdast'
 import { toString } from 'mdast-util-to-string'
-import { type Cell, cellsOf, type Plan, type SectionKind, type Step, type Trouble } from '../../plan/plan.ts'
+import { offeredSteps } from '../../plan/plain.ts'
+import { type Cell, type Plan, type SectionKind, type Step, stepsOf, type Trouble } from '../../plan/plan.ts'
 import { literal } from '../../plan/template.ts'
 import { addExpectation } from '../elements/parts.ts'
 import type { OpenStep } from '../elements/scope.ts'
 import { Prose } from '../source/prose.ts'
 import { endOf, type Source, startOf } from '../source/source.ts'
 import { childrenOf, type Element, nodesOf } from '../syntax/tree.ts'
-import { readBlock } from './block.ts'
+import { type Commands, readBlock } from './block.ts'
 import { addFlaw, type PlainBlock, readPlainCell } from './cell.ts'
+import { Doubts } from './doubts.ts'
 import { readInfo } from './info.ts'
 import { checkShownBlock } from './options.ts'
-import { type Heading, headingOf, isAbout, mayBeRollback, sectionKindOf } from './sections.ts'
+import { type Heading, headingOf, isAbout, sectionKindOf } from './sections.ts'
 import { nameSteps, type Unnamed } from './step-names.ts'
 import { type Choice, Tabs } from './tabs.ts'
 import { type Habits, habitsOf } from './transcript.ts'
-import { unwrap } from './unwrap.ts'
-
-export interface PlainOptions {
-  /** The lines that version 1 read as code, although they hold Markdown. */
-  inBackticks: ReadonlySet<number>
-  /** The plan of a stored run of this text. The text is then read as that run has it. */
-  asRun?: Plan
-}
+import { optionsInside, unwrap } from './unwrap.ts'
 
 /** Where the steps go that are being read: into the sequence, or into a section that is only offered. */
 interface Place {
@@ -33,11 +28,11 @@ interface Place {
   offered?: Step[]
 }
 
-const LABEL_IN_VERSION_1 = /^(sh|bash|shell|zsh|console|shell-?session|zx)(\{|$)/i
 const CODE_IN_HTML = /<pre[\s>]|^\s*(```|~~~)\w/gm
 
-export function readPlain(source: Source, tree: Root, plan: Plan, options: PlainOptions): void {
-  new PlainReader(source, tree, plan, options).read()
+/** @param asRun The plan of a stored run of this text. The text is then read as that run has it. */
+export function readPlain(source: Source, tree: Root, plan: Plan, asRun?: Plan): void {
+  new PlainReader(source, tree, plan, asRun).read()
 }
 
 function elementOf(name: string, children: RootContent[], stepgate: Step | Trouble): Element {
@@ -49,7 +44,8 @@ class PlainReader {
   readonly #source: Source
   readonly #tree: Root
   readonly #plan: Plan
-  readonly #options: PlainOptions
+  readonly #asRun?: Plan
+  readonly #doubts: Doubts
   readonly #tabs: Tabs
   readonly #habits: Habits
   readonly #anchors = new GithubSlugger()
@@ -62,11 +58,12 @@ class PlainReader {
   #leadIn = ''
   #last: (OpenStep & { element: Element; siblings: RootContent[]; place: Place }) | undefined
 
-  constructor(source: Source, tree: Root, plan: Plan, options: PlainOptions) {
+  constructor(source: Source, tree: Root, plan: Plan, asRun?: Plan) {
     this.#source = source
     this.#tree = tree
     this.#plan = plan
-    this.#options = options
+    this.#asRun = asRun
+    this.#doubts = new Doubts(source, tree)
     this.#tabs = new Tabs(source, plan.inputs)
     this.#habits = habitsOf([...nodesOf(tree)].flatMap((node) => (node.type === 'code' ? node.value : [])))
     this.#heading = { text: plan.title }
@@ -80,7 +77,7 @@ class PlainReader {
     tree.children = this.#readNodes(tree.children, tree, { choice: () => undefined, prose })
     const last = (plan.body.at(-1) as Step | undefined)?.prose
     last?.push([last.pop(), prose.takeRest()].filter(Boolean).join('\n\n'))
-    nameSteps(this.#steps, plan)
+    nameSteps(this.#steps)
   }
 
   #readNodes(nodes: RootContent[], parent: Parents, place: Place): RootContent[] {
@@ -88,14 +85,15 @@ class PlainReader {
     for (let at = 0, node; (node = nodes[at++]);) {
       this.#tabs.watchForUnread(node)
       if (node.type === 'code') {
-        this.#readBlock(node, siblings, place)
+        this.#readBlock(node, nodes[at], siblings, place)
         this.#leadIn = ''
         continue
       }
       siblings.push(node)
       const heading = headingOf(node)
       if (heading?.text === this.#subject && this.#plan.body.length && !this.#headings.length) this.#subject = ''
-      const kind = heading && !place.offered ? this.#offeredKindOf(heading) : undefined
+      const kind = heading && !place.offered ? this.#offeredKindOf(heading, node) : undefined
+      this.#doubts.read(node, heading, kind ? 'offered' : place.offered && 'in offered', this.#subject)
       if (node.type === 'heading' && heading) this.#enter(heading, Boolean(kind ?? place.offered))
       if (node.type === 'paragraph' || node.type === 'heading') this.#leadIn = toString(node)
       else if (['yaml', 'toml'].includes(node.type)) place.prose.skip(node)
@@ -103,7 +101,8 @@ class PlainReader {
       else if ('children' in node) {
         const choice = this.#tabs.choiceIn(node, parent, place.choice)
         const inner = choice === place.choice ? place : { ...place, choice }
-        node.children = this.#readNodes(node.children, node, inner) as typeof node.children
+        const children = this.#doubts.within(node, () => this.#readNodes(node.children, node, inner))
+        node.children = children as typeof node.children
       }
       if (!heading || !kind) continue
       // Each remedy under "Troubleshooting" is offered by itself, whereas a rollback is one whole.
@@ -123,7 +122,10 @@ class PlainReader {
   }
 
   /** A section is offered if it follows the main procedure, in a document or a part that is about something else. */
-  #offeredKindOf({ text, depth }: Heading): SectionKind | undefined {
+  #offeredKindOf({ text, depth }: Heading, node: Nodes): SectionKind | undefined {
+    const stored = this.#asRun?.troubles?.find(({ place }) => place.line === this.#source.place(node).line)
+    if (stored) return stored.section
+    if (this.#doubts.placeOfUninstall(node)) return undefined
     const outer = this.#headings.filter((heading) => heading.depth < depth)
     const kind = sectionKindOf(text)
     if (outer.some(({ isOffered }) => isOffered)) return text ? (kind ?? 'troubleshooting') : undefined
@@ -140,7 +142,7 @@ class PlainReader {
     parent: Parents,
     place: Place,
   ): RootContent[] {
-    const [source, plan, { asRun }] = [this.#source, this.#plan, this.#options]
+    const [source, plan, asRun] = [this.#source, this.#plan, this.#asRun]
     const at = source.place(head)
     if (asRun && !asRun.troubles?.some((trouble) => trouble.place.line === at.line))
       return this.#readNodes(nodes, parent, place)
@@ -187,46 +189,38 @@ class PlainReader {
     }
   }
 
-  #readBlock(fence: Code, siblings: RootContent[], place: Place): void {
-    const [source, { asRun }] = [this.#source, this.#options]
+  #readBlock(fence: Code, next: RootContent | undefined, siblings: RootContent[], place: Place): void {
+    const [source, asRun] = [this.#source, this.#asRun]
     const { line } = source.place(fence)
     const isFenced = /^(```|~~~)/.test(source.written(fence))
-    const hasPlainLabel = LABEL_IN_VERSION_1.test(fence.lang ?? '')
+    const inside = optionsInside(fence)
     const firstLine = line + Number(isFenced) + unwrap(fence)
-    const info = readInfo(source, fence)
-    if (fence.lang === 'expect' && !info.lang && !info.isExcluded) return this.#readExpectation(fence, siblings, place)
-    if (!info.lang && !info.isExcluded) checkShownBlock(source, fence)
+    const info = readInfo(source, fence, inside)
+    const isInComment = this.#doubts.isInComment(fence)
+    const isOff = info.isExcluded || isInComment
+    if (fence.lang === 'expect' && !info.lang && !isOff) return this.#readExpectation(fence, siblings, place)
+    if (!info.lang && !isOff) checkShownBlock(source, fence)
 
-    const isInVersion1 =
-      isFenced &&
-      (hasPlainLabel || info.options.some(({ name }) => name === 'with')) &&
-      !this.#options.inBackticks.has(line)
     // A block with no position is what is left of another tool's import or component.
     const isCode = isFenced || /^(\s|```|~~~)/.test(source.written(fence))
-    const found = isCode
-      ? readBlock(fence, info, { habits: this.#habits, leadIn: this.#leadIn, isInVersion1 })
-      : undefined
-    const stored = asRun && cellsOf(asRun).find((cell) => cell.place.line === line)
-    if (typeof found === 'object' && (!asRun || stored)) {
-      const block = { ...found, doubt: found.doubt ?? this.#doubtOfSection(place), fence, info, firstLine }
-      return this.#addStep(block, isInVersion1, siblings, place, stored)
+    const stored = asRun && [...stepsOf(asRun.body), ...offeredSteps(asRun)].find((step) => step.place.line === line)
+    const read = (): Commands | string =>
+      isInComment ? 'it is commented out' : readBlock(fence, info, { habits: this.#habits, leadIn: this.#leadIn })
+    const found = isCode ? read() : undefined
+    if (stored ?? (typeof found === 'object' && !asRun)) {
+      const commands = typeof found === 'object' ? found : { transcript: [] }
+      const block = { ...commands, ...this.#doubts.of(fence, info, commands, next), fence, info, firstLine }
+      return this.#addStep(block, siblings, place, stored)
     }
+    this.#doubts.passOver()
     if (found) this.#plan.shown?.push({ line, why: typeof found === 'string' ? found : 'this run began without it' })
     siblings.push(fence)
     if (this.#last && (info.lang || !this.#last.lastShown)) this.#last.lastShown = fence
   }
 
-  #doubtOfSection({ offered }: Place): string | undefined {
-    const heading = this.#headings.find(({ text }) => mayBeRollback(text))
-    const [first] = this.#plan.body as Step[]
-    const followsProcedure = heading && first && !first.headings?.includes(heading.slug)
-    return followsProcedure && !offered && !this.#options.asRun && !isAbout(this.#subject, 'rollback')
-      ? `"${heading.text}" may be a rollback, and not a part of the procedure.`
-      : undefined
-  }
-
-  #addStep(block: PlainBlock, isInVersion1: boolean, siblings: RootContent[], place: Place, stored?: Cell): void {
+  #addStep(block: PlainBlock, siblings: RootContent[], place: Place, storedStep?: Step): void {
     const { fence, info } = block
+    const stored = storedStep?.parts[0] as Cell | undefined
     const cell = readPlainCell(this.#source, block, this.#plan.inputs)
     const when = place.choice()
     if (when === 'unsure' || this.#tabs.isInUnreadTab) {
@@ -242,16 +236,16 @@ class PlainReader {
     const samples = fence.data?.transcript?.filter(({ isSample }) => isSample).map(({ text }) => `    ${text}`) ?? []
     const step: Step = {
       kind: 'step',
-      id: '',
-      title: '',
-      when: when === 'unsure' ? undefined : when,
+      id: storedStep?.id ?? '',
+      title: storedStep?.title ?? '',
+      when: storedStep ? storedStep.when : when === 'unsure' ? undefined : when,
       parts: [cell],
       prose: [place.prose.take(), samples.join('').trim() ? `Sample output:\n\n${samples.join('\n')}` : ''],
       place: cell.place,
       headings: this.#headings.flatMap(({ slug, isOffered }) => (place.offered && !isOffered ? [] : slug)),
     }
     fence.data = { ...fence.data, stepgate: cell }
-    this.#steps.push({ step, heading: this.#heading, name: info.name, isInVersion1 })
+    this.#steps.push({ step, heading: this.#heading, name: info.name })
     ;(place.offered ?? this.#plan.body).push(step)
     const element = elementOf('Step', [fence], step)
     // In an offered section the cell belongs to the section, so the element only holds it and its expectations together.

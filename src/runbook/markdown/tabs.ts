@@ -35,7 +35,7 @@ export class Tabs {
 
   /** Sets of tabs with the same labels share one input, as the reader is on one system throughout. */
   choiceIn(node: Nodes, parent: Parents, outer: Choice): Choice {
-    if (node.type !== 'containerDirective' || ![TAB, 'tab-item', 'code-group'].includes(node.name)) return outer
+    if (node.type !== 'containerDirective' || ![TAB, 'tab-item'].includes(node.name)) return outer
     const tabs = childrenOf(parent).filter((tab) => tab.type === 'containerDirective' && tab.name === TAB)
     const options = [...new Set(tabs.flatMap((tab) => (tab as typeof node).attributes?.label || []))]
     const label = node.attributes?.label

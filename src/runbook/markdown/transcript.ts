@@ -1,6 +1,14 @@
 // Finds which lines of a block are commands, with the help of how the rest of the document is written.
 import { ShellLines } from '../syntax/shell-lines.ts'
-import { countSmallWords, hasShellSigns, isComment, likenessOf, looksLikeOutput, programOf } from './likeness.ts'
+import {
+  countSmallWords,
+  hasShellSigns,
+  isComment,
+  likenessOf,
+  looksLikeCommand,
+  looksLikeOutput,
+  programOf,
+} from './likeness.ts'
 import { type Line, literalPrompt, type PromptStyle, readPrompts, styleOf, usualPrompt } from './prompts.ts'
 
 /** What the document's code blocks have in common. */
@@ -71,8 +79,15 @@ function withPrompts(lines: string[], style: PromptStyle, { programs }: Habits):
     return isWhole && likenessOf(text, programs) === 'yes' && !countSmallWords(text)
   }
   const showsFile = read.some(({ text, isSample }) => !isSample && PRINTS_A_FILE.test(text))
-  if (showsFile || !read.some(({ text, isSample }) => isSample && isRootCommand(text)))
-    return { lines: read, hasPrompts: true }
+  if (showsFile) return { lines: read, hasPrompts: true }
+  if (!read.some(({ text, isSample }) => isSample && isRootCommand(text))) {
+    const stray = read.find(({ text, isSample }) => isSample && looksLikeCommand(text, programs))?.text.slice(0, 60)
+    return {
+      lines: read,
+      hasPrompts: true,
+      doubt: stray && `"${stray.trim()}" has no prompt, but looks like a command.`,
+    }
+  }
   const either: PromptStyle = (line) => style(line) ?? (isRootCommand(line) ? HASH.exec(line)?.[0] : undefined)
   return { lines: readPrompts(lines, either), hasPrompts: true, doubt: UNCLEAR_HASH }
 }
@@ -136,6 +151,16 @@ function withoutPrompts(lines: string[], { programs }: Pick<Habits, 'programs'>)
     return { text, isSample: isInOutput }
   })
   return { lines: read, hasPrompts: false, doubt }
+}
+
+/** The commands, each joined into one line, without the text of their here-documents. */
+export function commandsIn(lines: string[]): string[] {
+  return startsOf(
+    lines
+      .join('\n')
+      .replace(/\s*\\\n\s*/g, ' ')
+      .split('\n'),
+  )
 }
 
 /** The lines at which a command starts: neither comments, nor continuations, nor the text of a here-document. */

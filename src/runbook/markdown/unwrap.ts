@@ -4,7 +4,19 @@ import type { Code } from 'mdast'
 const INDENTED_LABEL = /^\s*:::([\w+-]+)[^\n]*\n/
 /** MyST has a directive's options at the top of its text. */
 const MYST_OPTIONS = /^(?:---\n[^]*?\n---\n|(?::[\w-]+:.*\n)*)\n*/
+/** Quarto has a chunk's options in comments at its top. */
+const QUARTO_OPTIONS = /^(?:#\|.*\n)+\n*/
 const WHOLE_FENCE = /^\s*(`{3,}|~{3,}) *(\S*) *(.*)\n((?:(?!\s*\1).*\n)*)\s*\1\s*$/
+
+/** The options that a dialect keeps at the top of a block's text, by their names. */
+export function optionsInside({ lang, value }: Code): [name: string, value: string][] {
+  const [head = ''] =
+    (lang?.startsWith('{') && MYST_OPTIONS.exec(`${value}\n`)?.[0].match(/.[^]*/)) || QUARTO_OPTIONS.exec(value) || []
+  return [...head.matchAll(/^(?:#\| *|:)?([\w.-]+): *(.*(?:\n(?:#\|)? *- .*)*)/gm)].map(([, name = '', text = '']) => [
+    name,
+    text.trim(),
+  ])
+}
 
 /** Moves the label and the options that some dialects keep in a block's text out of it. Returns how many lines went. */
 export function unwrap(block: Code): number {
@@ -23,6 +35,7 @@ export function unwrap(block: Code): number {
     if (input === undefined) return cut(options, `$ ${value.slice(options.length)}`)
     return cut(options.slice(0, -1), `$ ${input}\n${value.slice(options.length).replace(/^:input:/gm, '$')}`)
   }
+  if (block.lang && QUARTO_OPTIONS.test(value)) return cut(QUARTO_OPTIONS.exec(value)?.[0] ?? '')
   if (block.lang) return /^\{[\w-]+\}$/.test(block.lang) ? cut(MYST_OPTIONS.exec(value)?.[0] ?? '') : 0
   const [head, label] = INDENTED_LABEL.exec(value) ?? []
   if (head) {

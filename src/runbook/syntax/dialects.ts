@@ -36,7 +36,7 @@ declare module 'micromark-util-types' {
 const INDENT = 4
 const INDENTED_HEAD = /^(?:(?:!!!|\?\?\?\+?) +[\w-]+[\w -]*(?:".*")?|===[+!]{0,2} +".*")\s*$/
 const SHORTCODE_LINE = /^\{\{[<%].*[>%]\}\}\s*$/
-const TAB_LINE = /^<\/?(?:Tabs|TabItem|Tab)(?:\s.*)?>\s*$/
+const TAB_LINE = /^<\/?(?:Tabs|TabItem|Tab|CodeGroup|CodeGroupItem)(?:\s.*)?>\s*$/
 /** Matches what `remark-directive` does not read: a title with no brackets, a space before the name, and the end. */
 const TITLED_NOTE = /^:{3,}(?: +[a-z]+.*|[a-z]+ +[^\s[{].*|\s*)$/
 

@@ -1,17 +1,10 @@
 // Rewrites other dialects' fences, line for line, into forms that the Markdown parser knows. Every line keeps its number.
 
-export interface Rewritten {
-  text: string
-  /** The lines inside a MyST directive with backticks, which to any other reader of Markdown are code. */
-  inBackticks: ReadonlySet<number>
-}
-
 interface Open {
   closes: (line: string) => boolean
   /** What the closing line becomes. */
   closer?: string
   isCode: boolean
-  isBackticks?: boolean
 }
 
 const PREFIX = /^[\s>]*(?:(?:[-*+]|\d+[.)]) +)?/
@@ -30,9 +23,8 @@ function closedBy(marker: string): Open['closes'] {
   return (line) => line.startsWith(marker) && /^(.)\1*\s*$/.test(line)
 }
 
-export function rewriteOtherFences(text: string): Rewritten {
-  const inBackticks = new Set<number>()
-  if (!/(```|~~~|:::)\s*\{|\{[{%]/.test(text)) return { text, inBackticks }
+export function rewriteOtherFences(text: string): string {
+  if (!/(```|~~~|:::)\s*\{|\{[{%]/.test(text)) return text
   const stack: Open[] = []
   let isAtOptions = false
 
@@ -48,19 +40,18 @@ export function rewriteOtherFences(text: string): Rewritten {
     if (!marker || (isColons && !name && !rest.trim())) return line
     const isCode = isColons ? HOLDS_CODE.test(name) : !HOLDS_MARKDOWN.test(name)
     const closer = isCode === isColons ? (isCode ? '~~~~~~' : ':::') : undefined
-    stack.push({ closes: closedBy(marker), closer, isCode, isBackticks: !isCode && !isColons })
+    stack.push({ closes: closedBy(marker), closer, isCode })
     isAtOptions = !isCode && name !== ''
     return isAtOptions ? `::: ${name}${rest}` : closer ? `${closer}{${name}}${rest}` : line
   }
 
-  const lines = text.split('\n').map((whole, index) => {
+  const lines = text.split('\n').map((whole) => {
     const [prefix = ''] = PREFIX.exec(whole) ?? []
     const line = whole.slice(prefix.length)
     const last = stack.at(-1)
-    if (stack.some(({ isBackticks }) => isBackticks)) inBackticks.add(index + 1)
     if ((isAtOptions &&= OPTION.test(line))) return prefix
     if (last?.closes(line)) return prefix + (stack.pop()?.closer ?? line)
     return last?.isCode ? whole : prefix + open(line)
   })
-  return { text: lines.join('\n'), inBackticks }
+  return lines.join('\n')
 }

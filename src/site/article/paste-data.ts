@@ -10,9 +10,11 @@ import host from '../../shell/paste/host.bash'
 import zx from '../../shell/paste/zx.mjs.txt'
 import { REMOTE_SCRIPT } from '../../shell/ssh/script.ts'
 import { announceCommands, neverRan, trackUnread, withStartMark } from '../../shell/zx-commands.ts'
+import { stepsInVersion1 } from './version-1-steps.ts'
 
 interface PasteSource {
   plan: Plan
+  text: string
   /** The runbook's file, in whatever form `readFile` takes. It does not reach the page. */
   path: string
   /** Gives nothing, or throws, for a file that is missing or may not be published. */
@@ -27,7 +29,7 @@ export const ZX_SCRIPT = Object.entries({ announceCommands, neverRan, trackUnrea
 const REQUIRE = /\brequire\(\s*['"]([^'"]+)['"]\s*\)/g
 
 /** The inert element from which a page's script reads the plan and the zx cells' helper files. */
-export function pasteData({ plan, path, readFile }: PasteSource): Element {
+export function pasteData({ plan, text, path, readFile }: PasteSource): Element {
   const data: PasteData = { plan: publishable(plan), helpers: {}, imports: {} }
 
   function gather(code: string, folder: string, found: Set<string>): Set<string> {
@@ -55,6 +57,7 @@ export function pasteData({ plan, path, readFile }: PasteSource): Element {
   if (cellsOf(data.plan).some((cell) => (cell.host ?? cell.promptHost) !== undefined))
     data.hostScript = REMOTE_SCRIPT + host
   if (cellsOf(data.plan).some(({ lang }) => lang === 'zx')) data.zxScript = ZX_SCRIPT
+  if (plan.isPlain) data.stepsInVersion1 = stepsInVersion1(plan, text)
   noteSetters(data)
   return h(DATA_ELEMENT, { hidden: true, dataCel: usesCel(plan) ? '' : undefined, dataJson: JSON.stringify(data) })
 }
