@@ -1,6 +1,9 @@
 import fs from 'node:fs'
 import path from 'node:path'
+import { parseRunbook } from '../../src/runbook/parse.ts'
+import { isMarkdownFile } from '../../src/runbook/syntax/tree.ts'
 import { Refusal } from '../system/refusal.ts'
+import { textIfReadable } from '../system/user-file.ts'
 
 const PAGE_FILE = /\.(mdx?|markdown)$/i
 /** Hidden files, drafts and dependencies are no pages. The underscore also keeps pages clear of the server's paths. */
@@ -35,9 +38,15 @@ export class Folder {
   scan(): ReadonlyMap<string, string> {
     const pages = new Map<string, string>()
     for (const file of this.#only ? [this.#only] : this.#walk(this.root)) {
-      const name = `/${path.relative(this.root, file)}`
-      const short = `${name.replace(PAGE_FILE, '').replace(/\/index$/, '')}/`
-      pages.set(pages.has(short) ? `${name}/` : short, file)
+      const short = `${this.#nameOf(file)
+        .replace(PAGE_FILE, '')
+        .replace(/\/index$/, '')}/`
+      const rival = pages.get(short)
+      // Whoever follows an old link to a page that has been converted is to get its gates.
+      const [first = file, second] =
+        rival && hasSteps(file) && !hasSteps(rival) ? [file, rival] : [rival, rival && file]
+      pages.set(short, first)
+      if (second) pages.set(`${this.#nameOf(second)}/`, second)
       if (pages.size > MAX_PAGES) throw new Refusal(`${this.root} has over ${MAX_PAGES} pages. Serve a smaller folder.`)
     }
     return (this.#pages = pages)
@@ -68,6 +77,10 @@ export class Folder {
     return ![real, path.relative(this.root, file)].some((name) => /(^|\/)\./.test(name))
   }
 
+  #nameOf(file: string): string {
+    return `/${path.relative(this.root, file)}`
+  }
+
   *#walk(folder: string): Generator<string> {
     for (const entry of entriesOf(folder)) {
       const file = path.join(folder, entry.name)
@@ -76,6 +89,12 @@ export class Folder {
       else if (PAGE_FILE.test(entry.name) && (entry.isFile() || this.holds(file))) yield file
     }
   }
+}
+
+/** A runbook with a mistake in it counts too, so that a slip does not hand its address to the page without gates. */
+function hasSteps(file: string): boolean {
+  const text = isMarkdownFile(file) ? undefined : textIfReadable(file)
+  return text !== undefined && /<(Step|Include)[\s>]/.test(text) && !parseRunbook(text, file).plan.isPlain
 }
 
 /** A folder's own page stands before its parts. */

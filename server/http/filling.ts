@@ -28,7 +28,9 @@ export function checkFilling(documents: Documents, { values, preset }: Filling):
 
 /** The values that the server has for this runbook, secrets included. */
 export function valuesFor(plan: Plan, { values }: Filling): Record<string, string> {
-  const own = Object.entries(values).filter(([name]) => plan.inputs.some((input) => input.name === name))
+  const own = Object.entries(values).filter(([name]) =>
+    plan.inputs.some((input) => input.name === name && input.inPage !== 'set'),
+  )
   return { ...secretsInEnvironment(plan), ...Object.fromEntries(own) }
 }
 

@@ -9,10 +9,12 @@ import { describeCaution } from '../report/plain.ts'
 import { fence } from '../runbook/fences/write.ts'
 import type { ParsedRunbook } from '../runbook/parse.ts'
 import type { Diagnostic } from '../runbook/source/diagnostic.ts'
+import { alertIn } from '../runbook/syntax/alerts.ts'
 import { plannedOf, childrenOf, nodesOf } from '../runbook/syntax/tree.ts'
 import { cautionOf, cellFence, proposedCheck, sentence, whenOf } from './cell.ts'
+import { changeOf } from './changes.ts'
 import { frontMatterOf, namesFor } from './front-matter.ts'
-import { proseOf, strong, tag, titleOf } from './prose.ts'
+import { noteOf, proseOf, strong, tag, titleOf } from './prose.ts'
 
 export interface Conversion {
   text: string
@@ -78,8 +80,9 @@ class Converter {
     const [section, another] = offeredSections(plan).filter((each) => each.section === 'rollback')
     const isSimple = (step: Step): boolean =>
       !step.when && (step.parts as Cell[]).every((cell) => !this.unfit.has(cell) && !describeCaution(cell))
-    // On the first step that acts, it is offered whenever anything has been done.
-    const owner = stepsOf(plan.body).find((step) => isSimple(step) && step.parts.some(isAction))
+    // On the first step that changes something, it is offered whenever there is anything to undo, and only then.
+    const first = stepsOf(plan.body).find((step) => step.parts.some(isAction) && changeOf(step) !== 'looks')
+    const owner = first && isSimple(first) && changeOf(first) === 'changes' ? first : undefined
     const node = [...nodesOf(tree)].find((each) => plannedOf(each) === section)
     if (section?.steps?.every(isSimple) && !another && owner && node) this.#rollback = { section, owner, node }
   }
@@ -94,6 +97,8 @@ class Converter {
       if (planned && 'kind' in planned && planned.kind === 'step')
         return this.#stepOf(node, planned, nodes.slice(index + 1))
       if (planned && 'kind' in planned && planned.kind === 'trouble') return this.#sectionOf(node, planned)
+      const alert = node.type === 'blockquote' && alertIn(node)
+      if (alert) return this.#alertOf(alert.name, alert.rest.children)
       if (node.type !== 'list') return this.#blocksOf([...titleOf(node), ...childrenOf(node)])
       return node.children.flatMap(({ children: [first, ...rest] }, position) => {
         const marker = { type: 'text' as const, value: node.ordered ? `(${(node.start ?? 1) + position}) ` : '• ' }
@@ -101,6 +106,13 @@ class Converter {
         return this.#blocksOf(head ? [head, ...rest] : [])
       })
     })
+  }
+
+  /** The text before an alert's first step stays a note. With no such text, the note still says that care is needed. */
+  #alertOf(name: string, children: RootContent[]): string[] {
+    const first = children.findIndex(holdsCell)
+    const text = first ? children.slice(0, first) : [strong('This is about the next step.')]
+    return [proseOf([noteOf(name, text)]), ...this.#blocksOf(children.slice(first))]
   }
 
   #stepOf(node: RootContent, step: Step, following: RootContent[]): string {

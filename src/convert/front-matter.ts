@@ -1,7 +1,8 @@
-// Declares the placeholders and tabs of plain Markdown as a runbook's inputs.
+// Declares the placeholders, tabs and unset variables of plain Markdown as a runbook's inputs.
 import { stringify } from 'yaml'
 import { namesUsedBy } from '../plan/names.ts'
 import { type Input, type Plan, stepsOf, variableOf } from '../plan/plan.ts'
+import { listedInputs } from '../plan/variables.ts'
 import { Source } from '../runbook/source/source.ts'
 import { checkVariable } from '../runbook/source/variables.ts'
 
@@ -41,9 +42,9 @@ export function frontMatterOf(plan: Plan, names: Map<string, string>): string {
     ),
   )
   const declare = (input: Input): [string, object] => {
-    const { type, options, pattern, secret, optional, askLater, variable } = input
+    const { type, options, pattern, secret, optional, askLater, variable, inPage } = input
     // What every run needs is asked for at the start, so that none stops half way for want of a value.
-    const isLate = askLater && !((variable !== undefined || options) && always.has(variableOf(input)))
+    const isLate = askLater && !((variable ?? inPage ?? options) && always.has(variableOf(input)))
     const fields = {
       type: type === 'string' || type === 'choice' ? undefined : type,
       ...{ description: input.description, default: input.default, options, pattern },
@@ -62,7 +63,7 @@ export function frontMatterOf(plan: Plan, names: Map<string, string>): string {
     cwd,
     secrets,
     'not-secret': notSecret,
-    inputs: mapOf(plan.inputs.map(declare)),
+    inputs: mapOf(listedInputs(plan).map(declare)),
     env,
     presets,
   }

@@ -8,6 +8,7 @@ import { unified } from 'unified'
 import { isComment } from '../runbook/elements/markup.ts'
 import { intendedLabel } from '../runbook/fences/fence.ts'
 import { TAB, TABS } from '../runbook/markdown/dialects.ts'
+import { alertIn } from '../runbook/syntax/alerts.ts'
 import { childrenOf, isElement } from '../runbook/syntax/tree.ts'
 
 /** These tags only change how their text looks, so the text stays and they go. Any other tag is kept as text. */
@@ -44,6 +45,10 @@ export function strong(text: string): RootContent {
   return { type: 'paragraph', children: [{ type: 'strong', children: [{ type: 'text', value: text }] }] }
 }
 
+export function noteOf(name: string, children: RootContent[]): RootContent {
+  return { type: 'containerDirective', name, children } as RootContent
+}
+
 /** The title of a tab or a note, where it does not stand among its children already. */
 export function titleOf(node: Nodes): RootContent[] {
   if (node.type !== 'containerDirective') return []
@@ -74,6 +79,8 @@ function cleaned(node: RootContent, isInline: boolean): RootContent[] {
   }
   if (node.type === 'mdxFlowExpression' || node.type === 'mdxTextExpression')
     return isComment(node) ? [node] : asText(`{${node.value}}`)
+  const alert = node.type === 'blockquote' && alertIn(node)
+  if (alert) return cleaned(noteOf(alert.name, alert.rest.children), isInline)
   if (!('children' in node)) return [node]
   const children = childrenOf(node).flatMap((child) => cleaned(child, HOLDS_PHRASES.includes(node.type)))
   if (isElement(node) || (node.type === 'containerDirective' && [TAB, TABS].includes(node.name)))

@@ -1,5 +1,6 @@
 // Makes a cell's order, which is the text that Copy puts on the clipboard. `driver.bash` reads it.
 import { TRAITS } from '../expect/traits.ts'
+import { unsetVariables } from '../run/progress/unset-variables.ts'
 import type { Attempt } from '../run/state/state.ts'
 import { type CellOptions, resolveOptions } from '../plan/cell-options.ts'
 import { homeCommand, mayBePath } from '../plan/home.ts'
@@ -112,21 +113,22 @@ export function orderFor(run: PasteState, attempt: Planned): string {
     section('values', head.join('\n')),
     ...files.map((name) => fileSection(folder, name, data.helpers[name] ?? '')),
     // A shell that was set up without `host.bash` finds no code under this heading, so it cannot run the cell locally.
-    options.host ? section(`code on ${options.host}`, scriptOf(cell)) : section('code', cell.code),
+    options.host ? section(`code on ${options.host}`, scriptOf(cell)) : section('code', cell.guarded ?? cell.code),
   ].join('')
   // The text has no final newline, so that every terminal waits for Enter before running it.
   return `stepgate_cell ${checksum(body)} ${ticketOf(run, attempt)} 3<<'${END}'\n${body}${END}`
 }
 
 /** The terminal asks for secret inputs, and for the secrets that cells made before the notebook handed the run over. */
-function promptsFor(run: PasteState, { values }: Planned, isNamed: (name: string) => boolean): string[] {
+function promptsFor(run: PasteState, { values, cell }: Planned, isNamed: (name: string) => boolean): string[] {
   const { data, state } = run
   return secretsOf(run).flatMap((name) => {
     const input = data.plan.inputs.find((each) => variableOf(each) === name)
     const variable = values.variables.get(name)
     const isLost =
       variable && 'withheld' in variable && !state.attempts[variable.withheld - 1]?.result?.changes?.snapshots
-    const isDue = input ? !input.askLater || (isNamed(name) && !variable) : isLost
+    const isRead = input?.inPage ? unsetVariables(state, [cell]).includes(name) : isNamed(name)
+    const isDue = input ? !input.askLater || (isRead && !variable) : isLost
     if (!isDue) return []
     const prompt = `secret ${name} ${quote(input?.name ?? name)} ${(input?.optional ?? true) ? 'optional' : 'required'}`
     return input && mayBePath(input) ? [prompt, homeCommand(name, input.isForHost)] : prompt

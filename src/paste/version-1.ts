@@ -57,6 +57,9 @@ export function fingerprintOf(data: PasteData): string {
     'doubt',
     'promptHost',
     'isForHost',
+    'written',
+    'variables',
+    'guarded',
   ]
   const pared = (key: string, value: unknown): unknown =>
     key === 'place' ? 0 : added.includes(key) ? undefined : value
@@ -73,7 +76,7 @@ function asInVersion1({ plan, stepsInVersion1: names }: PasteData): Plan {
   const used = body.flatMap((step) => [...namesUsedBy(step)])
   const isFound = (input: Input): boolean => input.variable !== undefined || /^TAB(_\d+)?$/.test(input.name)
   const inputs = [
-    ...plan.inputs.filter((input) => !isFound(input)),
+    ...plan.inputs.filter((input) => !isFound(input) && !input.inPage),
     ...plan.inputs.filter((input) => isFound(input) && used.includes(variableOf(input))),
   ]
   return { ...whole, inputs, body }

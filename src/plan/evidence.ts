@@ -7,8 +7,8 @@ type Compared = PlanNode | Part | undefined
 const NOT_EVIDENCE = ['place', 'lines', 'prose', 'title', 'troubles', 'rollback', 'irreversible', 'headings', 'body']
 /** A doubt decides whether a step is taken, and not what it proves. */
 const DOUBT = ['doubt', 'doubtIsIn']
-/** This follows from the cells, and a plan that an earlier release stored lacks it. */
-const DERIVED = 'isForHost'
+/** These follow from the cells, and a plan that an earlier release stored lacks them. */
+const DERIVED = ['isForHost', 'written', 'variables', 'guarded']
 
 function evidenceOf(node: Compared): string {
   // A loop's id is only its position in the text, so it is left out.
@@ -17,7 +17,7 @@ function evidenceOf(node: Compared): string {
     function (this: Partial<Cell>, key, value: unknown) {
       // A login's host is in the code of the step that logs in.
       const isOfLogin = key === 'promptHost' && this.doubtIsIn === 'login'
-      return NOT_EVIDENCE.includes(key) || DOUBT.includes(key) || key === DERIVED || isOfLogin ? undefined : value
+      return NOT_EVIDENCE.includes(key) || DOUBT.includes(key) || DERIVED.includes(key) || isOfLogin ? undefined : value
     },
   )
 }

@@ -12,9 +12,9 @@ export function startsAtOthersHome(text: string): boolean {
   return OF_ANOTHER_USER.test(text)
 }
 
-/** A placeholder may stand for anything, so one that is a secret is left as it is. */
+/** A placeholder or a page's variable may stand for anything, so one that is a secret is left as it is. */
 export function mayBePath(input: Input): boolean {
-  return input.type === 'path' || (input.variable !== undefined && !isHidden(input))
+  return input.type === 'path' || ((input.variable ?? input.inPage) !== undefined && !isHidden(input))
 }
 
 export function withHome(text: string, home: string): string {

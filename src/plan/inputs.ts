@@ -2,6 +2,7 @@ import { hasLostBytes } from './bytes.ts'
 import { startsAtHome, startsAtOthersHome } from './home.ts'
 import { isHidden, type Input, type InputType, type Plan } from './plan.ts'
 import { suggest } from './suggest.ts'
+import { listedInputs } from './variables.ts'
 
 interface ResolvedInputs {
   values: Record<string, string>
@@ -68,7 +69,8 @@ export function resolveInputs(specs: Input[], given: Record<string, string>): Re
   const resolved: ResolvedInputs = { values: {}, missing: [], problems: [] }
   const names = specs.map(({ name }) => name)
   for (const name of Object.keys(given).filter((key) => !names.includes(key))) {
-    const hint = names.length > 0 ? suggest(name, names) : 'It takes no inputs.'
+    const listed = listedInputs({ inputs: specs }).map((input) => input.name)
+    const hint = listed.length > 0 ? suggest(name, listed) : 'It takes no inputs.'
     resolved.problems.push({ name, message: `This runbook has no input named ${name}. ${hint}` })
   }
   for (const input of specs) {
@@ -80,15 +82,19 @@ export function resolveInputs(specs: Input[], given: Record<string, string>): Re
       resolved.missing.push(input)
       continue
     }
-    const message = checkInput(input, value)
+    const message =
+      input.inPage === 'set'
+        ? `A step sets ${name}, which would replace the value that is given.`
+        : checkInput(input, value)
     if (message === undefined) resolved.values[name] = value
     else resolved.problems.push({ name, message })
   }
   return resolved
 }
 
-export function describeMissing({ name, description, options }: Input): string {
-  const flag = `${name}=VALUE`.replace(/^.* .*$/, "'$&'")
+export function describeMissing({ name, description, options, inPage }: Input): string {
+  const flag = `${name}=VALUE`.replace(/^.*[ |()[\]].*$/, "'$&'")
+  if (inPage) return `Nothing sets ${name} before it is read: export it, or give --input ${flag}.`
   const choices = options ? ` It is one of: ${options.join(', ')}.` : ''
   return `The input ${name}${description ? ` (${description})` : ''} is missing: give --input ${flag}.${choices}`
 }

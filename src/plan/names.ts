@@ -39,9 +39,10 @@ export function namesInCell(cell: Cell): string[] {
   return [...namesInCode(code), ...inTemplates([title, within, every, stable, timeout, exit, host]), ...judged]
 }
 
+/** A variable of plain Markdown is left out, since a cell may name one in order to set it. */
 export function inputsNamedIn({ inputs }: Plan, cells: Cell[]): Input[] {
   const used = new Set(cells.flatMap(namesInCell))
-  return inputs.filter((input) => used.has(variableOf(input)))
+  return inputs.filter((input) => !input.inPage && used.has(variableOf(input)))
 }
 
 /** The names that a step may read. For a loop or an include, these are only the names that are read on entry. */

@@ -36,6 +36,26 @@ export interface Input {
   optionsFrom?: string
   /** For a `<placeholder>`, whose name may be any words: the variable that holds its value. */
   variable?: string
+  /** For a `$VARIABLE` that plain Markdown reads. It is asked for only where a cell would find it unset. */
+  inPage?: InPage
+}
+
+/** No step is sure to set it; a sourced file or `eval` may; the page tests it or has a default; a step sets it. */
+export type InPage = 'unset' | 'loaded' | 'optional' | 'set'
+
+/** What a cell of plain Markdown does with variables, apart from declared inputs and those that bash sets. */
+export interface CellVariables {
+  /** Those that it needs at its start. */
+  reads: string[]
+  /** Those that it reads after a `source` or `eval` of its own. */
+  readsLoaded: string[]
+  /** Those that it does arithmetic on. */
+  numbers: string[]
+  sets: string[]
+  /** Those that it tests or has a default for. */
+  tests: string[]
+  /** Whether it runs code that cannot be seen, which may set anything. */
+  loads: boolean
 }
 
 export interface Preset {
@@ -85,6 +105,11 @@ export interface Cell {
   expectations: Expectation[]
   /** The file's line number for each line of the code. It is set where the two do not simply follow each other. */
   lines?: number[]
+  /** For plain Markdown with placeholders: the code as the page has it. */
+  written?: string
+  variables?: CellVariables
+  /** For plain Markdown: the code that bash is given, which stops at a variable that has no value. */
+  guarded?: string
   // Only the cells of plain Markdown have the next six fields.
   allowsUnset?: boolean
   /** The folder in which this one cell runs, relative to the file. */
@@ -278,6 +303,11 @@ export function approvalOf(part: Part | undefined): Approval | undefined {
 /** The file's line for a line of the code, counted from 0. */
 export function lineOf({ lines, place }: Cell, index: number): number {
   return lines?.[index] ?? place.line + 1 + index
+}
+
+/** The code as a person is shown it, with each placeholder under its own name. */
+export function writtenCode({ written, code }: Cell): string {
+  return written ?? code
 }
 
 export function variableOf({ name, variable }: Input): string {

@@ -29,7 +29,7 @@ export function choosesATarget(name: string): boolean {
 
 /** One that the runbook sets itself for every cell is left out, unless its value is made from the shell's. */
 export function shellNamesOf(plan: Plan, values: ReadonlyMap<string, string | null>): string[] {
-  const inputs = plan.inputs.map(variableOf)
+  const inputs = plan.inputs.filter(({ name, inPage }) => !inPage || values.has(name)).map(variableOf)
   const named = [plan, ...includesIn(plan.body)].flatMap(({ env = {}, inputs: own }) =>
     Object.values(env)
       .flatMap(namesIn)

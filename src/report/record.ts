@@ -1,6 +1,7 @@
 // Everything that is known of a run, as plain data. Each format of the report is made from this.
 import { clip } from '../expect/output/shown.ts'
 import { cleanOutput } from '../expect/output/text.ts'
+import { type Plan, writtenCode } from '../plan/plan.ts'
 import { namesReadBy } from '../run/actions/dependencies.ts'
 import type { RunEvent } from '../run/state/events.ts'
 import { lookupIn } from '../run/state/lookup.ts'
@@ -32,7 +33,7 @@ export function recordOf(state: RunState, events: RunEvent[], outputOf: (attempt
     git,
     cwd,
     acts: summariseActs(state),
-    attempts: state.attempts.map((attempt) => attemptRecord(attempt, outputOf(attempt.id))),
+    attempts: state.attempts.map((attempt) => attemptRecord(state.created.plan, attempt, outputOf(attempt.id))),
     decisions: decisionsIn(events),
     approvals: approvals.length ? approvals : undefined,
     notes: notes.length ? notes : undefined,
@@ -50,13 +51,15 @@ function textsIn(events: RunEvent[]): NonNullable<RunRecord['texts']> {
 }
 
 function attemptRecord(
+  plan: Plan,
   { id, slot, contingency, cell, values, inputs, host, startedAt, endedAt, result }: Attempt,
   output: string,
 ): AttemptRecord {
   const lookup = lookupIn(values, inputs)
   const named = [...namesReadBy([cell], values)].flatMap((name) => {
-    const value = lookup(name)
-    return value === undefined ? [] : [[name, clip(value, VALUE_CHARACTERS)] as const]
+    const label = plan.inputs.find(({ variable }) => variable === name)?.name ?? name
+    const value = lookup(name) ?? (label === name ? undefined : (inputs.get(label) ?? undefined))
+    return value === undefined ? [] : [[label, clip(value, VALUE_CHARACTERS)] as const]
   })
   return {
     attempt: id,
@@ -64,7 +67,7 @@ function attemptRecord(
     purpose: contingency ? (contingency.kind === 'trouble' ? 'symptom' : 'rollback') : cell.verify ? 'check' : 'action',
     lang: cell.lang,
     host,
-    code: cell.code,
+    code: writtenCode(cell),
     commands: result?.commands,
     values: Object.fromEntries(named),
     started: new Date(startedAt).toISOString(),

@@ -1,7 +1,7 @@
 // What a person can do when a run has stopped, in the words that the page, the menus and the printed commands share.
 
 import { clip } from '../expect/output/shown.ts'
-import type { Cell } from '../plan/plan.ts'
+import { type Cell, writtenCode } from '../plan/plan.ts'
 import { pointOfNoReturnAfter } from '../run/actions/acts.ts'
 import { refusalOf } from '../run/engine/permit.ts'
 import { standsAtEditedCheck } from '../run/progress/edited.ts'
@@ -92,7 +92,7 @@ export function describeRerun(state: RunState, stepRun: StepRun): string {
 /** A cell's title, or else its first command. */
 export function nameOfCell(state: RunState, stepRun: StepRun, cell: Cell): string {
   if (cell.title !== undefined) return textAt(state, stepRun, cell.title)
-  const lines = (cell.with?.command ?? cell.code).split('\n').map((line) => line.trim())
+  const lines = (cell.with?.command ?? writtenCode(cell)).split('\n').map((line) => line.trim())
   const commands = lines.filter((line) => !/^($|#|\/\/|import )/.test(line))
   const first = commands.find((line) => !PREPARATION.test(line)) ?? commands[0] ?? ''
   return clip(first, WIDEST_CELL_NAME) + (commands.length > 1 && first.length <= WIDEST_CELL_NAME ? ' …' : '')

@@ -15,6 +15,7 @@ import { checkHostPaths } from './host-paths.ts'
 import { lowerDialects } from './markdown/dialects.ts'
 import { readPlain } from './markdown/steps.ts'
 import { checkStrayGates } from './markdown/stray-gates.ts'
+import { readVariables } from './markdown/variables.ts'
 import { checkReferences } from './references.ts'
 import type { Diagnostic } from './source/diagnostic.ts'
 import { Source } from './source/source.ts'
@@ -115,6 +116,11 @@ function readPlan(source: Source, tree: Root, reading: Reading): Plan {
   checkHostPaths(plan, envEntries)
   if (presets) plan.presets = readPresets(presets, plan)
   if (!reading.chain.length) markUndeclaredSecrets(plan)
+  if (!hasSteps) {
+    // This needs to know the secrets, and adds inputs that may go to a host.
+    readVariables(plan)
+    checkHostPaths(plan, [])
+  }
   return plan
 }
 

@@ -2,7 +2,7 @@ import { quote } from './quote.ts'
 import type { Cell } from '../plan/plan.ts'
 
 /** What bash is given for a cell: its code, with what plain Markdown adds on the same line, to keep line numbers. */
-export function scriptOf({ lang, code, allowsUnset, cwd, host }: Cell): string {
+export function scriptOf({ lang, code: own, guarded: code = own, allowsUnset, cwd, host }: Cell): string {
   if (lang !== 'sh') return code
   const options = allowsUnset ? `${host === undefined ? '__sg_allow_unset' : 'set +u'}; ` : ''
   if (cwd === undefined) return options + code

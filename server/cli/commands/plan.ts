@@ -6,10 +6,12 @@ import {
   isAction,
   isHidden,
   stepsOf,
+  writtenCode,
   type Input,
   type PlanNode,
   type Step,
 } from '../../../src/plan/plan.ts'
+import { listedInputs } from '../../../src/plan/variables.ts'
 import { listShown, whyNoSteps } from '../../../src/report/plain.ts'
 import { printable } from '../../../src/report/printable.ts'
 import { describeValues } from '../../../src/run/actions/acts.ts'
@@ -21,7 +23,8 @@ import { EXIT } from '../terminal/exit.ts'
 export function plan(file: string, flags: { json?: boolean }): number {
   const { plan, diagnostics } = parse(file)
   refuseMistakes(file, diagnostics)
-  const { title, description, inputs, requires, env, presets, body, shown } = plan
+  const { title, description, requires, env, presets, body, shown } = plan
+  const inputs = listedInputs(plan)
   if (flags.json) {
     const [steps, offered] = [stepsOf(body).map(stepAsJson), shown && offeredSteps(plan).map(stepAsJson)]
     console.log(
@@ -66,7 +69,7 @@ function stepAsJson(step: Step): object {
       ? [
           {
             lang: part.lang,
-            code: part.code,
+            code: writtenCode(part),
             verify: part.verify,
             host: part.host,
             promptHost: part.promptHost,
@@ -96,7 +99,7 @@ function describeInput(input: Input): string {
     input.default !== undefined && `default ${input.default.replaceAll('\n', ', ')}`,
     input.optional && 'optional',
     isHidden(input) && 'secret',
-    input.askLater && 'asked later',
+    input.askLater && (input.inPage ? 'from the environment, or asked later' : 'asked later'),
     input.from && `from \`${input.from}\``,
     input.optionsFrom && `choices from \`${input.optionsFrom}\``,
   ]

@@ -4,8 +4,7 @@ import { describeLeftOut } from '../../../src/report/plain.ts'
 import { printable } from '../../../src/report/printable.ts'
 import { formatDiagnostic } from '../../../src/runbook/source/diagnostic.ts'
 import { loadRunbook } from '../../documents/load.ts'
-import { secretsInEnvironment } from '../../runner/live/secret-inputs.ts'
-import { presetIn, createRun, type Made, type NewRun } from '../../runner/start/create.ts'
+import { presetIn, createRun, inputsInEnvironment, type Made, type NewRun } from '../../runner/start/create.ts'
 import { narrow, stepsToTake, unfilledIn } from '../../runner/start/plain.ts'
 import { Refusal } from '../../system/refusal.ts'
 import { givenAnswers, givenInputs, type RunFlags } from '../session/flags.ts'
@@ -34,7 +33,7 @@ export async function run(file: string, flags: StartFlags): Promise<number> {
   const steps = flags.yes || doubtful === 'refuse' ? stepsToTake(plan, { only, doubtful, inputs: given }) : []
   const answers = givenAnswers(flags, plan)
   const session = new Session(flags)
-  const atHand = flags.rehearse ? await rehearsalInputs(file, fault) : secretsInEnvironment(plan)
+  const atHand = flags.rehearse ? await rehearsalInputs(file, fault) : inputsInEnvironment(plan)
   const needsMore = !flags.yes || resolveInputs(plan.inputs, { ...atHand, ...given }).missing.length > 0
   const asksForPreset = session.isInteractive && needsMore && !flags.rehearse
   const preset = flags.preset ?? (asksForPreset ? await askForPreset(session.prompts, plan) : undefined)

@@ -1,11 +1,12 @@
 import fs from 'node:fs'
 import path from 'node:path'
-import { inputsNamedIn } from '../../../src/plan/names.ts'
 import type { Cell } from '../../../src/plan/plan.ts'
+import { variablesInEnvironment } from '../../../src/plan/variables.ts'
 import { printable } from '../../../src/report/printable.ts'
 import { workOf } from '../../../src/run/engine/contingency-work.ts'
 import { inputsNamed } from '../../../src/run/progress/lost-secrets.ts'
 import { currentSteps, isFinished, runStatus } from '../../../src/run/progress/status.ts'
+import { inputsNeededBy } from '../../../src/run/progress/unset-variables.ts'
 import { RunnerLost } from '../../../src/run/protocol/client.ts'
 import type { Answers } from '../../../src/run/protocol/messages.ts'
 import type { StepRun } from '../../../src/run/state/state.ts'
@@ -97,7 +98,12 @@ export class Session {
       link.isDetached ||
       link.lostInputs.length > 0 ||
       currentSteps(state).some(({ question }) => question?.kind === 'input')
+    // A variable that the run has a value for keeps it, whatever this shell has.
+    const variables = Object.entries(variablesInEnvironment(state.created.plan, process.env)).filter(
+      ([name]) => !state.inputs.has(name) || link.lostInputs.includes(name),
+    )
     const all = {
+      ...(!link.isBusy && !state.created.rehearsal && Object.fromEntries(variables)),
       ...(isWanted && !link.isBusy && !state.created.rehearsal && secretsInEnvironment(state.created.plan)),
       ...inputs,
     }
@@ -120,7 +126,7 @@ export class Session {
   /** Asks for the values that a symptom or a rollback needs, since no step asks for them. */
   async askForValues(link: Link, cells: Cell[]): Promise<void> {
     const { state } = link
-    const unasked = inputsNamedIn(state.created.plan, cells).flatMap(({ name }) => (state.inputs.has(name) ? [] : name))
+    const unasked = inputsNeededBy(state, cells).flatMap(({ name }) => (state.inputs.has(name) ? [] : name))
     const lacking = inputsNamed(state, [...link.lostInputs, ...unasked])
     if (lacking.length && this.isInteractive) await this.giveInputs(link, await askEach(this.prompts, lacking))
   }

@@ -7,6 +7,7 @@ import { nameOfCell } from '../../../src/report/ways-on.ts'
 import { isHostChosen, isStillDoubtful } from '../../../src/run/engine/unattended.ts'
 import { attemptsOfContingency, runningContingency } from '../../../src/run/progress/contingencies.ts'
 import { hasPassed } from '../../../src/run/progress/parts.ts'
+import { cellsPassedBefore } from '../../../src/run/progress/unset-variables.ts'
 import { lookupFor } from '../../../src/run/state/lookup.ts'
 import type { RunState, StepRun } from '../../../src/run/state/state.ts'
 import type { Link } from '../../runner/connection/link.ts'
@@ -49,7 +50,10 @@ export async function runTrouble(
       : isHostChosen(state, cell.promptHost)
     if (onHost === undefined) continue
     if (!asks && !onHost && cell.promptHost) session.narrator.warnOfHost(cell.promptHost)
-    await session.askForValues(link, asks ? [cell] : trouble.parts)
+    await session.askForValues(
+      link,
+      asks ? [cell] : trouble.parts.filter((_, index) => index >= part && parts.includes(index)),
+    )
     await link.requestOrRefuse({
       type: 'trouble',
       slot: stepRun.key,
@@ -72,7 +76,7 @@ function partsByFlags({ screen }: Attending, state: RunState, stepRun: StepRun, 
   const doubtful = steps.filter((step) => way !== 'run' && isStillDoubtful(state, step) && !isInOtherTab(step, given))
   if (way !== 'skip') refuseDoubtful(doubtful, 'Nothing ran, because this section has doubtful cells:')
   const meant = steps.filter((step) => !doubtful.includes(step))
-  const unfilled = unfilledIn(plan, meant, given)
+  const unfilled = unfilledIn(plan, meant, given, cellsPassedBefore(state, []))
   if (unfilled.length) throw new Refusal(unfilled.map(describeMissing).join('\n'))
   for (const { title, place } of steps.filter((step) => !meant.includes(step)))
     screen.line(screen.style('yellow', printable(`▲ Skipped as doubtful: ${title} (line ${place.line})`)))

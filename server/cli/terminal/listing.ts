@@ -1,7 +1,7 @@
 // A cell, its values and its result, as text for the terminal.
 import { cleanOutput } from '../../../src/expect/output/text.ts'
 import type { ShownLine, Verdict } from '../../../src/expect/output/verdict.ts'
-import type { Cell, Expectation } from '../../../src/plan/plan.ts'
+import { type Cell, type Expectation, writtenCode } from '../../../src/plan/plan.ts'
 import { preview } from '../../../src/plan/template.ts'
 import { describeCaution } from '../../../src/report/plain.ts'
 import { printable } from '../../../src/report/printable.ts'
@@ -31,9 +31,12 @@ export function listCell(screen: Screen, state: RunState, stepRun: StepRun, cell
   ])
   // The caption names the host already.
   const rules = `${filled(describeRules({ ...cell, host: undefined }))} ${printable(describeCaution(cell))}`.trim()
-  return [dim(`┌ ${caption}`), indent(printable(cell.code), dim('│ ')), ...expected, dim(`└ ${rules}`.trim())].join(
-    '\n',
-  )
+  return [
+    dim(`┌ ${caption}`),
+    indent(printable(writtenCode(cell)), dim('│ ')),
+    ...expected,
+    dim(`└ ${rules}`.trim()),
+  ].join('\n')
 }
 
 function headOf({ mode, stream, rows, allowEmpty }: Expectation): string {

@@ -4,6 +4,7 @@ import { environmentOf, lackOfEnvironment, presetNamed } from '../../../src/plan
 import { describeMissing, resolveInputs } from '../../../src/plan/inputs.ts'
 import { type Preset, approvalOf, type Input, stepsOf, type DoubtfulWay, type Plan } from '../../../src/plan/plan.ts'
 import { fill, namesIn, ValueError } from '../../../src/plan/template.ts'
+import { variablesInEnvironment } from '../../../src/plan/variables.ts'
 import type { Created, Actor, Rehearsal } from '../../../src/run/state/events.ts'
 import type { Masker } from '../../../src/secrets/masker.ts'
 import { IF_NO_SECRET } from '../../../src/secrets/names.ts'
@@ -53,7 +54,7 @@ export async function createRun(wanted: NewRun): Promise<Made> {
   const { file, runbook = loadRunbook(file), cwd, rehearse } = wanted
   const inputs = { ...presetIn(runbook.plan, wanted.preset)?.values, ...wanted.inputs }
   if (!rehearse)
-    return store(runbook, { ...wanted, inputs: { ...secretsInEnvironment(runbook.plan), ...inputs } }, UNCONFINED)
+    return store(runbook, { ...wanted, inputs: { ...inputsInEnvironment(runbook.plan), ...inputs } }, UNCONFINED)
   if (cwd !== undefined) throw new Refusal('A rehearsal starts in a temporary folder. Leave out --cwd.')
   const [{ inputsOf, readScript }, { buildStage }] = await Promise.all([
     import('../../rehearsal/script.ts'),
@@ -71,6 +72,11 @@ export async function createRun(wanted: NewRun): Promise<Made> {
     fs.rmSync(rehearsal.folder, { recursive: true, force: true })
     throw error
   }
+}
+
+/** The inputs that a new run takes from the environment. */
+export function inputsInEnvironment(plan: Plan): Record<string, string> {
+  return { ...variablesInEnvironment(plan, process.env), ...secretsInEnvironment(plan) }
 }
 
 /** @throws Refusal */

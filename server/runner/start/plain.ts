@@ -2,8 +2,20 @@
 import { chainOf, evaluate, namesInCondition } from '../../../src/plan/condition.ts'
 import { namesUsedBy } from '../../../src/plan/names.ts'
 import { doubtOf, selectOnly, TO_SETTLE } from '../../../src/plan/plain.ts'
-import { type DoubtfulWay, type Input, type Plan, type Step, stepsOf, variableOf } from '../../../src/plan/plan.ts'
+import {
+  type Cell,
+  cellsOf,
+  type Condition,
+  type DoubtfulWay,
+  type Input,
+  type Plan,
+  type Step,
+  stepsOf,
+  variableOf,
+} from '../../../src/plan/plan.ts'
+import { namesUnsetIn } from '../../../src/plan/variables.ts'
 import { formatPosition } from '../../../src/runbook/source/diagnostic.ts'
+import { withVariableInputs } from '../../../src/secrets/variable-inputs.ts'
 import type { Runbook } from '../../documents/load.ts'
 import { refusingBadValues, Refusal } from '../../system/refusal.ts'
 
@@ -18,7 +30,7 @@ export interface Selection {
 export function narrow(runbook: Runbook, names: string[] | undefined): { runbook: Runbook; only?: string[] } {
   if (!names) return { runbook }
   const { plan, only } = refusingBadValues(() => selectOnly(runbook.plan, names))
-  return { runbook: { ...runbook, plan }, only }
+  return { runbook: { ...runbook, plan: withVariableInputs(plan, only) }, only }
 }
 
 export function refuseDoubtful(steps: Step[], opening: string): void {
@@ -45,18 +57,29 @@ export function stepsToTake({ body, isPlain }: Plan, { only, doubtful = 'refuse'
   return steps
 }
 
-/** The tabs and placeholders that a run of these steps would come to, and has no value for. */
-export function unfilledIn({ isPlain, inputs }: Plan, steps: Step[], given: Record<string, string>): Input[] {
+/** The tabs, placeholders and variables that a run of these steps would come to, and has no value for. */
+export function unfilledIn(
+  { isPlain, inputs }: Plan,
+  steps: Step[],
+  given: Record<string, string>,
+  earlier: Cell[] = [],
+): Input[] {
   const late = isPlain ? inputs.filter((input) => input.askLater && !Object.hasOwn(given, input.name)) : []
-  const required = late.filter((input) => input.default === undefined && !input.optional)
+  const required = late.filter((input) => input.inPage ?? (input.default === undefined && !input.optional))
   if (!required.length) return []
   const lookup = (name: string): string | undefined => (Object.hasOwn(given, name) ? given[name] : undefined)
+  const lacksValue = (name: string): boolean => lookup(name) === undefined
+  const barrierOf = ({ when }: Step): Condition | undefined =>
+    chainOf(when).find((each) => namesInCondition(each).some(lacksValue) || !evaluate(each, lookup))
   const reached = steps.flatMap((step) => {
-    const lacksValue = (name: string): boolean => lookup(name) === undefined
-    const barrier = chainOf(step.when).find(
-      (when) => namesInCondition(when).some(lacksValue) || !evaluate(when, lookup),
-    )
+    const barrier = barrierOf(step)
     return barrier ? namesInCondition(barrier) : [...namesUsedBy(step)]
   })
-  return required.filter((input) => reached.includes(variableOf(input)))
+  const unfilled = required.filter((input) => !input.inPage && reached.includes(variableOf(input)))
+  // Until a tab is chosen, none of its steps counts, although each tab may set the variable.
+  const isChosen = !unfilled.some(({ options }) => options)
+  const unset = namesUnsetIn(cellsOf({ body: steps.filter((step) => !barrierOf(step)) }), earlier, true)
+  return required.filter((input) =>
+    input.inPage ? unset.includes(input.name) && (isChosen || input.inPage === 'unset') : unfilled.includes(input),
+  )
 }

@@ -1,4 +1,5 @@
 import { distance } from 'fastest-levenshtein'
+import { ALWAYS_SET, SET_BY_LOGIN } from '../../bash/given.ts'
 import { namesInExpectation, namesUsedBy } from '../../plan/names.ts'
 import {
   type Plan,
@@ -15,15 +16,8 @@ import { contingenciesOf, codesOf, positionAt, type LintedFile, type Code } from
 import { changesOf, usesOf } from '../code/variables.ts'
 import { action, blocks, check, fence, front, markdown, nextStep, step, tag, type Finding, type Rule } from './rule.ts'
 
-/** Bash, a login or Stepgate sets these variables. */
-const GIVEN = new RegExp(
-  `^(${`BASH(_\\w+|PID|OPTS)? EPOCH\\w+ E?UID FUNCNAME GROUPS HOME HOSTNAME HOSTTYPE IFS LANG LINENO LOGNAME MACHTYPE
-    MAPFILE OLDPWD OPTARG OPTIND OSTYPE PATH PIPESTATUS PPID PWD S?RANDOM REPLY SECONDS SHELL SHELLOPTS SHLVL TERM USER
-    STEPGATE_(RUN_DIR|RUN_ID|RUNBOOK_DIR|HOME)`.replace(/\s+/g, '|')})$`,
-)
-
 function variablesOf({ inputs, env = {} }: Pick<Plan, 'inputs' | 'env'>): { name: string; variable?: string }[] {
-  return [...inputs, ...Object.keys(env).map((name) => ({ name }))]
+  return [...inputs.filter(({ inPage }) => !inPage), ...Object.keys(env).map((name) => ({ name }))]
 }
 
 /** Goes through the runbook from its top, and tracks which variables are set at each point. */
@@ -103,7 +97,9 @@ class Flow {
       const [known, isOpaque] = [new Map(this.#known), this.#isOpaque]
       this.#apply(changesOf(code, this.#linted.host))
       for (const { name, offset } of usesOf(code)) {
-        if (!this.#known.get(name)) this.#need([name], positionAt(this.#linted, cell, offset), cell.lang === 'zx')
+        const isRead = !cell.allowsUnset || this.#isRequired(cell, name)
+        if (isRead && !this.#known.get(name))
+          this.#need([name], positionAt(this.#linted, cell, offset), cell.lang === 'zx')
       }
       if (cell.host !== undefined) {
         this.#known = known
@@ -114,13 +110,22 @@ class Flow {
     }
   }
 
+  /** Plain Markdown may read a variable that it has tested, here or above. */
+  #isRequired({ variables }: Cell, name: string): boolean {
+    const isOptional = this.#linted.plan.inputs.some((input) => input.name === name && input.inPage === 'optional')
+    return !isOptional && [variables?.reads, variables?.readsLoaded].some((names) => names?.includes(name))
+  }
+
   #need(names: Iterable<string>, place: SourcePosition, mustBeExported = false): void {
     for (const name of names) {
-      if (GIVEN.test(name) || this.findings.has(name)) continue
+      if (ALWAYS_SET.test(name) || SET_BY_LOGIN.test(name) || this.findings.has(name)) continue
       if (!this.#known.has(name)) {
         const likely = nearest(name, [...this.#known.keys()])
         if (this.#isOpaque && !isTypoOf(name, likely)) continue
-        const remedy = likely ? `Did you mean ${likely}?` : 'Declare it under "inputs:", or set it in an earlier cell.'
+        const declare = this.#linted.plan.isPlain
+          ? 'A run takes it from the environment, or asks for it. To say what it is, declare it under "inputs:".'
+          : 'Declare it under "inputs:", or set it in an earlier cell.'
+        const remedy = likely ? `Did you mean ${likely}?` : declare
         this.findings.set(name, { place, reason: `Nothing sets ${name} before this.`, remedy })
       } else if (mustBeExported && !this.#isOpaque && !this.#known.get(name)) {
         const reason = `${name} is set but not exported, so a zx cell does not see it.`

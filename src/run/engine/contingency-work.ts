@@ -1,12 +1,13 @@
 // Runs a symptom's cell, or a step's rollback. Neither can pass or unlock a step.
 import { resolveOptions } from '../../plan/cell-options.ts'
-import { inputsNamedIn, namesInCell } from '../../plan/names.ts'
+import { namesInCell } from '../../plan/names.ts'
 import { onChosenHost } from '../../plan/plain.ts'
 import type { Contingency, Cell } from '../../plan/plan.ts'
 import { ValueError } from '../../plan/template.ts'
 import { troublesAt } from '../progress/contingencies.ts'
 import { askedAgain, lostInputs, lostSecret } from '../progress/lost-secrets.ts'
 import { undoingFor } from '../progress/undoing.ts'
+import { inputsNeededBy } from '../progress/unset-variables.ts'
 import type { Request } from '../protocol/messages.ts'
 import { valuesOf } from '../state/lookup.ts'
 import type { RunState, StepRun } from '../state/state.ts'
@@ -34,8 +35,8 @@ export function lackOf({ state, valueSource }: Recorder, { stepRun, cells }: Con
   const flaw = cells.find(([, cell]) => cell.flaw)?.[1].flaw
   if (flaw) return flaw
   const used = new Set(cells.flatMap(([, cell]) => namesInCell(cell)))
-  const unasked = inputsNamedIn(
-    state.created.plan,
+  const unasked = inputsNeededBy(
+    state,
     cells.map(([, cell]) => cell),
   )
     .map(({ name }) => name)

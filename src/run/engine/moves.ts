@@ -7,7 +7,15 @@ import { itemsOf, requireDistinct } from '../../plan/items.ts'
 import { checkWidth } from '../../plan/limits.ts'
 import { namesInCell, namesUsedBy } from '../../plan/names.ts'
 import { onChosenHost, cautionOf } from '../../plan/plain.ts'
-import { type Confirmation, isAction, variableOf, type Cell, type Include, type Template } from '../../plan/plan.ts'
+import {
+  cellsOf,
+  type Confirmation,
+  isAction,
+  variableOf,
+  type Cell,
+  type Include,
+  type Template,
+} from '../../plan/plan.ts'
 import { lackOfSigners } from '../../plan/signers.ts'
 import { literal, substitute, fill, namesIn, ValueError, type Lookup } from '../../plan/template.ts'
 import { debtOf, describeDebt } from '../actions/debts.ts'
@@ -15,6 +23,7 @@ import { changedSince } from '../progress/confirmations.ts'
 import { hasLostSecret, lostInputs, lostSecret, type KnownSecrets } from '../progress/lost-secrets.ts'
 import { baselineOf, isDone } from '../progress/parts.ts'
 import { groupToEnter } from '../progress/status.ts'
+import { unsetVariables } from '../progress/unset-variables.ts'
 import type { Changed, Bindings, EventBody, Question } from '../state/events.ts'
 import { textAt, valuesOf } from '../state/lookup.ts'
 import type { Group, RunState, StepRun } from '../state/state.ts'
@@ -159,9 +168,11 @@ function askOrSkip(
 ): Move | undefined {
   const node = at.kind === 'step-run' ? at.step : at.node
   const { variables } = valuesOf(state, at)
-  const askFor = (used: ReadonlySet<string>): Move | undefined => {
+  const askFor = (used: ReadonlySet<string>, unset: string[] = []): Move | undefined => {
     const names = state.created.plan.inputs
-      .filter((input) => used.has(variableOf(input)) && !variables.get(variableOf(input)))
+      .filter((input) =>
+        input.inPage ? unset.includes(input.name) : used.has(variableOf(input)) && !variables.get(variableOf(input)),
+      )
       .flatMap(({ name }) => (valueSource.hasInput(name) ? [] : name))
     return names.length ? { kind: 'ask', question: { kind: 'input', names } } : undefined
   }
@@ -175,7 +186,19 @@ function askOrSkip(
   if (cell?.doubt ?? cell?.promptHost) return { kind: 'ask', question: { kind: 'choice' } }
   const used = namesUsedBy(node)
   requireSecrets(state, at, used, valueSource)
-  return askFor(used)
+  const unset = unsetVariables(state, cellsOf({ body: node.kind === 'step' ? [node] : [] }))
+  requireInEnvironment(state, unset, valueSource.lookup(at))
+  return askFor(used, unset)
+}
+
+/** A variable that is no input, such as USER or a secret that a step was to make, can come only from the environment. */
+function requireInEnvironment({ created, isPasted }: RunState, unset: string[], lookup: Lookup): void {
+  const isInput = (name: string): boolean => created.plan.inputs.some((input) => input.name === name)
+  const missing = isPasted ? undefined : unset.find((name) => !isInput(name) && !lookup(name))
+  if (missing)
+    throw new ValueError(
+      `Nothing has set ${missing}, so none of the cell ran. Go back to the step that should set it, or export it and resume.`,
+    )
 }
 
 function record(event: EventBody): Move {

@@ -61,6 +61,7 @@ export function readPlainCell(source: Source, block: PlainBlock, inputs: Input[]
   checkTypography(source, cell, true)
   fence.data = { ...fence.data, transcript }
   const code = interpreter ? value : fillPlaceholders(value, inputs)
+  if (code !== value) cell.written = value
   const named = transcript.find(({ host }) => host)?.host ?? block.loginHost
   const promptHost = cell.host === undefined && !info.isMeant ? named : undefined
   return Object.assign(cell, { code, allowsUnset: true, cwd: info.cwd, promptHost })

@@ -24,6 +24,14 @@ interface Frame {
 }
 
 const PLACEHOLDER = /<([\d_]{0,9}\p{L}[\p{L}\p{N}_./@:|-]{0,60}(?: [\p{L}\p{N}_./-]{1,60}){0,8})>(?!>)/uy
+const IN_PHRASE = String.raw`[\p{L}\p{N}_./@:|, -]`
+/** A placeholder with commas or closed brackets, as in `<name, lower case>` or `<host[:port]>`. */
+const PHRASE = new RegExp(
+  String.raw`<(?=[^<>]*[,([])([\d_]{0,9}\p{L}(?:${IN_PHRASE}|\(${IN_PHRASE}+\)|\[${IN_PHRASE}+\]){0,120})(?<! )>(?!>)`,
+  'uy',
+)
+/** Matches a type such as `Map<Key, Value>`, and a pattern such as `<h[1-6]>`. */
+const NO_PHRASE = /^\w<\w+(\[\])?(, ?\w+(\[\])?)*>$|\[(\w-\w)+\]/
 /** In `<in 2>err`, the 2 belongs to the second redirection. */
 const DESCRIPTOR = /^<.* [12]>\s*[^\s;|)]/
 const HERE_DOCUMENT = /<<(-?)[ \t]*((?:'[^']*'|"[^"]*"|\\.|[^\s;&|<>()'"\\])+)/y
@@ -58,6 +66,11 @@ const OPENERS_IN: Record<Quoting, [string, Frame][]> = {
 function matchAt(pattern: RegExp, line: string, at: number): RegExpExecArray | null {
   pattern.lastIndex = at
   return pattern.exec(line)
+}
+
+function placeholderAt(line: string, at: number): RegExpExecArray | null {
+  const phrase = matchAt(PHRASE, line, at)
+  return phrase && !NO_PHRASE.test(line.charAt(at - 1) + phrase[0]) ? phrase : matchAt(PLACEHOLDER, line, at)
 }
 
 export class ShellLines {
@@ -142,7 +155,7 @@ export class ShellLines {
       this.#awaitsOperand = false
       return { text: opener, quoting }
     }
-    const [text, placeholder] = (quoting !== 'inert' && matchAt(PLACEHOLDER, line, at)) || []
+    const [text, placeholder] = (quoting !== 'inert' && placeholderAt(line, at)) || []
     if (text && !(quoting === 'bare' && DESCRIPTOR.test(line.slice(at, at + text.length + 8)))) {
       this.#isAtCommand = this.#awaitsOperand = false
       return { text, quoting, placeholder }

@@ -19,6 +19,7 @@ import {
 } from '../../plan/plan.ts'
 import { namesIn, segmentsOf } from '../../plan/template.ts'
 import { NEVER_RAN } from '../../run/judge/never-ran.ts'
+import { listedInputs } from '../../plan/variables.ts'
 import { hereDocument } from '../../runbook/fences/with.ts'
 import { isSecretName } from '../../secrets/names.ts'
 import cellFunction from '../../shell/by-hand/cell.bash'
@@ -58,7 +59,9 @@ function exportOf(input: Input): string {
     return `${note}${name}=$(${fetch}) && [[ $${name} ]] && export ${name} || { echo '${name} has no value.' >&2; unset ${name}; }`
   }
   // A secret is asked for, which keeps it out of the shell's history.
-  if (isHidden(input)) return `${note}read -rsp '${name}: ' ${name} </dev/tty; echo; export ${name}`
+  const ask = `read -rsp ${quote(`${input.name}: `)} ${name} </dev/tty; echo`
+  if (isHidden(input)) return `${note}${input.inPage ? `[[ \${${name}-} ]] || { ${ask}; }` : ask}; export ${name}`
+  if (input.inPage) return `${note}export ${name}=\${${name}:-''}`
   return `${note}export ${name}=${quote(input.default ?? '')}`
 }
 
@@ -70,7 +73,8 @@ function exportsOf(env: Plan['env'] = {}): string[] {
   return Object.entries(env).map(([name, template]) => `export ${name}=${wordOf(template)}`)
 }
 
-export function inputsByHand({ inputs, env }: Plan): string {
+export function inputsByHand(plan: Plan): string {
+  const [inputs, { env }] = [listedInputs(plan), plan]
   // The braces make bash read all that is pasted before it asks for a secret.
   const lines = [...inputs.flatMap((input) => [exportOf(input), ...homeOf(input)]), ...exportsOf(env)].join('\n')
   return inputs.some(isHidden) ? `{\n${lines}\n}` : lines
@@ -116,7 +120,7 @@ export function setupByHand(plan: Plan, helpers: Helpers): string {
   ].join('\n')
 }
 
-function onHost({ code, allowsUnset, exit = '' }: Cell, host: Template): string {
+function onHost({ code: own, guarded: code = own, allowsUnset, exit = '' }: Cell, host: Template): string {
   const names = namesToSend(code)
   const values = names.length ? `declare -p ${names.join(' ')} 2>/dev/null || true; ` : ''
   const options = allowsUnset ? '-eo' : '-euo'
@@ -152,7 +156,7 @@ export function cellByHand(cell: Cell, folder: string, plan: Plan): string {
     ...start,
     'cell',
     ...words,
-    `3${hereDocument(host === undefined ? cell.code : onHost(cell, host), 'CELL')}`,
+    `3${hereDocument(host === undefined ? (cell.guarded ?? cell.code) : onHost(cell, host), 'CELL')}`,
   ].join(' ')
 }
 

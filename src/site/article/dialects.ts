@@ -1,7 +1,6 @@
 /** What other tools' Markdown becomes on the page. */
 import type { Element, ElementContent } from 'hast'
 import { h } from 'hastscript'
-import type { Blockquote, Paragraph } from 'mdast'
 import type { Line } from '../../runbook/markdown/prompts.ts'
 import type { CALLOUTS } from './elements.ts'
 import { type CodeBlock, textBlock } from './highlight.ts'
@@ -12,24 +11,9 @@ const KINDS: Record<keyof typeof CALLOUTS, string[]> = {
   caution: ['caution', 'warning', 'attention', 'important'],
   danger: ['danger', 'error', 'failure', 'bug'],
 }
-const ALERT = /^\[!(NOTE|TIP|IMPORTANT|WARNING|CAUTION)\]\s*/i
 
 export function calloutKindOf(name: string): keyof typeof CALLOUTS {
   return (Object.keys(KINDS) as (keyof typeof CALLOUTS)[]).find((kind) => KINDS[kind].includes(name)) ?? 'note'
-}
-
-/** A quote that is one of GitHub's alerts: its kind, and the quote without its first line. */
-export function alertIn(quote: Blockquote): { name: string; rest: Blockquote } | undefined {
-  const [first, ...blocks] = quote.children
-  const [text, ...inline] = first?.type === 'paragraph' ? first.children : []
-  const [marker, name] = (text?.type === 'text' && ALERT.exec(text.value)) || []
-  if (!marker || !name || text?.type !== 'text') return undefined
-  const value = text.value.slice(marker.length)
-  const opening: Paragraph = { type: 'paragraph', children: [{ type: 'text', value }, ...inline] }
-  return {
-    name: name.toLowerCase(),
-    rest: { ...quote, children: value || inline.length ? [opening, ...blocks] : blocks },
-  }
 }
 
 /** All tabs are open at once, because nobody may run what the page does not show, and paper has no tabs. */

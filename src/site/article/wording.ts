@@ -86,7 +86,7 @@ export function describeInput(input: Input): string {
     input.options && `One of: ${input.options.join(', ')}.`,
     describeFormat(input),
     input.default && !input.secret && `Default: ${input.default.split('\n').join(', ')}.`,
-    input.askLater && 'Asked for when a step needs it.',
+    input.askLater && `Asked for when a step needs it${input.inPage ? ' and it is not set' : ''}.`,
   )
 }
 

@@ -2,6 +2,7 @@
 import type { Element } from 'hast'
 import { h } from 'hastscript'
 import { cellsOf, type Plan } from '../../plan/plan.ts'
+import { listedInputs } from '../../plan/variables.ts'
 import { quoteIfNeeded } from '../../shell/quote.ts'
 import { inputsByHand, setupByHand, type Helpers } from '../article/by-hand.ts'
 import { textBlock } from '../article/highlight.ts'
@@ -19,7 +20,7 @@ export function waysElement(plan: Plan, file: string, helpers: Helpers): Element
 function byHandSetup(plan: Plan, helpers: Helpers): Element[] {
   const node = cellsOf(plan).some(({ lang }) => lang === 'zx') ? ' The zx cells need Node 22.18 or later, and npm.' : ''
   const values = inputsByHand(plan)
-  const lead = plan.inputs.length ? 'Then fill in the inputs, and paste them:' : 'Then paste these variables:'
+  const lead = listedInputs(plan).length ? 'Then fill in the inputs, and paste them:' : 'Then paste these variables:'
   return [
     h(
       'p',

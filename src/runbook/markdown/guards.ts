@@ -1,0 +1,50 @@
+// Makes bash itself stop at a variable that has no value, so that this holds in every shell that a cell may be given to.
+import type { VariableRead } from '../../bash/variable-flow.ts'
+
+export interface Guard extends VariableRead {
+  /** A step that assigns the variable may mean it to be empty. */
+  mayBeEmpty: boolean
+}
+
+interface Edit {
+  start: number
+  end: number
+  text: string
+}
+
+/** A command that is put in front of one of these would change what it gives. */
+const READS_STATUS = /\$\{?(\?|_\b|PIPESTATUS)/
+
+function expansionOf({ name, isArray, mayBeEmpty }: Guard): string {
+  return `\${${name}${isArray ? '[*]' : ''}${mayBeEmpty ? '' : ':'}?has no value}`
+}
+
+/** A guard stands at the cell's start, or else as soon as can be after the `source` or `eval` that may set its variable. */
+function editFor(code: string, guard: Guard): Edit {
+  const before = (start: number): Edit => ({ start, end: start, text: `: "${expansionOf(guard)}"; ` })
+  const { loadedAt, path, name } = guard
+  if (loadedAt === undefined) return before(0)
+  const statement = path.find(({ type, pos }) => type === 'Statement' && pos >= loadedAt)
+  const { pos: start = 0, end = 0 } = path.at(-1) ?? {}
+  const isBare = [`$${name}`, `\${${name}}`].includes(code.slice(start, end))
+  if (statement && !(isBare && READS_STATUS.test(code.slice(statement.pos, statement.end))))
+    return before(statement.pos)
+  if (isBare) return { start, end, text: expansionOf(guard) }
+  // The two are joined, as in `. ./env && rm -r "${DIR%/}"`.
+  const joined = path.find(({ type, pos }) => /^(Command|Pipeline|TestCommand)$/.test(type) && pos >= loadedAt)
+  const at = joined?.pos ?? 0
+  return { start: at, end: at, text: joined ? `: "${expansionOf(guard)}" && ` : '' }
+}
+
+/** The code with its guards. No line is added, so bash's messages keep the cell's line numbers. */
+export function withGuards(code: string, guards: Guard[]): string {
+  // Between backticks with escapes, the parser's positions are not those of the code.
+  const placed = guards.map((guard) => {
+    const escaped = guard.path.findIndex((node) => node.type === 'Script' && node.source !== undefined)
+    return editFor(code, escaped < 0 ? guard : { ...guard, path: guard.path.slice(0, escaped) })
+  })
+  const edits = new Map(placed.map((edit) => [`${edit.start} ${edit.text}`, edit]))
+  return [...edits.values()]
+    .sort((a, b) => a.start - b.start || a.end - b.end)
+    .reduceRight((text, edit) => text.slice(0, edit.start) + edit.text + text.slice(edit.end), code)
+}
