@@ -1,8 +1,9 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { Folder } from '../../server/documents/folder.ts'
 import { MACHINE } from '../../server/lint/machine.ts'
 import { convert } from '../../src/convert/convert.ts'
-import { cellsOf } from '../../src/plan/plan.ts'
+import { cellsOf, stepsOf } from '../../src/plan/plan.ts'
 import { parseRunbook } from '../../src/runbook/parse.ts'
 import { indent } from '../plain/read.ts'
 import { fence, log, sh } from '../support/runbook.ts'
@@ -102,4 +103,51 @@ test('no jumble of Markdown converts to a runbook with an error, or with other c
     if (!toDecide.length) expect(codes(parseRunbook(text, 'a.mdx')), text).toEqual(codes(runbook))
   })
   await fc.assert(property, { seed: 1, numRuns: 400 })
+})
+
+function converted(...blocks: string[]) {
+  const { text, errors } = convert(parseRunbook(blocks.join('\n\n'), 'a.md'), 'a.md', MACHINE)
+  expect(errors).toEqual([])
+  return { text, plan: parseRunbook(text, 'a.mdx').plan }
+}
+
+test.each([
+  [['export NS=a', 'kubectl -n "$NS" get pods | grep web', 'sudo systemctl status web', 'helm upgrade a b', 'rm a'], 3],
+  [['curl -s localhost > /dev/null', 'df -h > /tmp/before', 'echo new >> conf'], 2],
+  [['cd /srv && ls', './check; cp new conf'], 1],
+  [['./migrate', 'rm a'], undefined],
+  [['curl -d x localhost', 'rm a'], undefined],
+  [['kubectl exec get -- ./migrate', 'rm a'], undefined],
+  [['ls', 'git status'], undefined],
+])('after %j, the rollback is that of step %s, or else a symptom', (codes, owner) => {
+  const { plan } = converted(...codes.map((code) => sh(code)), '## Rollback', log('back'))
+  const owners = stepsOf(plan.body).flatMap(({ rollback }, index) => (rollback ? index : []))
+  expect([owners, plan.troubles?.length]).toEqual(owner === undefined ? [[], 1] : [[owner], undefined])
+})
+
+test('a change in a tab comes first, so no later step gets the rollback', () => {
+  const tabs = ['=== "A"', indent(sh('rm a')), '=== "B"', indent(sh('ls'))]
+  expect(converted(...tabs, sh('rm b'), '## Rollback', log('back')).text).toContain('<Trouble title="Rollback">')
+})
+
+test('an alert stays a note, and a variable that nothing sets is declared', () => {
+  const { text, plan } = converted(
+    '> [!WARNING]\n> Mind *this*.',
+    `> [!CAUTION]\n> Slowly:\n>\n${sh('OWN=1').replace(/^/gm, '> ')}`,
+    sh('echo "$OWN $TENANT"'),
+  )
+  expect(text).toContain(':::warning\nMind *this*.\n:::\n\n:::caution\nSlowly:\n:::\n\n<Step')
+  expect(plan.inputs).toMatchObject([{ name: 'TENANT', askLater: false }])
+})
+
+test('a converted page takes the address of its source', () => {
+  const box = sandbox()
+  for (const name of ['page.md', 'plain.md', 'plain.mdx']) box.write(name, sh('true'))
+  box.write('page.mdx', converted(sh('true')).text)
+  expect(Object.fromEntries(new Folder(box.work).scan())).toEqual({
+    '/page/': box.path('page.mdx'),
+    '/page.md/': box.path('page.md'),
+    '/plain/': box.path('plain.md'),
+    '/plain.mdx/': box.path('plain.mdx'),
+  })
 })

@@ -20,6 +20,24 @@ const DOCUMENT = [
 describe.skipIf(!hasTool('chromium'))('plain Markdown', () => {
   const open = sharedBrowser()
 
+  test('asks for a variable whose step was skipped, and lists only those that nothing sets', async () => {
+    const { box, notebook, page } = await open(
+      [sh('OWN=page'), log('$OWN $TENANT')].join('\n\n'),
+      {},
+      sandbox(),
+      'a.md',
+    )
+    expect(await page.locator('sg-setup dt').allTextContents()).toEqual(['TENANT'])
+    await notebook.start()
+    await notebook.press('Skip')
+    await notebook.fill('OWN', 'mine')
+    await notebook.fill('TENANT', 'one')
+    await notebook.press('Continue')
+    await notebook.press('Run on')
+    await notebook.until('Run complete')
+    expect(box.read('log')).toBe('mine one\n')
+  })
+
   test('is read in its dialects, and run with a skip, a tab and a placeholder', async () => {
     const { box, notebook, page } = await open(DOCUMENT, {}, sandbox(), 'a.md')
     await notebook.start()

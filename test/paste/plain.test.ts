@@ -11,7 +11,7 @@ const tab = (label: string, ...blocks: string[]) => `=== "${label}"\n\n${blocks.
 
 test('a placeholder is asked for at its own step, and its value is data in a variable of its own', async () => {
   const reader = await startPlain(
-    fence('sh', 'echo "PATH ${never_set}" > log'),
+    fence('sh', '[ -z "$never_set" ]; echo "PATH ${never_set}" > log'),
     fence('sh', `echo <PATH> '<two words>' | cat >> log`),
   )
   expect((await reader.next()).outcome).toBe('passed')

@@ -100,7 +100,7 @@ describe('placeholders', () => {
     ['cat <<E\n<config>\n<br>\n</config>\nE', []],
     ['echo "<b>bold</b>" # <node>', []],
     ["grep '<none>' | grep -P '(?<name>a)' | grep '\\<word\\>'", []],
-    ['echo $(( a <b> c ))', []],
+    ['a=1 b=2 c=3; echo $(( a <b> c ))', []],
   ])('%j has %j', (code, names) => {
     const { plan, codes } = read(fence('sh', code))
     expect(plan.inputs.map(({ name }) => name)).toEqual(names)
@@ -277,5 +277,7 @@ test('a placeholder’s name says if it is a secret, and its place if it has to 
     'index number',
     'from number',
     'text string',
+    'b string',
+    'd string',
   ])
 })

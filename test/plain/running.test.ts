@@ -17,9 +17,9 @@ function withDocument(...blocks: string[]) {
   return box
 }
 
-test('an unset variable is empty, a failing pipe stops the run, and Runme’s folder is for one cell', async () => {
+test('a variable that the cell has tested may be unset, a failing pipe stops the run, and Runme’s folder is for one cell', async () => {
   const box = withDocument(
-    fence('sh {"cwd":"it\'s"}', 'echo "in$NOTHING" > log; A=kept'),
+    fence('sh {"cwd":"it\'s"}', '[ -z "$NOTHING" ]; echo "in$NOTHING" > log; A=kept'),
     log('$A'),
     sh('false | cat'),
     log('late'),

@@ -22,6 +22,17 @@ describe.skipIf(!hasSshd())('over a real sshd', () => {
   const one = (...body: string[]) => book('', step('a', ...body), step('b', log('next')))
   const started = () => expect.poll(() => sshd.read('started')).toBe('')
 
+  test('a variable that plain Markdown reads on a host is an input, and what a cell sets there stays there', async () => {
+    const box = here()
+    box.write(
+      'a.md',
+      [sh('THERE=1', 'host=node'), sh('echo "$TENANT $THERE"', 'host=node capture=SAID'), log('$SAID')].join('\n\n'),
+    )
+    const run = (...args: string[]) => box.run(['run', 'a.md', '--yes', ...args], { TENANT: 'one' })
+    expect(await run()).toMatchObject({ exit: 2, stderr: expect.stringContaining('Nothing sets THERE') })
+    expect([(await run('--input', 'THERE=two')).exit, box.read('log')]).toEqual([0, 'one two\n'])
+  })
+
   test.each([
     ['node', 1],
     ['jumped', 2],

@@ -18,6 +18,7 @@ import {
   stepsOf,
 } from '../../plan/plan.ts'
 import { inWords, segmentsOf } from '../../plan/template.ts'
+import { listedInputs } from '../../plan/variables.ts'
 import { POINT_OF_NO_RETURN } from '../../plan/wording.ts'
 import { describeCaution, describeLeftOut, listShown } from '../../report/plain.ts'
 import { textBlock } from './highlight.ts'
@@ -146,7 +147,7 @@ export function leftOutElement(plan: Plan): Element | undefined {
 
 export function setupElement({ inputs, requires, lock, secrets, env = {}, presets = {} }: Plan): Element {
   const programs = requires.flatMap((each, index) => [index ? ', ' : '', h('code', describeRequirement(each, inputs))])
-  const entries = inputs.flatMap((input) => [
+  const entries = listedInputs({ inputs }).flatMap((input) => [
     h('dt', h('code', input.name)),
     h('dd', describePurpose(input), ' ', h('span.sg-note', describeInput(input))),
   ])
