@@ -74,8 +74,8 @@ class Follower {
 
   follow(node: SyntaxNode, scope: Scope, parents: SyntaxNode[]): void {
     if (parents.length > MAX_DEPTH) throw new RangeError('The code is nested too deeply.')
-    if (node.type === 'Function') return void this.#functions.set(node.name.value, node.body)
     const path = [...parents, node]
+    if (node.type === 'Function') return this.#define(node.name.value, node.body, scope, path)
     for (const name of optionalNamesIn(node)) if (!scope.sets.has(name)) this.tests.add(name)
     if (node.type === 'Command') return this.#command(node, scope, path)
     if (LOOPS.includes(node.type)) this.#learnLoop(node, scope, path)
@@ -96,6 +96,18 @@ class Follower {
         this.#set(node.parameter, scope, path)
       else this.#read(node.parameter, scope, path, node.index !== undefined)
     }
+  }
+
+  /** A function reads its variables when it is called, but those that it loads itself can be looked at only inside it. */
+  #define(name: string, body: SyntaxNode, { sets }: Scope, path: SyntaxNode[]): void {
+    const isOutermost = !this.#calls.size && !path.slice(0, -1).some(({ type }) => type === 'Function')
+    if (isOutermost && !this.#isLearning) {
+      const inner = new Follower(new Map(this.#functions))
+      inner.follow(body, { sets: new Map(sets) }, path)
+      for (const read of inner.reads)
+        if (read.loadedAt !== undefined && !inner.tests.has(read.name)) this.reads.push(read)
+    }
+    this.#functions.set(name, body)
   }
 
   /** A loop may read what its last pass has set, as in `until [ "$STATE" = up ]; do STATE=…`. */

@@ -111,6 +111,8 @@ describe('which variables are inputs', () => {
     'if true; then . ./env; echo "data/$X/"; fi',
     'f() { echo "data/$X/"; }\n. ./env\nf',
     'f() { . ./env; echo "data/$X/"; }\nf',
+    'load() { . ./env; }\nf() { load; echo "data/$X/"; }\nf',
+    '. ./env && for a in ${X%/}/; do echo "data/$a"; done',
     '. ./env\ncat <<END\ndata/$X/\nEND',
     '. ./env\necho data/`echo \\$X`/',
   ])('%j stops unless the file has set X', (code) => {

@@ -20,7 +20,7 @@ function expansionOf({ name, isArray, mayBeEmpty }: Guard): string {
 }
 
 /** A guard stands at the cell's start, or else as soon as can be after the `source` or `eval` that may set its variable. */
-function editFor(code: string, guard: Guard): Edit {
+function editFor(code: string, guard: Guard): Edit | [] {
   const before = (start: number): Edit => ({ start, end: start, text: `: "${expansionOf(guard)}"; ` })
   const { loadedAt, path, name } = guard
   if (loadedAt === undefined) return before(0)
@@ -30,16 +30,15 @@ function editFor(code: string, guard: Guard): Edit {
   if (statement && !(isBare && READS_STATUS.test(code.slice(statement.pos, statement.end))))
     return before(statement.pos)
   if (isBare) return { start, end, text: expansionOf(guard) }
-  // The two are joined, as in `. ./env && rm -r "${DIR%/}"`.
-  const joined = path.find(({ type, pos }) => /^(Command|Pipeline|TestCommand)$/.test(type) && pos >= loadedAt)
-  const at = joined?.pos ?? 0
-  return { start: at, end: at, text: joined ? `: "${expansionOf(guard)}" && ` : '' }
+  // The two may be joined, as in `. ./env && rm -r "${DIR%/}"`. If not, the read is in a function, which has its own guard.
+  const joined = path.find(({ pos }) => pos >= loadedAt && /&&[\s\\]*$/.test(code.slice(loadedAt, pos)))
+  return joined ? { start: joined.pos, end: joined.pos, text: `: "${expansionOf(guard)}" && ` } : []
 }
 
 /** The code with its guards. No line is added, so bash's messages keep the cell's line numbers. */
 export function withGuards(code: string, guards: Guard[]): string {
   // Between backticks with escapes, the parser's positions are not those of the code.
-  const placed = guards.map((guard) => {
+  const placed = guards.flatMap((guard) => {
     const escaped = guard.path.findIndex((node) => node.type === 'Script' && node.source !== undefined)
     return editFor(code, escaped < 0 ? guard : { ...guard, path: guard.path.slice(0, escaped) })
   })
