@@ -45,7 +45,8 @@ export function withVariableInputs(plan: Plan, only?: string[]): Plan {
     if (SET_BY_LOGIN.test(name) || (secret && inPage !== 'unset')) return []
     const type = numbers.has(name) ? 'number' : 'string'
     const description = `What $${name} stands for`
-    return { name, type, description, secret, optional: inPage === 'optional', askLater: true, inPage }
+    // Even one that the page tests is asked for only if that test was skipped, and must then not be left empty.
+    return { name, type, description, secret, optional: false, askLater: true, inPage }
   })
   return { ...plan, inputs: [...plan.inputs.filter(({ inPage }) => !inPage), ...inputs] }
 }

@@ -174,6 +174,16 @@ describe('a run', () => {
     expect([await terminal.exit, box.read('log')]).toEqual([0, 'mine\n'])
   })
 
+  test('does not go on unattended with an empty value, once the step with its default has been skipped', async () => {
+    const box = withDocument('# Set', sh('X=${X:-page}'), '# Use', log('data/$X'))
+    const terminal = inTerminal(box, ['run', 'a.md'])
+    await terminal.answer('Skip this step', KEY.down + KEY.down + KEY.enter)
+    await terminal.answer('Fill in X', KEY.down + KEY.down + KEY.enter)
+    await terminal.exit
+    expect((await box.run(['resume', 'last', '--yes'])).stdout).toContain('--input X=VALUE')
+    expect(box.read('log')).toBeUndefined()
+  })
+
   test('does not roll back with a variable whose step was never reached', async () => {
     const box = withDocument(sh('false'), sh('BACKUP=b'), '## Rollback', sh('OWN=own'), log('$OWN $BACKUP'))
     await box.run(['run', 'a.md', '--yes'])

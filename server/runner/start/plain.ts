@@ -65,7 +65,7 @@ export function unfilledIn(
   earlier: Cell[] = [],
 ): Input[] {
   const late = isPlain ? inputs.filter((input) => input.askLater && !Object.hasOwn(given, input.name)) : []
-  const required = late.filter((input) => input.inPage ?? (input.default === undefined && !input.optional))
+  const required = late.filter((input) => input.default === undefined && !input.optional)
   if (!required.length) return []
   const lookup = (name: string): string | undefined => (Object.hasOwn(given, name) ? given[name] : undefined)
   const lacksValue = (name: string): boolean => lookup(name) === undefined
