@@ -1,5 +1,5 @@
 // Says whether a step changes anything that a rollback would have to undo.
-import { wrapped, type Call } from '../lint/code/calls.ts'
+import { wrapped, type Call } from '../bash/calls.ts'
 import { effectOf, isScratch } from '../lint/code/effects.ts'
 import { type Code, codesOf } from '../lint/code/linted-file.ts'
 import type { Step } from '../plan/plan.ts'

@@ -230,6 +230,13 @@ test('in copy and paste the page asks, and the shell looks for what a sourced fi
   expect([other.box.read('log'), other.stored.includes('hunter2')]).toEqual(['x y hunter2\n', false])
 })
 
+test('a cell that allows any status does not pass where a sourced file has left its variable unset', async () => {
+  const box = sandbox()
+  box.write('site.env', '')
+  box.write('a.md', sh('. ./site.env\necho "$REGION" >> log', 'exit=any'))
+  expect([(await box.run(['run', 'a.md', '--yes'])).exit, box.read('log')]).toEqual([1, undefined])
+})
+
 test('by hand, a cell does not run with an input that was left empty', async () => {
   const { failures, read } = await byHand(page('# One', log('$GIVEN'), '# Two', log('$LEFT')), {}, { GIVEN: 'given' })
   expect([failures, read('log')]).toEqual([{ two: expect.stringContaining('LEFT: has no value') }, 'given\n'])

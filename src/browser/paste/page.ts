@@ -129,8 +129,7 @@ export class PastePage extends RunPage {
     }
     if (version1) {
       const { fingerprintOf, migrateRun } = await loadOnDemand()
-      if (version1.fingerprint === fingerprintOf(data))
-        return this.#begin(() => migrateRun(data, PAGE_PATH, version1))
+      if (version1.fingerprint === fingerprintOf(data)) return this.#begin(() => migrateRun(data, PAGE_PATH, version1))
       this.#notice = 'The runbook has changed since you began, so this starts from the top. Do not repeat an action.'
     }
     this.suggestedInputs = version1?.inputs ?? {}

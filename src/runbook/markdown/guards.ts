@@ -20,8 +20,10 @@ function expansionOf({ name, isArray, mayBeEmpty }: Guard): string {
 }
 
 /** A guard stands at the cell's start, or else as soon as can be after the `source` or `eval` that may set its variable. */
-function editFor(code: string, guard: Guard): Edit | [] {
-  const before = (start: number): Edit => ({ start, end: start, text: `: "${expansionOf(guard)}"; ` })
+function editFor(code: string, guard: Guard, mayFail: boolean): Edit | [] {
+  // A cell that allows the status 1 would pass at its guard, whereas 127 says that its command never ran.
+  const check = mayFail ? `{ (: "${expansionOf(guard)}") || exit 127; }` : `: "${expansionOf(guard)}"`
+  const before = (start: number): Edit => ({ start, end: start, text: `${check}; ` })
   const { loadedAt, path, name } = guard
   if (loadedAt === undefined) return before(0)
   const statement = path.find(({ type, pos }) => type === 'Statement' && pos >= loadedAt)
@@ -32,15 +34,15 @@ function editFor(code: string, guard: Guard): Edit | [] {
   if (isBare) return { start, end, text: expansionOf(guard) }
   // The two may be joined, as in `. ./env && rm -r "${DIR%/}"`. If not, the read is in a function, which has its own guard.
   const joined = path.find(({ pos }) => pos >= loadedAt && /&&[\s\\]*$/.test(code.slice(loadedAt, pos)))
-  return joined ? { start: joined.pos, end: joined.pos, text: `: "${expansionOf(guard)}" && ` } : []
+  return joined ? { start: joined.pos, end: joined.pos, text: `${check} && ` } : []
 }
 
 /** The code with its guards. No line is added, so bash's messages keep the cell's line numbers. */
-export function withGuards(code: string, guards: Guard[]): string {
+export function withGuards(code: string, guards: Guard[], mayFail: boolean): string {
   // Between backticks with escapes, the parser's positions are not those of the code.
   const placed = guards.flatMap((guard) => {
     const escaped = guard.path.findIndex((node) => node.type === 'Script' && node.source !== undefined)
-    return editFor(code, escaped < 0 ? guard : { ...guard, path: guard.path.slice(0, escaped) })
+    return editFor(code, escaped < 0 ? guard : { ...guard, path: guard.path.slice(0, escaped) }, mayFail)
   })
   const edits = new Map(placed.map((edit) => [`${edit.start} ${edit.text}`, edit]))
   return [...edits.values()]

@@ -61,7 +61,7 @@ function readCell(cell: Cell, { known, functions }: Above, declared: Set<string>
     tests: [...flow.tests].filter(isOpen),
     loads: flow.loads && cell.host === undefined,
   }
-  if (guards.length) cell.guarded = withGuards(cell.code, guards)
+  if (guards.length) cell.guarded = withGuards(cell.code, guards, cell.exit !== undefined)
   for (const name of flow.tests) if (!known.has(name)) known.set(name, false)
   for (const [name, isSure] of sets)
     if (isSure || !known.has(name)) known.set(name, isSure && (known.get(name) ?? true))
