@@ -31,6 +31,12 @@ variants:
   install-aborted:
     description: A new install failed, and its half-made cluster has to go first.
     inputs: { SITUATION: install-aborted }
+  bsd-tools:
+    description: The rehearsal is on a Mac, whose head takes no negative count and which may have no checksum programs.
+    programs:
+      head: [{ stderr: 'head: illegal byte count -- -32', exit: 1 }]
+      md5sum: [{ exit: 127 }]
+      sha256sum: [{ exit: 127 }]
 
 faults:
   wrong-checksum:
@@ -127,6 +133,14 @@ faults:
     says: differ|EOF
     programs:
       ssh: [{ args: -n ... cat ..., stdout: cm-et }]
+  force-new-cluster-left:
+    description: A recovery left force-new-cluster in node003's config, so its restart would split the cluster.
+    stops: copy[node003]
+    says: 'Not true: Nothing sets force-new-cluster'
+  unit-edited:
+    description: Somebody has edited the unit, and the install would load that edit.
+    stops: copy[node001]
+    says: has not been edited since
   learner-added-during-the-roll:
     description: Somebody adds a member while the first is waiting for its turn.
     from: install

@@ -86,6 +86,17 @@ export function requireWithinReach(nodes, to) {
 }
 
 /**
+ * Talos refuses this itself only before 1.13, and only without `--preserve`.
+ * @param {ReturnType<typeof nodesIn>} nodes
+ * @param {Versions} to
+ */
+export function requireQuorum(nodes, to) {
+  const planes = nodes.filter((node) => node.isControlPlane)
+  if (planes.length === 2 && planes.some((node) => node.talos !== to.talos))
+    throw new Error('With two control planes, each reboot would cost etcd its quorum. Add a third first.')
+}
+
+/**
  * Kubernetes must suit both the Talos that runs and the older one, the contract, that its config is generated for.
  * @param {Versions & { contract: string }} versions The contract has no patch number.
  */

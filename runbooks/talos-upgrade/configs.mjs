@@ -25,28 +25,33 @@ export function fieldsIn(text) {
   return found
 }
 
-/** @type {(plan: Plan, address: string, attribute: string) => { before: string, after: string }} */
+/** @type {(plan: Plan, address: string, attribute: string) => { before: string, after: string, mode: unknown }} */
 export function configAt(plan, address, attribute) {
   const change = plan.resource_changes?.find((resource) => resource.address === address)?.change
   if (!change) throw new Error(`The plan has no resource ${address}. Find the address with "state list".`)
   const [before, after] = [change.before?.[attribute], change.after?.[attribute]]
   if (typeof after !== 'string' || !after.trim()) throw new Error(`The plan does not know ${address}.${attribute}.`)
-  return { before: typeof before === 'string' ? before : '', after }
+  return { before: typeof before === 'string' ? before : '', after, mode: change.after?.apply_mode ?? 'auto' }
 }
 
 /**
- * The installer, the Kubernetes versions and the fields that change, for one node.
- * @param {{ before: string, after: string }} config
+ * The installer, the Kubernetes versions and the fields that change, for one node. From the 1.14 contract, each image is
+ * in a document of its own.
+ * @param {ReturnType<typeof configAt>} config
  */
-export function describeConfig({ before, after }) {
+export function describeConfig({ before, after, mode }) {
   const [old, planned] = [fieldsIn(before), fieldsIn(after)]
-  const parts = ['apiServer', 'controllerManager', 'scheduler', 'proxy']
+  /** @type {(...parts: string[]) => string[]} */
+  const imagesOf = (...parts) => parts.flatMap((part) => planned.get(`${part}.image`) ?? [])
+  const kubelets = imagesOf('machine.kubelet', 'KubeletConfig')
   const images = [
-    planned.get('machine.kubelet.image') ?? 'no kubelet image',
-    ...parts.flatMap((part) => planned.get(`cluster.${part}.image`) ?? []),
+    ...(kubelets.length ? kubelets : ['no kubelet image']),
+    ...imagesOf('cluster.apiServer', 'cluster.controllerManager', 'cluster.scheduler', 'cluster.proxy'),
+    ...imagesOf('KubeAPIServerConfig', 'KubeControllerManagerConfig', 'KubeSchedulerConfig', 'KubeProxyConfig'),
   ]
   return {
-    installer: planned.get('machine.install.image') ?? 'none',
+    mode,
+    installer: [...new Set(imagesOf('machine.install', 'UnattendedInstallConfig.installer'))].join(' and ') || 'none',
     kubernetes: [...new Set(images.map((image) => image.replace(/.*:v/, '')))],
     changed: [...new Set([...old.keys(), ...planned.keys()])].filter((name) => old.get(name) !== planned.get(name)),
   }
@@ -63,7 +68,7 @@ export function readDryRun({ ok, stderr }) {
   if (!changes.length && diff.trim() !== 'No changes.') throw new Error('The node gave no dry-run summary with a diff.')
   /** @type {(line: string) => string} */
   const withoutValue = (line) =>
-    /^. +(image: \S+)\s*$/.exec(line)?.[1] ?? `${/^.[ -]*([A-Za-z]\w*:)(?= |$)/.exec(line)?.[1] ?? ''} (not shown)`
+    /^. *(image: \S+)\s*$/.exec(line)?.[1] ?? `${/^.[ -]*([A-Za-z]\w*:)(?= |$)/.exec(line)?.[1] ?? ''} (not shown)`
   /** @type {(sign: string) => string[]} */
   const linesWith = (sign) => changes.filter((line) => line.startsWith(sign)).map(withoutValue)
   return { summary: summary.replace(/\s+/g, ' ').trim(), removed: linesWith('-'), added: linesWith('+') }

@@ -54,6 +54,11 @@ variants:
   terraform-and-talos-only:
     description: Terraform moves Talos alone, on a cluster without Argo CD.
     inputs: { TF: terraform, KUBERNETES_VERSION: 1.33.5, ARGOCD: false }
+  config-in-documents:
+    description: Each image is in a document of its own, as under the 1.14 contract.
+  budget-lifts-and-a-slow-node:
+    description: A budget allows no eviction until its operator sees the cordon, and etcd's table comes in two parts.
+    inputs: { BUDGETS_THAT_LIFT: shop }
 
 faults:
   node-not-ready:
@@ -87,6 +92,11 @@ faults:
     inputs: { TALOS_VERSION: 1.11.6, KUBERNETES_VERSION: 1.36.0 }
     stops: path
     says: supports Kubernetes 1.29 to 1.34
+  two-control-planes:
+    description: Either reboot would stop etcd, and from 1.13 Talos does not refuse it.
+    inputs: { CONTROL_PLANES: [192.0.2.11, 192.0.2.12] }
+    stops: path
+    says: Add a third first
   old-client:
     description: talosctl is older than the Talos that it would install.
     stops: client
@@ -99,6 +109,18 @@ faults:
     description: talosctl health gets a signal before any check is done, and exits 0.
     stops: health-before
     says: Signal received
+  secure-boot:
+    description: The nodes boot only signed images, and the installer's are not.
+    stops: reboots
+    says: metal-installer-secureboot
+  one-off-schematic:
+    description: One worker was given other extensions by hand, which the module's installer lacks.
+    stops: reboots
+    says: does not suit worker-1.*9b1d77e02
+  budget-blocks-a-drain:
+    description: A pod may not be evicted, so the apply would fail with its node half upgraded.
+    stops: reboots
+    says: block a drain.*"db"
   argocd-not-installed:
     description: There is no Application resource type.
     stops: argocd-before
@@ -120,6 +142,10 @@ faults:
     description: The last upgrade never had its phase 2. The check block only warns.
     stops: plan-baseline
     says: 'Not true: The Kubernetes contract is the running version'
+  apply-mode-reboots:
+    description: The module applies configs with apply_mode reboot, so every node would reboot at once.
+    stops: plan-baseline
+    says: 'Not true: No apply_mode reboots'
   vm-replaced:
     description: A provider update replaces a control plane's VM, and the plan exits 0.
     stops: plan-baseline
@@ -150,6 +176,10 @@ faults:
     says: total keys 0
   installer-drift:
     description: The config names the plain installer, which has none of the extensions.
+    stops: plan-nodes
+    says: names your installer.*plain-installer
+  installer-drift-in-documents:
+    description: The same, under the 1.14 contract.
     stops: plan-nodes
     says: names your installer.*plain-installer
   newer-config-contract:

@@ -17,6 +17,9 @@ variants:
   talos-only:
     description: Kubernetes stays as it is.
     inputs: { KUBERNETES_VERSION: 1.33.5 }
+  plain-nodes-and-a-slow-node-to-1-14:
+    description: Nodes with no schematic get the Image Factory's empty one, and etcd's table comes in two parts.
+    inputs: { TALOS_VERSION: 1.14.0, KUBERNETES_VERSION: 1.33.5, INSTALLER: factory.example/metal-installer }
 
 faults:
   node-not-ready:
@@ -28,6 +31,10 @@ faults:
     inputs: { TALOS_VERSION: 1.13.4 }
     stops: baseline
     says: takes 2 runs
+  two-control-planes:
+    description: Either reboot would stop etcd, and from 1.13 Talos does not refuse it.
+    stops: baseline
+    says: Add a third first
   old-client:
     description: talosctl is older than the Talos that it would install.
     inputs: { TALOS_VERSION: 1.12.7 }
@@ -37,6 +44,14 @@ faults:
     description: One control plane does not answer. talosctl prints six rows for nine, and exits 0.
     stops: etcd
     says: for "192.0.2.13"
+  etcd-learner-and-a-slow-node:
+    description: etcd's table comes in two parts, as from talosctl 1.14, and is still judged.
+    stops: etcd
+    says: none is a learner
+  own-kubelet:
+    description: A worker runs a kubelet image of its own, which upgrade-k8s would replace.
+    stops: registries
+    says: stock one.*registry\.example/kubelet
   snapshot-is-empty:
     description: The snapshot is whole, and has no keys.
     stops: snapshot
@@ -49,7 +64,29 @@ faults:
     description: INSTALLER ends in a schematic, and the node's own would be added to it.
     inputs: { INSTALLER: factory.example/installer/5c4e3a71c5c4e3a71c5c4e3a71c5c4e3a71c5c4e3a71c5c4e3a71c5c4e3a71c0 }
     stops: image[control-1]
-    says: leaves the schematic out
+    says: Leave the schematic out
+  plain-installer-to-1-14:
+    description: The plain installer has no release 1.14.
+    inputs: { TALOS_VERSION: 1.14.0, INSTALLER: registry.example/siderolabs/installer }
+    stops: image[control-1]
+    says: no longer published
+  secure-boot:
+    description: The nodes boot only signed images, and the installer's are not.
+    stops: image[control-1]
+    says: metal-installer-secureboot
+  other-platform:
+    description: The nodes get their addresses from nocloud, and the installer is for metal.
+    stops: image[control-1]
+    says: HOST/nocloud-installer
+  config-staged:
+    description: Somebody has staged a config on the worker, which its reboot would bring in.
+    stops: image[worker-1]
+    says: has a staged config
+  drain-blocked-to-1-14:
+    description: A disruption budget holds a pod on the worker. Left to itself, talosctl would have installed by then.
+    inputs: { TALOS_VERSION: 1.14.0 }
+    stops: upgrade[worker-1]
+    says: unable to drain node[^]*worker-1 uncordoned
   etcd-learner-between-two-nodes:
     description: A member has no vote when the second control plane is due.
     from: upgrade[control-2]

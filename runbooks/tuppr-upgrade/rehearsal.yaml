@@ -30,6 +30,10 @@ faults:
     inputs: { TALOS_VERSION: 1.13.4 }
     stops: survey
     says: takes 2 runs
+  two-control-planes:
+    description: Either reboot would stop etcd, and from 1.13 Talos does not refuse it.
+    stops: survey
+    says: Add a third first
   queue-is-busy:
     description: A forgotten plan is still Pending.
     stops: queue
@@ -60,6 +64,15 @@ faults:
     description: The first zone's plan ends in Failed.
     stops: talos[east]
     says: talos-east .* Failed
+  version-mistyped:
+    description: No such image exists, and tuppr would look for it for ever.
+    inputs: { TALOS_VERSION: 1.12.66 }
+    stops: talos[east]
+    says: PHASE[^]*WaitingForImage
+  node-unreachable:
+    description: A node is Ready but its Talos API does not answer, and tuppr would wait for ever.
+    stops: talos[east]
+    says: PHASE[^]*NodeUnreachable
   completed-but-not-upgraded:
     description: The plan says Completed, and the nodes run the old Talos.
     stops: talos[east]

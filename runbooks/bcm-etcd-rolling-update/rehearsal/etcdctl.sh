@@ -107,7 +107,7 @@ move_leader() {
 snapshot_save() {
   case $endpoints in *' '*) fail 5 "Error: snapshot must be requested to one selected node, not multiple [$endpoints]" ;; esac
   printf '%4096s' 'pretend keys' > "$1"
-  checksum=$(sha256sum < "$1" | cut -c 1-64 | sed 's/../\\x&/g')
+  checksum=$(node -p 'crypto.createHash("sha256").update(fs.readFileSync(0)).digest("hex")' < "$1" | sed 's/../\\x&/g')
   if [ "$FAULT" != snapshot-cut-short ]; then printf %b "$checksum" >> "$1"; fi
   echo "Snapshot saved at $1"
 }

@@ -23,7 +23,16 @@ case $command in
       *) set_fact "$node" running "${release%-*}" ;;
     esac
     ;;
-  'systemctl cat etcd') printf '%s\n' '[Service]' 'ExecStart=/cm/local/apps/etcd/current/bin/etcd' ;;
+  'systemctl show etcd --property ActiveState,NeedDaemonReload')
+    if [ "$FAULT" = unit-edited ]; then edited=yes; else edited=no; fi
+    printf '%s\n' ActiveState=active "NeedDaemonReload=$edited"
+    ;;
+  'systemctl cat etcd')
+    if [ "$FAULT $node" = 'force-new-cluster-left node003' ]; then forced=true; else forced=false; fi
+    printf '%s\n' '# ETCD_FORCE_NEW_CLUSTER=true' "ETCD_CONFIG_FILE=\"$PWD/etcd.yaml\"" > etcd.env
+    printf 'force-new-cluster: %s' "$forced" > etcd.yaml
+    printf '%s\n' '[Service]' "EnvironmentFile=-$PWD/etcd.env" 'ExecStart=/cm/local/apps/etcd/current/bin/etcd'
+    ;;
   'journalctl --unit etcd '*) echo "$node systemd[1]: etcd.service: Failed with result 'exit-code'." ;;
   *) exit 97 ;;
 esac

@@ -6,6 +6,9 @@ set -euo pipefail
 FAULT=$REHEARSAL_FAULT
 NODES=(control-1 control-2 control-3 worker-1)
 SCHEMATIC=5c4e3a71c
+OLD_TALOS=1.11.6 CLIENT=1.12.6
+case $FAULT in *-to-1-14) OLD_TALOS=1.13.4 CLIENT=1.14.0 ;; esac
+case $FAULT in two-control-planes*) NODES=(control-1 control-2 worker-1) ;; esac
 
 # fact NAME DEFAULT: sets $fact.
 fact() {
@@ -21,9 +24,9 @@ describe() {
     worker-1 | 192.0.2.21) name=worker-1 address=192.0.2.21 role=worker zone=west ;;
     *) name=control-${1: -1} address=192.0.2.1${1: -1} role=controlplane zone=east ;;
   esac
-  fact "talos-$name" 1.11.6 && talos=$fact
+  fact "talos-$name" "$OLD_TALOS" && talos=$fact
   fact kubernetes 1.33.5 && kubernetes=$fact
-  state=Ready
+  fact "state-$name" Ready && state=$fact
   case "$FAULT $name" in
     node-not-ready*' worker-1') state=NotReady ;;
     node-left-cordoned*' worker-1') state=Ready,SchedulingDisabled ;;

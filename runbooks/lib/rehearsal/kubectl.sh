@@ -46,7 +46,30 @@ table() {
   done
 }
 
+drain() {
+  set_fact "state-$1" Ready,SchedulingDisabled
+  echo "node/$1 cordoned"
+  if [[ "$FAULT $1" == drain-blocked*' worker-1' ]]; then
+    echo "error: unable to drain node \"$1\" due to error: error when evicting pods/\"db-0\": global timeout reached" >&2
+    exit 1
+  fi
+  echo "node/$1 drained"
+}
+
+budgets() {
+  row NAME NAMESPACE PODS ALLOWED
+  row web shop 3 1
+  if [[ $FAULT == budget-* ]]; then row db shop 1 0; fi
+}
+
 case $call in
+  'drain '*) drain "$2" ;;
+  'uncordon '*) set_fact "state-$2" Ready && echo "node/$2 uncordoned" ;;
+  'get poddisruptionbudgets --all-namespaces -o custom-columns='*) budgets | align ;;
+  'get pods -n kube-system -o jsonpath='*)
+    fact kubernetes 1.33.5
+    printf "registry.k8s.io/kube-%s:v$fact\n" apiserver controller-manager scheduler proxy
+    ;;
   'version -o json')
     fact kubernetes 1.33.5
     echo "{ \"clientVersion\": { \"gitVersion\": \"v1.34.3\" }, \"serverVersion\": { \"gitVersion\": \"v$fact\" } }"

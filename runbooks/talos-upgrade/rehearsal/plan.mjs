@@ -25,7 +25,7 @@ function readVariables(file) {
 export function makePlan(file) {
   const values = readVariables(file)
   const [talos, kubernetes] = [values.enable_talos_upgrade === 'true', values.enable_kubernetes_upgrade === 'true']
-  const repository = fault === 'installer-drift' && talos ? 'registry.example/plain-installer' : INSTALLER
+  const repository = fault.startsWith('installer-drift') && talos ? 'registry.example/plain-installer' : INSTALLER
   const wanted = {
     installer: `${repository}:${values.talos_version}`,
     kubernetes: fault === 'contract-ignored' ? '1.33.5' : (values.kubernetes_config_contract ?? ''),
@@ -41,7 +41,8 @@ export function makePlan(file) {
       after = after.replace('install:\n', '$&        grubUseUKICmdline: true\n')
     const address = `talos_machine_configuration_apply.${node.role}["${node.name}"]`
     const actions = [before === after ? 'no-op' : 'update']
-    return resource(address, actions, { machine_configuration: before }, { machine_configuration: after })
+    const apply_mode = fault === 'apply-mode-reboots' ? 'reboot' : 'auto'
+    return resource(address, actions, { machine_configuration: before }, { machine_configuration: after, apply_mode })
   })
   const errored = values.talos_secrets_contract !== 'v1.11.6'
   const triggers = { endpoint: fault === 'upgrade-k8s-at-the-vip' ? VIP : NODES[0]?.address }

@@ -38,6 +38,15 @@ export function setFact(name, value) {
  * @param {{ installer: string, kubernetes: string }} images
  */
 export function machineConfig({ name, role }, { installer, kubernetes }) {
+  if (fault.endsWith('-in-documents')) {
+    const documents = [
+      `version: v1alpha1\nmachine:\n    type: ${role}\n`,
+      `kind: UnattendedInstallConfig\ninstaller:\n    image: ${installer}\n`,
+      `kind: KubeletConfig\nimage: registry.example/kubelet:v${kubernetes}\n`,
+      `kind: KubeAPIServerConfig\nimage: registry.example/kube-apiserver:v${kubernetes}\n`,
+    ]
+    return documents.slice(0, role === 'controlplane' ? 4 : 3).join('---\n')
+  }
   const apiServer = `cluster:\n    apiServer:\n        image: registry.example/kube-apiserver:v${kubernetes}\n`
   return `version: v1alpha1
 machine:

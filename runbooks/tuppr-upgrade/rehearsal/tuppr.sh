@@ -23,11 +23,16 @@ save() {
 }
 
 table() {
-  row NAME KIND TALOS KUBERNETES GENERATION SEEN PHASE MESSAGE
+  row NAME KIND TALOS KUBERNETES REASON GENERATION SEEN PHASE MESSAGE
   all_plans | while read -r plan kind version generation seen phase _; do
     if [[ -n $1 && $plan != "$1" ]]; then continue; fi
     if [ "$kind" = TalosUpgrade ]; then versions=("$version" '<none>'); else versions=('<none>' "$version"); fi
-    row "$plan" "$kind" "${versions[@]}" "$generation" "$seen" "$phase" '<none>'
+    case "$FAULT $phase" in
+      'version-mistyped Pending') reason=WaitingForImage ;;
+      'node-unreachable Pending') reason=NodeUnreachable ;;
+      *) reason=$phase ;;
+    esac
+    row "$plan" "$kind" "${versions[@]}" "$reason" "$generation" "$seen" "$phase" '<none>'
   done
 }
 
@@ -56,6 +61,7 @@ reconcile() {
   case "$FAULT $kind" in
     *' ' | controller-is-down*) return ;;
     'talos-plan-fails Talos'* | 'kubernetes-upgrade-fails Kubernetes'*) phase=Failed ;;
+    version-mistyped* | node-unreachable*) phase=Pending ;;
     'health-check-never-passes Kubernetes'*) phase=HealthChecking ;;
     *) phase=Completed ;;
   esac
