@@ -68,11 +68,11 @@ faults:
     description: No such image exists, and tuppr would look for it for ever.
     inputs: { TALOS_VERSION: 1.12.66 }
     stops: talos[east]
-    says: PHASE[^]*WaitingForImage
+    says: saw "Pending"[^]*WaitingForImage
   node-unreachable:
     description: A node is Ready but its Talos API does not answer, and tuppr would wait for ever.
     stops: talos[east]
-    says: PHASE[^]*NodeUnreachable
+    says: saw "Pending"[^]*NodeUnreachable
   completed-but-not-upgraded:
     description: The plan says Completed, and the nodes run the old Talos.
     stops: talos[east]

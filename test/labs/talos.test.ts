@@ -1,11 +1,15 @@
 import { fromTable } from '../../src/expect/cel/values.ts'
 
 // Each test mends one fault after another in the same run, since reaching a late step takes many cells.
+import { execFile } from 'node:child_process'
 import fs from 'node:fs'
 import path from 'node:path'
+import { promisify } from 'node:util'
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest'
 import { parse } from 'yaml'
 import { nodesIn } from '../../runbooks/lib/versions.mjs'
+import { parseRunbook } from '../../src/runbook/parse.ts'
+import { allWith } from '../runbooks/flags/shell.ts'
 import { PROJECT, sandbox, type Sandbox } from '../support/sandbox.ts'
 import { hasTool } from '../support/tools.ts'
 import { bench } from './bench.ts'
@@ -83,6 +87,23 @@ describe.skipIf(!hasKubernetes() || !hasTool('opentofu') || !hasTool('talosctl')
     )
   })
 
+  test("the talosctl upgrade's kubectl commands list images, and drain and uncordon a node", async () => {
+    const { box } = bench(['kubernetes-client'])
+    const env = { ...box.env, ...server.env, CONTEXT: 'lab', NODE: 'worker-1' }
+    const file = path.join(PROJECT, 'runbooks/talosctl-upgrade/index.mdx')
+    const cells = allWith(parseRunbook(fs.readFileSync(file, 'utf8'), file).plan, 'kind', 'cell')
+    const run = (words: string, talosctl: string) => {
+      const { code } = cells.find((cell) => cell.code.includes(words))
+      const script = `TALOS_CONTEXT= ADDRESS= ADDRESSES= IMAGE=; talosctl() { ${talosctl}; }\n${code}`
+      return promisify(execFile)('bash', ['-euo', 'pipefail', '-c', script], { env })
+    }
+    expect((await run('kubeletspecs', ':')).stdout).toBe('registry.k8s.io/kube-apiserver:v1.33.5\n'.repeat(3))
+    await expect(run(' drain ', '[ "$2" = --help ]')).rejects.toMatchObject({
+      code: 1,
+      stdout: 'node/worker-1 cordoned\nnode/worker-1 drained\nnode/worker-1 uncordoned\n',
+    })
+  })
+
   test(
     'the Talos upgrade stops at each trap of real tofu and kubectl, recovers from a hang, and leaks no key',
     { timeout: RUN_LIMIT_MS },
@@ -97,6 +118,12 @@ describe.skipIf(!hasKubernetes() || !hasTool('opentofu') || !hasTool('talosctl')
       expectStop(first, 'baseline', 'NotReady,SchedulingDisabled')
       await setReady('True')
       await patchWorker('', { spec: { unschedulable: null } })
+
+      const budgets = '/apis/policy/v1/namespaces/default/poddisruptionbudgets'
+      await server.request('POST', budgets, { metadata: { name: 'db' }, spec: { minAvailable: 1 } })
+      await server.request('PATCH', `${budgets}/db/status`, { status: { expectedPods: 1 } })
+      expectStop(await resume('--rerun'), 'reboots', 'for "db"')
+      await server.request('DELETE', `${budgets}/db`)
 
       expectStop(await resume('--rerun'), 'argocd-before', "doesn't have a resource type")
       const applications = `${await addResourceType(server, 'argoproj.io', 'Application', 'Namespaced')}/namespaces/argocd/applications`
@@ -171,7 +198,7 @@ describe.skipIf(!hasKubernetes() || !hasTool('opentofu') || !hasTool('talosctl')
   )
 
   test(
-    'the tuppr upgrade refuses an overlap, then edits the plans that exist and keeps their other fields',
+    'the tuppr upgrade refuses an overlap, stops at a missing image, then edits the plans that exist and keeps their other fields',
     { timeout: RUN_LIMIT_MS },
     async () => {
       const box = sandbox()
@@ -210,7 +237,13 @@ describe.skipIf(!hasKubernetes() || !hasTool('opentofu') || !hasTool('talosctl')
       expectStop(first, 'queue', 'for "cluster"')
       await server.request('DELETE', `${TUPPR}/talosupgrades/cluster`)
 
-      const last = await box.json(['resume', first.id, ...ANSWERS, '--rerun'])
+      controller.hasImages = false
+      const stuck = await box.json(['resume', first.id, ...ANSWERS, '--rerun'])
+      expectStop(stuck, 'talos[west]', 'The Talos plan is stuck')
+      controller.hasImages = true
+      await expect.poll(() => controller.done).toContain('talos-west')
+
+      const last = await box.json(['resume', first.id, ...ANSWERS, '--recheck'])
       expect(last, last.stderr).toMatchObject({ exit: 0, steps: { overlap: 'skipped', verify: 'passed' } })
       expect(controller.done.slice(plans.length)).toEqual(['talos-west', 'talos-east', 'last-time'])
       expect((await server.request('GET', `${TUPPR}/talosupgrades/talos-east`)).spec).toEqual({

@@ -86,11 +86,9 @@ describe('the gate before a member is touched', () => {
 })
 
 describe('the package', () => {
-  test('has either checksum, in either case, and an empty one passes nothing', () => {
+  test('has the checksum, in either case, and an empty one passes nothing', () => {
     const check = checkOf(RUNBOOK, 'package', 'checksum')
-    const verdicts = ['ABC1', 'def2', 'abc', ''].map((PACKAGE_CHECKSUM) =>
-      check('abc1  -\ndef2  -', { PACKAGE_CHECKSUM }),
-    )
+    const verdicts = ['ABC1', 'abc1', 'abc', ''].map((PACKAGE_CHECKSUM) => check('abc1\n', { PACKAGE_CHECKSUM }))
     expect(verdicts.map((verdict) => verdict === 'passed')).toEqual([true, true, false, false])
   })
 

@@ -78,6 +78,7 @@ describe('a dry run', () => {
   test.each([
     ['no change', report('No changes.'), 'passed'],
     ['the planned image', report(SWAP), 'passed'],
+    ['the image of a document', report('-image: ours:v1\n+image: ours:v2'), 'passed'],
     ['a reboot', report(SWAP, 'with'), 'would reboot'],
     ['another image', report(SWAP.replace(':v2', ':v3')), 'nothing but the installer'],
     ['an image that only goes', report('-        image: ours:v1'), 'nothing but the installer'],

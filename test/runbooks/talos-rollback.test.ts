@@ -22,3 +22,16 @@ test('aborting the Talos upgrade before any node has moved puts the variables ba
   )
   expect(plans()).toEqual([])
 })
+
+test('a blocked drain leaves its node in service on the old Talos, so a rerun reaches it and the rollback passes', async () => {
+  const box = sandbox()
+  const answers = ['--yes', '--confirm-all']
+  const runbook = path.join(PROJECT, 'runbooks/talosctl-upgrade/index.mdx')
+  const first = await box.json(['run', runbook, '--rehearse', '--fault', 'drain-blocked-to-1-14', ...answers])
+  for (const { steps, stderr } of [first, await box.json(['resume', first.id, '--rerun', ...answers])]) {
+    expect(steps).toMatchObject({ 'upgrade[worker-1]': 'failed' })
+    expect(stderr).toContain('worker-1 cannot be drained')
+  }
+  expect(fs.globSync(`${box.home}/**/talos-worker-1`)).toEqual([])
+  expect(await box.run(['abort', first.id, '--rollback', '--yes'])).toMatchObject({ exit: 0 })
+})

@@ -4,7 +4,8 @@ import { checkOf, table } from './check-of.ts'
 const RUNBOOK = 'tuppr-upgrade/index.mdx'
 
 describe('a plan', () => {
-  const plans = (...rows: string[]) => table('NAME|KIND|TALOS|GENERATION|SEEN|PHASE', ...rows)
+  const plans = (...rows: string[]) =>
+    table('NAME|KIND|TALOS|GENERATION|SEEN|PHASE|REASON', ...rows.map((row) => `${row}|<none>`))
 
   test.each([
     ['talos-east|TalosUpgrade|v1.12.6|2|2|Completed', 'passed'],
@@ -16,6 +17,16 @@ describe('a plan', () => {
   ])('has ended only for the version that was asked for, once tuppr has seen it: %s', (row, verdict) => {
     const check = checkOf(RUNBOOK, 'talos', 'has ended', { PLAN_PREFIX: 'talos-', ZONE: 'east', TALOS: '1.12.6' })
     expect(check(plans(row))).toContain(verdict)
+  })
+
+  test.each([
+    ['WaitingForImage', 'passed'],
+    ['NodeUnreachable', 'passed'],
+    ['PrePulling', 'Not true'],
+    ['<none>', 'Not true'],
+  ])('that is Pending is watched only while it can move: %s', (reason, verdict) => {
+    const check = checkOf(RUNBOOK, 'talos', 'has ended', { PLAN_PREFIX: 'talos-', ZONE: 'east', TALOS: '1.12.6' })
+    expect(check(plans('talos-east|TalosUpgrade|v1.12.6|2|2|Pending').replace('<none>', reason))).toContain(verdict)
   })
 
   test.each(['Pending', 'Rebooting', 'MaintenanceWindow', 'Failed'])('that is %s keeps the queue busy', (phase) => {

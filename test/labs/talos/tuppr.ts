@@ -7,6 +7,7 @@ export const TUPPR = '/apis/tuppr.home-operations.com/v1alpha1'
 export class Controller {
   /** The plans that it has carried out, in order. */
   readonly done: string[] = []
+  hasImages = true
   readonly #server: ApiServer
   readonly #loop: Promise<void>
   #isStopped = false
@@ -25,7 +26,10 @@ export class Controller {
     while (!this.#isStopped) {
       for (const kind of ['talosupgrades', 'kubernetesupgrades']) {
         for (const plan of (await this.#server.request('GET', `${TUPPR}/${kind}`)).items) {
-          if (plan.status?.observedGeneration !== plan.metadata.generation) await this.#carryOut(kind, plan)
+          if (plan.status?.observedGeneration === plan.metadata.generation && plan.status.phase === 'Completed')
+            continue
+          if (this.hasImages) await this.#carryOut(kind, plan)
+          else await this.#report(kind, plan, 'Pending', 'WaitingForImage')
         }
       }
       await pause(100)
@@ -41,8 +45,13 @@ export class Controller {
     for (const node of (await this.#server.request('GET', `/api/v1/nodes?${query}`)).items) {
       await this.#server.request('PATCH', `/api/v1/nodes/${node.metadata.name}/status`, { status: { nodeInfo } })
     }
-    const status = { phase: 'Completed', observedGeneration: metadata.generation }
-    await this.#server.request('PATCH', `${TUPPR}/${kind}/${metadata.name}/status`, { status })
+    await this.#report(kind, { metadata }, 'Completed')
     this.done.push(metadata.name)
+  }
+
+  #report(kind: string, { metadata }, phase: string, reason = phase) {
+    const conditions = ['Progressing', 'Ready'].map((type) => ({ type, reason }))
+    const status = { phase, conditions, observedGeneration: metadata.generation }
+    return this.#server.request('PATCH', `${TUPPR}/${kind}/${metadata.name}/status`, { status })
   }
 }
