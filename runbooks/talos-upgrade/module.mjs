@@ -1,5 +1,6 @@
 // Finds the upgrade's own parts in a plan: its variables, the machine configs, and the steps that run talosctl.
 import { summarise } from '../lib/plan.mjs'
+import { nodesIn } from '../lib/versions.mjs'
 import { configAt, describeConfig } from './configs.mjs'
 
 /** @typedef {import('../lib/plan.mjs').Plan} Plan */
@@ -21,16 +22,40 @@ function stepsIn({ resource_changes = [] }, prefix) {
 }
 
 /**
- * Versions lose their leading `v`. The configs are the two that the inputs name, and all others of those resources.
+ * The two configs that the inputs name, and all others of those resources.
+ * @param {Plan} plan
+ * @param {NodeJS.ProcessEnv} inputs
+ */
+function configsIn({ resource_changes = [] }, { CONTROL_PLANE_CONFIG = '', WORKER_CONFIG = '' }) {
+  const samples = [CONTROL_PLANE_CONFIG, WORKER_CONFIG]
+  const addresses = resource_changes.map(({ address }) => address)
+  return [...new Set([...samples, ...addresses.filter((it) => samples.map(withoutKeys).includes(withoutKeys(it)))])]
+}
+
+/**
+ * Each node's address with that of its config: the two in the inputs, and any other whose resource names its node.
+ * @param {Plan} plan
+ * @param {NodeJS.ProcessEnv} inputs
+ */
+export function nodesWithConfigs(plan, inputs) {
+  const { NODES = '', CONTROL_PLANES = '', WORKER, CONTROL_PLANE_CONFIG, WORKER_CONFIG } = inputs
+  return configsIn(plan, inputs).flatMap((config) => {
+    if (config === WORKER_CONFIG) return [[WORKER, config]]
+    if (config === CONTROL_PLANE_CONFIG) return [[CONTROL_PLANES.split('\n')[0], config]]
+    const named = plan.resource_changes?.find(({ address }) => address === config)?.change.after?.node
+    const node = nodesIn(NODES).find(({ name, address }) => named === name || named === address)
+    return node ? [[node.address, config]] : []
+  })
+}
+
+/**
+ * Versions lose their leading `v`.
  * @param {Plan} plan
  * @param {NodeJS.ProcessEnv} inputs
  */
 export function summariseUpgrade(plan, inputs) {
-  const { CONTROL_PLANE_CONFIG = '', WORKER_CONFIG = '', CONFIG_ATTRIBUTE = '', STEP_PREFIX = '' } = inputs
+  const { CONFIG_ATTRIBUTE = '', STEP_PREFIX = '' } = inputs
   const { failedChecks, changes } = summarise(plan)
-  const samples = [CONTROL_PLANE_CONFIG, WORKER_CONFIG]
-  const addresses = (plan.resource_changes ?? []).map(({ address }) => address)
-  const siblings = addresses.filter((address) => samples.map(withoutKeys).includes(withoutKeys(address)))
   const steps = stepsIn(plan, STEP_PREFIX).map(({ address }) => address)
   const variables = Object.entries(plan.variables ?? {}).filter(([name]) => VARIABLES.test(name))
   return {
@@ -38,7 +63,7 @@ export function summariseUpgrade(plan, inputs) {
     variables: Object.fromEntries(variables.map(([name, { value }]) => [name, String(value).replace(/^v/, '')])),
     changes: changes.filter(({ address }) => !steps.includes(address)),
     steps: changes.filter(({ address }) => steps.includes(address)),
-    configs: [...new Set([...samples, ...siblings])].map((address) => ({
+    configs: configsIn(plan, inputs).map((address) => ({
       address,
       ...describeConfig(configAt(plan, address, CONFIG_ATTRIBUTE)),
     })),

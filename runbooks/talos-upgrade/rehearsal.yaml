@@ -199,7 +199,7 @@ faults:
     stops: dry-run-nodes
     says: would reboot
   node-patched-by-hand:
-    description: The apply would undo a patch that the state does not know.
+    description: The apply would undo a patch that the state does not know, on a node that no input names.
     stops: dry-run-nodes
     says: 'hostname: \(not shown\)'
   etcd-member-down-before-the-apply:

@@ -65,7 +65,7 @@ extensions() {
 
 live_config() {
   fact installer "factory.example/installer/$SCHEMATIC:v1.11.6"
-  if [ "$FAULT" = node-patched-by-hand ]; then name=renamed; fi
+  if [ "$FAULT $name" = 'node-patched-by-hand control-3' ]; then name=renamed; fi
   if [[ $FAULT == *-in-documents ]]; then documents && return; fi
   printf '%s\n' 'version: v1alpha1' 'machine:' "    type: $role" '    token: pretend-machine-token' \
     '    kubelet:' "        image: registry.example/kubelet:v$kubernetes" '    network:' "        hostname: $name" \

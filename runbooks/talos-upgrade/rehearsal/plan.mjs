@@ -42,7 +42,12 @@ export function makePlan(file) {
     const address = `talos_machine_configuration_apply.${node.role}["${node.name}"]`
     const actions = [before === after ? 'no-op' : 'update']
     const apply_mode = fault === 'apply-mode-reboots' ? 'reboot' : 'auto'
-    return resource(address, actions, { machine_configuration: before }, { machine_configuration: after, apply_mode })
+    return resource(
+      address,
+      actions,
+      { machine_configuration: before },
+      { machine_configuration: after, apply_mode, node: node.address },
+    )
   })
   const errored = values.talos_secrets_contract !== 'v1.11.6'
   const triggers = { endpoint: fault === 'upgrade-k8s-at-the-vip' ? VIP : NODES[0]?.address }
