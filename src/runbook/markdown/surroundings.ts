@@ -32,7 +32,7 @@ const PLAIN_NOTE =
   /^(note|info|important|warning|caution|abstract|summary|primary|secondary|success|aside|admonition|callout|alert|notice|div|container|card|steps?)$/i
 const KIND_OF_QUOTE = /^\W*(danger|tip|hint|example)\b/i
 const SWITCHES_OFF =
-  /^<!--.{0,40}\b(skip\w*|ignore\w*|no.?(run|test|exec)\w*|disable|false)\b(?<!(prettier|lint|vale|spell)\S*.*)/i
+  /^<!--.{0,40}\b(skip\w*|ignore\w*|no.?(run|test|exec)\w*|disable|false)\b(?<!(stepgate|prettier|lint|vale|spell)\S*.*)/i
 /** A lead as short as "Run:" leaves the saying to the paragraph before it. */
 const SHORTEST_LEAD = 40
 

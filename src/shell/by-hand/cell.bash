@@ -20,7 +20,7 @@ cell() {
   [[ -z $__sg_capture || $__sg_secret ]] || printf '%s\n' "$sg_kept"
   echo "[exit code ${sg_status:-unknown}]" >&2
   [[ $__sg_exit == any || ,$__sg_exit, == *",$sg_status,"* ]] || return 1
-  for __sg_at in 126 127; do [[ "$sg_flags unrun$sg_status" != *unrun$__sg_at* || ,$__sg_exit, == *,$__sg_at,* ]] || __sg_fail 'a command never ran' || return; done
+  for __sg_at in 126 127; do [[ "$sg_flags unrun$sg_status" != *unrun$__sg_at* || ,$__sg_exit, == *,$__sg_at,* ]] || __sg_fail "a command never ran ($__sg_at)" || return; done
   [[ -z $__sg_capture || $__sg_empty || $sg_kept == *[^[:space:]]* ]] || __sg_fail 'nothing to keep' || return
   [[ $sg_kept != *$'\377'* ]] || __sg_fail 'the output is not text, so it cannot be kept' || return
   __sg_undo+=("$(printf '__sg_left=%q; builtin cd %q' "$__sg_left" "$PWD")")

@@ -47,10 +47,10 @@ add_secret() {
 add_patterns() {
   local LC_ALL=C whole line
   IFS=$' \t\r\n' read -r -d '' whole <<<"$1"
-  for line in "$1" "${whole#"$1"}"; do add_base64 "$line"; done
+  for line in "$1" "${whole#"$1"}"; do add_encoded "$line"; done
   [[ ${#whole} -gt 256 && $whole == *[$'\r\n']* ]] || add_escaped "$whole"
   while IFS=$' \t' read -r line; do
-    [[ ${#line} -lt 4 || $line == "$whole" ]] || { add_escaped "$line" && add_base64 "$line"; }
+    [[ ${#line} -lt 4 || $line == "$whole" ]] || { add_escaped "$line" && add_encoded "$line"; }
   done <<<"${1//$'\r'/$'\n'}"
 }
 
@@ -74,9 +74,10 @@ add_escaped() {
   sg_patterns+=("$pattern")
 }
 
-# The base64 of a secret depends on where it starts within a group of three bytes. Lines may end anywhere.
-add_base64() {
-  local padding form at pattern ends=$'[\r\n]*'
+# These are hex and base64, which depends on where it starts within a group of three bytes. Lines may end anywhere.
+add_encoded() {
+  local padding form=$(printf %s "$1" | od -An -vtx1 | tr -d ' \n') at pattern ends=$'[\r\n]*'
+  ((${#form} < 8)) || { ((${#form} <= 96)) || form=${form:0:48}[0-9a-f]*${form: -48}; sg_patterns+=("$form" "${form^^}"); }
   for padding in '' x xx; do
     form=$(printf %s "$padding$1" | base64 | tr -d '\n')
     form=${form:0:(${#padding} + ${#1}) * 4 / 3}
