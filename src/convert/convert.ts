@@ -3,7 +3,7 @@ import type { Code, Nodes, RootContent } from 'mdast'
 import { toString } from 'mdast-util-to-string'
 import type { LintMachine } from '../lint/code/linted-file.ts'
 import { lint } from '../lint/lint.ts'
-import { offeredSections, offeredSteps } from '../plan/plain.ts'
+import { stepsOwning, offeredSections, offeredSteps } from '../plan/plain.ts'
 import { type Cell, cellsOf, isAction, type Step, stepsOf, type Trouble } from '../plan/plan.ts'
 import { describeCaution } from '../report/plain.ts'
 import { fence } from '../runbook/fences/write.ts'
@@ -81,10 +81,15 @@ class Converter {
     const isSimple = (step: Step): boolean =>
       !step.when && (step.parts as Cell[]).every((cell) => !this.unfit.has(cell) && !describeCaution(cell))
     // On the first step that changes something, it is offered whenever there is anything to undo, and only then.
-    const first = stepsOf(plan.body).find((step) => step.parts.some(isAction) && changeOf(step) !== 'looks')
+    const first = (section ? stepsOwning(plan, section) : []).find(
+      (step) => step.parts.some(isAction) && changeOf(step) !== 'looks',
+    )
     const owner = first && isSimple(first) && changeOf(first) === 'changes' ? first : undefined
     const node = [...nodesOf(tree)].find((each) => plannedOf(each) === section)
-    if (section?.steps?.every(isSimple) && !another && owner && node) this.#rollback = { section, owner, node }
+    // "Rollback of the database" undoes a step that only its author can name.
+    const isOfOnePart = /\b(of|for)\b|^roll\w* back (?!the (change|up))/i.test(section?.title ?? '')
+    if (section?.steps?.every(isSimple) && !isOfOnePart && !another && owner && node)
+      this.#rollback = { section, owner, node }
   }
 
   /** A step can stand only at the top level, so a list, a quote or a tab that holds one is opened up. */

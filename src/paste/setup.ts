@@ -63,7 +63,7 @@ export function setupText({ data, state, progress }: PasteState): string {
     'done',
     '__sg_memory=${__sg_memory-} __sg_secrets= __sg_held=',
     FUNCTION,
-    `for __sg_name in ${['base64', 'cksum', 'gzip', 'mkfifo', ...programs].map(asciiWord).join(' ')}; do`,
+    `for __sg_name in ${['base64', 'cksum', 'gzip', 'mkfifo', 'od', ...programs].map(asciiWord).join(' ')}; do`,
     '  command -v "$__sg_name" >/dev/null || echo "[stepgate] Missing: $__sg_name"',
     'done',
     `echo "[stepgate] Ready. The files of this run are in $STEPGATE_RUN_DIR"`,

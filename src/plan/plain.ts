@@ -35,6 +35,13 @@ export function offeredSteps(plan: Plan): Step[] {
   return offeredSections(plan).flatMap(({ steps = [] }) => steps)
 }
 
+/** The steps of the part of the page in which this section stands. One under the title belongs to all. */
+export function stepsOwning(plan: Plan, { headings = [] }: Trouble): Step[] {
+  const steps = stepsOf(plan.body)
+  const own = steps.filter((step) => headings.every((slug) => step.headings?.includes(slug)))
+  return own.length ? own : steps
+}
+
 /** Puts the steps of these sections into the sequence, each at its place in the text. */
 export function withSectionsInSequence(plan: Plan, sections: Trouble[]): Plan {
   const troubles = plan.troubles?.filter((trouble) => !sections.includes(trouble))

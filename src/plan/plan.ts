@@ -175,6 +175,8 @@ export interface Trouble extends ContingencyBase {
   /** A section of plain Markdown that is only offered has its kind, and for each cell the step that it would be. */
   section?: SectionKind
   steps?: Step[]
+  /** The slugs of the headings that such a section stands under. */
+  headings?: string[]
 }
 
 export interface Rollback extends ContingencyBase {

@@ -19,7 +19,7 @@ async function startOnStage(file: string) {
   onTestFinished(() => void vi.unstubAllEnvs())
   const script = readScript(file)
   const { rehearsal, work, localise } = buildStage(
-    { ...script, tools: [...script.tools, 'cksum', 'fold', 'grep', 'gzip', 'mkfifo'] },
+    { ...script, tools: [...script.tools, 'cksum', 'fold', 'grep', 'gzip', 'mkfifo', 'od'] },
     undefined,
   )
   const { plan } = parseRunbook(readFile(file), file, readFile)

@@ -154,3 +154,40 @@ describe('a rollback section', () => {
     expect([Object.values(steps), box.read('log')]).toEqual([['skipped', 'skipped', 'passed', 'passed'], '1.2\n'])
   })
 })
+
+test('a run of some steps refuses a reload that moves the blocks', async () => {
+  const first = ['# Page', '## A', sh('test -e ok'), '## B']
+  const box = withDocument(...first, log('kept'), log('wanted'))
+  await box.run(['run', 'a.md', '--yes', '--only', 'a', '--only', 'b-2'])
+  box.write('a.md', [...first, log('new'), log('kept'), log('wanted')].join('\n\n'))
+  box.write('ok', '')
+  expect([(await box.run(['resume', 'last', '--yes', '--reload', '--rerun'])).exit, box.read('log')]).toEqual([
+    2,
+    undefined,
+  ])
+})
+
+test('the rollback of one part is not followed before that part has begun, and is converted onto it', async () => {
+  const box = withDocument(
+    '# Page',
+    '## Web',
+    sh('touch web'),
+    sh('false'),
+    '## Db',
+    sh('touch db'),
+    '### Rollback',
+    log('undo'),
+  )
+  await box.run(['run', 'a.md', '--yes'])
+  await box.run(['abort', 'last', '--rollback', '--yes'])
+  expect(box.read('log')).toBeUndefined()
+  expect((await box.run(['convert', 'a.md'])).stdout).toContain('rollback of the step “Db”')
+})
+
+test.each(['if false; then T=one; fi', 'T=""', 'echo "${T:-none}"'])(
+  'after %j, an empty variable is no part of a path',
+  async (code) => {
+    const box = withDocument(sh(code), sh('echo "data/$T/" >> log'))
+    expect([(await box.run(['run', 'a.md', '--yes'])).exit, box.read('log')]).toEqual([1, undefined])
+  },
+)

@@ -43,6 +43,19 @@ test.each([
   ['a value to replace', ['Replace the name with yours:', IT], 'replaced'],
   ['a stand-in', [fence('sh', 'kubectl delete pod pod-name')], 'pod-name'],
   ['a forgotten prompt', [fence('console', '$ touch a\nkubectl drain a\n$ touch it')], 'kubectl drain a'],
+  ['a login in backticks', ['Run `ssh db-1`.', '## Wipe', IT], 'login'],
+  ['a state before the instruction', ['Provided the backup is good, drop the table:', IT], 'Provided'],
+  ['a question', ['Still stuck? Purge the queue:', IT], 'Still stuck'],
+  ['a lead that is no instruction', ['A stale lock can be cleared with:', IT], 'stale lock'],
+  ['a lead about rolling back', ['To go back to the previous release:', IT], 'rolling back'],
+  ['a lead that is struck out', ['~~Purge the queue:~~', IT], 'struck'],
+  ['a note that holds nothing', ['## Next', '!!! danger "Do not run in production"', IT], 'Do not run'],
+  ['an early end', ['If all is healthy, stop here.', '## Rebuild', IT], 'stop here'],
+  ['a name in bold', ['**Helm**', IT], 'Helm'],
+  ['a block of PyMdown', ['/// tab | Blue', IT, '///'], '/// tab'],
+  ['a block of Pandoc', ['::: {.panel-tabset}', '## Blue', IT, ':::'], 'panel-tabset'],
+  ['a snippet that is not read', ['--8<-- "drain.md"', '## Go on', IT], 'drain.md'],
+  ['a rollback amid the procedure', ['## Roll back the canary weight', IT, '## Finish'], 'rollback'],
   ['a login in words', ['SSH into the database.', '## Stop it', IT], 'login'],
 ])('%s leaves a block doubtful, and says why', (_, blocks, reason) => {
   expect(doubtsIn(page(...blocks))).toEqual([undefined, expect.stringContaining(reason)])
@@ -59,6 +72,11 @@ test.each([
   ['<!-- prettier-ignore -->', IT],
   ['Check if there is room, and if all is well, go on:', IT],
   ['When the pods are ready, run:', IT],
+  ['Don’t forget to reload nginx:', IT],
+  ['Do not skip this step.', IT],
+  ['Back up the database, in case something goes wrong:', IT],
+  ['The following command creates the file:', IT],
+  ['## Verify the fix', IT],
   ['## If needed', 'Wait.', '## Go on', IT],
   ['1. If it is late, wait.\n2. Run:\n\n   ```sh\n   touch it\n   ```'],
   ['For example:', fence('sh', 'kubectl get pods')],
@@ -71,6 +89,17 @@ test.each([
 test('a condition holds for the rest of its section, and no further', () => {
   const text = page('## Free space', 'If it is full:', IT, 'Then:', IT, '## Restart', IT)
   expect(doubtsIn(text).map(Boolean)).toEqual([false, true, true, false])
+})
+
+test.each(['> **Do not run this runbook.**', 'Run everything on db-1.'])(
+  '%j at the top holds for the whole page',
+  (text) => {
+    expect(doubtsIn(['# Deploy', text, '## Purge', IT].join('\n\n'))).toEqual([expect.stringContaining('introduction')])
+  },
+)
+
+test('a later step of the procedure is not taken into a remedy above it', () => {
+  expect(read(page('### If it fails', 'Wait.', '**Step 2: Start**', IT)).codes).toEqual(['touch first', 'touch it'])
 })
 
 test('a foreign component in MDX leaves its blocks doubtful', () => {

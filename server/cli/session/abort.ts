@@ -1,5 +1,5 @@
 // Ends a run for good, after the rollbacks that were asked for.
-import { offeredSections } from '../../../src/plan/plain.ts'
+import { offeredSections, stepsOwning } from '../../../src/plan/plain.ts'
 import type { Trouble } from '../../../src/plan/plan.ts'
 import { inWords } from '../../../src/plan/template.ts'
 import { nameOf } from '../../../src/report/place.ts'
@@ -110,7 +110,16 @@ async function followSections(
 ): Promise<number | undefined> {
   const { state } = link
   const [stepRun] = currentSteps(state)
-  const sections = offeredSections(state.created.plan).filter(({ section }) => asks || section === 'rollback')
+  const { plan } = state.created
+  // A rollback that stands inside one part of the page undoes that part, so it is not followed unasked before that has begun.
+  const hasBegun = (section: Trouble): boolean => {
+    const owning = stepsOwning(plan, section).map(({ id }) => id)
+    return (
+      owning.length === plan.body.length ||
+      state.attempts.some(({ step, contingency }) => !contingency && owning.includes(step.id))
+    )
+  }
+  const sections = offeredSections(plan).filter((each) => asks || (each.section === 'rollback' && hasBegun(each)))
   const [first] = sections
   if (!stepRun || !first) return undefined
   const follow = (section: Trouble): Promise<boolean> => runTrouble(session, link, stepRun, section, flags)

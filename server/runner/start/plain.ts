@@ -50,6 +50,7 @@ export function stepsToTake({ body, isPlain }: Plan, { only, doubtful = 'refuse'
   const named = stepsOf(body).filter(
     (step) => (only?.includes(step.id) ?? true) && !(isPlain && isInOtherTab(step, inputs)),
   )
+  if (only && !named.length) throw new Refusal('There is nothing to run, since --only names steps of other tabs alone.')
   if (doubtful === 'refuse') refuseDoubtful(named, 'Nothing ran, because these steps are doubtful:')
   const steps = doubtful === 'run' ? named : named.filter((step) => !doubtOf(step))
   // A run that skipped everything would pass having done nothing.

@@ -1,6 +1,7 @@
 // Decides whether a run may take a changed text, by trying it on a copy of the run.
+import { runsTheSame } from '../../plan/evidence.ts'
 import { checkInput, describeMissing } from '../../plan/inputs.ts'
-import { type Input, type Plan, stepsOf, variableOf, type Renamed } from '../../plan/plan.ts'
+import { type Input, type Plan, type Step, stepsOf, variableOf, type Renamed } from '../../plan/plan.ts'
 import { renamedSteps, reversed, withNewIds } from '../../plan/renaming.ts'
 import { namesIn } from '../../plan/template.ts'
 import { apply, fold, markOrphaned } from '../fold/fold.ts'
@@ -127,6 +128,8 @@ export function whatWouldBeLost(journal: RunEvent[], state: RunState, plan: Plan
     return '"cwd" says where a run starts, and this one has. Put it back as it was, or start a new run.'
   const underOldIds = stepsOf(plan.body).map((step) => withNewIds(step, reversed(renamed)))
   const steps = new Map(underOldIds.map((step) => [step.id, step]))
+  if (state.created.only && haveMoved(stepsOf(state.created.plan.body), underOldIds))
+    return 'This run has --only, which names steps by their places, and blocks have been added, removed or moved. Start a new run.'
   for (const {
     stepRun: { step, key },
   } of state.unpaid) {
@@ -146,4 +149,11 @@ export function whatWouldBeLost(journal: RunEvent[], state: RunState, plan: Plan
     ({ stepRun: { step } }) => step.irreversible && steps.has(step.id) && !steps.get(step.id)?.irreversible,
   )
   return final && `Step "${final.stepRun.key}" has acted, so the new text has to keep it irreversible.`
+}
+
+function haveMoved(before: Step[], after: Step[]): boolean {
+  const isOthers = (step: Step, at: number): boolean =>
+    !runsTheSame(step.parts[0], before[at]?.parts[0]) &&
+    before.some(({ parts }) => runsTheSame(step.parts[0], parts[0]))
+  return before.length !== after.length || after.some(isOthers)
 }

@@ -1,15 +1,25 @@
 // A block is certain only if nothing in it or around it is unexplained. This gathers the reasons why one is not.
-import type { Code, Nodes, Root, RootContent } from 'mdast'
+import type { Code, InlineCode, Nodes, Root, RootContent } from 'mdast'
 import { type Source, startOf } from '../source/source.ts'
 import { ShellLines } from '../syntax/shell-lines.ts'
 import { nodesOf } from '../syntax/tree.ts'
 import type { Commands } from './block.ts'
 import type { PlainBlock } from './cell.ts'
 import type { Info } from './info.ts'
+import { isMereName } from './instructions.ts'
 import { isComment } from './likeness.ts'
 import { Logins } from './logins.ts'
 import { Markup } from './markup.ts'
-import { type Heading, headingOf, isAbout, placeOfUninstall, sectionKindOf } from './sections.ts'
+import {
+  type Heading,
+  headingOf,
+  isAbout,
+  LOWEST,
+  mentionsRollback,
+  placeOfUninstall,
+  rollsBackOneThing,
+  sectionKindOf,
+} from './sections.ts'
 import { Surroundings, wordsOf } from './surroundings.ts'
 import { commandsIn } from './transcript.ts'
 import { NAMES_A_PLATFORM } from './wording.ts'
@@ -40,6 +50,7 @@ export class Doubts {
   readonly #markup: Markup
   readonly #surroundings = new Surroundings()
   readonly #logins = new Logins()
+  #isBesideTitled = false
   /** Every real heading, in the order of the text. */
   readonly #headings: (Heading & { node: Nodes })[]
 
@@ -55,7 +66,15 @@ export class Doubts {
     return node.position !== undefined && this.#markup.isInComment(startOf(node))
   }
 
-  placeOfUninstall(node: Nodes): ReturnType<typeof placeOfUninstall> {
+  /** Whether a section with a rollback's heading stands where it may be a step of the procedure. */
+  mayBeInSequence(node: Nodes): boolean {
+    const { text = '', depth } = headingOf(node as RootContent) ?? {}
+    if (!rollsBackOneThing(text)) return this.#placeOfUninstall(node) !== undefined
+    const after = this.#headings.slice(this.#headings.findIndex((heading) => heading.node === node) + 1)
+    return node.type === 'heading' && after.some((heading) => heading.depth === depth && !sectionKindOf(heading.text))
+  }
+
+  #placeOfUninstall(node: Nodes): ReturnType<typeof placeOfUninstall> {
     const { text = '' } = headingOf(node as RootContent) ?? {}
     if (!/uninstall/i.test(text)) return undefined
     const at = this.#headings.findIndex((heading) => heading.node === node)
@@ -74,11 +93,13 @@ export class Doubts {
     const isTitle = node === this.#headings[0]?.node && this.#isTitle(subject)
     if (!isTitle && (node.type === 'paragraph' || node.type === 'heading'))
       this.#logins.readProse(wordsOf(node), this.#source.place(node).line)
+    if (node.type === 'paragraph')
+      for (const child of node.children) if (child.type === 'inlineCode') this.#readShown(child)
     if (!heading) return this.#surroundings.read(node)
     const isExplained =
       offer !== undefined ||
       isAbout(subject, 'rollback') ||
-      this.placeOfUninstall(node) === 'needed' ||
+      this.#placeOfUninstall(node) === 'needed' ||
       this.#holdsOfferedRollback(node)
     const standing = offer === 'offered' ? offer : isTitle ? 'title' : undefined
     this.#surroundings.enterHeading(heading, standing, isExplained, this.#doubtAmongHeadings(node))
@@ -89,8 +110,15 @@ export class Doubts {
   }
 
   /** Call this for a block that is only shown. */
-  passOver(): void {
+  passOver(fence: Code, info: Info): void {
     this.#surroundings.passBlock()
+    if (!info.isExcluded && !this.isInComment(fence) && !fence.value.includes('\n')) this.#readShown(fence)
+  }
+
+  /** A reader types a login that is only shown, too. */
+  #readShown(node: Code | InlineCode): void {
+    const command = node.value.replace(/^\$ /, '')
+    if (/^(ssh|sudo|su) /.test(command)) this.#logins.readBlock([command], this.#source.place(node).line)
   }
 
   of(
@@ -107,12 +135,30 @@ export class Doubts {
     const login = hasHost ? undefined : this.#logins.readBlock(commandsIn(lines), this.#source.place(fence).line)
     if (info.isMeant) return { doubt: undefined }
     const option = info.unknown && `It has the option "${info.unknown}", whose meaning is not known.`
-    const context = option ?? this.#markup.doubtAt(startOf(fence)) ?? around ?? doubtOfSampleValue(lines)
+    const context =
+      option ??
+      this.#doubtOfTitle(info, next) ??
+      this.#markup.doubtAt(startOf(fence)) ??
+      around ??
+      doubtOfSampleValue(lines)
     const doubt = [ofLooks, context, login?.doubt].filter(Boolean).join(' ') || undefined
     const namesHost = transcript.some(({ host }) => host)
     const doubtIsIn = login && !namesHost && !context ? 'login' : 'surroundings'
     if (ofLooks) return { doubt }
     return { doubt, doubtIsIn, loginHost: doubtIsIn === 'login' ? login?.host : undefined }
+  }
+
+  /** Fences that stand side by side, each under its own title, are tabs on many sites. */
+  #doubtOfTitle({ options }: Info, next: RootContent | undefined): string | undefined {
+    const title = options.find(({ name }) => name === 'title')?.value
+    const isBeside =
+      next?.type === 'code' && /^(sh|bash|shell|console)$/.test(next.lang ?? '') && /\btitle=/.test(next.meta ?? '')
+    const wasBeside = this.#isBesideTitled
+    this.#isBesideTitled = title !== undefined && isBeside
+    if (title && mentionsRollback(title)) return `Its title "${title}" speaks of rolling back.`
+    return title && (isBeside || wasBeside)
+      ? 'It stands beside another block with a title, and may be its alternative.'
+      : undefined
   }
 
   /** A first heading is the title if no other stands at its level, or if it says what the page is about. */
@@ -125,6 +171,10 @@ export class Doubts {
 
   /** Some headings are plain alone, and alternatives beside another. */
   #doubtAmongHeadings(node: Nodes): string | undefined {
+    if (node.type === 'heading' && node.children[0]?.type === 'delete') return 'A heading above it is struck out.'
+    const label = headingOf(node as RootContent)
+    if (label?.depth === LOWEST && node.type === 'paragraph' && !node.data?.directiveLabel && isMereName(label.text))
+      return `"${label.text}" above it may name one of several ways.`
     const text = node.type === 'heading' ? wordsOf(node) : ''
     const other = PAIRS.flatMap(([own, pair]) => {
       const [word] = own.exec(text) ?? []

@@ -50,7 +50,11 @@ function destinationOf([program, ...words]: string[]): { host?: string } | undef
   const command = withoutOptions(after)
   if (!host || words.slice(0, words.length - command.length).some((word) => SSH_OPTION_WITHOUT_SHELL.test(word)))
     return undefined
-  if (command.length) return OPENS_A_SHELL.test(command.join(' ').replace(/^["']|["']$/g, '')) ? {} : undefined
+  if (command.length)
+    return /^["']?(tmux|screen)\b/.test(command[0] ?? '') ||
+      OPENS_A_SHELL.test(command.join(' ').replace(/^["']|["']$/g, ''))
+      ? {}
+      : undefined
   // A port or a key would be lost on the way, so such a login is not offered as a host.
   return words.length === 1 && /^\w[\w.@-]*$/.test(host) ? { host } : {}
 }

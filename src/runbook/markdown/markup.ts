@@ -70,11 +70,26 @@ function spansIn(text: string): Span[] {
   return [...spans, ...open.filter(({ name }) => ALWAYS_OPEN.test(name))].filter(isUnknown)
 }
 
+/** The blocks of Pandoc (`::: {.tabset}`) and of PyMdown (`/// tab`), which the parser takes for text. */
+function fencedSpansIn(text: string): Span[] {
+  const spans: Span[] = []
+  const open: Span[] = []
+  for (const { 0: line, 1: sign, 2: rest, index } of text.matchAll(/^[ \t]*(:{3,}|\/{3,}) *(.*)/gm)) {
+    const isKnown = /^\W*(note|info|important|warning|callout-(note|important|warning)|caption)\b/.test(rest ?? '')
+    const tag = isKnown || (sign?.startsWith(':') && !rest?.startsWith('{')) ? undefined : line.trim()
+    const span = { start: index, end: text.length, tag }
+    if (rest?.trim()) for (const list of [spans, open]) list.push(span)
+    else Object.assign(open.pop() ?? {}, { end: index })
+  }
+  return spans.filter(({ tag }) => tag)
+}
+
 export class Markup {
   readonly #spans: Span[]
 
   constructor(source: Source, tree: Root) {
-    this.#spans = /[<{]|%%/.test(source.text) ? spansIn(withoutCode(source, tree)) : []
+    const text = /[<{]|%%|\/\/\//.test(source.text) ? withoutCode(source, tree) : ''
+    this.#spans = [...spansIn(text), ...fencedSpansIn(text)]
   }
 
   isInComment(offset: number): boolean {

@@ -69,7 +69,14 @@ export function sectionKindOf(heading: string): SectionKind | undefined {
 export function mentionsRollback(heading: string): boolean {
   const subject = subjectOf(heading)
   const isOfSomethingOld = /\b(old|existing|legacy|conflicting|temporary)\b/.test(subject)
-  return new RegExp(`\\b(?:${ROLL_BACK}|roll \\w+ back${isOfSomethingOld ? '' : `|${UNDO}`})\\b`).test(subject)
+  return new RegExp(
+    `\\b(?:${ROLL_BACK}|roll \\w+ back|go back to|put \\w+ back|revers(?:e|ing) the|previous (?:version|release)${isOfSomethingOld ? '' : `|${UNDO}`})\\b`,
+  ).test(subject)
+}
+
+/** "Roll back the canary" may be a step, unlike "Roll back the upgrade". */
+export function rollsBackOneThing(heading: string): boolean {
+  return new RegExp(`^roll(?:ing)? back (?!${THE_WORK}|if|to|in case)\\w`).test(subjectOf(heading))
 }
 
 /**

@@ -108,7 +108,13 @@ class PlainReader {
       // Each remedy under "Troubleshooting" is offered by itself, whereas a rollback is one whole.
       const deepest = kind === 'rollback' ? heading.depth : Math.max(heading.depth, 6)
       let end = at
-      while (end < nodes.length && (headingOf(nodes[end] as RootContent)?.depth ?? Infinity) > deepest) end++
+      for (let count = 0; end < nodes.length; end++) {
+        const { depth = Infinity, text = '' } = headingOf(nodes[end] as RootContent) ?? {}
+        // A "Step 2" with no "Step 1" in this section belongs to the procedure.
+        const number = Number(/^step (\d+)/i.exec(text)?.[1] ?? 0)
+        if (depth <= deepest || (number > 1 && !count && kind !== 'rollback')) break
+        count += number
+      }
       siblings.push(...this.#readOffered(node, heading, kind, nodes.slice(at, end), parent, place))
       at = end
     }
@@ -125,7 +131,7 @@ class PlainReader {
   #offeredKindOf({ text, depth }: Heading, node: Nodes): SectionKind | undefined {
     const stored = this.#asRun?.troubles?.find(({ place }) => place.line === this.#source.place(node).line)
     if (stored) return stored.section
-    if (this.#doubts.placeOfUninstall(node)) return undefined
+    if (this.#doubts.mayBeInSequence(node)) return undefined
     const outer = this.#headings.filter((heading) => heading.depth < depth)
     const kind = sectionKindOf(text)
     if (outer.some(({ isOffered }) => isOffered)) return text ? (kind ?? 'troubleshooting') : undefined
@@ -148,6 +154,7 @@ class PlainReader {
       return this.#readNodes(nodes, parent, place)
     const id = (head.type === 'heading' ? this.#headings.at(-1)?.slug : this.#anchors.slug(text)) || section
     const offered: Step[] = []
+    const headings = this.#headings.filter(({ isOffered }) => !isOffered).map(({ slug }) => slug)
     const prose = new Prose(source.text, head.position ? endOf(head) : startOf(nodes[0] ?? head))
     const children = this.#readNodes(nodes, parent, { ...place, prose, offered })
     if (!offered.length) return children
@@ -165,6 +172,7 @@ class PlainReader {
       id,
       title: literal(text),
       section,
+      headings,
       steps: offered,
       parts,
       prose: pieces,
@@ -179,8 +187,7 @@ class PlainReader {
     for (const inner of nodesOf(node)) {
       const { line } = this.#source.place(inner)
       if (inner.type === 'code') this.#plan.shown?.push({ line, why: 'it is in a footnote' })
-      const html =
-        inner.type === 'html' ? inner.value.replace(/<!--[^]*?(-->|$)/g, (all) => all.replace(/.+/g, '')) : ''
+      const html = inner.type === 'html' ? inner.value.replace(/<!--[^]*?-->/g, (all) => all.replace(/.+/g, '')) : ''
       for (const { index, 0: found } of html.matchAll(CODE_IN_HTML))
         this.#plan.shown?.push({
           line: line + html.slice(0, index + found.length).split('\n').length - 1,
@@ -212,7 +219,7 @@ class PlainReader {
       const block = { ...commands, ...this.#doubts.of(fence, info, commands, next), fence, info, firstLine }
       return this.#addStep(block, siblings, place, stored)
     }
-    this.#doubts.passOver()
+    this.#doubts.passOver(fence, info)
     if (found) this.#plan.shown?.push({ line, why: typeof found === 'string' ? found : 'this run began without it' })
     siblings.push(fence)
     if (this.#last && (info.lang || !this.#last.lastShown)) this.#last.lastShown = fence

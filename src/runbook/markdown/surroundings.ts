@@ -11,6 +11,7 @@ import {
   doubtOfAfterword,
   doubtOfComments,
   doubtOfHeading,
+  doubtOfRest,
   governingIn,
   lastingDoubtOf,
   nearDoubtOf,
@@ -33,6 +34,7 @@ const PLAIN_NOTE =
 const KIND_OF_QUOTE = /^\W*(danger|tip|hint|example)\b/i
 const SWITCHES_OFF =
   /^<!--.{0,40}\b(skip\w*|ignore\w*|no.?(run|test|exec)\w*|disable|false)\b(?<!(stepgate|prettier|lint|vale|spell)\S*.*)/i
+const INCLUDE = /^(--8<--|!\[\[(?!.*\.(png|jpe?g|svg|gif))|\{[{%][<%#-]?\s*(include|readfile|snippet)).*/i
 /** A lead as short as "Run:" leaves the saying to the paragraph before it. */
 const SHORTEST_LEAD = 40
 
@@ -46,8 +48,13 @@ export class Surroundings {
   #scopes: Scope[] = [{ depth: 0 }]
   /** The paragraphs since the last block or heading. */
   #lead: string[] = []
-  /** An HTML comment that stands just above the next block. */
+  /** What markup above the next block says against it. */
   #mark?: string
+  /** What leaves the whole rest of the sequence doubtful. */
+  #rest?: string
+  #isIntroduction = true
+  /** Whether the present section is meant to be about rolling back. */
+  #isAboutRollback = false
   #titleDepth = 0
   #isWithin = false
   /** Whether no block has come yet in an offered section, whose first words say when it is for. */
@@ -73,14 +80,26 @@ export class Surroundings {
     const heading = rollback || (standing ? undefined : (doubtOfHeading(text) ?? amongOthers))
     this.#scopes = [...kept, { depth, heading, isOffered: standing === 'offered' }]
     if (standing === 'title') this.#titleDepth = depth
+    else if (depth < LOWEST) this.#isIntroduction = false
+    if (depth < LOWEST || standing) this.#isAboutRollback = isExplained
+    else this.#rest ??= doubtOfRest(text, this.#isIntroduction)
     this.#isExpected = standing === 'offered' || (this.#isExpected && depth >= LOWEST)
     this.#lead = []
   }
 
   read(node: RootContent): void {
-    if (node.type === 'html') this.#mark = SWITCHES_OFF.test(node.value.slice(0, 200)) ? node.value : undefined
+    if (node.type === 'html' && SWITCHES_OFF.test(node.value.slice(0, 200)))
+      this.#mark = `The comment above it may switch it off (${node.value.slice(0, 60)}).`
     if (node.type !== 'paragraph') return
     const text = wordsOf(node)
+    const [include] = INCLUDE.exec(toString(node)) ?? []
+    if (include) this.#mark = `Something is included above it (${include.slice(0, 60)}), which is not read or run.`
+    if (node.children[0]?.type === 'delete') this.#mark = 'The text that leads to it is struck out.'
+    if (!this.#scopes.some(({ isOffered }) => isOffered) && !this.#isAboutRollback) {
+      this.#rest ??= doubtOfRest(text, this.#isIntroduction)
+      if (text.endsWith(':') && mentionsRollback(text.split(/[.!?] /).at(-1) ?? ''))
+        this.#scope.doubt ??= 'The text that leads to it speaks of rolling back.'
+    }
     this.#lead = [...this.#lead.slice(-1), text]
     this.#scope.doubt ??= lastingDoubtOf(governingIn(text), this.#isExpected)
   }
@@ -98,6 +117,12 @@ export class Surroundings {
     this.#isWithin = true
     const result = read()
     if (isTab) this.#lead = lead
+    // A note with nothing in it was meant to hold what follows.
+    if (
+      node.type === 'containerDirective' &&
+      node.children.every((child) => child.type === 'paragraph' && child.data?.directiveLabel)
+    )
+      this.#lead = [wordsOf(node)]
     if (node.type === 'containerDirective' && node.name === TABS) this.#lead = []
     this.#scopes = scopes
     this.#isWithin = isWithin
@@ -107,7 +132,9 @@ export class Surroundings {
   /** Call this for each block of commands. `comments` are its own, and `next` is what follows it. */
   doubtOfBlock(code: string, comments: string[], next: RootContent | undefined): string | undefined {
     const [last = '', before = ''] = this.#lead.toReversed()
-    const mark = this.#mark && `The comment above it may switch it off (${this.#mark.slice(0, 60)}).`
+    const mark = this.#mark
+    const rest = this.#scopes.some(({ isOffered }) => isOffered) || this.#isAboutRollback ? undefined : this.#rest
+    this.#isIntroduction = false
     // "If so, run this. Then run that." makes both conditional.
     this.#scope.doubt ??= lastingDoubtOf(last.length < SHORTEST_LEAD ? `${before}. ${last}` : last, this.#isExpected)
     const near = nearDoubtOf(last, this.#isExpected, code !== '' && commandsIn(code.split('\n')).every(seemsToOnlyLook))
@@ -117,7 +144,7 @@ export class Surroundings {
     const edit = isToBeEdited ? 'The text asks for a value in it to be replaced.' : undefined
     this.passBlock()
     this.#isExpected = false
-    return this.#standing() ?? near ?? mark ?? doubtOfComments(comments) ?? afterword ?? edit
+    return this.#standing() ?? near ?? mark ?? doubtOfComments(comments) ?? afterword ?? edit ?? rest
   }
 
   /** Call this for a block that is only shown. */

@@ -81,7 +81,9 @@ function withPrompts(lines: string[], style: PromptStyle, { programs }: Habits):
   const showsFile = read.some(({ text, isSample }) => !isSample && PRINTS_A_FILE.test(text))
   if (showsFile) return { lines: read, hasPrompts: true }
   if (!read.some(({ text, isSample }) => isSample && isRootCommand(text))) {
-    const stray = read.find(({ text, isSample }) => isSample && looksLikeCommand(text, programs))?.text.slice(0, 60)
+    const stray = read
+      .find(({ text, isSample }) => isSample && looksLikeCommand(text.replace(/^\$(?=[a-z])/, ''), programs))
+      ?.text.slice(0, 60)
     return {
       lines: read,
       hasPrompts: true,

@@ -1,6 +1,6 @@
 // Notes what each cell of plain Markdown does with variables, and guards it against those that have no value.
 import { ALWAYS_SET } from '../../bash/given.ts'
-import { type Functions, type VariableFlow, variableFlowOf } from '../../bash/variable-flow.ts'
+import { type Functions, type VariableFlow, variableFlowOf, type VariableRead } from '../../bash/variable-flow.ts'
 import { offeredSections } from '../../plan/plain.ts'
 import { type Cell, cellsOf, type Plan, variableOf } from '../../plan/plan.ts'
 import { withVariableInputs } from '../../secrets/variable-inputs.ts'
@@ -46,8 +46,15 @@ function readCell(cell: Cell, { known, functions }: Above, declared: Set<string>
   if (!flow) return
   const isOpen = (name: string): boolean => !declared.has(name) && !ALWAYS_SET.test(name) && /^[A-Za-z_]/.test(name)
   const reads = flow.reads.filter(({ name }) => isOpen(name) && !flow.tests.has(name))
+  // In a path, an empty value names the folder above, whatever the page has allowed for.
+  const isInPath = ({ path }: VariableRead): boolean => {
+    const { pos = 0, end = 0 } = path.at(-1) ?? {}
+    return /\/["']?$/.test(cell.code.slice(Math.max(pos - 2, 0), pos)) || /^["']?\//.test(cell.code.slice(end, end + 2))
+  }
   const guards = reads.flatMap((read) =>
-    known.get(read.name) === false ? [] : { ...read, mayBeEmpty: known.has(read.name) },
+    known.get(read.name) === false && !isInPath(read)
+      ? []
+      : { ...read, mayBeEmpty: known.has(read.name) && !isInPath(read) },
   )
   // A cell on another host passes on only its capture.
   const sets = new Map(cell.host === undefined ? flow.sets : [])

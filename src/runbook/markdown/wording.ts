@@ -1,5 +1,6 @@
 // Finds the English words by which a heading or a sentence says that its commands are not for every reader, every time.
 // Each function gives a reason that quotes them.
+import { doubtOfInstruction } from './instructions.ts'
 
 type Sign = [pattern: RegExp, meaning: string]
 
@@ -27,7 +28,7 @@ const ACTS = anyOf(String.raw`
   install|stop|start|restart|reboot|shut|upgrade|update|create|copy|edit|enable|disable|pull|add|remove|delete|apply|kill|mount`)
 const MACHINE = anyOf(String.raw`
   nodes?|hosts?|servers?|machines?|vms?|instances?|containers?|pods?|primary|standby|replicas?|masters?|workers?|
-  leader|members?|bastion|jump ?(?:host|box)|controllers?|clients?|peers?|appliance|device`)
+  leader|members?|bastion|jump ?(?:host|box)|controllers?|clients?|peers?|appliance|device|box|[a-z][a-z-]*-?\d+(?![.\d])`)
 const SOME_WORDS = String.raw`(?:[\w<>-]+ ){0,4}`
 const IF = String.raw`(?<!\b(?:${LOOKS}\w*|out|even|as) )if(?! ${ALL_IS_WELL})`
 const [CONDITIONAL, ALTERNATIVE, ONE_WAY] = [
@@ -36,17 +37,29 @@ const [CONDITIONAL, ALTERNATIVE, ONE_WAY] = [
   'is for one system or way among several',
 ]
 
+const WARNING = sign(
+  'warns against it',
+  String.raw`(?:do not|don't|never|must not|should not|shouldn't|avoid|no need to) (?:ever )?(?:run|use|do|exec|try|perform|follow)\w*|
+    dangerous|under no circumstances|must not be (?:run|used)|at your own risk|(?:not recommended|discouraged|deprecated|obsolete|untested)(?! \w)|
+    (?:with|use) (?:extreme )?(?:caution|care)|no longer (?:needed|necessary|required|works)`,
+)
+const ELSEWHERE = sign(
+  'says that it runs elsewhere',
+  String.raw`${START}(?:on|from|in|inside|within) ${SOME_WORDS}(?:${MACHINE}|X(?=[,:]))(?=[,:]|$| run| execute)|
+    (?<=\b(?:run|execute|perform|repeat|do)\b.{0,40})(?:(?:on|from|inside) ${SOME_WORDS}${MACHINE}|on X)|
+    (?<=(?:^[\W\d]*|\b(?:and|now|then|first,?|next,?|must|should|need to) )${ACTS}\b.{0,80})on (?:each|every|all|any|both|the (?:source|target|new|old|other|remote)) ${SOME_WORDS}${MACHINE}|
+    as (?:the )?(?:root|superuser|[\w-]+ user|user [\w-]+)`,
+)
+const ENDS_THE_WAY = sign(
+  'may end the procedure, or divides it',
+  String.raw`stop here|you(?: are|'re) (?:done|finished)|(?:one|either|any) of [\w ]{0,20}(?:sections|procedures)`,
+)
 /** A sentence with one of these sets the terms for all that follows it, and not only for the next block. */
 const LASTING: Sign[] = [
-  sign(
-    'warns against it',
-    String.raw`(?:do not|don't|never|must not|should not|shouldn't|avoid|no need to) (?:ever )?(?:run|use|do|exec|try|perform|follow)\w*|
-    dangerous|at your own risk|(?:not recommended|discouraged|deprecated|obsolete|untested)(?! \w)|
-    (?:with|use) (?:extreme )?(?:caution|care)|no longer (?:needed|necessary|required|works)`,
-  ),
+  WARNING,
   sign(
     'makes it a last resort',
-    String.raw`last.resort|all else|nuclear|emergency|break.glass|worst.case|work.?arounds?`,
+    String.raw`last.resort|all else|nuclear|emergency|break.glass|worst.case|work.?arounds?|plan b|contingency|fallback(?=\W*$)`,
   ),
   sign(
     ALTERNATIVE,
@@ -59,13 +72,7 @@ const LASTING: Sign[] = [
     String.raw`${START}(?:on|for|in|with|under|using) (?:[\w/-]+,? ){0,3}${PLATFORM}|${PLATFORM}(?:[\w ./()-]{0,20}only|.based| users)|
     ^\W*(?:[\w.-]+[ /,]+){0,2}${PLATFORM}(?=[\d ./,()-]*(?:${PLATFORM}[\d ./,()-]*)*:?$)|^(?:using|with|via) [\w -]{1,24}:?$`,
   ),
-  sign(
-    'says that it runs elsewhere',
-    String.raw`${START}(?:on|from|in|inside|within) ${SOME_WORDS}${MACHINE}(?=[,:]|$| run| execute)|
-    (?<=\b(?:run|execute|perform|repeat|do)\b.{0,40})(?:on|from|inside) ${SOME_WORDS}${MACHINE}|
-    (?<=(?:^[\W\d]*|\b(?:and|now|then|first,?|next,?|must|should|need to) )${ACTS}\b.{0,80})on (?:each|every|all|any|both|the (?:source|target|new|old|other|remote)) ${SOME_WORDS}${MACHINE}|
-    as (?:the )?(?:root|superuser|[\w-]+ user|user [\w-]+)`,
-  ),
+  ELSEWHERE,
 ]
 const LASTING_CONDITION = sign(
   CONDITIONAL,
@@ -78,7 +85,7 @@ const LASTING_CONDITION = sign(
 const NEAR: Sign[] = [
   sign(
     'warns against something',
-    String.raw`do not|don't|never|must not|should not|shouldn't|data loss|be careful|(?:wrong|bad):`,
+    String.raw`(?:do not|don't|never)(?! (?:forget|skip|worry|omit))|must not|should not|shouldn't|data loss|be careful|(?:wrong|bad):`,
   ),
   sign(
     ALTERNATIVE,
@@ -87,7 +94,7 @@ const NEAR: Sign[] = [
 ]
 const NEAR_CONDITION = sign(
   CONDITIONAL,
-  String.raw`${IF}|unless|in (?:the )?(?:case|event)|(?:as|when|where) (?:needed|necessary|required|applicable)`,
+  String.raw`${IF}|unless|in (?:the )?(?:case(?! (?:some|any)thing)|event)|(?:as|when|where) (?:needed|necessary|required|applicable)`,
 )
 /** These say nothing against a command that only looks. */
 const OF_CHANGES: Sign[] = [
@@ -106,7 +113,7 @@ const IN_HEADINGS: Sign[] = [
   sign(ONE_WAY, String.raw`^(?:using|via|with|from|for|on) .+|without|manual(?:ly)?|advanced|legacy`),
   sign(
     'may not be a part of every run',
-    String.raw`mitigat\w+|remed\w+|resolution|solutions?|(?:quick )?fix(?:es|ing)?|causes?|symptoms?|(?:error|problem|issue)s?:|
+    String.raw`mitigat\w+|remed\w+|resolution|solutions?|(?<!the )fix(?:es|ing)?|abort|factory reset|danger|stuck|not to|mistakes|disabled\W|draft|archive$|old procedure|tabset|causes?|symptoms?|(?:error|problem|issue)s?:|
     clean(?:ing)?[ -]?up|tear(?:ing)?[ -]?down|tips?|(?:useful|other|additional|common|related) \w+|appendix|reference|
     cheat ?sheet|next steps|escalat\w+|.*\?$`,
   ),
@@ -116,15 +123,16 @@ const AFTERWORDS: Sign[] = [
     'limits it',
     String.raw`(?:do not|don't|never|only) (?:run|use|do|execute) (?:this|that|these|it|the above)|skip (?:this|that|the above)|
     (?:this|that|the above|these)(?: \w+)? (?:is|are) (?:only|optional|not (?:needed|required|necessary))|
-    (?:run|use|do) (?:this|that|it)(?: \w+)? only`,
+    (?:run|use|do) (?:this|that|it)(?: \w+)? only|must not be (?:run|used)|for illustration`,
   ),
   sign(ALTERNATIVE, String.raw`^\W*(?:or|alternatively)`),
+  [/^\{: *\.(?!no-?copy|copy|highlight|language)[\w-]+/, 'gives it a class whose meaning is not known'],
 ]
 export const NAMES_A_PLATFORM = pattern(PLATFORM)
 const ASKS_TO_EDIT = pattern(String.raw`(?:replac|substitut|chang|adjust)\w* .{0,80}\b(?:yours?|actual|appropriate)`)
 const LOGIN = pattern(String.raw`
   ssh(?:ing)? (?:in ?to|on ?to|to)|(?:via|over|through|using) ssh|(?:exec|shell) (?:in ?to|on)|
-  (?:log(?:ging)? ?(?:in|on)|connect|switch over)(?: ?to| on) ${SOME_WORDS}${MACHINE}|
+  (?:log(?:ging)? ?(?:in|on)|connect|switch over|hop|jump)(?: ?to| on) ${SOME_WORDS}${MACHINE}|
   (?:become|switch to) (?:the )?(?:root|[\w-]+ user)`)
 const LOGOUT = pattern(String.raw`
   log(?:ging)? ?(?:out|off)|disconnect|exit (?:from |out of )?the|(?:on|from|to) (?:your|the) (?:own )?(?:local|laptop|workstation)`)
@@ -160,9 +168,22 @@ export function nearDoubtOf(text: string, isExpected: boolean, onlyLooks = false
     onlyLooks ? [] : OF_CHANGES,
     onlyLooks || isExpected ? [] : [CHOICE],
   ]
-  const last = sentencesOf(text).at(-1) ?? ''
+  const sentences = sentencesOf(text)
+  const last = sentences.at(-1) ?? ''
   // What stands in parentheses explains, unless it is a condition of its own.
-  return reasonIn([last.replace(/\((?!if|only)[^()]*\)/gi, '')], signs.flat(), LEAD)
+  const reason = reasonIn([last.replace(/(?<!^)\((?!if|only)[^()]*\)/gi, '')], signs.flat(), LEAD)
+  return reason ?? (onlyLooks || isExpected ? undefined : doubtOfInstruction(sentences))
+}
+
+/** The doubt that a paragraph raises about the whole rest of the page. An introduction speaks for all of it. */
+export function doubtOfRest(text: string, isIntroduction: boolean): string | undefined {
+  const sentences = sentencesOf(text)
+  const ofPage = sentences.filter((sentence) => isIntroduction && /\b(this \w+|everything|all|these)\b/i.test(sentence))
+  const conditional = /\b(if|of)\b/i.test(text) ? sentences : []
+  return (
+    reasonIn(ofPage, [WARNING, ELSEWHERE], 'The introduction') ??
+    reasonIn(conditional, [ENDS_THE_WAY], 'An earlier sentence')
+  )
 }
 
 export function doubtOfComments(comments: string[]): string | undefined {
