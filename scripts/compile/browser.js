@@ -35,13 +35,13 @@ const shared = {
 }
 
 /**
- * Leaves the CEL library out of the checker of pages that have no CEL.
+ * Leaves CEL out of the checker of pages that have no CEL.
  * @type {import('esbuild').Plugin}
  */
 const withoutCel = {
   name: 'without-cel',
   setup(plugin) {
-    plugin.onResolve({ filter: /\/cel-js$/ }, ({ path }) => ({ path, namespace: 'unused' }))
+    plugin.onResolve({ filter: /\/(modes\/cel|cel\/condition)\.ts$/ }, ({ path }) => ({ path, namespace: 'unused' }))
     plugin.onLoad({ filter: /./, namespace: 'unused' }, () => ({ contents: 'module.exports = {}' }))
   },
 }

@@ -3,7 +3,8 @@ import os from 'node:os'
 import path from 'node:path'
 import { Document } from 'yaml'
 import { leaveOpen } from '../../src/expect/volatile.ts'
-import { cellsOf } from '../../src/plan/plan.ts'
+import { mayReadNow } from '../../src/plan/condition.ts'
+import { cellsOf, planNodesIn } from '../../src/plan/plan.ts'
 import { stepRunsOf } from '../../src/run/progress/status.ts'
 import type { ProgramCall } from '../../src/run/state/events.ts'
 import type { RunState } from '../../src/run/state/state.ts'
@@ -55,8 +56,16 @@ export function recordedScript(state: RunState, callsOf: (attempt: number) => Pr
     (name) => new RegExp(`\\b${name}\\b`).test(codes) || plan.requires.some(({ program }) => program === name),
   )
 
+  // The recorded answers do not grow older, so neither may the clock that they are checked against.
+  const timed = attempts.findLast(({ cell }) =>
+    cell.expectations.some(({ mode, body }) => mode === 'cel' && mayReadNow(body)),
+  )
+  const isAsked = planNodesIn(plan.body).some(({ when }) => when?.test === 'cel' && mayReadNow(when.expression))
+  const now = timed?.endedAt ?? (isAsked ? state.created.at : undefined)
+
   const document = new Document(
     {
+      now: now === undefined ? undefined : new Date(now).toISOString(),
       inputs: inputs.length ? Object.fromEntries(inputs) : undefined,
       tools: tools.length ? tools : undefined,
       programs: Object.fromEntries(programs),

@@ -3,6 +3,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { LineCounter, parseDocument, isNode } from 'yaml'
 import * as z from 'zod'
+import { parseTimestamp } from '../../src/expect/cel/time.ts'
 import { parseDuration } from '../../src/plan/cell-options.ts'
 import { suggest } from '../../src/plan/suggest.ts'
 import { VARIABLE_NAME } from '../../src/plan/template.ts'
@@ -50,6 +51,7 @@ const layer = {
     .default({}),
   env: z.record(z.string().regex(VARIABLE_NAME), z.string()).default({}),
   files: z.string().optional(),
+  now: accepts(parseTimestamp, 'Expected a time such as 2026-01-31T12:00:00Z').optional(),
   programs: z.record(programName, table).default({}),
 }
 const variant = z.strictObject({ ...layer, description: z.string().optional() })

@@ -1,6 +1,7 @@
 // Builds the pretend machine that a rehearsal runs on.
 import fs from 'node:fs'
 import path from 'node:path'
+import { parseTimestamp } from '../../src/expect/cel/time.ts'
 import { parseDuration } from '../../src/plan/cell-options.ts'
 import type { Rehearsal } from '../../src/run/state/events.ts'
 import { makePrivateFolder, stateHome } from '../store/home.ts'
@@ -73,7 +74,9 @@ export function buildStage(script: Script, name: string | undefined): Stage {
     if (from !== undefined) fs.writeFileSync(backstage.dormant, '')
     const hurry = timeout ? { step: stops, ms: parseDuration('timeout', timeout) } : undefined
     const keepsTime = script.polling === 'real' || undefined
-    return { rehearsal: { fault: name, folder, env, hurry, from, keepsTime }, work, localise }
+    const time = scenario?.now ?? script.now
+    const now = time === undefined ? undefined : Number(parseTimestamp(time).inZone())
+    return { rehearsal: { fault: name, folder, env, hurry, from, keepsTime, now }, work, localise }
   } catch (error) {
     fs.rmSync(folder, { recursive: true, force: true })
     throw error

@@ -39,6 +39,8 @@ export function rejudge(state: RunState, live: LiveValues, stepRun: StepRun, par
     { stdout: '', stderr: '', both: '', ...kept.streams },
     lookup,
     live.masker,
+    // An age in this output is as old as the output, however long the mending took.
+    state.created.rehearsal?.now ?? attempt.endedAt ?? attempt.startedAt,
   )
   const failed = verdicts.find(({ ok }) => !ok)
   const ending = failed ? { message: live.masker.mask(failed.message) } : { changes: kept.changes }

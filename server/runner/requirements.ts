@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process'
 import satisfies from 'semver/functions/satisfies.js'
 import { cleanOutput } from '../../src/expect/output/text.ts'
-import { parseRange, versionsIn } from '../../src/expect/output/versions.ts'
+import { isInRange, parseRange, versionsIn } from '../../src/expect/output/versions.ts'
 import type { Requirement } from '../../src/plan/plan.ts'
 import { fill, ValueError } from '../../src/plan/template.ts'
 import type { Confinement } from '../confinement/confinement.ts'
@@ -53,10 +53,10 @@ async function check(
   const [version] = ok ? lines.flatMap((line) => versionsIn(line)) : []
   if (version === undefined)
     return `${needs}, but \`${shown}\` ${ok ? 'printed no version' : 'failed'}: ${lines.find(Boolean) ?? ''}`
-  // Vendors tag their builds, as in 1.30.2-eks-1, and such a tag does not mean a pre-release.
-  return satisfies(version, range, { includePrerelease: true })
-    ? undefined
-    : `${needs}, but \`${shown}\` says ${version}.`
+  // A tool's pre-release will do if it sorts within the range.
+  const answer = isInRange(version, range)
+  const isMet = typeof answer === 'boolean' ? answer : satisfies(version, range, { includePrerelease: true })
+  return isMet ? undefined : `${needs}, but \`${shown}\` says ${version}.`
 }
 
 function runBash(

@@ -33,4 +33,4 @@ limitPatternsWith((pattern, items) => {
   queueMicrotask(() => (patternLimitMs = PATTERN_LIMIT_MS))
   return 'slow'
 })
-judgeCelWith((...question) => withinTime(PATTERN_LIMIT_MS, () => judgeCelCondition(...question)) ?? CEL_TOO_SLOW)
+judgeCelWith((question) => withinTime(PATTERN_LIMIT_MS, () => judgeCelCondition(question)) ?? CEL_TOO_SLOW)

@@ -23,14 +23,17 @@ export function prepare(expectation: Expectation, lookup: Lookup): ReturnType<Mo
   return MODES[mode](expectation, lookup)
 }
 
-/** This never throws: output that cannot be judged fails the check. */
-export function judge(expectation: Expectation, output: Output, lookup: Lookup): Verdict {
+/**
+ * This never throws: output that cannot be judged fails the check.
+ * @param now When the output ended, in milliseconds.
+ */
+export function judge(expectation: Expectation, output: Output, lookup: Lookup, now = Date.now()): Verdict {
   const { mode, body, stream } = expectation
   let text = ''
   try {
     const unread = isNegative(expectation) && stream !== 'stderr' ? output.unread : undefined
     text = textToJudge(expectation, unread ? withLineEnd(output[stream]) + unread : output[stream])
-    return { mode, ...prepare(expectation, lookup)(text) }
+    return { mode, ...prepare(expectation, lookup)(text, now) }
   } catch (error) {
     const message = clip(`The output could not be judged. ${(error as Error).message}`)
     return { mode, ok: false, message, expected: new Marks().show(body), seen: new Marks().show(text) }

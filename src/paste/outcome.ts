@@ -129,6 +129,8 @@ function judgeTry(run: PasteState, attempt: Attempt, receipt: Receipt, each: Try
   const environment = { ...progress.environment, ...receipt.environment }
   const known = lookupAt({ ...run, progress: { ...progress, environment } }, attempt)
   const stepRun = attempt.act?.stepRun ?? state.stepRuns.get(attempt.slot)
+  // A receipt has no time of day, so its last try counts as having ended when it was pasted.
+  const now = Date.now() - ((receipt.tries.at(-1)?.ended ?? 0) - each.ended) * 1000
   const judgement = judgeOutcome(outcomeOf(attempt, receipt, each), {
     cell,
     exit,
@@ -142,7 +144,7 @@ function judgeTry(run: PasteState, attempt: Attempt, receipt: Receipt, each: Try
       cell.expectations.map((expectation) => {
         // The shell mixes the streams in blocks, which can cut a forbidden word in two.
         const mixed = expectation.mode === 'absent' ? `${output.stdout}\n${output.stderr}` : output.both
-        return judge(expectation, { ...output, both: cell.tty ? output.stdout : mixed }, lookup)
+        return judge(expectation, { ...output, both: cell.tty ? output.stdout : mixed }, lookup, now)
       }),
     // The shell has done the masking, before it made the receipt.
     masker: { mask: (text) => text, isIn: () => false },

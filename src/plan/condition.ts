@@ -1,8 +1,21 @@
 import type { Condition } from './plan.ts'
 import { fill, namesIn, ValueError, type Lookup } from './template.ts'
 
-export type CelAnswer = boolean | { problem: string }
-type CelJudge = (expression: string, values: Record<string, string | undefined>) => CelAnswer
+export interface CelQuestion {
+  expression: string
+  values: Record<string, string | undefined>
+  /** The variables of late inputs that nobody has been asked for yet. */
+  unasked: string[]
+  /** In milliseconds. Without it, `now` is the present. */
+  now?: number
+}
+export type CelAnswer = boolean | { problem: string } | { needs: string }
+type CelJudge = (question: CelQuestion) => CelAnswer
+
+interface Circumstances extends Partial<Pick<CelQuestion, 'unasked' | 'now'>> {
+  /** Says which values must stay out of a message. An expression can show a secret in forms that no mask knows. */
+  isSecret?: (text: string) => boolean
+}
 
 export const CEL_TOO_SLOW: CelAnswer = { problem: 'it takes too long' }
 
@@ -11,6 +24,11 @@ let judgeCel: CelJudge = () => ({ problem: 'nothing here can judge CEL' })
 /** Node and the browser have different ways to load CEL and to stop a slow expression, so each supplies its own. */
 export function judgeCelWith(judge: CelJudge): void {
   judgeCel = judge
+}
+
+/** Whether the answer to this CEL may change with the time alone. */
+export function mayReadNow(cel: string): boolean {
+  return /\bnow\b/.test(cel)
 }
 
 /** Lists a condition and those around it, outermost first. All of them have to hold. */
@@ -25,25 +43,27 @@ export function namesInCondition(condition: Condition): string[] {
 }
 
 /**
- * Whether this condition holds, whatever its `outer` conditions do.
- * @param isSecret Says which values must stay out of a message. An expression can show a secret in forms that no mask knows.
+ * Whether this condition holds, whatever its `outer` conditions do. If that depends on variables that are `unasked`,
+ * this gives those to ask for next.
  * @throws ValueError
  */
 export function evaluate(
   condition: Condition,
   lookup: Lookup,
-  isSecret: (text: string) => boolean = () => false,
-): boolean {
-  const hasSecret = (): boolean => namesInCondition(condition).some((name) => isSecret(lookup(name) ?? ''))
+  { isSecret = () => false, unasked = [], now }: Circumstances = {},
+): boolean | string[] {
+  const names = namesInCondition(condition)
+  const hasSecret = (): boolean => names.some((name) => isSecret(lookup(name) ?? ''))
+  const lacking = names.filter((name) => unasked.includes(name))
   if (condition.test === 'cel') {
-    const answer = judgeCel(
-      condition.expression,
-      Object.fromEntries(condition.names.map((name) => [name, lookup(name)])),
-    )
+    const values = Object.fromEntries(names.map((name) => [name, lookup(name)]))
+    const answer = judgeCel({ expression: condition.expression, values, unasked: lacking, now })
     if (typeof answer === 'boolean') return answer
+    if ('needs' in answer) return [answer.needs]
     const problem = hasSecret() ? 'the reason is not shown, since it reads a secret' : answer.problem
     throw new ValueError(`The condition ${condition.expression} cannot be judged: ${problem.replace(/\.$/, '')}.`)
   }
+  if (lacking.length) return lacking
   const value = lookup(condition.name)
   if (value === undefined) throw new ValueError(`${condition.name} is not set.`)
   if ('text' in condition) return (value === fill(condition.text, lookup)) === (condition.test === 'equals')

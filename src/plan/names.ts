@@ -47,13 +47,15 @@ export function inputsNamedIn({ inputs }: Plan, cells: Cell[]): Input[] {
 
 /** The names that a step may read. For a loop or an include, these are only the names that are read on entry. */
 export function namesUsedBy(node: PlanNode): Set<string> {
-  if (node.kind === 'loop') return new Set([node.of, ...inTemplates([node.parallel]), ...inCondition(node.when)])
-  if (node.kind === 'include') {
-    const bound = node.inputs.map(({ name }) => node.bindings[name] ?? `\${${name}}`)
-    return new Set([...inTemplates(bound), ...inCondition(node.when)])
-  }
+  return new Set([...inCondition(node.when), ...namesUsedOnceEntered(node)])
+}
+
+/** The same, without the names that only its condition reads. */
+export function namesUsedOnceEntered(node: PlanNode): string[] {
+  if (node.kind === 'loop') return [node.of, ...inTemplates([node.parallel])]
+  if (node.kind === 'include') return inTemplates(node.inputs.map(({ name }) => node.bindings[name] ?? `\${${name}}`))
   const inParts = node.parts.flatMap((part) => (part.kind === 'cell' ? namesInCell(part) : namesIn(part.text)))
-  return new Set([...inCondition(node.when), ...inTemplates([node.title, node.confirm]), ...inParts])
+  return [...inTemplates([node.title, node.confirm]), ...inParts]
 }
 
 const SECRET = /pass(word|wd|phrase)|token|secret|(api|access|private).?key|(^|[^a-z])(pass|pwd)$/i

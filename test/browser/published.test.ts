@@ -16,9 +16,12 @@ const FILES = {
     'inputs:\n  SIZE: { default: 3 }\n  TF: { options: [tofu, terraform], default: tofu }\nrequires:\n  ${TF}: ">=1.5"',
     step({ id: 'big', when: 'cel: int(vars.SIZE) > 9' }, log('big')),
     step(
-      { id: 'small', when: 'cel: int(vars.SIZE) < 9' },
+      { id: 'small', when: "cel: int(vars.SIZE) < 9 && now > timestamp('2020-01-01T00:00:00Z')" },
       sh(`echo '[1,2,3]'`, 'verify'),
-      fence('expect cel', 'size(json) == int(vars.SIZE)'),
+      fence(
+        'expect cel',
+        'size(json) == int(vars.SIZE)\ntext.matches(r"[[:digit:]]]\\z") && timestamp(json.sum()) < now',
+      ),
     ),
     step('sign', '<Confirm>I counted `${SIZE}`.</Confirm>'),
   ),

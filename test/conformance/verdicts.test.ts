@@ -80,6 +80,8 @@ const SHELL: Case[] = [
   ['carriage-return', [sh(String.raw`printf 'v1\r\n'`, 'verify capture=TAG'), sh('test "$TAG" = v1', 'verify')]],
   ['cel', [sh(`echo '{"n":[1,2]}'`, 'verify capture=SEEN'), fence('expect cel', 'json == fromJson(vars.SEEN)')]],
   ['cel-false', [sh(`echo '{"n":[1,2]}'`, 'verify'), fence('expect cel', 'json.n.all(n, n < 2)')], /for 2, n is 2/],
+  ['cel-line-end', [sh('echo inactive', 'verify'), fence('expect cel', 'text != "inactive"')], /text is "inactive"/],
+  ['cel-age', [sh('date +%s', 'verify'), fence('expect cel', 'now - timestamp(int(text)) < duration("1h")')]],
   ['cel-missing', [sh('no-such-ctl', ANY), fence('expect cel stream=both', '!text.contains("ERROR")')], /never ran/],
   ['number', [sh('echo 95%', 'verify'), fence('expect number', '< 80')], /saw "95%"/],
   ['with-fails', [fence('awk verify with="awk -f /dev/stdin"', 'BEGIN { exit 3 }')], /saw 3/],

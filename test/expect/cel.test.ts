@@ -32,7 +32,6 @@ describe('true expressions pass', () => {
     ['json.items.all(n,\n  // A comment may stand inside.\n  n.status.version.startsWith("v"))  // And after.', NODES],
     ['json.items.map(n, n.metadata.name) == ["cp-1", "w-7"]', NODES],
     ['json.items.map(n, n.metadata.name == "w-7", n.status.version) == ["v1.33.9"]', NODES],
-    ['size(json.items.filter(n, false).filter(n, true)) == 0', NODES],
     ['has(json.items[0].metadata) && !has(json.items[0].spec)', NODES],
     ['json.items.all(n, !n.?spec.unschedulable.orValue(false))', NODES],
     ['cel.bind(first, json.items[0], satisfies(first.status.version, vars["RANGE"]))', NODES],

@@ -33,4 +33,5 @@ test('a release candidate does not meet what a runbook requires', async () => {
     )
   expect(await run('2.0.0.RC1')).toMatchObject({ exit: 2, stderr: expect.stringContaining('says 2.0.0-RC1') })
   expect(await run('2.0.0.Final')).toMatchObject({ exit: 0 })
+  expect(await run('2.0.0-eks-1')).toMatchObject({ exit: 0 })
 })

@@ -4,11 +4,9 @@ import { evaluate } from '../../src/plan/condition.ts'
 
 const VALUES: Record<string, string> = { A: 'x', N: '10', NONE: '', SLOW: `${'a'.repeat(46)}!`, TOKEN: 'hunter2' }
 const holds = (expression: string) =>
-  evaluate(
-    { test: 'cel', expression, names: Object.keys(VALUES) },
-    (name) => VALUES[name],
-    (text) => expression.includes('TOKEN') && text === 'hunter2',
-  )
+  evaluate({ test: 'cel', expression, names: Object.keys(VALUES) }, (name) => VALUES[name], {
+    isSecret: (text) => expression.includes('TOKEN') && text === 'hunter2',
+  })
 
 test('a condition in CEL holds, or does not', () => {
   expect(["vars.A == 'x' && int(vars.N) > 2", 'int(vars.N) < 9'].map(holds)).toEqual([true, false])

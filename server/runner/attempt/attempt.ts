@@ -103,6 +103,7 @@ export class LiveAttempt {
       ...rest,
       cell,
       snapshot,
+      rehearsedNow: created.rehearsal?.now,
       takeMisses: () => created.rehearsal && takeMisses(created.rehearsal.folder),
       kept: values.kept,
       ...secrets.task,

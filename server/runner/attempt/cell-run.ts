@@ -31,6 +31,8 @@ export interface AttemptSetup
   options: Limits
   /** In a rehearsal: why the cell cannot count, if it called something that has no stand-in. */
   takeMisses(): string | undefined
+  /** The time that a rehearsal file gives to CEL's `now`. */
+  rehearsedNow?: number
   /** Is given each command of a zx cell as it starts, not yet masked. */
   showCommand(command: string): void
   /** Is called when a try's process is over and has been judged. */
@@ -189,7 +191,8 @@ export class CellRun {
       const outcome = await execution.outcome.finally(() => keyboard.close())
       ended = outcome
       const signal = Object.entries(os.constants.signals).find(([, number]) => number === outcome.status - 128)?.[0]
-      const verdictsOn: Criteria['verdictsOn'] = (...args) => judgeDiscreetly(cell.expectations, ...args, rest.masker)
+      const verdictsOn: Criteria['verdictsOn'] = (...args) =>
+        judgeDiscreetly(cell.expectations, ...args, rest.masker, rest.rehearsedNow ?? Date.now())
       const judgement = judgeOutcome({ ...outcome, signal }, { ...rest, cell, exit: options.exit, verdictsOn })
       if (isTimedOut) {
         const more = outcome.broken && judgement.failure ? ` ${judgement.failure}` : ''

@@ -12,8 +12,9 @@ export function judgeDiscreetly(
   output: Output,
   lookup: Lookup,
   masker: Masker,
+  now: number,
 ): Verdict[] {
-  const verdicts = expectations.map((expectation) => judgeInTime(expectation, output, lookup))
+  const verdicts = expectations.map((expectation) => judgeInTime(expectation, output, lookup, now))
   if (masker.isEmpty) return verdicts
   const maskedLookup: Lookup = (name) => lookup(name) && masker.mask(lookup(name) ?? '')
   const hideLines = (lines: ShownLine[]): ShownLine[] =>
@@ -26,7 +27,7 @@ export function judgeDiscreetly(
     const hide = (text = ''): string => masker.mask(textToJudge(expectation, text))
     const { stream } = expectation
     const masked = { stdout: '', stderr: '', both: '', [stream]: hide(output[stream]), unread: hide(output.unread) }
-    const shown = judgeInTime(expectation, masked, maskedLookup)
+    const shown = judgeInTime(expectation, masked, maskedLookup, now)
     const message = ok
       ? ''
       : shown.ok
@@ -36,10 +37,10 @@ export function judgeDiscreetly(
   })
 }
 
-function judgeInTime(expectation: Expectation, output: Output, lookup: Lookup): Verdict {
+function judgeInTime(expectation: Expectation, output: Output, lookup: Lookup, now: number): Verdict {
   const { mode, body } = expectation
-  if (!TRAITS[mode].mayRunLong) return judge(expectation, output, lookup)
-  const verdict = withinTime(JUDGING_LIMIT_MS, () => judge(expectation, output, lookup))
+  if (!TRAITS[mode].mayRunLong) return judge(expectation, output, lookup, now)
+  const verdict = withinTime(JUDGING_LIMIT_MS, () => judge(expectation, output, lookup, now))
   return (
     verdict ?? {
       mode,

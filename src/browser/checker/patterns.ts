@@ -1,10 +1,12 @@
 // Importing this file makes the worker match input patterns and judge conditions in CEL. A slow one would freeze the page.
-import { judgeCelWith, type CelAnswer } from '../../plan/condition.ts'
+import { judgeCelWith, mayReadNow, type CelAnswer } from '../../plan/condition.ts'
 import { firstMismatch, limitPatternsWith, PATTERN_LIMIT_MS } from '../../plan/inputs.ts'
 import { askChecker } from './checker.ts'
 import type { Question } from './worker.ts'
 
 const answers = new Map<string, unknown>()
+/** The keys of the answers that depend on the time. They hold only for the work that asked for them. */
+const timed = new Set<string>()
 
 /** Thrown to interrupt work that needs an answer which the worker has not given yet. */
 class AnswerPending extends Error {
@@ -20,22 +22,32 @@ class AnswerPending extends Error {
 function answerTo<T>(question: Question, otherwise: () => T): T {
   const key = JSON.stringify(question)
   if (answers.has(key)) return answers.get(key) as T
+  if ('expression' in question && mayReadNow(question.expression)) timed.add(key)
   const asked = askChecker<T>(question, PATTERN_LIMIT_MS)
   throw new AnswerPending(asked.then((answer) => answers.set(key, answer ?? otherwise())))
 }
 
 limitPatternsWith((pattern, items) => answerTo({ pattern, items }, () => firstMismatch(pattern, items)))
-judgeCelWith((expression, values) =>
-  answerTo<CelAnswer>({ expression, values }, () => ({ problem: 'its code could not be loaded. Reload the page' })),
+judgeCelWith((question) =>
+  answerTo<CelAnswer>(question, () => ({ problem: 'its code could not be loaded. Reload the page' })),
 )
+
+function forgetTimed(): void {
+  for (const key of timed) answers.delete(key)
+}
 
 /** Does work that checks inputs or conditions, and begins it again each time that it has had to wait for the worker. */
 export async function withPatterns<T>(work: () => T): Promise<T> {
   for (;;) {
     try {
-      return work()
+      const result = work()
+      forgetTimed()
+      return result
     } catch (error) {
-      if (!(error instanceof AnswerPending)) throw error
+      if (!(error instanceof AnswerPending)) {
+        forgetTimed()
+        throw error
+      }
       await error.answered
     }
   }

@@ -4,17 +4,14 @@ import type { PasteState } from '../../paste/progress.ts'
 import { attemptAt } from '../../run/fold/step.ts'
 import { fold } from '../../run/fold/fold.ts'
 import { firstMismatch } from '../../plan/inputs.ts'
-import { CEL_TOO_SLOW } from '../../plan/condition.ts'
+import { CEL_TOO_SLOW, type CelQuestion } from '../../plan/condition.ts'
 
 interface OutputQuestion extends Pick<PasteState, 'data' | 'progress'> {
   attempt: number
   pasted: string
 }
 
-export type Question =
-  | OutputQuestion
-  | { pattern: string; items: string[] }
-  | { expression: string; values: Record<string, string | undefined> }
+export type Question = OutputQuestion | { pattern: string; items: string[] } | CelQuestion
 
 /** An answer that is not final is a fallback, used only if the final answer does not come in time. */
 export interface Answer<T> {
@@ -31,7 +28,7 @@ function answerTo(question: Question): unknown {
   }
   if ('expression' in question) {
     provisional(CEL_TOO_SLOW)
-    return judgeCelCondition(question.expression, question.values)
+    return judgeCelCondition(question)
   }
   const { data, progress, attempt, pasted } = question
   const state = fold(progress.events)

@@ -3,27 +3,43 @@
 import { Optional, type ASTNode } from '@marcbachmann/cel-js'
 import { errorMessage } from '../../plan/wording.ts'
 import type { Lookup } from '../../plan/template.ts'
+import { isBlank } from '../output/text.ts'
+import { Evidence } from './evidence.ts'
 import { apply, environment } from './functions.ts'
-import { areEqual, nameOfItem, show } from './values.ts'
+import { withLineEndsSought, withoutLineEnds } from './line-ends.ts'
+import { refuseNearMiss } from './near-miss.ts'
+import type { Origins } from './origins.ts'
+import type { Expression } from './read.ts'
+import { bindingIn, isLiteral, loopIn, textOf, type Binding, type Loop } from './syntax.ts'
+import { timestampAt } from './time.ts'
+import { areEqual, asKey, fromTable, mapOf, nameOfItem, show } from './values.ts'
 
-export interface Scope {
-  /** Gives the value of a name such as `json`, or undefined for one that the library defines. */
+export interface Surroundings {
+  /** Gives the value of a name such as `json`, or undefined for one that is not the output's. */
   valueOf(name: string): unknown
   lookup: Lookup
-  /** Whether a list may have no items, as it may inside another list's loop. */
-  allowsEmpty: boolean
+  /** The fields that may name a table's columns. */
+  columns: string[]
+  /** In milliseconds. */
+  now: number
+}
+
+export interface Scope extends Surroundings {
+  origins: Origins
+  spelt: Expression['spelt']
+  evidence: Evidence
   /** Names the item that each loop around this place has reached, outermost first. */
   items(): string[]
 }
 
-/** A macro that goes through a list or the keys of a map, such as `range.all(variable, body)`. */
-export interface Loop {
-  name: string
-  range: ASTNode
-  variable: string
-  body: ASTNode
-  /** In `map` with three arguments, this says which items are taken. */
-  filter?: ASTNode
+/** A condition has come to an input that nobody has been asked for yet. */
+export class NotYetGiven extends Error {
+  readonly variable: string
+
+  constructor(variable: string) {
+    super(`${variable} has not been given yet`)
+    this.variable = variable
+  }
 }
 
 /** An expression has no value. The message is worded to follow "but". */
@@ -36,40 +52,20 @@ export class CelError extends Error {
   }
 }
 
-const TEXT_COMMENT_OR_BRACKET = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\/\/.*|[()]/g
-const LOOPS = ['all', 'exists', 'exists_one', 'filter', 'map']
 /** What `vars` stands for. The parser sees to it that only its fields are read. */
 const VARS = Symbol('vars')
 
-/** A node's text on one line. Its range leaves out the brackets at its ends, so those are put back. */
-export function textOf({ input, range }: ASTNode): string {
-  let [open, lacking] = [0, 0]
-  const text = input.slice(range.start, range.end).replace(TEXT_COMMENT_OR_BRACKET, (token) => {
-    if (token === '(') open++
-    else if (token === ')' && open > 0) open--
-    else if (token === ')') lacking++
-    return token.startsWith('//') ? '' : token
-  })
-  return '('.repeat(lacking) + text.replace(/\s*\n\s*/g, ' ') + ')'.repeat(open)
-}
-
-export function loopIn(node: ASTNode): Loop | undefined {
-  if (node.op !== 'rcall' || !LOOPS.includes(node.args[0])) return undefined
-  const [name, range, [variable, first, second]] = node.args
-  const body = second ?? first
-  return variable?.op === 'id' && body
-    ? { name, range, variable: variable.args, body, filter: second && first }
-    : undefined
+export function scopeFor({ origins, spelt }: Expression, surroundings: Surroundings): Scope {
+  return { ...surroundings, origins, spelt, evidence: new Evidence(origins), items: () => [] }
 }
 
 function bind(scope: Scope, name: string, value: unknown): Scope {
   return { ...scope, valueOf: (wanted) => (wanted === name ? value : scope.valueOf(wanted)) }
 }
 
-/** The body of `cel.bind(name, value, body)`, and the scope in which it is worked out. */
-export function bindingIn(node: ASTNode, scope: Scope): [ASTNode, Scope] | undefined {
-  const [name, value, body] = node.op === 'rcall' && node.args[0] === 'bind' ? node.args[2] : []
-  return name?.op === 'id' && value && body ? [body, bind(scope, name.args, evaluate(value, scope))] : undefined
+/** The scope in which the body of a binding is worked out. */
+export function scopeWithin({ name, value }: Binding, scope: Scope): Scope {
+  return bind(scope, name, evaluate(value, scope))
 }
 
 /** One scope for each item of the loop. */
@@ -77,13 +73,9 @@ export function turnsOf({ name, range, variable, filter }: Loop, scope: Scope): 
   const value = evaluate(range, scope)
   const items: unknown = value instanceof Map ? [...value.keys()] : value
   if (!Array.isArray(items)) throw new Error(`${textOf(range)} is ${show(value)}, which is not a list`)
-  // A list that another loop has made may be sifted again, since that loop has looked at the list behind it.
-  const needsItems = name === 'map' || name === 'filter' ? (filter ?? name === 'filter') && !loopIn(range) : true
-  if (items.length === 0 && needsItems && !scope.allowsEmpty)
-    throw new Error(`${textOf(range)} is empty, and an empty list proves nothing`)
+  scope.evidence.note(filter ? 'filter' : name, range, items)
   return items.map((item: unknown, index) => ({
     ...bind(scope, variable, item),
-    allowsEmpty: true,
     items: () => [...scope.items(), nameOfItem(item, index)],
   }))
 }
@@ -101,11 +93,11 @@ function runLoop(loop: Loop, scope: Scope): unknown {
 /** Gives undefined where the holder is of the right kind, and lacks the key. */
 function memberOf(holder: unknown, key: unknown, of: ASTNode, { lookup }: Scope): unknown {
   if (holder === VARS) return lookup(String(key))
-  if (Array.isArray(holder) && typeof key === 'bigint') return holder[Number(key)]
+  if (Array.isArray(holder) && typeof asKey(key) === 'bigint') return holder[Number(key)]
   if (!(holder instanceof Map)) throw new Error(`${textOf(of)} is ${show(holder)}, which has no ${show(key)}`)
   // A key of another kind is never found, so it is compared with one for the error that this gives.
   if (holder.size > 0) areEqual(key, holder.keys().next().value)
-  return holder.get(key)
+  return holder.get(asKey(key))
 }
 
 function readMember(of: ASTNode, key: unknown, isOptional: boolean, scope: Scope): unknown {
@@ -126,12 +118,74 @@ function hasMember([of, key]: [ASTNode, string], scope: Scope): boolean {
   return memberOf(holder instanceof Optional ? holder.value() : holder, key, of, scope) !== undefined
 }
 
+function operandsOfComparison(sides: ASTNode[], scope: Scope): unknown[] {
+  const values = sides.map((side) => evaluate(side, scope))
+  return sides.some((side) => scope.origins.get(side)?.isText) ? values.map(withoutLineEnds) : values
+}
+
+/** Whether one side is what the author or the operator typed, and the other is what it is held against. */
+function isOneTyped([left, right]: [ASTNode, ASTNode], { origins }: Scope): boolean {
+  return isLiteral(left) !== isLiteral(right) || !origins.get(left)?.isOutput !== !origins.get(right)?.isOutput
+}
+
 function compare(sides: [ASTNode, ASTNode], scope: Scope): boolean {
-  const [left, right] = sides.map((side) => evaluate(side, scope))
+  const [left, right] = operandsOfComparison(sides, scope)
   const asksForNull = sides.some(({ op, args }) => op === 'value' && args === null)
-  return asksForNull && !(left instanceof Optional || right instanceof Optional)
-    ? left === right
-    : areEqual(left, right)
+  if (asksForNull && !(left instanceof Optional || right instanceof Optional)) return left === right
+  // To compare with `[]` asks whether a list is empty, but two lists that are both found empty agree on nothing.
+  if (Array.isArray(left) && Array.isArray(right) && !sides.some(isLiteral))
+    for (const side of sides) scope.evidence.note('==', side, left.length ? left : right)
+  if (areEqual(left, right)) return true
+  if (isOneTyped(sides, scope)) refuseNearMiss(left, [right], scope.spelt)
+  return false
+}
+
+function isIn(sides: [ASTNode, ASTNode], scope: Scope): boolean {
+  const [item, holder] = operandsOfComparison(sides, scope)
+  if (!Array.isArray(holder)) return memberOf(holder, item, sides[1], scope) !== undefined
+  scope.evidence.note('in', sides[1], holder)
+  if (holder.filter((other) => areEqual(item, other)).length > 0) return true
+  if (isOneTyped(sides, scope)) refuseNearMiss(item, holder, scope.spelt)
+  return false
+}
+
+/** Works out `&&` or `||`, which `decisive` on either side settles. An input is asked for only if nothing else does. */
+function connect([left, right]: [ASTNode, ASTNode], decisive: boolean, scope: Scope): boolean {
+  try {
+    if (holds(left, scope) === decisive) return decisive
+  } catch (error) {
+    if (error instanceof NotYetGiven && settles(right, decisive, scope)) return decisive
+    throw error
+  }
+  return holds(right, scope)
+}
+
+/** The left side may be a guard for the right one, so a failure here only means that the left side is needed. */
+function settles(side: ASTNode, decisive: boolean, scope: Scope): boolean {
+  const evidence = new Evidence(scope.origins)
+  try {
+    return holds(side, { ...scope, evidence }) === decisive && !evidence.lack()
+  } catch {
+    return false
+  }
+}
+
+function call([name, given]: [string, ASTNode[]], scope: Scope): unknown {
+  const [first] = given
+  if (name === 'has' && first?.op === '.') return hasMember(first.args, scope)
+  const operands = given.map((each) => evaluate(each, scope))
+  const [text] = operands
+  if (name !== 'fromTable' || typeof text !== 'string') return apply('call', name, operands)
+  if (isBlank(text)) throw new Error('fromTable() is given empty text, which is no table')
+  return fromTable(text, scope.columns)
+}
+
+function callMethod([name, receiver, given]: [string, ASTNode, ASTNode[]], scope: Scope): unknown {
+  const operands = [receiver, ...given].map((each) => evaluate(each, scope))
+  const [first] = operands
+  if (Array.isArray(first) && name !== 'size') scope.evidence.note(name, receiver, first)
+  if (scope.origins.get(receiver)?.isWhole) return apply('method', name, withLineEndsSought(name, operands))
+  return apply('method', name, operands)
 }
 
 function valueOf(node: ASTNode, scope: Scope): unknown {
@@ -141,12 +195,17 @@ function valueOf(node: ASTNode, scope: Scope): unknown {
       return node.args
     case 'id': {
       const value = scope.valueOf(node.args)
-      return value !== undefined ? value : node.args === 'vars' ? VARS : environment().evaluate(node.args)
+      if (value !== undefined) return value
+      return node.args === 'now'
+        ? timestampAt(scope.now)
+        : node.args === 'vars'
+          ? VARS
+          : environment().evaluate(node.args)
     }
     case 'list':
       return all(node.args)
     case 'map':
-      return new Map(node.args.map((entry) => all(entry) as [unknown, unknown]))
+      return mapOf(node.args.map(all))
     case '.':
     case '.?':
       return readMember(node.args[0], node.args[1], node.op === '.?', scope)
@@ -156,30 +215,29 @@ function valueOf(node: ASTNode, scope: Scope): unknown {
     case '!_':
       return !holds(node.args, scope)
     case '&&':
-      return node.args.every((side) => holds(side, scope))
     case '||':
-      return node.args.some((side) => holds(side, scope))
+      return connect(node.args, node.op === '||', scope)
     case '?:':
       return evaluate(node.args[holds(node.args[0], scope) ? 1 : 2], scope)
     case '==':
     case '!=':
       return compare(node.args, scope) === (node.op === '==')
-    case 'in': {
-      const [item, holder] = all(node.args)
-      if (Array.isArray(holder)) return holder.filter((other) => areEqual(item, other)).length > 0
-      return memberOf(holder, item, node.args[1], scope) !== undefined
-    }
+    case 'in':
+      return isIn(node.args, scope)
     case '-_':
       return apply('prefix', '-', all([node.args]))
-    case 'call': {
-      const [name, [first]] = node.args
-      return name === 'has' && first?.op === '.' ? hasMember(first.args, scope) : apply('call', name, all(node.args[1]))
-    }
+    case 'call':
+      return call(node.args, scope)
     case 'rcall': {
-      const [loop, binding] = [loopIn(node), bindingIn(node, scope)]
+      const [loop, binding] = [loopIn(node), bindingIn(node)]
       if (loop) return runLoop(loop, scope)
-      return binding ? evaluate(...binding) : apply('method', node.args[0], all([node.args[1], ...node.args[2]]))
+      return binding ? evaluate(binding.body, scopeWithin(binding, scope)) : callMethod(node.args, scope)
     }
+    case '<':
+    case '<=':
+    case '>':
+    case '>=':
+      return apply('infix', node.op, operandsOfComparison(node.args, scope))
     default:
       return apply('infix', node.op, all(node.args))
   }
@@ -190,7 +248,7 @@ export function evaluate(node: ASTNode, scope: Scope): unknown {
   try {
     return valueOf(node, scope)
   } catch (error) {
-    if (error instanceof CelError) throw error
+    if (error instanceof CelError || error instanceof NotYetGiven) throw error
     // The library's errors have a summary, without the copy of the expression that their message has.
     const { summary } = error as { summary?: string }
     throw new CelError(summary ? `${textOf(node)} fails: ${summary}` : errorMessage(error), scope.items())

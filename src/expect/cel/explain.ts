@@ -1,16 +1,13 @@
 // Says why an expression is not true: which item broke it, and which values were seen.
 import type { ASTNode } from '@marcbachmann/cel-js'
 import { plural } from '../output/text.ts'
-import { bindingIn, CelError, evaluate, holds, loopIn, textOf, turnsOf, type Loop, type Scope } from './evaluate.ts'
+import { CelError, evaluate, holds, scopeWithin, turnsOf, type Scope } from './evaluate.ts'
+import { bindingIn, isLiteral, loopIn, textOf, type Loop } from './syntax.ts'
 import { show } from './values.ts'
 
 interface Reason {
   items: string[]
   facts: string[]
-}
-
-function isLiteral(node: ASTNode): boolean {
-  return node.op === 'value' || (node.op === 'list' && node.args.every(isLiteral))
 }
 
 function operandsOf(node: ASTNode): ASTNode[] {
@@ -26,6 +23,7 @@ function firstCondition(node: ASTNode): ASTNode {
 function explainLoop(loop: Loop, scope: Scope, value: boolean): Reason {
   const { name, range, body } = loop
   const turns = turnsOf(loop, scope)
+  if (!turns.length) return { items: scope.items(), facts: [`${textOf(range)} is empty`] }
   const isDecidedByOne = name === (value ? 'exists' : 'all')
   // In `exists(c, c.type == "Ready" && …)`, the item that meets the first condition is the one that was meant.
   const [test, outcome] = isDecidedByOne ? [body, value] : [firstCondition(body), true]
@@ -47,9 +45,9 @@ function explain(node: ASTNode, scope: Scope, value: boolean): Reason {
     const [first, second] = [explain(left, scope, value), explain(right, scope, value)]
     return { items: [...new Set([...first.items, ...second.items])], facts: [...first.facts, ...second.facts] }
   }
-  const [loop, binding] = [loopIn(node), bindingIn(node, scope)]
+  const [loop, binding] = [loopIn(node), bindingIn(node)]
   if (loop) return explainLoop(loop, scope, value)
-  if (binding) return explain(...binding, value)
+  if (binding) return explain(binding.body, scopeWithin(binding, scope), value)
   const seen = operandsOf(node).filter((operand) => !isLiteral(operand))
   const facts = (seen.length ? seen : [node]).map((each) => `${textOf(each)} is ${show(evaluate(each, scope))}`)
   return { items: scope.items(), facts }
@@ -61,9 +59,11 @@ function describeReason({ items, facts }: Reason): string {
 }
 
 /** Gives nothing if the expression is true, and otherwise words that follow "but". */
-export function problemWith(tree: ASTNode, scope: Scope): string | undefined {
+export function problemWith(tree: ASTNode, scope: Scope, allowsEmpty: boolean): string | undefined {
   try {
-    return holds(tree, scope) ? undefined : describeReason(explain(tree, scope, false))
+    if (!holds(tree, scope)) return describeReason(explain(tree, scope, false))
+    const lack = allowsEmpty ? undefined : scope.evidence.lack()
+    return lack && `${lack}. If it may be empty, test its size() first or add allow-empty`
   } catch (error) {
     if (!(error instanceof CelError)) throw error
     return describeReason({ items: error.items, facts: [error.message] })

@@ -2,17 +2,10 @@
 import type { ASTNode, Environment, ParseError } from '@marcbachmann/cel-js'
 import { suggest } from '../../plan/suggest.ts'
 import { ValueError } from '../../plan/template.ts'
-import { environment } from './functions.ts'
-
-/** The names under which an expression sees a cell's output, and their types. A condition sees none of them. */
-const OUTPUT_TYPES = {
-  text: 'string',
-  lines: 'list<string>',
-  json: 'dyn',
-  documents: 'list',
-  rows: 'list<map<string, string>>',
-}
-export type OutputName = keyof typeof OUTPUT_TYPES
+import { environment, ORDERINGS } from './functions.ts'
+import { originsIn, OUTPUT_TYPES, type Origins } from './origins.ts'
+import { OVERLOADS } from './overloads.ts'
+import { childrenOf, keyOf, literalText, nodesIn } from './syntax.ts'
 
 const COMMENT = /^\s*\/\/\s*(.*)/
 
@@ -20,8 +13,11 @@ export interface Expression {
   tree: ASTNode
   /** The variables that it reads from `vars`. */
   names: string[]
-  /** The fields and texts that it spells, some of which may name a table's columns. */
-  words: string[]
+  /** The other fields that it reads, some of which may name a table's columns. */
+  columns: string[]
+  /** Every text that it spells out. */
+  spelt: ReadonlySet<string>
+  origins: Origins
 }
 
 export interface Entry {
@@ -66,21 +62,22 @@ function checkerFor(seesOutput: boolean): Environment {
   const known = checkers.get(seesOutput)
   if (known) return known
   const checker = environment().clone().registerVariable('vars', 'map<string, string>')
-  checker.registerFunction('HAS(dyn): bool', () => true)
+  checker.registerVariable('now', 'google.protobuf.Timestamp')
+  // The checker needs only the signatures, and never calls anything.
+  const additions = Object.keys(OVERLOADS).filter((signature) => signature.includes(':'))
+  for (const signature of [...additions, 'fromTable(string): list<map<string, string>>', 'HAS(dyn): bool'])
+    checker.registerFunction(signature, () => true)
+  for (const operator of [...ORDERINGS.keys(), '=='])
+    checker.registerOperator(`Quantity ${operator} Quantity`, () => true)
   for (const [name, type] of seesOutput ? Object.entries(OUTPUT_TYPES) : []) checker.registerVariable(name, type)
   checkers.set(seesOutput, checker)
   return checker
 }
 
-function nodesIn(value: unknown): ASTNode[] {
-  if (Array.isArray(value)) return value.flatMap(nodesIn)
-  return value instanceof Object && 'op' in value ? [value as ASTNode, ...nodesIn((value as ASTNode).args)] : []
-}
-
 function mistakeFrom({ code, summary, range }: ParseError, text: string, seesOutput: boolean): CelMistake {
   const offset = range?.start ?? 0
   const [word = ''] = /^\w*/.exec(text.slice(offset)) ?? []
-  const known = ['vars', ...(seesOutput ? Object.keys(OUTPUT_TYPES) : [])]
+  const known = ['vars', 'now', ...(seesOutput ? Object.keys(OUTPUT_TYPES) : [])]
   let remedy = 'Correct it. To go on with an expression on the next line, indent that line.'
   if (code === 'unknown_variable') remedy = /^[A-Z]/.test(word) ? `Write vars.${word}.` : suggest(word, known)
   if (code?.includes('overload'))
@@ -89,19 +86,12 @@ function mistakeFrom({ code, summary, range }: ParseError, text: string, seesOut
   return new CelMistake(`This is not valid CEL: ${summary}.`, offset, remedy)
 }
 
-/** The key that a node reads, if it is spelt out. */
-function keyOf(node: ASTNode): string | undefined {
-  if (node.op === '.' || node.op === '.?') return node.args[1]
-  const key = (node.op === '[]' || node.op === '[?]') && node.args[1].op === 'value' ? node.args[1].args : undefined
-  return typeof key === 'string' ? key : undefined
-}
-
 /** Stepgate has to know which variables are read, so that it can ask for them first. */
 function variablesIn(nodes: ASTNode[]): string[] {
   return nodes.flatMap((node, index) => {
     if (node.op !== 'id' || node.args !== 'vars') return []
     const before = nodes[index - 1]
-    const name = before && nodesIn(before.args)[0] === node ? keyOf(before) : undefined
+    const name = before && childrenOf(before)[0] === node ? keyOf(before) : undefined
     if (name !== undefined) return name
     throw new CelMistake('Expected the name of a variable after "vars".', node.start, 'Write vars.NAME.')
   })
@@ -117,6 +107,12 @@ function withoutHas(text: string, nodes: ASTNode[]): string {
   }, text)
 }
 
+/** The library keeps one byte of each such character, where CEL has its UTF-8. */
+function refuseWideBytes({ op, args, input, range }: ASTNode): void {
+  if (op === 'value' && args instanceof Uint8Array && /\P{ASCII}/u.test(input.slice(range.start, range.end)))
+    throw new CelMistake('Expected only ASCII in b"…".', range.start, 'Write bytes("…").')
+}
+
 /** @throws CelMistake */
 export function readExpression(text: string, seesOutput: boolean): Expression {
   const checker = checkerFor(seesOutput)
@@ -127,9 +123,12 @@ export function readExpression(text: string, seesOutput: boolean): Expression {
     throw mistakeFrom(error as ParseError, text, seesOutput)
   }
   const nodes = nodesIn(tree)
+  nodes.forEach(refuseWideBytes)
   const { error, type = '' } = checker.check(withoutHas(text, nodes))
   if (error) throw mistakeFrom(error as ParseError, text, seesOutput)
   if (!['bool', 'dyn'].includes(type))
     throw new CelMistake(`Expected true or false from this, but its type is ${type}.`, 0, 'Compare it with something.')
-  return { tree, names: variablesIn(nodes), words: nodes.flatMap((node) => keyOf(node) ?? []) }
+  const columns = nodes.flatMap((node) => (childrenOf(node)[0]?.args === 'vars' ? [] : (keyOf(node) ?? [])))
+  const spelt = new Set(nodes.flatMap((node) => literalText(node) ?? []))
+  return { tree, names: variablesIn(nodes), columns, spelt, origins: originsIn(tree) }
 }

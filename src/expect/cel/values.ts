@@ -2,14 +2,29 @@
 import { Optional } from '@marcbachmann/cel-js'
 import { isInteger, parse, stringify } from 'lossless-json'
 import { clip, quote } from '../output/shown.ts'
-import { collapse } from '../output/text.ts'
-import { GridError } from '../tables/grid.ts'
+import { collapse, isBlank } from '../output/text.ts'
+import { GridError, type Row } from '../tables/grid.ts'
 import { readGrid } from '../tables/read.ts'
+import { Quantity } from './quantity.ts'
+import { Duration, Timestamp } from './time.ts'
 
 /** A message may show several values. */
 const WIDEST_VALUE = 160
 /** No more than this many items of a list or a map could be seen within that width. */
 const MOST_ITEMS_SHOWN = 40
+const RULE = /^(?=.*[-=─]{2})[ \t|:+=\u2500-\u257f-]+$/m
+const CAPITALS = /^[A-Z][A-Z _%()/.-]*$/
+const PRIMITIVES: Record<string, string> = { string: 'string', bigint: 'int', number: 'double', boolean: 'bool' }
+const KINDS: Record<string, string> = {
+  string: 'text',
+  int: 'a number',
+  uint: 'a number',
+  double: 'a number',
+  null: 'null',
+  bytes: 'bytes',
+  optional: 'an optional',
+  Quantity: 'a quantity',
+}
 
 /** An object becomes a Map, since the library would take a key such as "constructor" for its type. */
 export function fromJson(text: string): unknown {
@@ -18,12 +33,25 @@ export function fromJson(text: string): unknown {
   return parse(text, toMap, (digits) => (isInteger(digits) ? BigInt(digits) : finite(Number(digits))))
 }
 
+export function fromLines(text: string): string[] {
+  return text.split(/\r?\n/).filter((line) => !isBlank(line))
+}
+
+/** A line with nothing under it may as well be a row whose header was left out, or an error. */
+function isSurelyHeader({ cells }: Row, text: string, columns: string[]): boolean {
+  if (RULE.test(text)) return true
+  if (columns.length) return cells.some((cell) => columns.includes(collapse(cell)))
+  return cells.length > 1 && cells.every((cell) => CAPITALS.test(cell))
+}
+
 /** `columns` are those that may be asked for. They help to find the header among sentences. */
-export function fromTable(text: string, columns?: string[]): Map<string, string>[] {
-  const { header, rows } = readGrid(text, columns ?? [])
+export function fromTable(text: string, columns: string[]): Map<string, string>[] {
+  const { header, rows } = readGrid(text, columns)
+  if (!rows.length && !isSurelyHeader(header, text, columns))
+    throw new GridError('has no rows under it, and is not a header with the columns that are read', header.line)
   const names = header.cells.map(collapse)
   const isTwice = (name: string): boolean => names.indexOf(name) !== names.lastIndexOf(name)
-  if ((columns ?? names).some(isTwice)) throw new GridError('has two columns of one name', header.line)
+  if (columns.some(isTwice)) throw new GridError('has two columns of one name', header.line)
   return rows.map(({ cells }) => new Map(names.map((name, at) => [name, cells[at] ?? ''])))
 }
 
@@ -38,32 +66,73 @@ function withoutWrapper(value: unknown): unknown {
   return value instanceof Object && typeof value.valueOf() === 'bigint' ? value.valueOf() : value
 }
 
-function isNumber(value: unknown): value is number | bigint {
-  return typeof value === 'number' || typeof value === 'bigint'
+/** The name that a value's type has in a signature. */
+export function typeOf(value: unknown): string {
+  if (typeof value !== 'object') return PRIMITIVES[typeof value] ?? typeof value
+  if (value === null) return 'null'
+  if (Array.isArray(value)) return 'list'
+  if (value instanceof Map) return 'map'
+  if (value instanceof Timestamp) return 'timestamp'
+  if (value instanceof Duration) return 'duration'
+  if (value instanceof Quantity) return 'Quantity'
+  if (value instanceof Uint8Array) return 'bytes'
+  if (value instanceof Optional) return 'optional'
+  return withoutWrapper(value) === value ? 'type' : 'uint'
 }
 
-function kindOf(value: unknown): string {
-  if (value === null) return 'null'
-  if (isNumber(value)) return 'a number'
-  if (typeof value === 'string') return 'text'
-  if (typeof value === 'boolean') return 'a bool'
-  if (Array.isArray(value)) return 'a list'
-  if (value instanceof Optional) return 'an optional'
-  return value instanceof Map ? 'a map' : `a ${(value as object).constructor.name.toLowerCase()}`
+export function kindOf(value: unknown): string {
+  const type = typeOf(value)
+  return KINDS[type] ?? `a ${type}`
+}
+
+/** The number by which values of this kind are ordered, if they have one. */
+export function magnitudeOf(value: unknown): number | bigint | undefined {
+  if (value instanceof Timestamp || value instanceof Duration || value instanceof Quantity) return value.nanos
+  const bare = typeof value === 'boolean' ? Number(value) : withoutWrapper(value)
+  return typeof bare === 'number' || typeof bare === 'bigint' ? bare : undefined
 }
 
 /** Standard CEL calls values of two kinds unequal, which would let `"0" != 0` pass. Here that is an error. */
-export function areEqual(left: unknown, right: unknown): boolean {
-  const [one, other] = [withoutWrapper(left), withoutWrapper(right)]
+export function requireComparable(one: unknown, other: unknown): void {
   if (kindOf(one) !== kindOf(other) || one instanceof Optional)
     throw new Error(`it compares ${kindOf(one)} with ${kindOf(other)}: ${show(one)} and ${show(other)}`)
-  if (isNumber(one) && isNumber(other)) return one <= other && one >= other
+  const hasFraction = typeof one === 'number' || typeof other === 'number'
+  if (hasFraction && Number(one) === Number(other) && identityOf(one) !== identityOf(other))
+    throw new Error(`${show(one)} and ${show(other)} differ by less than a double can hold`)
+}
+
+export function areEqual(one: unknown, other: unknown): boolean {
+  if (typeof one === 'string' && typeof other === 'string') return one === other
+  requireComparable(one, other)
   if (Array.isArray(one) && Array.isArray(other)) return areEqual(new Map(one.entries()), new Map(other.entries()))
   if (one instanceof Map && other instanceof Map) {
     const same = [...one].filter(([key, value]) => other.has(key) && areEqual(value, other.get(key)))
     return same.length === one.size && one.size === other.size
   }
-  return one instanceof Date ? Number(one) === Number(other) : String(one) === String(other)
+  return one === other || identityOf(one) === identityOf(other)
+}
+
+/** A number finds its entry in a map whether it is written `1`, `1u` or `1.0`. */
+export function asKey(value: unknown): unknown {
+  return Number.isInteger(value) ? BigInt(value as number) : withoutWrapper(value)
+}
+
+/** Text that two values share exactly if they are equal. */
+export function identityOf(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(identityOf).join()}]`
+  if (value instanceof Uint8Array) return value.join()
+  if (value instanceof Map) return `{${[...value].map(identityOf).sort().join()}}`
+  return typeof value === 'string' ? JSON.stringify(value) : String(asKey(value))
+}
+
+export function mapOf(entries: unknown[][]): Map<unknown, unknown> {
+  const map = new Map<unknown, unknown>()
+  for (const [key, value] of entries) {
+    if (!['string', 'int', 'uint', 'bool'].includes(typeOf(key))) throw new Error(`${show(key)} cannot be a key`)
+    if (map.has(asKey(key))) throw new Error(`a map has the key ${show(key)} twice`)
+    map.set(asKey(key), value)
+  }
+  return map
 }
 
 function toPlain(value: unknown): unknown {
@@ -79,7 +148,7 @@ function toPlain(value: unknown): unknown {
 }
 
 export function show(value: unknown): string {
-  if (value instanceof Date) return value.toISOString()
+  if (magnitudeOf(value) !== undefined) return clip(String(value), WIDEST_VALUE)
   if (value instanceof Optional) return value.hasValue() ? show(value.value()) : 'missing'
   return typeof value === 'string' ? quote(value) : clip(stringify(toPlain(value)) ?? '', WIDEST_VALUE)
 }

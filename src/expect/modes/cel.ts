@@ -1,13 +1,14 @@
 import { ValueError } from '../../plan/template.ts'
 import { errorMessage } from '../../plan/wording.ts'
-import { textOf, type Scope } from '../cel/evaluate.ts'
+import { scopeFor, type Scope } from '../cel/evaluate.ts'
 import { problemWith } from '../cel/explain.ts'
-import { fromLines } from '../cel/functions.ts'
-import { entriesOf, readExpression, type OutputName } from '../cel/read.ts'
-import { fromJson, fromTable } from '../cel/values.ts'
+import type { OutputName } from '../cel/origins.ts'
+import { entriesOf, readExpression } from '../cel/read.ts'
+import { textOf } from '../cel/syntax.ts'
+import { fromJson, fromLines, fromTable } from '../cel/values.ts'
 import { endOfValue, skipBlanks } from '../json/syntax.ts'
 import { clip, describeOutput, Marks, showChecks } from '../output/shown.ts'
-import { isBlank } from '../output/text.ts'
+import { isBlank, withoutFinalNewlines } from '../output/text.ts'
 import type { Mode } from '../output/verdict.ts'
 
 /** The verdict shows the whole expression, so its message needs only enough to tell which one is meant. */
@@ -26,7 +27,7 @@ function documentsIn(output: string): unknown[] {
 /** Reads the output in each form only when an expression asks for that form, and only once. */
 function formsOf(output: string, columns: string[]): Scope['valueOf'] {
   const readers: Record<OutputName, () => unknown> = {
-    text: () => output,
+    text: () => withoutFinalNewlines(output),
     lines: () => fromLines(output),
     json: () => fromJson(output),
     documents: () => documentsIn(output),
@@ -49,10 +50,12 @@ export const cel: Mode = ({ body, allowEmpty }, lookup) => {
   const checks = entriesOf(body).map(({ text, comment }) => ({ comment, ...readExpression(text, true) }))
   if (!checks.length) throw new ValueError('Expected an expression, but the block has none.')
   const shown = checks.map(({ tree, comment }) => (comment ? `${comment} (${textOf(tree)})` : textOf(tree)))
-  const columns = checks.flatMap(({ words }) => words)
-  return (output) => {
-    const scope: Scope = { valueOf: formsOf(output, columns), lookup, allowsEmpty: allowEmpty, items: () => [] }
-    const problems = checks.map(({ tree }) => (isBlank(output) ? 'there was no output' : problemWith(tree, scope)))
+  const columns = checks.flatMap((check) => check.columns)
+  return (output, now) => {
+    const surroundings = { valueOf: formsOf(output, columns), lookup, columns, now }
+    const problems = checks.map((check) =>
+      isBlank(output) ? 'there was no output' : problemWith(check.tree, scopeFor(check, surroundings), allowEmpty),
+    )
     const first = problems.findIndex(Boolean)
     const failed = checks[first]
     const claim = failed?.comment ? `Not true: ${failed.comment} ` : ''

@@ -32,4 +32,4 @@ export type Finding = Omit<Verdict, 'mode'>
  * Reads a block, and returns a function that judges cleaned output. Two stages let the parser find a bad block early.
  * @throws ValueError where the block, or a value in it, is unusable.
  */
-export type Mode = (expectation: Expectation, lookup: Lookup) => (output: string) => Finding
+export type Mode = (expectation: Expectation, lookup: Lookup) => (output: string, now: number) => Finding

@@ -1,11 +1,11 @@
 // Decides what happens next at a current step. This file has no side effects: the runner carries the move out.
 import { IF_NO_SECRET } from '../../secrets/names.ts'
-import { chainOf, describeCondition, evaluate, namesInCondition } from '../../plan/condition.ts'
+import { chainOf, describeCondition, evaluate } from '../../plan/condition.ts'
 import { mayBePath, startsAtHome, templateWithHome } from '../../plan/home.ts'
 import { checkInput } from '../../plan/inputs.ts'
 import { itemsOf, requireDistinct } from '../../plan/items.ts'
 import { checkWidth } from '../../plan/limits.ts'
-import { namesInCell, namesUsedBy } from '../../plan/names.ts'
+import { namesInCell, namesUsedBy, namesUsedOnceEntered } from '../../plan/names.ts'
 import { onChosenHost, cautionOf } from '../../plan/plain.ts'
 import {
   cellsOf,
@@ -168,27 +168,32 @@ function askOrSkip(
 ): Move | undefined {
   const node = at.kind === 'step-run' ? at.step : at.node
   const { variables } = valuesOf(state, at)
-  const askFor = (used: ReadonlySet<string>, unset: string[] = []): Move | undefined => {
+  const late = state.created.plan.inputs.filter(
+    (input) => !variables.get(variableOf(input)) && !valueSource.hasInput(input.name),
+  )
+  const askFor = (used: string[], unset: string[] = []): Move | undefined => {
     const names = state.created.plan.inputs
       .filter((input) =>
-        input.inPage ? unset.includes(input.name) : used.has(variableOf(input)) && !variables.get(variableOf(input)),
+        input.inPage ? unset.includes(input.name) : late.includes(input) && used.includes(variableOf(input)),
       )
       .flatMap(({ name }) => (valueSource.hasInput(name) ? [] : name))
     return names.length ? { kind: 'ask', question: { kind: 'input', names } } : undefined
   }
   for (const when of chainOf(node.when)) {
-    const asked = askFor(new Set(namesInCondition(when)))
-    if (asked) return asked
-    if (!evaluate(when, valueSource.lookup(at), (text) => valueSource.isSecret(text)))
-      return skip(`Runs only when ${describeCondition(when)}.`)
+    const answer = evaluate(when, valueSource.lookup(at), {
+      isSecret: (text) => valueSource.isSecret(text),
+      unasked: late.map(variableOf),
+      now: state.created.rehearsal?.now,
+    })
+    if (Array.isArray(answer)) return askFor(answer)
+    if (!answer) return skip(`Runs only when ${describeCondition(when)}.`)
   }
   const cell = at.kind === 'step-run' && !at.choice ? cautionOf(at.step) : undefined
   if (cell?.doubt ?? cell?.promptHost) return { kind: 'ask', question: { kind: 'choice' } }
-  const used = namesUsedBy(node)
-  requireSecrets(state, at, used, valueSource)
+  requireSecrets(state, at, namesUsedBy(node), valueSource)
   const unset = unsetVariables(state, cellsOf({ body: node.kind === 'step' ? [node] : [] }))
   requireInEnvironment(state, unset, valueSource.lookup(at))
-  return askFor(used, unset)
+  return askFor(namesUsedOnceEntered(node), unset)
 }
 
 /** A variable that is no input, such as USER or a secret that a step was to make, can come only from the environment. */

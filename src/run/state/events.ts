@@ -67,6 +67,8 @@ export interface Rehearsal {
   mutation?: Mutation
   /** Whether checks poll at the runbook's own pace. */
   keepsTime?: boolean
+  /** What CEL's `now` is throughout, in milliseconds. Without it, that is the real time. */
+  now?: number
   /** The time limit for any cell, in a rehearsal that nobody is watching. */
   longestMs?: number
   /** Whether it was started with `--unconfined`. */
