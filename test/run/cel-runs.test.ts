@@ -1,5 +1,7 @@
 // What CEL takes from a run: late inputs, and the time.
+import fs from 'node:fs'
 import { expect, test } from 'vitest'
+import { parse } from 'yaml'
 import { startReader } from '../paste/reader.ts'
 import { book, fence, log, sh, step, tag } from '../support/runbook.ts'
 import { sandbox } from '../support/sandbox.ts'
@@ -41,9 +43,14 @@ test('a pre-release fails the step whose condition it would have skipped', async
   expect(await run('v1.29.3-eks-1')).toMatchObject({ exit: 0, steps: { old: 'passed' } })
 })
 
+const FRESH = step(
+  'fresh',
+  sh('backupctl last', 'verify'),
+  fence('expect cel', 'now - timestamp(text) < duration("1d")'),
+)
 const AGED = book(
   '',
-  step('fresh', sh('backupctl last', 'verify'), fence('expect cel', 'now - timestamp(text) < duration("1d")')),
+  FRESH,
   step({ id: 'recent', when: "cel: now > timestamp('2021-01-01T00:00:00Z')" }, sh('backupctl prune')),
 )
 
@@ -77,4 +84,16 @@ test('a run that is opened years later keeps the answers that now gave', async (
     exit: 0,
     steps: { early: 'passed', late: 'skipped', last: 'passed' },
   })
+})
+
+test('a recorded rehearsal keeps the time of its answers', async () => {
+  const box = sandbox()
+  box.write('bin/backupctl', '#!/bin/bash\ndate -u +%Y-%m-%dT%H:%M:%SZ')
+  fs.chmodSync(box.path('bin/backupctl'), 0o755)
+  box.write('a.mdx', book("requires: { backupctl: '*' }", FRESH))
+  const began = Date.now()
+  const env = { PATH: `${box.path('bin')}:${process.env.PATH}` }
+  expect(await box.run(['run', 'a.mdx', '--yes', '--record-rehearsal'], env)).toMatchObject({ exit: 0 })
+  expect(Date.parse(parse(box.read('a.rehearsal.yaml')!).now)).toBeGreaterThanOrEqual(began)
+  expect(await box.run(['rehearse', 'a.mdx'])).toMatchObject({ exit: 0 })
 })
