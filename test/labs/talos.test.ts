@@ -79,7 +79,7 @@ describe.skipIf(!hasKubernetes() || !hasTool('opentofu') || !hasTool('talosctl')
       expect(run(`kubectl --context practice get '${words.join("' '")}'`).stdout).toBe(real)
     }
     const read = (wide: string) => [
-      fromTable(wide).map((row) => [[...row.keys()], row.get('STATUS'), row.get('ROLES')]),
+      fromTable(wide, []).map((row) => [[...row.keys()], row.get('STATUS'), row.get('ROLES')]),
       nodesIn(wide.replaceAll('192.0.2.', '127.0.0.')),
     ]
     expect(read(run('kubectl --context practice get nodes -o wide').stdout)).toEqual(

@@ -141,9 +141,8 @@ function trim(text: string): string {
 }
 
 function positionIn(text: string, offset: number): bigint {
-  let position = offset
-  for (const _ of text.slice(0, Math.max(0, offset)).matchAll(/[^\0-\uffff]/gu)) position--
-  return BigInt(position)
+  const pairs = text.slice(0, Math.max(0, offset)).match(/[^\0-\uffff]/gu) ?? []
+  return BigInt(offset - pairs.length)
 }
 
 function offsetIn(text: string, position: bigint): number {
