@@ -173,6 +173,7 @@ test.each([
   'ssh-keygen -R db-1',
   'sudo -u postgres psql -c "select 1"',
   'sudo -i whoami',
+  `sudo${' -u'.repeat(80)} -i whoami`,
   'su postgres -c whoami',
   'kubectl exec web-1 -- sh -c uptime',
   'echo uptime | ssh db-1',

@@ -20,17 +20,17 @@ const COMMAND = /(?:"[^"]*"|'[^']*'|\$\([^()]*\)|\\.|[^;&"']|(?<=[<>])&)+/g
 const SSH_OPTION_WITH_VALUE = /^-[^-]*[BbcDEeFIiJLlmOoPpQRSWw]$/
 const SSH_OPTION_WITHOUT_SHELL = /^-[^-o]*[NfGOVWQ]/
 const SHELL = String.raw`(?:\S*\/)?(?:ba|z|a|da)?sh(?: -[il]| --login)*`
-const SUDO = String.raw`(?:sudo (?:-\w*[ug] \S+ |-\S+ )*)?`
+const SUDO = String.raw`(?:sudo (?:-\w*[ug] [^\s-]\S* |-\S+ )*)?`
 /** Each of these opens a shell, since it names no command but a shell. */
 const OPENS_A_SHELL = new RegExp(
   [
-    String.raw`^sudo(?=.* (?:-\w*[is]\w*|--login|--shell)\b)(?: -\w*[ug] \S+| -\S+)+$`,
+    String.raw`^sudo(?=.* (?:-\w*[is]\w*|--login|--shell)\b)(?: -\w*[ug] [^\s-]\S*| -\S+)+$`,
     String.raw`^${SUDO}su(?! .*(?:-c|--command)\b)(?: |$)`,
-    String.raw`^(?:sudo|doas)(?: -\w*[ug] \S+| -\S+)* ${SHELL}$`,
+    String.raw`^(?:sudo|doas)(?: -\w*[ug] [^\s-]\S*| -\S+)* ${SHELL}$`,
     String.raw`\b(?:exec|debug|run|attach|nsenter|rsh|enter)\b.* ${SHELL}$`,
     String.raw`^${SUDO}(?:chroot|cm-chroot\S*|arch-chroot) \S+(?: ${SHELL})?$`,
-    String.raw`^(?:oc|kubectl)\b.* (?:debug|node-shell)\b(?!.* -- )|^oc\b.* rsh(?: -\w \S+| -\S+)* \S+$`,
-    String.raw`^${SUDO}nsenter(?: -t \S+| --target \S+| -\S+)+$`,
+    String.raw`^(?:oc|kubectl)\b.* (?:debug|node-shell)\b(?!.* -- )|^oc\b.* rsh(?: -\w [^\s-]\S*| -\S+)* \S+$`,
+    String.raw`^${SUDO}nsenter(?: (?:-t|--target) [^\s-]\S*| -\S+)+$`,
     String.raw`^(?:gcloud|bosh|vagrant|minikube|tsh|az|cf|fly|juju|kops|docker-machine)\b.* ssh\b(?!.* (?:--command|-c|--)[ =]\S)`,
     String.raw`^aws\b.* start-session\b|^${SUDO}(?:mosh|telnet|newgrp|toolbox|machinectl shell|multipass shell|lxc shell|lxc-attach|pct enter|cephadm shell)\b(?!.* -- )`,
   ].join('|'),
