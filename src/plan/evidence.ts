@@ -16,7 +16,7 @@ function evidenceOf(node: Compared): string {
     node?.kind === 'loop' ? { ...node, id: '' } : node,
     function (this: Partial<Cell>, key, value: unknown) {
       // A login's host is in the code of the step that logs in.
-      const isOfLogin = key === 'promptHost' && this.doubtIsIn === 'login'
+      const isOfLogin = key === 'promptHost' && this.doubtIsIn?.startsWith('login')
       return NOT_EVIDENCE.includes(key) || DOUBT.includes(key) || DERIVED.includes(key) || isOfLogin ? undefined : value
     },
   )

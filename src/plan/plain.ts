@@ -18,7 +18,7 @@ export function doubtOf(step: Step): string | undefined {
 }
 
 export function doubtIn({ doubt, promptHost, doubtIsIn }: Caution): string | undefined {
-  const ofPrompt = promptHost && doubtIsIn !== 'login' && `Its prompt names the host ${promptHost}.`
+  const ofPrompt = promptHost && !doubtIsIn?.startsWith('login') && `Its prompt names the host ${promptHost}.`
   return [doubt, ofPrompt].filter(Boolean).join(' ') || undefined
 }
 

@@ -119,7 +119,7 @@ export interface Cell {
   /** Why the cell may not be meant to run. Its step is then doubtful. */
   doubt?: string
   /** This is absent where the doubt is whether the block holds commands at all. */
-  doubtIsIn?: 'surroundings' | 'login'
+  doubtIsIn?: 'surroundings' | 'login' | 'login and surroundings'
   /** The host that the cell's prompt, or a login before it, names. The cell runs there only if somebody chooses so. */
   promptHost?: string
   place: SourcePosition

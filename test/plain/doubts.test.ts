@@ -182,7 +182,13 @@ test.each([
 })
 
 test('a login’s host is offered only for a block that runs wholly there', () => {
-  const text = page(fence('sh', 'ssh me@db-1'), IT, fence('sh host=web-1', 'touch it'), fence('sh', 'exit\ntouch it'))
+  const text = page(
+    fence('sh', 'ssh me@db-1'),
+    'If need be:',
+    IT,
+    fence('sh host=web-1', 'touch it'),
+    fence('sh', 'exit\ntouch it'),
+  )
   expect(read(text).cells.map(({ promptHost }) => promptHost)).toEqual([
     undefined,
     undefined,

@@ -6,7 +6,7 @@ export const promptHost: Rule = {
   *check({ plan }) {
     for (const { promptHost: host, doubtIsIn, place } of cellsOf(plan)) {
       const reason = `The prompt names ${host}, so the step is doubtful, and stops a run under --yes.`
-      if (host && doubtIsIn !== 'login')
+      if (host && !doubtIsIn?.startsWith('login'))
         yield { place, reason, remedy: `Add host=${host} to the fence, or write the prompt as "$ ".` }
     }
   },

@@ -143,9 +143,9 @@ export class Doubts {
       doubtOfSampleValue(lines)
     const doubt = [ofLooks, context, login?.doubt].filter(Boolean).join(' ') || undefined
     const namesHost = transcript.some(({ host }) => host)
-    const doubtIsIn = login && !namesHost && !context ? 'login' : 'surroundings'
     if (ofLooks) return { doubt }
-    return { doubt, doubtIsIn, loginHost: doubtIsIn === 'login' ? login?.host : undefined }
+    if (!login || namesHost) return { doubt, doubtIsIn: 'surroundings' }
+    return { doubt, doubtIsIn: context ? 'login and surroundings' : 'login', loginHost: login.host }
   }
 
   /** Fences that stand side by side, each under its own title, are tabs on many sites. */
