@@ -66,12 +66,27 @@ export function evaluate(
   if (lacking.length) return lacking
   const value = lookup(condition.name)
   if (value === undefined) throw new ValueError(`${condition.name} is not set.`)
-  if ('text' in condition) return (value === fill(condition.text, lookup)) === (condition.test === 'equals')
+  if ('text' in condition) {
+    const wanted = fill(condition.text, lookup)
+    if (value !== wanted && looseFormOf(value) === looseFormOf(wanted)) {
+      const found = hasSecret() ? 'a secret that is nearly' : `${JSON.stringify(value)}, which is nearly`
+      throw new ValueError(`${condition.name} is ${found} what the condition names. Write the two in one way.`)
+    }
+    return (value === wanted) === (condition.test === 'equals')
+  }
   if (!['true', 'false', ''].includes(value)) {
     const found = hasSecret() ? 'a secret' : JSON.stringify(value)
     throw new ValueError(`Expected ${condition.name} to be true, false or empty, but found ${found}.`)
   }
   return (value === 'true') === (condition.test === 'true')
+}
+
+/** The text without what a person may not mean by it: letter case, blanks, a version's `v` and a number's `.0`. */
+function looseFormOf(text: string): string {
+  return text
+    .trim()
+    .toLowerCase()
+    .replace(/^v(?=\d)|(?<=^\d+)\.0+$/g, '')
 }
 
 /** Describes the condition in words that follow "only when". */

@@ -200,7 +200,7 @@ describe("a vendor's suffix is a build, and a pre-release is never guessed at", 
     ['satisfies(text, ">=" + vars.FLOOR)', 'v1.30.0-rc.1+k3s1', 'the pre-release'],
     ['satisfies(text, ">=1.30")', '1.30.0-rc.1-gke.5', 'the pre-release'],
     ['satisfies(text, ">=1.30")', '1.30.0-next.1', 'Cut the suffix off'],
-    ['satisfies(text, ">=1.30.2-eks-3")', '1.30.2-gke.9', 'Leave the suffix out'],
+    ['satisfies(text, ">=1.30.2-eks-3")', '1.30.2-gke.9', 'as in 1.30.2+gke.9'],
   ])
   tellsApart([
     ['!satisfies(text, ">=1.30")', '1.28.0-rc.1', '1.30.0'],

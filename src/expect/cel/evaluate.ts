@@ -132,6 +132,7 @@ function compare(sides: [ASTNode, ASTNode], scope: Scope): boolean {
   const [left, right] = operandsOfComparison(sides, scope)
   const asksForNull = sides.some(({ op, args }) => op === 'value' && args === null)
   if (asksForNull && !(left instanceof Optional || right instanceof Optional)) return left === right
+  if (left === null && right === null) throw new Error('both sides are null, and two missing values agree on nothing')
   // To compare with `[]` asks whether a list is empty, but two lists that are both found empty agree on nothing.
   if (Array.isArray(left) && Array.isArray(right) && !sides.some(isLiteral))
     for (const side of sides) scope.evidence.note('==', side, left.length ? left : right)

@@ -8,18 +8,22 @@ export class Evidence {
   /** For each list of the expression that has been gone through, whether it has had an item. */
   readonly #hadItem = new Map<ASTNode, boolean>()
 
+  /** A filter that has once left `all` nothing to judge, as for a pod with no condition of the kind. */
+  #emptyFilter?: ASTNode
+
   constructor(origins: Origins) {
     this.#origins = origins
   }
 
   /** Notes that `use`, which is a macro, a method or an operator, goes through the list that `node` gives. */
   note(use: string, node: ASTNode, { length }: unknown[]): void {
+    if (!length && use === 'all' && loopIn(node)?.name === 'filter') this.#emptyFilter ??= node
     if (length > 0 || this.#needsItems(use, node)) this.#hadItem.set(node, length > 0 || !!this.#hadItem.get(node))
   }
 
   /** Says which list has had no item, in words that follow "but". */
   lack(): string | undefined {
-    const [node] = [...this.#hadItem].find(([, hadItem]) => !hadItem) ?? []
+    const [node = this.#emptyFilter] = [...this.#hadItem].find(([, hadItem]) => !hadItem) ?? []
     return node && `${textOf(node)} is empty, and an empty list proves nothing`
   }
 

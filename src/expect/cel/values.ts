@@ -49,6 +49,11 @@ export function fromTable(text: string, columns: string[]): Map<string, string>[
   const { header, rows } = readGrid(text, columns)
   if (!rows.length && !isSurelyHeader(header, text, columns))
     throw new GridError('has no rows under it, and is not a header with the columns that are read', header.line)
+  if (!columns.length && header.cells.some((cell) => /^\d|^[a-z][\w.]*-\w*\d/.test(cell)))
+    throw new GridError(
+      'looks like a row, where a header should be. Count lines if the command prints none',
+      header.line,
+    )
   const names = header.cells.map(collapse)
   const isTwice = (name: string): boolean => names.indexOf(name) !== names.lastIndexOf(name)
   if (columns.some(isTwice)) throw new GridError('has two columns of one name', header.line)

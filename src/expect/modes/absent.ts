@@ -8,6 +8,8 @@ export const absent: Mode = ({ body, allowEmpty }, lookup) => {
     .split('\n')
     .map((line) => collapse(line.trim()))
     .filter(Boolean)
+  // People bring `a|b` from grep, and mean either.
+  const meant = forbidden.map((phrase) => (/^\w[^|]*(?<=\w)(\|\w[^|]*)+$/.test(phrase) ? phrase.split('|') : [phrase]))
   return (output) => {
     const marks = new Marks()
     const found = new Set<number>()
@@ -16,7 +18,7 @@ export const absent: Mode = ({ body, allowEmpty }, lookup) => {
     for (const { text, index } of linesOf(output)) {
       const line = collapse(text)
       forbidden.forEach((phrase, which) => {
-        const column = line.indexOf(phrase)
+        const column = (meant[which] ?? []).reduce((found, each) => Math.max(found, line.indexOf(each)), -1)
         if (column === -1) return
         found.add(which)
         marks.add(index, 'mismatch', column)

@@ -101,7 +101,8 @@ export function isInRange(version: string, range: string): boolean | { doubt: st
   if (named.length && !named.every(isPreRelease)) {
     const formOf = (text: string): string => ordered(text).replace(/\d+/g, '0')
     if (suffix && named.every((its) => formOf(its) === formOf(suffix))) return inOrder()
-    return { doubt: `${version}, since the range names a build of another form. Leave the suffix out of the range` }
+    const remedy = suffix ? `Write its build as in ${core}${suffix}` : 'Leave the suffix out of the range'
+    return { doubt: `${version}, since the range names a build of another form. ${remedy}` }
   }
   const asRelease = satisfies(core, range)
   if (!suffix.startsWith('-')) return asRelease

@@ -89,6 +89,9 @@ export function readAligned(lines: Line[], wanted: string[]): Grid {
   if (header.text.length > WIDEST_HEADER) throw new GridError('is too long to be a header', header)
   const before = lines.slice(0, at)
   refuseSecondTable(before)
+  // The header of a narrow table has no wide gaps, and would pass for a sentence.
+  const earlier = before.find(({ text }, place) => place < at - 1 && wanted.includes(text.trim().split(' ')[0] ?? ''))
+  if (earlier) throw new GridError(SECOND_TABLE, earlier)
   const above = before.at(-1)
   if (above?.index === header.index - 1 && hasColumns(above.text)) throw new GridError(SECOND_TABLE, header)
 

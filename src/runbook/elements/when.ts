@@ -5,6 +5,7 @@ import { namesIn } from '../../plan/template.ts'
 import { checkExpression } from '../fences/cel.ts'
 
 const FORMS = 'NAME, !NAME, NAME == text, NAME != text or cel: EXPRESSION'
+const COMPARED_INPUT = /\bvars\.(\w+) *[=!]= *(["'])([^"'\\]*)\2(?! *[.+])/g
 const BOOLEAN = ['true', 'false']
 
 function parseCondition(text: string): Exclude<Condition, { test: 'cel' }> | undefined {
@@ -22,6 +23,14 @@ export function readWhen(source: Source, at: At, text: string, inputs: Input[]):
   if (prefix) {
     const [expression, place] = [text.slice(prefix.length).trim(), source.place(at)]
     const start = { ...place, column: place.column + 'when="'.length + prefix.length }
+    for (const [, name, , value = ''] of expression.matchAll(COMPARED_INPUT)) {
+      const { type, options } = inputs.find((input) => input.name === name) ?? {}
+      if (type === 'choice' && options && value && !options.includes(value))
+        refuse(
+          `Expected one of ${name}'s options (${options.join(', ')}), but found "${value}".`,
+          suggest(value, options),
+        )
+    }
     return { test: 'cel', expression, names: checkExpression(source, start, expression, 'when') }
   }
   const condition = parseCondition(text.trim())

@@ -97,3 +97,23 @@ export function placeOfUninstall(
 export function isAbout(title: string, kind: SectionKind): boolean {
   return title.split(/ (?:and|or|with|&) |[/,]/i).every((part) => MENTIONS[kind].test(part))
 }
+
+/** Where the offered section that starts at this node ends. With `resumes`, a step of the procedure ends it. */
+export function endOfSection(
+  nodes: RootContent[],
+  start: number,
+  heading: Heading,
+  kind: SectionKind,
+): { end: number; resumes?: boolean } {
+  // Each remedy under "Troubleshooting" is offered by itself, whereas a rollback is one whole.
+  const deepest = kind === 'rollback' ? heading.depth : Math.max(heading.depth, LOWEST - 1)
+  let hasOwnSteps = kind === 'rollback'
+  for (let end = start; end < nodes.length; end++) {
+    const { depth = Infinity, text = '' } = headingOf(nodes[end] as RootContent) ?? {}
+    const number = Number(/^step (\d+)/i.exec(text)?.[1] ?? 0)
+    if (depth <= deepest) return { end }
+    if (number > 1 && !hasOwnSteps) return { end, resumes: true }
+    hasOwnSteps ||= number > 0
+  }
+  return { end: nodes.length }
+}

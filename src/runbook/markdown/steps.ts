@@ -15,7 +15,7 @@ import { addFlaw, type PlainBlock, readPlainCell } from './cell.ts'
 import { Doubts } from './doubts.ts'
 import { readInfo } from './info.ts'
 import { checkShownBlock } from './options.ts'
-import { type Heading, headingOf, isAbout, sectionKindOf } from './sections.ts'
+import { endOfSection, type Heading, headingOf, isAbout, sectionKindOf } from './sections.ts'
 import { nameSteps, type Unnamed } from './step-names.ts'
 import { type Choice, Tabs } from './tabs.ts'
 import { type Habits, habitsOf } from './transcript.ts'
@@ -105,17 +105,9 @@ class PlainReader {
         node.children = children as typeof node.children
       }
       if (!heading || !kind) continue
-      // Each remedy under "Troubleshooting" is offered by itself, whereas a rollback is one whole.
-      const deepest = kind === 'rollback' ? heading.depth : Math.max(heading.depth, 6)
-      let end = at
-      for (let count = 0; end < nodes.length; end++) {
-        const { depth = Infinity, text = '' } = headingOf(nodes[end] as RootContent) ?? {}
-        // A "Step 2" with no "Step 1" in this section belongs to the procedure.
-        const number = Number(/^step (\d+)/i.exec(text)?.[1] ?? 0)
-        if (depth <= deepest || (number > 1 && !count && kind !== 'rollback')) break
-        count += number
-      }
+      const { end, resumes } = endOfSection(nodes, at, heading, kind)
       siblings.push(...this.#readOffered(node, heading, kind, nodes.slice(at, end), parent, place))
+      if (resumes) this.#headings = this.#headings.filter(({ isOffered }) => !isOffered)
       at = end
     }
     return siblings

@@ -28,7 +28,7 @@ const ACTS = anyOf(String.raw`
   install|stop|start|restart|reboot|shut|upgrade|update|create|copy|edit|enable|disable|pull|add|remove|delete|apply|kill|mount`)
 const MACHINE = anyOf(String.raw`
   nodes?|hosts?|servers?|machines?|vms?|instances?|containers?|pods?|primary|standby|replicas?|masters?|workers?|
-  leader|members?|bastion|jump ?(?:host|box)|controllers?|clients?|peers?|appliance|device|box|[a-z][a-z-]*-?\d+(?![.\d])`)
+  leader|members?|bastion|jump ?(?:host|box)|controllers?|clients?|peers?|appliance|device|box|[a-z][a-z-]*-?\d+(?!\.?\d)`)
 const SOME_WORDS = String.raw`(?:[\w<>-]+ ){0,4}`
 const IF = String.raw`(?<!\b(?:${LOOKS}\w*|out|even|as) )if(?! ${ALL_IS_WELL})`
 const [CONDITIONAL, ALTERNATIVE, ONE_WAY] = [
@@ -79,13 +79,13 @@ const LASTING_CONDITION = sign(
   String.raw`${START}(?:${IF}|unless|should|sometimes|assuming|in (?:the )?(?:case|event)|
   when(?:ever)?(?! (?:[\w-]+ ){0,5}(?:ready|done|complete\w*|finish\w*|prompted|up|running|healthy|reaches))|
   for (?:\S+ ){1,4}(?:that|which|where))|in (?:this|that|such|some|rare|those|these) (?:an? )?(?:cases?|situations?)|
-  only (?:if|when|for|on|needed|required|necessary|applies)|optional\w*|skip (?:this|these)`,
+  only (?:if|when|for|on|needed|required|necessary|applies)|optional\w*|(?<!(?:not|n't|never) )skip (?:this|these)`,
 )
 /** These count only in the sentence that leads to a block. */
 const NEAR: Sign[] = [
   sign(
     'warns against something',
-    String.raw`(?:do not|don't|never)(?! (?:forget|skip|worry|omit))|must not|should not|shouldn't|data loss|be careful|(?:wrong|bad):`,
+    String.raw`(?:do not|don't|never)(?! (?:forget|skip|worry|omit))|must not|should not|shouldn't|data loss|be careful|^\W*(?:wrong|bad):`,
   ),
   sign(
     ALTERNATIVE,
@@ -121,7 +121,7 @@ const IN_HEADINGS: Sign[] = [
 const AFTERWORDS: Sign[] = [
   sign(
     'limits it',
-    String.raw`(?:do not|don't|never|only) (?:run|use|do|execute) (?:this|that|these|it|the above)|skip (?:this|that|the above)|
+    String.raw`(?:do not|don't|never|only) (?:run|use|do|execute) (?:this|that|these|it|the above)|(?<!(?:not|n't|never) )skip (?:this|that|the above)|
     (?:this|that|the above|these)(?: \w+)? (?:is|are) (?:only|optional|not (?:needed|required|necessary))|
     (?:run|use|do) (?:this|that|it)(?: \w+)? only|must not be (?:run|used)|for illustration`,
   ),
