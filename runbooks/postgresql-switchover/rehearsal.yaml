@@ -58,6 +58,10 @@ faults:
     description: The primary runs on its old rules, and would not start with the new.
     stops: survey
     says: bad_hba_lines.* but
+  upstream-on-the-command-line:
+    description: The old primary would follow the server that its options name.
+    stops: survey
+    says: upstream_options.* but
   trigger-file:
     description: A trigger file is left over from an earlier promotion.
     stops: survey
@@ -72,6 +76,10 @@ faults:
     description: Only the primary archives, and waits for its standby.
     stops: settings
     says: archive_mode, synchronous_standby_names
+  change-is-pending:
+    description: The primary's next start would load a library that has never been tried.
+    stops: settings
+    says: shared_preload_libraries
   commits-would-hang:
     description: The standby has the primary's synchronous_standby_names, so it would wait for itself.
     stops: settings
@@ -96,11 +104,11 @@ faults:
   leftover-recovery-target:
     description: As a standby, the old primary would promote itself.
     stops: host
-    says: recovery_target_time
+    says: 'Not true: The next start has no recovery target'
   would-keep-its-timeline:
     description: The old primary would not follow the new one's timeline.
     stops: host
-    says: recovery_target_timeline=latest
+    says: 'Not true: The next start follows'
   port-from-the-environment:
     description: pg_ctl would start the old primary on another port.
     stops: host
@@ -159,11 +167,6 @@ faults:
       sudo: [{ args: -n systemctl start ..., stderr: 'sudo: a password is required', exit: 1 }]
     stops: prepare
     says: a password is required
-  new-unlogged-table:
-    description: An unlogged table was made while the approval was awaited.
-    from: stop
-    stops: stop
-    says: shop.public.carts
   new-logical-slot:
     description: A subscriber was added while the approval was awaited.
     stops: stop
@@ -189,6 +192,11 @@ faults:
     description: The connection broke during the shutdown, so the standby lacks the end of the log.
     stops: promote
     says: has_everything
+  new-unlogged-table:
+    description: An unlogged table was made just before the shutdown.
+    from: promote
+    stops: promote
+    says: shop.public.carts
   slot-copy-is-lost:
     description: The standby's copy of a failover slot was invalidated.
     env: { REHEARSED_SLOTS: reports }
@@ -210,3 +218,7 @@ faults:
     description: A slot that nobody reads is still on the old primary.
     stops: tidy
     says: == 0
+  new-primary-cannot-archive:
+    description: The same archive_command fails on the other host.
+    stops: backups
+    says: not_archived.* but

@@ -49,16 +49,18 @@ query() {
       ;;
     db-1*other_slots*)
       table "other_slots=$(value 0 logical-slot 1)" "failing_archivers=$(value 0 archiving-fails 1)" \
-        "bad_hba_lines=$(value 0 broken-hba 1)" "has_trigger_file=$(value f trigger-file t)"
+        "bad_hba_lines=$(value 0 broken-hba 1)" "upstream_options=$(value 0 upstream-on-the-command-line 1)" \
+        "has_trigger_file=$(value f trigger-file t)"
       ;;
     db-1*SELECT\ ARRAY*) echo "{${REHEARSED_SLOTS-}}" ;;
     db-2*AS\ differing*) table compared=231 "differing=$(value '' settings-differ 'archive_mode, synchronous_standby_names')" ;;
+    db-1*AS\ pending*) table "changes=$(value 0 change-is-pending 1)" "pending=$(value '' change-is-pending shared_preload_libraries)" ;;
     db-1*can_commit*)
       table streams_as=db_1 "waits_for=$(value db_1 commits-would-hang db_2)" "can_commit=$(value t commits-would-hang f)"
       ;;
-    db-1*pg_database*) printf '%s\n' postgres shop ;;
-    db-1*dbname=\'postgres*relpersistence*) echo '{"name" : "postgres", "unlogged" : ""}' ;;
-    db-1*dbname=\'shop*relpersistence*)
+    db-2*pg_database*) printf '%s\n' postgres shop ;;
+    db-2*dbname=\'postgres*relpersistence*) echo '{"name" : "postgres", "unlogged" : ""}' ;;
+    db-2*dbname=\'shop*relpersistence*)
       echo "{\"name\" : \"shop\", \"unlogged\" : \"$(value '' unlogged-table shop.public.carts new-unlogged-table shop.public.carts)\"}"
       ;;
     db-1*IDENTIFY_SYSTEM*) printf '%s\n' "$ID|1|0/5000148|" off ;;
@@ -91,6 +93,7 @@ query() {
     db-1*has_the_write*) table in_recovery=t "has_the_write=$(value t write-never-arrives f)" ;;
     db-2*SHOW\ primary_slot_name*) echo db_2 ;;
     *pg_drop_replication_slot*) table pg_drop_replication_slot= ;;
+    db-2*not_archived*) table "not_archived=$(value 0 new-primary-cannot-archive 1)" ;;
     db-1*count*) value 0 slot-left-over 1 ;;
     db-1*slot_name*) table slot_name=reports slot_type=logical active=t failover=false ;;
     db-1*in_recovery*) table in_recovery=f ;;
