@@ -127,7 +127,8 @@ faults:
     stops: host
     says: no pg_hba.conf entry
     programs:
-      psql: [{ args: ... IDENTIFY_SYSTEM ..., stderr: 'FATAL:  no pg_hba.conf entry for replication connection', exit: 2 }]
+      psql:
+        [{ args: ... IDENTIFY_SYSTEM ..., stderr: 'FATAL:  no pg_hba.conf entry for replication connection', exit: 2 }]
   slot-is-not-copied:
     description: The standby has no copy of a failover slot.
     env: { REHEARSED_SLOTS: reports }
@@ -214,6 +215,11 @@ faults:
     description: The old primary streams, and does not replay.
     stops: write
     says: has_the_write
+  failover-slot-left-over:
+    description: The old primary still has its own slot for a subscriber.
+    env: { REHEARSED_SLOTS: reports }
+    stops: subscribers
+    says: own_slots.* but
   slot-left-over:
     description: A slot that nobody reads is still on the old primary.
     stops: tidy

@@ -174,7 +174,10 @@ describe.skipIf(!hasTool('postgresql') || !hasSshd())('the PostgreSQL switchover
     const [primary, standby] = pair.servers
     pair.onHost(`touch ${standby.data}/../unmounted`)
     const stopped = await run({ ...pair.inputs(primary, standby), CATCH_UP_WITHIN: '10s' })
-    expect(failure(stopped), stopped.messages).toMatchObject({ key: 'backups', symptoms: ['The new primary cannot archive'] })
+    expect(failure(stopped), stopped.messages).toMatchObject({
+      key: 'backups',
+      symptoms: ['The new primary cannot archive'],
+    })
     expect(await pair.sql(standby, 'SELECT sync_state FROM pg_stat_replication')).toBe('sync')
 
     pair.onHost(`rm ${standby.data}/../unmounted`)
@@ -183,7 +186,9 @@ describe.skipIf(!hasTool('postgresql') || !hasSshd())('the PostgreSQL switchover
   })
 
   test('takes a failover slot over and back, and its subscriber gets each row once', async () => {
-    const { box, run } = await start({ settings: ['wal_level=logical', 'hot_standby_feedback=on', 'sync_replication_slots=on'] })
+    const { box, run } = await start({
+      settings: ['wal_level=logical', 'hot_standby_feedback=on', 'sync_replication_slots=on'],
+    })
     const [first, second] = pair.servers
     const subscriber = await pair.addServer(['wal_retrieve_retry_interval=100ms'])
     const database = ({ conninfo }: Server) => `${conninfo} dbname=postgres`
@@ -194,7 +199,8 @@ describe.skipIf(!hasTool('postgresql') || !hasSshd())('the PostgreSQL switchover
       `CREATE SUBSCRIPTION reports CONNECTION '${database(first)}' PUBLICATION reports WITH (failover, copy_data = false)`,
     )
     const written: number[] = []
-    const write = (server: Server) => pair.sql(server, `INSERT INTO writes VALUES (${written.push(written.length + 1)})`)
+    const write = (server: Server) =>
+      pair.sql(server, `INSERT INTO writes VALUES (${written.push(written.length + 1)})`)
     const received = () => pair.sql(subscriber, 'SELECT n FROM writes ORDER BY n')
     const copies = (server: Server) =>
       pair.sql(server, 'SELECT slot_name FROM pg_replication_slots WHERE synced AND NOT temporary')
@@ -221,7 +227,10 @@ describe.skipIf(!hasTool('postgresql') || !hasSshd())('the PostgreSQL switchover
       const readers = () => pair.sql(from, 'SELECT count(*) FROM pg_stat_replication')
       await expect.poll(readers, PATIENTLY).toBe('0')
       await write(to)
-      await pair.sql(subscriber, `ALTER SUBSCRIPTION reports CONNECTION '${database(to)}'; ALTER SUBSCRIPTION reports ENABLE`)
+      await pair.sql(
+        subscriber,
+        `ALTER SUBSCRIPTION reports CONNECTION '${database(to)}'; ALTER SUBSCRIPTION reports ENABLE`,
+      )
       const resumed = await box.json(['resume', id, '--yes', '--confirm-all'])
       expect(resumed.exit, resumed.messages).toBe(0)
       await expect.poll(received, PATIENTLY).toBe(written.join('\n'))

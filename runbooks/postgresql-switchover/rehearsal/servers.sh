@@ -94,6 +94,7 @@ query() {
     db-2*SHOW\ primary_slot_name*) echo db_2 ;;
     *pg_drop_replication_slot*) table pg_drop_replication_slot= ;;
     db-2*not_archived*) table "not_archived=$(value 0 new-primary-cannot-archive 1)" ;;
+    db-1*own_slots*) table "own_slots=$(value 0 failover-slot-left-over 1)" ;;
     db-1*count*) value 0 slot-left-over 1 ;;
     db-1*slot_name*) table slot_name=reports slot_type=logical active=t failover=false ;;
     db-1*in_recovery*) table in_recovery=f ;;
@@ -124,6 +125,7 @@ case "$REHEARSAL_PROGRAM $*" in
   'psql --version') echo 'psql (PostgreSQL) 17.6' ;;
   psql*)
     server=$(sed 's/.*-d host=\(db-[12]\).*/\1/' <<< "$*")
+    if [[ $* =~ dbname=\'.* ]]; then server+=" ${BASH_REMATCH[0]}"; fi
     if [[ $* == *' -c '* ]]; then query "$server $*"; else query "$server $(cat)"; fi
     ;;
   pg_controldata*)

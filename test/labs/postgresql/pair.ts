@@ -55,7 +55,13 @@ export class Pair {
     const data = `${this.onHost('mktemp -d "$HOME/server.XXXXXX"').trim()}/data`
     const server = { data, port, conninfo: `host=127.0.0.1 port=${port} user=postgres` }
     this.#started.push(server)
-    const lines = [`port=${port}`, "listen_addresses='127.0.0.1'", "unix_socket_directories=''", 'fsync=off', ...settings]
+    const lines = [
+      `port=${port}`,
+      "listen_addresses='127.0.0.1'",
+      "unix_socket_directories=''",
+      'fsync=off',
+      ...settings,
+    ]
     this.onHost(`${create} --pgdata ${data}
       cat >> ${data}/postgresql.conf <<'END'\n${lines.join('\n')}\nEND
       pg_ctl start --pgdata ${data} --log ${data}.log`)
