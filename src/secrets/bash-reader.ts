@@ -23,12 +23,14 @@ const FEWEST_SECRET_KEYS = 4
 export class BashReader {
   /** The secrets that may be set without anybody typing them. */
   readonly fetched = new Set<string>()
-  /** The variables that are read from the terminal, and are secret by their name or by `read -s`. */
+  /** The variables that are read from the terminal, and are secret by their name, by `read -s` or by `stty -echo`. */
   readonly typed = new Set<string>()
   /** Whether one of those can be printed before the runner has seen the whole of it typed. */
   isTypedUnseen = false
   /** The other variables that `read` fills. */
   readonly answers = new Set<string>()
+  /** Whether the text turns the terminal's echo off anywhere. */
+  hidesTyping = false
   /** The secrets that a sourced file spells out. */
   readonly literals: [name: string, value: string][] = []
   /** The other variables that a secret is copied into. */
@@ -48,6 +50,7 @@ export class BashReader {
   #readsTerminal = true
   /** Keys that were read without Enter count, for the runner, as the start of the next line. */
   #hasReadKeys = false
+  #isEchoOff = false
 
   constructor(around: Surroundings) {
     this.#around = around
@@ -206,6 +209,7 @@ export class BashReader {
       return inOrder([either(...callees.map((callee) => this.#call(callee, isKnown))), ...given])
     }
     if (DECLARERS.includes(program)) return this.#declare(program, args, texts)
+    if (/(^|\/)stty$/.test(program)) this.#setEcho(texts)
     switch (program) {
       case 'source':
       case '.':
@@ -240,6 +244,13 @@ export class BashReader {
       confined(inOrder(given.map(({ value }) => this.#setNamed(value))), 'command'),
       confined(inOrder(namesFetchedInScripts(command).map((name) => this.#set(name))), 'script'),
     )
+  }
+
+  /** A word that is not spelt out is taken for the settings that were saved with `stty -g`. */
+  #setEcho(words: string[]): void {
+    const last = words.findLast((word) => /^(-?echo|sane)$|\$/.test(word))
+    this.#isEchoOff = last === undefined ? this.#isEchoOff : last === '-echo'
+    this.hidesTyping ||= words.includes('-echo')
   }
 
   #isDefined(name: string): boolean {
@@ -284,7 +295,7 @@ export class BashReader {
       this.#hasReadKeys = true
       return NOTHING
     }
-    const isHidden = 's' in options
+    const isHidden = 's' in options || this.#isEchoOff
     const secrets = names.filter((name) => /^\w+$/.test(name) && (isHidden || this.#isSecret(name)))
     for (const name of secrets) this.typed.add(name)
     for (const name of names) if (!secrets.includes(name)) this.answers.add(name)
@@ -295,13 +306,14 @@ export class BashReader {
   }
 
   #call(name: string, hasKnownArguments: boolean): Effect {
-    const key = `${this.#readsTerminal} ${hasKnownArguments} ${name}`
+    const key = `${this.#readsTerminal} ${this.#isEchoOff} ${hasKnownArguments} ${name}`
     const known = this.#called.get(key)
     if (known) return known
     const earlier = this.#defined.has(name) ? undefined : this.#around.definitions.get(name)
     if (earlier) this.#text(earlier)
     const body = this.#defined.get(name)
     if (body === undefined || this.#calling.has(name)) return NOTHING
+    const wasEchoOff = this.#isEchoOff
     const outer = [this.#locals, this.#hasKnownArguments] as const
     this.#hasKnownArguments = hasKnownArguments
     const locals: string[] = (this.#locals = [])
@@ -312,7 +324,8 @@ export class BashReader {
     const effect = confined(either(inside, ...unseen), 'local', locals)
     this.#calling.delete(name)
     ;[this.#locals, this.#hasKnownArguments] = outer
-    this.#called.set(key, effect)
+    // A function that turns the echo on or off has to do so at every call.
+    if (wasEchoOff === this.#isEchoOff) this.#called.set(key, effect)
     return effect
   }
 

@@ -13,7 +13,7 @@ export interface Setters extends Pick<BashReader, 'literals' | 'isTypedUnseen'> 
   /** Whether it runs code that is not in the text, which may set any secret. */
   hasUnknown: boolean
   typed: string[]
-  /** The variables that are read from the terminal, and are no secrets. */
+  /** The variables that are read from the terminal with the echo surely on, and are no secrets. */
   answers: string[]
   copies: string[]
   /** Whether a zx cell has a constant or a field that is named like a secret. */
@@ -57,7 +57,7 @@ export function settersIn({ lang, code, capture }: Cell, around: Surroundings): 
     named: [...new Set(named)],
     hasUnknown: reader.fetched.has(UNKNOWN) || (lang === 'zx' && UNKNOWN_IN_ZX.test(code)),
     typed: [...reader.typed],
-    answers: [...reader.answers].filter((name) => !reader.typed.has(name)),
+    answers: [...reader.answers].filter((name) => !reader.typed.has(name) && !reader.hidesTyping),
     isTypedUnseen: reader.isTypedUnseen,
     literals: reader.literals,
     copies: [...reader.copies],

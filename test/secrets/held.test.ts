@@ -159,6 +159,13 @@ test.each([
     'stty -echo; printf "Pi""n? "; pin=$(head -n1); stty echo',
     'wal\x7flnu\x7fut-\x7f-77\x7f741\r',
   ],
+  ['stty and Backspace', 'stty -echo; read -rp "Pi""n? " pin; stty echo', 'wal\x7flnu\x7fut-\x7f-77\x7f741\r'],
+  ['stty and a count of keys', 'stty -echo; read -rn6 -p "Pi""n? " pin; stty echo', '774177'],
+  [
+    'Ctrl-W, where a program has turned the echo off',
+    'sh -c "stty -echo"; read -rp "Pi""n? " pin; stty echo',
+    'wrong\x17wal\x7flnu\x7fut-\x7f-77\x7f741\r',
+  ],
   ['a count of keys', 'read -rsn6 -p "Pi""n? " pin', '774177'],
   ['an echo', 'read -rp "Pi""n? " API_TOKEN; pin=$API_TOKEN', 'walnut-7741\r'],
 ])('what is read from the keyboard with %s is neither shown nor stored', async (_, asks, keys) => {
@@ -224,4 +231,18 @@ test.each([
   expect(await person.exit).toBe(0)
   expect(person.text()).toContain(seen)
   expectNoTrace(box, person.text(), /nut-77/)
+})
+
+test.each([
+  ['Backspace', 'wal\x7flnu\x7fut-\x7f-77\x7f741\r'],
+  ['Ctrl-U and Backspace', 'no\x15wal\x7flnu\x7fut-\x7f-77\x7f741\r'],
+])('a hidden answer to a program that was corrected with %s is masked in later cells', async (_, keys) => {
+  const box = sandbox()
+  const asks = sh(`bash -c 'read -rsp "Pi""n? " pin; echo "$pin" > out'`)
+  box.write('a.mdx', book('', step('a', asks, sh('echo "it is $(cat out)"'), sh('copy=$(cat out)'))))
+  const person = inTerminal(box, ['run', 'a.mdx', '--yes'])
+  await person.answer('Pin? ', keys)
+  expect([await person.exit, box.read('out')]).toEqual([0, 'walnut-7741\n'])
+  expect(person.text()).toContain('it is [secret]')
+  expectNoTrace(box, person.text())
 })

@@ -90,6 +90,20 @@ describe.for([
     expect(written()).toBe(`got ${PASSWORD}\n`)
   })
 
+  it.for([
+    'stty -echo; read -r pin; stty echo',
+    'hide() { stty -echo; }; hide; stty echo; hide; test -t 0 || stty echo; read -r pin; stty echo',
+  ])('a password that is pasted ahead of `%s` reaches nobody else', async (asks) => {
+    const { box, typist, letOn, written, seenByOthers } = await start(
+      `echo "wor""king"; WAIT; ${asks}; echo "got $pin" | tee OUT`,
+    )
+    await typist.answer('working', `${PASSWORD}\r`)
+    await expect.poll(() => storedIn(box)).toContain('[secret]')
+    letOn()
+    expectNoTrace(box, await seenByOthers(), TRACE)
+    expect(written()).toBe(`got ${PASSWORD}\n`)
+  })
+
   it('of a name and a password in one paste, the name is seen', async () => {
     const { box, typist, letOn, written, seenByOthers } = await start(
       `read -rp "Na""me? " name; WAIT; ${ASKS}; echo "$name $pin" > OUT`,

@@ -26,8 +26,8 @@ export interface HiddenTyping {
   onSecret(secret: string): void
   /** Is given what was echoed while no prompt was known to wait for it, so that a hidden one may get it yet. */
   onTypedAhead(text: string): void
-  /** Is given the keys of a hidden line that was corrected, so that only the program knows what it reads. */
-  onEditedLine(keys: string): void
+  /** Is given the keys of a line that may be hidden and was corrected, so that only the program knows what it reads. */
+  onEditedLine(keys: string, isSurelyHidden: boolean): void
   /** Is called when such a line was echoed with corrections or among other output, where no mask can find it. */
   onBrokenEcho(): void
 }
@@ -151,7 +151,7 @@ export class Keyboard {
     if (kind !== 'public' && line.pieces.length) {
       for (const text of line.readings) this.#listener[kind === 'hidden' ? 'onSecret' : 'onTypedAhead'](text)
       const isEdited = EDITING.test(line.keys) && !this.#hasWholeScreen
-      if (isEdited) this.#listener.onEditedLine(line.keys)
+      if (isEdited) this.#listener.onEditedLine(line.keys, kind === 'hidden')
       if (line.isConcealed && (isEdited || !line.isWhollyEchoed)) this.#listener.onBrokenEcho()
     }
     // A prompt is answered once.

@@ -19,6 +19,16 @@ function piecesOf(keys: string): string[] {
   return keys.split(/\x1b(?:\[[\d;]*|O)?.?|\p{Cc}/u).filter(Boolean)
 }
 
+/** What is left of the keys where Backspace takes back one of them, and Ctrl-U all. */
+function corrected(keys: string): string {
+  const left: string[] = []
+  for (const key of keys.slice(keys.lastIndexOf('\x15') + 1)) {
+    if (key === '\x7f' || key === '\b') left.pop()
+    else left.push(key)
+  }
+  return left.join('')
+}
+
 /** One line as it is typed. What may be its echo is kept from the record until it is known whether the line is a secret. */
 export class TypedLine {
   keys = ''
@@ -48,8 +58,9 @@ export class TypedLine {
 
   /** What a program may read of the line. One such as `sudo` drops what was typed before its prompt. */
   get readings(): string[] {
-    const afterOutput = piecesOf(this.keys.slice(this.#keysBeforeOutput)).filter((piece) => !isTooShortToMask(piece))
-    return [...new Set([...this.pieces, ...afterOutput])]
+    const afterOutput = this.keys.slice(this.#keysBeforeOutput)
+    const others = [afterOutput, corrected(afterOutput), corrected(this.keys)].flatMap(piecesOf)
+    return [...new Set([...this.pieces, ...others.filter((piece) => !isTooShortToMask(piece))])]
   }
 
   /** So few keys are an answer or a command, such as `q`, and not a password. */

@@ -57,6 +57,8 @@ export class AttemptSecrets {
   readonly #cleared: string[] = []
   /** The keys of the hidden lines that were corrected as they were typed. */
   #editedKeys = ''
+  /** Those of them that were typed with the echo off, and not merely ahead. */
+  #hiddenKeys = ''
   /** Whether a variable has been seen to hold what those corrections left. */
   #hasEditedLine = false
   #hasBrokenEcho = false
@@ -100,8 +102,9 @@ export class AttemptSecrets {
         this.#hasBrokenEcho = cell.tty === true
         if (cell.tty) this.#hold('something was typed ahead of its prompt')
       },
-      onEditedLine: (keys) => {
+      onEditedLine: (keys, isSurelyHidden) => {
         this.#editedKeys += keys
+        if (isSurelyHidden) this.#hiddenKeys += keys
         this.#hold('a hidden answer was corrected as it was typed')
       },
     }
@@ -205,10 +208,13 @@ export class AttemptSecrets {
     const { plan, live } = this.#setup
     if (!text.trim()) return
     this.#reported.set(name, this.#reported.get(name) ?? false)
-    // What corrections have left of a line is not worked out. It can only be made of the keys that were pressed.
-    const mayBeEdited = this.#editedKeys !== '' && [...text].every((sign) => this.#editedKeys.includes(sign))
+    // Each program takes corrections in its own way, but what is left can only be made of the keys that were pressed.
+    const isMadeOf = (keys: string): boolean => keys !== '' && [...text].every((sign) => keys.includes(sign))
+    const mayBeEdited = isMadeOf(this.#editedKeys)
     this.#hasEditedLine ||= mayBeEdited && !isTooShortToMask(text)
-    const mayBeHidden = !this.#setters.answers.includes(name) && (mayBeEdited || this.#typedAhead.has(text))
+    const mayBeHidden = this.#setters.answers.includes(name)
+      ? isMadeOf(this.#hiddenKeys)
+      : mayBeEdited || this.#typedAhead.has(text)
     const isTyped = this.#setters.typed.includes(name) || this.#typedLines.has(text) || mayBeHidden
     if (holdsSecret(plan, name, text) || (isTyped && !isTooShortToMask(text))) this.#made(name, text)
     else if (isTyped) live.masker.learnTyped(text)
