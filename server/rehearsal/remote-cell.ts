@@ -7,7 +7,7 @@ import type { Running, Task } from '../cells/execution/execution.ts'
 import type { Lane } from '../cells/lane.ts'
 import type { Language } from '../cells/execution/language.ts'
 import { shell } from '../cells/shell/language.ts'
-import { textOf } from '../cells/shell/snapshot.ts'
+import { valueOf } from '../cells/shell/snapshot.ts'
 import { noChanges, type Snapshot } from '../../src/run/state/values.ts'
 import { makePrivateFolder } from '../store/home.ts'
 
@@ -30,7 +30,7 @@ export function rehearseRemoteCell(host: string, { folder }: Rehearsal, lane: La
       if (Number(String(reports.get('exit'))) === CONNECTION_LOST) return { broken: { kind: 'lost', host } }
       for (const [name, variable] of ending.changes?.variables ?? [])
         if (variable && task.watched && new RegExp(task.watched).test(name.toUpperCase()))
-          task.onSecret(textOf(variable), name)
+          task.onSecret(valueOf(variable), name)
       return { ...ending, changes: ending.changes && noChanges() }
     },
   }

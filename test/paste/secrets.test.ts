@@ -84,3 +84,15 @@ test('secrets that nobody declared reach neither the browser’s storage nor the
   )
   expect([reader.stored.includes('nut-7741'), kept.status, kept.stdout]).toEqual([false, 1, ''])
 })
+
+test.each([
+  ['an associative array', 'declare -A A_TOKEN=([a]=other-$RANDOM [b]=MADE)', '${A_TOKEN[b]}'],
+  ['an indexed array', 'A_TOKEN=(other-$RANDOM MADE)', '${A_TOKEN[1]}'],
+  ['a URL', 'URL="postgres://app:MADE@db.test/x"', '${URL:15:11}'],
+])('a secret in %s does not reach the browser’s storage', async (_, sets, value) => {
+  const shows = [sh(`echo "it is ${value}"`), fence('expect', 'it is ...')]
+  const reader = await startReader(book('', step('a', sh(sets.replace('MADE', () => 'walnut-$((7700 + 41))')), ...shows)))
+  await reader.finish()
+  expect(reader.stored).toContain('it is [secret]')
+  expect(reader.stored).not.toContain('nut-7741')
+})

@@ -84,6 +84,14 @@ describe.skipIf(!hasSshd())('over a real sshd', () => {
     expect(stderr).not.toContain('nut-7741')
   })
 
+  test.each([
+    'declare -A A_TOKEN=([a]=walnut-$((7700 + 41)) [b]=other-$RANDOM); echo "made ${A_TOKEN[a]}"',
+    'URL="postgres://app:walnut-$((7700 + 41))@db.test/x"; echo "made ${URL:15:11}"',
+  ])('on the host too, the secret of `%s` is masked', async (code) => {
+    const { exit, stderr } = await here().runText(book('', step('a', sh(code, 'host=node'))))
+    expect([exit, stderr]).toEqual([0, expect.stringContaining('made [secret]')])
+  })
+
   test('a later cell cannot wait for a job that was left on the host', async () => {
     const steps = [step('a', sh('sleep 60 &', 'host=node')), step('b', sh('wait', 'host=node'))]
     expect((await here().runText(book('', ...steps))).steps).toEqual({ a: 'passed', b: 'failed' })

@@ -120,3 +120,16 @@ test('a request shows only the values that its commands use', async () => {
   const { stdout } = await box.run(['request', id])
   expect(stdout).toMatch(/Values\n {2}AWS_PROFILE = live\n {2}REGION = east\n\n/)
 })
+
+test.each([
+  ['secrets: [CREDS]', 'CREDS'],
+  ['', 'DB_PASSWORD'],
+])('each value of an associative array that is a secret is masked, and its keys are not', async (front, name) => {
+  const box = sandbox()
+  const sets = `declare -A ${name}=([web-1]=$(${MAKE}) ['a ]="b']=$(${MAKE} | rev)$'\t"x) [y]=')`
+  const shows = `for key in "\${!${name}[@]}"; do echo "$key has \${${name}[$key]}"; done`
+  const cells = [sh(`${sets}; ${shows}`), sh(`copy=\${${name}[web-1]}; declare -A seen=([$copy]=1); ${shows}`)]
+  const { exit, stdout, stderr } = await box.runText(book(front, step('a', ...cells)))
+  expect([exit, stderr.match(/^(web-1|a \]="b) has \[secret\]$/gm)?.length]).toEqual([0, 4])
+  expectNoTrace(box, stdout + stderr, /nut-7741|1477-tun/)
+})

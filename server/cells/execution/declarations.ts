@@ -49,7 +49,24 @@ function endOfPiece(text: string, start: number): number {
   return at + 1
 }
 
-/** The bytes that quoted text stands for. Of an array, this is its indexes and elements, run together. */
+/** The keys and values of an array, which bash prints as `([key]="value" ["another key"]="value")`. */
+export function readElements(quoted: string): [key: string, value: string][] {
+  let at = 0
+  const upTo = (ends: string): string => {
+    const start = at
+    while (at < quoted.length && !ends.includes(quoted.charAt(at))) at = endOfPiece(quoted, at)
+    return unquote(quoted.slice(start, at++)).toString()
+  }
+  const elements: [string, string][] = []
+  for (upTo('['); at < quoted.length; upTo('[')) {
+    const key = upTo(']')
+    upTo('=')
+    elements.push([key, upTo(' )')])
+  }
+  return elements
+}
+
+/** The bytes that quoted text stands for. */
 export function unquote(quoted: string): Buffer {
   let text = ''
   for (let at = 0, end; at < quoted.length; at = end) {

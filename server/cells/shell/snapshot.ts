@@ -9,22 +9,28 @@ import {
 } from '../../../src/run/state/values.ts'
 import { VARIABLE_NAME } from '../../../src/plan/template.ts'
 import { NOT_CARRIED } from '../../../src/shell/snapshot.ts'
-import { quoteBytes, readDeclarations, readFunctions, unquote, type Declaration } from '../execution/declarations.ts'
+import { quoteBytes, readDeclarations, readElements, readFunctions, unquote, type Declaration } from '../execution/declarations.ts'
 import type { Reports } from '../terminal/terminal.ts'
 
 const BASH_OWN = new RegExp(NOT_CARRIED)
 
-/** All the text that it holds, so that a secret can be found in it. An array's elements are a line each. */
+/** A variable's value. An array's elements are a line each. */
+export function valueOf(variable: OpenVariable): string {
+  const values = elementsOf(variable).map(([, value]) => value)
+  return variable.value ?? values.join('\n')
+}
+
+/** All the text that it holds, an associative array's keys included, so that a secret can be found in it. */
 export function textOf(thing: OpenVariable | { text: string }): string {
   if ('text' in thing) return thing.text
-  if (thing.value !== undefined || !('declaration' in thing)) return thing.value ?? ''
-  const quoted = Buffer.from(thing.declaration.slice(thing.declaration.indexOf('=') + 1)).toString('latin1')
-  return unquote(
-    unquote(quoted)
-      .toString('latin1')
-      .replace(/^\((\[\d+\]=)?| ?\)$/g, '')
-      .replace(/(["']) \[\d+\]=/g, '$1\n'),
-  ).toString()
+  const hasKeys = 'declaration' in thing && /^declare -\w*A/.test(thing.declaration)
+  return [valueOf(thing), ...(hasKeys ? elementsOf(thing).map(([key]) => key) : [])].join('\n')
+}
+
+function elementsOf(variable: OpenVariable): [key: string, value: string][] {
+  if (variable.value !== undefined || !('declaration' in variable)) return []
+  const quoted = Buffer.from(variable.declaration.slice(variable.declaration.indexOf('=') + 1)).toString('latin1')
+  return readElements(unquote(quoted).toString('latin1'))
 }
 
 /** What a program started from this state would inherit. */

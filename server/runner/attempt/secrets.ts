@@ -8,7 +8,7 @@ import { isTooShortToMask } from '../../../src/secrets/masker.ts'
 import { declaredSecrets, holdsSecret, secretNamesPattern, SHORTEST_UNDECLARED } from '../../../src/secrets/names.ts'
 import { settersIn, type Setters } from '../../../src/secrets/setters.ts'
 import type { Task } from '../../cells/execution/execution.ts'
-import { textOf } from '../../cells/shell/snapshot.ts'
+import { textOf, valueOf } from '../../cells/shell/snapshot.ts'
 import type { HiddenTyping } from '../../cells/terminal/keyboard.ts'
 import type { LiveValues } from '../live/live-values.ts'
 import type { AttemptOutput } from './attempt-output.ts'
@@ -118,7 +118,7 @@ export class AttemptSecrets {
   /** Learns the secrets among a try's changes, and ends the hold. Returns whether the output is withheld. */
   learn(changes: OpenChanges, outcome: Outcome): boolean {
     const { cell, plan, snapshot, live } = this.#setup
-    const texts = new Map([...changes.variables].map(([name, variable]) => [name, variable ? textOf(variable) : '']))
+    const texts = new Map([...changes.variables].map(([name, variable]) => [name, variable ? valueOf(variable) : '']))
     for (const [name, text] of texts) if (plan.notSecret?.includes(name)) live.masker.disclose(text)
     const answers = this.#setters.answers.map((name) => texts.get(name) ?? '')
     const isAnswer = (text: string): boolean => answers.some((answer) => answer.includes(text.trim()))

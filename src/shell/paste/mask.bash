@@ -22,7 +22,7 @@ consider() {
 learn_secrets() {
   local name at
   for name in $sg_secrets $(compgen -e); do consider "$name" "${!name}"; done
-  for ((at = 0; at < ${#sg_left[@]}; at += 3)); do consider "${sg_left[at]}" "${sg_left[at + 2]}"; done
+  for ((at = 0; at < ${#sg_left[@]}; at += 3)); do name=sg_all_${sg_left[at]}; consider "${sg_left[at]}" "${sg_left[at + 2]}"; consider "${sg_left[at]}" "${!name}"; done
   for ((; sg_with_patterns < ${#sg_seen[@]}; sg_with_patterns++)); do add_secret "${sg_seen[sg_with_patterns]}"; done
 }
 

@@ -55,7 +55,7 @@ sg_attend() {
   local hooks='
     __sg_tell() { if [[ $1 == *127 ]]; then builtin kill -ALRM $PPID; else builtin kill -VTALRM $PPID; fi; }
     __sg_finish() {
-      local LC_ALL=C IFS=" " __sg_name __sg_all
+      local LC_ALL=C IFS=$'\''\n '\'' __sg_name __sg_all
       [[ -z $__sg_watched ]] || for __sg_name in $(builtin set -B && builtin eval builtin echo \"\${!{{A..Z},{a..z},_}@}\"); do
         __sg_all=$__sg_name[*]
         [[ ! ${__sg_name^^} =~ $__sg_watched ]] || builtin printf "\e]7772;'$sg_nonce';%s=%q\a" "$__sg_name" "${!__sg_all-}"
