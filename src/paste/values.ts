@@ -8,7 +8,7 @@ import { BEFORE_ENV, envVariables, inputVariables } from '../run/state/given.ts'
 import { valuesOf } from '../run/state/lookup.ts'
 import type { Attempt, RunState } from '../run/state/state.ts'
 import { startingValues, textIn, withChanges, type Changes, type Values, type Variable } from '../run/state/values.ts'
-import { holdsSecret } from '../secrets/names.ts'
+import { secretsIn } from '../secrets/names.ts'
 import { quoteIfNeeded } from '../shell/quote.ts'
 import { loadScript } from '../shell/snapshot.ts'
 import { namesAtRisk, neededNames, secretNames } from './names.ts'
@@ -71,7 +71,7 @@ export function secretsOf({ data, state }: PasteState): string[] {
 
 /** The inputs as the browser may store them. The terminal asks for one that turns out to be a secret. */
 export function storableInputs(plan: Plan, inputs: InputValues): InputValues {
-  const isSecret = (name: string, value: string | null): boolean => Boolean(value && holdsSecret(plan, name, value))
+  const isSecret = (name: string, value: string | null): boolean => Boolean(value && secretsIn(plan, name, value).length)
   return Object.fromEntries(Object.entries(inputs).map(([name, value]) => [name, isSecret(name, value) ? null : value]))
 }
 

@@ -5,7 +5,7 @@ import { DECLARERS } from '../bash/tree.ts'
 import { expansionsIn, readOf, sourceOfWord, variableIn } from '../bash/words.ts'
 import type { Plan } from '../plan/plan.ts'
 import { confined, either, inOrder, NOTHING, overwriting, repeated, setting, UNKNOWN, type Effect } from './effect.ts'
-import { declaredSecrets, isSecretName } from './names.ts'
+import { declaredSecrets, isSecretName, urlPasswordsIn } from './names.ts'
 
 export interface Surroundings {
   plan: Plan
@@ -33,6 +33,8 @@ export class BashReader {
   hidesTyping = false
   /** The secrets that a sourced file spells out. */
   readonly literals: [name: string, value: string][] = []
+  /** The other variables that get a URL whose password is not known yet. They are among the fetched ones. */
+  readonly urls = new Set<string>()
   /** The other variables that a secret is copied into. */
   readonly copies = new Set<string>()
   /** Whether one of the secrets that it sets is expanded afterwards. */
@@ -161,7 +163,11 @@ export class BashReader {
     if (!this.#isSecret(name)) {
       const sources = [...expansions.map(variableIn), ...words.map(sourceOfWord)]
       if (sources.some((source) => source && this.#isSecret(source))) this.copies.add(name)
-      return NOTHING
+      if (this.#around.plan.notSecret?.includes(name) || !words.some((word) => this.#hasNewPassword(word)))
+        return NOTHING
+      this.urls.add(name)
+      this.fetched.add(name)
+      return setting(name)
     }
     const isInFile = this.#files.length > 0
     if (isInFile && !expansions.length) this.literals.push(...words.map((word): [string, string] => [name, word.value]))
@@ -179,6 +185,13 @@ export class BashReader {
     return expansionsIn(word).every(
       (part) => isWhole(part) && (isArgument(part) || this.#isSecret(variableIn(part) ?? '')),
     )
+  }
+
+  /** Whether a word spells a URL, with something in the password's place that is not masked already. */
+  #hasNewPassword(word: Word): boolean {
+    const isKnown = (part: WordPart): boolean => isWhole(part) && this.#isSecret(variableIn(part) ?? '')
+    const shape = expansionsIn(word).reduce((text, part) => text.replace(part.text, isKnown(part) ? 'x' : '\0'), word.text)
+    return urlPasswordsIn(shape).some((password) => password.includes('\0'))
   }
 
   #command(command: Command): Effect {

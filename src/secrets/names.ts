@@ -11,6 +11,8 @@ export const SHORTEST_UNDECLARED = 8
 export const IF_NO_SECRET = 'If a variable has been taken for a secret and holds none, list it in "not-secret".'
 
 const ENDING = new RegExp(SECRET_ENDING, 'i')
+/** A quote that ends a string of JSON is no part of a password. */
+const URL_PASSWORD = /:\/\/[^\s/:@]*:((?:[^\s/"]|"(?![,:}\]])){1,8192})@/g
 const texts = new WeakMap<Plan, string>()
 
 export function declaredSecrets({ inputs, secrets = [] }: Plan): string[] {
@@ -44,7 +46,22 @@ export function isSpeltIn(plan: Plan, value: string): boolean {
 /** Whether this value of this variable is a secret. */
 export function holdsSecret(plan: Plan, name: string, value: string): boolean {
   if (declaredSecrets(plan).includes(name)) return true
-  return isSecretName(plan, name) && value.trim().length >= SHORTEST_UNDECLARED && !isSpeltIn(plan, value.trim())
+  return isSecretName(plan, name) && mayBeUndeclared(plan, value)
+}
+
+function mayBeUndeclared(plan: Plan, value: string): boolean {
+  return value.trim().length >= SHORTEST_UNDECLARED && !isSpeltIn(plan, value.trim())
+}
+
+/** The passwords of the URLs in this text, however short or well known. */
+export function urlPasswordsIn(text: string): string[] {
+  return [...text.matchAll(URL_PASSWORD)].map(([, password = '']) => password)
+}
+
+/** The secrets in this value of this variable: all of it, or else the passwords of its URLs. */
+export function secretsIn(plan: Plan, name: string, value: string): string[] {
+  if (holdsSecret(plan, name, value)) return [value]
+  return plan.notSecret?.includes(name) ? [] : urlPasswordsIn(value).filter((each) => mayBeUndeclared(plan, each))
 }
 
 /** A pattern, for bash or JavaScript, that matches in upper case every name that may be a secret, and these others. */

@@ -29,7 +29,7 @@ export interface Setters extends Pick<BashReader, 'literals' | 'isTypedUnseen'> 
 }
 
 /** Without one of these, a secret's name or a call, no text sets a secret, so most cells need not be parsed. */
-const MAY_SET = /\b(source|eval|export|declare|typeset|local|readonly|read|mapfile|readarray|printf)\b|\.['"]?\s|\$\(|`/
+const MAY_SET = /\b(source|eval|export|declare|typeset|local|readonly|read|mapfile|readarray|printf)\b|\.['"]?\s|\$\(|`|:\/\/.*@/
 const SET_IN_ZX = /\benv(?:\.|\[['"`])(\w+)(?:['"`]\])?\s*(?:\?\?|\|\||\+)?=(?!=)/g
 const UNKNOWN_IN_ZX = /\b(dotenv|loadEnvFile)\b|\(\s*process\.env\s*,|\bprocess\.env(\[[^\]'"]+\])?\s*=(?!=)/
 
@@ -49,7 +49,7 @@ export function settersIn({ lang, code, capture }: Cell, around: Surroundings): 
   const { lost } = lang === 'sh' ? effectOf(code, reader, around) : NOTHING
   // A zx cell reports every value that it gives to a secret, so it loses none.
   const inZx = lang === 'zx' ? [...code.matchAll(SET_IN_ZX)].map(([, name = '']) => name) : []
-  const named = [...reader.fetched, ...inZx, capture ?? ''].filter(isSecret)
+  const named = [...[...reader.fetched, ...inZx, capture ?? ''].filter(isSecret), ...reader.urls]
   const losses = Object.entries(lost)
   const isRepeat = ([name, why]: [string, Loss]): boolean => name.startsWith(UNKNOWN) && why === 'again'
   const [name, why] = losses.find((loss) => !isRepeat(loss)) ?? []

@@ -133,3 +133,39 @@ test.each([
   expect([exit, stderr.match(/^(web-1|a \]="b) has \[secret\]$/gm)?.length]).toEqual([0, 4])
   expectNoTrace(box, stdout + stderr, /nut-7741|1477-tun/)
 })
+
+const urlWith = (password: string) => `postgres://app:${password}@db.test/x`
+const SHOW_URL = step('show', sh('echo "it is $URL"'))
+
+test.each([
+  ['built by a cell', '', [step('a', sh(`URL="${urlWith(`$(${MAKE})`)}"; echo "$URL"`))], []],
+  ['built from a plain variable', '', [step('a', sh(`made=$(${MAKE}); URL=${urlWith('$made')}; echo "$made"`))], []],
+  ['fetched whole', '', [step('a', sh(`URL=$(echo "${urlWith(`$(${MAKE})`)}")`))], []],
+  ['an input', 'inputs:\n  URL: {}', [], ['--input', `URL=${urlWith(SECRET)}`]],
+])('the password of a URL that is %s is a secret', async (_, front, steps, args) => {
+  const box = sandbox()
+  const { stdout, stderr } = await box.runText(book(front, ...steps, SHOW_URL), args)
+  expect(stderr).toContain(`it is ${urlWith('[secret]')}`)
+  expectNoTrace(box, stdout + stderr)
+})
+
+test('a captured URL’s password is taken out of the cell’s recording, and a new runner asks for the URL', async () => {
+  const box = sandbox()
+  const captures = step('a', sh(`echo "${urlWith(`$(${MAKE})`)}"`, 'capture=URL'))
+  const { id } = await box.runText(book('', captures, PAUSE, SHOW_URL))
+  const resume = ['resume', id, '--yes', '--confirm-all']
+  expect(await box.json(resume)).toMatchObject({ exit: 3, messages: expect.stringContaining('for URL') })
+  const done = await box.json([...resume, '--input', `URL=${urlWith(SECRET)}`])
+  expect(done.exit).toBe(0)
+  expectNoTrace(box, done.stdout + done.stderr)
+})
+
+test.each([
+  ['short', '', urlWith('$(echo abc | rev)'), urlWith('cba')],
+  ['spelt out', '', urlWith('$(echo example-value)'), urlWith('example-value')],
+  ['said to be none', 'not-secret: [URL]', urlWith(`$(${MAKE})`), urlWith(SECRET)],
+  ['a port in JSON', '', `'["http://db:'$((8000 + 80))'","me@db"]'`, '["http://db:8080","me@db"]'],
+])('a URL’s password is no secret when it is %s', async (_, front, word, value) => {
+  const { stderr } = await sandbox().runText(book(front, step('a', sh(`URL=${word}`)), SHOW_URL))
+  expect(stderr).toContain(`it is ${value}`)
+})

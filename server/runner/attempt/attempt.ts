@@ -126,7 +126,7 @@ export class LiveAttempt {
         output.end()
         reveals.end(id, withheldBecause !== undefined)
         this.#recording.close()
-        if (hasNewSecret) remaskEndedCells(ledger.state, masker)
+        if (hasNewSecret) remaskEndedCells(ledger.state, id, masker)
         const withheld =
           withheldBecause && `The cell's output is withheld and not recorded, because ${withheldBecause}.`
         const { remedies } = blocked.read(failure ?? '')

@@ -4,8 +4,8 @@ import type { Lookup } from '../../../src/plan/template.ts'
 import type { Outcome } from '../../../src/run/judge/judgement.ts'
 import type { OpenChanges, Snapshot } from '../../../src/run/state/values.ts'
 import type { Surroundings } from '../../../src/secrets/bash-reader.ts'
-import { isTooShortToMask } from '../../../src/secrets/masker.ts'
-import { declaredSecrets, holdsSecret, secretNamesPattern, SHORTEST_UNDECLARED } from '../../../src/secrets/names.ts'
+import { isTooShortToMask, MASK } from '../../../src/secrets/masker.ts'
+import { declaredSecrets, holdsSecret, secretNamesPattern, secretsIn, SHORTEST_UNDECLARED } from '../../../src/secrets/names.ts'
 import { settersIn, type Setters } from '../../../src/secrets/setters.ts'
 import type { Task } from '../../cells/execution/execution.ts'
 import { textOf, valueOf } from '../../cells/shell/snapshot.ts'
@@ -84,14 +84,18 @@ export class AttemptSecrets {
     const isWatched = named.length > 0 || hasUnknown || typed.length > 0 || (cell.lang === 'zx' && declared.length > 0)
     const used = namesInCell(cell)
     return {
-      watched: isWatched ? secretNamesPattern(plan, typed) : undefined,
+      watched: isWatched ? secretNamesPattern(plan, [...typed, ...named]) : undefined,
       isDiscreet:
         named.length > 0 ||
         mentionsSecret ||
         (plan.secrets ?? []).some((name) => used.includes(name) || !this.#before(name)),
       withholdsStdout: declared.includes(cell.capture ?? ''),
       onStart: () => this.#start(),
-      onSecret: (secret, name) => (name === undefined ? this.#takeLine(secret) : this.#take(name, secret)),
+      onSecret: (secret, name) => {
+        if (name === undefined) return this.#takeLine(secret)
+        this.#take(name, secret)
+        this.#takePasswords(name, secret)
+      },
       onTypedAhead: (text) => {
         if (isTooShortToMask(text)) return
         this.#typedAhead.add(text)
@@ -128,6 +132,8 @@ export class AttemptSecrets {
       this.#cleared.push(text)
     }
     for (const [name, text] of texts) this.#take(name, text)
+    // These come last, since a URL's password may be a secret that the cell has put in a variable of its own.
+    for (const [name, text] of texts) this.#takePasswords(name, text)
     if (!this.heldBecause) return false
 
     const readSourced = sourcedFileReader(cell, snapshot, this.#before, changes)
@@ -220,9 +226,16 @@ export class AttemptSecrets {
     else if (isTyped) live.masker.learnTyped(text)
   }
 
-  #made(name: string, secret: string): void {
+  #takePasswords(name: string, text: string): void {
+    const { plan, live } = this.#setup
+    const passwords = secretsIn(plan, name, text).filter((each) => each !== text && live.masker.mask(each) !== MASK)
+    if (passwords.length) this.#made(name, text, passwords)
+  }
+
+  /** `masked` is what has to be masked of the value, if that is not all of it. */
+  #made(name: string, secret: string, masked = [secret]): void {
     const { cell, live, onMade } = this.#setup
-    live.masker.learn(secret)
+    for (const each of masked) live.masker.learn(each)
     if (secret === this.#before(name)) return
     this.#reported.set(name, true)
     // A host also reports the secrets of its own login, which no later runner could be given.

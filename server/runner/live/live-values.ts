@@ -21,7 +21,7 @@ import type {
   Variable,
 } from '../../../src/run/state/values.ts'
 import { Masker } from '../../../src/secrets/masker.ts'
-import { declaredSecrets, holdsSecret, isSpeltIn } from '../../../src/secrets/names.ts'
+import { declaredSecrets, isSpeltIn, secretsIn } from '../../../src/secrets/names.ts'
 import { textOf } from '../../cells/shell/snapshot.ts'
 import { filesFolder, makePrivateFolder } from '../../store/home.ts'
 import { expandedInput } from '../../system/home-paths.ts'
@@ -155,7 +155,7 @@ export class LiveValues implements ValueSource {
   }
 
   #learn(name: string, value: string): void {
-    if (holdsSecret(this.#plan, name, value)) this.masker.learn(value)
+    for (const secret of secretsIn(this.#plan, name, value)) this.masker.learn(secret)
   }
 
   remembers(attempt: number, name: string): boolean {

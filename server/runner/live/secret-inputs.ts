@@ -1,16 +1,11 @@
 import { variableOf, type Plan } from '../../../src/plan/plan.ts'
 import type { InputValues } from '../../../src/run/state/events.ts'
 import { Masker } from '../../../src/secrets/masker.ts'
-import { holdsSecret, isSpeltIn } from '../../../src/secrets/names.ts'
-
-const URL_PASSWORD = /:\/\/[^\s/:@]*:([^\s/]+)@/
+import { isSpeltIn, secretsIn } from '../../../src/secrets/names.ts'
 
 export function learnEnvironment(masker: Masker, plan: Plan, env: NodeJS.ProcessEnv): void {
-  for (const [name, value = ''] of Object.entries(env)) {
-    const [, password = ''] = URL_PASSWORD.exec(value) ?? []
-    if (holdsSecret(plan, name, value)) masker.learn(value)
-    else if (!plan.notSecret?.includes(name) && holdsSecret(plan, 'PASSWORD', password)) masker.learn(password)
-  }
+  for (const [name, value = ''] of Object.entries(env))
+    for (const secret of secretsIn(plan, name, value)) masker.learn(secret)
 }
 
 /** A masker for what comes before a run. It knows the secrets in this environment. */
@@ -27,13 +22,11 @@ export function sortInputs(
   masker: Masker,
 ): { recorded: InputValues; secrets: Record<string, string> } {
   const entries = Object.entries(given)
-  const isSecret = (name: string, value: string): boolean => {
-    const input = plan.inputs.find((each) => each.name === name)
-    return holdsSecret(plan, input ? variableOf(input) : name, value)
-  }
   for (const [name, value] of entries) {
-    if (isSecret(name, value)) masker.learn(value)
-    else masker.disclose(value)
+    const input = plan.inputs.find((each) => each.name === name)
+    const found = secretsIn(plan, input ? variableOf(input) : name, value)
+    for (const secret of found) masker.learn(secret)
+    if (!found.includes(value)) masker.disclose(value)
   }
   const secrets = Object.fromEntries(entries.filter(([, value]) => masker.isIn(value)))
   return {

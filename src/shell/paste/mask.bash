@@ -3,8 +3,7 @@
 
 # A secret stays masked when its variable has been given another value, so the reader's shell remembers each.
 learn() {
-  local each
-  [[ $1 == *[![:space:]]* ]] || return
+  [[ $1 == *[![:space:]]* ]] && local each || return
   for each in "${sg_seen[@]}"; do [[ $each == "$1" ]] && return; done
   sg_seen+=("$1")
   remember __sg_memory "sg_seen+=($(printf %q "$1"))"
@@ -14,9 +13,10 @@ is_secret_name() {
   [[ " $sg_secrets " == *" $1 "* ]] || [[ " $sg_public " != *" $1 "* && (${1^^} =~ $sg_secret_ending || " $sg_sources " == *" $1 "*) ]]
 }
 
-# A value that nobody has declared a secret is none if it is short, or if the pasted text spells it out.
+# An undeclared secret, or a URL's password in any other variable, is none if it is short, or if the pasted text spells it out.
 consider() {
-  is_secret_name "$1" && [[ " $sg_secrets " == *" $1 "* || (${#2} -ge 8 && $sg_code$sg_remote$sg_head != *"$2"*) ]] && learn "$2"
+  is_secret_name "$1" || { [[ " $sg_public " != *" $1 "* && $2 =~ ://[^[:space:]/:@]*:([^[:space:]/\"]+)@ ]] && set -- "$1" "${BASH_REMATCH[1]}"; } &&
+    [[ " $sg_secrets " == *" $1 "* || (${#2} -ge 8 && $sg_code$sg_remote$sg_head != *"$2"*) ]] && learn "$2"
 }
 
 learn_secrets() {
