@@ -11,6 +11,7 @@ import { SIGNAL_KEYS } from '../cells/terminal/keyboard.ts'
 import { actor } from '../system/actor.ts'
 import { AwakeClock } from '../system/awake-clock.ts'
 import { Refusal } from '../system/refusal.ts'
+import { secretsOfUnfinished } from './attempt/unfinished.ts'
 import { RunContexts } from './contexts.ts'
 import { Lanes } from './lanes.ts'
 import { Ledger, type Viewer } from './live/ledger.ts'
@@ -102,12 +103,15 @@ export class Runner {
         if (busy) suspensions = clock.start().suspensions
         else clock.stop()
         if (Object.keys(state.contexts).length) ledger.message(this.#shell())
+        if (!busy && state.replacedSecrets.length) ledger.message(this.#lostInputs())
         ledger.message({ type: 'busy', busy, held })
       },
       onFatal: this.#fail,
     }
     this.#controller = new RunController(effects)
+    const unreported = [...state.running].flatMap((attempt) => secretsOfUnfinished(attempt, live))
     if (runStatus(state) === 'running' || state.running.size) ledger.record({ type: 'runner-started', by: actor(via) })
+    for (const name of unreported) live.earlier.noteUnreported(name, true)
     this.#noteShell()
     prepareCurrentSteps(effects)
   }

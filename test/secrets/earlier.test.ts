@@ -3,6 +3,7 @@ import { expect, test } from 'vitest'
 import { book, fence, sh, step, tag } from '../support/runbook.ts'
 import { sandbox } from '../support/sandbox.ts'
 import { serve } from '../support/serve.ts'
+import { inTerminal, KEY } from '../support/terminal.ts'
 import { expectNoTrace } from './traces.ts'
 
 const TRACE = /nut-77/
@@ -75,4 +76,42 @@ test('a secret is masked in hex', async () => {
   const { stderr } = await box.runText(book('secrets: [KEY]', step('a', makes('41'), prints)))
   expect(stderr.match(/\[secret\]/g)).toHaveLength(2)
   expectNoTrace(box, stderr, /6e75742d/i)
+})
+
+const SETS = 'KEY=$(echo "walnut-$((7700 + 41))-key"); echo "$KEY" > file'
+
+test.each([
+  ['fails under its own EXIT trap', `trap : EXIT; ${SETS}; false`, ['--override', 'next']],
+  ['passes by exec', `${SETS}; exec true`, []],
+])('a new runner asks for the secret of a cell that %s', async (_, code, way) => {
+  const { box, resume } = await paused(book('secrets: [KEY]', step('a', sh(code)), WAIT, SHOW))
+  expect(await resume(...way)).toMatchObject({ exit: 3, messages: expect.stringContaining('for KEY.earlier.') })
+  const done = await resume('--input', 'KEY.earlier=walnut-7741-key')
+  expect(done).toMatchObject({ exit: 0, stderr: expect.stringContaining('[secret]') })
+  expectNoTrace(box, done.stdout + done.stderr, TRACE)
+})
+
+test('it asks for the secret of a cell whose runner died', async () => {
+  const box = sandbox()
+  box.write('a.mdx', book('secrets: [KEY]', step('a', sh(`${SETS}; sleep 60`)), SHOW))
+  const { done } = box.start(['run', 'a.mdx', '--yes'])
+  await expect.poll(() => box.read('file')).toContain('walnut')
+  box.powerCut()
+  await done
+  const asked = await box.json(['resume', 'last', '--yes', '--override', 'next'])
+  expect(asked).toMatchObject({ exit: 3, messages: expect.stringContaining('for KEY.earlier.') })
+  expectNoTrace(box, asked.stdout + asked.stderr, TRACE)
+})
+
+test('the same runner asks for the secret of a cell that failed without reporting it', async () => {
+  const box = sandbox()
+  const failsOnce = sh(`if test -e file; then cat file; else trap : EXIT; ${SETS}; false; fi`)
+  box.write('a.mdx', book('secrets: [KEY]', step('a', failsOnce)))
+  const person = inTerminal(box, ['run', 'a.mdx'])
+  await person.choose('Run this step')
+  await person.choose('Retry')
+  await person.answer('KEY.earlier', `walnut-7741-key${KEY.enter}`)
+  expect(await person.exit).toBe(0)
+  expect(person.text()).toContain('[secret]')
+  expectNoTrace(box, person.text(), TRACE)
 })

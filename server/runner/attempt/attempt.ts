@@ -127,6 +127,8 @@ export class LiveAttempt {
         reveals.end(id, withheldBecause !== undefined)
         this.#recording.close()
         if (hasNewSecret) remaskEndedCells(ledger.state, id, masker)
+        // After a pass nobody may be there to answer, so only a later runner asks.
+        for (const name of secrets.unreported) live.earlier.noteUnreported(name, failure !== undefined)
         const withheld =
           withheldBecause && `The cell's output is withheld and not recorded, because ${withheldBecause}.`
         const { remedies } = blocked.read(failure ?? '')

@@ -44,6 +44,8 @@ export class AttemptSecrets {
   heldBecause?: string
   /** Why some output was withheld, as a clause. */
   withheldBecause?: string
+  /** The secrets that a try may have set before it ended without reporting its values. */
+  readonly unreported = new Set<string>()
   readonly #setup: Setup
   readonly #around: Surroundings
   readonly #setters: Setters
@@ -155,6 +157,13 @@ export class AttemptSecrets {
 
   /** Call this when a try is over, however it went. */
   end(outcome: Outcome | undefined): void {
+    if (this.#isRunning && !outcome?.notStarted && !outcome?.changes) {
+      const { named, typed } = this.#setters
+      const hasTyped = this.#typedLines.size > 0 || this.#typedAhead.size > 0
+      // A zx cell reports each value as it sets it.
+      const names = this.#setup.cell.lang === 'sh' ? [...named, ...(hasTyped ? typed : [])] : []
+      for (const name of names) if (!this.#reported.has(name)) this.unreported.add(name)
+    }
     if (this.heldBecause) this.#endHold(outcome?.notStarted ? undefined : NO_VALUES)
     for (const text of this.#cleared.splice(0)) this.#setup.live.masker.clear(text)
     this.#isRunning = false

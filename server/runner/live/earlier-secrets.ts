@@ -34,6 +34,13 @@ export class EarlierSecrets {
     return before
   }
 
+  /** Notes that a cell may have put a value in this secret and never reported it. `isAsked` has this runner ask too. */
+  noteUnreported(name: string, isAsked: boolean): void {
+    this.#onReplaced(name)
+    const noted = this.#state.replacedSecrets.findLast((secret) => secret.name === name)
+    if (noted && isAsked) this.#lacked.add(noted)
+  }
+
   /** Learns the earlier values among those that are given, and returns them as the journal is to have them. */
   take(given: Record<string, string>, secretInputs: ReadonlyMap<string, string>): InputValues {
     const state = this.#state

@@ -10,7 +10,7 @@ export interface KnownSecrets {
   hasInput(name: string): boolean
   /** Whether the secret that this attempt put in this variable or function is at hand. */
   remembers(attempt: number, name: string): boolean
-  /** Whether only an earlier runner has had this value. */
+  /** Whether only an earlier runner has had this value, or only a cell that never reported it. */
   lacks?(secret: SecretValue): boolean
 }
 
@@ -75,7 +75,7 @@ export function askedAgain(state: RunState): Input[] {
     ...[...new Set(earlierSecrets(state).map(({ name }) => name))].map((name) =>
       ask(
         earlierName(name),
-        `${name} has had other values in this run, which a cell could print. Give them with spaces between, so that they stay masked`,
+        `${name} has had other values in this run, or may have had, which a cell could print. Give them with spaces between, so that they stay masked`,
       ),
     ),
   ]

@@ -264,7 +264,7 @@ export type EventBody =
    * that of its address, if it holds one.
    */
   | { type: 'secret-made'; attempt: number; name: string; isRepeat?: boolean; digest?: string }
-  /** A secret input that cells have had has been given another value. */
+  /** A secret input that cells have had has been given another value, or a cell may have set one unreported. */
   | { type: 'secret-replaced'; name: string }
   | { type: 'trouble-matched'; attempt: number; trouble: string }
   | { type: 'signalled'; attempt: number; pid: number; command: string; signal: string; by: Actor }
