@@ -8,6 +8,7 @@ import { folderOf } from '../plan/paths.ts'
 import { type Cell, type Expectation, variableOf } from '../plan/plan.ts'
 import { scriptOf } from '../shell/script.ts'
 import { type Lookup, namesIn, preview, ValueError } from '../plan/template.ts'
+import { isReadForComplaints } from '../run/judge/never-ran.ts'
 import { secretNamesPattern } from '../secrets/names.ts'
 import { quoteIfNeeded as quote } from '../shell/quote.ts'
 import { namesToSend } from '../shell/ssh/names.ts'
@@ -96,6 +97,7 @@ export function orderFor(run: PasteState, attempt: Planned): string {
     judged:
       cell.expectations.length > 0 ||
       readingOf(cell) === 'apart' ||
+      isReadForComplaints(cell) ||
       namesAtRisk(data, cell, needed).some((name) => variables.has(name)),
   }
   const words = Object.entries(settings).flatMap(([key, value]) => (value ? `${key}=${quote(String(value))}` : []))
@@ -144,7 +146,7 @@ function awaitedWords({ mode, body, rows, stream }: Expectation, lookup: Lookup)
 
 function readingOf(cell: Cell): string | undefined {
   const { expectations, capture, tty, exit } = cell
-  if (!expectations.length && capture === undefined) return undefined
+  if (!expectations.length && capture === undefined) return isReadForComplaints(cell) ? 'merged' : undefined
   if (tty) return 'merged'
   // Stderr is read separately, because bash's own complaints there say whether a command never ran.
   if (exit !== undefined) return 'apart'

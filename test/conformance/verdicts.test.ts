@@ -54,6 +54,9 @@ const LOST_STATUS = {
   subshell: '(no-such-ctl | grep -c Crash)',
   'own-trap': 'trap true EXIT\n./no-such.sh | grep -c Crash',
   'inner-shell': "sh -c 'no-such-ctl | grep -c Crash'",
+  'no-interpreter': 'echo "#!/nope" >bad; chmod +x bad; (./bad | grep -c Crash)',
+  'no-interpreter-for-env': 'echo "#!/usr/bin/env no-such-ctl" >bad; chmod +x bad; (./bad | grep -c Crash)',
+  'older-bash': 'echo "bash: ./bad: /nope: bad interpreter: No such file or directory" >&2; echo 0; false',
   unset: 'echo "$NO_SUCH_NAME" | grep -c Crash',
 }
 
@@ -75,6 +78,8 @@ const SHELL: Case[] = [
   ...Object.entries(LOST_STATUS).map(([id, code]): Case => [id, [sh(code, COUNTS), none], /never ran.*The shell said/]),
   ['lost-at-terminal', [sh(LOST_STATUS.subshell, `${COUNTS} tty`), fence('expect', '0')], /never ran/],
   ['lost-in-capture', [sh(LOST_STATUS.subshell, `${COUNTS} capture=COUNT`)], /never ran/],
+  ['lost-in-plain-check', [sh('n=$(no-such-ctl get pods | grep -c Crash)', COUNTS)], /never ran.*The shell said/],
+  ['plain-check', [sh('n=$(echo fine | grep -c Crash)', COUNTS)]],
   ['noisy-profile', [sh('echo "/root/.bashrc: line 2: nvm: command not found" >&2; echo 0; false', COUNTS), none]],
   ['counted', [sh('echo fine | grep -c Crash', COUNTS), none]],
   ['carriage-return', [sh(String.raw`printf 'v1\r\n'`, 'verify capture=TAG'), sh('test "$TAG" = v1', 'verify')]],

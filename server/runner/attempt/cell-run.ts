@@ -2,6 +2,7 @@ import os from 'node:os'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { commandsToStore } from '../../../src/run/judge/commands.ts'
 import { judgeOutcome, type Judgement, type Criteria, type Outcome } from '../../../src/run/judge/judgement.ts'
+import { isReadForComplaints } from '../../../src/run/judge/never-ran.ts'
 import { noChanges } from '../../../src/run/state/values.ts'
 import type { Polling } from '../../../src/run/protocol/messages.ts'
 import { formatDuration } from '../../../src/plan/cell-options.ts'
@@ -166,7 +167,7 @@ export class CellRun {
   async #try(leftMs: number): Promise<Judgement & { isHopeless?: boolean; isCutOff?: boolean }> {
     const { cell, execute, options, ...rest } = this.#setup
     const isRead = cell.expectations.length > 0 || cell.capture !== undefined
-    const reading = !isRead ? 'none' : cell.tty ? 'whole' : 'apart'
+    const reading = isReadForComplaints(cell) ? 'whole' : !isRead ? 'none' : cell.tty ? 'whole' : 'apart'
     const commands: string[] = (this.#commands = [])
     const onCommand = (command: string): void => {
       commands.push(command)

@@ -11,6 +11,8 @@ export const NEVER_RAN: Record<number, string> = { 126: 'not executable', 127: '
 const COMPLAINTS = [
   /^\S+: (?:eval: )?(?:line \d+: )?(?:.{1,200}: (?:command not found|unbound variable)$|syntax error.{0,200})/m,
   /^(?:\S+: (?:line )?\d+|cell): [^:\n]{1,200}: (?:not found|No such file or directory|Permission denied|Is a directory)$/m,
+  /^\S+: .{1,200}: (?:cannot execute(?:: | binary file)|bad interpreter\b).{0,200}/m,
+  /^(?:\/usr\/bin\/)?env: .{1,200}: No such file or directory$/m,
 ]
 /** A host's profile may complain at every login, which says nothing about the cell's own commands. */
 const FROM_PROFILE = /^\S*\/(?:\.|bash\.)?(?:bashrc|bash_profile|profile)\b.*/gm
@@ -28,16 +30,22 @@ export function unrunIn(words: string[]): Unrun {
   return { statuses: statuses.map(Number), hasMistake: words.includes('unrun') }
 }
 
+/** Whether a check rests on its exit code alone and may pass with one other than 0, so that its terminal has to be read. */
+export function isReadForComplaints({ verify, expectations, capture, exit = '0' }: Cell): boolean {
+  return Boolean(verify) && !expectations.length && capture === undefined && exit !== '0'
+}
+
 /** Returns an empty text for a mistake in a zx script, and undefined where nothing points to a command that never ran. */
 export function complaintOf(cell: Cell, status: number, output: Output, unrun?: Unrun): string | undefined {
   if (status === 0) return undefined
-  const errors = (cell.tty ? cleanOutput(output.stdout) : output.stderr).replace(FROM_PROFILE, '')
+  const isMerged = cell.tty || isReadForComplaints(cell)
+  const errors = (isMerged ? cleanOutput(output.stdout) : output.stderr).replace(FROM_PROFILE, '')
   return COMPLAINTS.map((form) => form.exec(errors)?.[0]).find(Boolean) ?? (unrun?.hasMistake ? '' : undefined)
 }
 
 /** Says why a cell fails although `exit=` allows its status, if it does. */
 export function neverRanFailure(
-  { expectations, capture }: Cell,
+  { verify, expectations, capture }: Cell,
   exit: number[] | 'any',
   statuses: number[],
   complaint: string | undefined,
@@ -47,11 +55,11 @@ export function neverRanFailure(
   const unnamed = statuses.find((status) => status in NEVER_RAN && !isNamed(status))
   if (unnamed !== undefined)
     return `A command in the cell's last pipeline never ran (${unnamed}, ${NEVER_RAN[unnamed]}). If that is meant, name ${unnamed} in exit=.${said}`
-  const isJudged = expectations.length > 0 || capture !== undefined
+  const isJudged = verify || expectations.length > 0 || capture !== undefined
   // A block that spells out what stderr has to say may be about this very complaint.
   const isMeant =
     [126, 127].some(isNamed) ||
     expectations.some(({ mode, stream }) => stream !== 'stdout' && TRAITS[mode].needsItsWords)
   if (complaint === undefined || !isJudged || isMeant) return undefined
-  return `A command never ran, so the cell's output proves nothing. If that is meant, name 127 in exit=.${said}`
+  return `A command never ran, so the cell proves nothing. If that is meant, name 127 in exit=.${said}`
 }
