@@ -71,7 +71,8 @@ export function secretsOf({ data, state }: PasteState): string[] {
 
 /** The inputs as the browser may store them. The terminal asks for one that turns out to be a secret. */
 export function storableInputs(plan: Plan, inputs: InputValues): InputValues {
-  const isSecret = (name: string, value: string | null): boolean => Boolean(value && secretsIn(plan, name, value).length)
+  const isSecret = (name: string, value: string | null): boolean =>
+    Boolean(value && secretsIn(plan, name, value).length)
   return Object.fromEntries(Object.entries(inputs).map(([name, value]) => [name, isSecret(name, value) ? null : value]))
 }
 

@@ -190,7 +190,10 @@ export class BashReader {
   /** Whether a word spells a URL, with something in the password's place that is not masked already. */
   #hasNewPassword(word: Word): boolean {
     const isKnown = (part: WordPart): boolean => isWhole(part) && this.#isSecret(variableIn(part) ?? '')
-    const shape = expansionsIn(word).reduce((text, part) => text.replace(part.text, isKnown(part) ? 'x' : '\0'), word.text)
+    const shape = expansionsIn(word).reduce(
+      (text, part) => text.replace(part.text, isKnown(part) ? 'x' : '\0'),
+      word.text,
+    )
     return urlPasswordsIn(shape).some((password) => password.includes('\0'))
   }
 

@@ -29,7 +29,8 @@ export interface Setters extends Pick<BashReader, 'literals' | 'isTypedUnseen'> 
 }
 
 /** Without one of these, a secret's name or a call, no text sets a secret, so most cells need not be parsed. */
-const MAY_SET = /\b(source|eval|export|declare|typeset|local|readonly|read|mapfile|readarray|printf)\b|\.['"]?\s|\$\(|`|:\/\/.*@/
+const MAY_SET =
+  /\b(source|eval|export|declare|typeset|local|readonly|read|mapfile|readarray|printf)\b|\.['"]?\s|\$\(|`|:\/\/.*@/
 const SET_IN_ZX = /\benv(?:\.|\[['"`])(\w+)(?:['"`]\])?\s*(?:\?\?|\|\||\+)?=(?!=)/g
 const UNKNOWN_IN_ZX = /\b(dotenv|loadEnvFile)\b|\(\s*process\.env\s*,|\bprocess\.env(\[[^\]'"]+\])?\s*=(?!=)/
 

@@ -91,7 +91,9 @@ test.each([
   ['a URL', 'URL="postgres://app:MADE@db.test/x"', '${URL:15:11}'],
 ])('a secret in %s does not reach the browser’s storage', async (_, sets, value) => {
   const shows = [sh(`echo "it is ${value}"`), fence('expect', 'it is ...')]
-  const reader = await startReader(book('', step('a', sh(sets.replace('MADE', () => 'walnut-$((7700 + 41))')), ...shows)))
+  const reader = await startReader(
+    book('', step('a', sh(sets.replace('MADE', () => 'walnut-$((7700 + 41))')), ...shows)),
+  )
   await reader.finish()
   expect(reader.stored).toContain('it is [secret]')
   expect(reader.stored).not.toContain('nut-7741')

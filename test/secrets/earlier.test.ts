@@ -109,7 +109,7 @@ test('the same runner asks for the secret of a cell that failed without reportin
   box.write('a.mdx', book('secrets: [KEY]', step('a', failsOnce)))
   const person = inTerminal(box, ['run', 'a.mdx'])
   await person.choose('Run this step')
-  await person.choose('Retry')
+  await person.choose('Run the step again')
   await person.answer('KEY.earlier', `walnut-7741-key${KEY.enter}`)
   expect(await person.exit).toBe(0)
   expect(person.text()).toContain('[secret]')

@@ -9,7 +9,14 @@ import {
 } from '../../../src/run/state/values.ts'
 import { VARIABLE_NAME } from '../../../src/plan/template.ts'
 import { NOT_CARRIED } from '../../../src/shell/snapshot.ts'
-import { quoteBytes, readDeclarations, readElements, readFunctions, unquote, type Declaration } from '../execution/declarations.ts'
+import {
+  quoteBytes,
+  readDeclarations,
+  readElements,
+  readFunctions,
+  unquote,
+  type Declaration,
+} from '../execution/declarations.ts'
 import type { Reports } from '../terminal/terminal.ts'
 
 const BASH_OWN = new RegExp(NOT_CARRIED)

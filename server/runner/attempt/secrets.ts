@@ -5,7 +5,13 @@ import type { Outcome } from '../../../src/run/judge/judgement.ts'
 import type { OpenChanges, Snapshot } from '../../../src/run/state/values.ts'
 import type { Surroundings } from '../../../src/secrets/bash-reader.ts'
 import { isTooShortToMask, MASK } from '../../../src/secrets/masker.ts'
-import { declaredSecrets, holdsSecret, secretNamesPattern, secretsIn, SHORTEST_UNDECLARED } from '../../../src/secrets/names.ts'
+import {
+  declaredSecrets,
+  holdsSecret,
+  secretNamesPattern,
+  secretsIn,
+  SHORTEST_UNDECLARED,
+} from '../../../src/secrets/names.ts'
 import { settersIn, type Setters } from '../../../src/secrets/setters.ts'
 import type { Task } from '../../cells/execution/execution.ts'
 import { textOf, valueOf } from '../../cells/shell/snapshot.ts'
