@@ -64,7 +64,9 @@ test('a secret that a generated cell sets and prints appears nowhere', SCALED, a
       let result = await box.runText(text)
       let printed = result.stdout + result.stderr
       while (result.exit !== 0) {
-        const forgone = new Set<string>(result.messages.match(/\b(KEY|API_TOKEN|answer|copy)(\.earlier)?\b/g))
+        const forgone = new Set<string>(
+          result.messages.match(/\b(KEY|API_TOKEN|answer|copy)(\.earlier)?\b(?! has had)/g),
+        )
         const way = result.exit === 1 ? ['--override', 'next'] : [...forgone].flatMap((name) => ['--input', `${name}=`])
         result = await box.json(['resume', result.id, '--yes', ...way])
         printed += result.stdout + result.stderr
