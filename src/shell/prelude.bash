@@ -8,8 +8,8 @@ __sg_return() { builtin return "$__sg_status"; }
 
 # Its arguments are how deep in subshells the cell's own end is, `$?`, and the statuses of the last pipeline.
 __sg_end() {
-  # Bash 4.4 gives an EXIT trap the status 0 after an `exec` that has failed.
-  __sg_status=$2 && builtin set +xv && [[ $2$BASH_COMMAND != 0*(*=* |builtin |command )exec\ * ]] || builtin set -- "$@" 127
+  # Bash 4.4 gives an EXIT trap the status 0 after an `exec` that has failed. Inside `[[ ]]`, its BASH_COMMAND is that test.
+  __sg_status=$2 __sg_each=$2$BASH_COMMAND && builtin set +xv && [[ $__sg_each != 0*(*=* |builtin |command )exec\ * ]] || builtin set -- "$@" 127
   [[ $BASH_SUBSHELL == "$1" && -z ${__sg_ended+set} ]] || builtin return 0
   __sg_ended=
   for __sg_each; do [[ $__sg_each != 12[67] ]] || __sg_tell "unrun$__sg_each"; done
