@@ -80,7 +80,7 @@ export function checksOf(plan: Plan, id: string | undefined, seeds: Seeds): Plan
       // A flaw ends its step, so the checks that can run come first.
       const parts = [
         ...own.filter((cell) => !lacking.has(cell)),
-        ...own.filter((cell) => lacking.has(cell)).map((cell) => ({ ...cell, flaw })),
+        ...own.filter((cell) => lacking.has(cell)).map((cell) => ({ ...cell, flaw, variables: undefined })),
       ]
       return parts.length
         ? [{ kind: 'step', id: node.id, title: node.title, when: node.when, place: node.place, parts, prose: [] }]
@@ -94,7 +94,12 @@ function lacksOf(plan: Plan, chosen: Cell[], seeded: Set<string>): Map<Cell, str
   const bound = planNodesIn(plan.body).flatMap((node) =>
     node.kind === 'loop' ? node.item : node.kind === 'include' ? node.inputs.map(variableOf) : [],
   )
-  const given = new Set([...seeded, ...bound, ...plan.inputs.map(variableOf), ...Object.keys(plan.env ?? {})])
+  const given = new Set([
+    ...seeded,
+    ...bound,
+    ...plan.inputs.filter(({ inPage }) => !inPage).map(variableOf),
+    ...Object.keys(plan.env ?? {}),
+  ])
   const setters = new Map<string, string>()
   const lacking = new Map<Cell, string[]>()
   for (const step of stepsOf(plan.body)) {

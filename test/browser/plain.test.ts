@@ -9,7 +9,7 @@ const DOCUMENT = [
   '# Tidy',
   '> [!WARNING]\n> Mind <name> and {braces}.',
   ':::info Version gate\nFrom 1.2 on.\n:::',
-  `<details>\n<summary>An example</summary>\n\n${sh('touch example')}\n\n</details>`,
+  `<details>\n<summary>Mark it</summary>\n\n${sh('touch example')}\n\n</details>`,
   '!!! danger "Careful"\n\n    Slowly.',
   '=== "Debian"\n\n    ```sh\n    echo apt >> log\n    ```',
   '=== "Fedora"\n\n    ```sh\n    echo dnf >> log\n    ```',
@@ -71,7 +71,7 @@ describe.skipIf(!hasTool('chromium'))('plain Markdown', () => {
       log('<version>'),
     ]
     const { box, notebook, page } = await open(text.join('\n\n'), {}, sandbox(), 'a.md')
-    expect(await page.locator('.sg-left-out').innerText()).toMatch(/^1 code block will not run.* 1 step is doubtful/)
+    expect(await page.locator('.sg-left-out').innerText()).toMatch(/^1 code block will not run.* 2 steps are doubtful/)
     await notebook.press('Start run')
     await notebook.press('Run it')
     await notebook.button('Run it on root@db-1.invalid, through ssh').waitFor()

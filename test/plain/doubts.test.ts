@@ -77,6 +77,7 @@ test.each([
   ['Back up the database, in case something goes wrong:', IT],
   ['The following command creates the file:', IT],
   ['## Verify the fix', IT],
+  ['And finally:', IT],
   ['## If needed', 'Wait.', '## Go on', IT],
   ['1. If it is late, wait.\n2. Run:\n\n   ```sh\n   touch it\n   ```'],
   ['For example:', fence('sh', 'kubectl get pods')],

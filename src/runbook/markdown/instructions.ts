@@ -17,10 +17,10 @@ const VERBS = new Set(
 )
 /** Matches what may stand before an instruction: its number, its place in the order, its purpose or its folder. */
 const OPENER =
-  /^(?:[\W\d]+|step \d+|(?:\w+(?<!app|supp|rep|on)ly|and|so|also|just|please|first|second|third|next|now|then|afterwards?|at last|to \w+ [^,:]*(?=[,:])|in order to [^,]*|(?:after|once|when|before|while) (?!\d)[^,]*(?=,)|if (?:all|every)[^,]*|(?:in|from) [^,]*(?:directory|folder|terminal|repository)|don't forget to|(?:you|we)(?:'ll| will| can| must| should)?(?: (?:need|have|want) to| are ready to)?)\b)/
+  /^(?:[\W\d]+|step \d+|(?:\w+(?<!app|supp|rep|on)ly|warning|caution|important|note(?=\W\W)|and|so|also|just|please|first|second|third|next|now|then|afterwards?|at last|to \w+ [^,:]*(?=[,:])|in order to [^,]*|(?:after|once|when|before|while) (?!\d)[^,]*(?=,)|if (?:all|every)[^,]*|(?:in|from) [^,]*(?:directory|folder|terminal|repository)|don't forget to|(?:you|we)(?:'ll| will| can| must| should)?(?: (?:need|have|want) to| are ready to)?)\b)/
 /** Matches a sentence that says what the block does, or that is only a purpose or a label. */
 const DESCRIBES =
-  /^(?:(?:this|these|the following)(?: \w+)? (?:will|(?!is|was)\w+s)\b|the (?:\w+ )?(?:commands?|steps?) (?:is|are|to|below)|commands?\W*$|X\b|$)/
+  /^(?:(?:this|these|the following)(?: \w+)? (?:will|(?!is|was)\w+s)\b|the (?:\w+ )?(?:commands?|steps?) (?:is|are|to|below)|commands?\W*$|X\b|\W*$)/
 /** Matches a question, or a state or a place that the rest of the sentence depends on. */
 const SETS_TERMS =
   /\?$|^\W*(?:failing|provided|providing|given|supposing|where|upon|with|without|under|except|until|during|on|for|after \d|next (?:\w+day|week|month))\b(?! (?:this|that|it|good|the next)\b(?<!failing that))|→|\b(?:later|tempt\w+|refrain|not safe|used to)\b/
