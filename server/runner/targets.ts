@@ -45,13 +45,12 @@ export function refusalOfTarget(
   if (!STARTS_CELLS.includes(request.type)) return undefined
   const shell = live.shell.remembered()
   const act = actBehind(state, request)
+  const isUndoing = request.type === 'rollback' || (request.type === 'trouble' && state.created.plan.isPlain)
   const differences = [
-    ...shellDifferences(state.shell ?? {}, shell),
+    ...(isUndoing && live.shell.mayRollBack ? [] : shellDifferences(state.shell ?? {}, shell)),
     ...(act ? [] : switchedFor(state, contexts, request)),
   ]
-  const isUndoing = request.type === 'rollback' || (request.type === 'trouble' && state.created.plan.isPlain)
-  if (differences.length && !(isUndoing && live.shell.mayRollBack))
-    return `${describeOtherShell(differences)} Put that back, or accept it with a reason.`
+  if (differences.length) return `${describeOtherShell(differences)} Put that back, or accept it with a reason.`
   const undoing = act && (request.type === 'rollback' ? act.stepRun : (act.repayment?.children[0] as StepRun))
   const cells = request.type === 'rollback' ? undoing?.step.rollback?.parts : undoing?.step.parts
   const switched =

@@ -166,6 +166,14 @@ describe.skipIf(!hasTool('kubernetes-client'))('a context that is switched', () 
     expect(await running).toMatchObject({ exit: 1, messages: expect.stringContaining('switched while this cell ran') })
   })
 
+  test('holds back the rollback section of plain Markdown, whatever shell is accepted', async () => {
+    const { box, use } = clusters()
+    box.write('a.md', ['# Page', saw('act'), sh('false'), '## Rollback', saw('undo')].join('\n\n'))
+    await box.run(['run', 'a.md', '--yes'])
+    use('west')
+    expect([(await box.run([...ROLL_BACK, '--accept-env', 'please'])).exit, box.read('log')]).toEqual([2, 'act east\n'])
+  })
+
   test('does not concern cells that name their own', async () => {
     const { box, use } = clusters()
     await box.runText(book('', GATE, step('act', sh('kubectl --context east config get-contexts'))))

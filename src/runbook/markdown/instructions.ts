@@ -11,19 +11,39 @@ const VERBS = new Set(
   pick ping point prepare print proceed promote provision prune publish pull purge push put query raise read reboot rebuild
   reconfigure record recreate redeploy reduce refresh regenerate register reinstall release reload remember remove rename
   renew replace request rerun reset resize restart restore resume retrieve review revoke roll rotate run save scale scan
-  schedule see select send set shut sign snapshot source specify start stop store submit suspend swap switch sync tag take target
-  tell test touch transfer trigger truncate turn type uncordon uninstall unlock unmount unpack unset untar unzip update
+  schedule see select send set shut sign snapshot source specify start stop store submit suspend swap switch sync tag take
+  target tell test touch transfer trigger truncate turn type uncordon uninstall unlock unmount unpack unset untar unzip update
   upgrade upload use validate verify view wait warm watch wipe write`.split(/\s+/),
 )
+const anyOf = (...patterns: RegExp[]): string => patterns.map(({ source }) => source).join('|')
+
 /** Matches what may stand before an instruction: its number, its place in the order, its purpose or its folder. */
-const OPENER =
-  /^(?:[\W\d]+|step \d+|(?:\w+(?<!app|supp|rep|on)ly|warning|caution|important|note(?=\W\W)|and|so|also|just|please|first|second|third|next|now|then|afterwards?|at last|to \w+ [^,:]*(?=[,:])|in order to [^,]*|(?:after|once|when|before|while) (?!\d)[^,]*(?=,)|if (?:all|every)[^,]*|(?:in|from) [^,]*(?:directory|folder|terminal|repository)|don't forget to|(?:you|we)(?:'ll| will| can| must| should)?(?: (?:need|have|want) to| are ready to)?)\b)/
+const OPENER = new RegExp(
+  `^(?:[\\W\\d]+|step \\d+|(?:${anyOf(
+    /\w+(?<!app|supp|rep|on)ly|warning|caution|important|note(?=\W\W)/,
+    /and|so|also|just|please|first|second|third|next|now|then|afterwards?|at last/,
+    /to \w+ [^,:]*(?=[,:])|in order to [^,]*|don't forget to/,
+    /(?:after|once|when|before|while) (?!\d)[^,]*(?=,)|if (?:all|every)[^,]*/,
+    /(?:in|from) [^,]*(?:directory|folder|terminal|repository)/,
+    /(?:you|we)(?:'ll| will| can| must| should)?(?: (?:need|have|want) to| are ready to)?/,
+  )})\\b)`,
+)
 /** Matches a sentence that says what the block does, or that is only a purpose or a label. */
-const DESCRIBES =
-  /^(?:(?:this|these|the following)(?: \w+)? (?:will|(?!is|was)\w+s)\b|the (?:\w+ )?(?:commands?|steps?) (?:is|are|to|below)|commands?\W*$|X\b|\W*$)/
+const DESCRIBES = new RegExp(
+  anyOf(
+    /^(?:this|these|the following)(?: \w+)? (?:will|(?!is|was)\w+s)\b/,
+    /^the (?:\w+ )?(?:commands?|steps?) (?:is|are|to|below)/,
+    /^(?:commands?)?\W*$|^X\b/,
+  ),
+)
 /** Matches a question, or a state or a place that the rest of the sentence depends on. */
-const SETS_TERMS =
-  /\?$|^\W*(?:failing|provided|providing|given|supposing|where|upon|with|without|under|except|until|during|on|for|after \d|next (?:\w+day|week|month))\b(?! (?:this|that|it|good|the next)\b(?<!failing that))|→|\b(?:later|tempt\w+|refrain|not safe|used to)\b/
+const SETS_TERMS = new RegExp(
+  anyOf(
+    /\?$|→|\b(?:later|tempt\w+|refrain|not safe|used to)\b/,
+    /^\W*(?:failing|provided|providing|given|supposing|where|upon|except|until|after \d|next (?:\w+day|week|month))/,
+    /^\W*(?:with|without|under|during|on|for)\b(?! (?:this|that|it|good|the next)\b)/,
+  ),
+)
 
 function isInstruction(sentence: string): boolean {
   let rest = sentence
