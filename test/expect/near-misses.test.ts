@@ -15,6 +15,7 @@ test.each([
     `[${READY}]`,
     `[${READY},${OTHER}]`,
   ],
+  ['cel', 'json.all(d, size(d.old) == size(d.new) && d.new.all(l, l == "a"))', '[{"old":[],"new":[]}]', '[]'],
   ['cel', 'json.a == json.b', '{"a":1,"b":1}', '{"a":null,"b":null}'],
   ['cel', 'size(rows) <= 1', 'NAME    STATUS\nold-2   Running\n', 'old-1   Terminating\nold-2   Running\n'],
   ['table', 'Use%: number < 80', DISK, `Use% Mounted on\n 99% /var\n${DISK}`],

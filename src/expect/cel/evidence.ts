@@ -3,6 +3,11 @@ import type { ASTNode } from '@marcbachmann/cel-js'
 import type { Origins } from './origins.ts'
 import { isLiteral, loopIn, textOf } from './syntax.ts'
 
+function isPaired(list: ASTNode): boolean {
+  const pairs = list.input.matchAll(/\bsize\(([\w.]+)\)\s*==\s*size\(([\w.]+)\)/g)
+  return [...pairs].some(([, ...sides]) => sides.includes(textOf(list)))
+}
+
 export class Evidence {
   readonly #origins: Origins
   /** For each list of the expression that has been gone through, whether it has had an item. */
@@ -31,6 +36,8 @@ export class Evidence {
     const { isOutput = false, part } = this.#origins.get(node) ?? {}
     // That a node has no taint of some kind is a fact about the node, also where it has no taints at all.
     if (part === 'field' && (use === 'exists' || use === 'in')) return false
+    // An item's two lists that have to be equally long, as the halves of a diff, may rightly both be empty.
+    if (node.op === '.' && !textOf(node).startsWith('json.') && isPaired(node)) return false
     // Naming the items that a filter has found judges nothing.
     if (use === 'map' && loopIn(node)) return false
     // An input may well be an empty list, and to look something up in it proves nothing about the output.
