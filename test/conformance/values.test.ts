@@ -144,3 +144,10 @@ inEachWay(({ follow, isLocal, isJudged }) => {
     expect(read('log')).toBe('east other\n')
   })
 })
+
+inEachWay(({ follow }) => {
+  test('a cell splits words as usual, whatever the cell before it has left', async () => {
+    const steps = [step('first', sh('A=1')), step('second', sh('read -r _ B <<< "one two"; echo "$B" >> log'))]
+    expect((await follow(book('', ...steps))).read('log')).toBe('two\n')
+  })
+})

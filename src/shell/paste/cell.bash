@@ -14,7 +14,7 @@ __sg_note() {
 
 # The snapshot has what differs from the reader's own environment. sg_left has what this cell has changed, and sg_all_NAME every element.
 __sg_dump() {
-  local IFS=$'\n' __sg_each __sg_name __sg_was __sg_had __sg_flags __sg_text __sg_all
+  local __sg_each __sg_name __sg_was __sg_had __sg_flags __sg_text __sg_all
   __sg_note __sg_now_
   for __sg_each in "${!__sg_was_@}" "${!__sg_had_@}"; do
     __sg_name=${__sg_each#__sg_???_} __sg_text=__sg_now_${__sg_each#__sg_???_}
@@ -24,16 +24,16 @@ __sg_dump() {
   done
   for __sg_each in "${!__sg_now_@}"; do
     __sg_name=${__sg_each#__sg_now_}
-    __sg_was=__sg_was_$__sg_name __sg_had=__sg_had_$__sg_name __sg_all=$__sg_name[*]
+    __sg_was=__sg_was_$__sg_name __sg_had=__sg_had_$__sg_name __sg_all=$__sg_name[@]
     [[ ${!__sg_was} == "${!__sg_each}" && ${!__sg_had} == "${!__sg_each}" ]] && continue
     __sg_text=$(builtin declare -p "$__sg_name") __sg_text=${__sg_text#declare } __sg_flags=${__sg_text%% *}
     # Read-only would keep a later cell from setting it.
     [[ $__sg_flags == -r ]] && __sg_flags=-- || __sg_flags=${__sg_flags/r/}
     builtin printf 'sg_snapshot+=%q\n' "declare $__sg_flags ${__sg_text#* }"$'\n'
-    [[ ${!__sg_had} == "${!__sg_each}" ]] || builtin printf 'sg_left+=(%q %q %q) sg_all_%s=%q\n' "$__sg_name" "$__sg_flags" "${!__sg_name}" "$__sg_name" "${!__sg_all}"
+    [[ ${!__sg_had} == "${!__sg_each}" ]] || builtin printf 'sg_left+=(%q %q %q) sg_all_%s=%q\n' "$__sg_name" "$__sg_flags" "${!__sg_name}" "$__sg_name" "$(builtin printf '%s\n' "${!__sg_all}")"
   done
   __sg_text=$(
-    builtin unset -f wait $(builtin compgen -A function __sg_)
+    IFS=$'\n' && builtin unset -f wait $(builtin compgen -A function __sg_)
     builtin declare -f
     builtin printf '__sg_enter %q\n__sg_carried=%q\n' "$PWD" "$__sg_carried"
     builtin umask -p
