@@ -10,4 +10,4 @@ if (!isNewEnough(process.version)) {
 const root = await setUp(process.execPath, ['cli'])
 /** @type {{ default: typeof import('../server/api/declared.d.ts') }} */
 const compiled = await import(pathToFileURL(path.join(root, 'dist/cli/api.js')).href)
-export const { Refusal, parse, lint, run, readRun, listRuns } = compiled.default
+export const { Refusal, parse, lint, create, open, run, readRun, listRuns } = compiled.default

@@ -4,7 +4,7 @@ import { Refusal } from '../system/refusal.ts'
 import type * as Declared from './declared.d.ts'
 import { lint } from './lint.ts'
 import { parse } from './parse.ts'
-import { run } from './run.ts'
+import { create, open, run } from './run.ts'
 import { listRuns, readRun } from './stored.ts'
 
-export default { Refusal, parse, lint, run, readRun, listRuns } satisfies typeof Declared
+export default { Refusal, parse, lint, create, open, run, readRun, listRuns } satisfies typeof Declared

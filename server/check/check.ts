@@ -3,14 +3,13 @@ import fs from 'node:fs'
 import type { StepSummary } from '../../src/report/json.ts'
 import { messageOf, summarise } from '../../src/report/summary.ts'
 import { isBroken } from '../../src/run/progress/parts.ts'
-import { currentSteps, hasFailed } from '../../src/run/progress/status.ts'
-import type { Request } from '../../src/run/protocol/messages.ts'
+import { hasFailed } from '../../src/run/progress/status.ts'
 import type { Actor } from '../../src/run/state/events.ts'
 import type { RunState } from '../../src/run/state/state.ts'
 import type { CheckResult } from '../../src/site/contract/routes.ts'
-import { nextByFlags } from '../api/run.ts'
+import { OpenRun } from '../api/open-run.ts'
 import type { Runbook } from '../documents/load.ts'
-import { Link, type LinkObserver } from '../runner/connection/link.ts'
+import type { Link, LinkObserver } from '../runner/connection/link.ts'
 import { type NewRun, createRun } from '../runner/start/create.ts'
 import { filesFolder, runFolder } from '../store/home.ts'
 import { seedsFor } from './like.ts'
@@ -29,11 +28,9 @@ export interface WantedCheck {
   watch?: (link: Link) => Promise<void>
 }
 
-const NO_ANSWERS = { all: false, given: [] }
-
 /** @throws Refusal where there is nothing to check, or an input or a requirement is refused. */
 export async function tryChecks(wanted: WantedCheck): Promise<CheckResult> {
-  const { runbook, inputs, step, like, via, observer, watch = (link) => link.until(() => link.isAtRest) } = wanted
+  const { runbook, inputs, step, like, via, observer, watch = (link) => link.rested() } = wanted
   const seeds = like && step !== undefined ? seedsFor(like, runbook.plan, step, inputs) : {}
   const plan = checksOf(runbook.plan, step, seeds)
   const file = runbook.source.path
@@ -52,7 +49,7 @@ export async function tryChecks(wanted: WantedCheck): Promise<CheckResult> {
   try {
     const files = like && filesFolder(like.created.run)
     if (files && fs.existsSync(files)) fs.cpSync(files, filesFolder(id), { recursive: true })
-    link = await Link.open(id, 'here', via, observer)
+    link = await OpenRun.open(id, { via, where: 'here', observer })
     await link.request({ type: 'inputs', inputs: secrets })
     const failures = await goThrough(link, watch)
     const steps = summarise(link.state).steps.map((each): StepSummary => {
@@ -68,21 +65,22 @@ export async function tryChecks(wanted: WantedCheck): Promise<CheckResult> {
 }
 
 /** Goes on past each failure, and returns the messages of the failures by their steps. */
-async function goThrough(link: Link, watch: (link: Link) => Promise<void>): Promise<Map<string, string[]>> {
+async function goThrough(run: OpenRun, watch: (link: Link) => Promise<void>): Promise<Map<string, string[]>> {
   const failures = new Map<string, string[]>()
-  for (let stepRun; (stepRun = currentSteps(link.state)[0]); await watch(link)) {
-    const { state } = link
-    let request: Request | undefined = nextByFlags(link, stepRun, NO_ANSWERS, { yes: true })
-    if (!request) {
+  await run.goOn({
+    yes: true,
+    watch: () => watch(run),
+    decide(stepRun, byFlags) {
+      if (byFlags) return byFlags
+      const { state } = run
       if (hasFailed(stepRun) || stepRun.question)
         failures.set(stepRun.key, [...(failures.get(stepRun.key) ?? []), messageOf(state, stepRun) ?? ''])
-      if (link.wasHeld) break
+      if (run.wasHeld) return undefined
       const at = { slot: stepRun.key, seen: state.seen }
-      request = stepRun.parts.some(isBroken)
+      return stepRun.parts.some(isBroken)
         ? { type: 'override', reason: 'It is only a check.', pace: 'on', ...at }
         : { type: 'skip', ...at }
-    }
-    await link.requestOrRefuse(request)
-  }
+    },
+  })
   return failures
 }

@@ -6,7 +6,7 @@ import { DOUBTFUL_WAYS } from '../../src/plan/plan.ts'
 import { STATUS_FILTERS } from '../../src/report/filter.ts'
 import { printable } from '../../src/report/printable.ts'
 import { REPORT_FORMATS, type ReportFormat } from '../../src/report/record.ts'
-import { WAYS_ON } from '../../src/report/ways-on.ts'
+import { MEANINGS } from '../../src/choices/choice.ts'
 import { Refusal } from '../system/refusal.ts'
 import type { AbortFlags } from './commands/abort.ts'
 import type { BuildFlags } from './commands/build.ts'
@@ -136,16 +136,16 @@ withRunOptions(program.command('resume'))
       .argParser(repeated)
       .conflicts([...WAY_FLAGS, 'reload']),
   )
-  .addOption(wayOn('--rerun', WAYS_ON.rerun.meaning))
-  .addOption(wayOn('--recheck', WAYS_ON.recheck.meaning))
-  .addOption(wayOn('--override <reason>', WAYS_ON.override.meaning))
-  .addOption(wayOn('--from <step>', WAYS_ON.from.meaning))
+  .addOption(wayOn('--rerun', MEANINGS.rerun))
+  .addOption(wayOn('--recheck', MEANINGS.recheck))
+  .addOption(wayOn('--override <reason>', MEANINGS.override))
+  .addOption(wayOn('--from <step>', MEANINGS.from))
   .addOption(wayOn('--trouble <symptom>', "run a symptom's cells, and unlock nothing"))
   .option('--past-irreversible <reason>', 'with --from: go back past an irreversible step, on record')
   .option('--accept-env <reason>', "go on although this shell's KUBECONFIG or the like differs from the run's")
   .optionsGroup('When the lock stands in the way:')
-  .option('--without-lock <reason>', WAYS_ON.waive.meaning)
-  .addOption(new Option('--retake-lock <reason>', WAYS_ON.retake.meaning).conflicts('withoutLock'))
+  .option('--without-lock <reason>', MEANINGS.waive)
+  .addOption(new Option('--retake-lock <reason>', MEANINGS.retake).conflicts('withoutLock'))
   .action(async (id: string, flags: ResumeFlags) =>
     finish(await (await import('./commands/resume.ts')).resume(id, flags)),
   )

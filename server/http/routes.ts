@@ -14,7 +14,7 @@ import { readRun } from '../api/stored.ts'
 import { proposalFor } from '../check/proposal.ts'
 import type { Documents } from '../documents/documents.ts'
 import { type Runbook, loadRunbook } from '../documents/load.ts'
-import { requestOnce } from '../runner/connection/link.ts'
+import { OpenRun } from '../api/open-run.ts'
 import { lookAtLock, unlock } from '../runner/connection/unlock.ts'
 import { presetIn, startingFolder, createRun } from '../runner/start/create.ts'
 import { fetchSecretsAgain, ValueCommands } from '../runner/value-commands.ts'
@@ -35,6 +35,7 @@ import { RunPages } from './run-pages.ts'
 type Answer<Name extends Route> = Api[Name]['reply'] | Promise<Api[Name]['reply']>
 export type Routes = { [Name in Route]: (body: unknown) => Answer<Name> }
 
+const FROM_PAGE = { via: 'page', where: 'detached' } as const
 const OUTDATED = 'The file has changed since this page was drawn. Reload it.'
 
 const page = z.string()
@@ -95,7 +96,7 @@ export function routesFor(documents: Documents, mode: ServerMode, filling: Filli
     })
     // The run exists either way, and one that lacks its secrets asks for them.
     if (Object.keys(secrets).length) {
-      await requestOnce(id, 'detached', 'page', { type: 'inputs', inputs: secrets }).catch((error: unknown) =>
+      await OpenRun.requestOnce(id, FROM_PAGE, { type: 'inputs', inputs: secrets }).catch((error: unknown) =>
         console.error(`stepgate: ${errorMessage(error)}`),
       )
     }
@@ -178,7 +179,7 @@ export function routesFor(documents: Documents, mode: ServerMode, filling: Filli
     secrets: route({ run: runId, names: z.array(z.string()) }, async ({ run, names }) => {
       const state = loadRun(mode.admit(run))
       const inputs = await fetchSecretsAgain(state, names, {}, 'page')
-      await requestOnce(run, 'detached', 'page', { type: 'inputs', inputs })
+      await OpenRun.requestOnce(run, FROM_PAGE, { type: 'inputs', inputs })
       return { fetched: Object.keys(inputs) }
     }),
 

@@ -165,6 +165,11 @@ export async function mayAct(
 export function needsLock(state: RunState, request: Request, isBusy: boolean): boolean {
   if (request.type === 'check-lock') return state.hasLock && !isFinished(state)
   if ((request.type !== 'trouble' && request.type !== 'rollback') || refusalOf(state, request, isBusy)) return false
+  return actsIn(state, request)
+}
+
+/** Whether any cell of this symptom or rollback is an action. */
+export function actsIn(state: RunState, request: Parameters<typeof workOf>[1]): boolean {
   return workOf(state, request).cells.some(([, cell]) => !cell.verify)
 }
 

@@ -16,7 +16,7 @@ import { RunContexts } from './contexts.ts'
 import { Lanes } from './lanes.ts'
 import { Ledger, type Viewer } from './live/ledger.ts'
 import { LiveValues, startingEnvironment } from './live/live-values.ts'
-import { awaitLock, LockKeeper, mayAct, needsLock } from './lock-keeper.ts'
+import { actsIn, awaitLock, LockKeeper, mayAct, needsLock } from './lock-keeper.ts'
 import { rejudge } from './rejudge.ts'
 import { Notifier } from './notifier.ts'
 import { refusalOfSecrets } from './secret-targets.ts'
@@ -87,6 +87,16 @@ export class Runner {
       takeInputs: (inputs) => live.takeInputs(inputs),
       takeShell: (values, isForRollback) => live.takeShell(values, isForRollback),
       recordPrepared: (request, by) => this.#prepared.get(request)?.(by),
+      prepareRollback: async (request) => {
+        const refusal = (): string | undefined => refusalOfTarget(state, live, contexts, request)
+        try {
+          if (!refusal()) await prepareValues(state, live, request)
+        } catch (error) {
+          if (error instanceof Refusal) return error.message
+          throw error
+        }
+        return (actsIn(state, request) ? await keeper?.obstacle() : undefined) ?? refusal()
+      },
       stopCells: (attempt) => this.#stopCells(attempt),
       signal(request, by) {
         const attempt = lanes.attempts.get(request.attempt)
@@ -98,13 +108,13 @@ export class Runner {
         if (isFinished(state) && !state.running.size) lanes.close()
         await keeper?.rest()
       },
-      onBusy: (busy, held) => {
+      onBusy: (busy, rest) => {
         // The clock runs only during work, so that an idle runner wakes for nothing.
         if (busy) suspensions = clock.start().suspensions
         else clock.stop()
         if (Object.keys(state.contexts).length) ledger.message(this.#shell())
         if (!busy && state.replacedSecrets.length) ledger.message(this.#lostInputs())
-        ledger.message({ type: 'busy', busy, held })
+        ledger.message({ type: 'busy', busy, ...rest })
       },
       onFatal: this.#fail,
     }

@@ -104,6 +104,7 @@ export class PasteRun implements PasteState, Recorder {
     const refusal = refusalOf(state, request, this.isBusy)
     const redaction = this.#redaction
     if (refusal || request.type === 'signal' || request.type === 'reload' || request.type === 'approve') return refusal
+    if (request.type === 'roll-back-all') return 'In copy and paste, each rollback is copied by hand.'
     if (request.type === 'stop') {
       const message =
         'No receipt was given, so nobody saw how the cell ended. If it still runs, press Ctrl-C in your terminal.'

@@ -92,11 +92,15 @@ export function resolveInputs(specs: Input[], given: Record<string, string>): Re
   return resolved
 }
 
-export function describeMissing({ name, description, options, inPage }: Input): string {
+export function describeMissing(input: Input): string {
+  const { name, description, options, inPage } = input
   const flag = `${name}=VALUE`.replace(/^.*[ |()[\]].*$/, "'$&'")
-  if (inPage) return `Nothing sets ${name} before it is read: export it, or give --input ${flag}.`
+  // Other users can read a command line, so a secret is never asked for there.
+  const way = isHidden(input) ? 'give it in a file with --inputs' : `give --input ${flag}`
+  const remedy = input.secret || inPage ? `export it, or ${way}` : way
+  if (inPage) return `Nothing sets ${name} before it is read: ${remedy}.`
   const choices = options ? ` It is one of: ${options.join(', ')}.` : ''
-  return `The input ${name}${description ? ` (${description})` : ''} is missing: give --input ${flag}.${choices}`
+  return `The input ${name}${description ? ` (${description})` : ''} is missing: ${remedy}.${choices}`
 }
 
 /** Returns the index of the first item that does not match, or -1. It has no time limit. */

@@ -45,6 +45,19 @@ export interface EditedGate {
   how: 'edited' | 'removed'
 }
 
+/** One thing that may be done next. */
+export interface ChoiceSummary {
+  /** The kind of choice, such as `recheck` or `rerun`. */
+  id: string
+  label: string
+  meaning: string
+  warning?: string
+  /** The command that takes it. Words in capitals are to be filled in. */
+  command?: string
+  /** Whether taking it may run an action that has run before. */
+  repeatsAction: boolean
+}
+
 /** What `--json` prints. */
 export interface RunSummary {
   run: string
@@ -75,6 +88,8 @@ export interface RunSummary {
   edited?: EditedGate[]
   /** The code blocks of plain Markdown that were no steps. */
   shown?: Plan['shown']
+  /** What a command can do next, with the safest way on first. Lists of runs and reports leave this out. */
+  choices?: ChoiceSummary[]
 }
 
 export interface AttemptRecord {

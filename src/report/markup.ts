@@ -22,6 +22,7 @@ export const SECTIONS = {
 const VIA: Record<Actor['via'], string> = {
   page: 'in the browser',
   terminal: 'in the terminal',
+  api: 'by a program, through the API',
   flag: 'by a flag, not in person',
   paste: 'by copy and paste',
 }

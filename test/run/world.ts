@@ -86,6 +86,7 @@ export class World {
       takeInputs: (inputs) => ({ inputs }),
       mask: (text) => text,
       lostFolder: () => undefined,
+      prepareRollback: async () => undefined,
       rest: async () => undefined,
       onBusy: () => undefined,
       onFatal: (error) => (this.#fatal = error),

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { RunnerLost } from '../../../src/run/protocol/client.ts'
 import { isFinished } from '../../../src/run/progress/status.ts'
 import { Refusal } from '../../system/refusal.ts'
-import { Link } from '../../runner/connection/link.ts'
+import { OpenRun } from '../../api/open-run.ts'
 import { liveOwner } from '../../store/owner.ts'
 import { runNamed } from '../../store/run-names.ts'
 import { loadRun } from '../../store/runs.ts'
@@ -33,17 +33,17 @@ export async function abort(name: string, flags: AbortFlags): Promise<number> {
     if (acceptance) await link.requestOrRefuse({ ...acceptance, isForRollback: true })
     await session.decideOnLock(link)
     if (flags.rollback || session.isInteractive)
-      await session.giveInputs(link, { ...(flags.rollback && (await session.fetchSecrets(link, inputs))), ...inputs })
+      await link.giveInputs({ ...(flags.rollback && (await link.fetchSecrets(inputs))), ...inputs })
     return abortRun(session, link, flags)
   })
 }
 
 async function stopFirst(id: string, agrees: () => Promise<boolean>): Promise<void> {
-  const link = await Link.open(id, 'detached', 'terminal')
+  const link = await OpenRun.open(id, { via: 'terminal', where: 'detached' })
   try {
     if (!link.isAtRest && !(await agrees())) throw new Refusal(`Run ${id} is running. Add --yes to stop it first.`)
     await link.request({ type: 'stop' })
-    await link.until(() => link.isAtRest)
+    await link.rested()
   } catch (error) {
     if (!(error instanceof RunnerLost)) throw error
   } finally {

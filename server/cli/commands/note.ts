@@ -1,10 +1,10 @@
-import { requestOnce } from '../../runner/connection/link.ts'
+import { OpenRun } from '../../api/open-run.ts'
 import { runNamed } from '../../store/run-names.ts'
 import { EXIT } from '../terminal/exit.ts'
 
 export async function note(name: string, words: string[]): Promise<number> {
   const id = runNamed(name)
-  await requestOnce(id, 'here', 'terminal', { type: 'note', text: words.join(' ') })
+  await OpenRun.requestOnce(id, { via: 'terminal', where: 'here' }, { type: 'note', text: words.join(' ') })
   console.log(`The note is in the record of run ${id}.`)
   return EXIT.done
 }

@@ -6,13 +6,12 @@ import { currentSteps } from '../../../src/run/progress/status.ts'
 import type { Rehearsal } from '../../../src/run/state/events.ts'
 import type { RunState } from '../../../src/run/state/state.ts'
 import { formatPosition } from '../../../src/runbook/source/diagnostic.ts'
-import { runUnattended } from '../../api/run.ts'
+import { OpenRun } from '../../api/open-run.ts'
 import type { Runbook } from '../../documents/load.ts'
 import { NoConfinement } from '../../rehearsal/confine.ts'
 import { readScript, type Fault } from '../../rehearsal/script.ts'
 import { INCOMPLETE } from '../../rehearsal/misses.ts'
-import { Link, type LinkObserver } from '../../runner/connection/link.ts'
-import { createRun } from '../../runner/start/create.ts'
+import type { Link, LinkObserver } from '../../runner/connection/link.ts'
 import { readRecording } from '../../store/recording.ts'
 import { Refusal } from '../../system/refusal.ts'
 
@@ -77,34 +76,35 @@ export async function rehearseOnce(
   signal: AbortSignal,
 ): Promise<RunState | Refusal> {
   const rehearse = { ...scenario, longestMs: LONGEST_CELL_MS }
-  const made = await createRun({ file: runbook.source.path, runbook, inputs: {}, via: 'terminal', rehearse }).catch(
-    (error: unknown) => {
-      if (error instanceof Refusal && !(error instanceof NoConfinement)) return error
-      throw error
-    },
-  )
-  if (made instanceof Refusal) return made
-
   const { answers, reruns } = readScript(runbook.source.path)
   const done = new AbortController()
-  const link: Link = await Link.open(made.id, 'here', 'terminal', {
-    ...answering(answers, () => link),
+  const observer: LinkObserver = {
+    ...answering(answers, () => run),
     event: (event) => event.type === 'cell-ended' && event.attempt === scenario.mutation?.attempt && done.abort(),
-  })
+  }
+  let run: OpenRun
+  try {
+    const wanted = { file: runbook.source.path, runbook, inputs: {}, via: 'terminal', rehearse } as const
+    run = await OpenRun.create(wanted, { where: 'here', observer })
+  } catch (error) {
+    if (error instanceof Refusal && !(error instanceof NoConfinement)) return error
+    throw error
+  }
   const rerun = new Set<string>()
-  await runUnattended(
-    link,
-    made.secrets,
-    { all: true, given: [] },
-    AbortSignal.any([signal, done.signal]),
-    ({ key, step, phase, message }) => {
-      if (phase !== 'failed' || rerun.has(key) || !reruns.includes(step.id) || message?.includes(INCOMPLETE))
-        return undefined
-      rerun.add(key)
-      return { type: 'rerun', slot: key, pace: 'on', seen: link.state.seen }
-    },
-  )
-  return link.state
+  await run
+    .goOn({
+      yes: true,
+      answers: { all: true, given: [] },
+      signal: AbortSignal.any([signal, done.signal]),
+      decide({ key, step, phase, message }, byFlags) {
+        if (phase !== 'failed' || rerun.has(key) || !reruns.includes(step.id) || message?.includes(INCOMPLETE))
+          return byFlags
+        rerun.add(key)
+        return { type: 'rerun', slot: key, pace: 'on', seen: run.state.seen }
+      },
+    })
+    .finally(() => run.close())
+  return run.state
 }
 
 function stopOf(state: RunState): Stop | undefined {

@@ -13,7 +13,7 @@ import { decodeText } from '../../../src/runbook/source/decode.ts'
 import { quoteIfNeeded } from '../../../src/shell/quote.ts'
 import type { Latest } from '../../documents/changed.ts'
 import { requireConfinement } from '../../rehearsal/confine.ts'
-import type { Link } from '../../runner/connection/link.ts'
+import type { OpenRun } from '../../api/open-run.ts'
 import { secretsInEnvironment } from '../../runner/live/secret-inputs.ts'
 import { refusalOfSecrets } from '../../runner/secret-targets.ts'
 import { refuseDoubtful } from '../../runner/start/plain.ts'
@@ -99,7 +99,7 @@ export async function resume(name: string, flags: ResumeFlags): Promise<number> 
     if (reload) {
       reload.show(session.screen)
       await link.requestOrRefuse(reload.request)
-      await link.until(() => link.isAtRest)
+      await link.rested()
       if (way) way.seen = link.state.seen
     }
     if (back) await link.requestOrRefuse(back)
@@ -107,9 +107,9 @@ export async function resume(name: string, flags: ResumeFlags): Promise<number> 
     const accepted = acceptance ?? acceptanceOfShell(link.state, flags)
     if (accepted) await link.requestOrRefuse({ ...accepted, inputs })
     if (replacement) await link.requestOrRefuse(replacement)
-    if (!back && !reload && !accepted) await session.giveInputs(link, inputs)
+    if (!back && !reload && !accepted) await link.giveInputs(inputs)
     // A secret's command may read any of the values that have just changed.
-    await session.giveInputs(link, await session.fetchSecrets(link, inputs))
+    await link.giveInputs(await link.fetchSecrets(inputs))
     // An earlier approval may be asked for again, and then comes before the way on that was named.
     if (accepted && way && !currentSteps(link.state).some(({ key }) => key === way.slot))
       return session.goOn(link, answers)
@@ -155,7 +155,13 @@ async function prepareReload(
 }
 
 /** Runs the symptom's cells in order. The exit code is theirs, as the run itself stays where it is. */
-async function runNamedTrouble(session: Session, link: Link, flags: RunFlags, id: string, key = ''): Promise<number> {
+async function runNamedTrouble(
+  session: Session,
+  link: OpenRun,
+  flags: RunFlags,
+  id: string,
+  key = '',
+): Promise<number> {
   const { state } = link
   const stepRun = currentSteps(state).find((each) => each.key === key)
   const runnable = stepRun ? troublesAt(state, stepRun).filter(({ parts }) => parts.length) : []

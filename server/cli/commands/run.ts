@@ -10,7 +10,7 @@ import { Refusal } from '../../system/refusal.ts'
 import { givenAnswers, givenInputs, type RunFlags } from '../session/flags.ts'
 import { Session } from '../session/session.ts'
 import { askForPreset, askInput, hasNoCommand, askAtStart, review } from '../terminal/input-questions.ts'
-import type { Choice } from '../terminal/prompts.ts'
+import type { Option } from '../terminal/prompts.ts'
 
 export interface StartFlags extends RunFlags {
   rehearse?: boolean
@@ -67,7 +67,7 @@ export async function run(file: string, flags: StartFlags): Promise<number> {
   }
   const { id, secrets } = await createOrAsk(session, { ...wanted, inputs, via: 'terminal' }, asked)
   return session.join(id, async (link) => {
-    await session.giveInputs(link, secrets)
+    await link.giveInputs(secrets)
     return session.goOn(link, answers)
   })
 }
@@ -79,7 +79,7 @@ async function createOrAsk(session: Session, wanted: NewRun, asked: Input[]): Pr
   } catch (error) {
     if (!(error instanceof Refusal) || !asked.length) throw error
     session.screen.line(session.screen.style('red', printable(error.message)))
-    const endings: Choice<boolean>[] = [
+    const endings: Option<boolean>[] = [
       [true, 'Try again, with these values'],
       [false, 'Give up'],
     ]

@@ -3,7 +3,7 @@ import { Refusal } from '../../system/refusal.ts'
 import { runNamed } from '../../store/run-names.ts'
 import { loadRun } from '../../store/runs.ts'
 import { EXIT } from '../terminal/exit.ts'
-import { Link } from '../../runner/connection/link.ts'
+import { OpenRun } from '../../api/open-run.ts'
 import { printable } from '../../../src/report/printable.ts'
 import { describeProcess } from '../terminal/screen.ts'
 
@@ -14,7 +14,7 @@ export async function signal(run: string, pid: string | undefined, flags: { sign
   if (!name) throw new Refusal(`--signal takes one of ${SIGNALS.join(', ')}, not ${flags.signal}.`)
   if (!loadRun(id).running.size) throw new Refusal(`Run ${id} has no running cell.`)
 
-  const link = await Link.open(id, 'detached', 'terminal')
+  const link = await OpenRun.open(id, { via: 'terminal', where: 'detached' })
   try {
     const running = (): number[] => [...link.state.running].map((attempt) => attempt.id)
     await link.until(() => running().every((attempt) => link.watches.has(attempt)))

@@ -1,27 +1,22 @@
 // Ends a run for good, after the rollbacks that were asked for.
+import type { Choice } from '../../../src/choices/choice.ts'
 import { offeredSections, stepsOwning } from '../../../src/plan/plain.ts'
 import type { Trouble } from '../../../src/plan/plan.ts'
 import { inWords } from '../../../src/plan/template.ts'
+import { capitalise } from '../../../src/plan/wording.ts'
 import { nameOf } from '../../../src/report/place.ts'
 import { printable } from '../../../src/report/printable.ts'
 import { debtsOf, describeDebt } from '../../../src/run/actions/debts.ts'
-import { rollbackRequest } from '../../../src/run/engine/requests.ts'
+import { rollbacksOf } from '../../../src/run/engine/permit.ts'
 import { currentSteps } from '../../../src/run/progress/status.ts'
-import {
-  openRollbacks,
-  rollbacksInOneGo,
-  undoingFor,
-  withOwnValues,
-  type Undoing,
-} from '../../../src/run/progress/undoing.ts'
-import type { RunState } from '../../../src/run/state/state.ts'
-import type { Link } from '../../runner/connection/link.ts'
+import { openRollbacks, undoingFor, withOwnValues } from '../../../src/run/progress/undoing.ts'
+import type { OpenRun } from '../../api/open-run.ts'
 import { folderFor, replacementOf } from '../../runner/working-folder.ts'
 import { isFolder } from '../../system/folders.ts'
 import { Refusal } from '../../system/refusal.ts'
 import { printActs } from '../terminal/closing.ts'
 import { EXIT } from '../terminal/exit.ts'
-import type { Choice, Prompts } from '../terminal/prompts.ts'
+import type { Option, Prompts } from '../terminal/prompts.ts'
 import type { PastIrreversible, RunFlags } from './flags.ts'
 import { type Attending, runTrouble } from './trouble.ts'
 
@@ -30,9 +25,7 @@ export interface Aborting extends PastIrreversible, Pick<RunFlags, 'cwd' | 'yes'
   reason?: string
 }
 
-type Extent = 'all' | 'each' | 'none'
-
-export async function abortFromMenu(session: Attending, link: Link): Promise<number> {
+export async function abortFromMenu(session: Attending, link: OpenRun): Promise<number> {
   const { prompts } = session
   // Where there are rollbacks, the choice among them is the moment to think better of it.
   const hasChoice = openRollbacks(link.state).length > 0 || offeredSections(link.state.created.plan).length > 0
@@ -43,7 +36,7 @@ export async function abortFromMenu(session: Attending, link: Link): Promise<num
 /** Returns `EXIT.done` if the run was aborted. Otherwise it stays open, and keeps its lock. */
 export async function abortRun(
   session: Attending,
-  link: Link,
+  link: OpenRun,
   flags: Aborting,
   askReason?: () => Promise<string>,
 ): Promise<number> {
@@ -58,42 +51,51 @@ export async function abortRun(
   if (debts.length && asks && !(await session.prompts.agrees(`${debts.join(' ')} Abort all the same?`)))
     return EXIT.waiting
   await link.requestOrRefuse({ type: 'abort', seen: state.seen, reason: flags.reason ?? (await askReason?.()) })
-  await link.until(() => link.isAtRest)
+  await link.rested()
   return EXIT.done
 }
 
 /** Returns an exit code where the run is not to be aborted after all. */
-async function rollBack(session: Attending, link: Link, flags: Aborting, asks: boolean): Promise<number | undefined> {
+async function rollBack(
+  session: Attending,
+  link: OpenRun,
+  flags: Aborting,
+  asks: boolean,
+): Promise<number | undefined> {
   const { state } = link
   const { prompts, narrator, screen } = session
-  const open = openRollbacks(state)
-  const inOneGo = flags.pastIrreversible === undefined ? rollbacksInOneGo(open) : open
-  if (!asks && !flags.yes && inOneGo[0]) {
-    screen.line(`Rolling back ${printable(nameOfUndoing(state, inOneGo[0]))} runs its cells. Add --yes to say so.`)
+  const choices = link.choices()
+  const each = choices.filter(({ id }) => id === 'roll-back')
+  const past = choices.find(({ id }) => id === 'roll-back-past' && flags.pastIrreversible !== undefined)
+  const all = past ?? choices.find(({ id }) => id === 'roll-back-all')
+  if (!asks && !flags.yes && all) {
+    screen.line(printable(`This would ${each[0]?.meaning}, which runs its cells. Add --yes to say so.`))
     return EXIT.waiting
   }
-  const extent = asks && open.length ? await askExtent(prompts, inOneGo.length, open.length) : 'all'
-  if (!extent) return EXIT.waiting
-  let { cwd } = flags
-  for (const undoing of { all: inOneGo, each: open, none: [] }[extent]) {
-    const { stepRun } = undoing.act
-    const name = nameOfUndoing(state, undoing)
-    if (extent === 'each') {
-      if (stepRun.step.rollback) narrator.showContingency(state, stepRun, stepRun.step.rollback)
-      const warning = undoing.pointOfNoReturn ? ' It lies before a point of no return.' : ''
-      if (!(await prompts.agrees(`Roll back ${name}?${warning}`))) continue
+  const taken = asks && each.length ? await askExtent(prompts, all, each) : all ? [all] : []
+  if (!taken) return EXIT.waiting
+  // `--cwd` replaces one folder only, because it says nothing about where another missing folder’s files are.
+  const folders = each.map(({ request }) => request?.type === 'rollback' && folderFor(state, request))
+  const lost = folders.find((folder) => folder && !isFolder(folder))
+  const replacement = lost && flags.cwd !== undefined && replacementOf(state, lost, flags.cwd)
+  if (replacement) await link.requestOrRefuse(replacement)
+  for (const { request, meaning, warning, needs } of taken) {
+    if (request?.type !== 'rollback' && request?.type !== 'roll-back-all') continue
+    if (request.type === 'rollback') {
+      const stepRun = undoingFor(state, request)?.act.stepRun
+      if (stepRun?.step.rollback) narrator.showContingency(state, stepRun, stepRun.step.rollback)
+      if (!(await prompts.agrees(`${capitalise(meaning)}? ${warning ?? ''}`.trim()))) continue
     }
-    const pastIrreversible = undoing.pointOfNoReturn && (flags.pastIrreversible ?? (await prompts.reason()))
+    const pastIrreversible = needs && (flags.pastIrreversible ?? (await prompts.reason()))
     await session.askForValues(link, [])
-    const request = { ...rollbackRequest(state, undoing), pastIrreversible }
-    const folder = folderFor(state, request)
-    const replacement = folder !== undefined && !isFolder(folder) && replacementOf(state, folder, cwd)
-    if (replacement) await link.requestOrRefuse(replacement)
-    // `--cwd` replaces one folder only, because it says nothing about where another missing folder’s files are.
-    if (replacement) cwd = undefined
-    await link.requestOrRefuse(request)
+    const asked = { ...request, pastIrreversible, seen: state.seen }
+    await link.requestOrRefuse(asked)
     await session.watch(link)
-    if (undoingFor(state, request)?.status !== 'passed') {
+    if (link.obstacle) throw new Refusal(link.obstacle)
+    const [left] = asked.type === 'rollback' ? [asked] : rollbacksOf(state, asked)
+    const undoing = left && undoingFor(state, left)
+    if (undoing && undoing.status !== 'passed') {
+      const name = `"${nameOf(state, undoing.act.stepRun)}"${withOwnValues(state, undoing.act)}`
       screen.line(`The rollback of ${printable(name)} did not pass, so the run is not aborted yet.`)
       return EXIT.failed
     }
@@ -104,7 +106,7 @@ async function rollBack(session: Attending, link: Link, flags: Aborting, asks: b
 /** Offers the sections that plain Markdown has for when things go wrong. It returns as `rollBack` does. */
 async function followSections(
   session: Attending,
-  link: Link,
+  link: OpenRun,
   flags: Aborting,
   asks: boolean,
 ): Promise<number | undefined> {
@@ -129,7 +131,7 @@ async function followSections(
         'Follow a section before the run is aborted?',
         [
           ['stay', 'Do not abort'],
-          ...sections.map((section): Choice<Trouble> => [
+          ...sections.map((section): Option<Trouble> => [
             section,
             `Show “${inWords(section.title)}”, and ask at each command`,
           ]),
@@ -154,17 +156,12 @@ async function followSections(
   return flags.yes ? EXIT.failed : EXIT.waiting
 }
 
-function askExtent(prompts: Prompts, inOneGo: number, open: number): Promise<Extent | undefined> {
-  const stops = `stopping at a failure${inOneGo < open ? ' and at the point of no return' : ''}`
-  const all: Choice<Extent>[] = inOneGo > 1 ? [['all', `Roll back all ${inOneGo}, in this order, ${stops}`]] : []
+function askExtent(prompts: Prompts, all: Choice | undefined, each: Choice[]): Promise<Choice[] | undefined> {
+  const inOneGo: Option<Choice[]>[] = all && each.length > 1 ? [[[all], `${all.label}. ${all.warning}`]] : []
   return prompts.choose('Roll back before the run is aborted?', [
     [undefined, 'Do not abort'],
-    ...all,
-    ['each', open > 1 ? 'Show each rollback, and ask' : 'Show the rollback, and ask'],
-    ['none', 'Abort, and leave the changes as they are'],
+    ...inOneGo,
+    [each, each.length > 1 ? 'Show each rollback, and ask' : 'Show the rollback, and ask'],
+    [[], 'Abort, and leave the changes as they are'],
   ])
-}
-
-function nameOfUndoing(state: RunState, { act }: Undoing): string {
-  return `"${nameOf(state, act.stepRun)}"${withOwnValues(state, act)}`
 }

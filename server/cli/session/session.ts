@@ -1,7 +1,6 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import type { Cell } from '../../../src/plan/plan.ts'
-import { variablesInEnvironment } from '../../../src/plan/variables.ts'
 import { printable } from '../../../src/report/printable.ts'
 import { workOf } from '../../../src/run/engine/contingency-work.ts'
 import { inputsNamed } from '../../../src/run/progress/lost-secrets.ts'
@@ -10,9 +9,8 @@ import { inputsNeededBy } from '../../../src/run/progress/unset-variables.ts'
 import { RunnerLost } from '../../../src/run/protocol/client.ts'
 import type { Answers } from '../../../src/run/protocol/messages.ts'
 import type { StepRun } from '../../../src/run/state/state.ts'
-import { nextByFlags } from '../../api/run.ts'
-import { Link } from '../../runner/connection/link.ts'
-import { secretsInEnvironment } from '../../runner/live/secret-inputs.ts'
+import { type GoingOn, OpenRun } from '../../api/open-run.ts'
+import type { Link } from '../../runner/connection/link.ts'
 import { loadRun } from '../../store/runs.ts'
 import { errorCode, Refusal } from '../../system/refusal.ts'
 import { printClosing } from '../terminal/closing.ts'
@@ -53,8 +51,9 @@ export class Session {
   }
 
   /** Joins the run for some work, and sums up after it. Returns the work's exit code, or else the run's. */
-  async join(id: string, work: (link: Link) => Promise<number | undefined>): Promise<number> {
-    const link = await Link.open(id, this.isInteractive ? 'detached' : 'here', 'terminal', this.narrator)
+  async join(id: string, work: (link: OpenRun) => Promise<number | undefined>): Promise<number> {
+    const where = this.isInteractive ? 'detached' : 'here'
+    const link = await OpenRun.open(id, { via: 'terminal', where, observer: this.narrator })
     const attemptsBefore = link.state.attempts.length - link.state.running.size
     let code: number | undefined
     let state = link.state
@@ -90,45 +89,12 @@ export class Session {
     await link.requestOrRefuse({ type: 'lock', way: withoutLock === undefined ? 'retake' : 'waive', reason })
   }
 
-  /** Hands over the inputs that the run does not have yet, with the secrets in this command's environment. */
-  async giveInputs(link: Link, inputs: Record<string, string>): Promise<void> {
-    const { state } = link
-    // A runner in this process has the environment already, but a question that was asked earlier needs an answer.
-    const isWanted =
-      link.isDetached ||
-      link.lostInputs.length > 0 ||
-      currentSteps(state).some(({ question }) => question?.kind === 'input')
-    // A variable that the run has a value for keeps it, whatever this shell has.
-    const variables = Object.entries(variablesInEnvironment(state.created.plan, process.env)).filter(
-      ([name]) => !state.inputs.has(name) || link.lostInputs.includes(name),
-    )
-    const all = {
-      ...(!link.isBusy && !state.created.rehearsal && Object.fromEntries(variables)),
-      ...(isWanted && !link.isBusy && !state.created.rehearsal && secretsInEnvironment(state.created.plan)),
-      ...inputs,
-    }
-    const news = Object.entries(all).filter(([name, value]) => state.inputs.get(name) !== value)
-    if (news.length && !isFinished(state))
-      await link.requestOrRefuse({ type: 'inputs', inputs: Object.fromEntries(news) })
-  }
-
-  /** Runs the commands of the secrets that this command has not been given. @throws Refusal */
-  async fetchSecrets(
-    { state, lostInputs, isBusy }: Link,
-    given: Record<string, string>,
-  ): Promise<Record<string, string>> {
-    const { plan, rehearsal } = state.created
-    if (isBusy || isFinished(state) || !plan.inputs.some(({ from }) => from)) return {}
-    const { fetchSecretsAgain } = await import('../../runner/value-commands.ts')
-    return fetchSecretsAgain(state, lostInputs, { ...(!rehearsal && secretsInEnvironment(plan)), ...given }, 'terminal')
-  }
-
   /** Asks for the values that a symptom or a rollback needs, since no step asks for them. */
-  async askForValues(link: Link, cells: Cell[]): Promise<void> {
+  async askForValues(link: OpenRun, cells: Cell[]): Promise<void> {
     const { state } = link
     const unasked = inputsNeededBy(state, cells).flatMap(({ name }) => (state.inputs.has(name) ? [] : name))
     const lacking = inputsNamed(state, [...link.lostInputs, ...unasked])
-    if (lacking.length && this.isInteractive) await this.giveInputs(link, await askEach(this.prompts, lacking))
+    if (lacking.length && this.isInteractive) await link.giveInputs(await askEach(this.prompts, lacking))
   }
 
   /** Waits until the condition holds. The default condition is that nothing runs any more. */
@@ -137,44 +103,36 @@ export class Session {
   }
 
   /** Takes the run as far as the flags, and the person if there is one, will let it go. */
-  async goOn(link: Link, answers: Answers): Promise<number | undefined> {
+  async goOn(link: OpenRun, answers: Answers): Promise<number | undefined> {
+    const { yes, doubtful, wait } = this.#flags
+    let code: number | undefined
     // After a symptom's cell, the menu stays with that item of its batch.
-    for (let lookedUp: string | undefined; ;) {
-      await this.watch(link)
-      const current = currentSteps(link.state)
-      const stepRun = current.find(({ key }) => key === lookedUp) ?? current[0]
-      if (!stepRun || isFinished(link.state) || link.state.isAborting || this.isInterrupted) return
+    let lookedUp: string | undefined
+    const decide: GoingOn['decide'] = async (first, byFlags) => {
+      if (this.isInterrupted) return undefined
+      const stepRun = currentSteps(link.state).find(({ key }) => key === lookedUp) ?? first
       if (link.shellDifferences.length) this.screen.line(printable(describeRemedy(link.shellDifferences)))
-      const asksForInput = stepRun.question?.kind === 'input' && this.isInteractive && !this.#flags.yes
-      const request =
-        (!asksForInput && nextByFlags(link, stepRun, answers, this.#flags)) || (await this.#byPerson(link, stepRun))
-      if (request === 'leave') return
-      if (request === 'abort') {
-        const code = await abortFromMenu(this, link)
-        if (code === EXIT.waiting) continue
-        return code === EXIT.done ? undefined : code
+      const asksForInput = stepRun.question?.kind === 'input' && this.isInteractive && !yes
+      const decision = (!asksForInput && byFlags) || (await this.#byPerson(link, stepRun))
+      if (decision === 'leave') return undefined
+      if (decision === 'reload') return (await (await import('./reload.ts')).askToReload(this.prompts, link)) ?? 'again'
+      if (decision === 'abort') {
+        const ended = await abortFromMenu(this, link)
+        if (ended === EXIT.failed) code = ended
+        return ended === EXIT.waiting ? 'again' : undefined
       }
-      if (request === 'reload') {
-        const reload = await (await import('./reload.ts')).askToReload(this.prompts, link)
-        const refusal = reload && (await link.request(reload))
-        if (refusal) this.screen.line(printable(refusal))
-        continue
-      }
-      lookedUp = request.type === 'trouble' ? request.slot : undefined
-      if (request.type === 'trouble')
-        await this.askForValues(
-          link,
-          workOf(link.state, request).cells.map(([, cell]) => cell),
-        )
-      const refusal = await link.request(
-        'pace' in request ? { ...request, answers, noWait: this.#flags.wait === false } : request,
-      )
-      if (refusal && !this.isInteractive && !link.isBusy) throw new Refusal(refusal)
-      if (refusal && !link.shellDifferences.length) this.screen.line(printable(refusal))
+      lookedUp = decision.type === 'trouble' ? decision.slot : undefined
+      const cells = decision.type === 'trouble' && workOf(link.state, decision).cells.map(([, cell]) => cell)
+      if (cells) await this.askForValues(link, cells)
+      return decision
     }
+    const tell = (refusal: string): unknown => link.shellDifferences.length || this.screen.line(printable(refusal))
+    const refused = this.isInteractive ? tell : undefined
+    await link.goOn({ yes, doubtful, answers, noWait: wait === false, watch: () => this.watch(link), decide, refused })
+    return code
   }
 
-  async #byPerson(link: Link, stepRun: StepRun): Promise<Decision> {
+  async #byPerson(link: OpenRun, stepRun: StepRun): Promise<Decision> {
     const { state } = link
     const { question, phase } = stepRun
     const { yes, wait } = this.#flags
@@ -185,8 +143,7 @@ export class Session {
     if (phase === 'failed' || phase === 'unknown') this.narrator.failure(state, stepRun)
     else if (!question) this.narrator.preview(state, stepRun)
     else if ('part' in question) this.narrator.changedValues(state, stepRun)
-    const { StepMenu } = await import('../terminal/step-menu.ts')
-    return new StepMenu(this.prompts, this.narrator, link, stepRun).ask()
+    return (await import('../terminal/step-menu.ts')).askAtStep(this, link, stepRun)
   }
 
   handleSignals(link: Link): void {

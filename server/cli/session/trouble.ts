@@ -3,14 +3,14 @@ import { chainOf, evaluate } from '../../../src/plan/condition.ts'
 import type { Cell, Step, Trouble } from '../../../src/plan/plan.ts'
 import { describeCaution, placesFor } from '../../../src/report/plain.ts'
 import { printable } from '../../../src/report/printable.ts'
-import { nameOfCell } from '../../../src/report/ways-on.ts'
+import { nameOfCell } from '../../../src/report/cell-name.ts'
 import { isHostChosen, isStillDoubtful } from '../../../src/run/engine/unattended.ts'
 import { attemptsOfContingency, runningContingency } from '../../../src/run/progress/contingencies.ts'
 import { hasPassed } from '../../../src/run/progress/parts.ts'
 import { cellsPassedBefore } from '../../../src/run/progress/unset-variables.ts'
 import { lookupFor } from '../../../src/run/state/lookup.ts'
 import type { RunState, StepRun } from '../../../src/run/state/state.ts'
-import type { Link } from '../../runner/connection/link.ts'
+import type { OpenRun } from '../../api/open-run.ts'
 import { isInOtherTab, refuseDoubtful, unfilledIn } from '../../runner/start/plain.ts'
 import { describeMissing } from '../../../src/plan/inputs.ts'
 import { Refusal } from '../../system/refusal.ts'
@@ -25,8 +25,8 @@ export interface Attending {
   narrator: Narrator
   prompts: Prompts
   isInteractive: boolean
-  askForValues(link: Link, cells: Cell[]): Promise<void>
-  watch(link: Link, isOver?: () => boolean): Promise<void>
+  askForValues(link: OpenRun, cells: Cell[]): Promise<void>
+  watch(link: OpenRun, isOver?: () => boolean): Promise<void>
 }
 
 type Flags = Pick<RunFlags, 'yes' | 'doubtful'>
@@ -34,7 +34,7 @@ type Flags = Pick<RunFlags, 'yes' | 'doubtful'>
 /** Returns whether every cell that ran has passed. */
 export async function runTrouble(
   session: Attending,
-  link: Link,
+  link: OpenRun,
   stepRun: StepRun,
   trouble: Trouble,
   flags: Flags,

@@ -1,9 +1,8 @@
 // What a person can do while a cell runs.
-import type { Trouble } from '../../../src/plan/plan.ts'
+import { symptomsAt } from '../../../src/choices/symptoms.ts'
 import { itemOf, nameOf } from '../../../src/report/place.ts'
 import { describeCaution, placesFor } from '../../../src/report/plain.ts'
-import { nameOfCell } from '../../../src/report/ways-on.ts'
-import { troublesAt } from '../../../src/run/progress/contingencies.ts'
+import { nameOfCell } from '../../../src/report/cell-name.ts'
 import { currentSteps } from '../../../src/run/progress/status.ts'
 import type { Request } from '../../../src/run/protocol/messages.ts'
 import { SIGNALS, WHY_SIGKILL, type Watch } from '../../../src/run/protocol/watch.ts'
@@ -11,8 +10,8 @@ import type { RunState, StepRun } from '../../../src/run/state/state.ts'
 import { isInBatch } from '../../../src/run/state/tree.ts'
 import type { Link } from '../../runner/connection/link.ts'
 import type { Narrator } from './narrator.ts'
-import type { Choice, Prompts } from './prompts.ts'
-import { heldChoices } from './reveal.ts'
+import type { Option, Prompts } from './prompts.ts'
+import { heldOptions } from './reveal.ts'
 import { describeProcess } from './screen.ts'
 
 export async function askWhileRunning(
@@ -24,12 +23,12 @@ export async function askWhileRunning(
   const withSymptoms = currentSteps(state).filter(
     (stepRun) => stepRun.phase !== 'idle' && symptomsAt(state, stepRun).length,
   )
-  const lookUp: Choice<'trouble'>[] = withSymptoms.length ? [['trouble', 'Look up a symptom']] : []
+  const lookUp: Option<'trouble'>[] = withSymptoms.length ? [['trouble', 'Look up a symptom']] : []
   const choice = await prompts.choose<
     'signal' | 'trouble' | 'stop' | 'detach' | undefined | (() => Promise<undefined>)
   >('The cell goes on meanwhile. What now?', [
     [undefined, 'Back to the cell'],
-    ...heldChoices(link),
+    ...heldOptions(link),
     ['signal', 'Signal one of its processes'],
     ...lookUp,
     ['stop', 'Stop the cell and all its children'],
@@ -38,7 +37,7 @@ export async function askWhileRunning(
   if (typeof choice === 'function') return choice()
   if (choice === 'signal') return askSignal(prompts, state, watches)
   if (choice !== 'trouble') return choice === 'stop' ? { type: 'stop' } : choice
-  const items = withSymptoms.map((stepRun): Choice<StepRun> => [stepRun, nameOf(state, stepRun)])
+  const items = withSymptoms.map((stepRun): Option<StepRun> => [stepRun, nameOf(state, stepRun)])
   const stepRun = items.length > 1 ? await prompts.choose('For which item?', items) : withSymptoms[0]
   return stepRun && askSymptom(prompts, narrator, state, stepRun)
 }
@@ -48,7 +47,7 @@ async function askSignal(prompts: Prompts, state: RunState, watches: Map<number,
   const targets = hungFirst.flatMap(({ attempt, processes }) => {
     const stepRun = state.stepRuns.get(state.attempts[attempt - 1]?.slot ?? '')
     const item = stepRun && isInBatch(stepRun) ? `[${itemOf(stepRun)}] ` : ''
-    return processes.map((process): Choice<{ attempt: number; pid: number; started: string }> => [
+    return processes.map((process): Option<{ attempt: number; pid: number; started: string }> => [
       { attempt, pid: process.pid, started: process.started },
       item + describeProcess(process),
     ])
@@ -63,11 +62,6 @@ async function askSignal(prompts: Prompts, state: RunState, watches: Map<number,
   return { type: 'signal', ...target, signal }
 }
 
-/** A rollback section ends the run, so it is offered with the abort and not among these. */
-export function symptomsAt(state: RunState, stepRun: StepRun): Trouble[] {
-  return troublesAt(state, stepRun).filter(({ section }) => section !== 'rollback')
-}
-
 export async function askSymptom(
   prompts: Prompts,
   narrator: Narrator,
@@ -79,7 +73,7 @@ export async function askSymptom(
     symptomsAt(state, stepRun).map((found) => [found, found.title]),
   )
   narrator.showContingency(state, stepRun, trouble)
-  const cells = trouble.parts.map((cell, index): Choice<number> => [index, `Run: ${nameOfCell(state, stepRun, cell)}`])
+  const cells = trouble.parts.map((cell, index): Option<number> => [index, `Run: ${nameOfCell(state, stepRun, cell)}`])
   const part = cells.length ? await prompts.choose('Run one of its cells?', [[undefined, 'No'], ...cells]) : undefined
   const cell = trouble.parts[part ?? -1]
   if (part === undefined || !cell) return undefined

@@ -1,29 +1,18 @@
 // The last thing that `run` and `resume` print: where the run stands, and the commands that take it on.
-import { doubtOf, offeredSections } from '../../../src/plan/plain.ts'
+import type { Choice } from '../../../src/choices/choice.ts'
+import { choicesOf } from '../../../src/choices/choices.ts'
+import { summariseWith } from '../../../src/choices/json.ts'
 import { cellsOf } from '../../../src/plan/plan.ts'
-import { inWords } from '../../../src/plan/template.ts'
 import { describeEditedGate } from '../../../src/report/edited-gates.ts'
 import type { StepSummary } from '../../../src/report/json.ts'
 import { describePreset, withPreset } from '../../../src/report/preset.ts'
-import { lastAttemptOf } from '../../../src/report/place.ts'
 import { printable } from '../../../src/report/printable.ts'
-import { SIGN_COMMAND } from '../../../src/report/request.ts'
-import {
-  countOverrides,
-  describeRehearsal,
-  doubtfulSkipsIn,
-  summarise,
-  summariseActs,
-} from '../../../src/report/summary.ts'
-import { UNLOCKING, WAYS_ON, waysOnFrom } from '../../../src/report/ways-on.ts'
+import { countOverrides, describeRehearsal, doubtfulSkipsIn, summariseActs } from '../../../src/report/summary.ts'
 import { describeValues } from '../../../src/run/actions/acts.ts'
 import { describeDebt } from '../../../src/run/actions/debts.ts'
-import { matchedTroubles } from '../../../src/run/progress/contingencies.ts'
-import { lockWayOf } from '../../../src/run/progress/lock.ts'
-import { currentSteps, hasFailed, isFinished } from '../../../src/run/progress/status.ts'
-import { openRollbacks, rollbacksInOneGo, UNDOING_WORDS } from '../../../src/run/progress/undoing.ts'
-import type { RunState, StepRun } from '../../../src/run/state/state.ts'
-import { quoteIfNeeded } from '../../../src/shell/quote.ts'
+import { runStatus } from '../../../src/run/progress/status.ts'
+import { UNDOING_WORDS } from '../../../src/run/progress/undoing.ts'
+import type { RunState } from '../../../src/run/state/state.ts'
 import { scriptPathOf } from '../../rehearsal/script-path.ts'
 import { recordedScriptPath } from '../../store/home.ts'
 import { textIfReadable } from '../../system/user-file.ts'
@@ -33,7 +22,8 @@ import { indent, type Screen } from './screen.ts'
 const MAX_LISTED_STEPS = 30
 
 export function printClosing(state: RunState, screen: Screen, asJson = false): void {
-  const summary = summarise(state)
+  const choices = choicesOf(state, runStatus(state) === 'running')
+  const summary = summariseWith(state, choices)
   const { steps, status, run } = summary
   const isUsual = (step: StepSummary): boolean => ['passed', 'locked', 'skipped'].includes(step.status)
   screen.line(`\n${screen.style('bold', `━━ ${printable(withPreset(describePreset(summary), 'Summary'))}`)}`)
@@ -66,32 +56,7 @@ export function printClosing(state: RunState, screen: Screen, asJson = false): v
   for (const debt of summary.owes) screen.line(screen.style('yellow', `▲ ${printable(describeDebt(debt))}`))
   if (summary.acts) printActs(state, screen, 'What has acted, newest first')
 
-  const [stepRun] = isFinished(state) ? [] : currentSteps(state)
-  const commands = (stepRun && !state.isAborting ? waysOn(state, stepRun) : []).map(([flag, meaning]) => [
-    stepRun?.phase === 'running' ? `resume ${run}` : `${resumeAt(state, stepRun)} ${flag}`,
-    meaning,
-  ])
-  const rollbacks = stepRun ? openRollbacks(state) : []
-  if (stepRun?.question?.kind === 'approve' && !state.isAborting)
-    commands.unshift([`request ${run} > request.txt`, `the approver reads it, and runs: ${SIGN_COMMAND}`])
-  if (stepRun) commands.unshift(...lockCommands(state, stepRun))
-  if (rollbacksInOneGo(rollbacks).length)
-    commands.push([`abort ${run} --rollback`, 'undo the steps that acted, and end the run'])
-  if (rollbacks.some(({ pointOfNoReturn }) => pointOfNoReturn))
-    commands.push([
-      `abort ${run} --rollback --past-irreversible REASON`,
-      'undo even what lies before the point of no return',
-    ])
-  if (stepRun && (state.hasLock || state.isAborting || state.lockTrouble))
-    commands.push([`abort ${run}`, `end the run${state.hasLock ? ', and free its lock' : ''}`])
-  printCommands(screen, commands)
-  const { length: failures } = stepRun && !state.isAborting ? currentSteps(state).filter(hasFailed) : []
-  if (failures > 1)
-    screen.line(
-      printable(
-        `  To mean all ${failures} items that did not pass, write --step ${quoteIfNeeded(stepRun?.step.id ?? '')}.`,
-      ),
-    )
+  printCommands(screen, choices)
   if (asJson) process.stdout.write(`${JSON.stringify(summary, undefined, 2)}\n`)
 }
 
@@ -105,11 +70,12 @@ function describeRecording({ created: { run, source, plan } }: RunState): string
   return `Wrote ${beside}. Read it, then try \`stepgate rehearse\`.${remote}`
 }
 
-function printCommands(screen: Screen, commands: string[][]): void {
-  const width = Math.max(...commands.map(([command = '']) => command.length))
-  const rows = commands.map(([command = '', meaning = '']) => ({
+function printCommands(screen: Screen, all: Choice[]): void {
+  const choices = all.filter(({ command }) => command)
+  const width = Math.max(...choices.map(({ command = '' }) => command.length))
+  const rows = choices.map(({ command = '', meaning, warning, commandNote }) => ({
     command: `  stepgate ${printable(command).padEnd(width)}`,
-    comment: `  # ${printable(meaning)}`,
+    comment: `  # ${printable([meaning, [warning, commandNote].filter(Boolean).join(' ')].filter(Boolean).join('. '))}`,
   }))
   // A command is easier to copy when its comment does not wrap around it.
   const isNarrow = rows.some(({ command, comment }) => command.length + comment.length > screen.stream.columns)
@@ -127,49 +93,4 @@ export function printActs(state: RunState, screen: Screen, heading: string): voi
     const name = `${printable(title)}  ${screen.style('dim', printable(step))}${values ? printable(` with ${describeValues(values)}`) : ''}`
     screen.line(`  ${name}: ${screen.style(undo === 'passed' ? 'green' : 'yellow', UNDOING_WORDS[undo])}`)
   }
-}
-
-/** The commands carry `--step`, so that one which is run a second time, or too late, does nothing. */
-function resumeAt({ created }: RunState, stepRun: StepRun | undefined): string {
-  return `resume ${created.run} --step ${quoteIfNeeded(stepRun?.key ?? '')}`
-}
-
-/** What a person can do about a lock that stands in the way. */
-export function lockCommands(state: RunState, stepRun: StepRun): [string, string][] {
-  const { question } = stepRun
-  const { lock = '' } = state.created
-  const way = lockWayOf(state)
-  if (way) return [[`${resumeAt(state, stepRun)} ${WAYS_ON[way].flag}`, WAYS_ON[way].meaning]]
-  const holder = question?.kind === 'lock' && question.holder
-  return holder ? [[`unlock ${quoteIfNeeded(lock)} --run ${quoteIfNeeded(holder)} --reason TEXT`, UNLOCKING]] : []
-}
-
-function waysOn(state: RunState, stepRun: StepRun): [string, string][] {
-  const { key, phase, question } = stepRun
-  if (phase === 'running') return [['', 'follow it again']]
-  if (state.lockTrouble?.kind === 'lost') return []
-  if (question?.kind === 'attest' || question?.kind === 'type') {
-    const answer = quoteIfNeeded(question.kind === 'type' ? `${key}=${question.text}` : key)
-    const forAnyValue: [string, string] = ['--confirm-all', 'confirm it, whatever value the checks give next']
-    return [[`--confirm ${answer}`, 'confirm it, and go on'], ...(question.changed?.isRepeated ? [forAnyValue] : [])]
-  }
-  if (question?.kind === 'approve') return [['--yes --approval request.txt.sig', 'give the signature, and go on']]
-  if (question?.kind === 'input') return [[question.names.map((name) => `--input ${name}=VALUE`).join(' '), 'give it']]
-  if (question?.kind === 'choice' && doubtOf(stepRun.step))
-    return [
-      ['--yes --doubtful run', 'run it, and later doubtful steps; in a terminal, leave out both flags to be asked'],
-      ['--yes --doubtful skip', 'skip them'],
-    ]
-  if (!hasFailed(stepRun) && question?.kind !== 'debt')
-    return [['--yes', 'go on; in a terminal, leave out --yes to be asked']]
-  const ways = waysOnFrom(state, stepRun).map(({ flag, meaning }): [string, string] => [flag, meaning])
-  if (hasFailed(stepRun)) ways.push(['--reload --rerun', 'take the file as you have mended it, and run the step again'])
-  if (lastAttemptOf(state, stepRun)?.result?.isWithheld)
-    ways.push(['--reveal --rerun', 'run the step again, and show the output that was withheld'])
-  for (const { id, parts } of matchedTroubles(state, stepRun)) {
-    if (parts.length) ways.push([`--trouble ${id}`, 'run the cells of this symptom'])
-  }
-  for (const { id, title } of offeredSections(state.created.plan))
-    ways.push([`--trouble ${quoteIfNeeded(id)}`, `follow the section “${inWords(title)}”`])
-  return ways
 }

@@ -5,7 +5,7 @@ import { isHidden, type Plan, type Input } from '../../../src/plan/plan.ts'
 import { readTypedList } from '../../../src/plan/typed-list.ts'
 import { printable } from '../../../src/report/printable.ts'
 import { describeValues } from '../../../src/run/actions/acts.ts'
-import type { Choice, Prompts } from './prompts.ts'
+import type { Option, Prompts } from './prompts.ts'
 
 type Values = Record<string, string>
 
@@ -16,7 +16,7 @@ export function hasNoCommand({ from, optionsFrom }: Input): boolean {
 
 /** Enter alone must never pick production, so the first choice is none. */
 export async function askForPreset(prompts: Prompts, { presets }: Plan): Promise<string | undefined> {
-  const choices = Object.entries(presets ?? {}).map(([name, values]): Choice<string> => [
+  const choices = Object.entries(presets ?? {}).map(([name, values]): Option<string> => [
     name,
     clip(`${name}: ${describeValues(values)}`, prompts.screen.width - 8),
   ])
@@ -46,7 +46,7 @@ export async function askAtStart(prompts: Prompts, inputs: Input[]): Promise<Val
 export async function review<T>(
   prompts: Prompts,
   question: string,
-  endings: Choice<T>[],
+  endings: Option<T>[],
   inputs: Input[],
   known: Values,
 ): Promise<[T, Values]> {
@@ -61,8 +61,8 @@ export async function review<T>(
       screen.line(`  ${printable(`${name.padEnd(width)}  ${value}`)}  ${screen.style('dim', printable(description))}`)
     }
     const choice = await prompts.choose<{ ending: T } | { input: Input }>(question, [
-      ...endings.map(([ending, label]): Choice<{ ending: T }> => [{ ending }, label]),
-      ...inputs.map((input): Choice<{ input: Input }> => [{ input }, `Change ${input.name}`]),
+      ...endings.map(([ending, label]): Option<{ ending: T }> => [{ ending }, label]),
+      ...inputs.map((input): Option<{ input: Input }> => [{ input }, `Change ${input.name}`]),
     ])
     if ('ending' in choice) return [choice.ending, values]
     values[choice.input.name] = await askInput(prompts, choice.input, values[choice.input.name])
@@ -76,7 +76,7 @@ export async function askInput(prompts: Prompts, input: Input, current = input.d
   const message = `${description ? `${name}: ${description}` : name}${command ? ` (from \`${command}\`)` : ''}`
   const options = type === 'boolean' ? ['true', 'false'] : input.options
   if (options && type !== 'list' && !secret) {
-    const choices = options.map((option): Choice<string> => [option, option])
+    const choices = options.map((option): Option<string> => [option, option])
     return prompts.choose(message, input.optional ? [...choices, ['', '(none)']] : choices, current)
   }
   const isList = type === 'list'

@@ -1,3 +1,4 @@
+import { lockChoices } from '../../../src/choices/lock.ts'
 import { formatDuration } from '../../../src/plan/cell-options.ts'
 import { onChosenHost } from '../../../src/plan/plain.ts'
 import type { Contingency } from '../../../src/plan/plan.ts'
@@ -16,7 +17,7 @@ import {
 import { presetOf, withPreset } from '../../../src/report/preset.ts'
 import { printable } from '../../../src/report/printable.ts'
 import { describeRehearsal } from '../../../src/report/summary.ts'
-import { nameOfCell } from '../../../src/report/ways-on.ts'
+import { nameOfCell } from '../../../src/report/cell-name.ts'
 import { namesOf } from '../../../src/run/progress/approvals.ts'
 import { matchedTroubles } from '../../../src/run/progress/contingencies.ts'
 import { describeLock } from '../../../src/run/progress/lock.ts'
@@ -30,7 +31,6 @@ import type { Attempt, RunState, StepRun } from '../../../src/run/state/state.ts
 import { isInBatch } from '../../../src/run/state/tree.ts'
 import type { LinkObserver } from '../../runner/connection/link.ts'
 import { BatchOutput } from './batch-output.ts'
-import { lockCommands } from './closing.ts'
 import { listCell, listTail, listValues, listVerdict } from './listing.ts'
 import { formatProse } from './prose.ts'
 import { describeProcess, formatSeconds, indent, type Screen } from './screen.ts'
@@ -187,7 +187,7 @@ export class Narrator implements LinkObserver {
   #lockWait(state: RunState, stepRun: StepRun, text: string): void {
     const screen = this.#screen
     screen.line(`${screen.badge('waiting')} ${printable(text)}`)
-    for (const [command, meaning] of lockCommands(state, stepRun)) {
+    for (const { command = '', meaning } of lockChoices(state, stepRun)) {
       if (this.#isNews(command)) screen.line(screen.style('dim', printable(`  To ${meaning}: stepgate ${command}`)))
     }
   }

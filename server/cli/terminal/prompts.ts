@@ -4,7 +4,7 @@ import { Cancelled } from './exit.ts'
 import type { Screen } from './screen.ts'
 import { readTyped, type Wanted } from './typed-text.ts'
 
-export type Choice<T> = [value: T, label: string]
+export type Option<T> = [value: T, label: string]
 
 interface TextOptions extends Pick<Wanted, 'initial' | 'isSecret' | 'takesLines'> {
   /** Returns the problem with an answer, if it has one. */
@@ -21,7 +21,7 @@ export class Prompts {
     this.#signal = signal
   }
 
-  async choose<T>(message: string, choices: Choice<T>[], initial?: T): Promise<T> {
+  async choose<T>(message: string, choices: Option<T>[], initial?: T): Promise<T> {
     const labels = choices.map(([, label]) => printable(label))
     const first =
       initial === undefined

@@ -1,9 +1,9 @@
 // Lets a person see output that is held back or withheld. It goes to their screen, and is never recorded.
 import type { StepRun } from '../../../src/run/state/state.ts'
 import type { Link } from '../../runner/connection/link.ts'
-import type { Choice } from './prompts.ts'
+import type { Option } from './prompts.ts'
 
-type Reveal = Choice<() => Promise<undefined>>
+type Reveal = Option<() => Promise<undefined>>
 
 function forWholeRun(link: Link): Reveal[] {
   return link.reveals()
@@ -12,14 +12,14 @@ function forWholeRun(link: Link): Reveal[] {
 }
 
 /** The choices while cells run. */
-export function heldChoices(link: Link): Reveal[] {
+export function heldOptions(link: Link): Reveal[] {
   const held = [...link.watches.values()].filter(({ attempt, heldBecause }) => heldBecause && !link.reveals(attempt))
   const reveal = async (): Promise<undefined> => void held.forEach(({ attempt }) => link.reveal(attempt))
   return held.length ? [[reveal, 'Reveal its held output, on this screen only'], ...forWholeRun(link)] : []
 }
 
 /** The choices after the latest cell of this step, or of the run, has had its output withheld. */
-export function withheldChoices(link: Link, stepRun: StepRun): Reveal[] {
+export function withheldOptions(link: Link, stepRun: StepRun): Reveal[] {
   const { attempts } = link.state
   const latest = attempts.findLast(({ slot }) => slot === stepRun.key) ?? attempts.at(-1)
   if (!latest?.result?.isWithheld) return []

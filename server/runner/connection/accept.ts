@@ -4,6 +4,7 @@ import type net from 'node:net'
 import { WebSocketServer, type WebSocket } from 'ws'
 import { encodeOutput, MAX_MESSAGE_BYTES } from '../../../src/run/protocol/frames.ts'
 import { clientMessage, type ClientMessage, type RunnerMessage } from '../../../src/run/protocol/messages.ts'
+import { viaNamed } from '../../../src/run/state/events.ts'
 import { omissionNotice, REPLAY_CHARACTERS } from '../../store/recording.ts'
 import type { Viewer } from '../live/ledger.ts'
 import type { Runner } from '../runner.ts'
@@ -15,7 +16,7 @@ export function acceptViewer(connection: net.Socket, runner: Runner): void {
   const server = http.createServer((_, response) => response.destroy())
   server.on('upgrade', (request, stream, head) => {
     sockets.handleUpgrade(request, stream, head, (socket) => {
-      const via = request.url === '/page' ? 'page' : 'terminal'
+      const via = viaNamed(request.url?.slice(1))
       const viewer = new SocketViewer(socket)
       socket.on('error', () => socket.terminate()).on('close', () => runner.detach(viewer))
       socket.on('message', (data) => {

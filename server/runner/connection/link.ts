@@ -17,27 +17,26 @@ export class Link extends RunnerClient {
   isDetached = false
   #send: (message: ClientMessage) => void = () => undefined
   #close = (): Promise<void> => Promise.resolve()
+  readonly #output: LinkObserver['output']
+
+  constructor(observer: LinkObserver = {}) {
+    super(observer)
+    this.#output = observer.output?.bind(observer)
+  }
 
   /** A run that has a runner already is always joined there. */
-  static async open(
-    id: string,
-    where: 'here' | 'detached',
-    via: Actor['via'],
-    observer: LinkObserver = {},
-  ): Promise<Link> {
-    const link = new Link(observer)
+  async connect(id: string, where: 'here' | 'detached', via: Actor['via']): Promise<void> {
     const viewer: Viewer = {
-      message: (message) => link.receive(message),
-      output: (...args) => observer.output?.(...args),
+      message: (message) => this.receive(message),
+      output: (...args) => this.#output?.(...args),
     }
     const host = where === 'here' ? await ownRun(id, via, true) : undefined
     if (host) {
-      link.#send = (message) => message.type !== 'ack' && host.runner.receive(message, viewer, via)
-      link.#close = host.close
+      this.#send = (message) => message.type !== 'ack' && host.runner.receive(message, viewer, via)
+      this.#close = host.close
       host.runner.attach(viewer)
-    } else await link.#connect(id, via, viewer)
-    await link.until(() => link.isLive)
-    return link
+    } else await this.#join(id, via, viewer)
+    await this.until(() => this.isLive)
   }
 
   send(message: ClientMessage): void {
@@ -55,7 +54,7 @@ export class Link extends RunnerClient {
     return this.#close()
   }
 
-  async #connect(id: string, via: Actor['via'], viewer: Viewer): Promise<void> {
+  async #join(id: string, via: Actor['via'], viewer: Viewer): Promise<void> {
     const { connectRunner } = await import('./connect.ts')
     const socket = await connectRunner(id, via)
     this.isDetached = true
@@ -70,15 +69,4 @@ export class Link extends RunnerClient {
     socket.on('close', () => this.lose('The runner has ended unexpectedly.'))
     socket.resume()
   }
-}
-
-/** Makes one request of a run, and leaves. @throws Refusal, RunnerLost */
-export async function requestOnce(
-  id: string,
-  where: 'here' | 'detached',
-  via: Actor['via'],
-  request: Request,
-): Promise<void> {
-  const link = await Link.open(id, where, via)
-  await link.requestOrRefuse(request).finally(() => link.close())
 }

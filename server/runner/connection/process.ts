@@ -1,5 +1,6 @@
 // The detached runner: it outlives whoever started it, and leaves once it has nothing to do or to hold.
 import { errorMessage } from '../../../src/plan/wording.ts'
+import { viaNamed } from '../../../src/run/state/events.ts'
 import { ownRun } from './own-run.ts'
 
 /** This is long enough for a page to reload, or for the first viewer to arrive. */
@@ -12,7 +13,7 @@ function tellStarter(refusal?: string): Promise<void> {
 }
 
 async function main(): Promise<void> {
-  const host = await ownRun(id, via === 'page' ? 'page' : 'terminal', false).catch(async (error: unknown) => {
+  const host = await ownRun(id, viaNamed(via), false).catch(async (error: unknown) => {
     await tellStarter(errorMessage(error))
     process.exit(2)
   })

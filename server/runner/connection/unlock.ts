@@ -44,7 +44,8 @@ export async function unlock(
 /** Tells a run of this state folder at once. Any other run finds out at its next renewal or action. */
 async function tell(run: string, via: Actor['via']): Promise<undefined> {
   if (!/^[\w-]+$/.test(run) || !fs.existsSync(journalPath(run))) return
-  const link = await Link.open(run, via === 'page' ? 'detached' : 'here', via)
+  const link = new Link()
+  await link.connect(run, via === 'page' ? 'detached' : 'here', via)
   await link.request({ type: 'check-lock' }).finally(() => link.close())
 }
 

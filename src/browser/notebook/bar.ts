@@ -21,6 +21,7 @@ export function barPartsOf(notebook: Notebook): BarParts {
       rehearsal && describeRehearsal(rehearsal),
       link?.fatal && `The runner could not go on. ${link.fatal}`,
       outage ?? link?.refusal,
+      isUnderWay && link?.obstacle && `The next rollback did not start. ${link.obstacle}`,
       wasHandedOver &&
         'This run went on by copy and paste, and what was done there is not shown here. Do not repeat it.',
       hasJoined && 'A run had just been started elsewhere. This page shows that run, with its inputs and not yours.',

@@ -90,7 +90,8 @@ function runView(listed: ListedRun, onProblem: (problem: string) => void): Templ
     </div>
     ${rehearsal ? html`<p class="sg-owed">${rehearsal}</p>` : nothing}
     <p class="sg-note">
-      ${formatTime(started)} by ${by.user} on ${by.host}, ${by.via === 'page' ? 'in a browser' : 'in a terminal'} ·
+      ${formatTime(started)} by ${by.user} on ${by.host},
+      ${by.via === 'page' ? 'in a browser' : by.via === 'api' ? 'by a program' : 'in a terminal'} ·
       <code>${run}</code>
     </p>
     ${valuesView(Object.entries(inputs).map(([name, value]) => [name, value && clip(value.replaceAll('\n', ', '), LONGEST_VALUE)]))}

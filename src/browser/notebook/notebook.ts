@@ -1,7 +1,5 @@
 import { errorMessage } from '../../plan/wording.ts'
 import type { ApprovalQuestion } from '../../report/request.ts'
-import { rollbackRequest } from '../../run/engine/requests.ts'
-import { undoingFor, type Undoing } from '../../run/progress/undoing.ts'
 import type { Request } from '../../run/protocol/messages.ts'
 import type { StepRun, RunState } from '../../run/state/state.ts'
 import type { Entered, StartForm, Api, CheckResult, RehearsalOffer, Scenario } from '../../site/contract/routes.ts'
@@ -163,22 +161,6 @@ export class Notebook extends RunPage {
     } catch (error) {
       this.report(errorMessage(error))
     }
-  }
-
-  /** The page asks for each in turn, so closing it, or Stop, leaves the rest for a person to decide on. */
-  override rollBackAll(offers: Undoing[]): Promise<void> {
-    return this.act(async () => {
-      const { link } = this
-      for (const offer of offers) {
-        if (!link?.state) break
-        const request = rollbackRequest(link.state, offer)
-        const refusal = await link.request(request)
-        if (refusal) return refusal
-        await link.until(() => link.isAtRest)
-        if (link.wasHeld || undoingFor(link.state, request)?.status !== 'passed') break
-      }
-      return undefined
-    })
   }
 
   override fetchSecrets(names: string[]): Promise<void> {

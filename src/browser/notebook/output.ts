@@ -41,7 +41,7 @@ function watchView(page: RunPage, { attempt, isHung, silentSince, processes }: W
   const submit = onSubmit((form) => {
     const chosen = processes.find((process) => keyOf(process) === textOf(form, 'process'))
     const signal = SIGNALS.find((name) => name === textOf(form, 'signal'))
-    if (!chosen || !signal) return
+    if (!chosen || !signal) return page.report('That process has ended, so nothing was signalled.')
     form.reset()
     void page.ask({ type: 'signal', attempt, pid: chosen.pid, started: chosen.started, signal })
   })

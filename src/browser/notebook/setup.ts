@@ -66,7 +66,8 @@ function runView(notebook: Notebook, state: RunState): TemplateResult {
     ${valuesView(inputs)}
     <p class="sg-note">
       Run <code>${run}</code>, started ${formatTime(at)} by ${by.user}
-      ${by.via === 'page' ? 'on this page' : 'in a terminal'}, in <code>${cwd}</code>.
+      ${by.via === 'page' ? 'on this page' : by.via === 'api' ? 'by a program' : 'in a terminal'}, in
+      <code>${cwd}</code>.
       ${hasLock && notebook.isUnderWay ? html`It holds the lock <code>${lock}</code> (${describeLockScope(created.sharedLock)}).` : nothing}
     </p>
     ${reportButtons(run, reportOf(run), (problem) => notebook.report(problem))} ${notesView(notebook, state)}

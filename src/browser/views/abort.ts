@@ -1,5 +1,4 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
-import { keyed } from 'lit-html/directives/keyed.js'
 import { repeat } from 'lit-html/directives/repeat.js'
 import { inputsNamedIn, namesUsedBy } from '../../plan/names.ts'
 import { offeredSections } from '../../plan/plain.ts'
@@ -7,7 +6,6 @@ import { stepsOf } from '../../plan/plan.ts'
 import { capitalise } from '../../plan/wording.ts'
 import { nameOf, numberOf } from '../../report/place.ts'
 import { rollbackCells } from '../../run/actions/acts.ts'
-import { rollbackRequest } from '../../run/engine/requests.ts'
 import {
   openRollbacks,
   rollbacksInOneGo,
@@ -17,9 +15,9 @@ import {
   type Undoing,
 } from '../../run/progress/undoing.ts'
 import type { RunState, StepRun } from '../../run/state/state.ts'
-import { button, onSubmit, pastIrreversibleField, requestButton, textOf } from './controls.ts'
+import { choiceButton, explainedChoices } from './choices.ts'
+import { onSubmit, pastIrreversibleField, textOf } from './controls.ts'
 import { changeInputsView, inputsLacking, lackView } from './fields.ts'
-import { lockWayView } from './lock.ts'
 import { offeredView } from './plain.ts'
 import type { RunPage } from './run-page.ts'
 import { statusView } from './status.ts'
@@ -42,30 +40,23 @@ export function abortView(page: RunPage, state: RunState, bodyOf: BodyOf): unkno
     ${owedView(debtsInWords(state))} ${undoings.length ? html`<h3>What has acted</h3>` : nothing}
     ${state.isAborted ? nothing : html`<p class="sg-note">${offers.length ? advice : nothingToUndo(state)}</p>`}
     ${state.isAborted ? nothing : offeredView(page, state)}
-    ${offers.length && !state.isAborted ? lockWayView(page, state) : nothing} ${rollBackAllView(page, state)}
+    ${offers.length && !state.isAborted ? explainedChoices(page, 'lock') : nothing} ${rollBackAllView(page, state)}
     ${repeat(undoings, ({ act }) => act.id, offerAt)} ${state.isAborted ? nothing : endingView(page, state)}
   </section>`
 }
 
 function rollBackAllView(page: RunPage, state: RunState): unknown {
-  const open = openRollbacks(state)
-  const offers = rollbacksInOneGo(open)
-  const [first] = offers
-  // In copy and paste each cell is copied by hand, so there is nothing to save.
-  if (!first || offers.length < 2 || !page.rollBackAll || !page.allows(rollbackRequest(state, first))) return nothing
+  const choice = page.choices.find(({ id }) => id === 'roll-back-all')
+  const offers = rollbacksInOneGo(openRollbacks(state))
+  if (!choice || offers.length < 2) return nothing
   const cells = offers.flatMap(({ act }) => rollbackCells(act))
   const lacking = inputsLacking(page, state, cells)
   if (lacking.length)
     return html`<p class="sg-note">
       To roll back all at once, first give ${lacking.map(({ name }) => name).join(', ')} below.
     </p>`
-  const isSomeHeld = offers.length < open.length
   return html`<div class="sg-actions">
-    ${keyed(
-      state.seen,
-      button(`Roll back all ${offers.length}, in this order`, () => page.rollBackAll?.(offers), true),
-    )}
-    <span class="sg-note">It stops at the first that fails${isSomeHeld ? ', and at the point of no return' : ''}.</span>
+    ${choiceButton(page, { ...choice, isSuggested: true })} <span class="sg-note">${choice.warning}</span>
   </div>`
 }
 
@@ -96,10 +87,10 @@ function offerView(
   </details>`
 }
 
-function controlsView(page: RunPage, state: RunState, offer: Undoing, id: string): unknown {
-  const { act, status, pointOfNoReturn } = offer
-  const request = rollbackRequest(state, offer)
-  if (!page.allows({ ...request, pastIrreversible: 'to come' })) return nothing
+function controlsView(page: RunPage, state: RunState, { act }: Undoing, id: string): unknown {
+  const choice = page.choices.find(({ request }) => request?.type === 'rollback' && request.act === act.id)
+  if (choice?.request?.type !== 'rollback') return nothing
+  const { request, label, warning = '' } = choice
   const cells = rollbackCells(act)
   const lacking = inputsLacking(page, state, cells)
   if (lacking.length) return lackView(page, id, lacking)
@@ -107,14 +98,13 @@ function controlsView(page: RunPage, state: RunState, offer: Undoing, id: string
   // The operator may change an input that only the rollback uses, since that input may be why the rollback failed.
   const ofSteps = new Set(stepsOf(state.created.plan.body).flatMap((step) => [...namesUsedBy(step)]))
   const own = inputsNamedIn(state.created.plan, cells).filter(({ name, askLater }) => askLater && !ofSteps.has(name))
-  const label = status === 'offered' || status === 'held' ? 'Roll back this step' : 'Roll back again, from the top'
   const submit = onSubmit((form) => page.ask({ ...request, pastIrreversible: textOf(form, 'past') }))
-  const control = pointOfNoReturn
+  const control = choice.needs
     ? html`<form class="sg-form" @submit=${submit}>
-        ${pastIrreversibleField(id, `“${nameOf(state, pointOfNoReturn.stepRun)}” has acted since, and cannot be taken back.`)}
+        ${pastIrreversibleField(id, warning)}
         <div class="sg-actions"><button class="sg-button" data-danger>${label}</button></div>
       </form>`
-    : html`<div class="sg-actions">${requestButton(page, label, request)}</div>`
+    : html`<div class="sg-actions">${choiceButton(page, choice)}</div>`
   return html`${changeInputsView(page, id, own)} ${control}`
 }
 

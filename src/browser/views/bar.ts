@@ -10,7 +10,8 @@ import { textAt } from '../../run/state/lookup.ts'
 import type { RunState, StepRun, StepStatus } from '../../run/state/state.ts'
 import { isInBatch } from '../../run/state/tree.ts'
 import { attentionsOf } from './attention.ts'
-import { button, requestButton } from './controls.ts'
+import { choiceButtons } from './choices.ts'
+import { button } from './controls.ts'
 import type { RunPage } from './run-page.ts'
 import { iconView, wordFor } from './status.ts'
 import { debtsInWords, formatElapsed } from './words.ts'
@@ -122,22 +123,16 @@ function standingAt(page: RunPage, state: RunState, stepRun: StepRun): Standing 
     return { status: 'running', headline: `${step} is running`, detail: `${item ?? 'It'} asks: ${first.text}`, actions }
   }
   const abort = abortButton(page, 'Abort…', true)
-  const skip = requestButton(page, 'Skip', { type: 'skip', slot: stepRun.key, seen: state.seen })
-  const stopped = { status, detail, actions: [show, skip, abort] }
+  const starts = choiceButtons(page, 'start')
+  const stopped = { status, detail, actions: [show, starts, abort] }
   if (status === 'failed') return { ...stopped, headline: `${step} failed` }
   if (status === 'unknown') return { ...stopped, headline: `${step} has an unknown outcome` }
-  if (isLockWanted && state.lockTrouble?.kind === 'lost') return { ...stopped, headline: `${step} has lost its lock` }
+  if (state.lockTrouble?.kind === 'lost') return { ...stopped, headline: `${step} has lost its lock` }
   if (stepRun.question && !isLockWanted) return { ...stopped, headline: `${step} needs you` }
   if (state.isPasted) return { ...stopped, headline: `${step} is next` }
-
-  const run = { type: 'run', slot: stepRun.key, seen: state.seen } as const
-  const actions = [
-    requestButton(page, 'Run step', { ...run, pace: 'step' }, true),
-    requestButton(page, 'Run on', { ...run, pace: 'on' }),
-    skip,
-    abort,
-  ]
-  return { status, headline: `${step} is ${stepRun.values ? 'paused' : 'next'}`, detail, actions }
+  const headline = `${step} is ${stepRun.values ? 'paused' : 'next'}`
+  const warning = page.choices.find(({ id }) => id === 'run')?.warning
+  return { status, headline, detail: warning ? `${detail}. ${warning}` : detail, actions: [starts, abort] }
 }
 
 /** This button aborts nothing. It only opens or closes the section that explains what aborting would do. */

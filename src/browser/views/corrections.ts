@@ -1,10 +1,10 @@
 // What the current step will act on, and the ways to put that right: change a value, or go back.
 import { html, nothing } from 'lit-html'
 import { keyed } from 'lit-html/directives/keyed.js'
+import type { Choice } from '../../choices/choice.ts'
 import { capitalise } from '../../plan/wording.ts'
 import { nameOf, numberOf } from '../../report/place.ts'
-import { correctableAt, givenSecretsOf, openInputsOf, valuesNamedBy } from '../../report/step-values.ts'
-import { stepsToGoBackTo, WAYS_ON } from '../../report/ways-on.ts'
+import { openInputsOf, valuesNamedBy } from '../../report/step-values.ts'
 import type { RunState, StepRun } from '../../run/state/state.ts'
 import { onSubmit, pastIrreversibleField, textOf } from './controls.ts'
 import { changeInputsView, fieldView, readFields } from './fields.ts'
@@ -15,22 +15,20 @@ export function stepValuesView(page: RunPage, state: RunState, stepRun: StepRun)
   if (!page.isUnderWay || page.isAborting) return nothing
   // In copy and paste, each cell lists its own values.
   const values = state.isPasted ? nothing : valuesView(valuesNamedBy(state, stepRun))
-  const inputs = page.isBusy ? [] : correctableAt(state, stepRun)
+  const inputs = page.choices.flatMap(({ id, inputs = [] }) => (id === 'change' ? inputs : []))
   if (values === nothing && !inputs.length) return nothing
   return html`<div class="sg-step-values" role="group" aria-label="Values of this step">
     ${values} ${keyed(occasionOf(state, stepRun), changeInputsView(page, 'correct', inputs))}
   </div>`
 }
 
-/** These are offered whenever nothing runs. */
 export function correctionsView(page: RunPage, state: RunState, stepRun: StepRun): unknown {
-  if (!page.isUnderWay || page.isAborting || page.isBusy) return nothing
-  const secrets = givenSecretsOf(state)
-    .filter(({ name }) => !page.link?.lostInputs.includes(name))
-    .map((input) => changeInputsView(page, 'again', [input], `Give ${input.name} again`))
-  const back = goBackView(page, state, stepRun)
-  if (back === nothing && !secrets.length) return nothing
-  return keyed(occasionOf(state, stepRun), html`<div class="sg-corrections">${back} ${secrets}</div>`)
+  const views = page.choices.flatMap((choice) => {
+    if (choice.id === 'from') return [goBackView(page, state, stepRun, choice)]
+    return choice.id === 'give-again' ? [changeInputsView(page, 'again', choice.inputs ?? [], choice.label)] : []
+  })
+  if (page.isAborting || !views.length) return nothing
+  return keyed(occasionOf(state, stepRun), html`<div class="sg-corrections">${views}</div>`)
 }
 
 /** A form that has been used is drawn anew, so that it closes and keeps no secret in its field. */
@@ -38,9 +36,8 @@ function occasionOf({ lastDecision, lastInputs }: RunState, { key }: StepRun): s
   return `${key} ${lastDecision} ${lastInputs}`
 }
 
-function goBackView(page: RunPage, state: RunState, stepRun: StepRun): unknown {
-  const targets = stepsToGoBackTo(state, stepRun)
-  if (!targets.length) return nothing
+function goBackView(page: RunPage, state: RunState, stepRun: StepRun, choice: Choice): unknown {
+  const { steps: targets = [], label, meaning, warning } = choice
   const suggested =
     targets.findLast((each) => each.stepRun !== stepRun && each.stepRun.phase !== 'skipped' && !each.isBarred)
       ?.stepRun ?? stepRun
@@ -61,18 +58,18 @@ function goBackView(page: RunPage, state: RunState, stepRun: StepRun): unknown {
       </option>`,
   )
   return html`<details>
-    <summary>${capitalise(WAYS_ON.from.meaning)}</summary>
+    <summary>${capitalise(meaning)}</summary>
     <form class="sg-form" @submit=${submit}>
       <div class="sg-field">
         <label for="sg-back">Step to reopen</label>
         <select id="sg-back" name="slot">
           ${options}
         </select>
-        <p class="sg-note">It and all later steps have to be run again. Nothing is undone, and nothing starts yet.</p>
+        <p class="sg-note">${warning} Nothing starts yet.</p>
       </div>
       ${targets.some(({ isBarred }) => isBarred) ? pastIrreversibleField('back', 'Needed only for a step before the point of no return.') : nothing}
       ${changeable.map((input) => fieldView('back', input, state.inputs.get(input.name) ?? ''))}
-      <div><button class="sg-button">${WAYS_ON.from.label}</button></div>
+      <div><button class="sg-button">${label}</button></div>
     </form>
   </details>`
 }

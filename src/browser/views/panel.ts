@@ -1,16 +1,15 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
 import { keyed } from 'lit-html/directives/keyed.js'
+import { cautionOf } from '../../plan/plain.ts'
 import { approvalOf } from '../../plan/plan.ts'
-import { WAYS_ON } from '../../report/ways-on.ts'
-import { inputsNamed } from '../../run/progress/lost-secrets.ts'
 import { isBroken, isDone } from '../../run/progress/parts.ts'
 import type { Question } from '../../run/state/events.ts'
 import type { RunState, StepRun } from '../../run/state/state.ts'
-import { onSubmit, requestButton, textOf } from './controls.ts'
+import { choiceButtons, explainedChoices } from './choices.ts'
+import { onSubmit, textOf } from './controls.ts'
+import { failureView } from './failure.ts'
 import { valuesForm } from './fields.ts'
 import { lockView } from './lock.ts'
-import { choiceView } from './plain.ts'
-import { overrideView, recoveryView } from './recovery.ts'
 import type { RunPage } from './run-page.ts'
 
 /** The part under which the current step's question, or its ways on, are shown. */
@@ -28,12 +27,12 @@ export function panelView(page: RunPage, state: RunState, stepRun: StepRun): unk
   if (page.isBusy) return nothing
   // Each question gets a new form, so that an answer is never left standing for the next question.
   const occasion = JSON.stringify([key, question, state.lastDecision])
-  if (phase === 'failed' || phase === 'unknown') return keyed(occasion, recoveryView(page, state, stepRun))
-  if (!question) return nothing
+  if (phase === 'failed' || phase === 'unknown') return keyed(occasion, failureView(page, state, stepRun))
+  if (!question) return state.lockTrouble?.kind === 'lost' ? lockView(page, state) : nothing
   return keyed(
     occasion,
     html`<div class="sg-panel sg-question" role="group" aria-label="Question" tabindex="-1">
-      ${questionView(page, state, stepRun, question)}
+      ${questionView(page, state, stepRun, question)} ${explainedChoices(page, 'lock')}
     </div>`,
   )
 }
@@ -44,47 +43,43 @@ function questionView(
   stepRun: StepRun,
   question: Exclude<Question, { kind: 'lock' }>,
 ): TemplateResult {
-  const base = { slot: stepRun.key, seen: state.seen }
+  const [answer, anyValue] = page.choices.filter(({ about }) => about === 'answer')
+  const buttons = html`<div class="sg-actions">${choiceButtons(page, 'answer')}</div>`
   if (question.kind === 'input') {
-    const wanted = inputsNamed(state, question.names)
-    return html`<p><strong>This step needs ${wanted.length === 1 ? 'a value' : 'some values'}.</strong></p>
-      ${valuesForm(page, 'later', wanted, 'Continue', true)}`
+    const { inputs = [], label = '' } = answer ?? {}
+    return html`<p><strong>This step needs ${inputs.length === 1 ? 'a value' : 'some values'}.</strong></p>
+      ${valuesForm(page, 'later', inputs, label, true)}`
   }
-  if (question.kind === 'choice') return html`${choiceView(page, state, stepRun)}`
-  if (question.kind === 'debt') {
+  if (question.kind === 'choice')
+    return html`<p>
+        <strong>${cautionOf(stepRun.step).doubt ? 'Is this meant to run?' : 'Where is this to run?'}</strong>
+      </p>
+      ${buttons}`
+  if (question.kind === 'debt')
     return html`<p><strong>This step is still owed.</strong> ${question.text}</p>
-      <div class="sg-actions">
-        ${requestButton(page, WAYS_ON.repay.label, { type: 'rerun', pace: 'step', ...base }, true)}
-      </div>
-      ${overrideView(page, state, stepRun)}`
-  }
-  const { changed } = question
-  const why = changed ? html`<p class="sg-owed">${changed.text}</p>` : nothing
+      ${explainedChoices(page, 'failure')}`
+  const why = [question.changed?.text, answer?.warning].map((text) => text && html`<p class="sg-owed">${text}</p>`)
   if (question.kind === 'approve') return html`${why} ${page.approvalView?.(state, stepRun, question)}`
-  const anyValueLabel = 'Confirm whatever value comes next'
   if (question.kind === 'attest') {
-    const request = { type: 'attest', part: question.part, ...base } as const
     const rule = approvalOf(stepRun.step.parts[question.part])
       ? html`<strong>Copy and paste cannot check a signature.</strong> Confirm once you have the approval. The record
           will have only your word.`
       : html`<strong>Only you can tell.</strong> Confirm once the above is true. The record will say that you did.`
     return html`${why}
       <p>${rule}</p>
-      <div class="sg-actions">
-        ${requestButton(page, 'I confirm this', request, true)}
-        ${changed?.isRepeated ? requestButton(page, anyValueLabel, { ...request, anyValue: true }) : nothing}
-      </div>`
+      ${buttons}`
   }
-  const submit = onSubmit((form) =>
-    page.ask({ type: 'type', text: textOf(form, 'text'), anyValue: textOf(form, 'any') !== '', ...base }),
-  )
+  const submit = onSubmit((form) => {
+    const { request } = (textOf(form, 'any') ? anyValue : answer) ?? {}
+    return request?.type === 'type' && page.ask({ ...request, text: textOf(form, 'text') })
+  })
   return html`${why}
     <form class="sg-form" @submit=${submit}>
       <label for="sg-typed">This changes things. To go ahead, type <code>${question.text}</code></label>
       <div class="sg-actions">
         <input id="sg-typed" name="text" autocomplete="off" autocapitalize="off" spellcheck="false" />
-        <button class="sg-button" data-primary>Confirm and run</button>
+        <button class="sg-button" data-primary>${answer?.label}</button>
       </div>
-      ${changed?.isRepeated ? html`<label><input type="checkbox" name="any" /> ${anyValueLabel}</label>` : nothing}
+      ${anyValue ? html`<label><input type="checkbox" name="any" /> ${anyValue.label}</label>` : nothing}
     </form>`
 }

@@ -1,10 +1,11 @@
+import type { Choice } from '../../choices/choice.ts'
+import { choicesOf } from '../../choices/choices.ts'
 import type { Plan } from '../../plan/plan.ts'
 import { errorMessage } from '../../plan/wording.ts'
 import type { ApprovalQuestion } from '../../report/request.ts'
 import { refusalOf } from '../../run/engine/permit.ts'
 import { startState } from '../../run/fold/fold.ts'
 import { isFinished } from '../../run/progress/status.ts'
-import type { Undoing } from '../../run/progress/undoing.ts'
 import type { RunnerClient } from '../../run/protocol/client.ts'
 import type { Polling, Request } from '../../run/protocol/messages.ts'
 import { JOURNAL_VERSION } from '../../run/state/events.ts'
@@ -34,6 +35,8 @@ export abstract class RunPage {
   readonly passes = new PassChoice()
   /** This is undefined until a run has started. */
   abstract link: RunFeed | undefined
+  /** What is on offer, as of the latest drawing. */
+  choices: Choice[] = []
   isAsking = false
   /** Why the last request failed or was refused. */
   problem: string | undefined
@@ -43,6 +46,8 @@ export abstract class RunPage {
   isReplaced = false
   readonly #focus = new PageFocus()
   #unstarted: RunState | undefined
+  /** The requests that have not been answered yet, as JSON. */
+  readonly #unanswered = new Set<string>()
   #wantsAbort = false
   #isDrawDue = false
   /** The run's latest decision when `problem` was reported. */
@@ -64,8 +69,6 @@ export abstract class RunPage {
   footerView?(state: RunState): unknown
   /** Shows the request, and takes its signatures. Only a runner can verify them. */
   approvalView?(state: RunState, stepRun: StepRun, question: ApprovalQuestion): unknown
-  /** Runs these rollbacks in turn, until one does not pass. */
-  rollBackAll?(offers: Undoing[]): Promise<void>
   /** Runs the commands of these secrets, and gives the run their values. */
   fetchSecrets?(names: string[]): Promise<void>
   /** Takes a lock away from the run that holds it. */
@@ -110,6 +113,8 @@ export abstract class RunPage {
   }
 
   protected draw(): void {
+    const { link } = this
+    this.choices = link?.state && link.isLive ? choicesOf(link.state, link.isBusy, this.current) : []
     draw(this)
   }
 
@@ -141,11 +146,18 @@ export abstract class RunPage {
     return link?.state !== undefined && link.isLive && refusalOf(link.state, request, link.isBusy) === undefined
   }
 
+  /** Every request is sent, whatever else the page waits for, since the runner says why it refuses one. */
   async ask(request: Request): Promise<void> {
     const { link } = this
-    if (!link) return
-    if (request.type !== 'stop' && request.type !== 'note') return this.act(() => link.request(request))
-    this.report(await link.request(request).catch(errorMessage))
+    const text = JSON.stringify(request)
+    // The answer to the first of two equal presses is the answer to both.
+    if (!link || this.#unanswered.has(text)) return
+    this.#unanswered.add(text)
+    if (request.type !== 'stop' && request.type !== 'note') this.#focus.follow()
+    this.report(undefined)
+    const problem = await link.request(request).catch(errorMessage)
+    this.#unanswered.delete(text)
+    this.report(problem ?? this.problem)
   }
 
   goTo(stepRun: StepRun): void {
@@ -158,12 +170,12 @@ export abstract class RunPage {
 
   /** Does one thing at a time for the operator. The work resolves to a problem, if there is one. */
   protected async act(work: () => Promise<string | undefined>): Promise<void> {
-    if (this.isAsking) return
+    if (this.isAsking) return this.report('That press did nothing, since the one before it had not been answered yet.')
     this.isAsking = true
     this.#focus.follow()
     this.report(undefined)
     const problem = await work().catch(errorMessage)
     this.isAsking = false
-    this.report(problem)
+    this.report(problem ?? this.problem)
   }
 }

@@ -59,7 +59,7 @@ export function lackOf({ state, valueSource }: Recorder, { stepRun, cells }: Con
   const lost = lostSecret(state, { ...values, variables: named }, used, valueSource)
   const addressed = state.secrets.find(({ name, digest }) => digest && named.has(name))
   if (lost && addressed && state.isAborting)
-    return `Give ${addressed.name} with the address that step "${stepRun.key}" had, as with --input ${addressed.name}=VALUE.`
+    return `Give ${addressed.name} with the address that step "${stepRun.key}" had, as in a file with --inputs.`
   return (
     lost &&
     `${lost} That repeats the step, and helps only on the page or in a terminal's menu. Otherwise do this by hand.`

@@ -1,10 +1,11 @@
 import { lackOf, runContingency, workOf } from './contingency-work.ts'
 import { drive, prepareCurrentSteps, type DriveEffects } from './drive.ts'
 import type { Actor } from '../state/events.ts'
-import { refusalOf } from './permit.ts'
+import { undoingFor } from '../progress/undoing.ts'
+import { refusalOf, rollbacksOf } from './permit.ts'
 import { rejudgeWaiting, recheckEdited, type Rejudging } from './rejudging.ts'
 import { eventsOf, reasonOf, type Redaction } from './requests.ts'
-import type { Request, StepRequest } from '../protocol/messages.ts'
+import type { Request, Rest, StepRequest } from '../protocol/messages.ts'
 
 type RequestOf<Type> = Extract<Request, { type: Type }>
 
@@ -17,11 +18,13 @@ export interface RunEffects extends DriveEffects, Redaction, Rejudging {
   signal(request: RequestOf<'signal'>, by: Actor): string | undefined
   /** Why no cell may start in the folder that this request leads to, if so. */
   lostFolder(request: StepRequest): string | undefined
+  /** Fetches what this rollback needs, and confirms its target and the lock. Resolves to the reason why it may not start, if so. */
+  prepareRollback(request: RequestOf<'rollback'>): Promise<string | undefined>
   /** Records the file's new text, or the signatures that have been verified, or returns the reason for refusing them. */
   recordPrepared(request: RequestOf<'reload' | 'approve'>, by: Actor): string | undefined
   /** This is called when some work has ended, before clients are told. */
   rest(): Promise<void>
-  onBusy(busy: boolean, held?: boolean): void
+  onBusy(busy: boolean, rest?: Rest): void
   /** This is called when nothing more can be recorded, so that nothing more may be done. */
   onFatal(error: unknown): void
 }
@@ -56,6 +59,8 @@ export class RunController {
       case 'trouble':
       case 'rollback':
         return this.#runContingency(request, by)
+      case 'roll-back-all':
+        return void this.#occupy(() => this.#rollBackAll(request, by))
       case 'stop':
         if (request.attempt === undefined) this.hold()
         effects.stopCells(request.attempt)
@@ -133,25 +138,45 @@ export class RunController {
     const work = workOf(effects.state, request)
     const lack = lackOf(effects, work)
     if (lack) return effects.mask(lack)
-    if (request.type === 'rollback') {
-      const reason = reasonOf(request.pastIrreversible, effects)
-      this.#occupy(() => runContingency(effects, work, { by, reason }, () => this.#isStopped))
-    } else
+    if (request.type === 'rollback') this.#occupy(() => this.#rollBack(request, by))
+    else
       this.#troubleWork = runContingency(effects, work, { by }, () => false)
         .then(effects.rest)
         .catch(effects.onFatal)
     return undefined
   }
 
-  #occupy(work: () => Promise<void>): void {
+  #rollBack(request: RequestOf<'rollback'>, by: Actor): Promise<void> {
+    const effects = this.#effects
+    const reason = reasonOf(request.pastIrreversible, effects)
+    return runContingency(effects, workOf(effects.state, request), { by, reason }, () => this.#isStopped)
+  }
+
+  /** Each rollback is checked just before it starts, as one that is asked for alone would be. */
+  async #rollBackAll(all: RequestOf<'roll-back-all'>, by: Actor): Promise<Rest | undefined> {
+    const effects = this.#effects
+    const { state } = effects
+    for (const request of rollbacksOf(state, all)) {
+      const obstacle =
+        (await effects.prepareRollback(request)) ??
+        effects.lostFolder(request) ??
+        lackOf(effects, workOf(state, request))
+      if (obstacle) return { obstacle: effects.mask(obstacle) }
+      await this.#rollBack(request, by)
+      if (this.#isStopped || undoingFor(state, request)?.status !== 'passed') break
+    }
+    return undefined
+  }
+
+  #occupy(work: () => Promise<Rest | undefined> | Promise<void>): void {
     const effects = this.#effects
     this.#isStopped = false
     effects.onBusy(true)
     this.#work = work()
-      .then(effects.rest)
-      .then(() => {
+      .then(async (rest) => {
+        await effects.rest()
         this.#work = undefined
-        effects.onBusy(false, this.#isStopped)
+        effects.onBusy(false, { ...rest, held: this.#isStopped })
       })
       .catch(effects.onFatal)
   }

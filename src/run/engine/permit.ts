@@ -12,7 +12,7 @@ import { askedAgain } from '../progress/lost-secrets.ts'
 import { standsAtEditedCheck } from '../progress/edited.ts'
 import { isActionAt, isBroken, isWrittenOff, recheckableParts } from '../progress/parts.ts'
 import { currentSteps, hasFailed, isFinished, statusOf, stepRunsOf } from '../progress/status.ts'
-import { undoingFor } from '../progress/undoing.ts'
+import { openRollbacks, rollbacksInOneGo, undoingFor } from '../progress/undoing.ts'
 import type { Remade, Request, StepRequest } from '../protocol/messages.ts'
 import type { Act, Group, RunState, StepRun } from '../state/state.ts'
 import { compareTurns, reopeningPoint, scopesAround, turnOf } from '../state/tree.ts'
@@ -38,10 +38,12 @@ export function refusalOf(state: RunState, request: Request, busy: boolean): str
     return request.reason.trim() ? refusalOfChange(state, request) : 'Give a reason, for the record.'
   }
   if (request.type === 'replace-folder') return undefined
-  if (request.type === 'abort' || request.type === 'rollback') {
+  if (request.type === 'abort' || request.type === 'rollback' || request.type === 'roll-back-all') {
     if (state.running.size) return SYMPTOM_IS_RUNNING
     if (request.seen < state.lastDecision) return MOVED_ON
-    return request.type === 'rollback' ? refusalOfRollback(state, request) : undefined
+    if (request.type === 'abort') return undefined
+    const [first] = request.type === 'rollback' ? [request] : rollbacksOf(state, request)
+    return first ? refusalOfRollback(state, first) : 'No rollback is left that can run without a reason of its own.'
   }
   if (state.isAborting) return 'A step has been rolled back, so this run cannot go on. Finish aborting it.'
   if (request.type === 'reload') {
@@ -73,6 +75,18 @@ function refusalOfNote(text: string): string | undefined {
 export function subjectsOf(state: RunState, request: StepRequest): StepRun[] {
   const isForBatch = 'batch' in request && request.batch === true
   return currentSteps(state).filter((stepRun) => stepRun.key === request.slot || (isForBatch && hasFailed(stepRun)))
+}
+
+/** The rollbacks that one request for all of them stands for, in their order. */
+export function rollbacksOf(
+  state: RunState,
+  { pastIrreversible, seen }: Extract<Request, { type: 'roll-back-all' }>,
+): Extract<Request, { type: 'rollback' }>[] {
+  const open = openRollbacks(state)
+  return (pastIrreversible?.trim() ? open : rollbacksInOneGo(open)).map(({ act, pointOfNoReturn }) => ({
+    ...{ type: 'rollback', slot: act.stepRun.key, act: act.id, seen },
+    pastIrreversible: pointOfNoReturn && pastIrreversible,
+  }))
 }
 
 function refusalOfGoingBack(
@@ -161,7 +175,7 @@ function refusalOfTrouble(
   const trouble = stepRun && troublesAt(state, stepRun).find(({ id }) => id === request.trouble)
   if (!stepRun || !trouble?.parts[request.part])
     return `Step "${request.slot}" has no symptom "${request.trouble}" with such a cell.`
-  if (busy && trouble.section === 'rollback') return STEP_IS_RUNNING
+  if (busy && (trouble.section === 'rollback' || state.isAborting)) return STEP_IS_RUNNING
   if (statusOf(state, stepRun) === 'locked') return `Step "${stepRun.key}" is locked, and so are its symptoms.`
   if (state.created.lock !== undefined && !state.hasLock && !state.isLockWaived && !state.isPasted)
     return state.lockTrouble?.text ?? `This run does not hold the lock ${state.created.lock} yet.`

@@ -22,7 +22,10 @@ export interface Redaction {
 
 export function eventsOf(
   state: RunState,
-  request: Exclude<Request, { type: 'stop' | 'signal' | 'trouble' | 'rollback' | 'reload' | 'approve' }>,
+  request: Exclude<
+    Request,
+    { type: 'stop' | 'signal' | 'trouble' | 'rollback' | 'roll-back-all' | 'reload' | 'approve' }
+  >,
   by: Actor,
   redaction: Redaction,
 ): EventBody[] {

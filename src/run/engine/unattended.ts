@@ -1,11 +1,42 @@
-// How flags answer the question that comes before a doubtful step.
+// How flags take a run on, where nobody is asked.
 import { cautionOf, doubtOf } from '../../plan/plain.ts'
 import type { DoubtfulWay, Step } from '../../plan/plan.ts'
-import type { Request } from '../protocol/messages.ts'
+import { hasFailed } from '../progress/status.ts'
+import type { Answers, Request } from '../protocol/messages.ts'
 import type { RunState, StepRun } from '../state/state.ts'
+import { isAnswered } from './drive.ts'
+
+export interface Unattended {
+  yes?: boolean
+  doubtful?: DoubtfulWay
+  answers?: Answers
+}
+
+/** The request that takes the run on from this step without asking anybody, if there is one. */
+export function nextByFlags(
+  state: RunState,
+  stepRun: StepRun,
+  { yes, doubtful, answers }: Unattended,
+): Request | undefined {
+  const { question } = stepRun
+  if (hasFailed(stepRun)) return undefined
+  if (question?.kind === 'choice') return yes ? choiceByFlags(state, stepRun, doubtful) : undefined
+  if (question?.kind === 'input') return defaultsFor(state, question.names)
+  if (question && question.kind !== 'lock' ? !isAnswered(answers, stepRun, question) : !yes) return undefined
+  return { type: 'run', slot: stepRun.key, pace: yes ? 'on' : 'step', seen: state.seen }
+}
+
+/** The request that gives late inputs their defaults, where they have one, so that nobody has to be asked. */
+function defaultsFor(state: RunState, names: string[]): Request | undefined {
+  const specs = state.created.plan.inputs.filter(({ name }) => names.includes(name) && !state.inputs.has(name))
+  const inputs = specs.flatMap(({ name, optional, default: value = optional ? '' : undefined }) =>
+    value === undefined ? [] : [[name, value] as const],
+  )
+  return inputs.length ? { type: 'inputs', inputs: Object.fromEntries(inputs) } : undefined
+}
 
 /** What has been chosen in this run holds, so that a step is never tried again in another place unasked. */
-export function choiceByFlags(state: RunState, stepRun: StepRun, given?: DoubtfulWay): Request | undefined {
+function choiceByFlags(state: RunState, stepRun: StepRun, given?: DoubtfulWay): Request | undefined {
   const at = { slot: stepRun.key, seen: state.seen, byFlag: true }
   const way = given ?? (state.choices.some(({ slot }) => slot === stepRun.key) ? 'run' : state.created.doubtful)
   const onHost = isHostChosen(state, cautionOf(stepRun.step).promptHost)

@@ -26,6 +26,8 @@ export abstract class RunnerClient {
   isBusy = false
   /** Whether the runner last came to rest because it was told to stop. */
   wasHeld = false
+  /** Why it came to rest before the last of the rollbacks that it was asked for. */
+  obstacle: string | undefined
   /** The secret inputs that the runner has not been given. */
   lostInputs: string[] = []
   shellDifferences: ShellDifference[] = []
@@ -60,9 +62,15 @@ export abstract class RunnerClient {
   /** Resolves to the runner's refusal, if it refuses. A request is never sent twice. @throws RunnerLost */
   async request(request: Request): Promise<string | undefined> {
     const id = ++this.#requests
-    if (this.isLive) this.send({ type: 'request', id, request })
+    if (!this.isLive) await this.until(() => this.isLive)
+    this.send({ type: 'request', id, request })
     await this.until(() => this.#replies.has(id))
     return this.#replies.get(id)
+  }
+
+  /** Waits until nothing runs. @throws RunnerLost */
+  rested(): Promise<void> {
+    return this.until(() => this.isAtRest)
   }
 
   /** Stops every cell, and does not wait for the reply. */
@@ -99,7 +107,7 @@ export abstract class RunnerClient {
     else if (message.type === 'reply') this.#replies.set(message.id, message.refusal)
     else if (message.type === 'fatal') this.lose(message.message)
     else {
-      Object.assign(this, { isBusy: message.busy, wasHeld: message.held ?? false })
+      Object.assign(this, { isBusy: message.busy, wasHeld: message.held ?? false, obstacle: message.obstacle })
       this.#hasGreeted = true
     }
     if (this.state) this.#observer.message?.(message, this.state)

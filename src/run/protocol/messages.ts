@@ -30,7 +30,7 @@ const go = { slot, pace, seen, answers: answers.optional(), noWait: z.boolean().
 /** With `batch`, the request applies to every item of the step's batch that has failed. */
 const wayOn = { ...go, batch: z.boolean().optional() }
 
-const request = z.discriminatedUnion('type', [
+export const request = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('run'), ...go }),
   /** An answer lets its step go on to its end, and no further. */
   z.strictObject({ type: z.literal('attest'), slot, part: z.int().nonnegative(), anyValue, seen }),
@@ -89,6 +89,8 @@ const request = z.discriminatedUnion('type', [
   }),
   /** Runs a step's rollback, after which the run can only be aborted. `act` defaults to the newest one not undone. */
   z.strictObject({ type: z.literal('rollback'), slot, act: attempt.optional(), pastIrreversible, seen }),
+  /** Runs the open rollbacks, newest first, until one does not pass. Without a reason, it stops at a point of no return. */
+  z.strictObject({ type: z.literal('roll-back-all'), pastIrreversible, seen }),
   /** Decides about a lost or unreachable lock. It starts nothing, but a run that waits for its lock may then go on. */
   z.strictObject({ type: z.literal('lock'), way: z.enum(['waive', 'retake']), reason: z.string() }),
   /** The runner replies once it has found out whether the run still holds its lock. */
@@ -130,12 +132,20 @@ export interface Polling {
   last?: { ok: boolean; message?: string; verdicts: Verdict[] }
 }
 
+/** Why the runner has come to rest before the end of what it was asked for, where the journal does not say. */
+export interface Rest {
+  /** Whether it was told to stop. */
+  held?: boolean
+  /** Why the next rollback could not start. */
+  obstacle?: string
+}
+
 /** Terminal output is not among these messages. It travels in binary frames; see `frames.ts`. */
 export type RunnerMessage =
   /** First comes the whole journal, then the output so far of the cells that are running, then each new event. */
   | { type: 'events'; events: RunEvent[] }
-  /** Says whether the runner is taking steps. If not, it waits for a request. `held` means that it was told to stop. */
-  | { type: 'busy'; busy: boolean; held?: boolean }
+  /** Says whether the runner is taking steps. If not, it waits for a request. */
+  | ({ type: 'busy'; busy: boolean } & Rest)
   /** The runner cannot go on, and is about to leave. */
   | { type: 'fatal'; message: string }
   | { type: 'polling'; polling: Polling }

@@ -18,7 +18,12 @@ export interface Source {
 export interface Actor {
   user: string
   host: string
-  via: 'page' | 'terminal' | 'flag' | 'paste'
+  via: 'page' | 'terminal' | 'api' | 'flag' | 'paste'
+}
+
+/** How a client that reaches a runner by this name counts. */
+export function viaNamed(name: string | undefined): Actor['via'] {
+  return name === 'page' || name === 'api' ? name : 'terminal'
 }
 
 /** Why a confirmation is asked again: checks that ran after it gave the action other values than the person saw. */

@@ -1,0 +1,44 @@
+import { html, nothing } from 'lit-html'
+import { keyed } from 'lit-html/directives/keyed.js'
+import type { Choice } from '../../choices/choice.ts'
+import { capitalise } from '../../plan/wording.ts'
+import type { Request } from '../../run/protocol/messages.ts'
+import { button, reasonForm } from './controls.ts'
+
+/** What a page offers, and how it asks for it. */
+export interface Offering {
+  choices: Choice[]
+  ask(request: Request): Promise<void>
+}
+
+export function choiceButton(page: Offering, { label, request, isSuggested }: Choice): unknown {
+  if (!request) return nothing
+  const press = (): unknown => page.ask(request)
+  // Each request gets a new element, so that a key held down does not carry on to the next button.
+  return keyed(JSON.stringify(request), button(label, press, isSuggested))
+}
+
+export function choiceButtons(page: Offering, about: Choice['about']): unknown[] {
+  return page.choices.flatMap((choice) => (choice.about === about ? [choiceButton(page, choice)] : []))
+}
+
+/** Draws each choice with its words: as a button, or as a folded form where it needs a reason. */
+export function explainedChoices(page: Offering, about: Choice['about']): unknown[] {
+  return page.choices.flatMap((choice) => {
+    const { id, label, meaning, warning = '', request } = choice
+    if (choice.about !== about || !request) return []
+    const note = `${capitalise(meaning)}. ${warning}`
+    if (request.type !== 'override' && request.type !== 'lock')
+      return html`<div class="sg-way">${choiceButton(page, choice)}<span class="sg-note">${note}</span></div>`
+    const words =
+      request.type === 'lock'
+        ? { id: request.way, summary: capitalise(meaning), note: warning, label, isDangerous: true }
+        : { id, summary: 'Override with a reason', note, label }
+    return [
+      keyed(
+        id,
+        reasonForm(words, (reason) => page.ask({ ...request, reason })),
+      ),
+    ]
+  })
+}

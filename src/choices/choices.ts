@@ -1,0 +1,57 @@
+// The one place that says what may be done next, and in which order.
+import { refusalOf } from '../run/engine/permit.ts'
+import { currentSteps, hasFailed, isFinished } from '../run/progress/status.ts'
+import type { RunState, StepRun } from '../run/state/state.ts'
+import { answers, skip, starts } from './answers.ts'
+import type { Choice } from './choice.ts'
+import { corrections } from './corrections.ts'
+import { endings } from './endings.ts'
+import { lockChoices } from './lock.ts'
+import { symptomChoices } from './symptoms.ts'
+import { batchTries, revealing, waysOn } from './ways-on.ts'
+
+/**
+ * @param isBusy Whether the runner is taking steps, or waits for the lock.
+ * @param stepRun In a batch, the item that is on show. The default is the one that most needs a person.
+ */
+export function choicesOf(state: RunState, isBusy: boolean, stepRun = currentSteps(state)[0]): Choice[] {
+  if (!stepRun || isFinished(state)) return []
+  const others = isBusy ? whileBusy(state) : [...(state.isAborting ? [] : atStep(state, stepRun)), ...endings(state)]
+  return [...lockChoices(state, stepRun), ...others].filter((choice) => isAllowed(state, choice, isBusy))
+}
+
+function whileBusy({ created }: RunState): Choice[] {
+  const base = { about: 'start', repeatsAction: false } as const
+  return [
+    { ...base, id: 'follow', label: 'Follow', meaning: 'follow it again', command: `resume ${created.run}` },
+    { ...base, id: 'stop', label: 'Stop', meaning: 'stop the cell and all its children', request: { type: 'stop' } },
+  ]
+}
+
+function atStep(state: RunState, stepRun: StepRun): Choice[] {
+  const { question } = stepRun
+  const always = [skip(state, stepRun), ...corrections(state, stepRun)]
+  if (question?.kind === 'debt') return [...waysOn(state, stepRun), ...always]
+  if (hasFailed(stepRun))
+    return [
+      ...waysOn(state, stepRun),
+      ...batchTries(state, stepRun),
+      skip(state, stepRun),
+      ...symptomChoices(state, stepRun),
+      ...corrections(state, stepRun),
+      ...revealing(state, stepRun),
+    ]
+  return [
+    ...(question && question.kind !== 'lock' ? answers(state, stepRun, question) : starts(state, stepRun)),
+    ...always,
+  ]
+}
+
+/** A request that still lacks a reason is judged as if it had one. What else it may lack is checked when it is made. */
+function isAllowed(state: RunState, { id, request, needs }: Choice, isBusy: boolean): boolean {
+  // Each rollback is listed because it is open, and asking about each would take long in a large fleet.
+  if (id === 'roll-back') return !state.running.size
+  if (!request || needs === 'text' || needs === 'slot') return true
+  const isReason = needs === 'reason' || needs === 'pastIrreversible'
+  return !refusalOf(state, isReason ? { ...request, [needs]: 'to come' } : request, isBusy)
+}

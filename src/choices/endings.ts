@@ -1,0 +1,64 @@
+// The choices that end a run: its rollbacks, and the abort.
+import { nameOf } from '../report/place.ts'
+import { rollbackRequest } from '../run/engine/requests.ts'
+import { openRollbacks, rollbacksInOneGo, type Undoing, withOwnValues } from '../run/progress/undoing.ts'
+import type { RunState } from '../run/state/state.ts'
+import type { Choice } from './choice.ts'
+
+const hasRun = ({ status }: Undoing): boolean => status !== 'offered' && status !== 'held'
+
+export function endings(state: RunState): Choice[] {
+  const { seen, hasLock, created } = state
+  const open = openRollbacks(state)
+  const abort: Choice = {
+    ...{ id: 'abort', about: 'ending', label: 'Abort the run', repeatsAction: false },
+    meaning: `abort the run${hasLock ? ', and free its lock' : ''}`,
+    command: `abort ${created.run}`,
+    request: { type: 'abort', seen },
+  }
+  // In copy and paste each cell is copied by hand, so nothing can run them all.
+  return [
+    ...(state.isPasted ? [] : rollingBackAll(state, open)),
+    ...open.map((each) => rollingBack(state, each)),
+    abort,
+  ]
+}
+
+function rollingBackAll({ seen, created }: RunState, open: Undoing[]): Choice[] {
+  const inOneGo = rollbacksInOneGo(open)
+  const isSomeHeld = inOneGo.length < open.length
+  const command = `abort ${created.run} --rollback`
+  const all: Choice = {
+    ...{ id: 'roll-back-all', about: 'ending', label: `Roll back all ${inOneGo.length}, in this order` },
+    meaning: 'undo the steps that acted, and end the run',
+    warning: `It stops at the first that fails${isSomeHeld ? ', and at the point of no return' : ''}.`,
+    repeatsAction: inOneGo.some(hasRun),
+    command,
+    request: { type: 'roll-back-all', seen },
+  }
+  const past: Choice = {
+    ...{ id: 'roll-back-past', about: 'ending', label: 'Roll back past the point of no return' },
+    meaning: 'undo even what lies before the point of no return',
+    warning: 'It stops at the first that fails.',
+    repeatsAction: open.some(hasRun),
+    command: `${command} --past-irreversible REASON`,
+    request: { type: 'roll-back-all', seen, pastIrreversible: '' },
+    needs: 'pastIrreversible',
+  }
+  return [...(inOneGo.length ? [all] : []), ...(isSomeHeld ? [past] : [])]
+}
+
+function rollingBack(state: RunState, undoing: Undoing): Choice {
+  const { act, pointOfNoReturn } = undoing
+  return {
+    id: 'roll-back',
+    about: 'ending',
+    label: hasRun(undoing) ? 'Roll back again, from the top' : 'Roll back this step',
+    meaning: `roll back "${nameOf(state, act.stepRun)}"${withOwnValues(state, act)}`,
+    warning:
+      pointOfNoReturn && `“${nameOf(state, pointOfNoReturn.stepRun)}” has acted since, and cannot be taken back.`,
+    repeatsAction: hasRun(undoing),
+    request: rollbackRequest(state, undoing),
+    needs: pointOfNoReturn && 'pastIrreversible',
+  }
+}
