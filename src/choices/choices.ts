@@ -7,8 +7,11 @@ import type { Choice } from './choice.ts'
 import { corrections } from './corrections.ts'
 import { endings } from './endings.ts'
 import { lockChoices } from './lock.ts'
+import { repeatedActions } from './repeats.ts'
 import { symptomChoices } from './symptoms.ts'
 import { batchTries, revealing, waysOn } from './ways-on.ts'
+
+const OTHERS_REPEAT = 'Other items of the batch then repeat an action.'
 
 /**
  * @param isBusy Whether the runner is taking steps, or waits for the lock.
@@ -16,7 +19,7 @@ import { batchTries, revealing, waysOn } from './ways-on.ts'
  */
 export function choicesOf(state: RunState, isBusy: boolean, stepRun = currentSteps(state)[0]): Choice[] {
   if (!stepRun || isFinished(state)) return []
-  const others = isBusy ? whileBusy(state) : [...(state.isAborting ? [] : atStep(state, stepRun)), ...endings(state)]
+  const others = isBusy ? whileBusy(state) : [...(state.isAborting ? [] : withBatch(state, stepRun)), ...endings(state)]
   return [...lockChoices(state, stepRun), ...others].filter((choice) => isAllowed(state, choice, isBusy))
 }
 
@@ -26,6 +29,20 @@ function whileBusy({ created }: RunState): Choice[] {
     { ...base, id: 'follow', label: 'Follow', meaning: 'follow it again', command: `resume ${created.run}` },
     { ...base, id: 'stop', label: 'Stop', meaning: 'stop the cell and all its children', request: { type: 'stop' } },
   ]
+}
+
+/** Whatever lets one item of a batch go on lets the others go on too. */
+function withBatch(state: RunState, stepRun: StepRun): Choice[] {
+  const choices = atStep(state, stepRun)
+  const others = state.lastRestart ? currentSteps(state).filter((each) => each !== stepRun) : []
+  if (!others.some((each) => repeatedActions(state, each, false).length)) return choices
+  const goesOn = ({ id, about }: Choice): boolean =>
+    ['start', 'answer', 'failure', 'batch'].includes(about) && !['skip', 'inputs', 'request'].includes(id)
+  return choices.map((choice) =>
+    goesOn(choice) && !choice.repeatsAction
+      ? { ...choice, repeatsAction: true, warning: `${choice.warning ?? ''} ${OTHERS_REPEAT}`.trim() }
+      : choice,
+  )
 }
 
 function atStep(state: RunState, stepRun: StepRun): Choice[] {

@@ -68,7 +68,52 @@ test('a program follows a run’s events, reads it back, and then ends by itself
   expect(events.map(({ text }) => text).join('')).toContain('hello Ada')
   expect(JSON.stringify([events, record])).not.toContain('hunter2')
   expect(result.steps.map(({ status }) => status)).toEqual(['passed', 'waiting'])
-  expect([record.attempts[0].outcome, listed.runs]).toEqual(['passed', [result]])
+  expect([record.attempts[0].outcome, listed.runs]).toEqual(['passed', [{ ...result, choices: undefined }]])
+})
+
+test('a program opens a run that a command left, and takes one of its choices', async () => {
+  const { box, evaluate } = project()
+  box.write(
+    'b.mdx',
+    book(
+      'inputs:\n  KEY: { secret: true }',
+      step('a', log('a'), sh('test -e mended', 'verify')),
+      step('b', log('"b $KEY"')),
+    ),
+  )
+  const { summary } = await box.json(['run', 'b.mdx', '--yes', '--input', 'KEY=hunter2'])
+  box.write('mended', '')
+  const { before, offered, stale, junk, rechecked, after, record } = evaluate(`
+    const run = await stepgate.open('last', { inputs: { KEY: 'hunter2' } })
+    const [before, offered] = [run.state(), run.choices()]
+    const rechecked = await run.request(offered[0].request)
+    const refusal = (request) => run.request(request).catch((error) => error instanceof stepgate.Refusal && error.message)
+    const [stale, junk] = [await refusal(offered[1].request), await refusal({ type: 'run', slot: 7 })]
+    const after = await run.goOn()
+    await run.close()
+    say({ before, offered, stale, junk, rechecked, after, record: stepgate.readRun(run.id) })`)
+  expect(before.choices).toEqual(summary.choices)
+  expect(offered.slice(0, 3)).toMatchObject([
+    { id: 'recheck', repeatsAction: false },
+    { id: 'rerun', repeatsAction: true },
+    { id: 'override', needs: 'reason' },
+  ])
+  expect([stale, junk]).toEqual([expect.stringContaining('moved on'), expect.stringContaining('That is no request')])
+  expect([rechecked.status, after.status, after.choices]).toEqual(['waiting', 'passed', []])
+  expect(box.read('log')).toBe('a\nb hunter2\n')
+  expect(record.decisions.find(({ kind }) => kind === 'rechecked').by.via).toBe('api')
+})
+
+test('a run that a program creates starts nothing, and is refused a request once it is closed', () => {
+  const { box, evaluate } = project()
+  box.write('b.mdx', book('', step('a', log('a'))))
+  const { state, refusal } = evaluate(`
+    const run = await stepgate.create('b.mdx')
+    const [{ request }] = run.choices()
+    await run.close()
+    say({ state: run.state(), refusal: await run.request(request).catch(({ message }) => message) })`)
+  expect([state.status, state.by.via, refusal]).toEqual(['waiting', 'api', expect.stringContaining('has been closed')])
+  expect(box.read('log')).toBeUndefined()
 })
 
 test('a signal stops the cell, and nothing more starts', () => {

@@ -140,7 +140,8 @@ describe('a rollback section', () => {
   test('is followed command by command in a terminal', async () => {
     const box = withDocument(...DOCUMENT)
     const terminal = inTerminal(box, ['run', 'a.md'])
-    for (const words of ['Run on', 'Follow “Rollback”', 'Show “Rollback”', 'Run it']) await terminal.choose(words)
+    for (const words of ['Run on', 'Follow the section “Rollback”', 'Show “Rollback”', 'Run it'])
+      await terminal.choose(words)
     await terminal.answer('What <version> stands for', '1.2\r')
     for (const words of ['Run it', 'Abort now']) await terminal.choose(words)
     await terminal.answer('Why?', '\r')

@@ -73,7 +73,7 @@ test('unlock needs a reason and the right holder; the run that loses its lock ne
   expect(box.read('log')).toBe('a\n')
 
   const terminal = inTerminal(box, ['resume', id, '--confirm-all'])
-  await terminal.answer('Ask for the lock again, on record:', KEY.down + KEY.enter)
+  await terminal.answer('Ask for the lock again, on record.', KEY.down + KEY.enter)
   await terminal.answer('This goes on record', `nobody else ran${KEY.enter}`)
   await terminal.answer('Run this step', KEY.enter)
   expect(await terminal.exit).toBe(0)

@@ -1,5 +1,6 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { choicesOf } from '../../src/choices/choices.ts'
 import { summarise } from '../../src/report/summary.ts'
 import { fold } from '../../src/run/fold/fold.ts'
 import { currentSteps, stepRunsOf } from '../../src/run/progress/status.ts'
@@ -144,5 +145,50 @@ test.each([
     // The property would hold, emptily, of runs that never got anywhere.
     expect(counts.starts).toBeGreaterThan(500)
     expect(counts.settled).toBeGreaterThan(300)
+  },
+)
+
+test.each([
+  [4, ['1']],
+  [5, ['2', '3']],
+])(
+  'each choice is granted, and repeats an action only if it says so (seed %i, batches of %s)',
+  SCALED,
+  async (seed, widths) => {
+    const counts = { taken: 0, repeats: 0 }
+    const picks = fc.array(fc.tuple(fc.nat(), fc.nat(), fc.nat(11)), { minLength: 60, maxLength: 120 })
+    await fc.assert(
+      fc.asyncProperty(fc.array(node, { minLength: 2, maxLength: 4 }), picks, async (shapes, picks) => {
+        const world = new World(textOf(shapes, widths), { LIST: 'a\nb\nc', ON: 'true', OFF: 'false' })
+        const acted = new Set<string>()
+        let taken
+        world.onEvent = (event) => {
+          if (event.type !== 'cell-started' || world.state.stepRuns.get(event.slot)!.step.parts[event.part].verify)
+            return
+          const action = `${event.slot} ${event.part}`
+          if (acted.has(action)) expect([++counts.repeats, action, taken.id, taken.repeatsAction]).toContain(true)
+          acted.add(action)
+        }
+        for (const [pick, aim, luck] of picks) {
+          const { state, controller } = world
+          const current = currentSteps(state)
+          const stepRun = current[aim % current.length]
+          if (controller.isBusy) await (luck ? world.end(luck > 3 ? 'passed' : 'failed', aim) : world.crash())
+          else if (stepRun) {
+            const choices = choicesOf(state, false, stepRun).filter(({ id }) => id !== 'abort' && id !== 'reload')
+            if (!choices.length) continue
+            taken = choices[luck > 5 ? 0 : pick % choices.length]
+            const steps = taken.steps ?? []
+            const filled = { reason: 'why', text: 'sure', slot: steps[aim % steps.length]?.stepRun.key, inputs: {} }
+            const request = { ...taken.request, ...(taken.needs && { [taken.needs]: filled[taken.needs] }) }
+            expect([taken.id, await world.request(request)]).toEqual([taken.id, undefined])
+            counts.taken++
+          }
+        }
+      }),
+      { ...runsOf(100), seed: runsOf(1).seed + seed },
+    )
+    expect(counts.taken).toBeGreaterThan(1000)
+    expect(counts.repeats).toBeGreaterThan(100)
   },
 )
