@@ -1,5 +1,4 @@
 // The command line. Each command is imported only when it is called, so that none pays for another's start-up.
-import '../system/time-limit.ts'
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander'
 import manifest from '../../package.json' with { type: 'json' }
 import { DOUBTFUL_WAYS } from '../../src/plan/plan.ts'
@@ -21,6 +20,9 @@ import type { RunsFlags } from './commands/runs.ts'
 import type { ServeFlags } from './commands/serve.ts'
 import type { UnlockFlags } from './commands/unlock.ts'
 import { Cancelled, EXIT } from './terminal/exit.ts'
+import { limitPatterns } from '../system/time-limit.ts'
+
+limitPatterns()
 
 const WAY_FLAGS = ['rerun', 'recheck', 'override', 'from', 'trouble']
 const RUN_NAME = 'its id, a beginning or an end of the id, or "last"'

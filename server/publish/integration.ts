@@ -1,4 +1,3 @@
-import '../system/time-limit.ts'
 import type { AstroConfig, AstroIntegration } from 'astro'
 import fs from 'node:fs'
 import path from 'node:path'
@@ -8,6 +7,9 @@ import { serveFiles, watchFolders } from './dev-server.ts'
 import { COMPILED, prepare, type Publication } from './publication.ts'
 import type declared from './stepgate.d.ts'
 import { distantComponents, vitePlugin } from './vite-plugin.ts'
+import { limitPatterns } from '../system/time-limit.ts'
+
+limitPatterns()
 
 /** The package's export. Runbooks never enter the site's Markdown or MDX pipeline, and it is left as it is. */
 const stepgate: typeof declared = (...given) => {

@@ -1,6 +1,6 @@
 import vm from 'node:vm'
 import { judgeCelCondition } from '../../src/expect/cel/condition.ts'
-import { CEL_TOO_SLOW, judgeCelWith } from '../../src/plan/condition.ts'
+import { CEL_TOO_SLOW, type CelJudge } from '../../src/plan/condition.ts'
 import { firstMismatch, limitPatternsWith, PATTERN_LIMIT_MS } from '../../src/plan/inputs.ts'
 
 /** Once one value is refused, the others of the same file or request must not each take the whole limit again. */
@@ -23,14 +23,17 @@ export function withinTime<T>(limitMs: number, work: () => T): T | undefined {
   }
 }
 
-let patternLimitMs = PATTERN_LIMIT_MS
+export const judgeCel: CelJudge = (question) =>
+  withinTime(PATTERN_LIMIT_MS, () => judgeCelCondition(question)) ?? CEL_TOO_SLOW
 
-// Importing this file is what puts the patterns of inputs, and conditions in CEL, under a limit in Node.
-limitPatternsWith((pattern, items) => {
-  const match = withinTime(patternLimitMs, () => firstMismatch(pattern, items))
-  if (match !== undefined) return match
-  patternLimitMs = LIMIT_AFTER_REFUSAL_MS
-  queueMicrotask(() => (patternLimitMs = PATTERN_LIMIT_MS))
-  return 'slow'
-})
-judgeCelWith((question) => withinTime(PATTERN_LIMIT_MS, () => judgeCelCondition(question)) ?? CEL_TOO_SLOW)
+/** Puts the patterns of inputs under a time limit. Each entry point calls this once, since any file may check an input. */
+export function limitPatterns(): void {
+  let limitMs = PATTERN_LIMIT_MS
+  limitPatternsWith((pattern, items) => {
+    const match = withinTime(limitMs, () => firstMismatch(pattern, items))
+    if (match !== undefined) return match
+    limitMs = LIMIT_AFTER_REFUSAL_MS
+    queueMicrotask(() => (limitMs = PATTERN_LIMIT_MS))
+    return 'slow'
+  })
+}

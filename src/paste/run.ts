@@ -1,5 +1,5 @@
 // A run whose cells go to a shell by the clipboard. It decides nothing itself: the runner's fold, moves and permit do.
-import { chainOf, namesInCondition } from '../plan/condition.ts'
+import { type CelJudge, chainOf, namesInCondition } from '../plan/condition.ts'
 import { isAction, type Shell } from '../plan/plan.ts'
 import { ValueError } from '../plan/template.ts'
 import { lackOf, workOf } from '../run/engine/contingency-work.ts'
@@ -81,21 +81,22 @@ export class PasteRun implements PasteState, Recorder {
   }
 
   /** Takes every move that needs no shell. It has to be called after each change. */
-  advance(): void {
-    const { state } = this
+  advance(judgeCel: CelJudge): void {
+    const { state, record } = this
+    const recorder = { state, record, valueSource: { ...this.valueSource, judgeCel } }
     this.#due = undefined
     if (this.isBusy || state.isAborting || isFinished(state)) return
-    prepareCurrentSteps(this)
+    prepareCurrentSteps(recorder)
     this.#askForMissingInputs()
     if (!currentSteps(state).some((stepRun) => stepRun.question || hasFailed(stepRun))) resume(this)
-    const [due] = dueCells(this, { by: READER, isStopped: () => false }, () => true)
+    const [due] = dueCells(recorder, { by: READER, isStopped: () => false }, () => true)
     const problem = due && problemIn(() => orderFor(this, this.#plan(due)))
     if (due && problem) this.record({ type: 'step-failed', slot: due.stepRun.key, message: problem })
     if (due && !problem) this.#due = due
     else pause(this)
     const baseline = this.#due && baselineEvents(this, this.#due)
     for (const event of baseline ?? []) this.record(event)
-    if (baseline?.length) this.advance()
+    if (baseline?.length) this.advance(judgeCel)
   }
 
   /** Carries out the request, or returns the reason for refusing it. */

@@ -10,21 +10,17 @@ export interface CelQuestion {
   now?: number
 }
 export type CelAnswer = boolean | { problem: string } | { needs: string }
-type CelJudge = (question: CelQuestion) => CelAnswer
+/** Node and the browser have different ways to load CEL and to stop a slow expression, so each has its own judge. */
+export type CelJudge = (question: CelQuestion) => CelAnswer
 
 interface Circumstances extends Partial<Pick<CelQuestion, 'unasked' | 'now'>> {
   /** Says which values must stay out of a message. An expression can show a secret in forms that no mask knows. */
   isSecret?: (text: string) => boolean
+  /** Plain Markdown has no conditions in CEL, and needs none. */
+  judgeCel?: CelJudge
 }
 
 export const CEL_TOO_SLOW: CelAnswer = { problem: 'it takes too long' }
-
-let judgeCel: CelJudge = () => ({ problem: 'nothing here can judge CEL' })
-
-/** Node and the browser have different ways to load CEL and to stop a slow expression, so each supplies its own. */
-export function judgeCelWith(judge: CelJudge): void {
-  judgeCel = judge
-}
 
 /** Whether the answer to this CEL may change with the time alone. */
 export function mayReadNow(cel: string): boolean {
@@ -50,7 +46,12 @@ export function namesInCondition(condition: Condition): string[] {
 export function evaluate(
   condition: Condition,
   lookup: Lookup,
-  { isSecret = () => false, unasked = [], now }: Circumstances = {},
+  {
+    isSecret = () => false,
+    unasked = [],
+    now,
+    judgeCel = () => ({ problem: 'nothing here can judge CEL' }),
+  }: Circumstances = {},
 ): boolean | string[] {
   const names = namesInCondition(condition)
   const hasSecret = (): boolean => names.some((name) => isSecret(lookup(name) ?? ''))

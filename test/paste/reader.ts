@@ -1,7 +1,7 @@
 // Takes a runbook through copy and paste with a real shell and no page.
 import { expect } from 'vitest'
 // This lends Node's judge of CEL conditions, where the page has a worker.
-import '../../server/system/time-limit.ts'
+import { judgeCel } from '../../server/system/time-limit.ts'
 import type { PasteData } from '../../src/paste/data.ts'
 import { startRun } from '../../src/paste/open.ts'
 import { orderFor } from '../../src/paste/order.ts'
@@ -55,7 +55,7 @@ export class Reader {
     this.box = box
     this.run = run
     this.#options = options
-    run.advance()
+    run.advance(judgeCel)
   }
 
   get current() {
@@ -80,7 +80,7 @@ export class Reader {
     const run = reopenRun(data, JSON.parse(this.stored))
     if ('refusal' in run) return run.refusal
     this.run = run
-    this.run.advance()
+    this.run.advance(judgeCel)
   }
 
   /** By default about the current step. Returns the refusal, if any. */
@@ -92,7 +92,7 @@ export class Reader {
       seen: this.run.state.seen,
       ...more,
     } as Request)
-    this.run.advance()
+    this.run.advance(judgeCel)
     return refusal
   }
 
@@ -112,7 +112,7 @@ export class Reader {
     const attempt = this.#attempt()
     const finding = await judgePasted(this.run, attempt, output)
     const message = 'problem' in finding ? finding.problem : this.run.takeReceipt(attempt, finding)
-    this.run.advance()
+    this.run.advance(judgeCel)
     return attempt.result ?? { outcome: 'open', message }
   }
 
@@ -121,7 +121,7 @@ export class Reader {
     const attempt = this.#attempt()
     const { otherShell } = (await judgePasted(this.run, attempt, await shell.run(this.copy()))) as Unproven
     const refusal = this.run.acceptShell(attempt, otherShell!, 'It has moved.')
-    this.run.advance()
+    this.run.advance(judgeCel)
     this.shell = shell
     return refusal
   }
@@ -143,6 +143,6 @@ export class Reader {
   override(values = {}) {
     if (hasFailed(this.current!)) expect(this.ask('override', { reason: 'next' })).toBeUndefined()
     else this.run.goOnWithoutProof(this.#attempt(), 'next', values)
-    this.run.advance()
+    this.run.advance(judgeCel)
   }
 }

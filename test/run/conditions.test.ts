@@ -1,10 +1,11 @@
 import { expect, test } from 'vitest'
-import '../../server/system/time-limit.ts'
+import { judgeCel } from '../../server/system/time-limit.ts'
 import { evaluate } from '../../src/plan/condition.ts'
 
 const VALUES: Record<string, string> = { A: 'x', N: '10', NONE: '', SLOW: `${'a'.repeat(46)}!`, TOKEN: 'hunter2' }
 const holds = (expression: string) =>
   evaluate({ test: 'cel', expression, names: Object.keys(VALUES) }, (name) => VALUES[name], {
+    judgeCel,
     isSecret: (text) => expression.includes('TOKEN') && text === 'hunter2',
   })
 

@@ -1,4 +1,5 @@
 // The real director, driver and fold, around cells whose outcomes the test decides.
+import { judgeCel } from '../../server/system/time-limit.ts'
 import { type EventBody, JOURNAL_VERSION, type RunEvent } from '../../src/run/state/events.ts'
 import { apply, fold } from '../../src/run/fold/fold.ts'
 import { lookupFor } from '../../src/run/state/lookup.ts'
@@ -70,6 +71,7 @@ export class World {
         hasInput: (name) => state.inputs.has(name),
         remembers: () => true,
         isSecret: () => false,
+        judgeCel,
       },
       runCell: async (stepRun, part, cell, contingency) => {
         const attempt = state.attempts.length + 1

@@ -2,6 +2,9 @@
 import { errorMessage } from '../../../src/plan/wording.ts'
 import { viaNamed } from '../../../src/run/state/events.ts'
 import { ownRun } from './own-run.ts'
+import { limitPatterns } from '../../system/time-limit.ts'
+
+limitPatterns()
 
 /** This is long enough for a page to reload, or for the first viewer to arrive. */
 const IDLE_SECONDS = 5

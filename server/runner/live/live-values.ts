@@ -27,6 +27,7 @@ import { filesFolder, makePrivateFolder } from '../../store/home.ts'
 import { expandedInput } from '../../system/home-paths.ts'
 import { inheritable } from '../../system/inheritable.ts'
 import { addressDigests, hasOtherAddress, madeWithAddress } from './addresses.ts'
+import { judgeCel } from '../../system/time-limit.ts'
 import { EarlierSecrets } from './earlier-secrets.ts'
 import { learnEnvironment, sortInputs } from './secret-inputs.ts'
 import { RunnerShell } from './shell.ts'
@@ -34,6 +35,7 @@ import { RunnerShell } from './shell.ts'
 /** Joins the journal's values with what only this process has: the starting environment, and the secrets. */
 export class LiveValues implements ValueSource {
   readonly env: NodeJS.ProcessEnv
+  readonly judgeCel = judgeCel
   readonly masker = new Masker((text) => isSpeltIn(this.plan, text))
   readonly shell: RunnerShell
   readonly earlier: EarlierSecrets

@@ -1,5 +1,5 @@
-// Importing this file makes the worker match input patterns and judge conditions in CEL. A slow one would freeze the page.
-import { judgeCelWith, mayReadNow, type CelAnswer } from '../../plan/condition.ts'
+// Has the worker match input patterns and judge conditions in CEL, since a slow one would freeze the page.
+import { mayReadNow, type CelAnswer, type CelJudge } from '../../plan/condition.ts'
 import { firstMismatch, limitPatternsWith, PATTERN_LIMIT_MS } from '../../plan/inputs.ts'
 import { askChecker } from './checker.ts'
 import type { Question } from './worker.ts'
@@ -27,10 +27,9 @@ function answerTo<T>(question: Question, otherwise: () => T): T {
   throw new AnswerPending(asked.then((answer) => answers.set(key, answer ?? otherwise())))
 }
 
-limitPatternsWith((pattern, items) => answerTo({ pattern, items }, () => firstMismatch(pattern, items)))
-judgeCelWith((question) =>
-  answerTo<CelAnswer>(question, () => ({ problem: 'its code could not be loaded. Reload the page' })),
-)
+/** This may be called only inside `withPatterns`. */
+export const judgeCel: CelJudge = (question) =>
+  answerTo<CelAnswer>(question, () => ({ problem: 'its code could not be loaded. Reload the page' }))
 
 function forgetTimed(): void {
   for (const key of timed) answers.delete(key)
@@ -38,6 +37,7 @@ function forgetTimed(): void {
 
 /** Does work that checks inputs or conditions, and begins it again each time that it has had to wait for the worker. */
 export async function withPatterns<T>(work: () => T): Promise<T> {
+  limitPatternsWith((pattern, items) => answerTo({ pattern, items }, () => firstMismatch(pattern, items)))
   for (;;) {
     try {
       const result = work()

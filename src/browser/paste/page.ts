@@ -12,7 +12,7 @@ import { attemptAt } from '../../run/fold/step.ts'
 import type { Attempt, StepRun } from '../../run/state/state.ts'
 import type { Entered } from '../../site/contract/routes.ts'
 import { judgeInWorker } from '../checker/checker.ts'
-import { withPatterns } from '../checker/patterns.ts'
+import { judgeCel, withPatterns } from '../checker/patterns.ts'
 import type { BarParts } from '../views/bar.ts'
 import type { ShownCell } from '../views/cell.ts'
 import { button } from '../views/controls.ts'
@@ -60,7 +60,7 @@ export class PastePage extends RunPage {
       if (!progress) return location.reload()
       void this.#reopen(progress)
         // Progress that this text does not fit may have come from a newer one.
-        .then(() => (this.#refused ? location.reload() : withPatterns(() => this.run?.advance())))
+        .then(() => (this.#refused ? location.reload() : withPatterns(() => this.run?.advance(judgeCel))))
         .catch(() => location.reload())
         .then(this.changed)
     })
@@ -232,7 +232,7 @@ export class PastePage extends RunPage {
   async #advance(): Promise<void> {
     const { run } = this
     if (!run) return
-    await withPatterns(() => run.advance())
+    await withPatterns(() => run.advance(judgeCel))
     this.#isStored = store(this.#key, run.progress)
     this.changed()
   }

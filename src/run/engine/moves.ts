@@ -1,6 +1,6 @@
 // Decides what happens next at a current step. This file has no side effects: the runner carries the move out.
 import { IF_NO_SECRET } from '../../secrets/names.ts'
-import { chainOf, describeCondition, evaluate } from '../../plan/condition.ts'
+import { type CelJudge, chainOf, describeCondition, evaluate } from '../../plan/condition.ts'
 import { mayBePath, startsAtHome, templateWithHome } from '../../plan/home.ts'
 import { checkInput } from '../../plan/inputs.ts'
 import { itemsOf, requireDistinct } from '../../plan/items.ts'
@@ -40,6 +40,7 @@ export interface ValueSource extends KnownSecrets {
   lookup(node: StepRun | Group): Lookup
   /** With `name`, the text is about to become that variable's value, which may make it a secret. */
   isSecret(text: string, name?: string): boolean
+  judgeCel?: CelJudge
   /** Whether only the reader's shell has this value, so that `lookup` cannot give it. */
   isOutOfSight?(node: StepRun | Group, name: string): boolean
 }
@@ -182,6 +183,7 @@ function askOrSkip(
   for (const when of chainOf(node.when)) {
     const answer = evaluate(when, valueSource.lookup(at), {
       isSecret: (text) => valueSource.isSecret(text),
+      judgeCel: valueSource.judgeCel,
       unasked: late.map(variableOf),
       now: state.created.rehearsal?.now,
     })
