@@ -1,6 +1,6 @@
 import { recordOf } from '../../src/report/record.ts'
 import { readJournal } from '../store/journal.ts'
-import { readRecording } from '../store/recording.ts'
+import { readRecording, readTries } from '../store/recording.ts'
 import { runNamed } from '../store/run-names.ts'
 import { loadRun } from '../store/runs.ts'
 import { summariseStoredRuns } from '../store/summaries.ts'
@@ -13,7 +13,10 @@ export const readRun: typeof Declared.readRun = (name) => {
   const id = runNamed(name)
   const state = loadRun(id)
   const events = readJournal(id).events.slice(0, state.seen)
-  return recordOf(state, events, (attempt) => readRecording(id, attempt, OUTPUT_CHARACTERS))
+  return recordOf(state, events, (attempt) => ({
+    output: readRecording(id, attempt.id, OUTPUT_CHARACTERS),
+    firstAndLastTry: attempt.result?.tries === 1 ? undefined : readTries(id, attempt.id, OUTPUT_CHARACTERS),
+  }))
 }
 
 /** The caller gets a copy, since the summaries are kept for the next call. */

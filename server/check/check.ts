@@ -54,7 +54,7 @@ export async function tryChecks(wanted: WantedCheck): Promise<CheckResult> {
     const failures = await goThrough(link, watch)
     const steps = summarise(link.state).steps.map((each): StepSummary => {
       const messages = failures.get(each.key)
-      return messages ? { ...each, status: 'failed', message: messages.join('\n') } : each
+      return messages ? { ...each, status: 'failed', standing: 'failed', message: messages.join('\n') } : each
     })
     const isPassed = steps.every(({ status }) => status === 'passed' || status === 'skipped')
     return { status: isPassed ? 'passed' : 'failed', title: plan.title, file, steps }

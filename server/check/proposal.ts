@@ -5,6 +5,7 @@ import { callsIn } from '../../src/bash/calls.ts'
 import { walk } from '../../src/bash/tree.ts'
 import { infoOf, propose, proposeNames } from '../../src/expect/propose.ts'
 import type { Cell } from '../../src/plan/plan.ts'
+import { splitTries } from '../../src/report/tries.ts'
 import { lookupIn } from '../../src/run/state/lookup.ts'
 import type { Attempt, RunState } from '../../src/run/state/state.ts'
 import { withChanges } from '../../src/run/state/values.ts'
@@ -15,8 +16,7 @@ import { filesFolder } from '../store/home.ts'
 import { readFrames, type Frame } from '../store/recording.ts'
 import { Refusal } from '../system/refusal.ts'
 
-/* eslint-disable no-control-regex -- Stepgate dims the lines that it adds to a recording. */
-const EARLIER_TRIES = /^[^]*\x1b\[0;2m── try \d+ ──\x1b\[0m\r\n/
+// eslint-disable-next-line no-control-regex -- Stepgate dims the lines that it adds to a recording.
 const SHOWN_COMMAND = /\x1b\[2m\$ [^\x1b]*\x1b\[22m\r\n/g
 
 /** Where a block can look, best first, and the option with which it does. */
@@ -32,10 +32,11 @@ function placesIn({ tty, expectations, capture }: Cell): [channel: Channel, opti
 
 /** What the last try printed on this channel, with `...` for the run's own id and folders. */
 function printedOn(channel: Channel, frames: Frame[], { created }: RunState): string {
-  const start = frames.findLastIndex(({ text }) => EARLIER_TRIES.test(text))
+  const start = frames.findLastIndex(({ text }) => splitTries(text).later.length)
   const texts = frames.slice(Math.max(0, start)).flatMap((frame) => (frame.channel === channel ? frame.text : []))
   const own = [filesFolder(created.run), created.run, path.dirname(created.source.path)].filter((name) => name !== '/')
-  const printed = texts.join('').replace(EARLIER_TRIES, '').replace(SHOWN_COMMAND, '')
+  const { first, later } = splitTries(texts.join(''))
+  const printed = (later.at(-1)?.text ?? first).replace(SHOWN_COMMAND, '')
   return own.reduce((text, name) => text.replaceAll(name, '...'), printed)
 }
 

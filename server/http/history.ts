@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import type { RunSummary } from '../../src/report/json.ts'
 import { describePreset } from '../../src/report/preset.ts'
-import { countOverrides, describeRehearsal } from '../../src/report/summary.ts'
+import { describeOutcome, describeRehearsal } from '../../src/report/summary.ts'
 import { describeDebt } from '../../src/run/actions/debts.ts'
 import { currentSteps, isFinished, titleOf } from '../../src/run/progress/status.ts'
 import type { RunState } from '../../src/run/state/state.ts'
@@ -36,12 +36,12 @@ export function runsStamp(): number {
 }
 
 function listed(state: RunState, summary: RunSummary, page: string | undefined): ListedRun {
-  const { run, status, title, file, by, inputs, lock, lockProblem, rehearsal, owes } = summary
+  const { run, standing, title, file, by, inputs, lock, lockProblem, rehearsal, owes } = summary
   const [current] = currentSteps(state)
   return {
-    ...{ run, status, title, file, by, inputs, lock, lockProblem },
+    ...{ run, standing, title, file, by, inputs, lock, lockProblem },
     preset: describePreset(summary),
-    hasOverrides: countOverrides(summary) > 0,
+    outcome: describeOutcome(summary),
     rehearsal: rehearsal && describeRehearsal(rehearsal),
     address: page && addressOf(page),
     started: state.created.at,

@@ -19,7 +19,7 @@ import { lookAtLock, unlock } from '../runner/connection/unlock.ts'
 import { presetIn, startingFolder, createRun } from '../runner/start/create.ts'
 import { fetchSecretsAgain, ValueCommands } from '../runner/value-commands.ts'
 import { filesFolder } from '../store/home.ts'
-import { readRecording } from '../store/recording.ts'
+import { readShownOutput } from '../store/recording.ts'
 import { runNamed } from '../store/run-names.ts'
 import { loadRun } from '../store/runs.ts'
 import { summariseStoredRuns } from '../store/summaries.ts'
@@ -44,7 +44,7 @@ export const runId = z.string().regex(/^\w[\w-]{0,99}$/)
 const form = { page, version: z.string(), inputs: z.record(z.string(), z.string()), preset: z.string().optional() }
 const filter = z
   .strictObject({
-    ...{ search: z.string(), runbook: z.string(), since: z.string(), until: z.string() },
+    ...{ search: z.string(), runbook: z.string(), from: z.number(), to: z.number() },
     status: z.enum(STATUS_FILTERS),
     value: z.array(z.string()),
   })
@@ -188,7 +188,7 @@ export function routesFor(documents: Documents, mode: ServerMode, filling: Filli
     ),
 
     recording: route({ run: runId, attempt: z.int().positive() }, (body) => ({
-      text: readRecording(mode.admit(body.run), body.attempt),
+      text: readShownOutput(mode.admit(body.run), body.attempt),
     })),
 
     unlock: route({ run: runId, holder: z.string(), reason: z.string() }, async ({ run, holder, reason }) => {

@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { errorMessage } from '../../src/plan/wording.ts'
-import { type Notice, noticeOf, noticeOfStall } from '../../src/report/notice.ts'
+import { type Notice, noticeOfStall, noticesOf } from '../../src/report/notice.ts'
 import { presetOf } from '../../src/report/preset.ts'
 import type { RunnerMessage } from '../../src/run/protocol/messages.ts'
 import type { RunEvent } from '../../src/run/state/events.ts'
@@ -23,7 +23,7 @@ export class Notifier {
   readonly #command: string
   readonly #ledger: Ledger
   readonly #masker: Masker
-  /** The notices that have been sent, or that held already when this runner began. */
+  /** The occasions of the notices that have been sent, or that held already when this runner began. */
   readonly #told = new Set<string>()
   #hasStarted: boolean
   #isBusy = false
@@ -37,7 +37,7 @@ export class Notifier {
     this.#ledger = ledger
     this.#masker = masker
     this.#hasStarted = ledger.events.some(isWork)
-    if (this.#hasStarted) this.#told.add(JSON.stringify(noticeOf(ledger.state, false)))
+    for (const { occasion } of this.#hasStarted ? noticesOf(ledger.state, false) : []) this.#told.add(occasion)
   }
 
   message(message: RunnerMessage): void {
@@ -46,25 +46,30 @@ export class Notifier {
     if (message.type === 'busy') this.#isBusy = message.busy
     else if (message.type !== 'events' || !message.events.some(isWork)) return
     if (!this.#hasStarted)
-      this.#send({ event: 'started', message: `Started by ${state.created.by.user}.`, occasion: 0 })
+      this.#send({ event: 'started', message: `Started by ${state.created.by.user}.`, occasion: 'started' })
     this.#hasStarted = true
-    const notice = message.type === 'busy' ? noticeOf(state, this.#isBusy) : undefined
-    if (notice?.event !== 'waiting') this.#send(notice)
+    // A failure is told at once, since the rest of its batch may run on for long.
+    const mayBeNews = message.type === 'busy' || message.events.some(({ type }) => type === 'cell-ended')
+    for (const notice of mayBeNews ? noticesOf(state, this.#isBusy) : [])
+      if (notice.event === 'failed' || (message.type === 'busy' && notice.event !== 'waiting')) this.#send(notice)
     clearTimeout(this.#timer)
-    this.#timer = setTimeout(() => this.#send(noticeOf(state, this.#isBusy)), SETTLING_MS)
+    this.#timer = setTimeout(() => this.#sendAll(this.#isBusy), SETTLING_MS)
   }
 
   async close(): Promise<void> {
     clearTimeout(this.#timer)
-    if (this.#timer) this.#send(noticeOf(this.#ledger.state, false))
+    if (this.#timer) this.#sendAll(false)
     this.#deadline = performance.now() + LIMIT_SECONDS * 1000
     await this.#queue
   }
 
+  #sendAll(isBusy: boolean): void {
+    for (const notice of noticesOf(this.#ledger.state, isBusy)) this.#send(notice)
+  }
+
   #send(notice: Notice | undefined): void {
-    const key = JSON.stringify(notice)
-    if (!notice || this.#told.has(key)) return
-    this.#told.add(key)
+    if (!notice || this.#told.has(notice.occasion)) return
+    this.#told.add(notice.occasion)
     const { state } = this.#ledger
     const { event, step = null, message } = notice
     const fields = {

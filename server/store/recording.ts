@@ -2,6 +2,7 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import { errorMessage } from '../../src/plan/wording.ts'
+import { joinTries, splitTries } from '../../src/report/tries.ts'
 import { MaskedStream, type Masker } from '../../src/secrets/masker.ts'
 import type { Channel, Size } from '../cells/terminal/terminal.ts'
 import { makePrivateFolder, PRIVATE_FILE, runFolder } from './home.ts'
@@ -118,18 +119,19 @@ export interface Frame {
   text: string
 }
 
-/** The last frames of an attempt's output. JSON takes at most six bytes a character, so reading that much is enough. */
+/** The last frames of an attempt's output, or its first. JSON takes at most six bytes a character, so reading that much is enough. */
 export function readFrames(
   id: string,
   attempt: number,
   characters = REPLAY_CHARACTERS,
+  end: 'first' | 'last' = 'last',
 ): { frames: Frame[]; isWhole: boolean } {
   const file = recordingPath(requireRun(id), attempt)
   const size = fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0
   if (!size) return { frames: [], isWhole: true }
   const bytes = Buffer.alloc(Math.min(size, 6 * (characters + REPLAY_CHARACTERS)))
   const fd = fs.openSync(file, 'r')
-  fs.readSync(fd, bytes, 0, bytes.length, size - bytes.length)
+  fs.readSync(fd, bytes, 0, bytes.length, end === 'last' ? size - bytes.length : 0)
   fs.closeSync(fd)
   const frames: Frame[] = []
   let channel: Channel = 'terminal'
@@ -146,9 +148,35 @@ export function readFrames(
 export function readRecording(id: string, attempt: number, characters = REPLAY_CHARACTERS): string {
   const { frames, isWhole } = readFrames(id, attempt, characters)
   const text = frames.map((frame) => frame.text).join('')
-  if (isWhole) return text
-  const name = path.basename(recordingPath(id, attempt))
-  return `[stepgate: earlier output is in ${name}, in the run's folder]\r\n${text.slice(-characters)}`
+  return isWhole ? text : cutNotice(id, attempt) + text.slice(-characters)
+}
+
+function cutNotice(id: string, attempt: number): string {
+  return `[stepgate: earlier output is in ${path.basename(recordingPath(id, attempt))}, in the run's folder]\r\n`
+}
+
+/** The first and the last try of a polled check. It is undefined if the end of the recording has only one try. */
+export function readTries(id: string, attempt: number, characters = REPLAY_CHARACTERS): string | undefined {
+  const triesAt = (end: 'first' | 'last'): ReturnType<typeof splitTries> =>
+    splitTries(
+      readFrames(id, attempt, characters, end)
+        .frames.map(({ text }) => text)
+        .join(''),
+    )
+  const { later } = triesAt('last')
+  if (!later.length) return undefined
+  const { first } = triesAt('first')
+  const cut = (text: string): string =>
+    text.length > characters ? cutNotice(id, attempt) + text.slice(-characters) : text
+  return joinTries(
+    cut(first),
+    later.map((each) => ({ ...each, text: cut(each.text) })),
+  )
+}
+
+/** An attempt's output as people are shown it. */
+export function readShownOutput(id: string, attempt: number, characters?: number): string {
+  return readTries(id, attempt, characters) ?? readRecording(id, attempt, characters)
 }
 
 /** Masks a closed recording again, with the secrets that are known by now. */

@@ -24,6 +24,9 @@ interface KeptSummary {
   summary: RunSummary
 }
 
+/** Raise this when a summary gains a field, so that those of an earlier build of the same release are made anew. */
+const FORMAT = 2
+
 /** The key is the run's id. */
 type Kept = Map<string, KeptSummary>
 
@@ -36,7 +39,7 @@ function cachePath(): string {
 
 /** Another release may summarise differently, and a file that is damaged must not be believed. */
 function headingOf(json: Uint8Array): string {
-  return `${manifest.version} ${crc32(json)}\n`
+  return `${manifest.version} ${FORMAT} ${crc32(json)}\n`
 }
 
 function readKept(): Kept {

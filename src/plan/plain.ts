@@ -1,4 +1,5 @@
 // What is particular to the plan of plain Markdown: doubtful steps, offered sections, and blocks that are only shown.
+import { chainOf, evaluate } from './condition.ts'
 import type { Cell, Plan, Step, Trouble } from './plan.ts'
 import { stepsOf } from './plan.ts'
 import { suggest } from './suggest.ts'
@@ -25,6 +26,12 @@ export function doubtIn({ doubt, promptHost, doubtIsIn }: Caution): string | und
 /** The cell as it runs: on its prompt's host if that was chosen, and otherwise as it is written. */
 export function onChosenHost(cell: Cell, isChosen: boolean | undefined): Cell {
   return isChosen && cell.promptHost ? { ...cell, host: cell.promptHost } : cell
+}
+
+export function isInOtherTab({ when }: Step, inputs: Record<string, string | null | undefined>): boolean {
+  const lookup = (name: string): string | undefined => inputs[name] ?? undefined
+  const isKnown = (name: string): boolean => lookup(name) !== undefined
+  return chainOf(when).some((each) => each.test === 'equals' && isKnown(each.name) && !evaluate(each, lookup))
 }
 
 export function offeredSections({ troubles = [] }: Plan): Trouble[] {

@@ -7,19 +7,29 @@ import { describeLock } from '../run/progress/lock.ts'
 import { UNDOING_WORDS } from '../run/progress/undoing.ts'
 import { differenceOf } from './difference.ts'
 import type { AttemptRecord, RunRecord } from './json.ts'
-import { code, describeActor, describeTime, heading, paragraph, section, SECTIONS, titleOfAttempt } from './markup.ts'
+import {
+  code,
+  describeActor,
+  describeTime,
+  heading,
+  linkTo,
+  paragraph,
+  section,
+  SECTIONS,
+  titleOfAttempt,
+} from './markup.ts'
 import { describePasses, foldedIn } from './passes.ts'
-import { idOf, isBeingUndone } from './record.ts'
+import { idOf, undoneIn } from './record.ts'
 
 /** Gives what stands in place of the attempts of the passes that went well. */
 export type Fold = (attempts: AttemptRecord[]) => RootContent[]
 
-/** Without `fold`, every pass of every loop is given in full. */
+/** Without `fold`, every pass of every loop, and every try of a check, is given in full. */
 export function detailsOf(record: RunRecord, fold?: Fold): RootContent[] {
   const { attempts, decisions } = record
   const isFolded = fold ? foldedIn(record) : (): boolean => false
   const inputs = Object.entries(record.inputs).map(([name, value]) => [name, value ?? '(a secret, not recorded)'])
-  const acts = record.acts.map((act) => [
+  const acts = undoneIn(record).map((act) => [
     act.title,
     act.step,
     describeValues(act.values ?? {}),
@@ -29,18 +39,23 @@ export function detailsOf(record: RunRecord, fold?: Fold): RootContent[] {
     return [describeTime(at), step, describeActor(by), what, reason]
   })
   const noted = (record.notes ?? []).map(({ at, by, text }) => [describeTime(at), describeActor(by), text])
+  const locking = (record.lockHistory ?? []).map(({ at, what }) => [describeTime(at), what])
   const folded = attempts.filter(({ step }) => isFolded(step))
   return [
     ...section('The runbook', ['File', record.file], factsOf(record)),
     ...section(SECTIONS.inputs, ['Name', 'Value'], inputs),
     ...section(SECTIONS.steps, ['Step', 'Id', 'Status', 'Note'], stepRowsOf(record, isFolded)),
-    ...section(SECTIONS.undone, ['Step', 'Id', 'With', 'Undone'], isBeingUndone(record) ? acts : []),
+    ...section(SECTIONS.undone, ['Step', 'Id', 'With', 'Undone'], acts),
+    ...section(SECTIONS.lock, ['When', 'What'], locking),
     ...section(SECTIONS.decisions, ['When', 'Step', 'Who', 'What', 'Reason'], decided),
     ...section(SECTIONS.notes, ['When', 'Who', 'Note'], noted),
     ...approvalsOf(record),
     ...changesOf(record),
     ...(attempts.length ? [heading(2, SECTIONS.attempts)] : []),
-    ...attempts.filter(({ step }) => !isFolded(step)).flatMap(attemptSection),
+    ...attemptSections(
+      attempts.filter(({ step }) => !isFolded(step)),
+      !fold,
+    ),
     ...(fold && folded.length ? [heading(2, 'Passes that went well'), ...fold(folded)] : []),
   ]
 }
@@ -79,39 +94,65 @@ function factsOf({ sha256, git, cwd, lock, sharedLock, updated, notifyProblem }:
 
 /** The folded passes of a step share a row where they ended alike. */
 function stepRowsOf({ steps }: RunRecord, isFolded: (key: string) => boolean): string[][] {
-  const groups = Map.groupBy(steps, ({ key, status, message }) =>
-    isFolded(key) ? [idOf(key), status, message].join('\n') : key,
+  const groups = Map.groupBy(steps, ({ key, standing, message }) =>
+    isFolded(key) ? [idOf(key), standing, message].join('\n') : key,
   )
   return [...groups.values()].flatMap(([first, ...rest]) => {
     if (!first) return []
-    const { id, key, title, irreversible, status, message = '' } = first
+    const { id, key, title, irreversible, standing, message = '' } = first
     const name = `${title}${rest.length ? `, and ${rest.length} more` : ''}${irreversible ? ' (irreversible)' : ''}`
-    if (!rest.length) return [[name, key, status, message]]
-    return [[name, id, status, `For ${describePasses([key, ...rest.map((step) => step.key)])}. ${message}`.trim()]]
+    if (!rest.length) return [[name, key, standing, message]]
+    return [[name, id, standing, `For ${describePasses([key, ...rest.map((step) => step.key)])}. ${message}`.trim()]]
   })
 }
 
-export function attemptSection(attempt: AttemptRecord): RootContent[] {
-  const { seconds, exit, tries = 1, message, output, values, commands, notes = [] } = attempt
+/** Code is given once, however often it ran. */
+export function attemptSections(attempts: AttemptRecord[], isFull = false): RootContent[] {
+  const byCode = Map.groupBy(attempts, ({ code }) => code)
+  return attempts.flatMap((attempt) => {
+    const [first = attempt] = byCode.get(attempt.code) ?? []
+    return attemptSection(attempt, isFull ? attempt : first, isFull)
+  })
+}
+
+function attemptSection(attempt: AttemptRecord, withCode: AttemptRecord, isFull: boolean): RootContent[] {
+  const { seconds, exit, tries = 1, message, mended, values, commands, notes = [] } = attempt
+  const shortened = isFull ? undefined : attempt.firstAndLastTry
+  const output = shortened ?? attempt.output
   const facts = [
     `Started ${describeTime(attempt.started)}${attempt.host ? ` on ${attempt.host}` : ''}`,
     seconds !== undefined && `took ${seconds.toFixed(1)} s`,
     tries > 1 && `${tries} tries`,
     exit !== undefined && `exit code ${exit}`,
   ]
+  const told = [
+    `${facts.filter(Boolean).join(', ')}.`,
+    Object.keys(values).length && `With ${describeValues(values)}.`,
+    !output.trim() && 'No output was recorded.',
+  ]
+    .filter(Boolean)
+    .join(' ')
   const listed = (lines: ShownLine[]): string[] =>
     lines.map((line) => `${line.mark === 'mismatch' ? '✘' : ' '} ${line.text}`)
   return [
     heading(3, titleOfAttempt(attempt)),
-    paragraph(`${facts.filter(Boolean).join(', ')}.`),
-    code(attempt.lang === 'zx' ? 'js' : 'sh', attempt.code),
-    ...(Object.keys(values).length ? [paragraph(`With ${describeValues(values)}.`)] : []),
+    ...(withCode === attempt
+      ? [paragraph(told), code(attempt.lang === 'zx' ? 'js' : 'sh', attempt.code)]
+      : [
+          paragraph(
+            `${told} Its code is that of `,
+            linkTo(titleOfAttempt(withCode), `attempt ${withCode.attempt}`),
+            '.',
+          ),
+        ]),
     ...(commands ? [paragraph('It ran:'), code('sh', commands.join('\n'))] : []),
-    ...(output.trim() ? [paragraph('Output:'), code('text', output)] : [paragraph('No output was recorded.')]),
+    ...(output.trim()
+      ? [paragraph(shortened ? 'Output of the first and the last try:' : 'Output:'), code('text', output)]
+      : []),
     ...attempt.verdicts.flatMap(({ ok, mode, expected, seen }) => [
       paragraph(`The expectation (${mode}) ${ok ? 'held' : 'did not hold'}:`),
       code('text', (ok ? listed(expected) : ['Expected:', ...listed(expected), 'Seen:', ...listed(seen)]).join('\n')),
     ]),
-    ...(message === undefined ? notes : [message, ...notes]).map((text) => paragraph(text)),
+    ...[message ?? [], notes, mended ?? []].flat().map((text) => paragraph(text)),
   ]
 }

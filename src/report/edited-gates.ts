@@ -1,27 +1,4 @@
-import { provesTheSame } from '../plan/evidence.ts'
-import { stepsOf } from '../plan/plan.ts'
-import { hasPassed } from '../run/progress/parts.ts'
-import { isSettled } from '../run/progress/status.ts'
-import type { RunState } from '../run/state/state.ts'
-import type { EditedGate } from './json.ts'
-
-/** The steps that failed, and that the run got past only under another text. */
-export function editedGatesOf(state: RunState): EditedGate[] {
-  if (!state.reloads) return []
-  const ids = new Set(stepsOf(state.created.plan.body).map(({ id }) => id))
-  const failures = state.attempts.filter(
-    (attempt) =>
-      !attempt.contingency &&
-      attempt.endedAt !== undefined &&
-      (!hasPassed(attempt) || attempt.firstResult?.outcome === 'failed'),
-  )
-  const gates = failures.flatMap(({ slot, step }): EditedGate[] => {
-    const stepRun = state.stepRuns.get(slot)
-    if (!ids.has(step.id)) return [{ step: slot, how: 'removed' }]
-    return stepRun && isSettled(stepRun) && !provesTheSame(step, stepRun.step) ? [{ step: slot, how: 'edited' }] : []
-  })
-  return [...new Map(gates.map((gate) => [gate.step, gate])).values()]
-}
+import type { EditedGate } from '../run/state/state.ts'
 
 export function describeEditedGate({ step, how }: EditedGate): string {
   return `Step "${step}" failed, and ${how === 'removed' ? 'was then taken out of the runbook' : 'settled only after it was edited'}.`

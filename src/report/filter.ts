@@ -20,27 +20,41 @@ export interface RunFilter {
   status?: (typeof STATUS_FILTERS)[number]
   /** Each is `NAME=VALUE`, or a value of any input. */
   value?: string[]
+  /** The run has to have started at `from` or later, and before `to`. Both are in milliseconds since 1970. */
+  from?: number
+  to?: number
+}
+
+/** A filter as a person gives it, with days in place of times. */
+export interface FilterByDays extends Omit<RunFilter, 'from' | 'to'> {
   since?: string
   until?: string
 }
 
-/** @throws ValueError if a date cannot be read. */
+/** Call this where the person is, since a server may be in another time zone. @throws ValueError for a bad day. */
+export function inLocalTime({ since, until, ...filter }: FilterByDays): RunFilter {
+  return {
+    ...filter,
+    from: since ? startOfDay(since).getTime() : undefined,
+    to: until ? startOfDay(until, 1).getTime() : undefined,
+  }
+}
+
 export function matcherOf(filter: RunFilter): (run: RunSummary) => boolean {
-  const { search = '', runbook = '', status, value = [], since, until } = filter
-  const from = since ? startOfDay(since).getTime() : -Infinity
-  const to = until ? startOfDay(until, 1).getTime() : Infinity
+  const { search = '', runbook = '', status, value = [], from, to } = filter
   const words = search.split(/\s+/).filter(Boolean)
   return (run) =>
-    (!since || Date.parse(run.started) >= from) &&
-    (!until || Date.parse(run.started) < to) &&
+    (from === undefined || Date.parse(run.started) >= from) &&
+    (to === undefined || Date.parse(run.started) < to) &&
     (!status || hasStatus(run, status)) &&
     (!runbook || contains([run.title, run.file], runbook)) &&
     value.every((wanted) => hasValue(run, wanted)) &&
     words.every((word) => contains(searchedIn(run), word))
 }
 
-function searchedIn({ run, title, file, by, inputs, preset = '' }: RunSummary): string[] {
-  return [run, title, file, by.user, preset, ...Object.entries(inputs).map(([name, value]) => `${name}=${value ?? ''}`)]
+function searchedIn({ run, title, file, by, inputs, preset = '', notes = [], reasons = [] }: RunSummary): string[] {
+  const given = Object.entries(inputs).map(([name, value]) => `${name}=${value ?? ''}`)
+  return [run, title, file, by.user, preset, ...given, ...notes.map(({ text }) => text), ...reasons]
 }
 
 function contains(texts: string[], wanted: string): boolean {
@@ -64,7 +78,6 @@ function hasValue({ inputs }: RunSummary, wanted: string): boolean {
   )
 }
 
-/** Days are those of this machine's time zone. */
 function startOfDay(text: string, daysLater = 0): Date {
   const daysAgo = /^(\d{1,5})d$/.exec(text)?.[1]
   const day = daysAgo ? new Date() : new Date(`${text}T00:00`)

@@ -5,7 +5,7 @@ import rehypeStringify from 'rehype-stringify'
 import remarkRehype from 'remark-rehype'
 import { unified } from 'unified'
 import { plural } from '../expect/output/text.ts'
-import { attemptSection, detailsOf } from './document.ts'
+import { attemptSections, detailsOf } from './document.ts'
 import type { AttemptRecord, RunRecord } from './json.ts'
 import { paragraph, SECTIONS } from './markup.ts'
 import { openingOf } from './opening.ts'
@@ -58,7 +58,7 @@ function timeline(record: RunRecord): Element[] {
 function fold(attempts: AttemptRecord[]): RootContent[] {
   return [...Map.groupBy(attempts, ({ step }) => passOf(step)).values()].map((own) => {
     const label = `${describePasses(own.map(({ step }) => step))}: ${plural(own.length, 'cell')} passed`
-    const children = [{ ...paragraph(label), data: { hName: 'summary' } }, ...own.flatMap(attemptSection)]
+    const children = [{ ...paragraph(label), data: { hName: 'summary' } }, ...attemptSections(own)]
     return { type: 'blockquote', data: { hName: 'details' }, children: children as BlockContent[] }
   })
 }

@@ -9,9 +9,10 @@ import type {
   InputValues,
   RunEvent,
   LeaseLocation,
+  LockTrouble,
   Text,
 } from '../run/state/events.ts'
-import type { Debt, RunStatus, StepStatus, UndoStatus } from '../run/state/state.ts'
+import type { Debt, EditedGate, RunStanding, RunStatus, Standing, StepStatus, UndoStatus } from '../run/state/state.ts'
 
 export interface StepSummary {
   id: string
@@ -20,7 +21,10 @@ export interface StepSummary {
   /** What `resume --from` takes for this very pass. */
   key: string
   title: string
+  /** What the gate made of the step. */
   status: StepStatus
+  /** The status, or what has become of the step since. This is what people are shown. */
+  standing: Standing
   message?: string
   /** Titles of the symptoms that were found in its output. */
   symptoms?: string[]
@@ -36,13 +40,6 @@ export interface ActSummary {
   /** If the run has gone back since, the values that tell this act from what the step did at other times. */
   values?: Record<string, string>
   undo: UndoStatus
-}
-
-export interface EditedGate {
-  /** The key of the step that failed. */
-  step: string
-  /** `edited` is a step that has settled under its new text. */
-  how: 'edited' | 'removed'
 }
 
 /** One thing that may be done next. */
@@ -62,6 +59,7 @@ export interface ChoiceSummary {
 export interface RunSummary {
   run: string
   status: RunStatus
+  standing: RunStanding
   title: string
   file: string
   started: string
@@ -90,12 +88,17 @@ export interface RunSummary {
   shown?: Plan['shown']
   /** What a command can do next, with the safest way on first. Lists of runs and reports leave this out. */
   choices?: ChoiceSummary[]
+  notes?: { at: string; by: Actor; text: string }[]
+  /** The reasons that people have given for their decisions. */
+  reasons?: string[]
 }
 
 export interface AttemptRecord {
   attempt: number
   step: string
   purpose: 'action' | 'check' | 'symptom' | 'rollback'
+  /** The title of the symptom, or of the section of a plain page, that the cell belongs to. */
+  section?: string
   lang: string
   host?: string
   code: string
@@ -110,9 +113,19 @@ export interface AttemptRecord {
   exit?: number
   tries?: number
   message?: string
+  /** If the cell did not pass, and the run has got past that: how. */
+  mended?: string
   notes?: string[]
   verdicts: Verdict[]
   output: string
+  /** If the check took several tries, the output of the first and of the last. */
+  firstAndLastTry?: string
+}
+
+export interface LockEvent {
+  at: string
+  kind: 'waited' | 'taken' | LockTrouble['kind']
+  what: string
 }
 
 export interface RunRecord extends RunSummary, Pick<Created, 'sha256' | 'git' | 'cwd'> {
@@ -120,7 +133,9 @@ export interface RunRecord extends RunSummary, Pick<Created, 'sha256' | 'git' | 
   attempts: AttemptRecord[]
   decisions: Decision[]
   approvals?: ApprovalRecord[]
-  notes?: { at: string; by: Actor; text: string }[]
+  lockHistory?: LockEvent[]
+  /** The passes of loops that ran cleanly to their end, as the keys of their steps end: `[cache-1]`. */
+  wentWell?: string[]
   /** Why STEPGATE_NOTIFY last failed. */
   notifyProblem?: string
   /** If the run was reloaded: each text that it has followed, oldest first. */

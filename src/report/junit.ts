@@ -1,13 +1,35 @@
+import { capitalise } from '../plan/wording.ts'
+import type { Standing } from '../run/state/state.ts'
 import type { RunRecord, StepSummary } from './json.ts'
 import { reportTitle } from './record.ts'
 
-const RESULTS: Partial<Record<StepSummary['status'], 'failure' | 'error' | 'skipped'>> = {
+type Result = 'failure' | 'error' | 'skipped'
+
+/** A step that has none of these counts as a pass. */
+const RESULTS: Record<Standing, Result | undefined> = {
+  passed: undefined,
+  attested: undefined,
+  overridden: undefined,
   failed: 'failure',
+  'rollback failed': 'failure',
+  'left owing': 'failure',
   unknown: 'error',
+  'rollback unknown': 'error',
   skipped: 'skipped',
+  'skipped as doubtful': 'skipped',
   locked: 'skipped',
+  reopened: 'skipped',
   waiting: 'skipped',
   running: 'skipped',
+  'left unfinished': 'skipped',
+  'rolling back': 'skipped',
+  'rolled back': 'skipped',
+  'partly rolled back': 'skipped',
+}
+
+/** A rollback does not make up for a failure. */
+function resultOf({ status, standing }: StepSummary): Result | undefined {
+  return RESULTS[status === 'failed' || status === 'unknown' ? status : standing]
 }
 
 /** XML 1.0 has no way at all to write most control characters, so they are dropped. */
@@ -29,13 +51,15 @@ export function junitReport(record: RunRecord): string {
   const title = reportTitle(record)
   const attemptsOf = Map.groupBy(attempts, ({ step }) => step)
   const time = (some = attempts): string => some.reduce((sum, { seconds = 0 }) => sum + seconds, 0).toFixed(3)
-  const count = (result: string): number => steps.filter(({ status }) => RESULTS[status] === result).length
-  const cases = steps.map(({ key, title: name, status, message }) => {
+  const count = (result: string): number => steps.filter((step) => resultOf(step) === result).length
+  const cases = steps.map((step) => {
+    const { key, title: name, status, standing, message } = step
     const own = attemptsOf.get(key) ?? []
-    const result = RESULTS[status]
-    const why = message ?? (status === 'locked' ? 'Not reached.' : `The step is ${status}.`)
+    const result = resultOf(step)
+    const plain = standing === 'locked' ? 'Not reached.' : `The step is ${status}.`
+    const why = standing === status ? (message ?? plain) : `${capitalise(standing)}. ${message ?? ''}`.trim()
     const note = result || status === 'passed' ? '' : `${status}: ${why}\n`
-    const output = note + own.map((attempt) => attempt.output).join('')
+    const output = note + own.map((attempt) => attempt.firstAndLastTry ?? attempt.output).join('')
     const attributes = { classname: title, name: `${key}: ${name}`, time: time(own) }
     const outcome = result ? element(result, { message: why }, result === 'skipped' ? '' : escape(why)) : ''
     return `\n${element('testcase', attributes, outcome, output && element('system-out', {}, escape(output)))}`

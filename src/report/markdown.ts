@@ -3,7 +3,7 @@ import remarkGfm from 'remark-gfm'
 import remarkStringify from 'remark-stringify'
 import { unified } from 'unified'
 import { formatDuration } from '../plan/cell-options.ts'
-import { attemptSection, detailsOf } from './document.ts'
+import { attemptSections, detailsOf } from './document.ts'
 import type { AttemptRecord, RunRecord } from './json.ts'
 import { describeTime, paragraph, section, SECTIONS, table } from './markup.ts'
 import { openingOf } from './opening.ts'
@@ -34,6 +34,6 @@ function fold(attempts: AttemptRecord[]): RootContent[] {
     paragraph(
       'Each cell is shown once below. The HTML and JSON reports have every attempt, and so does report --full.',
     ),
-    ...firsts.flatMap(attemptSection),
+    ...attemptSections(firsts),
   ]
 }

@@ -12,6 +12,7 @@ export const SECTIONS = {
   inputs: 'Inputs',
   steps: 'Steps',
   undone: 'What was undone, and what was not',
+  lock: 'The lock',
   decisions: 'Decisions',
   approvals: 'Approvals',
   notes: 'Notes',

@@ -7,6 +7,7 @@ import { describeValues } from '../run/actions/acts.ts'
 import { describeDebt } from '../run/actions/debts.ts'
 import { namesOf } from '../run/progress/approvals.ts'
 import { UNDOING_WORDS } from '../run/progress/undoing.ts'
+import type { Standing, StepStatus } from '../run/state/state.ts'
 import { describeEditedGate } from './edited-gates.ts'
 import type { AttemptRecord, RunRecord } from './json.ts'
 import {
@@ -22,7 +23,7 @@ import {
 } from './markup.ts'
 import { listShown } from './plain.ts'
 import { describePreset } from './preset.ts'
-import { idOf, isBeingUndone, reportTitle } from './record.ts'
+import { idOf, reportTitle, undoneIn } from './record.ts'
 import { describeOutcome, describeRehearsal } from './summary.ts'
 
 /** Something that a reader has to know of. `place` is the title of the section that has the rest. */
@@ -30,6 +31,8 @@ interface Finding {
   step: string
   place: string
   why?: string
+  /** How the run got past a failure. */
+  mended?: string
 }
 
 /** Where a kind has more findings than this, they share one line and lose their explanations. */
@@ -78,29 +81,35 @@ function shorten(value: string): string {
 }
 
 function findingsIn(record: RunRecord): Record<string, Finding[]> {
-  const { attempts, steps, decisions } = record
+  const { attempts, steps, decisions, lockHistory = [] } = record
   const broken = attempts.filter(({ outcome, purpose }) => /failed|unknown/.test(outcome) && purpose !== 'symptom')
   const ofAttempt = (attempt: AttemptRecord): Finding => ({
-    step: attempt.purpose === 'rollback' ? `the rollback of ${attempt.step}` : attempt.step,
+    step:
+      attempt.purpose === 'rollback'
+        ? `the rollback ${attempt.section ? `“${attempt.section}”` : `of ${attempt.step}`}`
+        : attempt.step,
     place: titleOfAttempt(attempt),
     why: attempt.message,
+    mended: attempt.mended,
   })
   const placeOf = (key: string): string => {
     const attempt = broken.findLast(({ step }) => step === key)
     return attempt ? titleOfAttempt(attempt) : SECTIONS.steps
   }
-  const stepsThatAre = (status: string): Finding[] =>
+  const stepsThatAre = (status: StepStatus | Standing): Finding[] =>
     steps.flatMap((step) =>
-      step.status === status ? { step: step.key, place: placeOf(step.key), why: step.message } : [],
+      step.status === status || step.standing === status
+        ? { step: step.key, place: placeOf(step.key), why: step.message }
+        : [],
     )
-  const withoutCell = (status: string): Finding[] =>
+  const withoutCell = (status: StepStatus): Finding[] =>
     stepsThatAre(status).filter(({ place }) => place === SECTIONS.steps)
   const overridden = stepsThatAre('overridden')
   // The run has since gone back over these, or has not yet settled their steps.
   const otherOverrides = decisions
     .filter(({ kind, step }) => kind === 'overridden' && !overridden.some((each) => each.step === step))
     .map(({ step = '', reason }) => ({ step, place: SECTIONS.decisions, why: reason }))
-  const undoings = Map.groupBy(isBeingUndone(record) ? record.acts : [], ({ undo }) => UNDOING_WORDS[undo])
+  const undoings = Map.groupBy(undoneIn(record), ({ undo }) => UNDOING_WORDS[undo])
   undoings.delete(UNDOING_WORDS.failed)
   return {
     failed: [...broken.filter(({ outcome }) => outcome === 'failed').map(ofAttempt), ...withoutCell('failed')],
@@ -110,9 +119,15 @@ function findingsIn(record: RunRecord): Record<string, Finding[]> {
     ],
     overridden: [...overridden, ...otherOverrides],
     skipped: stepsThatAre('skipped'),
+    'left unfinished': stepsThatAre('left unfinished'),
     ...Object.fromEntries(
       [...undoings].map(([words, acts]) => [words, acts.map(({ step }) => ({ step, place: SECTIONS.undone }))]),
     ),
+    'waited for the lock': lockHistory.flatMap(({ kind, what }, index) => {
+      if (kind !== 'waited' || lockHistory[index - 1]?.kind === 'waited') return []
+      const taken = lockHistory.slice(index).find((each) => each.kind === 'taken')
+      return { step: record.lock ?? '', place: SECTIONS.lock, why: what, mended: taken?.what }
+    }),
     aborted: decisions.flatMap(({ kind, by, reason }) =>
       kind === 'aborted' ? { step: `by ${by.user}`, place: SECTIONS.decisions, why: reason } : [],
     ),
@@ -121,18 +136,22 @@ function findingsIn(record: RunRecord): Record<string, Finding[]> {
 
 function linesOf(kind: string, findings: Finding[]): Phrase[][] {
   const label = `${capitalise(kind)}: `
-  if (findings.length <= MOST_EXPLAINED && findings.some(({ why }) => why)) {
-    return findings.map(({ step, place, why }) => [
+  if (findings.length <= MOST_EXPLAINED && findings.some(({ why, mended }) => why ?? mended)) {
+    return findings.map(({ step, place, why, mended }) => [
       label,
       linkTo(place, step),
-      why ? `. ${clip(why.replaceAll('\n', ' '), WIDEST_TEXT)}` : '',
+      why || mended
+        ? `. ${[clip(why?.replaceAll('\n', ' ') ?? '', WIDEST_TEXT), mended].filter(Boolean).join(' ')}`
+        : '',
     ])
   }
   // The passes of one step that lead to one place need only one link.
   const groups = Map.groupBy(findings, ({ step, place }) => `${idOf(step)} ${place}`)
-  const links = [...groups.values()].flatMap(([first, ...rest]) =>
-    first ? linkTo(first.place, rest.length ? `${idOf(first.step)} (${rest.length + 1} times)` : first.step) : [],
-  )
+  const links = [...groups.values()].flatMap(([first, ...rest]) => {
+    if (!first) return []
+    const remark = rest.length ? ` (${rest.length + 1} times)` : first.mended ? ' (since dealt with)' : ''
+    return linkTo(first.place, (rest.length ? idOf(first.step) : first.step) + remark)
+  })
   return links.length ? [[label, ...links.flatMap((link, index) => (index ? [', ', link] : [link]))]] : []
 }
 

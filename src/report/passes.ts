@@ -1,4 +1,4 @@
-// Which passes of a run's loops went well, so that a report can fold them.
+// A report folds the passes of a run's loops that went well.
 import type { RunRecord } from './json.ts'
 import { idOf } from './record.ts'
 
@@ -11,15 +11,9 @@ export function passOf(key: string): string {
 }
 
 /** Returns a test of whether a step's key belongs to a pass that is folded. */
-export function foldedIn({ steps, attempts }: RunRecord): (key: string) => boolean {
-  const troubled = new Set([
-    ...steps.flatMap(({ key, status }) => (/failed|unknown|overridden|running/.test(status) ? passOf(key) : [])),
-    ...attempts.flatMap(({ step, outcome, purpose, notes }) =>
-      /passed|attested/.test(outcome) && purpose !== 'symptom' && !notes?.length ? [] : passOf(step),
-    ),
-  ])
-  const wentWell = new Set(steps.map(({ key }) => passOf(key)).filter((pass) => pass && !troubled.has(pass)))
-  return (key) => wentWell.size > MOST_UNFOLDED && wentWell.has(passOf(key))
+export function foldedIn({ wentWell = [] }: RunRecord): (key: string) => boolean {
+  const folded = new Set(wentWell.length > MOST_UNFOLDED ? wentWell : [])
+  return (key) => folded.has(passOf(key))
 }
 
 /** The items of these keys, as a list in a sentence. */

@@ -1,7 +1,6 @@
 // Where a run stands and how long it has taken, in the words that the page and the terminal share.
 import { stepsOf, type Plan } from '../plan/plan.ts'
-import { hasPassed } from '../run/progress/parts.ts'
-import { currentSteps, hasFailed, itemsAround } from '../run/progress/status.ts'
+import { currentSteps, hasFailed, itemsAround, pendingFailureOf } from '../run/progress/status.ts'
 import { textAt } from '../run/state/lookup.ts'
 import type { Attempt, RunState, StepRun } from '../run/state/state.ts'
 import { scopesAround } from '../run/state/tree.ts'
@@ -57,19 +56,15 @@ export function listItems(stepRuns: StepRun[]): string {
 }
 
 /** The latest attempt at one of the step's own cells, even if the step has been reopened since. */
-export function lastAttemptOf({ attempts }: RunState, { key }: StepRun): Attempt | undefined {
-  return attempts.findLast(({ slot, contingency }) => slot === key && !contingency)
+export function lastAttemptOf({ lastAttempts }: RunState, { key }: StepRun): Attempt | undefined {
+  return lastAttempts.get(key)
 }
 
 /** Says which items of a batch have been dealt with, and yet wait for others that have failed. */
 export function describeHeldItems(state: RunState): string | undefined {
   const stepRuns = currentSteps(state)
   const failed = stepRuns.filter(hasFailed)
-  const held = stepRuns.filter((stepRun) => {
-    if (!failed.length || hasFailed(stepRun)) return false
-    const last = lastAttemptOf(state, stepRun)
-    return last !== undefined && !state.running.has(last) && !hasPassed(last)
-  })
+  const held = failed.length ? stepRuns.filter((stepRun) => pendingFailureOf(state, stepRun)) : []
   if (!held.length) return undefined
   return `${listItems(held)} will go on once you have dealt with ${listItems(failed)}. Nothing in a batch starts while one of its items has failed.`
 }

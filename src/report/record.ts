@@ -2,12 +2,18 @@
 import { clip } from '../expect/output/shown.ts'
 import { cleanOutput } from '../expect/output/text.ts'
 import { type Plan, writtenCode } from '../plan/plan.ts'
+import { inWords } from '../plan/template.ts'
 import { namesReadBy } from '../run/actions/dependencies.ts'
+import { isRollback } from '../run/progress/contingencies.ts'
+import { outcomeOf } from '../run/progress/parts.ts'
+import { passesThatWentWell } from '../run/progress/standing.ts'
 import type { RunEvent } from '../run/state/events.ts'
 import { lookupIn } from '../run/state/lookup.ts'
 import type { Attempt, RunState } from '../run/state/state.ts'
 import { decisionsIn } from './decisions.ts'
 import type { AttemptRecord, RunRecord } from './json.ts'
+import { lockHistoryIn } from './lock-history.ts'
+import { mendsIn } from './mends.ts'
 import { describePreset, withPreset } from './preset.ts'
 import { summarise, summariseActs } from './summary.ts'
 
@@ -17,8 +23,10 @@ const VALUE_CHARACTERS = 400
 export const REPORT_FORMATS = ['md', 'html', 'json', 'junit'] as const
 export type ReportFormat = (typeof REPORT_FORMATS)[number]
 
-/** `outputOf` gives what an attempt printed. */
-export function recordOf(state: RunState, events: RunEvent[], outputOf: (attempt: number) => string): RunRecord {
+/** What an attempt printed. */
+export type OutputOf = (attempt: Attempt) => Pick<AttemptRecord, 'output' | 'firstAndLastTry'>
+
+export function recordOf(state: RunState, events: RunEvent[], outputOf: OutputOf): RunRecord {
   const { sha256, git, cwd } = state.created
   const texts = textsIn(events)
   const approvals = events.flatMap((event) => {
@@ -26,17 +34,18 @@ export function recordOf(state: RunState, events: RunEvent[], outputOf: (attempt
     const { at, slot, signers, key, request, signature, by } = event
     return { at: new Date(at).toISOString(), step: slot, signers, key, request, signature, by }
   })
-  const notes = state.notes.map(({ at, by, text }) => ({ at: new Date(at).toISOString(), by, text }))
+  const [mends, lockHistory, wentWell] = [mendsIn(events), lockHistoryIn(events), passesThatWentWell(state)]
   return {
     ...summarise(state),
     sha256,
     git,
     cwd,
     acts: summariseActs(state),
-    attempts: state.attempts.map((attempt) => attemptRecord(state.created.plan, attempt, outputOf(attempt.id))),
+    attempts: state.attempts.map((attempt) => attemptRecord(state.created.plan, attempt, mends, outputOf)),
     decisions: decisionsIn(events),
     approvals: approvals.length ? approvals : undefined,
-    notes: notes.length ? notes : undefined,
+    lockHistory: lockHistory.length ? lockHistory : undefined,
+    wentWell: wentWell.size ? [...wentWell] : undefined,
     notifyProblem: state.notifyProblem,
     texts: texts.length > 1 ? texts : undefined,
   }
@@ -50,11 +59,9 @@ function textsIn(events: RunEvent[]): NonNullable<RunRecord['texts']> {
   })
 }
 
-function attemptRecord(
-  plan: Plan,
-  { id, slot, contingency, cell, values, inputs, host, startedAt, endedAt, result }: Attempt,
-  output: string,
-): AttemptRecord {
+function attemptRecord(plan: Plan, attempt: Attempt, mends: Map<number, string>, outputOf: OutputOf): AttemptRecord {
+  const { id, slot, contingency, cell, values, inputs, host, startedAt, endedAt, result } = attempt
+  const { output, firstAndLastTry } = outputOf(attempt)
   const lookup = lookupIn(values, inputs)
   const named = [...namesReadBy([cell], values)].flatMap((name) => {
     const label = plan.inputs.find(({ variable }) => variable === name)?.name ?? name
@@ -64,7 +71,8 @@ function attemptRecord(
   return {
     attempt: id,
     step: slot,
-    purpose: contingency ? (contingency.kind === 'trouble' ? 'symptom' : 'rollback') : cell.verify ? 'check' : 'action',
+    purpose: contingency ? (isRollback(contingency) ? 'rollback' : 'symptom') : cell.verify ? 'check' : 'action',
+    section: contingency?.kind === 'trouble' ? inWords(contingency.title) : undefined,
     lang: cell.lang,
     host,
     code: writtenCode(cell),
@@ -72,23 +80,26 @@ function attemptRecord(
     values: Object.fromEntries(named),
     started: new Date(startedAt).toISOString(),
     seconds: result && endedAt !== undefined ? (endedAt - startedAt) / 1000 : undefined,
-    outcome: result?.outcome ?? (endedAt === undefined ? 'running' : 'unknown'),
+    outcome: outcomeOf(attempt),
     exit: result?.exit,
     tries: result?.tries,
     message: result?.message,
+    mended: mends.get(id),
     notes: result?.notes,
     verdicts: result?.verdicts ?? [],
     output: cleanOutput(output),
+    firstAndLastTry: firstAndLastTry && cleanOutput(firstAndLastTry),
   }
+}
+
+/** While a run may still go on, nobody asks what it has not undone. */
+export function undoneIn({ status, attempts, acts }: RunRecord): RunRecord['acts'] {
+  return status === 'aborted' || attempts.some(({ purpose }) => purpose === 'rollback') ? acts : []
 }
 
 export function reportTitle(record: RunRecord): string {
   const title = withPreset(describePreset(record), record.title)
   return record.rehearsal ? `Rehearsal: ${title}` : title
-}
-
-export function isBeingUndone({ status, attempts }: RunRecord): boolean {
-  return status === 'aborted' || attempts.some(({ purpose }) => purpose === 'rollback')
 }
 
 /** The step's id in a key such as `restart[cache-1]`. */

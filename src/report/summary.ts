@@ -5,14 +5,15 @@ import { ownValues, rollbackCells } from '../run/actions/acts.ts'
 import { debtsOf } from '../run/actions/debts.ts'
 import { describeSignatures } from '../run/progress/approvals.ts'
 import { matchedTroubles } from '../run/progress/contingencies.ts'
+import { editedGatesOf } from '../run/progress/edited-gates.ts'
 import { describeLockTrouble } from '../run/progress/lock.ts'
 import { askedAgain } from '../run/progress/lost-secrets.ts'
-import { itemsAround, runStatus, stepRunsOf, statusOf, titleOf } from '../run/progress/status.ts'
+import { runStanding, standingOf } from '../run/progress/standing.ts'
+import { itemsAround, pendingFailureOf, runStatus, stepRunsOf, statusOf, titleOf } from '../run/progress/status.ts'
 import { undoingsOf } from '../run/progress/undoing.ts'
 import type { Question } from '../run/state/events.ts'
 import { lookupFor } from '../run/state/lookup.ts'
 import type { RunState, StepRun } from '../run/state/state.ts'
-import { editedGatesOf } from './edited-gates.ts'
 import type { ActSummary, RunSummary, StepSummary } from './json.ts'
 import { describeCaution } from './plain.ts'
 import { summarisePreset } from './preset.ts'
@@ -20,9 +21,11 @@ import { summarisePreset } from './preset.ts'
 export function summarise(state: RunState): RunSummary {
   const { run, plan, source, at, by, lock, sharedLock, rehearsal } = state.created
   const edited = editedGatesOf(state)
+  const notes = state.notes.map(({ at, by, text }) => ({ at: new Date(at).toISOString(), by, text }))
   return {
     run,
     status: runStatus(state),
+    standing: runStanding(state),
     title: plan.title,
     file: source.path,
     started: new Date(at).toISOString(),
@@ -42,24 +45,27 @@ export function summarise(state: RunState): RunSummary {
       key: stepRun.key,
       title: titleOf(state, stepRun),
       status: statusOf(state, stepRun),
-      message: messageOf(state, stepRun),
+      standing: standingOf(state, stepRun),
+      message: messageOf(state, stepRun) ?? describePendingFailure(state, stepRun),
       symptoms: symptomsOf(state, stepRun),
       irreversible: stepRun.step.irreversible,
       doubtful: doubtOf(stepRun.step) === undefined ? undefined : true,
     })),
     edited: edited.length ? edited : undefined,
     shown: plan.shown?.length ? plan.shown : undefined,
+    notes: notes.length ? notes : undefined,
+    reasons: state.reasons.length ? [...state.reasons] : undefined,
   }
 }
 
 export function summariseActs(state: RunState): ActSummary[] {
-  return undoingsOf(state).map(({ act, status }) => {
+  return undoingsOf(state).map(({ act, outcome }) => {
     const values = ownValues(state, act, rollbackCells)
     return {
       step: act.stepRun.key,
       title: titleOf(state, act.stepRun),
       values: Object.keys(values).length ? values : undefined,
-      undo: status,
+      undo: outcome,
     }
   })
 }
@@ -71,6 +77,12 @@ function symptomsOf(state: RunState, stepRun: StepRun): string[] | undefined {
 
 export function messageOf(state: RunState, stepRun: StepRun): string | undefined {
   return stepRun.question ? describeQuestion(state, stepRun.question, stepRun) : stepRun.message
+}
+
+function describePendingFailure(state: RunState, stepRun: StepRun): string | undefined {
+  const failure = pendingFailureOf(state, stepRun)
+  const why = failure?.result?.message ?? 'Nobody saw how its cell ended.'
+  return failure && `It did not pass, and ${state.isAborted ? 'did not run again' : 'has not run again yet'}. ${why}`
 }
 
 function describeQuestion(state: RunState, question: Question, stepRun: StepRun): string {
@@ -103,22 +115,21 @@ export function describeRehearsal({ fault, unconfined }: { fault?: string; uncon
   return `Rehearsal${fault === undefined ? '' : ` of "${fault}"`}: ${reach}.`
 }
 
-/** A run that passed only because somebody accepted a failure, edited it away or left out a doubtful step is never called just `passed`. */
+/** The run's status, and with it whatever its standing adds. */
 export function describeOutcome(summary: RunSummary): string {
+  const { status, standing } = summary
   const [overrides, { length: skips }] = [countOverrides(summary), doubtfulSkipsIn(summary)]
   const caveats = [
     overrides && plural(overrides, 'override'),
     summary.edited && `${plural(summary.edited.length, 'step')} edited after failing`,
     skips && `${plural(skips, 'doubtful step')} skipped`,
   ].filter(Boolean)
-  return caveats.length ? `${summary.status}, with ${caveats.join(' and ')}` : summary.status
+  const since = standing !== status && standing !== 'passed with caveats' && standing
+  return [status, since, caveats.length && `with ${caveats.join(' and ')}`].filter(Boolean).join(', ')
 }
 
-/** A doubtful step in another tab, or outside `--only`, has that as its message and is not among these. */
 export function doubtfulSkipsIn({ steps }: RunSummary): StepSummary[] {
-  return steps.filter(
-    ({ status, doubtful, message }) => status === 'skipped' && doubtful && message?.startsWith('Skipped'),
-  )
+  return steps.filter(({ standing }) => standing === 'skipped as doubtful')
 }
 
 export function countOverrides({ steps }: RunSummary): number {

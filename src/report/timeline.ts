@@ -20,7 +20,7 @@ export interface TimelineRow {
 
 export const TIMELINE_COLUMNS = ['Step', 'Time', 'Share', 'When']
 
-export function timelineOf({ attempts, started, updated }: RunRecord): TimelineRow[] {
+export function timelineOf({ attempts, steps, acts, started, updated }: RunRecord): TimelineRow[] {
   const begin = Date.parse(started)
   const length = Math.max(1, Date.parse(updated) - begin)
   const spanOf = ({ started: at, seconds = 0, outcome }: AttemptRecord): Span => {
@@ -32,10 +32,24 @@ export function timelineOf({ attempts, started, updated }: RunRecord): TimelineR
     const share = 1 - gapsIn(spans).reduce((sum, { from, to }) => sum + to - from, 0)
     return { name, time: formatDuration(share * length), share: `${Math.abs(Math.round(share * 100))}%`, spans }
   }
-  const byStep = Map.groupBy(attempts, ({ step, purpose }) =>
-    purpose === 'rollback' || purpose === 'symptom' ? `${idOf(step)} (${purpose})` : idOf(step),
+  const titles = new Map([
+    ...acts.map(({ step, title }) => [step, title] as const),
+    ...steps.map(({ key, title }) => [key, title] as const),
+  ])
+  const isBeside = ({ purpose }: AttemptRecord): boolean => purpose === 'rollback' || purpose === 'symptom'
+  const nameOf = (attempt: AttemptRecord): string => attempt.section ?? titles.get(attempt.step) ?? attempt.step
+  const byStep = Map.groupBy(
+    attempts,
+    (each) => `${each.section ?? idOf(each.step)}\n${isBeside(each) && each.purpose}`,
   )
-  const rows = [...byStep].map(([name, own]) => rowOf(name, own.map(spanOf)))
+  const rows = [...byStep.values()].map((own) => {
+    const [name, ...others] = new Set(own.map(nameOf))
+    const purpose = own.find(isBeside)?.purpose
+    return rowOf(
+      `${name}${others.length ? `, and ${others.length} more` : ''}${purpose ? ` (${purpose})` : ''}`,
+      own.map(spanOf),
+    )
+  })
   return rows.length ? [...rows, rowOf('No cell running', gapsIn(attempts.map(spanOf)))] : []
 }
 

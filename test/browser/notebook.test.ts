@@ -110,7 +110,7 @@ read -r -s -p 'Password? ' word; echo "$name $word $wide $(stty size)" > log`
     box.write('state', 'state: down')
     await notebook.start()
     await notebook.press('Run on')
-    await page.getByText(/Attempt \d\d+ · \dm \d+s left/).waitFor()
+    await page.getByText(/Try \d\d+ · \dm \d+s left/).waitFor()
     await notebook.step('poll').getByRole('group', { name: 'Seen' }).getByText('starting').waitFor()
     box.write('polled', 'ready')
     await notebook.until('Step 2 failed')

@@ -74,3 +74,26 @@ test('a note after the end is named and timed, and does not lengthen the run', a
   })
   expect(report.notes[0].at > summary.updated).toBe(true)
 })
+
+test('each failure of a batch and of a rollback is told once, and taking a new text is no failure', async () => {
+  const box = sandbox()
+  Object.assign(box.env, { STEPGATE_NOTIFY })
+  const work = (title: string) => step({ id: 'work', title }, sh('false'), tag('Rollback', {}, sh('exit 7')))
+  const textOf = (title: string) =>
+    book(
+      'inputs:\n  L: { type: list, default: [a, b] }',
+      tag('Each', { item: 'N', of: 'L', parallel: '2' }, work(title)),
+    )
+  const failures = () => toldIn(box).flatMap(({ event, step }) => (event === 'failed' ? step : []))
+  const { id } = await box.runText(textOf('Wrok'))
+  expect.soft(failures().sort()).toEqual(['work[a]', 'work[b]'])
+  box.write('told', '')
+  box.write('book.mdx', textOf('Work'))
+  expect((await box.run(['resume', id, '--yes', '--reload'])).stdout).toContain('follows the new text')
+  expect.soft(failures()).toEqual([])
+  box.write('told', '')
+  await box.run(['abort', id, '--rollback', '--yes'])
+  expect
+    .soft(toldIn(box))
+    .toMatchObject([{ event: 'failed', message: expect.stringMatching(/rollback of "Work".* 7/) }])
+})

@@ -1,21 +1,24 @@
 import { clip } from '../../../src/expect/output/shown.ts'
-import type { RunFilter } from '../../../src/report/filter.ts'
+import { inLocalTime, type FilterByDays } from '../../../src/report/filter.ts'
 import type { RunSummary } from '../../../src/report/json.ts'
 import { describePreset, withPreset } from '../../../src/report/preset.ts'
 import { printable } from '../../../src/report/printable.ts'
-import { countOverrides, describeOutcome } from '../../../src/report/summary.ts'
+import { describeOutcome } from '../../../src/report/summary.ts'
 import { describeValues } from '../../../src/run/actions/acts.ts'
 import { describeDebt } from '../../../src/run/actions/debts.ts'
 import { searchRuns } from '../../store/search.ts'
+import { refusingBadValues } from '../../system/refusal.ts'
 import { EXIT } from '../terminal/exit.ts'
 import { Screen } from '../terminal/screen.ts'
 
-export interface RunsFlags extends Omit<RunFilter, 'search'> {
+export interface RunsFlags extends Omit<FilterByDays, 'search'> {
   json?: boolean
 }
 
 export function runs(words: string[], { json, ...filter }: RunsFlags): number {
-  const { runs: summaries, damaged } = searchRuns({ ...filter, search: words.join(' ') })
+  const { runs: summaries, damaged } = searchRuns(
+    refusingBadValues(() => inLocalTime({ ...filter, search: words.join(' ') })),
+  )
   for (const { message } of damaged) console.error(`stepgate: ${printable(message)}`)
   if (json) {
     console.log(JSON.stringify(summaries, undefined, 2))
@@ -29,10 +32,9 @@ export function runs(words: string[], { json, ...filter }: RunsFlags): number {
 }
 
 function linesOf(screen: Screen, summary: RunSummary): string[] {
-  const { run, status, title, steps, owes, rehearsal, lockProblem, inputs } = summary
+  const { run, status, standing, title, steps, owes, rehearsal, lockProblem, inputs } = summary
   const at = steps.find((step) => step.status === status && status !== 'passed')
-  let badge = status === 'aborted' ? '■ aborted' : screen.badge(status, 7)
-  if (status === 'passed' && countOverrides(summary)) badge = screen.style('yellow', `▲ ${describeOutcome(summary)}`)
+  const badge = screen.badge(standing, 7, describeOutcome(summary))
   const given = Object.entries(inputs).flatMap(([name, value]) => (value ? [[name, value] as const] : []))
   const values = printable(describeValues(Object.fromEntries(given)))
   const warnings = [...(lockProblem ? [lockProblem] : []), ...owes.map(describeDebt)]

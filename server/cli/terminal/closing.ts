@@ -25,15 +25,16 @@ export function printClosing(state: RunState, screen: Screen, asJson = false): v
   const choices = choicesOf(state, runStatus(state) === 'running')
   const summary = summariseWith(state, choices)
   const { steps, status, run } = summary
-  const isUsual = (step: StepSummary): boolean => ['passed', 'locked', 'skipped'].includes(step.status)
+  const isUsual = (step: StepSummary): boolean => ['passed', 'locked', 'skipped'].includes(step.standing)
+  const width = Math.max(10, ...new Set(steps.map(({ standing }) => standing.length)))
   screen.line(`\n${screen.style('bold', `━━ ${printable(withPreset(describePreset(summary), 'Summary'))}`)}`)
   for (const step of steps.length > MAX_LISTED_STEPS ? steps.filter((step) => !isUsual(step)) : steps) {
     screen.line(
-      `${screen.badge(step.status, 10)} ${printable(step.title)}  ${screen.style('dim', printable(step.key))}${step.irreversible ? screen.style('red', '  irreversible') : ''}`,
+      `${screen.badge(step.standing, width)} ${printable(step.title)}  ${screen.style('dim', printable(step.key))}${step.irreversible ? screen.style('red', '  irreversible') : ''}`,
     )
-    if (step.message && !isUsual(step)) screen.line(indent(printable(step.message), ' '.repeat(13)))
+    if (step.message && !isUsual(step)) screen.line(indent(printable(step.message), ' '.repeat(width + 3)))
   }
-  const counts = [...Map.groupBy(steps, (step) => step.status)].map(([name, { length }]) => `${length} ${name}`)
+  const counts = [...Map.groupBy(steps, (step) => step.standing)].map(([name, { length }]) => `${length} ${name}`)
   const skips = doubtfulSkipsIn(summary)
   const caveats = [
     countOverrides(summary) && 'overrides',

@@ -9,7 +9,7 @@ import { valuesNamedBy } from '../../../src/report/step-values.ts'
 import { lookupFor } from '../../../src/run/state/lookup.ts'
 import type { RunState, StepRun } from '../../../src/run/state/state.ts'
 import { describeRules } from '../../../src/site/article/wording.ts'
-import { readRecording } from '../../store/recording.ts'
+import { readShownOutput } from '../../store/recording.ts'
 import { indent, type Screen } from './screen.ts'
 
 const [TAIL_LINES, TAIL_CHARACTERS] = [12, 4000]
@@ -70,7 +70,7 @@ export function listVerdict(screen: Screen, { expected, seen }: Verdict): string
 
 /** The last lines that an attempt printed. It is empty where it printed nothing. */
 export function listTail({ created }: RunState, attempt: number): string {
-  const lines = cleanOutput(readRecording(created.run, attempt, TAIL_CHARACTERS))
+  const lines = cleanOutput(readShownOutput(created.run, attempt, TAIL_CHARACTERS))
     .trimEnd()
     .split('\n')
   const heading = lines.length > TAIL_LINES ? `The last ${TAIL_LINES} lines of its output` : 'Its output'

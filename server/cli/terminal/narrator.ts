@@ -18,9 +18,11 @@ import { presetOf, withPreset } from '../../../src/report/preset.ts'
 import { printable } from '../../../src/report/printable.ts'
 import { describeRehearsal } from '../../../src/report/summary.ts'
 import { nameOfCell } from '../../../src/report/cell-name.ts'
+import { HeldTries } from '../../../src/report/tries.ts'
 import { namesOf } from '../../../src/run/progress/approvals.ts'
 import { matchedTroubles } from '../../../src/run/progress/contingencies.ts'
 import { describeLock } from '../../../src/run/progress/lock.ts'
+import { standingOf } from '../../../src/run/progress/standing.ts'
 import { currentSteps, hasFailed, isSettled, titleOf } from '../../../src/run/progress/status.ts'
 import { withOwnValues } from '../../../src/run/progress/undoing.ts'
 import type { RunnerMessage } from '../../../src/run/protocol/messages.ts'
@@ -35,6 +37,9 @@ import { listCell, listTail, listValues, listVerdict } from './listing.ts'
 import { formatProse } from './prose.ts'
 import { describeProcess, formatSeconds, indent, type Screen } from './screen.ts'
 
+/** A polled check says this often how it stands, and whenever it begins or ceases to pass. */
+const POLL_REMINDER_MS = 30_000
+
 /** Prints a run's events in the terminal as they happen. */
 export class Narrator implements LinkObserver {
   readonly batchOutput = new BatchOutput((text) => this.#screen.raw(text))
@@ -45,6 +50,7 @@ export class Narrator implements LinkObserver {
   readonly #labels = new Map<number, string>()
   /** For each step that has had its heading: how many of its parts have been shown. */
   #shown = new WeakMap<StepRun, number>()
+  readonly #tries = new HeldTries()
   #lastValues = ''
   #lastRecap = ''
 
@@ -83,6 +89,10 @@ export class Narrator implements LinkObserver {
   }
 
   output(attempt: number, text: string): void {
+    this.#print(attempt, this.#tries.pass(attempt, text))
+  }
+
+  #print(attempt: number, text: string): void {
     const label = this.#labels.get(attempt)
     if (label) this.batchOutput.say(attempt, label, text)
     else this.#screen.raw(text)
@@ -92,17 +102,19 @@ export class Narrator implements LinkObserver {
     if (message.type === 'watch') return this.#watch(state, message.watch)
     if (message.type === 'revealed' && !message.wasShown) this.#screen.raw(message.text ?? `${NO_LONGER_KEPT}\r\n`)
     if (message.type !== 'polling' || !message.polling.last) return
-    const { tries, deadline, stableAt, last } = message.polling
+    const { attempt, tries, deadline, stableAt, last } = message.polling
+    if (!this.#isNews(`poll ${attempt} ${last.ok} ${Math.floor((deadline - Date.now()) / POLL_REMINDER_MS)}`)) return
     const until = (time: number): string => formatSeconds((time - Date.now()) / 1000)
     const finding = stableAt
       ? `passing, and has to for ${until(stableAt)} more`
       : `not yet: ${last.message?.split('\n')[0]}`
-    this.#screen.line(this.#screen.style('dim', `  try ${tries}, ${until(deadline)} left: ${printable(finding)}`))
+    const line = `  try ${tries}, ${until(deadline)} left: ${printable(finding)}`
+    this.#screen.line((this.#labels.get(attempt) ?? '') + this.#screen.style('dim', line))
   }
 
   event(event: RunEvent, state: RunState): void {
-    const endsOneOfBatch = event.type === 'cell-ended' && this.#labels.delete(event.attempt)
-    if (endsOneOfBatch) this.batchOutput.end(event.attempt)
+    if (event.type === 'cell-ended') this.#print(event.attempt, this.#tries.release(event.attempt, true))
+    if (event.type === 'cell-ended' && this.#labels.delete(event.attempt)) this.batchOutput.end(event.attempt)
     const linesBefore = this.#screen.lines
     this.#tell(event, state)
     if (this.#screen.lines > linesBefore) this.batchOutput.resume()
@@ -226,6 +238,8 @@ export class Narrator implements LinkObserver {
     const times = `Running for ${formatSeconds(elapsed)}, silent for ${formatSeconds(silence)}`
     const label = this.#labels.get(attempt) ?? ''
     const minutes = Math.floor(silence / 60)
+    const mayAsk = processes.length > 0 && silence >= 1 && this.#tries.isMidLine(attempt)
+    if (isHung || mayAsk) this.#print(attempt, this.#tries.release(attempt, false))
     if (
       watch.heldBecause &&
       !this.isRevealed(attempt) &&
@@ -256,7 +270,7 @@ export class Narrator implements LinkObserver {
     if (stepRun.phase === 'skipped') this.#screen.line()
     const time = timeOfStep(state, stepRun, Date.now())
     const facts = [isInBatch(stepRun) && stepRun.key, time !== undefined && time >= 1000 && formatDuration(time)]
-    const badge = this.#screen.badge(stepRun.phase === 'idle' ? 'waiting' : stepRun.phase)
+    const badge = this.#screen.badge(standingOf(state, stepRun))
     const aside = facts.filter(Boolean).join(' · ')
     this.#screen.line(
       `${badge} ${printable(titleOf(state, stepRun))}${aside && `  ${this.#screen.style('dim', printable(aside))}`}`,

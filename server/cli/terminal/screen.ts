@@ -1,8 +1,9 @@
 import { EscapeFilter } from './escape-filter.ts'
 import { styleText } from 'node:util'
 import { formatDuration } from '../../../src/plan/cell-options.ts'
+import { lookOf } from '../../../src/report/looks.ts'
 import type { WatchedProcess } from '../../../src/run/protocol/watch.ts'
-import type { StepStatus } from '../../../src/run/state/state.ts'
+import type { RunStanding, Standing, StepStatus } from '../../../src/run/state/state.ts'
 import { omissionNotice } from '../../store/recording.ts'
 
 const MAX_HELD_CHARACTERS = 1024 * 1024
@@ -55,9 +56,9 @@ export class Screen {
     return this.isPlain ? text : styleText(style, text, { validateStream: false })
   }
 
-  badge(status: StepStatus, padTo = 0): string {
-    const [shape, style] = BADGES[status]
-    return this.style(style, `${shape} ${status.padEnd(padTo)}`)
+  badge(standing: Standing | RunStanding, padTo = 0, words: string = standing): string {
+    const [shape, style] = BADGES[lookOf(standing)]
+    return this.style(style, `${shape} ${words.padEnd(padTo)}`)
   }
 
   line(text = ''): void {

@@ -1,5 +1,6 @@
 import os from 'node:os'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { tryMarker } from '../../../src/report/tries.ts'
 import { commandsToStore } from '../../../src/run/judge/commands.ts'
 import { judgeOutcome, type Judgement, type Criteria, type Outcome } from '../../../src/run/judge/judgement.ts'
 import { isReadForComplaints } from '../../../src/run/judge/never-ran.ts'
@@ -148,7 +149,7 @@ export class CellRun {
       onPolling({ tries: this.#tries, deadline: onClock(end), stableAt: stableAt && onClock(stableAt), last })
       await sleep(Math.max(pause, 0), undefined, { signal }).catch(() => undefined)
       if (signal.aborted) return judgement
-      show(`\x1b[0;2m── try ${this.#tries + 1} ──\x1b[0m\r\n`)
+      show(tryMarker(this.#tries + 1))
     }
   }
 

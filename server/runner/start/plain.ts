@@ -1,7 +1,7 @@
 // Finds out, before a run of plain Markdown starts, whether it can do what is asked with nobody there.
 import { chainOf, evaluate, namesInCondition } from '../../../src/plan/condition.ts'
 import { namesUsedBy } from '../../../src/plan/names.ts'
-import { doubtOf, selectOnly, TO_SETTLE } from '../../../src/plan/plain.ts'
+import { doubtOf, isInOtherTab, selectOnly, TO_SETTLE } from '../../../src/plan/plain.ts'
 import {
   type Cell,
   cellsOf,
@@ -37,12 +37,6 @@ export function refuseDoubtful(steps: Step[], opening: string): void {
   const doubts = steps.filter(doubtOf).map((step) => `${formatPosition(step.place)}: ${doubtOf(step)}`)
   const ways = 'Run in a terminal without --yes to be asked, or give --doubtful run or --doubtful skip for all of them.'
   if (doubts.length) throw new Refusal([opening, ...doubts, ways, `To settle one for good: ${TO_SETTLE}`].join('\n'))
-}
-
-export function isInOtherTab({ when }: Step, inputs: NonNullable<Selection['inputs']>): boolean {
-  const lookup = (name: string): string | undefined => inputs[name] ?? undefined
-  const isKnown = (name: string): boolean => lookup(name) !== undefined
-  return chainOf(when).some((each) => each.test === 'equals' && isKnown(each.name) && !evaluate(each, lookup))
 }
 
 /** The steps that an unattended run would take. @throws Refusal */

@@ -1,18 +1,18 @@
 // The history's filters. They are kept in the page's address, so that a search can be reloaded or bookmarked.
 import { html, type TemplateResult } from 'lit-html'
 import { capitalise } from '../../plan/wording.ts'
-import { STATUS_FILTERS, type RunFilter } from '../../report/filter.ts'
+import { STATUS_FILTERS, type FilterByDays } from '../../report/filter.ts'
 import { onSubmit } from '../views/controls.ts'
 
 const FIELDS = [
-  { name: 'search', label: 'Search', type: 'search', hint: 'Id, title, user or value' },
+  { name: 'search', label: 'Search', type: 'search', hint: 'Id, title, user, value or note' },
   { name: 'runbook', label: 'Runbook', type: 'text', hint: 'Title or file' },
   { name: 'value', label: 'Value', type: 'text', hint: 'NAME=VALUE' },
   { name: 'since', label: 'Since', type: 'date', hint: '' },
   { name: 'until', label: 'Until', type: 'date', hint: '' },
 ]
 
-export function filterInAddress(): RunFilter {
+export function filterInAddress(): FilterByDays {
   const query = new URLSearchParams(location.search)
   const given = FIELDS.flatMap(({ name }) => {
     const text = query.get(name)

@@ -2,7 +2,8 @@ import { html, nothing, render, type TemplateResult } from 'lit-html'
 import { repeat } from 'lit-html/directives/repeat.js'
 import { clip } from '../../expect/output/shown.ts'
 import { plural } from '../../expect/output/text.ts'
-import { errorMessage } from '../../plan/wording.ts'
+import { capitalise, errorMessage } from '../../plan/wording.ts'
+import { inLocalTime } from '../../report/filter.ts'
 import { withPreset } from '../../report/preset.ts'
 import { LONGEST_VALUE } from '../../report/step-values.ts'
 import type { Api, ListedRun } from '../../site/contract/routes.ts'
@@ -40,7 +41,7 @@ export async function openHistory(host: HTMLElement): Promise<void> {
   async function refresh(): Promise<void> {
     const turn = ++asked
     try {
-      const reply = await call('history', { filter: filterInAddress(), limit })
+      const reply = await call('history', { filter: inLocalTime(filterInAddress()), limit })
       // Replies may overtake each other while the operator types.
       if (turn === asked) history = reply
       show()
@@ -86,7 +87,7 @@ function runView(listed: ListedRun, onProblem: (problem: string) => void): Templ
   return html`<li data-run=${run}>
     <div class="sg-history-head">
       <h2>${address ? html`<a href="${address}?run=${run}">${title}</a>` : title}</h2>
-      ${badgeOf(listed)}
+      ${statusView(listed.standing, capitalise(listed.outcome))}
     </div>
     ${rehearsal ? html`<p class="sg-owed">${rehearsal}</p>` : nothing}
     <p class="sg-note">
@@ -101,10 +102,4 @@ function runView(listed: ListedRun, onProblem: (problem: string) => void): Templ
     ${address ? nothing : html`<p class="sg-note">To open it, serve <code>${file}</code>.</p>`}
     ${debts.map((debt) => html`<p class="sg-owed">${debt}</p>`)} ${reportButtons(run, reportOf(run), onProblem)}
   </li>`
-}
-
-function badgeOf({ status, hasOverrides }: ListedRun): TemplateResult {
-  if (status === 'aborted') return statusView('failed', 'Aborted')
-  if (status !== 'passed') return statusView(status)
-  return hasOverrides ? statusView('overridden', 'Complete, with overrides') : statusView('passed', 'Complete')
 }

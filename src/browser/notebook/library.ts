@@ -24,9 +24,9 @@ export async function markOpenRuns(host: HTMLElement): Promise<void> {
 function runsView(runs: ListedRun[]): TemplateResult {
   const more = runs.length - MOST_RUNS_LISTED
   const rows = runs.slice(0, MOST_RUNS_LISTED).map(
-    ({ run, status, address, at, started, by }) =>
+    ({ run, standing, address, at, started, by }) =>
       html`<li>
-        ${statusView(status === 'aborted' ? 'failed' : status)}
+        ${statusView(standing)}
         <a href="${address}?run=${run}">Open the run at “${at}”</a>
         <span class="sg-note">${formatTime(started)}, by ${by.user}</span>
       </li>`,

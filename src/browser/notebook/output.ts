@@ -33,7 +33,7 @@ function pollingView({ tries, deadline, stableAt, last }: Polling): TemplateResu
   const left = (until: number): string => formatElapsed(until - Date.now())
   const isExplained = last?.verdicts.some(({ ok }) => !ok)
   const latest = stableAt ? `Passing, and must hold for ${left(stableAt)} more.` : isExplained ? '' : last?.message
-  return html`<p class="sg-polling"><strong>Attempt ${tries} · ${left(deadline)} left</strong> ${latest}</p>`
+  return html`<p class="sg-polling"><strong>Try ${tries} · ${left(deadline)} left</strong> ${latest}</p>`
 }
 
 /** Lists a running cell's processes, so that one can be signalled. The list opens when the cell seems stuck. */

@@ -6,7 +6,7 @@ import type { RunState } from '../../run/state/state.ts'
 /** A pasted run keeps no recording of its output. */
 export function reportOf(state: RunState, events: RunEvent[], format: ReportFormat): string {
   return renderReport(
-    recordOf(state, events, () => ''),
+    recordOf(state, events, () => ({ output: '' })),
     format,
   )
 }

@@ -1,5 +1,6 @@
 import { FitAddon } from '@xterm/addon-fit'
 import { Terminal } from '@xterm/xterm'
+import { redrawingTries } from '../../report/tries.ts'
 import { BACKGROUND, COLOURS, FOREGROUND } from './palette.ts'
 
 export interface Pty {
@@ -30,6 +31,8 @@ export class LiveTerminal {
   readonly #observer = new ResizeObserver(() => this.#resize())
   readonly #pty: Pty
   readonly #unacknowledged = new Set<() => void>()
+  readonly #decoder = new TextDecoder()
+  readonly #redrawTries = redrawingTries()
   #isMuted = false
   #rowsShown = FEWEST_ROWS_SHOWN
 
@@ -58,7 +61,7 @@ export class LiveTerminal {
     // Replayed output may hold questions to the terminal, and answers to them now would be typed into the cell.
     this.#isMuted ||= isReplay
     this.#unacknowledged.add(done)
-    this.#terminal.write(data, () => {
+    this.#terminal.write(this.#redrawTries(this.#decoder.decode(data, { stream: true })), () => {
       this.#isMuted = false
       if (this.#unacknowledged.delete(done)) done()
     })

@@ -73,12 +73,12 @@ function offerView(
   isNext: boolean,
   bodyOf: BodyOf,
 ): TemplateResult {
-  const { act, status } = offer
+  const { act, status, outcome } = offer
   const { stepRun } = act
-  const words = capitalise(UNDOING_WORDS[status])
-  const isUntried = status === 'no rollback' || status === 'held' || status === 'offered'
+  const words = capitalise(UNDOING_WORDS[outcome])
+  const isUntried = outcome === 'no rollback' || outcome === 'held' || outcome === 'offered'
   const summary = html`<span>${numberOf(state, stepRun)}. ${nameOf(state, stepRun)}${withOwnValues(state, act)}</span>
-    ${isUntried ? html`<span class="sg-note">${words}</span>` : statusView(status, words)}`
+    ${isUntried ? html`<span class="sg-note">${words}</span>` : statusView(outcome === 'partial' ? 'partly rolled back' : outcome, words)}`
   if (status === 'no rollback') return html`<p class="sg-offer" data-acted=${stepRun.key}>${summary}</p>`
   const isOpen = status !== 'passed' && (!isUntried || (isNext && !state.isAborted))
   return html`<details class="sg-offer" data-rollback=${stepRun.key} ?open=${isOpen}>

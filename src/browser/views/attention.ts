@@ -1,28 +1,28 @@
 // Which of the current steps need a person, and why. In a batch, most of them are not on show.
+import { capitalise } from '../../plan/wording.ts'
+import { standingOf } from '../../run/progress/standing.ts'
 import { currentSteps, hasFailed } from '../../run/progress/status.ts'
-import type { RunState, StepRun, StepStatus } from '../../run/state/state.ts'
+import type { RunState, Standing, StepRun } from '../../run/state/state.ts'
 import type { RunPage } from './run-page.ts'
-import { wordFor } from './status.ts'
 import { formatElapsed } from './words.ts'
 
 export interface Attention {
   stepRun: StepRun
   kind: 'failure' | 'prompt' | 'hang'
-  /** The status whose icon stands for it. */
-  icon: StepStatus
+  icon: Standing
   word: string
   text: string
 }
 
 export function attentionsOf({ link }: RunPage, state: RunState): Attention[] {
   return currentSteps(state).flatMap((stepRun): Attention | [] => {
-    const { phase, parts, message = '' } = stepRun
-    const icon = phase === 'failed' ? 'failed' : 'unknown'
-    if (hasFailed(stepRun)) return { stepRun, kind: 'failure', icon, word: wordFor(icon), text: message }
+    const { parts, message = '' } = stepRun
+    const icon = standingOf(state, stepRun)
+    if (hasFailed(stepRun)) return { stepRun, kind: 'failure', icon, word: capitalise(icon), text: message }
     const [watch] = parts.flatMap(({ attempt = 0 }) => link?.watches.get(attempt) ?? [])
     if (watch?.prompt) return { stepRun, kind: 'prompt', icon: 'waiting', word: 'Asking', text: watch.prompt }
     if (!watch?.isHung) return []
     const text = `It has printed nothing for ${formatElapsed(Date.now() - watch.silentSince)}.`
-    return { stepRun, kind: 'hang', icon, word: 'May be stuck', text }
+    return { stepRun, kind: 'hang', icon: 'unknown', word: 'May be stuck', text }
   })
 }

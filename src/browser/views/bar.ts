@@ -1,11 +1,14 @@
 import { html, nothing } from 'lit-html'
 import { keyed } from 'lit-html/directives/keyed.js'
-import { describeEditedGate, editedGatesOf } from '../../report/edited-gates.ts'
+import { describeEditedGate } from '../../report/edited-gates.ts'
+import { lookOf } from '../../report/looks.ts'
 import { describeItems, describePlace, itemOf, nameOf, timeOfRun, timeOfStep } from '../../report/place.ts'
 import { presetOf } from '../../report/preset.ts'
 import { matchedTroubles, runningContingency } from '../../run/progress/contingencies.ts'
+import { editedGatesOf } from '../../run/progress/edited-gates.ts'
 import { describeLockTrouble } from '../../run/progress/lock.ts'
-import { currentSteps, runStatus, stepRunsOf, statusOf } from '../../run/progress/status.ts'
+import { runStanding, standingOf as standingOfStep } from '../../run/progress/standing.ts'
+import { currentSteps, stepRunsOf, statusOf } from '../../run/progress/status.ts'
 import { textAt } from '../../run/state/lookup.ts'
 import type { RunState, StepRun, StepStatus } from '../../run/state/state.ts'
 import { isInBatch } from '../../run/state/tree.ts'
@@ -13,7 +16,7 @@ import { attentionsOf } from './attention.ts'
 import { choiceButtons } from './choices.ts'
 import { button } from './controls.ts'
 import type { RunPage } from './run-page.ts'
-import { iconView, wordFor } from './status.ts'
+import { iconView } from './status.ts'
 import { debtsInWords, formatElapsed } from './words.ts'
 
 export interface Standing {
@@ -36,7 +39,6 @@ export interface BarParts {
 }
 
 export const READ_ONLY: Standing = { status: 'locked', headline: 'Read only', detail: 'Nothing can be run from here.' }
-const ENDINGS: StepStatus[] = ['passed', 'attested', 'overridden', 'skipped']
 
 /** The bar is always in view. It shows where the run stands, what to do next, and Stop, which never moves. */
 export function barView(page: RunPage): unknown {
@@ -154,20 +156,15 @@ function standingWhileAborting(page: RunPage, state: RunState): Standing {
 }
 
 function standingAtEnd(page: RunPage, state: RunState): Standing {
-  const phases = stepRunsOf(state).map(({ phase }) => phase)
-  const counts = ENDINGS.flatMap((status) => {
-    const count = phases.filter((phase) => phase === status).length
-    return count ? `${count} ${wordFor(status).toLowerCase()}` : []
-  })
-  const detail = counts.join(', ')
-  const actions = page.barParts().newRun
-  if (runStatus(state) === 'aborted') return { status: 'failed', headline: 'Run aborted', detail, actions }
-  if (phases.includes('overridden'))
-    return { status: 'overridden', headline: 'Run complete, with overrides', detail, actions }
+  const counts = Map.groupBy(stepRunsOf(state), (stepRun) => standingOfStep(state, stepRun))
+  const counted = [...counts].flatMap(([standing, { length }]) =>
+    standing === 'locked' ? [] : `${length} ${standing}`,
+  )
   const edited = editedGatesOf(state).map(describeEditedGate).join(' ')
-  if (edited)
-    return { status: 'overridden', headline: 'Run complete, with edits', detail: `${detail}. ${edited}`, actions }
-  return { status: 'passed', headline: 'Run complete', detail, actions }
+  const caveat = counts.has('overridden') ? ', with overrides' : edited && ', with edits'
+  const headline = state.isAborted ? 'Run aborted' : `Run complete${caveat}`
+  const detail = [counted.join(', '), edited].filter(Boolean).join('. ')
+  return { status: lookOf(runStanding(state)), headline, detail, actions: page.barParts().newRun }
 }
 
 function noticesOf(page: RunPage): string[] {

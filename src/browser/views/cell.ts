@@ -1,6 +1,7 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
 import type { ShownLine, Verdict } from '../../expect/output/verdict.ts'
 import type { Cell } from '../../plan/plan.ts'
+import { outcomeOf } from '../../run/progress/parts.ts'
 import { textAt } from '../../run/state/lookup.ts'
 import type { Attempt, PartState, RunState, StepRun } from '../../run/state/state.ts'
 import { mount, setText } from './mount.ts'
@@ -75,8 +76,7 @@ export function progressOfPart({ attempts }: RunState, stepRun: StepRun, part: n
 }
 
 export function progressOfAttempt(attempt: Attempt | undefined): CellProgress {
-  if (!attempt) return { status: 'pending' }
-  return { status: attempt.result?.outcome ?? (attempt.endedAt === undefined ? 'running' : 'unknown'), attempt }
+  return { status: attempt ? outcomeOf(attempt) : 'pending', attempt }
 }
 
 function cellStatusView(link: RunFeed, { status, attempt }: CellProgress): unknown {
@@ -89,7 +89,7 @@ function cellStatusView(link: RunFeed, { status, attempt }: CellProgress): unkno
   const silence = endedAt - (link.watches.get(attempt.id)?.silentSince ?? endedAt)
   const facts = [
     result?.exit ? `exit ${result.exit}` : '',
-    result && result.tries > 1 ? `${result.tries} attempts` : '',
+    result && result.tries > 1 ? `${result.tries} tries` : '',
     result && endedAt - startedAt < 1000 ? '' : formatElapsed(endedAt - startedAt),
     silence >= NOTABLE_SILENCE_MS ? `silent for ${formatElapsed(silence)}` : '',
   ]

@@ -1,11 +1,13 @@
 /** Lays the run over the article: finds each step's elements, and renders the views into mounts beside them. */
 import { html, nothing, type TemplateResult } from 'lit-html'
 import { describeCondition } from '../../plan/condition.ts'
+import { lookOf } from '../../report/looks.ts'
 import { nameOf, numberOf } from '../../report/place.ts'
 import { presetOf } from '../../report/preset.ts'
-import { hasFailed, itemsAround, statusOf } from '../../run/progress/status.ts'
+import { standingOf } from '../../run/progress/standing.ts'
+import { hasFailed, itemsAround } from '../../run/progress/status.ts'
 import { textAt } from '../../run/state/lookup.ts'
-import type { RunState, StepRun, StepStatus } from '../../run/state/state.ts'
+import type { RunState, Standing, StepRun } from '../../run/state/state.ts'
 import { barHeight, barView, headlineOf } from './bar.ts'
 import { drawCell, progressOfPart, type CellProgress } from './cell.ts'
 import { correctionsView, stepValuesView } from './corrections.ts'
@@ -64,14 +66,14 @@ function drawStep(
   state: RunState,
   stepRun: StepRun | undefined,
 ): Element | undefined {
-  const status = stepRun ? statusOf(state, stepRun) : 'skipped'
+  const standing = stepRun ? standingOf(state, stepRun) : 'skipped'
   const isCurrent = stepRun !== undefined && stepRun === page.current
-  if (element.dataset.status !== status) element.dataset.status = status
+  if (element.dataset.status !== lookOf(standing)) element.dataset.status = lookOf(standing)
   element.toggleAttribute('data-current', isCurrent && page.isUnderWay)
   if (stepRun) setText(element.querySelector('[data-title]'), textAt(state, stepRun, stepRun.step.title))
   for (const each of element.querySelectorAll<HTMLElement>('[data-template]'))
     if (stepRun) setText(each, textAt(state, stepRun, each.dataset.template ?? ''))
-  mount(element.firstElementChild, 'beforeend', stepStatusView(status, stepRun))
+  mount(element.firstElementChild, 'beforeend', stepStatusView(standing, stepRun))
   mount(element.firstElementChild, 'afterend', [
     stepNoteView(page, state, stepRun),
     isCurrent ? stepValuesView(page, state, stepRun) : nothing,
@@ -111,9 +113,9 @@ export function showStep(host: HTMLElement, id: string): void {
   else show()
 }
 
-function stepStatusView(status: StepStatus, stepRun: StepRun | undefined): TemplateResult {
+function stepStatusView(standing: Standing, stepRun: StepRun | undefined): TemplateResult {
   const items = stepRun ? itemsAround(stepRun) : []
-  return html`${items.map((item) => html`<code class="sg-item">${item}</code>`)}${statusView(status)}`
+  return html`${items.map((item) => html`<code class="sg-item">${item}</code>`)}${statusView(standing)}`
 }
 
 /** Says why the step has its status. A failure is explained in the step's panel instead. */
@@ -121,10 +123,10 @@ function stepNoteView(page: RunPage, state: RunState, stepRun: StepRun | undefin
   const note = (text: string): TemplateResult => html`<p class="sg-note sg-step-note">${text}</p>`
   const { current } = page
   if (!stepRun) return note('Its loop has no items.')
-  if (state.isAborted && statusOf(state, stepRun) === 'locked') return note('Not reached: the run was aborted.')
-  if (current && statusOf(state, stepRun) === 'locked') {
+  const standing = standingOf(state, stepRun)
+  if (state.isAborted && standing === 'locked') return note('Not reached: the run was aborted.')
+  if (current && !state.isAborted && lookOf(standing) === 'locked')
     return note(`Waits for step ${numberOf(state, current)}: ${nameOf(state, current)}.`)
-  }
   if (stepRun.phase === 'overridden') return note(`Overridden: ${stepRun.message}`)
   // The article states the step's own condition just below.
   const isStated = stepRun.step.when && stepRun.message?.endsWith(`${describeCondition(stepRun.step.when)}.`)

@@ -2,12 +2,13 @@ import { html, nothing, type TemplateResult } from 'lit-html'
 import type { Group, RunState, Scope, StepRun } from '../../run/state/state.ts'
 import { isInBatch, scopesAround, stepRunsIn } from '../../run/state/tree.ts'
 import { stepsOf, type PlanNode } from '../../plan/plan.ts'
+import { capitalise } from '../../plan/wording.ts'
+import { standingOfAll } from '../../run/progress/standing.ts'
 import { describeSteps } from '../../site/article/wording.ts'
 import { itemOf } from '../../report/place.ts'
 import { attentionsOf, type Attention } from './attention.ts'
-import { statusOfAll } from './rail.ts'
 import type { RunPage } from './run-page.ts'
-import { iconView, statusView, wordFor } from './status.ts'
+import { iconView, statusView } from './status.ts'
 
 const ARROWS: Record<string, 'previousElementSibling' | 'nextElementSibling'> = {
   ArrowUp: 'previousElementSibling',
@@ -19,7 +20,7 @@ export function gridView(page: RunPage, state: RunState, group: Group): unknown 
   const { passes, node } = group
   const shown = page.passes.passOf(group)
   if (shown?.item === undefined || node.kind !== 'loop') return nothing
-  const counts = Map.groupBy(passes, (pass) => statusOfAll(state, pass.children))
+  const counts = Map.groupBy(passes, (pass) => standingOfAll(state, pass.children))
   const steps = stepsOf(state.created.plan.body)
   const headings = node.body.map((child: PlanNode) => {
     const numbers = stepsOf([child]).map((step) => steps.indexOf(step) + 1)
@@ -29,7 +30,7 @@ export function gridView(page: RunPage, state: RunState, group: Group): unknown 
     ({ stepRun }) => isInBatch(stepRun) && scopesAround(stepRun).some((scope) => scope.group === group),
   )
   return html`<p class="sg-note sg-grid-counts">
-      ${[...counts].map(([status, { length }]) => html`<span>${iconView(status)}${length} ${wordFor(status).toLowerCase()}</span>`)}
+      ${[...counts].map(([standing, { length }]) => html`<span>${iconView(standing)}${length} ${standing}</span>`)}
       <span>Below: <code>${shown.item}</code></span>
     </p>
     ${attentionsView(page, attentions)}
@@ -75,8 +76,8 @@ function rowView(
   const cell = (child: StepRun | Group, index: number): TemplateResult => {
     const stepRuns = stepRunsIn(child)
     const attention = attentions.find(({ stepRun }) => stepRuns.includes(stepRun))
-    const status = attention?.icon ?? statusOfAll(state, [child])
-    const word = attention?.word ?? wordFor(status)
+    const standing = attention?.icon ?? standingOfAll(state, [child])
+    const word = attention?.word ?? capitalise(standing)
     const first = attention?.stepRun ?? stepRuns[0]
     // One row is in the tab order, and the arrows reach the others.
     return html`<td>
@@ -86,7 +87,7 @@ function rowView(
         aria-label="${pass.item}, ${headings[index]}: ${word}"
         @click=${() => first && page.goTo(first)}
       >
-        ${iconView(status)}<span>${word}</span>
+        ${iconView(standing)}<span>${word}</span>
       </button>
     </td>`
   }

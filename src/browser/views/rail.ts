@@ -1,40 +1,28 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
-import { isSettled, reachedRepayments, stepRunsOf, statusOf } from '../../run/progress/status.ts'
+import { capitalise } from '../../plan/wording.ts'
+import { lookOf } from '../../report/looks.ts'
+import { runStanding, standingOf, standingOfAll } from '../../run/progress/standing.ts'
+import { isSettled, reachedRepayments, stepRunsOf } from '../../run/progress/status.ts'
 import { textAt } from '../../run/state/lookup.ts'
-import type { Group, RunState, Scope, StepRun, StepStatus } from '../../run/state/state.ts'
+import type { Group, RunState, Scope, Standing, StepRun } from '../../run/state/state.ts'
 import { stepRunsIn } from '../../run/state/tree.ts'
 import type { RunPage } from './run-page.ts'
-import { iconView, wordFor } from './status.ts'
+import { iconView } from './status.ts'
 import { numberOf } from '../../report/place.ts'
 
 /** A loop with more passes lists the steps of only the one on show, and gives each other pass one line. */
 const MOST_PASSES_SPREAD = 4
 /** A loop with more passes than this lists only the one on show, and leaves the others to its grid. */
 const MOST_PASSES_LISTED = 12
-/** A pass takes the first of these statuses that any of its steps has. */
-const BY_URGENCY: StepStatus[] = [
-  'running',
-  'unknown',
-  'failed',
-  'waiting',
-  'locked',
-  'overridden',
-  'attested',
-  'passed',
-]
 
 export function railView(page: RunPage, state: RunState): TemplateResult {
   const stepRuns = stepRunsOf(state)
   const done = stepRuns.filter(isSettled).length
+  const progress = state.isAborting ? capitalise(runStanding(state)) : `${done} of ${stepRuns.length} done`
   return html`<div class="sg-rail">
-    <p class="sg-rail-head"><strong>Steps</strong> ${page.link ? `${done} of ${stepRuns.length} done` : nothing}</p>
+    <p class="sg-rail-head"><strong>Steps</strong> ${page.link ? progress : nothing}</p>
     ${scopeView(page, state, state.root)} ${repaymentsView(page, state)}
   </div>`
-}
-
-export function statusOfAll(state: RunState, nodes: Scope['children']): StepStatus {
-  const statuses = nodes.flatMap(stepRunsIn).map((stepRun) => statusOf(state, stepRun))
-  return BY_URGENCY.find((status) => statuses.includes(status)) ?? 'skipped'
 }
 
 function repaymentsView(page: RunPage, state: RunState): unknown {
@@ -56,7 +44,7 @@ function scopeView(page: RunPage, state: RunState, { children }: Pick<Scope, 'ch
 function stepRunView(page: RunPage, state: RunState, stepRun: StepRun): TemplateResult {
   const label = `${numberOf(state, stepRun)}. ${textAt(state, stepRun, stepRun.step.title)}${stepRun.step.irreversible ? ' (irreversible)' : ''}`
   return html`<li data-slot=${stepRun.key}>
-    ${rowView(page, stepRun, label, statusOf(state, stepRun), stepRun === page.current && !state.isAborted)}
+    ${rowView(page, stepRun, label, standingOf(state, stepRun), stepRun === page.current && !state.isAborted)}
   </li>`
 }
 
@@ -76,7 +64,9 @@ function groupView(page: RunPage, state: RunState, group: Group): TemplateResult
     const label = pass.item === undefined ? `For each ${node.item}` : `${pass.item} (${index + 1} of ${passes.length})`
     const isSpread = passes.length <= MOST_PASSES_SPREAD || index === group.cursor || pass === shown
     if (isSpread || !first) return spreadView(label, pass)
-    return html`<li class="sg-rail-pass">${rowView(page, first, label, statusOfAll(state, pass.children), false)}</li>`
+    return html`<li class="sg-rail-pass">
+      ${rowView(page, first, label, standingOfAll(state, pass.children), false)}
+    </li>`
   })
 }
 
@@ -84,17 +74,17 @@ function rowView(
   page: RunPage,
   stepRun: StepRun,
   label: string,
-  status: StepStatus,
+  standing: Standing,
   isCurrent: boolean,
 ): TemplateResult {
-  const shown = page.link ? status : 'locked'
+  const shown = page.link ? standing : 'locked'
   return html`<button
     type="button"
-    data-status=${shown}
+    data-status=${lookOf(shown)}
     aria-current=${isCurrent && page.link ? 'step' : 'false'}
     @click=${() => page.goTo(stepRun)}
   >
-    ${iconView(shown)}<span>${label}</span> <small>${wordFor(shown)}</small>
+    ${iconView(shown)}<span>${label}</span> <small>${capitalise(shown)}</small>
   </button>`
 }
 

@@ -42,6 +42,7 @@ export function startState(created: Created & { at: number }): RunState {
     lastRestart: 0,
     lastShellChange: 0,
     notes: [],
+    reasons: [],
     hasLock: false,
     isAborting: false,
     isAborted: false,
@@ -55,6 +56,7 @@ export function startState(created: Created & { at: number }): RunState {
     updatedAt: created.at,
     root: makeScope(index, created.plan.body, { suffix: '', lane: MAIN_LANE }),
     attempts: [],
+    lastAttempts: new Map(),
     kept: new Map(),
   }
 }
@@ -77,6 +79,7 @@ export function apply(state: RunState, event: RunEvent): void {
   if (!isAside && (event.type !== 'shell-taken' || event.by)) state.updatedAt = Math.max(event.at, state.created.at)
   if (event.type === 'rerun' || event.type === 'reopened' || event.type === 'reloaded') state.lastRestart = state.seen
   if (DECISIONS.has(event.type)) state.lastDecision = state.seen
+  if ('reason' in event && event.reason && 'by' in event && event.by) state.reasons.push(event.reason)
   if (event.type === 'inputs-given') state.lastInputs = state.seen
   if (event.type === 'aside-started') state.lastContingency = state.seen
 }
@@ -98,6 +101,7 @@ export function markOrphaned(state: RunState): void {
     }
     if (running) running.status = 'unknown'
     stepRun.phase = 'unknown'
+    stepRun.failedAt = state.seen
     stepRun.message = running
       ? 'The runner ended while a cell was running, so nobody saw how the cell ended.'
       : 'The runner ended between two of this step’s cells.'

@@ -22,5 +22,6 @@ export function takeRejudged(state: RunState, stepRun: StepRun, event: EventOf<'
   ]
   attempt.result = { ...earlier, outcome, verdicts, message, notes, changes: earlier.changes ?? event.changes }
   Object.assign(part, { status: outcome, isToBeJudged: undefined })
-  if (message !== undefined) Object.assign(stepRun, { phase: 'failed', message, question: undefined })
+  if (message !== undefined)
+    Object.assign(stepRun, { phase: 'failed', message, failedAt: state.seen, question: undefined })
 }

@@ -23,6 +23,7 @@ export function rename(state: RunState, renamed: Renamed): void {
     attempt.firstSlot ??= attempt.slot
     Object.assign(attempt, { slot: keyAfter(renamed, attempt.slot), step: stepAfter(attempt.step) })
   }
+  state.lastAttempts = new Map([...state.lastAttempts.values()].map((attempt) => [attempt.slot, attempt]))
   for (const choice of state.choices) choice.slot = keyAfter(renamed, choice.slot)
   const kept: RunState['kept'] = new Map()
   for (const [key, attempts] of state.kept) {

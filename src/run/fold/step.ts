@@ -5,7 +5,7 @@ import { markReplaced } from '../actions/acts.ts'
 import { payDebts, prepareRepayment } from '../actions/debts.ts'
 import { occasionOf, describeApprovals, signaturesOf } from '../progress/approvals.ts'
 import { confirm } from '../progress/confirmations.ts'
-import { troublesAt, valuesForContingency } from '../progress/contingencies.ts'
+import { isRollback, troublesAt, valuesForContingency } from '../progress/contingencies.ts'
 import { noteSecret } from '../progress/lost-secrets.ts'
 import { expirePreconditions, isBroken, isDone, isWrittenOff, keptKey, recheckableParts } from '../progress/parts.ts'
 import type { EventOf, RunEvent } from '../state/events.ts'
@@ -30,7 +30,7 @@ export function applyToStep(state: RunState, stepRun: StepRun, event: Extract<Ru
       state.choices.push(stepRun.choice)
       return halt(stepRun, 'idle', undefined)
     case 'step-failed':
-      return halt(stepRun, 'failed', event.message)
+      return halt(stepRun, 'failed', event.message, state.seen)
     case 'step-paused':
       halt(stepRun, 'waiting', undefined)
       stepRun.question = event.question
@@ -99,7 +99,8 @@ export function applyToStep(state: RunState, stepRun: StepRun, event: Extract<Ru
 function startCell(state: RunState, stepRun: StepRun, event: EventOf<'cell-started'>): void {
   const cell = cellAt(stepRun, event.part)
   const values = valuesOf(state, stepRun)
-  addAttempt(state, stepRun, cell, values, event).contexts = event.contexts
+  const attempt = Object.assign(addAttempt(state, stepRun, cell, values, event), { contexts: event.contexts })
+  state.lastAttempts.set(stepRun.key, attempt)
   Object.assign(partAt(stepRun, event.part), { status: 'running', attempt: event.attempt })
   if (event.contexts) state.contexts = { ...event.contexts, ...state.contexts }
   if (cell.verify) return
@@ -121,17 +122,17 @@ function startCell(state: RunState, stepRun: StepRun, event: EventOf<'cell-start
 
 export function startContingency(state: RunState, event: EventOf<'aside-started'>): void {
   const { beside, trouble, part } = event
-  const isRollback = trouble === undefined
-  const act = isRollback
+  const isOfStep = trouble === undefined
+  const act = isOfStep
     ? state.acts.findLast(({ id, stepRun }) => stepRun.key === beside && id === (event.act ?? id))
     : undefined
-  const stepRun = found(isRollback ? act?.stepRun : state.stepRuns.get(beside), `step ${beside}`)
+  const stepRun = found(isOfStep ? act?.stepRun : state.stepRuns.get(beside), `step ${beside}`)
   const name = `cell ${part} beside step ${beside}`
-  const named = isRollback ? stepRun.step.rollback : troublesAt(state, stepRun).find(({ id }) => id === trouble)
+  const named = isOfStep ? stepRun.step.rollback : troublesAt(state, stepRun).find(({ id }) => id === trouble)
   const contingency = found(named, name)
   const values = valuesForContingency(state, stepRun, contingency, part)
   Object.assign(addAttempt(state, stepRun, found(contingency.parts[part], name), values, event), { contingency, act })
-  state.isAborting ||= contingency.kind === 'rollback' || contingency.section === 'rollback'
+  state.isAborting ||= isRollback(contingency)
 }
 
 function addAttempt(
@@ -180,7 +181,7 @@ export function endCell(state: RunState, event: EventOf<'cell-ended'>): void {
   if (stepRun.act && !attempt.cell.verify) stepRun.act.contexts = { ...event.contexts, ...stepRun.act.contexts }
   if (event.outcome === 'failed' || event.outcome === 'unknown') {
     partAt(stepRun, attempt.part).status = event.outcome
-    return halt(stepRun, event.outcome, event.message)
+    return halt(stepRun, event.outcome, event.message, state.seen)
   }
   const changes = event.changes ?? {}
   const key = keptKey(stepRun, attempt.part)
@@ -205,8 +206,8 @@ function passCell(
   proceed(state, stepRun)
 }
 
-export function halt(stepRun: StepRun, phase: StepRun['phase'], message: string | undefined): void {
-  Object.assign(stepRun, { phase, message, question: undefined })
+export function halt(stepRun: StepRun, phase: StepRun['phase'], message: string | undefined, failedAt?: number): void {
+  Object.assign(stepRun, { phase, message, failedAt, question: undefined })
 }
 
 /** A step settles in the same event as its last part, so no crash can come between the two. */

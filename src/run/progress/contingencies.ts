@@ -23,6 +23,11 @@ export function runningContingency(state: RunState): Attempt | undefined {
   return [...state.running].find(({ contingency }) => contingency)
 }
 
+/** Whether this is a step's rollback, or a plain page's section for that. */
+export function isRollback(contingency: Contingency | undefined): boolean {
+  return contingency?.kind === 'rollback' || contingency?.section === 'rollback'
+}
+
 /** This compares kinds and ids, since a reload gives each symptom and rollback a new object. */
 export function isAttemptAt({ contingency }: Attempt, other: Contingency): boolean {
   if (contingency?.kind !== other.kind) return false

@@ -2,6 +2,7 @@
 import { runsTheSame } from '../../plan/evidence.ts'
 import { isAction } from '../../plan/plan.ts'
 import { isOutdated } from '../actions/outdated.ts'
+import type { CellResult } from '../state/events.ts'
 import type { Attempt, PartState, RunState, StepRun } from '../state/state.ts'
 
 const DONE = new Set<PartState['status']>(['passed', 'attested', 'overridden'])
@@ -43,6 +44,16 @@ export function isBroken({ status }: PartState): boolean {
 /** Whether an override accepts this whole step: a repayment with no failed cell, which may have been done by hand. */
 export function isWrittenOff(stepRun: StepRun): boolean {
   return stepRun.scope.debt !== undefined && !stepRun.parts.some(isBroken)
+}
+
+/** An attempt whose runner died has ended with no result. */
+export function outcomeOf({ result, endedAt }: Attempt): CellResult['outcome'] | 'running' {
+  return result?.outcome ?? (endedAt === undefined ? 'running' : 'unknown')
+}
+
+/** Whether the cell has ended, and has not passed. */
+export function isFailure(attempt: Attempt): boolean {
+  return attempt.endedAt !== undefined && !hasPassed(attempt)
 }
 
 /** Whether the cell has passed, or been ticked by hand. */

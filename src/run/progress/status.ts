@@ -1,9 +1,10 @@
 import { preview } from '../../plan/template.ts'
 import { repaymentsOf } from '../actions/debts.ts'
 import { lookupFor } from '../state/lookup.ts'
-import type { Group, RunState, RunStatus, Scope, StepRun, StepStatus } from '../state/state.ts'
+import type { Attempt, Group, RunState, RunStatus, Scope, StepRun, StepStatus } from '../state/state.ts'
 import { scopesAround, stepRunsIn } from '../state/tree.ts'
 import { runningContingency } from './contingencies.ts'
+import { isFailure } from './parts.ts'
 
 const SETTLED = new Set<StepRun['phase']>(['passed', 'attested', 'overridden', 'skipped'])
 
@@ -100,10 +101,20 @@ export function stepRunsOf(state: RunState): StepRun[] {
   return [...state.root.children.flatMap(stepRunsIn), ...reachedRepayments(state)]
 }
 
+/** The failure that this step was to run again for, and has not yet. */
+export function pendingFailureOf({ lastAttempts }: RunState, stepRun: StepRun): Attempt | undefined {
+  const last = lastAttempts.get(stepRun.key)
+  const isAccepted = last && stepRun.parts[last.part]?.status === 'overridden'
+  return last && isFailure(last) && !isAccepted && !isSettled(stepRun) && !hasFailed(stepRun) ? last : undefined
+}
+
 export function statusOf(state: RunState, stepRun: StepRun): StepStatus {
-  // A pasted step is under way for as long as it is current, but nothing runs until its reader copies a cell.
-  if (state.isPasted && stepRun.phase === 'running' && !stepRun.parts.some(({ status }) => status === 'running'))
-    return 'waiting'
+  // Nothing runs again in an aborted run, so there the failure is the last word.
+  const failure = state.isAborted && pendingFailureOf(state, stepRun)
+  if (failure) return failure.result?.outcome === 'failed' ? 'failed' : 'unknown'
+  // Between its own cells, a pasted step waits for its reader, and an item of a batch for the cells of the others.
+  const isBetweenCells = stepRun.phase === 'running' && !stepRun.parts.some(({ status }) => status === 'running')
+  if (isBetweenCells && (state.isPasted || [...state.running].some(({ contingency }) => !contingency))) return 'waiting'
   if (stepRun.phase !== 'idle') return stepRun.phase
   return !state.isAborted && currentSteps(state).includes(stepRun) ? 'waiting' : 'locked'
 }

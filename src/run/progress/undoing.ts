@@ -1,12 +1,17 @@
 // What aborting a run would undo, and what it would leave.
+import { isInOtherTab, offeredSections, stepsOwning } from '../../plan/plain.ts'
+import type { Trouble } from '../../plan/plan.ts'
 import { describeValues, distinctActs, ownValues, pointOfNoReturnAfter, rollbackCells } from '../actions/acts.ts'
-import { attemptsOfContingency } from './contingencies.ts'
-import { hasPassed } from './parts.ts'
+import { attemptsOfContingency, isAttemptAt, isRollback } from './contingencies.ts'
+import { hasPassed, outcomeOf } from './parts.ts'
 import type { Act, Attempt, RunState, UndoStatus } from '../state/state.ts'
 
 export interface Undoing {
   act: Act
+  /** Where the step's own rollback stands, which is what can be asked for. */
   status: UndoStatus
+  /** What has become of the act. On a plain page, a Rollback section stands for the rollbacks of its steps. */
+  outcome: UndoStatus
   /** The irreversible act that came after this act, if there is one. */
   pointOfNoReturn?: Act
 }
@@ -16,22 +21,34 @@ export const UNDOING_WORDS: Record<UndoStatus, string> = {
   held: 'not rolled back: before a point of no return',
   offered: 'not rolled back',
   running: 'rolling back',
+  partial: 'partly rolled back',
   passed: 'rolled back',
   failed: 'rollback failed',
   unknown: 'rollback’s outcome unknown',
 }
 
+/** Where several sections could undo a step, the first of these counts. */
+const SECTION_URGENCY: UndoStatus[] = ['running', 'failed', 'unknown', 'partial', 'passed', 'offered']
+
 /** Lists each thing that the run has done, in the order of undoing: newest first. */
 export function undoingsOf(state: RunState): Undoing[] {
   const hasIrreversible = state.acts.some(({ stepRun }) => stepRun.step.irreversible)
+  const sections = offeredSections(state.created.plan)
+    .filter(isRollback)
+    .map((section) => ({ steps: stepsOwning(state.created.plan, section), status: statusOfSection(state, section) }))
   return distinctActs(state, state.acts, rollbackCells)
     .reverse()
     .map((act) => {
-      const { rollback } = act.stepRun.step
-      if (!rollback) return { act, status: 'no rollback' }
+      const { id, rollback } = act.stepRun.step
+      if (!rollback) {
+        const own = sections.filter(({ steps }) => steps.some((step) => step.id === id))
+        const outcome = SECTION_URGENCY.find((each) => own.some(({ status }) => status === each))
+        return { act, status: 'no rollback', outcome: outcome ?? 'no rollback' }
+      }
       const pointOfNoReturn = hasIrreversible ? pointOfNoReturnAfter(state, act.turn) : undefined
-      const status = statusOfCells(attemptsOfContingency(state, act.stepRun, rollback))
-      return { act, status: status === 'offered' && pointOfNoReturn ? 'held' : status, pointOfNoReturn }
+      const ofCells = statusOfCells(attemptsOfContingency(state, act.stepRun, rollback))
+      const status = ofCells === 'offered' && pointOfNoReturn ? 'held' : ofCells
+      return { act, status, outcome: status, pointOfNoReturn }
     })
 }
 
@@ -63,4 +80,16 @@ function statusOfCells(attempts: (Attempt | undefined)[]): UndoStatus {
   if (attempts.some((attempt) => attempt && attempt.endedAt === undefined)) return 'running'
   if (attempts.every(hasPassed)) return 'passed'
   return attempts.some((attempt) => attempt?.result?.outcome === 'failed') ? 'failed' : 'unknown'
+}
+
+/** A section's cells are picked one by one, so it has passed only once all of them have, bar those of other tabs. */
+function statusOfSection({ attempts, inputs }: RunState, section: Trouble): UndoStatus {
+  const own = attempts.filter((attempt) => isAttemptAt(attempt, section))
+  if (!own.length) return 'offered'
+  const latest = new Map(own.map((attempt) => [attempt.part, outcomeOf(attempt)]))
+  const trouble = (['running', 'failed', 'unknown'] as const).find((each) => [...latest.values()].includes(each))
+  const isWhole = section.steps?.every(
+    (step, part) => latest.has(part) || isInOtherTab(step, Object.fromEntries(inputs)),
+  )
+  return trouble ?? (isWhole ? 'passed' : 'partial')
 }

@@ -8,6 +8,18 @@ export type StepStatus =
 
 export type RunStatus = 'passed' | 'failed' | 'unknown' | 'waiting' | 'running' | 'aborted'
 
+/** What has become of the acts of a step, a pass or a run, once a rollback of any of them has started. */
+export type UndoStanding =
+  'rolling back' | 'rolled back' | 'partly rolled back' | 'rollback failed' | 'rollback unknown'
+
+/**
+ * How a step or a pass stands; see `standing.ts`. Only an aborted run leaves anything. A `reopened` step has run, and is
+ * locked again because the run went back.
+ */
+export type Standing = StepStatus | UndoStanding | 'left owing' | 'left unfinished' | 'reopened' | 'skipped as doubtful'
+
+export type RunStanding = RunStatus | UndoStanding | 'left owing' | 'passed with caveats'
+
 /** Input name to value; `null` stands for a secret. Never changed in place. */
 export type Inputs = ReadonlyMap<string, string | null>
 
@@ -53,6 +65,8 @@ export interface StepRun {
   phase: 'idle' | Exclude<StepStatus, 'locked'>
   parts: PartState[]
   message?: string
+  /** The value of `seen` when the step failed. A reload that only bars the way on is no failure, and sets none. */
+  failedAt?: number
   question?: Question
   typed?: Confirmed & { text: string }
   choice?: Choice
@@ -100,8 +114,15 @@ export interface Debt {
   values?: Record<string, string>
 }
 
-/** `held` is a rollback that lies before a point of no return. */
-export type UndoStatus = 'no rollback' | 'held' | 'offered' | 'running' | 'passed' | 'failed' | 'unknown'
+/** `held` is a rollback that lies before a point of no return. `partial` is a section of which only some cells have run. */
+export type UndoStatus = 'no rollback' | 'held' | 'offered' | 'running' | 'partial' | 'passed' | 'failed' | 'unknown'
+
+export interface EditedGate {
+  /** The key of the step that failed. */
+  step: string
+  /** `edited` is a step that has settled under its new text. */
+  how: 'edited' | 'removed'
+}
 
 /** Stands for a value that a secret has had, which is never stored. */
 export interface SecretValue {
@@ -231,6 +252,8 @@ export interface RunState {
   groups: Map<string, Group>
   /** Attempt n is at index n - 1. */
   attempts: Attempt[]
+  /** By the key of a step run, the latest attempt at one of its own cells, even if the step has been reopened since. */
+  lastAttempts: Map<string, Attempt>
   running: Set<Attempt>
   choices: Choice[]
   /** How often the run has taken a changed text. */
@@ -247,6 +270,8 @@ export interface RunState {
   /** The values that a secret input's variable has had beside the one that is given now. */
   replacedSecrets: SecretValue[]
   notes: { text: string; at: number; by: Actor }[]
+  /** The reasons that people have given for their decisions. */
+  reasons: string[]
   /** Why STEPGATE_NOTIFY last failed, if it ever has. */
   notifyProblem?: string
 }

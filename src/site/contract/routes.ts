@@ -5,7 +5,7 @@ import type { RunFilter } from '../../report/filter.ts'
 import type { StepSummary } from '../../report/json.ts'
 import type { ReportFormat } from '../../report/record.ts'
 import type { Actor, InputValues } from '../../run/state/events.ts'
-import type { RunStatus } from '../../run/state/state.ts'
+import type { RunStanding } from '../../run/state/state.ts'
 
 export const API_PREFIX = '/_stepgate/api/'
 export const SOCKET_PATH = `${API_PREFIX}socket`
@@ -21,8 +21,9 @@ export const WATCH_MS = 1000
 
 export interface ListedRun {
   run: string
-  status: RunStatus
-  hasOverrides: boolean
+  standing: RunStanding
+  /** The standing in words. */
+  outcome: string
   /** The words that mark a run against stand-ins. */
   rehearsal?: string
   preset?: string

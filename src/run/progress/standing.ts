@@ -1,0 +1,108 @@
+// How a step, a pass and a run stand. A status says only what the gate made of a step. A standing also says what has
+// become of it since: that it was rolled back, or that the run ended half way. Views draw these, and work out none.
+import { doubtOf } from '../../plan/plain.ts'
+import { actsInDebt } from '../actions/debts.ts'
+import type { RunStanding, RunState, Scope, Standing, StepRun, UndoStanding } from '../state/state.ts'
+import { stepRunsIn } from '../state/tree.ts'
+import { editedGatesOf } from './edited-gates.ts'
+import { hasPassed } from './parts.ts'
+import { isSettled, runStatus, statusOf, stepRunsOf } from './status.ts'
+import { undoingsOf, type Undoing } from './undoing.ts'
+
+/** Several steps stand as the first of these that any of them does. */
+const BY_URGENCY: Standing[] = [
+  'running',
+  'unknown',
+  'failed',
+  'left owing',
+  'left unfinished',
+  'waiting',
+  'reopened',
+  'locked',
+  'overridden',
+  'attested',
+  'passed',
+]
+
+interface Aftermath {
+  version: string
+  undoings: Map<string, Undoing[]>
+  owing: Set<string>
+}
+
+const aftermaths = new WeakMap<RunState, Aftermath>()
+
+/** A grid asks about hundreds of steps at each drawing. Cells that lose their runner end with no event. */
+function aftermathOf(state: RunState): Aftermath {
+  const version = `${state.seen} ${state.running.size}`
+  const known = aftermaths.get(state)
+  if (known?.version === version) return known
+  const aftermath = {
+    version,
+    undoings: Map.groupBy(state.isAborting ? undoingsOf(state) : [], ({ act }) => act.stepRun.key),
+    owing: new Set(state.isAborted ? actsInDebt(state).map(({ stepRun }) => stepRun.key) : []),
+  }
+  aftermaths.set(state, aftermath)
+  return aftermath
+}
+
+/** An act that has no rollback still holds, so only all of them together make `rolled back`. */
+function undoStandingOf(undoings: Undoing[]): UndoStanding | undefined {
+  const outcomes = new Set(undoings.map(({ outcome }) => outcome))
+  if (outcomes.has('running')) return 'rolling back'
+  if (outcomes.has('failed')) return 'rollback failed'
+  if (outcomes.has('unknown')) return 'rollback unknown'
+  if (outcomes.has('passed') && outcomes.size === 1) return 'rolled back'
+  return outcomes.has('passed') || outcomes.has('partial') ? 'partly rolled back' : undefined
+}
+
+export function standingOf(state: RunState, stepRun: StepRun): Standing {
+  const { undoings, owing } = aftermathOf(state)
+  const { key, step, message } = stepRun
+  const status = statusOf(state, stepRun)
+  const undone = undoStandingOf(undoings.get(key) ?? [])
+  if (undone) return undone
+  if (status === 'failed' || status === 'unknown') return status
+  if (owing.has(key)) return 'left owing'
+  if (status === 'locked') return state.lastAttempts.has(key) ? 'reopened' : status
+  // A doubtful step in another tab, or outside `--only`, has that as its message.
+  if (status === 'skipped' && doubtOf(step) && message?.startsWith('Skipped')) return 'skipped as doubtful'
+  return state.isAborted && !isSettled(stepRun) ? 'left unfinished' : status
+}
+
+/** How a pass, a loop or an included runbook stands as a whole. */
+export function standingOfAll(state: RunState, nodes: Scope['children']): Standing {
+  const stepRuns = nodes.flatMap(stepRunsIn)
+  const undone = undoStandingOf(stepRuns.flatMap(({ key }) => aftermathOf(state).undoings.get(key) ?? []))
+  if (undone) return undone
+  const standings = new Set(stepRuns.map((stepRun) => standingOf(state, stepRun)))
+  const isHalfDone = !stepRuns.every(isSettled) && stepRuns.some((each) => isSettled(each) && each.phase !== 'skipped')
+  if (isHalfDone) standings.add(state.isAborted ? 'left unfinished' : 'waiting')
+  return BY_URGENCY.find((standing) => standings.has(standing)) ?? 'skipped'
+}
+
+/** A run that passed only because somebody accepted a failure, edited it away or left out a doubtful step has caveats. */
+export function runStanding(state: RunState): RunStanding {
+  const { undoings, owing } = aftermathOf(state)
+  const status = runStatus(state)
+  const undone = undoStandingOf([...undoings.values()].flat())
+  if (undone) return undone
+  if (owing.size) return 'left owing'
+  if (status !== 'passed') return status
+  const isCaveat = (stepRun: StepRun): boolean =>
+    ['overridden', 'skipped as doubtful'].includes(standingOf(state, stepRun))
+  return stepRunsOf(state).some(isCaveat) || editedGatesOf(state).length ? 'passed with caveats' : status
+}
+
+/** The suffixes of the passes that ran to their end, with no failure or remark on the way and nothing owed or undone. */
+export function passesThatWentWell(state: RunState): Set<string> {
+  const passOf = (key: string): string => key.replace(/^[^[]*/, '')
+  const troubled = new Set(actsInDebt(state).map(({ stepRun }) => passOf(stepRun.key)))
+  for (const attempt of state.attempts)
+    if (attempt.contingency || !hasPassed(attempt) || attempt.result?.notes?.length) troubled.add(passOf(attempt.slot))
+  const passes = [...state.groups.values()].flatMap((group) => group.passes.filter(({ item }) => item !== undefined))
+  const isFinished = (pass: Scope): boolean => /^(passed|attested|skipped)$/.test(standingOfAll(state, pass.children))
+  // Two loops over one list give their steps the same suffixes.
+  for (const pass of passes) if (!isFinished(pass)) troubled.add(pass.suffix)
+  return new Set(passes.map(({ suffix }) => suffix).filter((suffix) => !troubled.has(suffix)))
+}
