@@ -8,6 +8,9 @@ export function tryMarker(number: number): string {
 
 // eslint-disable-next-line no-control-regex -- The marker is dimmed.
 const MARKER = /\x1b\[0;2m── try (\d+) ──\x1b\[0m\r\n/
+/** What Stepgate itself says during a try is shown whichever try it is. */
+// eslint-disable-next-line no-control-regex -- Some of it is dimmed too.
+const REMARK = /\x1b\[0;2m── .* ──\x1b\[0m\r\n|\[stepgate: could not .*\]\r\n/g
 const CLEAR_TERMINAL = '\x1bc'
 /** A viewer keeps no more than this of one try. */
 const MOST_KEPT = 256 * 1024
@@ -31,10 +34,18 @@ export function splitTries(text: string): { first: string; later: Try[] } {
 export function joinTries(first: string, later: Try[], isOver = true): string {
   const [before, last] = [later.at(-2), later.at(-1)]
   const shown = later.slice(last && before && isOver && isBlank(last.text) && !isBlank(before.text) ? -2 : -1)
-  return shown.reduce((joined, each) => {
-    const name = `try ${each.number}${isOver && each === last ? ` of ${each.number}` : ''}`
-    return `${joined}${!joined || joined.endsWith('\n') ? '' : '\r\n'}\x1b[0m\x1b[2m── ${name} ──\x1b[0m\r\n${each.text}`
-  }, first)
+  const remarks = later.slice(0, -shown.length).map(({ text }) => remarksIn(text))
+  return shown.reduce(
+    (joined, each) => {
+      const name = `try ${each.number}${isOver && each === last ? ` of ${each.number}` : ''}`
+      return `${joined}${!joined || joined.endsWith('\n') ? '' : '\r\n'}\x1b[0m\x1b[2m── ${name} ──\x1b[0m\r\n${each.text}`
+    },
+    first + remarks.join(''),
+  )
+}
+
+function remarksIn(text: string): string {
+  return text.match(REMARK)?.join('') ?? ''
 }
 
 /** For a screen that cannot take text back. The first try goes through, and the later ones are held. */
@@ -46,9 +57,10 @@ export class HeldTries {
     const { first, later } = splitTries(text)
     const held = this.#held.get(attempt) ?? []
     const open = held.at(-1)
-    if (open) open.text = (open.text + first).slice(-MOST_KEPT)
-    if (later.length) this.#held.set(attempt, [...held, ...later].slice(-2))
-    return open ? '' : first
+    if (open) open.text = (open.text + first.replace(REMARK, '')).slice(-MOST_KEPT)
+    const bare = later.map((each) => ({ ...each, text: each.text.replace(REMARK, '') }))
+    if (later.length) this.#held.set(attempt, [...held, ...bare].slice(-2))
+    return (open ? remarksIn(first) : first) + later.map((each) => remarksIn(each.text)).join('')
   }
 
   /** Whether the latest try has left a line open, as a prompt does. */

@@ -65,8 +65,12 @@ test('a failure that was mended says how, and the timeline has titles', async ()
 
 test('a polled check shows its first and last try, however much lies between, and the recording has all', async () => {
   const box = sandbox()
-  const poll = sh(`${COUNT}; echo "seen $n."; test $n != 5 || seq 400000; test $n = 12`, 'verify within=5m every=1ms')
-  box.write('book.mdx', book('', step('a', poll)))
+  const poll = sh(
+    `${COUNT}; echo "seen $n. $TOKEN"; test $n != 5 || seq 400000; test $n = 12`,
+    'verify within=5m every=1ms',
+  )
+  box.write('book.mdx', book('inputs:\n  TOKEN: { secret: true }', step('a', poll)))
+  box.env.TOKEN = 'capst4n'
   const terminal = inTerminal(box, ['run', 'book.mdx', '--yes'])
   expect(await terminal.exit).toBe(0)
   const report = async (...args: string[]) => (await box.run(['report', 'last', ...args])).stdout

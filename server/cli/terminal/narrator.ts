@@ -239,7 +239,8 @@ export class Narrator implements LinkObserver {
     const label = this.#labels.get(attempt) ?? ''
     const minutes = Math.floor(silence / 60)
     const mayAsk = processes.length > 0 && silence >= 1 && this.#tries.isMidLine(attempt)
-    if (isHung || mayAsk) this.#print(attempt, this.#tries.release(attempt, false))
+    if (isHung || mayAsk || (watch.heldBecause && this.isRevealed(attempt)))
+      this.#print(attempt, this.#tries.release(attempt, false))
     if (
       watch.heldBecause &&
       !this.isRevealed(attempt) &&
