@@ -74,7 +74,7 @@ describe.skipIf(!hasTool('chromium'))('beside the steps', () => {
     await page.locator('[data-matched]').getByText('Passed').waitFor()
     await notebook.press('Abort…')
     await notebook.press('Roll back this step')
-    await page.getByText('Rolled back', { exact: true }).waitFor()
+    await page.locator('.sg-abort').getByText('Rolled back', { exact: true }).waitFor()
     expect(box.read('log')).toBe('unjam\nundo\n')
   })
 
