@@ -5,6 +5,7 @@ import path from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { ROOT } from '../../bin/launcher/setup.js'
 import { launchChromium } from '../../test/support/chromium.ts'
+import type { Server } from '../../test/support/serve.ts'
 import { atMost, medians, type Result, type Sample, timed } from '../measure.ts'
 import { runbook, times } from '../texts.ts'
 import type { Workplace } from '../workplace.ts'
@@ -24,11 +25,11 @@ export async function* serve(place: Workplace): AsyncGenerator<Result> {
   const many = library(place, 'many', LIBRARY)
   const browser = await launchChromium()
   const page = await browser.newPage()
-  const firstPage = (get: (address: string) => Promise<unknown>): Sample => {
+  const firstPage = (get: (server: Server) => Promise<unknown>): Sample => {
     return async () => {
       const start = performance.now()
       const { server, child } = await place.serve(many)
-      await get(server.addressOf('/runbook-1/'))
+      await get(server)
       const ms = performance.now() - start
       await page.goto('about:blank')
       child.kill()
@@ -38,8 +39,8 @@ export async function* serve(place: Workplace): AsyncGenerator<Result> {
   }
   const [sent = NaN, loaded = NaN, build = NaN] = await medians(
     7,
-    firstPage(async (address) => assert.match(await (await fetch(address)).text(), /<sg-step/)),
-    firstPage((address) => page.goto(address)),
+    firstPage(async (server) => assert.match((await server.get('/runbook-1/')).text, /<sg-step/)),
+    firstPage((server) => page.goto(server.addressOf('/runbook-1/'))),
     building(place, library(place, 'few', 3)),
   )
   yield atMost('`serve` to the first page’s HTML, 300 runbooks', '`build` of 3', 0.2, [sent, build])

@@ -58,6 +58,7 @@ async function buildChecker(...plugins) {
   return path.basename(Object.keys(metafile.outputs)[0] ?? '')
 }
 
+await build({ ...shared, entryPoints: ['src/browser/server/entrance.ts'] })
 const checkers = { plain: await buildChecker(withoutCel), cel: await buildChecker() }
 // One build each, so that a published page shares no chunk with the code that talks to a server.
 for (const [out, files] of Object.entries(ENTRIES)) {

@@ -1,4 +1,5 @@
 import type { Root } from 'mdast'
+import { randomBytes } from 'node:crypto'
 import fs from 'node:fs'
 import path from 'node:path'
 import { resolveLink } from '../../src/plan/paths.ts'
@@ -14,8 +15,6 @@ import { textIfReadable, readIncluded } from '../system/user-file.ts'
 import { addressOf, type Folder } from './folder.ts'
 import { PageTitles } from './titles.ts'
 import { versionOf } from './version.ts'
-
-const IMAGE_PREFIX = '/_stepgate/image'
 
 export interface Document {
   file: string
@@ -35,6 +34,8 @@ export class Documents {
   /** Maps the address of each image that a page has named to its file. No other image is served. */
   readonly images = new Map<string, string>()
   readonly titles = new PageTitles()
+  /** A browser sends no token for an image, so its address is a secret that only a page tells. */
+  readonly #imagePrefix = `/_stepgate/image/${randomBytes(16).toString('hex')}`
   readonly #latest = new Map<string, Document>()
 
   constructor(folder: Folder) {
@@ -112,7 +113,7 @@ export class Documents {
 
   #imageAt(from: string, address: string): string {
     const { file } = resolveLink(from, address)
-    const served = `${IMAGE_PREFIX}/${this.nameOf(file)}`
+    const served = `${this.#imagePrefix}/${this.nameOf(file)}`
     this.images.set(served, file)
     return addressOf(served)
   }

@@ -16,15 +16,21 @@ export function newToken(): string {
 }
 
 /**
- * The one check that every request and every upgrade passes first. All need the token, except for reading a page.
+ * The one check that every upgrade passes first, and every request but a bare read.
  * @returns Why the request is denied, if it is.
  */
 export function denialOf(request: IncomingMessage, { host, token }: Access): string | undefined {
   if (request.headers.host !== host) return `This server answers only at http://${host}.`
-  if (readsPage(request)) return undefined
-  if (request.headers.origin !== `http://${host}`) return `This server answers only to its own pages.`
+  // A browser names no origin when it reads from a page's own.
+  if (!readsPage(request) && request.headers.origin !== `http://${host}`)
+    return `This server answers only to its own pages.`
   if (!isSame(offeredToken(request), token)) return 'Open the whole address that `stepgate serve` printed.'
   return undefined
+}
+
+/** Whether this is how a browser asks for a page, an image or an asset by itself: it cannot add the token to that. */
+export function isBareRead(request: IncomingMessage, { host }: Access): boolean {
+  return request.headers.host === host && readsPage(request) && request.headers[TOKEN_HEADER] === undefined
 }
 
 export function readsPage({ method, url = '', headers }: IncomingMessage): boolean {

@@ -19,7 +19,6 @@ export async function frameOf(documents: Documents, page: string): Promise<Frame
   if (!documents.folder.fileOf('/')) branches.unshift({ label: 'All runbooks', href: '/' })
   branches.push({ label: 'History of runs', href: HISTORY_PAGE })
   const sidebar = { branches, current: addressOf(page) }
-  // Any user of this machine can read a page, so the runs themselves come through the API.
   if (page === HISTORY_PAGE) return { title: 'History of runs', sidebar, headings: [], html: toHtml([h('sg-history')]) }
 
   if (!file) {

@@ -8,7 +8,8 @@ import { SOCKET_PATH } from '../../src/site/contract/routes.ts'
 import { Documents } from '../documents/documents.ts'
 import type { Folder } from '../documents/folder.ts'
 import { Refusal } from '../system/refusal.ts'
-import { denialOf, newToken, readsPage, type Access } from './access.ts'
+import { denialOf, isBareRead, newToken, readsPage, type Access } from './access.ts'
+import { bareReadHandler } from './bare-reads.ts'
 import { checkFilling, NO_FILLING } from './filling.ts'
 import type { ServerMode } from './mode.ts'
 import { pageHandler } from './pages.ts'
@@ -32,18 +33,23 @@ export async function startServer(
   checkFilling(documents, filling)
   const routes = routesFor(documents, mode, filling)
   const answerPage = await pageHandler(documents, mode, compiled)
+  const answerBareRead = bareReadHandler(documents, compiled)
   const hashes = JSON.parse(fs.readFileSync(path.join(compiled, 'app/script-hashes.json'), 'utf8')) as string[]
 
   const server = http.createServer()
   const access = { host: `${LOOPBACK}:${await listen(server, port)}`, token: newToken() }
   const headers = protectiveHeaders(access.host, hashes)
 
-  server.on('request', (request, response) => {
-    response.setHeaders(headers)
+  async function answer(request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
+    if (isBareRead(request, access)) return answerBareRead(request, response)
     const denial = denialOf(request, access)
     if (denial) return sendText(response, 403, denial)
-    const answered = readsPage(request) ? answerPage(request, response) : answerApi(routes, request, response)
-    answered.catch((error: unknown) => sendError(response, error))
+    return readsPage(request) ? answerPage(request, response) : answerApi(routes, request, response)
+  }
+
+  server.on('request', (request, response) => {
+    response.setHeaders(headers)
+    answer(request, response).catch((error: unknown) => sendError(response, error))
   })
 
   server.on('upgrade', (request, socket, head) => {

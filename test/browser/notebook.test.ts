@@ -258,14 +258,14 @@ read -r -s -p 'Password? ' word; echo "$name $word $wide $(stty size)" > log`
     expect(await notebook.step('one').innerText()).toContain('echo gamma')
   })
 
-  test('picks up a run begun in the terminal, is read only without the token, and says when the server is gone', async () => {
+  test('picks up a run begun in the terminal, shows nothing without the token, and says when the server is gone', async () => {
     const box = sandbox()
     const text = book('', step('one', sh('echo earlier')), step('two', '<Confirm>Fine.</Confirm>'))
     await box.runText(text)
     const { server, notebook } = await open(text, {}, box)
     await notebook.page.evaluate(() => localStorage.clear())
     await notebook.page.reload()
-    await notebook.until('Read only')
+    await notebook.page.getByText('Open the whole address').waitFor()
     await notebook.page.goto(new URL(`#token=${server.token}`, notebook.page.url()).href)
     await notebook.until('Step 2 needs you')
     await notebook.step('one').locator('.sg-transcript').getByText('earlier').waitFor()

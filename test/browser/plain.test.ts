@@ -124,6 +124,6 @@ test('a broken file shows its error on its own page, and leaves the others worki
   box.write('broken.md', Buffer.from([0xff, 0, 1]))
   box.write('Good one.MARKDOWN', log('good'))
   const server = await serve(box)
-  expect((await server.send('GET', '/broken/')).text).toContain('not valid UTF-8')
-  expect((await server.send('GET', '/Good%20one/')).text).toContain('<sg-step')
+  expect((await server.get('/broken/')).text).toContain('not valid UTF-8')
+  expect((await server.get('/Good%20one/')).text).toContain('<sg-step')
 })

@@ -152,7 +152,7 @@ describe.skipIf(!hasTool('chromium'))('a run outlives', () => {
       /<i>Other<\/i>\s+Failed.* by .*Holds the lock db.*To open it, serve.*owes step "mend"/s,
     )
     expect(await row(broken.id).innerText()).toContain('Damaged')
-    expect((await server.send('GET', new URL(page.url()).pathname)).text).not.toContain(done.id)
+    expect((await server.get(new URL(page.url()).pathname)).text).not.toContain(done.id)
     await expectSound(notebook)
     for (const [name, format] of [
       ['Markdown', 'md'],

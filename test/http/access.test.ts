@@ -2,7 +2,7 @@ import { once } from 'node:events'
 import fs from 'node:fs'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { MAX_MESSAGE_BYTES } from '../../src/run/protocol/frames.ts'
-import { API_PREFIX, TOKEN_HEADER } from '../../src/site/contract/routes.ts'
+import { API_PREFIX, HISTORY_PAGE, TOKEN_HEADER } from '../../src/site/contract/routes.ts'
 import { book, log, step } from '../support/runbook.ts'
 import { Sandbox } from '../support/sandbox.ts'
 import { serve } from '../support/serve.ts'
@@ -112,20 +112,34 @@ test('a body that is too large is refused unread', async () => {
 })
 
 test('a page refuses a foreign Host, holds no token, and allows no framing, CORS or foreign script', async () => {
-  expect((await server.send('GET', page, { host: 'elsewhere.example' })).status).toBe(403)
-  const { text, headers } = await server.send('GET', page, { origin: 'http://elsewhere.example' })
+  expect((await server.get(page, { host: 'elsewhere.example' })).status).toBe(403)
+  const { text, headers } = await server.get(page, { origin: 'http://elsewhere.example' })
   expect(text).toContain('echo')
   expect(text + server.seen.stderr).not.toContain(server.token)
   expect(headers['content-security-policy']).toMatch(/script-src 'self'( 'sha256-[^']+')+;.*frame-ancestors 'none'/)
   expect(headers['access-control-allow-origin']).toBeUndefined()
 })
 
+test('without the token, every address gets one answer, which says nothing of the folder', async () => {
+  await server.get(page)
+  const cookie = `${TOKEN_HEADER}=${server.token}`
+  const paths = ['/', page, '/book', '/none/', `/gone/?run=${run}`, HISTORY_PAGE, '/_stepgate/image/map.svg']
+  const answers = new Set<string>()
+  for (const path of [...paths, `${page}?token=${server.token}`, '/pagefind/pagefind.js', '/%']) {
+    const { status, text, headers } = await server.send('GET', path, { cookie })
+    expect([path, status, headers['set-cookie']]).toEqual([path, 403, undefined])
+    expect((await server.get(path, { [TOKEN_HEADER]: WRONG_TOKEN })).status).toBe(403)
+    answers.add(text)
+  }
+  expect([...answers]).toEqual([expect.not.stringMatching(/Test|book|echo/)])
+})
+
 test('of the files in the folder, only an image that a page names is served, and it cannot run scripts', async () => {
-  await server.send('GET', page)
-  const image = await server.send('GET', '/_stepgate/image/map.svg')
+  const [prefix] = /\/_stepgate\/image\/\w{32}/.exec((await server.get(page)).text)!
+  const image = await server.send('GET', `${prefix}/map.svg`)
   expect([image.text, image.headers['content-security-policy']]).toEqual(['bytes', expect.stringMatching(/^sandbox/)])
-  const images = ['unnamed.png', 'keys.txt', 'out.png', '../outside.png'].map((name) => `/_stepgate/image/${name}`)
+  const images = ['unnamed.png', 'keys.txt', 'out.png', '../outside.png'].map((name) => `${prefix}/${name}`)
   for (const path of [...images, '/keys.txt', '/book.mdx', '/.hidden/', '/linked/', '/%2e%2e/outside.png', '/%']) {
-    expect([path, (await server.send('GET', path)).status]).toEqual([path, 404])
+    expect([path, (await server.send('GET', path)).status, (await server.get(path)).status]).toEqual([path, 403, 404])
   }
 })

@@ -93,7 +93,7 @@ test('the front page leads to the tour, and a broken file spoils only its own pa
   box.write('tour/index.mdx', book('', '[Notes](../my%20notes.md#end)', step('one', log('one'))))
   box.write('my notes.md', '# Notes\n\nPlain prose.')
   box.write('binary.md', new Uint8Array([0xc3, 0x28]))
-  const get = async (path: string) => (await server.send('GET', path)).text
+  const get = async (path: string) => (await server.get(path)).text
   expect(await get('/')).toContain('<a href="/tour/">New here?')
   expect(await get(page)).toMatch(/book\.mdx:\d+:\d+.*verfy/)
   expect(await get('/binary/')).toContain('not valid UTF-8')
@@ -108,7 +108,7 @@ test('serving one file serves none of its neighbours', async () => {
   box.write('private.md', 'Private')
   const server = await serve(box, 'book.mdx')
   expect(server.address).toBe(server.addressOf(page))
-  expect((await server.send('GET', '/private/')).status).toBe(404)
+  expect((await server.get('/private/')).status).toBe(404)
 })
 
 test('a missing path and a port in use are refused with exit 2', async () => {

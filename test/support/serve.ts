@@ -41,6 +41,11 @@ export class Server {
     })
   }
 
+  /** Reads a page with the token. */
+  get(path: string, headers: Headers = {}) {
+    return this.send('GET', path, { [TOKEN_HEADER]: this.token, ...headers })
+  }
+
   post(route: string, body: unknown, headers: Headers = {}) {
     const all = { origin: this.origin, [TOKEN_HEADER]: this.token, ...headers }
     return this.send('POST', API_PREFIX + route, all, JSON.stringify(body))

@@ -1,5 +1,4 @@
-// Marks each runbook in the list that has an unfinished run. Any user of this machine can read the page itself, so the
-// runs come through the API.
+// Marks each runbook in the list that has an unfinished run.
 import { html, nothing, type TemplateResult } from 'lit-html'
 import { HISTORY_PAGE, type ListedRun } from '../../site/contract/routes.ts'
 import { call } from '../server/call.ts'

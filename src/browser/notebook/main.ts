@@ -1,6 +1,6 @@
-import { takeToken, watchFile } from '../server/call.ts'
+import { watchFile } from '../server/call.ts'
 
-/** Adds the controls of a run to the article inside it. The article can be read without this script. */
+/** Adds the controls of a run to the article inside it. */
 class RunbookElement extends HTMLElement {
   async connectedCallback(): Promise<void> {
     const { page = '', version = '', mayRun } = this.dataset
@@ -14,7 +14,7 @@ class RunbookElement extends HTMLElement {
 
 async function followRuns(library: HTMLElement): Promise<void> {
   const { markOpenRuns } = await import('./library.ts')
-  // Without a token or a server there are no runs to show, and the list is still of use.
+  // Without a server there are no runs to show, and the list is still of use.
   const mark = (): unknown => markOpenRuns(library).catch(() => undefined)
   for (const occasion of ['focus', 'pageshow']) addEventListener(occasion, mark)
   mark()
@@ -27,7 +27,5 @@ class HistoryElement extends HTMLElement {
   }
 }
 
-takeToken()
-addEventListener('hashchange', () => takeToken() && location.reload())
 customElements.define('sg-runbook', RunbookElement)
 customElements.define('sg-history', HistoryElement)

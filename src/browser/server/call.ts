@@ -2,8 +2,8 @@ import { errorMessage } from '../../plan/wording.ts'
 import type { ReportFormat } from '../../report/record.ts'
 import { API_PREFIX, TOKEN_HEADER, WATCH_MS, type Api, type Route } from '../../site/contract/routes.ts'
 
-const TOKEN_KEY = 'stepgate-token'
-const FORBIDDEN = 403
+export const TOKEN_KEY = 'stepgate-token'
+export const FORBIDDEN = 403
 const STALE_TOKEN =
   'The server has been started again, with a new token. Open the whole address that it printed, in any tab of ' +
   'this browser. This tab then carries on by itself.'
@@ -21,18 +21,6 @@ export async function call<Name extends Route>(name: Name, body: Api[Name]['body
 
 export function reportOf(run: string): (format: ReportFormat) => Promise<string> {
   return async (format) => (await call('report', { run, format })).text
-}
-
-/**
- * Moves a token out of the address, where it would show on a shared screen, and says whether there was one.
- * Local storage, unlike a cookie, belongs to this port alone and is never sent unasked.
- */
-export function takeToken(): boolean {
-  const token = /^#token=(\w+)$/.exec(location.hash)?.[1]
-  if (!token) return false
-  localStorage.setItem(TOKEN_KEY, token)
-  history.replaceState(null, '', location.pathname + location.search)
-  return true
 }
 
 export function storedToken(): string {
