@@ -6,8 +6,10 @@ import { resolveInputs } from '../../src/plan/inputs.ts'
 import { errorMessage } from '../../src/plan/wording.ts'
 import { isOver, STATUS_FILTERS } from '../../src/report/filter.ts'
 import type { RunSummary } from '../../src/report/json.ts'
+import { describePreset } from '../../src/report/preset.ts'
 import { REPORT_FORMATS } from '../../src/report/record.ts'
 import { renderReport } from '../../src/report/report.ts'
+import { countOverrides } from '../../src/report/summary.ts'
 import { MAX_MESSAGE_BYTES } from '../../src/run/protocol/frames.ts'
 import { API_PREFIX, type Api, type Route } from '../../src/site/contract/routes.ts'
 import { readRun } from '../api/stored.ts'
@@ -21,10 +23,11 @@ import { fetchSecretsAgain, ValueCommands } from '../runner/value-commands.ts'
 import { filesFolder } from '../store/home.ts'
 import { readShownOutput } from '../store/recording.ts'
 import { runNamed } from '../store/run-names.ts'
-import { loadRun } from '../store/runs.ts'
+import { loadRun, requireRun } from '../store/runs.ts'
 import { summariseStoredRuns } from '../store/summaries.ts'
 import { Refusal } from '../system/refusal.ts'
 import { changesOf } from './changes.ts'
+import { PageChecks } from './checks.ts'
 import { nextVersion } from './edits.ts'
 import { type Filling, startFormOf, valuesFor } from './filling.ts'
 import { historyOf, runsStamp } from './history.ts'
@@ -33,14 +36,15 @@ import { sendText } from './reply.ts'
 import { RunPages } from './run-pages.ts'
 
 type Answer<Name extends Route> = Api[Name]['reply'] | Promise<Api[Name]['reply']>
-export type Routes = { [Name in Route]: (body: unknown) => Answer<Name> }
+/** The signal aborts when the page no longer waits for the answer. */
+export type Routes = { [Name in Route]: (body: unknown, signal: AbortSignal) => Answer<Name> }
 
 const FROM_PAGE = { via: 'page', where: 'detached' } as const
 const OUTDATED = 'The file has changed since this page was drawn. Reload it.'
 
 const page = z.string()
 /** An id becomes part of a path, so its characters are restricted. */
-export const runId = z.string().regex(/^\w[\w-]{0,99}$/)
+export const runId = z.string().regex(/^(\.check-)?\w[\w-]{0,99}$/)
 const form = { page, version: z.string(), inputs: z.record(z.string(), z.string()), preset: z.string().optional() }
 const filter = z
   .strictObject({
@@ -53,6 +57,7 @@ const filter = z
 export function routesFor(documents: Documents, mode: ServerMode, filling: Filling): Routes {
   /** Starts go one at a time, so that the second of two sees the run that the first made. */
   let starting: Promise<unknown> = Promise.resolve()
+  const checks = new PageChecks()
 
   function fileOf(page: string): string {
     const file = documents.folder.fileOf(page)
@@ -119,6 +124,7 @@ export function routesFor(documents: Documents, mode: ServerMode, filling: Filli
         ...(plan && !mode.rehearses ? startFormOf(plan, filling) : { secretsAtHand: [] }),
         newest: runs[0]?.run,
         unfinished: unfinished?.run,
+        ending: runs[0] && describeEnding(runs[0]),
         rehearsal: mode.offerFor(file),
       }
     }),
@@ -159,10 +165,9 @@ export function routesFor(documents: Documents, mode: ServerMode, filling: Filli
 
     changes: route({ run: runId }, ({ run }) => changesOf(mode.admit(run))),
 
-    check: route(form, async (body) => {
-      const { tryChecks } = await import('../check/check.ts')
-      return tryChecks({ ...realRunbookOf(body), via: 'page' })
-    }),
+    check: route(form, async (body) => ({ run: await checks.prepare({ ...realRunbookOf(body), via: 'page' }) })),
+
+    checked: route({ run: runId }, ({ run }, signal) => checks.run(run, signal)),
 
     options: route({ ...form, name: z.string() }, async (body) => {
       const { runbook, inputs } = realRunbookOf(body)
@@ -188,7 +193,7 @@ export function routesFor(documents: Documents, mode: ServerMode, filling: Filli
     ),
 
     recording: route({ run: runId, attempt: z.int().positive() }, (body) => ({
-      text: readShownOutput(mode.admit(body.run), body.attempt),
+      text: readShownOutput(mode.admit(requireRun(body.run)), body.attempt),
     })),
 
     unlock: route({ run: runId, holder: z.string(), reason: z.string() }, async ({ run, holder, reason }) => {
@@ -207,15 +212,21 @@ export function routesFor(documents: Documents, mode: ServerMode, filling: Filli
   }
 }
 
+function describeEnding(summary: RunSummary): Api['runbook']['reply']['ending'] {
+  const { status, updated } = summary
+  const outcome = status === 'aborted' ? 'aborted' : countOverrides(summary) ? 'complete, with overrides' : 'complete'
+  return isOver(summary) ? { outcome, at: Date.parse(updated), preset: describePreset(summary) } : undefined
+}
+
 function route<Shape extends z.ZodRawShape, Reply>(
   shape: Shape,
-  answer: (body: z.infer<z.ZodObject<Shape>>) => Reply,
-): (body: unknown) => Reply {
+  answer: (body: z.infer<z.ZodObject<Shape>>, signal: AbortSignal) => Reply,
+): (body: unknown, signal: AbortSignal) => Reply {
   const schema = z.strictObject(shape)
-  return (body) => {
+  return (body, signal) => {
     const parsed = schema.safeParse(body)
     if (!parsed.success) throw new Refusal(z.prettifyError(parsed.error))
-    return answer(parsed.data)
+    return answer(parsed.data, signal)
   }
 }
 
@@ -228,7 +239,9 @@ export async function answerApi(routes: Routes, request: IncomingMessage, respon
   if (!(Number(request.headers['content-length']) <= MAX_MESSAGE_BYTES)) {
     return sendText(response, 413, `Expected a Content-Length of at most ${MAX_MESSAGE_BYTES}.`)
   }
+  const waiting = new AbortController()
+  response.on('close', () => waiting.abort())
   const body = await json(request).catch(() => undefined)
-  const reply = await routes[name as Route](body)
+  const reply = await routes[name as Route](body, waiting.signal)
   response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(reply))
 }

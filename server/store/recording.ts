@@ -6,7 +6,6 @@ import { joinTries, splitTries } from '../../src/report/tries.ts'
 import { MaskedStream, type Masker } from '../../src/secrets/masker.ts'
 import type { Channel, Size } from '../cells/terminal/terminal.ts'
 import { makePrivateFolder, PRIVATE_FILE, runFolder } from './home.ts'
-import { requireRun } from './runs.ts'
 
 /** A runaway cell must not fill the disk that the journal needs. Past this, only the end is kept as well. */
 export const MAX_RECORDED_CHARACTERS = 64 * 1024 * 1024
@@ -126,7 +125,7 @@ export function readFrames(
   characters = REPLAY_CHARACTERS,
   end: 'first' | 'last' = 'last',
 ): { frames: Frame[]; isWhole: boolean } {
-  const file = recordingPath(requireRun(id), attempt)
+  const file = recordingPath(id, attempt)
   const size = fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0
   if (!size) return { frames: [], isWhole: true }
   const bytes = Buffer.alloc(Math.min(size, 6 * (characters + REPLAY_CHARACTERS)))

@@ -121,7 +121,8 @@ function approvals(state: RunState, stepRun: StepRun, part: number): Choice[] {
       command: `request ${state.created.run} > request.txt`,
     },
     {
-      ...{ id: 'approve', about: 'answer', label: 'Give the signature', meaning: 'give a signature, and go on' },
+      ...{ id: 'approve', about: 'answer', meaning: 'give a signature, and go on' },
+      label: ahead.length ? 'Give the signature and run' : 'Give the signature',
       repeatsAction: goingOn(state, stepRun).repeatsAction,
       warning: ahead.length ? `The last signature starts ${what}.` : undefined,
       isSuggested: true,

@@ -19,9 +19,14 @@ function inCondition(condition: Condition | undefined): string[] {
   return chainOf(condition).flatMap(namesInCondition)
 }
 
-/** Code can read a variable in too many ways to list, so each of its words counts. */
+/** Where bash may do arithmetic, so that `-n` is minus a variable: `((…))`, `${…}`, `$[…]`, an index, and `let`. */
+const ARITHMETIC =
+  /\(\((?:[^]*\)\)|[^]*)|\$\{(?:[^{}]|\{[^{}]*\})*|[\w$]\[.*|\b(?:let|(?:declare|local|typeset) -\w*i)\b.*/
+const ARITHMETIC_OR_OPTION = new RegExp(`(${ARITHMETIC.source})|(?<=\\s)--?[A-Za-z][\\w-]*`, 'g')
+
+/** Code can read a variable in too many ways to list, so each of its words counts, except for an option such as `-p`. */
 export function namesInCode(code: string): string[] {
-  return code.match(/\b[A-Za-z_]\w*/g) ?? []
+  return code.replace(ARITHMETIC_OR_OPTION, '$1').match(/\b[A-Za-z_]\w*/g) ?? []
 }
 
 /** The name in each `$NAME`, `${NAME}` and `process.env.NAME`. */

@@ -23,11 +23,11 @@ export async function reachRunner<Connection>(
   via: Actor['via'],
   open: (path: string) => Promise<Connection | undefined>,
 ): Promise<Connection> {
-  requireRun(id)
   for (const end = performance.now() + PATIENCE_MS; performance.now() < end;) {
     const owner = liveOwner(id)
     if (!owner) {
-      await startRunner(id, via)
+      // A check is no stored run, so it can be reached only while it has its runner.
+      await startRunner(requireRun(id), via)
       continue
     }
     if (isElsewhere(owner)) {

@@ -13,9 +13,9 @@ export function approvalView(
   question: ApprovalQuestion,
 ): TemplateResult {
   const request = requestOf(state, stepRun, question)
+  const { label, warning, request: approve } = page.choices.find(({ id }) => id === 'approve') ?? {}
   const submit = onSubmit(async (form) => {
-    const signatures = [textOf(form, 'signature')]
-    await page.ask({ type: 'approve', slot: stepRun.key, seen: state.seen, pace: 'step', signatures })
+    if (approve?.type === 'approve') await page.ask({ ...approve, signatures: [textOf(form, 'signature')] })
     if (page.problem === undefined) form.reset()
   })
   return html`<p>
@@ -32,6 +32,7 @@ export function approvalView(
         <label for="sg-signature">The text of request.txt.sig</label>
         <textarea id="sg-signature" name="signature" rows="4" spellcheck="false" required></textarea>
       </div>
-      <div><button class="sg-button" data-primary>Give the signature</button></div>
+      ${warning && html`<p class="sg-owed">${warning}</p>`}
+      <div><button class="sg-button" data-primary>${label}</button></div>
     </form>`
 }

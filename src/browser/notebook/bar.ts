@@ -1,10 +1,12 @@
 import { html, nothing } from 'lit-html'
+import { withPreset } from '../../report/preset.ts'
 import { describeRehearsal } from '../../report/summary.ts'
 import { openPaste } from '../paste/page.ts'
 import { isStored } from '../paste/storage.ts'
 import { READ_ONLY, type BarParts, type Standing } from '../views/bar.ts'
 import { button } from '../views/controls.ts'
 import { startButton } from '../views/setup.ts'
+import { formatTime } from '../views/words.ts'
 import type { Notebook } from './notebook.ts'
 import { newRunLink } from './setup.ts'
 
@@ -28,13 +30,15 @@ export function barPartsOf(notebook: Notebook): BarParts {
       isUnderWay && formerFile && `This run began from ${formerFile}, which has gone. It goes on in the same folders.`,
       link &&
         shownVersion !== fileVersion &&
-        'The file has changed. This run keeps its text, unless you take the new one at the current step.',
+        (isUnderWay
+          ? 'The file has changed. This run keeps its text, unless you take the new one at the current step.'
+          : 'The file has changed since this run, which is shown with its own text.'),
     ],
   }
 }
 
 function standingOf(notebook: Notebook): Standing | undefined {
-  const { state, link, outage, offer, isAsking, startedElsewhere } = notebook
+  const { state, link, outage, offer, isAsking, isChecking, startedElsewhere, ending } = notebook
   if (!state) return { ...READ_ONLY, actions: outage || offer?.problem ? nothing : newRunLink(notebook) }
   if (link) {
     return link.isLive
@@ -43,14 +47,17 @@ function standingOf(notebook: Notebook): Standing | undefined {
   }
   if (startedElsewhere && !isAsking) {
     const actions = html`<a class="sg-button" data-primary href="?run=${startedElsewhere}">Follow that run</a>`
-    const detail = 'A run of this runbook has just begun.'
+    const detail = 'A run of this runbook has begun since this page was opened.'
     return { status: 'waiting', headline: 'Started elsewhere', detail, actions }
   }
+  const form = { detail: state.created.plan.title, actions: startButton(offer ? 'Start rehearsal' : 'Start run') }
+  if (isAsking || isChecking) return { ...form, status: 'running', headline: isAsking ? 'Starting' : 'Checking' }
+  if (!ending) return { ...form, status: 'waiting', headline: 'Not started' }
   return {
-    status: isAsking ? 'running' : 'waiting',
-    headline: notebook.checked === 'running' ? 'Checking' : isAsking ? 'Starting' : 'Not started',
-    detail: state.created.plan.title,
-    actions: startButton(offer ? 'Start rehearsal' : 'Start run'),
+    status: 'waiting',
+    headline: `Last run ${ending.outcome}`,
+    detail: withPreset(ending.preset, `It ended ${formatTime(ending.at)}.`),
+    actions: [html`<a class="sg-button" href="?run=${notebook.newestRun}">Show that run</a>`, form.actions],
   }
 }
 

@@ -3,7 +3,7 @@ import { keyed } from 'lit-html/directives/keyed.js'
 import { describeKeptValue, ONLY_IN_A_NEW_RUN } from '../../run/engine/kept-values.ts'
 import type { Offer } from '../../run/engine/reloading.ts'
 import type { RunState } from '../../run/state/state.ts'
-import { onSubmit } from '../views/controls.ts'
+import { onSubmit, pastIrreversibleField, textOf } from '../views/controls.ts'
 import { fieldView, readFields } from '../views/fields.ts'
 import type { Notebook } from './notebook.ts'
 
@@ -24,12 +24,19 @@ export function changesView(notebook: Notebook, { seen }: RunState): unknown {
   const { changes = {}, isBusy, isAborting } = notebook
   const { difference, version = '', added = [], offers = [], refusal, from } = changes
   if (isBusy || isAborting || !(difference ?? refusal)) return nothing
+  const steps = notebook.choices.flatMap(({ id, steps = [] }) => (id === 'from' ? steps : []))
+  const isBarred = (key?: string): boolean => steps.some((each) => each.stepRun.key === key && each.isBarred)
+  const mayBeBarred = [from, ...offers.map((offer) => offer.from?.before)].some(isBarred)
   const submit = onSubmit(async (form) => {
     const taken = offers.filter(({ name }) => new FormData(form).has(fieldFor(name)))
     const given = await readFields(form, added)
     const inputs = { ...given, ...Object.fromEntries(taken.map(({ name, offered }) => [name, offered])) }
     const slot = taken[0]?.from?.before ?? from
-    return given && notebook.ask({ type: 'reload', version, inputs, seen, from: slot ? { slot } : undefined })
+    const pastIrreversible = isBarred(slot) ? textOf(form, 'past') : undefined
+    return (
+      given &&
+      notebook.ask({ type: 'reload', version, inputs, seen, from: slot ? { slot, pastIrreversible } : undefined })
+    )
   })
   const lines = difference
     ?.split('\n')
@@ -37,13 +44,19 @@ export function changesView(notebook: Notebook, { seen }: RunState): unknown {
   const offer = html`${keyed(version, [
       ...added.map((input) => fieldView('reload', input, undefined)),
       ...offers.map(offerView),
+      mayBeBarred ? pastIrreversibleField('reload', 'Going back passes a step that cannot be undone.') : nothing,
     ])}
     <div class="sg-actions">
       <button class="sg-button">${from ? `Go back to “${from}”, and take the new text` : 'Take the new text'}</button>
       <span class="sg-note">Nothing runs. The record keeps both texts.</span>
     </div>`
-  return html`<form class="sg-panel sg-form sg-changes" aria-label="Changes to the file" @submit=${submit}>
-    <p><strong>The file has changed.</strong></p>
+  return html`<form
+    class="sg-panel sg-form sg-changes"
+    aria-label="Changes to the file"
+    tabindex="-1"
+    @submit=${submit}
+  >
+    <p><strong>The file has changed.</strong> Until you take the new text, every other button runs the old one.</p>
     ${lines ? html`<pre tabindex="0">${lines}</pre>` : nothing}
     ${refusal ? html`<p class="sg-message">${refusal}</p>` : nothing} ${refusal && !from ? nothing : offer}
   </form>`

@@ -20,6 +20,7 @@ export class RunLink extends RunnerClient {
   refusal: string | undefined
   readonly #onChange: () => void
   #socket: WebSocket | undefined
+  #retry: ReturnType<typeof setTimeout> | undefined
   /** How many reloads the run had had when the page first found it. */
   #reloads: number | undefined
 
@@ -49,6 +50,13 @@ export class RunLink extends RunnerClient {
     if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(JSON.stringify(message))
   }
 
+  close(): void {
+    if (this.#socket) this.#socket.onclose = this.#socket.onmessage = null
+    this.#socket?.close()
+    clearTimeout(this.#retry)
+    this.outputs.clear()
+  }
+
   #connect(): void {
     const address = `ws://${location.host}${SOCKET_PATH}?run=${encodeURIComponent(this.id)}`
     const socket = (this.#socket = new WebSocket(address, [SOCKET_PROTOCOL, TOKEN_PROTOCOL_PREFIX + storedToken()]))
@@ -67,7 +75,7 @@ export class RunLink extends RunnerClient {
       this.lose(LOST)
       this.refusal = code === SOCKET_REFUSED ? reason : undefined
       this.#onChange()
-      setTimeout(() => this.#connect(), this.refusal || hasRunnerFailed ? RETRY_REFUSED_MS : RECONNECT_MS)
+      this.#retry = setTimeout(() => this.#connect(), this.refusal || hasRunnerFailed ? RETRY_REFUSED_MS : RECONNECT_MS)
     }
   }
 }

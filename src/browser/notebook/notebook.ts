@@ -2,7 +2,7 @@ import { errorMessage } from '../../plan/wording.ts'
 import type { ApprovalQuestion } from '../../report/request.ts'
 import type { Request } from '../../run/protocol/messages.ts'
 import type { StepRun, RunState } from '../../run/state/state.ts'
-import type { Entered, StartForm, Api, CheckResult, RehearsalOffer, Scenario } from '../../site/contract/routes.ts'
+import type { Entered, StartForm, Api, RehearsalOffer, Scenario } from '../../site/contract/routes.ts'
 import { call } from '../server/call.ts'
 import type { BarParts } from '../views/bar.ts'
 import type { ShownCell } from '../views/cell.ts'
@@ -10,6 +10,7 @@ import { RunPage } from '../views/run-page.ts'
 import { approvalView } from './approval.ts'
 import { barPartsOf } from './bar.ts'
 import { changesView } from './changes.ts'
+import { Check } from './check.ts'
 import { notifyDesktop } from './desktop.ts'
 import { RunLink } from './link.ts'
 import { outputView } from './output.ts'
@@ -32,6 +33,8 @@ export class Notebook extends RunPage {
   startForm: StartForm = { secretsAtHand: [] }
   /** The newest run of this file when the page was opened. */
   newestRun: string | undefined
+  /** How that run ended, unless the operator has asked for a new one. */
+  ending: Api['runbook']['reply']['ending']
   /** A run of this file that began while the page was offering to start one. */
   startedElsewhere: string | undefined
   /** Why the server cannot be asked anything. */
@@ -42,7 +45,7 @@ export class Notebook extends RunPage {
   runFolder = ''
   /** How the file differs from the text that the run follows. */
   changes: Api['changes']['reply'] | undefined
-  checked: CheckResult | 'running' | undefined
+  check: Check | undefined
   /** The `expect` block that was last proposed, and the attempt that it is for. */
   proposal: (Api['proposal']['reply'] & { attempt: number }) | undefined
   #scenarioName: string | undefined
@@ -63,6 +66,10 @@ export class Notebook extends RunPage {
     return this.link?.state?.created.rehearsal ?? (this.offer && { fault: this.#scenarioName })
   }
 
+  get isChecking(): boolean {
+    return this.check !== undefined && !this.check.result
+  }
+
   setupView(state: RunState): unknown {
     return setupView(this, state)
   }
@@ -75,7 +82,7 @@ export class Notebook extends RunPage {
     // The notebook needs no controls here, because the operator answers a cell in its terminal.
   }
 
-  override footerView(state: RunState): unknown {
+  override obstaclesView(state: RunState): unknown {
     return [shellView(this), changesView(this, state)]
   }
 
@@ -90,6 +97,7 @@ export class Notebook extends RunPage {
   protected override draw(): void {
     super.draw()
     this.link?.outputs.sweep()
+    this.check?.offerKeyboard()
     notifyDesktop(this)
   }
 
@@ -125,18 +133,26 @@ export class Notebook extends RunPage {
 
   async lookForChanges(): Promise<void> {
     const { link, fileVersion } = this
-    const isChanged = link && fileVersion !== this.shownVersion
+    const isChanged = link && this.isUnderWay && fileVersion !== this.shownVersion
     const changes = isChanged ? await call('changes', { run: link.id }).catch(() => undefined) : undefined
     if (fileVersion === this.fileVersion) this.changes = changes
     this.changed()
   }
 
-  override ask(request: Request): Promise<void> {
+  override allows(request: Request): boolean {
+    return this.isChecking || super.allows(request)
+  }
+
+  override async ask(request: Request): Promise<void> {
+    // Before a run has started, the only request is Stop.
+    if (this.isChecking) return this.dropCheck('The checks were stopped, so they say nothing.')
     this.hasJoined = false
-    return super.ask(request).then(() => this.changes && this.lookForChanges())
+    await super.ask(request)
+    if (this.changes) await this.lookForChanges()
   }
 
   start(entered: Entered): Promise<void> {
+    this.dropCheck()
     return this.act(async () => {
       const { page, shownVersion: version, newestRun: after, rehearsal: rehearse } = this
       const { run, joined } = await call('start', { page, version, ...entered, after, rehearse })
@@ -145,13 +161,19 @@ export class Notebook extends RunPage {
     })
   }
 
-  check(entered: Entered): Promise<void> {
-    return this.act(async () => {
-      this.checked = 'running'
-      const answer = call('check', { page: this.page, version: this.shownVersion, ...entered })
-      this.checked = await answer.finally(() => (this.checked = undefined))
-      return undefined
-    })
+  async tryChecks(entered: Entered): Promise<void> {
+    this.dropCheck()
+    const check = (this.check = new Check())
+    await check
+      .run({ page: this.page, version: this.shownVersion, ...entered }, this.changed)
+      .then(this.changed, (error: unknown) => check === this.check && this.dropCheck(errorMessage(error)))
+  }
+
+  /** Stops the checks, and forgets what they found. */
+  dropCheck(problem?: string): void {
+    this.check?.stop()
+    this.check = undefined
+    this.report(problem)
   }
 
   async propose(attempt: number): Promise<void> {

@@ -14,7 +14,7 @@ export async function openNotebook(host: HTMLElement, page: string, version: str
   Promise.all([keepChecker(), loadOnDemand()]).catch(() => undefined)
   const isOpen = await showFirstRun(notebook)
   changed()
-  setInterval(() => notebook.state?.running.size && changed(), CLOCK_MS)
+  setInterval(() => (notebook.state?.running.size || notebook.isChecking) && changed(), CLOCK_MS)
   let runsSeen: number | undefined
   await watchFile(page, (latest, outage, runs) => {
     // A failure can be ignored here, because the next poll of the file fails too and reports why.
@@ -22,9 +22,7 @@ export async function openNotebook(host: HTMLElement, page: string, version: str
     runsSeen = runs
     const isEdited = latest !== undefined && latest !== notebook.fileVersion
     if (notebook.isReplaced) return
-    if (isEdited && !notebook.isUnderWay && !notebook.isAsking) {
-      return notebook.link ? location.replace(`?run=${NEW_RUN}`) : location.reload()
-    }
+    if (isEdited && !notebook.link && !notebook.isAsking) return location.reload()
     if (!isOpen && notebook.outage && !outage) return location.reload()
     if (!isEdited && outage === notebook.outage) return
     notebook.fileVersion = latest ?? notebook.fileVersion
@@ -39,9 +37,10 @@ export async function openNotebook(host: HTMLElement, page: string, version: str
 /** Shows the run that the address names, or else the newest unfinished one, or else offers to start one. */
 async function showFirstRun(notebook: Notebook): Promise<boolean> {
   try {
-    const { plan, newest, unfinished, rehearsal, ...startForm } = await call('runbook', { page: notebook.page })
-    Object.assign(notebook, { offer: rehearsal, newestRun: newest, startForm })
-    const run = new URLSearchParams(location.search).get('run') ?? unfinished ?? NEW_RUN
+    const { plan, newest, unfinished, ending, rehearsal, ...startForm } = await call('runbook', { page: notebook.page })
+    const named = new URLSearchParams(location.search).get('run')
+    Object.assign(notebook, { offer: rehearsal, newestRun: newest, startForm, ending: named ? undefined : ending })
+    const run = named ?? unfinished ?? NEW_RUN
     if (run !== NEW_RUN) await notebook.follow(run)
     else if (rehearsal?.problem) notebook.report(rehearsal.problem)
     else if (plan?.body.length) notebook.offerStart(plan)

@@ -20,7 +20,7 @@ export function outputView(page: RunPage, link: RunLink, { status, attempt }: Ce
   const isRepeated = attempt.result?.outcome === 'passed' && attempt.result.verdicts.length > 0
   return keyed(
     attempt.id,
-    html`${polling ? pollingView(polling) : nothing}
+    html`${pollingView(polling)}
       <details class="sg-output" ?open=${!isRepeated}>
         <summary>${isRunning ? 'Terminal' : 'Output'}</summary>
         ${output} ${revealView(page, link, attempt, watch)} ${below}
@@ -29,7 +29,9 @@ export function outputView(page: RunPage, link: RunLink, { status, attempt }: Ce
   )
 }
 
-function pollingView({ tries, deadline, stableAt, last }: Polling): TemplateResult {
+export function pollingView(polling: Polling | undefined): unknown {
+  if (!polling) return nothing
+  const { tries, deadline, stableAt, last } = polling
   const left = (until: number): string => formatElapsed(until - Date.now())
   const isExplained = last?.verdicts.some(({ ok }) => !ok)
   const latest = stableAt ? `Passing, and must hold for ${left(stableAt)} more.` : isExplained ? '' : last?.message

@@ -11,7 +11,12 @@ import type { RunLink } from './link.ts'
 const REVEALED = 'Revealed on this screen only. It may hold a secret, and is not recorded like this.'
 
 /** Says that a cell's output is held back or withheld, and lets the operator see it on their own screen. */
-export function revealView(page: RunPage, link: RunLink, { id, result }: Attempt, watch: Watch | undefined): unknown {
+export function revealView(
+  page: Pick<RunPage, 'changed'>,
+  link: RunLink,
+  { id, result }: Attempt,
+  watch: Watch | undefined,
+): unknown {
   if (watch?.heldBecause) {
     return link.reveals(id)
       ? html`<p class="sg-note sg-reveal">${REVEALED}</p>`
@@ -28,7 +33,7 @@ export function revealView(page: RunPage, link: RunLink, { id, result }: Attempt
     <div class="sg-revealed">${guard([text], () => until(transcriptOf(text)))}</div>`
 }
 
-function buttons(page: RunPage, link: RunLink, attempt?: number): TemplateResult {
+function buttons(page: Pick<RunPage, 'changed'>, link: RunLink, attempt?: number): TemplateResult {
   const reveal = (label: string, which?: number): TemplateResult =>
     button(label, () => {
       link.reveal(which)

@@ -35,7 +35,11 @@ export function setupView(notebook: Notebook, state: RunState): TemplateResult {
     ...notebook.startForm,
     presets,
     runsCommands: true,
-    controls: (read) => checkView(notebook, state.created.plan, read),
+    controls: (read) => {
+      const press = (): unknown => read().then((entered) => entered && notebook.tryChecks(entered))
+      return checkView(state.created.plan, notebook.check, press, notebook.changed)
+    },
+    edited: () => notebook.check && notebook.dropCheck(),
     beside: (input, read) => choicesView(notebook, input, read),
   })
 }

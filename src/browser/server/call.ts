@@ -9,9 +9,18 @@ const STALE_TOKEN =
   'this browser. This tab then carries on by itself.'
 
 /** @throws an Error whose message is for the operator. */
-export async function call<Name extends Route>(name: Name, body: Api[Name]['body']): Promise<Api[Name]['reply']> {
+export async function call<Name extends Route>(
+  name: Name,
+  body: Api[Name]['body'],
+  signal?: AbortSignal,
+): Promise<Api[Name]['reply']> {
   const headers = { 'content-type': 'application/json', [TOKEN_HEADER]: storedToken() }
-  const response = await fetch(API_PREFIX + name, { method: 'POST', headers, body: JSON.stringify(body) }).catch(() => {
+  const response = await fetch(API_PREFIX + name, {
+    method: 'POST',
+    headers,
+    body: JSON.stringify(body),
+    signal,
+  }).catch(() => {
     throw new Error('The server is gone. Start `stepgate serve` again and open the address that it prints.')
   })
   if (response.status === FORBIDDEN && storedToken()) throw new Error(STALE_TOKEN)

@@ -14,6 +14,14 @@ export interface Attention {
   text: string
 }
 
+/** The running step that the bar names. A prompt comes before a hang, and the step on show before the others. */
+export function stalledOf(page: RunPage, state: RunState): Attention | undefined {
+  const all = attentionsOf(page, state)
+  const prompts = all.filter(({ kind }) => kind === 'prompt')
+  const stalled = prompts.length ? prompts : all.filter(({ kind }) => kind === 'hang')
+  return stalled.find(({ stepRun }) => stepRun === page.current) ?? stalled[0]
+}
+
 export function attentionsOf({ link }: RunPage, state: RunState): Attention[] {
   return currentSteps(state).flatMap((stepRun): Attention | [] => {
     const { parts, message = '' } = stepRun

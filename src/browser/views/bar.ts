@@ -12,7 +12,7 @@ import { currentSteps, stepRunsOf, statusOf } from '../../run/progress/status.ts
 import { textAt } from '../../run/state/lookup.ts'
 import type { RunState, StepRun, StepStatus } from '../../run/state/state.ts'
 import { isInBatch } from '../../run/state/tree.ts'
-import { attentionsOf } from './attention.ts'
+import { stalledOf } from './attention.ts'
 import { choiceButtons } from './choices.ts'
 import { button } from './controls.ts'
 import type { RunPage } from './run-page.ts'
@@ -110,19 +110,22 @@ function standingAt(page: RunPage, state: RunState, stepRun: StepRun): Standing 
   if (page.isBusy) {
     if (state.isPasted) return { status, headline: `${step} waits for its output`, detail, actions: show }
     if (isLockWanted) return { status: 'locked', headline: `${step} waits for the lock`, detail, actions: show }
-    const stalled = attentionsOf(page, state).filter(({ kind }) => kind !== 'failure')
-    const first = stalled.find(({ kind }) => kind === 'prompt') ?? stalled[0]
+    const first = stalledOf(page, state)
     if (!first) return { status: 'running', headline: `${step} is running`, detail }
     const item = isInBatch(first.stepRun) ? itemOf(first.stepRun) : undefined
-    const actions = item === undefined ? show : button('Show item', () => page.goTo(first.stepRun))
-    if (first.kind === 'hang')
+    const isPrompt = first.kind === 'prompt'
+    const label = item === undefined ? 'Show step' : `${isPrompt ? 'Answer' : 'Show'} ${item}`
+    const actions = button(label, () => page.goTo(first.stepRun, isPrompt))
+    if (!isPrompt)
       return {
         status: 'unknown',
         headline: `${step} may be stuck`,
         detail: item ? `${item}: ${title}` : detail,
         actions,
       }
-    return { status: 'running', headline: `${step} is running`, detail: `${item ?? 'It'} asks: ${first.text}`, actions }
+    // Only the terminal on show can have the keyboard, so no other's question is quoted.
+    const asks = first.stepRun === stepRun ? `asks: ${first.text}` : 'waits for an answer, in another terminal.'
+    return { status: 'running', headline: `${step} is running`, detail: `${item ?? 'It'} ${asks}`, actions }
   }
   const abort = abortButton(page, 'Abort…', true)
   const starts = choiceButtons(page, 'start')

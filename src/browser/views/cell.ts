@@ -45,7 +45,7 @@ export function drawCell(
   if (element.dataset.attempt !== id) element.dataset.attempt = id
   mount(element.firstElementChild, 'beforeend', link && [cellStatusView(link, shown), control])
   const notes = attempt?.result?.notes?.map((note) => html`<p class="sg-cell-note">${note}</p>`)
-  mount(element, 'beforeend', [placeView(shown), failureView(shown), page.cellView(shown), notes])
+  mount(element, 'beforeend', [placeView(shown), state && failureView(state, shown), page.cellView(shown), notes])
   for (const [position, expectation] of expectations.entries()) {
     const verdict = link && verdictOf(link, shown, position)
     expectation.toggleAttribute('data-judged', verdict !== undefined)
@@ -63,10 +63,14 @@ function placeView({ attempt }: CellProgress): unknown {
   </p>`
 }
 
-/** A failure leads with what differs, and its output follows. */
-function failureView({ status, attempt }: CellProgress): unknown {
-  const message = status === 'pending' ? undefined : attempt?.result?.message
-  return message ? html`<p class="sg-message sg-cell-message">${message}</p>` : nothing
+/** A failure leads with what differs, and its output follows. One that comes again says so, since it looks the same. */
+function failureView({ attempts }: RunState, { status, attempt }: CellProgress): unknown {
+  if (status === 'pending' || !attempt?.result?.message) return nothing
+  const { slot, part, contingency, endedAt = 0 } = attempt
+  const own = attempts.filter((each) => each.slot === slot && each.part === part && each.contingency === contingency)
+  const count = own.length - 1 - own.findLastIndex(({ result }) => result?.outcome !== 'failed')
+  const again = count > 1 ? `Failed ${count} times, last at ${new Date(endedAt).toLocaleTimeString()}. ` : ''
+  return html`<p class="sg-message sg-cell-message">${again}${attempt.result.message}</p>`
 }
 
 export function progressOfPart({ attempts }: RunState, stepRun: StepRun, part: number): CellProgress {

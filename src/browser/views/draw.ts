@@ -89,16 +89,17 @@ function drawStep(
     drawCell(page, part, expectations, shown)
     const isInQuestion = isCurrent && partInQuestion(stepRun) === index
     const view = page.controlsView(shown) ?? (isInQuestion ? panelView(page, state, stepRun) : nothing)
-    const panel = mount(expectations.at(-1) ?? part, 'afterend', view)
+    const obstacles = isInQuestion && page.isUnderWay ? page.obstaclesView?.(state) : nothing
+    const panel = mount(expectations.at(-1) ?? part, 'afterend', [obstacles, view])
     if (isInQuestion) place = panel
   }
   // A step that has failed has these in its panel.
   const corrections = isCurrent && !hasFailed(stepRun) ? correctionsView(page, state, stepRun) : nothing
-  mount(element, 'beforeend', isCurrent && page.isUnderWay ? [corrections, page.footerView?.(state)] : corrections)
+  mount(element, 'beforeend', corrections)
   return place
 }
 
-export function showStep(host: HTMLElement, id: string): void {
+export function showStep(host: HTMLElement, id: string, isToAnswer = false): void {
   const step = host.querySelector<HTMLElement>(`sg-step[data-step="${CSS.escape(id)}"]`)
   if (!step) return
   // On a phone the rail is in Starlight's menu, which keeps the page inert until it has closed.
@@ -106,6 +107,7 @@ export function showStep(host: HTMLElement, id: string): void {
   const show = (): void => {
     step.tabIndex = -1
     step.focus({ preventScroll: true })
+    if (isToAnswer) step.querySelector<HTMLElement>('[data-part] sg-output[data-live]')?.focus()
     ;(step.querySelector('.sg-panel, [data-live]') ?? step).scrollIntoView({ block: 'start' })
   }
   menu?.addEventListener('toggle', show, { once: true })

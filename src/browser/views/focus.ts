@@ -1,4 +1,5 @@
 import { runningContingency } from '../../run/progress/contingencies.ts'
+import { stalledOf } from './attention.ts'
 import type { RunPage } from './run-page.ts'
 
 const SCROLL_KEYS = ['PageUp', 'PageDown', 'Home', 'End', 'ArrowUp', 'ArrowDown']
@@ -6,17 +7,24 @@ const SCROLL_KEYS = ['PageUp', 'PageDown', 'Home', 'End', 'ArrowUp', 'ArrowDown'
 /** Keeps the place where the run stands in view and in focus, except while the operator is reading elsewhere. */
 export class PageFocus {
   #isFollowing = true
+  /** Whether the operator has entered a terminal by hand, or is in the middle of a line there. */
+  #isTyping = false
   #moment: string | undefined
   #lastContingency: number | undefined
   /** The attempt of a symptom or a rollback that has just been started. */
   #contingency: number | undefined
 
   constructor() {
-    const isInTerminal = ({ target }: Event): boolean => target instanceof Element && !!target.closest('.xterm')
+    const isInTerminal = ({ target }: Event): boolean => target instanceof Element && !!target.closest('.sg-terminal')
     const leave = (event: Event): void => void (isInTerminal(event) || this.leave())
     addEventListener('wheel', leave, { passive: true })
     addEventListener('touchmove', leave, { passive: true })
     addEventListener('keydown', (event) => SCROLL_KEYS.includes(event.key) && leave(event))
+    for (const type of ['click', 'keydown', 'keyup']) {
+      const note = (event: Event): unknown =>
+        (this.#isTyping = isInTerminal(event) && (event as KeyboardEvent).key !== 'Enter')
+      addEventListener(type, note, { capture: true })
+    }
   }
 
   follow(): void {
@@ -56,6 +64,14 @@ export class PageFocus {
     this.#isFollowing ||= needsPerson
     if (this.#isFollowing && this.#contingency === undefined) passes.reset(current)
     return this.#isFollowing
+  }
+
+  /** While only an item that is not on show asks, the terminal on show gives up the keyboard: the answer is not for it. */
+  guardKeyboard(page: RunPage): void {
+    const stalled = page.state && stalledOf(page, page.state)
+    const isElsewhere = stalled?.kind === 'prompt' && stalled.stepRun !== page.current
+    if (isElsewhere && !this.#isTyping && document.activeElement?.closest('[data-part] sg-output'))
+      find('.sg-bar-status')?.focus()
   }
 
   /** Focus never lands on a button: an Enter meant for a prompt that has just gone must not start a step. */

@@ -65,8 +65,8 @@ export abstract class RunPage {
   /** Shows what goes below a cell and its expectations, in place of the step's panel. */
   abstract controlsView(cell: ShownCell): unknown
   abstract barParts(): BarParts
-  /** Shows what goes at the end of the current step. */
-  footerView?(state: RunState): unknown
+  /** Shows what has to be read before any way on is taken, so it goes above the current step's panel. */
+  obstaclesView?(state: RunState): unknown
   /** Shows the request, and takes its signatures. Only a runner can verify them. */
   approvalView?(state: RunState, stepRun: StepRun, question: ApprovalQuestion): unknown
   /** Runs the commands of these secrets, and gives the run their values. */
@@ -109,6 +109,7 @@ export abstract class RunPage {
       const shouldMove = this.#focus.update(this)
       this.draw()
       if (shouldMove) this.#focus.move()
+      this.#focus.guardKeyboard(this)
     }, DRAW_DELAY_MS)
   }
 
@@ -160,12 +161,12 @@ export abstract class RunPage {
     this.report(problem ?? this.problem)
   }
 
-  goTo(stepRun: StepRun): void {
+  goTo(stepRun: StepRun, isToAnswer = false): void {
     this.passes.show(stepRun)
     this.draw()
     if (stepRun === this.current) this.#focus.follow()
     else this.#focus.leave()
-    showStep(this.host, stepRun.step.id)
+    showStep(this.host, stepRun.step.id, isToAnswer)
   }
 
   /** Does one thing at a time for the operator. The work resolves to a problem, if there is one. */

@@ -22,6 +22,7 @@ interface Extras extends Partial<StartForm> {
   runsCommands?: boolean
   /** Shows more controls, below the fields. */
   controls?: (read: ReadForm) => unknown
+  edited?: () => void
   /** Shows more controls, below one field. */
   beside?: (input: Input, read: ReadForm) => unknown
 }
@@ -38,7 +39,7 @@ export function startForm(
   declared: Input[],
   note: string,
   start: (entered: Entered) => Promise<boolean>,
-  { filled = {}, secretsAtHand = [], presets, preset: offered, runsCommands, controls, beside }: Extras,
+  { filled = {}, secretsAtHand = [], presets, preset: offered, runsCommands, controls, edited, beside }: Extras,
 ): TemplateResult {
   const comesByItself = ({ name, from }: Input): boolean =>
     secretsAtHand.includes(name) || Boolean(from && runsCommands)
@@ -57,7 +58,8 @@ export function startForm(
     return values && { inputs: values, preset: textOf(form, PRESET_FIELD) || undefined }
   }
   const keepDraft = ({ target }: Event): void => {
-    const { dataset, value } = target as HTMLInputElement
+    const { dataset, name, value } = target as HTMLInputElement
+    if (dataset.input || name === PRESET_FIELD) edited?.()
     if (dataset.input && dataset.secret === undefined) sessionStorage.setItem(draftKey(dataset.input), value)
   }
   const submit = onSubmit(async () => {

@@ -91,7 +91,14 @@ export interface Api {
   /** `plan` is missing if the file has errors. `newest` and `unfinished` are ids of this file's runs. */
   runbook: {
     body: { page: string }
-    reply: { plan?: Plan; newest?: string; unfinished?: string; rehearsal?: RehearsalOffer } & StartForm
+    reply: StartForm & {
+      plan?: Plan
+      newest?: string
+      unfinished?: string
+      rehearsal?: RehearsalOffer
+      /** How the newest run ended, if it has. */
+      ending?: { outcome: string; at: number; preset?: string }
+    }
   }
   /** If a run newer than `after` has begun meanwhile, no other is made: the reply names it, as `joined`. */
   start: {
@@ -120,8 +127,10 @@ export interface Api {
     body: { run: string }
     reply: { difference?: string; version?: string; added?: Input[]; refusal?: string; from?: string; offers?: Offer[] }
   }
-  /** Tries the checks before the first action, as `stepgate check` does. */
-  check: { body: Form; reply: CheckResult }
+  /** Prepares the checks before the first action, as a run to which the page can connect. */
+  check: { body: Form; reply: { run: string } }
+  /** Tries them, as `stepgate check` does, for as long as the page waits. `outputs` has what each step's cells printed. */
+  checked: { body: { run: string }; reply: CheckResult & { outputs: [key: string, text: string][] } }
   /** Runs the `options-from` of the input `name`. */
   options: { body: Form & { name: string }; reply: { options: string[] } }
   /** Runs the `from` of these secrets, and gives the values to the run's runner. They never reach the page. */
