@@ -86,7 +86,10 @@ export default defineConfig(
   },
   {
     files: ['src/browser/**'],
-    rules: { 'no-restricted-imports': forbidNode('This folder runs in the browser.') },
+    rules: {
+      'no-restricted-imports': forbidNode('This folder runs in the browser.'),
+      'import-x/no-cycle': ['error', { ignoreExternal: true, includeTypes: true }],
+    },
   },
   { files: ['test/**'], rules: { '@typescript-eslint/no-non-null-assertion': 'off' } },
 )

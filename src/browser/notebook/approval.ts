@@ -4,10 +4,10 @@ import { describeSignatures } from '../../run/progress/approvals.ts'
 import type { RunState, StepRun } from '../../run/state/state.ts'
 import { button, onSubmit, textOf } from '../views/controls.ts'
 import { save } from '../views/reports.ts'
-import type { RunPage } from '../views/run-page.ts'
+import type { Asking, Offering } from '../views/run-page.ts'
 
 export function approvalView(
-  page: RunPage,
+  page: Asking & Offering,
   state: RunState,
   stepRun: StepRun,
   question: ApprovalQuestion,

@@ -5,6 +5,7 @@ import type { Offer } from '../../run/engine/reloading.ts'
 import type { RunState } from '../../run/state/state.ts'
 import { onSubmit, pastIrreversibleField, textOf } from '../views/controls.ts'
 import { fieldView, readFields } from '../views/fields.ts'
+import type { Offering, RunOnShow } from '../views/run-page.ts'
 import type { Notebook } from './notebook.ts'
 
 const MARKS: Record<string, string> = { '+': 'added', '-': 'removed', '@': 'gap' }
@@ -20,7 +21,7 @@ function offerView(offer: Offer): unknown {
 }
 
 /** Shows how the file has changed since the run took its text, and offers to take the new one. */
-export function changesView(notebook: Notebook, { seen }: RunState): unknown {
+export function changesView(notebook: RunOnShow & Offering & Pick<Notebook, 'changes'>, { seen }: RunState): unknown {
   const { changes = {}, isBusy, isAborting } = notebook
   const { difference, version = '', added = [], offers = [], refusal, from } = changes
   if (isBusy || isAborting || !(difference ?? refusal)) return nothing

@@ -73,7 +73,7 @@ function runningView(link: RunLink, changed: () => void): unknown {
       </p>
       <div class="sg-output">
         ${pollingView(polling.get(attempt.id))} ${outputs.running(attempt)}
-        ${revealView({ changed }, link, attempt, watches.get(attempt.id))}
+        ${revealView(changed, link, attempt, watches.get(attempt.id))}
       </div>`
   })
 }

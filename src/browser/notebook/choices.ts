@@ -8,7 +8,7 @@ import { type ReadForm, START_FORM } from '../views/setup.ts'
 import type { Notebook } from './notebook.ts'
 
 /** A button that runs the input's `options-from`, and then offers each choice as a button that fills in the field. */
-export function choicesView(notebook: Notebook, input: Input, read: ReadForm): unknown {
+export function choicesView(notebook: Pick<Notebook, 'page' | 'shownVersion'>, input: Input, read: ReadForm): unknown {
   if (!input.optionsFrom) return nothing
   const list = Object.assign(document.createElement('div'), { className: 'sg-actions', role: 'group' })
   list.ariaLabel = `Choices of ${input.name}`

@@ -5,16 +5,18 @@ import { presetOf, withPreset } from '../../report/preset.ts'
 import { button } from '../views/controls.ts'
 import type { RunPage } from '../views/run-page.ts'
 
+type Page = Pick<RunPage, 'link' | 'isUnderWay' | 'changed'>
+
 const isSupported = 'Notification' in globalThis
 /** The occasions of the latest notices. It is undefined until the first look, whose notices are no news. */
 let seen: Set<string> | undefined
 
-export function notifyButton(page: RunPage): unknown {
+export function notifyButton(page: Page): unknown {
   if (!isSupported || Notification.permission !== 'default' || !page.isUnderWay) return nothing
   return button('Notify me on the desktop', () => Notification.requestPermission().then(page.changed))
 }
 
-export function notifyDesktop({ link }: RunPage): void {
+export function notifyDesktop({ link }: Page): void {
   const state = link?.state
   if (!isSupported || !state || !link.isLive) return
   const stalls = [...link.watches.values()].flatMap((watch) => noticeOfStall(state, watch) ?? [])

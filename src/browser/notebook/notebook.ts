@@ -1,25 +1,13 @@
 import { errorMessage } from '../../plan/wording.ts'
-import type { ApprovalQuestion } from '../../report/request.ts'
 import type { Request } from '../../run/protocol/messages.ts'
-import type { StepRun, RunState } from '../../run/state/state.ts'
 import type { Entered, StartForm, Api, RehearsalOffer, Scenario } from '../../site/contract/routes.ts'
 import { call } from '../server/call.ts'
-import type { BarParts } from '../views/bar.ts'
-import type { ShownCell } from '../views/cell.ts'
 import { RunPage } from '../views/run-page.ts'
-import { approvalView } from './approval.ts'
-import { barPartsOf } from './bar.ts'
-import { changesView } from './changes.ts'
 import { Check } from './check.ts'
-import { notifyDesktop } from './desktop.ts'
 import { RunLink } from './link.ts'
-import { outputView } from './output.ts'
-import { proposalView } from './proposal.ts'
-import { setupView } from './setup.ts'
-import { shellView } from './shell.ts'
 
 /** The page of `stepgate serve`. Its cells run in a runner, which it reaches through the local server. */
-export class Notebook extends RunPage {
+export abstract class Notebook extends RunPage {
   readonly page: string
   link: RunLink | undefined
   /** The hash of the runbook text that the page shows. */
@@ -68,37 +56,6 @@ export class Notebook extends RunPage {
 
   get isChecking(): boolean {
     return this.check !== undefined && !this.check.result
-  }
-
-  setupView(state: RunState): unknown {
-    return setupView(this, state)
-  }
-
-  cellView(cell: ShownCell): unknown {
-    return this.link && outputView(this, this.link, cell, proposalView(this, cell))
-  }
-
-  controlsView(): undefined {
-    // The notebook needs no controls here, because the operator answers a cell in its terminal.
-  }
-
-  override obstaclesView(state: RunState): unknown {
-    return [shellView(this), changesView(this, state)]
-  }
-
-  override approvalView(state: RunState, stepRun: StepRun, question: ApprovalQuestion): unknown {
-    return approvalView(this, state, stepRun, question)
-  }
-
-  barParts(): BarParts {
-    return barPartsOf(this)
-  }
-
-  protected override draw(): void {
-    super.draw()
-    this.link?.outputs.sweep()
-    this.check?.offerKeyboard()
-    notifyDesktop(this)
   }
 
   chooseScenario(name: string | undefined): void {

@@ -1,14 +1,15 @@
 import { errorMessage } from '../../plan/wording.ts'
 import { keepChecker } from '../checker/checker.ts'
-import { loadOnDemand } from '../paste/setup.ts'
+import { loadOnDemand } from '../paste/page.ts'
 import { call, watchFile } from '../server/call.ts'
-import { Notebook } from './notebook.ts'
+import { DrawnNotebook } from './drawn.ts'
+import type { Notebook } from './notebook.ts'
 import { NEW_RUN } from './setup.ts'
 
 const CLOCK_MS = 1000
 
 export async function openNotebook(host: HTMLElement, page: string, version: string): Promise<void> {
-  const notebook = new Notebook(host, page, version)
+  const notebook = new DrawnNotebook(host, page, version)
   const { changed } = notebook
   // Copy and paste is needed when the server has gone, so its code is fetched now, while that is still possible.
   Promise.all([keepChecker(), loadOnDemand()]).catch(() => undefined)

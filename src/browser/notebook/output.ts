@@ -3,14 +3,14 @@ import { keyed } from 'lit-html/directives/keyed.js'
 import { repeat } from 'lit-html/directives/repeat.js'
 import type { Polling } from '../../run/protocol/messages.ts'
 import { SIGNALS, WHY_SIGKILL, type Watch, type WatchedProcess } from '../../run/protocol/watch.ts'
-import type { CellProgress } from '../views/cell.ts'
+import type { CellProgress } from '../views/parts.ts'
 import { onSubmit, textOf } from '../views/controls.ts'
-import type { RunPage } from '../views/run-page.ts'
+import type { Asking } from '../views/run-page.ts'
 import { formatElapsed } from '../views/words.ts'
 import type { RunLink } from './link.ts'
 import { revealView } from './reveal.ts'
 
-export function outputView(page: RunPage, link: RunLink, { status, attempt }: CellProgress, below: unknown): unknown {
+export function outputView(page: Asking, link: RunLink, { status, attempt }: CellProgress, below: unknown): unknown {
   if (!attempt) return nothing
   const isRunning = status === 'running'
   const polling = isRunning ? link.polling.get(attempt.id) : undefined
@@ -23,7 +23,7 @@ export function outputView(page: RunPage, link: RunLink, { status, attempt }: Ce
     html`${pollingView(polling)}
       <details class="sg-output" ?open=${!isRepeated}>
         <summary>${isRunning ? 'Terminal' : 'Output'}</summary>
-        ${output} ${revealView(page, link, attempt, watch)} ${below}
+        ${output} ${revealView(page.changed, link, attempt, watch)} ${below}
       </details>
       ${watch ? watchView(page, watch) : nothing}`,
   )
@@ -39,7 +39,7 @@ export function pollingView(polling: Polling | undefined): unknown {
 }
 
 /** Lists a running cell's processes, so that one can be signalled. The list opens when the cell seems stuck. */
-function watchView(page: RunPage, { attempt, isHung, silentSince, processes }: Watch): TemplateResult {
+function watchView(page: Asking, { attempt, isHung, silentSince, processes }: Watch): TemplateResult {
   const submit = onSubmit((form) => {
     const chosen = processes.find((process) => keyOf(process) === textOf(form, 'process'))
     const signal = SIGNALS.find((name) => name === textOf(form, 'signal'))

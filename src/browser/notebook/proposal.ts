@@ -1,10 +1,13 @@
 import { html, nothing } from 'lit-html'
-import type { CellProgress } from '../views/cell.ts'
+import type { CellProgress } from '../views/parts.ts'
 import { button } from '../views/controls.ts'
 import type { Notebook } from './notebook.ts'
 
 /** Offers an `expect` block for the output of a cell that has none. */
-export function proposalView(notebook: Notebook, { attempt }: CellProgress): unknown {
+export function proposalView(
+  notebook: Pick<Notebook, 'proposal' | 'propose' | 'report'>,
+  { attempt }: CellProgress,
+): unknown {
   if (attempt?.result?.outcome !== 'passed' || attempt.cell.expectations.length) return nothing
   const { proposal } = notebook
   if (proposal?.attempt !== attempt.id)

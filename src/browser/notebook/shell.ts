@@ -3,7 +3,7 @@ import { differencesView } from '../views/shell.ts'
 import type { Notebook } from './notebook.ts'
 
 /** Says how the shell that the runner was started from differs from the run's, and offers to accept it. */
-export function shellView(notebook: Notebook): unknown {
+export function shellView(notebook: Pick<Notebook, 'link' | 'isBusy' | 'isAborting' | 'ask'>): unknown {
   const { link, isBusy, isAborting } = notebook
   const differences = link?.shellDifferences ?? []
   if (!differences.length || isBusy) return nothing

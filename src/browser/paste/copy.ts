@@ -10,7 +10,10 @@ interface Copyable {
 }
 
 /** Shows a Copy button, the result of pressing it, and the exact text that it copies. */
-export function copyView(page: PastePage, { what, label, text, mayCopy }: Copyable): TemplateResult {
+export function copyView(
+  page: Pick<PastePage, 'copied' | 'changed'>,
+  { what, label, text, mayCopy }: Copyable,
+): TemplateResult {
   const remark = page.copied?.what === what ? page.copied : undefined
   const copy = async ({ currentTarget }: Event): Promise<void> => {
     if (mayCopy?.() === false) return

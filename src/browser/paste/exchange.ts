@@ -13,7 +13,7 @@ import { textIn } from '../../run/state/values.ts'
 import { formatDuration, type CellOptions } from '../../plan/cell-options.ts'
 import type { Input } from '../../plan/plan.ts'
 import { sentences } from '../../site/article/wording.ts'
-import type { ShownCell } from '../views/cell.ts'
+import type { ShownCell } from '../views/parts.ts'
 import { button, onSubmit, reasonForm } from '../views/controls.ts'
 import { fieldView, readFields } from '../views/fields.ts'
 import { valuesView } from '../views/setup.ts'
@@ -21,6 +21,8 @@ import { differencesView } from '../views/shell.ts'
 import { statusView } from '../views/status.ts'
 import { copyView } from './copy.ts'
 import type { PastePage } from './page.ts'
+
+type Page = Pick<PastePage, 'copied' | 'changed' | 'unproven' | 'startCopying' | 'check' | 'settle' | 'acceptShell'>
 
 /** The values that a cell names, as far as the page knows them, and what it captured. */
 export function namedValuesView(run: PasteRun, { cell, stepRun, attempt }: ShownCell): unknown {
@@ -39,7 +41,7 @@ export function namedValuesView(run: PasteRun, { cell, stepRun, attempt }: Shown
 }
 
 /** Shows the Copy button, the box for the output, and the ways to go on without any output. */
-export function exchangeView(page: PastePage, run: PasteRun, planned: Planned): unknown {
+export function exchangeView(page: Page, run: PasteRun, planned: Planned): unknown {
   const { id, contingency } = planned
   const attempt = run.state.attempts[id - 1]
   const mayCopy = (): boolean => page.startCopying(run, planned)
@@ -64,7 +66,7 @@ function limitsView({ withinMs, timeoutMs }: CellOptions): unknown {
   return limits ? html`<p class="sg-note">${limits}</p>` : nothing
 }
 
-function receiptForm(page: PastePage, run: PasteRun, attempt: Attempt): TemplateResult {
+function receiptForm(page: Page, run: PasteRun, attempt: Attempt): TemplateResult {
   const unproven = page.unproven?.attempt === attempt.id ? page.unproven : undefined
   const check = (pasted = ''): unknown => pasted.trim() && page.check(run, attempt, pasted)
   // What is pasted is judged at once and never enters the page, since it may hold a secret.
@@ -97,7 +99,7 @@ function receiptForm(page: PastePage, run: PasteRun, attempt: Attempt): Template
   </form>`
 }
 
-function otherShellView(page: PastePage, run: PasteRun, attempt: Attempt): unknown {
+function otherShellView(page: Page, run: PasteRun, attempt: Attempt): unknown {
   const other = page.unproven?.attempt === attempt.id ? page.unproven.otherShell : undefined
   if (!other) return nothing
   const accept = (reason: string): unknown => page.acceptShell(run, attempt, other, reason)
@@ -106,7 +108,7 @@ function otherShellView(page: PastePage, run: PasteRun, attempt: Attempt): unkno
   </div>`
 }
 
-function withoutProofView(page: PastePage, run: PasteRun, planned: Planned): TemplateResult {
+function withoutProofView(page: Page, run: PasteRun, planned: Planned): TemplateResult {
   const inputs = run.valuesAtRisk(planned).map((name): Input => ({
     name,
     type: 'string',

@@ -1,5 +1,5 @@
 import { isHidden } from '../../plan/plan.ts'
-import { DATA_ELEMENT, type PasteData } from '../../paste/data.ts'
+import type { PasteData } from '../../paste/data.ts'
 import { startRun, takeOverRun, type RunnersRun } from '../../paste/open.ts'
 import type { Planned } from '../../paste/order.ts'
 import type { OtherShell, Unproven } from '../../paste/outcome.ts'
@@ -13,29 +13,17 @@ import type { Attempt, StepRun } from '../../run/state/state.ts'
 import type { Entered } from '../../site/contract/routes.ts'
 import { judgeInWorker } from '../checker/checker.ts'
 import { judgeCel, withPatterns } from '../checker/patterns.ts'
-import type { BarParts } from '../views/bar.ts'
-import type { ShownCell } from '../views/cell.ts'
+import type { BarParts } from '../views/parts.ts'
 import { button } from '../views/controls.ts'
 import { RunPage, type RunFeed } from '../views/run-page.ts'
 import { startButton } from '../views/setup.ts'
-import { exchangeView, namedValuesView } from './exchange.ts'
-import { refusedView } from './refused.ts'
-import { loadOnDemand, openingView } from './setup.ts'
-import { forget, keyOf, PAGE_PATH, store, storedProgress, storedVersion1 } from './storage.ts'
+import { forget, PAGE_PATH, store, storedProgress, storedVersion1 } from './storage.ts'
 
-/** Turns the article in `host` to copy and paste, and says whether it could. From here on, no server is needed. */
-export function openPaste(host: HTMLElement, handedOver?: RunnersRun): boolean {
-  const json = host.querySelector<HTMLElement>(DATA_ELEMENT)?.dataset.json
-  if (!json) return false
-  host.dataset.paste = ''
-  // Copy and paste has its own form of each cell.
-  document.querySelector('.sg-by-hand-switch')?.remove()
-  void new PastePage(host, JSON.parse(json) as PasteData, keyOf(handedOver?.state.created.run)).open(handedOver)
-  return true
-}
+/** The Markdown and HTML writers are as large as all the other code, so they are loaded separately. */
+export const loadOnDemand = (): Promise<typeof import('./on-demand.ts')> => import('./on-demand.ts')
 
 /** A page whose cells go to the reader's own terminal by the clipboard. */
-export class PastePage extends RunPage {
+export abstract class PastePage extends RunPage {
   readonly data: PasteData
   link: RunFeed | undefined
   run: PasteRun | undefined
@@ -44,7 +32,7 @@ export class PastePage extends RunPage {
   /** Why the output that was last pasted back did not end its attempt. */
   unproven: (Unproven & { attempt: number }) | undefined
   readonly #key: string
-  #refused: RefusedText | undefined
+  protected refused: RefusedText | undefined
   /** How this run came to be here. It is shown until the reader copies a cell. */
   #notice: string | undefined
   #isStored = true
@@ -60,7 +48,7 @@ export class PastePage extends RunPage {
       if (!progress) return location.reload()
       void this.#reopen(progress)
         // Progress that this text does not fit may have come from a newer one.
-        .then(() => (this.#refused ? location.reload() : withPatterns(() => this.run?.advance(judgeCel))))
+        .then(() => (this.refused ? location.reload() : withPatterns(() => this.run?.advance(judgeCel))))
         .catch(() => location.reload())
         .then(this.changed)
     })
@@ -71,23 +59,6 @@ export class PastePage extends RunPage {
     const { run } = this
     const open = run?.offered ?? [...(run?.state.running ?? [])].find(({ contingency }) => !contingency)
     return run?.state.stepRuns.get(open?.slot ?? '') ?? super.current
-  }
-
-  setupView(): unknown {
-    return this.#refused ? refusedView(this, this.#refused) : openingView(this)
-  }
-
-  cellView(cell: ShownCell): unknown {
-    return this.run && namedValuesView(this.run, cell)
-  }
-
-  controlsView({ attempt, status, stepRun, cell }: ShownCell): unknown {
-    const { run } = this
-    if (run && attempt && status === 'running') return exchangeView(this, run, attempt)
-    const offered = this.isAborting ? undefined : run?.offered
-    return run && offered && offered.cell.place === cell?.place && offered.slot === stepRun?.key
-      ? exchangeView(this, run, offered)
-      : undefined
   }
 
   barParts(): BarParts {
@@ -102,7 +73,7 @@ export class PastePage extends RunPage {
       !this.#isStored && 'This browser is not keeping your progress, so do not reload the page.',
     ]
     if (this.run) return { notices, actions: button('Reset', reset) }
-    if (this.#refused) {
+    if (this.refused) {
       const standing = {
         status: 'failed',
         headline: 'The run cannot go on',
@@ -200,13 +171,13 @@ export class PastePage extends RunPage {
     const stored = new PasteRun(data, progress)
     // No cell of the run as it was may be copied while this one is loaded.
     Object.assign(this, { run: undefined, link: undefined })
-    this.#refused = undefined
+    this.refused = undefined
     if (stored.hasPagesText) return this.#follow(stored)
     const { describeKeptValue, keptValues, reopenRun } = await loadOnDemand()
     const kept = keptValues(progress.events, data.plan, stored.state.inputs).map(describeKeptValue)
     const run = await withPatterns(() => reopenRun(data, progress))
     if ('refusal' in run) {
-      this.#refused = run
+      this.refused = run
       return this.offerStart(data.plan)
     }
     if (kept.length) this.#notice = `${kept.join(' ')} To take a new value, go back and give it.`

@@ -11,7 +11,7 @@ if (host && setup) {
   const invitation = element('div', 'sg-live not-content sg-actions sg-invitation')
   const button = element('button', 'sg-button', 'Start copy and paste')
   const open = async (): Promise<void> => {
-    const { openPaste } = await import('./page.ts')
+    const { openPaste } = await import('./open.ts')
     if (host.dataset.paste === undefined) openPaste(host)
     invitation.remove()
   }

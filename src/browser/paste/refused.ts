@@ -11,7 +11,7 @@ import { valuesView } from '../views/setup.ts'
 import type { PastePage } from './page.ts'
 
 /** Stands in place of the run. The article shows other code than the run has, so no cell is offered. */
-export function refusedView(page: PastePage, run: RefusedText): TemplateResult {
+export function refusedView(page: Pick<PastePage, 'renderReport' | 'report'>, run: RefusedText): TemplateResult {
   const { state, refusal } = run
   const rollbackView = ({ act }: Undoing): TemplateResult => {
     const { variables } = underGiven(valuesOf(state, act.stepRun), act.given)

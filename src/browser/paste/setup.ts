@@ -11,9 +11,6 @@ import { startForm, valuesView } from '../views/setup.ts'
 import { copyView } from './copy.ts'
 import type { PastePage } from './page.ts'
 
-/** The Markdown and HTML writers are as large as all the other code, so they are loaded separately. */
-export const loadOnDemand = (): Promise<typeof import('./on-demand.ts')> => import('./on-demand.ts')
-
 /** Shows what stands above the first step: the inputs, and then the first block, which sets up the shell. */
 export function openingView(page: PastePage): TemplateResult {
   const { run, data } = page

@@ -19,7 +19,7 @@ import { choiceButton, explainedChoices } from './choices.ts'
 import { onSubmit, pastIrreversibleField, textOf } from './controls.ts'
 import { changeInputsView, inputsLacking, lackView } from './fields.ts'
 import { offeredView } from './plain.ts'
-import type { RunPage } from './run-page.ts'
+import type { ValueEntry } from './run-page.ts'
 import { statusView } from './status.ts'
 import { debtsInWords } from './words.ts'
 
@@ -27,7 +27,7 @@ import { debtsInWords } from './words.ts'
 type BodyOf = (stepRun: StepRun) => unknown
 
 /** Shows what aborting would leave owed and what can be rolled back first. After the abort, it shows what was. */
-export function abortView(page: RunPage, state: RunState, bodyOf: BodyOf): unknown {
+export function abortView(page: ValueEntry, state: RunState, bodyOf: BodyOf): unknown {
   if (!page.isAborting && !state.isAborted) return nothing
   const undoings = undoingsOf(state)
   const offers = undoings.filter(({ status }) => status !== 'no rollback')
@@ -39,13 +39,13 @@ export function abortView(page: RunPage, state: RunState, bodyOf: BodyOf): unkno
     <h2 id="sg-abort-title">${state.isAborted ? 'This run was aborted' : 'Abort this run'}</h2>
     ${owedView(debtsInWords(state))} ${undoings.length ? html`<h3>What has acted</h3>` : nothing}
     ${state.isAborted ? nothing : html`<p class="sg-note">${offers.length ? advice : nothingToUndo(state)}</p>`}
-    ${state.isAborted ? nothing : offeredView(page, state)}
+    ${state.isAborted ? nothing : offeredView(state)}
     ${offers.length && !state.isAborted ? explainedChoices(page, 'lock') : nothing} ${rollBackAllView(page, state)}
     ${repeat(undoings, ({ act }) => act.id, offerAt)} ${state.isAborted ? nothing : endingView(page, state)}
   </section>`
 }
 
-function rollBackAllView(page: RunPage, state: RunState): unknown {
+function rollBackAllView(page: ValueEntry, state: RunState): unknown {
   const choice = page.choices.find(({ id }) => id === 'roll-back-all')
   const offers = rollbacksInOneGo(openRollbacks(state))
   if (!choice || offers.length < 2) return nothing
@@ -66,7 +66,7 @@ function nothingToUndo({ acts, created }: RunState): string {
 }
 
 function offerView(
-  page: RunPage,
+  page: ValueEntry,
   state: RunState,
   offer: Undoing,
   index: number,
@@ -87,7 +87,7 @@ function offerView(
   </details>`
 }
 
-function controlsView(page: RunPage, state: RunState, { act }: Undoing, id: string): unknown {
+function controlsView(page: ValueEntry, state: RunState, { act }: Undoing, id: string): unknown {
   const choice = page.choices.find(({ request }) => request?.type === 'rollback' && request.act === act.id)
   if (choice?.request?.type !== 'rollback') return nothing
   const { request, label, warning = '' } = choice
@@ -118,7 +118,7 @@ function owedView(debts: string[]): unknown {
   </div>`
 }
 
-function endingView(page: RunPage, { seen, hasLock, created }: RunState): TemplateResult {
+function endingView(page: ValueEntry, { seen, hasLock, created }: RunState): TemplateResult {
   const submit = onSubmit((form) => page.ask({ type: 'abort', reason: textOf(form, 'reason'), seen }))
   return html`<form class="sg-form sg-ending" @submit=${submit}>
     <div class="sg-field">

@@ -6,6 +6,8 @@ import type { RunState, Standing, StepRun } from '../../run/state/state.ts'
 import type { RunPage } from './run-page.ts'
 import { formatElapsed } from './words.ts'
 
+type Page = Pick<RunPage, 'link' | 'current'>
+
 export interface Attention {
   stepRun: StepRun
   kind: 'failure' | 'prompt' | 'hang'
@@ -15,14 +17,14 @@ export interface Attention {
 }
 
 /** The running step that the bar names. A prompt comes before a hang, and the step on show before the others. */
-export function stalledOf(page: RunPage, state: RunState): Attention | undefined {
+export function stalledOf(page: Page, state: RunState): Attention | undefined {
   const all = attentionsOf(page, state)
   const prompts = all.filter(({ kind }) => kind === 'prompt')
   const stalled = prompts.length ? prompts : all.filter(({ kind }) => kind === 'hang')
   return stalled.find(({ stepRun }) => stepRun === page.current) ?? stalled[0]
 }
 
-export function attentionsOf({ link }: RunPage, state: RunState): Attention[] {
+export function attentionsOf({ link }: Page, state: RunState): Attention[] {
   return currentSteps(state).flatMap((stepRun): Attention | [] => {
     const { parts, message = '' } = stepRun
     const icon = standingOf(state, stepRun)

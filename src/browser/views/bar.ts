@@ -15,33 +15,17 @@ import { isInBatch } from '../../run/state/tree.ts'
 import { stalledOf } from './attention.ts'
 import { choiceButtons } from './choices.ts'
 import { button } from './controls.ts'
-import type { RunPage } from './run-page.ts'
+import type { Standing } from './parts.ts'
+import type { Offering, RunOnShow, RunPage } from './run-page.ts'
 import { iconView } from './status.ts'
 import { debtsInWords, formatElapsed } from './words.ts'
 
-export interface Standing {
-  status: StepStatus
-  headline: string
-  detail: string
-  actions?: unknown
-}
-
-/** What the bar shows that is particular to the notebook, or to copy and paste. */
-export interface BarParts {
-  notices: (string | false | undefined)[]
-  /** This replaces the run's own standing, for example before the run has started. */
-  standing?: Standing
-  /** These buttons come before the others, whatever the run is doing. */
-  actions?: unknown
-  /** How to begin another run, once this one is over. */
-  newRun?: unknown
-  isRehearsal?: boolean
-}
+type Page = RunOnShow & Offering & Pick<RunPage, 'problem' | 'barParts' | 'considerAbort' | 'goTo'>
 
 export const READ_ONLY: Standing = { status: 'locked', headline: 'Read only', detail: 'Nothing can be run from here.' }
 
 /** The bar is always in view. It shows where the run stands, what to do next, and Stop, which never moves. */
-export function barView(page: RunPage): unknown {
+export function barView(page: Page): unknown {
   const notices = noticesOf(page)
   if (!page.state && !notices.length) return nothing
   const { status, headline, detail, actions } = standingOf(page)
@@ -71,7 +55,7 @@ export function barView(page: RunPage): unknown {
 }
 
 /** The clock stands outside the status, so that a screen reader does not read out each second. */
-function clockView({ link, current, isUnderWay, isAborting }: RunPage): unknown {
+function clockView({ link, current, isUnderWay, isAborting }: Page): unknown {
   const state = link?.state
   if (!state?.attempts.length) return nothing
   const now = Date.now()
@@ -88,11 +72,11 @@ export const barHeight = new ResizeObserver(([entry]) => {
     element.style.setProperty('--sg-bar-height', `${entry?.borderBoxSize[0]?.blockSize ?? 0}px`)
 })
 
-export function headlineOf(page: RunPage): string {
+export function headlineOf(page: Page): string {
   return standingOf(page).headline
 }
 
-function standingOf(page: RunPage): Standing {
+function standingOf(page: Page): Standing {
   const { state, current } = page
   const { standing } = page.barParts()
   if (standing || !state) return standing ?? READ_ONLY
@@ -100,7 +84,7 @@ function standingOf(page: RunPage): Standing {
   return current && page.isUnderWay ? standingAt(page, state, current) : standingAtEnd(page, state)
 }
 
-function standingAt(page: RunPage, state: RunState, stepRun: StepRun): Standing {
+function standingAt(page: Page, state: RunState, stepRun: StepRun): Standing {
   const step = describePlace(state, stepRun)
   const title = `${textAt(state, stepRun, stepRun.step.title)}${stepRun.step.irreversible ? ' (irreversible)' : ''}`
   const detail = [describeItems(stepRun), title].filter(Boolean).join(': ')
@@ -141,12 +125,12 @@ function standingAt(page: RunPage, state: RunState, stepRun: StepRun): Standing 
 }
 
 /** This button aborts nothing. It only opens or closes the section that explains what aborting would do. */
-function abortButton(page: RunPage, label: string, isWanted: boolean): unknown {
+function abortButton(page: Page, label: string, isWanted: boolean): unknown {
   const press = (): void => page.considerAbort(isWanted)
   return keyed(label, button(label, press))
 }
 
-function standingWhileAborting(page: RunPage, state: RunState): Standing {
+function standingWhileAborting(page: Page, state: RunState): Standing {
   if (!state.isAborting) {
     const actions = abortButton(page, 'Keep the run', false)
     return { status: 'overridden', headline: 'Abort this run?', detail: 'Nothing has been undone or ended.', actions }
@@ -158,7 +142,7 @@ function standingWhileAborting(page: RunPage, state: RunState): Standing {
   return { status: 'overridden', headline: 'Finish aborting', detail, actions }
 }
 
-function standingAtEnd(page: RunPage, state: RunState): Standing {
+function standingAtEnd(page: Page, state: RunState): Standing {
   const counts = Map.groupBy(stepRunsOf(state), (stepRun) => standingOfStep(state, stepRun))
   const counted = [...counts].flatMap(([standing, { length }]) =>
     standing === 'locked' ? [] : `${length} ${standing}`,
@@ -170,7 +154,7 @@ function standingAtEnd(page: RunPage, state: RunState): Standing {
   return { status: lookOf(runStanding(state)), headline, detail, actions: page.barParts().newRun }
 }
 
-function noticesOf(page: RunPage): string[] {
+function noticesOf(page: Page): string[] {
   const { problem, state } = page
   const running = state ? currentSteps(state).filter(({ phase }) => phase === 'running') : []
   const symptoms = state ? running.flatMap((stepRun) => describeSymptoms(state, stepRun)) : []

@@ -1,10 +1,10 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
 import type { ShownLine, Verdict } from '../../expect/output/verdict.ts'
-import type { Cell } from '../../plan/plan.ts'
 import { outcomeOf } from '../../run/progress/parts.ts'
 import { textAt } from '../../run/state/lookup.ts'
-import type { Attempt, PartState, RunState, StepRun } from '../../run/state/state.ts'
+import type { Attempt, RunState, StepRun } from '../../run/state/state.ts'
 import { mount, setText } from './mount.ts'
+import type { CellProgress, ShownCell } from './parts.ts'
 import type { RunFeed, RunPage } from './run-page.ts'
 import { statusView } from './status.ts'
 import { formatElapsed } from './words.ts'
@@ -17,23 +17,9 @@ const MARKS = {
   gap: { sign: '⋮', word: 'left out' },
 }
 
-/** Where one cell or confirmation stands, be it a step's, a symptom's or a rollback's. */
-export interface CellProgress {
-  status: PartState['status']
-  attempt?: Attempt
-}
-
-/** A cell of the article, in the pass of its step that is on show. */
-export interface ShownCell extends CellProgress {
-  /** This is undefined when no step run goes with the cell, as in a loop that has no items. */
-  stepRun: StepRun | undefined
-  /** This is undefined for a confirmation. */
-  cell: Cell | undefined
-}
-
 /** Draws a cell's status, output and verdicts. `control` goes at the end of its caption. */
 export function drawCell(
-  page: RunPage,
+  page: Pick<RunPage, 'link' | 'state' | 'cellView'>,
   element: HTMLElement,
   expectations: HTMLElement[],
   shown: ShownCell,

@@ -2,14 +2,8 @@ import { html, nothing } from 'lit-html'
 import { keyed } from 'lit-html/directives/keyed.js'
 import type { Choice } from '../../choices/choice.ts'
 import { capitalise } from '../../plan/wording.ts'
-import type { Request } from '../../run/protocol/messages.ts'
 import { button, reasonForm } from './controls.ts'
-
-/** What a page offers, and how it asks for it. */
-export interface Offering {
-  choices: Choice[]
-  ask(request: Request): Promise<void>
-}
+import type { Offering } from './run-page.ts'
 
 export function choiceButton(page: Offering, { label, request, isSuggested }: Choice): unknown {
   if (!request) return nothing

@@ -1,10 +1,10 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
 import { keyed } from 'lit-html/directives/keyed.js'
 import type { Request } from '../../run/protocol/messages.ts'
-import type { RunPage } from './run-page.ts'
+import type { Offering } from './run-page.ts'
 
 /** Shows a button for a request, but only if the runner would accept the request. */
-export function requestButton(page: RunPage, label: string, request: Request, isPrimary = false): unknown {
+export function requestButton(page: Offering, label: string, request: Request, isPrimary = false): unknown {
   if (!page.allows(request)) return nothing
   const press = (): unknown => page.ask(request)
   // Each request gets a new element, so that a key held down does not carry on to the next button.

@@ -8,10 +8,10 @@ import { openInputsOf, valuesNamedBy } from '../../report/step-values.ts'
 import type { RunState, StepRun } from '../../run/state/state.ts'
 import { onSubmit, pastIrreversibleField, textOf } from './controls.ts'
 import { changeInputsView, fieldView, readFields } from './fields.ts'
-import type { RunPage } from './run-page.ts'
+import type { ValueEntry } from './run-page.ts'
 import { valuesView } from './setup.ts'
 
-export function stepValuesView(page: RunPage, state: RunState, stepRun: StepRun): unknown {
+export function stepValuesView(page: ValueEntry, state: RunState, stepRun: StepRun): unknown {
   if (!page.isUnderWay || page.isAborting) return nothing
   // In copy and paste, each cell lists its own values.
   const values = state.isPasted ? nothing : valuesView(valuesNamedBy(state, stepRun))
@@ -22,7 +22,7 @@ export function stepValuesView(page: RunPage, state: RunState, stepRun: StepRun)
   </div>`
 }
 
-export function correctionsView(page: RunPage, state: RunState, stepRun: StepRun): unknown {
+export function correctionsView(page: ValueEntry, state: RunState, stepRun: StepRun): unknown {
   const views = page.choices.flatMap((choice) => {
     if (choice.id === 'from') return [goBackView(page, state, stepRun, choice)]
     return choice.id === 'give-again' ? [changeInputsView(page, 'again', choice.inputs ?? [], choice.label)] : []
@@ -36,7 +36,7 @@ function occasionOf({ lastDecision, lastInputs }: RunState, { key }: StepRun): s
   return `${key} ${lastDecision} ${lastInputs}`
 }
 
-function goBackView(page: RunPage, state: RunState, stepRun: StepRun, choice: Choice): unknown {
+function goBackView(page: ValueEntry, state: RunState, stepRun: StepRun, choice: Choice): unknown {
   const { steps: targets = [], label, meaning, warning } = choice
   const suggested =
     targets.findLast((each) => each.stepRun !== stepRun && each.stepRun.phase !== 'skipped' && !each.isBarred)

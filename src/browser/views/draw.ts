@@ -1,5 +1,6 @@
 /** Lays the run over the article: finds each step's elements, and renders the views into mounts beside them. */
 import { html, nothing, type TemplateResult } from 'lit-html'
+import { choicesOf } from '../../choices/choices.ts'
 import { describeCondition } from '../../plan/condition.ts'
 import { lookOf } from '../../report/looks.ts'
 import { nameOf, numberOf } from '../../report/place.ts'
@@ -9,9 +10,11 @@ import { hasFailed, itemsAround } from '../../run/progress/status.ts'
 import { textAt } from '../../run/state/lookup.ts'
 import type { RunState, Standing, StepRun } from '../../run/state/state.ts'
 import { barHeight, barView, headlineOf } from './bar.ts'
-import { drawCell, progressOfPart, type CellProgress } from './cell.ts'
+import { drawCell, progressOfPart } from './cell.ts'
+import type { CellProgress } from './parts.ts'
 import { correctionsView, stepValuesView } from './corrections.ts'
-import { drawAbort, drawTroubles, foldContingencies } from './draw-contingencies.ts'
+import { drawAbort, drawTroubles, foldContingencies, unfoldForPrinting } from './draw-contingencies.ts'
+import { PageFocus } from './focus.ts'
 import { gridView, revealShownRows } from './grid.ts'
 import { mount, setText } from './mount.ts'
 import { panelView, partInQuestion } from './panel.ts'
@@ -21,7 +24,21 @@ import { statusView } from './status.ts'
 
 const documentTitle = document.title
 
-export function draw(page: RunPage): void {
+/** Returns the function that draws this page. */
+export function drawing(page: RunPage): () => void {
+  const focus = new PageFocus(page)
+  unfoldForPrinting(page.host)
+  return () => {
+    const shouldMove = focus.update()
+    const { link } = page
+    page.choices = link?.state && link.isLive ? choicesOf(link.state, link.isBusy, page.current) : []
+    draw(page)
+    if (shouldMove) focus.move()
+    focus.guardKeyboard()
+  }
+}
+
+function draw(page: RunPage): void {
   const { host, state, link } = page
   const bar = barView(page)
   const drawnBar = mount(document.body, 'beforeend', bar)?.firstElementChild
@@ -97,22 +114,6 @@ function drawStep(
   const corrections = isCurrent && !hasFailed(stepRun) ? correctionsView(page, state, stepRun) : nothing
   mount(element, 'beforeend', corrections)
   return place
-}
-
-export function showStep(host: HTMLElement, id: string, isToAnswer = false): void {
-  const step = host.querySelector<HTMLElement>(`sg-step[data-step="${CSS.escape(id)}"]`)
-  if (!step) return
-  // On a phone the rail is in Starlight's menu, which keeps the page inert until it has closed.
-  const menu = document.querySelector<HTMLElement>('sl-sidebar-pane[popover]:popover-open')
-  const show = (): void => {
-    step.tabIndex = -1
-    step.focus({ preventScroll: true })
-    if (isToAnswer) step.querySelector<HTMLElement>('[data-part] sg-output[data-live]')?.focus()
-    ;(step.querySelector('.sg-panel, [data-live]') ?? step).scrollIntoView({ block: 'start' })
-  }
-  menu?.addEventListener('toggle', show, { once: true })
-  if (menu) menu.hidePopover()
-  else show()
 }
 
 function stepStatusView(standing: Standing, stepRun: StepRun | undefined): TemplateResult {

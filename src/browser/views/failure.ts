@@ -7,11 +7,13 @@ import { choiceButtons, explainedChoices } from './choices.ts'
 import { button } from './controls.ts'
 import { correctionsView } from './corrections.ts'
 import { offeredView } from './plain.ts'
-import type { RunPage } from './run-page.ts'
+import type { Navigation, ValueEntry } from './run-page.ts'
 import { statusView } from './status.ts'
 
+type Page = ValueEntry & Navigation
+
 /** A step that failed, or whose outcome nobody saw, with the ways on. */
-export function failureView(page: RunPage, state: RunState, stepRun: StepRun): TemplateResult {
+export function failureView(page: Page, state: RunState, stepRun: StepRun): TemplateResult {
   const isUnknown = stepRun.phase === 'unknown'
   const item = isInBatch(stepRun) ? ` for ${itemOf(stepRun)}` : ''
   const held = describeHeldItems(state)
@@ -20,11 +22,11 @@ export function failureView(page: RunPage, state: RunState, stepRun: StepRun): T
     <p>${statusView(isUnknown ? 'unknown' : 'failed', (isUnknown ? 'Outcome unknown' : 'This step failed') + item)}</p>
     <p class="sg-message">${stepRun.message}</p>
     ${explainedChoices(page, 'lock')} ${explainedChoices(page, 'failure')} ${correctionsView(page, state, stepRun)}
-    ${batchView(page, state, stepRun)} ${offeredView(page, state)}
+    ${batchView(page, state, stepRun)} ${offeredView(state)}
   </div>`
 }
 
-function batchView(page: RunPage, state: RunState, stepRun: StepRun): unknown {
+function batchView(page: Page, state: RunState, stepRun: StepRun): unknown {
   const failed = currentSteps(state).filter(hasFailed)
   const next = failed[(failed.indexOf(stepRun) + 1) % failed.length]
   if (!next || failed.length < 2) return nothing

@@ -9,7 +9,7 @@ import type { RunState } from '../../run/state/state.ts'
 import { describeFormat, describePurpose } from '../../site/article/wording.ts'
 import { withPatterns } from '../checker/patterns.ts'
 import { button, onSubmit } from './controls.ts'
-import type { RunPage } from './run-page.ts'
+import type { ValueEntry } from './run-page.ts'
 
 type Control = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement
 
@@ -102,7 +102,7 @@ export async function readFields(form: HTMLFormElement, inputs: Input[]): Promis
 }
 
 /** What has to be given before these cells can run: secrets that the runner lacks, and values not yet asked for. */
-export function inputsLacking({ link }: RunPage, state: RunState, cells: Cell[]): Input[] {
+export function inputsLacking({ link }: ValueEntry, state: RunState, cells: Cell[]): Input[] {
   // In copy and paste it is the terminal that asks for a secret.
   const unasked = inputsNeededBy(state, cells).filter(
     (input) => !state.inputs.has(input.name) && !(isHidden(input) && state.isPasted),
@@ -111,7 +111,7 @@ export function inputsLacking({ link }: RunPage, state: RunState, cells: Cell[])
 }
 
 /** A form that gives the runner values, and starts nothing. `id` keeps the fields of two forms apart. */
-export function valuesForm(page: RunPage, id: string, wanted: Input[], label: string, isPrimary = false): unknown {
+export function valuesForm(page: ValueEntry, id: string, wanted: Input[], label: string, isPrimary = false): unknown {
   const known = page.state?.inputs
   const submit = onSubmit(async (form) => {
     const inputs = await readFields(form, wanted)
@@ -136,14 +136,14 @@ export function valuesForm(page: RunPage, id: string, wanted: Input[], label: st
   )
 }
 
-export function lackView(page: RunPage, id: string, lacking: Input[]): TemplateResult {
+export function lackView(page: ValueEntry, id: string, lacking: Input[]): TemplateResult {
   const names = lacking.map(({ name }) => name).join(', ')
   if (page.isBusy) return html`<p class="sg-note">This needs ${names}, which can be given once nothing runs.</p>`
   return html`<div class="sg-lack">${valuesForm(page, id, lacking, 'Use these values')}</div>`
 }
 
 /** A folded form for values that the run has already. */
-export function changeInputsView(page: RunPage, id: string, inputs: Input[], summary?: string): unknown {
+export function changeInputsView(page: ValueEntry, id: string, inputs: Input[], summary?: string): unknown {
   if (!inputs.length) return nothing
   return html`<details class="sg-change">
     <summary>${summary ?? `Change ${inputs.map(({ name }) => name).join(', ')}`}</summary>

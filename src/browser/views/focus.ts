@@ -1,12 +1,14 @@
 import { runningContingency } from '../../run/progress/contingencies.ts'
 import { stalledOf } from './attention.ts'
-import type { RunPage } from './run-page.ts'
+import type { RunOnShow, RunPage } from './run-page.ts'
+
+type Page = RunOnShow & Pick<RunPage, 'passes' | 'isFollowing'>
 
 const SCROLL_KEYS = ['PageUp', 'PageDown', 'Home', 'End', 'ArrowUp', 'ArrowDown']
 
 /** Keeps the place where the run stands in view and in focus, except while the operator is reading elsewhere. */
 export class PageFocus {
-  #isFollowing = true
+  readonly #page: Page
   /** Whether the operator has entered a terminal by hand, or is in the middle of a line there. */
   #isTyping = false
   #moment: string | undefined
@@ -14,9 +16,10 @@ export class PageFocus {
   /** The attempt of a symptom or a rollback that has just been started. */
   #contingency: number | undefined
 
-  constructor() {
+  constructor(page: Page) {
+    this.#page = page
     const isInTerminal = ({ target }: Event): boolean => target instanceof Element && !!target.closest('.sg-terminal')
-    const leave = (event: Event): void => void (isInTerminal(event) || this.leave())
+    const leave = (event: Event): void => void (isInTerminal(event) || (page.isFollowing = false))
     addEventListener('wheel', leave, { passive: true })
     addEventListener('touchmove', leave, { passive: true })
     addEventListener('keydown', (event) => SCROLL_KEYS.includes(event.key) && leave(event))
@@ -27,16 +30,9 @@ export class PageFocus {
     }
   }
 
-  follow(): void {
-    this.#isFollowing = true
-  }
-
-  leave(): void {
-    this.#isFollowing = false
-  }
-
   /** Call this before drawing. @returns Whether to call `move` after drawing. */
-  update({ link, state, current, passes, isAborting }: RunPage): boolean {
+  update(): boolean {
+    const { link, state, current, passes, isAborting } = this.#page
     if (!link?.isLive || !state) {
       // Reconnecting makes new terminals, which need the focus again.
       this.#moment = undefined
@@ -61,13 +57,14 @@ export class PageFocus {
     ].join()
     if (moment === this.#moment) return false
     this.#moment = moment
-    this.#isFollowing ||= needsPerson
-    if (this.#isFollowing && this.#contingency === undefined) passes.reset(current)
-    return this.#isFollowing
+    this.#page.isFollowing ||= needsPerson
+    if (this.#page.isFollowing && this.#contingency === undefined) passes.reset(current)
+    return this.#page.isFollowing
   }
 
   /** While only an item that is not on show asks, the terminal on show gives up the keyboard: the answer is not for it. */
-  guardKeyboard(page: RunPage): void {
+  guardKeyboard(): void {
+    const page = this.#page
     const stalled = page.state && stalledOf(page, page.state)
     const isElsewhere = stalled?.kind === 'prompt' && stalled.stepRun !== page.current
     if (isElsewhere && !this.#isTyping && document.activeElement?.closest('[data-part] sg-output'))

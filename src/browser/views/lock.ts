@@ -5,14 +5,12 @@ import type { Question } from '../../run/state/events.ts'
 import type { RunState } from '../../run/state/state.ts'
 import { explainedChoices } from './choices.ts'
 import { reasonForm } from './controls.ts'
-import type { RunPage } from './run-page.ts'
+import type { Offering, RunPage } from './run-page.ts'
+
+type Page = Offering & Pick<RunPage, 'isBusy' | 'unlock'>
 
 /** Shows why the step waits for the lock, and what a person can do about it. */
-export function lockView(
-  page: RunPage,
-  state: RunState,
-  question?: Extract<Question, { kind: 'lock' }>,
-): TemplateResult {
+export function lockView(page: Page, state: RunState, question?: Extract<Question, { kind: 'lock' }>): TemplateResult {
   const { text = state.lockTrouble?.text, holder = '' } = question ?? {}
   const unlocking = page.choices
     .filter(({ id }) => id === 'unlock')
@@ -28,7 +26,7 @@ export function lockView(
   </div>`
 }
 
-function standingView({ isBusy }: RunPage, { lockTrouble }: RunState, text = ''): TemplateResult {
+function standingView({ isBusy }: Page, { lockTrouble }: RunState, text = ''): TemplateResult {
   if (lockTrouble?.kind === 'lost') return html`<p><strong>No further action starts.</strong> ${text}</p>`
   if (!isBusy) return html`<p><strong>This run is not in the queue for its lock.</strong> Run the step to join it.</p>`
   return lockTrouble

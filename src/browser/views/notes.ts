@@ -1,10 +1,10 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
 import type { RunState } from '../../run/state/state.ts'
 import { onSubmit, textOf } from './controls.ts'
-import type { RunPage } from './run-page.ts'
+import type { Asking } from './run-page.ts'
 import { formatTime } from './words.ts'
 
-export function notesView(page: RunPage, state: RunState): TemplateResult {
+export function notesView(page: Asking, state: RunState): TemplateResult {
   // What was typed outlasts the refresh that follows a change of the run's text.
   const draft = `stepgate-note ${state.created.run}`
   const keep = ({ target }: Event): void => sessionStorage.setItem(draft, (target as HTMLInputElement).value)

@@ -10,7 +10,9 @@ import { onSubmit, textOf } from './controls.ts'
 import { failureView } from './failure.ts'
 import { valuesForm } from './fields.ts'
 import { lockView } from './lock.ts'
-import type { RunPage } from './run-page.ts'
+import type { Navigation, RunPage, ValueEntry } from './run-page.ts'
+
+type Page = ValueEntry & Navigation & Pick<RunPage, 'approvalView' | 'unlock'>
 
 /** The part under which the current step's question, or its ways on, are shown. */
 export function partInQuestion({ parts, question }: StepRun): number {
@@ -20,7 +22,7 @@ export function partInQuestion({ parts, question }: StepRun): number {
 }
 
 /** What the current step needs from a person, if anything. */
-export function panelView(page: RunPage, state: RunState, stepRun: StepRun): unknown {
+export function panelView(page: Page, state: RunState, stepRun: StepRun): unknown {
   const { key, phase, question } = stepRun
   if (page.isAborting || !page.isUnderWay) return nothing
   if (question?.kind === 'lock') return lockView(page, state, question)
@@ -38,7 +40,7 @@ export function panelView(page: RunPage, state: RunState, stepRun: StepRun): unk
 }
 
 function questionView(
-  page: RunPage,
+  page: Page,
   state: RunState,
   stepRun: StepRun,
   question: Exclude<Question, { kind: 'lock' }>,

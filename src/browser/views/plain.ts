@@ -4,12 +4,11 @@ import { offeredSections } from '../../plan/plain.ts'
 import { inWords } from '../../plan/template.ts'
 import type { RunState } from '../../run/state/state.ts'
 import { button } from './controls.ts'
-import type { RunPage } from './run-page.ts'
 
 /** Leads to the sections that the document has for when things go wrong. */
-export function offeredView({ host }: RunPage, { created }: RunState): unknown {
+export function offeredView({ created }: RunState): unknown {
   const show = (id: string): void => {
-    const details = host.querySelector<HTMLDetailsElement>(`sg-trouble[data-trouble="${CSS.escape(id)}"] > details`)
+    const details = document.querySelector<HTMLDetailsElement>(`sg-trouble[data-trouble="${CSS.escape(id)}"] > details`)
     details?.toggleAttribute('open', true)
     details?.querySelector('summary')?.focus({ preventScroll: true })
     details?.scrollIntoView({ block: 'start' })

@@ -1,5 +1,4 @@
 import type { Choice } from '../../choices/choice.ts'
-import { choicesOf } from '../../choices/choices.ts'
 import type { Plan } from '../../plan/plan.ts'
 import { errorMessage } from '../../plan/wording.ts'
 import type { ApprovalQuestion } from '../../report/request.ts'
@@ -10,12 +9,9 @@ import type { RunnerClient } from '../../run/protocol/client.ts'
 import type { Polling, Request } from '../../run/protocol/messages.ts'
 import { JOURNAL_VERSION } from '../../run/state/events.ts'
 import type { RunState, StepRun } from '../../run/state/state.ts'
-import type { BarParts } from './bar.ts'
-import type { ShownCell } from './cell.ts'
-import { unfoldForPrinting } from './draw-contingencies.ts'
-import { draw, showStep } from './draw.ts'
-import { PageFocus } from './focus.ts'
+import type { BarParts, ShownCell } from './parts.ts'
 import { PassChoice } from './passes.ts'
+import { showStep } from './show-step.ts'
 
 /** Events come in bursts. A timer, unlike an animation frame, also fires in a tab that is out of sight. */
 const DRAW_DELAY_MS = 15
@@ -28,6 +24,13 @@ export interface RunFeed extends Pick<
   /** The latest try of each check that is still being tried. */
   polling: ReadonlyMap<number, Pick<Polling, 'last'>>
 }
+
+/** A view takes only those parts of the page that it draws or asks with. These are the usual ones. */
+export type RunOnShow = Pick<RunPage, 'state' | 'link' | 'current' | 'isBusy' | 'isUnderWay' | 'isAborting'>
+export type Offering = Pick<RunPage, 'choices' | 'allows' | 'ask'>
+export type Navigation = Pick<RunPage, 'link' | 'current' | 'passes' | 'goTo'>
+export type Asking = Pick<RunPage, 'ask' | 'problem' | 'report' | 'changed'>
+export type ValueEntry = RunOnShow & Offering & Pick<RunPage, 'suggestedInputs' | 'fetchSecrets'>
 
 /** A runbook's page with a run on it. The notebook and copy and paste differ only in the abstract members. */
 export abstract class RunPage {
@@ -44,7 +47,8 @@ export abstract class RunPage {
   suggestedInputs: Record<string, string> = {}
   /** This is set once the copy-and-paste page draws in this page's place. */
   isReplaced = false
-  readonly #focus = new PageFocus()
+  /** Whether the page keeps the place where the run stands in view. It does not while the operator reads elsewhere. */
+  isFollowing = true
   #unstarted: RunState | undefined
   /** The requests that have not been answered yet, as JSON. */
   readonly #unanswered = new Set<string>()
@@ -55,9 +59,9 @@ export abstract class RunPage {
 
   constructor(host: HTMLElement) {
     this.host = host
-    unfoldForPrinting(host)
   }
 
+  protected abstract draw(): void
   /** Shows the start form, or the facts of the run. */
   abstract setupView(state: RunState): unknown
   /** Shows what goes inside a cell, below its code. */
@@ -106,17 +110,8 @@ export abstract class RunPage {
       if (this.isReplaced) return
       // Once somebody has taken the run further, an earlier refusal says nothing about it.
       if (this.state?.lastDecision !== this.#decisionAtProblem) this.problem = undefined
-      const shouldMove = this.#focus.update(this)
       this.draw()
-      if (shouldMove) this.#focus.move()
-      this.#focus.guardKeyboard(this)
     }, DRAW_DELAY_MS)
-  }
-
-  protected draw(): void {
-    const { link } = this
-    this.choices = link?.state && link.isLive ? choicesOf(link.state, link.isBusy, this.current) : []
-    draw(this)
   }
 
   offerStart(plan: Plan): void {
@@ -131,7 +126,7 @@ export abstract class RunPage {
 
   considerAbort(isWanted: boolean): void {
     this.#wantsAbort = isWanted
-    this.#focus.follow()
+    this.isFollowing = true
     this.changed()
   }
 
@@ -154,7 +149,7 @@ export abstract class RunPage {
     // The answer to the first of two equal presses is the answer to both.
     if (!link || this.#unanswered.has(text)) return
     this.#unanswered.add(text)
-    if (request.type !== 'stop' && request.type !== 'note') this.#focus.follow()
+    if (request.type !== 'stop' && request.type !== 'note') this.isFollowing = true
     this.report(undefined)
     const problem = await link.request(request).catch(errorMessage)
     this.#unanswered.delete(text)
@@ -163,9 +158,8 @@ export abstract class RunPage {
 
   goTo(stepRun: StepRun, isToAnswer = false): void {
     this.passes.show(stepRun)
+    this.isFollowing = stepRun === this.current
     this.draw()
-    if (stepRun === this.current) this.#focus.follow()
-    else this.#focus.leave()
     showStep(this.host, stepRun.step.id, isToAnswer)
   }
 
@@ -173,7 +167,7 @@ export abstract class RunPage {
   protected async act(work: () => Promise<string | undefined>): Promise<void> {
     if (this.isAsking) return this.report('That press did nothing, since the one before it had not been answered yet.')
     this.isAsking = true
-    this.#focus.follow()
+    this.isFollowing = true
     this.report(undefined)
     const problem = await work().catch(errorMessage)
     this.isAsking = false
