@@ -20,11 +20,15 @@ programs:
     - &init
       args: -chdir=... init -input=false
       stdout: Initializing the backend...
+    - &show
+      args: -chdir=... show -json ...
+      script: rehearsal/show.sh
     - script: rehearsal/tofu.mjs
   terraform:
     - args: --version
       stdout: Terraform v1.15.5
     - *init
+    - *show
     - script: rehearsal/tofu.mjs
   talosctl: ../lib/rehearsal/talosctl.sh
   kubectl:

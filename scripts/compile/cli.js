@@ -74,10 +74,10 @@ await build({
   },
   splitting: true,
 })
-// These two are small, and load sooner as one file each than as a dozen shared chunks.
+// These are small, and load sooner as one file each than as a dozen shared chunks.
 await build({
   ...asModules,
-  entryPoints: { quick: 'server/startup/quick-run.ts', 'zx-cell': 'server/cells/zx/zx-cell.ts' },
+  entryPoints: { quick: 'server/startup/quick-run.ts', 'zx-cell': 'server/cells/zx/zx-cell.ts', 'zx-warm-up': 'server/startup/zx-warm-up.ts' },
 })
 
 /**
@@ -123,7 +123,7 @@ const noFetchPolyfill = {
   },
 }
 
-const libraries = ['zx', 'zx/core', 'zx/globals', 'semver'].map((name) => `'${name}': require('${name}')`)
+const libraries = ['zx', 'zx/core', 'zx/globals', 'semver'].map((name) => `'${name}': () => require('${name}')`)
 await buildFunction('zx-libraries', {
   stdin: { contents: `module.exports = { ${libraries.join()} }`, resolveDir: '.' },
   plugins: [noFetchPolyfill],

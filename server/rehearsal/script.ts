@@ -81,12 +81,21 @@ export type Fault = z.infer<typeof fault>
 export type Variant = z.infer<typeof variant>
 export type Script = z.infer<typeof script> & { file: string }
 
+/** Each scenario reads the file again, and parsing it takes as long as a cell does. */
+let latest: { text: string; script: Script } | undefined
+
 /** A runbook with no such file is rehearsed with no stand-ins. */
 export function readScript(runbook: string): Script {
   const file = scriptPathOf(runbook)
+  const text = fs.existsSync(file) ? readUserFile(file, decodeText) : ''
+  if (latest?.text !== text || latest.script.file !== path.resolve(file)) latest = { text, script: parse(file, text) }
+  return latest.script
+}
+
+function parse(file: string, text: string): Script {
   const lineCounter = new LineCounter()
   // Every scalar stays text, so that `1.30` and `no` keep their spelling.
-  const document = parseDocument(fs.existsSync(file) ? readUserFile(file, decodeText) : '', {
+  const document = parseDocument(text, {
     schema: 'failsafe',
     lineCounter,
     merge: true,

@@ -3,7 +3,7 @@ import path from 'node:path'
 import { resolveOptions } from '../../src/plan/cell-options.ts'
 import { mayBePath, startsAtHome } from '../../src/plan/home.ts'
 import { namesInCode } from '../../src/plan/names.ts'
-import { stepsOf, variableOf, type Cell } from '../../src/plan/plan.ts'
+import { languagesOf, variableOf, type Cell } from '../../src/plan/plan.ts'
 import { ValueError } from '../../src/plan/template.ts'
 import type { ContingencyRequest } from '../../src/run/engine/drive.ts'
 import { startEventOf } from '../../src/run/engine/requests.ts'
@@ -85,10 +85,7 @@ export class Lanes {
   /** Starts the spare processes, so that the first cell of each language does not wait for them. */
   warmUp(): void {
     if (this.#confinement instanceof Refusal) return
-    const parts = stepsOf(this.#ledger.state.created.plan.body).flatMap((step) => step.parts)
-    for (const lang of new Set(parts.flatMap((part) => (part.kind === 'cell' ? [part.lang] : [])))) {
-      this.#lane(MAIN_LANE).prepare(lang)
-    }
+    for (const lang of languagesOf(this.#ledger.state.created.plan)) this.#lane(MAIN_LANE).prepare(lang)
   }
 
   /** Runs the cell, and records its start and its end. @throws ValueError before anything has started. */

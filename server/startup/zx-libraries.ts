@@ -6,10 +6,12 @@ import { runBundle } from './bytecode.ts'
 const [cache = ''] = process.argv.splice(3)
 // With this variable set, zx would call the `fetch` that the bundle leaves out. The cell gets the variable back later.
 delete process.env.FORCE_NODE_FETCH
-const libraries = runBundle(new URL('zx-libraries.cjs', import.meta.url), cache) as Record<string, unknown>
+const libraries = runBundle(new URL('zx-libraries.cjs', import.meta.url), cache) as Record<string, () => unknown>
 const { cache: loaded, resolve } = createRequire(import.meta.url)
-// However a cell or its helpers ask for a library, they get this copy.
-for (const [name, exports] of Object.entries(libraries)) {
+// However a cell or its helpers ask for a library, they get this copy, which is set up when it is first used.
+for (const [name, load] of Object.entries(libraries)) {
   const filename = resolve(name)
-  loaded[filename] = Object.assign(new Module(filename), { filename, exports, loaded: true })
+  const library = Object.assign(new Module(filename), { filename, loaded: true })
+  loaded[filename] = Object.defineProperty(library, 'exports', { get: load })
 }
+libraries['zx/globals']?.()

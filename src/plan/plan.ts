@@ -276,6 +276,10 @@ export function stepsOf(body: PlanNode[]): Step[] {
   return body.flatMap((node) => (node.kind === 'step' ? [node] : stepsOf(node.body)))
 }
 
+export function languagesOf({ body }: Plan): Set<Cell['lang']> {
+  return new Set(stepsOf(body).flatMap(({ parts }) => parts.flatMap((part) => (part.kind === 'cell' ? part.lang : []))))
+}
+
 /** Every cell, including those of symptoms, rollbacks and included runbooks. */
 export function cellsOf({ body, troubles = [] }: Pick<Plan, 'body' | 'troubles'>): Cell[] {
   const inBody = body.flatMap((node) => {

@@ -48,7 +48,8 @@ health() {
 
 snapshot() {
   printf '%20480s' 'pretend keys' > "$1"
-  checksum=$(node -p 'crypto.createHash("sha256").update(fs.readFileSync(0)).digest("hex")' < "$1" | sed 's/../\\x&/g')
+  if type -P sha256sum > /dev/null; then checksum=$(sha256sum < "$1"); else checksum=$(shasum -a 256 < "$1"); fi
+  checksum=$(sed 's/ .*//; s/../\\x&/g' <<< "$checksum")
   if [ "$FAULT" != snapshot-cut-short ]; then printf %b "$checksum" >> "$1"; fi
   if [ "$FAULT" = snapshot-is-empty ]; then keys=0; else keys=8; fi
   echo "etcd snapshot saved to \"$1\" (20512 bytes)"

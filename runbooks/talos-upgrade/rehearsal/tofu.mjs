@@ -6,12 +6,10 @@ import { NODES, VIP, args, call, fail, fault, save, setFact, unknownCall, world 
 /** @type {(name: string) => string} */
 const option = (name) => args.find((arg) => arg.startsWith(`${name}=`))?.slice(name.length + 1) ?? ''
 
-/** @returns {ReturnType<typeof makePlan>} */
-const savedPlan = () => JSON.parse(fs.readFileSync(args.at(-1) ?? '', 'utf8'))
-
 function plan() {
   const made = makePlan(`${option('-chdir')}/${option('-var-file')}`)
-  fs.writeFileSync(option('-out'), JSON.stringify(made))
+  // The first line is what show.sh prints.
+  fs.writeFileSync(option('-out'), [made.json, made].map((part) => JSON.stringify(part)).join('\n'))
   const changes = made.json.resource_changes.filter(({ change }) => change.actions[0] !== 'no-op')
   for (const { address, change } of changes) {
     console.log(`  # ${address} ${change.actions.length > 1 ? 'must be replaced' : `will be ${change.actions[0]}d`}`)
@@ -26,7 +24,9 @@ function plan() {
 }
 
 function apply() {
-  const { json, wanted, values, applies } = savedPlan()
+  const [, saved = ''] = fs.readFileSync(args.at(-1) ?? '', 'utf8').split('\n')
+  /** @type {ReturnType<typeof makePlan>} */
+  const { json, wanted, values, applies } = JSON.parse(saved)
   if (applies !== world.applies) fail('\nError: Saved plan is stale')
   for (const step of wanted.steps) {
     console.log(`${step}: Creating...`)
@@ -55,7 +55,6 @@ function apply() {
 }
 
 if (call.startsWith('plan -input=false -var-file=')) plan()
-else if (call.startsWith('show -json ')) console.log(JSON.stringify(savedPlan().json))
 else if (call.startsWith('apply -input=false ')) apply()
 else if (call.startsWith('console -var-file=')) console.log(`"${fault === 'vip-in-a-local' ? VIP : NODES[0]?.address}"`)
 else unknownCall()

@@ -1,3 +1,4 @@
+import { execFile } from 'node:child_process'
 import { fileURLToPath } from 'node:url'
 import { CACHE } from '../../../bin/launcher/node.js'
 import { VARIABLE_NAME } from '../../../src/plan/template.ts'
@@ -53,6 +54,13 @@ export const zx: Language = {
       return { notStarted: `The cell has a syntax error or a bad import, so none of it ran: ${unsound}` }
     return { changes: changesIn(reports), error, unread, unrun: unrunIn([...reports.keys()]) }
   },
+}
+
+/** A confined cell cannot write to the cache, so each would compile zx again. A failure costs only that time. */
+export function cacheZxBytecode(): Promise<void> {
+  const [node = '', ...flags] = nodeCommand()
+  const args = [...flags, fileURLToPath(new URL('zx-warm-up.js', import.meta.url)), '', CACHE]
+  return new Promise((resolve) => execFile(node, args, { env: { PATH: process.env.PATH } }, () => resolve()))
 }
 
 /** The runner compiles the cell, so that the compiler is loaded once for a run, and not once for each cell. */

@@ -7,6 +7,12 @@ import { toJavaScript } from './typescript.ts'
 
 const PROVIDED = /^(zx|semver)(\/|$)/
 
+/** zx's own module for `import` would have its CommonJS read and scanned again, though that is loaded already. */
+function zxAsModule(): string {
+  return `const zx = process.getBuiltinModule('node:module').createRequire(import.meta.url)('./index.cjs')
+export const { ${Object.keys(module.createRequire(import.meta.url)('zx') as object).join()} } = zx`
+}
+
 /** `code` is JavaScript by now. */
 export async function importCell(code: string, runbook: string): Promise<void> {
   const cell = `${pathToFileURL(runbook).href}.cell.mts`
@@ -19,6 +25,8 @@ export async function importCell(code: string, runbook: string): Promise<void> {
       return { url: pathToFileURL(module.createRequire(import.meta.url).resolve(specifier)).href, shortCircuit: true }
     },
     load(url, context, next) {
+      if (url.endsWith('/zx/build/index.js') && url === import.meta.resolve('zx'))
+        return { format: 'module', source: zxAsModule(), shortCircuit: true }
       // Node itself would refuse helpers in TypeScript under node_modules, where the runbook library is installed.
       if (!/^file:.*\.m?ts$/.test(url)) return next(url, context)
       const source = url === cell ? code : toJavaScript(fs.readFileSync(new URL(url), 'utf8'))

@@ -54,7 +54,10 @@ export async function tryScenario(
   return { caughtBy }
 }
 
-/** Works on as many items at once as there are cores. After an interruption the rest are left out of the results. */
+/**
+ * Works on one more item at once than there are cores, since each spends some of its time waiting. After an
+ * interruption the rest are left out of the results.
+ */
 export async function inParallel<Item, Result>(
   items: Item[],
   signal: AbortSignal,
@@ -62,7 +65,7 @@ export async function inParallel<Item, Result>(
 ): Promise<Result[]> {
   const results: Result[] = []
   const waiting = items.entries()
-  const workers = Array.from({ length: os.availableParallelism() }, async () => {
+  const workers = Array.from({ length: os.availableParallelism() + 1 }, async () => {
     for (const [index, item] of waiting) if (!signal.aborted) results[index] = await work(item)
   })
   await Promise.all(workers)

@@ -1,9 +1,10 @@
 import fs from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
-import { stepsOf } from '../../../src/plan/plan.ts'
+import { languagesOf, stepsOf } from '../../../src/plan/plan.ts'
 import { printable } from '../../../src/report/printable.ts'
 import { formatPosition } from '../../../src/runbook/source/diagnostic.ts'
+import { cacheZxBytecode } from '../../cells/zx/language.ts'
 import { Folder } from '../../documents/folder.ts'
 import { loadRunbook, type Runbook } from '../../documents/load.ts'
 import { requireConfinementOf } from '../../rehearsal/confine.ts'
@@ -55,9 +56,10 @@ export async function rehearse(given: string, flags: RehearseFlags): Promise<num
   const screen = new Screen(false)
   const { signal } = interruption
   try {
+    const rehearsed = [...new Set(queue.map((scenario) => scenario.runbook))]
     // One refusal ahead of all takes the place of one for each scenario.
-    if (!flags.unconfined)
-      for (const runbook of new Set(queue.map((scenario) => scenario.runbook))) await requireConfinementOf(runbook)
+    if (!flags.unconfined) for (const runbook of rehearsed) await requireConfinementOf(runbook)
+    if (rehearsed.some(({ plan }) => languagesOf(plan).has('zx'))) await cacheZxBytecode()
     const wrong = flags.mutate
       ? await tryMutations(
           screen,
