@@ -5,13 +5,19 @@ import { BaseSequencer } from 'vitest/node'
 // STEPGATE_TEST_PATIENCE, in seconds, makes a hang show sooner while working on one test.
 const patience = Number(process.env.STEPGATE_TEST_PATIENCE ?? 60) * 1000
 
-const LONG = ['/library.test', '/labs/', '/kills.test', '/browser/', '/remote/', '/site/']
+const SLOW = ['/faults.test', '/labs/', '/generated.test', '/browser/', '/conformance/', '/remote/', '/site/', '/secrets/']
 
-/** A long file that starts last would leave a core idle until it ends. */
+/**
+ * A long file that starts last would leave a core idle until it ends. Vitest records each file's time, and sorts by
+ * that. For a file that it has not timed yet, the name is a better guide than the size.
+ */
 class LongestFirst extends BaseSequencer {
   async sort(files) {
-    const rank = ({ moduleId }) => [...LONG, ''].findIndex((name) => moduleId.includes(name))
-    return files.toSorted((a, b) => rank(a) - rank(b))
+    const rank = (file) =>
+      this.ctx.cache.getTestSpecificationResult(file)
+        ? SLOW.length + 1
+        : [...SLOW, ''].findIndex((name) => file.moduleId.includes(name))
+    return (await super.sort(files)).sort((a, b) => rank(a) - rank(b))
   }
 }
 

@@ -1,16 +1,35 @@
-// `npm test [-- VITEST ARGUMENTS]`: gets the tools, runs the tests, and ends with one plain line of counts.
+// `npm test [-- VITEST ARGUMENTS]` and `npm run test:long`: gets the tools, runs the tests, and ends with one plain line of counts.
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import fs from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
+import { parseCLI } from 'vitest/node'
 import { ROOT } from '../bin/launcher/setup.js'
 import { getTools } from './tools/install.ts'
 import { howToGet } from './tools/locate.ts'
 import { TOOL_NAMES } from './tools/table.ts'
 
+/** `npm run test:long` runs these, and `npm test` the rest. Either runs any file that it is given. */
+const LONG = ['test/labs/', 'test/runbooks/faults.test.ts']
+const SLOWEST_SHOWN = 5
+
 interface Report {
-  testResults: { status: string; assertionResults: { status: string }[] }[]
+  testResults: { name: string; status: string; startTime: number; endTime: number; assertionResults: { status: string }[] }[]
+}
+
+function filesFor(isLong: boolean, args: string[]): string[] {
+  if (parseCLI(['vitest', 'run', ...args], { allowUnknownOptions: true }).filter.length) return []
+  return isLong ? LONG : LONG.map((name) => `--exclude=${name.replace(/\/$/, '/**')}`)
+}
+
+function slowest({ testResults }: Report): string {
+  return testResults
+    .map(({ name, startTime, endTime }) => ({ name: path.relative(ROOT, name), ms: endTime - startTime }))
+    .sort((a, b) => b.ms - a.ms)
+    .slice(0, SLOWEST_SHOWN)
+    .map(({ name, ms }) => `${(ms / 1000).toFixed(0).padStart(5)} s  ${name}`)
+    .join('\n')
 }
 
 function count({ testResults }: Report): { passed: number; failed: number; skipped: number } {
@@ -43,15 +62,17 @@ async function vitest(args: string[]): Promise<boolean> {
 const missing = getTools(TOOL_NAMES)
 const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'stepgate-test-'))
 const reportFile = path.join(folder, 'report.json')
-const args = process.argv.slice(2)
+const isLong = process.argv[2] === '--long'
+const args = process.argv.slice(isLong ? 3 : 2)
 const shown = args.some((arg) => arg.startsWith('--reporter')) ? [] : ['--reporter=default']
 const reporters = [...shown, '--reporter=json', `--outputFile.json=${reportFile}`]
-const succeeded = await vitest([...reporters, ...args])
+const succeeded = await vitest([...filesFor(isLong, args), ...reporters, ...args])
 const report: Report = fs.existsSync(reportFile) ? JSON.parse(fs.readFileSync(reportFile, 'utf8')) : { testResults: [] }
 fs.rmSync(folder, { recursive: true })
 
 const { passed, failed, skipped } = count(report)
 const ok = succeeded && !(missing.length && process.env.CI === 'true')
+if (report.testResults.length > SLOWEST_SHOWN) console.log(`The slowest files:\n${slowest(report)}\n`)
 for (const name of missing) console.log(`NOT TESTED: whatever needs ${name}. To get it: ${howToGet(name)}`)
 // An error outside any test must not read as "0 failed".
 console.log(`${passed} passed, ${ok ? failed : Math.max(failed, 1)} failed, ${skipped} skipped`)

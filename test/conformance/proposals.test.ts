@@ -1,5 +1,8 @@
 // Each proposed block is pasted under its cell, and the cell is run again.
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
+import { proposalFor } from '../../server/check/proposal.ts'
+import { loadRun } from '../../server/store/runs.ts'
+import { printable } from '../../src/report/printable.ts'
 import { book, fence, sh, step } from '../support/runbook.ts'
 import { sandbox } from '../support/sandbox.ts'
 import { inEachJudgedWay } from './ways.ts'
@@ -64,12 +67,13 @@ inEachJudgedWay(({ follow, isLocal, onHost = (text) => text, env }) => {
     const box = sandbox()
     const first = await box.runText(onHost(book(FRONT, ...cells.map(([id, cell]) => step(id, cell)))), [], env?.())
     expect(first.exit, first.stderr).toBe(0)
-    const steps = []
-    for (const [id, cell] of cells) {
-      const { exit, stdout, stderr } = await box.run(['expect', first.id, '--step', id])
-      expect(exit, `${id}: ${stderr}`).toBe(0)
-      steps.push(step(id, cell, stdout))
-    }
+    vi.stubEnv('STEPGATE_HOME', box.home)
+    onTestFinished(() => void vi.unstubAllEnvs())
+    const state = loadRun(first.id)
+    const steps = cells.map(([id, cell]) => {
+      const attempt = state.attempts.findLast(({ slot }) => slot === id)!
+      return step(id, cell, printable(proposalFor(state, attempt.id).block))
+    })
     const { failures } = await follow(book(FRONT, ...steps), { NODE: 'db-2' })
     expect(failures).toEqual({})
   })

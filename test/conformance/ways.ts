@@ -29,15 +29,12 @@ export interface Way {
 
 async function byRunner(text: string, inputs: Record<string, string> = {}, env: NodeJS.ProcessEnv = {}) {
   const box = sandbox()
-  const failures: Outcome['failures'] = {}
+  box.write('book.mdx', text)
   box.write('inputs.json', JSON.stringify(inputs))
-  let result = await box.runText(text, ['--inputs', 'inputs.json', '--confirm-all'], env)
-  while (result.exit === 1) {
-    const { id, key, message } = result.summary.steps.find(({ status }) => status === 'failed')
-    failures[id] = message
-    result = await box.json(['resume', result.id, '--yes', '--confirm-all', '--step', key, '--override', 'next'], env)
-  }
-  if (result.exit !== 0) throw new Error(result.stderr)
+  // It needs a process of its own for its environment, but one is enough for all the failures.
+  const { exit, stdout, stderr } = await box.startNode([path.join(import.meta.dirname, 'overriding.js')], env).done
+  if (exit !== 0) throw new Error(stderr)
+  const failures: Outcome['failures'] = JSON.parse(stdout)
   return { failures, read: (file: string) => box.read(file) }
 }
 

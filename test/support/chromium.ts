@@ -1,4 +1,4 @@
-import { chromium } from 'playwright-core'
+import { type Browser, chromium } from 'playwright-core'
 import { toolPath } from './tools.ts'
 
 /** Tests use loopback only, so the browser's own traffic is off and no other name resolves. */
@@ -22,10 +22,24 @@ const FEATURES_OFF = [
   'AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,PaintHolding',
 ]
 
-/** Guard its tests with `describe.skipIf(!hasTool('chromium'))`, and close it when done. */
-export function launchChromium() {
-  return chromium.launch({
+let shared: Browser | undefined
+
+/**
+ * The browser that all the files of a worker share, and that ends with the worker. Closing it closes only its windows.
+ * Guard its tests with `describe.skipIf(!hasTool('chromium'))`.
+ */
+export async function launchChromium() {
+  if (shared?.isConnected()) return shared
+  const browser = await chromium.launch({
     executablePath: toolPath('chromium'),
     args: ['--disable-gpu', `--disable-features=${FEATURES_OFF.join()}`, ...OFFLINE],
+    handleSIGTERM: false,
   })
+  // Vitest ends a worker with this signal. Playwright ends the browser and deletes its profile only on `exit`.
+  process.once('SIGTERM', () => {
+    process.emit('exit', 0)
+    process.kill(process.pid, 'SIGTERM')
+  })
+  const close = async () => void (await Promise.all(browser.contexts().map((context) => context.close())))
+  return (shared = Object.assign(browser, { close }))
 }

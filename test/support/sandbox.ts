@@ -11,8 +11,9 @@ import { nodeCommand } from '../../server/startup/node-command.ts'
 export const PROJECT = fileURLToPath(new URL('../..', import.meta.url))
 /** Node as the runner starts it, which takes half the time where Node has no start-up snapshot of its own. */
 export const [NODE, ...NODE_FLAGS] = nodeCommand() as [string, ...string[]]
+const COMMAND = path.join(PROJECT, 'bin/stepgate.js')
 /** What follows `NODE` to start the command. */
-export const STEPGATE = [...NODE_FLAGS, path.join(PROJECT, 'bin/stepgate.js')]
+export const STEPGATE = [...NODE_FLAGS, COMMAND]
 
 export interface Result {
   exit: number | string
@@ -57,8 +58,12 @@ export class Sandbox {
   }
 
   /** Starts the command with no terminal, as CI does. `seen` grows as it prints. */
-  start(args: string[], env: NodeJS.ProcessEnv = {}) {
-    const child = spawn(NODE, [...STEPGATE, ...args], {
+  start(args: string[], env?: NodeJS.ProcessEnv) {
+    return this.startNode([COMMAND, ...args], env)
+  }
+
+  startNode(args: string[], env: NodeJS.ProcessEnv = {}) {
+    const child = spawn(NODE, [...NODE_FLAGS, ...args], {
       cwd: this.work,
       env: { ...this.env, ...env },
       detached: true,
