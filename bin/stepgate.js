@@ -7,6 +7,7 @@ const PAGE_PARTS = new Map([
   ['serve', ['browser', 'app']],
   ['build', ['browser', 'site']],
 ])
+const QUICK = ['run', 'resume', 'abort', 'runs', 'report', 'request', 'note', 'plan']
 const args = process.argv.slice(2)
-const entry = args[0] === 'run' || args[0] === 'resume' ? 'quick' : 'main'
+const entry = QUICK.includes(args[0] ?? '') ? 'quick' : 'main'
 await launch(`dist/cli/${entry}.js`, args, ['cli', ...(PAGE_PARTS.get(args[0]) ?? [])])

@@ -69,7 +69,6 @@ await build({
   entryPoints: {
     main: 'server/cli/main.ts',
     api: 'server/api/index.ts',
-    runner: 'server/runner/connection/process.ts',
     relay: 'server/rehearsal/relay.ts',
   },
   splitting: true,
@@ -77,7 +76,7 @@ await build({
 // These are small, and load sooner as one file each than as a dozen shared chunks.
 await build({
   ...asModules,
-  entryPoints: { quick: 'server/startup/quick-run.ts', 'zx-cell': 'server/cells/zx/zx-cell.ts', 'zx-warm-up': 'server/startup/zx-warm-up.ts' },
+  entryPoints: { quick: 'server/startup/quick-run.ts', runner: 'server/startup/quick-runner.ts', 'zx-cell': 'server/cells/zx/zx-cell.ts', 'zx-warm-up': 'server/startup/zx-warm-up.ts' },
 })
 
 /**
@@ -110,6 +109,8 @@ await buildFunction('quick', {
     ...['lint', 'check', 'convert', 'lsp'].map((name) => `./commands/${name}.ts`),
   ],
 })
+
+await buildFunction('runner', { entryPoints: ['server/runner/connection/process.ts'], plugins: [lazy], external: ['node-pty'] })
 
 /**
  * zx carries a `fetch` for Nodes that have none. It is never called here, but it would load all of Node's HTTP.

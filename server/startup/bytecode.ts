@@ -8,14 +8,15 @@ import vm from 'node:vm'
 
 /**
  * @param bundle A script whose value is one function, as `scripts/compile/cli.js` writes it.
+ * @param use Each use has bytecode of its own, since that holds only what the use has called.
  * @returns What the bundle exports.
  */
-export function runBundle(bundle: URL, cache: string): unknown {
+export function runBundle(bundle: URL, cache: string, use = ''): unknown {
   const file = fileURLToPath(bundle)
   const source = new TextDecoder().decode(fs.readFileSync(file))
   // V8 checks its own version, but of the source only the length. The first line is the source's hash.
   const stamp = Buffer.from(source.slice(0, source.indexOf('\n')))
-  const cacheFile = path.join(cache, 'bytecode', file.replace(/\W/g, '_').slice(-200))
+  const cacheFile = path.join(cache, 'bytecode', (file + use).replace(/\W/g, '_').slice(-200))
   const cachedData = readCache(cacheFile, stamp)
   const script = new vm.Script(source, { filename: file, cachedData })
   if (!cachedData || script.cachedDataRejected) {

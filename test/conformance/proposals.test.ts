@@ -74,6 +74,9 @@ inEachJudgedWay(({ follow, isLocal, onHost = (text) => text, env }) => {
       const attempt = state.attempts.findLast(({ slot }) => slot === id)!
       return step(id, cell, printable(proposalFor(state, attempt.id).block))
     })
+    const { exit, stdout } = await box.run(['expect', first.id, '--step', 'table'])
+    expect(exit).toBe(0)
+    expect(steps).toContain(step('table', SHELL.table!, stdout.trimEnd()))
     const { failures } = await follow(book(FRONT, ...steps), { NODE: 'db-2' })
     expect(failures).toEqual({})
   })
