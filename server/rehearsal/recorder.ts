@@ -51,7 +51,7 @@ exec ${relay} ${quote(program)} "$real" "$@"
     const own = this.#calls.filter((call) => call.label === label)
     this.#calls = this.#calls.filter((call) => !call.label.startsWith(prefix))
     // A field such as "token" may be given a secret's name only after a pause, in which the call would lie on the disk.
-    const fields = new Masker()
+    const fields = new Masker((text) => masker.isPublic(text))
     for (const { text, isCredential } of own.flatMap(({ stdout }) => partsOf(stdout)))
       if (isCredential) fields.learn(text)
     return own.map((call) => maskCall(maskCall(call, masker), fields))

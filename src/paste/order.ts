@@ -9,7 +9,7 @@ import { type Cell, type Expectation, variableOf } from '../plan/plan.ts'
 import { scriptOf } from '../shell/script.ts'
 import { type Lookup, namesIn, preview, ValueError } from '../plan/template.ts'
 import { isReadForComplaints } from '../run/judge/never-ran.ts'
-import { secretNamesPattern } from '../secrets/names.ts'
+import { secretNamesPattern, urlPasswordsIn } from '../secrets/names.ts'
 import { quoteIfNeeded as quote } from '../shell/quote.ts'
 import { namesToSend } from '../shell/ssh/names.ts'
 import { checksum } from './checksum.ts'
@@ -87,6 +87,8 @@ export function orderFor(run: PasteState, attempt: Planned): string {
     secrets: secretsOf(run).join(' '),
     sources: data.plan.secretSources?.join(' '),
     public: data.plan.notSecret?.join(' '),
+    // The shell takes no password for a secret that stands in the pasted text.
+    spelt: [...new Set(urlPasswordsIn(JSON.stringify(data.plan)))].join(' '),
     watched: options.host && setter && secretNamesPattern(data.plan, secretsOf(run)),
     setter,
     folder: cell.lang === 'zx' && folder + part,

@@ -1,22 +1,20 @@
 import { advance, buildAutomaton, Openings, type Position } from './automaton.ts'
 import { formsOf, plainFormsOf } from './forms.ts'
 import { partsOf } from './parts.ts'
+import { UrlStream } from './printed-urls.ts'
+import { COLOUR, HARMLESS_START, MASK } from './stream-text.ts'
 
-export const MASK = '[secret]'
-/** Text that may start a secret is held back. This many characters reveal nothing, and may be the end of a prompt. */
-const HARMLESS_START = 3
+export { MASK }
 
 /** Each form of a secret takes some hundred bytes of memory a character, so a longer one is looked for only as it is. */
 const LONGEST_ENCODED = 64 * 1024
+/** Each new secret has the search built again. Further passwords that are only printed are masked in their URLs alone. */
+const MOST_PRINTED = 100
 
 /** Somebody may type a single key at a hidden prompt, and masking it would hide that letter everywhere. */
 export function isTooShortToMask(typed: string): boolean {
   return typed.trim().length <= HARMLESS_START
 }
-
-/** Matches a colour code as `grep` writes it, or the start of one at the end of the text. */
-// eslint-disable-next-line no-control-regex
-const COLOUR = /\x1b(?:\[[\d;:]{0,40}(?:[mK]|$)|$)/g
 
 const [LF, CR] = [10, 13]
 const isLineEnd = (code: number): boolean => code === LF || code === CR
@@ -27,16 +25,24 @@ export class Masker {
   readonly #forms = new Map<string, string[]>()
   /** The parts that are masked only for standing in a secret, and that may yet turn out to be public. */
   readonly #mereParts = new Set<string>()
+  /** Those of them that are masked only for having stood in a URL in some text. */
+  readonly #printed = new Set<string>()
   readonly #suspects = new Set<string>()
   readonly #disclosed = new Set<string>()
   /** Typed secrets that are too short to mask. A variable that holds just one of them is still not stored. */
   readonly #short = new Set<string>()
   readonly #isSpelt: (text: string) => boolean
+  #version = 0
   #search?: { root: Position; openings: Openings }
 
   /** @param isSpelt Says whether the runbook spells out this part of a secret, which is then not masked. */
   constructor(isSpelt: (text: string) => boolean = () => false) {
     this.#isSpelt = isSpelt
+  }
+
+  /** This grows with each secret that is learnt. */
+  get version(): number {
+    return this.#version
   }
 
   get isEmpty(): boolean {
@@ -51,9 +57,11 @@ export class Masker {
   }
 
   learn(secret: string): void {
+    this.#printed.delete(secret)
     const isKnown = !this.#mereParts.delete(secret) && !this.#suspects.delete(secret) && this.#forms.has(secret)
     if (isKnown || !secret.trim()) return
     const isLarge = secret.length > LONGEST_ENCODED
+    this.#version++
     this.#add(secret, isLarge)
     for (const { text, isCredential } of partsOf(secret)) {
       if (this.#isSpelt(text)) continue
@@ -65,12 +73,34 @@ export class Masker {
     }
   }
 
+  /** Learns a password that stands in a URL in some text. */
+  learnPrinted(password: string): 'public' | 'known' | 'unknown' {
+    if (this.#forms.has(password)) return 'known'
+    if (this.isPublic(password)) return 'public'
+    if ([...this.#forms.values()].some((forms) => forms.includes(password))) return 'known'
+    if (this.#printed.size >= MOST_PRINTED) return 'unknown'
+    this.#version++
+    for (const text of [password, ...partsOf(`://:${password}@`).map((part) => part.text)]) {
+      if (this.#forms.has(text) || this.isPublic(text)) continue
+      this.#mereParts.add(text)
+      this.#printed.add(text)
+      this.#add(text, false)
+    }
+    return 'known'
+  }
+
+  /** Whether this is a secret, or a form of one, for some other reason than that it has been printed in a URL. */
+  knows(text: string): boolean {
+    return !this.#printed.has(text) && this.mask(text) === MASK
+  }
+
   /** Takes a value for public, so that a name in it, such as a cluster's, is not masked for standing in a secret too. */
   disclose(value: string): void {
     this.#disclosed.add(value)
     for (const part of this.#mereParts) {
       if (!value.includes(part)) continue
       this.#mereParts.delete(part)
+      this.#printed.delete(part)
       this.#forms.delete(part)
       this.#search = undefined
     }
@@ -126,8 +156,38 @@ export class Masker {
   }
 }
 
-/** Masks one stream, wherever its chunks are cut. Line ends and colour codes inside a match are passed over. */
+/** Masks one stream, wherever its chunks are cut: the secrets that are known, and the password of any URL in it. */
 export class MaskedStream {
+  readonly #urls: UrlStream
+  readonly #known: KnownStream
+
+  constructor(masker: Masker) {
+    this.#urls = new UrlStream((password) => masker.learnPrinted(password))
+    this.#known = new KnownStream(masker)
+  }
+
+  get isHolding(): boolean {
+    return this.#urls.isHolding || this.#known.isHolding
+  }
+
+  /** Returns what is safe to show now. */
+  write(chunk: string): string {
+    return this.#known.write(this.#urls.write(chunk))
+  }
+
+  /** After a silence, releases held text that may end a prompt or a line. If the secret goes on, the rest is masked. */
+  relax(): string {
+    return this.#known.write(this.#urls.relax()) + this.#known.relax()
+  }
+
+  /** Releases the text that is still held, with any whole secret in it masked. */
+  end(): string {
+    return this.#known.write(this.#urls.end()) + this.#known.end()
+  }
+}
+
+/** Masks the known secrets in a stream. Line ends and colour codes inside a match are passed over. */
+class KnownStream {
   readonly #masker: Masker
   /** The end of the text so far, as long as it may be the start of a secret. */
   #tail = ''
@@ -143,9 +203,8 @@ export class MaskedStream {
     return this.#given < this.#tail.length
   }
 
-  /** Returns what is safe to show now. */
   write(chunk: string): string {
-    if (this.#masker.isEmpty) return chunk
+    if (!chunk || (this.#masker.isEmpty && !this.#tail)) return chunk
     const text = this.#tail + chunk
     // Each colour code becomes line ends of the same length, so that a place in one text is that place in the other.
     const searched = text.includes('\x1b') ? text.replace(COLOUR, (code) => '\n'.repeat(code.length)) : text
@@ -177,18 +236,16 @@ export class MaskedStream {
     return shown
   }
 
-  /** After a silence, releases held text that may end a prompt or a line. If the secret goes on, the rest is masked. */
   relax(): string {
     const tail = this.#tail.replace(COLOUR, '')
     return tail.length <= HARMLESS_START || isLineEnd(tail.charCodeAt(tail.length - 1)) ? this.end() : ''
   }
 
-  /** Releases the text that is still held, with any whole secret in it masked. */
   end(): string {
     const held = this.#tail.slice(this.#given)
     if (!held) return ''
     // No secret holds a NUL, so writing one settles the matches that were waiting for a longer one.
-    const stream = new MaskedStream(this.#masker)
+    const stream = new KnownStream(this.#masker)
     stream.#tail = this.#tail
     stream.#given = this.#given
     stream.#endsInMask = this.#endsInMask

@@ -12,7 +12,20 @@ export const IF_NO_SECRET = 'If a variable has been taken for a secret and holds
 
 const ENDING = new RegExp(SECRET_ENDING, 'i')
 /** A quote that ends a string of JSON is no part of a password. */
-const URL_PASSWORD = /:\/\/[^\s/:@]*:((?:[^\s/"]|"(?![,:}\]])){1,8192})@/g
+export const PASSWORD_SIGN = String.raw`(?:[^\s/"]|"(?![,:}\]]))`
+export const AFTER_PASSWORD = '@(?:sha256:)?'
+const URL_PASSWORD = new RegExp(String.raw`://[^\s/:@]*:(${PASSWORD_SIGN}{1,8192})(${AFTER_PASSWORD})`, 'g')
+/**
+ * Matches, in upper case and with what follows it, what only stands where a password does: a word or stars in its
+ * place, a variable, a port before a query, or an image's tag before its digest. Bash and JavaScript both use it.
+ */
+export const NO_PASSWORD = `^(${[
+  '[[*]*(PASSWORD|SECRET|REDACTED|X+|[*])(]|[*]*)',
+  '[$]?[{<]+[-.:A-Z0-9_]+[}>]+',
+  '[$][A-Z0-9_]*(PASS|PW|TOKEN|SECRET|KEY)[A-Z0-9_]*',
+  '[0-9]+[?][A-Z_]+=.*',
+].join('|')})@$|@SHA256:$`
+const NO_PASSWORD_PATTERN = new RegExp(NO_PASSWORD, 'i')
 const texts = new WeakMap<Plan, string>()
 
 export function declaredSecrets({ inputs, secrets = [] }: Plan): string[] {
@@ -53,6 +66,11 @@ function mayBeUndeclared(plan: Plan, value: string): boolean {
   return value.trim().length >= SHORTEST_UNDECLARED && !isSpeltIn(plan, value.trim())
 }
 
+/** Whether this text, from a password's place in a URL, may be a password that nobody has declared. */
+export function isPassword(text: string, after: string): boolean {
+  return text.length >= SHORTEST_UNDECLARED && !NO_PASSWORD_PATTERN.test(text + after)
+}
+
 /** The passwords of the URLs in this text, however short or well known. */
 export function urlPasswordsIn(text: string): string[] {
   return [...text.matchAll(URL_PASSWORD)].map(([, password = '']) => password)
@@ -61,7 +79,10 @@ export function urlPasswordsIn(text: string): string[] {
 /** The secrets in this value of this variable: all of it, or else the passwords of its URLs. */
 export function secretsIn(plan: Plan, name: string, value: string): string[] {
   if (holdsSecret(plan, name, value)) return [value]
-  return plan.notSecret?.includes(name) ? [] : urlPasswordsIn(value).filter((each) => mayBeUndeclared(plan, each))
+  if (plan.notSecret?.includes(name)) return []
+  return [...value.matchAll(URL_PASSWORD)].flatMap(([, password = '', after = '']) =>
+    isPassword(password, after) && !isSpeltIn(plan, password) ? password : [],
+  )
 }
 
 /** A pattern, for bash or JavaScript, that matches in upper case every name that may be a secret, and these others. */

@@ -2,6 +2,8 @@ import * as fc from 'fast-check'
 import { execFileSync, spawnSync } from 'node:child_process'
 import { expect, test } from 'vitest'
 import { formsOf } from '../../src/secrets/forms.ts'
+import { Masker } from '../../src/secrets/masker.ts'
+import { NO_PASSWORD } from '../../src/secrets/names.ts'
 import { partsOf } from '../../src/secrets/parts.ts'
 import mask from '../../src/shell/paste/mask.bash'
 import { book, fence, sh, step } from '../support/runbook.ts'
@@ -97,4 +99,69 @@ test.each([
   await reader.finish()
   expect(reader.stored).toContain('it is [secret]')
   expect(reader.stored).not.toContain('nut-7741')
+})
+
+const URLS = 'redis://:short@a.test postgres://app:hazelnut-7741@b.test,amqp://me:walnut-7741@c.test'
+
+test.each([
+  ['prints', [sh(`echo "it is $(cat urls)"`)], {}],
+  ['prints in colours', [sh(`echo "it is $(grep --color=always -e nut -e // urls)"`)], {}],
+  ['has printed earlier', [sh('cat urls'), fence('expect', '...'), sh('echo "it is $(cut -d: -f7 urls)"')], {}],
+  ['keeps in a variable', [sh('ALL=$(cat urls)'), sh('echo "it is ${ALL##*:}"')], {}],
+  ['inherits', [sh('echo "it is ${ALL##*:}"')], { ALL: URLS }],
+])('the password of each URL that a cell %s does not reach the browser’s storage', async (_, cells, env) => {
+  const reader = await startReader(book('', step('a', ...cells, fence('expect', 'it is ...'))), { env })
+  reader.box.write('urls', `${URLS}\n`)
+  await reader.finish()
+  expect(reader.stored).toMatch(/it is [^"]*\[secret\]@c\.test/)
+  expect(reader.stored).not.toContain('nut-7741')
+})
+
+test.each([URLS, 'postgres://app:walnut-7741@db.test/x'])(
+  'an inherited %s that an expect names is not stored',
+  async (DATABASE_URL) => {
+    const check = [sh('echo other'), fence('expect', '${DATABASE_URL}')]
+    const reader = await startReader(book('', step('a', ...check)), { env: { DATABASE_URL } })
+    reader.shell.send(reader.copy())
+    expect((await reader.pasteBack(await reader.shell.ended())).outcome).toBe('failed')
+    expect(reader.stored).not.toContain('nut-7741')
+  },
+)
+
+test('a printed URL is judged as it is where the runbook spells it out, or says that it is no secret', async () => {
+  const cells = [
+    ...[sh('cat spelt'), fence('expect', 'ftp://me:example-value@db.test')],
+    ...[sh('url=$(cat open)'), sh('echo "$url"'), fence('expect regex', 'me:walnut')],
+  ]
+  const reader = await startReader(book('not-secret: [url]', step('a', ...cells)))
+  reader.box.write('spelt', 'ftp://me:example-value@db.test')
+  reader.box.write('open', 'ftp://me:walnut-7741@db.test')
+  await reader.finish()
+  expect(reader.stored).not.toContain('[secret]')
+})
+
+test('the shell takes for a URL’s password what the runner does', () => {
+  const passwords = [
+    'walnut-7741',
+    'p@ss:word1',
+    'hazel%2Fnut',
+    'short',
+    'PASSWORD',
+    '<your-password>',
+    '${DB_PASSWORD}',
+  ]
+  const texts = [
+    ...[...passwords, '$DB_PASSWORD', '$ecret-7741', '{{.Password}}', '********'].map(
+      (each) => `ftp://me:${each}@db.test`,
+    ),
+    'docker://nginx:1.25.3-alpine@sha256:0123abcd',
+    'http://db.test:8080?email=me@db.test',
+    '["http://db.test:8080","me@db.test"]',
+  ]
+  const script = `sg_secret_ending=TOKEN sg_no_password=$1; shift\n${mask}\nremember() { :; }\nfor sg_out; do (learn_secrets; mask sg_out; echo "$sg_out"); done`
+  const masked = execFileSync('bash', ['--norc', '-c', script, 'mask', NO_PASSWORD, ...texts], {
+    encoding: 'utf8',
+    env: { PATH: process.env.PATH },
+  })
+  expect(masked.trim().split('\n')).toEqual(texts.map((text) => new Masker().mask(text)))
 })

@@ -81,11 +81,10 @@ export class LiveAttempt {
     }
     const output = new AttemptOutput({ attempt: id, masker, recording: this.#recording, ledger, reveals, onText })
     this.#output = output
-    let hasNewSecret = false
+    const { version } = masker
     const onMade = (name: string, secret: string): void => {
       if (!live.takeMade(id, name, secret)) return
       const isRepeat = live.earlier.replaceMade(name, secret) === secret || undefined
-      hasNewSecret ||= !isRepeat
       ledger.note({ type: 'secret-made', attempt: id, name, isRepeat, digest: addressDigest(name, secret) })
     }
     const secrets = (this.#secrets = new AttemptSecrets({
@@ -126,7 +125,7 @@ export class LiveAttempt {
         output.end()
         reveals.end(id, withheldBecause !== undefined)
         this.#recording.close()
-        if (hasNewSecret) remaskEndedCells(ledger.state, id, masker)
+        if (masker.version > version) remaskEndedCells(ledger.state, id, masker)
         // After a pass nobody may be there to answer, so only a later runner asks.
         for (const name of secrets.unreported) live.earlier.noteUnreported(name, failure !== undefined)
         const withheld =

@@ -4,7 +4,7 @@ import type { Lookup } from '../../../src/plan/template.ts'
 import type { Outcome } from '../../../src/run/judge/judgement.ts'
 import type { OpenChanges, Snapshot } from '../../../src/run/state/values.ts'
 import type { Surroundings } from '../../../src/secrets/bash-reader.ts'
-import { isTooShortToMask, MASK } from '../../../src/secrets/masker.ts'
+import { isTooShortToMask } from '../../../src/secrets/masker.ts'
 import {
   declaredSecrets,
   holdsSecret,
@@ -243,7 +243,7 @@ export class AttemptSecrets {
 
   #takePasswords(name: string, text: string): void {
     const { plan, live } = this.#setup
-    const passwords = secretsIn(plan, name, text).filter((each) => each !== text && live.masker.mask(each) !== MASK)
+    const passwords = secretsIn(plan, name, text).filter((each) => each !== text && !live.masker.knows(each))
     if (passwords.length) this.#made(name, text, passwords)
   }
 

@@ -15,7 +15,7 @@ export function judgeDiscreetly(
   now: number,
 ): Verdict[] {
   const verdicts = expectations.map((expectation) => judgeInTime(expectation, output, lookup, now))
-  if (masker.isEmpty) return verdicts
+  if (masker.isEmpty && !masker.isIn(`${output.both}\n${output.unread ?? ''}`)) return verdicts
   const maskedLookup: Lookup = (name) => lookup(name) && masker.mask(lookup(name) ?? '')
   const hideLines = (lines: ShownLine[]): ShownLine[] =>
     lines.map((line) => ({ ...line, text: masker.mask(line.text) }))

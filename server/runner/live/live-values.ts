@@ -21,7 +21,7 @@ import type {
   Variable,
 } from '../../../src/run/state/values.ts'
 import { Masker } from '../../../src/secrets/masker.ts'
-import { declaredSecrets, isSpeltIn, secretsIn } from '../../../src/secrets/names.ts'
+import { declaredSecrets, isSpeltIn } from '../../../src/secrets/names.ts'
 import { textOf } from '../../cells/shell/snapshot.ts'
 import { filesFolder, makePrivateFolder } from '../../store/home.ts'
 import { expandedInput } from '../../system/home-paths.ts'
@@ -29,7 +29,7 @@ import { inheritable } from '../../system/inheritable.ts'
 import { addressDigests, hasOtherAddress, madeWithAddress } from './addresses.ts'
 import { judgeCel } from '../../system/time-limit.ts'
 import { EarlierSecrets } from './earlier-secrets.ts'
-import { learnEnvironment, sortInputs } from './secret-inputs.ts'
+import { learnEnvironment, learnValue, sortInputs } from './secret-inputs.ts'
 import { RunnerShell } from './shell.ts'
 
 /** Joins the journal's values with what only this process has: the starting environment, and the secrets. */
@@ -157,7 +157,7 @@ export class LiveValues implements ValueSource {
   }
 
   #learn(name: string, value: string): void {
-    for (const secret of secretsIn(this.#plan, name, value)) this.masker.learn(secret)
+    learnValue(this.masker, this.#plan, name, value)
   }
 
   remembers(attempt: number, name: string): boolean {
@@ -263,7 +263,10 @@ export class LiveValues implements ValueSource {
         variable.collected.map(([item, each]) => [item, (each && this.#open(name, each, given))?.value]),
       )
     }
-    if (!('template' in variable)) return variable
+    if (!('template' in variable)) {
+      if (this.#plan.notSecret?.includes(name)) this.masker.disclose(textOf(variable))
+      return variable
+    }
     const { from } = variable
     const lookup = this.lookupIn(
       from === BEFORE_ENV ? this.#given(given) : this.#snapshot({ ...from, given }).variables,

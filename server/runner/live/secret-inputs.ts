@@ -4,8 +4,14 @@ import { Masker } from '../../../src/secrets/masker.ts'
 import { isSpeltIn, secretsIn } from '../../../src/secrets/names.ts'
 
 export function learnEnvironment(masker: Masker, plan: Plan, env: NodeJS.ProcessEnv): void {
-  for (const [name, value = ''] of Object.entries(env))
-    for (const secret of secretsIn(plan, name, value)) masker.learn(secret)
+  for (const [name, value = ''] of Object.entries(env)) learnValue(masker, plan, name, value)
+}
+
+/** Tells the masker of the secrets in a variable, or that its author has said that it holds none. */
+export function learnValue(masker: Masker, plan: Plan, name: string, value: string): void {
+  const secrets = secretsIn(plan, name, value)
+  for (const secret of secrets) masker.learn(secret)
+  if (!secrets.length && plan.notSecret?.includes(name)) masker.disclose(value)
 }
 
 /** A masker for what comes before a run. It knows the secrets in this environment. */

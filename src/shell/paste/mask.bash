@@ -9,20 +9,25 @@ learn() {
   remember __sg_memory "sg_seen+=($(printf %q "$1"))"
 }
 
-is_secret_name() {
-  [[ " $sg_secrets " == *" $1 "* ]] || [[ " $sg_public " != *" $1 "* && (${1^^} =~ $sg_secret_ending || " $sg_sources " == *" $1 "*) ]]
-}
+is_secret_name() { [[ " $sg_secrets " == *" $1 "* || (" $sg_public " != *" $1 "* && (${1^^} =~ $sg_secret_ending || " $sg_sources " == *" $1 "*)) ]]; }
+uncoloured() { printf %s "$1" | LC_ALL=C sed $'s/\e\\[[0-9;:]*[mK]//g'; }
 
-# An undeclared secret, or a URL's password in any other variable, is none if it is short, or if the pasted text spells it out.
+# An undeclared secret, or a URL's password in any other text, is none if it is short, or if the pasted text spells it out.
 consider() {
-  is_secret_name "$1" || { [[ " $sg_public " != *" $1 "* && $2 =~ ://[^[:space:]/:@]*:([^[:space:]/\"]+)@ ]] && set -- "$1" "${BASH_REMATCH[1]}"; } &&
-    [[ " $sg_secrets " == *" $1 "* || (${#2} -ge 8 && $sg_code$sg_remote$sg_head != *"$2"*) ]] && learn "$2"
+  local each known=$sg_code$sg_remote$sg_head
+  is_secret_name "$1" && { [[ " $sg_secrets " == *" $1 "* || (${#2} -ge 8 && $known != *"$2"*) ]] && learn "$2"; return; }
+  [[ " $sg_public " == *" $1 "* ]] && sg_open+=$2 || [[ $2 != *@* || $2 != *:* ]] || while IFS= read -r each; do
+    each=${each#://*:} && [[ ! ${each^^} =~ $sg_no_password && $known$sg_open != *"${each%@}"* ]] && each=${each%@} || continue
+    learn "$each" && [[ $each == *%* ]] && learn "$(printf %b "${each//%/\\x}" 2>/dev/null)"
+  done < <(uncoloured "$2" | LC_ALL=C grep -aoE '://[^[:space:]/:@]*:[^[:space:]/"]{8,}@(sha256:)?' | LC_ALL=C sort -u)
 }
 
 learn_secrets() {
   local name at
+  for name in $sg_public; do sg_open+=$(eval "$sg_base" &>/dev/null; builtin printf %s "${!name}"); done
   for name in $sg_secrets $(compgen -e); do consider "$name" "${!name}"; done
   for ((at = 0; at < ${#sg_left[@]}; at += 3)); do name=sg_all_${sg_left[at]}; consider "${sg_left[at]}" "${sg_left[at + 2]}"; consider "${sg_left[at]}" "${!name}"; done
+  consider - "$sg_out $sg_err $sg_unread ${sg_commands[*]}"
   for ((; sg_with_patterns < ${#sg_seen[@]}; sg_with_patterns++)); do add_secret "${sg_seen[sg_with_patterns]}"; done
 }
 
@@ -60,8 +65,7 @@ add_escaped() {
   for ((at = 0; at < ${#1}; at++)); do
     byte=${1:at:1}
     [[ $byte == [[:alnum:]] ]] && pattern+=$byte && continue
-    printf -v code %d "'$byte"
-    ((code &= 255))
+    printf -v code %d "'$byte" && ((code &= 255))
     printf -v named '%%%02X|%%%02x|%03o|u00%02x' $code $code $code $code
     case $byte in ' ') named+='|[+]' ;; [[:cntrl:]]) named+='|[abtnvfrE]|' ;; [\&\<\>\"\']) named+='|&[#[:alnum:]]+;' ;; esac
     [[ $byte == [\^] ]] && byte='\^' || byte="[$byte]"
@@ -80,10 +84,8 @@ add_encoded() {
   ((${#form} < 8)) || { ((${#form} <= 96)) || form=${form:0:48}[0-9a-f]*${form: -48}; sg_patterns+=("$form" "${form^^}"); }
   for padding in '' x xx; do
     form=$(printf %s "$padding$1" | base64 | tr -d '\n')
-    form=${form:0:(${#padding} + ${#1}) * 4 / 3}
-    form=${form:(${#padding} * 4 + 2) / 3}
+    form=${form:0:(${#padding} + ${#1}) * 4 / 3} form=${form:(${#padding} * 4 + 2) / 3} pattern=
     ((${#form} < 4)) && continue
-    pattern=
     for ((at = 0; at < ${#form}; at++)); do
       # The middle of a long form matches any base64, which keeps the pattern small.
       ((at == 24 && ${#form} > 48)) && pattern+=$'[A-Za-z0-9+/_\r\n-]*' at=$((${#form} - 24))
@@ -99,7 +101,7 @@ mask() {
   local LC_ALL=C each text pattern hole=$'\1\2\1' result=1
   for each in ${sg_patterns+"$@"}; do
     text=${!each}
-    [[ $text != *$'\e['* ]] || text=$(printf %s "$text" | LC_ALL=C sed $'s/\e\\[[0-9;:]*[mK]//g')
+    [[ $text != *$'\e['* ]] || text=$(uncoloured "$text")
     for pattern in "${sg_patterns[@]}"; do
       # The word for a secret is put in last, since a secret may be a part of that word.
       while [[ $text =~ $pattern && $BASH_REMATCH && $hole != *"$BASH_REMATCH"* ]]; do text=${text//"$BASH_REMATCH"/$hole}; done

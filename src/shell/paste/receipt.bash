@@ -12,9 +12,8 @@ add_try() {
 }
 
 add_masked() {
-  local sg_copy=$3 words=$1
-  mask sg_copy && words+=' masked'
-  sg_fields+=("$words" "$2" "$sg_copy")
+  local sg_copy=$3
+  if mask sg_copy; then sg_fields+=("$1 masked" "$2" "$sg_copy"); else sg_fields+=("$@"); fi
 }
 
 # A value is given only where the page has asked for it. The page has a capture already, as the cell's output.
@@ -38,8 +37,7 @@ print_receipt() {
   local text sum ending file=${sg_home%/*}/receipt-$sg_id.txt
   add_changes
   text=$(printf '%s\0' "$sg_id" $(cat "$sg_home/ran-$sg_id" 2>/dev/null | wc -l) "${sg_shell[@]}" "${sg_fields[@]}" | gzip -c | base64 | tr -d '\n')
-  sum=$(printf %s "$text" | cksum)
-  ending="[stepgate $sg_id ends: exit $sg_status, check ${sum%%[!0-9]*}]"
+  sum=$(printf %s "$text" | cksum) ending="[stepgate $sg_id ends: exit $sg_status, check ${sum%%[!0-9]*}]"
   text="[stepgate $sg_id receipt]"$'\n'$(printf '%s\n' "$text" | fold -w 76)
   if ((${#text} > 40 * 77)) && [[ -z $sg_setter || ($sg_setter == vouched && $sg_dumped) ]] && printf '%s\n' "$text" "$ending" >"$file"; then
     text="[stepgate $sg_id saved] The receipt is long. Give the page this file, or its text:"$'\n'$file
