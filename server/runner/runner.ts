@@ -11,7 +11,7 @@ import { SIGNAL_KEYS } from '../cells/terminal/keyboard.ts'
 import { actor } from '../system/actor.ts'
 import { AwakeClock } from '../system/awake-clock.ts'
 import { Refusal } from '../system/refusal.ts'
-import { secretsOfUnfinished } from './attempt/unfinished.ts'
+import { secretsOfUnfinished } from './attempt/unreported.ts'
 import { RunContexts } from './contexts.ts'
 import { Lanes } from './lanes.ts'
 import { Ledger, type Viewer } from './live/ledger.ts'
@@ -119,9 +119,9 @@ export class Runner {
       onFatal: this.#fail,
     }
     this.#controller = new RunController(effects)
-    const unreported = [...state.running].flatMap((attempt) => secretsOfUnfinished(attempt, live))
+    const unreported = [...state.running].flatMap((attempt) => secretsOfUnfinished(state, attempt, live))
     if (runStatus(state) === 'running' || state.running.size) ledger.record({ type: 'runner-started', by: actor(via) })
-    for (const name of unreported) live.earlier.noteUnreported(name, true)
+    for (const [name, isKnown] of unreported) live.earlier.noteUnreported(name, !isKnown)
     this.#noteShell()
     prepareCurrentSteps(effects)
   }

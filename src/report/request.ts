@@ -105,6 +105,7 @@ function valuesAt(state: RunState, stepRun: StepRun, isUsed: (name: string) => b
   const { variables, cwd } = valuesOf(state, stepRun)
   const set = [...variables].flatMap(([name, variable]) => {
     if (!variable) return []
+    if ('isMasked' in variable) return [[name, undefined] as const]
     return [[name, 'declaration' in variable ? variable.declaration : textIn(variable)] as const]
   })
   const all = new Map<string, string | null | undefined>([...state.inputs, ...environmentShown(state), ...set])

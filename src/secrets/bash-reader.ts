@@ -29,8 +29,6 @@ export class BashReader {
   isTypedUnseen = false
   /** The other variables that `read` fills. */
   readonly answers = new Set<string>()
-  /** Whether the text turns the terminal's echo off anywhere. */
-  hidesTyping = false
   /** The secrets that a sourced file spells out. */
   readonly literals: [name: string, value: string][] = []
   /** The other variables that get a URL whose password is not known yet. They are among the fetched ones. */
@@ -266,7 +264,6 @@ export class BashReader {
   #setEcho(words: string[]): void {
     const last = words.findLast((word) => /^(-?echo|sane)$|\$/.test(word))
     this.#isEchoOff = last === undefined ? this.#isEchoOff : last === '-echo'
-    this.hidesTyping ||= words.includes('-echo')
   }
 
   #isDefined(name: string): boolean {

@@ -3,6 +3,7 @@ import { parse } from 'unbash'
 import { wordsOf } from '../bash/tree.ts'
 import { namesInCode } from '../plan/names.ts'
 import type { Cell } from '../plan/plan.ts'
+import { runsAScript } from '../plan/scripts.ts'
 import { BashReader, type Surroundings } from './bash-reader.ts'
 import { confined, NOTHING, setting, UNKNOWN, type Effect, type Loss } from './effect.ts'
 import { isSecretName } from './names.ts'
@@ -58,7 +59,8 @@ export function settersIn({ lang, code, capture }: Cell, around: Surroundings): 
     named: [...new Set(named)],
     hasUnknown: reader.fetched.has(UNKNOWN) || (lang === 'zx' && UNKNOWN_IN_ZX.test(code)),
     typed: [...reader.typed],
-    answers: [...reader.answers].filter((name) => !reader.typed.has(name) && !reader.hidesTyping),
+    // Any script, and any program that is not known, may have turned the echo off, as `stty` does.
+    answers: [...reader.answers].filter((name) => !reader.typed.has(name) && !runsAScript(code)),
     isTypedUnseen: reader.isTypedUnseen,
     literals: reader.literals,
     copies: [...reader.copies],

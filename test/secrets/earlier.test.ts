@@ -116,3 +116,99 @@ test('the same runner asks for the secret of a cell that failed without reportin
   expect(await person.exit).toBe(0)
   expectNoTrace(box, person.text(), TRACE)
 })
+
+test.each([
+  ['eval', 'eval "$(echo "A_TOKEN=walnut-$((7700 + 41))-key")"', 'sourced'],
+  ['a file that fetches it', `echo 'A_TOKEN=$(cat made)' > keys; . ./keys`, 'A_TOKEN'],
+  ['a file that spells it out', "sed 's/^/A_TOKEN=/' made > keys; . ./keys", 'A_TOKEN'],
+])('a new runner asks for a secret that only %s set, in a cell that reported no values', async (_, loads, name) => {
+  const made = sh('echo "walnut-$((7700 + 41))-key" > made')
+  const sets = sh(`${loads}; exec cp made file`)
+  const { box, resume } = await paused(book('', step('a', made, sets), WAIT, SHOW))
+  expect(await resume()).toMatchObject({ exit: 3, messages: expect.stringContaining(`for ${name}.earlier.`) })
+  const done = await resume('--input', `${name}.earlier=walnut-7741-key`)
+  expect(done).toMatchObject({ exit: 0, stderr: expect.stringContaining('[secret]') })
+  expectNoTrace(box, done.stdout + done.stderr, TRACE)
+})
+
+test('it does not ask after such a cell if the file sets no secret', async () => {
+  const loads = sh('echo NAME=trixie > file; . ./file; exec true')
+  const { resume } = await paused(book('', step('a', loads), WAIT, SHOW))
+  expect((await resume()).exit).toBe(0)
+})
+
+const asksAs = (prompt: string) => `bash -c 'read -rsp "${prompt}"": " pin; echo "$pin" > file'`
+
+async function answered(code: string, keys: string) {
+  const box = sandbox()
+  box.write('a.mdx', book('', step('a', sh(code)), WAIT, SHOW))
+  const person = inTerminal(box, ['run', 'a.mdx', '--yes'])
+  await person.answer('word: ', keys)
+  await expect.poll(() => box.read('file')).toContain('walnut')
+  const resume = (...more: string[]) => box.json(['resume', 'last', '--yes', '--confirm-all', ...more])
+  return { box, person, resume }
+}
+
+test.each([
+  ['has ended', '', 'Ready?', []],
+  ['has died with its runner', '; echo "wai""ting"; sleep 60', 'waiting', ['--override', 'next']],
+])('a new runner asks for what only a program’s hidden prompt got, in a cell that %s', async (_, then, seen, way) => {
+  const { box, person, resume } = await answered(asksAs('Password') + then, 'walnut-7741-key\r')
+  await person.sees(seen)
+  box.powerCut()
+  await person.exit
+  expect(await resume(...way)).toMatchObject({ exit: 3, messages: expect.stringContaining('for typed.earlier.') })
+  const done = await resume('--input', 'typed.earlier=walnut-7741-key')
+  expect(done).toMatchObject({ exit: 0, stderr: expect.stringContaining('[secret]') })
+  expectNoTrace(box, done.stdout + done.stderr, TRACE)
+})
+
+test.each([
+  ['sudo got', asksAs('[sudo] password'), []],
+  ['ssh got', asksAs("ada@db.test'\\''s password"), []],
+  ['a variable holds', 'read -rsp "Pass""word: " pin; echo "$pin" > file', ['--input', 'pin=walnut-7741-key']],
+])('it does not ask in that way for a password that %s', async (_, code, given) => {
+  const { box, person, resume } = await answered(code, 'walnut-7741-key\r')
+  await person.sees('Ready?')
+  box.powerCut()
+  await person.exit
+  expect((await resume(...given)).exit).toBe(0)
+})
+
+test('the same runner asks for a hidden answer to a program that was corrected with Ctrl-W', async () => {
+  const box = sandbox()
+  box.write('a.mdx', book('', step('a', sh(asksAs('Password')), sh('echo "it is $(cat file)"'))))
+  const person = inTerminal(box, ['run', 'a.mdx', '--yes'])
+  await person.answer('Password: ', 'wal-x\x17nut-y\x1777-z\x1741\r')
+  await person.answer('typed.earlier', `wal-nut-77-41${KEY.enter}`)
+  await person.sees('it is [secret]')
+  expect([await person.exit, box.read('file')]).toEqual([0, 'wal-nut-77-41\n'])
+  expectNoTrace(box, person.text(), TRACE)
+})
+
+test('a report leaves a value that has since become a secret out of a failure that was overridden', async () => {
+  const box = sandbox()
+  const fails = [sh('echo "it is walnut-$((7700 + 41))-key" | tee file'), fence('expect', 'other')]
+  const { id } = await box.runText(book('', step('a', ...fails), step('b', sh('A_TOKEN=$(cut -d" " -f3 file)'))))
+  expect((await box.json(['resume', id, '--yes', '--override', 'next'])).exit).toBe(0)
+  for (const format of ['md', 'html', 'json', 'junit'])
+    expect((await box.run(['report', id, '--format', format])).stdout).not.toMatch(TRACE)
+})
+
+test('a run says that its journal had a value before it became a secret, and its report leaves it out', async () => {
+  const box = sandbox()
+  const prints = [sh('echo "it is walnut-$((7700 + 41))-key" | tee file'), fence('expect', 'it is ...')]
+  const steps = [
+    step('a', ...prints),
+    step('b', sh('kept=$(cat file)'), sh('cat file', 'capture=LINE')),
+    step('c', sh('A_TOKEN=$(cut -d" " -f3 file)')),
+    step('d', tag('Confirm', {}, 'Ready?'), sh('echo "$kept $LINE" > out')),
+  ]
+  const { id, stderr } = await box.runText(book('', ...steps))
+  expect(stderr).toContain('The journal has had the value of A_TOKEN since steps "a" and "b"')
+  for (const format of ['md', 'html', 'json', 'junit'])
+    expect((await box.run(['report', id, '--format', format])).stdout).not.toMatch(TRACE)
+  const done = await box.json(['resume', id, '--yes', '--confirm-all', '--input', 'A_TOKEN=walnut-7741-key'])
+  expect([done.exit, box.read('out')]).toEqual([0, 'it is walnut-7741-key it is walnut-7741-key\n'])
+  expect(done.stdout + done.stderr).not.toMatch(TRACE)
+})

@@ -20,6 +20,7 @@ test('a secret that a generated cell sets and prints appears nowhere', SCALED, a
     `echo "NAME=$(${make})" > keys; . ./keys`,
     `eval "$(echo "NAME=$(${make})")"`,
     `export $(echo "NAME=$(${make})")`,
+    `NAME=$(echo "ftp://me:$(${make})@db.test" | tee /dev/stderr)`,
     `answer=$(echo "{\\"a\\":\\"$(${make})\\"}"); echo "$answer"; NAME=$(cut -d'"' -f4 <<<"$answer")`,
   )
   const around = fc.constantFrom(
@@ -41,7 +42,9 @@ test('a secret that a generated cell sets and prints appears nowhere', SCALED, a
     ],
     ...['trap : EXIT; BODY; false', 'BODY; kill -KILL $$', 'BODY; copy="is $NAME"; NAME=', 'BODY; exit 0'],
   )
-  const cells = fc.tuple(sets, around, fc.constantFrom('KEY', 'API_TOKEN')).map(([set, wrapper, name]) => {
+  const cells = fc.tuple(sets, around, fc.constantFrom('KEY', 'API_TOKEN', 'URL')).map(([set, wrapper, chosen]) => {
+    // Nothing but its form makes a secret of what a plain variable holds.
+    const name = chosen === 'URL' && !set.includes('://') ? 'KEY' : chosen
     const body = `${set}; echo "it is $NAME"; echo "$NAME" >&2; echo printed >> log`
     return wrapper.replaceAll('BODY', () => body).replaceAll('NAME', name)
   })
@@ -65,7 +68,7 @@ test('a secret that a generated cell sets and prints appears nowhere', SCALED, a
       let printed = result.stdout + result.stderr
       while (result.exit !== 0) {
         const forgone = new Set<string>(
-          result.messages.match(/\b(KEY|API_TOKEN|answer|copy)(\.earlier)?\b(?! has had)/g),
+          result.messages.match(/\b(KEY|API_TOKEN|URL|answer|copy|sourced)(\.earlier)?\b(?! has had)/g),
         )
         const way = result.exit === 1 ? ['--override', 'next'] : [...forgone].flatMap((name) => ['--input', `${name}=`])
         result = await box.json(['resume', result.id, '--yes', ...way])

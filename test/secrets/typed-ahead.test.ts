@@ -92,6 +92,7 @@ describe.for([
 
   it.for([
     'stty -echo; read -r pin; stty echo',
+    'sh -c "stty -echo"; read -r pin; stty echo',
     'hide() { stty -echo; }; hide; stty echo; hide; test -t 0 || stty echo; read -r pin; stty echo',
   ])('a password that is pasted ahead of `%s` reaches nobody else', async (asks) => {
     const { box, typist, letOn, written, seenByOthers } = await start(

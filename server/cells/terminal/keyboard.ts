@@ -9,6 +9,9 @@ const LINE_END = /[\r\n\x04]/
 const EDITING = /[\p{Cc}\\]/u
 /** Output ends like a prompt with a question, or with an open line that is not one of progress, such as `Waiting... `. */
 const PROMPT = /(?:\?\s*|[:>] *|[^.…\s] +)$/
+/** The prompts of sudo, doas and ssh, which hand a password to nothing that could write it down. */
+const LOGIN_PROMPT =
+  /(?:^|\n)(?:\[sudo\b.*|doas \(.*|\S+@\S+'s password|\(\S+@\S+\) Password|Enter passphrase for key .*):[ *]*$/
 const PROMPT_CHARACTERS = 200
 /** A program that takes the whole screen, such as an editor, does not echo its commands. */
 const WHOLE_SCREEN = ['\x1b[?1049h', '\x1b[?1049l'] as const
@@ -22,7 +25,15 @@ export interface Input {
   inputState(): Promise<InputState | undefined>
 }
 
+export interface HiddenAnswer {
+  keys: string
+  /** What a program reads of those keys, where that is certain. */
+  reading?: string
+}
+
 export interface HiddenTyping {
+  /** Is given each line that may be a password, and that its reader may keep. */
+  onHiddenAnswer(answer: HiddenAnswer): void
   onSecret(secret: string): void
   /** Is given what was echoed while no prompt was known to wait for it, so that a hidden one may get it yet. */
   onTypedAhead(text: string): void
@@ -150,6 +161,11 @@ export class Keyboard {
     line.settle(kind === 'public')
     if (kind !== 'public' && line.pieces.length) {
       for (const text of line.readings) this.#listener[kind === 'hidden' ? 'onSecret' : 'onTypedAhead'](text)
+      if (!line.isShort && !LOGIN_PROMPT.test(stripVTControlCharacters(this.#lastOutput))) {
+        // The keys of a program that takes the whole screen are mostly commands, and no corrections.
+        const reading = line.reading ?? (this.#hasWholeScreen ? line.pieces.join('') : undefined)
+        this.#listener.onHiddenAnswer({ keys: line.keys, reading })
+      }
       const isEdited = EDITING.test(line.keys) && !this.#hasWholeScreen
       if (isEdited) this.#listener.onEditedLine(line.keys, kind === 'hidden')
       if (line.isConcealed && (isEdited || !line.isWhollyEchoed)) this.#listener.onBrokenEcho()

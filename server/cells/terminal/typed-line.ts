@@ -4,6 +4,9 @@ import { isTooShortToMask, MASK } from '../../../src/secrets/masker.ts'
 /** How long an echo may take to come back from another host. */
 export const ECHO_WAIT_MS = 1000
 const HEARD_CHARACTERS = 64 * 1024
+/** The marks around a paste, and the keys that interrupt a program. */
+// eslint-disable-next-line no-control-regex
+const NO_CORRECTION = /\x1b\[20[01]~|[\x03\x1c]/g
 const LEFT_OUT = '\r\n[stepgate: output that was mixed with typing is left out]\r\n'
 
 export interface EchoScreens {
@@ -60,7 +63,15 @@ export class TypedLine {
   get readings(): string[] {
     const afterOutput = this.keys.slice(this.#keysBeforeOutput)
     const others = [afterOutput, corrected(afterOutput), corrected(this.keys)].flatMap(piecesOf)
+    // `read` drops a backslash, unless it has `-r`.
+    others.push(...others.map((piece) => piece.replace(/\\(.)/g, '$1')))
     return [...new Set([...this.pieces, ...others.filter((piece) => !isTooShortToMask(piece))])]
+  }
+
+  /** The line as a program gets it. Programs differ in what they make of any correction but Backspace and Ctrl-U. */
+  get reading(): string | undefined {
+    const text = corrected(this.keys.replace(NO_CORRECTION, ''))
+    return /\p{Cc}/u.test(text) ? undefined : text
   }
 
   /** So few keys are an answer or a command, such as `q`, and not a password. */

@@ -17,7 +17,7 @@ import type { Reveals } from '../live/reveals.ts'
 import { AttemptOutput } from './attempt-output.ts'
 import { CellRun } from './cell-run.ts'
 import { keepOutput } from './keep-output.ts'
-import { remaskEndedCells } from './remask.ts'
+import { maskQuotes, maskResults, remaskEndedCells } from './late-secrets.ts'
 import { AttemptSecrets, type SecretJobs } from './secrets.ts'
 import { SymptomFinder } from './symptoms.ts'
 import { withUnchanged } from './unchanged.ts'
@@ -82,8 +82,10 @@ export class LiveAttempt {
     const output = new AttemptOutput({ attempt: id, masker, recording: this.#recording, ledger, reveals, onText })
     this.#output = output
     const { version } = masker
+    const made = new Map<string, string>()
     const onMade = (name: string, secret: string): void => {
       if (!live.takeMade(id, name, secret)) return
+      made.set(name, secret)
       const isRepeat = live.earlier.replaceMade(name, secret) === secret || undefined
       ledger.note({ type: 'secret-made', attempt: id, name, isRepeat, digest: addressDigest(name, secret) })
     }
@@ -96,6 +98,9 @@ export class LiveAttempt {
       live,
       output,
       onMade,
+      onHiddenAnswer() {
+        if (!attemptAt(ledger.state, id).hasHiddenAnswer) ledger.note({ type: 'secret-typed', attempt: id })
+      },
     }))
 
     this.run = new CellRun({
@@ -126,12 +131,18 @@ export class LiveAttempt {
         reveals.end(id, withheldBecause !== undefined)
         this.#recording.close()
         if (masker.version > version) remaskEndedCells(ledger.state, id, masker)
-        // After a pass nobody may be there to answer, so only a later runner asks.
-        for (const name of secrets.unreported) live.earlier.noteUnreported(name, failure !== undefined)
+        const inJournal = maskResults(ledger, made, masker)
+        secrets.noteUnreported(failure !== undefined)
         const withheld =
           withheldBecause && `The cell's output is withheld and not recorded, because ${withheldBecause}.`
         const { remedies } = blocked.read(failure ?? '')
-        const allNotes = [...notes, failure ? [] : remedies, withheld ?? [], this.#recording.problem ?? []].flat()
+        const allNotes = [
+          ...notes,
+          failure ? [] : remedies,
+          withheld ?? [],
+          inJournal,
+          this.#recording.problem ?? [],
+        ].flat()
         const mayKeep = decidingOutput && !withheld && !secrets.task.withholdsStdout
         const left = withUnchanged(changes, cell, snapshot, live, ledger.state.shell)
         const result = {
@@ -147,6 +158,8 @@ export class LiveAttempt {
         symptoms.look()
         return { ...result, outcome: isUnknown ? 'unknown' : 'failed', message: [failure, ...remedies].join('\n') }
       })
+      // An earlier try may have been judged before a secret was known.
+      .then((result) => (masker.version > version ? { ...result, ...maskQuotes(result, masker) } : result))
       .finally(() => [symptoms, this.#watch, this.#recording].forEach((part) => part.close()))
   }
 

@@ -2,6 +2,7 @@ import { namesInCell } from '../../../src/plan/names.ts'
 import type { Cell, Plan } from '../../../src/plan/plan.ts'
 import type { Lookup } from '../../../src/plan/template.ts'
 import type { Outcome } from '../../../src/run/judge/judgement.ts'
+import { SOURCED, TYPED } from '../../../src/run/progress/lost-secrets.ts'
 import type { OpenChanges, Snapshot } from '../../../src/run/state/values.ts'
 import type { Surroundings } from '../../../src/secrets/bash-reader.ts'
 import { isTooShortToMask } from '../../../src/secrets/masker.ts'
@@ -14,11 +15,13 @@ import {
 } from '../../../src/secrets/names.ts'
 import { settersIn, type Setters } from '../../../src/secrets/setters.ts'
 import type { Task } from '../../cells/execution/execution.ts'
-import { textOf, valueOf } from '../../cells/shell/snapshot.ts'
+import { valueOf } from '../../cells/shell/snapshot.ts'
 import type { HiddenTyping } from '../../cells/terminal/keyboard.ts'
 import type { LiveValues } from '../live/live-values.ts'
 import type { AttemptOutput } from './attempt-output.ts'
-import { definitionsFor, sourcedFileReader, withHelpers } from './surroundings.ts'
+import { HiddenAnswers } from './hidden-answers.ts'
+import { sourcedFileReader, surroundingsOf, withHelpers } from './surroundings.ts'
+import { unreportedBy } from './unreported.ts'
 
 /** A shell adds this to the number of the signal that ended a process. */
 const SIGNALLED = 128
@@ -42,6 +45,8 @@ interface Setup {
   output: AttemptOutput
   /** Is told of each secret that the cell has put in a variable. */
   onMade(name: string, secret: string): void
+  /** Is told of a hidden answer that may be for a program, and not for one of the cell's variables. */
+  onHiddenAnswer(): void
 }
 
 /** Learns the secrets that an attempt makes, and holds its output back for as long as one of them may be unknown. */
@@ -50,8 +55,9 @@ export class AttemptSecrets {
   heldBecause?: string
   /** Why some output was withheld, as a clause. */
   withheldBecause?: string
-  /** The secrets that a try may have set before it ended without reporting its values. */
-  readonly unreported = new Set<string>()
+  /** The secrets that a try may have set, and that no event names, with whether this runner knows the value. */
+  readonly #unreported = new Map<string, boolean>()
+  readonly #answers = new HiddenAnswers()
   readonly #setup: Setup
   readonly #around: Surroundings
   readonly #setters: Setters
@@ -75,9 +81,7 @@ export class AttemptSecrets {
 
   constructor(setup: Setup) {
     const { cell, plan, file, snapshot, live } = (this.#setup = setup)
-    const isInValues = (word: string): boolean =>
-      [...snapshot.variables.values()].some((each) => each && textOf(each).includes(word))
-    this.#around = { plan, definitions: definitionsFor(cell, snapshot, live.env), isInValues }
+    this.#around = surroundingsOf(cell, plan, snapshot, live.env)
     this.#setters = settersIn(cell.lang === 'zx' ? { ...cell, code: withHelpers(cell.code, file) } : cell, this.#around)
     this.#before = live.lookupIn(snapshot.variables)
   }
@@ -103,6 +107,12 @@ export class AttemptSecrets {
         if (name === undefined) return this.#takeLine(secret)
         this.#take(name, secret)
         this.#takePasswords(name, secret)
+      },
+      onHiddenAnswer: (answer) => {
+        const { live, onHiddenAnswer } = this.#setup
+        if (answer.reading && (live.masker.isPublic(answer.reading) || live.earlier.hasNoted(answer.reading))) return
+        this.#answers.add(answer)
+        if (!typed.length) onHiddenAnswer()
       },
       onTypedAhead: (text) => {
         if (isTooShortToMask(text)) return
@@ -138,6 +148,7 @@ export class AttemptSecrets {
       if (!isAnswer(text) && !live.masker.isPublic(text)) continue
       this.#typedAhead.delete(text)
       this.#cleared.push(text)
+      this.#answers.settle(text)
     }
     for (const [name, text] of texts) this.#take(name, text)
     // These come last, since a URL's password may be a secret that the cell has put in a variable of its own.
@@ -164,15 +175,25 @@ export class AttemptSecrets {
   /** Call this when a try is over, however it went. */
   end(outcome: Outcome | undefined): void {
     if (this.#isRunning && !outcome?.notStarted && !outcome?.changes) {
-      const { named, typed } = this.#setters
+      const { cell, snapshot, live } = this.#setup
       const hasTyped = this.#typedLines.size > 0 || this.#typedAhead.size > 0
-      // A zx cell reports each value as it sets it.
-      const names = this.#setup.cell.lang === 'sh' ? [...named, ...(hasTyped ? typed : [])] : []
-      for (const name of names) if (!this.#reported.has(name)) this.unreported.add(name)
+      for (const [name, isKnown] of unreportedBy(cell, snapshot, live, hasTyped))
+        if (!this.#reported.has(name)) this.#unreported.set(name, isKnown)
     }
     if (this.heldBecause) this.#endHold(outcome?.notStarted ? undefined : NO_VALUES)
     for (const text of this.#cleared.splice(0)) this.#setup.live.masker.clear(text)
     this.#isRunning = false
+  }
+
+  /** Has the journal say which secrets the attempt may have had, beside those in its variables. */
+  noteUnreported(hasFailed: boolean): void {
+    const { earlier } = this.#setup.live
+    // After a pass nobody may be there to answer, so only a later runner asks.
+    for (const [name, isKnown] of this.#unreported) earlier.noteUnreported(name, hasFailed && !isKnown)
+    const readings = this.#answers.left.map(({ reading }) => reading)
+    if (!readings.length || this.#setters.typed.some((name) => this.#unreported.has(name))) return
+    const certain = readings.filter((reading) => reading !== undefined)
+    earlier.noteUnreported(TYPED, certain.length < readings.length, certain)
   }
 
   #start(): void {
@@ -250,11 +271,15 @@ export class AttemptSecrets {
   /** `masked` is what has to be masked of the value, if that is not all of it. */
   #made(name: string, secret: string, masked = [secret]): void {
     const { cell, live, onMade } = this.#setup
+    // A host also reports the secrets of its own login, which no later runner could be given by name.
+    const isNamed = cell.host === undefined || this.#setters.named.includes(name)
+    const isLoaded = !isNamed && this.#setters.hasUnknown && masked.some((each) => !live.masker.knows(each))
     for (const each of masked) live.masker.learn(each)
+    if (isNamed) this.#answers.settle(secret)
     if (secret === this.#before(name)) return
     this.#reported.set(name, true)
-    // A host also reports the secrets of its own login, which no later runner could be given.
-    if (cell.host === undefined || this.#setters.named.includes(name)) onMade(name, secret)
+    if (isNamed) onMade(name, secret)
+    else if (isLoaded) this.#unreported.set(SOURCED, true)
   }
 }
 

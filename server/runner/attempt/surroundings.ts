@@ -1,18 +1,22 @@
 // What the reader of a cell's text needs to know beside that text.
 import fs from 'node:fs'
 import path from 'node:path'
-import type { Cell } from '../../../src/plan/plan.ts'
+import type { Cell, Plan } from '../../../src/plan/plan.ts'
 import type { Lookup } from '../../../src/plan/template.ts'
 import type { OpenChanges, Snapshot } from '../../../src/run/state/values.ts'
+import type { Surroundings } from '../../../src/secrets/bash-reader.ts'
+import { textOf } from '../../cells/shell/snapshot.ts'
 
 const LONGEST_CODE_BYTES = 1024 * 1024
 
+export function surroundingsOf(cell: Cell, plan: Plan, snapshot: Snapshot, env: NodeJS.ProcessEnv): Surroundings {
+  const isInValues = (word: string): boolean =>
+    [...snapshot.variables.values()].some((each) => each && textOf(each).includes(word))
+  return { plan, definitions: definitionsFor(cell, snapshot, env), isInValues }
+}
+
 /** The code that defines each function and alias that a cell starts with. A cell on another host has none. */
-export function definitionsFor(
-  cell: Cell,
-  { functions, settings }: Snapshot,
-  env: NodeJS.ProcessEnv,
-): Map<string, string> {
+function definitionsFor(cell: Cell, { functions, settings }: Snapshot, env: NodeJS.ProcessEnv): Map<string, string> {
   if (cell.host !== undefined) return new Map()
   const inherited = Object.entries(env).flatMap(([key, body]): [string, string][] => {
     const name = /^BASH_FUNC_(.+)%%$/.exec(key)?.[1]

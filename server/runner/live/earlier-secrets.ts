@@ -11,6 +11,8 @@ export class EarlierSecrets {
   readonly #lacked: Set<SecretValue>
   /** The value that was last made, or given again, in each variable. */
   readonly #lastMade = new Map<string, string>()
+  /** The values that this runner has, and that a later one will ask for as earlier ones. */
+  readonly #noted = new Set<string>()
   /** How many attempts there had been when this runner began, and when each input got its value. */
   readonly #beganAt: number
   readonly #givenAt = new Map<string, number>()
@@ -27,6 +29,14 @@ export class EarlierSecrets {
     return this.#lacked.has(secret)
   }
 
+  get holdsValues(): boolean {
+    return this.#noted.size > 0
+  }
+
+  hasNoted(value: string): boolean {
+    return this.#noted.has(value)
+  }
+
   /** Takes a secret that a cell has made, and returns the one that was last made in that variable. */
   replaceMade(name: string, secret: string): string | undefined {
     const before = this.#lastMade.get(name)
@@ -35,7 +45,8 @@ export class EarlierSecrets {
   }
 
   /** Notes that a cell may have put a value in this secret and never reported it. `isAsked` has this runner ask too. */
-  noteUnreported(name: string, isAsked: boolean): void {
+  noteUnreported(name: string, isAsked: boolean, known: string[] = []): void {
+    for (const value of known) this.#noted.add(value)
     this.#onReplaced(name)
     const noted = this.#state.replacedSecrets.findLast((secret) => secret.name === name)
     if (noted && isAsked) this.#lacked.add(noted)
@@ -50,7 +61,10 @@ export class EarlierSecrets {
       if (values === undefined) continue
       recorded[earlierName(secret.name)] = values ? null : ''
       if (values) this.#lacked.delete(secret)
-      for (const value of [values, ...values.split(/\s+/)]) this.#masker.learnTyped(value)
+      for (const value of [values, ...values.split(/\s+/)].filter(Boolean)) {
+        this.#masker.learnTyped(value)
+        this.#noted.add(value)
+      }
     }
     for (const made of latestSecrets(state)) {
       const value = Object.hasOwn(given, made.name) && given[made.name]

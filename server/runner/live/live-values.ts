@@ -15,7 +15,6 @@ import type {
   Given,
   OpenChanges,
   OpenVariable,
-  ShellFunction,
   Snapshot,
   Values,
   Variable,
@@ -28,6 +27,7 @@ import { expandedInput } from '../../system/home-paths.ts'
 import { inheritable } from '../../system/inheritable.ts'
 import { addressDigests, hasOtherAddress, madeWithAddress } from './addresses.ts'
 import { judgeCel } from '../../system/time-limit.ts'
+import { CellSecrets } from './cell-secrets.ts'
 import { EarlierSecrets } from './earlier-secrets.ts'
 import { learnEnvironment, learnValue, sortInputs } from './secret-inputs.ts'
 import { RunnerShell } from './shell.ts'
@@ -48,10 +48,7 @@ export class LiveValues implements ValueSource {
   #plan: Plan
   /** The variable that holds each input. */
   #variables = new Map<string, string>()
-  /** The changes that hold a secret, keyed by the attempt that made them. */
-  readonly #withheld = new Map<number, OpenChanges>()
-  /** The secrets that cells have made, or that were given again in their place: by attempt, then by variable. */
-  readonly #made = new Map<number, Map<string, string>>()
+  readonly #cells = new CellSecrets(this.masker)
 
   constructor(state: RunState, env: NodeJS.ProcessEnv, onReplaced: (secretInput: string) => void) {
     this.#state = state
@@ -108,7 +105,7 @@ export class LiveValues implements ValueSource {
   }
 
   get holdsSecrets(): boolean {
-    return this.#inputs.size > 0 || this.#withheld.size > 0 || this.#made.size > 0
+    return this.#inputs.size > 0 || !this.#cells.isEmpty || this.earlier.holdsValues
   }
 
   /** Keeps the secret inputs in memory, and returns the inputs as the journal is to have them. */
@@ -121,11 +118,11 @@ export class LiveValues implements ValueSource {
       this.masker.learn(secret)
       const earlier = madeWithAddress(this.#state, name, secret)
       if (earlier && earlier.attempt !== attempt) {
-        this.#keepMade(earlier.attempt, name, secret)
+        this.#cells.keepMade(earlier.attempt, name, secret)
         return [name, '']
       }
       // A secret that this runner saw a cell make is not replaced by one that a person gives.
-      if (secret && !this.remembers(attempt, name)) this.#keepMade(attempt, name, secret)
+      if (secret && !this.remembers(attempt, name)) this.#cells.keepMade(attempt, name, secret)
       return [name, secret ? null : '']
     })
     const inputs = Object.entries(given).filter(([name]) => !made.some((secret) => secret.name === name))
@@ -138,13 +135,9 @@ export class LiveValues implements ValueSource {
   /** Whether a later runner will have to ask for this secret. It will not for an input's value, or one already noted. */
   takeMade(attempt: number, name: string, secret: string): boolean {
     if ([...this.#inputs.values()].includes(secret)) return false
-    const isNew = this.#made.get(attempt)?.get(name) !== secret
-    this.#keepMade(attempt, name, secret)
+    const isNew = this.#cells.made(attempt, name) !== secret
+    this.#cells.keepMade(attempt, name, secret)
     return isNew
-  }
-
-  #keepMade(attempt: number, name: string, secret: string): void {
-    this.#made.set(attempt, (this.#made.get(attempt) ?? new Map<string, string>()).set(name, secret))
   }
 
   hasInput(name: string): boolean {
@@ -161,7 +154,7 @@ export class LiveValues implements ValueSource {
   }
 
   remembers(attempt: number, name: string): boolean {
-    return this.#withheld.has(attempt) || this.#made.get(attempt)?.has(name) === true
+    return this.#cells.remembers(attempt, name)
   }
 
   lacks(secret: SecretValue): boolean {
@@ -242,12 +235,15 @@ export class LiveValues implements ValueSource {
       const isWithheld = definition && 'withheld' in definition
       snapshot.functions.set(
         name,
-        isWithheld ? (this.#withheld.get(definition.withheld)?.functions.get(name) ?? null) : definition,
+        isWithheld ? (this.#cells.changesOf(definition.withheld)?.functions.get(name) ?? null) : definition,
       )
     }
     const settings = [...values.settings].map(([name, setting]) => {
       const isWithheld = setting && 'withheld' in setting
-      return [name, isWithheld ? (this.#withheld.get(setting.withheld)?.settings?.get(name) ?? null) : setting] as const
+      return [
+        name,
+        isWithheld ? (this.#cells.changesOf(setting.withheld)?.settings?.get(name) ?? null) : setting,
+      ] as const
     })
     return { ...snapshot, settings: new Map(settings) }
   }
@@ -255,8 +251,8 @@ export class LiveValues implements ValueSource {
   #open(name: string, variable: Variable, given?: Given): OpenVariable | null {
     if ('withheld' in variable) {
       const { withheld, exported } = variable
-      const value = this.#made.get(withheld)?.get(name)
-      return this.#withheld.get(withheld)?.variables.get(name) ?? (value === undefined ? null : { value, exported })
+      const value = this.#cells.made(withheld, name)
+      return this.#cells.changesOf(withheld)?.variables.get(name) ?? (value === undefined ? null : { value, exported })
     }
     if ('collected' in variable) {
       return collectedVariable(
@@ -277,25 +273,8 @@ export class LiveValues implements ValueSource {
     return { value, exported: true, isInherited: variable.template === `\${${name}}` && from === BEFORE_ENV }
   }
 
-  /** A cell's changes as the journal is to have them: whatever holds a secret stays here. */
   store(attempt: number, changes: OpenChanges): Changes {
-    const sort = <T extends OpenVariable | { text: string }>(
-      things: Map<string, T | null> = new Map(),
-    ): Record<string, T | (Variable & ShellFunction) | null> | undefined => {
-      const entries = [...things].map(([name, thing]) => {
-        if (!thing || this.masker.mayBeStored(textOf(thing))) return [name, thing]
-        this.#withheld.set(attempt, changes)
-        return [name, { withheld: attempt, exported: 'exported' in thing ? thing.exported : undefined }]
-      })
-      return entries.length ? Object.fromEntries(entries) : undefined
-    }
-    return {
-      variables: sort(changes.variables),
-      functions: sort(changes.functions),
-      settings: sort(changes.settings),
-      cwd: changes.cwd,
-      umask: changes.umask,
-    }
+    return this.#cells.store(attempt, changes)
   }
 }
 

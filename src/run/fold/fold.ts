@@ -6,6 +6,7 @@ import { valuesBefore } from '../state/lookup.ts'
 import { forgoSecret, noteSecret } from '../progress/lost-secrets.ts'
 import { withOptions } from '../../plan/inputs.ts'
 import { givenTo, renewGiven, takeShell } from './given.ts'
+import { maskResult } from './masked.ts'
 import { reload } from './reload.ts'
 import { rename } from './rename.ts'
 import type { RunState } from '../state/state.ts'
@@ -142,6 +143,11 @@ function applyToRun(state: RunState, event: Exclude<RunEvent, { slot: string }>)
       return noteSecret(state, attemptAt(state, event.attempt), event)
     case 'secret-replaced':
       return void state.replacedSecrets.push({ name: event.name })
+    case 'secret-typed':
+      attemptAt(state, event.attempt).hasHiddenAnswer = true
+      return
+    case 'cell-masked':
+      return maskResult(state, event)
     case 'lock-taken':
       Object.assign(state, { hasLock: true, lockTrouble: undefined, isLockWaived: false })
       return dropQuestions(state, 'lock')

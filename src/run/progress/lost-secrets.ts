@@ -17,6 +17,13 @@ export interface KnownSecrets {
 /** The name under which a secret's earlier values are asked for. No variable can have it. */
 export const earlierName = (name: string): string => `${name}.earlier`
 
+/** These stand in for a variable's name where a secret has none: it was typed for a program, or set by loaded code. */
+export const [TYPED, SOURCED] = ['typed', 'sourced']
+const NAMELESS = new Map([
+  [TYPED, 'Programs in this run have been given hidden answers'],
+  [SOURCED, 'Code that this run has loaded with source or eval may have set secrets'],
+])
+
 /** Every lost secret counts, even if no cell names it: a program may read it from the environment or print it. */
 export function lostInputs(state: RunState, known: KnownSecrets): string[] {
   const inputs = [...state.inputs].flatMap(([name, value]) => (value === null && !known.hasInput(name) ? name : []))
@@ -75,7 +82,7 @@ export function askedAgain(state: RunState): Input[] {
     ...[...new Set(earlierSecrets(state).map(({ name }) => name))].map((name) =>
       ask(
         earlierName(name),
-        `${name} has had other values in this run, or may have had, which a cell could print. Give them with spaces between, so that they stay masked`,
+        `${NAMELESS.get(name) ?? `${name} has had other values in this run, or may have had`}, which a cell could print. Give them with spaces between, so that they stay masked`,
       ),
     ),
   ]

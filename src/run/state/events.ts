@@ -148,6 +148,9 @@ export interface CellResult {
   notes?: string[]
 }
 
+/** The parts of a result that may quote what the cell printed or ran. */
+export type Quotes = Pick<CellResult, 'message' | 'verdicts' | 'commands' | 'notes'>
+
 export interface Created {
   type: 'created'
   version: number
@@ -271,6 +274,13 @@ export type EventBody =
   | { type: 'secret-made'; attempt: number; name: string; isRepeat?: boolean; digest?: string }
   /** A secret input that cells have had has been given another value, or a cell may have set one unreported. */
   | { type: 'secret-replaced'; name: string }
+  /** A hidden answer has been typed in this cell, which a program may have kept. */
+  | { type: 'secret-typed'; attempt: number }
+  /**
+   * The cell's result holds what has since become a secret. Views show these quotes in place of its own, and none of
+   * these variables. `first` is for the result that it had before its output was judged again.
+   */
+  | { type: 'cell-masked'; attempt: number; quotes: Quotes; first?: Quotes; variables: string[] }
   | { type: 'trouble-matched'; attempt: number; trouble: string }
   | { type: 'signalled'; attempt: number; pid: number; command: string; signal: string; by: Actor }
   /** The run has taken its lock, or has confirmed it again after an outage. */

@@ -198,6 +198,8 @@ export interface Attempt {
   host?: string
   /** Ids of the symptoms that were found in its output. */
   troubles: string[]
+  /** Whether a program in it may have been given a hidden answer. */
+  hasHiddenAnswer?: boolean
   startedAt: number
   /** If the runner died, this is the time of the last event that it recorded. */
   endedAt?: number

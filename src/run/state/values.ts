@@ -1,10 +1,15 @@
 import type { Contexts, Template, Shell } from '../../plan/plan.ts'
 
+interface Maskable {
+  /** Marks a value that holds what became a secret after it was stored. Cells get it, and no view shows it. */
+  isMasked?: true
+}
+
 export type Variable =
   /** `isInherited` marks a value of the operator's shell, which is never sent to another host. */
-  | { value: string; exported: boolean; isInherited?: boolean }
+  | ({ value: string; exported: boolean; isInherited?: boolean } & Maskable)
   /** An array, or anything else that only bash can hold: the command that makes it, and what `$NAME` gives. */
-  | { declaration: string; value?: string; exported: boolean }
+  | ({ declaration: string; value?: string; exported: boolean } & Maskable)
   /** A value that only the runner or reader's shell that ran this attempt has. In a runner's journal, it is a secret. */
   | { withheld: number; exported: boolean }
   /** An included runbook's input that holds a secret. It is made again, when needed, from the values on entry. */
@@ -108,6 +113,7 @@ export function textIn(variable: Variable | null | undefined): string | undefine
 
 /** The value as a person is shown it. An array has its elements in parentheses. */
 export function shownText(variable: Variable | null | undefined): string | undefined {
+  if (variable && 'isMasked' in variable) return undefined
   if (!variable || !('declaration' in variable) || variable.value !== undefined) return textIn(variable)
   const elements = variable.declaration.replace(/^[^=]*=\$?'|'$/g, '').replaceAll(String.raw`'\''`, "'")
   return elements.replace(/(?<=^\(|["'] )\[\d+\]=/g, '')
