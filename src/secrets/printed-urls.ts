@@ -58,7 +58,8 @@ export class UrlStream {
 
   #give(text: string, end: number): string {
     let shown = ''
-    for (const match of end > this.#given && text.includes('@') ? fill(text.slice(0, end)).matchAll(WHOLE) : []) {
+    const mayHaveUrl = end > this.#given && text.includes('@') && text.includes('/')
+    for (const match of mayHaveUrl ? fill(text.slice(0, end)).matchAll(WHOLE) : []) {
       const [whole, password = '', after = ''] = match
       const stop = match.index + whole.length - after.length
       if (stop <= this.#given || !isPassword(plain(password), after)) continue
