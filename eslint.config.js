@@ -17,7 +17,7 @@ const LAYERS = {
     src/run/state src/run/actions src/run/progress src/run/fold src/run/protocol src/run/engine src/run/judge
     src/report
     src/shell src/shell/ssh src/shell/paste src/shell/by-hand
-    src/choices src/paste src/convert src/editor`,
+    src/choices src/contexts src/paste src/convert src/editor`,
   site: `src/site/contract src/site/article src/site/published src/site/app`,
   browser: `
     src/browser/checker src/browser/server src/browser/terminal

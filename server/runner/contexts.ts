@@ -1,26 +1,25 @@
 // Keeps a run's cells on the contexts that it began with, or that its own cells have chosen.
+import {
+  describeSharedSwitch,
+  endAfterSwitch,
+  firstOf,
+  isWatched,
+  refusalOfUnclear,
+  reliedOn,
+  reliedOnToUndo,
+  type NamedUse,
+} from '../../src/contexts/rules.ts'
+import { usesOf } from '../../src/contexts/uses.ts'
 import { cellsOf, isAction, type Cell, type Contexts } from '../../src/plan/plan.ts'
 import { describeShellDifference, shellDifferences, type ShellDifference } from '../../src/plan/shell.ts'
 import type { Lookup } from '../../src/plan/template.ts'
-import { ANY_NAME, codeRunBy, namesReadBy } from '../../src/run/actions/dependencies.ts'
 import { isDone } from '../../src/run/progress/parts.ts'
 import { currentSteps } from '../../src/run/progress/status.ts'
 import type { CellResult } from '../../src/run/state/events.ts'
 import { valuesOf } from '../../src/run/state/lookup.ts'
 import type { Act, RunState, StepRun } from '../../src/run/state/state.ts'
-import { contextName, readContexts, toolOf, TOOLS } from './live/context-files.ts'
-import { usesIn, type Use } from './live/context-uses.ts'
+import { contextName, readContexts, toolOf } from './live/context-files.ts'
 import type { LiveValues } from './live/live-values.ts'
-
-/** The first use of each context. */
-function firstOf(uses: Use[]): Use[] {
-  return uses.filter(({ name }, index) => uses.findIndex((use) => use.name === name) === index)
-}
-
-/** Cells that begin by choosing a context do not care what it was. One that may or may not choose it does. */
-function reliedOn(uses: Use[]): Use[] {
-  return firstOf(uses).filter(({ kind, isCertain }) => kind !== 'select' || !isCertain)
-}
 
 export class RunContexts {
   readonly #state: RunState
@@ -50,10 +49,7 @@ export class RunContexts {
     const selected = (each: StepRun): string[] =>
       this.#uses(each, [cell]).flatMap(({ kind, name }) => (kind === 'select' ? name : []))
     const shared = other && selected(stepRun).find((name) => selected(other).includes(name))
-    return (
-      shared &&
-      `The items of this batch would all switch ${shared}. Use --context, a file for each item, or no "parallel".`
-    )
+    return shared && describeSharedSwitch(shared)
   }
 
   /** What the cell's end has on record: the contexts that it may have switched, and a failure if another has. */
@@ -65,12 +61,10 @@ export class RunContexts {
   ): CellResult & { contexts?: Contexts } {
     const uses = this.#uses(stepRun, [cell])
     const contexts = this.#read(uses.filter(({ kind }) => kind !== 'follow'))
-    // A script may have made the switch itself, so after an action only the next cell is stopped.
-    const watched = uses.filter(({ name, isOfScript }) => !contexts?.[name] && (cell.verify || !isOfScript))
+    const watched = uses.filter((use) => !contexts?.[use.name] && isWatched(use, cell))
     const [switched] = shellDifferences(followed, this.#read(watched) ?? {})
     if (!switched || result.outcome !== 'passed') return { ...result, contexts }
-    const message = `A context was switched while this cell ran: ${describeShellDifference(switched)}.`
-    return { ...result, contexts, outcome: cell.verify ? 'failed' : 'unknown', message, keptOutput: undefined }
+    return { ...result, contexts, ...endAfterSwitch(cell, switched), keptOutput: undefined }
   }
 
   /** How what these cells rely on differs from the run's contexts. */
@@ -95,12 +89,10 @@ export class RunContexts {
   /** Why these cells, which undo the act or pay for it, would not reach the target that it had. */
   refusalForAct(act: Act, stepRun: StepRun, cells: Cell[]): string | undefined {
     const uses = this.#uses(stepRun, cells)
-    const relied = reliedOn(uses).filter(({ name }) => uses.some((use) => use.name === name && use.kind === 'follow'))
-    const actions = act.stepRun.step.parts.filter((part): part is Cell => isAction(part))
-    const selected = relied.length ? this.#uses(act.stepRun, actions).filter(({ kind }) => kind === 'select') : []
-    const unclear = relied.find(({ name }) => selected.filter((use) => use.name === name).length > 1)
-    if (unclear)
-      return `Step "${act.stepRun.key}" switched ${unclear.name} more than once, so it is not known where it acted. Have what undoes it choose its context first, and reload.`
+    const relied = reliedOnToUndo(uses)
+    const actions = relied.length ? act.stepRun.step.parts.filter((part): part is Cell => isAction(part)) : []
+    const unclear = refusalOfUnclear(act.stepRun.key, relied, this.#uses(act.stepRun, actions))
+    if (unclear) return unclear
     // A cell that failed has left no variables, so what undoes it may look at another file of the same tool.
     const ofSameTool = (name: string): string | undefined =>
       Object.entries(act.contexts).find(([other]) => toolOf(other) === toolOf(name))?.[1]
@@ -112,29 +104,15 @@ export class RunContexts {
     return `Step "${act.stepRun.key}" acted on another target: ${differences.join('; ')}. Switch that back first.`
   }
 
-  #uses(stepRun: StepRun, cells: Cell[]): (Use & { isOfScript?: boolean })[] {
+  #uses(stepRun: StepRun, cells: Cell[]): NamedUse[] {
     if (this.#state.created.rehearsal) return []
     const values = valuesOf(this.#state, stepRun)
-    const local = cells.filter(({ host }) => host === undefined)
     let lookup: Lookup | undefined
     const lazily: Lookup = (name) => (lookup ??= this.#live.lookup(stepRun))(name)
-    const code = codeRunBy(local, values).map((each) => each.code)
-    // The functions that the cells call come after them, each behind a sign that it may not be reached.
-    const uses = usesIn(
-      [code.slice(0, local.length).join('\n'), ...code.slice(local.length)].join('\n&&\n'),
-      lazily,
-      values.cwd,
-    )
-    const ofScript = (namesReadBy(local, values).has(ANY_NAME) ? TOOLS : []).map((tool) => ({
-      name: contextName(tool, lazily, values.cwd),
-      kind: 'follow' as const,
-      isCertain: false,
-      isOfScript: true,
-    }))
-    return [...uses, ...ofScript]
+    return usesOf(cells, values).map((use) => ({ ...use, name: contextName(use, lazily, values.cwd) }))
   }
 
-  #read(uses: Use[]): Contexts | undefined {
+  #read(uses: NamedUse[]): Contexts | undefined {
     const contexts = readContexts([...new Set(uses.map(({ name }) => name))])
     const open = Object.entries(contexts).filter(([name, context]) => !this.#live.isSecret(`${name} ${context}`))
     return open.length ? Object.fromEntries(open) : undefined

@@ -1,3 +1,4 @@
+import type { Use } from '../contexts/rules.ts'
 import type { Cell, Plan, Step } from '../plan/plan.ts'
 import { checksum } from './checksum.ts'
 
@@ -17,6 +18,10 @@ export interface PasteData {
    * secret that it had, so that nothing which it printed may be stored.
    */
   setters?: Record<string, 'vouched' | 'doubted'>
+  /** The contexts that local cells follow or switch, by the cell's `importsKey`. */
+  contextUses?: Record<string, Use[]>
+  /** The shell code that finds the address in a secret, and the contexts if a cell uses one. */
+  targetScript: string
   /** For plain Markdown: the id and title that version 1 gave each step that it found, by the step's id. */
   stepsInVersion1?: Record<string, Pick<Step, 'id' | 'title'>>
   /** The shell code for `host=` cells. It is large, so only a page that has one carries it. */

@@ -13,15 +13,16 @@ import { secretNamesPattern, urlPasswordsIn } from '../secrets/names.ts'
 import { quoteIfNeeded as quote } from '../shell/quote.ts'
 import { namesToSend } from '../shell/ssh/names.ts'
 import { checksum } from './checksum.ts'
+import { contextLinesFor, isHeldToContexts } from './contexts.ts'
 import { importsKey, type PasteData } from './data.ts'
 import { helpersOf, namesAtRisk, namesMentionedBy, neededNames, recordedNames } from './names.ts'
 import type { PasteState } from './progress.ts'
 import { END, isTerminalSafe, section } from './sections.ts'
 import { shellOrderFor } from './shell.ts'
-import { FIRST_SNAPSHOT, linesForValues, lookupAt, secretsOf, variablesAt } from './values.ts'
+import { FIRST_SNAPSHOT, linesAfterLoss, linesForValues, lookupAt, secretsOf, variablesAt } from './values.ts'
 
 /** An attempt that has started, or that would if its cell were copied now. */
-export type Planned = Pick<Attempt, 'id' | 'slot' | 'part' | 'cell' | 'values' | 'inputs' | 'contingency'>
+export type Planned = Pick<Attempt, 'id' | 'slot' | 'part' | 'cell' | 'values' | 'inputs' | 'contingency' | 'act'>
 
 /** The shell counts whole seconds. */
 export const inSeconds = (ms: number | undefined): number | undefined => ms && Math.ceil(ms / 1000)
@@ -62,10 +63,15 @@ export function orderFor(run: PasteState, attempt: Planned): string {
   const needsHome = [...variables.values()].some(
     (variable) => variable && 'template' in variable && namesIn(variable.template).includes('HOME'),
   )
-  const shell = shellOrderFor(run, attempt)
+  const isNamed = (name: string): boolean =>
+    mentioned.has(name) || valueLines.some((line) => line.includes(`text_of ${name} `))
+  const prompts = promptsFor(run, attempt, isNamed)
+  const shell = shellOrderFor(run, attempt, [...prompts.keys()])
+  const snapshots = values.snapshots ?? [FIRST_SNAPSHOT]
+  const undoing = isHeldToContexts(run, attempt) && values.snapshots ? cellsBeside(run, attempt) : undefined
   const settings = {
     for: state.created.run,
-    after: (values.snapshots ?? [FIRST_SNAPSHOT]).join(' '),
+    after: snapshots.flatMap((name) => (undoing ? [name, `rest_${name}`] : name)).join(' '),
     kind: cell.verify ? 'check' : 'action',
     lang: cell.lang,
     lax: cell.allowsUnset,
@@ -103,14 +109,21 @@ export function orderFor(run: PasteState, attempt: Planned): string {
       namesAtRisk(data, cell, needed).some((name) => variables.has(name)),
   }
   const words = Object.entries(settings).flatMap(([key, value]) => (value ? `${key}=${quote(String(value))}` : []))
-  const isNamed = (name: string): boolean =>
-    mentioned.has(name) || valueLines.some((line) => line.includes(`text_of ${name} `))
   const head = [
     `cell ${words.join(' ')}`,
-    ...promptsFor(run, attempt, isNamed),
-    shell.check,
+    ...[...prompts.values()].flat(),
+    ...shell.check,
     ...shell.earlier,
-    ...valueLines,
+    ...(undoing
+      ? [
+          'if [[ $sg_origin == rest_* ]]; then :',
+          ...linesAfterLoss(run, attempt, undoing, [...prompts.keys()]),
+          'else :',
+          ...valueLines,
+          'fi',
+        ]
+      : valueLines),
+    ...contextLinesFor(run, attempt),
   ]
   const files = helpersOf(data, cell).filter((name) => progress.sentFiles[name] !== checksum(data.helpers[name] ?? ''))
   const body = [
@@ -123,20 +136,27 @@ export function orderFor(run: PasteState, attempt: Planned): string {
   return `stepgate_cell ${checksum(body)} ${ticketOf(run, attempt)} 3<<'${END}'\n${body}${END}`
 }
 
+/** All the cells of the rollback, or of the step that pays a debt, to which this one belongs. */
+function cellsBeside({ state }: PasteState, { contingency, slot }: Planned): Cell[] {
+  return contingency?.parts ?? state.stepRuns.get(slot)?.step.parts.filter((part) => part.kind === 'cell') ?? []
+}
+
 /** The terminal asks for secret inputs, and for the secrets that cells made before the notebook handed the run over. */
-function promptsFor(run: PasteState, { values, cell }: Planned, isNamed: (name: string) => boolean): string[] {
-  const { data, state } = run
-  return secretsOf(run).flatMap((name) => {
+function promptsFor(run: PasteState, attempt: Planned, isNamed: (name: string) => boolean): Map<string, string[]> {
+  const [{ data, state }, { cell }] = [run, attempt]
+  const variables = variablesAt(state, attempt)
+  const prompts = secretsOf(run).flatMap((name): [string, string[]][] => {
     const input = data.plan.inputs.find((each) => variableOf(each) === name)
-    const variable = values.variables.get(name)
+    const variable = variables.get(name)
     const isLost =
       variable && 'withheld' in variable && !state.attempts[variable.withheld - 1]?.result?.changes?.snapshots
     const isRead = input?.inPage ? unsetVariables(state, [cell]).includes(name) : isNamed(name)
     const isDue = input ? !input.askLater || (isRead && !variable) : isLost
     if (!isDue) return []
     const prompt = `secret ${name} ${quote(input?.name ?? name)} ${(input?.optional ?? true) ? 'optional' : 'required'}`
-    return input && mayBePath(input) ? [prompt, homeCommand(name, input.isForHost)] : prompt
+    return [[name, input && mayBePath(input) ? [prompt, homeCommand(name, input.isForHost)] : [prompt]]]
   })
+  return new Map(prompts)
 }
 
 /** Words without which the output cannot match. Only the page can judge, but the shell can wait for these. */

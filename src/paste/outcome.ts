@@ -1,4 +1,5 @@
 // Turns a receipt into the outcome that a cell gives the runner, and has it judged in the same way.
+import { endAfterSwitch } from '../contexts/rules.ts'
 import { judge } from '../expect/judge.ts'
 import type { Verdict } from '../expect/output/verdict.ts'
 import { TOOK_TOO_LONG, TRAITS } from '../expect/traits.ts'
@@ -19,12 +20,13 @@ import { unrunIn } from '../run/judge/never-ran.ts'
 import type { CellResult } from '../run/state/events.ts'
 import type { Attempt } from '../run/state/state.ts'
 import { noChanges, type OpenChanges, type Variable } from '../run/state/values.ts'
+import { isHeldToContexts, SWITCH_BACK } from './contexts.ts'
 import { importsKey } from './data.ts'
 import { neededNames, recordedNames } from './names.ts'
 import { inSeconds, optionsOf, ticketOf } from './order.ts'
 import type { PasteState } from './progress.ts'
 import { readReceipt, type Receipt, type Try } from './receipt.ts'
-import { isMasked, shellFor } from './shell.ts'
+import { addressesFromRunner, isMasked, shellFor } from './shell.ts'
 import { lookupAt, secretsOf, variablesAt } from './values.ts'
 
 /** What was pasted is not this attempt's receipt, and so says nothing of the cell. */
@@ -36,12 +38,12 @@ export interface Unproven {
 }
 
 /** What a shell said as it refused a cell, because it is not the one that the run remembers. */
-export interface OtherShell extends Pick<Receipt, 'runs' | 'was' | 'is'> {
+export interface OtherShell extends Pick<Receipt, 'runs' | 'was' | 'is' | 'contexts'> {
   differences: ShellDifference[]
   mayAccept: boolean
 }
 
-export interface Proven extends Pick<Receipt, 'runs' | 'environment' | 'was'> {
+export interface Proven extends Pick<Receipt, 'runs' | 'environment' | 'was' | 'contexts'> {
   result: CellResult
   tookMs: number
   /** This is true if only the output is wrong, which a later try of a polled check may put right. */
@@ -70,25 +72,32 @@ export async function judgePasted(
     const output = { stdout: pasted, stderr: pasted, both: pasted }
     return { ...unproven, verdicts: compared.map((each) => judge(each, output, lookupAt(run, attempt))) }
   }
-  const { runs, environment, was, tries } = reading.receipt
+  const { runs, environment, was, contexts, tries } = reading.receipt
   if (!tries.length) return refusalByShell(run, attempt, reading.receipt)
-  const facts = { runs, environment, was, tookMs: (tries.at(-1)?.ended ?? 0) * 1000 }
+  const facts = { runs, environment, was, contexts, tookMs: (tries.at(-1)?.ended ?? 0) * 1000 }
   beforeJudging({ ...facts, result: { outcome: 'failed', message: TOOK_TOO_LONG, verdicts: [], tries: 1 } })
   return { ...facts, ...resultOf(run, attempt, reading.receipt) }
 }
 
-function refusalByShell(run: PasteState, attempt: Attempt, { runs, was, is }: Receipt): Unproven {
+function refusalByShell(run: PasteState, attempt: Attempt, { runs, was, is, contexts }: Receipt): Unproven {
   const isForAct = attempt.contingency?.kind === 'rollback' || attempt.values.given !== undefined
   const own = Object.entries({ ...was, ...shellFor(run, attempt) })
-  const lost = own.filter(([name, value]) => isForAct && name in is && isMasked(value))
-  const differences = shellDifferences({ ...was, ...run.state.shell, ...Object.fromEntries(lost) }, is)
+  const fixed = addressesFromRunner(run, attempt)
+  const lost = own.filter(([name, value]) => (isForAct || name in fixed) && name in is && isMasked(value))
+  const differences = shellDifferences(
+    { ...was, ...run.state.shell, ...Object.fromEntries(lost), ...contexts.was },
+    { ...is, ...contexts.is },
+  )
+  const isHeld = contexts.is !== undefined && isHeldToContexts(run, attempt)
   const remedy = lost.length
     ? `A secret is not stored, so paste it into a shell that has ${lost.map(([name]) => name).join(' and ')} as it was.`
-    : 'Paste it into the run’s own shell, or accept this one.'
+    : isHeld
+      ? `Its action had another context. ${SWITCH_BACK}`
+      : 'Paste it into the run’s own shell, or accept this one.'
   return {
     problem: `The cell did not run: this shell may be meant for another target than the run’s. ${remedy}`,
     verdicts: [],
-    otherShell: { runs, was, is, differences, mayAccept: differences.length > 0 && !lost.length },
+    otherShell: { runs, was, is, contexts, differences, mayAccept: differences.length > 0 && !lost.length && !isHeld },
   }
 }
 
@@ -113,6 +122,8 @@ function resultOf(run: PasteState, attempt: Attempt, receipt: Receipt): Pick<Pro
     commands,
     notes: notes.length ? notes : undefined,
   }
+  const [switched] = shellDifferences(receipt.contexts.followed ?? {}, receipt.contexts.switched ?? {})
+  if (switched && message === undefined) return { result: { ...result, ...endAfterSwitch(attempt.cell, switched) } }
   if (message === undefined)
     return { result: { ...result, outcome: 'passed', changes: changesToStore(run, attempt, receipt, last) } }
   return {

@@ -2,7 +2,7 @@
 // apart and every byte as it was, while the text around it has prompts, the echoed command and wrapped lines.
 import { cleanOutput } from '../expect/output/text.ts'
 import type { Output } from '../expect/output/verdict.ts'
-import type { Shell, ShellValue } from '../plan/plan.ts'
+import type { Contexts, Shell, ShellValue } from '../plan/plan.ts'
 import { checksum } from './checksum.ts'
 
 export interface Try {
@@ -36,6 +36,11 @@ export interface Receipt {
   was: Shell
   /** Those that differ in this shell. If there is one, the cell has not run, and there is no try. */
   is: Shell
+  /**
+   * The contexts, if the shell has read any: as the run's folder `first` saw them, as the cell `followed` and `left` them,
+   * and as something else has `switched` them meanwhile. Where one `was` another than it `is`, the cell has not run.
+   */
+  contexts: Partial<Record<'first' | 'followed' | 'left' | 'switched' | 'was' | 'is', Contexts>>
   /** The new working folder, if the cell has moved. */
   cwd?: string
   /** What bash said, where it found a syntax error. */
@@ -94,6 +99,7 @@ function decode(text: string, ticket: string): Receipt | undefined {
     environment: {},
     was: {},
     is: {},
+    contexts: {},
   }
   while (fields.length) {
     const [words = '', name = '', value = ''] = fields.splice(0, 3)
@@ -106,15 +112,19 @@ function decode(text: string, ticket: string): Receipt | undefined {
     else if (kind === 'changed') receipt.changes.push({ name, value, flags })
     else if (kind === 'command') receipt.commands.push(value)
     else if (kind === 'was' || kind === 'is') receipt[kind][name] = shellValueOf(value)
+    else if (kind === 'context')
+      Object.assign((receipt.contexts[flags[0] as keyof Receipt['contexts']] ??= {}), name && { [name]: value })
     else if (flags.includes('masked')) continue
     else if (kind === 'environment') receipt.environment[name] = value
     else if (kind === 'cwd' || kind === 'complaint') receipt[kind] = value
   }
-  return named === ticket && (receipt.tries.length || Object.keys(receipt.is).length) ? receipt : undefined
+  return named === ticket && (receipt.tries.length || Object.keys({ ...receipt.is, ...receipt.contexts.is }).length)
+    ? receipt
+    : undefined
 }
 
 /** A value is in quotes, so that an empty one differs from none. */
 function shellValueOf(quoted: string): ShellValue {
   const text = quoted.slice(1, -1)
-  return quoted ? (text.includes('[secret]') ? { masked: text } : text) : null
+  return quoted ? (/\[secret[\],]/.test(text) ? { masked: text } : text) : null
 }

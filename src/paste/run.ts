@@ -1,6 +1,6 @@
 // A run whose cells go to a shell by the clipboard. It decides nothing itself: the runner's fold, moves and permit do.
 import { type CelJudge, chainOf, namesInCondition } from '../plan/condition.ts'
-import { isAction, type Shell } from '../plan/plan.ts'
+import { isAction, type Contexts, type Shell } from '../plan/plan.ts'
 import { ValueError } from '../plan/template.ts'
 import { lackOf, workOf } from '../run/engine/contingency-work.ts'
 import {
@@ -131,27 +131,45 @@ export class PasteRun implements PasteState, Recorder {
   }
 
   /** Ends the attempt by its receipt, or says why it stays open. The end is dated from the Copy, not from the paste. */
-  takeReceipt(attempt: Attempt, { result, tookMs, environment, was, runs, mayYetPass }: Proven): string | undefined {
+  takeReceipt(
+    attempt: Attempt,
+    { result, tookMs, environment, was, contexts, runs, mayYetPass }: Proven,
+  ): string | undefined {
     const { misses = {} } = this.progress
     if (runs < (misses[attempt.id] ?? 0)) return 'This output is from before the try that failed. Run the cell again.'
     if (mayYetPass && Date.now() < attempt.startedAt + (optionsOf(this, attempt).withinMs ?? 0)) {
       this.progress.misses = { ...misses, [attempt.id]: runs }
       return `${result.message} There is time left, so paste the cell into your terminal again.`
     }
-    this.#learnShell(was)
+    this.#learnShell(was, contexts.first)
     Object.assign(this.progress.environment, environment)
     for (const name of helpersOf(this.data, attempt.cell))
       this.progress.sentFiles[name] = checksum(this.data.helpers[name] ?? '')
-    this.#end(attempt, result, Math.min(Date.now(), attempt.startedAt + tookMs))
+    const { followed, left } = contexts
+    this.#end(
+      attempt,
+      { ...result, ...(followed && { followed, contexts: left }) },
+      Math.min(Date.now(), attempt.startedAt + tookMs),
+    )
     return undefined
   }
 
   /** Accepts the shell that has refused this attempt, or returns the reason for not doing so. */
-  acceptShell(attempt: Attempt, { runs, was, is, mayAccept }: OtherShell, reason: string): string | undefined {
+  acceptShell(
+    attempt: Attempt,
+    { runs, was, is, contexts, mayAccept }: OtherShell,
+    reason: string,
+  ): string | undefined {
     const { state } = this
     if (!reason.trim()) return 'Give a reason, for the record.'
     if (!mayAccept || !state.running.has(attempt)) return 'This shell cannot be accepted for this cell.'
-    const accepted = { type: 'shell-taken', shell: is, reason: reason.trim(), by: READER } as const
+    const accepted = {
+      type: 'shell-taken',
+      shell: is,
+      contexts: contexts.is,
+      reason: reason.trim(),
+      by: READER,
+    } as const
     // A rollback is given its action's values, so the attempt goes on, and only its text changes.
     if (isUndoing(this, attempt)) {
       this.#learnShell(was)
@@ -159,7 +177,7 @@ export class PasteRun implements PasteState, Recorder {
     }
     if (state.running.size > 1) return 'Another cell waits for its output. Paste that first, or press Stop.'
     this.#withdraw(attempt, runs)
-    this.#learnShell(was)
+    this.#learnShell(was, { ...contexts.first, ...contexts.was })
     pause(this)
     const changed = changedByShell(state, is)
     const entered = groupEnteredWith(state, changed)
@@ -175,9 +193,11 @@ export class PasteRun implements PasteState, Recorder {
     return void this.record(accepted)
   }
 
-  #learnShell(found: Shell): void {
-    const added = Object.entries(found).filter(([name]) => !Object.hasOwn(this.state.shell ?? {}, name))
-    if (added.length) this.record({ type: 'shell-taken', shell: Object.fromEntries(added) })
+  #learnShell(variables: Shell, found: Contexts = {}): void {
+    const added = <T>(all: Record<string, T>, known = {}): Record<string, T> =>
+      Object.fromEntries(Object.entries(all).filter(([name]) => !Object.hasOwn(known, name)))
+    const [shell, contexts] = [added(variables, this.state.shell), added(found, this.state.contexts)]
+    if (Object.keys({ ...shell, ...contexts }).length) this.record({ type: 'shell-taken', shell, contexts })
   }
 
   /** Takes back the start of a cell that has never run, which would otherwise leave a rollback and a debt for the old target. */
@@ -221,7 +241,17 @@ export class PasteRun implements PasteState, Recorder {
     const { state } = this
     const contingency = request?.contingency
     const values = contingency ? valuesForContingency(state, stepRun, contingency, part) : valuesOf(state, stepRun)
-    return { id: state.attempts.length + 1, slot: stepRun.key, part, cell, values, inputs: state.inputs, contingency }
+    const act = contingency?.kind === 'rollback' ? stepRun.act : undefined
+    return {
+      id: state.attempts.length + 1,
+      act,
+      slot: stepRun.key,
+      part,
+      cell,
+      values,
+      inputs: state.inputs,
+      contingency,
+    }
   }
 
   /** @throws ValueError before anything is on record. */

@@ -31,10 +31,10 @@ const FUNCTION = `stepgate_cell() {
  * here-documents it has no comment and no `!`. Pasting it again, in this shell or another, loses nothing.
  */
 export function setupText({ data, state, progress }: PasteState): string {
-  const { plan, hostScript, zxScript } = data
+  const { plan, hostScript, zxScript, targetScript } = data
   const { run, source } = state.created
   const scripts = {
-    'driver.bash': `${DISINHERIT}${CONSTANTS}${mask}${receipt}${driver}`,
+    'driver.bash': `${DISINHERIT}${CONSTANTS}${mask}${receipt}${targetScript}${driver}`,
     ...CELL_FILES,
     ...(zxScript && { 'zx.mjs': zxScript }),
     ...(hostScript && { 'host.bash': hostScript }),
@@ -48,10 +48,15 @@ export function setupText({ data, state, progress }: PasteState): string {
     ? [asciiWord(source.path.replace(/\/[^/]*$/, '')), asciiWord(progress.folder)]
     : ['"$PWD"', `"\${TMPDIR:-/tmp}/stepgate-${run}"`]
   const folder = '"$STEPGATE_RUN_DIR"'
+  const kept = `${folder}/.paste/runbook-dir`
   const start = `(CDPATH= builtin cd ${asciiWord(progress.folder ? '.' : (plan.cwd ?? '.'))} >/dev/null && printf '__sg_enter %q\\n' "$PWD")`
   return [
-    `if export STEPGATE_RUNBOOK_DIR=${ofRunbook} STEPGATE_RUN_DIR=${ofRun} STEPGATE_RUN_ID=${run} &&`,
+    // The reader's shell follows the cells from folder to folder, so the folder of the first paste is kept.
+    `if { [ "\${STEPGATE_RUN_ID-}" = ${run} ] || STEPGATE_RUNBOOK_DIR=${ofRunbook}; } &&`,
+    `  export STEPGATE_RUN_DIR=${ofRun} STEPGATE_RUN_ID=${run} &&`,
     `  (umask 077 && command mkdir -p ${folder}/.paste) && [ -O ${folder} ] &&`,
+    `  { [ -s ${kept} ] || printf %s "$STEPGATE_RUNBOOK_DIR" >|${kept}; } &&`,
+    `  export STEPGATE_RUNBOOK_DIR="$(command cat ${kept})" &&`,
     `  { [ -s ${folder}/.paste/start ] || ${start} >|${folder}/.paste/start; }`,
     'then',
     ...Object.entries(scripts).map(

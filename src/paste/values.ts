@@ -1,7 +1,8 @@
 // What the page knows of a run's values, and how it brings the reader's shell to them.
-import { includesIn, isHidden, variableOf, type Plan, type Shell } from '../plan/plan.ts'
+import { includesIn, isHidden, variableOf, type Cell, type Plan, type Shell } from '../plan/plan.ts'
 import { shellDifferences } from '../plan/shell.ts'
 import { fill, fillIfKnown, ValueError, type Lookup } from '../plan/template.ts'
+import { ANY_NAME, namesReadBy, pointsAProgram } from '../run/actions/dependencies.ts'
 import type { ValueSource } from '../run/engine/moves.ts'
 import type { InputValues } from '../run/state/events.ts'
 import { BEFORE_ENV, envVariables, inputVariables } from '../run/state/given.ts'
@@ -11,7 +12,7 @@ import { startingValues, textIn, withChanges, type Changes, type Values, type Va
 import { secretsIn } from '../secrets/names.ts'
 import { quoteIfNeeded } from '../shell/quote.ts'
 import { loadScript } from '../shell/snapshot.ts'
-import { namesAtRisk, neededNames, secretNames } from './names.ts'
+import { namesAtRisk, namesMentionedBy, neededNames, secretNames } from './names.ts'
 import type { PasteState } from './progress.ts'
 
 /** The values and inputs that an attempt begins with. */
@@ -151,6 +152,29 @@ export function linesForValues(state: RunState, start: Start, repeated: (name: s
   })
   const lines = names.map((name) => lineFor(state, name, wanted.get(name)))
   return rest ? [...lines, `restore ${quoteIfNeeded(rest)}`] : lines
+}
+
+/**
+ * The lines that give these cells their values where the shell that held them is lost. The terminal asks for each that the
+ * page does not know and the cells may read, unless it has been `asked` for already.
+ */
+export function linesAfterLoss({ state, data }: PasteState, start: Start, cells: Cell[], asked: string[]): string[] {
+  const variables = [...variablesAt(state, start)]
+  const known = variables.flatMap(([name, variable]) =>
+    variable && 'withheld' in variable ? [] : lineFor(state, name, variable),
+  )
+  const read = new Set([
+    ...namesReadBy(cells, start.values),
+    ...cells.flatMap((cell) => [...namesMentionedBy(data, cell)]),
+  ])
+  const lost = variables.flatMap(([name, variable]) => {
+    if (!variable || !('withheld' in variable) || asked.includes(name)) return []
+    const isForProgram = variable.exported && (read.has(ANY_NAME) || pointsAProgram(state, name))
+    const isRead = read.has(name) || isForProgram || known.some((line) => line.includes(`text_of ${name} `))
+    const snapshot = snapshotOf(state, variable.withheld) ?? FIRST_SNAPSHOT
+    return isRead ? `has ${snapshot} && recall ${name} ${snapshot} || ask_for_lost ${name}` : []
+  })
+  return [...lost, ...known]
 }
 
 function envTemplateIn(variable: Variable | null | undefined): string | undefined {

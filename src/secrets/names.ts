@@ -1,6 +1,7 @@
 // Says which variables are secrets: those that the runbook declares, and those whose names give them away.
 import { soundsSecret } from '../plan/names.ts'
 import { includesIn, variableOf, type Plan } from '../plan/plan.ts'
+import { choosesATarget } from '../plan/shell.ts'
 import { namesIn } from '../plan/template.ts'
 
 /** Matches the end of an upper-case name. Bash and JavaScript both use it. */
@@ -89,4 +90,12 @@ export function secretsIn(plan: Plan, name: string, value: string): string[] {
 export function secretNamesPattern(plan: Plan, others: string[] = []): string {
   const names = [...declaredSecrets(plan), ...(plan.secretSources ?? []), ...others]
   return [SECRET_ENDING, ...names.map((name) => `^${name.toUpperCase()}$`)].join('|')
+}
+
+const NAMES_A_PLACE =
+  /(HOST(NAME)?|ADDR(ESS)?|ENDPOINT|SERVER|DATABASE|CLUSTER|ACCOUNT|PROJECT|BUCKET|TENANT|TARGET|NODE|NAMESPACE|(^|_)IP)(S|_?ID)?$/i
+
+/** Whether all of a secret with this name is an address, as that of `DB_HOST` is. */
+export function namesAPlace(name: string): boolean {
+  return (NAMES_A_PLACE.test(name) || choosesATarget(name)) && !soundsSecret(name)
 }

@@ -1,6 +1,8 @@
 import { gunzipSync } from 'node:zlib'
 import { describe, expect, test } from 'vitest'
+import { addressDigest } from '../../server/runner/live/addresses.ts'
 import { reportOf } from '../../src/browser/paste/report.ts'
+import { setupText } from '../../src/paste/setup.ts'
 import { openRollbacks } from '../../src/run/progress/undoing.ts'
 import { book, log, sh, step, tag } from '../support/runbook.ts'
 import { hasTool } from '../support/tools.ts'
@@ -226,7 +228,6 @@ describe('a remembered variable that holds a secret', () => {
     ['DATABASE_URL', 'app:hunter2@tcp(HOST)/db', 'app:[secret]@tcp(HOST)/db'],
     ['PGDATABASE', "host=HOST password='a hunter2' user=app", 'host=HOST password=[secret] user=app'],
     ['GH_REPO', 'https://hunter2hunter2hunter2@HOST/r', 'https://[secret]@HOST/r'],
-    ['RESTIC_REPOSITORY', 'HOST/hunter2-of-the-shell', 'HOST/[secret]'],
     ['DOCKER_HOST', 'ssh://deploy@HOST', 'ssh://deploy@HOST'],
   ])('is compared by the rest of %s=%s, and stays out of receipts and storage', async (name, value, masked) => {
     const env = (host: string) => ({
@@ -247,6 +248,14 @@ describe('a remembered variable that holds a secret', () => {
     await reader.finish()
     const files = await other.ask('cat "$STEPGATE_RUN_DIR"/.paste/was-*')
     expect([receiptIn(first), receiptIn(refused), refused, reader.stored, files].join()).not.toContain('hunter2')
+  })
+
+  test('is compared by a digest where its address is the secret', async () => {
+    const env = (path: string) => ({ RESTIC_REPOSITORY: `host/${path}`, API_TOKEN: path })
+    const reader = await afterFirstCell(TWO, env('hunter2-of-one'))
+    const refused = await (await reader.newShell(env('hunter2-of-two'))).run(reader.copy())
+    expect(refused).toContain('RESTIC_REPOSITORY was "[secret, address')
+    expect([receiptIn(refused), refused, reader.stored].join()).not.toContain('hunter2')
   })
 
   test('has to be in the shell in which its action is undone', async () => {
@@ -305,4 +314,121 @@ describe('a text that is published again', () => {
       expect(lines(reader)).toEqual(['cordon n1', 'gently uncordon n1'])
     },
   )
+})
+
+describe('a shell on another machine, before the page has a receipt', () => {
+  test.each([
+    ['n', ['a production']],
+    ['y', ['a production', 'undo a staging']],
+  ])('asks before it runs a cell, and takes %s for an answer', async (answer, logged) => {
+    const reader = await startReader(TWO, { env: PRODUCTION })
+    await reader.shell.run(reader.copy())
+    reader.override()
+    askForRollback(reader)
+    const other = await reader.newShell({ ...STAGING, TMPDIR: reader.box.work })
+    other.send(reader.copy())
+    expect(await other.ended(/\[y\/N\]|ends: exit/)).toContain('same target')
+    other.type(`${answer}\r`)
+    await other.ended()
+    expect(lines(reader)).toEqual(logged)
+  })
+})
+
+describe('the address in a secret input', () => {
+  const head = 'inputs:\n  URL: { secret: true }'
+  const text = book(
+    head,
+    acting('a', '"${URL#*@}"'),
+    acting('b', '"${URL#*@}"'),
+    step('end', '<Confirm>Well.</Confirm>'),
+  )
+  const at = (host: string, password = 'hunter2') => ({ URL: `postgres://app:${password}@${host}/db` })
+
+  test('is held to, whatever the password is, and is stored only as a digest', async () => {
+    const reader = await afterFirstCell(text, at('production'))
+    await reader.shell.ask(`export URL=${at('staging').URL}; __sg_secrets=`)
+    expect(await reader.shell.run(reader.copy())).toMatch(
+      /URL was "\[secret, address \w{8}\]", and is "\[secret, address/,
+    )
+    await reader.shell.ask(`export URL=${at('production', 'another-one').URL}`)
+    await reader.finish()
+    expect(lines(reader)).toEqual(['a production/db', 'b production/db'])
+    expect(reader.stored).not.toMatch(/production|hunter2/)
+  })
+
+  test('has to be the action’s for its rollback, also once another is accepted', async () => {
+    const reader = await afterFirstCell(text, at('production'))
+    await reader.shell.ask(`export URL=${at('staging').URL}; __sg_secrets=`)
+    expect(await reader.accept(reader.shell)).toBeUndefined()
+    await reader.finish()
+    askForRollback(reader)
+    await reader.next()
+    askForRollback(reader)
+    expect((await reader.next()).message).toContain('a shell that has URL as it was')
+    await reader.shell.ask(`export URL=${at('production').URL}; __sg_secrets=`)
+    await reader.next()
+    expect(lines(reader)).toEqual(['a production/db', 'b staging/db', 'undo b staging/db', 'undo a production/db'])
+  })
+
+  test('has the digest that the runner gives it', async () => {
+    const secrets = {
+      URL: 'postgres://app:p@ss@db.test:5432/app?sslmode=require',
+      GO: 'app:hunter2@tcp(db.test:3306)/app',
+      ORACLE: 'app/hunter2@db.test:1521/app',
+      CACHE: 'cache.test:6379,password=hunter2',
+      PAIRS: 'Server=db.test;Initial Catalog=app;Password=hunter2;transport=tcp',
+      JSON: '{"port": 5432, "host":"db.test", "password": "hunter2", "next": "https://b.test/x"}',
+      DB_HOST: 'db.test',
+      API_TOKEN: 'hunter2-hunter2',
+    }
+    const inputs = Object.keys(secrets).map((name) => `\n  ${name}: { secret: true }`)
+    const { run } = await afterFirstCell(book(`inputs:${inputs.join('')}`, step('a', sh('true'))), secrets)
+    for (const [name, secret] of Object.entries(secrets)) {
+      const digest = addressDigest(name, secret)
+      expect(run.state.shell?.[name], name).toEqual({ masked: digest ? `[secret, address ${digest}]` : '[secret]' })
+    }
+  })
+})
+
+describe('the first block, pasted again', () => {
+  test.for(['bash', 'zsh'] as const)('in %s leaves STEPGATE_RUNBOOK_DIR where it was', async (shell, { skip }) => {
+    skip(shell === 'zsh' && !hasTool('zsh'))
+    const text = book('', step('a', sh('mkdir sub; cd sub')), step('b', sh('echo b >> "$STEPGATE_RUNBOOK_DIR/log"')))
+    const reader = await startReader(text, { kind: { shell, isBracketed: true } })
+    await reader.next()
+    await reader.shell.setUp(setupText(reader.run))
+    await reader.finish()
+    expect(lines(reader)).toEqual(['b'])
+  })
+})
+
+describe('a rollback in a run with a secret, once the shell is lost', () => {
+  const env = { TOKEN: 'hunter2-hunter2' }
+  const undoing = (action: string, undo: string) =>
+    book(
+      'inputs:\n  TOKEN: { secret: true }\n  ZONE: { default: east }',
+      step('a', sh(action), tag('Rollback', {}, sh(undo))),
+      step('end', '<Confirm>Well.</Confirm>'),
+    )
+
+  test('has the values, the functions and the folder that its action left', async () => {
+    const action = 'mkdir sub; cd sub; NODE=n$((1 + 1)); say() { echo "$@" >> ../log; }'
+    const reader = await afterFirstCell(undoing(action, 'say undo $NODE $ZONE ${#TOKEN}'), env)
+    reader.shell = await reader.newShell()
+    await rollBackAll(reader)
+    expect(lines(reader)).toEqual(['undo n2 east 15'])
+  })
+
+  test('asks for what only that shell had, and no file holds it', async () => {
+    const action = 'SESSION_TOKEN=$(rev <<<"$TOKEN")'
+    const reader = await afterFirstCell(undoing(action, 'echo "$SESSION_TOKEN" | tee log'), env)
+    const shell = await reader.newShell()
+    expect(await shell.ask('grep -rlE "hunter2|2retnuh" "$STEPGATE_RUN_DIR"')).toBe('')
+    askForRollback(reader)
+    shell.send(reader.copy())
+    expect(await shell.ended(/lost with its shell.*: |refused\]/)).not.toContain('refused]')
+    shell.type('typed-by-hand\r')
+    expect(await reader.pasteBack(await shell.ended())).toMatchObject({ outcome: 'passed' })
+    expect([lines(reader), reader.stored.includes('typed-by-hand')]).toEqual([['typed-by-hand'], false])
+  })
 })

@@ -2,26 +2,13 @@
 import os from 'node:os'
 import path from 'node:path'
 import { parse } from 'yaml'
+import type { Use } from '../../../src/contexts/rules.ts'
+import { TOOLS, type Tool, type ToolName } from '../../../src/contexts/tools.ts'
+import { FIRST_FOLDER } from '../../../src/contexts/uses.ts'
 import type { Contexts } from '../../../src/plan/plan.ts'
-import type { Lookup } from '../../../src/plan/template.ts'
+import { fillIfKnown, type Lookup } from '../../../src/plan/template.ts'
 import { isFolder } from '../../system/folders.ts'
 import { textIfReadable } from '../../system/user-file.ts'
-
-export interface Tool {
-  name: string
-  /** Matches the programs that follow this tool's context. */
-  programs: RegExp
-  /** Matches the commands that choose its context, whatever it was. */
-  selects: RegExp
-  /** Matches the other commands that may change it. */
-  writes?: RegExp
-  /** The option that names another file. */
-  flag?: string
-  /** The variable that names the tool's file or folder, and where that is otherwise. */
-  variable: string
-  usual: string
-  read(place: string): string | undefined
-}
 
 interface Settings {
   context?: string
@@ -64,84 +51,34 @@ function kubernetesContext(files: string): string | undefined {
   return current && (details.length ? `${current} (${details.join(', ')})` : String(current))
 }
 
-/** Matches a command that writes to the place that this pattern names. */
-const writing = (place: string): string => String.raw`(\b(cp|mv|scp|rsync|tee|ln|install|sed|yq)\b|>).*(${place})`
-
-export const TOOLS: Tool[] = [
-  {
-    name: 'kubectl',
-    programs: /\b(kubectl|helm|flux|cilium)\b/,
-    selects: /\bconfig (use-context|use) |\bkubectx [\w"$]/,
-    writes: new RegExp(
-      String.raw`\bconfig (set|set-context|set-cluster) |\bkubens [\w"$]|[ -]kubeconfig(?<!--kubeconfig)\b|get-credentials|` +
-        String.raw`\b(kind create|k3d cluster create|minikube start|eksctl create|oc login|kube login)\b|` +
-        writing('KUBECONFIG|kube/|kubeconfig'),
-    ),
-    flag: '--kubeconfig',
-    variable: 'KUBECONFIG',
-    usual: '~/.kube/config',
-    read: kubernetesContext,
+const READERS: Record<ToolName, (place: string) => string | undefined> = {
+  kubectl: kubernetesContext,
+  talosctl: (file) => settingsIn(file)?.context,
+  docker: (folder) =>
+    isFolder(folder) ? settingsIn(path.join(folder, 'config.json'))?.currentContext || 'default' : undefined,
+  gcloud(folder) {
+    const active = textIfReadable(path.join(folder, 'active_config'))?.trim()
+    const settings = active && textIfReadable(path.join(folder, 'configurations', `config_${active}`))
+    return /^project\s*=\s*(\S+)/m.exec(settings ?? '')?.[1]
   },
-  {
-    name: 'talosctl',
-    programs: /\btalosctl\b/,
-    selects: /\bconfig context /,
-    writes: new RegExp(String.raw`\bconfig merge |\bgen config\b|${writing('TALOSCONFIG|talos/|talosconfig')}`),
-    flag: '--talosconfig',
-    variable: 'TALOSCONFIG',
-    usual: '~/.talos/config',
-    read: (file) => settingsIn(file)?.context,
-  },
-  {
-    name: 'docker',
-    programs: /\bdocker\b/,
-    selects: /\bcontext use\b/,
-    variable: 'DOCKER_CONFIG',
-    usual: '~/.docker',
-    read: (folder) =>
-      isFolder(folder) ? settingsIn(path.join(folder, 'config.json'))?.currentContext || 'default' : undefined,
-  },
-  {
-    name: 'gcloud',
-    programs: /\b(gcloud|gsutil)\b/,
-    selects: /\bconfig set (core\/)?project\b|\bconfigurations (activate|create)\b/,
-    variable: 'CLOUDSDK_CONFIG',
-    usual: '~/.config/gcloud',
-    read(folder) {
-      const active = textIfReadable(path.join(folder, 'active_config'))?.trim()
-      const settings = active && textIfReadable(path.join(folder, 'configurations', `config_${active}`))
-      return /^project\s*=\s*(\S+)/m.exec(settings ?? '')?.[1]
-    },
-  },
-  {
-    name: 'az',
-    programs: /\baz\s/,
-    selects: /\baz account set\b/,
-    writes: /\baz login\b/,
-    variable: 'AZURE_CONFIG_DIR',
-    usual: '~/.azure',
-    read: (folder) =>
-      listed(settingsIn(path.join(folder, 'azureProfile.json'))?.subscriptions).find(({ isDefault }) => isDefault)
-        ?.name,
-  },
-  {
-    name: 'terraform',
-    programs: /\b(terraform|tofu)\b/,
-    selects: /\bworkspace (select|new)\b/,
-    variable: 'TF_DATA_DIR',
-    usual: '.terraform',
-    read: (folder) =>
-      isFolder(folder) ? textIfReadable(path.join(folder, 'environment'))?.trim() || 'default' : undefined,
-  },
-]
+  az: (folder) =>
+    listed(settingsIn(path.join(folder, 'azureProfile.json'))?.subscriptions).find(({ isDefault }) => isDefault)?.name,
+  terraform: (folder) =>
+    isFolder(folder) ? textIfReadable(path.join(folder, 'environment'))?.trim() || 'default' : undefined,
+}
 
 const NAME = /^(\S+)'s context in (.*)$/s
 
-/** The name of the context that this tool would follow in a cell with these values. */
-export function contextName({ name, variable, usual }: Tool, lookup: Lookup, cwd: string): string {
-  const places = lookup(variable) || usual.replace('~', () => lookup('HOME') ?? os.homedir())
-  const whole = places.split(path.delimiter).flatMap((place) => (place ? path.resolve(cwd, place) : []))
-  return `${name}'s context in ${whole.join(path.delimiter)}`
+/** The name of the context that this use means in a cell with these values. A word that cannot be filled in is left out. */
+export function contextName({ tool, file, folders }: Use, given: Lookup, cwd: string): string {
+  let folder = cwd
+  const lookup: Lookup = (name) => (name === FIRST_FOLDER ? cwd : name === 'PWD' ? folder : given(name))
+  for (const entered of folders) folder = path.resolve(folder, fillIfKnown(entered, lookup) ?? '.')
+  const { variable, usual } = TOOLS.find(({ name }) => name === tool) as Tool
+  const places =
+    fillIfKnown(file, lookup) || lookup(variable) || usual.replace('~', () => lookup('HOME') ?? os.homedir())
+  const whole = places.split(path.delimiter).flatMap((place) => (place ? path.resolve(folder, place) : []))
+  return `${tool}'s context in ${whole.join(path.delimiter)}`
 }
 
 export function toolOf(name: string): string | undefined {
@@ -153,7 +90,7 @@ export function readContexts(names: string[]): Contexts {
   return Object.fromEntries(
     names.flatMap((name) => {
       const [, tool = '', place = ''] = NAME.exec(name) ?? []
-      const context = TOOLS.find((each) => each.name === tool)?.read(place)
+      const context = Object.hasOwn(READERS, tool) && READERS[tool as ToolName](place)
       return context ? [[name, String(context)]] : []
     }),
   )

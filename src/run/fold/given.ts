@@ -53,7 +53,10 @@ export function takeShell(state: RunState, { shell, contexts = {}, isForRollback
   state.shell = { ...state.shell, ...shell }
   state.contexts = { ...state.contexts, ...contexts }
   // A page learns the shell only from the first cell, which has run under it already.
-  if (state.isPasted && !hasChanged) Object.assign(state.given, givenTo(state))
+  if (state.isPasted && !hasChanged) {
+    Object.assign(state.given, givenTo(state))
+    for (const stepRun of state.stepRuns.values()) stepRun.contexts &&= { ...contexts, ...stepRun.contexts }
+  }
   if (hasChanged) {
     state.lastShellChange = state.seen + 1
     // A loop or an include reads its values on entry, so one in which nothing has begun is entered anew.

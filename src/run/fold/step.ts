@@ -175,10 +175,12 @@ export function endCell(state: RunState, event: EventOf<'cell-ended'>): void {
   // The clock may have been set back meanwhile.
   attempt.endedAt = Math.max(event.at, attempt.startedAt)
   attempt.result = event
+  if (event.followed) attempt.contexts = event.followed
   if (event.contexts) state.contexts = { ...state.contexts, ...event.contexts }
   if (attempt.contingency) return
   const stepRun = found(state.stepRuns.get(attempt.slot), `step ${attempt.slot}`)
-  if (stepRun.act && !attempt.cell.verify) stepRun.act.contexts = { ...event.contexts, ...stepRun.act.contexts }
+  if (stepRun.act && !attempt.cell.verify)
+    stepRun.act.contexts = { ...event.contexts, ...stepRun.act.contexts, ...event.followed }
   if (event.outcome === 'failed' || event.outcome === 'unknown') {
     partAt(stepRun, attempt.part).status = event.outcome
     return halt(stepRun, event.outcome, event.message, state.seen)

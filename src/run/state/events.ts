@@ -250,8 +250,8 @@ export type EventBody =
       host?: string
       contexts?: Contexts
     }
-  /** `contexts` are those that the cell may have switched, as it left them. */
-  | ({ type: 'cell-ended'; attempt: number; contexts?: Contexts } & CellResult)
+  /** `contexts` are those that the cell may have switched, as it left them. A pasted cell tells only now which it `followed`. */
+  | ({ type: 'cell-ended'; attempt: number; contexts?: Contexts; followed?: Contexts } & CellResult)
   /** Starts a cell of the symptom `trouble` or, without one, of the step's rollback. `cell-ended` ends it. */
   | {
       type: 'aside-started'

@@ -38,7 +38,7 @@ __sg_dump() {
     builtin printf '__sg_enter %q\n__sg_carried=%q\n' "$PWD" "$__sg_carried"
     builtin umask -p
   )
-  builtin printf 'sg_snapshot+=%q sg_cwd=%q sg_dumped=1\n' "$__sg_text" "$PWD"
+  builtin printf 'sg_rest=%q sg_snapshot+=$sg_rest sg_cwd=%q sg_dumped=1\n' "$__sg_text" "$PWD"
   [[ $PWD == "$__sg_start_folder" ]] || builtin printf 'sg_moved=1\n'
 }
 

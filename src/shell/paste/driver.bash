@@ -3,6 +3,7 @@
 sg_sum=$1 sg_id=$2 sg_home=${0%/*} sg_back= sg_given= sg_snapshot= sg_base= sg_host= sg_fields=() sg_seen=() sg_patterns=() sg_shell=()
 
 refuse() { printf '\n[stepgate %s refused] %s Nothing ran.\n' "$sg_id" "$1"; $2; exit 1; }
+agrees() { read -r -p "$1 [y/N] " && [[ $REPLY == [yY]* ]] || refuse "$2"; }
 back() { local q="'\\''"; sg_back+="$1'${2//\'/$q}'"$'\n'; }
 remember() { back "$1=\$$1" "$2"$'\n'; }
 
@@ -12,13 +13,10 @@ undo() { if (($# > 1)); then export "$1=$2"; else unset "$1"; fi; }
 # Passes a folder, and then pairs of names and values, back to the reader's own shell.
 hand_back() {
   [[ -d $1 && $1 != "$PWD" ]] && back 'builtin cd ' "$1"
-  shift
-  while (($#)); do
-    if [[ ! $1 =~ [[:lower:]]|[UG]ID$|^(PS.|PROMPT.*|HIST.*|TMOUT|ENV|BASH_ENV|HOST|USERNAME|ARGC|IFS|OLDPWD)$ ]]; then
-      remember __sg_memory "undo $1 ${!1+$(printf %q "${!1}")}"
-      back "export $1=" "$2"
-    fi
-    shift 2
+  while shift && (($#)); do
+    [[ $1 =~ [[:lower:]]|[UG]ID$|^(PS.|PROMPT.*|HIST.*|TMOUT|ENV|BASH_ENV|HOST|USERNAME|ARGC|IFS|OLDPWD)$ ]] ||
+      { remember __sg_memory "undo $1 ${!1+$(printf %q "${!1}")}" && back "export $1=" "$2"; }
+    shift
   done
 }
 
@@ -27,8 +25,7 @@ held() { sg_held_by=$1 && shift && sg_held=("$@"); }
 
 snapshot() {
   local name=sg_after_$1
-  [[ ${!name} ]] && printf '%s\n' "${!name}" && return
-  if [[ $1 == start ]]; then cat "$sg_home/start"; else cat "$sg_home/after-$1" 2>/dev/null; fi
+  if [[ ${!name} ]]; then printf '%s\n' "${!name}"; elif [[ $1 == *start ]]; then cat "$sg_home/start"; else cat "$sg_home/after-$1" 2>/dev/null; fi
 }
 
 # The pasted text calls the functions from here to `secret`.
@@ -39,12 +36,9 @@ cell() {
   [[ $sg_part ]] && export STEPGATE_RUNBOOK_DIR=$STEPGATE_RUNBOOK_DIR/$sg_part
   [[ ${sg_directory:-/} == /* ]] || sg_directory=$STEPGATE_RUNBOOK_DIR/$sg_directory
   [[ -d ${sg_directory:-/} ]] || refuse "The cell's folder $sg_directory is missing."
-  for each in $sg_after; do sg_base=$(snapshot "$each") && break; done || refuse 'This shell has not run the cells before this one.'
-  [[ $each == "$sg_held_by" ]] && hand_back "${sg_held[@]}" && back __sg_held= ''
-  if [[ $sg_kind == action && -e $sg_home/ran-$sg_id ]]; then
-    read -r -p 'This cell changes things, and has run before. Run it again? [y/N] ' each
-    [[ $each == [yY]* ]] || refuse 'It has run before.'
-  fi
+  for sg_origin in $sg_after; do sg_base=$(snapshot "$sg_origin") && break; done || refuse 'This shell has not run the cells before this one.'
+  [[ $sg_origin == "$sg_held_by" ]] && hand_back "${sg_held[@]}" && back __sg_held= ''
+  [[ $sg_kind != action || ! -e $sg_home/ran-$sg_id ]] || agrees 'This cell changes things, and has run before. Run it again?' 'It has run before.'
 }
 # Its arguments are the page's values. Where the page has none yet, those that the run's first cell found count.
 same_shell() {
@@ -53,8 +47,8 @@ same_shell() {
   for name in $sg_targets $sg_watches; do
     [[ " $sg_ignores " == *" $name "* ]] && continue
     was=sg_was_$name was=${!was+\"${!was}\"} is=${!name}
-    [[ $is && " $sg_hides " == *" $name "* ]] && is='[secret]'
-    [[ $is ]] && is=$(LC_ALL=C sed -E "$sg_passwords" <<<"$is") && mask is
+    if [[ " $sg_hides " == *" $name "* ]]; then is='[secret]'; elif [[ $is ]]; then is=$(LC_ALL=C sed -E "$sg_passwords" <<<"$is") && mask is; fi
+    [[ $is == "${!name}" ]] || with_address "$name"
     is=${!name+\"$is\"}
     if [[ $sg_learns == all || " $sg_learns " == *" $name "* ]]; then
       [[ -e $sg_home/was-$name ]] || printf %s "$is" >"$sg_home/was-$name"
@@ -72,6 +66,10 @@ text_of() { eval "$(snapshot "$2")" >/dev/null 2>&1; builtin printf %s "${!1}"; 
 recall() {
   has "$2" || refuse "This shell has not run the cell that set $1."
   restore "builtin unset -v $1; $(eval "$(snapshot "$2")" >/dev/null 2>&1; builtin declare -p "$1" 2>/dev/null)"
+}
+ask_for_lost() {
+  IFS= read -r $(is_secret_name "$1" && echo -s) -p "$1 was lost with its shell. Its value: " "$1" && echo && [[ ${!1} ]] || refuse "$1 must not be empty."
+  consider "$1" "${!1}"; value "$1=${!1}"
 }
 secret() {
   local mark=sg_known_$1
@@ -202,13 +200,14 @@ poll() {
 # A failed cell passes on what it was given, and no more.
 pass_on() {
   local at name copy exports=()
-  if ((sg_failed)) || [[ -z $sg_dumped ]]; then sg_snapshot=$sg_base$'\n'$sg_given sg_cwd=; fi
+  if ((sg_failed)) || [[ -z $sg_dumped ]]; then sg_snapshot=$sg_base$'\n'$sg_given sg_cwd= sg_rest=$(snapshot "rest_${sg_origin#rest_}"); fi
   if ((sg_failed == 0)) && [[ $sg_capture ]]; then
     sg_snapshot+=$'\n'"builtin unset -v $sg_capture; export $sg_capture=$(printf %q "$sg_kept")"
     echo "[stepgate] The output is kept as $sg_capture."
   fi
   copy=$sg_snapshot
-  # A snapshot on disk outlasts this shell, but only one that can hold no secret is written.
+  # A snapshot on disk outlasts this shell, but only one that can hold no secret is written. For a rollback, so is all but its variables.
+  [[ -z $sg_rest ]] || mask sg_rest || printf '%s\n' "$sg_rest" >"$sg_home/after-rest_$sg_id"
   if [[ $sg_secrets || $sg_setter == doubted ]] || mask copy; then remember __sg_memory "sg_after_$sg_id=$(printf %q "$sg_snapshot")"
   else printf '%s\n' "$sg_snapshot" >"$sg_home/after-$sg_id"
   fi
@@ -240,6 +239,7 @@ if [[ $sg_complaint ]]; then
   sg_status=2 sg_fields=(complaint '' "$sg_complaint" try '' 2)
 else
   poll
+  [[ -z $sg_attempt ]] || settle_contexts
   pass_on
 fi
 print_receipt

@@ -24,7 +24,7 @@ add_changes() {
     [[ $name == "$sg_capture" ]] && continue
     [[ ${sg_left[at + 1]} == unset ]] && words+=' unset'
     [[ ${sg_left[at + 1]} == -*x* ]] && words+=' exported'
-    [[ " $sg_needs $sg_records " == *" $name "* ]] && words+=' given' sg_copy=${sg_left[at + 2]}
+    [[ " $sg_needs " == *" $name "* || (" $sg_records " == *" $name "* && ${sg_left[at + 1]} != -*[aA]*) ]] && words+=' given' sg_copy=${sg_left[at + 2]}
     add_masked "$words" "$name" "$sg_copy"
   done
   for name in $sg_needs; do [[ ${!name+set} ]] && add_masked environment "$name" "${!name}"; done

@@ -1,15 +1,28 @@
 import type { Element } from 'hast'
 import { h } from 'hastscript'
 import { posix } from 'node:path'
+import type { Use } from '../../contexts/rules.ts'
+import { usesOf } from '../../contexts/uses.ts'
 import { relativeImports } from '../../lint/code/zx.ts'
 import { DATA_ELEMENT, importsKey, type PasteData } from '../../paste/data.ts'
 import { codeWithHelpers } from '../../paste/names.ts'
-import { approvalOf, stepsOf, cellsOf, includesIn, planNodesIn, type Input, type Plan } from '../../plan/plan.ts'
+import {
+  approvalOf,
+  stepsOf,
+  cellsOf,
+  includesIn,
+  planNodesIn,
+  type Cell,
+  type Input,
+  type Plan,
+} from '../../plan/plan.ts'
+import { startingValues } from '../../run/state/values.ts'
 import { definitionsIn, settersIn } from '../../secrets/setters.ts'
 import host from '../../shell/paste/host.bash'
 import zx from '../../shell/paste/zx.mjs.txt'
 import { REMOTE_SCRIPT } from '../../shell/ssh/script.ts'
 import { announceCommands, neverRan, trackUnread, withStartMark } from '../../shell/zx-commands.ts'
+import { targetScript } from './target-script.ts'
 import { stepsInVersion1 } from './version-1-steps.ts'
 
 interface PasteSource {
@@ -30,7 +43,15 @@ const REQUIRE = /\brequire\(\s*['"]([^'"]+)['"]\s*\)/g
 
 /** The inert element from which a page's script reads the plan and the zx cells' helper files. */
 export function pasteData({ plan, text, path, readFile }: PasteSource): Element {
-  const data: PasteData = { plan: publishable(plan), helpers: {}, imports: {} }
+  const published = publishable(plan)
+  const contextUses = contextUsesIn(published)
+  const data: PasteData = {
+    plan: published,
+    helpers: {},
+    imports: {},
+    contextUses,
+    targetScript: targetScript(contextUses !== undefined),
+  }
 
   function gather(code: string, folder: string, found: Set<string>): Set<string> {
     for (const name of specifiersIn(code).map((specifier) => posix.join(folder, specifier))) {
@@ -75,6 +96,21 @@ function noteSetters(data: PasteData): void {
     if (typed.length) data.plan.typedSecrets = [...new Set([...(data.plan.typedSecrets ?? []), ...typed])]
     for (const [name, text] of definitionsIn(cell)) definitions.set(name, text)
   }
+}
+
+/** The page does not learn which functions a shell has, so a cell is read with every one that the runbook defines. */
+function contextUsesIn(plan: Plan): PasteData['contextUses'] {
+  const cells = cellsOf(plan).filter(({ host }) => host === undefined)
+  const definitions = Map.groupBy(cells.flatMap(definitionsIn), ([name]) => name)
+  const usesBy = (cell: Cell): Use[] => {
+    const functions = [...definitions].flatMap(([name, all]) => {
+      const others = all.map(([, text]) => text).filter((text) => !cell.code.includes(text))
+      return others.length ? [[name, { text: others.join('\n'), exported: false }] as const] : []
+    })
+    return usesOf([cell], { ...startingValues(''), functions: new Map(functions) })
+  }
+  const entries = cells.map((cell) => [importsKey(cell), usesBy(cell)] as const).filter(([, uses]) => uses.length)
+  return entries.length ? Object.fromEntries(entries) : undefined
 }
 
 function usesCel(plan: Plan): boolean {
