@@ -133,6 +133,7 @@ withRunOptions(program.command('resume'))
   .argument('<run>', RUN_NAME)
   .option('--step <ID[item]>', 'do nothing unless the run stands at this step')
   .option('--reload', "take the file's new text; steps that have settled must be as they were")
+  .option('--accept-rollback <reason>', 'with --reload: take a changed rollback of a step that has acted')
   .addOption(
     new Option('--approval <file>', "give a signature of the run's request; repeat it for more")
       .argParser(repeated)

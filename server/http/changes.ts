@@ -16,13 +16,16 @@ export function changesOf(run: string): Api['changes']['reply'] {
     const added = latest.plan.inputs.filter(({ name, askLater }) => !askLater && !state.inputs.has(name))
     // The page asks for the new inputs, so their lack is no reason to refuse.
     const plan = { ...latest.plan, inputs: latest.plan.inputs.filter((input) => !added.includes(input)) }
-    const tried = tryReload(events, { plan }, {}, actor('page'))
+    // It also asks for the reason that a changed rollback needs.
+    const reason = 'to come'
+    const tried = tryReload(events, { plan }, { reason }, actor('page'))
     const back =
       'refusal' in tried && tried.from
-        ? tryReload(events, { plan }, { from: { slot: tried.from } }, actor('page'))
+        ? tryReload(events, { plan }, { reason, from: { slot: tried.from } }, actor('page'))
         : tried
     return {
       offers: 'offers' in back ? back.offers : undefined,
+      caution: 'offers' in back ? back.caution : undefined,
       difference: differenceOf(state.created, latest.text),
       version: latest.version,
       added: added.map((input) => ({

@@ -55,7 +55,12 @@ export async function prepareReload(ledger: Ledger, live: LiveValues, request: R
     }
     return (by) => {
       const changed = { plan: withOptions(plan, remade.options), text: { ...text, ...provenance } }
-      const tried = tryReload(ledger.events, changed, { ...request, from }, by)
+      const tried = tryReload(
+        ledger.events,
+        changed,
+        { ...request, from, reason: live.masker.mask(request.reason ?? '') },
+        by,
+      )
       if ('refusal' in tried) return tried.refusal
       const [refusal = refusalOfChange(tried.state, { inputs: tried.inputs, remade })] = plan.inputs.flatMap(
         (input) => {

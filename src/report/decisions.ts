@@ -85,7 +85,8 @@ function describe(state: RunState, event: RunEvent): string | undefined {
       return 'Went on by copy and paste'
     case 'reloaded': {
       const renamed = Object.entries(event.renamed ?? {}).map(([before, after]) => `step "${before}" is "${after}"`)
-      return `Went on under a changed text${renamed.length ? `, in which ${renamed.join(' and ')}` : ''}`
+      const undoing = event.reason ? ' that changes what undoes a step which had acted' : ''
+      return `Went on under a changed text${undoing}${renamed.length ? `, in which ${renamed.join(' and ')}` : ''}`
     }
     case 'lock-troubled':
       return 'Took the lock away from this run'

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { book, log, sh, step } from '../support/runbook.ts'
+import { book, log, sh, step, tag } from '../support/runbook.ts'
 import { hasTool } from '../support/tools.ts'
 import { expectSound, sharedBrowser } from './setting.ts'
 
@@ -37,6 +37,24 @@ describe.skipIf(!hasTool('chromium'))('writing a runbook in the page', () => {
       'drain\nfixed\n',
       'echo fixed >> log',
     ])
+  })
+
+  test('a changed rollback of a step that has acted is named, and takes a reason', async () => {
+    const text = (node: string) =>
+      book(
+        '',
+        step('a', log('cordon n1'), tag('Rollback', {}, log(`uncordon ${node}`))),
+        step('b', sh('false', 'verify')),
+      )
+    const { box, notebook, page } = await open(text('n1'))
+    await notebook.start()
+    await notebook.press('Run on')
+    await notebook.until('Step 2 failed')
+    box.write('book.mdx', text('n2'))
+    await page.getByText('changes what undoes step "a"').waitFor()
+    await page.getByLabel('Reason for the changed rollback').fill('It was renamed.')
+    await Promise.all([page.waitForEvent('load'), notebook.press('Take the new text')])
+    expect((await box.run(['report', 'last'])).stdout).toContain('It was renamed.')
   })
 
   test('a changed default is offered, and is taken only if it is ticked', async () => {

@@ -84,6 +84,7 @@ describe.skipIf(!hasTool('chromium'))('copy and paste in Chromium', () => {
     builder.write('books/guarded.mdx', book('', step('a', sh('true', 'verify'), log('acted'))))
     builder.write('books/cordon.mdx', cordoning('n1'))
     builder.write('books/cordon-other.mdx', cordoning('n2'))
+    builder.write('books/cordon-mended.mdx', cordoning('n1').replace('uncordon', 'gently uncordon'))
     builder.write('books/plain.md', PLAIN)
     builder.write('books/endless.mdx', book('', BACKTRACKS))
     builder.write('books/released.mdx', released('fleet.mdx'))
@@ -282,6 +283,23 @@ describe.skipIf(!hasTool('chromium'))('copy and paste in Chromium', () => {
     await page.unrouteAll()
     await page.reload()
     await reader.until('Step 2 is next')
+    expect(reader.errors).toEqual([])
+  })
+
+  test('takes a changed rollback of a step that has acted only with a reason', async () => {
+    const [reader, shell] = await Promise.all([start('cordon/', {}), openShell(sandbox(), BASH, { KUBECONFIG: 'x' })])
+    const { page } = reader
+    await reader.setUp(shell)
+    await reader.runCell(shell)
+    const body = site.read('cordon-mended/index.html')
+    await page.route(site.addressOf('cordon/'), (route) => route.fulfill({ contentType: 'text/html', body }))
+    await page.reload()
+    await reader.until('The run cannot go on')
+    await page.getByText('Go on with the changed rollback').click()
+    await page.getByLabel('Reason', { exact: true }).fill('It is gentler.')
+    await reader.press('Take the new text')
+    await reader.until('Step 2 is next')
+    expect(await page.evaluate(() => JSON.stringify(localStorage))).toContain('It is gentler.')
     expect(reader.errors).toEqual([])
   })
 

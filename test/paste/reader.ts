@@ -76,8 +76,8 @@ export class Reader {
   }
 
   /** As the page does when it is loaded again, perhaps with another text. Returns the refusal, if any. */
-  reload(data = this.run.data) {
-    const run = reopenRun(data, JSON.parse(this.stored))
+  reload(data = this.run.data, reason?: string) {
+    const run = reopenRun(data, JSON.parse(this.stored), reason)
     if ('refusal' in run) return run.refusal
     this.run = run
     this.run.advance(judgeCel)

@@ -169,7 +169,7 @@ test('a reload cannot turn a rollback on another target than its action had', as
   const refused = await box.run([...BACK, '--reload'])
   expect(refused).toMatchObject({ exit: 2, stderr: expect.stringContaining('has acted with "node-1"') })
   box.write('book.mdx', book('', step('act', log('act node-2'), tag('Rollback', {}, log('undo node-1 node-2'))), GATE))
-  await box.run([...BACK, '--reload'])
+  await box.run([...BACK, '--reload', '--accept-rollback', 'It undoes both.'])
   await box.run(ROLL_BACK)
   expect(box.read('log')).toBe('act node-1\nact node-2\nundo node-1 node-2\n')
 })

@@ -41,6 +41,7 @@ export interface ResumeFlags extends RunFlags, PastIrreversible, ShellFlags {
   from?: string
   trouble?: string
   reload?: boolean
+  acceptRollback?: string
   approval?: string[]
   rehearse?: boolean
   fault?: string
@@ -57,6 +58,7 @@ export async function resume(name: string, flags: ResumeFlags): Promise<number> 
   await requireConfinement(before.created, flags.unconfined)
   if (flags.pastIrreversible !== undefined && flags.from === undefined)
     throw new Refusal('--past-irreversible goes with --from.')
+  if (flags.acceptRollback !== undefined && !flags.reload) throw new Refusal('--accept-rollback goes with --reload.')
   const acceptance = acceptanceOfShell(before, flags)
   if (acceptance && flags.approval)
     throw new Refusal(
@@ -135,14 +137,18 @@ async function prepareReload(
   flags: ResumeFlags,
   inputs: Record<string, string>,
 ): Promise<{ request: ReloadRequest; state: RunState; show: (screen: Screen) => void }> {
-  const { planReload, showDifference, showOffers } = await import('../session/reload.ts')
+  const { planReload, printableDifference, showDifference, showOffers } = await import('../session/reload.ts')
   // A step whose title has been mended may be named by either id.
   const oldIds = reversed(renamedSteps(state.created.plan, latest.plan))
   const back = goingBack(state, { ...flags, from: flags.from && keyAfter(oldIds, flags.from) }, {})
   const from = back && { slot: back.slot, pastIrreversible: flags.pastIrreversible }
   const secrets = state.created.rehearsal ? {} : secretsInEnvironment(latest.plan)
   const events = readJournal(state.created.run).events.slice(0, state.seen)
-  const planned = planReload(state, events, latest, { from, inputs: { ...secrets, ...inputs } })
+  const planned = planReload(state, events, latest, {
+    from,
+    reason: flags.acceptRollback,
+    inputs: { ...secrets, ...inputs },
+  })
   if ('request' in planned) {
     const show = (screen: Screen): void => {
       showDifference(screen, state.created, latest)
@@ -150,6 +156,10 @@ async function prepareReload(
     }
     return { ...planned, show }
   }
+  if (planned.needsReason)
+    throw new Refusal(
+      `${printableDifference(state.created, latest)}\n${planned.refusal} Then add --accept-rollback REASON.`,
+    )
   const remedy = planned.from ? ` To do so, give --reload --from ${quoteIfNeeded(planned.from)}.` : ''
   throw new Refusal(planned.refusal + remedy)
 }

@@ -15,7 +15,7 @@ import { askEach } from '../terminal/input-questions.ts'
 import type { Prompts } from '../terminal/prompts.ts'
 import type { Screen } from '../terminal/screen.ts'
 
-type Wanted = Pick<ReloadRequest, 'from' | 'inputs'>
+type Wanted = Pick<ReloadRequest, 'from' | 'inputs' | 'reason'>
 
 /** Gives the request, and the run as it would be afterwards. Nothing is recorded. */
 export function planReload(
@@ -30,8 +30,12 @@ export function planReload(
   return 'refusal' in tried ? tried : { request, state: tried.state, offers: tried.offers }
 }
 
-export function showDifference(screen: Screen, created: Created, { text }: Latest): void {
-  const lines = printable(differenceOf(created, text)).split('\n')
+export function printableDifference(created: Created, { text }: Latest): string {
+  return printable(differenceOf(created, text))
+}
+
+export function showDifference(screen: Screen, created: Created, latest: Latest): void {
+  const lines = printableDifference(created, latest).split('\n')
   screen.line(
     lines
       .map((line) => screen.style(line.startsWith('+') ? 'green' : line.startsWith('-') ? 'red' : 'dim', line))
@@ -78,20 +82,20 @@ export async function askToReload(prompts: Prompts, { state, events }: Link): Pr
         writtenValue(latest.plan, state.created.preset?.name, input) === undefined,
     )
     const inputs = await askEach(prompts, added)
-    let planned = planReload(state, journal, latest, { inputs })
+    let wanted: Wanted = { inputs }
+    const planWith = (more: Wanted): ReturnType<typeof planReload> =>
+      planReload(state, journal, latest, (wanted = { ...wanted, ...more }))
+    let planned = planWith({})
     if ('refusal' in planned && planned.from) {
       if (!(await prompts.agrees(`${planned.refusal} Go back, and take the new text?`))) return undefined
-      planned = planReload(state, journal, latest, { inputs, from: { slot: planned.from } })
+      planned = planWith({ from: { slot: planned.from } })
     }
-    if ('offers' in planned && planned.offers.length) {
-      const { from } = planned.request
-      planned = planReload(
-        state,
-        journal,
-        latest,
-        await askAboutOffers(prompts, state.created, planned.offers, { inputs, from }),
-      )
+    if ('refusal' in planned && planned.needsReason) {
+      if (!(await prompts.agrees(printable(`${planned.refusal} Take the new text?`)))) return undefined
+      planned = planWith({ reason: await prompts.reason() })
     }
+    if ('offers' in planned && planned.offers.length)
+      planned = planWith(await askAboutOffers(prompts, state.created, planned.offers, wanted))
     if ('refusal' in planned) throw new Refusal(planned.refusal)
     return planned.request
   } catch (error) {

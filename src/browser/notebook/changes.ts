@@ -20,10 +20,15 @@ function offerView(offer: Offer): unknown {
     <label><input type="checkbox" name=${fieldFor(offer.name)} /> Take the new value of ${offer.name}${back}</label>`
 }
 
+function cautionView(caution: string): unknown {
+  return html`<p class="sg-message">${caution} See that it has the same target.</p>
+    <label class="sg-field">Reason for the changed rollback <input name="reason" autocomplete="off" required /></label>`
+}
+
 /** Shows how the file has changed since the run took its text, and offers to take the new one. */
 export function changesView(notebook: RunOnShow & Offering & Pick<Notebook, 'changes'>, { seen }: RunState): unknown {
   const { changes = {}, isBusy, isAborting } = notebook
-  const { difference, version = '', added = [], offers = [], refusal, from } = changes
+  const { difference, version = '', added = [], offers = [], refusal, from, caution } = changes
   if (isBusy || isAborting || !(difference ?? refusal)) return nothing
   const steps = notebook.choices.flatMap(({ id, steps = [] }) => (id === 'from' ? steps : []))
   const isBarred = (key?: string): boolean => steps.some((each) => each.stepRun.key === key && each.isBarred)
@@ -34,10 +39,9 @@ export function changesView(notebook: RunOnShow & Offering & Pick<Notebook, 'cha
     const inputs = { ...given, ...Object.fromEntries(taken.map(({ name, offered }) => [name, offered])) }
     const slot = taken[0]?.from?.before ?? from
     const pastIrreversible = isBarred(slot) ? textOf(form, 'past') : undefined
-    return (
-      given &&
-      notebook.ask({ type: 'reload', version, inputs, seen, from: slot ? { slot, pastIrreversible } : undefined })
-    )
+    const reason = caution && textOf(form, 'reason')
+    const back = slot ? { slot, pastIrreversible } : undefined
+    return given && notebook.ask({ type: 'reload', version, inputs, reason, seen, from: back })
   })
   const lines = difference
     ?.split('\n')
@@ -46,6 +50,7 @@ export function changesView(notebook: RunOnShow & Offering & Pick<Notebook, 'cha
       ...added.map((input) => fieldView('reload', input, undefined)),
       ...offers.map(offerView),
       mayBeBarred ? pastIrreversibleField('reload', 'Going back passes a step that cannot be undone.') : nothing,
+      caution ? cautionView(caution) : nothing,
     ])}
     <div class="sg-actions">
       <button class="sg-button">${from ? `Go back to “${from}”, and take the new text` : 'Take the new text'}</button>

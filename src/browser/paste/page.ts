@@ -88,11 +88,7 @@ export abstract class PastePage extends RunPage {
   async open(handedOver: RunnersRun | undefined): Promise<void> {
     const { data } = this
     const [progress, version1] = [storedProgress(this.#key), storedVersion1()]
-    if (progress)
-      return this.act(async () => {
-        await this.#reopen(progress)
-        return void (await this.#advance())
-      })
+    if (progress) return this.goOnWith(progress)
     if (handedOver) {
       this.#notice =
         'The runner keeps its own record, which will not have what you do here. It may still hold the lock.'
@@ -106,6 +102,14 @@ export abstract class PastePage extends RunPage {
     this.suggestedInputs = version1?.inputs ?? {}
     if (data.plan.inputs.every((input) => isHidden(input) || input.askLater)) return this.start({ inputs: {} })
     this.offerStart(data.plan)
+  }
+
+  /** `reason` is the reader's for taking a changed rollback. */
+  goOnWith(progress: Progress, reason?: string): Promise<void> {
+    return this.act(async () => {
+      await this.#reopen(progress, reason)
+      return void (await this.#advance())
+    })
   }
 
   start({ inputs, preset }: Entered): Promise<void> {
@@ -166,7 +170,7 @@ export abstract class PastePage extends RunPage {
     })
   }
 
-  async #reopen(progress: Progress): Promise<void> {
+  async #reopen(progress: Progress, reason?: string): Promise<void> {
     const { data } = this
     const stored = new PasteRun(data, progress)
     // No cell of the run as it was may be copied while this one is loaded.
@@ -175,7 +179,7 @@ export abstract class PastePage extends RunPage {
     if (stored.hasPagesText) return this.#follow(stored)
     const { describeKeptValue, keptValues, reopenRun } = await loadOnDemand()
     const kept = keptValues(progress.events, data.plan, stored.state.inputs).map(describeKeptValue)
-    const run = await withPatterns(() => reopenRun(data, progress))
+    const run = await withPatterns(() => reopenRun(data, progress, reason))
     if ('refusal' in run) {
       this.refused = run
       return this.offerStart(data.plan)

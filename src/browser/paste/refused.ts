@@ -6,9 +6,18 @@ import { openRollbacks, type Undoing } from '../../run/progress/undoing.ts'
 import { underGiven } from '../../run/state/given.ts'
 import { valuesOf } from '../../run/state/lookup.ts'
 import { textIn } from '../../run/state/values.ts'
+import { reasonForm } from '../views/controls.ts'
 import { reportButtons } from '../views/reports.ts'
 import { valuesView } from '../views/setup.ts'
 import type { PastePage } from './page.ts'
+
+const CHANGED_ROLLBACK = {
+  id: 'rollback',
+  summary: 'Go on with the changed rollback',
+  note: 'Compare it with the run’s own first, and see that it has the same target. It goes on record.',
+  label: 'Take the new text',
+  isDangerous: true,
+}
 
 /** Stands in place of the run. The article shows other code than the run has, so no cell is offered. */
 export function refusedView(page: Pick<PastePage, 'renderReport' | 'report'>, run: RefusedText): TemplateResult {
@@ -34,6 +43,8 @@ export function refusedView(page: Pick<PastePage, 'renderReport' | 'report'>, ru
       undoes nothing.
     </p>
     ${rollbacks.length ? html`<p>To undo by hand, these are the rollbacks that the run had, newest first:</p>` : nothing}
-    ${rollbacks} ${reportButtons(state.created.run, render, (problem) => page.report(problem))}
+    ${rollbacks}
+    ${run.needsReason ? reasonForm(CHANGED_ROLLBACK, (reason) => page.goOnWith(run.progress, reason)) : nothing}
+    ${reportButtons(state.created.run, render, (problem) => page.report(problem))}
   </div>`
 }

@@ -1,5 +1,7 @@
 // A reload gives every act the new text of its rollback. That must not turn it on another target than the action's.
-import { isAction, type Step } from '../../plan/plan.ts'
+import { isAction, stepsOf, type Plan, type Step } from '../../plan/plan.ts'
+import { renamedSteps, reversed, withNewIds } from '../../plan/renaming.ts'
+import { openRollbacks } from '../progress/undoing.ts'
 import type { Act, RunState } from '../state/state.ts'
 
 /** The words of these cells that may name a target: those that are neither a program nor an option. */
@@ -21,4 +23,41 @@ export function droppedTarget(state: RunState, { id, stepRun }: Act, next: Step 
   return [...argumentsIn(first.step.parts)].find(
     (word) => undone.has(word) && !willAct.has(word) && !willUndo.has(word),
   )
+}
+
+/** The plan's steps, by the ids that they have in the run's present text. */
+export function stepsByOldId(state: RunState, plan: Plan): Map<string, Step> {
+  const oldIds = reversed(renamedSteps(state.created.plan, plan))
+  return new Map(
+    stepsOf(plan.body)
+      .map((step) => withNewIds(step, oldIds))
+      .map((step) => [step.id, step]),
+  )
+}
+
+/** What these cells run, and where. */
+function commandsOf(parts: Step['parts'] = []): string {
+  return JSON.stringify(parts.flatMap((part) => (part.kind === 'cell' ? [[part.code, part.host, part.cwd]] : [])))
+}
+
+/** No tool can tell a mended rollback from one for another target, so a person has to. This says what to look at. */
+export function cautionAboutUndoing(state: RunState, plan: Plan): string | undefined {
+  const [before, after] = [stepsByOldId(state, state.created.plan), stepsByOldId(state, plan)]
+  const differs = (id: string, partsOf: (step?: Step) => Step['parts'] | undefined): boolean =>
+    commandsOf(partsOf(before.get(id))) !== commandsOf(partsOf(after.get(id)))
+  // Plain Markdown has one rollback for all of its steps, as a section.
+  const sectionsOf = ({ troubles = [] }: Plan): Step['parts'] =>
+    troubles.flatMap(({ section, parts }) => (section === 'rollback' ? parts : []))
+  const [old, next] = [sectionsOf(state.created.plan), sectionsOf(plan)]
+  const acts = [
+    ...openRollbacks(state).flatMap(({ act }) =>
+      differs(act.stepRun.step.id, (step) => step?.rollback?.parts) ? act : [],
+    ),
+    ...[...state.unpaid].filter(({ stepRun }) =>
+      differs(stepRun.step.owes ?? '', (step) => step?.parts.filter(isAction)),
+    ),
+    ...(old.length && commandsOf(old) !== commandsOf(next) ? state.acts.slice(-1) : []),
+  ]
+  const steps = [...new Set(acts.map(({ stepRun }) => `step "${stepRun.step.id}"`))]
+  return steps.length ? `The new text changes what undoes ${steps.join(' and ')}, which has acted.` : undefined
 }

@@ -2,7 +2,7 @@
 import { runsTheSame } from '../../plan/evidence.ts'
 import { checkInput, describeMissing } from '../../plan/inputs.ts'
 import { type Input, type Plan, type Step, stepsOf, variableOf, type Renamed } from '../../plan/plan.ts'
-import { renamedSteps, reversed, withNewIds } from '../../plan/renaming.ts'
+import { renamedSteps, reversed } from '../../plan/renaming.ts'
 import { namesIn } from '../../plan/template.ts'
 import { apply, fold, markOrphaned } from '../fold/fold.ts'
 import { keyAfter } from '../fold/rename.ts'
@@ -12,7 +12,7 @@ import type { Request } from '../protocol/messages.ts'
 import { type Actor, type EventBody, JOURNAL_VERSION, type RunEvent, type Text } from '../state/events.ts'
 import type { RunState } from '../state/state.ts'
 import { weakenedInRun } from './kept-approvals.ts'
-import { droppedTarget } from './kept-rollbacks.ts'
+import { cautionAboutUndoing, droppedTarget, stepsByOldId } from './kept-rollbacks.ts'
 import { keptValues, writtenValue, type KeptValue } from './kept-values.ts'
 import { mendingFor } from './mending.ts'
 import { firstUser, refusalOfInputs } from './permit.ts'
@@ -22,12 +22,16 @@ export type ReloadRequest = Extract<Request, { type: 'reload' }>
 export interface Changed {
   plan: Plan
   text?: Text
+  /** Why the text may change what undoes an act, if it does. */
+  reason?: string
 }
 
 export interface Refused {
   refusal: string
   /** The step that the run would have to go back to. */
   from?: string
+  /** Whether all that is missing is a reason for a changed rollback. */
+  needsReason?: boolean
 }
 
 /** A value that the run keeps, and what it takes to have the new one. */
@@ -46,6 +50,8 @@ export interface Reloading {
   state: RunState
   /** The inputs whose preset or default has changed, in the order in which the run used them. */
   offers: Offer[]
+  /** Names the acts that would be undone by other commands. */
+  caution?: string
 }
 
 /** Records the new text. If that reopens a step that has acted or failed, the run then waits to be told to go on. */
@@ -54,7 +60,8 @@ export function recordReload(state: RunState, changed: Changed, by: Actor, recor
   const hadFailed = currentSteps(state).some(hasFailed)
   // Two plans are compared by the rules of the journal's version.
   if (state.version < JOURNAL_VERSION) record({ type: 'version-raised', version: JOURNAL_VERSION })
-  record({ type: 'reloaded', plan: changed.plan, text: changed.text, ...mendingFor(state, changed.plan), by })
+  const reason = cautionAboutUndoing(state, changed.plan) && changed.reason?.trim()
+  record({ type: 'reloaded', plan: changed.plan, text: changed.text, reason, ...mendingFor(state, changed.plan), by })
   const reopened = standing.filter(({ isReplaced }) => isReplaced).map(({ stepRun }) => `"${stepRun.key}"`)
   const current = currentSteps(state)
   if (current.some(hasFailed) || !(reopened.length || hadFailed)) return
@@ -66,7 +73,7 @@ export function recordReload(state: RunState, changed: Changed, by: Actor, recor
 export function tryReload(
   journal: RunEvent[],
   changed: Changed,
-  request: Pick<ReloadRequest, 'from' | 'inputs'>,
+  request: Pick<ReloadRequest, 'from' | 'inputs' | 'reason'>,
   by: Actor,
 ): Reloading | Refused {
   const state = fold(journal)
@@ -80,10 +87,11 @@ export function tryReload(
   const renamed = renamedSteps(state.created.plan, changed.plan)
   const lost = whatWouldBeLost(journal, state, changed.plan)
   if (lost) return { refusal: lost }
-  const { from } = request
+  const caution = cautionAboutUndoing(state, changed.plan)
+  const { from, reason } = request
   if (from) record({ type: 'reopened', slot: from.slot, reason: from.pastIrreversible?.trim() || undefined, by })
   const settled = stepRunsOf(state).filter(isSettled)
-  recordReload(state, changed, by, record)
+  recordReload(state, { ...changed, reason }, by, record)
   const undone = settled.find((stepRun) => state.stepRuns.get(stepRun.key) !== stepRun)
   if (undone) {
     const key = keyAfter(reversed(renamed), undone.key)
@@ -102,8 +110,9 @@ export function tryReload(
   }
   const refusal = refusalOfInputs(state, inputs)
   if (refusal) return { refusal }
+  if (caution && !reason?.trim()) return { refusal: `${caution} See that it has the same target.`, needsReason: true }
   const kept = keptValues(journal, changed.plan, state.inputs).filter(({ name }) => !Object.hasOwn(inputs, name))
-  return { events, inputs, state, offers: offersOf(state, kept, renamed) }
+  return { events, inputs, state, caution, offers: offersOf(state, kept, renamed) }
 }
 
 function offersOf(state: RunState, kept: KeptValue[], renamed: Renamed): Offer[] {
@@ -126,9 +135,8 @@ export function whatWouldBeLost(journal: RunEvent[], state: RunState, plan: Plan
     return 'The lock cannot change during a run. Put "lock" back as it was, or start a new run.'
   if (plan.cwd !== cwd)
     return '"cwd" says where a run starts, and this one has. Put it back as it was, or start a new run.'
-  const underOldIds = stepsOf(plan.body).map((step) => withNewIds(step, reversed(renamed)))
-  const steps = new Map(underOldIds.map((step) => [step.id, step]))
-  if (state.created.only && haveMoved(stepsOf(state.created.plan.body), underOldIds))
+  const steps = stepsByOldId(state, plan)
+  if (state.created.only && haveMoved(stepsOf(state.created.plan.body), stepsOf(plan.body)))
     return 'This run has --only, which names steps by their places, and blocks have been added, removed or moved. Start a new run.'
   for (const {
     stepRun: { step, key },

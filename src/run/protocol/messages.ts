@@ -55,6 +55,8 @@ export const request = z.discriminatedUnion('type', [
     type: z.literal('reload'),
     version: z.string(),
     from: z.strictObject({ slot, pastIrreversible }).optional(),
+    /** Why the text may change what undoes an act. */
+    reason: z.string().optional(),
     inputs: inputs.optional(),
     seen,
   }),

@@ -214,8 +214,11 @@ export type EventBody =
   | { type: 'runner-started'; by: Actor }
   /** From here on the run is followed by copy and paste, and holds no lock. */
   | { type: 'handed-over'; by: Actor }
-  /** The runbook's text has changed. The run is reopened from the first step that differs; see `reload.ts`. */
-  | ({ type: 'reloaded'; plan: Plan; text?: Text; by: Actor } & Mending)
+  /**
+   * The runbook's text has changed. The run is reopened from the first step that differs; see `reload.ts`.
+   * A changed rollback of an act has a `reason`.
+   */
+  | ({ type: 'reloaded'; plan: Plan; text?: Text; reason?: string; by: Actor } & Mending)
   /** The working folder `from` has gone, and `to` takes its place. */
   | { type: 'folder-replaced'; from: string; to: string; by: Actor }
   /** The inputs may include a secret that a cell made. If that is given as empty, the run goes on without it. */

@@ -125,7 +125,15 @@ export interface Api {
   /** How the run's file differs from the text that it follows. `from` is a step that a reload would have to go back to. */
   changes: {
     body: { run: string }
-    reply: { difference?: string; version?: string; added?: Input[]; refusal?: string; from?: string; offers?: Offer[] }
+    reply: {
+      difference?: string
+      version?: string
+      added?: Input[]
+      refusal?: string
+      from?: string
+      offers?: Offer[]
+      caution?: string
+    }
   }
   /** Prepares the checks before the first action, as a run to which the page can connect. */
   check: { body: Form; reply: { run: string } }
