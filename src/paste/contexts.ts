@@ -37,7 +37,7 @@ function linesOf(list: 'known' | 'acted', contexts: Contexts = {}): string[] {
   return Object.entries(contexts).map(([name, value]) => `context ${list} ${quote(name)} ${quote(value)}`)
 }
 
-const hasReceipt = ({ contexts }: Attempt): boolean => contexts !== undefined
+const hasReceipt = ({ result }: Attempt): boolean => result?.exit !== undefined
 
 /** Only the run's folder knows what a cell with no receipt has switched. Later switches and acceptances lie over that. */
 function linesSinceUnproven(run: PasteState): string[] {
@@ -54,7 +54,7 @@ function linesSinceUnproven(run: PasteState): string[] {
       continue
     if (!hasReceipt(attempt) && usesBy(run, attempt.cell).some(({ kind }) => kind !== 'follow'))
       lines.push(`contexts_of known left-${attempt.id}`)
-    else if (lines.length) lines.push(...linesOf('known', event.contexts))
+    if (lines.length) lines.push(...linesOf('known', event.contexts))
   }
   return lines
 }

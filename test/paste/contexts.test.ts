@@ -4,9 +4,12 @@ import path from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { readContexts } from '../../server/runner/live/context-files.ts'
 import { reportOf } from '../../src/browser/paste/report.ts'
+import { cellsOf } from '../../src/plan/plan.ts'
 import { openRollbacks } from '../../src/run/progress/undoing.ts'
+import { cellByHand, setupByHand } from '../../src/site/article/by-hand.ts'
 import { book, sh, step, tag } from '../support/runbook.ts'
 import { sandbox } from '../support/sandbox.ts'
+import { openShell } from '../support/shell.ts'
 import { hasTool, toolPath } from '../support/tools.ts'
 import { dataOf, startReaderOf, type Reader } from './reader.ts'
 
@@ -183,4 +186,28 @@ test.each([
   await reader.next()
   box.write(file, text.replace('NAME', 'west'))
   expect(await reader.shell.run(reader.copy())).toContain('was "east", and is "west"')
+})
+
+test.each([
+  ['n', 'first\n'],
+  ['y', 'first\nsecond\n'],
+])('by hand, a cell asks after a switch that no cell made, and takes %s for an answer', async (answer, logged) => {
+  const box = sandbox()
+  box.write('.talos/config', 'context: east\n')
+  const cells = [
+    'echo context: west > .talos/config',
+    'echo first >> log',
+    'false && talosctl list; echo second >> log',
+  ]
+  const { plan } = dataOf(book('', step('a', ...cells.map((code) => sh(code)))))
+  const [own, first, second] = cellsOf(plan).map((cell) => cellByHand(cell, '', plan))
+  const shell = await openShell(box, { shell: 'bash', isBracketed: true }, { HOME: box.work })
+  shell.send([setupByHand(plan, {}), own, first, 'echo "ready $((6 * 7))"'].join('\n'))
+  await shell.ended(/ready 42[^]*reader> /)
+  box.write('.talos/config', 'context: north\n')
+  shell.send(`${second}\necho "over $((6 * 7))"`)
+  expect(await shell.ended(/\[y\/N\]|over 42/)).toContain('was "west", and is "north"')
+  shell.type(`${answer}\r`)
+  await shell.ended(/over 42/)
+  expect(box.read('log')).toBe(logged)
 })

@@ -8,7 +8,7 @@ __sg_set() {
   __sg_names+=" $1 " && [[ $2 == unset ]] || declare -g "$2" "$1=$3"
 }
 __sg_fail() { echo "[failed: $1]" >&2; return 1; }
-cell() {
+__sg_cell() {
   local __sg_{capture,secret,empty,folder,directory,lax,sets,at}= sg_{status,kept,snapshot,dumped,cwd,flags}= sg_left=()
   local __sg_exit=0 __sg_lang=sh __sg_home=$STEPGATE_RUN_DIR/.hand "${@/#/__sg_}"
   { eval "$("$BASH" -p "$__sg_home/run.bash" "$__sg_home" "$__sg_capture" 4< <(

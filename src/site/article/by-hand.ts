@@ -28,7 +28,8 @@ import run from '../../shell/by-hand/run.bash'
 import { quote, quoteIfNeeded } from '../../shell/quote.ts'
 import { compact, DISINHERIT } from '../../shell/script.ts'
 import { namesToSend } from '../../shell/ssh/names.ts'
-import { ZX_SCRIPT } from './paste-data.ts'
+import { contextUsesIn, ZX_SCRIPT } from './paste-data.ts'
+import { cellThatAsks } from './target-script.ts'
 import { describePurpose } from './wording.ts'
 
 /** The files that zx cells import: each one's path from the runbook's folder, and its text. */
@@ -115,6 +116,11 @@ export function setupByHand(plan: Plan, helpers: Helpers): string {
     `mkdir -p ${[...new Set(Object.keys(files).map(folderOf))].map(inHome).join(' ')}`,
     ...Object.entries(files).map(([name, text]) => `cat >${inHome(name)} ${hereDocument(text.trimEnd())}`),
     compact(cellFunction + (planNodesIn(plan.body).some(({ kind }) => kind === 'loop') ? loopFunctions : '')).trimEnd(),
+    cellThatAsks(
+      Object.values(contextUsesIn(plan) ?? {})
+        .flat()
+        .filter(({ isOfScript }) => !isOfScript),
+    ).trimEnd(),
     ...(hasZx ? forZx : []),
     ...(plan.cwd ? [`CDPATH= cd ${quoteIfNeeded(plan.cwd)}`] : []),
   ].join('\n')

@@ -99,7 +99,7 @@ function noteSetters(data: PasteData): void {
 }
 
 /** The page does not learn which functions a shell has, so a cell is read with every one that the runbook defines. */
-function contextUsesIn(plan: Plan): PasteData['contextUses'] {
+export function contextUsesIn(plan: Plan): PasteData['contextUses'] {
   const cells = cellsOf(plan).filter(({ host }) => host === undefined)
   const definitions = Map.groupBy(cells.flatMap(definitionsIn), ([name]) => name)
   const usesBy = (cell: Cell): Use[] => {

@@ -1,8 +1,9 @@
 // The bash with which a pasted cell's shell finds what its tools and secrets point at. It is made from the runner's tables.
-import { describeSharedSwitch } from '../../contexts/rules.ts'
+import { describeSharedSwitch, type Use } from '../../contexts/rules.ts'
 import { TOOLS } from '../../contexts/tools.ts'
 import { FIRST_FOLDER } from '../../contexts/uses.ts'
 import { ADDRESS_IN_BASH } from '../../secrets/address.ts'
+import { quoteIfNeeded } from '../../shell/quote.ts'
 import { compact } from '../../shell/script.ts'
 
 /** Bash as it is written, where `\${` is its own expansion. */
@@ -67,6 +68,10 @@ read_context() (
   for sg_each in "\${sg_files[@]}"; do [[ $sg_each ]] && sg_whole+=:$(resolved "$sg_each"); done
   printf '%s\t%s\t%s\n' "$1" "$2's context in \${sg_whole#:}" "$(context_at "\${sg_whole#:}" | tr -d '\r' | head -n 1 | sed -E "$sg_passwords")"
 )
+`
+
+/** Runs the lines that `src/paste/contexts.ts` writes. A list of contexts has a line for each, and the last for a name counts. */
+const COMPARING = bash`sg_known= sg_acted= sg_uses=
 # The places are those that the cell's own values give, but none of its functions stands in for a program.
 read_contexts() {
   sg_present=$(
@@ -78,10 +83,6 @@ read_contexts() {
   )
   mask sg_present
 }
-`
-
-/** Runs the lines that `src/paste/contexts.ts` writes. A list of contexts has a line for each, and the last for a name counts. */
-const COMPARING = bash`sg_known= sg_acted= sg_uses=
 uses() { sg_uses+="read_context $(printf '%q ' "$@")"$'\n'; }
 context() { local list=sg_$1; printf -v "$list" '%s\n%s\t%s' "\${!list}" "$2" "$3"; }
 contexts_of() { local name value; [[ -e $sg_home/$2 ]] && while IFS=$'\t' read -r name value; do context "$1" "$name" "$value"; done <"$sg_home/$2"; }
@@ -130,4 +131,29 @@ settle_contexts() {
 
 export function targetScript(hasContexts: boolean): string {
   return ADDRESS_SCRIPT + (hasContexts ? READING + COMPARING : '')
+}
+
+/** Gives `cell` for following by hand. It asks first where one of these contexts is not as the last cell left it. */
+export function cellThatAsks(uses: Use[]): string {
+  const reads = uses.map(
+    ({ tool, file, folders }) => `read_context - ${[tool, file, ...folders].map(quoteIfNeeded).join(' ')}`,
+  )
+  if (!reads.length) return 'cell() { __sg_cell "$@"; }\n'
+  return bash`__sg_contexts() (
+    ${READING}{ ${[...new Set(reads)].join('; ')}; } 2>/dev/null </dev/null
+  )
+  cell() {
+    local __sg_{name,was,is,status} __sg_now=$'\n'$(sg_passwords= __sg_contexts) __sg_answer=y
+    while IFS=$'\t' read -r _ __sg_name __sg_was; do
+      __sg_is=\${__sg_now#*$'\t'"$__sg_name"$'\t'} && __sg_is=\${__sg_is%%$'\n'*}
+      [[ $__sg_was && $__sg_is && $__sg_is != "$__sg_was" ]] && echo "$__sg_name was \"$__sg_was\", and is \"$__sg_is\" now." >&2 && __sg_answer=
+    done <<<"\${__sg_left_contexts-}"
+    [[ $__sg_answer ]] || read -rp 'Run the cell there? [y/N] ' __sg_answer </dev/tty
+    [[ $__sg_answer == [yY]* ]] || __sg_fail 'nothing ran' || return
+    __sg_cell "$@"
+    __sg_status=$?
+    __sg_left_contexts=$(sg_passwords= __sg_contexts)
+    return $__sg_status
+  }
+  `
 }
