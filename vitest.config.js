@@ -5,7 +5,16 @@ import { BaseSequencer } from 'vitest/node'
 // STEPGATE_TEST_PATIENCE, in seconds, makes a hang show sooner while working on one test.
 const patience = Number(process.env.STEPGATE_TEST_PATIENCE ?? 60) * 1000
 
-const SLOW = ['/faults.test', '/labs/', '/generated.test', '/browser/', '/conformance/', '/remote/', '/site/', '/secrets/']
+const SLOW = [
+  '/faults.test',
+  '/labs/',
+  '/generated.test',
+  '/browser/',
+  '/conformance/',
+  '/remote/',
+  '/site/',
+  '/secrets/',
+]
 
 /**
  * A long file that starts last would leave a core idle until it ends. Vitest records each file's time, and sorts by

@@ -15,7 +15,13 @@ const LONG = ['test/labs/', 'test/runbooks/faults.test.ts']
 const SLOWEST_SHOWN = 5
 
 interface Report {
-  testResults: { name: string; status: string; startTime: number; endTime: number; assertionResults: { status: string }[] }[]
+  testResults: {
+    name: string
+    status: string
+    startTime: number
+    endTime: number
+    assertionResults: { status: string }[]
+  }[]
 }
 
 function filesFor(isLong: boolean, args: string[]): string[] {

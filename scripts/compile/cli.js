@@ -76,7 +76,12 @@ await build({
 // These are small, and load sooner as one file each than as a dozen shared chunks.
 await build({
   ...asModules,
-  entryPoints: { quick: 'server/startup/quick-run.ts', runner: 'server/startup/quick-runner.ts', 'zx-cell': 'server/cells/zx/zx-cell.ts', 'zx-warm-up': 'server/startup/zx-warm-up.ts' },
+  entryPoints: {
+    quick: 'server/startup/quick-run.ts',
+    runner: 'server/startup/quick-runner.ts',
+    'zx-cell': 'server/cells/zx/zx-cell.ts',
+    'zx-warm-up': 'server/startup/zx-warm-up.ts',
+  },
 })
 
 /**
@@ -110,7 +115,11 @@ await buildFunction('quick', {
   ],
 })
 
-await buildFunction('runner', { entryPoints: ['server/runner/connection/process.ts'], plugins: [lazy], external: ['node-pty'] })
+await buildFunction('runner', {
+  entryPoints: ['server/runner/connection/process.ts'],
+  plugins: [lazy],
+  external: ['node-pty'],
+})
 
 /**
  * zx carries a `fetch` for Nodes that have none. It is never called here, but it would load all of Node's HTTP.

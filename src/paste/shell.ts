@@ -21,7 +21,7 @@ export const IF_OUTDATED = "|| refuse 'Paste the first block again.'"
 
 /** Until the page has a receipt, only the run's folder has the values, and another machine has no such folder. */
 const ASK_IF_ELSEWHERE =
-   '[[ $sg_origin != start ]] || compgen -G "$sg_home/ran-*" >/dev/null || ' +
+  '[[ $sg_origin != start ]] || compgen -G "$sg_home/ran-*" >/dev/null || ' +
   "agrees 'No earlier cell has run on this machine. Is this shell for the same target as they were?' 'Use the first shell.' " +
   IF_OUTDATED
 

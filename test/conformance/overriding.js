@@ -4,7 +4,7 @@ import { create } from '../../bin/api.js'
 
 const run = await create('book.mdx', { inputs: JSON.parse(fs.readFileSync('inputs.json', 'utf8')) })
 const failures = {}
-for (let summary; (summary = await run.goOn({ confirmAll: true })).status !== 'passed'; ) {
+for (let summary; (summary = await run.goOn({ confirmAll: true })).status !== 'passed';) {
   const failed = summary.steps.find(({ status }) => status === 'failed')
   if (!failed) throw new Error(`The run has stopped with no failure: ${JSON.stringify(summary)}`)
   failures[failed.id] = failed.message

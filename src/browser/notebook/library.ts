@@ -25,8 +25,7 @@ function runsView(runs: ListedRun[]): TemplateResult {
   const rows = runs.slice(0, MOST_RUNS_LISTED).map(
     ({ run, standing, address, at, started, by, preset }) =>
       html`<li>
-        ${statusView(standing)}
-        ${preset ? html`<b class="sg-preset">${preset}</b>` : nothing}
+        ${statusView(standing)} ${preset ? html`<b class="sg-preset">${preset}</b>` : nothing}
         <a href="${address}?run=${run}">Open the run at “${at}”</a>
         <span class="sg-note">${formatTime(started)}, by ${by.user}</span>
       </li>`,

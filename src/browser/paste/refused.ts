@@ -20,7 +20,10 @@ const CHANGED_ROLLBACK = {
 }
 
 /** Stands in place of the run. The article shows other code than the run has, so no cell is offered. */
-export function refusedView(page: Pick<PastePage, 'renderReport' | 'report'>, run: RefusedText): TemplateResult {
+export function refusedView(
+  page: Pick<PastePage, 'renderReport' | 'report' | 'goOnWith'>,
+  run: RefusedText,
+): TemplateResult {
   const { state, refusal } = run
   const rollbackView = ({ act }: Undoing): TemplateResult => {
     const { variables } = underGiven(valuesOf(state, act.stepRun), act.given)
