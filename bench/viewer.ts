@@ -41,8 +41,8 @@ export class Viewer {
     this.#socket.send(JSON.stringify({ type: 'request', id: 1, request }))
   }
 
-  press(slot: string): void {
-    this.ask({ type: 'run', slot, pace: 'step', seen: this.events.length })
+  press(key: string): void {
+    this.ask({ type: 'run', key, pace: 'step', seen: this.events.length })
   }
 
   async until(holds: () => boolean): Promise<void> {

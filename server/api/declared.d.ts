@@ -73,7 +73,7 @@ export interface Choice extends ChoiceSummary {
   /** This is absent where only a command or a person can take the choice. */
   request?: Request
   /** The field of the request that the program has to fill in. */
-  needs?: 'reason' | 'pastIrreversible' | 'text' | 'signatures' | 'inputs' | 'slot'
+  needs?: 'reason' | 'pastIrreversible' | 'text' | 'signatures' | 'inputs' | 'key'
 }
 
 export interface OpenRun {

@@ -76,7 +76,7 @@ async function goThrough(run: OpenRun, watch: (link: Link) => Promise<void>): Pr
       if (hasFailed(stepRun) || stepRun.question)
         failures.set(stepRun.key, [...(failures.get(stepRun.key) ?? []), messageOf(state, stepRun) ?? ''])
       if (run.wasHeld) return undefined
-      const at = { slot: stepRun.key, seen: state.seen }
+      const at = { key: stepRun.key, seen: state.seen }
       return stepRun.parts.some(isBroken)
         ? { type: 'override', reason: 'It is only a check.', pace: 'on', ...at }
         : { type: 'skip', ...at }

@@ -21,7 +21,7 @@ export function changesOf(run: string): Api['changes']['reply'] {
     const tried = tryReload(events, { plan }, { reason }, actor('page'))
     const back =
       'refusal' in tried && tried.from
-        ? tryReload(events, { plan }, { reason, from: { slot: tried.from } }, actor('page'))
+        ? tryReload(events, { plan }, { reason, from: { key: tried.from } }, actor('page'))
         : tried
     return {
       offers: 'offers' in back ? back.offers : undefined,

@@ -34,7 +34,7 @@ export class PageChecks {
       signal.onabort = null
       if (signal.aborted) throw new Refusal(GONE)
       // The recordings are removed with the run, before the page has its result.
-      for (const { id, slot } of link.state.attempts.slice(outputs.length)) outputs.push([slot, readRecording(run, id)])
+      for (const { id, key } of link.state.attempts.slice(outputs.length)) outputs.push([key, readRecording(run, id)])
     }
     const result = tryChecks({ ...wanted, watch })
     result.catch(prepared.reject)

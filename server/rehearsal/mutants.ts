@@ -8,7 +8,7 @@ import type { RunState } from '../../src/run/state/state.ts'
 import { formatPosition } from '../../src/runbook/source/diagnostic.ts'
 import type { Runbook } from '../documents/load.ts'
 import { Refusal } from '../system/refusal.ts'
-import { backstageOf } from './progress.ts'
+import { controlFilesOf } from './progress.ts'
 
 export interface Mutant extends Mutation {
   cell: Cell
@@ -31,7 +31,7 @@ export const REMEDIES: Record<Mutation['kind'], [what: string, remedy: string]> 
 
 /** One mutant for each way of misbehaving, for each stand-in that a passing check has called. */
 export function mutantsOf({ attempts, created }: RunState): Mutant[] {
-  const { callers } = backstageOf(created.rehearsal?.folder ?? '')
+  const { callers } = controlFilesOf(created.rehearsal?.folder ?? '')
   const lines = fs.existsSync(callers) ? fs.readFileSync(callers, 'utf8').trim().split('\n') : []
   return [...new Set(lines)].flatMap((line) => {
     const [id, program = ''] = line.split(' ')

@@ -7,7 +7,7 @@ import type { Attempt, RunState } from '../../src/run/state/state.ts'
 import type { Snapshot } from '../../src/run/state/values.ts'
 
 /** Where a stage keeps what its stand-ins have to know. */
-export function backstageOf(
+export function controlFilesOf(
   stage: string,
 ): Record<'dormant' | 'started' | 'misses' | 'calls' | 'callers' | 'before' | 'mutated', string> {
   const at = (name: string): string => path.join(stage, name)
@@ -30,9 +30,9 @@ export function backstageOf(
 }
 
 /** The name by which a row's `since` knows an action: its step, and from the second action on also its number. */
-export function actionName(slot: string, { parts }: Step, part: number): string {
+export function actionName(key: string, { parts }: Step, part: number): string {
   const count = parts.slice(0, part + 1).filter(isAction).length
-  return count > 1 ? `${slot}#${count}` : slot
+  return count > 1 ? `${key}#${count}` : key
 }
 
 /** Is called before each cell. Returns the variables that the cell has to pass on to the stand-ins. */
@@ -41,9 +41,9 @@ export function reachCell(
   { running }: RunState,
   attempt: Attempt,
 ): Snapshot['variables'] {
-  const { id, slot, step, part, cell, contingency } = attempt
-  const { dormant, started, before } = backstageOf(folder)
-  if (from === slot || from === step.id) fs.rmSync(dormant, { force: true })
+  const { id, key, step, part, cell, contingency } = attempt
+  const { dormant, started, before } = controlFilesOf(folder)
+  if (from === key || from === step.id) fs.rmSync(dormant, { force: true })
   if (!cell.verify && !contingency) {
     // The items of a batch act together, so only the first of them marks what came before.
     if (mutation?.kind === 'stale' && running.size === 1) {
@@ -52,7 +52,7 @@ export function reachCell(
         fs.cpSync(path.join(folder, name), path.join(before, name), { recursive: true })
     }
     fs.mkdirSync(path.dirname(started), { recursive: true })
-    fs.appendFileSync(started, [slot, step.id].map((name) => `${actionName(name, step, part)}\n`).join(''))
+    fs.appendFileSync(started, [key, step.id].map((name) => `${actionName(name, step, part)}\n`).join(''))
   }
   const told = {
     REHEARSAL_ATTEMPT: String(id),

@@ -27,8 +27,8 @@ export function recordedScript(state: RunState, callsOf: (attempt: number) => Pr
     .sort((a, b) => a.id - b.id)
   let since: string | undefined
   const calls: Call[] = [...(recording?.calls ?? [])]
-  for (const { id, slot, step, part, cell } of attempts) {
-    if (!cell.verify) since = actionName(slot, step, part)
+  for (const { id, key, step, part, cell } of attempts) {
+    if (!cell.verify) since = actionName(key, step, part)
     calls.push(...callsOf(id).map((call) => ({ ...call, since })))
   }
   const folders = [filesFolder(state.created.run), path.dirname(source.path), state.cwd, os.homedir()].filter(

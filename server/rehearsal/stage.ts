@@ -7,7 +7,7 @@ import type { Rehearsal } from '../../src/run/state/events.ts'
 import { makePrivateFolder, stateHome } from '../store/home.ts'
 import { findBash } from '../system/find-bash.ts'
 import { Refusal } from '../system/refusal.ts'
-import { backstageOf } from './progress.ts'
+import { controlFilesOf } from './progress.ts'
 import { scenarioOf, type Row, type Script } from './script.ts'
 import { missingProgramHandler, standInFor } from './stand-in.ts'
 import { HARMLESS, mktempInTmpdir } from './tools.ts'
@@ -35,7 +35,7 @@ export function buildStage(script: Script, name: string | undefined): Stage {
     }
     for (const files of [script.files, scenario?.files]) if (files !== undefined) copyInto(work, beside(files))
 
-    const backstage = { ...backstageOf(folder), bash: findBash(), fault: name ?? '', stage: folder }
+    const settings = { ...controlFilesOf(folder), bash: findBash(), fault: name ?? '', stage: folder }
     const programs = new Set(Object.keys({ ...script.programs, ...scenario?.programs }))
     for (const program of programs) {
       const located = (rows: Row[] = []): Row[] =>
@@ -44,7 +44,7 @@ export function buildStage(script: Script, name: string | undefined): Stage {
         program,
         located(script.programs[program]),
         located(scenario?.programs[program]),
-        backstage,
+        settings,
       )
       fs.writeFileSync(path.join(bin, program), standIn, { mode: 0o700 })
     }
@@ -67,11 +67,11 @@ export function buildStage(script: Script, name: string | undefined): Stage {
         PATH: bin,
         HOME: home,
         TMPDIR: tmp,
-        'BASH_FUNC_command_not_found_handle%%': missingProgramHandler(backstage.misses),
+        'BASH_FUNC_command_not_found_handle%%': missingProgramHandler(settings.misses),
       },
     }
     const { stops = '', from, timeout } = script.faults[name ?? ''] ?? {}
-    if (from !== undefined) fs.writeFileSync(backstage.dormant, '')
+    if (from !== undefined) fs.writeFileSync(settings.dormant, '')
     const hurry = timeout ? { step: stops, ms: parseDuration('timeout', timeout) } : undefined
     const keepsTime = script.polling === 'real' || undefined
     const time = scenario?.now ?? script.now

@@ -3,17 +3,17 @@ import path from 'node:path'
 import { quote } from '../../src/shell/quote.ts'
 import { nodeCommand } from '../startup/node-command.ts'
 import mutation from './mutation.bash'
-import type { backstageOf } from './progress.ts'
+import type { controlFilesOf } from './progress.ts'
 import type { Row } from './script.ts'
 
 /** What a stand-in exits with when it does not know a call. */
 const UNKNOWN_CALL = 97
 
-export type Backstage = ReturnType<typeof backstageOf> & { bash: string; fault: string; stage: string }
+export type StandInSettings = ReturnType<typeof controlFilesOf> & { bash: string; fault: string; stage: string }
 
 /** `script` paths in the rows are absolute by now. */
-export function standInFor(program: string, rows: Row[], faultRows: Row[], backstage: Backstage): string {
-  const { bash, fault, dormant, misses, calls, callers, stage, mutated } = backstage
+export function standInFor(program: string, rows: Row[], faultRows: Row[], settings: StandInSettings): string {
+  const { bash, fault, dormant, misses, calls, callers, stage, mutated } = settings
   const caseOf = (phase: string) => (row: Row, index: number) =>
     `  ${phase}:${patternOf(row.args)}) if ${conditionOf(row, `${program}-${phase === '1' ? 'fault-' : ''}${index}`)}; then ${answerOf(row, bash)}; break; fi ;;&`
   return String.raw`#!${bash}

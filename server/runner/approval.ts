@@ -13,10 +13,10 @@ const HAS_CHANGED = 'The run has changed meanwhile. Have the present request sig
 /** Verifies the signatures, so that the request can then be checked and carried out in one tick. */
 export async function prepareApproval(
   ledger: Ledger,
-  { slot, signatures }: Extract<Request, { type: 'approve' }>,
+  { key, signatures }: Extract<Request, { type: 'approve' }>,
 ): Promise<Prepared> {
   const { state } = ledger
-  const stepRun = state.stepRuns.get(slot)
+  const stepRun = state.stepRuns.get(key)
   const question = stepRun?.question?.kind === 'approve' ? stepRun.question : undefined
   const approval = question && approvalOf(stepRun?.step.parts[question.part])
   if (!stepRun || !question || !approval) return () => HAS_CHANGED
@@ -33,7 +33,8 @@ export async function prepareApproval(
     if (stepRun.question !== question || requestOf(state, stepRun, question) !== request) return HAS_CHANGED
     for (const signed of verified) {
       const isCounted = signaturesOf(stepRun.parts[question.part], request).some((other) => isSameSigner(signed, other))
-      if (!isCounted && stepRun.question) ledger.record({ type: 'approved', slot, part: question.part, ...signed, by })
+      if (!isCounted && stepRun.question)
+        ledger.record({ type: 'approved', slot: key, part: question.part, ...signed, by })
     }
     return undefined
   }

@@ -9,7 +9,7 @@ import type { ContingencyRequest } from '../../src/run/engine/drive.ts'
 import { startEventOf } from '../../src/run/engine/requests.ts'
 import { attemptAt } from '../../src/run/fold/step.ts'
 import { givenIn } from '../../src/run/judge/judgement.ts'
-import { troublesAt, valuesForContingency } from '../../src/run/progress/contingencies.ts'
+import { symptomsAt, valuesForContingency } from '../../src/run/progress/contingencies.ts'
 import { valuesOf } from '../../src/run/state/lookup.ts'
 import type { StepRun } from '../../src/run/state/state.ts'
 import { MAIN_LANE } from '../../src/run/state/tree.ts'
@@ -125,7 +125,7 @@ export class Lanes {
     if (rehearsal)
       for (const [name, variable] of reachCell(rehearsal, state, started)) snapshot.variables.set(name, variable)
     const recording = this.recording
-    const troubles = request ? [] : troublesAt(state, stepRun)
+    const symptoms = request ? [] : symptomsAt(state, stepRun)
     const execute = (task: Task): Running => {
       if (!host) return lane.execute(cell.lang, recording?.prepare(id, task) ?? task)
       if (rehearsal) return rehearseRemoteCell(host, rehearsal, lane, task)
@@ -139,7 +139,7 @@ export class Lanes {
         options,
         values,
         snapshot,
-        troubles,
+        symptoms,
         execute,
         givenAs: givenIn(state, stepRun, part, request?.contingency),
         size: this.#size,

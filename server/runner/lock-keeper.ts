@@ -5,7 +5,7 @@ import type { DriveEffects, DriveOptions } from '../../src/run/engine/drive.ts'
 import { refusalOf } from '../../src/run/engine/permit.ts'
 import { currentSteps, isFinished, runStatus } from '../../src/run/progress/status.ts'
 import type { Request } from '../../src/run/protocol/messages.ts'
-import type { EventBody, LockTrouble } from '../../src/run/state/events.ts'
+import type { EventBody, LockProblem } from '../../src/run/state/events.ts'
 import type { RunState, StepRun } from '../../src/run/state/state.ts'
 import { QUIET_AFTER_SECONDS } from '../locks/lease.ts'
 import { LocalLock } from '../locks/local.ts'
@@ -15,7 +15,7 @@ import { SharedLock } from '../locks/shared.ts'
 /** At this rate, two renewals may fail before others see the run as quiet. */
 const RENEW_EVERY_MS = (QUIET_AFTER_SECONDS * 1000) / 3
 
-export type Finding = Obstacle & { lookAgainMs: number }
+export type Wait = Obstacle & { lookAgainMs: number }
 
 /**
  * A run's hold on its lock, with each change to it on record. A shared lock comes on top of the local one, which
@@ -29,7 +29,7 @@ export class LockKeeper {
   readonly #locks: Lock[]
   readonly #renewals?: NodeJS.Timeout
   #latest: Promise<unknown> = Promise.resolve()
-  #nextLook?: Promise<Finding | undefined>
+  #nextLook?: Promise<Wait | undefined>
   #isReleased = false
 
   constructor(name: string, state: RunState, record: (event: EventBody) => void, onFatal: (error: unknown) => void) {
@@ -45,7 +45,7 @@ export class LockKeeper {
   }
 
   /** Takes or confirms the lock, and resolves to undefined if the run may act. Callers share a request that is still queued. */
-  confirm(): Promise<Finding | undefined> {
+  confirm(): Promise<Wait | undefined> {
     return (this.#nextLook ??= this.#inTurn(() => {
       this.#nextLook = undefined
       return this.#look()
@@ -72,8 +72,9 @@ export class LockKeeper {
     if (this.#isReleased) return
     this.#isReleased = true
     await this.#inTurn(async () => {
-      const trouble = await this.#release()
-      if (trouble || this.#state.lockTrouble?.kind === 'unreachable') this.#record({ type: 'lock-troubled', trouble })
+      const problem = await this.#release()
+      if (problem || this.#state.lockProblem?.kind === 'unreachable')
+        this.#record({ type: 'lock-troubled', trouble: problem })
     })
   }
 
@@ -92,9 +93,9 @@ export class LockKeeper {
     return result
   }
 
-  async #look(): Promise<Finding | undefined> {
+  async #look(): Promise<Wait | undefined> {
     const state = this.#state
-    if (state.lockTrouble?.kind === 'lost') return { kind: 'lost', text: state.lockTrouble.text, lookAgainMs: 0 }
+    if (state.lockProblem?.kind === 'lost') return { kind: 'lost', text: state.lockProblem.text, lookAgainMs: 0 }
     if (this.#isReleased) return { kind: 'lost', text: 'This run is over.', lookAgainMs: 0 }
     for (const lock of this.#locks) {
       const obstacle = await lock.tryTake(this.#claimant(), state.hasLock)
@@ -102,31 +103,32 @@ export class LockKeeper {
       this.#note(obstacle)
       if (obstacle.kind === 'lost') await this.#release()
       // kubectl's message may differ at each try, and recording each one would fill the journal.
-      const text = state.lockTrouble?.text ?? obstacle.text
+      const text = state.lockProblem?.text ?? obstacle.text
       return state.isLockWaived ? undefined : { ...obstacle, text, lookAgainMs: lock.lookEveryMs }
     }
     const isAsked = currentSteps(state).some(({ question }) => question?.kind === 'lock')
-    if (!state.hasLock || state.lockTrouble || isAsked) this.#record({ type: 'lock-taken' })
+    if (!state.hasLock || state.lockProblem || isAsked) this.#record({ type: 'lock-taken' })
     return undefined
   }
 
   #note(obstacle: Obstacle): void {
     const { kind, text } = obstacle
-    const trouble = kind === 'held' ? undefined : { kind, text }
+    const symptom = kind === 'held' ? undefined : { kind, text }
     const { by, reason } = (obstacle.kind === 'lost' && obstacle.unlocking) || {}
-    if (trouble?.kind !== this.#state.lockTrouble?.kind) this.#record({ type: 'lock-troubled', trouble, by, reason })
+    if (symptom?.kind !== this.#state.lockProblem?.kind)
+      this.#record({ type: 'lock-troubled', trouble: symptom, by, reason })
   }
 
   /** The shared lock is freed first, so that the next run on this machine finds it free. */
-  async #release(): Promise<LockTrouble | undefined> {
-    let trouble: LockTrouble | undefined
+  async #release(): Promise<LockProblem | undefined> {
+    let problem: LockProblem | undefined
     for (const lock of this.#locks.toReversed()) {
       await lock.release(this.#state.created.run).catch((error: unknown) => {
         const text = `The lock ${lock.label} could not be released, and may keep others waiting until \`stepgate unlock\` frees it.`
-        trouble = { kind: 'unreleased', text: `${text} ${errorMessage(error)}` }
+        problem = { kind: 'unreleased', text: `${text} ${errorMessage(error)}` }
       })
     }
-    return trouble
+    return problem
   }
 
   #claimant(): Claimant {
@@ -164,7 +166,7 @@ export async function mayAct(
 /** Whether the lock has to be confirmed before this request is taken. Such a request does not wait for it. */
 export function needsLock(state: RunState, request: Request, isBusy: boolean): boolean {
   if (request.type === 'check-lock') return state.hasLock && !isFinished(state)
-  if ((request.type !== 'trouble' && request.type !== 'rollback') || refusalOf(state, request, isBusy)) return false
+  if ((request.type !== 'symptom' && request.type !== 'rollback') || refusalOf(state, request, isBusy)) return false
   return actsIn(state, request)
 }
 

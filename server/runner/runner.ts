@@ -188,7 +188,7 @@ export class Runner {
     const refusalOf = (request: Request): string | undefined =>
       refusalOfTarget(state, this.#live, this.#contexts, request) ??
       ('inputs' in request && request.type !== 'reload'
-        ? refusalOfSecrets(state, request, request.type === 'from' ? state.stepRuns.get(request.slot) : undefined)
+        ? refusalOfSecrets(state, request, request.type === 'from' ? state.stepRuns.get(request.key) : undefined)
         : undefined)
     const take = (request: Request, obstacle?: string): void => {
       const refusal = obstacle ?? this.#controller.request(request, by)

@@ -2,7 +2,7 @@
 import { variableOf } from '../../src/plan/plan.ts'
 import { describeOtherShell, shellDifferences, shellText, type ShellDifference } from '../../src/plan/shell.ts'
 import { changedByShell, groupEnteredWith } from '../../src/run/engine/other-shell.ts'
-import { troublesAt } from '../../src/run/progress/contingencies.ts'
+import { symptomsAt } from '../../src/run/progress/contingencies.ts'
 import { undoingFor } from '../../src/run/progress/undoing.ts'
 import type { Request } from '../../src/run/protocol/messages.ts'
 import type { Act, RunState, StepRun } from '../../src/run/state/state.ts'
@@ -21,16 +21,16 @@ const STARTS_CELLS = [
   'type',
   'approve',
   'choose',
-  'trouble',
+  'symptom',
   'rollback',
 ]
 
 /** The act that this request would undo or pay for. */
 function actBehind(state: RunState, request: Request): Act | undefined {
-  if (!STARTS_CELLS.includes(request.type) || !('slot' in request) || request.type === 'override') return undefined
+  if (!STARTS_CELLS.includes(request.type) || !('key' in request) || request.type === 'override') return undefined
   return request.type === 'rollback'
     ? undoingFor(state, request)?.act
-    : state.stepRuns.get(request.slot)?.scope.debt?.act
+    : state.stepRuns.get(request.key)?.scope.debt?.act
 }
 
 /** Why the request would act on another target than it is meant for, under this runner's shell and the present contexts. */
@@ -45,7 +45,7 @@ export function refusalOfTarget(
   if (!STARTS_CELLS.includes(request.type)) return undefined
   const shell = live.shell.remembered()
   const act = actBehind(state, request)
-  const isUndoing = request.type === 'rollback' || (request.type === 'trouble' && state.created.plan.isPlain)
+  const isUndoing = request.type === 'rollback' || (request.type === 'symptom' && state.created.plan.isPlain)
   const differences = [
     ...(isUndoing && live.shell.mayRollBack ? [] : shellDifferences(state.shell ?? {}, shell)),
     ...(act ? [] : switchedFor(state, contexts, request)),
@@ -66,9 +66,9 @@ export function refusalOfTarget(
 }
 
 function switchedFor(state: RunState, contexts: RunContexts, request: Request): ShellDifference[] {
-  if (request.type !== 'trouble') return request.type === 'rollback' ? [] : contexts.switchedAhead()
-  const stepRun = state.stepRuns.get(request.slot)
-  const cell = stepRun && troublesAt(state, stepRun).find(({ id }) => id === request.trouble)?.parts[request.part]
+  if (request.type !== 'symptom') return request.type === 'rollback' ? [] : contexts.switchedAhead()
+  const stepRun = state.stepRuns.get(request.key)
+  const cell = stepRun && symptomsAt(state, stepRun).find(({ id }) => id === request.symptom)?.parts[request.part]
   return cell ? contexts.switchedFor(stepRun, [cell]) : []
 }
 

@@ -15,7 +15,7 @@ export function describeLostFolder(cwd: string): string {
 /** The folder in which the next cell would start, once this request is granted. */
 export function folderFor(state: RunState, request: StepRequest): string | undefined {
   const stepRun =
-    request.type === 'rollback' ? undoingFor(state, request)?.act.stepRun : state.stepRuns.get(request.slot)
+    request.type === 'rollback' ? undoingFor(state, request)?.act.stepRun : state.stepRuns.get(request.key)
   if (!stepRun) return undefined
   if (request.type === 'from') return valuesBefore(state, reopeningPoint(stepRun)).cwd
   return (request.type === 'rerun' ? valuesBefore : valuesOf)(state, stepRun).cwd

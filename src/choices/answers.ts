@@ -21,7 +21,7 @@ function goingOn(state: RunState, stepRun: StepRun): GoingOn {
 
 export function starts(state: RunState, stepRun: StepRun): Choice[] {
   // In copy and paste, it is copying a cell that starts it.
-  if (state.isPasted || state.lockTrouble?.kind === 'lost') return []
+  if (state.isPasted || state.lockProblem?.kind === 'lost') return []
   const start = { about: 'start', ...goingOn(state, stepRun) } as const
   const request = { type: 'run', ...at(state, stepRun) } as const
   return [

@@ -25,7 +25,7 @@ export interface Choice {
   /** This is absent where the choice is not the runner's to carry out, such as printing the request for an approval. */
   request?: Request
   /** The field of the request that whoever takes the choice has to fill in. */
-  needs?: 'reason' | 'pastIrreversible' | 'text' | 'signatures' | 'inputs' | 'slot' | 'version'
+  needs?: 'reason' | 'pastIrreversible' | 'text' | 'signatures' | 'inputs' | 'key' | 'version'
   /** The inputs that are to be given. */
   inputs?: Input[]
   /** The steps that can be named. One that `isBarred` lies before a point of no return. */
@@ -83,6 +83,6 @@ export function resumeAt({ created }: RunState, step: string, flags: string): st
 }
 
 /** A request says what had happened when it was offered, so that it is refused if somebody has acted since. */
-export function at({ seen }: RunState, { key }: StepRun): { slot: string; seen: number } {
-  return { slot: key, seen }
+export function at({ seen }: RunState, { key }: StepRun): { key: string; seen: number } {
+  return { key, seen }
 }

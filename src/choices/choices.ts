@@ -68,7 +68,7 @@ function atStep(state: RunState, stepRun: StepRun): Choice[] {
 function isAllowed(state: RunState, { id, request, needs }: Choice, isBusy: boolean): boolean {
   // Each rollback is listed because it is open, and asking about each would take long in a large fleet.
   if (id === 'roll-back') return !state.running.size
-  if (!request || needs === 'text' || needs === 'slot') return true
+  if (!request || needs === 'text' || needs === 'key') return true
   const isReason = needs === 'reason' || needs === 'pastIrreversible'
   return !refusalOf(state, isReason ? { ...request, [needs]: 'to come' } : request, isBusy)
 }

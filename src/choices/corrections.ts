@@ -37,11 +37,11 @@ function goingBack(state: RunState, current: StepRun): Choice[] {
   if (!steps.length) return []
   return [
     {
-      ...{ id: 'from', about: 'correction', label: 'Go back', meaning: MEANINGS.from, needs: 'slot', steps },
+      ...{ id: 'from', about: 'correction', label: 'Go back', meaning: MEANINGS.from, needs: 'key', steps },
       warning: 'It and all later steps have to be run again, and nothing is undone.',
       repeatsAction: state.acts.length > 0,
       command: hasFailed(current) ? resumeAt(state, current.key, '--from STEP') : undefined,
-      request: { type: 'from', ...at(state, current), slot: '' },
+      request: { type: 'from', ...at(state, current), key: '' },
     },
   ]
 }

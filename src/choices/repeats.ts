@@ -14,8 +14,8 @@ export function repeatedActions(state: RunState, stepRun: StepRun, isFromTop: bo
     const hasRun = state.attempts.some((each) => {
       if (each.contingency || each.cell.verify) return false
       const isAlike = each.cell.code === part.code
-      if (each.slot === stepRun.key) return isAlike || each.part === index
-      return isAlike && !state.stepRuns.has(each.slot) && !stepRun.scope.debt
+      if (each.key === stepRun.key) return isAlike || each.part === index
+      return isAlike && !state.stepRuns.has(each.key) && !stepRun.scope.debt
     })
     return hasRun ? [part] : []
   })

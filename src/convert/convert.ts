@@ -4,7 +4,7 @@ import { toString } from 'mdast-util-to-string'
 import type { LintMachine } from '../lint/code/linted-file.ts'
 import { lint } from '../lint/lint.ts'
 import { stepsOwning, offeredSections, offeredSteps } from '../plan/plain.ts'
-import { type Cell, cellsOf, isAction, type Step, type Trouble } from '../plan/plan.ts'
+import { type Cell, cellsOf, isAction, type Step, type Symptom } from '../plan/plan.ts'
 import { describeCaution } from '../report/plain.ts'
 import { fence } from '../runbook/fences/write.ts'
 import type { ParsedRunbook } from '../runbook/parse.ts'
@@ -52,7 +52,7 @@ class Converter {
   readonly unfit = new Map<Cell, string>()
   readonly #runbook: ParsedRunbook
   readonly #names: Map<string, string>
-  #rollback?: { section: Trouble; owner: Step; node: Nodes }
+  #rollback?: { section: Symptom; owner: Step; node: Nodes }
 
   constructor(runbook: ParsedRunbook) {
     this.#runbook = runbook
@@ -138,7 +138,7 @@ class Converter {
     ])
   }
 
-  #sectionOf(node: RootContent, section: Trouble): string {
+  #sectionOf(node: RootContent, section: Symptom): string {
     const owner = this.#rollback?.section === section ? this.#rollback.owner : undefined
     if (owner)
       return sentence(`This is the rollback of the step “${owner.title}”. It is offered when the run is aborted.`)

@@ -3,6 +3,6 @@ import type { Lookup } from '../plan/template.ts'
 import { patternSource } from './modes/regex.ts'
 
 /** Compiles a `<Trouble>`'s `match`, in which values are plain text. @throws SyntaxError or ValueError */
-export function troublePattern(match: Template, lookup: Lookup): RegExp {
+export function symptomPattern(match: Template, lookup: Lookup): RegExp {
   return new RegExp(patternSource(match, lookup), 'm')
 }

@@ -23,8 +23,8 @@ function usesBy({ data }: PasteState, cell: Cell): NamedUse[] {
 }
 
 /** The act that this cell undoes or pays for. */
-export function actBehind({ state }: PasteState, { slot, contingency, act }: Planned): Act | undefined {
-  if (!contingency) return state.stepRuns.get(slot)?.scope.debt?.act
+export function actBehind({ state }: PasteState, { key, contingency, act }: Planned): Act | undefined {
+  if (!contingency) return state.stepRuns.get(key)?.scope.debt?.act
   return contingency.kind === 'rollback' ? act : undefined
 }
 
@@ -49,7 +49,7 @@ function linesSinceUnproven(run: PasteState): string[] {
     const attempt = state.attempts[event.attempt - 1]
     if (
       !attempt ||
-      !(attempt.contingency ?? state.stepRuns.get(attempt.slot)?.parts[attempt.part]?.attempt === attempt.id)
+      !(attempt.contingency ?? state.stepRuns.get(attempt.key)?.parts[attempt.part]?.attempt === attempt.id)
     )
       continue
     if (!hasReceipt(attempt) && usesBy(run, attempt.cell).some(({ kind }) => kind !== 'follow'))
@@ -60,8 +60,8 @@ function linesSinceUnproven(run: PasteState): string[] {
 }
 
 function linesOfAct(run: PasteState, act: Act): string[] {
-  const isOfAct = ({ id, slot, cell, contingency }: Attempt): boolean =>
-    id >= act.id && slot === act.stepRun.key && !contingency && !cell.verify
+  const isOfAct = ({ id, key, cell, contingency }: Attempt): boolean =>
+    id >= act.id && key === act.stepRun.key && !contingency && !cell.verify
   const next = run.state.acts.find(({ id, stepRun }) => id > act.id && stepRun.key === act.stepRun.key)
   const unproven = run.state.attempts.slice(0, next && next.id - 1).filter((each) => isOfAct(each) && !hasReceipt(each))
   const files = (name: string): string[] => unproven.map(({ id }) => `contexts_of acted ${name}-${id}`)
@@ -75,12 +75,12 @@ function laterUses(run: PasteState): NamedUse[] {
 }
 
 /** The items of a batch take turns cell by cell, so the shell lets only one of them choose a context. */
-function batchOf({ state }: PasteState, { slot, contingency }: Planned): string {
-  const stepRun = contingency ? undefined : state.stepRuns.get(slot)
+function batchOf({ state }: PasteState, { key, contingency }: Planned): string {
+  const stepRun = contingency ? undefined : state.stepRuns.get(key)
   const scope = stepRun && scopesAround(stepRun).find(({ group }) => group && group.width > 1)
   if (!scope?.group) return ''
-  const { key, passes, width } = scope.group
-  const batch = checksum(`${key} ${Math.floor(passes.indexOf(scope) / width)}`)
+  const { passes, width } = scope.group
+  const batch = checksum(`${scope.group.key} ${Math.floor(passes.indexOf(scope) / width)}`)
   return ` sg_batch=${batch} sg_item=${checksum(scope.suffix)}`
 }
 

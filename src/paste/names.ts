@@ -36,8 +36,8 @@ export function neededNames(plan: Plan): string[] {
     ...namesInCell({ ...cell, code: '' }),
     ...(cell.keep && cell.capture ? [cell.capture] : []),
   ])
-  const inTitles = [plan, ...includesIn(plan.body)].flatMap(({ troubles = [] }) =>
-    troubles.flatMap(({ title }) => namesIn(title)),
+  const inTitles = [plan, ...includesIn(plan.body)].flatMap(({ troubles: symptoms = [] }) =>
+    symptoms.flatMap(({ title }) => namesIn(title)),
   )
   const secrets = secretNames(plan)
   const names = new Set([...inBody(plan.body), ...inCells, ...inTitles, ...namesIn(plan.lock ?? '')])

@@ -22,18 +22,18 @@ import { shellOrderFor } from './shell.ts'
 import { FIRST_SNAPSHOT, linesAfterLoss, linesForValues, lookupAt, secretsOf, variablesAt } from './values.ts'
 
 /** An attempt that has started, or that would if its cell were copied now. */
-export type Planned = Pick<Attempt, 'id' | 'slot' | 'part' | 'cell' | 'values' | 'inputs' | 'contingency' | 'act'>
+export type Planned = Pick<Attempt, 'id' | 'key' | 'part' | 'cell' | 'values' | 'inputs' | 'contingency' | 'act'>
 
 /** The shell counts whole seconds. */
 export const inSeconds = (ms: number | undefined): number | undefined => ms && Math.ceil(ms / 1000)
 
 /** A ticket names an attempt in its order and its receipt. It lets the shell notice an action that is pasted twice. */
-export function ticketOf({ state }: PasteState, { id, slot, part, cell, inputs }: Planned): string {
+export function ticketOf({ state }: PasteState, { id, key, part, cell, inputs }: Planned): string {
   // The reader's shell may have the ticket already, so it stays the same when its step is renamed.
-  const firstSlot = state.attempts[id - 1]?.firstSlot ?? slot
+  const firstKey = state.attempts[id - 1]?.firstKey ?? key
   // A cell that another shell has refused starts anew under the same id, once that shell is accepted.
   const shell = state.lastShellChange ? [state.lastShellChange] : []
-  return checksum(JSON.stringify([state.created.run, id, firstSlot, part, cell.code, [...inputs], ...shell]))
+  return checksum(JSON.stringify([state.created.run, id, firstKey, part, cell.code, [...inputs], ...shell]))
 }
 
 /** @throws ValueError where a value is missing or unsound. */
@@ -137,8 +137,8 @@ export function orderFor(run: PasteState, attempt: Planned): string {
 }
 
 /** All the cells of the rollback, or of the step that pays a debt, to which this one belongs. */
-function cellsBeside({ state }: PasteState, { contingency, slot }: Planned): Cell[] {
-  return contingency?.parts ?? state.stepRuns.get(slot)?.step.parts.filter((part) => part.kind === 'cell') ?? []
+function cellsBeside({ state }: PasteState, { contingency, key }: Planned): Cell[] {
+  return contingency?.parts ?? state.stepRuns.get(key)?.step.parts.filter((part) => part.kind === 'cell') ?? []
 }
 
 /** The terminal asks for secret inputs, and for the secrets that cells made before the notebook handed the run over. */

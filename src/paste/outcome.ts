@@ -50,7 +50,7 @@ export interface Proven extends Pick<Receipt, 'runs' | 'environment' | 'was' | '
   mayYetPass?: boolean
 }
 
-export type Finding = Unproven | Proven
+export type ReceiptVerdict = Unproven | Proven
 
 /** A shell adds this to the number of the signal that ended a process. */
 const SIGNALLED = 128
@@ -61,8 +61,8 @@ export async function judgePasted(
   run: PasteState,
   attempt: Attempt,
   pasted: string,
-  beforeJudging: (overdue: Finding) => void = () => undefined,
-): Promise<Finding> {
+  beforeJudging: (overdue: ReceiptVerdict) => void = () => undefined,
+): Promise<ReceiptVerdict> {
   const reading = await readReceipt(pasted, ticketOf(run, attempt))
   if ('problem' in reading) {
     const { isBare, ...unproven } = reading
@@ -139,7 +139,7 @@ function judgeTry(run: PasteState, attempt: Attempt, receipt: Receipt, each: Try
   const { exit, timeoutMs = Infinity, withinMs = Infinity } = optionsOf(run, attempt)
   const environment = { ...progress.environment, ...receipt.environment }
   const known = lookupAt({ ...run, progress: { ...progress, environment } }, attempt)
-  const stepRun = attempt.act?.stepRun ?? state.stepRuns.get(attempt.slot)
+  const stepRun = attempt.act?.stepRun ?? state.stepRuns.get(attempt.key)
   // A receipt has no time of day, so its last try counts as having ended when it was pasted.
   const now = Date.now() - ((receipt.tries.at(-1)?.ended ?? 0) - each.ended) * 1000
   const judgement = judgeOutcome(outcomeOf(attempt, receipt, each), {

@@ -111,7 +111,7 @@ export class PasteRun implements PasteState, Recorder {
         'No receipt was given, so nobody saw how the cell ended. If it still runs, press Ctrl-C in your terminal.'
       const stopped = [...state.running].filter(({ id }) => id === (request.attempt ?? id))
       for (const attempt of stopped) this.#end(attempt, { ...NO_RECEIPT, outcome: 'unknown', message })
-    } else if (request.type === 'trouble' || request.type === 'rollback') {
+    } else if (request.type === 'symptom' || request.type === 'rollback') {
       const work = workOf(state, request)
       const reason = 'pastIrreversible' in request ? reasonOf(request.pastIrreversible, redaction) : undefined
       const [part = 0, cell] = work.cells[0] ?? []
@@ -234,7 +234,7 @@ export class PasteRun implements PasteState, Recorder {
     const changes = guessedChanges(this, attempt, ticketOf(this, attempt))
     for (const [name, value] of Object.entries(values)) if (value) changes.variables[name] = { value, exported: true }
     this.#end(attempt, { ...NO_RECEIPT, outcome: 'unknown', message: 'No receipt was given.', changes })
-    return this.request({ type: 'override', slot: attempt.slot, reason, pace: 'on', seen: this.state.seen })
+    return this.request({ type: 'override', key: attempt.key, reason, pace: 'on', seen: this.state.seen })
   }
 
   #plan({ stepRun, part, cell }: DueCell, request?: ContingencyRequest): Planned {
@@ -245,7 +245,7 @@ export class PasteRun implements PasteState, Recorder {
     return {
       id: state.attempts.length + 1,
       act,
-      slot: stepRun.key,
+      key: stepRun.key,
       part,
       cell,
       values,

@@ -1,6 +1,6 @@
 // What is particular to the plan of plain Markdown: doubtful steps, offered sections, and blocks that are only shown.
 import { chainOf, evaluate } from './condition.ts'
-import type { Cell, Plan, Step, Trouble } from './plan.ts'
+import type { Cell, Plan, Step, Symptom } from './plan.ts'
 import { stepsOf } from './plan.ts'
 import { suggest } from './suggest.ts'
 import { ValueError } from './template.ts'
@@ -34,7 +34,7 @@ export function isInOtherTab({ when }: Step, inputs: Record<string, string | nul
   return chainOf(when).some((each) => each.test === 'equals' && isKnown(each.name) && !evaluate(each, lookup))
 }
 
-export function offeredSections({ troubles = [] }: Plan): Trouble[] {
+export function offeredSections({ troubles = [] }: Plan): Symptom[] {
   return troubles.filter(({ section }) => section)
 }
 
@@ -43,19 +43,19 @@ export function offeredSteps(plan: Plan): Step[] {
 }
 
 /** The steps of the part of the page in which this section stands. One under the title belongs to all. */
-export function stepsOwning(plan: Plan, { headings = [] }: Trouble): Step[] {
+export function stepsOwning(plan: Plan, { headings = [] }: Symptom): Step[] {
   const steps = stepsOf(plan.body)
   const own = steps.filter((step) => headings.every((slug) => step.headings?.includes(slug)))
   return own.length ? own : steps
 }
 
 /** Puts the steps of these sections into the sequence, each at its place in the text. */
-export function withSectionsInSequence(plan: Plan, sections: Trouble[]): Plan {
-  const troubles = plan.troubles?.filter((trouble) => !sections.includes(trouble))
+export function withSectionsInSequence(plan: Plan, sections: Symptom[]): Plan {
+  const symptoms = plan.troubles?.filter((symptom) => !sections.includes(symptom))
   const body = [...plan.body, ...sections.flatMap(({ steps = [] }) => steps)]
   return {
     ...plan,
-    troubles: troubles?.length ? troubles : undefined,
+    troubles: symptoms?.length ? symptoms : undefined,
     body: body.sort((a, b) => a.place.line - b.place.line),
   }
 }

@@ -166,7 +166,7 @@ export type DoubtfulWay = (typeof DOUBTFUL_WAYS)[number]
 
 export type SectionKind = 'rollback' | 'troubleshooting'
 
-export interface Trouble extends ContingencyBase {
+export interface Symptom extends ContingencyBase {
   kind: 'trouble'
   /** A slug of the title, unique in the runbook. */
   id: string
@@ -183,7 +183,7 @@ export interface Rollback extends ContingencyBase {
   kind: 'rollback'
 }
 
-export type Contingency = Trouble | Rollback
+export type Contingency = Symptom | Rollback
 
 export interface Step {
   kind: 'step'
@@ -195,7 +195,7 @@ export interface Step {
   owes?: string
   /** Once it has started an action, the steps before it are neither reopened nor rolled back without a reason. */
   irreversible?: boolean
-  troubles?: Trouble[]
+  troubles?: Symptom[]
   rollback?: Rollback
   parts: Part[]
   /**
@@ -238,7 +238,7 @@ export interface Include {
   bindings: Record<string, Template>
   /** The included runbook's `env`, which also holds only while its steps run. */
   env?: Record<string, Template>
-  troubles?: Trouble[]
+  troubles?: Symptom[]
   body: PlanNode[]
   place: SourcePosition
 }
@@ -263,7 +263,7 @@ export interface Plan {
   /** The variables that a secret is copied or cut from. */
   secretSources?: string[]
   /** The symptoms that apply to the whole runbook. */
-  troubles?: Trouble[]
+  troubles?: Symptom[]
   /** Whether the document has no `<Step>`. Its steps are then its fences, and may be skipped. */
   isPlain?: boolean
   /** The code blocks of plain Markdown that are no steps. `why` is a clause, such as "it is labelled yaml". */
@@ -281,12 +281,12 @@ export function languagesOf({ body }: Plan): Set<Cell['lang']> {
 }
 
 /** Every cell, including those of symptoms, rollbacks and included runbooks. */
-export function cellsOf({ body, troubles = [] }: Pick<Plan, 'body' | 'troubles'>): Cell[] {
+export function cellsOf({ body, troubles: symptoms = [] }: Pick<Plan, 'body' | 'troubles'>): Cell[] {
   const inBody = body.flatMap((node) => {
     if (node.kind !== 'step') return cellsOf(node)
     return [node, ...(node.troubles ?? []), node.rollback].flatMap((holder) => holder?.parts ?? [])
   })
-  return [...inBody, ...troubles.flatMap(({ parts }) => parts)].filter((part) => part.kind === 'cell')
+  return [...inBody, ...symptoms.flatMap(({ parts }) => parts)].filter((part) => part.kind === 'cell')
 }
 
 /** Every step, loop and include. Each comes before those inside it. */

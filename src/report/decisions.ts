@@ -18,7 +18,7 @@ export function decisionsIn([created, ...events]: RunEvent[]): Decision[] {
     const what = describe(state, event)
     apply(state, event)
     if (what === undefined || !('by' in event) || !event.by) return []
-    const step = 'slot' in event ? event.slot : 'attempt' in event ? state.attempts[event.attempt - 1]?.slot : undefined
+    const step = 'slot' in event ? event.slot : 'attempt' in event ? state.attempts[event.attempt - 1]?.key : undefined
     const reason = 'reason' in event ? event.reason : undefined
     return { at: new Date(event.at).toISOString(), kind: event.type, step, by: event.by, what, reason }
   })

@@ -9,7 +9,7 @@ import type {
   InputValues,
   RunEvent,
   LeaseLocation,
-  LockTrouble,
+  LockProblem,
   Text,
 } from '../run/state/events.ts'
 import type { Debt, EditedGate, RunStanding, RunStatus, Standing, StepStatus, UndoStatus } from '../run/state/state.ts'
@@ -124,7 +124,7 @@ export interface AttemptRecord {
 
 export interface LockEvent {
   at: string
-  kind: 'waited' | 'taken' | LockTrouble['kind']
+  kind: 'waited' | 'taken' | LockProblem['kind']
   what: string
 }
 

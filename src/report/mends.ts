@@ -33,17 +33,17 @@ export function mendsIn([created, ...events]: RunEvent[]): Map<number, string> {
   return mends
 }
 
-function wayIn({ attempts }: RunState, event: RunEvent, { slot }: Attempt): string | undefined {
+function wayIn({ attempts }: RunState, event: RunEvent, { key }: Attempt): string | undefined {
   if (event.type === 'reloaded') return 'a change to the runbook'
   if (event.type === 'reopened') return `going back to step "${event.slot}"`
-  if (event.type === 'rechecked' && event.slot === slot) return 'a recheck'
-  if (event.type === 'rerun' && event.slot === slot) return 'running the step again'
+  if (event.type === 'rechecked' && event.slot === key) return 'a recheck'
+  if (event.type === 'rerun' && event.slot === key) return 'running the step again'
   if (event.type === 'inputs-given') {
     // Each new runner is given the secrets again, which changes nothing.
     const names = Object.keys(event.inputs).filter((name) => event.inputs[name] !== null)
     return names.length ? `giving ${names.join(', ')}` : undefined
   }
-  const contingency = event.type === 'aside-started' && event.beside === slot && attempts.at(-1)?.contingency
+  const contingency = event.type === 'aside-started' && event.beside === key && attempts.at(-1)?.contingency
   return contingency && contingency.kind === 'trouble' && !isRollback(contingency)
     ? `following “${inWords(contingency.title)}”`
     : undefined
@@ -55,7 +55,7 @@ function endingOf(state: RunState, event: RunEvent, failed: Attempt): string | u
     const isSame = again?.contingency && again.act === failed.act && again.cell.code === failed.cell.code
     return isSame && hasPassed(again) ? `The cell then passed in attempt ${again.id}` : undefined
   }
-  const stepRun = state.stepRuns.get(failed.slot)
+  const stepRun = state.stepRuns.get(failed.key)
   if (!stepRun || !isSettled(stepRun)) return undefined
   return stepRun.phase === 'passed' ? 'The step then passed' : `The step was then ${stepRun.phase}`
 }

@@ -32,10 +32,10 @@ function noticeAt(state: RunState, stepRun: StepRun, event: Notice['event'], occ
   return { event, step: stepRun.key, message, occasion: occasion ?? `${state.lastDecision} ${stepRun.key} ${message}` }
 }
 
-function noticeOfRollback(state: RunState, { id, slot, act, result }: Attempt): Notice {
+function noticeOfRollback(state: RunState, { id, key, act, result }: Attempt): Notice {
   const name = act ? `The rollback of "${titleOf(state, act.stepRun)}"` : 'The rollback'
   const message = `${name} did not pass. ${result?.message ?? 'Nobody saw how its cell ended.'}`
-  return { event: 'failed', step: slot, message, occasion: `rollback ${id}` }
+  return { event: 'failed', step: key, message, occasion: `rollback ${id}` }
 }
 
 function noticeOfRest(state: RunState, isBusy: boolean, hasFailure: boolean): Notice | undefined {
@@ -55,7 +55,7 @@ export function noticeOfStall(state: RunState, { attempt, isHung, prompt, silent
   const message = prompt ? `A cell asks: ${prompt}` : 'A cell is silent and uses no CPU. It may be stuck.'
   return {
     event: 'stalled',
-    step: state.attempts[attempt - 1]?.slot,
+    step: state.attempts[attempt - 1]?.key,
     message,
     occasion: `stall ${attempt} ${silentSince}`,
   }

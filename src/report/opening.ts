@@ -27,7 +27,7 @@ import { idOf, reportTitle, undoneIn } from './record.ts'
 import { describeOutcome, describeRehearsal } from './summary.ts'
 
 /** Something that a reader has to know of. `place` is the title of the section that has the rest. */
-interface Finding {
+interface Highlight {
   step: string
   place: string
   why?: string
@@ -80,10 +80,10 @@ function shorten(value: string): string {
   return clip(first, WIDEST_VALUE) + (rest.length ? ` and ${rest.length} more` : '')
 }
 
-function findingsIn(record: RunRecord): Record<string, Finding[]> {
+function findingsIn(record: RunRecord): Record<string, Highlight[]> {
   const { attempts, steps, decisions, lockHistory = [] } = record
   const broken = attempts.filter(({ outcome, purpose }) => /failed|unknown/.test(outcome) && purpose !== 'symptom')
-  const ofAttempt = (attempt: AttemptRecord): Finding => ({
+  const ofAttempt = (attempt: AttemptRecord): Highlight => ({
     step:
       attempt.purpose === 'rollback'
         ? `the rollback ${attempt.section ? `“${attempt.section}”` : `of ${attempt.step}`}`
@@ -96,13 +96,13 @@ function findingsIn(record: RunRecord): Record<string, Finding[]> {
     const attempt = broken.findLast(({ step }) => step === key)
     return attempt ? titleOfAttempt(attempt) : SECTIONS.steps
   }
-  const stepsThatAre = (status: StepStatus | Standing): Finding[] =>
+  const stepsThatAre = (status: StepStatus | Standing): Highlight[] =>
     steps.flatMap((step) =>
       step.status === status || step.standing === status
         ? { step: step.key, place: placeOf(step.key), why: step.message }
         : [],
     )
-  const withoutCell = (status: StepStatus): Finding[] =>
+  const withoutCell = (status: StepStatus): Highlight[] =>
     stepsThatAre(status).filter(({ place }) => place === SECTIONS.steps)
   const overridden = stepsThatAre('overridden')
   // The run has since gone back over these, or has not yet settled their steps.
@@ -134,7 +134,7 @@ function findingsIn(record: RunRecord): Record<string, Finding[]> {
   }
 }
 
-function linesOf(kind: string, findings: Finding[]): Phrase[][] {
+function linesOf(kind: string, findings: Highlight[]): Phrase[][] {
   const label = `${capitalise(kind)}: `
   if (findings.length <= MOST_EXPLAINED && findings.some(({ why, mended }) => why ?? mended)) {
     return findings.map(({ step, place, why, mended }) => [

@@ -31,8 +31,8 @@ export function recordOf(state: RunState, events: RunEvent[], outputOf: OutputOf
   const texts = textsIn(events)
   const approvals = events.flatMap((event) => {
     if (event.type !== 'approved') return []
-    const { at, slot, signers, key, request, signature, by } = event
-    return { at: new Date(at).toISOString(), step: slot, signers, key, request, signature, by }
+    const { at, slot: stepKey, signers, key, request, signature, by } = event
+    return { at: new Date(at).toISOString(), step: stepKey, signers, key, request, signature, by }
   })
   const [mends, lockHistory, wentWell] = [mendsIn(events), lockHistoryIn(events), passesThatWentWell(state)]
   return {
@@ -60,7 +60,7 @@ function textsIn(events: RunEvent[]): NonNullable<RunRecord['texts']> {
 }
 
 function attemptRecord(plan: Plan, attempt: Attempt, mends: Map<number, string>, outputOf: OutputOf): AttemptRecord {
-  const { id, slot, contingency, cell, values, inputs, host, startedAt, endedAt, result } = attempt
+  const { id, key, contingency, cell, values, inputs, host, startedAt, endedAt, result } = attempt
   const { output, firstAndLastTry } = outputOf(attempt)
   const lookup = lookupIn(values, inputs)
   const named = [...namesReadBy([cell], values)].flatMap((name) => {
@@ -70,7 +70,7 @@ function attemptRecord(plan: Plan, attempt: Attempt, mends: Map<number, string>,
   })
   return {
     attempt: id,
-    step: slot,
+    step: key,
     purpose: contingency ? (isRollback(contingency) ? 'rollback' : 'symptom') : cell.verify ? 'check' : 'action',
     section: contingency?.kind === 'trouble' ? inWords(contingency.title) : undefined,
     lang: cell.lang,

@@ -148,7 +148,7 @@ function latest<T>(all: T[], most: number, isUsual: (each: T) => boolean, descri
   return [...(left ? [`(${left} earlier ones passed, and are left out.)`] : []), ...shown.flatMap(describe)]
 }
 
-function describeAttempt({ id, slot, cell, contingency, host, result }: Attempt): string[] {
+function describeAttempt({ id, key, cell, contingency, host, result }: Attempt): string[] {
   const purpose = contingency ? 'symptom' : cell.verify ? 'check' : 'action'
   const exit = result?.exit === undefined ? '' : `, exit ${result.exit}`
   const first = (lines: string[]): string[] =>
@@ -157,7 +157,7 @@ function describeAttempt({ id, slot, cell, contingency, host, result }: Attempt)
   const seen = new Set(result?.verdicts.map((verdict) => first(verdict.seen.map(({ text }) => `> ${text}`)).join('\n')))
   const lines = [...first(cell.code.split('\n')).map((line) => `$ ${line}`), ...seen, result?.message ?? []].flat()
   return [
-    `${id}. ${slot}: ${purpose}${host ? ` on ${host}` : ''}, ${result?.outcome ?? 'unknown'}${exit}`,
+    `${id}. ${key}: ${purpose}${host ? ` on ${host}` : ''}, ${result?.outcome ?? 'unknown'}${exit}`,
     indented(lines.join('\n')),
   ]
 }

@@ -4,9 +4,9 @@ import { preview } from '../plan/template.ts'
 import { ownValues, rollbackCells } from '../run/actions/acts.ts'
 import { debtsOf } from '../run/actions/debts.ts'
 import { describeSignatures } from '../run/progress/approvals.ts'
-import { matchedTroubles } from '../run/progress/contingencies.ts'
+import { matchedSymptoms } from '../run/progress/contingencies.ts'
 import { editedGatesOf } from '../run/progress/edited-gates.ts'
-import { describeLockTrouble } from '../run/progress/lock.ts'
+import { describeLockProblem } from '../run/progress/lock.ts'
 import { askedAgain } from '../run/progress/lost-secrets.ts'
 import { runStanding, standingOf } from '../run/progress/standing.ts'
 import { itemsAround, pendingFailureOf, runStatus, stepRunsOf, statusOf, titleOf } from '../run/progress/status.ts'
@@ -35,7 +35,7 @@ export function summarise(state: RunState): RunSummary {
     ...summarisePreset(state),
     lock,
     sharedLock: sharedLock && { context: sharedLock.context, namespace: sharedLock.namespace },
-    lockProblem: describeLockTrouble(state),
+    lockProblem: describeLockProblem(state),
     rehearsal: rehearsal && { fault: rehearsal.fault, folder: rehearsal.folder, unconfined: rehearsal.unconfined },
     owes: debtsOf(state),
     acts: state.isAborted || state.isAborting ? summariseActs(state) : undefined,
@@ -71,7 +71,7 @@ export function summariseActs(state: RunState): ActSummary[] {
 }
 
 function symptomsOf(state: RunState, stepRun: StepRun): string[] | undefined {
-  const titles = matchedTroubles(state, stepRun).map(({ title }) => preview(title, lookupFor(state, stepRun)))
+  const titles = matchedSymptoms(state, stepRun).map(({ title }) => preview(title, lookupFor(state, stepRun)))
   return titles.length ? titles : undefined
 }
 

@@ -47,11 +47,11 @@ export function trackUnread(prototype: object): () => string {
 
 /**
  * Tells `onStart` of each command as it starts, and returns a function that names the command behind an error.
- * @param isDiscreet Whether the script may hold a secret that nobody knows yet. Each `${…}` is then shown as `…`.
+ * @param mayHoldSecret Whether the script may hold a secret that nobody knows yet. Each `${…}` is then shown as `…`.
  */
 export function announceCommands(
   prototype: object,
-  isDiscreet: boolean,
+  mayHoldSecret: boolean,
   onStart: (text: string) => void,
 ): (error: unknown) => string | undefined {
   const texts = new WeakMap<object, string>()
@@ -59,7 +59,7 @@ export function announceCommands(
   const { run, finalize } = methods
   methods.run = function () {
     if (!texts.has(this)) {
-      const text = isDiscreet || typeof this.cmd !== 'string' ? (this._snapshot?.pieces?.join('…') ?? '…') : this.cmd
+      const text = mayHoldSecret || typeof this.cmd !== 'string' ? (this._snapshot?.pieces?.join('…') ?? '…') : this.cmd
       texts.set(this, text)
       onStart(text)
     }

@@ -88,7 +88,7 @@ test('a program opens a run that a command left, and takes one of its choices', 
     const [before, offered] = [run.state(), run.choices()]
     const rechecked = await run.request(offered[0].request)
     const refusal = (request) => run.request(request).catch((error) => error instanceof stepgate.Refusal && error.message)
-    const [stale, junk] = [await refusal(offered[1].request), await refusal({ type: 'run', slot: 7 })]
+    const [stale, junk] = [await refusal(offered[1].request), await refusal({ type: 'run', key: 7 })]
     const after = await run.goOn()
     await run.close()
     say({ before, offered, stale, junk, rechecked, after, record: stepgate.readRun(run.id) })`)

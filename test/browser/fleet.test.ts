@@ -36,7 +36,7 @@ describe.skipIf(!hasTool('chromium'))('a batch of 30 with a hang and two failure
     await check.getByText('name: n7').first().waitFor()
     expect(await check.innerText()).toMatch(/version: 1\.9\.0[^]*name: n7/)
 
-    const symptom = page.locator('sg-trouble')
+    const symptom = page.locator('sg-symptom')
     await symptom.getByRole('button', { name: /^Run/ }).click()
     await symptom.getByText('boot slot of n7: A').waitFor()
     await attention('n19').click()

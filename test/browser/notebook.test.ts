@@ -52,7 +52,7 @@ describe.skipIf(!hasTool('chromium'))('the notebook', () => {
     await notebook.until('Run complete')
     expect(box.read('log')).toBe('first\nup a\nup b\n42\n')
 
-    await page.locator('[data-slot="boot[a]"] button').click()
+    await page.locator('[data-key="boot[a]"] button').click()
     await notebook.step('boot').getByText('up a', { exact: true }).waitFor()
     await expect.poll(() => page.locator('.xterm').count()).toBe(0)
     expect(notebook.errors).toEqual([])

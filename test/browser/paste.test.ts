@@ -162,7 +162,7 @@ describe.skipIf(!hasTool('chromium'))('copy and paste in Chromium', () => {
 
     await page.getByText('Nothing works').click()
     await reader.press('Run this cell')
-    await reader.runCell(shell, page.locator('sg-trouble'))
+    await reader.runCell(shell, page.locator('sg-symptom'))
     expect([box.read('log'), await reader.headline()]).toEqual(['helped\n', 'Step 3 failed'])
     box.write('web-1', '2.4.0\n')
     await reader.answer(() => reader.press('Recheck'))
@@ -346,7 +346,7 @@ describe.skipIf(!hasTool('chromium'))('copy and paste in Chromium', () => {
     const [reader, shell] = await Promise.all([start('whole/', {}), openShell(box, BASH)])
     await reader.setUp(shell)
     expect(await reader.page.locator('.sg-bar-status').innerText()).toContain('Greet Ada')
-    const symptom = reader.page.locator('sg-trouble').first()
+    const symptom = reader.page.locator('sg-symptom').first()
     await symptom.getByText('No answer').click()
     await symptom.getByRole('button', { name: 'Run this cell' }).click()
     const output = await shell.run(await reader.copy(symptom))

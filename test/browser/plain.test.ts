@@ -79,7 +79,7 @@ describe.skipIf(!hasTool('chromium'))('plain Markdown', () => {
     await notebook.press('Run it here')
     await notebook.press('Show “Rollback”')
     await notebook.fill('version', '1.2')
-    await page.locator('sg-trouble form button').click()
+    await page.locator('sg-symptom form button').click()
     await notebook.press('Run this cell')
     await notebook.until('Finish aborting')
     await expect.poll(() => box.read('log')).toBe('saved\n1.2\n')

@@ -60,7 +60,7 @@ describe.for([
           jobsFile: box.path('jobs'),
           snapshot: { variables: new Map(), functions: new Map(), cwd: box.work },
           reading: 'apart',
-          isDiscreet: false,
+          mayHoldSecret: false,
           withholdsStdout: false,
           show: () => undefined,
           onStart: () => undefined,

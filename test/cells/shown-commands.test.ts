@@ -24,8 +24,8 @@ test('each command is shown and recorded, and the one that fails is named', asyn
 })
 
 test('a command matches no symptom', async () => {
-  const trouble = tag('Trouble', { title: 'Seen', match: 'oops\\d' }, 'Advice.')
-  const { summary } = await reportOf(book('', step('a', zx('await $`true oops${1}`\nprocess.exit(1)'), trouble)))
+  const symptom = tag('Trouble', { title: 'Seen', match: 'oops\\d' }, 'Advice.')
+  const { summary } = await reportOf(book('', step('a', zx('await $`true oops${1}`\nprocess.exit(1)'), symptom)))
   expect(summary.steps[0]).toMatchObject({ status: 'failed' })
   expect(summary.steps[0].symptoms ?? []).toEqual([])
 })

@@ -71,7 +71,7 @@ inEachJudgedWay(({ follow, isLocal, onHost = (text) => text, env }) => {
     onTestFinished(() => void vi.unstubAllEnvs())
     const state = loadRun(first.id)
     const steps = cells.map(([id, cell]) => {
-      const attempt = state.attempts.findLast(({ slot }) => slot === id)!
+      const attempt = state.attempts.findLast(({ key }) => key === id)!
       return step(id, cell, printable(proposalFor(state, attempt.id).block))
     })
     const { exit, stdout } = await box.run(['expect', first.id, '--step', 'table'])

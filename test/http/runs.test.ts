@@ -20,8 +20,8 @@ async function tab(server: Server, run: string) {
   await expect.poll(() => messages.some(({ type }) => type === 'busy')).toBe(true)
   const events = () => messages.flatMap((message) => message.events ?? [])
   const seen = events().length
-  async function runStep(slot: string) {
-    socket.send(JSON.stringify({ type: 'request', id: 1, request: { type: 'run', slot, pace: 'step', seen } }))
+  async function runStep(key: string) {
+    socket.send(JSON.stringify({ type: 'request', id: 1, request: { type: 'run', key, pace: 'step', seen } }))
     await expect.poll(() => messages.some(({ type }) => type === 'reply')).toBe(true)
     return messages.find(({ type }) => type === 'reply').refusal
   }

@@ -38,7 +38,7 @@ async function clusters(...blocks: string[]) {
 
 function askForRollback(reader: Reader) {
   const { act } = openRollbacks(reader.run.state)[0]!
-  return reader.ask('rollback', { slot: act.stepRun.key, act: act.id })
+  return reader.ask('rollback', { key: act.stepRun.key, act: act.id })
 }
 
 async function withoutReceipt(reader: Reader) {
@@ -88,7 +88,7 @@ describe.skipIf(!hasTool('kubernetes-client'))('a context that is switched betwe
       await reader.next()
       await (proof === 'a receipt' ? reader.next() : withoutReceipt(reader))
       await reader.finish()
-      reader.ask('from', { slot: 'a' })
+      reader.ask('from', { key: 'a' })
       expect(await reader.shell.run(reader.copy())).toContain('was "east", and is "west"')
       expect(lines(reader)).toEqual(['a east', 'b west', 'c west'])
     },
@@ -129,7 +129,7 @@ describe.skipIf(!hasTool('kubernetes-client'))('a context that is switched betwe
   test('is seen on another machine, where the file has another name', async () => {
     const { reader, env } = await clusters(acting('a'), END)
     await reader.next()
-    reader.ask('from', { slot: 'a' })
+    reader.ask('from', { key: 'a' })
     reader.box.write('far/.kube/config', configOf('west'))
     const other = await reader.newShell({ ...env, HOME: reader.box.path('far'), TMPDIR: reader.box.path('far') })
     expect(await other.run(reader.copy())).toContain('was "east", and is "west"')

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { troublesAt } from '../../src/run/progress/contingencies.ts'
+import { symptomsAt } from '../../src/run/progress/contingencies.ts'
 import { cellsOf } from '../../src/plan/plan.ts'
 import { book, fence, log, sh, step, tag } from '../support/runbook.ts'
 import { dataOf, startReader } from './reader.ts'
@@ -54,8 +54,8 @@ describe('an included runbook', () => {
     expect(own!.place.line).toBe(included!.place.line)
     await reader.next()
     await reader.next()
-    const [trouble] = troublesAt(reader.run.state, reader.run.state.stepRuns.get('p/a')!)
-    expect(reader.ask('trouble', { slot: 'p/a', trouble: trouble!.id, part: 0 })).toBeUndefined()
+    const [symptom] = symptomsAt(reader.run.state, reader.run.state.stepRuns.get('p/a')!)
+    expect(reader.ask('symptom', { key: 'p/a', symptom: symptom!.id, part: 0 })).toBeUndefined()
     await reader.finish()
     expect(reader.box.read('log')!.replaceAll(reader.box.work, '.')).toBe(
       'run .\npart ./../parts\npart ./../parts\nrun .\n',

@@ -60,7 +60,7 @@ export class Reader {
 
   get current() {
     const { state, offered } = this.run
-    return state.stepRuns.get(offered?.slot ?? '') ?? currentSteps(state)[0]
+    return state.stepRuns.get(offered?.key ?? '') ?? currentSteps(state)[0]
   }
 
   /** What the browser would have in its storage. */
@@ -87,7 +87,7 @@ export class Reader {
   ask(type: Request['type'], more = {}) {
     const refusal = this.run.request({
       type,
-      slot: this.current?.key,
+      key: this.current?.key,
       pace: 'on',
       seen: this.run.state.seen,
       ...more,

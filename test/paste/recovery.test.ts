@@ -35,7 +35,7 @@ describe('a pasted run', () => {
     const steps = [step({ id: 'drain', owes: 'back' }, log('drain $NODE')), step('back', log('back $NODE'))]
     const reader = await startReader(book(NODE, ...steps), { inputs: { NODE: 'x' } })
     await reader.next()
-    expect(reader.ask('from', { slot: 'drain', inputs: { NODE: 'y' } })).toBeUndefined()
+    expect(reader.ask('from', { key: 'drain', inputs: { NODE: 'y' } })).toBeUndefined()
     await reader.finish()
     expect(reader.current!.question).toMatchObject({ kind: 'debt', text: expect.stringContaining('NODE=x') })
     reader.ask('rerun')
@@ -51,9 +51,9 @@ describe('a pasted run', () => {
     ]
     const reader = await startReader(book('', ...steps))
     for (let cells = 0; cells < 3; cells++) await reader.next()
-    expect(reader.ask('from', { slot: 'a' })).toContain('irreversible')
-    expect(reader.ask('rollback', { slot: 'a' })).toContain('irreversible')
-    expect(reader.ask('rollback', { slot: 'a', pastIrreversible: 'agreed' })).toBeUndefined()
+    expect(reader.ask('from', { key: 'a' })).toContain('irreversible')
+    expect(reader.ask('rollback', { key: 'a' })).toContain('irreversible')
+    expect(reader.ask('rollback', { key: 'a', pastIrreversible: 'agreed' })).toBeUndefined()
     await reader.next()
     await reader.next()
     expect(reader.ask('rerun')).toContain('rolled back')

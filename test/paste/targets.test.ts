@@ -26,7 +26,7 @@ async function afterFirstCell(text: string, env: Record<string, string> = PRODUC
 
 function askForRollback(reader: Reader) {
   const { act } = openRollbacks(reader.run.state)[0]!
-  expect(reader.ask('rollback', { slot: act.stepRun.key, act: act.id })).toBeUndefined()
+  expect(reader.ask('rollback', { key: act.stepRun.key, act: act.id })).toBeUndefined()
 }
 
 async function rollBackAll(reader: Reader) {
@@ -78,7 +78,7 @@ describe('a cell that is pasted into another shell', () => {
 
   test('is refused on another machine, where the run has no files', async () => {
     const reader = await afterFirstCell(TWO)
-    reader.ask('from', { slot: 'a' })
+    reader.ask('from', { key: 'a' })
     const other = await reader.newShell({ ...STAGING, TMPDIR: reader.box.work })
     expect(await other.run(reader.copy())).toContain('was "production"')
   })
@@ -209,7 +209,7 @@ describe('a shell that is accepted', () => {
     expect(await reader.accept(await reader.newShell({ ZONES: 'y\nz' }))).toBeUndefined()
     await reader.next()
     expect(await reader.accept(await reader.newShell({ ZONES: 'w' }))).toContain('Go back to step "b[y]"')
-    reader.ask('from', { slot: 'b[y]' })
+    reader.ask('from', { key: 'b[y]' })
     expect(await reader.accept(reader.shell)).toBeUndefined()
     await reader.finish()
     expect(lines(reader)).toEqual(['b y', 'b w'])

@@ -82,9 +82,9 @@ describe('the page', () => {
     const reader = new Reader(sandbox(), startRun(data, '/', {}), {})
     reader.override()
     expect(reader.current!.message).toContain('has not learnt L')
-    reader.ask('from', { slot: 'a' })
+    reader.ask('from', { key: 'a' })
     reader.override({ L: 'x' })
-    expect(reader.run.offered!.slot).toBe('b[x]')
+    expect(reader.run.offered!.key).toBe('b[x]')
   })
 
   test.each([

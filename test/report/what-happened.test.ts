@@ -52,9 +52,9 @@ test('the report says that the run waited for its lock, and when it took it', as
 
 test('a failure that was mended says how, and the timeline has titles', async () => {
   const box = sandbox()
-  const trouble = tag('Trouble', { title: 'It is shut' }, sh('touch open'))
+  const symptom = tag('Trouble', { title: 'It is shut' }, sh('touch open'))
   const { id } = await box.runText(
-    book('', step({ id: 'a', title: 'Open it' }, log('a'), sh('test -f open', 'verify'), trouble)),
+    book('', step({ id: 'a', title: 'Open it' }, log('a'), sh('test -f open', 'verify'), symptom)),
   )
   await box.run(['resume', id, '--yes', '--trouble', 'it-is-shut'])
   await box.run(['resume', id, '--yes', '--recheck'])

@@ -12,7 +12,7 @@ const batches = (parallel: string, ...steps: string[]) =>
     tag('Each', { item: 'NODE', of: 'LIST', parallel }, ...steps),
   )
 const sorted = (text = '') => text.trim().split('\n').sort().join(',')
-const started = (world: World) => world.state.attempts.map(({ slot, part }) => `${slot}.${part}`).join(' ')
+const started = (world: World) => world.state.attempts.map(({ key, part }) => `${key}.${part}`).join(' ')
 
 test('a check that fails for one item keeps its whole batch from acting, and runs again for all', async () => {
   const world = new World(batches('2', step('go', sh('look', 'verify'), sh('act'))), { LIST: 'a\nb\nc' })

@@ -62,11 +62,11 @@ function turnOf(node: StepRun | Group): string {
 /** The rules, restated over the raw events and without the code under test. */
 function watch(world: World, counts: { starts: number; settled: number }) {
   const evidence = new Map<string, Map<number, string>>()
-  const of = (slot: string) => evidence.get(slot) ?? evidence.set(slot, new Map()).get(slot)!
-  const started: { slot: string; part: number }[] = []
+  const of = (key: string) => evidence.get(key) ?? evidence.set(key, new Map()).get(key)!
+  const started: { key: string; part: number }[] = []
   world.onEvent = (event: RunEvent) => {
     const stepRuns = stepRunsOf(world.state)
-    if (event.type === 'cell-ended') of(started[event.attempt]!.slot).set(started[event.attempt]!.part, event.outcome)
+    if (event.type === 'cell-ended') of(started[event.attempt]!.key).set(started[event.attempt]!.part, event.outcome)
     if (event.type === 'attested') of(event.slot).set(event.part, 'passed')
     if (event.type === 'overridden' || event.type === 'rechecked') {
       for (const [part, outcome] of of(event.slot)) if (outcome !== 'passed') of(event.slot).set(part, 'accepted')
@@ -129,7 +129,7 @@ test.each([
           else
             await world.request({
               type: what,
-              slot: stepRun.key,
+              key: stepRun.key,
               pace,
               batch,
               seen,
@@ -179,7 +179,7 @@ test.each([
             if (!choices.length) continue
             taken = choices[luck > 5 ? 0 : pick % choices.length]
             const steps = taken.steps ?? []
-            const filled = { reason: 'why', text: 'sure', slot: steps[aim % steps.length]?.stepRun.key, inputs: {} }
+            const filled = { reason: 'why', text: 'sure', key: steps[aim % steps.length]?.stepRun.key, inputs: {} }
             const request = { ...taken.request, ...(taken.needs && { [taken.needs]: filled[taken.needs] }) }
             expect([taken.id, await world.request(request)]).toEqual([taken.id, undefined])
             counts.taken++

@@ -9,7 +9,7 @@ const statuses = (world: World) =>
   summarise(world.state)
     .steps.map(({ key, status }) => `${key}=${status}`)
     .join(' ')
-const parts = (world: World) => world.state.attempts.map(({ slot, part }) => `${slot}.${part}`).join(' ')
+const parts = (world: World) => world.state.attempts.map(({ key, part }) => `${key}.${part}`).join(' ')
 async function end(world: World, ...outcomes: ('passed' | 'failed')[]) {
   for (const outcome of outcomes) await world.end(outcome)
 }
@@ -40,7 +40,7 @@ test('one step at a time stops at the next, even when an answer or an override s
   await world.ask('override', 'a', { pace: 'step', reason: 'fine' })
   expect(world.state.stepRuns.get('b')!.phase).toBe('idle')
   await world.ask('run', 'b')
-  await world.request({ type: 'attest', slot: 'b', part: 0, seen: world.state.seen })
+  await world.request({ type: 'attest', key: 'b', part: 0, seen: world.state.seen })
   expect(statuses(world)).toBe('a=overridden b=attested c=waiting')
 })
 
@@ -59,7 +59,7 @@ test('typing the text is a pause, so only the checks since the last action run a
   await world.ask('run', 'a')
   await end(world, 'passed')
   expect(await world.ask('type', 'a', { text: 'Prod' })).toMatch(/not the text/)
-  await world.request({ type: 'type', slot: 'a', text: 'prod', seen: world.state.seen })
+  await world.request({ type: 'type', key: 'a', text: 'prod', seen: world.state.seen })
   await end(world, 'passed', 'passed', 'passed', 'passed')
   expect(parts(world)).toBe('a.0 a.0 a.1 a.2 a.3')
 })

@@ -40,8 +40,8 @@ export class World {
   }
 
   /** A request about a step, from a client that is up to date. */
-  ask(type: string, slot: string, more = {}) {
-    return this.request({ type, slot, seen: this.state.seen, pace: 'on', ...more } as Request)
+  ask(type: string, key: string, more = {}) {
+    return this.request({ type, key, seen: this.state.seen, pace: 'on', ...more } as Request)
   }
 
   async end(outcome: 'passed' | 'failed', which = 0) {

@@ -52,8 +52,8 @@ describe.skipIf(!Object.values(TOOL_OF).every(hasTool))('talosctl, tofu, kubectl
       'ssh host etcdctl member lst',
       'kubectl exec pod -- ls --colour; echo kubectl --fine',
     ]
-    const trouble = tag('Trouble', { title: 'Odd' }, sh('kubectl --context "$C" create secret generic a --from-fil=b'))
-    box.write('book.mdx', book('', step('a', sh(shell.join('\n')), fence('zx', zx.join('\n')), trouble)))
+    const symptom = tag('Trouble', { title: 'Odd' }, sh('kubectl --context "$C" create secret generic a --from-fil=b'))
+    box.write('book.mdx', book('', step('a', sh(shell.join('\n')), fence('zx', zx.join('\n')), symptom)))
     expect(audit(box.work)).toMatchObject({
       unknown: [
         'book.mdx: etcdctl lst',

@@ -115,9 +115,9 @@ test.each([
   ['tuppr-upgrade', 'PLAN_PREFIX=talos- ZONE=east KUBERNETES_PLAN=from-last-time'],
 ])('the stand-ins of %s answer the cells of its symptoms, which no rehearsal runs unasked', (runbook, values) => {
   const file = `${PROJECT}/runbooks/${runbook}/index.mdx`
-  const troubles = allWith(parseRunbook(fs.readFileSync(file, 'utf8'), file).plan, 'kind', 'trouble')
+  const symptoms = allWith(parseRunbook(fs.readFileSync(file, 'utf8'), file).plan, 'kind', 'trouble')
   const run = standIns(runbook)
-  for (const { code } of troubles.flatMap(({ parts }) => parts)) {
+  for (const { code } of symptoms.flatMap(({ parts }) => parts)) {
     const { status, stdout, stderr } = run(`set -euo pipefail; CONTEXT=practice ${values}\n${code}`)
     expect({ code, status, output: stdout + stderr }).toEqual({ code, status: 0, output: expect.stringMatching(/\S/) })
   }

@@ -71,9 +71,9 @@ export class NotebookPage {
   /** The rail: each step's key, such as `boot[n1]`, to the word for its state. */
   rail() {
     return this.page
-      .locator('sg-rail [data-slot]')
+      .locator('sg-rail [data-key]')
       .evaluateAll((rows) =>
-        Object.fromEntries(rows.map((row) => [row.dataset.slot, row.querySelector('small')!.textContent])),
+        Object.fromEntries(rows.map((row) => [row.dataset.key, row.querySelector('small')!.textContent])),
       )
   }
 

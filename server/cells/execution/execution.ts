@@ -10,7 +10,7 @@ import type { Channel, Terminal } from '../terminal/terminal.ts'
 import { unquote } from './declarations.ts'
 import type { Job, Language } from './language.ts'
 
-export interface Task extends Pick<Job, 'code' | 'file' | 'snapshot' | 'watched' | 'isDiscreet' | 'jobsFile'> {
+export interface Task extends Pick<Job, 'code' | 'file' | 'snapshot' | 'watched' | 'mayHoldSecret' | 'jobsFile'> {
   /** `apart` reads stdout and stderr through pipes; `whole` keeps the terminal and reads that. */
   reading: 'none' | 'apart' | 'whole'
   /** Text for the operator's terminal. */
@@ -87,7 +87,7 @@ export class Execution {
   }
 
   async #run(language: Language, env: NodeJS.ProcessEnv, task: Task): Promise<ProcessOutcome> {
-    const { reading, show, onSecret, code, file, snapshot, watched, isDiscreet, jobsFile } = task
+    const { reading, show, onSecret, code, file, snapshot, watched, mayHoldSecret, jobsFile } = task
     const terminal = this.#terminal
     const { pid, group } = await terminal.nextSpare()
     if (this.#isCancelled) return { status: 130, notStarted: 'It was stopped before it began.', survivors: [] }
@@ -121,7 +121,7 @@ export class Execution {
       reading === 'apart' ? [terminal.pipes.open(read('stdout')), terminal.pipes.open(read('stderr'))] : []
     const pipes = stdout && stderr && { stdout: stdout.path, stderr: stderr.path }
     const order = language.order(
-      { code, file, snapshot, watched, isDiscreet, jobsFile, commandMark, pipes, dropTyping: terminal.takeTyping() },
+      { code, file, snapshot, watched, mayHoldSecret, jobsFile, commandMark, pipes, dropTyping: terminal.takeTyping() },
       env,
     )
     task.onStart()

@@ -12,7 +12,7 @@ export interface Job {
   /** The file in which shell cells list the background jobs that they leave. */
   jobsFile: string
   /** Whether the cell may fetch a secret, in which case what a zx command prints is not echoed. */
-  isDiscreet: boolean
+  mayHoldSecret: boolean
   /** What a zx cell writes to its terminal before each command, which follows in base64 and ends with a BEL. */
   commandMark: string
   /** Where stdout and stderr go, when not to the terminal. */

@@ -12,12 +12,12 @@ interface Command {
 
 const AT_TERMINAL: typeof $.stdio = ['inherit', 'pipe', 'pipe']
 
-export function useTerminal(terminal: number, isDiscreet: boolean): void {
+export function useTerminal(terminal: number, mayHoldSecret: boolean): void {
   $.stdio = AT_TERMINAL
   $.verbose = true
   $.log = (entry) => {
     // This writes straight to the terminal, because the cell's own stdout is only what the script prints itself.
-    if (entry.kind === 'stdout' && entry.verbose && !isDiscreet) fs.writeFileSync(terminal, entry.data)
+    if (entry.kind === 'stdout' && entry.verbose && !mayHoldSecret) fs.writeFileSync(terminal, entry.data)
     else if (entry.kind === 'stderr') log(entry)
   }
   pipeStdinWhenUsed()

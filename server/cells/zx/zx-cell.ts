@@ -134,10 +134,10 @@ if (order.umask) process.umask(order.umask)
 $.shell = order.bash
 $.prefix = `${order.limits}${$.prefix ?? ''}`
 const terminal = fs.openSync('/dev/tty', 'w')
-const commandBehind = announceCommands(ProcessPromise.prototype, order.isDiscreet, (command) =>
+const commandBehind = announceCommands(ProcessPromise.prototype, order.mayHoldSecret, (command) =>
   fs.writeFileSync(terminal, `${order.commandMark}${Buffer.from(command).toString('base64')}\x07`),
 )
-useTerminal(terminal, order.isDiscreet)
+useTerminal(terminal, order.mayHoldSecret)
 let unread = order.pipes && trackUnread(ProcessPromise.prototype)
 if (order.watched) watchSecrets(new RegExp(order.watched))
 dump('before')

@@ -67,7 +67,7 @@ export async function check(file: string, flags: CheckFlags): Promise<number> {
 
 function tell(screen: Screen, event: RunEvent, state: RunState): void {
   const attempt = 'attempt' in event ? state.attempts[event.attempt - 1] : undefined
-  const stepRun = state.stepRuns.get(attempt?.slot ?? '')
+  const stepRun = state.stepRuns.get(attempt?.key ?? '')
   if (!attempt || !stepRun) return
   if (event.type === 'cell-started')
     screen.line(

@@ -14,8 +14,8 @@ export interface ExpectFlags {
 export function expect(name: string, flags: ExpectFlags): number {
   const state = loadRun(runNamed(name))
   const attempt = state.attempts.findLast(
-    ({ id, slot, step, result }) =>
-      result && [undefined, slot, step.id].includes(flags.step) && String(id) === (flags.attempt ?? String(id)),
+    ({ id, key, step, result }) =>
+      result && [undefined, key, step.id].includes(flags.step) && String(id) === (flags.attempt ?? String(id)),
   )
   if (!attempt) throw new Refusal('No such cell has ended in this run. `stepgate report` lists the attempts.')
   const { block, evidence } = proposalFor(state, attempt.id)
@@ -25,7 +25,7 @@ export function expect(name: string, flags: ExpectFlags): number {
       : ' That attempt did not pass, so its output may not be what you want to see.'
   console.error(
     printable(
-      `For the cell on line ${attempt.cell.place.line}, in step ${attempt.slot} (attempt ${attempt.id}):${caveat}\n`,
+      `For the cell on line ${attempt.cell.place.line}, in step ${attempt.key} (attempt ${attempt.id}):${caveat}\n`,
     ),
   )
   console.log(printable(block))

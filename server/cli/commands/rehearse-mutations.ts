@@ -7,7 +7,7 @@ import { currentSteps, runStatus } from '../../../src/run/progress/status.ts'
 import { formatPosition } from '../../../src/runbook/source/diagnostic.ts'
 import type { Runbook } from '../../documents/load.ts'
 import { excuseOf, type Mutant, mutantsOf, REMEDIES } from '../../rehearsal/mutants.ts'
-import { backstageOf } from '../../rehearsal/progress.ts'
+import { controlFilesOf } from '../../rehearsal/progress.ts'
 import { Refusal } from '../../system/refusal.ts'
 import type { Screen } from '../terminal/screen.ts'
 import { inParallel, rehearseOnce } from './rehearse-scenario.ts'
@@ -83,7 +83,7 @@ async function tryMutant(
   const ended = await rehearseOnce(runbook, { fault: name, unconfined, mutation: { attempt, program, kind } }, signal)
   if (ended instanceof Refusal) return 'unreached'
   const tried = ended.attempts[attempt - 1]
-  const isMutated = fs.existsSync(backstageOf(ended.created.rehearsal?.folder ?? '').mutated)
+  const isMutated = fs.existsSync(controlFilesOf(ended.created.rehearsal?.folder ?? '').mutated)
   if (!tried?.result || formatPosition(tried.cell.place) !== formatPosition(cell.place)) return 'unreached'
   return !isMutated ? 'unchanged' : hasPassed(tried) ? 'passed' : 'caught'
 }

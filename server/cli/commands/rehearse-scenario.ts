@@ -103,7 +103,7 @@ export async function rehearseOnce(
         if (phase !== 'failed' || rerun.has(key) || !reruns.includes(step.id) || message?.includes(INCOMPLETE))
           return byFlags
         rerun.add(key)
-        return { type: 'rerun', slot: key, pace: 'on', seen: run.state.seen }
+        return { type: 'rerun', key, pace: 'on', seen: run.state.seen }
       },
     })
     .finally(() => run.close())

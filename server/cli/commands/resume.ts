@@ -3,7 +3,7 @@ import { pointOfNoReturnAfter } from '../../../src/run/actions/acts.ts'
 import { refusalOf } from '../../../src/run/engine/permit.ts'
 import type { ReloadRequest } from '../../../src/run/engine/reloading.ts'
 import { keyAfter } from '../../../src/run/fold/rename.ts'
-import { troublesAt } from '../../../src/run/progress/contingencies.ts'
+import { symptomsAt } from '../../../src/run/progress/contingencies.ts'
 import { currentSteps, isFinished, isSettled, itemsAround, stepRunsOf } from '../../../src/run/progress/status.ts'
 import type { Answers, StepRequest } from '../../../src/run/protocol/messages.ts'
 import type { Created } from '../../../src/run/state/events.ts'
@@ -26,7 +26,7 @@ import { readUserFile, textIfReadable } from '../../system/user-file.ts'
 import { givenAnswers, givenInputs, type PastIrreversible, type RunFlags } from '../session/flags.ts'
 import { Session } from '../session/session.ts'
 import { acceptanceOfShell, describeRemedy, type ShellFlags } from '../session/shell.ts'
-import { runTrouble } from '../session/trouble.ts'
+import { runSymptom } from '../session/symptom.ts'
 import { EXIT } from '../terminal/exit.ts'
 import type { Screen } from '../terminal/screen.ts'
 
@@ -84,14 +84,14 @@ export async function resume(name: string, flags: ResumeFlags): Promise<number> 
   const given = { ...(!rehearsal && secretsInEnvironment(plan)), ...inputs }
   const refusal =
     (way && refusalOf(stored, way, false)) ??
-    refusalOfSecrets(stored, { inputs: given }, back && stored.stepRuns.get(back.slot))
+    refusalOfSecrets(stored, { inputs: given }, back && stored.stepRuns.get(back.key))
   if (refusal) throw new Refusal(refusal)
-  const next = back ?? way ?? { type: 'run', slot: stepRun?.key ?? '', pace: 'step', seen: stored.seen }
+  const next = back ?? way ?? { type: 'run', key: stepRun?.key ?? '', pace: 'step', seen: stored.seen }
   // While a cell runs, the command only follows it.
   const folder = isFinished(stored) || stepRun?.phase === 'running' ? undefined : folderFor(stored, next)
   const replacement = replacementOf(stored, folder, flags.cwd)
 
-  const { trouble } = flags
+  const { trouble: symptom } = flags
   const session = new Session(flags)
   if (!flags.reload && !isFinished(stored) && hasFileChanged(stored.created))
     session.screen.line(session.screen.style('yellow', FILE_HAS_CHANGED))
@@ -113,9 +113,9 @@ export async function resume(name: string, flags: ResumeFlags): Promise<number> 
     // A secret's command may read any of the values that have just changed.
     await link.giveInputs(await link.fetchSecrets(inputs))
     // An earlier approval may be asked for again, and then comes before the way on that was named.
-    if (accepted && way && !currentSteps(link.state).some(({ key }) => key === way.slot))
+    if (accepted && way && !currentSteps(link.state).some(({ key }) => key === way.key))
       return session.goOn(link, answers)
-    if (trouble !== undefined) return runNamedTrouble(session, link, flags, trouble, stepRun?.key)
+    if (symptom !== undefined) return runNamedSymptom(session, link, flags, symptom, stepRun?.key)
     if (link.shellDifferences.length && link.isAtRest) {
       // A refusal says that the run is as it was.
       if (!back && !reload) throw new Refusal(describeRemedy(link.shellDifferences))
@@ -141,7 +141,7 @@ async function prepareReload(
   // A step whose title has been mended may be named by either id.
   const oldIds = reversed(renamedSteps(state.created.plan, latest.plan))
   const back = goingBack(state, { ...flags, from: flags.from && keyAfter(oldIds, flags.from) }, {})
-  const from = back && { slot: back.slot, pastIrreversible: flags.pastIrreversible }
+  const from = back && { key: back.key, pastIrreversible: flags.pastIrreversible }
   const secrets = state.created.rehearsal ? {} : secretsInEnvironment(latest.plan)
   const events = readJournal(state.created.run).events.slice(0, state.seen)
   const planned = planReload(state, events, latest, {
@@ -165,7 +165,7 @@ async function prepareReload(
 }
 
 /** Runs the symptom's cells in order. The exit code is theirs, as the run itself stays where it is. */
-async function runNamedTrouble(
+async function runNamedSymptom(
   session: Session,
   link: OpenRun,
   flags: RunFlags,
@@ -174,14 +174,14 @@ async function runNamedTrouble(
 ): Promise<number> {
   const { state } = link
   const stepRun = currentSteps(state).find((each) => each.key === key)
-  const runnable = stepRun ? troublesAt(state, stepRun).filter(({ parts }) => parts.length) : []
-  const trouble = runnable.find((found) => found.id === id)
-  if (!stepRun || !trouble) {
+  const runnable = stepRun ? symptomsAt(state, stepRun).filter(({ parts }) => parts.length) : []
+  const symptom = runnable.find((found) => found.id === id)
+  if (!stepRun || !symptom) {
     throw new Refusal(
       `The current step has no symptom "${id}" with cells. It has: ${runnable.map((found) => found.id).join(', ') || 'none'}.`,
     )
   }
-  return (await runTrouble(session, link, stepRun, trouble, flags)) ? EXIT.done : EXIT.failed
+  return (await runSymptom(session, link, stepRun, symptom, flags)) ? EXIT.done : EXIT.failed
 }
 
 /** The current step, which has to be the one that `--step` names. @throws Refusal */
@@ -207,18 +207,18 @@ function goingBack(
   inputs: Record<string, string>,
 ): StepRequest | undefined {
   if (from === undefined) return undefined
-  const slot = keyOfStepNamed(state, from)
-  const target = state.stepRuns.get(slot)
+  const key = keyOfStepNamed(state, from)
+  const target = state.stepRuns.get(key)
   const barrier = target && pastIrreversible === undefined && pointOfNoReturnAfter(state, turnOf(target))
-  if (!barrier) return { type: 'from', slot, inputs, pastIrreversible, seen: state.seen }
+  if (!barrier) return { type: 'from', key, inputs, pastIrreversible, seen: state.seen }
   throw new Refusal(
-    `Step "${barrier.stepRun.key}" is irreversible and has acted, so the run does not go back to step "${slot}". If it must, add --past-irreversible REASON.`,
+    `Step "${barrier.stepRun.key}" is irreversible and has acted, so the run does not go back to step "${key}". If it must, add --past-irreversible REASON.`,
   )
 }
 
-function wayOn(state: RunState, slot: string, flags: ResumeFlags, answers: Answers): StepRequest | undefined {
+function wayOn(state: RunState, key: string, flags: ResumeFlags, answers: Answers): StepRequest | undefined {
   const go = {
-    slot,
+    key,
     seen: state.seen,
     answers,
     noWait: flags.wait === false,

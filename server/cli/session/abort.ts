@@ -1,7 +1,7 @@
 // Ends a run for good, after the rollbacks that were asked for.
 import type { Choice } from '../../../src/choices/choice.ts'
 import { offeredSections, stepsOwning } from '../../../src/plan/plain.ts'
-import type { Trouble } from '../../../src/plan/plan.ts'
+import type { Symptom } from '../../../src/plan/plan.ts'
 import { inWords } from '../../../src/plan/template.ts'
 import { capitalise } from '../../../src/plan/wording.ts'
 import { nameOf } from '../../../src/report/place.ts'
@@ -18,7 +18,7 @@ import { printActs } from '../terminal/closing.ts'
 import { EXIT } from '../terminal/exit.ts'
 import type { Option, Prompts } from '../terminal/prompts.ts'
 import type { PastIrreversible, RunFlags } from './flags.ts'
-import { type Attending, runTrouble } from './trouble.ts'
+import { type Attending, runSymptom } from './symptom.ts'
 
 export interface Aborting extends PastIrreversible, Pick<RunFlags, 'cwd' | 'yes' | 'doubtful'> {
   rollback?: boolean
@@ -114,7 +114,7 @@ async function followSections(
   const [stepRun] = currentSteps(state)
   const { plan } = state.created
   // A rollback that stands inside one part of the page undoes that part, so it is not followed unasked before that has begun.
-  const hasBegun = (section: Trouble): boolean => {
+  const hasBegun = (section: Symptom): boolean => {
     const owning = stepsOwning(plan, section).map(({ id }) => id)
     return (
       owning.length === plan.body.length ||
@@ -124,14 +124,14 @@ async function followSections(
   const sections = offeredSections(plan).filter((each) => asks || (each.section === 'rollback' && hasBegun(each)))
   const [first] = sections
   if (!stepRun || !first) return undefined
-  const follow = (section: Trouble): Promise<boolean> => runTrouble(session, link, stepRun, section, flags)
+  const follow = (section: Symptom): Promise<boolean> => runSymptom(session, link, stepRun, section, flags)
   if (asks) {
     for (;;) {
-      const choice = await session.prompts.choose<Trouble | 'stay' | 'abort'>(
+      const choice = await session.prompts.choose<Symptom | 'stay' | 'abort'>(
         'Follow a section before the run is aborted?',
         [
           ['stay', 'Do not abort'],
-          ...sections.map((section): Option<Trouble> => [
+          ...sections.map((section): Option<Symptom> => [
             section,
             `Show “${inWords(section.title)}”, and ask at each command`,
           ]),

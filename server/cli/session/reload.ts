@@ -63,8 +63,8 @@ async function askAboutOffers(prompts: Prompts, created: Created, offers: Offer[
       taken.push(offer)
   }
   const inputs = { ...wanted.inputs, ...Object.fromEntries(taken.map(({ name, offered }) => [name, offered])) }
-  const slot = taken[0]?.from?.before
-  return { inputs, from: slot === undefined ? wanted.from : { slot } }
+  const key = taken[0]?.from?.before
+  return { inputs, from: key === undefined ? wanted.from : { key } }
 }
 
 /** Returns undefined where there is nothing to take, or the person thinks better of it. */
@@ -88,7 +88,7 @@ export async function askToReload(prompts: Prompts, { state, events }: Link): Pr
     let planned = planWith({})
     if ('refusal' in planned && planned.from) {
       if (!(await prompts.agrees(`${planned.refusal} Go back, and take the new text?`))) return undefined
-      planned = planWith({ from: { slot: planned.from } })
+      planned = planWith({ from: { key: planned.from } })
     }
     if ('refusal' in planned && planned.needsReason) {
       if (!(await prompts.agrees(printable(`${planned.refusal} Take the new text?`)))) return undefined

@@ -121,8 +121,8 @@ export class Session {
         if (ended === EXIT.failed) code = ended
         return ended === EXIT.waiting ? 'again' : undefined
       }
-      lookedUp = decision.type === 'trouble' ? decision.slot : undefined
-      const cells = decision.type === 'trouble' && workOf(link.state, decision).cells.map(([, cell]) => cell)
+      lookedUp = decision.type === 'symptom' ? decision.key : undefined
+      const cells = decision.type === 'symptom' && workOf(link.state, decision).cells.map(([, cell]) => cell)
       if (cells) await this.askForValues(link, cells)
       return decision
     }

@@ -1,5 +1,5 @@
 // What a person can do while a cell runs.
-import { symptomsAt } from '../../../src/choices/symptoms.ts'
+import { symptomsToLookUp } from '../../../src/choices/symptoms.ts'
 import { itemOf, nameOf } from '../../../src/report/place.ts'
 import { describeCaution, placesFor } from '../../../src/report/plain.ts'
 import { nameOfCell } from '../../../src/report/cell-name.ts'
@@ -21,11 +21,11 @@ export async function askWhileRunning(
 ): Promise<Request | 'detach' | undefined> {
   const { state, watches } = link
   const withSymptoms = currentSteps(state).filter(
-    (stepRun) => stepRun.phase !== 'idle' && symptomsAt(state, stepRun).length,
+    (stepRun) => stepRun.phase !== 'idle' && symptomsToLookUp(state, stepRun).length,
   )
-  const lookUp: Option<'trouble'>[] = withSymptoms.length ? [['trouble', 'Look up a symptom']] : []
+  const lookUp: Option<'symptom'>[] = withSymptoms.length ? [['symptom', 'Look up a symptom']] : []
   const choice = await prompts.choose<
-    'signal' | 'trouble' | 'stop' | 'detach' | undefined | (() => Promise<undefined>)
+    'signal' | 'symptom' | 'stop' | 'detach' | undefined | (() => Promise<undefined>)
   >('The cell goes on meanwhile. What now?', [
     [undefined, 'Back to the cell'],
     ...heldOptions(link),
@@ -36,7 +36,7 @@ export async function askWhileRunning(
   ])
   if (typeof choice === 'function') return choice()
   if (choice === 'signal') return askSignal(prompts, state, watches)
-  if (choice !== 'trouble') return choice === 'stop' ? { type: 'stop' } : choice
+  if (choice !== 'symptom') return choice === 'stop' ? { type: 'stop' } : choice
   const items = withSymptoms.map((stepRun): Option<StepRun> => [stepRun, nameOf(state, stepRun)])
   const stepRun = items.length > 1 ? await prompts.choose('For which item?', items) : withSymptoms[0]
   return stepRun && askSymptom(prompts, narrator, state, stepRun)
@@ -45,7 +45,7 @@ export async function askWhileRunning(
 async function askSignal(prompts: Prompts, state: RunState, watches: Map<number, Watch>): Promise<Request | undefined> {
   const hungFirst = [...watches.values()].sort((a, b) => Number(b.isHung) - Number(a.isHung))
   const targets = hungFirst.flatMap(({ attempt, processes }) => {
-    const stepRun = state.stepRuns.get(state.attempts[attempt - 1]?.slot ?? '')
+    const stepRun = state.stepRuns.get(state.attempts[attempt - 1]?.key ?? '')
     const item = stepRun && isInBatch(stepRun) ? `[${itemOf(stepRun)}] ` : ''
     return processes.map((process): Option<{ attempt: number; pid: number; started: string }> => [
       { attempt, pid: process.pid, started: process.started },
@@ -68,15 +68,15 @@ export async function askSymptom(
   state: RunState,
   stepRun: StepRun,
 ): Promise<Request | undefined> {
-  const trouble = await prompts.choose(
+  const symptom = await prompts.choose(
     'Which symptom?',
-    symptomsAt(state, stepRun).map((found) => [found, found.title]),
+    symptomsToLookUp(state, stepRun).map((found) => [found, found.title]),
   )
-  narrator.showContingency(state, stepRun, trouble)
-  const cells = trouble.parts.map((cell, index): Option<number> => [index, `Run: ${nameOfCell(state, stepRun, cell)}`])
+  narrator.showContingency(state, stepRun, symptom)
+  const cells = symptom.parts.map((cell, index): Option<number> => [index, `Run: ${nameOfCell(state, stepRun, cell)}`])
   const part = cells.length ? await prompts.choose('Run one of its cells?', [[undefined, 'No'], ...cells]) : undefined
-  const cell = trouble.parts[part ?? -1]
+  const cell = symptom.parts[part ?? -1]
   if (part === undefined || !cell) return undefined
   const onHost = cell.promptHost ? await prompts.choose(describeCaution(cell), placesFor(cell)) : undefined
-  return { type: 'trouble', slot: stepRun.key, trouble: trouble.id, part, onHost, seen: state.seen }
+  return { type: 'symptom', key: stepRun.key, symptom: symptom.id, part, onHost, seen: state.seen }
 }

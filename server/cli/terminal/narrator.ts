@@ -20,7 +20,7 @@ import { describeRehearsal } from '../../../src/report/summary.ts'
 import { nameOfCell } from '../../../src/report/cell-name.ts'
 import { HeldTries } from '../../../src/report/tries.ts'
 import { namesOf } from '../../../src/run/progress/approvals.ts'
-import { matchedTroubles } from '../../../src/run/progress/contingencies.ts'
+import { matchedSymptoms } from '../../../src/run/progress/contingencies.ts'
 import { describeLock } from '../../../src/run/progress/lock.ts'
 import { standingOf } from '../../../src/run/progress/standing.ts'
 import { currentSteps, hasFailed, isSettled, titleOf } from '../../../src/run/progress/status.ts'
@@ -121,7 +121,7 @@ export class Narrator implements LinkObserver {
   }
 
   #tell(event: RunEvent, state: RunState): void {
-    const key = 'slot' in event ? event.slot : 'attempt' in event ? state.attempts[event.attempt - 1]?.slot : undefined
+    const key = 'slot' in event ? event.slot : 'attempt' in event ? state.attempts[event.attempt - 1]?.key : undefined
     const stepRun = state.stepRuns.get(key ?? '')
     if (event.type === 'group-skipped')
       this.#screen.line(`\n${this.#screen.badge('skipped')} ${printable(event.group)}: ${printable(event.reason)}`)
@@ -209,18 +209,18 @@ export class Narrator implements LinkObserver {
   }
 
   #symptoms(state: RunState, stepRun: StepRun): void {
-    for (const trouble of matchedTroubles(state, stepRun)) {
-      if (this.#isNews(`symptom ${trouble.id} ${stepRun.key}`)) this.showContingency(state, stepRun, trouble)
+    for (const symptom of matchedSymptoms(state, stepRun)) {
+      if (this.#isNews(`symptom ${symptom.id} ${stepRun.key}`)) this.showContingency(state, stepRun, symptom)
     }
   }
 
-  #contingencyEvent(state: RunState, { slot, cell, act }: Attempt, contingency: Contingency, event: RunEvent): void {
+  #contingencyEvent(state: RunState, { key, cell, act }: Attempt, contingency: Contingency, event: RunEvent): void {
     const screen = this.#screen
-    const beside = act?.stepRun ?? state.stepRuns.get(slot)
+    const beside = act?.stepRun ?? state.stepRuns.get(key)
     const name =
       contingency.kind === 'trouble'
         ? `${contingency.section ? 'section' : 'symptom'} ${contingency.id}${beside && isInBatch(beside) ? ` (${itemOf(beside)})` : ''}`
-        : `rollback of ${slot}${act ? withOwnValues(state, act) : ''}`
+        : `rollback of ${key}${act ? withOwnValues(state, act) : ''}`
     if (event.type === 'aside-started' && beside)
       screen.line(`\n${screen.style('bold', `━━ ${printable(name)}`)}\n${listCell(screen, state, beside, cell)}`)
     if (event.type !== 'cell-ended') return
@@ -272,9 +272,9 @@ export class Narrator implements LinkObserver {
     const time = timeOfStep(state, stepRun, Date.now())
     const facts = [isInBatch(stepRun) && stepRun.key, time !== undefined && time >= 1000 && formatDuration(time)]
     const badge = this.#screen.badge(standingOf(state, stepRun))
-    const aside = facts.filter(Boolean).join(' · ')
+    const remark = facts.filter(Boolean).join(' · ')
     this.#screen.line(
-      `${badge} ${printable(titleOf(state, stepRun))}${aside && `  ${this.#screen.style('dim', printable(aside))}`}`,
+      `${badge} ${printable(titleOf(state, stepRun))}${remark && `  ${this.#screen.style('dim', printable(remark))}`}`,
     )
     if (stepRun.message) this.#screen.line(indent(printable(stepRun.message), '  '))
   }

@@ -21,7 +21,7 @@ export function heldOptions(link: Link): Reveal[] {
 /** The choices after the latest cell of this step, or of the run, has had its output withheld. */
 export function withheldOptions(link: Link, stepRun: StepRun): Reveal[] {
   const { attempts } = link.state
-  const latest = attempts.findLast(({ slot }) => slot === stepRun.key) ?? attempts.at(-1)
+  const latest = attempts.findLast(({ key }) => key === stepRun.key) ?? attempts.at(-1)
   if (!latest?.result?.isWithheld) return []
   const reveal = async (): Promise<undefined> => {
     link.revealed.delete(latest.id)

@@ -68,7 +68,7 @@ function questionAt(state: RunState, stepRun: StepRun): string {
   if (question?.kind === 'debt') return `${question.text} What now?`
   if (question?.kind === 'approve') return `${why}This needs ${describeSignatures(state, stepRun, question)}. What now?`
   if (question?.kind === 'attest') return `${why}Is that so?`
-  if (question?.kind === 'type' || state.lockTrouble) return 'What now?'
+  if (question?.kind === 'type' || state.lockProblem) return 'What now?'
   return `Run "${nameOf(state, stepRun)}"? ${question?.kind === 'choice' ? describeCaution(cautionOf(step)) : ''}`.trim()
 }
 
@@ -149,5 +149,5 @@ async function askGoBack(
     : [true, known]
   const inputs = Object.fromEntries(Object.entries(values).filter(([name, value]) => value !== known[name]))
   const pastIrreversible = target.isBarred ? await prompts.reason() : undefined
-  return { ...request, slot: target.stepRun.key, inputs, pastIrreversible }
+  return { ...request, key: target.stepRun.key, inputs, pastIrreversible }
 }

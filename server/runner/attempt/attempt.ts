@@ -1,4 +1,4 @@
-import type { Cell, Trouble } from '../../../src/plan/plan.ts'
+import type { Cell, Symptom } from '../../../src/plan/plan.ts'
 import { attemptAt } from '../../../src/run/fold/step.ts'
 import type { Criteria } from '../../../src/run/judge/judgement.ts'
 import type { Polling, Request } from '../../../src/run/protocol/messages.ts'
@@ -30,7 +30,7 @@ export interface AttemptOptions {
   options: Limits
   values: Values
   snapshot: Snapshot
-  troubles: Trouble[]
+  symptoms: Symptom[]
   givenAs: Criteria['givenAs']
   execute(task: Task): Running
   size: Size
@@ -52,7 +52,7 @@ export class LiveAttempt {
   #polling?: Polling
 
   constructor(
-    { id, cell, values, snapshot, troubles, size, reveals, jobs, ...rest }: AttemptOptions,
+    { id, cell, values, snapshot, symptoms: plannedSymptoms, size, reveals, jobs, ...rest }: AttemptOptions,
     ledger: Ledger,
     live: LiveValues,
   ) {
@@ -69,8 +69,8 @@ export class LiveAttempt {
       cell.code,
       (watch) => ledger.message({ type: 'watch', watch: { ...watch, attempt: id } }),
     )
-    const symptoms = new SymptomFinder(troubles, lookup, (trouble) =>
-      ledger.note({ type: 'trouble-matched', attempt: id, trouble: trouble.id }),
+    const symptoms = new SymptomFinder(plannedSymptoms, lookup, (symptom) =>
+      ledger.note({ type: 'trouble-matched', attempt: id, trouble: symptom.id }),
     )
     const blocked = new BlockedFinder(created.rehearsal !== undefined && !created.rehearsal.unconfined)
     const onText = (text: string, isCommand: boolean): void => {

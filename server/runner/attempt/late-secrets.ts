@@ -44,7 +44,7 @@ export function maskResults(ledger: Ledger, made: ReadonlyMap<string, string>, m
     // So short a text may stand anywhere by chance.
     if (secret.trim().length < SHORTEST_UNDECLARED) return []
     const holds = (text = ''): boolean => text.includes(secret.trim())
-    const steps = ledger.state.attempts.flatMap(({ id, slot, result, firstResult }) => {
+    const steps = ledger.state.attempts.flatMap(({ id, key, result, firstResult }) => {
       const masked = result && maskedResult(result, holds, masker)
       if (!masked) return []
       ledger.note({
@@ -53,7 +53,7 @@ export function maskResults(ledger: Ledger, made: ReadonlyMap<string, string>, m
         ...masked,
         first: firstResult && maskQuotes(firstResult, masker),
       })
-      return `"${slot}"`
+      return `"${key}"`
     })
     if (!steps.length) return []
     const names = [...new Set(steps)]

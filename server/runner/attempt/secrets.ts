@@ -87,7 +87,7 @@ export class AttemptSecrets {
   }
 
   /** What the cell's process has to know and to report. */
-  get task(): Pick<Task, 'watched' | 'isDiscreet' | 'withholdsStdout' | 'onStart' | 'onSecret'> &
+  get task(): Pick<Task, 'watched' | 'mayHoldSecret' | 'withholdsStdout' | 'onStart' | 'onSecret'> &
     Omit<HiddenTyping, 'onSecret'> {
     const { cell, plan } = this.#setup
     const { named, hasUnknown, typed, mentionsSecret } = this.#setters
@@ -97,7 +97,7 @@ export class AttemptSecrets {
     const used = namesInCell(cell)
     return {
       watched: isWatched ? secretNamesPattern(plan, [...typed, ...named]) : undefined,
-      isDiscreet:
+      mayHoldSecret:
         named.length > 0 ||
         mentionsSecret ||
         (plan.secrets ?? []).some((name) => used.includes(name) || !this.#before(name)),

@@ -1,6 +1,6 @@
 import { cleanOutput } from '../../../src/expect/output/text.ts'
-import { troublePattern } from '../../../src/expect/symptom.ts'
-import type { Trouble } from '../../../src/plan/plan.ts'
+import { symptomPattern } from '../../../src/expect/symptom.ts'
+import type { Symptom } from '../../../src/plan/plan.ts'
 import type { Lookup } from '../../../src/plan/template.ts'
 import { withinTime } from '../../system/time-limit.ts'
 
@@ -13,16 +13,16 @@ const PATTERN_LIMIT_MS = 500
 
 /** Looks for the runbook's symptoms in a cell's output as it comes. Each is reported once. */
 export class SymptomFinder {
-  readonly #patterns = new Map<Trouble, RegExp>()
-  readonly #onMatch: (trouble: Trouble) => void
+  readonly #patterns = new Map<Symptom, RegExp>()
+  readonly #onMatch: (symptom: Symptom) => void
   #text = ''
   #timer?: NodeJS.Timeout
 
-  constructor(troubles: Trouble[], lookup: Lookup, onMatch: (trouble: Trouble) => void) {
+  constructor(symptoms: Symptom[], lookup: Lookup, onMatch: (symptom: Symptom) => void) {
     this.#onMatch = onMatch
-    for (const trouble of troubles) {
+    for (const symptom of symptoms) {
       try {
-        if (trouble.match !== undefined) this.#patterns.set(trouble, troublePattern(trouble.match, lookup))
+        if (symptom.match !== undefined) this.#patterns.set(symptom, symptomPattern(symptom.match, lookup))
       } catch {
         // It names a value that this step does not have, so it is not this step's symptom.
       }
@@ -40,10 +40,10 @@ export class SymptomFinder {
     this.close()
     const text = cleanOutput(this.#text)
     this.#text = this.#text.slice(-OVERLAP_CHARACTERS)
-    for (const [trouble, pattern] of this.#patterns) {
+    for (const [symptom, pattern] of this.#patterns) {
       const isFound = withinTime(PATTERN_LIMIT_MS, () => pattern.test(text))
-      if (isFound !== false) this.#patterns.delete(trouble)
-      if (isFound) this.#onMatch(trouble)
+      if (isFound !== false) this.#patterns.delete(symptom)
+      if (isFound) this.#onMatch(symptom)
     }
   }
 

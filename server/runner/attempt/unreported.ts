@@ -32,8 +32,8 @@ export function unreportedBy(cell: Cell, snapshot: Snapshot, live: LiveValues, h
 
 /** The secrets that a cell may have had before its runner died. */
 export function secretsOfUnfinished(state: RunState, attempt: Attempt, live: LiveValues): Unreported[] {
-  const { cell, values, act, slot, hasHiddenAnswer = false } = attempt
-  const stepRun = act?.stepRun ?? state.stepRuns.get(slot)
+  const { cell, values, act, key, hasHiddenAnswer = false } = attempt
+  const stepRun = act?.stepRun ?? state.stepRuns.get(key)
   const set = stepRun ? unreportedBy(cell, live.snapshotAt(stepRun, values), live, true) : []
   return hasHiddenAnswer ? [...set, [TYPED, false]] : set
 }

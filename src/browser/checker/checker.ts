@@ -1,7 +1,7 @@
 /** Checks output and inputs in a worker. Ending the worker is the only way to stop a pattern that never finishes. */
 import { JUDGING_LIMIT_MS, TRAITS } from '../../expect/traits.ts'
 import { DATA_ELEMENT } from '../../paste/data.ts'
-import type { Finding } from '../../paste/outcome.ts'
+import type { ReceiptVerdict } from '../../paste/outcome.ts'
 import type { PasteState } from '../../paste/progress.ts'
 import type { Attempt } from '../../run/state/state.ts'
 import type { Answer, Question } from './worker.ts'
@@ -50,7 +50,7 @@ export function judgeInWorker(
   { data, progress }: PasteState,
   { id, cell }: Attempt,
   pasted: string,
-): Promise<Finding | undefined> {
+): Promise<ReceiptVerdict | undefined> {
   const mayRunLong = cell.expectations.some(({ mode }) => TRAITS[mode].mayRunLong)
   return askChecker({ data, progress, attempt: id, pasted }, mayRunLong ? JUDGING_LIMIT_MS : undefined)
 }

@@ -37,10 +37,10 @@ export function changesView(notebook: RunOnShow & Offering & Pick<Notebook, 'cha
     const taken = offers.filter(({ name }) => new FormData(form).has(fieldFor(name)))
     const given = await readFields(form, added)
     const inputs = { ...given, ...Object.fromEntries(taken.map(({ name, offered }) => [name, offered])) }
-    const slot = taken[0]?.from?.before ?? from
-    const pastIrreversible = isBarred(slot) ? textOf(form, 'past') : undefined
+    const key = taken[0]?.from?.before ?? from
+    const pastIrreversible = isBarred(key) ? textOf(form, 'past') : undefined
     const reason = caution && textOf(form, 'reason')
-    const back = slot ? { slot, pastIrreversible } : undefined
+    const back = key ? { key, pastIrreversible } : undefined
     return given && notebook.ask({ type: 'reload', version, inputs, reason, seen, from: back })
   })
   const lines = difference

@@ -66,7 +66,7 @@ export function checkView(
 function runningView(link: RunLink, changed: () => void): unknown {
   const { state, polling, watches, outputs } = link
   return state?.attempts.map((attempt) => {
-    const stepRun = state.stepRuns.get(attempt.slot)
+    const stepRun = state.stepRuns.get(attempt.key)
     if (attempt.result || !stepRun) return nothing
     return html`<p class="sg-actions">
         ${statusView('running', 'Checking')} ${nameOf(state, stepRun)} ${attempt.host && `on ${attempt.host}`}

@@ -35,7 +35,7 @@ class DrawnPastePage extends PastePage {
     const { run } = this
     if (run && attempt && status === 'running') return exchangeView(this, run, attempt)
     const offered = this.isAborting ? undefined : run?.offered
-    return run && offered && offered.cell.place === cell?.place && offered.slot === stepRun?.key
+    return run && offered && offered.cell.place === cell?.place && offered.key === stepRun?.key
       ? exchangeView(this, run, offered)
       : undefined
   }

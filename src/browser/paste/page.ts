@@ -58,7 +58,7 @@ export abstract class PastePage extends RunPage {
   override get current(): StepRun | undefined {
     const { run } = this
     const open = run?.offered ?? [...(run?.state.running ?? [])].find(({ contingency }) => !contingency)
-    return run?.state.stepRuns.get(open?.slot ?? '') ?? super.current
+    return run?.state.stepRuns.get(open?.key ?? '') ?? super.current
   }
 
   barParts(): BarParts {

@@ -4,9 +4,9 @@ import { describeEditedGate } from '../../report/edited-gates.ts'
 import { lookOf } from '../../report/looks.ts'
 import { describeItems, describePlace, itemOf, nameOf, timeOfRun, timeOfStep } from '../../report/place.ts'
 import { presetOf } from '../../report/preset.ts'
-import { matchedTroubles, runningContingency } from '../../run/progress/contingencies.ts'
+import { matchedSymptoms, runningContingency } from '../../run/progress/contingencies.ts'
 import { editedGatesOf } from '../../run/progress/edited-gates.ts'
-import { describeLockTrouble } from '../../run/progress/lock.ts'
+import { describeLockProblem } from '../../run/progress/lock.ts'
 import { runStanding, standingOf as standingOfStep } from '../../run/progress/standing.ts'
 import { currentSteps, stepRunsOf, statusOf } from '../../run/progress/status.ts'
 import { textAt } from '../../run/state/lookup.ts'
@@ -116,7 +116,7 @@ function standingAt(page: Page, state: RunState, stepRun: StepRun): Standing {
   const stopped = { status, detail, actions: [show, starts, abort] }
   if (status === 'failed') return { ...stopped, headline: `${step} failed` }
   if (status === 'unknown') return { ...stopped, headline: `${step} has an unknown outcome` }
-  if (state.lockTrouble?.kind === 'lost') return { ...stopped, headline: `${step} has lost its lock` }
+  if (state.lockProblem?.kind === 'lost') return { ...stopped, headline: `${step} has lost its lock` }
   if (stepRun.question && !isLockWanted) return { ...stopped, headline: `${step} needs you` }
   if (state.isPasted) return { ...stopped, headline: `${step} is next` }
   const headline = `${step} is ${stepRun.values ? 'paused' : 'next'}`
@@ -160,7 +160,7 @@ function noticesOf(page: Page): string[] {
   const symptoms = state ? running.flatMap((stepRun) => describeSymptoms(state, stepRun)) : []
   const notices = [
     ...page.barParts().notices,
-    state && describeLockTrouble(state),
+    state && describeLockProblem(state),
     state?.notifyProblem,
     symptoms.join('\n') || undefined,
     problem,
@@ -170,7 +170,7 @@ function noticesOf(page: Page): string[] {
 
 function describeSymptoms(state: RunState, stepRun: StepRun): string[] {
   const output = isInBatch(stepRun) ? `The output of ${itemOf(stepRun)}` : 'The output'
-  return matchedTroubles(state, stepRun).map(
+  return matchedSymptoms(state, stepRun).map(
     ({ title }) => `${output} shows a known symptom: ${textAt(state, stepRun, title)}`,
   )
 }

@@ -52,8 +52,8 @@ function placeView({ attempt }: CellProgress): unknown {
 /** A failure leads with what differs, and its output follows. One that comes again says so, since it looks the same. */
 function failureView({ attempts }: RunState, { status, attempt }: CellProgress): unknown {
   if (status === 'pending' || !attempt?.result?.message) return nothing
-  const { slot, part, contingency, endedAt = 0 } = attempt
-  const own = attempts.filter((each) => each.slot === slot && each.part === part && each.contingency === contingency)
+  const { key, part, contingency, endedAt = 0 } = attempt
+  const own = attempts.filter((each) => each.key === key && each.part === part && each.contingency === contingency)
   const count = own.length - 1 - own.findLastIndex(({ result }) => result?.outcome !== 'failed')
   const again = count > 1 ? `Failed ${count} times, last at ${new Date(endedAt).toLocaleTimeString()}. ` : ''
   return html`<p class="sg-message sg-cell-message">${again}${attempt.result.message}</p>`

@@ -46,10 +46,10 @@ function goBackView(page: ValueEntry, state: RunState, stepRun: StepRun, choice:
     const values = await readFields(form, changeable)
     if (!values) return
     const inputs = Object.fromEntries(Object.entries(values).filter(([name, text]) => text !== state.inputs.get(name)))
-    const key = textOf(form, 'slot')
+    const key = textOf(form, 'key')
     const isBarred = targets.some((each) => each.stepRun.key === key && each.isBarred)
     const pastIrreversible = isBarred ? textOf(form, 'past') : undefined
-    void page.ask({ type: 'from', slot: key, inputs, pastIrreversible, seen: state.seen })
+    void page.ask({ type: 'from', key, inputs, pastIrreversible, seen: state.seen })
   })
   const options = targets.map(
     ({ stepRun: each, isBarred }) =>
@@ -62,7 +62,7 @@ function goBackView(page: ValueEntry, state: RunState, stepRun: StepRun, choice:
     <form class="sg-form" @submit=${submit}>
       <div class="sg-field">
         <label for="sg-back">Step to reopen</label>
-        <select id="sg-back" name="slot">
+        <select id="sg-back" name="key">
           ${options}
         </select>
         <p class="sg-note">${warning} Nothing starts yet.</p>

@@ -1,15 +1,15 @@
 /** Draws the state of symptoms and rollbacks. The article has each once, unfolded, where its author put it. */
 import { html, nothing } from 'lit-html'
-import { includesIn, stepsOf, type Contingency, type Trouble } from '../../plan/plan.ts'
+import { includesIn, stepsOf, type Contingency, type Symptom } from '../../plan/plan.ts'
 import { itemOf } from '../../report/place.ts'
 import { placesFor } from '../../report/plain.ts'
 import { refusalOf } from '../../run/engine/permit.ts'
 import {
   attemptsOfContingency,
   isAttemptAt,
-  matchedTroubles,
+  matchedSymptoms,
   runningContingency,
-  troublesAt,
+  symptomsAt,
 } from '../../run/progress/contingencies.ts'
 import type { Request } from '../../run/protocol/messages.ts'
 import { textAt } from '../../run/state/lookup.ts'
@@ -31,7 +31,7 @@ const folded = new WeakSet<Element>()
 
 /** On a live page, symptoms and rollbacks are folded away until they are needed. */
 export function foldContingencies(host: HTMLElement): void {
-  for (const details of host.querySelectorAll<HTMLDetailsElement>(':is(sg-trouble, sg-rollback) > details')) {
+  for (const details of host.querySelectorAll<HTMLDetailsElement>(':is(sg-symptom, sg-rollback) > details')) {
     if (!folded.has(details)) details.open = false
     folded.add(details)
   }
@@ -39,7 +39,7 @@ export function foldContingencies(host: HTMLElement): void {
 
 export function unfoldForPrinting(host: HTMLElement): void {
   addEventListener('beforeprint', () => {
-    const closed = host.querySelectorAll(':is(sg-trouble, sg-rollback) > details:not([open])')
+    const closed = host.querySelectorAll(':is(sg-symptom, sg-rollback) > details:not([open])')
     const setOpen = (isOpen: boolean): void => closed.forEach((details) => details.toggleAttribute('open', isOpen))
     setOpen(true)
     addEventListener('afterprint', () => setOpen(false), { once: true })
@@ -47,7 +47,7 @@ export function unfoldForPrinting(host: HTMLElement): void {
 }
 
 /** @param front The current step's panel, if that step is on show. Matched symptoms are moved in front of it. */
-export function drawTroubles(
+export function drawSymptoms(
   host: HTMLElement,
   page: RunPage,
   state: RunState,
@@ -56,43 +56,43 @@ export function drawTroubles(
 ): void {
   const { plan } = state.created
   const { current } = page
-  const matched = front && current ? matchedTroubles(state, current) : []
+  const matched = front && current ? matchedSymptoms(state, current) : []
   const running = runningContingency(state)
-  const isRunning = (trouble: Trouble): boolean => running !== undefined && isAttemptAt(running, trouble)
-  const draw = (trouble: Trouble, stepRun: StepRun | undefined, shown: StepRun | undefined): void => {
-    const element = host.querySelector<HTMLElement>(`sg-trouble[data-trouble="${CSS.escape(trouble.id)}"]`)
+  const isRunning = (symptom: Symptom): boolean => running !== undefined && isAttemptAt(running, symptom)
+  const draw = (symptom: Symptom, stepRun: StepRun | undefined, shown: StepRun | undefined): void => {
+    const element = host.querySelector<HTMLElement>(`sg-symptom[data-symptom="${CSS.escape(symptom.id)}"]`)
     if (!element) return
-    const isMatched = matched.includes(trouble)
+    const isMatched = matched.includes(symptom)
     // Moving a running symptom would take the keyboard focus from its terminal.
-    if (!isRunning(trouble)) place(element, isMatched ? front : undefined)
-    if (element.hasAttribute('data-matched') !== isMatched || isRunning(trouble)) {
-      element.querySelector('details')?.toggleAttribute('open', isMatched || isRunning(trouble))
+    if (!isRunning(symptom)) place(element, isMatched ? front : undefined)
+    if (element.hasAttribute('data-matched') !== isMatched || isRunning(symptom)) {
+      element.querySelector('details')?.toggleAttribute('open', isMatched || isRunning(symptom))
     }
     element.toggleAttribute('data-matched', isMatched)
-    const title = element.querySelector('[data-aside-title]')
-    if (stepRun) setText(title, textAt(state, stepRun, trouble.title))
+    const title = element.querySelector('[data-contingency-title]')
+    if (stepRun) setText(title, textAt(state, stepRun, symptom.title))
     const item = shown && itemOf(shown)
     mount(title, 'afterend', [
-      item && (isMatched || isRunning(trouble)) ? html`<code class="sg-item">${item}</code>` : nothing,
+      item && (isMatched || isRunning(symptom)) ? html`<code class="sg-item">${item}</code>` : nothing,
       isMatched ? statusView('overridden', 'Found in the output') : nothing,
     ])
-    const obstacle = stepRun && troubleObstacleView(page, state, stepRun, trouble)
-    mount(element.querySelector('.sg-aside-body'), 'beforeend', obstacle)
-    drawCells(element, page, state, shown, trouble, (part, progress) =>
-      stepRun ? troubleButton(page, state, stepRun, trouble, part, progress) : undefined,
+    const obstacle = stepRun && symptomObstacleView(page, state, stepRun, symptom)
+    mount(element.querySelector('.sg-contingency-body'), 'beforeend', obstacle)
+    drawCells(element, page, state, shown, symptom, (part, progress) =>
+      stepRun ? symptomButton(page, state, stepRun, symptom, part, progress) : undefined,
     )
   }
-  for (const { id, troubles = [] } of stepsOf(plan.body)) {
-    for (const trouble of troubles) draw(trouble, shownRunOf(id), shownRunOf(id))
+  for (const { id, troubles: symptoms = [] } of stepsOf(plan.body)) {
+    for (const symptom of symptoms) draw(symptom, shownRunOf(id), shownRunOf(id))
   }
-  for (const trouble of [plan, ...includesIn(plan.body)].flatMap(({ troubles = [] }) => troubles)) {
-    const stepRun = current && troublesAt(state, current).includes(trouble) ? current : undefined
+  for (const symptom of [plan, ...includesIn(plan.body)].flatMap(({ troubles: symptoms = [] }) => symptoms)) {
+    const stepRun = current && symptomsAt(state, current).includes(symptom) ? current : undefined
     // A shared symptom keeps its last output as the run moves on, unless another item is on show, or has the symptom.
-    const lastAttempt = state.attempts.findLast((attempt) => isAttemptAt(attempt, trouble))
-    const lastRunAt = state.stepRuns.get(lastAttempt?.slot ?? '')
+    const lastAttempt = state.attempts.findLast((attempt) => isAttemptAt(attempt, symptom))
+    const lastRunAt = state.stepRuns.get(lastAttempt?.key ?? '')
     const isOfOtherItem = current && lastRunAt && lastRunAt !== current && itemOf(lastRunAt) !== itemOf(current)
-    const showsCurrent = (matched.includes(trouble) || isOfOtherItem) && !isRunning(trouble)
-    draw(trouble, stepRun, showsCurrent ? current : lastRunAt)
+    const showsCurrent = (matched.includes(symptom) || isOfOtherItem) && !isRunning(symptom)
+    draw(symptom, stepRun, showsCurrent ? current : lastRunAt)
   }
 }
 
@@ -108,7 +108,7 @@ function place(element: HTMLElement, front: Element | undefined): void {
     homes.set(element, mark)
   }
   let next = element.nextElementSibling
-  while (next?.localName === 'sg-trouble') next = next.nextElementSibling
+  while (next?.localName === 'sg-symptom') next = next.nextElementSibling
   if (next !== front) front.before(element)
 }
 
@@ -123,7 +123,9 @@ export function drawAbort(host: HTMLElement, page: RunPage, state: RunState): vo
 }
 
 function copyOfRollback(host: HTMLElement, stepRun: StepRun): HTMLElement | undefined {
-  const original = host.querySelector(`sg-step[data-step="${CSS.escape(stepRun.step.id)}"] sg-rollback .sg-aside-body`)
+  const original = host.querySelector(
+    `sg-step[data-step="${CSS.escape(stepRun.step.id)}"] sg-rollback .sg-contingency-body`,
+  )
   if (!original) return undefined
   const copy = original.cloneNode(true) as HTMLElement
   // The first element is a note on when rollbacks apply, which is needless during an abort.
@@ -142,10 +144,10 @@ function drawCells(
   controlOf?: (part: number, progress: CellProgress) => unknown,
 ): void {
   const attempts = stepRun && contingency.parts.length ? attemptsOfContingency(state, stepRun, contingency) : []
-  for (const cell of element.querySelectorAll<HTMLElement>('[data-aside-part]')) {
-    const part = Number(cell.dataset.asidePart)
+  for (const cell of element.querySelectorAll<HTMLElement>('[data-contingency-part]')) {
+    const part = Number(cell.dataset.contingencyPart)
     const progress = progressOfAttempt(attempts[part])
-    const expectations = [...element.querySelectorAll<HTMLElement>(`[data-of-aside-part="${part}"]`)]
+    const expectations = [...element.querySelectorAll<HTMLElement>(`[data-of-contingency-part="${part}"]`)]
     const shown = { ...progress, stepRun, cell: contingency.parts[part] }
     drawCell(page, cell, expectations, shown, controlOf?.(part, progress))
     mount(expectations.at(-1) ?? cell, 'afterend', page.controlsView(shown))
@@ -155,35 +157,35 @@ function drawCells(
 function requestFor(
   { seen }: RunState,
   stepRun: StepRun,
-  { id }: Trouble,
+  { id }: Symptom,
   part: number,
-): Extract<Request, { type: 'trouble' }> {
-  return { type: 'trouble', slot: stepRun.key, trouble: id, part, seen }
+): Extract<Request, { type: 'symptom' }> {
+  return { type: 'symptom', key: stepRun.key, symptom: id, part, seen }
 }
 
 /** Shows why this symptom's cells cannot run yet, or asks for the inputs that they lack. */
-function troubleObstacleView(page: RunPage, state: RunState, stepRun: StepRun, trouble: Trouble): unknown {
-  if (!trouble.parts.length || !page.isUnderWay) return nothing
-  if ([...state.running].some((attempt) => isAttemptAt(attempt, trouble))) return nothing
-  const refusal = refusalOf(state, requestFor(state, stepRun, trouble, 0), page.isBusy)
+function symptomObstacleView(page: RunPage, state: RunState, stepRun: StepRun, symptom: Symptom): unknown {
+  if (!symptom.parts.length || !page.isUnderWay) return nothing
+  if ([...state.running].some((attempt) => isAttemptAt(attempt, symptom))) return nothing
+  const refusal = refusalOf(state, requestFor(state, stepRun, symptom, 0), page.isBusy)
   if (refusal) return html`<p class="sg-note">${refusal}</p>`
-  const lacking = inputsLacking(page, state, trouble.parts)
-  return lacking.length ? lackView(page, `trouble-${trouble.id}`, lacking) : nothing
+  const lacking = inputsLacking(page, state, symptom.parts)
+  return lacking.length ? lackView(page, `symptom-${symptom.id}`, lacking) : nothing
 }
 
-function troubleButton(
+function symptomButton(
   page: RunPage,
   state: RunState,
   stepRun: StepRun,
-  trouble: Trouble,
+  symptom: Symptom,
   part: number,
   { status, attempt }: CellProgress,
 ): unknown {
   if (status === 'running') return requestButton(page, 'Stop this cell', { type: 'stop', attempt: attempt?.id })
-  if (inputsLacking(page, state, trouble.parts.slice(part, part + 1)).length) return nothing
+  if (inputsLacking(page, state, symptom.parts.slice(part, part + 1)).length) return nothing
   const label = attempt ? 'Run this cell again' : 'Run this cell'
-  const request = requestFor(state, stepRun, trouble, part)
-  const cell = trouble.parts[part]
+  const request = requestFor(state, stepRun, symptom, part)
+  const cell = symptom.parts[part]
   if (!cell?.promptHost) return requestButton(page, label, request)
   return placesFor(cell).map(([onHost, words]) => requestButton(page, words, { ...request, onHost }))
 }

@@ -13,7 +13,7 @@ import { barHeight, barView, headlineOf } from './bar.ts'
 import { drawCell, progressOfPart } from './cell.ts'
 import type { CellProgress } from './parts.ts'
 import { correctionsView, stepValuesView } from './corrections.ts'
-import { drawAbort, drawTroubles, foldContingencies, unfoldForPrinting } from './draw-contingencies.ts'
+import { drawAbort, drawSymptoms, foldContingencies, unfoldForPrinting } from './draw-contingencies.ts'
 import { PageFocus } from './focus.ts'
 import { gridView, revealShownRows } from './grid.ts'
 import { mount, setText } from './mount.ts'
@@ -72,7 +72,7 @@ function draw(page: RunPage): void {
   }
   const steps = [...host.querySelectorAll<HTMLElement>('sg-step')]
   const panels = steps.map((element) => drawStep(element, page, state, shownRunOf(element.dataset.step ?? '')))
-  drawTroubles(host, page, state, shownRunOf, panels.find(Boolean))
+  drawSymptoms(host, page, state, shownRunOf, panels.find(Boolean))
   drawAbort(host, page, state)
 }
 

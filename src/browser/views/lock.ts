@@ -11,7 +11,7 @@ type Page = Offering & Pick<RunPage, 'isBusy' | 'unlock'>
 
 /** Shows why the step waits for the lock, and what a person can do about it. */
 export function lockView(page: Page, state: RunState, question?: Extract<Question, { kind: 'lock' }>): TemplateResult {
-  const { text = state.lockTrouble?.text, holder = '' } = question ?? {}
+  const { text = state.lockProblem?.text, holder = '' } = question ?? {}
   const unlocking = page.choices
     .filter(({ id }) => id === 'unlock')
     .map(({ id, label, meaning, warning: note = '' }) => {
@@ -26,10 +26,10 @@ export function lockView(page: Page, state: RunState, question?: Extract<Questio
   </div>`
 }
 
-function standingView({ isBusy }: Page, { lockTrouble }: RunState, text = ''): TemplateResult {
-  if (lockTrouble?.kind === 'lost') return html`<p><strong>No further action starts.</strong> ${text}</p>`
+function standingView({ isBusy }: Page, { lockProblem }: RunState, text = ''): TemplateResult {
+  if (lockProblem?.kind === 'lost') return html`<p><strong>No further action starts.</strong> ${text}</p>`
   if (!isBusy) return html`<p><strong>This run is not in the queue for its lock.</strong> Run the step to join it.</p>`
-  return lockTrouble
+  return lockProblem
     ? html`<p><strong>Waiting for the lock to answer.</strong> ${text}</p>
         <p>This step goes on by itself once it does.</p>`
     : html`<p><strong>In the queue for the lock.</strong> ${text}</p>

@@ -30,7 +30,7 @@ export function panelView(page: Page, state: RunState, stepRun: StepRun): unknow
   // Each question gets a new form, so that an answer is never left standing for the next question.
   const occasion = JSON.stringify([key, question, state.lastDecision])
   if (phase === 'failed' || phase === 'unknown') return keyed(occasion, failureView(page, state, stepRun))
-  if (!question) return state.lockTrouble?.kind === 'lost' ? lockView(page, state) : nothing
+  if (!question) return state.lockProblem?.kind === 'lost' ? lockView(page, state) : nothing
   return keyed(
     occasion,
     html`<div class="sg-panel sg-question" role="group" aria-label="Question" tabindex="-1">

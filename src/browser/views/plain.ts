@@ -8,7 +8,7 @@ import { button } from './controls.ts'
 /** Leads to the sections that the document has for when things go wrong. */
 export function offeredView({ created }: RunState): unknown {
   const show = (id: string): void => {
-    const details = document.querySelector<HTMLDetailsElement>(`sg-trouble[data-trouble="${CSS.escape(id)}"] > details`)
+    const details = document.querySelector<HTMLDetailsElement>(`sg-symptom[data-symptom="${CSS.escape(id)}"] > details`)
     details?.toggleAttribute('open', true)
     details?.querySelector('summary')?.focus({ preventScroll: true })
     details?.scrollIntoView({ block: 'start' })

@@ -43,7 +43,7 @@ function scopeView(page: RunPage, state: RunState, { children }: Pick<Scope, 'ch
 
 function stepRunView(page: RunPage, state: RunState, stepRun: StepRun): TemplateResult {
   const label = `${numberOf(state, stepRun)}. ${textAt(state, stepRun, stepRun.step.title)}${stepRun.step.irreversible ? ' (irreversible)' : ''}`
-  return html`<li data-slot=${stepRun.key}>
+  return html`<li data-key=${stepRun.key}>
     ${rowView(page, stepRun, label, standingOf(state, stepRun), stepRun === page.current && !state.isAborted)}
   </li>`
 }
@@ -91,10 +91,10 @@ function rowView(
 /** Scrolls the sidebar, but not the page, to the current step whenever that step changes. */
 export function revealCurrentStep(rail: HTMLElement): void {
   const row = rail.querySelector('[aria-current="step"]')
-  const slot = row?.parentElement?.dataset.slot
+  const key = row?.parentElement?.dataset.key
   const pane = rail.closest('.sidebar-pane')
-  if (!row || !pane?.clientHeight || rail.dataset.revealed === slot) return
-  rail.dataset.revealed = slot
+  if (!row || !pane?.clientHeight || rail.dataset.revealed === key) return
+  rail.dataset.revealed = key
   const [top, { height }] = [
     row.getBoundingClientRect().top - pane.getBoundingClientRect().top,
     row.getBoundingClientRect(),

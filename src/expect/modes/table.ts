@@ -2,7 +2,7 @@ import { fill, segmentsOf, ValueError, type Lookup } from '../../plan/template.t
 import { GridError, type Grid } from '../tables/grid.ts'
 import { readGrid } from '../tables/read.ts'
 import { isBound, numberIn, readBound } from '../output/numbers.ts'
-import type { Finding, Mode } from '../output/verdict.ts'
+import type { ModeVerdict, Mode } from '../output/verdict.ts'
 import { Pattern } from '../output/pattern.ts'
 import { parseRange, versionProblem } from '../output/versions.ts'
 import { Marks, quote, showChecks } from '../output/shown.ts'
@@ -76,7 +76,7 @@ export const table: Mode = ({ body, rows }, lookup) => {
   const size = count === undefined ? 'at least one row' : plural(count, 'row')
   const checks = [...rules.map(({ text }) => text), `(${size})`]
   const columns = rules.map(({ column }) => column)
-  return (output): Finding => {
+  return (output): ModeVerdict => {
     const marks = new Marks()
     let grid: Grid
     try {

@@ -26,10 +26,10 @@ export interface Verdict {
   seen: ShownLine[]
 }
 
-export type Finding = Omit<Verdict, 'mode'>
+export type ModeVerdict = Omit<Verdict, 'mode'>
 
 /**
  * Reads a block, and returns a function that judges cleaned output. Two stages let the parser find a bad block early.
  * @throws ValueError where the block, or a value in it, is unusable.
  */
-export type Mode = (expectation: Expectation, lookup: Lookup) => (output: string, now: number) => Finding
+export type Mode = (expectation: Expectation, lookup: Lookup) => (output: string, now: number) => ModeVerdict

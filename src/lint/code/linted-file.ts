@@ -75,13 +75,13 @@ function ownSteps(body: PlanNode[]): Step[] {
   return body.flatMap((node) => (node.kind === 'step' ? [node] : node.kind === 'loop' ? ownSteps(node.body) : []))
 }
 
-export function contingenciesOf({ troubles = [], rollback }: Step): Contingency[] {
-  return rollback ? [...troubles, rollback] : troubles
+export function contingenciesOf({ troubles: symptoms = [], rollback }: Step): Contingency[] {
+  return rollback ? [...symptoms, rollback] : symptoms
 }
 
 /** The steps, each followed by its symptoms and its rollback, and then the symptoms of the whole runbook. */
-export function ownersOfCells(steps: Step[], { troubles = [] }: Plan): (Step | Contingency)[] {
-  return [...steps.flatMap((step) => [step, ...contingenciesOf(step)]), ...troubles]
+export function ownersOfCells(steps: Step[], { troubles: symptoms = [] }: Plan): (Step | Contingency)[] {
+  return [...steps.flatMap((step) => [step, ...contingenciesOf(step)]), ...symptoms]
 }
 
 const readShell = memoise((code) => {

@@ -120,7 +120,7 @@ function codesIn(body: PlanNode[]): Code[] {
 
 /** A rollback, or a symptom of a whole runbook, may run after any step. */
 function codesInOrder(plan: Plan): Code[] {
-  const symptoms = [plan, ...includesIn(plan.body)].flatMap(({ troubles = [] }) => troubles)
+  const symptoms = [plan, ...includesIn(plan.body)].flatMap(({ troubles: symptoms = [] }) => symptoms)
   const rollbacks = stepsOf(plan.body).flatMap(({ rollback }) => rollback ?? [])
   return [...codesIn(plan.body), ...[...symptoms, ...rollbacks.reverse()].flatMap(codesOf)]
 }

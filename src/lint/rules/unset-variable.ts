@@ -33,10 +33,10 @@ class Flow {
     for (const { plan } of linted.includers) this.#learn(variablesOf(plan), plan.body)
     this.#learn(variablesOf(linted.plan), [])
     this.#follow(linted.plan.body)
-    const { troubles = [] } = linted.plan
+    const { troubles: symptoms = [] } = linted.plan
     // A symptom of the whole runbook may be run at any point, even in a loop.
-    if (troubles.length) this.#learn([], linted.plan.body)
-    for (const trouble of troubles) this.#contingency(trouble)
+    if (symptoms.length) this.#learn([], linted.plan.body)
+    for (const symptom of symptoms) this.#contingency(symptom)
   }
 
   #learn(inputs: { name: string; variable?: string }[], body: PlanNode[]): void {

@@ -39,7 +39,7 @@ function mentionsIn(plan: Plan): Mentions {
   for (const node of planNodesIn(plan.body)) {
     for (const name of namesUsedBy(node)) readers.set(name, (readers.get(name) ?? new Set<PlanNode>()).add(node))
   }
-  const contingencies = stepsOf(plan.body).flatMap(({ troubles = [], rollback }) => [...troubles, rollback])
+  const contingencies = stepsOf(plan.body).flatMap(({ troubles: symptoms = [], rollback }) => [...symptoms, rollback])
   const cells = [...contingencies, ...(plan.troubles ?? [])].flatMap((contingency) => contingency?.parts ?? [])
   const found = { readers, inContingencies: new Set(cells.flatMap(namesInCell)) }
   mentions.set(plan, found)

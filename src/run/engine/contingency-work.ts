@@ -4,7 +4,7 @@ import { namesInCell } from '../../plan/names.ts'
 import { onChosenHost } from '../../plan/plain.ts'
 import type { Contingency, Cell } from '../../plan/plan.ts'
 import { ValueError } from '../../plan/template.ts'
-import { troublesAt } from '../progress/contingencies.ts'
+import { symptomsAt } from '../progress/contingencies.ts'
 import { askedAgain, lostInputs, lostSecret } from '../progress/lost-secrets.ts'
 import { undoingFor } from '../progress/undoing.ts'
 import { inputsNeededBy } from '../progress/unset-variables.ts'
@@ -19,14 +19,14 @@ interface ContingencyWork {
   cells: [part: number, cell: Cell][]
 }
 
-export function workOf(state: RunState, request: Extract<Request, { type: 'trouble' | 'rollback' }>): ContingencyWork {
-  const isTrouble = request.type === 'trouble'
-  const stepRun = isTrouble ? state.stepRuns.get(request.slot) : undoingFor(state, request)?.act.stepRun
+export function workOf(state: RunState, request: Extract<Request, { type: 'symptom' | 'rollback' }>): ContingencyWork {
+  const isSymptom = request.type === 'symptom'
+  const stepRun = isSymptom ? state.stepRuns.get(request.key) : undoingFor(state, request)?.act.stepRun
   const contingency =
-    stepRun && (isTrouble ? troublesAt(state, stepRun).find(({ id }) => id === request.trouble) : stepRun.step.rollback)
+    stepRun && (isSymptom ? symptomsAt(state, stepRun).find(({ id }) => id === request.symptom) : stepRun.step.rollback)
   if (!stepRun || !contingency) throw new Error('a request that names nothing was let through')
-  const cells = [...contingency.parts.entries()].filter(([part]) => !isTrouble || part === request.part)
-  const onHost = isTrouble && request.onHost
+  const cells = [...contingency.parts.entries()].filter(([part]) => !isSymptom || part === request.part)
+  const onHost = isSymptom && request.onHost
   return { stepRun, contingency, cells: cells.map(([part, cell]) => [part, onChosenHost(cell, onHost)]) }
 }
 

@@ -33,7 +33,7 @@ export interface RunEffects extends DriveEffects, Redaction, Rejudging {
 export class RunController {
   readonly #effects: RunEffects
   #work?: Promise<void>
-  #troubleWork?: Promise<void>
+  #symptomWork?: Promise<void>
   #isStopped = false
 
   constructor(effects: RunEffects) {
@@ -56,7 +56,7 @@ export class RunController {
         return this.#reload(request, by)
       case 'approve':
         return this.#approve(request, by)
-      case 'trouble':
+      case 'symptom':
       case 'rollback':
         return this.#runContingency(request, by)
       case 'roll-back-all':
@@ -95,11 +95,11 @@ export class RunController {
   }
 
   async rested(): Promise<void> {
-    await Promise.all([this.#work, this.#troubleWork])
+    await Promise.all([this.#work, this.#symptomWork])
   }
 
   #lostFolder(request: Request): string | undefined {
-    if (!('slot' in request) || ['from', 'skip', 'trouble'].includes(request.type)) return undefined
+    if (!('key' in request) || ['from', 'skip', 'symptom'].includes(request.type)) return undefined
     return this.#effects.lostFolder(request)
   }
 
@@ -111,7 +111,7 @@ export class RunController {
     rejudgeWaiting(effects)
     const options = 'pace' in request ? request : { pace: 'step' as const }
     // An answer or an override may have settled its step already, and the next one was not asked for.
-    const phase = effects.state.stepRuns.get(request.slot)?.phase ?? ''
+    const phase = effects.state.stepRuns.get(request.key)?.phase ?? ''
     const isDone = options.pace === 'step' && !['idle', 'waiting', 'running'].includes(phase)
     const isStopped = (): boolean => isDone || this.#isStopped
     this.#occupy(() => drive(effects, { ...options, by, isStopped, stop: () => this.hold() }))
@@ -120,7 +120,7 @@ export class RunController {
   #approve(request: RequestOf<'approve'>, by: Actor): string | undefined {
     const refusal = this.#effects.recordPrepared(request, by)
     if (refusal) return this.#effects.mask(refusal)
-    if (!this.#effects.state.stepRuns.get(request.slot)?.question) this.#drive(request, by)
+    if (!this.#effects.state.stepRuns.get(request.key)?.question) this.#drive(request, by)
     return undefined
   }
 
@@ -133,14 +133,14 @@ export class RunController {
     return undefined
   }
 
-  #runContingency(request: RequestOf<'trouble' | 'rollback'>, by: Actor): string | undefined {
+  #runContingency(request: RequestOf<'symptom' | 'rollback'>, by: Actor): string | undefined {
     const effects = this.#effects
     const work = workOf(effects.state, request)
     const lack = lackOf(effects, work)
     if (lack) return effects.mask(lack)
     if (request.type === 'rollback') this.#occupy(() => this.#rollBack(request, by))
     else
-      this.#troubleWork = runContingency(effects, work, { by }, () => false)
+      this.#symptomWork = runContingency(effects, work, { by }, () => false)
         .then(effects.rest)
         .catch(effects.onFatal)
     return undefined

@@ -6,7 +6,7 @@ import { isAction, stepsOf, variableOf, type Input } from '../../plan/plan.ts'
 import { namesIn } from '../../plan/template.ts'
 import { pointOfNoReturnAfter } from '../actions/acts.ts'
 import { inputsBehind, namesReadBy, isImplicitInput } from '../actions/dependencies.ts'
-import { runningContingency, troublesAt } from '../progress/contingencies.ts'
+import { runningContingency, symptomsAt } from '../progress/contingencies.ts'
 import { lockWayOf } from '../progress/lock.ts'
 import { askedAgain } from '../progress/lost-secrets.ts'
 import { standsAtEditedCheck } from '../progress/edited.ts'
@@ -30,7 +30,7 @@ export function refusalOf(state: RunState, request: Request, busy: boolean): str
   if (isFinished(state)) return 'This run is over. Start a new one.'
   if (request.type === 'check-lock') return undefined
   if (request.type === 'lock') return refusalOfLockWay(state, request)
-  if (request.type === 'trouble') return refusalOfTrouble(state, request, busy)
+  if (request.type === 'symptom') return refusalOfSymptom(state, request, busy)
   if (busy) return STEP_IS_RUNNING
   if (request.type === 'inputs') return refusalOfChange(state, request)
   if (request.type === 'accept-shell') {
@@ -52,8 +52,8 @@ export function refusalOf(state: RunState, request: Request, busy: boolean): str
     return request.from && refusalOf(state, { type: 'from', ...request.from, seen: request.seen }, busy)
   }
 
-  const stepRun = state.stepRuns.get(request.slot)
-  if (!stepRun) return `This run has no step "${request.slot}".`
+  const stepRun = state.stepRuns.get(request.key)
+  if (!stepRun) return `This run has no step "${request.key}".`
   if (statusOf(state, stepRun) === 'locked') {
     return `Step "${stepRun.key}" is locked: it waits for step "${currentSteps(state)[0]?.key}".`
   }
@@ -74,7 +74,7 @@ function refusalOfNote(text: string): string | undefined {
 /** The steps that a request is about: the one that it names, and perhaps the others of its batch that have failed. */
 export function subjectsOf(state: RunState, request: StepRequest): StepRun[] {
   const isForBatch = 'batch' in request && request.batch === true
-  return currentSteps(state).filter((stepRun) => stepRun.key === request.slot || (isForBatch && hasFailed(stepRun)))
+  return currentSteps(state).filter((stepRun) => stepRun.key === request.key || (isForBatch && hasFailed(stepRun)))
 }
 
 /** The rollbacks that one request for all of them stands for, in their order. */
@@ -84,7 +84,7 @@ export function rollbacksOf(
 ): Extract<Request, { type: 'rollback' }>[] {
   const open = openRollbacks(state)
   return (pastIrreversible?.trim() ? open : rollbacksInOneGo(open)).map(({ act, pointOfNoReturn }) => ({
-    ...{ type: 'rollback', slot: act.stepRun.key, act: act.id, seen },
+    ...{ type: 'rollback', key: act.stepRun.key, act: act.id, seen },
     pastIrreversible: pointOfNoReturn && pastIrreversible,
   }))
 }
@@ -166,19 +166,19 @@ function refusalOfLockWay(state: RunState, request: Extract<Request, { type: 'lo
 }
 
 /** A symptom's cells may run beside a step, but never as a way round a gate or a lock. */
-function refusalOfTrouble(
+function refusalOfSymptom(
   state: RunState,
-  request: Extract<Request, { type: 'trouble' }>,
+  request: Extract<Request, { type: 'symptom' }>,
   busy: boolean,
 ): string | undefined {
-  const stepRun = state.stepRuns.get(request.slot)
-  const trouble = stepRun && troublesAt(state, stepRun).find(({ id }) => id === request.trouble)
-  if (!stepRun || !trouble?.parts[request.part])
-    return `Step "${request.slot}" has no symptom "${request.trouble}" with such a cell.`
-  if (busy && (trouble.section === 'rollback' || state.isAborting)) return STEP_IS_RUNNING
+  const stepRun = state.stepRuns.get(request.key)
+  const symptom = stepRun && symptomsAt(state, stepRun).find(({ id }) => id === request.symptom)
+  if (!stepRun || !symptom?.parts[request.part])
+    return `Step "${request.key}" has no symptom "${request.symptom}" with such a cell.`
+  if (busy && (symptom.section === 'rollback' || state.isAborting)) return STEP_IS_RUNNING
   if (statusOf(state, stepRun) === 'locked') return `Step "${stepRun.key}" is locked, and so are its symptoms.`
   if (state.created.lock !== undefined && !state.hasLock && !state.isLockWaived && !state.isPasted)
-    return state.lockTrouble?.text ?? `This run does not hold the lock ${state.created.lock} yet.`
+    return state.lockProblem?.text ?? `This run does not hold the lock ${state.created.lock} yet.`
   if (runningContingency(state)) return 'Another cell of a symptom or a rollback is running. Wait for it, or stop it.'
   return request.seen < state.lastContingency
     ? 'Such a cell has been run since you last saw the run. Look again first.'
@@ -188,9 +188,9 @@ function refusalOfTrouble(
 function refusalOfRollback(state: RunState, request: Extract<Request, { type: 'rollback' }>): string | undefined {
   const offer = undoingFor(state, request)
   if (!offer || offer.status === 'no rollback')
-    return `Step "${request.slot}" has no rollback, or has started no action.`
-  if (offer.status === 'passed') return `Step "${request.slot}" has been rolled back already.`
-  const wish = `rolling back step "${request.slot}"`
+    return `Step "${request.key}" has no rollback, or has started no action.`
+  if (offer.status === 'passed') return `Step "${request.key}" has been rolled back already.`
+  const wish = `rolling back step "${request.key}"`
   const barred = refusalAtPointOfNoReturn(offer.pointOfNoReturn, wish, request.pastIrreversible)
   if (barred) return barred
   return request.seen < state.lastContingency

@@ -89,7 +89,7 @@ export function tryReload(
   if (lost) return { refusal: lost }
   const caution = cautionAboutUndoing(state, changed.plan)
   const { from, reason } = request
-  if (from) record({ type: 'reopened', slot: from.slot, reason: from.pastIrreversible?.trim() || undefined, by })
+  if (from) record({ type: 'reopened', slot: from.key, reason: from.pastIrreversible?.trim() || undefined, by })
   const settled = stepRunsOf(state).filter(isSettled)
   recordReload(state, { ...changed, reason }, by, record)
   const undone = settled.find((stepRun) => state.stepRuns.get(stepRun.key) !== stepRun)

@@ -24,7 +24,7 @@ export function eventsOf(
   state: RunState,
   request: Exclude<
     Request,
-    { type: 'stop' | 'signal' | 'trouble' | 'rollback' | 'roll-back-all' | 'reload' | 'approve' }
+    { type: 'stop' | 'signal' | 'symptom' | 'rollback' | 'roll-back-all' | 'reload' | 'approve' }
   >,
   by: Actor,
   redaction: Redaction,
@@ -52,32 +52,32 @@ export function eventsOf(
   if (request.type === 'replace-folder') return [{ type: 'folder-replaced', from: request.from, to: request.to, by }]
   if (request.type === 'lock')
     return [{ type: 'lock-decided', way: request.way, reason: redaction.mask(request.reason.trim()), by }]
-  const { slot } = request
-  const slots = subjectsOf(state, request).map(({ key }) => key)
+  const { key: stepKey } = request
+  const keys = subjectsOf(state, request).map(({ key }) => key)
   const chooser: Actor = 'byFlag' in request && request.byFlag ? { ...by, via: 'flag' } : by
   switch (request.type) {
     case 'run':
       return []
     case 'attest':
-      return [{ type: 'attested', slot, part: request.part, anyValue: request.anyValue, by }]
+      return [{ type: 'attested', slot: stepKey, part: request.part, anyValue: request.anyValue, by }]
     case 'type':
-      return [{ type: 'typed', slot, text: request.text, anyValue: request.anyValue, by }]
+      return [{ type: 'typed', slot: stepKey, text: request.text, anyValue: request.anyValue, by }]
     case 'skip': {
       const [doubt] = subjectsOf(state, request).map(({ step }) => doubtOf(step))
       const reason = `Skipped ${request.byFlag ? 'as doubtful' : `by ${by.user}`}.${doubt ? ` ${doubt}` : ''}`
-      return [{ type: 'step-skipped', slot, reason, by: chooser }]
+      return [{ type: 'step-skipped', slot: stepKey, reason, by: chooser }]
     }
     case 'choose':
-      return [{ type: 'step-chosen', slot, onHost: request.onHost, by: chooser }]
+      return [{ type: 'step-chosen', slot: stepKey, onHost: request.onHost, by: chooser }]
     case 'rerun':
-      return slots.map((slot) => ({ type: 'rerun', slot, by }))
+      return keys.map((key) => ({ type: 'rerun', slot: key, by }))
     case 'recheck':
-      return slots.map((slot) => ({ type: 'rechecked', slot, by }))
+      return keys.map((key) => ({ type: 'rechecked', slot: key, by }))
     case 'override':
-      return slots.map((slot) => ({ type: 'overridden', slot, reason: redaction.mask(request.reason.trim()), by }))
+      return keys.map((key) => ({ type: 'overridden', slot: key, reason: redaction.mask(request.reason.trim()), by }))
     case 'from': {
       const reason = reasonOf(request.pastIrreversible, redaction)
-      return [{ type: 'reopened', slot, reason, by }, ...given(request.inputs)]
+      return [{ type: 'reopened', slot: stepKey, reason, by }, ...given(request.inputs)]
     }
   }
 }
@@ -104,7 +104,7 @@ export function inputEvents(
 }
 
 export function rollbackRequest({ seen }: RunState, { act }: Undoing): Extract<Request, { type: 'rollback' }> {
-  return { type: 'rollback', slot: act.stepRun.key, act: act.id, seen }
+  return { type: 'rollback', key: act.stepRun.key, act: act.id, seen }
 }
 
 export function reasonOf(text: string | undefined, redaction: Redaction): string | undefined {

@@ -23,7 +23,7 @@ export function nextByFlags(
   if (question?.kind === 'choice') return yes ? choiceByFlags(state, stepRun, doubtful) : undefined
   if (question?.kind === 'input') return defaultsFor(state, question.names)
   if (question && question.kind !== 'lock' ? !isAnswered(answers, stepRun, question) : !yes) return undefined
-  return { type: 'run', slot: stepRun.key, pace: yes ? 'on' : 'step', seen: state.seen }
+  return { type: 'run', key: stepRun.key, pace: yes ? 'on' : 'step', seen: state.seen }
 }
 
 /** The request that gives late inputs their defaults, where they have one, so that nobody has to be asked. */
@@ -37,8 +37,8 @@ function defaultsFor(state: RunState, names: string[]): Request | undefined {
 
 /** What has been chosen in this run holds, so that a step is never tried again in another place unasked. */
 function choiceByFlags(state: RunState, stepRun: StepRun, given?: DoubtfulWay): Request | undefined {
-  const at = { slot: stepRun.key, seen: state.seen, byFlag: true }
-  const way = given ?? (state.choices.some(({ slot }) => slot === stepRun.key) ? 'run' : state.created.doubtful)
+  const at = { key: stepRun.key, seen: state.seen, byFlag: true }
+  const way = given ?? (state.choices.some(({ key }) => key === stepRun.key) ? 'run' : state.created.doubtful)
   const onHost = isHostChosen(state, cautionOf(stepRun.step).promptHost)
   if (way === 'run' || !isStillDoubtful(state, stepRun.step)) return { type: 'choose', onHost, ...at }
   return way === 'skip' ? { type: 'skip', ...at } : undefined

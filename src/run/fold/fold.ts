@@ -76,8 +76,9 @@ export function apply(state: RunState, event: RunEvent): void {
   advanceCursors(state)
   state.seen++
   // A note may come days after the end, and must not make the run look that long.
-  const isAside = ['noted', 'notify-failed', 'version-raised'].includes(event.type)
-  if (!isAside && (event.type !== 'shell-taken' || event.by)) state.updatedAt = Math.max(event.at, state.created.at)
+  const isBookkeeping = ['noted', 'notify-failed', 'version-raised'].includes(event.type)
+  if (!isBookkeeping && (event.type !== 'shell-taken' || event.by))
+    state.updatedAt = Math.max(event.at, state.created.at)
   if (event.type === 'rerun' || event.type === 'reopened' || event.type === 'reloaded') state.lastRestart = state.seen
   if (DECISIONS.has(event.type)) state.lastDecision = state.seen
   if ('reason' in event && event.reason && 'by' in event && event.by) state.reasons.push(event.reason)
@@ -114,7 +115,7 @@ function applyToRun(state: RunState, event: Exclude<RunEvent, { slot: string }>)
     case 'runner-started':
       return markOrphaned(state)
     case 'handed-over':
-      Object.assign(state, { isPasted: true, hasLock: false, lockTrouble: undefined, isLockWaived: false })
+      Object.assign(state, { isPasted: true, hasLock: false, lockProblem: undefined, isLockWaived: false })
       dropQuestions(state, 'lock')
       dropQuestions(state, 'approve')
       return markOrphaned(state)
@@ -149,13 +150,13 @@ function applyToRun(state: RunState, event: Exclude<RunEvent, { slot: string }>)
     case 'cell-masked':
       return maskResult(state, event)
     case 'lock-taken':
-      Object.assign(state, { hasLock: true, lockTrouble: undefined, isLockWaived: false })
+      Object.assign(state, { hasLock: true, lockProblem: undefined, isLockWaived: false })
       return dropQuestions(state, 'lock')
     case 'lock-troubled':
       state.hasLock &&= event.trouble?.kind !== 'lost'
-      return void Object.assign(state, { lockTrouble: event.trouble, isLockWaived: false })
+      return void Object.assign(state, { lockProblem: event.trouble, isLockWaived: false })
     case 'lock-decided':
-      Object.assign(state, event.way === 'waive' ? { isLockWaived: true } : { lockTrouble: undefined })
+      Object.assign(state, event.way === 'waive' ? { isLockWaived: true } : { lockProblem: undefined })
       return dropQuestions(state, 'lock')
     case 'aborted':
       state.isAborted = true
@@ -164,7 +165,7 @@ function applyToRun(state: RunState, event: Exclude<RunEvent, { slot: string }>)
     case 'aside-started':
       return startContingency(state, event)
     case 'trouble-matched':
-      return void attemptAt(state, event.attempt).troubles.push(event.trouble)
+      return void attemptAt(state, event.attempt).symptoms.push(event.trouble)
     case 'signalled':
       return void attemptAt(state, event.attempt)
     case 'group-entered':

@@ -7,7 +7,7 @@ export function maskResult(state: RunState, { attempt: id, quotes, first, variab
   const attempt = attemptAt(state, id)
   const { result, firstResult } = attempt
   if (!result) throw new Error(`attempt ${id} has no result to mask`)
-  const stepRun = state.stepRuns.get(attempt.slot)
+  const stepRun = state.stepRuns.get(attempt.key)
   if (stepRun && result.message && quotes.message)
     stepRun.message &&= stepRun.message.split(result.message).join(quotes.message)
   attempt.result = { ...result, ...quotes }

@@ -23,7 +23,7 @@ export function reload(state: RunState, plan: Plan, mending: Mending = {}): void
     else state.groups.set(node.key, node)
   }
   for (const attempt of state.running) {
-    if (attempt.contingency || state.stepRuns.get(attempt.slot)?.parts[attempt.part]?.attempt === attempt.id) continue
+    if (attempt.contingency || state.stepRuns.get(attempt.key)?.parts[attempt.part]?.attempt === attempt.id) continue
     attempt.endedAt = Math.max(state.updatedAt, attempt.startedAt)
     state.running.delete(attempt)
   }

@@ -20,14 +20,14 @@ export function rename(state: RunState, renamed: Renamed): void {
   for (const stepRun of new Set([...state.stepRuns.values(), ...state.acts.map((act) => act.stepRun)]))
     Object.assign(stepRun, { key: keyAfter(renamed, stepRun.key), step: stepAfter(stepRun.step) })
   for (const attempt of state.attempts) {
-    attempt.firstSlot ??= attempt.slot
-    Object.assign(attempt, { slot: keyAfter(renamed, attempt.slot), step: stepAfter(attempt.step) })
+    attempt.firstKey ??= attempt.key
+    Object.assign(attempt, { key: keyAfter(renamed, attempt.key), step: stepAfter(attempt.step) })
   }
-  state.lastAttempts = new Map([...state.lastAttempts.values()].map((attempt) => [attempt.slot, attempt]))
-  for (const choice of state.choices) choice.slot = keyAfter(renamed, choice.slot)
+  state.lastAttempts = new Map([...state.lastAttempts.values()].map((attempt) => [attempt.key, attempt]))
+  for (const choice of state.choices) choice.key = keyAfter(renamed, choice.key)
   const kept: RunState['kept'] = new Map()
   for (const [key, attempts] of state.kept) {
-    const after = key.replace(/(?<= ).*/s, (slot) => keyAfter(renamed, slot))
+    const after = key.replace(/(?<= ).*/s, (key) => keyAfter(renamed, key))
     kept.set(after, [...(kept.get(after) ?? []), ...attempts])
   }
   state.kept = kept

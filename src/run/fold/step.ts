@@ -5,7 +5,7 @@ import { markReplaced } from '../actions/acts.ts'
 import { payDebts, prepareRepayment } from '../actions/debts.ts'
 import { occasionOf, describeApprovals, signaturesOf } from '../progress/approvals.ts'
 import { confirm } from '../progress/confirmations.ts'
-import { isRollback, troublesAt, valuesForContingency } from '../progress/contingencies.ts'
+import { isRollback, symptomsAt, valuesForContingency } from '../progress/contingencies.ts'
 import { noteSecret } from '../progress/lost-secrets.ts'
 import { expirePreconditions, isBroken, isDone, isWrittenOff, keptKey, recheckableParts } from '../progress/parts.ts'
 import type { EventOf, RunEvent } from '../state/events.ts'
@@ -26,7 +26,7 @@ export function applyToStep(state: RunState, stepRun: StepRun, event: Extract<Ru
       stepRun.values = valuesBefore(state, stepRun)
       return halt(stepRun, 'skipped', event.reason)
     case 'step-chosen':
-      stepRun.choice = { slot: stepRun.key, promptHost: cautionOf(stepRun.step).promptHost, onHost: event.onHost }
+      stepRun.choice = { key: stepRun.key, promptHost: cautionOf(stepRun.step).promptHost, onHost: event.onHost }
       state.choices.push(stepRun.choice)
       return halt(stepRun, 'idle', undefined)
     case 'step-failed':
@@ -128,7 +128,7 @@ export function startContingency(state: RunState, event: EventOf<'aside-started'
     : undefined
   const stepRun = found(isOfStep ? act?.stepRun : state.stepRuns.get(beside), `step ${beside}`)
   const name = `cell ${part} beside step ${beside}`
-  const named = isOfStep ? stepRun.step.rollback : troublesAt(state, stepRun).find(({ id }) => id === trouble)
+  const named = isOfStep ? stepRun.step.rollback : symptomsAt(state, stepRun).find(({ id }) => id === trouble)
   const contingency = found(named, name)
   const values = valuesForContingency(state, stepRun, contingency, part)
   Object.assign(addAttempt(state, stepRun, found(contingency.parts[part], name), values, event), { contingency, act })
@@ -144,11 +144,11 @@ function addAttempt(
 ): Attempt {
   const { attempt: id, part, lane, host, at: startedAt } = event
   if (id !== state.attempts.length + 1) throw new Error(`attempt ${id} is out of order`)
-  const { key: slot, step } = stepRun
+  const { key, step } = stepRun
   const cell = onChosenHost(written, host !== undefined)
   const attempt = {
     id,
-    slot,
+    key,
     step,
     part,
     cell,
@@ -157,7 +157,7 @@ function addAttempt(
     given: state.given,
     lane,
     host,
-    troubles: [],
+    symptoms: [],
     startedAt,
   }
   state.attempts.push(attempt)
@@ -178,7 +178,7 @@ export function endCell(state: RunState, event: EventOf<'cell-ended'>): void {
   if (event.followed) attempt.contexts = event.followed
   if (event.contexts) state.contexts = { ...state.contexts, ...event.contexts }
   if (attempt.contingency) return
-  const stepRun = found(state.stepRuns.get(attempt.slot), `step ${attempt.slot}`)
+  const stepRun = found(state.stepRuns.get(attempt.key), `step ${attempt.key}`)
   if (stepRun.act && !attempt.cell.verify)
     stepRun.act.contexts = { ...event.contexts, ...stepRun.act.contexts, ...event.followed }
   if (event.outcome === 'failed' || event.outcome === 'unknown') {

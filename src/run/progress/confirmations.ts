@@ -33,7 +33,7 @@ export function changedSince(
   if (!confirmed || confirmed.anyValue) return undefined
   const repeats = state.attempts
     .slice(confirmed.attempts)
-    .filter((attempt) => attempt.slot === stepRun.key && !attempt.contingency && attempt.part < part)
+    .filter((attempt) => attempt.key === stepRun.key && !attempt.contingency && attempt.part < part)
   const now = valuesOf(state, stepRun)
   const [before, after] = [textsIn(state, confirmed.values), textsIn(state, now)]
   const set = new Set(repeats.flatMap(({ result }) => Object.keys(result?.changes?.variables ?? {})))

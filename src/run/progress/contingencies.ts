@@ -1,5 +1,5 @@
 // Where symptoms and rollbacks stand. Their cells are attempts like any other, but they unlock nothing.
-import type { Contingency, Trouble } from '../../plan/plan.ts'
+import type { Contingency, Symptom } from '../../plan/plan.ts'
 import { valuesOf, valuesOfAct } from '../state/lookup.ts'
 import { isBroken } from './parts.ts'
 import type { Attempt, RunState, StepRun } from '../state/state.ts'
@@ -7,16 +7,16 @@ import { includesAround } from '../state/tree.ts'
 import { type Values, withChanges } from '../state/values.ts'
 
 /** The symptoms that apply at this step: its own, then those of each runbook around it. */
-export function troublesAt(state: RunState, stepRun: StepRun): Trouble[] {
+export function symptomsAt(state: RunState, stepRun: StepRun): Symptom[] {
   const owners = [stepRun.step, ...includesAround(stepRun).reverse(), state.created.plan]
-  return owners.flatMap(({ troubles }) => troubles ?? [])
+  return owners.flatMap(({ troubles: symptoms }) => symptoms ?? [])
 }
 
 /** The symptoms that were found in the output of this step's running or failed cell. */
-export function matchedTroubles(state: RunState, stepRun: StepRun): Trouble[] {
+export function matchedSymptoms(state: RunState, stepRun: StepRun): Symptom[] {
   const open = stepRun.parts.filter((part) => part.status === 'running' || isBroken(part))
-  const ids = open.flatMap(({ attempt = 0 }) => state.attempts[attempt - 1]?.troubles ?? [])
-  return troublesAt(state, stepRun).filter(({ id }) => ids.includes(id))
+  const ids = open.flatMap(({ attempt = 0 }) => state.attempts[attempt - 1]?.symptoms ?? [])
+  return symptomsAt(state, stepRun).filter(({ id }) => ids.includes(id))
 }
 
 export function runningContingency(state: RunState): Attempt | undefined {
@@ -42,7 +42,7 @@ export function attemptsOfContingency(
 ): (Attempt | undefined)[] {
   const own = state.attempts.filter(
     (attempt) =>
-      isAttemptAt(attempt, contingency) && (attempt.act ? attempt.act === stepRun.act : attempt.slot === stepRun.key),
+      isAttemptAt(attempt, contingency) && (attempt.act ? attempt.act === stepRun.act : attempt.key === stepRun.key),
   )
   const start = own.findLastIndex(({ part }) => part === 0)
   // A rollback always runs from its top, whereas a symptom's cells are picked one by one.

@@ -14,10 +14,10 @@ export function editedGatesOf(state: RunState): EditedGate[] {
       attempt.endedAt !== undefined &&
       (!hasPassed(attempt) || attempt.firstResult?.outcome === 'failed'),
   )
-  const gates = failures.flatMap(({ slot, step }): EditedGate[] => {
-    const stepRun = state.stepRuns.get(slot)
-    if (!ids.has(step.id)) return [{ step: slot, how: 'removed' }]
-    return stepRun && isSettled(stepRun) && !provesTheSame(step, stepRun.step) ? [{ step: slot, how: 'edited' }] : []
+  const gates = failures.flatMap(({ key, step }): EditedGate[] => {
+    const stepRun = state.stepRuns.get(key)
+    if (!ids.has(step.id)) return [{ step: key, how: 'removed' }]
+    return stepRun && isSettled(stepRun) && !provesTheSame(step, stepRun.step) ? [{ step: key, how: 'edited' }] : []
   })
   return [...new Map(gates.map((gate) => [gate.step, gate])).values()]
 }

@@ -11,11 +11,11 @@ export function describeLock({ lock, sharedLock }: Pick<Created, 'lock' | 'share
 }
 
 /** The one decision that would let the run go on, if its lock is what stands in the way. */
-export function lockWayOf({ lockTrouble, isLockWaived }: RunState): 'retake' | 'waive' | undefined {
-  if (lockTrouble?.kind === 'lost') return 'retake'
-  return lockTrouble?.kind === 'unreachable' && !isLockWaived ? 'waive' : undefined
+export function lockWayOf({ lockProblem, isLockWaived }: RunState): 'retake' | 'waive' | undefined {
+  if (lockProblem?.kind === 'lost') return 'retake'
+  return lockProblem?.kind === 'unreachable' && !isLockWaived ? 'waive' : undefined
 }
 
-export function describeLockTrouble({ lockTrouble, isLockWaived }: RunState): string | undefined {
-  return lockTrouble && `${lockTrouble.text}${isLockWaived ? ' The run has been told to go on without it.' : ''}`
+export function describeLockProblem({ lockProblem, isLockWaived }: RunState): string | undefined {
+  return lockProblem && `${lockProblem.text}${isLockWaived ? ' The run has been told to go on without it.' : ''}`
 }

@@ -39,7 +39,7 @@ export function noteSecret(
   attempt: Attempt,
   { name, isRepeat, digest }: Pick<EventOf<'secret-made'>, 'name' | 'isRepeat' | 'digest'>,
 ): void {
-  const stepRun = attempt.act?.stepRun ?? state.stepRuns.get(attempt.slot)
+  const stepRun = attempt.act?.stepRun ?? state.stepRuns.get(attempt.key)
   const isInput = state.created.plan.inputs.some((input) => input.name === name)
   const before = state.secrets.findLast((made) => made.name === name)
   if (before && isRepeat) before.isRepeated = true
@@ -113,7 +113,7 @@ export function lostSecret(
     ({ name, exported }) => exported || namesInCode(name.replace(/^alias /, '')).every(isNamed),
   )
   const [first] = needed.sort((a, b) => a.attempt - b.attempt)
-  const maker = first && state.attempts[first.attempt - 1]?.slot
+  const maker = first && state.attempts[first.attempt - 1]?.key
   return first && `${first.name} held a secret, which is never stored. Go back to step "${maker}", which makes it.`
 }
 

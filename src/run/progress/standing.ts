@@ -97,12 +97,12 @@ export function runStanding(state: RunState): RunStanding {
 /** The suffixes of the passes that ran to their end, with no failure or remark on the way and nothing owed or undone. */
 export function passesThatWentWell(state: RunState): Set<string> {
   const passOf = (key: string): string => key.replace(/^[^[]*/, '')
-  const troubled = new Set(actsInDebt(state).map(({ stepRun }) => passOf(stepRun.key)))
+  const eventful = new Set(actsInDebt(state).map(({ stepRun }) => passOf(stepRun.key)))
   for (const attempt of state.attempts)
-    if (attempt.contingency || !hasPassed(attempt) || attempt.result?.notes?.length) troubled.add(passOf(attempt.slot))
+    if (attempt.contingency || !hasPassed(attempt) || attempt.result?.notes?.length) eventful.add(passOf(attempt.key))
   const passes = [...state.groups.values()].flatMap((group) => group.passes.filter(({ item }) => item !== undefined))
   const isFinished = (pass: Scope): boolean => /^(passed|attested|skipped)$/.test(standingOfAll(state, pass.children))
   // Two loops over one list give their steps the same suffixes.
-  for (const pass of passes) if (!isFinished(pass)) troubled.add(pass.suffix)
-  return new Set(passes.map(({ suffix }) => suffix).filter((suffix) => !troubled.has(suffix)))
+  for (const pass of passes) if (!isFinished(pass)) eventful.add(pass.suffix)
+  return new Set(passes.map(({ suffix }) => suffix).filter((suffix) => !eventful.has(suffix)))
 }

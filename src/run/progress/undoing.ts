@@ -1,6 +1,6 @@
 // What aborting a run would undo, and what it would leave.
 import { isInOtherTab, offeredSections, stepsOwning } from '../../plan/plain.ts'
-import type { Trouble } from '../../plan/plan.ts'
+import type { Symptom } from '../../plan/plan.ts'
 import { describeValues, distinctActs, ownValues, pointOfNoReturnAfter, rollbackCells } from '../actions/acts.ts'
 import { attemptsOfContingency, isAttemptAt, isRollback } from './contingencies.ts'
 import { hasPassed, outcomeOf } from './parts.ts'
@@ -62,10 +62,8 @@ export function rollbacksInOneGo(open: Undoing[]): Undoing[] {
   return open.filter(({ pointOfNoReturn }) => !pointOfNoReturn)
 }
 
-export function undoingFor(state: RunState, { slot, act }: { slot: string; act?: number }): Undoing | undefined {
-  const named = undoingsOf(state).filter(
-    (each) => each.act.stepRun.key === slot && each.act.id === (act ?? each.act.id),
-  )
+export function undoingFor(state: RunState, { key, act }: { key: string; act?: number }): Undoing | undefined {
+  const named = undoingsOf(state).filter((each) => each.act.stepRun.key === key && each.act.id === (act ?? each.act.id))
   return named.find(({ status }) => status !== 'passed') ?? named[0]
 }
 
@@ -83,13 +81,13 @@ function statusOfCells(attempts: (Attempt | undefined)[]): UndoStatus {
 }
 
 /** A section's cells are picked one by one, so it has passed only once all of them have, bar those of other tabs. */
-function statusOfSection({ attempts, inputs }: RunState, section: Trouble): UndoStatus {
+function statusOfSection({ attempts, inputs }: RunState, section: Symptom): UndoStatus {
   const own = attempts.filter((attempt) => isAttemptAt(attempt, section))
   if (!own.length) return 'offered'
   const latest = new Map(own.map((attempt) => [attempt.part, outcomeOf(attempt)]))
-  const trouble = (['running', 'failed', 'unknown'] as const).find((each) => [...latest.values()].includes(each))
+  const unfinished = (['running', 'failed', 'unknown'] as const).find((each) => [...latest.values()].includes(each))
   const isWhole = section.steps?.every(
     (step, part) => latest.has(part) || isInOtherTab(step, Object.fromEntries(inputs)),
   )
-  return trouble ?? (isWhole ? 'passed' : 'partial')
+  return unfinished ?? (isWhole ? 'passed' : 'partial')
 }

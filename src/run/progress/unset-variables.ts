@@ -27,11 +27,12 @@ export function unsetVariables(state: RunState, cells: Cell[]): string[] {
   const set = stepRun && valuesOf(state, stepRun).variables
   const earlier = cellsPassedBefore(state, cells)
   // The journal has what a step's sourced file set. It does not in copy and paste, so there the cell's guard looks.
-  const isOutOfSight = state.isPasted || [...earlier, ...cells.slice(0, -1)].some((cell) => isLoadedAside(state, cell))
+  const isOutOfSight =
+    state.isPasted || [...earlier, ...cells.slice(0, -1)].some((cell) => isLoadedByOfferedCell(state, cell))
   return namesUnsetIn(cells, earlier, isOutOfSight).filter((name) => !set?.has(name))
 }
 
-function isLoadedAside({ created: { plan } }: RunState, { variables, place }: Cell): boolean {
+function isLoadedByOfferedCell({ created: { plan } }: RunState, { variables, place }: Cell): boolean {
   const isOffered = plan.troubles?.some(({ parts }) => parts.some((part) => part.place.line === place.line))
   return Boolean(variables?.loads && isOffered)
 }

@@ -5,7 +5,7 @@ import type { ShellDifference } from '../../plan/shell.ts'
 import type { RunEvent } from '../state/events.ts'
 import { SIGNALS, type Watch } from './watch.ts'
 
-const slot = z.string().max(10_000)
+const key = z.string().max(10_000)
 const attempt = z.int().positive()
 /** How many events the client had seen, so that a click on an outdated page is refused. */
 const seen = z.int().nonnegative()
@@ -26,15 +26,15 @@ const pastIrreversible = z.string().optional()
 const anyValue = z.boolean().optional()
 /** Whether a flag made the choice, and not a person. */
 const byFlag = z.boolean().optional()
-const go = { slot, pace, seen, answers: answers.optional(), noWait: z.boolean().optional() }
+const go = { key, pace, seen, answers: answers.optional(), noWait: z.boolean().optional() }
 /** With `batch`, the request applies to every item of the step's batch that has failed. */
 const wayOn = { ...go, batch: z.boolean().optional() }
 
 export const request = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('run'), ...go }),
   /** An answer lets its step go on to its end, and no further. */
-  z.strictObject({ type: z.literal('attest'), slot, part: z.int().nonnegative(), anyValue, seen }),
-  z.strictObject({ type: z.literal('type'), slot, text: z.string(), anyValue, seen }),
+  z.strictObject({ type: z.literal('attest'), key, part: z.int().nonnegative(), anyValue, seen }),
+  z.strictObject({ type: z.literal('type'), key, text: z.string(), anyValue, seen }),
   /** Gives signatures of the step's request. If one of them is refused, none is taken. */
   z.strictObject({ type: z.literal('approve'), signatures: z.array(z.string()).min(1).max(100), ...go }),
   /** Adds a note to the record, at any time. */
@@ -45,16 +45,16 @@ export const request = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('recheck'), ...wayOn }),
   z.strictObject({ type: z.literal('override'), reason: z.string(), ...wayOn }),
   /** Skips a step of plain Markdown, and starts nothing. */
-  z.strictObject({ type: z.literal('skip'), slot, byFlag, seen }),
+  z.strictObject({ type: z.literal('skip'), key, byFlag, seen }),
   /** Runs a step that is doubtful, or whose prompt names a host. */
-  z.strictObject({ type: z.literal('choose'), slot, onHost: z.boolean(), byFlag, seen }),
+  z.strictObject({ type: z.literal('choose'), key, onHost: z.boolean(), byFlag, seen }),
   /** Reopens the step and starts nothing. */
-  z.strictObject({ type: z.literal('from'), slot, inputs: inputs.optional(), pastIrreversible, seen }),
+  z.strictObject({ type: z.literal('from'), key, inputs: inputs.optional(), pastIrreversible, seen }),
   /** The runner reads the file anew, and takes it if it is the `version` that the client has seen. Starts nothing. */
   z.strictObject({
     type: z.literal('reload'),
     version: z.string(),
-    from: z.strictObject({ slot, pastIrreversible }).optional(),
+    from: z.strictObject({ key, pastIrreversible }).optional(),
     /** Why the text may change what undoes an act. */
     reason: z.string().optional(),
     inputs: inputs.optional(),
@@ -82,15 +82,15 @@ export const request = z.discriminatedUnion('type', [
   }),
   /** Runs one cell of a symptom, with the values of this step. */
   z.strictObject({
-    type: z.literal('trouble'),
-    slot,
-    trouble: z.string(),
+    type: z.literal('symptom'),
+    key,
+    symptom: z.string(),
     part: z.int().nonnegative(),
     onHost: z.boolean().optional(),
     seen,
   }),
   /** Runs a step's rollback, after which the run can only be aborted. `act` defaults to the newest one not undone. */
-  z.strictObject({ type: z.literal('rollback'), slot, act: attempt.optional(), pastIrreversible, seen }),
+  z.strictObject({ type: z.literal('rollback'), key, act: attempt.optional(), pastIrreversible, seen }),
   /** Runs the open rollbacks, newest first, until one does not pass. Without a reason, it stops at a point of no return. */
   z.strictObject({ type: z.literal('roll-back-all'), pastIrreversible, seen }),
   /** Decides about a lost or unreachable lock. It starts nothing, but a run that waits for its lock may then go on. */
@@ -119,7 +119,7 @@ export interface Remade {
 
 /** Only the runner adds `remade`. */
 export type Request = z.infer<typeof request> & { remade?: Remade }
-export type StepRequest = Extract<Request, { slot: string }>
+export type StepRequest = Extract<Request, { key: string }>
 export type Answers = z.infer<typeof answers>
 export type Pace = z.infer<typeof pace>
 export type ClientMessage = z.infer<typeof clientMessage>

@@ -117,7 +117,7 @@ export interface Signed {
   signature: string
 }
 
-export interface LockTrouble {
+export interface LockProblem {
   kind: 'unreachable' | 'lost' | 'unreleased'
   text: string
 }
@@ -289,7 +289,7 @@ export type EventBody =
   /** The run has taken its lock, or has confirmed it again after an outage. */
   | { type: 'lock-taken' }
   /** Without `trouble`, an outage is over. `by` and `reason` say who took the lock away, and why. */
-  | { type: 'lock-troubled'; trouble?: LockTrouble; by?: Actor; reason?: string }
+  | { type: 'lock-troubled'; trouble?: LockProblem; by?: Actor; reason?: string }
   /** A person chose to go on while the lock is out of reach (`waive`), or to ask again for a lost one (`retake`). */
   | { type: 'lock-decided'; way: 'waive' | 'retake'; reason: string; by: Actor }
   | { type: 'noted'; text: string; by: Actor }

@@ -1,5 +1,5 @@
 import type { Contexts, Contingency, Cell, Include, Loop, Step, Shell } from '../../plan/plan.ts'
-import type { Actor, AddressDigests, Signed, CellResult, Created, LockTrouble, Question } from './events.ts'
+import type { Actor, AddressDigests, Signed, CellResult, Created, LockProblem, Question } from './events.ts'
 import type { Given, Values, Variable } from './values.ts'
 
 /** The current step is `waiting` until somebody starts it; only those after it are `locked`. */
@@ -50,7 +50,7 @@ export interface PartState {
 
 /** An answer to the question whether a step of plain Markdown is to run, and where. */
 export interface Choice {
-  slot: string
+  key: string
   promptHost?: string
   onHost: boolean
 }
@@ -177,9 +177,9 @@ export interface Scope {
 
 export interface Attempt {
   id: number
-  slot: string
+  key: string
   /** The key under which the attempt started, if a reload has renamed steps since. */
-  firstSlot?: string
+  firstKey?: string
   step: Step
   /** The symptom or rollback that the cell belongs to, if any. `part` then counts its cells, not the step's. */
   contingency?: Contingency
@@ -197,7 +197,7 @@ export interface Attempt {
   /** The cell's `host=`, with its values filled in. */
   host?: string
   /** Ids of the symptoms that were found in its output. */
-  troubles: string[]
+  symptoms: string[]
   /** Whether a program in it may have been given a hidden answer. */
   hasHiddenAnswer?: boolean
   startedAt: number
@@ -232,7 +232,7 @@ export interface RunState {
   /** Whether the run's cells reach a shell by copy and paste. */
   isPasted: boolean
   hasLock: boolean
-  lockTrouble?: LockTrouble
+  lockProblem?: LockProblem
   /** Whether actions may start although the shared lock is out of reach. The waiver ends with the outage. */
   isLockWaived?: boolean
   /** A rollback has started, so steps that passed may no longer hold, and the only way on is to abort. */

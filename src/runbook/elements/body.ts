@@ -1,5 +1,5 @@
 import type { Nodes, Root } from 'mdast'
-import { readRollback, readTrouble } from './contingency.ts'
+import { readRollback, readSymptom } from './contingency.ts'
 import { readInclude } from './include.ts'
 import { readLoop } from './loop.ts'
 import { checkMarkup, isComment } from './markup.ts'
@@ -17,7 +17,7 @@ const READERS: Record<string, (element: Element, scope: Scope) => void> = {
   Confirm: readConfirmation,
   Approve: readConfirmation,
   Include: readInclude,
-  Trouble: readTrouble,
+  Trouble: readSymptom,
   Rollback: readRollback,
 }
 

@@ -1,8 +1,8 @@
 // Reads <Trouble> and <Rollback>: cells that stand beside the steps, and run only on request.
 import { slug } from 'github-slugger'
-import { troublePattern } from '../../expect/symptom.ts'
+import { symptomPattern } from '../../expect/symptom.ts'
 import { readAttributes } from './attributes.ts'
-import type { Contingency, Part, Rollback, Trouble } from '../../plan/plan.ts'
+import type { Contingency, Part, Rollback, Symptom } from '../../plan/plan.ts'
 import { Prose } from '../source/prose.ts'
 import type { Scope } from './scope.ts'
 import { startOf } from '../source/source.ts'
@@ -33,7 +33,7 @@ function readCells(element: Element, contingency: Contingency, scope: Scope): vo
   }
 }
 
-export function readTrouble(element: Element, scope: Scope): void {
+export function readSymptom(element: Element, scope: Scope): void {
   const { source, ids, open } = scope
   const attributes = readAttributes(source, element, ['title', 'match'])
   const [title = '', match] = [attributes.get('title')?.value, attributes.get('match')]
@@ -42,7 +42,7 @@ export function readTrouble(element: Element, scope: Scope): void {
     source.error(element, 'attribute', reason, 'Name the symptom with title="…".')
   }
   try {
-    if (match) troublePattern(match.value, () => 'value')
+    if (match) symptomPattern(match.value, () => 'value')
   } catch (error) {
     source.error(match?.place ?? element, 'attribute', `${(error as Error).message}.`, 'Write a JavaScript pattern.')
   }
@@ -50,11 +50,11 @@ export function readTrouble(element: Element, scope: Scope): void {
   let id = base
   for (let count = 2; ids.has(`trouble:${id}`); count++) id = `${base}-${count}`
   const place = source.place(element)
-  const trouble: Trouble = { kind: 'trouble', id, title, match: match?.value, parts: [], prose: [], place }
+  const symptom: Symptom = { kind: 'trouble', id, title, match: match?.value, parts: [], prose: [], place }
   ids.set(`trouble:${id}`, place)
   const owner = open?.step ?? scope.whole
-  owner.troubles = [...(owner.troubles ?? []), trouble]
-  readCells(element, trouble, scope)
+  owner.troubles = [...(owner.troubles ?? []), symptom]
+  readCells(element, symptom, scope)
 }
 
 export function readRollback(element: Element, scope: Scope): void {

@@ -98,9 +98,9 @@ function mergeIntoPlan(include: Include, plan: Plan, { whole, inputs, source, pr
     node.id = include.id + node.id
     if (node.kind === 'step' && node.owes !== undefined) node.owes = include.id + node.owes
     if (node.kind === 'include') node.src = joinPath(folderOf(include.src), node.src)
-    for (const trouble of (node.kind !== 'loop' && node.troubles) || []) trouble.id = include.id + trouble.id
+    for (const symptom of (node.kind !== 'loop' && node.troubles) || []) symptom.id = include.id + symptom.id
   }
-  for (const trouble of include.troubles ?? []) trouble.id = include.id + trouble.id
+  for (const symptom of include.troubles ?? []) symptom.id = include.id + symptom.id
   const [first] = stepsOf(include.body)
   first?.prose.unshift([prose.take(), first.prose.shift()].filter(Boolean).join('\n\n'))
 

@@ -3,7 +3,7 @@ import GithubSlugger from 'github-slugger'
 import type { Code, Nodes, Parents, Root, RootContent } from 'mdast'
 import { toString } from 'mdast-util-to-string'
 import { offeredSteps } from '../../plan/plain.ts'
-import { type Cell, type Plan, type SectionKind, type Step, stepsOf, type Trouble } from '../../plan/plan.ts'
+import { type Cell, type Plan, type SectionKind, type Step, stepsOf, type Symptom } from '../../plan/plan.ts'
 import { literal } from '../../plan/template.ts'
 import { addExpectation } from '../elements/parts.ts'
 import type { OpenStep } from '../elements/scope.ts'
@@ -35,7 +35,7 @@ export function readPlain(source: Source, tree: Root, plan: Plan, asRun?: Plan):
   new PlainReader(source, tree, plan, asRun).read()
 }
 
-function elementOf(name: string, children: RootContent[], stepgate: Step | Trouble): Element {
+function elementOf(name: string, children: RootContent[], stepgate: Step | Symptom): Element {
   const position = children[0]?.position
   return { type: 'mdxJsxFlowElement', name, attributes: [], children, position, data: { stepgate } } as Element
 }
@@ -142,7 +142,7 @@ class PlainReader {
   ): RootContent[] {
     const [source, plan, asRun] = [this.#source, this.#plan, this.#asRun]
     const at = source.place(head)
-    if (asRun && !asRun.troubles?.some((trouble) => trouble.place.line === at.line))
+    if (asRun && !asRun.troubles?.some((symptom) => symptom.place.line === at.line))
       return this.#readNodes(nodes, parent, place)
     const id = (head.type === 'heading' ? this.#headings.at(-1)?.slug : this.#anchors.slug(text)) || section
     const offered: Step[] = []
@@ -159,7 +159,7 @@ class PlainReader {
     const pieces = [...between, [offered.at(-1)?.prose[1], prose.take()]].map((texts) =>
       texts.filter(Boolean).join('\n\n'),
     )
-    const trouble: Trouble = {
+    const symptom: Symptom = {
       kind: 'trouble',
       id,
       title: literal(text),
@@ -170,8 +170,8 @@ class PlainReader {
       prose: pieces,
       place: at,
     }
-    plan.troubles = [...(plan.troubles ?? []), trouble]
-    return [elementOf('Trouble', children, trouble)]
+    plan.troubles = [...(plan.troubles ?? []), symptom]
+    return [elementOf('Trouble', children, symptom)]
   }
 
   /** A footnote may never be shown, and HTML is not read, so nothing in either runs. */

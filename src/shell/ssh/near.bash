@@ -35,14 +35,14 @@ __sg_relay() {
 __sg_remote() {
   builtin set +eu +o pipefail
   local IFS=$' \t\n' TMOUT= __sg_host=$1 __sg_socket=$2 __sg_nonce=$3 __sg_reading=$4 __sg_text=$5 __sg_master=no
-  local __sg_hall __sg_options __sg_line __sg_first __sg_second __sg_result=255 __sg_secret_names=$6
+  local __sg_folder __sg_options __sg_line __sg_first __sg_second __sg_result=255 __sg_secret_names=$6
   shift 6
   # The folder is under /tmp, since the path of a socket has to be short.
-  __sg_hall=$(command mktemp -d /tmp/stepgate-XXXXXXXX) || return 255
-  [[ $__sg_socket ]] || __sg_socket=$__sg_hall/socket __sg_master=yes
+  __sg_folder=$(command mktemp -d /tmp/stepgate-XXXXXXXX) || return 255
+  [[ $__sg_socket ]] || __sg_socket=$__sg_folder/socket __sg_master=yes
   trap '__sg_part; builtin exit 130' INT TERM USR1 HUP
   trap : PIPE
-  if command mkfifo "$__sg_hall"/{in,out,err}; then
+  if command mkfifo "$__sg_folder"/{in,out,err}; then
     # Whoever made a shared connection has chosen the options already, and has left them beside its socket.
     if [[ $__sg_master == yes ]]; then __sg_choose_options "$__sg_host"
     else builtin read -r -a __sg_options <"$__sg_socket.options"
@@ -57,28 +57,28 @@ __sg_remote() {
 __sg_part() {
   exec 5>&- 6<&- 7<&- 8<&-
   [[ -z $__sg_first ]] || builtin kill "$__sg_first" 2>/dev/null
-  [[ ! -e $__sg_hall ]] || command rm -rf -- "$__sg_hall"
+  [[ ! -e $__sg_folder ]] || command rm -rf -- "$__sg_folder"
 }
 
 __sg_attend() {
-  local __sg_door __sg_ending __sg_word __sg_values
+  local __sg_far_folder __sg_ending __sg_word __sg_values
   # Both commands mean the same to any login shell, and neither holds a value.
   (exec ssh -T -E /dev/tty "${__sg_options[@]}" -o "ControlMaster=$__sg_master" -- "$__sg_host" \
-    'exec bash --noprofile --norc -ps') <"$__sg_hall/in" >"$__sg_hall/out" 2>"$__sg_hall/err" &
+    'exec bash --noprofile --norc -ps') <"$__sg_folder/in" >"$__sg_folder/out" 2>"$__sg_folder/err" &
   __sg_first=$!
-  exec 5>"$__sg_hall/in" 6<"$__sg_hall/out" 7<"$__sg_hall/err"
-  [[ $__sg_master == yes ]] || command rm -rf -- "$__sg_hall"
+  exec 5>"$__sg_folder/in" 6<"$__sg_folder/out" 7<"$__sg_folder/err"
+  [[ $__sg_master == yes ]] || command rm -rf -- "$__sg_folder"
   exec 4>&2
   exec 8< <(exec 5>&- 6<&- <&7 && __sg_await ready && __sg_relay)
   builtin printf '%s\nsg_open %s\n' "$__sg_far" "$__sg_nonce" >&5 2>/dev/null
   __sg_await 'ready ' <&6 || return
-  __sg_door=$__sg_line
-  [[ $__sg_door =~ ^/[A-Za-z0-9/-]+$ ]] || return
+  __sg_far_folder=$__sg_line
+  [[ $__sg_far_folder =~ ^/[A-Za-z0-9/-]+$ ]] || return
 
   local __sg_join='exec 217<"$1/217" && read -r -d "" s <&217 && [[ $s == "#$0"* ]] && eval "$s"'
   {
     command ssh -tt "${__sg_options[@]}" -o ControlMaster=no -o LogLevel=ERROR -- "$__sg_host" \
-      "exec bash --noprofile --norc -pc '$__sg_join' $__sg_nonce $__sg_door" 4>&- 5>&-
+      "exec bash --noprofile --norc -pc '$__sg_join' $__sg_nonce $__sg_far_folder" 4>&- 5>&-
     builtin echo "$__sg_nonce gone" >&5 2>/dev/null
   } </dev/tty >/dev/tty 2>&1 6<&- 7<&- 8<&- &
   __sg_second=$!

@@ -99,7 +99,7 @@ export function cellElement(cell: Cell, part: number, blocks: Element[], isConti
   const [rules, caution] = [describeRules(cell), describeCaution(cell)]
   const effect = cell.verify ? 'Only checks' : cell.allowsUnset ? 'May change things' : 'Changes things'
   const host = cell.host && h('span', 'on ', h('code', { dataHost: cell.host }, cell.host))
-  const position = isContingent ? { dataAsidePart: part } : { dataPart: part }
+  const position = isContingent ? { dataContingencyPart: part } : { dataPart: part }
   return h('sg-cell', { ...position, dataKind: cell.verify ? 'check' : 'action', dataLang: cell.lang }, [
     caption(effect, languageOf(cell), host, cell.title),
     ...blocks,
@@ -110,7 +110,7 @@ export function cellElement(cell: Cell, part: number, blocks: Element[], isConti
 }
 
 export function expectElement(expectation: Expectation, part: number, index: number, isContingent = false): Element {
-  return h('sg-expect', { [isContingent ? 'dataOfAsidePart' : 'dataOfPart']: part, dataIndex: index }, [
+  return h('sg-expect', { [isContingent ? 'dataOfContingencyPart' : 'dataOfPart']: part, dataIndex: index }, [
     caption('Expected', describeExpectation(expectation)),
     expectation.body ? textBlock(expectation.body) : undefined,
   ])
@@ -196,19 +196,19 @@ export function contingencyElement(contingency: Contingency, body: ElementConten
   if (section) {
     const ending = section === 'rollback' ? ' Once one of its cells has run, the run can only be aborted.' : ''
     const note = h('p.sg-note', `This is not part of the procedure. Use it if a step fails, or you abort.${ending}`)
-    return h('sg-trouble', { dataTrouble: id }, folded('If needed', inWords(title), [note, ...body]))
+    return h('sg-symptom', { dataSymptom: id }, folded('If needed', inWords(title), [note, ...body]))
   }
   const notes = [
     match === undefined ? [] : ['You have it if the output matches ', h('code', match), '. '],
     parts.length ? 'Its cells are not part of the procedure, and prove no step.' : [],
   ].flat()
   const note = notes.length ? [h('p.sg-note', notes)] : []
-  return h('sg-trouble', { dataTrouble: id }, folded('Symptom', title, [...body, ...note]))
+  return h('sg-symptom', { dataSymptom: id }, folded('Symptom', title, [...body, ...note]))
 }
 
 function folded(label: string, title: string, body: ElementContent[]): Element {
   return h('details', { open: true }, [
-    h('summary', h('strong', label), ' ', h('span', { dataAsideTitle: '' }, title)),
-    h('div.sg-aside-body', body),
+    h('summary', h('strong', label), ' ', h('span', { dataContingencyTitle: '' }, title)),
+    h('div.sg-contingency-body', body),
   ])
 }

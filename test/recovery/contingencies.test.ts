@@ -5,7 +5,7 @@ import { book, log, sh, step, tag } from '../support/runbook.ts'
 import { sandbox } from '../support/sandbox.ts'
 import { inTerminal, KEY } from '../support/terminal.ts'
 
-const trouble = (title: string, match: string, ...body: string[]) => tag('Trouble', { title, match }, ...body)
+const symptom = (title: string, match: string, ...body: string[]) => tag('Trouble', { title, match }, ...body)
 const rollback = (...cells: string[]) => tag('Rollback', {}, ...cells)
 const loop = (...body: string[]) => tag('Each', { item: 'N', of: 'NODES' }, ...body)
 const FIND = step('find', sh(`NODES='["n1", "n2", "n3"]'`))
@@ -13,8 +13,8 @@ const FIND = step('find', sh(`NODES='["n1", "n2", "n3"]'`))
 test('a matching symptom is named; its cells run only on request, and unlock nothing', async () => {
   const box = sandbox()
   const symptoms = [
-    trouble('State is locked', 'state l.ck', 'Free it.', sh('FOUND=it'), log('"freed $FOUND"')),
-    trouble('Other', 'quota', log('other')),
+    symptom('State is locked', 'state l.ck', 'Free it.', sh('FOUND=it'), log('"freed $FOUND"')),
+    symptom('Other', 'quota', log('other')),
   ]
   const first = await box.runText(
     book(
@@ -37,7 +37,7 @@ test('a symptom of the whole runbook comes forward while the cell still runs, an
   const text = book(
     '',
     step('a', sh('echo "stu""ck"; until test -f freed; do sleep 0.05; done')),
-    trouble('It sticks', '^stuck$', sh('touch freed')),
+    symptom('It sticks', '^stuck$', sh('touch freed')),
   )
   box.write('a.mdx', text)
   const person = inTerminal(box, ['run', 'a.mdx', '--yes'])
@@ -49,8 +49,8 @@ test('a symptom of the whole runbook comes forward while the cell still runs, an
 })
 
 test('a locked step’s symptom is no way round its gate', async () => {
-  const world = new World(book('', step('a', sh('act')), step('b', sh('act'), trouble('T', 'x', sh('fix')))))
-  expect(await world.ask('trouble', 'b', { trouble: 't', part: 0 })).toMatch(/locked/)
+  const world = new World(book('', step('a', sh('act')), step('b', sh('act'), symptom('T', 'x', sh('fix')))))
+  expect(await world.ask('symptom', 'b', { symptom: 't', part: 0 })).toMatch(/locked/)
   expect(await world.ask('rollback', 'b')).toMatch(/no rollback/)
 })
 
@@ -101,9 +101,9 @@ test.each([
   [rollback(log('x')), /outside any/],
   [step('b', log('b'), rollback('Only prose.')), /Expected a cell/],
   [step('b', sh('look', 'verify'), rollback(log('x'))), /started an action/],
-  [step('b', log('b'), trouble('T', '(', 'x')), /Unterminated group/],
-  [step('b', log('b'), trouble('T', 'x', tag('Confirm', {}, 'Sure?'))), /belongs to a step/],
-  [step('b', trouble('T', 'x', log('x'))), /found neither/],
+  [step('b', log('b'), symptom('T', '(', 'x')), /Unterminated group/],
+  [step('b', log('b'), symptom('T', 'x', tag('Confirm', {}, 'Sure?'))), /belongs to a step/],
+  [step('b', symptom('T', 'x', log('x'))), /found neither/],
   [step({ id: 'b', owes: 'a' }, log('b')), /later step/],
 ])('a misplaced or idle symptom, rollback or debt is a mistake (%#)', (block, reason) => {
   const { diagnostics } = parseRunbook(book('', step('a', log('a')), block), 'a.mdx')

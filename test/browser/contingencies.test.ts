@@ -30,7 +30,7 @@ describe.skipIf(!hasTool('chromium'))('beside the steps', () => {
         ),
       ),
     )
-    const symptom = (id: string) => page.locator(`[data-trouble="${id}"]`)
+    const symptom = (id: string) => page.locator(`[data-symptom="${id}"]`)
     const runCell = (id: string) => symptom(id).getByRole('button', { name: 'Run this cell' }).click()
     await notebook.start()
     expect(await symptom('stale-lock').getByText('Free it.').isVisible()).toBe(false)

@@ -1,7 +1,7 @@
 // Runs all the cells of a symptom, or of a section that plain Markdown offers, in their order.
 import { chainOf, evaluate } from '../../../src/plan/condition.ts'
 import { isInOtherTab } from '../../../src/plan/plain.ts'
-import type { Cell, Step, Trouble } from '../../../src/plan/plan.ts'
+import type { Cell, Step, Symptom } from '../../../src/plan/plan.ts'
 import { describeCaution, placesFor } from '../../../src/report/plain.ts'
 import { printable } from '../../../src/report/printable.ts'
 import { nameOfCell } from '../../../src/report/cell-name.ts'
@@ -33,18 +33,18 @@ export interface Attending {
 type Flags = Pick<RunFlags, 'yes' | 'doubtful'>
 
 /** Returns whether every cell that ran has passed. */
-export async function runTrouble(
+export async function runSymptom(
   session: Attending,
   link: OpenRun,
   stepRun: StepRun,
-  trouble: Trouble,
+  symptom: Symptom,
   flags: Flags,
 ): Promise<boolean> {
   const { state } = link
-  const asks = trouble.section !== undefined && session.isInteractive && !flags.yes
+  const asks = symptom.section !== undefined && session.isInteractive && !flags.yes
   const parts =
-    asks || !trouble.steps ? [...trouble.parts.keys()] : partsByFlags(session, state, stepRun, trouble.steps, flags)
-  for (const [part, cell] of [...trouble.parts.entries()].filter(([part]) => parts.includes(part))) {
+    asks || !symptom.steps ? [...symptom.parts.keys()] : partsByFlags(session, state, stepRun, symptom.steps, flags)
+  for (const [part, cell] of [...symptom.parts.entries()].filter(([part]) => parts.includes(part))) {
     const question = `“${nameOfCell(state, stepRun, cell)}” ${describeCaution(cell)}`.trim()
     const onHost = asks
       ? await session.prompts.choose<boolean | undefined>(question, [[undefined, 'Skip it'], ...placesFor(cell)])
@@ -53,18 +53,18 @@ export async function runTrouble(
     if (!asks && !onHost && cell.promptHost) session.narrator.warnOfHost(cell.promptHost)
     await session.askForValues(
       link,
-      asks ? [cell] : trouble.parts.filter((_, index) => index >= part && parts.includes(index)),
+      asks ? [cell] : symptom.parts.filter((_, index) => index >= part && parts.includes(index)),
     )
     await link.requestOrRefuse({
-      type: 'trouble',
-      slot: stepRun.key,
-      trouble: trouble.id,
+      type: 'symptom',
+      key: stepRun.key,
+      symptom: symptom.id,
       part,
       onHost,
       seen: state.seen,
     })
     await session.watch(link, () => !runningContingency(state))
-    if (!hasPassed(attemptsOfContingency(state, stepRun, trouble)[part])) return false
+    if (!hasPassed(attemptsOfContingency(state, stepRun, symptom)[part])) return false
   }
   return true
 }
