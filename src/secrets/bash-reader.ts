@@ -1,7 +1,7 @@
 // Follows a shell cell's text, through the functions, aliases and files that it uses, to find where it sets secrets.
 import { forEachChild, parse, type Assignment, type Command, type SyntaxNode, type Word, type WordPart } from 'unbash'
 import { environmentWordsOf, namesFetchedInScripts } from '../bash/programs.ts'
-import { DECLARERS } from '../bash/tree.ts'
+import { DECLARERS, walk } from '../bash/tree.ts'
 import { expansionsIn, readOf, sourceOfWord, variableIn } from '../bash/words.ts'
 import type { Plan } from '../plan/plan.ts'
 import { confined, either, inOrder, NOTHING, overwriting, repeated, setting, UNKNOWN, type Effect } from './effect.ts'
@@ -161,8 +161,7 @@ export class BashReader {
     if (!this.#isSecret(name)) {
       const sources = [...expansions.map(variableIn), ...words.map(sourceOfWord)]
       if (sources.some((source) => source && this.#isSecret(source))) this.copies.add(name)
-      if (this.#around.plan.notSecret?.includes(name) || !words.some((word) => this.#hasNewPassword(word)))
-        return NOTHING
+      if (this.#around.plan.notSecret?.includes(name) || !this.#spellsNewPassword(value)) return NOTHING
       this.urls.add(name)
       this.fetched.add(name)
       return setting(name)
@@ -183,6 +182,10 @@ export class BashReader {
     return expansionsIn(word).every(
       (part) => isWhole(part) && (isArgument(part) || this.#isSecret(variableIn(part) ?? '')),
     )
+  }
+
+  #spellsNewPassword(value: Assignment['value']): boolean {
+    return walk(value).some(({ node }) => node.type === 'Word' && this.#hasNewPassword(node))
   }
 
   /** Whether a word spells a URL, with something in the password's place that is not masked already. */

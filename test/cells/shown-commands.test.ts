@@ -55,5 +55,5 @@ test("a pasted cell's commands reach the report", async () => {
   const reader = await startReader(book('', step('a', zx("await $`true ${'a b'}`"))))
   await reader.next()
   const { state, progress } = reader.run
-  expect(recordOf(state, progress.events, () => '').attempts[0]!.commands).toEqual(["true $'a b'"])
+  expect(recordOf(state, progress.events, () => ({ output: '' })).attempts[0]!.commands).toEqual(["true $'a b'"])
 })

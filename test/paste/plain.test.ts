@@ -81,7 +81,7 @@ test('progress that the first release stored goes on, although more steps are fo
     kept: {},
   })
   const reader = await startReaderOf(data, sandbox(), {}, run)
-  await reader.finish()
+  await reader.pasteBack(await reader.runInSameShell())
   expect([...run.state.stepRuns.values()].map(({ phase }) => phase)).toEqual(['skipped', 'attested', 'passed'])
   expect(reader.box.read('log')).toBe('two\n')
 })

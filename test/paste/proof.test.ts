@@ -133,7 +133,7 @@ describe('the shell', () => {
     const reader = await single(sh('touch ran-long'), sh('touch ran\nif'))
     expect(await reader.shell.run(reader.copy().replace('ran-long', 'ran'))).toContain('changed on its way')
     reader.override()
-    expect(await reader.shell.run(reader.copy())).toContain('syntax error')
+    expect(await reader.runInSameShell()).toContain('syntax error')
     expect(reader.box.read('ran')).toBeUndefined()
   })
 

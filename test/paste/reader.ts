@@ -126,6 +126,14 @@ export class Reader {
     return refusal
   }
 
+  /** Pastes the cell into a shell that has run no earlier one, and answers that it is for the same target. */
+  async runInSameShell() {
+    this.shell.send(this.copy())
+    await this.shell.sees('as they were? [y/N]')
+    this.shell.type('y\r')
+    return this.shell.ended()
+  }
+
   async next(shell = this.shell) {
     return this.pasteBack(await shell.run(this.copy()))
   }

@@ -100,7 +100,7 @@ function watch(world: World, counts: { starts: number; settled: number }) {
       expect(stepRun.typed?.text).toBe(stepRun.step.confirm)
     }
     of(event.slot).set(event.part, 'running')
-    started[event.attempt] = event
+    started[event.attempt] = { key: event.slot, part: event.part }
   }
 }
 

@@ -105,7 +105,7 @@ describe.skipIf(!hasTool('opentofu'))('the tofu stand-in', () => {
 
       const run = standIns('talos-upgrade', fault)
       const planned = run('tofu -chdir=module plan -input=false -var-file=terraform.tfvars -out=plan')
-      expect(facts(planned, run('tofu show -json plan').stdout)).toEqual(expected)
+      expect(facts(planned, run('tofu -chdir=module show -json plan').stdout)).toEqual(expected)
     },
   )
 })

@@ -2,6 +2,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import type { Browser } from 'playwright-core'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { TOKEN_HEADER } from '../../src/site/contract/routes.ts'
 import { launchChromium } from '../support/chromium.ts'
 import { openNotebook } from '../support/page.ts'
 import { book, fence, sh, step, tag } from '../support/runbook.ts'
@@ -87,14 +88,15 @@ describe.skipIf(!hasTool('chromium'))('a folder that is published under a base p
   test('has the same article as the notebook', async () => {
     const server = await serve(box, 'my books')
     const articleAt = async (address: string) => {
-      const { page } = await openNotebook(browser, address, { javaScriptEnabled: false })
+      const extraHTTPHeaders = { [TOKEN_HEADER]: server.token }
+      const { page } = await openNotebook(browser, address, { javaScriptEnabled: false, extraHTTPHeaders })
       return page.locator('sg-runbook').evaluate((host) => {
         host.querySelector(':scope > [data-json]')?.remove()
         for (const each of host.querySelectorAll('.sg-by-hand')) each.remove()
         return host.innerHTML
       })
     }
-    const served = await articleAt(`${server.origin}/${DRAIN_PAGE}`)
+    const served = (await articleAt(`${server.origin}/${DRAIN_PAGE}`)).replace(/(?<=\/image\/)[0-9a-f]{32}\//, '')
     const published = await articleAt(site.addressOf(DRAIN_PAGE))
     expect(served).toContain('Inspect the zeppelin')
     const helper = '/_stepgate/file/node%20pool/helper.mjs.txt'
