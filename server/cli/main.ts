@@ -132,6 +132,7 @@ withRunOptions(program.command('resume'))
   .description('go on with a run')
   .argument('<run>', RUN_NAME)
   .option('--step <ID[item]>', 'do nothing unless the run stands at this step')
+  .option('--whole-batch', "with --step: take the way on for each failed item of that item's batch")
   .option('--reload', "take the file's new text; steps that have settled must be as they were")
   .option('--accept-rollback <reason>', 'with --reload: take a changed rollback of a step that has acted')
   .addOption(
@@ -257,7 +258,10 @@ program
 program
   .command('runs')
   .description('list runs, newest first')
-  .argument('[words...]', 'only runs that have each word in their id, title, file, user, preset or inputs')
+  .argument(
+    '[words...]',
+    'only runs that have each word in their id, title, file, user, preset, inputs, notes or reasons',
+  )
   .option('--runbook <text>', 'only runs whose title or file has this text')
   .addOption(new Option('--status <status>', 'only runs with this status').choices(STATUS_FILTERS))
   .option('--value <NAME=VALUE>', 'only runs with this input; without NAME=, any input; repeat it for more', repeated)

@@ -7,7 +7,7 @@ import { inputsNamed } from '../run/progress/lost-secrets.ts'
 import type { Question } from '../run/state/events.ts'
 import type { RunState, StepRun } from '../run/state/state.ts'
 import { quoteIfNeeded } from '../shell/quote.ts'
-import { at, type Choice, resumeAt } from './choice.ts'
+import { ASKS_WITHOUT_YES, at, type Choice, resumeAt } from './choice.ts'
 import { describeActions, hasActedAhead, repeatedActions } from './repeats.ts'
 
 type GoingOn = Pick<Choice, 'repeatsAction' | 'warning'>
@@ -34,7 +34,7 @@ export function starts(state: RunState, stepRun: StepRun): Choice[] {
       ...{ ...start, id: 'run-on', label: 'Run on', meaning: 'run on, until a step fails or needs a person' },
       repeatsAction: start.repeatsAction || hasActedAhead(state),
       command: resumeAt(state, stepRun.key, '--yes'),
-      commandNote: 'In a terminal, leave out --yes to be asked.',
+      commandNote: ASKS_WITHOUT_YES,
       request: { ...request, pace: 'on' },
     },
   ]

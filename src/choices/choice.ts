@@ -77,6 +77,8 @@ export const MEANINGS = {
   retake: 'ask for the lock again, on record',
 }
 
+export const ASKS_WITHOUT_YES = 'In a terminal, leave out --yes to be asked.'
+
 /** The command carries `--step`, so that it does nothing if it is run a second time, or too late. */
 export function resumeAt({ created }: RunState, step: string, flags: string): string {
   return `resume ${created.run} --step ${quoteIfNeeded(step)} ${flags}`

@@ -3,9 +3,12 @@ import { nameOf } from '../report/place.ts'
 import { rollbackRequest } from '../run/engine/requests.ts'
 import { openRollbacks, rollbacksInOneGo, type Undoing, withOwnValues } from '../run/progress/undoing.ts'
 import type { RunState } from '../run/state/state.ts'
-import type { Choice } from './choice.ts'
+import { ASKS_WITHOUT_YES, type Choice } from './choice.ts'
 
 const hasRun = ({ status }: Undoing): boolean => status !== 'offered' && status !== 'held'
+
+const againIn = (undoings: Undoing[]): string =>
+  undoings.some(hasRun) ? ' One that did not pass runs again from its top.' : ''
 
 export function endings(state: RunState): Choice[] {
   const { seen, hasLock, created } = state
@@ -27,21 +30,23 @@ export function endings(state: RunState): Choice[] {
 function rollingBackAll({ seen, created }: RunState, open: Undoing[]): Choice[] {
   const inOneGo = rollbacksInOneGo(open)
   const isSomeHeld = inOneGo.length < open.length
-  const command = `abort ${created.run} --rollback`
+  const command = `abort ${created.run} --rollback --yes`
   const all: Choice = {
     ...{ id: 'roll-back-all', about: 'ending', label: `Roll back all ${inOneGo.length}, in this order` },
     meaning: 'undo the steps that acted, and end the run',
-    warning: `It stops at the first that fails${isSomeHeld ? ', and at the point of no return' : ''}.`,
+    warning: `It stops at the first that fails${isSomeHeld ? ', and at the point of no return' : ''}.${againIn(inOneGo)}`,
     repeatsAction: inOneGo.some(hasRun),
     command,
+    commandNote: ASKS_WITHOUT_YES,
     request: { type: 'roll-back-all', seen },
   }
   const past: Choice = {
     ...{ id: 'roll-back-past', about: 'ending', label: 'Roll back past the point of no return' },
     meaning: 'undo even what lies before the point of no return',
-    warning: 'It stops at the first that fails.',
+    warning: `It stops at the first that fails.${againIn(open)}`,
     repeatsAction: open.some(hasRun),
     command: `${command} --past-irreversible REASON`,
+    commandNote: ASKS_WITHOUT_YES,
     request: { type: 'roll-back-all', seen, pastIrreversible: '' },
     needs: 'pastIrreversible',
   }

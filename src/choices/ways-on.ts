@@ -70,7 +70,7 @@ export function batchTries(state: RunState, stepRun: StepRun): Choice[] {
     return {
       ...{ id: `${type}-all`, about: 'batch', label, repeatsAction },
       meaning: `${label.toLowerCase()}${repeatsAction ? ', which repeats their actions' : ''}`,
-      command: resumeAt(state, stepRun.step.id, `--${type}`),
+      command: resumeAt(state, stepRun.key, `--whole-batch --${type}`),
       request: { type, ...at(state, stepRun), pace: 'step', batch: true },
     }
   })

@@ -17,6 +17,7 @@ import type { RunState, StepRun } from '../run/state/state.ts'
 import type { ActSummary, RunSummary, StepSummary } from './json.ts'
 import { describeCaution } from './plain.ts'
 import { summarisePreset } from './preset.ts'
+import { withRollbackFailure } from './rollback-failure.ts'
 
 export function summarise(state: RunState): RunSummary {
   const { run, plan, source, at, by, lock, sharedLock, rehearsal } = state.created
@@ -46,7 +47,7 @@ export function summarise(state: RunState): RunSummary {
       title: titleOf(state, stepRun),
       status: statusOf(state, stepRun),
       standing: standingOf(state, stepRun),
-      message: messageOf(state, stepRun) ?? describePendingFailure(state, stepRun),
+      message: withRollbackFailure(state, stepRun, messageOf(state, stepRun) ?? describePendingFailure(state, stepRun)),
       symptoms: symptomsOf(state, stepRun),
       irreversible: stepRun.step.irreversible,
       doubtful: doubtOf(stepRun.step) === undefined ? undefined : true,

@@ -48,6 +48,29 @@ describe.skipIf(!hasTool('chromium'))('the page says what happened', () => {
     expect(await page.locator('.sg-history .sg-status').innerText()).toContain('Aborted, rolled back')
   })
 
+  test('a batch lists an item whose rollback failed with that failure', async () => {
+    const box = sandbox()
+    const work = step('work', sh('exit 3'), tag('Rollback', {}, sh('exit 7')))
+    const loop = tag('Each', { item: 'N', of: 'L', parallel: '2' }, work)
+    await box.runText(book('inputs:\n  L: { type: list, default: [a, b] }', loop))
+    await box.run(['abort', 'last', '--rollback', '--yes'])
+    const { page } = await openNotebook(browser, (await serve(box, 'book.mdx')).address)
+    const entry = page.locator('.sg-attentions li').filter({ hasText: 'Rollback failed' })
+    expect(await entry.innerText()).toMatch(/Rollback failed\s+Expected exit code 0, but saw 7/)
+  })
+
+  test('a run that skipped a doubtful step is not plainly complete', async () => {
+    const box = sandbox()
+    box.write(
+      'a.md',
+      ['# Limit', '## Raise it', log('up'), '## Optional: lower it', 'For example:', log('down')].join('\n\n'),
+    )
+    const { summary } = await box.json(['run', 'a.md', '--yes', '--doubtful', 'skip'])
+    expect(summary.standing).toBe('passed with caveats')
+    const notebook = await openNotebook(browser, (await serve(box, 'a.md')).addressOf(`/a/?run=${summary.run}`))
+    expect(await notebook.until(/^Run complete/)).toBe('Run complete, with doubtful steps skipped')
+  })
+
   test('the history filters by the day that it shows, and searches reasons', async () => {
     const box = sandbox()
     const { id, summary } = await box.runText(book('', step('a', sh('false'))))

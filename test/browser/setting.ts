@@ -18,10 +18,13 @@ export function sharedBrowser() {
   }
 }
 
-/** The page as it stands passes axe, has thrown nothing, and fits a phone. */
+/** The page as it stands passes axe, has thrown nothing, fits a phone, and has no button that is too small for its words. */
 export async function expectSound(notebook: NotebookPage) {
   const { page } = notebook
   expect(await notebook.violations()).toEqual([])
+  const overflowing = (buttons: Element[]) =>
+    buttons.flatMap((each) => (each.scrollWidth > each.clientWidth ? each.textContent : []))
+  expect(await page.locator('.sg-button').evaluateAll(overflowing)).toEqual([])
   await page.setViewportSize(PHONE)
   await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth)).toBe(PHONE.width)
   await page.setViewportSize(LAPTOP)

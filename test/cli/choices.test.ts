@@ -51,3 +51,29 @@ test('rolling back all stops with the reason at a rollback that cannot start, an
   expect(await box.run([...abort, '--input', 'LATE=x'])).toMatchObject({ exit: 0 })
   expect(box.read('log')).toBe('a\nb\nundo-b\nundo x\n')
 })
+
+const argumentsOf = (choices: { id: string; command: string }[], id: string) =>
+  choices
+    .find((choice) => choice.id === id)!
+    .command.replaceAll("'", '')
+    .split(' ')
+    .slice(1)
+
+test.each(['roll-back-all', 'roll-back-past'])('the command of %s does it with no terminal', async (id) => {
+  const box = sandbox()
+  const last = step({ id: 'b', ...(id === 'roll-back-past' && { irreversible: true }) }, sh('false'))
+  const { summary } = await box.runText(book('', step('a', log('a'), tag('Rollback', {}, log('undo'))), last))
+  expect(await box.run(argumentsOf(summary.choices, id))).toMatchObject({ exit: 0 })
+  expect(box.read('log')).toBe('a\nundo\n')
+})
+
+test('the command for all items of a batch does nothing at a later batch', async () => {
+  const box = sandbox()
+  const loop = tag('Each', { item: 'N', of: 'L', parallel: '2' }, step('work', log('"$N"'), sh('test -e "$N"')))
+  const { summary } = await box.runText(book('inputs:\n  L: { type: list, default: [a, b, c, d] }', loop))
+  const command = [...argumentsOf(summary.choices, 'rerun-all'), '--yes']
+  for (const item of ['a', 'b']) box.write(item, '')
+  expect(await box.run(command)).toMatchObject({ exit: 1 })
+  expect(await box.run(command)).toMatchObject({ exit: 2 })
+  expect(box.read('log')!.trim().split('\n').sort().join('')).toBe('aabbcd')
+})

@@ -117,3 +117,16 @@ test('where the last try is stopped before it prints, the one before it is shown
   for (const { stdout } of [await run.done, await box.run(['report', 'last'])])
     expect(stdout.match(/seen \d|── try .* ──/g)).toEqual(['seen 1', '── try 3 ──', 'seen 3', '── try 4 of 4 ──'])
 })
+
+test('a rollback that fails is given its own reason, is not said to pass before, and warns of its repeat', async () => {
+  const box = sandbox()
+  const undo = tag('Rollback', {}, log('undo'), sh('exit 7'))
+  const { id } = await box.runText(book('', step('a', sh('exit 3'), undo)))
+  const { summary, stderr } = await box.json(['abort', id, '--rollback', '--yes'])
+  const why = 'Expected exit code 0, but saw 7. Before its rollback: Expected exit code 0, but saw 3.'
+  expect.soft(summary.steps).toMatchObject([{ standing: 'rollback failed', message: why }])
+  for (const format of ['md', 'junit'])
+    expect.soft((await box.run(['report', id, '--format', format])).stdout).toContain(why)
+  expect.soft(stderr.match(/passed rollback.*/g)).toEqual(['passed rollback of a, cell 1 of 2'])
+  expect.soft(summary.choices[0]).toMatchObject({ repeatsAction: true, warning: expect.stringContaining('its top') })
+})

@@ -35,6 +35,7 @@ const FILE_HAS_CHANGED =
 
 export interface ResumeFlags extends RunFlags, PastIrreversible, ShellFlags {
   step?: string
+  wholeBatch?: boolean
   rerun?: boolean
   recheck?: boolean
   override?: string
@@ -229,7 +230,7 @@ function wayOn(state: RunState, key: string, flags: ResumeFlags, answers: Answer
     return { type: 'approve', signatures, ...go }
   }
   // An item in --step picks that one out of its batch.
-  const inBatch = { ...go, batch: !flags.step?.includes('[') }
+  const inBatch = { ...go, batch: flags.wholeBatch ?? !flags.step?.includes('[') }
   if (flags.rerun) return { type: 'rerun', ...inBatch }
   if (flags.recheck) return { type: 'recheck', ...inBatch }
   return flags.override === undefined ? undefined : { type: 'override', reason: flags.override, ...inBatch }

@@ -7,9 +7,10 @@ import { describeEditedGate } from '../../../src/report/edited-gates.ts'
 import type { StepSummary } from '../../../src/report/json.ts'
 import { describePreset, withPreset } from '../../../src/report/preset.ts'
 import { printable } from '../../../src/report/printable.ts'
-import { countOverrides, describeRehearsal, doubtfulSkipsIn, summariseActs } from '../../../src/report/summary.ts'
+import { describeRehearsal, doubtfulSkipsIn, summariseActs } from '../../../src/report/summary.ts'
 import { describeValues } from '../../../src/run/actions/acts.ts'
 import { describeDebt } from '../../../src/run/actions/debts.ts'
+import { caveatsOf } from '../../../src/run/progress/standing.ts'
 import { runStatus } from '../../../src/run/progress/status.ts'
 import { UNDOING_WORDS } from '../../../src/run/progress/undoing.ts'
 import type { RunState } from '../../../src/run/state/state.ts'
@@ -35,12 +36,7 @@ export function printClosing(state: RunState, screen: Screen, asJson = false): v
     if (step.message && !isUsual(step)) screen.line(indent(printable(step.message), ' '.repeat(width + 3)))
   }
   const counts = [...Map.groupBy(steps, (step) => step.standing)].map(([name, { length }]) => `${length} ${name}`)
-  const skips = doubtfulSkipsIn(summary)
-  const caveats = [
-    countOverrides(summary) && 'overrides',
-    summary.edited && 'steps edited after failing',
-    skips.length && 'doubtful steps skipped',
-  ].filter(Boolean)
+  const caveats = caveatsOf(state).map((each) => (each === 'edits' ? 'steps edited after failing' : each))
   const complete = caveats.length ? `is complete, with ${caveats.join(' and ')}` : 'is complete'
   const standing = status === 'passed' ? complete : status === 'failed' ? 'has failed' : `is ${status}`
   screen.line(`\nRun ${run} ${standing}: ${counts.join(', ')}.`)
@@ -48,7 +44,7 @@ export function printClosing(state: RunState, screen: Screen, asJson = false): v
   if (summary.rehearsal) screen.line(screen.style('magenta', printable(describeRehearsal(summary.rehearsal))))
   for (const gate of summary.edited ?? [])
     screen.line(screen.style('yellow', `▲ ${printable(describeEditedGate(gate))}`))
-  for (const { key, title } of skips) {
+  for (const { key, title } of doubtfulSkipsIn(summary)) {
     const line = state.stepRuns.get(key)?.step.place.line
     screen.line(screen.style('yellow', printable(`▲ Skipped as doubtful: ${title} (${key}, line ${line})`)))
   }

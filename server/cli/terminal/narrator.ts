@@ -64,7 +64,8 @@ export class Narrator implements LinkObserver {
   }
 
   found(state: RunState): void {
-    const { plan, run, rehearsal } = state.created
+    const { plan, run, rehearsal, check } = state.created
+    if (check) return
     if (rehearsal) this.#screen.line(this.#screen.style('magenta', printable(describeRehearsal(rehearsal))))
     this.#screen.line(
       `${this.#screen.style('bold', printable(withPreset(presetOf(state), plan.title)))}  ${this.#screen.style('dim', `run ${run}`)}`,
@@ -214,13 +215,19 @@ export class Narrator implements LinkObserver {
     }
   }
 
-  #contingencyEvent(state: RunState, { key, cell, act }: Attempt, contingency: Contingency, event: RunEvent): void {
+  #contingencyEvent(
+    state: RunState,
+    { key, part, cell, act }: Attempt,
+    contingency: Contingency,
+    event: RunEvent,
+  ): void {
     const screen = this.#screen
     const beside = act?.stepRun ?? state.stepRuns.get(key)
+    const { length } = contingency.parts
     const name =
       contingency.kind === 'trouble'
         ? `${contingency.section ? 'section' : 'symptom'} ${contingency.id}${beside && isInBatch(beside) ? ` (${itemOf(beside)})` : ''}`
-        : `rollback of ${key}${act ? withOwnValues(state, act) : ''}`
+        : `rollback of ${key}${act ? withOwnValues(state, act) : ''}${length > 1 ? `, cell ${part + 1} of ${length}` : ''}`
     if (event.type === 'aside-started' && beside)
       screen.line(`\n${screen.style('bold', `━━ ${printable(name)}`)}\n${listCell(screen, state, beside, cell)}`)
     if (event.type !== 'cell-ended') return
@@ -246,7 +253,8 @@ export class Narrator implements LinkObserver {
       !this.isRevealed(attempt) &&
       this.#isNews(`held ${attempt} ${watch.prompt && silentSince}`)
     ) {
-      const remedy = this.#isInteractive ? 'Ctrl-] lets you reveal it.' : '--reveal would show it.'
+      const byFlag = state.created.check ? '' : '--reveal would show it.'
+      const remedy = this.#isInteractive ? 'Ctrl-] lets you reveal it.' : byFlag
       this.#screen.line(label + this.#screen.style('yellow', printable(`  ${describeHold(watch)} ${remedy}`)))
     }
     if (isHung && this.#isNews(`hang ${attempt} ${silentSince}`)) {
@@ -265,6 +273,8 @@ export class Narrator implements LinkObserver {
   }
 
   #outcome(state: RunState, stepRun: StepRun): void {
+    // `check` overrides a failure only to reach the later checks, and its summary says that the step failed.
+    if (state.created.check && stepRun.phase === 'overridden') return
     this.#told.add(`failure ${stepRun.key}`)
     if (isSettled(stepRun) && stepRun.phase !== 'skipped' && !isInBatch(stepRun))
       this.showUpTo(state, stepRun, stepRun.step.parts.length)
@@ -289,7 +299,7 @@ export class Narrator implements LinkObserver {
       time >= 1000 && `${formatSeconds(time / 1000)} into the run`,
     ]
     screen.line(`\n${screen.style('bold', title)}  ${screen.style('dim', printable(stepRun.key))}`)
-    screen.line(`   ${printable(place.filter(Boolean).join(' · '))}`)
+    if (!state.created.check) screen.line(`   ${printable(place.filter(Boolean).join(' · '))}`)
     this.#lastValues = ''
     this.changedValues(state, stepRun)
   }

@@ -7,7 +7,7 @@ import { presetOf } from '../../report/preset.ts'
 import { matchedSymptoms, runningContingency } from '../../run/progress/contingencies.ts'
 import { editedGatesOf } from '../../run/progress/edited-gates.ts'
 import { describeLockProblem } from '../../run/progress/lock.ts'
-import { runStanding, standingOf as standingOfStep } from '../../run/progress/standing.ts'
+import { caveatsOf, runStanding, standingOf as standingOfStep } from '../../run/progress/standing.ts'
 import { currentSteps, stepRunsOf, statusOf } from '../../run/progress/status.ts'
 import { textAt } from '../../run/state/lookup.ts'
 import type { RunState, StepRun } from '../../run/state/state.ts'
@@ -148,8 +148,8 @@ function standingAtEnd(page: Page, state: RunState): Standing {
     standing === 'locked' ? [] : `${length} ${standing}`,
   )
   const edited = editedGatesOf(state).map(describeEditedGate).join(' ')
-  const caveat = counts.has('overridden') ? ', with overrides' : edited && ', with edits'
-  const headline = state.isAborted ? 'Run aborted' : `Run complete${caveat}`
+  const caveats = caveatsOf(state).join(' and ')
+  const headline = state.isAborted ? 'Run aborted' : `Run complete${caveats && `, with ${caveats}`}`
   const detail = [counted.join(', '), edited].filter(Boolean).join('. ')
   return { status: lookOf(runStanding(state)), headline, detail, actions: page.barParts().newRun }
 }

@@ -81,17 +81,23 @@ export function standingOfAll(state: RunState, nodes: Scope['children']): Standi
   return BY_URGENCY.find((standing) => standings.has(standing)) ?? 'skipped'
 }
 
-/** A run that passed only because somebody accepted a failure, edited it away or left out a doubtful step has caveats. */
 export function runStanding(state: RunState): RunStanding {
   const { undoings, owing } = aftermathOf(state)
   const status = runStatus(state)
   const undone = undoStandingOf([...undoings.values()].flat())
   if (undone) return undone
   if (owing.size) return 'left owing'
-  if (status !== 'passed') return status
-  const isCaveat = (stepRun: StepRun): boolean =>
-    ['overridden', 'skipped as doubtful'].includes(standingOf(state, stepRun))
-  return stepRunsOf(state).some(isCaveat) || editedGatesOf(state).length ? 'passed with caveats' : status
+  return status === 'passed' && caveatsOf(state).length ? 'passed with caveats' : status
+}
+
+/** What a run needed in order to pass: that somebody accepted a failure, edited it away or left out a doubtful step. */
+export function caveatsOf(state: RunState): ('overrides' | 'edits' | 'doubtful steps skipped')[] {
+  const standings = new Set(stepRunsOf(state).map((stepRun) => standingOf(state, stepRun)))
+  return [
+    standings.has('overridden') && ('overrides' as const),
+    editedGatesOf(state).length > 0 && ('edits' as const),
+    standings.has('skipped as doubtful') && ('doubtful steps skipped' as const),
+  ].filter((caveat) => caveat !== false)
 }
 
 /** The suffixes of the passes that ran to their end, with no failure or remark on the way and nothing owed or undone. */
