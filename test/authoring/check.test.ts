@@ -2,6 +2,7 @@ import fs from 'node:fs'
 import { expect, test } from 'vitest'
 import { book, fence, log, sh, step, tag } from '../support/runbook.ts'
 import { sandbox } from '../support/sandbox.ts'
+import { inTerminal, KEY } from '../support/terminal.ts'
 
 const check = (code: string, options = '') => sh(code, `verify ${options}`)
 
@@ -77,4 +78,22 @@ test('a proposed block, pasted under its cell, passes', async () => {
   const { stdout } = await box.run(['expect', 'last'])
   expect(stdout).toBe('```expect tty\nnode ${NODE} is ready since ...\n```\n')
   expect((await box.runText(text(stdout), ['--input', 'NODE=db-2'])).exit).toBe(0)
+})
+
+test('in a batch, each prompt names its item and gets its own answer', async () => {
+  const box = sandbox()
+  const first = 'until test "$N" = a -o -e a; do sleep 0.05; done'
+  const ask = sh(`${first}; read -rp "Word? " w; touch "$N"; test "$w" = "for-$N"`, 'verify')
+  const loop = tag('Each', { item: 'N', of: 'L', parallel: '2' }, step('ask', ask))
+  box.write('book.mdx', book('inputs:\n  L: { type: list, default: [a, b] }', loop))
+  const person = inTerminal(box, ['check', 'book.mdx'])
+  for (const item of ['a', 'b']) await person.answer(`[${item}] Word? `, `for-${item}${KEY.enter}`)
+  expect(await person.exit).toBe(0)
+})
+
+test('a step is never said to be overridden, though its later checks are tried after a failure', async () => {
+  const box = sandbox()
+  box.write('book.mdx', book('', step('a', sh('false', 'verify'), sh('echo tr""ied', 'verify'))))
+  const { stdout, exit } = await box.run(['check', 'book.mdx'])
+  expect([exit, stdout.match(/tried|overridden|passed a|Step \d/g)]).toEqual([1, ['tried']])
 })

@@ -1,10 +1,6 @@
 import { resolveInputs } from '../../../src/plan/inputs.ts'
 import { withPreset } from '../../../src/report/preset.ts'
 import { printable } from '../../../src/report/printable.ts'
-import { titleOf } from '../../../src/run/progress/status.ts'
-import type { RunEvent } from '../../../src/run/state/events.ts'
-import type { RunState } from '../../../src/run/state/state.ts'
-import { isInBatch } from '../../../src/run/state/tree.ts'
 import { tryChecks } from '../../check/check.ts'
 import { inputsLike } from '../../check/like.ts'
 import { loadRunbook } from '../../documents/load.ts'
@@ -17,8 +13,7 @@ import { givenInputs, type RunFlags } from '../session/flags.ts'
 import { Session } from '../session/session.ts'
 import { EXIT } from '../terminal/exit.ts'
 import { askInput, hasNoCommand, askEach } from '../terminal/input-questions.ts'
-import { listCell, listVerdict } from '../terminal/listing.ts'
-import { indent, type Screen } from '../terminal/screen.ts'
+import { indent } from '../terminal/screen.ts'
 
 export interface CheckFlags extends Pick<RunFlags, 'input' | 'inputs' | 'cwd' | 'json'> {
   step?: string
@@ -46,7 +41,7 @@ export async function check(file: string, flags: CheckFlags): Promise<number> {
   const result = await tryChecks({
     ...{ runbook, inputs, like, step: flags.step, cwd: flags.cwd, via: 'terminal' },
     choose: session.isInteractive ? (input) => askInput(session.prompts, input) : undefined,
-    observer: { event: (event, state) => tell(screen, event, state), output: (_, text) => screen.raw(text) },
+    observer: session.narrator,
     watch(link) {
       if (!isWatching) session.handleSignals(link)
       isWatching = true
@@ -63,19 +58,4 @@ export async function check(file: string, flags: CheckFlags): Promise<number> {
   )
   if (flags.json) process.stdout.write(`${JSON.stringify(result, undefined, 2)}\n`)
   return session.isInterrupted ? EXIT.interrupted : result.status === 'passed' ? EXIT.done : EXIT.failed
-}
-
-function tell(screen: Screen, event: RunEvent, state: RunState): void {
-  const attempt = 'attempt' in event ? state.attempts[event.attempt - 1] : undefined
-  const stepRun = state.stepRuns.get(attempt?.key ?? '')
-  if (!attempt || !stepRun) return
-  if (event.type === 'cell-started')
-    screen.line(
-      `\n${screen.style('bold', `━━ ${printable(titleOf(state, stepRun))}`)}\n${listCell(screen, state, stepRun, attempt.cell)}`,
-    )
-  if (event.type !== 'cell-ended') return
-  screen.line(
-    `${screen.badge(event.outcome)} ${printable([isInBatch(stepRun) && stepRun.key, event.message].filter(Boolean).join(': '))}`,
-  )
-  for (const verdict of event.verdicts) if (!verdict.ok) screen.line(listVerdict(screen, verdict))
 }
