@@ -7,18 +7,7 @@ import { printable } from '../../src/report/printable.ts'
 import { REPORT_FORMATS, type ReportFormat } from '../../src/report/record.ts'
 import { MEANINGS } from '../../src/choices/choice.ts'
 import { Refusal } from '../system/refusal.ts'
-import type { AbortFlags } from './commands/abort.ts'
-import type { BuildFlags } from './commands/build.ts'
-import type { CheckFlags } from './commands/check.ts'
-import type { ExpectFlags } from './commands/expect.ts'
-import type { InitFlags } from './commands/init.ts'
-import type { LintFlags } from './commands/lint.ts'
-import type { RehearseFlags } from './commands/rehearse.ts'
-import type { ResumeFlags } from './commands/resume.ts'
-import type { StartFlags } from './commands/run.ts'
-import type { RunsFlags } from './commands/runs.ts'
 import type { ServeFlags } from './commands/serve.ts'
-import type { UnlockFlags } from './commands/unlock.ts'
 import { Cancelled, EXIT } from './terminal/exit.ts'
 import { limitPatterns } from '../system/time-limit.ts'
 
@@ -101,6 +90,11 @@ async function finish(code: number): Promise<void> {
   process.exit(code)
 }
 
+/** Loads a command when it is called, and leaves with its exit code. */
+function doing<Given extends unknown[]>(load: () => Promise<(...given: Given) => number | Promise<number>>) {
+  return async (...given: Given): Promise<void> => finish(await (await load())(...given))
+}
+
 program
   .command('serve')
   .description('open runbooks as a local notebook')
@@ -126,7 +120,7 @@ withRunOptions(program.command('run'))
       'rehearse',
     ),
   )
-  .action(async (file: string, flags: StartFlags) => finish(await (await import('./commands/run.ts')).run(file, flags)))
+  .action(doing(async () => (await import('./commands/run.ts')).run))
 
 withRunOptions(program.command('resume'))
   .description('go on with a run')
@@ -150,22 +144,20 @@ withRunOptions(program.command('resume'))
   .optionsGroup('When the lock stands in the way:')
   .option('--without-lock <reason>', MEANINGS.waive)
   .addOption(new Option('--retake-lock <reason>', MEANINGS.retake).conflicts('withoutLock'))
-  .action(async (id: string, flags: ResumeFlags) =>
-    finish(await (await import('./commands/resume.ts')).resume(id, flags)),
-  )
+  .action(doing(async () => (await import('./commands/resume.ts')).resume))
 
 program
   .command('request')
   .description('print the text that an approver reads and signs')
   .argument('<run>', RUN_NAME)
-  .action(async (id: string) => finish((await import('./commands/request.ts')).request(id)))
+  .action(doing(async () => (await import('./commands/request.ts')).request))
 
 program
   .command('note')
   .description("add a note to a run's record, during the run or after it")
   .argument('<run>', RUN_NAME)
   .argument('<text...>', 'the note')
-  .action(async (id: string, words: string[]) => finish(await (await import('./commands/note.ts')).note(id, words)))
+  .action(doing(async () => (await import('./commands/note.ts')).note))
 
 withInputOptions(program.command('check'))
   .description("try a runbook's checks, and change nothing")
@@ -175,9 +167,7 @@ withInputOptions(program.command('check'))
   .option('--like <run>', 'take the inputs of this run and, with --step, its values there')
   .option('--cwd <dir>', 'where the first cell starts')
   .option('--json', 'print the result as JSON on stdout, and all else on stderr')
-  .action(async (file: string, flags: CheckFlags) =>
-    finish(await (await import('./commands/check.ts')).check(file, flags)),
-  )
+  .action(doing(async () => (await import('./commands/check.ts')).check))
 
 program
   .command('expect')
@@ -185,16 +175,14 @@ program
   .argument('<run>', RUN_NAME)
   .option('--step <ID[item]>', "this step's last cell (default: the run's last)")
   .option('--attempt <number>', 'the attempt that has this number in the report')
-  .action(async (id: string, flags: ExpectFlags) => finish((await import('./commands/expect.ts')).expect(id, flags)))
+  .action(doing(async () => (await import('./commands/expect.ts')).expect))
 
 program
   .command('convert')
   .description('make a runbook with steps from plain Markdown, and run nothing')
   .argument('<file>', 'the Markdown file, which is left as it is')
   .option('--out <file>', 'a new .mdx file (default: print it)')
-  .action(async (file: string, flags: { out?: string }) =>
-    finish((await import('./commands/convert.ts')).convert(file, flags)),
-  )
+  .action(doing(async () => (await import('./commands/convert.ts')).convert))
 
 program
   .command('lsp')
@@ -213,9 +201,7 @@ program
     '--mutate',
     'in place of the faults: make each stand-in misbehave for each check, and list the checks that still pass',
   )
-  .action(async (path: string, flags: RehearseFlags) =>
-    finish(await (await import('./commands/rehearse.ts')).rehearse(path, flags)),
-  )
+  .action(doing(async () => (await import('./commands/rehearse.ts')).rehearse))
 
 program
   .command('abort')
@@ -233,7 +219,7 @@ program
   .option('--cwd <dir>', 'roll back here, where the working folder has gone')
   .option('--past-irreversible <reason>', 'also roll back the steps before an irreversible one, on record')
   .option('--json', 'print the result as JSON on stdout, and all else on stderr')
-  .action(async (id: string, flags: AbortFlags) => finish(await (await import('./commands/abort.ts')).abort(id, flags)))
+  .action(doing(async () => (await import('./commands/abort.ts')).abort))
 
 program
   .command('unlock')
@@ -241,9 +227,7 @@ program
   .argument('<name>', "the lock's name")
   .option('--reason <text>', 'why; without it, the holder is only shown')
   .option('--run <id>', 'only if this run is the holder')
-  .action(async (name: string, flags: UnlockFlags) =>
-    finish(await (await import('./commands/unlock.ts')).unlock(name, flags)),
-  )
+  .action(doing(async () => (await import('./commands/unlock.ts')).unlock))
 
 program
   .command('signal')
@@ -251,9 +235,7 @@ program
   .argument('<run>', RUN_NAME)
   .argument('[pid]', 'the process')
   .option('--signal <name>', 'KILL, TERM or INT. Some programs exit 0 on the last two', 'KILL')
-  .action(async (id: string, pid: string | undefined, flags: { signal: string }) =>
-    finish(await (await import('./commands/signal.ts')).signal(id, pid, flags)),
-  )
+  .action(doing(async () => (await import('./commands/signal.ts')).signal))
 
 program
   .command('runs')
@@ -268,7 +250,7 @@ program
   .option('--since <date>', 'only runs started on or after this day, such as 2027-01-04, or 7d')
   .option('--until <date>', 'only runs started on or before this day')
   .option('--json', 'print them as JSON')
-  .action(async (words: string[], flags: RunsFlags) => finish((await import('./commands/runs.ts')).runs(words, flags)))
+  .action(doing(async () => (await import('./commands/runs.ts')).runs))
 
 program
   .command('report')
@@ -287,18 +269,14 @@ program
   .description('remove old runs that are over, with their output and files')
   .requiredOption('--older-than <days>', 'such as 90d')
   .option('--dry-run', 'only list them')
-  .action(async (flags: { olderThan: string; dryRun?: boolean }) =>
-    finish((await import('./commands/prune.ts')).prune(flags)),
-  )
+  .action(doing(async () => (await import('./commands/prune.ts')).prune))
 
 program
   .command('plan')
   .description("list a runbook's inputs and steps, and run nothing")
   .argument('<file>', 'the runbook')
   .option('--json', 'print them as JSON')
-  .action(async (file: string, flags: { json?: boolean }) =>
-    finish((await import('./commands/plan.ts')).plan(file, flags)),
-  )
+  .action(doing(async () => (await import('./commands/plan.ts')).plan))
 
 program
   .command('init')
@@ -306,7 +284,7 @@ program
   .argument('[dir]', 'where to write it', '.')
   .option('--from <name>', 'copy this runbook of the library instead, with the files that it needs')
   .addOption(new Option('--schema', 'write the JSON Schema of the front matter instead, for editors').conflicts('from'))
-  .action(async (dir: string, flags: InitFlags) => finish((await import('./commands/init.ts')).init(dir, flags)))
+  .action(doing(async () => (await import('./commands/init.ts')).init))
 
 program
   .command('lint')
@@ -316,7 +294,7 @@ program
   .addOption(new Option('--format <format>', 'how to print them').choices(['text', 'json', 'github']).default('text'))
   .addOption(new Option('--json', 'the same as --format json').implies({ format: 'json' }))
   .option('--no-shellcheck', 'do not use shellcheck, even where it is installed')
-  .action(async (paths: string[], flags: LintFlags) => finish((await import('./commands/lint.ts')).lint(paths, flags)))
+  .action(doing(async () => (await import('./commands/lint.ts')).lint))
 
 program
   .command('build')
@@ -325,9 +303,7 @@ program
   .requiredOption('--out <dir>', 'a new or empty folder, or one that an earlier build made')
   .option('--base <path>', 'the path that the site will be served at', basePath, '/')
   .option('--title <text>', "the site's name", 'Runbooks')
-  .action(async (path: string, flags: BuildFlags) =>
-    finish(await (await import('./commands/build.ts')).build(path, flags)),
-  )
+  .action(doing(async () => (await import('./commands/build.ts')).build))
 
 // A reader that has gone, such as `head`, is no reason to abandon a cell.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined)

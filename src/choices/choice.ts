@@ -26,7 +26,7 @@ export interface Choice {
   request?: Request
   /** The field of the request that whoever takes the choice has to fill in. */
   needs?: 'reason' | 'pastIrreversible' | 'text' | 'signatures' | 'inputs' | 'key' | 'version'
-  /** The inputs that are to be given. */
+  /** The inputs that are to be given or, for a rollback, that may be changed first. */
   inputs?: Input[]
   /** The steps that can be named. One that `isBarred` lies before a point of no return. */
   steps?: { stepRun: StepRun; isBarred: boolean }[]

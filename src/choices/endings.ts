@@ -1,5 +1,8 @@
 // The choices that end a run: its rollbacks, and the abort.
+import { inputsNamedIn, namesUsedBy } from '../plan/names.ts'
+import { type Input, type Plan, stepsOf } from '../plan/plan.ts'
 import { nameOf } from '../report/place.ts'
+import { rollbackCells } from '../run/actions/acts.ts'
 import { rollbackRequest } from '../run/engine/requests.ts'
 import { openRollbacks, rollbacksInOneGo, type Undoing, withOwnValues } from '../run/progress/undoing.ts'
 import type { RunState } from '../run/state/state.ts'
@@ -13,6 +16,7 @@ const againIn = (undoings: Undoing[]): string =>
 export function endings(state: RunState): Choice[] {
   const { seen, hasLock, created } = state
   const open = openRollbacks(state)
+  const spare = open.length ? inputsOfNoStep(created.plan) : []
   const abort: Choice = {
     ...{ id: 'abort', about: 'ending', label: 'Abort the run', repeatsAction: false },
     meaning: `abort the run${hasLock ? ', and free its lock' : ''}`,
@@ -22,7 +26,7 @@ export function endings(state: RunState): Choice[] {
   // In copy and paste each cell is copied by hand, so nothing can run them all.
   return [
     ...(state.isPasted ? [] : rollingBackAll(state, open)),
-    ...open.map((each) => rollingBack(state, each)),
+    ...open.map((each) => rollingBack(state, each, spare)),
     abort,
   ]
 }
@@ -53,7 +57,12 @@ function rollingBackAll({ seen, created }: RunState, open: Undoing[]): Choice[] 
   return [...(inOneGo.length ? [all] : []), ...(isSomeHeld ? [past] : [])]
 }
 
-function rollingBack(state: RunState, undoing: Undoing): Choice {
+/** An input that only a rollback uses may be changed, since it may be why that rollback failed. */
+function inputsOfNoStep({ inputs, body }: Plan): Input[] {
+  return inputs.filter(({ name, askLater }) => askLater && !stepsOf(body).some((step) => namesUsedBy(step).has(name)))
+}
+
+function rollingBack(state: RunState, undoing: Undoing, spare: Input[]): Choice {
   const { act, pointOfNoReturn } = undoing
   return {
     id: 'roll-back',
@@ -64,6 +73,7 @@ function rollingBack(state: RunState, undoing: Undoing): Choice {
       pointOfNoReturn && `“${nameOf(state, pointOfNoReturn.stepRun)}” has acted since, and cannot be taken back.`,
     repeatsAction: hasRun(undoing),
     request: rollbackRequest(state, undoing),
+    inputs: spare.filter((input) => inputsNamedIn(state.created.plan, rollbackCells(act)).includes(input)),
     needs: pointOfNoReturn && 'pastIrreversible',
   }
 }

@@ -121,8 +121,7 @@ function outline(body: PlanNode[], numbers: Map<Step, number>): string[] {
 function contents(step: Step): (string | false)[] {
   const { parts, confirm, irreversible } = step
   const [doubt, { flaw }] = [doubtOf(step), cautionOf(step)]
-  const count = (noun: string, { length }: unknown[]): string | false =>
-    length > 0 && `${length} ${noun}${length > 1 ? 's' : ''}`
+  const count = (noun: string, { length }: unknown[]): string | false => length > 0 && plural(length, noun)
   return [
     count('action', parts.filter(isAction)),
     count(

@@ -31,7 +31,7 @@ import { EXIT } from '../terminal/exit.ts'
 import type { Screen } from '../terminal/screen.ts'
 
 const FILE_HAS_CHANGED =
-  '▲ The file has changed, but this run keeps the text that it has. To take the new one, add --reload.'
+  'The file has changed, but this run keeps the text that it has. To take the new one, add --reload.'
 
 export interface ResumeFlags extends RunFlags, PastIrreversible, ShellFlags {
   step?: string
@@ -94,8 +94,7 @@ export async function resume(name: string, flags: ResumeFlags): Promise<number> 
 
   const { trouble: symptom } = flags
   const session = new Session(flags)
-  if (!flags.reload && !isFinished(stored) && hasFileChanged(stored.created))
-    session.screen.line(session.screen.style('yellow', FILE_HAS_CHANGED))
+  if (!flags.reload && !isFinished(stored) && hasFileChanged(stored.created)) session.screen.warn(FILE_HAS_CHANGED)
   return session.join(id, async (link) => {
     // The requests say what was seen at first, so that each is refused if somebody else has acted since.
     await session.decideOnLock(link)

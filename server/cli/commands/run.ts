@@ -44,8 +44,7 @@ export async function run(file: string, flags: StartFlags): Promise<number> {
   for (const warning of runbook.diagnostics)
     session.screen.line(session.screen.style('yellow', printable(formatDiagnostic(warning))))
   const leftOut = describeLeftOut(plan).join(' ')
-  if (leftOut)
-    session.screen.line(session.screen.style('yellow', `▲ ${printable(leftOut)} \`stepgate plan\` has the details.`))
+  if (leftOut) session.screen.warn(`${leftOut} \`stepgate plan\` has the details.`)
   if (unfilled.length && !session.isInteractive) throw new Refusal(unfilled.map(describeMissing).join('\n'))
   const unsaid = flags.yes
     ? [...missing, ...unfilled]

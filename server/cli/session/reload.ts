@@ -49,7 +49,7 @@ export function showOffers(screen: Screen, { run }: Created, offers: Offer[]): v
     const back = offer.from ? ` --from ${quoteIfNeeded(offer.from.after)}` : ''
     const command = `stepgate resume ${run}${back} --input ${quoteIfNeeded(`${offer.name}=${offer.offered}`)}`
     const remedy = offer.isFixed ? ONLY_IN_A_NEW_RUN : `To take the new value: ${command}`
-    screen.line(screen.style('yellow', printable(`▲ ${describeKeptValue(offer)} ${remedy}`)))
+    screen.warn(`${describeKeptValue(offer)} ${remedy}`)
   }
 }
 

@@ -3,9 +3,8 @@ import path from 'node:path'
 import type { Cell } from '../../../src/plan/plan.ts'
 import { printable } from '../../../src/report/printable.ts'
 import { workOf } from '../../../src/run/engine/contingency-work.ts'
-import { inputsNamed } from '../../../src/run/progress/lost-secrets.ts'
 import { currentSteps, isFinished, runStatus } from '../../../src/run/progress/status.ts'
-import { inputsNeededBy } from '../../../src/run/progress/unset-variables.ts'
+import { inputsLacking } from '../../../src/run/progress/unset-variables.ts'
 import { RunnerLost } from '../../../src/run/protocol/client.ts'
 import type { Answers } from '../../../src/run/protocol/messages.ts'
 import type { StepRun } from '../../../src/run/state/state.ts'
@@ -91,9 +90,7 @@ export class Session {
 
   /** Asks for the values that a symptom or a rollback needs, since no step asks for them. */
   async askForValues(link: OpenRun, cells: Cell[]): Promise<void> {
-    const { state } = link
-    const unasked = inputsNeededBy(state, cells).flatMap(({ name }) => (state.inputs.has(name) ? [] : name))
-    const lacking = inputsNamed(state, [...link.lostInputs, ...unasked])
+    const lacking = inputsLacking(link.state, cells, link.lostInputs)
     if (lacking.length && this.isInteractive) await link.giveInputs(await askEach(this.prompts, lacking))
   }
 

@@ -3,7 +3,6 @@ import { chainOf, evaluate } from '../../../src/plan/condition.ts'
 import { isInOtherTab } from '../../../src/plan/plain.ts'
 import type { Cell, Step, Symptom } from '../../../src/plan/plan.ts'
 import { describeCaution, placesFor } from '../../../src/report/plain.ts'
-import { printable } from '../../../src/report/printable.ts'
 import { nameOfCell } from '../../../src/report/cell-name.ts'
 import { isHostChosen, isStillDoubtful } from '../../../src/run/engine/unattended.ts'
 import { attemptsOfContingency, runningContingency } from '../../../src/run/progress/contingencies.ts'
@@ -79,8 +78,7 @@ function partsByFlags({ screen }: Attending, state: RunState, stepRun: StepRun, 
   const meant = steps.filter((step) => !doubtful.includes(step))
   const unfilled = unfilledIn(plan, meant, given, cellsPassedBefore(state, []))
   if (unfilled.length) throw new Refusal(unfilled.map(describeMissing).join('\n'))
-  for (const { title, place } of steps.filter((step) => !meant.includes(step)))
-    screen.line(screen.style('yellow', printable(`▲ Skipped as doubtful: ${title} (line ${place.line})`)))
+  for (const { title, place } of doubtful) screen.warn(`Skipped as doubtful: ${title} (line ${place.line})`)
   const applies = (step: Step): boolean => chainOf(step.when).every((when) => evaluate(when, lookupFor(state, stepRun)))
   return steps.flatMap((step, part) => (meant.includes(step) && applies(step) ? part : []))
 }

@@ -42,15 +42,12 @@ export function printClosing(state: RunState, screen: Screen, asJson = false): v
   screen.line(`\nRun ${run} ${standing}: ${counts.join(', ')}.`)
 
   if (summary.rehearsal) screen.line(screen.style('magenta', printable(describeRehearsal(summary.rehearsal))))
-  for (const gate of summary.edited ?? [])
-    screen.line(screen.style('yellow', `▲ ${printable(describeEditedGate(gate))}`))
-  for (const { key, title } of doubtfulSkipsIn(summary)) {
-    const line = state.stepRuns.get(key)?.step.place.line
-    screen.line(screen.style('yellow', printable(`▲ Skipped as doubtful: ${title} (${key}, line ${line})`)))
-  }
+  for (const gate of summary.edited ?? []) screen.warn(describeEditedGate(gate))
+  for (const { key, title } of doubtfulSkipsIn(summary))
+    screen.warn(`Skipped as doubtful: ${title} (${key}, line ${state.stepRuns.get(key)?.step.place.line})`)
   if (state.created.recording && status === 'passed') screen.line(printable(describeRecording(state)))
-  if (summary.lockProblem) screen.line(screen.style('yellow', `▲ ${printable(summary.lockProblem)}`))
-  for (const debt of summary.owes) screen.line(screen.style('yellow', `▲ ${printable(describeDebt(debt))}`))
+  if (summary.lockProblem) screen.warn(summary.lockProblem)
+  for (const debt of summary.owes) screen.warn(describeDebt(debt))
   if (summary.acts) printActs(state, screen, 'What has acted, newest first')
 
   printCommands(screen, choices)

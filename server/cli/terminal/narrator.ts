@@ -130,7 +130,7 @@ export class Narrator implements LinkObserver {
     if (attempt?.contingency) return this.#contingencyEvent(state, attempt, attempt.contingency, event)
     if (event.type === 'lock-taken')
       this.#screen.line(this.#screen.style('dim', printable(`This run holds the lock ${describeLock(state.created)}.`)))
-    if (event.type === 'notify-failed') this.#screen.line(this.#screen.style('yellow', `▲ ${printable(event.message)}`))
+    if (event.type === 'notify-failed') this.#screen.warn(event.message)
     if (event.type === 'noted') this.#screen.line(printable(`Note by ${event.by.user}: ${event.text}`))
     if (event.type === 'reloaded') this.#screen.line('The run now follows the new text.')
     if (event.type === 'reopened' || event.type === 'reloaded') this.#shown = new WeakMap()
@@ -162,7 +162,7 @@ export class Narrator implements LinkObserver {
       : this.#told.has(`failure ${stepRun.key}`)
     if (!isFresh) this.recap(state, stepRun)
     const held = describeHeldItems(state)
-    if (held) this.#screen.line(this.#screen.style('yellow', `▲ ${printable(held)}`))
+    if (held) this.#screen.warn(held)
   }
 
   /** Leads with what differs, and then gives the output. */
@@ -192,9 +192,8 @@ export class Narrator implements LinkObserver {
   }
 
   warnOfHost(host: string): void {
-    this.#screen.line(
-      this.#screen.style('yellow', printable(`\n▲ The page means ${host}, but the command runs on this machine.`)),
-    )
+    this.#screen.line()
+    this.#screen.warn(`The page means ${host}, but the command runs on this machine.`)
   }
 
   #lockWait(state: RunState, stepRun: StepRun, text: string): void {

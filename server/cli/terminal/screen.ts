@@ -2,6 +2,7 @@ import { EscapeFilter } from './escape-filter.ts'
 import { styleText } from 'node:util'
 import { formatDuration } from '../../../src/plan/cell-options.ts'
 import { lookOf } from '../../../src/report/looks.ts'
+import { printable } from '../../../src/report/printable.ts'
 import type { WatchedProcess } from '../../../src/run/protocol/watch.ts'
 import type { RunStanding, Standing, StepStatus } from '../../../src/run/state/state.ts'
 import { omissionNotice } from '../../store/recording.ts'
@@ -66,6 +67,10 @@ export class Screen {
     this.stream.write(`${this.#isMidLine ? '\n' : ''}${text}\n`)
     this.lines++
     this.#isMidLine = false
+  }
+
+  warn(text: string): void {
+    this.line(this.style('yellow', printable(`▲ ${text}`)))
   }
 
   /** Keeps the cells' output off the screen while a menu is on it. */

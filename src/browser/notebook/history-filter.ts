@@ -2,7 +2,7 @@
 import { html, type TemplateResult } from 'lit-html'
 import { capitalise } from '../../plan/wording.ts'
 import { STATUS_FILTERS, type FilterByDays } from '../../report/filter.ts'
-import { onSubmit } from '../views/controls.ts'
+import { labelled, onSubmit, selectView } from '../views/controls.ts'
 
 const FIELDS = [
   { name: 'search', label: 'Search', type: 'search', hint: 'Id, title, user, value or note' },
@@ -29,17 +29,12 @@ export function filterForm(onChange: () => void): TemplateResult {
     history.replaceState(null, '', given.length ? `?${new URLSearchParams(given)}` : location.pathname)
     onChange()
   }
-  const fields = FIELDS.map(
-    ({ name, label, type, hint }) =>
-      html`<div class="sg-field">
-        <label for="sg-filter-${name}">${label}</label>
-        <input id="sg-filter-${name}" name=${name} type=${type} placeholder=${hint} value=${query.get(name) ?? ''} />
-      </div>`,
-  )
-  const statuses = STATUS_FILTERS.map(
-    (status) =>
-      html`<option value=${status} ?selected=${status === query.get('status')}>${capitalise(status)}</option>`,
-  )
+  const fields = FIELDS.map(({ name, label, type, hint }) => {
+    const [id, value] = [`sg-filter-${name}`, query.get(name) ?? '']
+    return labelled(id, label, html`<input id=${id} name=${name} type=${type} placeholder=${hint} value=${value} />`)
+  })
+  const statuses = STATUS_FILTERS.map((status) => [status, capitalise(status)] as const)
+  const status = selectView('sg-filter-status', 'status', [['', 'Any'], ...statuses], query.get('status'))
   const change = ({ currentTarget }: Event): void => apply(currentTarget as HTMLFormElement)
   return html`<form
     class="sg-form sg-filters"
@@ -48,14 +43,6 @@ export function filterForm(onChange: () => void): TemplateResult {
     @input=${change}
     @submit=${onSubmit(apply)}
   >
-    ${fields.slice(0, 3)}
-    <div class="sg-field">
-      <label for="sg-filter-status">Status</label>
-      <select id="sg-filter-status" name="status">
-        <option value="">Any</option>
-        ${statuses}
-      </select>
-    </div>
-    ${fields.slice(3)}
+    ${fields.toSpliced(3, 0, labelled('sg-filter-status', 'Status', status))}
   </form>`
 }

@@ -1,8 +1,6 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
 import { repeat } from 'lit-html/directives/repeat.js'
-import { inputsNamedIn, namesUsedBy } from '../../plan/names.ts'
 import { offeredSections } from '../../plan/plain.ts'
-import { stepsOf } from '../../plan/plan.ts'
 import { capitalise } from '../../plan/wording.ts'
 import { nameOf, numberOf } from '../../report/place.ts'
 import { rollbackCells } from '../../run/actions/acts.ts'
@@ -14,10 +12,11 @@ import {
   withOwnValues,
   type Undoing,
 } from '../../run/progress/undoing.ts'
+import { inputsLacking } from '../../run/progress/unset-variables.ts'
 import type { RunState, StepRun } from '../../run/state/state.ts'
 import { choiceButton, explainedChoices } from './choices.ts'
-import { onSubmit, pastIrreversibleField, textOf } from './controls.ts'
-import { changeInputsView, inputsLacking, lackView } from './fields.ts'
+import { onSubmit, pastIrreversibleField, textField, textOf } from './controls.ts'
+import { changeInputsView, lackView } from './fields.ts'
 import { offeredView } from './plain.ts'
 import type { ValueEntry } from './run-page.ts'
 import { statusView } from './status.ts'
@@ -50,7 +49,7 @@ function rollBackAllView(page: ValueEntry, state: RunState): unknown {
   const offers = rollbacksInOneGo(openRollbacks(state))
   if (!choice || offers.length < 2) return nothing
   const cells = offers.flatMap(({ act }) => rollbackCells(act))
-  const lacking = inputsLacking(page, state, cells)
+  const lacking = inputsLacking(state, cells, page.link?.lostInputs)
   if (lacking.length)
     return html`<p class="sg-note">
       To roll back all at once, first give ${lacking.map(({ name }) => name).join(', ')} below.
@@ -90,14 +89,10 @@ function offerView(
 function controlsView(page: ValueEntry, state: RunState, { act }: Undoing, id: string): unknown {
   const choice = page.choices.find(({ request }) => request?.type === 'rollback' && request.act === act.id)
   if (choice?.request?.type !== 'rollback') return nothing
-  const { request, label, warning = '' } = choice
-  const cells = rollbackCells(act)
-  const lacking = inputsLacking(page, state, cells)
+  const { request, label, warning = '', inputs = [] } = choice
+  const lacking = inputsLacking(state, rollbackCells(act), page.link?.lostInputs)
   if (lacking.length) return lackView(page, id, lacking)
 
-  // The operator may change an input that only the rollback uses, since that input may be why the rollback failed.
-  const ofSteps = new Set(stepsOf(state.created.plan.body).flatMap((step) => [...namesUsedBy(step)]))
-  const own = inputsNamedIn(state.created.plan, cells).filter(({ name, askLater }) => askLater && !ofSteps.has(name))
   const submit = onSubmit((form) => page.ask({ ...request, pastIrreversible: textOf(form, 'past') }))
   const control = choice.needs
     ? html`<form class="sg-form" @submit=${submit}>
@@ -105,7 +100,7 @@ function controlsView(page: ValueEntry, state: RunState, { act }: Undoing, id: s
         <div class="sg-actions"><button class="sg-button" data-danger>${label}</button></div>
       </form>`
     : html`<div class="sg-actions">${choiceButton(page, choice)}</div>`
-  return html`${changeInputsView(page, id, own)} ${control}`
+  return html`${changeInputsView(page, id, inputs)} ${control}`
 }
 
 function owedView(debts: string[]): unknown {
@@ -120,17 +115,13 @@ function owedView(debts: string[]): unknown {
 
 function endingView(page: ValueEntry, { seen, hasLock, created }: RunState): TemplateResult {
   const submit = onSubmit((form) => page.ask({ type: 'abort', reason: textOf(form, 'reason'), seen }))
+  const frees = hasLock ? html` It frees the lock <code>${created.lock}</code>.` : nothing
   return html`<form class="sg-form sg-ending" @submit=${submit}>
-    <div class="sg-field">
-      <label for="sg-abort-reason">Why (optional)</label>
-      <input id="sg-abort-reason" name="reason" autocomplete="off" />
-      <p class="sg-note">
-        Ends the run for good, on record and in your name.
-        ${hasLock ? html`It frees the lock <code>${created.lock}</code>.` : nothing}
-      </p>
-    </div>
+    ${textField('sg-abort-reason', 'reason', 'Why (optional)', ['Ends the run for good, on record and in your name.', frees])}
     <div class="sg-actions">
-      <button class="sg-button" data-danger ?disabled=${!page.allows({ type: 'abort', seen })}>Abort the run</button>
+      <button class="sg-button" data-danger ?disabled=${!page.choices.some(({ id }) => id === 'abort')}>
+        Abort the run
+      </button>
     </div>
   </form>`
 }

@@ -7,7 +7,7 @@ import { presetOf } from '../../report/preset.ts'
 import { matchedSymptoms, runningContingency } from '../../run/progress/contingencies.ts'
 import { editedGatesOf } from '../../run/progress/edited-gates.ts'
 import { describeLockProblem } from '../../run/progress/lock.ts'
-import { caveatsOf, runStanding, standingOf as standingOfStep } from '../../run/progress/standing.ts'
+import { caveatsOf, runStanding, standingOf } from '../../run/progress/standing.ts'
 import { currentSteps, stepRunsOf, statusOf } from '../../run/progress/status.ts'
 import { textAt } from '../../run/state/lookup.ts'
 import type { RunState, StepRun } from '../../run/state/state.ts'
@@ -28,7 +28,7 @@ export const READ_ONLY: Standing = { status: 'locked', headline: 'Read only', de
 export function barView(page: Page): unknown {
   const notices = noticesOf(page)
   if (!page.state && !notices.length) return nothing
-  const { status, headline, detail, actions } = standingOf(page)
+  const { status, headline, detail, actions } = standingOfPage(page)
   const debts = page.state ? debtsInWords(page.state) : []
   const preset = page.state && presetOf(page.state)
   const stop = (): unknown => page.ask({ type: 'stop' })
@@ -72,11 +72,7 @@ export const barHeight = new ResizeObserver(([entry]) => {
     element.style.setProperty('--sg-bar-height', `${entry?.borderBoxSize[0]?.blockSize ?? 0}px`)
 })
 
-export function headlineOf(page: Page): string {
-  return standingOf(page).headline
-}
-
-function standingOf(page: Page): Standing {
+export function standingOfPage(page: Page): Standing {
   const { state, current } = page
   const { standing } = page.barParts()
   if (standing || !state) return standing ?? READ_ONLY
@@ -143,7 +139,7 @@ function standingWhileAborting(page: Page, state: RunState): Standing {
 }
 
 function standingAtEnd(page: Page, state: RunState): Standing {
-  const counts = Map.groupBy(stepRunsOf(state), (stepRun) => standingOfStep(state, stepRun))
+  const counts = Map.groupBy(stepRunsOf(state), (stepRun) => standingOf(state, stepRun))
   const counted = [...counts].flatMap(([standing, { length }]) =>
     standing === 'locked' ? [] : `${length} ${standing}`,
   )

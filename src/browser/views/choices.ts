@@ -5,7 +5,10 @@ import { capitalise } from '../../plan/wording.ts'
 import { button, reasonForm } from './controls.ts'
 import type { Offering } from './run-page.ts'
 
-export function choiceButton(page: Offering, { label, request, isSuggested }: Choice): unknown {
+export function choiceButton(
+  page: Offering,
+  { label, request, isSuggested }: Pick<Choice, 'label' | 'request' | 'isSuggested'>,
+): unknown {
   if (!request) return nothing
   const press = (): unknown => page.ask(request)
   // Each request gets a new element, so that a key held down does not carry on to the next button.
@@ -24,15 +27,12 @@ export function explainedChoices(page: Offering, about: Choice['about']): unknow
     const note = `${capitalise(meaning)}. ${warning}`
     if (request.type !== 'override' && request.type !== 'lock')
       return html`<div class="sg-way">${choiceButton(page, choice)}<span class="sg-note">${note}</span></div>`
-    const words =
-      request.type === 'lock'
-        ? { id: request.way, summary: capitalise(meaning), note: warning, label, isDangerous: true }
-        : { id, summary: 'Override with a reason', note, label }
-    return [
-      keyed(
-        id,
-        reasonForm(words, (reason) => page.ask({ ...request, reason })),
-      ),
-    ]
+    const decide = (reason: string): unknown => page.ask({ ...request, reason })
+    const words = { id, summary: 'Override with a reason', note, label }
+    return [keyed(id, request.type === 'lock' ? lockForm(choice, decide) : reasonForm(words, decide))]
   })
+}
+
+export function lockForm({ id, label, meaning, warning = '' }: Choice, decide: (reason: string) => unknown): unknown {
+  return reasonForm({ id, summary: capitalise(meaning), note: warning, label, isDangerous: true }, decide)
 }

@@ -1,15 +1,4 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
-import { keyed } from 'lit-html/directives/keyed.js'
-import type { Request } from '../../run/protocol/messages.ts'
-import type { Offering } from './run-page.ts'
-
-/** Shows a button for a request, but only if the runner would accept the request. */
-export function requestButton(page: Offering, label: string, request: Request, isPrimary = false): unknown {
-  if (!page.allows(request)) return nothing
-  const press = (): unknown => page.ask(request)
-  // Each request gets a new element, so that a key held down does not carry on to the next button.
-  return keyed(JSON.stringify(request), button(label, press, isPrimary))
-}
 
 export function button(label: string, press: () => unknown, isPrimary = false): TemplateResult {
   // The second half of a double click may land on the button for the next step.
@@ -35,12 +24,7 @@ export function reasonForm(
   return html`<details>
     <summary>${summary}</summary>
     <form class="sg-form" @submit=${onSubmit((form) => decide(textOf(form, 'reason'), form))}>
-      <div class="sg-field">
-        <label for="sg-${id}-reason">Reason</label>
-        <input id="sg-${id}-reason" name="reason" autocomplete="off" required />
-        <p class="sg-note">${note}</p>
-      </div>
-      ${fields}
+      ${textField(`sg-${id}-reason`, 'reason', 'Reason', note, true)} ${fields}
       <div><button class="sg-button" ?data-danger=${isDangerous}>${label}</button></div>
     </form>
   </details>`
@@ -59,9 +43,24 @@ export function textOf(form: HTMLFormElement, name: string): string {
 
 /** The field `past`, which takes the reason for reopening or rolling back a step before an irreversible one. */
 export function pastIrreversibleField(id: string, hint: string): TemplateResult {
+  const label = 'Reason for going past the point of no return'
+  return textField(`sg-${id}-past`, 'past', label, `${hint} It goes on record, in your name.`)
+}
+
+export function textField(id: string, name: string, label: string, note: unknown, isRequired = false): TemplateResult {
+  return labelled(id, label, html`<input id=${id} name=${name} autocomplete="off" ?required=${isRequired} />`, note)
+}
+
+/** `id` is the control's. The note's is that with `-hint` after it. */
+export function labelled(id: string, label: string, control: unknown, note?: unknown): TemplateResult {
   return html`<div class="sg-field">
-    <label for="sg-${id}-past">Reason for going past the point of no return</label>
-    <input id="sg-${id}-past" name="past" autocomplete="off" />
-    <p class="sg-note">${hint} It goes on record, in your name.</p>
+    <label for=${id}>${label}</label>
+    ${control} ${note ? html`<p class="sg-note" id="${id}-hint">${note}</p>` : nothing}
   </div>`
+}
+
+export function selectView(id: string, name: string, options: (readonly [string, string])[], chosen: unknown): unknown {
+  return html`<select id=${id} name=${name}>
+    ${options.map(([value, text]) => html`<option value=${value} ?selected=${value === chosen}>${text}</option>`)}
+  </select>`
 }

@@ -6,7 +6,7 @@ import { capitalise } from '../../plan/wording.ts'
 import { nameOf, numberOf } from '../../report/place.ts'
 import { openInputsOf, valuesNamedBy } from '../../report/step-values.ts'
 import type { RunState, StepRun } from '../../run/state/state.ts'
-import { onSubmit, pastIrreversibleField, textOf } from './controls.ts'
+import { labelled, onSubmit, pastIrreversibleField, selectView, textOf } from './controls.ts'
 import { changeInputsView, fieldView, readFields } from './fields.ts'
 import type { ValueEntry } from './run-page.ts'
 import { valuesView } from './setup.ts'
@@ -51,22 +51,14 @@ function goBackView(page: ValueEntry, state: RunState, stepRun: StepRun, choice:
     const pastIrreversible = isBarred ? textOf(form, 'past') : undefined
     void page.ask({ type: 'from', key, inputs, pastIrreversible, seen: state.seen })
   })
-  const options = targets.map(
-    ({ stepRun: each, isBarred }) =>
-      html`<option value=${each.key} ?selected=${each === suggested}>
-        ${numberOf(state, each)}. ${nameOf(state, each)}${isBarred ? ' (before the point of no return)' : ''}
-      </option>`,
-  )
+  const options = targets.map(({ stepRun: each, isBarred }): [string, string] => [
+    each.key,
+    `${numberOf(state, each)}. ${nameOf(state, each)}${isBarred ? ' (before the point of no return)' : ''}`,
+  ])
   return html`<details>
     <summary>${capitalise(meaning)}</summary>
     <form class="sg-form" @submit=${submit}>
-      <div class="sg-field">
-        <label for="sg-back">Step to reopen</label>
-        <select id="sg-back" name="key">
-          ${options}
-        </select>
-        <p class="sg-note">${warning} Nothing starts yet.</p>
-      </div>
+      ${labelled('sg-back', 'Step to reopen', selectView('sg-back', 'key', options, suggested.key), `${warning} Nothing starts yet.`)}
       ${targets.some(({ isBarred }) => isBarred) ? pastIrreversibleField('back', 'Needed only for a step before the point of no return.') : nothing}
       ${changeable.map((input) => fieldView('back', input, state.inputs.get(input.name) ?? ''))}
       <div><button class="sg-button">${label}</button></div>

@@ -11,14 +11,15 @@ import {
   runningContingency,
   symptomsAt,
 } from '../../run/progress/contingencies.ts'
+import { inputsLacking } from '../../run/progress/unset-variables.ts'
 import type { Request } from '../../run/protocol/messages.ts'
 import { textAt } from '../../run/state/lookup.ts'
 import type { RunState, StepRun } from '../../run/state/state.ts'
 import { abortView } from './abort.ts'
 import { drawCell, progressOfAttempt } from './cell.ts'
 import type { CellProgress } from './parts.ts'
-import { requestButton } from './controls.ts'
-import { inputsLacking, lackView } from './fields.ts'
+import { choiceButton } from './choices.ts'
+import { lackView } from './fields.ts'
 import { mount, setText } from './mount.ts'
 import type { RunPage } from './run-page.ts'
 import { statusView } from './status.ts'
@@ -169,7 +170,7 @@ function symptomObstacleView(page: RunPage, state: RunState, stepRun: StepRun, s
   if ([...state.running].some((attempt) => isAttemptAt(attempt, symptom))) return nothing
   const refusal = refusalOf(state, requestFor(state, stepRun, symptom, 0), page.isBusy)
   if (refusal) return html`<p class="sg-note">${refusal}</p>`
-  const lacking = inputsLacking(page, state, symptom.parts)
+  const lacking = inputsLacking(state, symptom.parts, page.link?.lostInputs)
   return lacking.length ? lackView(page, `symptom-${symptom.id}`, lacking) : nothing
 }
 
@@ -181,11 +182,13 @@ function symptomButton(
   part: number,
   { status, attempt }: CellProgress,
 ): unknown {
-  if (status === 'running') return requestButton(page, 'Stop this cell', { type: 'stop', attempt: attempt?.id })
-  if (inputsLacking(page, state, symptom.parts.slice(part, part + 1)).length) return nothing
+  const offer = (label: string, request: Request): unknown =>
+    page.allows(request) ? choiceButton(page, { label, request }) : nothing
+  if (status === 'running') return offer('Stop this cell', { type: 'stop', attempt: attempt?.id })
+  if (inputsLacking(state, symptom.parts.slice(part, part + 1), page.link?.lostInputs).length) return nothing
   const label = attempt ? 'Run this cell again' : 'Run this cell'
   const request = requestFor(state, stepRun, symptom, part)
   const cell = symptom.parts[part]
-  if (!cell?.promptHost) return requestButton(page, label, request)
-  return placesFor(cell).map(([onHost, words]) => requestButton(page, words, { ...request, onHost }))
+  if (!cell?.promptHost) return offer(label, request)
+  return placesFor(cell).map(([onHost, words]) => offer(words, { ...request, onHost }))
 }

@@ -9,7 +9,7 @@ import { standingOf } from '../../run/progress/standing.ts'
 import { hasFailed, itemsAround } from '../../run/progress/status.ts'
 import { textAt } from '../../run/state/lookup.ts'
 import type { RunState, Standing, StepRun } from '../../run/state/state.ts'
-import { barHeight, barView, headlineOf } from './bar.ts'
+import { barHeight, barView, standingOfPage } from './bar.ts'
 import { drawCell, progressOfPart } from './cell.ts'
 import type { CellProgress } from './parts.ts'
 import { correctionsView, stepValuesView } from './corrections.ts'
@@ -50,7 +50,7 @@ function draw(page: RunPage): void {
   const titleParts = [
     page.barParts().isRehearsal && 'Rehearsal',
     presetOf(state),
-    link && headlineOf(page),
+    link && standingOfPage(page).headline,
     documentTitle,
   ]
   document.title = titleParts.filter(Boolean).join(' | ')

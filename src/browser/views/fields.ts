@@ -1,11 +1,8 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
 import { keyed } from 'lit-html/directives/keyed.js'
 import { checkInput } from '../../plan/inputs.ts'
-import { isHidden, variableOf, type Cell, type Input } from '../../plan/plan.ts'
+import { isHidden, variableOf, type Input } from '../../plan/plan.ts'
 import { readTypedList } from '../../plan/typed-list.ts'
-import { inputsNamed } from '../../run/progress/lost-secrets.ts'
-import { inputsNeededBy } from '../../run/progress/unset-variables.ts'
-import type { RunState } from '../../run/state/state.ts'
 import { describeFormat, describePurpose } from '../../site/article/wording.ts'
 import { withPatterns } from '../checker/patterns.ts'
 import { button, onSubmit } from './controls.ts'
@@ -99,15 +96,6 @@ export async function readFields(form: HTMLFormElement, inputs: Input[]): Promis
   }
   firstUnsound?.focus()
   return firstUnsound ? undefined : Object.fromEntries(values)
-}
-
-/** What has to be given before these cells can run: secrets that the runner lacks, and values not yet asked for. */
-export function inputsLacking({ link }: ValueEntry, state: RunState, cells: Cell[]): Input[] {
-  // In copy and paste it is the terminal that asks for a secret.
-  const unasked = inputsNeededBy(state, cells).filter(
-    (input) => !state.inputs.has(input.name) && !(isHidden(input) && state.isPasted),
-  )
-  return inputsNamed(state, [...unasked.map(({ name }) => name), ...(link?.lostInputs ?? [])])
 }
 
 /** A form that gives the runner values, and starts nothing. `id` keeps the fields of two forms apart. */

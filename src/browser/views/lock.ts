@@ -1,10 +1,8 @@
 import { html, type TemplateResult } from 'lit-html'
 import { keyed } from 'lit-html/directives/keyed.js'
-import { capitalise } from '../../plan/wording.ts'
 import type { Question } from '../../run/state/events.ts'
 import type { RunState } from '../../run/state/state.ts'
-import { explainedChoices } from './choices.ts'
-import { reasonForm } from './controls.ts'
+import { explainedChoices, lockForm } from './choices.ts'
 import type { Offering, RunPage } from './run-page.ts'
 
 type Page = Offering & Pick<RunPage, 'isBusy' | 'unlock'>
@@ -12,17 +10,10 @@ type Page = Offering & Pick<RunPage, 'isBusy' | 'unlock'>
 /** Shows why the step waits for the lock, and what a person can do about it. */
 export function lockView(page: Page, state: RunState, question?: Extract<Question, { kind: 'lock' }>): TemplateResult {
   const { text = state.lockProblem?.text, holder = '' } = question ?? {}
-  const unlocking = page.choices
-    .filter(({ id }) => id === 'unlock')
-    .map(({ id, label, meaning, warning: note = '' }) => {
-      const words = { id, summary: capitalise(meaning), note, label, isDangerous: true }
-      return keyed(
-        holder,
-        reasonForm(words, (reason) => page.unlock?.(holder, reason)),
-      )
-    })
+  const unlock = page.choices.find(({ id }) => id === 'unlock')
+  const unlocking = unlock && lockForm(unlock, (reason) => page.unlock?.(holder, reason))
   return html`<div class="sg-panel sg-recovery" role="group" aria-label="Lock" tabindex="-1">
-    ${standingView(page, state, text)} ${explainedChoices(page, 'lock')} ${unlocking}
+    ${standingView(page, state, text)} ${explainedChoices(page, 'lock')} ${keyed(holder, unlocking)}
   </div>`
 }
 

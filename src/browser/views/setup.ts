@@ -4,7 +4,7 @@ import { guard } from 'lit-html/directives/guard.js'
 import type { Plan, Input } from '../../plan/plan.ts'
 import { describePurpose } from '../../site/article/wording.ts'
 import type { Entered, StartForm } from '../../site/contract/routes.ts'
-import { textOf, onSubmit } from './controls.ts'
+import { labelled, onSubmit, selectView, textOf } from './controls.ts'
 import { controlOf, showProblem, fieldView, readFields } from './fields.ts'
 
 export const START_FORM = 'sg-start'
@@ -69,7 +69,8 @@ export function startForm(
   })
   const valueUnder = (preset: string, { name }: Input): string | undefined => filled[name] ?? presets?.[preset]?.[name]
   const choose = ({ target }: Event): void => {
-    const { form, value: preset } = target as HTMLSelectElement
+    const { form, name: field, value: preset } = target as HTMLSelectElement
+    if (field !== PRESET_FIELD) return
     sessionStorage.setItem(draftKey(PRESET_FIELD), preset)
     // A value of the preset that was chosen before must not stay behind under the new name.
     for (const input of inputs.filter(({ name }) => Object.values(presets ?? {}).some((values) => name in values))) {
@@ -88,25 +89,20 @@ export function startForm(
         beside?.(input, read),
       )
     return [
-      presets && presetField(Object.keys(presets), preset, choose),
+      presets && presetField(Object.keys(presets), preset),
       inputs.filter(({ askLater }) => !askLater).map(fieldOf),
     ]
   }
-  return html`<form id=${START_FORM} class="sg-form" @submit=${submit} @input=${keepDraft}>
+  return html`<form id=${START_FORM} class="sg-form" @submit=${submit} @input=${keepDraft} @change=${choose}>
     ${guard(declared, fields)}
     <p class="sg-note">${note}</p>
     ${controls?.(read)}
   </form>`
 }
 
-function presetField(names: string[], chosen: string, choose: (event: Event) => void): TemplateResult {
-  return html`<div class="sg-field">
-    <label for=${PRESET_FIELD}>Preset</label>
-    <select id=${PRESET_FIELD} name=${PRESET_FIELD} @change=${choose}>
-      <option value="">None</option>
-      ${names.map((name) => html`<option value=${name} ?selected=${name === chosen}>${name}</option>`)}
-    </select>
-  </div>`
+function presetField(names: string[], chosen: string): TemplateResult {
+  const options = ['', ...names].map((name) => [name, name || 'None'] as const)
+  return labelled(PRESET_FIELD, 'Preset', selectView(PRESET_FIELD, PRESET_FIELD, options, chosen))
 }
 
 /** A value of `null` is a secret. */

@@ -1,9 +1,10 @@
 // Which values a cell still lacks at this point of a run.
 import { inputsNamedIn } from '../../plan/names.ts'
-import type { Cell, Input } from '../../plan/plan.ts'
+import { type Cell, type Input, isHidden } from '../../plan/plan.ts'
 import { namesUnsetIn } from '../../plan/variables.ts'
 import { valuesOf } from '../state/lookup.ts'
 import type { RunState } from '../state/state.ts'
+import { inputsNamed } from './lost-secrets.ts'
 import { hasPassed } from './parts.ts'
 import { currentSteps, stepRunsOf } from './status.ts'
 
@@ -42,4 +43,13 @@ export function inputsNeededBy(state: RunState, cells: Cell[]): Input[] {
   const { plan } = state.created
   const unset = unsetVariables(state, cells)
   return [...inputsNamedIn(plan, cells), ...plan.inputs.filter(({ name, inPage }) => inPage && unset.includes(name))]
+}
+
+/** What has to be given before these cells can run: the secrets that the runner has `lost`, and values not yet asked for. */
+export function inputsLacking(state: RunState, cells: Cell[], lost: string[] = []): Input[] {
+  // In copy and paste it is the terminal that asks for a secret.
+  const unasked = inputsNeededBy(state, cells).filter(
+    (input) => !state.inputs.has(input.name) && !(isHidden(input) && state.isPasted),
+  )
+  return inputsNamed(state, [...unasked.map(({ name }) => name), ...lost])
 }
