@@ -6,24 +6,26 @@ import { hasTool } from '../support/tools.ts'
 import { sharedBrowser } from './setting.ts'
 
 const undo = (id: string, wait = '') => tag('Rollback', {}, sh(`echo undo-${id} >> log\n${wait}`))
-const TEXT = book(
-  '',
-  step('a', log('a'), undo('a')),
-  step('b', log('b'), undo('b', 'echo waiting; cat gate')),
-  step('c', sh('false', 'verify')),
-)
+const textWith = (...more: string[]) =>
+  book(
+    '',
+    step('a', log('a'), undo('a')),
+    ...more,
+    step('b', log('b'), undo('b', 'echo waiting; cat gate')),
+    step('c', sh('false', 'verify')),
+  )
 
 describe.skipIf(!hasTool('chromium'))('rolling back all', () => {
   const open = sharedBrowser()
-  const atSlowRollback = async () => {
-    const opened = await open(TEXT)
+  const atSlowRollback = async (...more: string[]) => {
+    const opened = await open(textWith(...more))
     const { box, notebook } = opened
     execFileSync('mkfifo', [box.path('gate')])
     await notebook.start()
     await notebook.press('Run on')
-    await notebook.until('Step 3 failed')
+    await notebook.until(`Step ${3 + more.length} failed`)
     await notebook.press('Abort…')
-    await notebook.press('Roll back all 2, in this order')
+    await notebook.press(`Roll back all ${2 + more.length}, in this order`)
     await notebook.terminalShows('waiting')
     return opened
   }
@@ -35,12 +37,15 @@ describe.skipIf(!hasTool('chromium'))('rolling back all', () => {
     await expect.poll(() => box.read('log')).toBe('a\nb\nundo-b\nundo-a\n')
   })
 
-  test('can be stopped, and then starts no further rollback', async () => {
-    const { box, notebook, page } = await atSlowRollback()
+  test('can be stopped at a later rollback, and from a page that did not start it, and then starts no more', async () => {
+    const { box, notebook, page } = await atSlowRollback(step('next', sh('true'), undo('next', 'echo later; cat gate')))
+    await page.reload()
+    fs.writeFileSync(box.path('gate'), '\n')
+    await notebook.terminalShows('later')
     await notebook.press('Stop')
     await notebook.until('Finish aborting')
-    await page.locator('[data-rollback="b"]').getByText('Rollback failed').waitFor()
-    expect(box.read('log')).toBe('a\nb\nundo-b\n')
+    await page.locator('[data-rollback="next"]').getByText('Rollback failed').waitFor()
+    expect(box.read('log')).toBe('a\nb\nundo-b\nundo-next\n')
   })
 
   test('lets one of its processes be signalled', async () => {
