@@ -38,6 +38,18 @@ describe.skipIf(!hasTool('chromium'))('the page tells', () => {
     expect(box.read('log')).toBe('a3=three\na1=one\na2=two\n')
   })
 
+  test('that a press did nothing, while the one before it is still unanswered', async () => {
+    const { notebook, page } = await open(book('', step('one', log('one'))))
+    const slow = Promise.withResolvers<undefined>()
+    await page.route('**/start', (route) => slow.promise.then(() => route.continue()))
+    await notebook.press('Start run')
+    await notebook.until('Starting')
+    await notebook.press('Start run')
+    await expect.poll(() => page.locator('.sg-bar').innerText()).toContain('That press did nothing')
+    slow.resolve(undefined)
+    await notebook.until('Step 1 is next')
+  })
+
   test.skipIf(!hasTool('openssh'))('that a signature starts an irreversible action', async () => {
     const box = sandbox()
     box.write('approvers', makeKey(box, 'one'))
