@@ -8,7 +8,7 @@ import { folderOf } from '../plan/paths.ts'
 import { type Cell, type Expectation, variableOf } from '../plan/plan.ts'
 import { scriptOf } from '../shell/script.ts'
 import { type Lookup, namesIn, preview, ValueError } from '../plan/template.ts'
-import { isReadForComplaints } from '../run/judge/never-ran.ts'
+import { isReadForComplaints, mayHideComplaint } from '../run/judge/never-ran.ts'
 import { secretNamesPattern, urlPasswordsIn } from '../secrets/names.ts'
 import { quoteIfNeeded as quote } from '../shell/quote.ts'
 import { namesToSend } from '../shell/ssh/names.ts'
@@ -167,11 +167,11 @@ function awaitedWords({ mode, body, rows, stream }: Expectation, lookup: Lookup)
 }
 
 function readingOf(cell: Cell): string | undefined {
-  const { expectations, capture, tty, exit } = cell
+  const { expectations, capture, tty } = cell
   if (!expectations.length && capture === undefined) return isReadForComplaints(cell) ? 'merged' : undefined
   if (tty) return 'merged'
   // Stderr is read separately, because bash's own complaints there say whether a command never ran.
-  if (exit !== undefined) return 'apart'
+  if (mayHideComplaint(cell)) return 'apart'
   return expectations.every(({ stream }) => stream === 'stdout') ? 'stdout' : 'apart'
 }
 

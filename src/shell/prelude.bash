@@ -2,17 +2,28 @@
 # The cell shares this shell, so each name has a prefix and each command is called through `builtin`.
 # Whoever loads this sets __sg_code, __sg_load and __sg_jobs (the file that lists the run's jobs), and defines:
 #   __sg_finish      passes on what the cell has left
-#   __sg_tell WORD   says "unrun126" or "unrun127" where a command of the last pipeline had that status
+#   __sg_tell WORD   says "unrun126" or "unrun127" where a command of the last pipeline had that status, and "pipefail" as below
 
 __sg_return() { builtin return "$__sg_status"; }
+
+# Whether a later failure hides an earlier one among these statuses of a pipeline. 126 and 127 are told apart. A closed pipe
+# is no failure, nor is a 1 from a place where the cell's text has a program such as grep, whose 1 is an answer.
+__sg_hides() {
+  local IFS=' ' __sg_at __sg_part=$'([^|;\n\'"\\]|[(][^()]*[)]|\\\\.|\'[^\']*\'|"([^"\\]|\\\\.)*")*' __sg_bar='[|]&?[[:space:]]*' __sg_edge=$'(^|$|[;\n()#`]|&&|[|][|])'
+  for ((__sg_at = 1; __sg_at < $#; __sg_at++)); do
+    [[ ! ${!__sg_at} =~ ^(0|12[67]|141)$ && ${*:__sg_at+1} == *[1-9]* ]] && [[ ${!__sg_at} != 1 || ! $__sg_code$'\n'$(builtin declare -f -- ${__sg_code//[^[:alnum:]_-]/ }) =~ \
+      $__sg_edge($__sg_part$__sg_bar){$((__sg_at - 1))}($__sg_part[^-[:alnum:]_.|])?([a-z]*grep|rg|diff|cmp)[[:blank:]]$__sg_part($__sg_bar$__sg_part){$(($# - __sg_at))}$__sg_edge ]] && builtin return 0
+  done
+  builtin return 1
+}
 
 # Its arguments are how deep in subshells the cell's own end is, `$?`, and the statuses of the last pipeline.
 __sg_end() {
   # Bash 4.4 gives an EXIT trap the status 0 after an `exec` that has failed. Inside `[[ ]]`, its BASH_COMMAND is that test.
   __sg_status=$2 __sg_each=$2$BASH_COMMAND && builtin set +xv && [[ $__sg_each != 0*(*=* |builtin |command )exec\ * ]] || builtin set -- "$@" 127
   [[ $BASH_SUBSHELL == "$1" && -z ${__sg_ended+set} ]] || builtin return 0
-  __sg_ended=
-  for __sg_each; do [[ $__sg_each != 12[67] ]] || __sg_tell "unrun$__sg_each"; done
+  __sg_ended= && for __sg_each; do [[ $__sg_each != 12[67] ]] || __sg_tell "unrun$__sg_each"; done
+  ! __sg_hides "${@:3}" || __sg_tell pipefail
   [[ -z ${__sg_jobs-} ]] || __sg_note_jobs || builtin :
   __sg_finish
 }
@@ -37,9 +48,7 @@ __sg_settings() {
 __sg_note_jobs() {
   local - && builtin set +u && [[ $! != "$__sg_no_job" ]] || builtin return
   local __sg_rest=$(builtin jobs -lr) __sg_id=$'(^|\n)(\\[[0-9]+\\].)? +([0-9]+) (.*)'
-  while [[ $__sg_rest =~ $__sg_id ]]; do
-    builtin echo "${BASH_REMATCH[3]}" && __sg_rest=${BASH_REMATCH[4]}
-  done >>"$__sg_jobs" && builtin echo >>"$__sg_jobs"
+  while [[ $__sg_rest =~ $__sg_id ]]; do builtin echo "${BASH_REMATCH[3]}" && __sg_rest=${BASH_REMATCH[4]}; done >>"$__sg_jobs" && builtin echo >>"$__sg_jobs"
 }
 
 # A fresh bash does not know the jobs of earlier cells, so they are looked for by their ids. "lost" stands for one that
@@ -58,10 +67,7 @@ __sg_wait() {
 }
 
 # Without `set -u`, an unset `$!` would turn `wait $!` into a bare wait, so it is given the id of a process that has ended.
-__sg_allow_unset() {
-  builtin set +u
-  [[ -z ${__sg_earlier+set} ]] || { builtin : <(builtin :) && __sg_no_job=$!; }
-}
+__sg_allow_unset() { builtin set +u && [[ -z ${__sg_earlier+set} ]] || { builtin : <(builtin :) && __sg_no_job=$!; }; }
 
 # A deleted folder is replaced by another deleted one, so that relative paths reach nothing, as in any shell.
 __sg_enter() {

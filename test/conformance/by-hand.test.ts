@@ -12,16 +12,24 @@ test('by hand, an included runbook’s inputs are gone again after it', async ()
   expect(read('log')).toBe('postgres outer\nnginx outer\nnone outer\n')
 })
 
-test.skipIf(!hasSshd())('by hand, a command that never ran on a host fails its cell', async ({ onTestFinished }) => {
-  const sshd = await startSshd()
-  onTestFinished(() => sshd.stop())
-  const count = (id: string, command: string, exit: string) =>
-    step(id, sh(`${command} | grep -c Crash`, `host=node exit=${exit}`))
-  const steps = [
-    count('missing', 'no-such-ctl', '0,1'),
-    count('named', 'no-such-ctl', '1,127'),
-    count('none', 'true', '1'),
-  ]
-  const { failures } = await byHand(book('', ...steps), {}, { PATH: sshd.PATH })
-  expect(failures).toEqual({ missing: expect.stringContaining('[exit code 127]') })
-})
+test.skipIf(!hasSshd())(
+  'by hand, a command that never ran on a host, or failed unseen, fails its cell',
+  async ({ onTestFinished }) => {
+    const sshd = await startSshd()
+    onTestFinished(() => sshd.stop())
+    const count = (id: string, command: string, exit: string) =>
+      step(id, sh(`${command} | grep -c Crash`, `host=node exit=${exit}`))
+    const steps = [
+      count('missing', 'no-such-ctl', '0,1'),
+      count('named', 'no-such-ctl', '1,127'),
+      count('none', 'true', '1'),
+      count('failed', 'cat missing', '0,1'),
+      count('filtered', 'true | grep x', '0,1'),
+    ]
+    const { failures } = await byHand(book('', ...steps), {}, { PATH: sshd.PATH })
+    expect(failures).toEqual({
+      missing: expect.stringContaining('[exit code 127]'),
+      failed: expect.stringContaining('pipeline failed'),
+    })
+  },
+)

@@ -49,6 +49,26 @@ const NEVER_RAN: Case[] = [
   ['both-named', [sh('/dev/null | no-such-ctl | grep -c Crash', 'exit=1,126,127')]],
   ['fallback', [sh('no-such-ctl || echo other')]],
 ]
+const HIDDEN = /before the end of .* pipeline failed/
+const FAILED_EARLY: Case[] = [
+  ['counted', [sh('cat missing | grep -c x', COUNTS)], HIDDEN],
+  ['action', [sh('cat missing | grep -v x >out', 'exit=any')], HIDDEN],
+  ['negated', [sh('! cat missing | grep -q x', 'verify')], HIDDEN],
+  ['condition', [sh('if cat missing | grep -q x; then exit 1; fi', 'verify')], HIDDEN],
+  ['before-exit', [sh('cat missing | grep x || exit 0', 'verify')], HIDDEN],
+  ['before-two', [sh('cat missing | grep x | grep -vc y', COUNTS)], HIDDEN],
+  ['middle', [sh('echo x | grep x | cat missing | grep -c x', COUNTS)], HIDDEN],
+  ['broken-grep', [sh('grep x missing | grep -c y', COUNTS)], HIDDEN],
+  ['other-pipeline', [sh('echo x | grep x | wc -l\ncat missing | grep -c x', COUNTS)], HIDDEN],
+  ['allowed', [sh('{ cat missing || true; } | grep -c x', COUNTS)]],
+  ['only-failure', [sh('cat missing | wc -l', COUNTS)]],
+  ['two-greps', [sh(`echo a | grep -E 'x|y' 2>&1 |\n  grep -v "z;" \\\n  | grep -c x # It's none.`, COUNTS)]],
+  ['grep-first', [sh('count() { LC_ALL=C grep x /dev/null | grep -c y; }\ncount', COUNTS)]],
+  ['after-function', [sh('cat missing | grep -c x', COUNTS)], HIDDEN],
+  ['difference', [sh(`! diff <(echo a) <(echo a; echo b) | grep '^<'`, 'verify')]],
+  ['closed-pipe', [sh('yes | head -n 1 | grep -c x', COUNTS)]],
+  ['lookup-of-action', [sh('if cat missing | grep -q x; then exit 1; fi')]],
+]
 /** In these, only the shell's complaint shows that a command never ran. */
 const LOST_STATUS = {
   subshell: '(no-such-ctl | grep -c Crash)',
@@ -91,6 +111,23 @@ const SHELL: Case[] = [
   ['number', [sh('echo 95%', 'verify'), fence('expect number', '< 80')], /saw "95%"/],
   ['with-fails', [fence('awk verify with="awk -f /dev/stdin"', 'BEGIN { exit 3 }')], /saw 3/],
   ['pre-release', [sh('echo 2.0.0.RC1', 'verify'), fence('expect semver', '>=2.0.0')], /2\.0\.0/],
+]
+
+const SAID = /proves nothing.*The shell said/
+const fine = fence('expect', 'fine')
+const PASSED_OVER: Case[] = [
+  ['fraction', [sh('LAG=1.5\n[ $((LAG * 1000)) -lt 500 ]\necho fine', 'verify')], SAID],
+  ['division', [sh('if ((5 / 0 > 80)); then exit 1; fi\necho fine', 'verify'), fine], SAID],
+  ['no-number', [sh('N=\nif [ "$N" -gt 80 ]; then exit 1; fi', 'verify')], SAID],
+  ['no-operand', [sh('N=\n! test $N = bad', 'verify')], SAID],
+  ['in-function', [sh('full() { [ 91% -gt 80 ]; }\nfull || echo fine', 'verify'), fine], SAID],
+  ['empty', [sh('test -z "$(no-such-ctl get pods)"', 'verify')], SAID],
+  ['no-items', [sh('for pod in $(no-such-ctl get pods); do false; done; echo fine', 'capture=SEEN')], SAID],
+  ['condition', [sh('if no-such-ctl get pods | grep -q Crash; then exit 1; fi\necho fine', 'verify')], SAID],
+  ['fallback', [sh('V=$(no-such-ctl version || echo 1)', 'verify')]],
+  ['log', [sh('echo "$(echo job.sh: line 3: x: command not found)" >&2', 'verify')]],
+  ['action', [sh('if [ "" -gt 80 ]; then exit 1; fi')]],
+  ['sound', [sh('[ $((2 * 100)) -lt 500 ]\necho fine', 'verify'), fine]],
 ]
 
 const zx = (code: string, options = 'verify') => fence(`zx ${options}`, code)
@@ -157,6 +194,10 @@ inEachWay(({ follow, isLocal, isJudged }) => {
     expect((await follow(textOf(NEVER_RAN))).failures).toEqual(failuresOf(NEVER_RAN))
   })
 
+  test('a failure in the last pipeline is not hidden by that of a later command', async () => {
+    expect((await follow(textOf(FAILED_EARLY))).failures).toEqual(failuresOf(FAILED_EARLY))
+  })
+
   test('a cell in which a command never ran passes nothing on', async () => {
     const steps = [step('a', sh('export LEFT=yes\nno-such-ctl | grep x', COUNTS)), step('b', sh('test -z "${LEFT-}"'))]
     expect(Object.keys((await follow(book('', ...steps))).failures)).toEqual(['a'])
@@ -165,6 +206,10 @@ inEachWay(({ follow, isLocal, isJudged }) => {
   if (!isJudged) return
   test('a shell cell that never looked proves no absence', async () => {
     expect((await follow(textOf(SHELL))).failures).toEqual(failuresOf(SHELL))
+  })
+
+  test('a check fails where bash has passed over a test that it could not make', async () => {
+    expect((await follow(textOf(PASSED_OVER))).failures).toEqual(failuresOf(PASSED_OVER))
   })
 
   test('absent sees what was drawn over, and other modes see the last drawing', async () => {

@@ -13,7 +13,7 @@ import type { RunState, StepRun } from '../state/state.ts'
 import { scopesAround } from '../state/tree.ts'
 import { noChanges, textIn, type OpenChanges } from '../state/values.ts'
 import { judgeBreak, type Break } from './connection-loss.ts'
-import { complaintOf, NEVER_RAN, neverRanFailure, type Unrun } from './never-ran.ts'
+import { complaintOf, hiddenFailure, NEVER_RAN, neverRanFailure, type Unrun } from './never-ran.ts'
 
 const MAX_QUOTED_CHARACTERS = 2000
 /** A note has to fit on one line. */
@@ -118,8 +118,9 @@ function exitFailure(
     return `Expected exit code ${exit.join(' or ')}, but saw ${status}${meaning ? ` (${meaning})` : ''}.${said ? ` Its last error line: ${said}` : ''}`
   }
   const shown = complaint && (isWithheld ? '' : complaint)
-  const neverRan = neverRanFailure(cell, exit, [status, ...(unrun?.statuses ?? [])], shown)
-  if (neverRan) return neverRan
+  const unproved =
+    neverRanFailure(cell, exit, [status, ...(unrun?.statuses ?? [])], shown) ?? hiddenFailure(cell, status, unrun)
+  if (unproved) return unproved
   return !changes && signal && exit === 'any' ? `The cell was ended by ${signal}.` : undefined
 }
 

@@ -14,6 +14,11 @@ const COMPLAINTS = [
   /^\S+: .{1,200}: (?:cannot execute(?:: | binary file)|bad interpreter\b).{0,200}/m,
   /^(?:\/usr\/bin\/)?env: .{1,200}: No such file or directory$/m,
 ]
+/** What the cell's own bash says of a command that `set -e` does not stop at, such as a test that it could not make. */
+const PASSED_OVER =
+  /^(?:cell|environment|main): (?:eval: )?(?:line \d+: )?(?:(\S+): command not found|(?:\[|test): .*(?:expected|too many arguments)|.*\(error token is .*)$/gm
+/** Where a cell may go on after such a command: a condition, a negation, arithmetic or a substitution. */
+const MAY_PASS_OVER = /\$\(|\(\(|<\(|`|\|\||&&|(?:^|[\s;(])(?:if|while|until|!)\s/
 /** A host's profile may complain at every login, which says nothing about the cell's own commands. */
 const FROM_PROFILE = /^\S*\/(?:\.|bash\.)?(?:bashrc|bash_profile|profile)\b.*/gm
 
@@ -22,30 +27,56 @@ export interface Unrun {
   statuses: number[]
   /** Whether a zx cell ended at a mistake in its own script. */
   hasMistake: boolean
+  /** Whether a command of the last pipeline failed, and its status was lost because a later one failed too. */
+  hasHiddenFailure: boolean
 }
 
 /** Reads the words that a cell's shell has told. */
 export function unrunIn(words: string[]): Unrun {
   const statuses = Object.keys(NEVER_RAN).filter((status) => words.includes(`unrun${status}`))
-  return { statuses: statuses.map(Number), hasMistake: words.includes('unrun') }
+  return {
+    statuses: statuses.map(Number),
+    hasMistake: words.includes('unrun'),
+    hasHiddenFailure: words.includes('pipefail'),
+  }
 }
 
-/** Whether a check rests on its exit code alone and may pass with one other than 0, so that its terminal has to be read. */
-export function isReadForComplaints({ verify, expectations, capture, exit = '0' }: Cell): boolean {
-  return Boolean(verify) && !expectations.length && capture === undefined && exit !== '0'
+export function isJudged({ verify, expectations, capture }: Cell): boolean {
+  return Boolean(verify) || expectations.length > 0 || capture !== undefined
+}
+
+/** Whether the cell may end with an exit code that passes, after a command that never ran. */
+export function mayHideComplaint({ lang, code, exit = '0' }: Cell): boolean {
+  return exit !== '0' || (lang === 'sh' && MAY_PASS_OVER.test(code))
+}
+
+/** Whether a check rests on its exit code alone and that may hide such a command, so that its terminal has to be read. */
+export function isReadForComplaints(cell: Cell): boolean {
+  return Boolean(cell.verify) && !cell.expectations.length && cell.capture === undefined && mayHideComplaint(cell)
+}
+
+/** A program that stands right before `||` is one that the author allows to be missing. */
+function hasFallback(code: string, program: string): boolean {
+  return code
+    .replaceAll('\\\n', ' ')
+    .split(program)
+    .some((after, at) => at > 0 && /^[^|;\n]*\|\|/.test(after))
 }
 
 /** Returns an empty text for a mistake in a zx script, and undefined where nothing points to a command that never ran. */
 export function complaintOf(cell: Cell, status: number, output: Output, unrun?: Unrun): string | undefined {
-  if (status === 0) return undefined
   const isMerged = cell.tty || isReadForComplaints(cell)
   const errors = (isMerged ? cleanOutput(output.stdout) : output.stderr).replace(FROM_PROFILE, '')
-  return COMPLAINTS.map((form) => form.exec(errors)?.[0]).find(Boolean) ?? (unrun?.hasMistake ? '' : undefined)
+  const [passedOver] =
+    [...errors.matchAll(PASSED_OVER)].find(([, program]) => !program || !hasFallback(cell.code, program)) ?? []
+  if (status === 0) return passedOver
+  const complaint = COMPLAINTS.map((form) => form.exec(errors)?.[0]).find(Boolean) ?? passedOver
+  return complaint ?? (unrun?.hasMistake ? '' : undefined)
 }
 
 /** Says why a cell fails although `exit=` allows its status, if it does. */
 export function neverRanFailure(
-  { verify, expectations, capture }: Cell,
+  cell: Cell,
   exit: number[] | 'any',
   statuses: number[],
   complaint: string | undefined,
@@ -55,11 +86,16 @@ export function neverRanFailure(
   const unnamed = statuses.find((status) => status in NEVER_RAN && !isNamed(status))
   if (unnamed !== undefined)
     return `A command in the cell's last pipeline never ran (${unnamed}, ${NEVER_RAN[unnamed]}). If that is meant, name ${unnamed} in exit=.${said}`
-  const isJudged = verify || expectations.length > 0 || capture !== undefined
   // A block that spells out what stderr has to say may be about this very complaint.
   const isMeant =
     [126, 127].some(isNamed) ||
-    expectations.some(({ mode, stream }) => stream !== 'stdout' && TRAITS[mode].needsItsWords)
-  if (complaint === undefined || !isJudged || isMeant) return undefined
+    cell.expectations.some(({ mode, stream }) => stream !== 'stdout' && TRAITS[mode].needsItsWords)
+  if (complaint === undefined || !isJudged(cell) || isMeant) return undefined
   return `A command never ran, so the cell proves nothing. If that is meant, name 127 in exit=.${said}`
+}
+
+/** An action that ends with 0 has only looked something up in that pipeline, and may well find that it is not there. */
+export function hiddenFailure(cell: Cell, status: number, unrun?: Unrun): string | undefined {
+  if (!unrun?.hasHiddenFailure || (status === 0 && !isJudged(cell))) return undefined
+  return 'A command before the end of the cell\'s last pipeline failed, so what follows it had nothing to go on. If that is meant, write it as "{ COMMAND || true; }".'
 }

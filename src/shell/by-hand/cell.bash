@@ -9,7 +9,7 @@ __sg_set() {
 }
 __sg_fail() { echo "[failed: $1]" >&2; return 1; }
 __sg_cell() {
-  local __sg_{capture,secret,empty,folder,directory,lax,sets,at}= sg_{status,kept,snapshot,dumped,cwd,flags}= sg_left=()
+  local __sg_{capture,secret,empty,folder,directory,lax,sets,judged,at}= sg_{status,kept,snapshot,dumped,cwd,flags}= sg_left=()
   local __sg_exit=0 __sg_lang=sh __sg_home=$STEPGATE_RUN_DIR/.hand "${@/#/__sg_}"
   { eval "$("$BASH" -p "$__sg_home/run.bash" "$__sg_home" "$__sg_capture" 4< <(
     __sg_code=$(command cat <&3) IFS=' '
@@ -21,6 +21,7 @@ __sg_cell() {
   echo "[exit code ${sg_status:-unknown}]" >&2
   [[ $__sg_exit == any || ,$__sg_exit, == *",$sg_status,"* ]] || return 1
   for __sg_at in 126 127; do [[ "$sg_flags unrun$sg_status" != *unrun$__sg_at* || ,$__sg_exit, == *,$__sg_at,* ]] || __sg_fail "a command never ran ($__sg_at)" || return; done
+  [[ $sg_flags != *pipefail* || $__sg_judged$sg_status == 0 ]] || __sg_fail 'a command before the end of the last pipeline failed' || return
   [[ -z $__sg_capture || $__sg_empty || $sg_kept == *[^[:space:]]* ]] || __sg_fail 'nothing to keep' || return
   [[ $sg_kept != *$'\377'* ]] || __sg_fail 'the output is not text, so it cannot be kept' || return
   __sg_undo+=("$(printf '__sg_left=%q; builtin cd %q' "$__sg_left" "$PWD")")

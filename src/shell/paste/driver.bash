@@ -172,6 +172,7 @@ try() {
   [[ $sg_dumped ]] || sg_flags+=' vanished'
   [[ $sg_interrupted ]] && sg_flags+=' interrupted'
   for word in 126 127; do [[ "$sg_flags unrun$sg_status" != *unrun$word* || ,$sg_exit, == *,$word,* ]] || is_broken=1; done
+  [[ $sg_flags != *pipefail* || $sg_kind$sg_read$sg_status == action0 ]] || is_broken=1
   [[ $sg_exit == any || ,$sg_exit, == *,$sg_status,* ]] && [[ $sg_flags != *late* && -z $sg_interrupted$is_broken ]]
   sg_failed=$? sg_began=$began sg_awaiting=
   for word in $sg_awaits; do grep -qwF -e "$word" <<<"$sg_out"$'\n'"$sg_err" || sg_awaiting=1; done

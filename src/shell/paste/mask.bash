@@ -5,8 +5,7 @@
 learn() {
   [[ $1 == *[![:space:]]* ]] && local each || return
   for each in "${sg_seen[@]}"; do [[ $each == "$1" ]] && return; done
-  sg_seen+=("$1")
-  remember __sg_memory "sg_seen+=($(printf %q "$1"))"
+  sg_seen+=("$1") && remember __sg_memory "sg_seen+=($(printf %q "$1"))"
 }
 
 is_secret_name() { [[ " $sg_secrets " == *" $1 "* || (" $sg_public " != *" $1 "* && (${1^^} =~ $sg_secret_ending || " $sg_sources " == *" $1 "*)) ]]; }

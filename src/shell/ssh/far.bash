@@ -25,10 +25,7 @@ sg_open() {
 }
 
 # Writes a mark to both streams, as an escape sequence that a terminal does not show.
-sg_mark() {
-  printf '\e]7771;%s;%s\a\n' "$sg_nonce" "$1" >&218
-  printf '\e]7771;%s;%s\a\n' "$sg_nonce" "$1" >&219
-}
+sg_mark() { local stream; for stream in 218 219; do printf '\e]7771;%s;%s\a\n' "$sg_nonce" "$1" >&$stream; done; }
 
 # Runs the cell in the second session, which has the terminal.
 sg_attend() {
@@ -53,7 +50,7 @@ sg_attend() {
   local stream=/dev/tty
   [[ $sg_reading != apart && $sg_reading != merged ]] || stream=$2/218
   local hooks='
-    __sg_tell() { if [[ $1 == *127 ]]; then builtin kill -ALRM $PPID; else builtin kill -VTALRM $PPID; fi; }
+    __sg_tell() { case $1 in *127) builtin kill -ALRM $PPID ;; *126) builtin kill -VTALRM $PPID ;; *) builtin kill -PROF $PPID ;; esac; }
     __sg_finish() {
       local LC_ALL=C IFS=$'\''\n '\'' __sg_name __sg_all
       [[ -z $__sg_watched ]] || for __sg_name in $(builtin set -B && builtin eval builtin echo \"\${!{{A..Z},{a..z},_}@}\"); do
@@ -72,10 +69,8 @@ sg_attend() {
   opening+='; exec 218>&- 219>&-; unset __sg_text'
   local main='IFS= read -r -d "" __sg_code <&3 && IFS= read -r -d "" __sg_text <&3 || exit; exec 3<&-; eval "$__sg_text"; '
   exec 2>/dev/null
-  trap 'words+=";interrupted"' INT QUIT
-  trap 'words+=";finished"' USR2
-  trap 'words+=";unrun126"' VTALRM
-  trap 'words+=";unrun127"' ALRM
+  trap 'words+=";interrupted"' INT QUIT && trap 'words+=";finished"' USR2
+  trap 'words+=";unrun126"' VTALRM && trap 'words+=";unrun127"' ALRM && trap 'words+=";pipefail"' PROF
   sg_stop &
   stopper=$!
   "$BASH" --noprofile --norc -c "$main$sg_run" cell 2>&1 217<&- \

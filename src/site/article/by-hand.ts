@@ -18,7 +18,7 @@ import {
   type Template,
 } from '../../plan/plan.ts'
 import { namesIn, segmentsOf } from '../../plan/template.ts'
-import { NEVER_RAN } from '../../run/judge/never-ran.ts'
+import { isJudged, NEVER_RAN } from '../../run/judge/never-ran.ts'
 import { listedInputs } from '../../plan/variables.ts'
 import { hereDocument } from '../../runbook/fences/with.ts'
 import { isSecretName } from '../../secrets/names.ts'
@@ -126,16 +126,24 @@ export function setupByHand(plan: Plan, helpers: Helpers): string {
   ].join('\n')
 }
 
-function onHost({ code: own, guarded: code = own, allowsUnset, exit = '' }: Cell, host: Template): string {
+const hasPipe = (code: string): boolean => /(?<!\|)\|(?!\|)/.test(code)
+
+function onHost(cell: Cell, host: Template): string {
+  const { code: own, guarded: code = own, allowsUnset, exit = '' } = cell
   const names = namesToSend(code)
   const values = names.length ? `declare -p ${names.join(' ')} 2>/dev/null || true; ` : ''
   const options = allowsUnset ? '-eo' : '-euo'
   const unnamed = Object.keys(NEVER_RAN).filter((status) => !exit.split(/\s*,\s*/).includes(status))
   // Only one status comes back through ssh, so that of a command which never ran takes the place of the cell's own.
-  const trap = `trap 'for __sg_each in "\${PIPESTATUS[@]}"; do [[ " ${unnamed.join(' ')} " != *" $__sg_each "* ]] || exit $__sg_each; done' EXIT`
+  const neverRan = `for __sg_each in "\${PIPESTATUS[@]}"; do [[ " ${unnamed.join(' ')} " != *" $__sg_each "* ]] || exit $__sg_each; done`
+  const isPiped = hasPipe(code) && (isJudged(cell) || exit !== '')
+  const hidden = '! __sg_hides "$@" || { echo "A command before the end of the last pipeline failed." >&2; exit 126; }'
+  const trap = isPiped
+    ? `trap 'set -- "\${PIPESTATUS[@]}"; ${neverRan.replace('{PIPESTATUS[@]}', '@')}; ${hidden}' EXIT`
+    : `trap '${neverRan}' EXIT`
   // The cell is one group, so that bash has read all of it before a command in it can read from the connection.
   const text = `shopt -s inherit_errexit 2>/dev/null || true\n${trap}\n{\n${code}\n} </dev/null`
-  return `{ ${values}cat ${hereDocument(text, 'REMOTE')}\n} | ssh -- ${wordOf(host)} bash -p ${options} pipefail -s`
+  return `{ ${isPiped ? 'declare -f __sg_hides; declare -p __sg_code; ' : ''}${values}cat ${hereDocument(text, 'REMOTE')}\n} | ssh -- ${wordOf(host)} bash -p ${options} pipefail -s`
 }
 
 /** `folder` is that of the cell's own runbook, from the folder of the page's. */
@@ -153,6 +161,7 @@ export function cellByHand(cell: Cell, folder: string, plan: Plan): string {
     secret: capture !== undefined && isSecretName(plan, capture) && 1,
     empty: cell.allowEmpty && 1,
     sets: assigned.length > 0 && quoteIfNeeded(assigned.join(' ')),
+    judged: host === undefined && isJudged(cell) && hasPipe(cell.code) && 1,
     lax: cell.allowsUnset && 1,
     directory: host === undefined && cwd && `${cwd.startsWith('/') ? '' : `${own}/`}${quoteIfNeeded(cwd)}`,
   }
