@@ -9,7 +9,7 @@ import { type Cell, type Expectation, variableOf } from '../plan/plan.ts'
 import { scriptOf } from '../shell/script.ts'
 import { type Lookup, namesIn, preview, ValueError } from '../plan/template.ts'
 import { isReadForComplaints, mayHideComplaint } from '../run/judge/never-ran.ts'
-import { secretNamesPattern, urlPasswordsIn } from '../secrets/names.ts'
+import { pairValuesIn, secretNamesPattern, urlPasswordsIn } from '../secrets/names.ts'
 import { quoteIfNeeded as quote } from '../shell/quote.ts'
 import { namesToSend } from '../shell/ssh/names.ts'
 import { checksum } from './checksum.ts'
@@ -94,7 +94,7 @@ export function orderFor(run: PasteState, attempt: Planned): string {
     sources: data.plan.secretSources?.join(' '),
     public: data.plan.notSecret?.join(' '),
     // The shell takes no password for a secret that stands in the pasted text.
-    spelt: [...new Set(urlPasswordsIn(JSON.stringify(data.plan)))].join(' '),
+    spelt: [...new Set([urlPasswordsIn, pairValuesIn].flatMap((find) => find(JSON.stringify(data.plan))))].join(' '),
     watched: options.host && setter && secretNamesPattern(data.plan, secretsOf(run)),
     setter,
     folder: cell.lang === 'zx' && folder + part,

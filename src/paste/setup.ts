@@ -1,6 +1,6 @@
 import { COMMON_NAMES } from '../plan/shell.ts'
 import { preview } from '../plan/template.ts'
-import { NO_PASSWORD, SECRET_ENDING } from '../secrets/names.ts'
+import { NO_PASSWORD, NO_VALUE, PAIR_KEY, SECRET_ENDING } from '../secrets/names.ts'
 import driver from '../shell/paste/driver.bash'
 import mask from '../shell/paste/mask.bash'
 import receipt from '../shell/paste/receipt.bash'
@@ -14,6 +14,8 @@ import { MASK_PASSWORDS } from './shell.ts'
 const CONSTANTS = Object.entries({
   secret_ending: SECRET_ENDING,
   no_password: NO_PASSWORD,
+  pair_key: PAIR_KEY,
+  no_value: NO_VALUE,
   passwords: MASK_PASSWORDS,
   // A terminal may drop the end of a long line.
   targets: COMMON_NAMES.join(' ').replace(/(.{100,}?) /g, '$1\n'),

@@ -1,11 +1,11 @@
 // Follows a shell cell's text, through the functions, aliases and files that it uses, to find where it sets secrets.
 import { forEachChild, parse, type Assignment, type Command, type SyntaxNode, type Word, type WordPart } from 'unbash'
 import { environmentWordsOf, namesFetchedInScripts } from '../bash/programs.ts'
-import { DECLARERS, walk } from '../bash/tree.ts'
+import { DECLARERS } from '../bash/tree.ts'
 import { expansionsIn, readOf, sourceOfWord, variableIn } from '../bash/words.ts'
 import type { Plan } from '../plan/plan.ts'
 import { confined, either, inOrder, NOTHING, overwriting, repeated, setting, UNKNOWN, type Effect } from './effect.ts'
-import { declaredSecrets, isSecretName, urlPasswordsIn } from './names.ts'
+import { declaredSecrets, isSecretName, pairValuesIn, urlPasswordsIn } from './names.ts'
 
 export interface Surroundings {
   plan: Plan
@@ -31,7 +31,7 @@ export class BashReader {
   readonly answers = new Set<string>()
   /** The secrets that a sourced file spells out. */
   readonly literals: [name: string, value: string][] = []
-  /** The other variables that get a URL whose password is not known yet. They are among the fetched ones. */
+  /** The other variables that get a URL or a pair whose password is not known yet. They are among the fetched ones. */
   readonly urls = new Set<string>()
   /** The other variables that a secret is copied into. */
   readonly copies = new Set<string>()
@@ -161,7 +161,8 @@ export class BashReader {
     if (!this.#isSecret(name)) {
       const sources = [...expansions.map(variableIn), ...words.map(sourceOfWord)]
       if (sources.some((source) => source && this.#isSecret(source))) this.copies.add(name)
-      if (this.#around.plan.notSecret?.includes(name) || !this.#spellsNewPassword(value)) return NOTHING
+      if (this.#around.plan.notSecret?.includes(name) || !words.some((word) => this.#hasNewPassword(word)))
+        return NOTHING
       this.urls.add(name)
       this.fetched.add(name)
       return setting(name)
@@ -184,18 +185,14 @@ export class BashReader {
     )
   }
 
-  #spellsNewPassword(value: Assignment['value']): boolean {
-    return walk(value).some(({ node }) => node.type === 'Word' && this.#hasNewPassword(node))
-  }
-
-  /** Whether a word spells a URL, with something in the password's place that is not masked already. */
+  /** Whether a word spells a URL or a pair such as `password=…`, with something in the password's place that is not masked already. */
   #hasNewPassword(word: Word): boolean {
     const isKnown = (part: WordPart): boolean => isWhole(part) && this.#isSecret(variableIn(part) ?? '')
     const shape = expansionsIn(word).reduce(
       (text, part) => text.replace(part.text, isKnown(part) ? 'x' : '\0'),
       word.text,
     )
-    return urlPasswordsIn(shape).some((password) => password.includes('\0'))
+    return [...urlPasswordsIn(shape), ...pairValuesIn(shape)].some((password) => password.includes('\0'))
   }
 
   #command(command: Command): Effect {

@@ -1,6 +1,7 @@
 import { advance, buildAutomaton, Openings, type Position } from './automaton.ts'
 import { formsOf, plainFormsOf } from './forms.ts'
 import { partsOf } from './parts.ts'
+import { PairStream } from './printed-pairs.ts'
 import { UrlStream } from './printed-urls.ts'
 import { COLOUR, HARMLESS_START, MASK } from './stream-text.ts'
 
@@ -74,11 +75,12 @@ export class Masker {
   }
 
   /** Learns a password that stands in a URL in some text. */
-  learnPrinted(password: string): 'public' | 'known' | 'unknown' {
+  learnPrinted(password: string, user: string): 'public' | 'known' | 'unknown' {
     if (this.#forms.has(password)) return 'known'
     if (this.isPublic(password)) return 'public'
     if ([...this.#forms.values()].some((forms) => forms.includes(password))) return 'known'
-    if (this.#printed.size >= MOST_PRINTED) return 'unknown'
+    // A user's name is printed everywhere, so it is masked only where it stands for the password.
+    if (password === user || this.#printed.size >= MOST_PRINTED) return 'unknown'
     this.#version++
     for (const text of [password, ...partsOf(`://:${password}@`).map((part) => part.text)]) {
       if (this.#forms.has(text) || this.isPublic(text)) continue
@@ -156,33 +158,36 @@ export class Masker {
   }
 }
 
-/** Masks one stream, wherever its chunks are cut: the secrets that are known, and the password of any URL in it. */
+/** Masks one stream, wherever its chunks are cut: the secrets that are known, and the password of any URL or pair in it. */
 export class MaskedStream {
   readonly #urls: UrlStream
   readonly #known: KnownStream
+  /** This comes last, since it would otherwise cut a known secret that has a blank in it. */
+  readonly #pairs: PairStream
 
   constructor(masker: Masker) {
-    this.#urls = new UrlStream((password) => masker.learnPrinted(password))
+    this.#urls = new UrlStream((password, user) => masker.learnPrinted(password, user))
+    this.#pairs = new PairStream((value) => masker.isPublic(value))
     this.#known = new KnownStream(masker)
   }
 
   get isHolding(): boolean {
-    return this.#urls.isHolding || this.#known.isHolding
+    return this.#urls.isHolding || this.#known.isHolding || this.#pairs.isHolding
   }
 
   /** Returns what is safe to show now. */
   write(chunk: string): string {
-    return this.#known.write(this.#urls.write(chunk))
+    return this.#pairs.write(this.#known.write(this.#urls.write(chunk)))
   }
 
   /** After a silence, releases held text that may end a prompt or a line. If the secret goes on, the rest is masked. */
   relax(): string {
-    return this.#known.write(this.#urls.relax()) + this.#known.relax()
+    return this.#pairs.write(this.#known.write(this.#urls.relax()) + this.#known.relax()) + this.#pairs.relax()
   }
 
   /** Releases the text that is still held, with any whole secret in it masked. */
   end(): string {
-    return this.#known.write(this.#urls.end()) + this.#known.end()
+    return this.#pairs.write(this.#known.write(this.#urls.end()) + this.#known.end()) + this.#pairs.end()
   }
 }
 

@@ -5,7 +5,8 @@ import { choosesATarget } from '../plan/shell.ts'
 import { namesIn } from '../plan/template.ts'
 
 /** Matches the end of an upper-case name. Bash and JavaScript both use it. */
-export const SECRET_ENDING = '(PASSWORD|PASSWD|PASSPHRASE|SECRET|TOKEN|(PRIVATE|ACCESS|SECRET|API)_?KEY)$'
+export const SECRET_ENDING =
+  '(PASSWORD|PASSWD|PASSPHRASE|_PASS|SSHPASS|MYSQL_PWD|REDISCLI_AUTH|SECRET|TOKEN|(PRIVATE|ACCESS|SECRET|API)_?KEY)$'
 /** A shorter value that nobody has declared is more likely a word such as "true", and would be masked everywhere. */
 export const SHORTEST_UNDECLARED = 8
 
@@ -15,7 +16,9 @@ const ENDING = new RegExp(SECRET_ENDING, 'i')
 /** A quote that ends a string of JSON is no part of a password. */
 export const PASSWORD_SIGN = String.raw`(?:[^\s/"]|"(?![,:}\]]))`
 export const AFTER_PASSWORD = '@(?:sha256:)?'
-const URL_PASSWORD = new RegExp(String.raw`://[^\s/:@]*:(${PASSWORD_SIGN}{1,8192})(${AFTER_PASSWORD})`, 'g')
+/** A user's name may be an address, with an `@` in it. */
+export const USER_SIGN = String.raw`[^\s/:"]`
+const URL_PASSWORD = new RegExp(String.raw`:\\?/\\?/(${USER_SIGN}*):(${PASSWORD_SIGN}{1,8192})(${AFTER_PASSWORD})`, 'g')
 /**
  * Matches, in upper case and with what follows it, what only stands where a password does: a word or stars in its
  * place, a variable, a port before a query, or an image's tag before its digest. Bash and JavaScript both use it.
@@ -24,9 +27,19 @@ export const NO_PASSWORD = `^(${[
   '[[*]*(PASSWORD|SECRET|REDACTED|X+|[*])(]|[*]*)',
   '[$]?[{<]+[-.:A-Z0-9_]+[}>]+',
   '[$][A-Z0-9_]*(PASS|PW|TOKEN|SECRET|KEY)[A-Z0-9_]*',
-  '[0-9]+[?][A-Z_]+=.*',
+  '[0-9]+[?,;&][A-Z_]+=.*',
 ].join('|')})@$|@SHA256:$`
 const NO_PASSWORD_PATTERN = new RegExp(NO_PASSWORD, 'i')
+/**
+ * Matches the end of a name whose `=` has a secret after it. In lower case, `secret=` mostly has the name of one.
+ * Bash and JavaScript use this and the next.
+ */
+export const PAIR_KEY = `password|Password|passwd|passphrase|${SECRET_ENDING.slice(0, -1)}`
+/** Matches what stands in such a value's place: a variable, a stand-in, a path, or a word such as "required". */
+export const NO_VALUE = '^([[$`<{(*%]|---|[.~]*/[-_.a-z0-9]+/|[a-z]+[.,:;)]?$|[A-Z_]+$)'
+export const PAIR_SIGN = String.raw`[^\s"']`
+const PAIR = new RegExp(String.raw`=(?<=(?:${PAIR_KEY})=)(?:\\?["'])?(?<value>${PAIR_SIGN}+)`, 'g')
+const NO_VALUE_PATTERN = new RegExp(NO_VALUE)
 const texts = new WeakMap<Plan, string>()
 
 export function declaredSecrets({ inputs, secrets = [] }: Plan): string[] {
@@ -74,16 +87,31 @@ export function isPassword(text: string, after: string): boolean {
 
 /** The passwords of the URLs in this text, however short or well known. */
 export function urlPasswordsIn(text: string): string[] {
-  return [...text.matchAll(URL_PASSWORD)].map(([, password = '']) => password)
+  return [...text.matchAll(URL_PASSWORD)].map(([, , password = '']) => password)
 }
 
-/** The secrets in this value of this variable: all of it, or else the passwords of its URLs. */
+/** Whether this text, from after a name such as `DB_PASSWORD=`, may be a secret that nobody has declared. */
+export function isPairValue(text: string): boolean {
+  return text.length >= SHORTEST_UNDECLARED && !NO_VALUE_PATTERN.test(text)
+}
+
+/** What follows each name such as `DB_PASSWORD=` in this text, however short or well known. */
+export function pairValuesIn(text: string): string[] {
+  return [...text.matchAll(PAIR)].map(({ groups }) => groups?.value ?? '')
+}
+
+/** The secrets in this value of this variable: all of it, or else the passwords of its URLs and pairs. */
 export function secretsIn(plan: Plan, name: string, value: string): string[] {
   if (holdsSecret(plan, name, value)) return [value]
   if (plan.notSecret?.includes(name)) return []
-  return [...value.matchAll(URL_PASSWORD)].flatMap(([, password = '', after = '']) =>
-    isPassword(password, after) && !isSpeltIn(plan, password) ? password : [],
-  )
+  const inUrls = [...value.matchAll(URL_PASSWORD)].flatMap(([, user, password = '', after = '']) => {
+    if (!isPassword(password, after) || isSpeltIn(plan, password)) return []
+    // A user's name is printed everywhere, so it is a secret only where it stands for the password.
+    return password === user ? `${user}:${password}` : password
+  })
+  // Nothing says whether one of these signs ends the value, as it does in a connection string.
+  const inPairs = pairValuesIn(value).flatMap((each) => [each, each.replace(/[;&,\\].*/, '')])
+  return [...inUrls, ...new Set(inPairs.filter((each) => isPairValue(each) && !isSpeltIn(plan, each)))]
 }
 
 /** A pattern, for bash or JavaScript, that matches in upper case every name that may be a secret, and these others. */

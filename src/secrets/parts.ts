@@ -15,12 +15,17 @@ const LINE = /^[ \t]*(?:(?:- +|export +)?([\w.-]+)(?: *= *|: +)|- +)(?:'(.*)'|"(
 /** Matches one pair among several, as in a connection string or a query. */
 const PAIR = /(?<![\w.-])([\w.-]+)(?:=|: +)'?([^\s,;&'"{}]+)/g
 /** A long name with no password after it is a token. */
-const URL_PASSWORD = /(?<=:\/\/[^\s/:@]{0,256}:)[^\s"']+(?=@)|(?<=:\/\/)[^\s/:@]{16,}(?=@)/g
+const URL_PASSWORD = /(?<=:\/\/[^\s/:"]{0,256}:)[^\s"']+(?=@)|(?<=:\/\/)[^\s/:@]{16,}(?=@)/g
+
+/** Matches what `curl` takes after `-u`, or in an `Authorization` header. */
+const CREDENTIAL = /^([\w.@-]+):(?!\1$)([^\s/]\S*)$|(?:Bearer|Basic) (\S+)$/
 
 export function partsOf(secret: string): Part[] {
   const keyed = (key = '', ...texts: string[]): Part[] =>
     texts.map((text) => ({ text, isCredential: endsLikeSecret(key.replaceAll('-', '_')) }))
+  const [, , password, token] = CREDENTIAL.exec(secret) ?? []
   const values = [
+    { text: password ?? token ?? '', isCredential: token !== undefined },
     ...[...secret.matchAll(QUOTED)].flatMap(([, key, text = '', colon]) =>
       colon ? [] : keyed(key, text, ...attempt(() => JSON.parse(`"${text}"`) as string)),
     ),

@@ -3,7 +3,7 @@ import { execFileSync, spawnSync } from 'node:child_process'
 import { expect, test } from 'vitest'
 import { formsOf } from '../../src/secrets/forms.ts'
 import { Masker } from '../../src/secrets/masker.ts'
-import { NO_PASSWORD } from '../../src/secrets/names.ts'
+import { NO_PASSWORD, NO_VALUE, PAIR_KEY } from '../../src/secrets/names.ts'
 import { partsOf } from '../../src/secrets/parts.ts'
 import mask from '../../src/shell/paste/mask.bash'
 import { book, fence, sh, step } from '../support/runbook.ts'
@@ -57,6 +57,9 @@ test.each([
   'export A="quoted value"\r\nB=bare-value\r\nC=short',
   'https://a-long-enough-token@git.test/x',
   'host=db password=hidden-value user=me',
+  'admin:hidden-value',
+  'Bearer hidden-value',
+  'smtp://me@corp.test:hidden-value@mail.test',
   'postgres://app:p%40ss@db.test/app?token=query-value',
 ])('the shell masks every part of %j that the runner does, also in colours', (secret) => {
   const parts = partsOf(secret).flatMap(({ text }) => [text, `${text.slice(0, 2)}\x1b[01;31m\x1b[K${text.slice(2)}`])
@@ -90,6 +93,7 @@ test('secrets that nobody declared reach neither the browser’s storage nor the
 test.each([
   ['an associative array', 'declare -A A_TOKEN=([a]=other-$RANDOM [b]=MADE)', '${A_TOKEN[b]}'],
   ['an indexed array', 'A_TOKEN=(other-$RANDOM MADE)', '${A_TOKEN[1]}'],
+  ['a connection string', 'DSN="Password=MADE;User=me"', '${DSN:9:11}'],
   ['a URL', 'URL="postgres://app:MADE@db.test/x"', '${URL:15:11}'],
 ])('a secret in %s does not reach the browser’s storage', async (_, sets, value) => {
   const shows = [sh(`echo "it is ${value}"`), fence('expect', 'it is ...')]
@@ -140,7 +144,7 @@ test('a printed URL is judged as it is where the runbook spells it out, or says 
   expect(reader.stored).not.toContain('[secret]')
 })
 
-test('the shell takes for a URL’s password what the runner does', () => {
+test('the shell takes for a password what the runner does', () => {
   const passwords = [
     'walnut-7741',
     'p@ss:word1',
@@ -157,9 +161,17 @@ test('the shell takes for a URL’s password what the runner does', () => {
     'docker://nginx:1.25.3-alpine@sha256:0123abcd',
     'http://db.test:8080?email=me@db.test',
     '["http://db.test:8080","me@db.test"]',
+    '{"url":"http://db.test","owner":"ada.lovelace@db.test"}',
+    'http://db.test:8080,owner=ada@db.test',
+    'smtp://ada@corp.test:walnut-7741@mail.test',
+    String.raw`postgres:\/\/app:walnut-7741@db.test\/x`,
+    ...['walnut-7741', '"walnut-7741"', 'required', '$(DB_PASSWORD)', 'PASSWORD'].map(
+      (each) => `DB_PASSWORD=${each} next`,
+    ),
+    '--default-secret=ingress/tls-cert',
   ]
-  const script = `sg_secret_ending=TOKEN sg_no_password=$1; shift\n${mask}\nremember() { :; }\nfor sg_out; do (learn_secrets; mask sg_out; echo "$sg_out"); done`
-  const masked = execFileSync('bash', ['--norc', '-c', script, 'mask', NO_PASSWORD, ...texts], {
+  const script = `sg_secret_ending=TOKEN sg_no_password=$1 sg_pair_key=$2 sg_no_value=$3; shift 3\n${mask}\nremember() { :; }\nfor sg_out; do (learn_secrets; mask sg_out; echo "$sg_out"); done`
+  const masked = execFileSync('bash', ['--norc', '-c', script, 'mask', NO_PASSWORD, PAIR_KEY, NO_VALUE, ...texts], {
     encoding: 'utf8',
     env: { PATH: process.env.PATH },
   })

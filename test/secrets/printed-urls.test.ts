@@ -36,6 +36,8 @@ test.each([
   'docker://nginx:1.25.3-alpine@sha256:0123abcd',
   'http://db.test:8080?email=me@db.test',
   '["http://db.test:8080","me@db.test"]',
+  '{"url":"http://db.test","owner":"ada.lovelace@db.test"}',
+  'http://db.test:8080,owner=ada@db.test',
   'https://db.test:8443/users/long-enough@db.test',
 ])('%s has no password to mask', (text) => {
   expect(new Masker().mask(text)).toBe(text)
@@ -70,6 +72,28 @@ test('a secret that is a whole URL is masked whole, and a decoded password is ma
     `[secret] ${urlWith('[secret]')} [secret]`,
   )
 })
+
+test.each(['smtp://ada@corp.test:%@mail.test:587', String.raw`{"url":"postgres:\/\/app:%@db.test\/x"}`])(
+  'the password in %s is masked',
+  (form) => {
+    const stream = new MaskedStream(new Masker())
+    const shown = [...form.replace('%', 'walnut-7741')].map((sign) => stream.write(sign)).join('') + stream.end()
+    expect(shown).toBe(form.replace('%', '[secret]'))
+  },
+)
+
+test.each(['cat url', 'URL=$(cat url)'])(
+  'after %s, a password that is the user’s name blocks no loop',
+  async (code) => {
+    const box = sandbox()
+    box.write('url', 'postgres://keycloak:keycloak@db.test/x')
+    box.write('hosts', 'keycloak-1')
+    const loop = tag('Each', { item: 'HOST', of: 'HOSTS' }, step('b', sh('echo "on $HOST"; cat url')))
+    const { exit, stderr } = await box.runText(book('', step('a', sh(code), sh('cat hosts', 'capture=HOSTS')), loop))
+    expect([exit, stderr]).toEqual([0, expect.stringContaining('on keycloak-1')])
+    expectNoTrace(box, stderr, /:keycloak@/)
+  },
+)
 
 test('each of more passwords than are remembered is masked in its URL', () => {
   const urls = Array.from({ length: 5000 }, (_, at) => urlWith(`walnut-${at}-key`))

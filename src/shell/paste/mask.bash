@@ -11,14 +11,15 @@ learn() {
 is_secret_name() { [[ " $sg_secrets " == *" $1 "* || (" $sg_public " != *" $1 "* && (${1^^} =~ $sg_secret_ending || " $sg_sources " == *" $1 "*)) ]]; }
 uncoloured() { printf %s "$1" | LC_ALL=C sed $'s/\e\\[[0-9;:]*[mK]//g'; }
 
-# An undeclared secret, or a URL's password in any other text, is none if it is short, or if the pasted text spells it out.
+# An undeclared secret, or the password of a URL or a pair in any other text, is none if it is short, or if the pasted text spells it out.
 consider() {
-  local each known=$sg_code$sg_remote$sg_head
+  local each user known=$sg_code$sg_remote$sg_head
   is_secret_name "$1" && { [[ " $sg_secrets " == *" $1 "* || (${#2} -ge 8 && $known != *"$2"*) ]] && learn "$2"; return; }
-  [[ " $sg_public " == *" $1 "* ]] && sg_open+=$2 || [[ $2 != *@* || $2 != *:* ]] || while IFS= read -r each; do
-    each=${each#://*:} && [[ ! ${each^^} =~ $sg_no_password && $known$sg_open != *"${each%@}"* ]] && each=${each%@} || continue
-    learn "$each" && [[ $each == *%* ]] && learn "$(printf %b "${each//%/\\x}" 2>/dev/null)"
-  done < <(uncoloured "$2" | LC_ALL=C grep -aoE '://[^[:space:]/:@]*:[^[:space:]/"]{8,}@(sha256:)?' | LC_ALL=C sort -u)
+  [[ " $sg_public " == *" $1 "* ]] && sg_open+=$2 || [[ $2 != *:*@* && ! $2 =~ ($sg_pair_key)=|$'\e' ]] || while IFS= read -r each; do
+    if [[ $each != :* ]]; then each=${each#*=} each=${each#\\} each=${each#[\"\']} && for each in "$each" "${each%%[;&,\\]*}"; do [[ ${#each} -lt 8 || $each =~ $sg_no_value || $known$sg_open == *"$each"* ]] || learn "$each"; done; continue; fi
+    user=${each#*/*/} each=${user#*:} user=${user%%:*} && [[ ! ${each^^} =~ $sg_no_password && $known$sg_open != *"${each%@}"* ]] && each=${each%@} || continue
+    [[ $each != "$user" ]] || each=$user:$each && learn "$each" && [[ $each == *%* ]] && learn "$(printf %b "${each//%/\\x}" 2>/dev/null)"
+  done < <(for each in ':\\?/\\?/[^[:space:]/:"]*:[^[:space:]/"]{8,}@(sha256:)?' "($sg_pair_key)=(\\\\?[\"'])?[^[:space:]\"']{8,}"; do uncoloured "$2" | LC_ALL=C grep -aoE "$each"; done | LC_ALL=C sort -u)
 }
 
 learn_secrets() {
@@ -30,17 +31,16 @@ learn_secrets() {
   for ((; sg_with_patterns < ${#sg_seen[@]}; sg_with_patterns++)); do add_secret "${sg_seen[sg_with_patterns]}"; done
 }
 
-# Each pattern follows the number of its group that has the part: in JSON, in YAML or .env, among pairs, and in a URL.
+# Each pattern follows the number of its group that has the part: in JSON, in YAML or .env, among pairs, in a URL, and in a login.
 add_secret() {
-  local each rest part n=$'\n'
-  add_patterns "$1"
+  local each rest part n=$'\n' && add_patterns "$1"
   for each in '1"(([^"\]|\\.)*)"( *:)?' "4$n *(- +|(- +|export +)?[[:alnum:]_.-]+( *= *|: +))['\"]?([^$n]*[^$n'\" ])" \
-    "3(word|WORD|token|TOKEN|secret|SECRET|[kK]ey|KEY)(=|: +)'?([^[:space:],;&'\"{}]+)" '1://[^[:space:]/:@]*:([^[:space:]"]{4,})@' \
-    '1://([^[:space:]/:@]{16,})@'; do
+    "3(word|WORD|token|TOKEN|secret|SECRET|[kK]ey|KEY)(=|: +)'?([^[:space:],;&'\"{}]+)" '1://[^[:space:]/:"]*:([^[:space:]"]{4,})@' \
+    '1://([^[:space:]/:@]{16,})@' "2(^$n[[:alnum:]_.@-]+:|Bearer |Basic )([^[:space:]/][^[:space:]]*)\$"; do
     rest=$n$1
     while [[ $rest =~ ${each:1} ]]; do
       part=${BASH_REMATCH[${each:0:1}]%%[\'\"] #*} part=${part%% #*} rest=${rest#*"$BASH_REMATCH"}
-      [[ $BASH_REMATCH != \"*: && ($each == *@ || ${#part} -ge 8) && $part == *[![:space:]]* && $sg_code$sg_head != *"$part"* ]] || continue
+      [[ $BASH_REMATCH != \"*: && ($each == *@ || ${#part} -ge 8) && $part == *[![:space:]]* && $sg_code$sg_head != *"$part"* && $1 != "$part:$part" ]] || continue
       add_patterns "$part"
       [[ $part != *[%\\]* ]] || { [[ $each == *@ ]] && part=${part//%/\\x}; printf -v part %b "${part//\\\"/\"}" && add_patterns "$part"; }
     done
