@@ -4,7 +4,7 @@ import { fill, HARMLESS_START, MASK, plain } from './stream-text.ts'
 
 const KEY = PAIR_KEY.replace(/[A-Za-z]|_(?!\?)|_\?/g, String.raw`$&\0*`)
 const LONGEST_VALUE = 8192
-const PAIR = new RegExp(String.raw`=(?<=(${KEY})=)\0*(?:\\?\0*["']\0*)?(?<value>${PAIR_SIGN}*)`, 'g')
+const PAIR = new RegExp(String.raw`=(?<=[\w\0]=)(?<=(?:${KEY})=)\0*(?:\\?\0*["']\0*)?(?<value>${PAIR_SIGN}*)`, 'g')
 /** Enough of a text's end to hold a key with colour codes in it. */
 const KEY_ROOM = 512
 
