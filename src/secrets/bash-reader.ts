@@ -1,7 +1,7 @@
 // Follows a shell cell's text, through the functions, aliases and files that it uses, to find where it sets secrets.
 import { forEachChild, parse, type Assignment, type Command, type SyntaxNode, type Word, type WordPart } from 'unbash'
 import { environmentWordsOf, namesFetchedInScripts } from '../bash/programs.ts'
-import { DECLARERS } from '../bash/tree.ts'
+import { DECLARERS, walk } from '../bash/tree.ts'
 import { expansionsIn, readOf, sourceOfWord, variableIn } from '../bash/words.ts'
 import type { Plan } from '../plan/plan.ts'
 import { confined, either, inOrder, NOTHING, overwriting, repeated, setting, UNKNOWN, type Effect } from './effect.ts'
@@ -161,7 +161,9 @@ export class BashReader {
     if (!this.#isSecret(name)) {
       const sources = [...expansions.map(variableIn), ...words.map(sourceOfWord)]
       if (sources.some((source) => source && this.#isSecret(source))) this.copies.add(name)
-      if (this.#around.plan.notSecret?.includes(name) || !words.some((word) => this.#hasNewPassword(word)))
+      // The URL may be put together inside a substitution, by `echo` or `printf`.
+      const spelt = words.flatMap(walk).flatMap(({ node }) => (node.type === 'Word' ? node : []))
+      if (this.#around.plan.notSecret?.includes(name) || !spelt.some((word) => this.#hasNewPassword(word)))
         return NOTHING
       this.urls.add(name)
       this.fetched.add(name)
@@ -192,7 +194,9 @@ export class BashReader {
       (text, part) => text.replace(part.text, isKnown(part) ? 'x' : '\0'),
       word.text,
     )
-    return [...urlPasswordsIn(shape), ...pairValuesIn(shape)].some((password) => password.includes('\0'))
+    return [...urlPasswordsIn(shape), ...pairValuesIn(shape)].some(
+      (password) => password.includes('\0') || password === '%s',
+    )
   }
 
   #command(command: Command): Effect {

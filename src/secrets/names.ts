@@ -15,19 +15,25 @@ export const IF_NO_SECRET = 'If a variable has been taken for a secret and holds
 const ENDING = new RegExp(SECRET_ENDING, 'i')
 /** A quote that ends a string of JSON is no part of a password. */
 export const PASSWORD_SIGN = String.raw`(?:[^\s/"]|"(?![,:}\]]))`
+/** Base64 may have a slash. Where no port stands before it, it starts no path. A NUL stands for a colour code. */
+export const WITH_SLASH = String.raw`(?![\d\0]*/)(?<!@[^\s/]{0,256})[\w+=/\0-]{1,512}`
 export const AFTER_PASSWORD = '@(?:sha256:)?'
 /** A user's name may be an address, with an `@` in it. */
 export const USER_SIGN = String.raw`[^\s/:"]`
-const URL_PASSWORD = new RegExp(String.raw`:\\?/\\?/(${USER_SIGN}*):(${PASSWORD_SIGN}{1,8192})(${AFTER_PASSWORD})`, 'g')
+const URL_PASSWORD = new RegExp(
+  String.raw`:\\?/\\?/(${USER_SIGN}*):(${PASSWORD_SIGN}{1,8192}|${WITH_SLASH})(${AFTER_PASSWORD})`,
+  'g',
+)
 /**
  * Matches, in upper case and with what follows it, what only stands where a password does: a word or stars in its
- * place, a variable, a port before a query, or an image's tag before its digest. Bash and JavaScript both use it.
+ * place, a variable, a port before a query or a path, or an image's tag before its digest. Bash and JavaScript both use it.
  */
 export const NO_PASSWORD = `^(${[
   '[[*]*(PASSWORD|SECRET|REDACTED|X+|[*])(]|[*]*)',
   '[$]?[{<]+[-.:A-Z0-9_]+[}>]+',
   '[$][A-Z0-9_]*(PASS|PW|TOKEN|SECRET|KEY)[A-Z0-9_]*',
   '[0-9]+[?,;&][A-Z_]+=.*',
+  '[0-9]*/.*',
 ].join('|')})@$|@SHA256:$`
 const NO_PASSWORD_PATTERN = new RegExp(NO_PASSWORD, 'i')
 /**

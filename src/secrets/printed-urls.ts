@@ -1,11 +1,13 @@
 // Finds the passwords of URLs in a stream by their form, before any variable has been seen to hold them.
-import { AFTER_PASSWORD, isPassword, PASSWORD_SIGN, USER_SIGN } from './names.ts'
+import { AFTER_PASSWORD, isPassword, PASSWORD_SIGN, USER_SIGN, WITH_SLASH } from './names.ts'
 import { fill, HARMLESS_START, MASK, plain } from './stream-text.ts'
 
 const OPENING = String.raw`:\0*(?:\\\0*)?/\0*(?:\\\0*)?/(${USER_SIGN}{0,2048})`
-const WHOLE = new RegExp(`${OPENING}:(${PASSWORD_SIGN}{1,8192})(${AFTER_PASSWORD})`, 'g')
+const WHOLE = new RegExp(`${OPENING}:(${PASSWORD_SIGN}{1,8192}|${WITH_SLASH})(${AFTER_PASSWORD})`, 'g')
 /** Matches the end of a text that may go on to a URL's password, or is in one. */
-const UNFINISHED = new RegExp(String.raw`(?::[\0\\]*(?:/[\0\\]*)?|${OPENING}(?::(${PASSWORD_SIGN}{0,8192}))?)$`)
+const UNFINISHED = new RegExp(
+  String.raw`(?::[\0\\]*(?:/[\0\\]*)?|${OPENING}(?::(${PASSWORD_SIGN}{0,8192}|${WITH_SLASH}))?)$`,
+)
 const LONGEST_UNFINISHED = 2048 + 8192
 /** A port, with the dots or the prompt that may follow it. */
 const PORT = /(?:^|:)\d{1,5}\W*$/

@@ -164,6 +164,8 @@ test('the shell takes for a password what the runner does', () => {
     '{"url":"http://db.test","owner":"ada.lovelace@db.test"}',
     'http://db.test:8080,owner=ada@db.test',
     'smtp://ada@corp.test:walnut-7741@mail.test',
+    'ftp://me:wal/nut+7741@db.test',
+    'https://db.test:8443/users/long-enough@db.test',
     String.raw`postgres:\/\/app:walnut-7741@db.test\/x`,
     ...['walnut-7741', '"walnut-7741"', 'required', '$(DB_PASSWORD)', 'PASSWORD'].map(
       (each) => `DB_PASSWORD=${each} next`,

@@ -37,6 +37,7 @@ test.each([
   'http://db.test:8080?email=me@db.test',
   '["http://db.test:8080","me@db.test"]',
   '{"url":"http://db.test","owner":"ada.lovelace@db.test"}',
+  'ssh://git@git.test:some-group/repo@v1',
   'http://db.test:8080,owner=ada@db.test',
   'https://db.test:8443/users/long-enough@db.test',
 ])('%s has no password to mask', (text) => {
@@ -92,6 +93,22 @@ test.each(['cat url', 'URL=$(cat url)'])(
     const { exit, stderr } = await box.runText(book('', step('a', sh(code), sh('cat hosts', 'capture=HOSTS')), loop))
     expect([exit, stderr]).toEqual([0, expect.stringContaining('on keycloak-1')])
     expectNoTrace(box, stderr, /:keycloak@/)
+  },
+)
+
+test('a password in base64 is masked, also with a bare slash', () => {
+  const stream = new MaskedStream(new Masker())
+  const shown = [...`${urlWith('wal/nut+77/41==')} wal/nut+77/41==`].map((sign) => stream.write(sign)).join('')
+  expect(shown + stream.end()).toBe(`${urlWith('[secret]')} [secret]`)
+})
+
+test.each([`echo "${urlWith('$(cat pw)')}"`, `printf '${urlWith('%s')}' "$(cat pw)"`])(
+  'a cell that gets a URL from %s is held back',
+  async (command) => {
+    const box = sandbox()
+    box.write('pw', 'walnut-7741')
+    const { stderr } = await box.runText(book('', step('a', sh(`cat pw; echo; URL=$(${command})`))))
+    expectNoTrace(box, stderr)
   },
 )
 

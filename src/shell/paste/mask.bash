@@ -19,7 +19,7 @@ consider() {
     if [[ $each != :* ]]; then each=${each#*=} each=${each#\\} each=${each#[\"\']} && for each in "$each" "${each%%[;&,\\]*}"; do [[ ${#each} -lt 8 || $each =~ $sg_no_value || $known$sg_open == *"$each"* ]] || learn "$each"; done; continue; fi
     user=${each#*/*/} each=${user#*:} user=${user%%:*} && [[ ! ${each^^} =~ $sg_no_password && $known$sg_open != *"${each%@}"* ]] && each=${each%@} || continue
     [[ $each != "$user" ]] || each=$user:$each && learn "$each" && [[ $each == *%* ]] && learn "$(printf %b "${each//%/\\x}" 2>/dev/null)"
-  done < <(for each in ':\\?/\\?/[^[:space:]/:"]*:[^[:space:]/"]{8,}@(sha256:)?' "($sg_pair_key)=(\\\\?[\"'])?[^[:space:]\"']{8,}"; do uncoloured "$2" | LC_ALL=C grep -aoE "$each"; done | LC_ALL=C sort -u)
+  done < <(for each in ':\\?/\\?/([^[:space:]/:"]*:[^[:space:]/"]{8,}|[^[:space:]/:"@]*:[-[:alnum:]_+=/]{8,})@(sha256:)?' "($sg_pair_key)=(\\\\?[\"'])?[^[:space:]\"']{8,}"; do uncoloured "$2" | LC_ALL=C grep -aoE "$each"; done | LC_ALL=C sort -u)
 }
 
 learn_secrets() {
