@@ -22,7 +22,8 @@ __sg_end() {
   # Bash 4.4 gives an EXIT trap the status 0 after an `exec` that has failed. Inside `[[ ]]`, its BASH_COMMAND is that test.
   __sg_status=$2 __sg_each=$2$BASH_COMMAND && builtin set +xv && [[ $__sg_each != 0*(*=* |builtin |command )exec\ * ]] || builtin set -- "$@" 127
   [[ $BASH_SUBSHELL == "$1" && -z ${__sg_ended+set} ]] || builtin return 0
-  __sg_ended= && for __sg_each; do [[ $__sg_each != 12[67] ]] || __sg_tell "unrun$__sg_each"; done
+  __sg_ended=
+  for __sg_each; do [[ $__sg_each != 12[67] ]] || __sg_tell "unrun$__sg_each"; done
   ! __sg_hides "${@:3}" || __sg_tell pipefail
   [[ -z ${__sg_jobs-} ]] || __sg_note_jobs || builtin :
   __sg_finish
@@ -48,7 +49,9 @@ __sg_settings() {
 __sg_note_jobs() {
   local - && builtin set +u && [[ $! != "$__sg_no_job" ]] || builtin return
   local __sg_rest=$(builtin jobs -lr) __sg_id=$'(^|\n)(\\[[0-9]+\\].)? +([0-9]+) (.*)'
-  while [[ $__sg_rest =~ $__sg_id ]]; do builtin echo "${BASH_REMATCH[3]}" && __sg_rest=${BASH_REMATCH[4]}; done >>"$__sg_jobs" && builtin echo >>"$__sg_jobs"
+  while [[ $__sg_rest =~ $__sg_id ]]; do
+    builtin echo "${BASH_REMATCH[3]}" && __sg_rest=${BASH_REMATCH[4]}
+  done >>"$__sg_jobs" && builtin echo >>"$__sg_jobs"
 }
 
 # A fresh bash does not know the jobs of earlier cells, so they are looked for by their ids. "lost" stands for one that
@@ -67,7 +70,10 @@ __sg_wait() {
 }
 
 # Without `set -u`, an unset `$!` would turn `wait $!` into a bare wait, so it is given the id of a process that has ended.
-__sg_allow_unset() { builtin set +u && [[ -z ${__sg_earlier+set} ]] || { builtin : <(builtin :) && __sg_no_job=$!; }; }
+__sg_allow_unset() {
+  builtin set +u
+  [[ -z ${__sg_earlier+set} ]] || { builtin : <(builtin :) && __sg_no_job=$!; }
+}
 
 # A deleted folder is replaced by another deleted one, so that relative paths reach nothing, as in any shell.
 __sg_enter() {

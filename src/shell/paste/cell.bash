@@ -1,6 +1,7 @@
 # Follows `prelude.bash` in a cell that is pasted, or run by hand: loads what earlier cells left, and afterwards reports what differs.
 set --
-builtin eval "$(cat <&4)"; exec 4<&-
+builtin eval "$(cat <&4)"
+exec 4<&-
 export PAGER=cat GIT_PAGER=cat MANPAGER=cat SYSTEMD_PAGER=cat AWS_PAGER=
 
 # Copies each variable that is carried to one with this prefix, with a line for each element. An exported one is copied twice over.
@@ -58,7 +59,8 @@ __sg_tell_command() { builtin printf 'sg_commands+=(%q)\n' "$1" 1<>"$__sg_home/d
 
 __sg_zx() {
   local __sg_file=$__sg_home/files/${__sg_folder}stepgate-cell.mjs __sg_changes __sg_exit=0
-  command mkdir -p "${__sg_file%/*}"; builtin printf %s "$__sg_script" >"$__sg_file"
+  command mkdir -p "${__sg_file%/*}"
+  builtin printf %s "$__sg_script" >"$__sg_file"
   { __sg_changes=$(zx "$__sg_home/zx.mjs" "${__sg_manner:-open}" "$__sg_file" 5>&1 >&6 6>&-) || __sg_exit=$?; } 6>&1
   builtin eval "$__sg_changes"
   return $__sg_exit

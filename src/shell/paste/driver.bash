@@ -25,7 +25,8 @@ held() { sg_held_by=$1 && shift && sg_held=("$@"); }
 
 snapshot() {
   local name=sg_after_$1
-  if [[ ${!name} ]]; then printf '%s\n' "${!name}"; elif [[ $1 == *start ]]; then cat "$sg_home/start"; else cat "$sg_home/after-$1" 2>/dev/null; fi
+  [[ ${!name} ]] && printf '%s\n' "${!name}" && return
+  if [[ $1 == *start ]]; then cat "$sg_home/start"; else cat "$sg_home/after-$1" 2>/dev/null; fi
 }
 
 # The pasted text calls the functions from here to `secret`.
@@ -69,7 +70,8 @@ recall() {
 }
 ask_for_lost() {
   IFS= read -r $(is_secret_name "$1" && echo -s) -p "$1 was lost with its shell. Its value: " "$1" && echo && [[ ${!1} ]] || refuse "$1 must not be empty."
-  consider "$1" "${!1}"; value "$1=${!1}"
+  consider "$1" "${!1}"
+  value "$1=${!1}"
 }
 secret() {
   local mark=sg_known_$1

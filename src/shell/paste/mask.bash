@@ -5,10 +5,13 @@
 learn() {
   [[ $1 == *[![:space:]]* ]] && local each || return
   for each in "${sg_seen[@]}"; do [[ $each == "$1" ]] && return; done
-  sg_seen+=("$1") && remember __sg_memory "sg_seen+=($(printf %q "$1"))"
+  sg_seen+=("$1")
+  remember __sg_memory "sg_seen+=($(printf %q "$1"))"
 }
 
-is_secret_name() { [[ " $sg_secrets " == *" $1 "* || (" $sg_public " != *" $1 "* && (${1^^} =~ $sg_secret_ending || " $sg_sources " == *" $1 "*)) ]]; }
+is_secret_name() {
+  [[ " $sg_secrets " == *" $1 "* || (" $sg_public " != *" $1 "* && (${1^^} =~ $sg_secret_ending || " $sg_sources " == *" $1 "*)) ]]
+}
 uncoloured() { printf %s "$1" | LC_ALL=C sed $'s/\e\\[[0-9;:]*[mK]//g'; }
 
 # An undeclared secret, or the password of a URL or a pair in any other text, is none if it is short, or if the pasted text spells it out.
@@ -33,7 +36,8 @@ learn_secrets() {
 
 # Each pattern follows the number of its group that has the part: in JSON, in YAML or .env, among pairs, in a URL, and in a login.
 add_secret() {
-  local each rest part n=$'\n' && add_patterns "$1"
+  local each rest part n=$'\n'
+  add_patterns "$1"
   for each in '1"(([^"\]|\\.)*)"( *:)?' "4$n *(- +|(- +|export +)?[[:alnum:]_.-]+( *= *|: +))['\"]?([^$n]*[^$n'\" ])" \
     "3(word|WORD|token|TOKEN|secret|SECRET|[kK]ey|KEY)(=|: +)'?([^[:space:],;&'\"{}]+)" '1://[^[:space:]/:"]*:([^[:space:]"]{4,})@' \
     '1://([^[:space:]/:@]{16,})@' "2(^$n[[:alnum:]_.@-]+:|Bearer |Basic )([^[:space:]/][^[:space:]]*)\$"; do
@@ -64,7 +68,8 @@ add_escaped() {
   for ((at = 0; at < ${#1}; at++)); do
     byte=${1:at:1}
     [[ $byte == [[:alnum:]] ]] && pattern+=$byte && continue
-    printf -v code %d "'$byte" && ((code &= 255))
+    printf -v code %d "'$byte"
+    ((code &= 255))
     printf -v named '%%%02X|%%%02x|%03o|u00%02x' $code $code $code $code
     case $byte in ' ') named+='|[+]' ;; [[:cntrl:]]) named+='|[abtnvfrE]|' ;; [\&\<\>\"\']) named+='|&[#[:alnum:]]+;' ;; esac
     [[ $byte == [\^] ]] && byte='\^' || byte="[$byte]"
@@ -83,7 +88,9 @@ add_encoded() {
   ((${#form} < 8)) || { ((${#form} <= 96)) || form=${form:0:48}[0-9a-f]*${form: -48}; sg_patterns+=("$form" "${form^^}"); }
   for padding in '' x xx; do
     form=$(printf %s "$padding$1" | base64 | tr -d '\n')
-    form=${form:0:(${#padding} + ${#1}) * 4 / 3} form=${form:(${#padding} * 4 + 2) / 3} pattern=
+    form=${form:0:(${#padding} + ${#1}) * 4 / 3}
+    form=${form:(${#padding} * 4 + 2) / 3}
+    pattern=
     ((${#form} < 4)) && continue
     for ((at = 0; at < ${#form}; at++)); do
       # The middle of a long form matches any base64, which keeps the pattern small.

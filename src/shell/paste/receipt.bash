@@ -37,7 +37,8 @@ print_receipt() {
   local text sum ending file=${sg_home%/*}/receipt-$sg_id.txt
   add_changes
   text=$(printf '%s\0' "$sg_id" $(cat "$sg_home/ran-$sg_id" 2>/dev/null | wc -l) "${sg_shell[@]}" "${sg_fields[@]}" | gzip -c | base64 | tr -d '\n')
-  sum=$(printf %s "$text" | cksum) ending="[stepgate $sg_id ends: exit $sg_status, check ${sum%%[!0-9]*}]"
+  sum=$(printf %s "$text" | cksum)
+  ending="[stepgate $sg_id ends: exit $sg_status, check ${sum%%[!0-9]*}]"
   text="[stepgate $sg_id receipt]"$'\n'$(printf '%s\n' "$text" | fold -w 76)
   if ((${#text} > 40 * 77)) && [[ -z $sg_setter || ($sg_setter == vouched && $sg_dumped) ]] && printf '%s\n' "$text" "$ending" >"$file"; then
     text="[stepgate $sg_id saved] The receipt is long. Give the page this file, or its text:"$'\n'$file

@@ -25,7 +25,10 @@ sg_open() {
 }
 
 # Writes a mark to both streams, as an escape sequence that a terminal does not show.
-sg_mark() { local stream; for stream in 218 219; do printf '\e]7771;%s;%s\a\n' "$sg_nonce" "$1" >&$stream; done; }
+sg_mark() {
+  printf '\e]7771;%s;%s\a\n' "$sg_nonce" "$1" >&218
+  printf '\e]7771;%s;%s\a\n' "$sg_nonce" "$1" >&219
+}
 
 # Runs the cell in the second session, which has the terminal.
 sg_attend() {
@@ -69,8 +72,11 @@ sg_attend() {
   opening+='; exec 218>&- 219>&-; unset __sg_text'
   local main='IFS= read -r -d "" __sg_code <&3 && IFS= read -r -d "" __sg_text <&3 || exit; exec 3<&-; eval "$__sg_text"; '
   exec 2>/dev/null
-  trap 'words+=";interrupted"' INT QUIT && trap 'words+=";finished"' USR2
-  trap 'words+=";unrun126"' VTALRM && trap 'words+=";unrun127"' ALRM && trap 'words+=";pipefail"' PROF
+  trap 'words+=";interrupted"' INT QUIT
+  trap 'words+=";finished"' USR2
+  trap 'words+=";unrun126"' VTALRM
+  trap 'words+=";unrun127"' ALRM
+  trap 'words+=";pipefail"' PROF
   sg_stop &
   stopper=$!
   "$BASH" --noprofile --norc -c "$main$sg_run" cell 2>&1 217<&- \
