@@ -12,7 +12,7 @@ import {
 import { usesOf } from '../../src/contexts/uses.ts'
 import { cellsOf, isAction, type Cell, type Contexts } from '../../src/plan/plan.ts'
 import { describeShellDifference, shellDifferences, type ShellDifference } from '../../src/plan/shell.ts'
-import type { Lookup } from '../../src/plan/template.ts'
+import { fillIfKnown, type Lookup } from '../../src/plan/template.ts'
 import { isDone } from '../../src/run/progress/parts.ts'
 import { currentSteps } from '../../src/run/progress/status.ts'
 import type { CellResult } from '../../src/run/state/events.ts'
@@ -109,7 +109,8 @@ export class RunContexts {
     const values = valuesOf(this.#state, stepRun)
     let lookup: Lookup | undefined
     const lazily: Lookup = (name) => (lookup ??= this.#live.lookup(stepRun))(name)
-    return usesOf(cells, values).map((use) => ({ ...use, name: contextName(use, lazily, values.cwd) }))
+    const uses = usesOf(cells, values).filter(({ unless = '' }) => !fillIfKnown(unless, lazily))
+    return uses.map((use) => ({ ...use, name: contextName(use, lazily, values.cwd) }))
   }
 
   #read(uses: NamedUse[]): Contexts | undefined {

@@ -16,6 +16,8 @@ export interface Use {
   /** Which of the cell's commands it is. One has a use for each folder that it may run in. */
   command: number
   isOfScript?: boolean
+  /** What the command gives to `--context`. If that is empty, the tool takes its current context after all. */
+  unless?: Template
 }
 
 /** A use, with a name that is the same for each use of its context. */

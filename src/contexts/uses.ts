@@ -12,8 +12,9 @@ export const FIRST_FOLDER = '__sg_first_folder'
 const COMMENT = /(^|\s)(#|\/\/ ).*/gm
 const SEPARATOR = /(\n|;|&&|\|\|?|\$?\(|\)|`)/
 const BRANCHES = /^(\|\||&&|\(|\$\()$|^(if|case|for|while|until|function|trap|alias|\{)(\s|$)/
-const NAMES_ITS_CONTEXT = /\s["']?--(kube-)?context[\s="']/
 const WORD = String.raw`((?:"[^"]*"|'[^']*'|[^\s"'])+)`
+/** What follows a `--` is another program's. */
+const NAMED_CONTEXT = new RegExp(String.raw`(?<!\s--(?:\s.*)?)\s["']?--(?:kube-)?context["']?[\s=]+${WORD}`)
 
 /** Returns undefined where only running the cell would tell. */
 function templateOf(word: string | undefined, lookup: Lookup): Template | undefined {
@@ -26,7 +27,7 @@ function templateOf(word: string | undefined, lookup: Lookup): Template | undefi
 function kindOf(tool: Tool, command: string): Use['kind'] | undefined {
   if (tool.selects.test(command)) return 'select'
   if (tool.writes?.test(command)) return 'write'
-  return tool.programs.test(command) && !NAMES_ITS_CONTEXT.test(command) ? 'follow' : undefined
+  return tool.programs.test(command) ? 'follow' : undefined
 }
 
 /** The uses, in the order of the text. */
@@ -58,9 +59,10 @@ function usesIn(code: string): Use[] {
       const own = valueAfter(`(?:^|\\s)(?:${tool.variable}=${tool.flag ? `|${tool.flag}[\\s=]+` : ''})`)
       const file = own || (set.get(tool.variable) ?? '')
       const chdir = valueAfter(' -chdir=') ?? []
-      return kind
-        ? ways.map((way) => ({ tool: tool.name, file, folders: way.concat(chdir), kind, isCertain, command: at }))
-        : []
+      const unless = kind === 'follow' ? templateOf(NAMED_CONTEXT.exec(command)?.[1], lookup) : undefined
+      if (!kind || unless?.replace(/\$\{\w+\}/g, '')) return []
+      const use = { tool: tool.name, file, kind, isCertain, command: at, ...(unless && { unless }) }
+      return ways.map((way) => ({ ...use, folders: way.concat(chdir) }))
     })
   })
 }

@@ -18,7 +18,7 @@ function usesBy({ data }: PasteState, cell: Cell): NamedUse[] {
   const uses = cell.host === undefined ? (data.contextUses?.[importsKey(cell)] ?? []) : []
   return uses.map((use) => ({
     ...use,
-    name: [`${use.tool}'s context`, ...use.folders, use.file].filter(Boolean).join(' in '),
+    name: [`${use.tool}'s context`, ...use.folders, use.file, use.unless].filter(Boolean).join(' in '),
   }))
 }
 
@@ -105,8 +105,8 @@ export function contextLinesFor(run: PasteState, attempt: Planned): string[] {
     ]
       .filter(Boolean)
       .join()
-  const lineOf = (roles: string, { tool, file, folders }: NamedUse): string =>
-    `uses ${[roles, tool, file, ...folders].map(quote).join(' ')}`
+  const lineOf = (roles: string, { tool, file, folders, unless }: NamedUse): string =>
+    `${unless ? `unless ${quote(unless)}; ` : ''}uses ${[roles, tool, file, ...folders].map(quote).join(' ')}`
   const lines = [...uses.map((use) => lineOf(rolesOf(use), use)), ...laterUses(run).map((use) => lineOf('later', use))]
   if (!lines.length) return []
   const remedy = isHeldToContexts(run, attempt)

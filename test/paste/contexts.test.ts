@@ -61,6 +61,17 @@ describe.skipIf(!hasTool('kubernetes-client'))('a context that is switched betwe
     expect(lines(reader)).toEqual(['a east'])
   })
 
+  test.each([
+    ['', true],
+    ['east', false],
+  ])('stops a command whose --context is %j only if that is empty', async (context, isRefused) => {
+    const named = step('a', sh('kubectl --context "$CTX" config view'))
+    const { reader, use } = await clusters(step('first', sh(`CTX=${context}`)), named)
+    await reader.next()
+    use('west')
+    expect(/refused\] kubectl's context/.test(await reader.shell.run(reader.copy()))).toBe(isRefused)
+  })
+
   test.each(['a receipt', 'no receipt'])(
     'can be accepted, and an action with %s is undone only where it acted',
     async (proof) => {

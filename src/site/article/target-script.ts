@@ -51,6 +51,7 @@ filled() {
   done
   sg_word+=$sg_text
 }
+is_named() ( filled "$1" && [[ $sg_word ]] )
 resolved() {
   local part parts whole=
   [[ $1 == /* ]] || set -- "$PWD/$1"
@@ -83,6 +84,7 @@ read_contexts() {
   )
   mask sg_present
 }
+unless() { sg_uses+="is_named $(printf %q "$1") || "; }
 uses() { sg_uses+="read_context $(printf '%q ' "$@")"$'\n'; }
 context() { local list=sg_$1; printf -v "$list" '%s\n%s\t%s' "\${!list}" "$2" "$3"; }
 contexts_of() { local name value; [[ -e $sg_home/$2 ]] && while IFS=$'\t' read -r name value; do context "$1" "$name" "$value"; done <"$sg_home/$2"; }
@@ -136,7 +138,8 @@ export function targetScript(hasContexts: boolean): string {
 /** Gives `cell` for following by hand. It asks first where one of these contexts is not as the last cell left it. */
 export function cellThatAsks(uses: Use[]): string {
   const reads = uses.map(
-    ({ tool, file, folders }) => `read_context - ${[tool, file, ...folders].map(quoteIfNeeded).join(' ')}`,
+    ({ tool, file, folders, unless }) =>
+      `${unless ? `is_named ${quoteIfNeeded(unless)} || ` : ''}read_context - ${[tool, file, ...folders].map(quoteIfNeeded).join(' ')}`,
   )
   if (!reads.length) return 'cell() { __sg_cell "$@"; }\n'
   return bash`__sg_contexts() (
