@@ -1,6 +1,8 @@
 // The variables of the operator's shell that say what a run acts on. A run remembers them, as it does its inputs.
+import { mayAssign } from './assignments.ts'
 import { mayBePath, startsAtHome } from './home.ts'
-import { includesIn, variableOf, type Plan, type Shell, type ShellValue } from './plan.ts'
+import { namesExpandedIn } from './names.ts'
+import { cellsOf, includesIn, planNodesIn, variableOf, type Plan, type Shell, type ShellValue } from './plan.ts'
 import { namesIn } from './template.ts'
 
 export interface ShellDifference {
@@ -27,6 +29,37 @@ export function choosesATarget(name: string): boolean {
   return COMMON_NAMES.includes(name)
 }
 
+/** Other names are left out, since a remembered value is stored, and theirs may be a secret that nothing declares. */
+const SOUNDS_LIKE_A_TARGET =
+  /^(?!HOSTNAME$)([A-Z\d_]*(HOST|SERVER|CLUSTER|CONTEXT|NAMESPACE|REGION|PROJECT|ACCOUNT|TENANT|BUCKET|DATABASE|TARGET)|([A-Z\d_]+_)?(NODE|IP|CTX|NS|DB|ZONE|SITE|STAGE|ENV|ENVIRONMENT))(S|_?NAME|_ID)?$/
+
+const takenByCells = new WeakMap<Plan, string[]>()
+
+/** The targets that cells take straight from the shell, as in `ssh "$TARGET_HOST"` or `STAGE=${STAGE:-test}`. */
+function namesTakenByCells(plan: Plan): string[] {
+  const known = takenByCells.get(plan)
+  if (known) return known
+  const cells = cellsOf(plan)
+  const local = cells.filter(({ host }) => host === undefined)
+  const read = new Set(
+    [...local.map(({ code }) => code), ...cells.map(({ host = '' }) => host)].flatMap(namesExpandedIn),
+  )
+  const own = [
+    ...cells.map(({ capture }) => capture),
+    ...Object.keys(plan.env ?? {}),
+    ...planNodesIn(plan.body).flatMap((node) => {
+      if (node.kind === 'step') return []
+      return node.kind === 'loop' ? [node.item] : [...node.inputs.map(variableOf), ...Object.keys(node.env ?? {})]
+    }),
+  ]
+  const isFromShell = (name: string): boolean =>
+    local.some(({ code }) => new RegExp(`\\{${name}:?[-=?]`).test(code)) ||
+    !local.some(({ lang, code }) => mayAssign(lang, code, name))
+  const names = [...read].filter((name) => SOUNDS_LIKE_A_TARGET.test(name) && !own.includes(name) && isFromShell(name))
+  takenByCells.set(plan, names)
+  return names
+}
+
 /** One that the runbook sets itself for every cell is left out, unless its value is made from the shell's. */
 export function shellNamesOf(plan: Plan, values: ReadonlyMap<string, string | null>): string[] {
   const inputs = plan.inputs.filter(({ name, inPage }) => !inPage || values.has(name)).map(variableOf)
@@ -37,7 +70,7 @@ export function shellNamesOf(plan: Plan, values: ReadonlyMap<string, string | nu
   )
   const common = COMMON_NAMES.filter((name) => !Object.hasOwn(plan.env ?? {}, name))
   const isAtHome = plan.inputs.some((input) => mayBePath(input) && startsAtHome(values.get(input.name) ?? ''))
-  return [...new Set([...named, ...(isAtHome ? ['HOME'] : []), ...common])].filter(
+  return [...new Set([...named, ...(isAtHome ? ['HOME'] : []), ...common, ...namesTakenByCells(plan)])].filter(
     (name) => !inputs.includes(name) && !name.startsWith('STEPGATE_'),
   )
 }
