@@ -78,6 +78,39 @@ describe.skipIf(!hasTool('kubernetes-client'))('a context that is switched', () 
     expect(box.read('log')).toBe('act east\npay west\npay east\n')
   })
 
+  test('by a later cell, to another file, does not pay the debt either', async () => {
+    const { box } = clusters()
+    box.write('other.yaml', box.read('.kube/config')!.replace('east', 'west'))
+    const move = step('move', sh('export KUBECONFIG=$PWD/other.yaml'))
+    expect(await box.runText(book('', acting({ owes: 'pay' }), move, step('pay', saw('pay'))))).toMatchObject({
+      exit: 3,
+    })
+    expect(await box.run([...RESUME, '--rerun'])).toMatchObject({ exit: 0 })
+    expect(box.read('log')).toBe('act east\npay west\npay east\n')
+  })
+
+  test('to the cluster that a script has made pays the script’s debt', async () => {
+    const { box } = clusters()
+    box.write('make.sh', 'sed s/east/west/ .kube/config > new.yaml')
+    const make = step({ id: 'make', owes: 'pay' }, sh('bash make.sh'))
+    const move = step('move', sh('export KUBECONFIG=$PWD/new.yaml'))
+    expect(await box.runText(book('', make, move, step('pay', saw('pay'))))).toMatchObject({ exit: 0 })
+  })
+
+  test.each([
+    ['kubectl --context "$CTX" config view', '', 3],
+    ['kubectl --context="${CTX:-}" config view', '', 3],
+    ['kubectl config get-contexts -- --context east || true', '', 3],
+    ['kubectl --context "$CTX" config view', 'east', 0],
+  ])('stops `%s` with CTX=%j only if that names no context of its own', async (command, context, exit) => {
+    const { box, use } = clusters()
+    const text = book('inputs:\n  CTX: { optional: true }', GATE, step('act', sh(command)))
+    await box.runText(text, ['--input', `CTX=${context}`])
+    box.write('mended', '')
+    use('west')
+    expect(await box.run([...RESUME, '--recheck'])).toMatchObject({ exit })
+  })
+
   test('by the run itself is followed, and its baseline and rollbacks stay with their clusters', async () => {
     const { box, use } = clusters()
     const choose = step('choose', sh('kubectl config use-context "$C"'))

@@ -1,8 +1,8 @@
 // A step with `owes` puts the run in debt as soon as it acts. Only the owed step, run with the same values, pays it.
 import { stepsOf, type Step } from '../../plan/plan.ts'
-import { shellDifferences } from '../../plan/shell.ts'
 import { describeValues, distinctActs, hasValuesOf, ownValues, type UndoCells } from './acts.ts'
 import { FIRST_VERSION_WITH_GIVEN } from './dependencies.ts'
+import { hasOtherContext, hasOtherValue } from './other-target.ts'
 import { valuesOf } from '../state/lookup.ts'
 import type { Act, Debt, RunState, Scope, StepRun } from '../state/state.ts'
 import { MAIN_LANE, makeScope, scopesAround, stepRunsIn } from '../state/tree.ts'
@@ -51,12 +51,9 @@ export function payDebts(state: RunState, stepRun: StepRun): void {
   if (stepRun.scope.debt) return void state.unpaid.delete(stepRun.scope.debt.act)
   for (const act of state.unpaid) {
     if (act.stepRun.step.owes !== stepRun.step.id || !isInSamePass(act.stepRun, stepRun)) continue
-    if (!passesOwed(act.stepRun, stepRun).every(({ phase }) => PAYING.includes(phase))) continue
-    const followed = stepRun.parts.map(({ attempt = 0 }) => state.attempts[attempt - 1]?.contexts ?? {})
-    if (followed.some((contexts) => shellDifferences(act.contexts, contexts).length)) {
-      if (!act.repayment) prepareRepayment(state, act)
-      continue
-    }
+    const passes = passesOwed(act.stepRun, stepRun)
+    if (!passes.every(({ phase }) => PAYING.includes(phase))) continue
+    if (hasOtherContext(state, act, stepRun) || passes.every((pass) => hasOtherValue(state, act, pass))) continue
     const isAsItWas = !act.isReplaced && (act.given === state.given || state.version < FIRST_VERSION_WITH_GIVEN)
     if (isAsItWas || hasValuesOf(state, act, owedCells(state), valuesOf(state, stepRun))) state.unpaid.delete(act)
   }
@@ -85,6 +82,12 @@ export function prepareRepayment(state: RunState, act: Act): void {
   const { group, item, locals, suffix } = act.stepRun.scope
   const head = { group, item, locals, suffix: `${suffix}[owed:${act.id}]`, lane: MAIN_LANE }
   act.repayment = makeScope(state, [step], { ...head, debt: { act, isAgreed: false } })
+}
+
+/** Call this when the runbook's last step has settled. Whatever has left a debt unpaid, the run now waits for it. */
+export function prepareLastRepayments(state: RunState): void {
+  if (state.version < FIRST_VERSION_WITH_GIVEN) return
+  for (const act of state.unpaid) if (!act.repayment) prepareRepayment(state, act)
 }
 
 /** Returns the repayments that follow the runbook's last step, newest debt first. */

@@ -180,7 +180,8 @@ function askOrSkip(
       .flatMap(({ name }) => (valueSource.hasInput(name) ? [] : name))
     return names.length ? { kind: 'ask', question: { kind: 'input', names } } : undefined
   }
-  for (const when of chainOf(node.when)) {
+  // A person has agreed to a repayment, and to skip it would end the run in debt.
+  for (const when of at.scope.debt ? [] : chainOf(node.when)) {
     const answer = evaluate(when, valueSource.lookup(at), {
       isSecret: (text) => valueSource.isSecret(text),
       judgeCel: valueSource.judgeCel,

@@ -1,7 +1,8 @@
 // A run's state is its events, applied in order. Nothing else changes it.
 import type { Created, EventOf, Question, RunEvent } from '../state/events.ts'
+import { prepareLastRepayments } from '../actions/debts.ts'
 import { applyToStep, attemptAt, endCell, found, halt, startContingency } from './step.ts'
-import { advanceCursors, currentSteps, hasFailed } from '../progress/status.ts'
+import { advanceCursors, currentSteps, hasFailed, isFinished } from '../progress/status.ts'
 import { valuesBefore } from '../state/lookup.ts'
 import { forgoSecret, noteSecret } from '../progress/lost-secrets.ts'
 import { withOptions } from '../../plan/inputs.ts'
@@ -71,9 +72,13 @@ export function fold([first, ...rest]: RunEvent[]): RunState {
 
 /** @throws if the event does not fit the state, which means that the journal is damaged. */
 export function apply(state: RunState, event: RunEvent): void {
+  const isAtEnd = (): boolean => state.root.cursor >= state.root.children.length
+  // An earlier version's run that has ended with a debt stays ended, although a note raises its version.
+  const hadEnded = isAtEnd() && isFinished(state)
   if ('slot' in event) applyToStep(state, found(state.stepRuns.get(event.slot), `step ${event.slot}`), event)
   else applyToRun(state, event)
   advanceCursors(state)
+  if (isAtEnd() && !hadEnded) prepareLastRepayments(state)
   state.seen++
   // A note may come days after the end, and must not make the run look that long.
   const isBookkeeping = ['noted', 'notify-failed', 'version-raised'].includes(event.type)

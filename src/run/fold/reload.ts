@@ -35,7 +35,7 @@ export function reload(state: RunState, plan: Plan, mending: Mending = {}): void
     const { step } = act.stepRun
     const rollback = steps.get(step.id)?.rollback
     if (rollback && rollback !== step.rollback) act.stepRun.step = { ...step, rollback }
-    if (act.isReplaced || act.given !== state.given) prepareRepayment(state, act)
+    if (act.repayment || act.isReplaced || act.given !== state.given) prepareRepayment(state, act)
   }
 }
 

@@ -1,6 +1,7 @@
 import { namesAlwaysAssigned } from '../../plan/assignments.ts'
 import { collectedText } from '../../plan/items.ts'
 import { MAX_EXPORTED_BYTES } from '../../plan/limits.ts'
+import { namesExpandedIn } from '../../plan/names.ts'
 import type { Template } from '../../plan/plan.ts'
 import { inWords, type Lookup } from '../../plan/template.ts'
 import { underGiven } from './given.ts'
@@ -98,8 +99,26 @@ export function valuesOf(state: RunState, node: StepRun | Group): Values {
 
 /** The values with which an act is undone, or its debt paid. */
 export function valuesOfAct(state: RunState, { stepRun, given }: Act): Values {
-  const values = valuesOf(state, stepRun)
+  const values = withChanges(valuesOf(state, stepRun), { variables: overwrittenByChecks(state, stepRun) })
   return given === state.given ? values : underGiven(values, given)
+}
+
+/** A check below the actions may have captured anew a value that they read, such as the leader's name. */
+function overwrittenByChecks(state: RunState, { step, parts }: StepRun): Record<string, Variable> | undefined {
+  const attempts = parts.flatMap(({ attempt = 0 }) => state.attempts[attempt - 1] ?? [])
+  const actions = attempts.filter(({ cell }) => !cell.verify)
+  const last = actions.at(-1)
+  if (!last || (!step.rollback && !step.owes)) return undefined
+  const read = actions.flatMap(({ cell }) => namesExpandedIn(`${cell.code} ${cell.host ?? ''}`))
+  const overwritten = attempts.flatMap(({ part, result }) =>
+    part > last.part ? Object.keys(result?.changes?.variables ?? {}).filter((name) => read.includes(name)) : [],
+  )
+  const earlier = overwritten.flatMap((name) => {
+    const variable =
+      last.result?.changes?.variables?.[name] ?? last.values.variables.get(name) ?? last.given.inputs.get(name)
+    return variable ? [[name, variable] as const] : []
+  })
+  return earlier.length ? Object.fromEntries(earlier) : undefined
 }
 
 /** What `${NAME}` means at this step, as far as the journal knows: it has no secrets, and little of the environment. */
