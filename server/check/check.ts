@@ -56,7 +56,7 @@ export async function tryChecks(wanted: WantedCheck): Promise<CheckResult> {
       const messages = failures.get(each.key)
       return messages ? { ...each, status: 'failed', standing: 'failed', message: messages.join('\n') } : each
     })
-    const isPassed = steps.every(({ status }) => status === 'passed' || status === 'skipped')
+    const isPassed = steps.every(({ status }) => ['passed', 'skipped', 'collected'].includes(status))
     return { status: isPassed ? 'passed' : 'failed', title: plan.title, file, steps }
   } finally {
     await link?.close()

@@ -1,10 +1,12 @@
 // Cuts a plan down to the checks that `stepgate check` tries.
 import { codesOf } from '../../src/lint/code/linted-file.ts'
 import { changesOf, usesOf } from '../../src/lint/code/variables.ts'
+import { withoutCases } from '../../src/plan/branches.ts'
 import { namesInExpectation } from '../../src/plan/names.ts'
 import {
   type Cell,
   isAction,
+  type Part,
   type Plan,
   type PlanNode,
   planNodesIn,
@@ -48,7 +50,9 @@ function chosenChecks(steps: Step[], id: string | undefined, seeded: Set<string>
       )}`,
     )
   const parts = step?.parts ?? steps.flatMap((each) => each.parts)
-  const end = step || !parts.some(isAction) ? parts.length : parts.findIndex(isAction)
+  // What follows a <Choose> or an <End> may not apply.
+  const isEnd = (part: Part): boolean => isAction(part) || part.kind === 'decision' || part.kind === 'ending'
+  const end = step || !parts.some(isEnd) ? parts.length : parts.findIndex(isEnd)
   const checks = parts.slice(0, end).filter((part): part is Cell => part.kind === 'cell' && part.verify)
   // To take a baseline anew would be to compare the present with itself.
   const tried = checks.filter(({ keep, capture = '' }) => !keep || !seeded.has(capture))
@@ -70,9 +74,10 @@ export function checksOf(plan: Plan, id: string | undefined, seeds: Seeds): Plan
   const lacking = lacksOf(plan, chosen, seeded)
   const cut = (body: PlanNode[]): PlanNode[] =>
     body.flatMap((node): PlanNode[] => {
+      const when = withoutCases(node)
       if (node.kind !== 'step') {
         const inner = cut(node.body)
-        return inner.length ? [{ ...node, troubles: undefined, body: inner } as PlanNode] : []
+        return inner.length ? [{ ...node, when, troubles: undefined, body: inner } as PlanNode] : []
       }
       const own = chosen.filter((cell) => node.parts.includes(cell))
       const lacks = new Set(own.flatMap((cell) => lacking.get(cell) ?? []))
@@ -83,7 +88,7 @@ export function checksOf(plan: Plan, id: string | undefined, seeds: Seeds): Plan
         ...own.filter((cell) => lacking.has(cell)).map((cell) => ({ ...cell, flaw, variables: undefined })),
       ]
       return parts.length
-        ? [{ kind: 'step', id: node.id, title: node.title, when: node.when, place: node.place, parts, prose: [] }]
+        ? [{ kind: 'step', id: node.id, title: node.title, when, place: node.place, parts, prose: [] }]
         : []
     })
   return { ...plan, lock: undefined, troubles: undefined, body: cut(plan.body) }

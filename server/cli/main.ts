@@ -13,7 +13,7 @@ import { limitPatterns } from '../system/time-limit.ts'
 
 limitPatterns()
 
-const WAY_FLAGS = ['rerun', 'recheck', 'override', 'from', 'trouble']
+const WAY_FLAGS = ['rerun', 'recheck', 'override', 'from', 'trouble', 'collect']
 const RUN_NAME = 'its id, a beginning or an end of the id, or "last"'
 
 const program = new Command('stepgate')
@@ -67,6 +67,8 @@ function withRunOptions(command: Command): Command {
     .option('--yes', 'start each step without asking; this answers no confirmation')
     .option('--confirm <ID[=TEXT]>', "answer a step's <Confirm>, or type its confirm= text", repeated)
     .option('--confirm-all', 'answer every confirmation')
+    .option('--choose <ID=CASE>', 'take this case of a <Choose>', repeated)
+    .option('--reason <text>', 'with --choose: why to take a case that the values do not give')
     .addOption(doubtfulOption())
     .option('--junit <file>', 'also write the result as JUnit XML')
     .option('--rehearse', 'run against stand-ins, and change nothing real')
@@ -139,6 +141,7 @@ withRunOptions(program.command('resume'))
   .addOption(wayOn('--override <reason>', MEANINGS.override))
   .addOption(wayOn('--from <step>', MEANINGS.from))
   .addOption(wayOn('--trouble <symptom>', "run a symptom's cells, and unlock nothing"))
+  .addOption(wayOn('--collect <step>', "run a step's evidence cells again"))
   .option('--past-irreversible <reason>', 'with --from: go back past an irreversible step, on record')
   .option('--accept-env <reason>', "go on although this shell's KUBECONFIG or the like differs from the run's")
   .optionsGroup('When the lock stands in the way:')

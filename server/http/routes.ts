@@ -9,7 +9,7 @@ import type { RunSummary } from '../../src/report/json.ts'
 import { describePreset } from '../../src/report/preset.ts'
 import { REPORT_FORMATS } from '../../src/report/record.ts'
 import { renderReport } from '../../src/report/report.ts'
-import { countOverrides } from '../../src/report/summary.ts'
+import { describeOutcome } from '../../src/report/summary.ts'
 import { MAX_MESSAGE_BYTES } from '../../src/run/protocol/frames.ts'
 import { API_PREFIX, type Api, type Route } from '../../src/site/contract/routes.ts'
 import { readRun } from '../api/stored.ts'
@@ -213,8 +213,8 @@ export function routesFor(documents: Documents, mode: ServerMode, filling: Filli
 }
 
 function describeEnding(summary: RunSummary): Api['runbook']['reply']['ending'] {
-  const { status, updated } = summary
-  const outcome = status === 'aborted' ? 'aborted' : countOverrides(summary) ? 'complete, with overrides' : 'complete'
+  const { updated } = summary
+  const outcome = describeOutcome(summary).replace(/^passed/, 'complete')
   return isOver(summary) ? { outcome, at: Date.parse(updated), preset: describePreset(summary) } : undefined
 }
 

@@ -71,13 +71,14 @@ export class Notifier {
     if (!notice || this.#told.has(notice.occasion)) return
     this.#told.add(notice.occasion)
     const { state } = this.#ledger
-    const { event, step = null, message } = notice
+    const { event, step = null, outcome, message } = notice
     const fields = {
       event,
       run: state.created.run,
       title: state.created.plan.title,
       preset: presetOf(state),
       step,
+      outcome,
       message,
     }
     const json = JSON.stringify(fields, (_, value: unknown) =>

@@ -2,7 +2,7 @@
 import { variableOf } from '../../src/plan/plan.ts'
 import { describeOtherShell, shellDifferences, shellText, type ShellDifference } from '../../src/plan/shell.ts'
 import { changedByShell, groupEnteredWith } from '../../src/run/engine/other-shell.ts'
-import { symptomsAt } from '../../src/run/progress/contingencies.ts'
+import { symptomNamed } from '../../src/run/progress/contingencies.ts'
 import { undoingFor } from '../../src/run/progress/undoing.ts'
 import type { Request } from '../../src/run/protocol/messages.ts'
 import type { Act, RunState, StepRun } from '../../src/run/state/state.ts'
@@ -68,8 +68,13 @@ export function refusalOfTarget(
 function switchedFor(state: RunState, contexts: RunContexts, request: Request): ShellDifference[] {
   if (request.type !== 'symptom') return request.type === 'rollback' ? [] : contexts.switchedAhead()
   const stepRun = state.stepRuns.get(request.key)
-  const cell = stepRun && symptomsAt(state, stepRun).find(({ id }) => id === request.symptom)?.parts[request.part]
-  return cell ? contexts.switchedFor(stepRun, [cell]) : []
+  const cells = stepRun && symptomNamed(state, stepRun, request.symptom)?.parts
+  return cells
+    ? contexts.switchedFor(
+        stepRun,
+        cells.filter((_, part) => part === (request.part ?? part)),
+      )
+    : []
 }
 
 /** Runs the commands that the request calls for, if there are any, and gives the request with what they made. @throws Refusal */

@@ -1,6 +1,7 @@
 // The choices at a step that has not failed: starting it, or answering what it asks.
+import { decisionOf, endingOf, isBranching } from '../plan/branches.ts'
 import { cautionOf, doubtOf } from '../plan/plain.ts'
-import { type Cell, isAction, isHidden } from '../plan/plan.ts'
+import { type Cell, isAction, isHidden, type Step } from '../plan/plan.ts'
 import { placesFor } from '../report/plain.ts'
 import { SIGN_COMMAND } from '../report/request.ts'
 import { inputsNamed } from '../run/progress/lost-secrets.ts'
@@ -19,17 +20,25 @@ function goingOn(state: RunState, stepRun: StepRun): GoingOn {
   return { repeatsAction: repeated.length > 0, warning }
 }
 
+function wordsToStart(step: Step): Pick<Choice, 'label' | 'meaning'> {
+  if (endingOf(step)) return { label: 'End the run', meaning: 'end the run here' }
+  if (decisionOf(step)) return { label: 'Decide', meaning: 'take the case that the values give' }
+  return { label: 'Run step', meaning: 'run this step' }
+}
+
 export function starts(state: RunState, stepRun: StepRun): Choice[] {
   // In copy and paste, it is copying a cell that starts it.
-  if (state.isPasted || state.lockProblem?.kind === 'lost') return []
+  if ((state.isPasted && !isBranching(stepRun.step)) || state.lockProblem?.kind === 'lost') return []
   const start = { about: 'start', ...goingOn(state, stepRun) } as const
   const request = { type: 'run', ...at(state, stepRun) } as const
+  const run: Choice = {
+    ...{ ...start, id: 'run', ...wordsToStart(stepRun.step) },
+    isSuggested: true,
+    request: { ...request, pace: 'step' },
+  }
+  if (state.isPasted) return [run]
   return [
-    {
-      ...{ ...start, id: 'run', label: 'Run step', meaning: 'run this step' },
-      isSuggested: true,
-      request: { ...request, pace: 'step' },
-    },
+    run,
     {
       ...{ ...start, id: 'run-on', label: 'Run on', meaning: 'run on, until a step fails or needs a person' },
       repeatsAction: start.repeatsAction || hasActedAhead(state),
@@ -56,7 +65,7 @@ export function skip(state: RunState, stepRun: StepRun): Choice {
 export function answers(
   state: RunState,
   stepRun: StepRun,
-  question: Exclude<Question, { kind: 'lock' | 'debt' }>,
+  question: Exclude<Question, { kind: 'lock' | 'debt' | 'case' }>,
 ): Choice[] {
   const { key, step } = stepRun
   const base = at(state, stepRun)

@@ -8,7 +8,7 @@ export interface Choice {
   /** What kind of choice this is. Several may share one, as the cells of symptoms do. */
   id: ChoiceId
   /** What the choice is about, which tells a view where to draw it. */
-  about: 'start' | 'answer' | 'failure' | 'batch' | 'lock' | 'correction' | 'symptom' | 'ending'
+  about: 'start' | 'answer' | 'case' | 'evidence' | 'failure' | 'batch' | 'lock' | 'correction' | 'symptom' | 'ending'
   /** The text of a button. */
   label: string
   /** A phrase that begins with a verb. */
@@ -37,6 +37,8 @@ export type ChoiceId =
   | 'run-on'
   | 'skip'
   | 'choose'
+  | 'case'
+  | 'collect'
   | 'confirm'
   | 'confirm-any'
   | 'type'

@@ -3,6 +3,7 @@ import { refusalOf } from '../run/engine/permit.ts'
 import { currentSteps, hasFailed, isFinished } from '../run/progress/status.ts'
 import type { RunState, StepRun } from '../run/state/state.ts'
 import { answers, skip, starts } from './answers.ts'
+import { caseChoices, recollections } from './cases.ts'
 import type { Choice } from './choice.ts'
 import { corrections } from './corrections.ts'
 import { endings } from './endings.ts'
@@ -19,7 +20,9 @@ const OTHERS_REPEAT = 'Other items of the batch then repeat an action.'
  */
 export function choicesOf(state: RunState, isBusy: boolean, stepRun = currentSteps(state)[0]): Choice[] {
   if (!stepRun || isFinished(state)) return []
-  const others = isBusy ? whileBusy(state) : [...(state.isAborting ? [] : withBatch(state, stepRun)), ...endings(state)]
+  const others = isBusy
+    ? whileBusy(state)
+    : [...(state.isAborting ? [] : withBatch(state, stepRun)), ...recollections(state), ...endings(state)]
   return [...lockChoices(state, stepRun), ...others].filter((choice) => isAllowed(state, choice, isBusy))
 }
 
@@ -51,6 +54,7 @@ function atStep(state: RunState, stepRun: StepRun): Choice[] {
   if (question?.kind === 'debt') return [...waysOn(state, stepRun), ...always]
   if (hasFailed(stepRun))
     return [
+      ...caseChoices(state, stepRun),
       ...waysOn(state, stepRun),
       ...batchTries(state, stepRun),
       skip(state, stepRun),
@@ -58,10 +62,9 @@ function atStep(state: RunState, stepRun: StepRun): Choice[] {
       ...corrections(state, stepRun),
       ...revealing(state, stepRun),
     ]
-  return [
-    ...(question && question.kind !== 'lock' ? answers(state, stepRun, question) : starts(state, stepRun)),
-    ...always,
-  ]
+  if (question?.kind === 'case') return [...caseChoices(state, stepRun), ...always]
+  if (question && question.kind !== 'lock') return [...answers(state, stepRun, question), ...always]
+  return [...starts(state, stepRun), ...caseChoices(state, stepRun), ...always]
 }
 
 /** A request that still lacks a reason is judged as if it had one. What else it may lack is checked when it is made. */

@@ -1,4 +1,5 @@
 // A run whose cells go to a shell by the clipboard. It decides nothing itself: the runner's fold, moves and permit do.
+import { isBranching } from '../plan/branches.ts'
 import { type CelJudge, chainOf, namesInCondition } from '../plan/condition.ts'
 import { isAction, type Contexts, type Shell } from '../plan/plan.ts'
 import { ValueError } from '../plan/template.ts'
@@ -16,6 +17,7 @@ import { changedByShell, groupEnteredWith } from '../run/engine/other-shell.ts'
 import { refusalOf } from '../run/engine/permit.ts'
 import { eventsOf, reasonOf, startEventOf, type Redaction } from '../run/engine/requests.ts'
 import { apply, fold } from '../run/fold/fold.ts'
+import { asEvidence } from '../run/judge/evidence.ts'
 import { valuesForContingency } from '../run/progress/contingencies.ts'
 import { hasPassed } from '../run/progress/parts.ts'
 import { currentSteps, hasFailed, isFinished } from '../run/progress/status.ts'
@@ -89,7 +91,8 @@ export class PasteRun implements PasteState, Recorder {
     prepareCurrentSteps(recorder)
     this.#askForMissingInputs()
     if (!currentSteps(state).some((stepRun) => stepRun.question || hasFailed(stepRun))) resume(this)
-    const [due] = dueCells(recorder, { by: READER, isStopped: () => false }, () => true)
+    // A <Choose> and an <End> have no cell to copy, so they wait for a press.
+    const [due] = dueCells(recorder, { by: READER, isStopped: () => false }, ({ step }) => !isBranching(step))
     const problem = due && problemIn(() => orderFor(this, this.#plan(due)))
     if (due && problem) this.record({ type: 'step-failed', slot: due.stepRun.key, message: problem })
     if (due && !problem) this.#due = due
@@ -118,6 +121,9 @@ export class PasteRun implements PasteState, Recorder {
       const { stepRun, contingency } = work
       const start = (): unknown => cell && this.#start({ stepRun, part, cell }, { contingency, by: READER, reason })
       return lackOf(this, work) ?? problemIn(start)
+    } else if (request.type === 'run') {
+      const starting = currentSteps(state).filter(({ step, phase }) => phase === 'idle' && isBranching(step))
+      for (const { key } of starting) this.record({ type: 'step-started', slot: key, by: READER })
     } else for (const event of eventsOf(state, request, READER, redaction)) this.record(event)
     return undefined
   }
@@ -264,7 +270,7 @@ export class PasteRun implements PasteState, Recorder {
   }
 
   #end(attempt: Attempt, result: CellResult, at?: number): void {
-    this.record({ type: 'cell-ended', attempt: attempt.id, ...result }, at)
+    this.record({ type: 'cell-ended', attempt: attempt.id, ...asEvidence(attempt.cell, result) }, at)
     const { act, contingency } = attempt
     const [part, cell] = [attempt.part + 1, contingency?.parts[attempt.part + 1]]
     // A rollback goes on to its next cell by itself. If that cannot start, the rollback stays unfinished, and says so.

@@ -11,6 +11,8 @@ export interface CellOptions {
 }
 
 const DEFAULT_EVERY_MS = 2000
+/** A command that hangs on the very outage that it looks at must not hold up the remedy. */
+export const EVIDENCE_TIMEOUT_MS = 30_000
 /** A timer set for longer than this fires at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1
 const HIGHEST_EXIT_CODE = 255
@@ -47,6 +49,7 @@ export function parseHost(text: string): string {
 /** @throws ValueError */
 export function resolveOptions(cell: Cell, lookup: Lookup): CellOptions {
   const options: CellOptions = { everyMs: DEFAULT_EVERY_MS, exit: parseExit(fill(cell.exit ?? '0', lookup)) }
+  if (cell.evidence) Object.assign(options, { exit: 'any', timeoutMs: EVIDENCE_TIMEOUT_MS })
   for (const name of ['within', 'every', 'stable', 'timeout'] as const) {
     const template = cell[name]
     if (template !== undefined) options[`${name}Ms`] = parseDuration(name, fill(template, lookup))

@@ -13,7 +13,7 @@ export type CelAnswer = boolean | { problem: string } | { needs: string }
 /** Node and the browser have different ways to load CEL and to stop a slow expression, so each has its own judge. */
 export type CelJudge = (question: CelQuestion) => CelAnswer
 
-interface Circumstances extends Partial<Pick<CelQuestion, 'unasked' | 'now'>> {
+export interface Circumstances extends Partial<Pick<CelQuestion, 'unasked' | 'now'>> {
   /** Says which values must stay out of a message. An expression can show a secret in forms that no mask knows. */
   isSecret?: (text: string) => boolean
   /** Plain Markdown has no conditions in CEL, and needs none. */
@@ -34,6 +34,7 @@ export function chainOf(condition: Condition | undefined): Condition[] {
 
 /** The names that this condition reads, without those of its `outer` conditions. */
 export function namesInCondition(condition: Condition): string[] {
+  if (condition.test === 'case') return []
   if (condition.test === 'cel') return condition.names
   return [condition.name, ...('text' in condition ? namesIn(condition.text) : [])]
 }
@@ -53,6 +54,7 @@ export function evaluate(
     judgeCel = () => ({ problem: 'nothing here can judge CEL' }),
   }: Circumstances = {},
 ): boolean | string[] {
+  if (condition.test === 'case') throw new Error('only the run knows which case it has taken')
   const names = namesInCondition(condition)
   const hasSecret = (): boolean => names.some((name) => isSecret(lookup(name) ?? ''))
   const lacking = names.filter((name) => unasked.includes(name))
@@ -92,6 +94,7 @@ function looseFormOf(text: string): string {
 
 /** Describes the condition in words that follow "only when". */
 export function describeCondition(condition: Condition): string {
+  if (condition.test === 'case') return `the case "${condition.id}" is taken`
   if (condition.test === 'cel') return condition.expression
   const verb = condition.test === 'true' || condition.test === 'equals' ? 'is' : 'is not'
   if (!('text' in condition)) return `${condition.name} ${verb} true`

@@ -4,6 +4,7 @@ import {
   type Condition,
   type Expectation,
   type Input,
+  type Part,
   type Plan,
   type PlanNode,
   type Template,
@@ -59,8 +60,13 @@ export function namesUsedBy(node: PlanNode): Set<string> {
 export function namesUsedOnceEntered(node: PlanNode): string[] {
   if (node.kind === 'loop') return [node.of, ...inTemplates([node.parallel])]
   if (node.kind === 'include') return inTemplates(node.inputs.map(({ name }) => node.bindings[name] ?? `\${${name}}`))
-  const inParts = node.parts.flatMap((part) => (part.kind === 'cell' ? namesInCell(part) : namesIn(part.text)))
-  return [...inTemplates([node.title, node.confirm]), ...inParts]
+  return [...inTemplates([node.title, node.confirm]), ...node.parts.flatMap(namesInPart)]
+}
+
+export function namesInPart(part: Part): string[] {
+  if (part.kind === 'cell') return namesInCell(part)
+  if (part.kind !== 'decision') return namesIn(part.text)
+  return [...(part.on === undefined ? [] : [part.on]), ...part.cases.flatMap(({ when }) => inCondition(when))]
 }
 
 const SECRET = /pass(word|wd|phrase)|token|secret|(api|access|private).?key|(^|[^a-z])(pass|pwd)$/i

@@ -87,7 +87,10 @@ export interface Cell {
   kind: 'cell'
   lang: 'sh' | 'zx'
   code: string
+  /** Whether it changes nothing. This is true of evidence too. */
   verify: boolean
+  /** Whether it only gathers output, and gates nothing. */
+  evidence?: boolean
   within?: Template
   every?: Template
   stable?: Template
@@ -142,14 +145,46 @@ export interface Confirmation {
   place: SourcePosition
 }
 
-export type Part = Cell | Confirmation
+export interface Case {
+  kind: 'case'
+  id: string
+  title: Template
+  when?: Condition
+  isOtherwise?: boolean
+  /** The Markdown of a case that has no step. */
+  prose?: string
+  place: SourcePosition
+}
+
+/** The one part of a `<Choose>`; see `branches.ts`. */
+export interface Decision {
+  kind: 'decision'
+  /** The variable whose value is the id of the case to take. */
+  on?: string
+  cases: Case[]
+  place: SourcePosition
+}
+
+/** The one part of an `<End>`. */
+export interface Ending {
+  kind: 'ending'
+  outcome: string
+  isUnresolved?: boolean
+  /** The prose inside it, as plain text. */
+  text: string
+  place: SourcePosition
+}
+
+export type Part = Cell | Confirmation | Decision | Ending
 
 export type Condition = (
   | { test: 'true' | 'false'; name: string }
   | { test: 'equals' | 'differs'; name: string; text: Template }
   | { test: 'cel'; expression: string; names: string[] }
+  /** The `<Choose>` with the id `choose`, earlier in the same body, has taken this case. */
+  | { test: 'case'; choose: string; id: string; title: Template }
 ) & {
-  /** For a tab inside another tab, this is the outer tab's condition, which has to hold first. */
+  /** The condition of the case or the tab around this one, which has to hold first. */
   outer?: Condition
 }
 
@@ -172,6 +207,8 @@ export interface Symptom extends ContingencyBase {
   id: string
   title: Template
   match?: Template
+  /** Whether this only stands for a step's evidence cells. No plan has such a one. */
+  isEvidence?: boolean
   /** A section of plain Markdown that is only offered has its kind, and for each cell the step that it would be. */
   section?: SectionKind
   steps?: Step[]

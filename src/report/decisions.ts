@@ -1,3 +1,4 @@
+import { RECOLLECTION } from '../plan/evidence-cells.ts'
 import { cautionOf } from '../plan/plain.ts'
 import { approvalOf } from '../plan/plan.ts'
 import { describeShellDifference, shellDifferences } from '../plan/shell.ts'
@@ -40,6 +41,8 @@ function describe(state: RunState, event: RunEvent): string | undefined {
       return `Typed "${event.text}"${event.anyValue ? ANY_VALUE : ''}`
     case 'overridden':
       return state.stepRuns.get(event.slot)?.scope.debt ? 'Accepted the debt as settled' : 'Overrode the failure'
+    case 'case-taken':
+      return `Chose the case "${event.id}"${event.reason ? `, in the place of the values. ${event.because ?? ''}`.trimEnd() : ''}`
     case 'step-skipped':
       return 'Skipped the step'
     case 'step-chosen': {
@@ -76,6 +79,7 @@ function describe(state: RunState, event: RunEvent): string | undefined {
     case 'signalled':
       return `Sent ${event.signal} to process ${event.pid} (${event.command})`
     case 'aside-started':
+      if (event.trouble?.endsWith(RECOLLECTION)) return undefined
       if (event.trouble !== undefined)
         return `Ran cell ${event.part + 1} of the ${state.created.plan.isPlain ? 'section' : 'symptom'} ${event.trouble}`
       return event.part === 0 ? `Started the rollback${event.reason ? PAST_IRREVERSIBLE : ''}` : undefined

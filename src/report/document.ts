@@ -26,7 +26,10 @@ export type Fold = (attempts: AttemptRecord[]) => RootContent[]
 
 /** Without `fold`, every pass of every loop, and every try of a check, is given in full. */
 export function detailsOf(record: RunRecord, fold?: Fold): RootContent[] {
-  const { attempts, decisions } = record
+  const { decisions } = record
+  const { evidence = [], attempts = [] } = Object.groupBy(record.attempts, ({ purpose }) =>
+    purpose === 'evidence' ? purpose : 'attempts',
+  )
   const isFolded = fold ? foldedIn(record) : (): boolean => false
   const inputs = Object.entries(record.inputs).map(([name, value]) => [name, value ?? '(a secret, not recorded)'])
   const acts = undoneIn(record).map((act) => [
@@ -38,6 +41,15 @@ export function detailsOf(record: RunRecord, fold?: Fold): RootContent[] {
   const decided = decisions.map(({ at, step = '', by, what, reason = '' }) => {
     return [describeTime(at), step, describeActor(by), what, reason]
   })
+  const cases = (record.cases ?? []).map(({ at, step, case: id, by, because, reason }) => {
+    return [
+      describeTime(at),
+      step,
+      id,
+      by ? describeActor(by) : 'The values',
+      [reason, because].filter(Boolean).join(' '),
+    ]
+  })
   const noted = (record.notes ?? []).map(({ at, by, text }) => [describeTime(at), describeActor(by), text])
   const locking = (record.lockHistory ?? []).map(({ at, what }) => [describeTime(at), what])
   const folded = attempts.filter(({ step }) => isFolded(step))
@@ -45,12 +57,14 @@ export function detailsOf(record: RunRecord, fold?: Fold): RootContent[] {
     ...section('The runbook', ['File', record.file], factsOf(record)),
     ...section(SECTIONS.inputs, ['Name', 'Value'], inputs),
     ...section(SECTIONS.steps, ['Step', 'Id', 'Status', 'Note'], stepRowsOf(record, isFolded)),
+    ...section(SECTIONS.cases, ['When', 'Step', 'Case', 'Decided by', 'Why'], cases),
     ...section(SECTIONS.undone, ['Step', 'Id', 'With', 'Undone'], acts),
     ...section(SECTIONS.lock, ['When', 'What'], locking),
     ...section(SECTIONS.decisions, ['When', 'Step', 'Who', 'What', 'Reason'], decided),
     ...section(SECTIONS.notes, ['When', 'Who', 'Note'], noted),
     ...approvalsOf(record),
     ...changesOf(record),
+    ...(evidence.length ? [heading(2, SECTIONS.evidence), ...attemptSections(evidence, !fold)] : []),
     ...(attempts.length ? [heading(2, SECTIONS.attempts)] : []),
     ...attemptSections(
       attempts.filter(({ step }) => !isFolded(step)),

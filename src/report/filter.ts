@@ -10,6 +10,7 @@ export const STATUS_FILTERS = [
   'unknown',
   'passed',
   'overridden',
+  'unresolved',
   'aborted',
 ] as const
 
@@ -62,7 +63,7 @@ function contains(texts: string[], wanted: string): boolean {
 }
 
 export function isOver({ status }: RunSummary): boolean {
-  return status === 'passed' || status === 'aborted'
+  return status === 'passed' || status === 'unresolved' || status === 'aborted'
 }
 
 function hasStatus(run: RunSummary, wanted: RunFilter['status']): boolean {

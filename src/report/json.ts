@@ -28,6 +28,8 @@ export interface StepSummary {
   message?: string
   /** Titles of the symptoms that were found in its output. */
   symptoms?: string[]
+  /** For a `<Choose>`, the id of the case that it has taken. */
+  case?: string
   irreversible?: boolean
   doubtful?: boolean
 }
@@ -59,6 +61,8 @@ export interface ChoiceSummary {
 export interface RunSummary {
   run: string
   status: RunStatus
+  /** The name of the `<End>` with which the run is over. */
+  outcome?: string
   standing: RunStanding
   title: string
   file: string
@@ -96,9 +100,11 @@ export interface RunSummary {
 export interface AttemptRecord {
   attempt: number
   step: string
-  purpose: 'action' | 'check' | 'symptom' | 'rollback'
+  purpose: 'action' | 'check' | 'evidence' | 'symptom' | 'rollback'
   /** The title of the symptom, or of the section of a plain page, that the cell belongs to. */
   section?: string
+  /** The title of an evidence cell. */
+  title?: string
   lang: string
   host?: string
   code: string
@@ -132,6 +138,8 @@ export interface RunRecord extends RunSummary, Pick<Created, 'sha256' | 'git' | 
   acts: ActSummary[]
   attempts: AttemptRecord[]
   decisions: Decision[]
+  /** Each time that a `<Choose>` was decided, also if the run has gone back over it since. */
+  cases?: CaseRecord[]
   approvals?: ApprovalRecord[]
   lockHistory?: LockEvent[]
   /** The passes of loops that ran cleanly to their end, as the keys of their steps end: `[cache-1]`. */
@@ -149,6 +157,18 @@ export interface Decision {
   step?: string
   by: Actor
   what: string
+  reason?: string
+}
+
+export interface CaseRecord {
+  at: string
+  step: string
+  case: string
+  /** This is absent where the values decided. */
+  by?: Actor
+  /** What the values said. */
+  because?: string
+  /** Why a person decided in the place of the values. */
   reason?: string
 }
 

@@ -10,12 +10,14 @@ const RESULTS: Record<Standing, Result | undefined> = {
   passed: undefined,
   attested: undefined,
   overridden: undefined,
+  ended: undefined,
   failed: 'failure',
   'rollback failed': 'failure',
   'left owing': 'failure',
   unknown: 'error',
   'rollback unknown': 'error',
   skipped: 'skipped',
+  collected: 'skipped',
   'skipped as doubtful': 'skipped',
   locked: 'skipped',
   reopened: 'skipped',
@@ -28,7 +30,8 @@ const RESULTS: Record<Standing, Result | undefined> = {
 }
 
 /** A rollback does not make up for a failure. */
-function resultOf({ status, standing }: StepSummary): Result | undefined {
+function resultOf(run: RunRecord, { status, standing }: StepSummary): Result | undefined {
+  if (status === 'ended' && run.status === 'unresolved') return 'failure'
   return RESULTS[status === 'failed' || status === 'unknown' ? status : standing]
 }
 
@@ -51,11 +54,11 @@ export function junitReport(record: RunRecord): string {
   const title = reportTitle(record)
   const attemptsOf = Map.groupBy(attempts, ({ step }) => step)
   const time = (some = attempts): string => some.reduce((sum, { seconds = 0 }) => sum + seconds, 0).toFixed(3)
-  const count = (result: string): number => steps.filter((step) => resultOf(step) === result).length
+  const count = (result: string): number => steps.filter((step) => resultOf(record, step) === result).length
   const cases = steps.map((step) => {
     const { key, title: name, status, standing, message } = step
     const own = attemptsOf.get(key) ?? []
-    const result = resultOf(step)
+    const result = resultOf(record, step)
     const plain = standing === 'locked' ? 'Not reached.' : `The step is ${status}.`
     const why = standing === status ? (message ?? plain) : `${capitalise(standing)}. ${message ?? ''}`.trim()
     const note = result || status === 'passed' ? '' : `${status}: ${why}\n`

@@ -12,6 +12,7 @@ const LOOKS: Record<Exclude<Standing | RunStanding, StepStatus>, StepStatus> = {
   'skipped as doubtful': 'skipped',
   'passed with caveats': 'overridden',
   aborted: 'failed',
+  unresolved: 'overridden',
 }
 
 /** The status whose shape and colour a standing has, on the page and in the terminal. */

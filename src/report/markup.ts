@@ -11,6 +11,8 @@ export const SECTIONS = {
   timeline: 'Where the time went',
   inputs: 'Inputs',
   steps: 'Steps',
+  cases: 'Cases taken',
+  evidence: 'Evidence',
   undone: 'What was undone, and what was not',
   lock: 'The lock',
   decisions: 'Decisions',
@@ -58,8 +60,8 @@ export function section(title: string, head: string[], rows: string[][]): RootCo
   return rows.length ? [heading(2, title), table(head, rows)] : []
 }
 
-export function titleOfAttempt({ attempt, step, purpose, outcome }: AttemptRecord): string {
-  return `${attempt}. ${step}: ${purpose}, ${outcome}`
+export function titleOfAttempt({ attempt, step, purpose, title, outcome }: AttemptRecord): string {
+  return `${attempt}. ${step}: ${title ?? purpose}, ${outcome}`
 }
 
 export function describeActor({ user, host, via }: Actor): string {

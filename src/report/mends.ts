@@ -2,7 +2,7 @@
 import { inWords } from '../plan/template.ts'
 import { apply, startState } from '../run/fold/fold.ts'
 import { isRollback } from '../run/progress/contingencies.ts'
-import { hasPassed } from '../run/progress/parts.ts'
+import { hasPassed, isFailure } from '../run/progress/parts.ts'
 import { isSettled } from '../run/progress/status.ts'
 import type { RunEvent } from '../run/state/events.ts'
 import type { Attempt, RunState } from '../run/state/state.ts'
@@ -18,7 +18,7 @@ export function mendsIn([created, ...events]: RunEvent[]): Map<number, string> {
     apply(state, event)
     for (const attempt of running) {
       const counts = !attempt.contingency || isRollback(attempt.contingency)
-      if (counts && !state.running.has(attempt) && !hasPassed(attempt)) open.set(attempt, new Set())
+      if (counts && isFailure(attempt)) open.set(attempt, new Set())
     }
     for (const [attempt, ways] of open) {
       const way = wayIn(state, event, attempt)

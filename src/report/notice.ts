@@ -9,8 +9,10 @@ import { itemOf } from './place.ts'
 import { describeOutcome, messageOf, summarise } from './summary.ts'
 
 export interface Notice {
-  event: 'started' | 'waiting' | 'stalled' | 'failed' | 'passed' | 'aborted'
+  event: 'started' | 'waiting' | 'stalled' | 'failed' | 'passed' | 'unresolved' | 'aborted'
   step?: string
+  /** The name of the `<End>` with which the run is over. */
+  outcome?: string
   message: string
   /** Two notices with the same occasion tell of the same thing, even if a reload has changed the words. */
   occasion: string
@@ -41,10 +43,10 @@ function noticeOfRollback(state: RunState, { id, key, act, result }: Attempt): N
 function noticeOfRest(state: RunState, isBusy: boolean, hasFailure: boolean): Notice | undefined {
   const [stepRun] = currentSteps(state)
   const status = runStatus(state)
-  if (status === 'passed' || status === 'aborted') {
+  if (status === 'passed' || status === 'unresolved' || status === 'aborted') {
     const summary = summarise(state)
     const message = [`The run is over: ${describeOutcome(summary)}.`, ...summary.owes.map(describeDebt)].join(' ')
-    return { event: status, step: stepRun?.key, message, occasion: status }
+    return { event: status, step: stepRun?.key, outcome: summary.outcome, message, occasion: status }
   }
   const isAtWork = status === 'running' || (isBusy && stepRun?.question?.kind !== 'lock')
   return stepRun && !isAtWork && !hasFailure && !state.isAborting ? noticeAt(state, stepRun, 'waiting') : undefined

@@ -48,8 +48,12 @@ export function openingOf(record: RunRecord): RootContent[] {
   const approved = [...Map.groupBy(record.approvals ?? [], ({ step }) => step)].map(
     ([step, signed]) => `Step ${step}, by ${namesOf(signed)}`,
   )
+  const taken = record.steps.flatMap((step) => (step.case === undefined ? [] : `${step.key}: ${step.case}`))
+  const ending = record.outcome && record.steps.find(({ status }) => status === 'ended')?.message
   const facts = [
     ['Status', describeOutcome(record)],
+    ...(ending ? [['Ending', clip(ending, 2 * WIDEST_TEXT)]] : []),
+    ...(taken.length ? [[SECTIONS.cases, clip(taken.join(', '), WIDEST_TEXT)]] : []),
     ...(record.preset === undefined ? [] : [['Preset', describePreset(record) ?? '']]),
     ['Started', `${describeTime(started)} by ${describeActor(record.by)}${others && `, with decisions by ${others}`}`],
     ['Duration', formatDuration(Date.parse(updated) - Date.parse(started))],
@@ -82,7 +86,9 @@ function shorten(value: string): string {
 
 function findingsIn(record: RunRecord): Record<string, Highlight[]> {
   const { attempts, steps, decisions, lockHistory = [] } = record
-  const broken = attempts.filter(({ outcome, purpose }) => /failed|unknown/.test(outcome) && purpose !== 'symptom')
+  const broken = attempts.filter(
+    ({ outcome, purpose }) => /failed|unknown/.test(outcome) && !/symptom|evidence/.test(purpose),
+  )
   const ofAttempt = (attempt: AttemptRecord): Highlight => ({
     step:
       attempt.purpose === 'rollback'

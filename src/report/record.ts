@@ -2,7 +2,7 @@
 import { clip } from '../expect/output/shown.ts'
 import { cleanOutput } from '../expect/output/text.ts'
 import { type Plan, writtenCode } from '../plan/plan.ts'
-import { inWords } from '../plan/template.ts'
+import { inWords, preview } from '../plan/template.ts'
 import { namesReadBy } from '../run/actions/dependencies.ts'
 import { isRollback } from '../run/progress/contingencies.ts'
 import { outcomeOf } from '../run/progress/parts.ts'
@@ -34,6 +34,11 @@ export function recordOf(state: RunState, events: RunEvent[], outputOf: OutputOf
     const { at, slot: stepKey, signers, key, request, signature, by } = event
     return { at: new Date(at).toISOString(), step: stepKey, signers, key, request, signature, by }
   })
+  const cases = events.flatMap((event) => {
+    if (event.type !== 'case-taken') return []
+    const { at, slot, id, by, because, reason } = event
+    return { at: new Date(at).toISOString(), step: slot, case: id, by, because, reason }
+  })
   const [mends, lockHistory, wentWell] = [mendsIn(events), lockHistoryIn(events), passesThatWentWell(state)]
   return {
     ...summarise(state),
@@ -43,6 +48,7 @@ export function recordOf(state: RunState, events: RunEvent[], outputOf: OutputOf
     acts: summariseActs(state),
     attempts: state.attempts.map((attempt) => attemptRecord(state.created.plan, attempt, mends, outputOf)),
     decisions: decisionsIn(events),
+    cases: cases.length ? cases : undefined,
     approvals: approvals.length ? approvals : undefined,
     lockHistory: lockHistory.length ? lockHistory : undefined,
     wentWell: wentWell.size ? [...wentWell] : undefined,
@@ -59,6 +65,12 @@ function textsIn(events: RunEvent[]): NonNullable<RunRecord['texts']> {
   })
 }
 
+export function purposeOf({ cell, contingency }: Pick<Attempt, 'cell' | 'contingency'>): AttemptRecord['purpose'] {
+  if (cell.evidence) return 'evidence'
+  if (contingency) return isRollback(contingency) ? 'rollback' : 'symptom'
+  return cell.verify ? 'check' : 'action'
+}
+
 function attemptRecord(plan: Plan, attempt: Attempt, mends: Map<number, string>, outputOf: OutputOf): AttemptRecord {
   const { id, key, contingency, cell, values, inputs, host, startedAt, endedAt, result } = attempt
   const { output, firstAndLastTry } = outputOf(attempt)
@@ -71,8 +83,9 @@ function attemptRecord(plan: Plan, attempt: Attempt, mends: Map<number, string>,
   return {
     attempt: id,
     step: key,
-    purpose: contingency ? (isRollback(contingency) ? 'rollback' : 'symptom') : cell.verify ? 'check' : 'action',
-    section: contingency?.kind === 'trouble' ? inWords(contingency.title) : undefined,
+    purpose: purposeOf(attempt),
+    section: contingency?.kind === 'trouble' && !contingency.isEvidence ? inWords(contingency.title) : undefined,
+    title: cell.evidence && cell.title !== undefined ? preview(cell.title, lookup) : undefined,
     lang: cell.lang,
     host,
     code: writtenCode(cell),

@@ -13,6 +13,7 @@ import type { Attempt, RunState, StepRun } from '../run/state/state.ts'
 import { includesAround } from '../run/state/tree.ts'
 import { textIn } from '../run/state/values.ts'
 import { presetOf } from './preset.ts'
+import { purposeOf } from './record.ts'
 import { printable } from './printable.ts'
 
 export const SIGN_COMMAND = 'ssh-keygen -Y sign -n stepgate -f KEY request.txt'
@@ -149,7 +150,7 @@ function latest<T>(all: T[], most: number, isUsual: (each: T) => boolean, descri
 }
 
 function describeAttempt({ id, key, cell, contingency, host, result }: Attempt): string[] {
-  const purpose = contingency ? 'symptom' : cell.verify ? 'check' : 'action'
+  const purpose = purposeOf({ cell, contingency })
   const exit = result?.exit === undefined ? '' : `, exit ${result.exit}`
   const first = (lines: string[]): string[] =>
     lines.length > MOST_LINES ? [...lines.slice(0, MOST_LINES), '…'] : lines
@@ -194,7 +195,7 @@ function nextCommands(state: RunState, stepRun: StepRun, part: number): string[]
   const describe = (step: Step, cell: Cell): string[] => {
     const host = cell.host ? ` on ${textAt(state, stepRun, cell.host)}` : ''
     const conditional = step.id !== stepRun.step.id && step.when ? ', if its condition holds' : ''
-    const kind = cell.verify ? 'check' : step.irreversible ? 'irreversible action' : 'action'
+    const kind = !cell.verify && step.irreversible ? 'irreversible action' : purposeOf({ cell })
     return [`${step.id}: ${kind} in ${cell.lang}${host}${conditional}`, indented(cell.code)]
   }
   return upToAction(stepsAhead(state, stepRun, part)).flatMap((step) =>

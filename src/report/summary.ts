@@ -1,3 +1,5 @@
+import { decisionOf } from '../plan/branches.ts'
+import { endingReached, whyLeftOut } from '../run/progress/branches.ts'
 import { plural } from '../expect/output/text.ts'
 import { doubtOf, cautionOf } from '../plan/plain.ts'
 import { preview } from '../plan/template.ts'
@@ -9,7 +11,15 @@ import { editedGatesOf } from '../run/progress/edited-gates.ts'
 import { describeLockProblem } from '../run/progress/lock.ts'
 import { askedAgain } from '../run/progress/lost-secrets.ts'
 import { runStanding, standingOf } from '../run/progress/standing.ts'
-import { itemsAround, pendingFailureOf, runStatus, stepRunsOf, statusOf, titleOf } from '../run/progress/status.ts'
+import {
+  isFinished,
+  itemsAround,
+  pendingFailureOf,
+  runStatus,
+  stepRunsOf,
+  statusOf,
+  titleOf,
+} from '../run/progress/status.ts'
 import { undoingsOf } from '../run/progress/undoing.ts'
 import type { Question } from '../run/state/events.ts'
 import { lookupFor } from '../run/state/lookup.ts'
@@ -27,6 +37,7 @@ export function summarise(state: RunState): RunSummary {
     run,
     status: runStatus(state),
     standing: runStanding(state),
+    outcome: isFinished(state) && !state.isAborted ? endingReached(state)?.outcome : undefined,
     title: plan.title,
     file: source.path,
     started: new Date(at).toISOString(),
@@ -49,6 +60,7 @@ export function summarise(state: RunState): RunSummary {
       standing: standingOf(state, stepRun),
       message: withRollbackFailure(state, stepRun, messageOf(state, stepRun) ?? describePendingFailure(state, stepRun)),
       symptoms: symptomsOf(state, stepRun),
+      case: stepRun.taken,
       irreversible: stepRun.step.irreversible,
       doubtful: doubtOf(stepRun.step) === undefined ? undefined : true,
     })),
@@ -77,7 +89,8 @@ function symptomsOf(state: RunState, stepRun: StepRun): string[] | undefined {
 }
 
 export function messageOf(state: RunState, stepRun: StepRun): string | undefined {
-  return stepRun.question ? describeQuestion(state, stepRun.question, stepRun) : stepRun.message
+  if (stepRun.question) return describeQuestion(state, stepRun.question, stepRun)
+  return stepRun.phase === 'idle' ? whyLeftOut(state, stepRun) : stepRun.message
 }
 
 function describePendingFailure(state: RunState, stepRun: StepRun): string | undefined {
@@ -95,6 +108,10 @@ function describeQuestion(state: RunState, question: Question, stepRun: StepRun)
       return `${changed}Waiting for an approval (${describeSignatures(state, stepRun, question)}): ${question.text}`
     case 'type':
       return `${changed}Waiting for a person to type "${question.text}".`
+    case 'case':
+      return `Waiting for a person to choose a case: ${decisionOf(stepRun.step)
+        ?.cases.map(({ id }) => id)
+        .join(', ')}.`
     case 'choice':
       return `Waiting for a person to choose whether to run it. ${describeCaution(cautionOf(stepRun.step))}`
     case 'lock':
@@ -118,7 +135,7 @@ export function describeRehearsal({ fault, unconfined }: { fault?: string; uncon
 
 /** The run's status, and with it whatever its standing adds. */
 export function describeOutcome(summary: RunSummary): string {
-  const { status, standing } = summary
+  const { status, standing, outcome } = summary
   const [overrides, { length: skips }] = [countOverrides(summary), doubtfulSkipsIn(summary)]
   const caveats = [
     overrides && plural(overrides, 'override'),
@@ -126,7 +143,9 @@ export function describeOutcome(summary: RunSummary): string {
     skips && `${plural(skips, 'doubtful step')} skipped`,
   ].filter(Boolean)
   const since = standing !== status && standing !== 'passed with caveats' && standing
-  return [status, since, caveats.length && `with ${caveats.join(' and ')}`].filter(Boolean).join(', ')
+  return [outcome ? `${status} (${outcome})` : status, since, caveats.length && `with ${caveats.join(' and ')}`]
+    .filter(Boolean)
+    .join(', ')
 }
 
 export function doubtfulSkipsIn({ steps }: RunSummary): StepSummary[] {

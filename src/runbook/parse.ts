@@ -99,7 +99,9 @@ function includeFor(source: Source, reading: Reading): Scope['include'] {
 
 function readPlan(source: Source, tree: Root, reading: Reading): Plan {
   const nodes = [...nodesOf(tree)]
-  const hasSteps = nodes.some((node) => isElement(node) && (node.name === 'Step' || node.name === 'Include'))
+  const hasSteps = nodes.some(
+    (node) => isElement(node) && ['Step', 'Include', 'Choose', 'End'].includes(node.name ?? ''),
+  )
   const { title, presets, envEntries, ...rest } = (hasSteps ? readFrontMatter : readForeignFrontMatter)(source, tree)
   const heading = toString(nodes.find(({ type }) => type === 'heading')).trim()
   const plan: Plan = { title: title ?? (heading || fileTitle(source.file)), ...rest, body: [] }

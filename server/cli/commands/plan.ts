@@ -1,5 +1,7 @@
 import { plural } from '../../../src/expect/output/text.ts'
+import { casesAround, decisionOf, describeCase, endingOf, withoutCases } from '../../../src/plan/branches.ts'
 import { describeCondition } from '../../../src/plan/condition.ts'
+import { isEvidence } from '../../../src/plan/evidence-cells.ts'
 import { doubtOf, offeredSteps, cautionOf } from '../../../src/plan/plain.ts'
 import {
   approvalOf,
@@ -71,6 +73,7 @@ function stepAsJson(step: Step): object {
             lang: part.lang,
             code: writtenCode(part),
             verify: part.verify,
+            evidence: part.evidence,
             host: part.host,
             promptHost: part.promptHost,
             with: part.with,
@@ -90,6 +93,10 @@ function stepAsJson(step: Step): object {
     doubtful: doubt === undefined ? undefined : true,
     doubt,
     cells,
+    on: decisionOf(step)?.on,
+    cases: decisionOf(step)?.cases.map(({ id, title, when }) => ({ id, title, when })),
+    outcome: endingOf(step)?.outcome,
+    unresolved: endingOf(step)?.isUnresolved,
   }
 }
 
@@ -106,15 +113,30 @@ function describeInput(input: Input): string {
   return `${input.name} (${facts.filter(Boolean).join(', ')})${input.description ? `: ${input.description}` : ''}`
 }
 
-function outline(body: PlanNode[], numbers: Map<Step, number>): string[] {
-  return body.flatMap((node) => {
-    const when = node.when && `only when ${describeCondition(node.when)}`
-    if (node.kind === 'step')
-      return `${numbers.get(node)}. ${node.title} [${node.id}]: ${[...contents(node), when].filter(Boolean).join(', ')}`
-    return [
-      `${node.kind === 'loop' ? `For each ${node.item} of ${node.of}${node.parallel ? `, ${node.parallel} at a time` : ''}${node.collect ? `, collecting ${node.collect.join(', ')}` : ''}` : `${node.title} (${node.src})`}${when ? `, ${when}` : ''}:`,
-      ...outline(node.body, numbers).map((line) => `  ${line}`),
-    ]
+/** @param depth How many cases stand around the nodes that are listed here. The others go under their case. */
+function outline(body: PlanNode[], numbers: Map<Step, number>, depth = 0): string[] {
+  const indented = (lines: string[]): string[] => lines.map((line) => `  ${line}`)
+  const listed = body.filter((node) => casesAround(node).length === depth)
+  return listed.flatMap((node) => {
+    const own = withoutCases(node)
+    const when = own && `only when ${describeCondition(own)}`
+    if (node.kind !== 'step')
+      return [
+        `${node.kind === 'loop' ? `For each ${node.item} of ${node.of}${node.parallel ? `, ${node.parallel} at a time` : ''}${node.collect ? `, collecting ${node.collect.join(', ')}` : ''}` : `${node.title} (${node.src})`}${when ? `, ${when}` : ''}:`,
+        ...indented(outline(node.body, numbers)),
+      ]
+    const decision = decisionOf(node)
+    const cases = decision?.cases.flatMap((each) => {
+      const steps = body.filter((inner) =>
+        casesAround(inner).some(({ choose, id }) => choose === node.id && id === each.id),
+      )
+      return [
+        `${each.title} [${each.id}]: ${describeCase(decision, each)}`,
+        ...indented(outline(steps, numbers, depth + 1)),
+      ]
+    })
+    const line = `${numbers.get(node)}. ${node.title} [${node.id}]: ${[...contents(node), when].filter(Boolean).join(', ')}`
+    return [line, ...indented(cases ?? [])]
   })
 }
 
@@ -126,8 +148,11 @@ function contents(step: Step): (string | false)[] {
     count('action', parts.filter(isAction)),
     count(
       'check',
-      parts.filter((part) => part.kind === 'cell' && part.verify),
+      parts.filter((part) => part.kind === 'cell' && part.verify && !part.evidence),
     ),
+    count('evidence cell', parts.filter(isEvidence)),
+    count('case', decisionOf(step)?.cases ?? []),
+    endingOf(step) !== undefined && `ends the run${endingOf(step)?.isUnresolved ? ', unresolved' : ''}`,
     count(
       'confirmation',
       parts.filter((part) => part.kind === 'confirmation' && !part.approval),

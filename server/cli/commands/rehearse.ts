@@ -144,7 +144,9 @@ async function tellUnexercised(screen: Screen, scenarios: Scenario[]): Promise<v
   const idle = new Map<string, string>()
   for (const { plan } of new Set(scenarios.map(({ runbook }) => runbook))) {
     for (const { id, parts } of stepsOf(plan.body)) {
-      const checks = parts.filter((part) => part.kind === 'cell' && (part.verify || part.expectations.length > 0))
+      const checks = parts.filter(
+        (part) => part.kind === 'cell' && !part.evidence && (part.verify || part.expectations.length > 0),
+      )
       for (const place of checks.map(({ place }) => formatPosition(place)))
         if (!exercised.has(place) && !idle.has(place)) idle.set(place, `${place}, in step ${id}`)
     }

@@ -1,3 +1,4 @@
+import { recollectionOf } from '../../../src/plan/evidence-cells.ts'
 import { renamedSteps, reversed } from '../../../src/plan/renaming.ts'
 import { pointOfNoReturnAfter } from '../../../src/run/actions/acts.ts'
 import { refusalOf } from '../../../src/run/engine/permit.ts'
@@ -24,6 +25,7 @@ import { loadRun } from '../../store/runs.ts'
 import { Refusal } from '../../system/refusal.ts'
 import { readUserFile, textIfReadable } from '../../system/user-file.ts'
 import { givenAnswers, givenInputs, type PastIrreversible, type RunFlags } from '../session/flags.ts'
+import { refuseDecided } from '../session/cases.ts'
 import { Session } from '../session/session.ts'
 import { acceptanceOfShell, describeRemedy, type ShellFlags } from '../session/shell.ts'
 import { runSymptom } from '../session/symptom.ts'
@@ -41,6 +43,7 @@ export interface ResumeFlags extends RunFlags, PastIrreversible, ShellFlags {
   override?: string
   from?: string
   trouble?: string
+  collect?: string
   reload?: boolean
   acceptRollback?: string
   approval?: string[]
@@ -81,6 +84,7 @@ export async function resume(name: string, flags: ResumeFlags): Promise<number> 
   const answers = { ...givenAnswers(flags, plan), attempts: stored.attempts.length }
   const way = reload && !stepRun ? undefined : wayOn(stored, stepRun?.key ?? '', flags, answers)
   const back = reload ? undefined : goingBack(stored, flags, inputs)
+  refuseDecided(stored, answers, back && stored.stepRuns.get(back.key))
   // The request is checked ahead as well, so that a refused command leaves the run as it was.
   const given = { ...(!rehearsal && secretsInEnvironment(plan)), ...inputs }
   const refusal =
@@ -115,6 +119,7 @@ export async function resume(name: string, flags: ResumeFlags): Promise<number> 
     // An earlier approval may be asked for again, and then comes before the way on that was named.
     if (accepted && way && !currentSteps(link.state).some(({ key }) => key === way.key))
       return session.goOn(link, answers)
+    if (flags.collect !== undefined) return collectAgain(session, link, flags.collect)
     if (symptom !== undefined) return runNamedSymptom(session, link, flags, symptom, stepRun?.key)
     if (link.shellDifferences.length && link.isAtRest) {
       // A refusal says that the run is as it was.
@@ -182,6 +187,13 @@ async function runNamedSymptom(
     )
   }
   return (await runSymptom(session, link, stepRun, symptom, flags)) ? EXIT.done : EXIT.failed
+}
+
+async function collectAgain(session: Session, link: OpenRun, name: string): Promise<number> {
+  const stepRun = link.state.stepRuns.get(keyOfStepNamed(link.state, name))
+  const evidence = stepRun && recollectionOf(stepRun.step)
+  if (!evidence) throw new Refusal(`This run has no step "${name}" with an evidence cell.`)
+  return (await runSymptom(session, link, stepRun, evidence, {})) ? EXIT.done : EXIT.failed
 }
 
 /** The current step, which has to be the one that `--step` names. @throws Refusal */

@@ -5,6 +5,7 @@ import { parseInputsFile } from '../../../src/runbook/front-matter/inputs-file.t
 import { decodeText } from '../../../src/runbook/source/decode.ts'
 import { Refusal } from '../../system/refusal.ts'
 import { readUserFile } from '../../system/user-file.ts'
+import { caseIn } from './cases.ts'
 
 export interface LockFlags {
   withoutLock?: string
@@ -22,6 +23,8 @@ export interface RunFlags extends LockFlags {
   yes?: boolean
   confirm?: string[]
   confirmAll?: boolean
+  choose?: string[]
+  reason?: string
   doubtful?: DoubtfulWay
   reveal?: boolean
   json?: boolean
@@ -68,7 +71,9 @@ export function givenAnswers(flags: RunFlags, plan: Plan): Answers {
     }
     return { step, text }
   })
-  return { all: flags.confirmAll ?? false, given }
+  if (flags.reason !== undefined && !flags.choose) throw new Refusal('--reason goes with --choose.')
+  const cases = flags.choose?.map((flag) => caseIn(flag, steps))
+  return { all: flags.confirmAll ?? false, given, cases, reason: flags.reason }
 }
 
 function splitAt(text: string, at: number): [string, string | undefined] {

@@ -134,7 +134,12 @@ export class Session {
     const { question, phase } = stepRun
     const { yes, wait } = this.#flags
     if (question && 'part' in question) this.narrator.showUpTo(state, stepRun, question.part)
-    if (question?.kind === 'type' || question?.kind === 'debt' || (question && state.created.plan.isPlain))
+    if (
+      question?.kind === 'type' ||
+      question?.kind === 'debt' ||
+      question?.kind === 'case' ||
+      (question && state.created.plan.isPlain)
+    )
       this.narrator.preview(state, stepRun)
     if (!this.isInteractive || (question?.kind === 'lock' ? yes || wait === false : yes && !question)) return 'leave'
     if (phase === 'failed' || phase === 'unknown') this.narrator.failure(state, stepRun)

@@ -6,7 +6,7 @@ import { describeCaution, placesFor } from '../../../src/report/plain.ts'
 import { nameOfCell } from '../../../src/report/cell-name.ts'
 import { isHostChosen, isStillDoubtful } from '../../../src/run/engine/unattended.ts'
 import { attemptsOfContingency, runningContingency } from '../../../src/run/progress/contingencies.ts'
-import { hasPassed } from '../../../src/run/progress/parts.ts'
+import { letsNextRun } from '../../../src/run/progress/parts.ts'
 import { cellsPassedBefore } from '../../../src/run/progress/unset-variables.ts'
 import { lookupFor } from '../../../src/run/state/lookup.ts'
 import type { RunState, StepRun } from '../../../src/run/state/state.ts'
@@ -63,7 +63,7 @@ export async function runSymptom(
       seen: state.seen,
     })
     await session.watch(link, () => !runningContingency(state))
-    if (!hasPassed(attemptsOfContingency(state, stepRun, symptom)[part])) return false
+    if (!letsNextRun(attemptsOfContingency(state, stepRun, symptom)[part])) return false
   }
   return true
 }

@@ -26,7 +26,7 @@ export function printClosing(state: RunState, screen: Screen, asJson = false): v
   const choices = choicesOf(state, runStatus(state) === 'running')
   const summary = summariseWith(state, choices)
   const { steps, status, run } = summary
-  const isUsual = (step: StepSummary): boolean => ['passed', 'locked', 'skipped'].includes(step.standing)
+  const isUsual = (step: StepSummary): boolean => ['passed', 'collected', 'locked', 'skipped'].includes(step.standing)
   const width = Math.max(10, ...new Set(steps.map(({ standing }) => standing.length)))
   screen.line(`\n${screen.style('bold', `━━ ${printable(withPreset(describePreset(summary), 'Summary'))}`)}`)
   for (const step of steps.length > MAX_LISTED_STEPS ? steps.filter((step) => !isUsual(step)) : steps) {
@@ -39,7 +39,9 @@ export function printClosing(state: RunState, screen: Screen, asJson = false): v
   const caveats = caveatsOf(state).map((each) => (each === 'edits' ? 'steps edited after failing' : each))
   const complete = caveats.length ? `is complete, with ${caveats.join(' and ')}` : 'is complete'
   const standing = status === 'passed' ? complete : status === 'failed' ? 'has failed' : `is ${status}`
-  screen.line(`\nRun ${run} ${standing}: ${counts.join(', ')}.`)
+  screen.line(
+    `\nRun ${run} ${standing}${summary.outcome ? ` (outcome: ${summary.outcome})` : ''}: ${counts.join(', ')}.`,
+  )
 
   if (summary.rehearsal) screen.line(screen.style('magenta', printable(describeRehearsal(summary.rehearsal))))
   for (const gate of summary.edited ?? []) screen.warn(describeEditedGate(gate))

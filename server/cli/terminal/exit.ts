@@ -7,6 +7,7 @@ export const EXIT_OF_STATUS: Record<RunStatus, number> = {
   failed: EXIT.failed,
   unknown: EXIT.failed,
   aborted: EXIT.failed,
+  unresolved: EXIT.failed,
   waiting: EXIT.waiting,
   running: EXIT.waiting,
 }

@@ -4,6 +4,7 @@ import type { ShownLine, Verdict } from '../../../src/expect/output/verdict.ts'
 import { type Cell, type Expectation, writtenCode } from '../../../src/plan/plan.ts'
 import { preview } from '../../../src/plan/template.ts'
 import { describeCaution } from '../../../src/report/plain.ts'
+import { purposeOf } from '../../../src/report/record.ts'
 import { printable } from '../../../src/report/printable.ts'
 import { valuesNamedBy } from '../../../src/report/step-values.ts'
 import { lookupFor } from '../../../src/run/state/lookup.ts'
@@ -18,7 +19,7 @@ export function listCell(screen: Screen, state: RunState, stepRun: StepRun, cell
   const dim = (text: string): string => screen.style('dim', text)
   const filled = (template: string): string => printable(preview(template, lookupFor(state, stepRun)))
   const caption = [
-    cell.verify ? 'check' : 'action',
+    purposeOf({ cell }),
     cell.lang,
     cell.host && `on ${filled(cell.host)}`,
     cell.title && filled(cell.title),

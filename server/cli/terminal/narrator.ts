@@ -1,3 +1,5 @@
+import { decisionOf } from '../../../src/plan/branches.ts'
+import { describeCollected } from '../../../src/report/evidence.ts'
 import { lockChoices } from '../../../src/choices/lock.ts'
 import { formatDuration } from '../../../src/plan/cell-options.ts'
 import { onChosenHost } from '../../../src/plan/plain.ts'
@@ -145,6 +147,12 @@ export class Narrator implements LinkObserver {
     if (event.type === 'rejudged')
       this.#screen.line('  The output that the action gave is judged under the edited expect.')
     if (event.type === 'cell-ended') this.#notes(event)
+    if (event.type === 'cell-ended' && event.outcome === 'collected')
+      this.#screen.line(this.#screen.style('dim', printable(`  ${describeCollected(event)}`)))
+    if (event.type === 'case-taken' || event.type === 'ended') this.showUpTo(state, stepRun, 0)
+    const caseProse =
+      event.type === 'case-taken' && decisionOf(stepRun.step)?.cases.find(({ id }) => id === event.id)?.prose
+    if (caseProse) this.#screen.line(`\n${formatProse(caseProse, this.#screen)}\n`)
     if (event.type === 'attested' || event.type === 'approved') this.showUpTo(state, stepRun, event.part)
     if (event.type === 'approved') this.#screen.line(printable(`  Signed by ${namesOf([event])}.`))
     // The step is still failed here, until the recheck that follows.
@@ -319,6 +327,10 @@ export class Narrator implements LinkObserver {
         screen.line(
           `${screen.style('cyan', part.approval ? 'Approve:' : 'Confirm:')} ${printable(textAt(state, stepRun, part.text))}`,
         )
+      for (const { id, title } of part?.kind === 'decision' ? part.cases : [])
+        screen.line(`  • ${printable(textAt(state, stepRun, title))}  ${screen.style('dim', printable(id))}`)
+      if (part?.kind === 'ending' && part.text && stepRun.phase !== 'ended')
+        screen.line(printable(textAt(state, stepRun, part.text)))
       if (part?.kind === 'cell')
         screen.line(listCell(screen, state, stepRun, onChosenHost(part, stepRun.choice?.onHost)))
     }

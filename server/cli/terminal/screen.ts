@@ -18,6 +18,8 @@ const BADGES: Record<StepStatus, [string, Style]> = {
   passed: ['✔', 'green'],
   attested: ['✎', 'cyan'],
   overridden: ['▲', 'yellow'],
+  collected: ['◉', 'blue'],
+  ended: ['⚑', 'blue'],
   skipped: ['↷', 'dim'],
   failed: ['✘', 'red'],
   unknown: ['?', 'magenta'],

@@ -67,6 +67,7 @@ function questionAt(state: RunState, stepRun: StepRun): string {
   if (hasFailed(stepRun)) return `What now${isInBatch(stepRun) ? `, for ${itemOf(stepRun)}` : ''}?`
   if (question?.kind === 'debt') return `${question.text} What now?`
   if (question?.kind === 'approve') return `${why}This needs ${describeSignatures(state, stepRun, question)}. What now?`
+  if (question?.kind === 'case') return nameOf(state, stepRun)
   if (question?.kind === 'attest') return `${why}Is that so?`
   if (question?.kind === 'type' || state.lockProblem) return 'What now?'
   return `Run "${nameOf(state, stepRun)}"? ${question?.kind === 'choice' ? describeCaution(cautionOf(step)) : ''}`.trim()
@@ -89,7 +90,7 @@ async function complete(
   { prompts, narrator }: Asking,
   state: RunState,
   stepRun: StepRun,
-  { id, request, inputs = [], steps = [] }: Choice,
+  { id, request, needs, inputs = [], steps = [] }: Choice,
 ): Promise<Decision | undefined> {
   if (id === 'rollback-section') return 'abort'
   if (!request) return askSymptom(prompts, narrator, state, stepRun)
@@ -100,6 +101,8 @@ async function complete(
     case 'override':
     case 'lock':
       return { ...request, reason: await prompts.reason() }
+    case 'case':
+      return needs ? { ...request, reason: await prompts.reason() } : request
     case 'from':
       return askGoBack(prompts, state, steps, request)
     case 'inputs': {

@@ -1,3 +1,5 @@
+import { asEvidence } from '../../../src/run/judge/evidence.ts'
+import { INCOMPLETE } from '../../rehearsal/misses.ts'
 import type { Cell, Symptom } from '../../../src/plan/plan.ts'
 import { attemptAt } from '../../../src/run/fold/step.ts'
 import type { Criteria } from '../../../src/run/judge/judgement.ts'
@@ -160,6 +162,8 @@ export class LiveAttempt {
       })
       // An earlier try may have been judged before a secret was known.
       .then((result) => (masker.version > version ? { ...result, ...maskQuotes(result, masker) } : result))
+      // A rehearsal that lacks a stand-in says nothing about the runbook, so it has to stop even at evidence.
+      .then((result) => (result.message?.includes(INCOMPLETE) ? result : asEvidence(cell, result)))
       .finally(() => [symptoms, this.#watch, this.#recording].forEach((part) => part.close()))
   }
 

@@ -1,6 +1,7 @@
 /** Lays the run over the article: finds each step's elements, and renders the views into mounts beside them. */
 import { html, nothing, type TemplateResult } from 'lit-html'
 import { choicesOf } from '../../choices/choices.ts'
+import { isBranching } from '../../plan/branches.ts'
 import { describeCondition } from '../../plan/condition.ts'
 import { lookOf } from '../../report/looks.ts'
 import { nameOf, numberOf } from '../../report/place.ts'
@@ -10,16 +11,19 @@ import { hasFailed, itemsAround } from '../../run/progress/status.ts'
 import { textAt } from '../../run/state/lookup.ts'
 import type { RunState, Standing, StepRun } from '../../run/state/state.ts'
 import { barHeight, barView, standingOfPage } from './bar.ts'
+import { drawCases } from './cases.ts'
 import { drawCell, progressOfPart } from './cell.ts'
 import type { CellProgress } from './parts.ts'
 import { correctionsView, stepValuesView } from './corrections.ts'
 import { drawAbort, drawSymptoms, foldContingencies, unfoldForPrinting } from './draw-contingencies.ts'
+import { latestCollection } from './evidence.ts'
 import { PageFocus } from './focus.ts'
 import { gridView, revealShownRows } from './grid.ts'
 import { mount, setText } from './mount.ts'
 import { panelView, partInQuestion } from './panel.ts'
 import { railView, revealCurrentStep } from './rail.ts'
 import type { RunPage } from './run-page.ts'
+import { unfoldAround } from './show-step.ts'
 import { statusView } from './status.ts'
 
 const documentTitle = document.title
@@ -72,6 +76,7 @@ function draw(page: RunPage): void {
   }
   const steps = [...host.querySelectorAll<HTMLElement>('sg-step')]
   const panels = steps.map((element) => drawStep(element, page, state, shownRunOf(element.dataset.step ?? '')))
+  drawCases(host, shownRunOf)
   drawSymptoms(host, page, state, shownRunOf, panels.find(Boolean))
   drawAbort(host, page, state)
 }
@@ -87,6 +92,8 @@ function drawStep(
   const isCurrent = stepRun !== undefined && stepRun === page.current
   if (element.dataset.status !== lookOf(standing)) element.dataset.status = lookOf(standing)
   element.toggleAttribute('data-current', isCurrent && page.isUnderWay)
+  // Nobody may run what the page does not show, and a repayment may stand in a case that is closed.
+  if (isCurrent && page.isUnderWay) unfoldAround(element)
   if (stepRun) setText(element.querySelector('[data-title]'), textAt(state, stepRun, stepRun.step.title))
   for (const each of element.querySelectorAll<HTMLElement>('[data-template]'))
     if (stepRun) setText(each, textAt(state, stepRun, each.dataset.template ?? ''))
@@ -102,8 +109,10 @@ function drawStep(
     const expectations = [...element.querySelectorAll<HTMLElement>(`[data-of-part="${index}"]`)]
     const content = stepRun?.step.parts[index]
     const progress: CellProgress = stepRun ? progressOfPart(state, stepRun, index) : { status: 'pending' }
-    const shown = { ...progress, stepRun, cell: content?.kind === 'cell' ? content : undefined }
-    drawCell(page, part, expectations, shown)
+    const cell = content?.kind === 'cell' ? content : undefined
+    const [shown, control] = latestCollection(page, state, { ...progress, stepRun, cell })
+    // The step's own status says all there is to say of a decision or an ending.
+    if (!stepRun || !isBranching(stepRun.step)) drawCell(page, part, expectations, shown, control)
     const isInQuestion = isCurrent && partInQuestion(stepRun) === index
     const view = page.controlsView(shown) ?? (isInQuestion ? panelView(page, state, stepRun) : nothing)
     const obstacles = isInQuestion && page.isUnderWay ? page.obstaclesView?.(state) : nothing
@@ -130,6 +139,7 @@ function stepNoteView(page: RunPage, state: RunState, stepRun: StepRun | undefin
   if (state.isAborted && standing === 'locked') return note('Not reached: the run was aborted.')
   if (current && !state.isAborted && lookOf(standing) === 'locked')
     return note(`Waits for step ${numberOf(state, current)}: ${nameOf(state, current)}.`)
+  if (stepRun.taken !== undefined) return note(stepRun.message ?? '')
   if (stepRun.phase === 'overridden') return note(`Overridden: ${stepRun.message}`)
   // The article states the step's own condition just below.
   const isStated = stepRun.step.when && stepRun.message?.endsWith(`${describeCondition(stepRun.step.when)}.`)

@@ -3,6 +3,7 @@ import { describeHeldItems, itemOf, listItems } from '../../report/place.ts'
 import { currentSteps, hasFailed } from '../../run/progress/status.ts'
 import type { RunState, StepRun } from '../../run/state/state.ts'
 import { isInBatch } from '../../run/state/tree.ts'
+import { casesView } from './cases.ts'
 import { choiceButtons, explainedChoices } from './choices.ts'
 import { button } from './controls.ts'
 import { correctionsView } from './corrections.ts'
@@ -21,8 +22,8 @@ export function failureView(page: Page, state: RunState, stepRun: StepRun): Temp
     ${held ? html`<p class="sg-owed" role="status">${held}</p>` : nothing}
     <p>${statusView(isUnknown ? 'unknown' : 'failed', (isUnknown ? 'Outcome unknown' : 'This step failed') + item)}</p>
     <p class="sg-message">${stepRun.message}</p>
-    ${explainedChoices(page, 'lock')} ${explainedChoices(page, 'failure')} ${correctionsView(page, state, stepRun)}
-    ${batchView(page, state, stepRun)} ${offeredView(state)}
+    ${explainedChoices(page, 'lock')} ${explainedChoices(page, 'failure')} ${casesView(page)}
+    ${correctionsView(page, state, stepRun)} ${batchView(page, state, stepRun)} ${offeredView(state)}
   </div>`
 }
 

@@ -5,6 +5,7 @@ import { approvalOf } from '../../plan/plan.ts'
 import { isBroken, isDone } from '../../run/progress/parts.ts'
 import type { Question } from '../../run/state/events.ts'
 import type { RunState, StepRun } from '../../run/state/state.ts'
+import { casesView } from './cases.ts'
 import { choiceButtons, explainedChoices } from './choices.ts'
 import { onSubmit, textOf } from './controls.ts'
 import { failureView } from './failure.ts'
@@ -30,7 +31,7 @@ export function panelView(page: Page, state: RunState, stepRun: StepRun): unknow
   // Each question gets a new form, so that an answer is never left standing for the next question.
   const occasion = JSON.stringify([key, question, state.lastDecision])
   if (phase === 'failed' || phase === 'unknown') return keyed(occasion, failureView(page, state, stepRun))
-  if (!question) return state.lockProblem?.kind === 'lost' ? lockView(page, state) : nothing
+  if (!question) return state.lockProblem?.kind === 'lost' ? lockView(page, state) : casesView(page)
   return keyed(
     occasion,
     html`<div class="sg-panel sg-question" role="group" aria-label="Question" tabindex="-1">
@@ -57,6 +58,9 @@ function questionView(
         <strong>${cautionOf(stepRun.step).doubt ? 'Is this meant to run?' : 'Where is this to run?'}</strong>
       </p>
       ${buttons}`
+  if (question.kind === 'case')
+    return html`<p><strong>Which case is it?</strong> Nothing starts yet.</p>
+      ${casesView(page)}`
   if (question.kind === 'debt')
     return html`<p><strong>This step is still owed.</strong> ${question.text}</p>
       ${explainedChoices(page, 'failure')}`

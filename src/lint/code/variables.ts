@@ -98,3 +98,15 @@ export function scratchNames({ codes }: LintedFile): Set<string> {
   }
   return names
 }
+
+/** The names whose values this cell passes on to later ones. */
+export function namesSetBy(code: Code, linted: LintedFile): string[] {
+  const { cell, visits } = code
+  if (cell.evidence) return []
+  // `changesOf` takes any name in arithmetic as set. Here a name counts as set only where an assignment follows it.
+  const isOnlyCounted = ({ node }: Code['visits'][number]): boolean =>
+    node.type === 'ArithmeticWord' && !/^\s*(\+\+|--|[-+*/%|&]?=(?!=))/.test(cell.code.slice(node.end))
+  const own = cell.host === undefined ? visits.filter((visit) => !isOnlyCounted(visit)) : []
+  const { sets, exports } = changesOf({ ...code, visits: own }, linted.host)
+  return [...sets, ...exports]
+}

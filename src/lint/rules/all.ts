@@ -13,9 +13,11 @@ import { lostInLoop } from './lost-in-loop.ts'
 import { notOnHost } from './not-on-host.ts'
 import { promptHost } from './prompt-host.ts'
 import type { Rule } from './rule.ts'
+import { setInSomeCases } from './set-in-some-cases.ts'
 import { sleepForCheck } from './sleep-for-check.ts'
 import { uncheckedAction } from './unchecked-action.ts'
 import { unconfirmedDestruction } from './unconfirmed-destruction.ts'
+import { unreachable } from './unreachable.ts'
 import { unsetVariable } from './unset-variable.ts'
 import { unusedInput } from './unused-input.ts'
 
@@ -31,6 +33,8 @@ export const RULES: Rule[] = [
   interactiveShell,
   unsetVariable,
   lostInLoop,
+  setInSomeCases,
+  unreachable,
   lostDescriptor,
   changedTarget,
   notOnHost,

@@ -41,7 +41,8 @@ export const checkCannotFail: Rule = {
         yield { place, reason: 'This expect has a line that any output satisfies.', remedy }
       }
       // A symptom's cells are there to show things, and a cell that works out a value is no check.
-      if (!cell.verify || owner.kind === 'trouble' || cell.expectations.length || codeCanFail(code)) continue
+      if (!cell.verify || cell.evidence || owner.kind === 'trouble' || cell.expectations.length || codeCanFail(code))
+        continue
       const { sets, exports } = changesOf(code, host)
       if (cell.capture || exports.length || (sets.length && !code.calls.length)) continue
       const reason = 'This check passes whatever it finds: it always exits 0, and its output is not judged.'

@@ -1,21 +1,11 @@
 import { namesInCell, namesUsedBy } from '../../plan/names.ts'
 import type { Loop, SourcePosition, PlanNode } from '../../plan/plan.ts'
-import { codesOf, positionAt, type LintedFile, type Code } from '../code/linted-file.ts'
-import { changesOf, usesOf } from '../code/variables.ts'
+import { codesOf, positionAt, type LintedFile } from '../code/linted-file.ts'
+import { namesSetBy, usesOf } from '../code/variables.ts'
 import { action, blocks, check, fence, front, nextStep, step, tag, type Finding, type Rule } from './rule.ts'
 
 /** Maps each variable whose latest value ended with a loop's pass to the loop that set it. */
 type Lost = Map<string, Loop>
-
-function namesSetBy(code: Code, linted: LintedFile): string[] {
-  const { cell, visits } = code
-  // `changesOf` takes any name in arithmetic as set. Here a name counts as set only where an assignment follows it.
-  const isOnlyCounted = ({ node }: Code['visits'][number]): boolean =>
-    node.type === 'ArithmeticWord' && !/^\s*(\+\+|--|[-+*/%|&]?=(?!=))/.test(cell.code.slice(node.end))
-  const own = cell.host === undefined ? visits.filter((visit) => !isOnlyCounted(visit)) : []
-  const { sets, exports } = changesOf({ ...code, visits: own }, linted.host)
-  return [...sets, ...exports]
-}
 
 /** Yields each read of a lost value, and returns the names that the body sets. */
 function* follow(linted: LintedFile, body: PlanNode[], lost: Lost): Generator<Finding, string[]> {
@@ -30,7 +20,9 @@ function* follow(linted: LintedFile, body: PlanNode[], lost: Lost): Generator<Fi
     yield { place, reason, remedy }
   }
   for (const node of body) {
-    const ownNames = namesUsedBy(node.kind === 'step' ? { ...node, parts: [] } : node)
+    const ownNames = namesUsedBy(
+      node.kind === 'step' ? { ...node, parts: node.parts.filter(({ kind }) => kind !== 'cell') } : node,
+    )
     for (const name of ownNames) yield* read(name, node.place)
     if (node.kind === 'include') set.push(...(yield* follow(linted, node.body, lost)))
     if (node.kind === 'loop') {

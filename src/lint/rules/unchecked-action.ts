@@ -13,7 +13,8 @@ function sameCondition(one: unknown, other: unknown): boolean {
 }
 
 function isCheck(part: Part): boolean {
-  return part.kind === 'confirmation' || part.verify || part.expectations.length > 0 || part.capture !== undefined
+  if (part.kind !== 'cell') return part.kind === 'confirmation'
+  return (part.verify && !part.evidence) || part.expectations.length > 0 || part.capture !== undefined
 }
 
 function onlySetsUp({ cell, visits }: Code): boolean {
@@ -33,7 +34,8 @@ export const uncheckedAction: Rule = {
       const unchecked = step.parts.slice(step.parts.findLastIndex(isCheck) + 1)
       const last = codes.findLast((code) => unchecked.includes(code.cell) && !onlySetsUp(code))
       const next = all[all.indexOf(step) + 1]
-      const isCheckedNext = next && !next.parts.some(isAction) && (!next.when || sameCondition(next.when, step.when))
+      const isCheckedNext =
+        next?.parts.some(isCheck) && !next.parts.some(isAction) && (!next.when || sameCondition(next.when, step.when))
       if (!last || isCheckedNext) continue
       const reason = 'Nothing checks what this cell did, so exit code 0 alone unlocks the next step.'
       const remedy = plan.isPlain
@@ -49,6 +51,8 @@ export const uncheckedAction: Rule = {
     blocks(step(`▸${action('drain')}`), nextStep(check('ready'), action('reboot'), check('up'))),
     blocks(step(`▸${action('drain')}`), tag('Step', 'title="Maybe" when="LOOK"', check('drained'))),
     step(action('systemctl stop nginx'), action('systemctl start nginx'), check('curl -f localhost')),
+    step(`▸${action('deploy')}`, fence('sh evidence', 'status')),
+    blocks(step(`▸${action('deploy')}`), '<End outcome="done" />'),
     step(action('deploy'), fence('expect', 'done')),
     step(action('deploy'), '<Confirm>The site is up.</Confirm>'),
     blocks(step(action('deploy')), nextStep(check('healthy'))),

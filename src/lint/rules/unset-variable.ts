@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein'
 import { ALWAYS_SET, SET_BY_LOGIN } from '../../bash/given.ts'
-import { namesInExpectation, namesUsedBy } from '../../plan/names.ts'
+import { namesInExpectation, namesInPart, namesUsedBy } from '../../plan/names.ts'
 import {
   type Plan,
   stepsOf,
@@ -53,8 +53,9 @@ class Flow {
     this.#isOpaque ||= isOpaque
   }
 
-  /** A cell on another host passes on only its capture. */
+  /** A cell on another host passes on only its capture, and evidence nothing. */
   #passOn(code: Code): void {
+    if (code.cell.evidence) return
     this.#apply(changesOf(code.cell.host === undefined ? code : { ...code, visits: [] }, this.#linted.host))
   }
 
@@ -64,7 +65,7 @@ class Flow {
         this.#need(namesUsedBy({ ...node, parts: [], confirm: undefined }), node.place)
         this.#cells(node)
         this.#need(namesIn(node.confirm ?? ''), node.place)
-        for (const part of node.parts) if (part.kind === 'confirmation') this.#need(namesIn(part.text), part.place)
+        for (const part of node.parts) if (part.kind !== 'cell') this.#need(namesInPart(part), part.place)
         for (const contingency of contingenciesOf(node)) this.#contingency(contingency)
       } else if (node.kind === 'loop') {
         this.#need(namesUsedBy(node), node.place)
@@ -101,7 +102,7 @@ class Flow {
         if (isRead && !this.#known.get(name))
           this.#need([name], positionAt(this.#linted, cell, offset), cell.lang === 'zx')
       }
-      if (cell.host !== undefined) {
+      if (cell.host !== undefined || cell.evidence) {
         this.#known = known
         this.#isOpaque = isOpaque
         this.#passOn(code)
@@ -161,6 +162,8 @@ export const unsetVariable: Rule = {
     step(check('true'), `▸${fence('expect cel', 'text == vars.WANTED')}`, fence('expect cel', 'text != "vars.TEXT"')),
     step(fence('zx', 'const { ▸ONE, TWO = 2 } = process.env\necho(▸process.env.THREE, process.env.FOUR ?? 4)')),
     step(`▸${fence('sh host=${NODE} capture=KEPT', 'THERE=1\necho "$THERE"')}`, action('echo "$KEPT ▸$THERE"')),
+    step(fence('sh evidence', 'SEEN=1\necho "$SEEN"'), action('echo "▸$SEEN"')),
+    `▸${tag('Choose', 'id="c" on="CAUSE"', tag('Case', 'id="a"', step(action('true'))))}`,
     step(action('LOCAL=1'), fence('zx', 'echo(▸process.env.LOCAL)')),
     front(
       'inputs:\n  ALL:',

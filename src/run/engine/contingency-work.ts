@@ -4,8 +4,9 @@ import { namesInCell } from '../../plan/names.ts'
 import { onChosenHost } from '../../plan/plain.ts'
 import type { Contingency, Cell } from '../../plan/plan.ts'
 import { ValueError } from '../../plan/template.ts'
-import { symptomsAt } from '../progress/contingencies.ts'
+import { symptomNamed } from '../progress/contingencies.ts'
 import { askedAgain, lostInputs, lostSecret } from '../progress/lost-secrets.ts'
+import { letsNextRun } from '../progress/parts.ts'
 import { undoingFor } from '../progress/undoing.ts'
 import { inputsNeededBy } from '../progress/unset-variables.ts'
 import type { Request } from '../protocol/messages.ts'
@@ -22,10 +23,9 @@ interface ContingencyWork {
 export function workOf(state: RunState, request: Extract<Request, { type: 'symptom' | 'rollback' }>): ContingencyWork {
   const isSymptom = request.type === 'symptom'
   const stepRun = isSymptom ? state.stepRuns.get(request.key) : undoingFor(state, request)?.act.stepRun
-  const contingency =
-    stepRun && (isSymptom ? symptomsAt(state, stepRun).find(({ id }) => id === request.symptom) : stepRun.step.rollback)
+  const contingency = stepRun && (isSymptom ? symptomNamed(state, stepRun, request.symptom) : stepRun.step.rollback)
   if (!stepRun || !contingency) throw new Error('a request that names nothing was let through')
-  const cells = [...contingency.parts.entries()].filter(([part]) => !isSymptom || part === request.part)
+  const cells = [...contingency.parts.entries()].filter(([part]) => !isSymptom || part === (request.part ?? part))
   const onHost = isSymptom && request.onHost
   return { stepRun, contingency, cells: cells.map(([part, cell]) => [part, onChosenHost(cell, onHost)]) }
 }
@@ -83,6 +83,6 @@ export async function runContingency(
       // An earlier cell has made one of this cell's options invalid. The contingency is then shown as unfinished.
       if (!(error instanceof ValueError)) throw error
     }
-    if (effects.state.attempts[attempt]?.result?.outcome !== 'passed') return
+    if (!letsNextRun(effects.state.attempts[attempt])) return
   }
 }

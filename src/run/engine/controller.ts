@@ -78,6 +78,8 @@ export class RunController {
     )
       return undefined
     if (request.type === 'abort') this.#occupy(() => Promise.resolve())
+    // The case may have no step and be the last thing, and then the run has to come to rest.
+    else if (request.type === 'case') this.#occupy(() => Promise.resolve(prepareCurrentSteps(effects)))
     else if (
       request.type === 'inputs' ||
       request.type === 'accept-shell' ||
@@ -99,7 +101,7 @@ export class RunController {
   }
 
   #lostFolder(request: Request): string | undefined {
-    if (!('key' in request) || ['from', 'skip', 'symptom'].includes(request.type)) return undefined
+    if (!('key' in request) || ['from', 'case', 'skip', 'symptom'].includes(request.type)) return undefined
     return this.#effects.lostFolder(request)
   }
 
@@ -114,7 +116,9 @@ export class RunController {
     const phase = effects.state.stepRuns.get(request.key)?.phase ?? ''
     const isDone = options.pace === 'step' && !['idle', 'waiting', 'running'].includes(phase)
     const isStopped = (): boolean => isDone || this.#isStopped
-    this.#occupy(() => drive(effects, { ...options, by, isStopped, stop: () => this.hold() }))
+    const given = 'answers' in request ? request.answers : undefined
+    const answers = given && { ...given, reason: given.reason && effects.mask(given.reason) }
+    this.#occupy(() => drive(effects, { ...options, answers, by, isStopped, stop: () => this.hold() }))
   }
 
   #approve(request: RequestOf<'approve'>, by: Actor): string | undefined {

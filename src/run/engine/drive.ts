@@ -3,6 +3,7 @@ import type { Contingency, Cell } from '../../plan/plan.ts'
 import { ValueError } from '../../plan/template.ts'
 import type { Actor, EventBody, Question } from '../state/events.ts'
 import { currentSteps, hasFailed, lowest } from '../progress/status.ts'
+import { decisionEvent } from './deciding.ts'
 import { nextMove, type ValueSource } from './moves.ts'
 import type { RunState, StepRun } from '../state/state.ts'
 import type { Answers, Pace } from '../protocol/messages.ts'
@@ -117,7 +118,8 @@ export function dueCells(
       const move = nextMove(state, stepRun, valueSource)
       if (move.kind === 'start') throw new Error(`step ${stepRun.key} is running, yet has not started`)
       if (move.kind !== 'cell') {
-        record(move.kind === 'record' ? move.event : answerOrPause(stepRun, move.question, intent))
+        if (move.kind === 'decide') record(decisionEvent(stepRun, move.decision, move.found, intent))
+        else record(move.kind === 'record' ? move.event : answerOrPause(stepRun, move.question, intent))
         break
       }
       cells.push({ stepRun, part: move.part, cell: move.cell })

@@ -1,12 +1,15 @@
 // A changed text has to keep each approval in front of what it guards, and must not be able to skip it.
+import { type CaseCondition, casesAround, decisionOf, withoutCases } from '../../plan/branches.ts'
 import { mayAssign, mayAssignUnnamed } from '../../plan/assignments.ts'
 import { chainOf, namesInCondition } from '../../plan/condition.ts'
+import { provesTheSame } from '../../plan/evidence.ts'
 import { templateWithHome } from '../../plan/home.ts'
-import { namesExpandedIn } from '../../plan/names.ts'
+import { namesExpandedIn, namesUsedBy } from '../../plan/names.ts'
 import {
   approvalOf,
   isAction,
   planNodesIn,
+  stepsOf,
   type Include,
   type Part,
   type Plan,
@@ -59,7 +62,7 @@ export function weakenedApproval(before: Plan, after: Plan, renamed: Renamed): s
       (each) => each.id === approval.id && approvalOf(each.part) && signaturesUpTo(now, each) >= needed,
     )
     const demand =
-      kept && JSON.stringify(kept.step.when) === JSON.stringify(approval.step.when)
+      kept && provesTheSame({ ...approval.step, when: kept.step.when }, approval.step)
         ? demandOn(sidesOf(before, old, approval), sidesOf(after, now, kept))
         : 'keep it, with its when= and no fewer signatures'
     if (demand) return `Step "${approval.step.id}" needs an approval, so the new text has to ${demand}.`
@@ -78,15 +81,33 @@ function placedIn(plan: Plan, renamed: Renamed, body = plan.body, around: PlanNo
 }
 
 function conditionsOf(plan: Plan, node: PlanNode, around: PlanNode[]): string[] {
-  const tests: unknown[] = chainOf(node.when)
+  const tests: unknown[] = chainOf(node.when).map((when) =>
+    when.test === 'case' ? rulesOf(plan, when) : { ...when, outer: undefined },
+  )
   if (node.kind === 'loop' && node.allowEmpty) tests.push(node.of)
   // A condition means something else once an include, a loop or `env` gives other values to the names that it reads.
-  const given = givenAround(plan, around, new Set([...namesTestedBy(node), ...(node.kind === 'loop' ? [node.of] : [])]))
+  const given = givenAround(
+    plan,
+    around,
+    new Set([...namesTestedBy(plan, node), ...(node.kind === 'loop' ? [node.of] : [])]),
+  )
   return tests.map((test) => JSON.stringify([node.kind, test, given]))
 }
 
-function namesTestedBy(node: PlanNode): string[] {
+function choosesAround(plan: Plan, node: PlanNode): Step[] {
+  return casesAround(node).flatMap(({ choose }) => stepsOf(plan.body).filter(({ id }) => id === choose))
+}
+
+/** A case is taken or not by all the rules of its `<Choose>`, since an earlier case wins. */
+function rulesOf(plan: Plan, { choose, id }: CaseCondition): unknown {
+  const step = stepsOf(plan.body).find((each) => each.id === choose)
+  const decision = step && decisionOf(step)
+  return [choose, id, step && withoutCases(step), decision?.on, decision?.cases.map(({ id, when }) => [id, when])]
+}
+
+function namesTestedBy(plan: Plan, node: PlanNode): string[] {
   return [
+    ...choosesAround(plan, node).flatMap((step) => [...namesUsedBy(step)]),
     ...chainOf(node.when).flatMap(namesInCondition),
     ...(node.kind === 'loop' && node.allowEmpty ? [node.of] : []),
   ]
@@ -145,7 +166,7 @@ function demandOn(old: Sides, now: Sides): string | undefined {
   if (hasActionMovedAbove(old, now)) return 'keep it ahead of the actions that it guards'
   if (hasActionEscaped(old, now)) return 'keep the actions that it guards under the same conditions as itself'
   const changed = now.approval.holders
-    .flatMap(namesTestedBy)
+    .flatMap((holder) => namesTestedBy(now.plan, holder))
     .find((name) => sourcesOf(old, name) !== sourcesOf(now, name))
   return (
     changed && `add, change or drop nothing above it that may set ${changed}, which decides whether it is asked for`
@@ -172,7 +193,7 @@ function sourcesOf({ plan, approval, above }: Sides, name: string): string {
       for (const each of [
         ...namesExpandedIn(code),
         ...(code.match(DEFINED) ?? []),
-        ...setter.holders.flatMap(namesTestedBy),
+        ...setter.holders.flatMap((holder) => namesTestedBy(plan, holder)),
       ])
         names.add(each)
       givenAround(plan, setter.holders, names)

@@ -1,6 +1,7 @@
 // Decides what happens next at a current step. This file has no side effects: the runner carries the move out.
+import { decisionOf, isByPerson } from '../../plan/branches.ts'
 import { IF_NO_SECRET } from '../../secrets/names.ts'
-import { type CelJudge, chainOf, describeCondition, evaluate } from '../../plan/condition.ts'
+import { type CelJudge, chainOf, type Circumstances, describeCondition, evaluate } from '../../plan/condition.ts'
 import { mayBePath, startsAtHome, templateWithHome } from '../../plan/home.ts'
 import { checkInput } from '../../plan/inputs.ts'
 import { itemsOf, requireDistinct } from '../../plan/items.ts'
@@ -9,7 +10,9 @@ import { namesInCell, namesUsedBy, namesUsedOnceEntered } from '../../plan/names
 import { onChosenHost, cautionOf } from '../../plan/plain.ts'
 import {
   cellsOf,
+  type Condition,
   type Confirmation,
+  type Decision,
   isAction,
   variableOf,
   type Cell,
@@ -19,6 +22,7 @@ import {
 import { lackOfSigners } from '../../plan/signers.ts'
 import { literal, substitute, fill, namesIn, ValueError, type Lookup } from '../../plan/template.ts'
 import { debtOf, describeDebt } from '../actions/debts.ts'
+import { isCaseTaken, whyLeftOut } from '../progress/branches.ts'
 import { changedSince } from '../progress/confirmations.ts'
 import { hasLostSecret, lostInputs, lostSecret, type KnownSecrets } from '../progress/lost-secrets.ts'
 import { baselineOf, isDone } from '../progress/parts.ts'
@@ -27,12 +31,14 @@ import { unsetVariables } from '../progress/unset-variables.ts'
 import type { Changed, Bindings, EventBody, Question } from '../state/events.ts'
 import { textAt, valuesOf } from '../state/lookup.ts'
 import type { Group, RunState, StepRun } from '../state/state.ts'
+import { findCase, type Found } from './deciding.ts'
 
 export type Move =
   /** An event that follows from the values alone, and touches nothing outside the journal. */
   | { kind: 'record'; event: EventBody }
   | { kind: 'ask'; question: Question }
   | { kind: 'start' }
+  | { kind: 'decide'; decision: Decision; found: Found }
   | { kind: 'cell'; part: number; cell: Cell }
 
 /** Supplies the values that the journal does not have: secrets, and the starting environment. */
@@ -49,6 +55,14 @@ export function nextMove(state: RunState, stepRun: StepRun, valueSource: ValueSo
   const { debt } = stepRun.scope
   if (debt && !debt.isAgreed)
     return { kind: 'ask', question: { kind: 'debt', text: describeDebt(debtOf(state, debt.act)) } }
+  const leftOut = stepRun.values ? undefined : whyLeftOut(state, groupToEnter(stepRun) ?? stepRun)
+  if (leftOut) {
+    const group = groupToEnter(stepRun)?.key
+    return record({
+      ...(group ? { type: 'group-skipped', group } : { type: 'step-skipped', slot: stepRun.key }),
+      reason: leftOut,
+    })
+  }
   const names = lostInputs(state, valueSource)
   if (names.length) return { kind: 'ask', question: { kind: 'input', names } }
   try {
@@ -94,7 +108,8 @@ function moveIntoStep(state: RunState, stepRun: StepRun, valueSource: ValueSourc
   if (earlier) return earlier
   // The title tells the operator what is being acted on, so this throws if a value in it is missing.
   fill(step.title, lookup)
-  return { kind: 'start' }
+  const decision = decisionOf(step)
+  return decision && isByPerson(decision) ? { kind: 'ask', question: { kind: 'case' } } : { kind: 'start' }
 }
 
 function moveWithinStep(state: RunState, stepRun: StepRun, valueSource: ValueSource): Move {
@@ -114,6 +129,8 @@ function moveWithinStep(state: RunState, stepRun: StepRun, valueSource: ValueSou
   const index = stale >= 0 && stale < next && parts[next]?.kind === 'cell' ? stale : next
   const part = parts[index]
   if (!part) throw new Error(`step ${stepRun.key} is not settled, yet has nothing left to do`)
+  if (part.kind === 'ending') return record({ type: 'ended', slot: stepRun.key })
+  if (part.kind === 'decision') return moveAtDecision(state, stepRun, part, valueSource)
   if (part.kind === 'confirmation') {
     if (!part.approval || !state.created.rehearsal)
       return { kind: 'ask', question: questionFor(state, stepRun, part, index) }
@@ -128,6 +145,20 @@ function moveWithinStep(state: RunState, stepRun: StepRun, valueSource: ValueSou
   if (question) return { kind: 'ask', question }
   requireSecrets(state, stepRun, new Set(namesInCell(part)), valueSource)
   return { kind: 'cell', part: index, cell: onChosenHost(part, stepRun.choice?.onHost) }
+}
+
+function moveAtDecision(state: RunState, stepRun: StepRun, decision: Decision, valueSource: ValueSource): Move {
+  if (isByPerson(decision)) return { kind: 'ask', question: { kind: 'case' } }
+  const lookup = valueSource.lookup(stepRun)
+  const holds = (condition: Condition): boolean =>
+    evaluate(condition, lookup, circumstances(state, valueSource)) === true
+  const valueOf = (name: string): string | undefined =>
+    valueSource.isSecret(lookup(name) ?? '') ? undefined : lookup(name)
+  return { kind: 'decide', decision, found: findCase(decision, holds, valueOf) }
+}
+
+function circumstances({ created }: RunState, source: ValueSource): Circumstances {
+  return { isSecret: (text) => source.isSecret(text), judgeCel: source.judgeCel, now: created.rehearsal?.now }
 }
 
 /** @throws ValueError */
@@ -182,11 +213,13 @@ function askOrSkip(
   }
   // A person has agreed to a repayment, and to skip it would end the run in debt.
   for (const when of at.scope.debt ? [] : chainOf(node.when)) {
+    if (when.test === 'case') {
+      if (isCaseTaken(state, at, when)) continue
+      throw new ValueError(`Nothing has decided "${when.choose}", in one of whose cases this stands. Go back to it.`)
+    }
     const answer = evaluate(when, valueSource.lookup(at), {
-      isSecret: (text) => valueSource.isSecret(text),
-      judgeCel: valueSource.judgeCel,
+      ...circumstances(state, valueSource),
       unasked: late.map(variableOf),
-      now: state.created.rehearsal?.now,
     })
     if (Array.isArray(answer)) return askFor(answer)
     if (!answer) return skip(`Runs only when ${describeCondition(when)}.`)

@@ -1,4 +1,6 @@
 // The one place that says which requests are allowed. The runner enforces it, and pages ask it what to offer.
+import { decisionOf, isBranching, isByPerson } from '../../plan/branches.ts'
+import { isEvidence } from '../../plan/evidence-cells.ts'
 import { checkInput, resolveInputs, withOptions } from '../../plan/inputs.ts'
 import { namesUsedBy } from '../../plan/names.ts'
 import { cautionOf } from '../../plan/plain.ts'
@@ -6,7 +8,8 @@ import { isAction, stepsOf, variableOf, type Input } from '../../plan/plan.ts'
 import { namesIn } from '../../plan/template.ts'
 import { pointOfNoReturnAfter } from '../actions/acts.ts'
 import { inputsBehind, namesReadBy, isImplicitInput } from '../actions/dependencies.ts'
-import { runningContingency, symptomsAt } from '../progress/contingencies.ts'
+import { runningContingency, symptomNamed } from '../progress/contingencies.ts'
+import { whyLeftOut } from '../progress/branches.ts'
 import { lockWayOf } from '../progress/lock.ts'
 import { askedAgain } from '../progress/lost-secrets.ts'
 import { standsAtEditedCheck } from '../progress/edited.ts'
@@ -120,6 +123,8 @@ function refusalAtCurrentStep(state: RunState, stepRun: StepRun, request: StepRe
     case 'choose':
       if (question?.kind !== 'choice') return `Step "${key}" is not waiting for this choice.`
       return request.onHost && !cautionOf(stepRun.step).promptHost ? `Step "${key}" names no host.` : undefined
+    case 'case':
+      return refusalOfCase(stepRun, request)
     case 'attest':
       return question?.kind === 'attest' && question.part === request.part
         ? undefined
@@ -142,16 +147,34 @@ function refusalAtCurrentStep(state: RunState, stepRun: StepRun, request: StepRe
   return undefined
 }
 
+function refusalOfCase(
+  { key, step, question }: StepRun,
+  { id, reason }: Extract<Request, { type: 'case' }>,
+): string | undefined {
+  const decision = decisionOf(step)
+  if (!decision) return `Step "${key}" is no <Choose>.`
+  const ids = decision.cases.map((each) => each.id)
+  if (!ids.includes(id)) return `"${key}" has no case "${id}". Its cases are: ${ids.join(', ')}.`
+  if (isByPerson(decision))
+    return question?.kind === 'case' ? undefined : `Step "${key}" is not waiting for this choice.`
+  return reason?.trim()
+    ? undefined
+    : `The values decide "${key}", so taking a case by hand needs a reason, for the record.`
+}
+
 function refusalOfRecheck(state: RunState, stepRun: StepRun): string | undefined {
   if (!stepRun.values) return `Step "${stepRun.key}" never started, so there is nothing to recheck.`
   if (stepRun.parts.some(({ attempt }, index) => isActionAt(stepRun, index) && attempt === undefined)) {
     return `An action of step "${stepRun.key}" never started, so its checks would prove nothing. Run the step again.`
   }
-  if (!recheckableParts(state, stepRun).length) return `Step "${stepRun.key}" has no check after its last action.`
+  const isProof = (index: number): boolean => !isEvidence(stepRun.step.parts[index])
+  if (!recheckableParts(state, stepRun).some(isProof))
+    return `Step "${stepRun.key}" has no check after its last action.`
   return undefined
 }
 
 function refusalOfOverride(stepRun: StepRun, reason: string): string | undefined {
+  if (isBranching(stepRun.step)) return `Step "${stepRun.key}" has no cell to accept.`
   if (stepRun.phase === 'failed' && !stepRun.parts.some(isBroken) && !isWrittenOff(stepRun) && !stepRun.isEdited) {
     return `No cell of step "${stepRun.key}" failed, so there is none to accept. Go back and put the value right.`
   }
@@ -172,10 +195,12 @@ function refusalOfSymptom(
   busy: boolean,
 ): string | undefined {
   const stepRun = state.stepRuns.get(request.key)
-  const symptom = stepRun && symptomsAt(state, stepRun).find(({ id }) => id === request.symptom)
-  if (!stepRun || !symptom?.parts[request.part])
+  const symptom = stepRun && symptomNamed(state, stepRun, request.symptom)
+  if (!stepRun || !symptom?.parts[request.part ?? (symptom.isEvidence ? 0 : -1)])
     return `Step "${request.key}" has no symptom "${request.symptom}" with such a cell.`
   if (busy && (symptom.section === 'rollback' || state.isAborting)) return STEP_IS_RUNNING
+  if (symptom.isEvidence && (stepRun.phase === 'skipped' || !stepRun.values))
+    return `Step "${stepRun.key}" has not begun.`
   if (statusOf(state, stepRun) === 'locked') return `Step "${stepRun.key}" is locked, and so are its symptoms.`
   if (state.created.lock !== undefined && !state.hasLock && !state.isLockWaived && !state.isPasted)
     return state.lockProblem?.text ?? `This run does not hold the lock ${state.created.lock} yet.`
@@ -265,13 +290,14 @@ export function firstUser(state: RunState, name: string, from?: StepRun): StepRu
   const steps = stepsOf(state.created.plan.body)
   // A confirmation in a step of its own vouches for the target of the next action.
   const hasVouched = ({ step, parts }: StepRun): boolean => {
-    if (step.parts.some(({ kind }) => kind === 'cell') || !parts.some(({ status }) => status === 'attested'))
+    if (step.parts.some(({ kind }) => kind !== 'confirmation') || !parts.some(({ status }) => status === 'attested'))
       return false
     const next = steps.slice(steps.findIndex(({ id }) => id === step.id)).find((each) => each.parts.some(isAction))
     return next !== undefined && namesUsedBy(next).has(name)
   }
   const isImplicit = isImplicitInput(state.created.plan, name)
   return remaining.find((stepRun) => {
+    if (stepRun.phase === 'skipped' && whyLeftOut(state, stepRun)) return false
     const hasBegun = stepRun.values !== undefined || stepRun.phase === 'skipped'
     // An approver has signed all the values.
     if (hasBegun)

@@ -67,6 +67,10 @@ export function eventsOf(
       const reason = `Skipped ${request.byFlag ? 'as doubtful' : `by ${by.user}`}.${doubt ? ` ${doubt}` : ''}`
       return [{ type: 'step-skipped', slot: stepKey, reason, by: chooser }]
     }
+    case 'case':
+      return [
+        { type: 'case-taken', slot: stepKey, id: request.id, reason: reasonOf(request.reason, redaction), by: chooser },
+      ]
     case 'choose':
       return [{ type: 'step-chosen', slot: stepKey, onHost: request.onHost, by: chooser }]
     case 'rerun':

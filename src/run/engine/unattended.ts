@@ -4,6 +4,7 @@ import type { DoubtfulWay, Step } from '../../plan/plan.ts'
 import { hasFailed } from '../progress/status.ts'
 import type { Answers, Request } from '../protocol/messages.ts'
 import type { RunState, StepRun } from '../state/state.ts'
+import { caseByFlag } from './deciding.ts'
 import { isAnswered } from './drive.ts'
 
 export interface Unattended {
@@ -19,11 +20,17 @@ export function nextByFlags(
   { yes, doubtful, answers }: Unattended,
 ): Request | undefined {
   const { question } = stepRun
+  const at = { key: stepRun.key, seen: state.seen }
+  const id = caseByFlag(answers, stepRun)
+  const reason = question ? undefined : answers?.reason
+  if (id !== undefined && (question?.kind === 'case' || (hasFailed(stepRun) && reason)))
+    return { type: 'case', ...at, id, reason, byFlag: true }
   if (hasFailed(stepRun)) return undefined
   if (question?.kind === 'choice') return yes ? choiceByFlags(state, stepRun, doubtful) : undefined
   if (question?.kind === 'input') return defaultsFor(state, question.names)
-  if (question && question.kind !== 'lock' ? !isAnswered(answers, stepRun, question) : !yes) return undefined
-  return { type: 'run', key: stepRun.key, pace: yes ? 'on' : 'step', seen: state.seen }
+  if (question && question.kind !== 'lock' ? !isAnswered(answers, stepRun, question) : !yes && id === undefined)
+    return undefined
+  return { type: 'run', ...at, pace: yes ? 'on' : 'step' }
 }
 
 /** The request that gives late inputs their defaults, where they have one, so that nobody has to be asked. */

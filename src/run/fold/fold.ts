@@ -1,4 +1,6 @@
 // A run's state is its events, applied in order. Nothing else changes it.
+import { branchesTheSame } from '../../plan/branches.ts'
+import { isEvidence } from '../../plan/evidence-cells.ts'
 import type { Created, EventOf, Question, RunEvent } from '../state/events.ts'
 import { prepareLastRepayments } from '../actions/debts.ts'
 import { applyToStep, attemptAt, endCell, found, halt, startContingency } from './step.ts'
@@ -17,6 +19,7 @@ import type { Values } from '../state/values.ts'
 /** After one of these events, a click on a page that has not seen it would do something that was not meant. */
 const DECISIONS = new Set<RunEvent['type']>([
   'step-chosen',
+  'case-taken',
   'step-started',
   'cell-started',
   'rerun',
@@ -51,6 +54,7 @@ export function startState(created: Created & { at: number }): RunState {
     running: new Set(),
     choices: [],
     reloads: 0,
+    attemptsBeforeNewBranches: 0,
     acts: [],
     unpaid: new Set(),
     secrets: [],
@@ -101,8 +105,10 @@ export function markOrphaned(state: RunState): void {
   )
   for (const stepRun of stepRuns.filter(({ phase }) => phase === 'running')) {
     const running = stepRun.parts.find(({ status }) => status === 'running')
-    // This step was only waiting for the rest of its batch, so nothing about it is in doubt.
-    if (!running && isBatchHeld) {
+    const wasCollecting = running !== undefined && isEvidence(stepRun.step.parts[stepRun.parts.indexOf(running)])
+    if (wasCollecting) running.status = 'pending'
+    // This step was only looking, or waiting for the rest of its batch, so nothing about it is in doubt.
+    if (wasCollecting || (!running && isBatchHeld)) {
       halt(stepRun, 'waiting', undefined)
       continue
     }
@@ -127,6 +133,7 @@ function applyToRun(state: RunState, event: Exclude<RunEvent, { slot: string }>)
     case 'reloaded':
       if (event.text) state.created = { ...state.created, git: undefined, ...event.text }
       state.reloads++
+      if (!branchesTheSame(state.created.plan, event.plan)) state.attemptsBeforeNewBranches = state.attempts.length
       if (event.comparesExpected) state.comparesExpected = true
       if (event.renamed) rename(state, event.renamed)
       return reload(state, event.plan, event)

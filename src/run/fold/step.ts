@@ -1,15 +1,17 @@
 // What each event does to a step and its cells.
+import { decisionOf, endingOf } from '../../plan/branches.ts'
 import { onChosenHost, cautionOf } from '../../plan/plain.ts'
 import { approvalOf, type Cell } from '../../plan/plan.ts'
 import { markReplaced } from '../actions/acts.ts'
 import { payDebts, prepareRepayment } from '../actions/debts.ts'
 import { occasionOf, describeApprovals, signaturesOf } from '../progress/approvals.ts'
+import { endingReached } from '../progress/branches.ts'
 import { confirm } from '../progress/confirmations.ts'
-import { isRollback, symptomsAt, valuesForContingency } from '../progress/contingencies.ts'
+import { isRollback, symptomNamed, valuesForContingency } from '../progress/contingencies.ts'
 import { noteSecret } from '../progress/lost-secrets.ts'
 import { expirePreconditions, isBroken, isDone, isWrittenOff, keptKey, recheckableParts } from '../progress/parts.ts'
 import type { EventOf, RunEvent } from '../state/events.ts'
-import { valuesBefore, valuesOf } from '../state/lookup.ts'
+import { textAt, valuesBefore, valuesOf } from '../state/lookup.ts'
 import type { Attempt, PartState, RunState, StepRun } from '../state/state.ts'
 import { resetFrom, resetStepRun, turnOf } from '../state/tree.ts'
 import { withChanges, type Changes, type Values } from '../state/values.ts'
@@ -29,6 +31,14 @@ export function applyToStep(state: RunState, stepRun: StepRun, event: Extract<Ru
       stepRun.choice = { key: stepRun.key, promptHost: cautionOf(stepRun.step).promptHost, onHost: event.onHost }
       state.choices.push(stepRun.choice)
       return halt(stepRun, 'idle', undefined)
+    case 'case-taken':
+      return takeCase(state, stepRun, event)
+    case 'ended':
+      partAt(stepRun, 0).status = 'passed'
+      // In a batch, each item that stands at this step comes to it.
+      if (!endingReached(state)) state.endedAt = stepRun
+      prepareRepayments(state)
+      return halt(stepRun, 'ended', textAt(state, stepRun, found(endingOf(stepRun.step), 'ending').text) || undefined)
     case 'step-failed':
       return halt(stepRun, 'failed', event.message, state.seen)
     case 'step-paused':
@@ -96,6 +106,27 @@ export function applyToStep(state: RunState, stepRun: StepRun, event: Extract<Ru
   }
 }
 
+function takeCase(state: RunState, stepRun: StepRun, { id, because, reason, by }: EventOf<'case-taken'>): void {
+  const { title } = found(
+    decisionOf(stepRun.step)?.cases.find((each) => each.id === id),
+    `case ${id}`,
+  )
+  const status = reason ? 'overridden' : by ? 'attested' : 'passed'
+  stepRun.values ??= valuesBefore(state, stepRun)
+  stepRun.contexts ??= state.contexts
+  stepRun.taken = id
+  partAt(stepRun, 0).status = status
+  const taken = `“${textAt(state, stepRun, title)}”`
+  const who = by?.via === 'flag' ? 'A flag' : by?.user
+  halt(stepRun, status, who ? `${who} chose ${taken}${reason ? `: ${reason}` : '.'}` : `Took ${taken}. ${because}`)
+  prepareRepayments(state)
+}
+
+/** A case or an ending may leave out a step that is owed. A repayment is offered only if the debt stands at the end. */
+function prepareRepayments(state: RunState): void {
+  for (const act of state.unpaid) if (!act.repayment) prepareRepayment(state, act)
+}
+
 function startCell(state: RunState, stepRun: StepRun, event: EventOf<'cell-started'>): void {
   const cell = cellAt(stepRun, event.part)
   const values = valuesOf(state, stepRun)
@@ -128,7 +159,7 @@ export function startContingency(state: RunState, event: EventOf<'aside-started'
     : undefined
   const stepRun = found(isOfStep ? act?.stepRun : state.stepRuns.get(beside), `step ${beside}`)
   const name = `cell ${part} beside step ${beside}`
-  const named = isOfStep ? stepRun.step.rollback : symptomsAt(state, stepRun).find(({ id }) => id === trouble)
+  const named = isOfStep ? stepRun.step.rollback : symptomNamed(state, stepRun, trouble)
   const contingency = found(named, name)
   const values = valuesForContingency(state, stepRun, contingency, part)
   Object.assign(addAttempt(state, stepRun, found(contingency.parts[part], name), values, event), { contingency, act })
@@ -200,7 +231,7 @@ function passCell(
   stepRun: StepRun,
   index: number,
   changes: Changes,
-  status: 'passed' | 'attested' = 'passed',
+  status: 'passed' | 'attested' | 'collected' = 'passed',
 ): void {
   const { keep, capture } = cellAt(stepRun, index)
   stepRun.values = withChanges(valuesOf(state, stepRun), changes, keep ? capture : undefined)
@@ -218,6 +249,7 @@ function proceed(state: RunState, stepRun: StepRun): void {
   const has = (status: PartState['status']): boolean => stepRun.parts.some((part) => part.status === status)
   if (!stepRun.parts.every(isDone)) halt(stepRun, 'running', undefined)
   else if (has('overridden') || stepRun.gapAccepted) halt(stepRun, 'overridden', overrideMessage(stepRun))
+  else if (stepRun.parts.every(({ status }) => status === 'collected')) halt(stepRun, 'collected', undefined)
   else halt(stepRun, has('attested') ? 'attested' : 'passed', describeApprovals(state, stepRun))
   payDebts(state, stepRun)
 }

@@ -1,4 +1,5 @@
 // Where symptoms and rollbacks stand. Their cells are attempts like any other, but they unlock nothing.
+import { recollectionOf } from '../../plan/evidence-cells.ts'
 import type { Contingency, Symptom } from '../../plan/plan.ts'
 import { valuesOf, valuesOfAct } from '../state/lookup.ts'
 import { isBroken } from './parts.ts'
@@ -10,6 +11,11 @@ import { type Values, withChanges } from '../state/values.ts'
 export function symptomsAt(state: RunState, stepRun: StepRun): Symptom[] {
   const owners = [stepRun.step, ...includesAround(stepRun).reverse(), state.created.plan]
   return owners.flatMap(({ troubles: symptoms }) => symptoms ?? [])
+}
+
+/** What a request may name at this step: a symptom, or the step's evidence, to collect it again. */
+export function symptomNamed(state: RunState, stepRun: StepRun, id: string): Symptom | undefined {
+  return [...symptomsAt(state, stepRun), recollectionOf(stepRun.step)].find((each) => each?.id === id)
 }
 
 /** The symptoms that were found in the output of this step's running or failed cell. */

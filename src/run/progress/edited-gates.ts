@@ -1,7 +1,7 @@
 import { provesTheSame } from '../../plan/evidence.ts'
 import { stepsOf } from '../../plan/plan.ts'
 import type { EditedGate, RunState } from '../state/state.ts'
-import { hasPassed } from './parts.ts'
+import { isFailure } from './parts.ts'
 import { isSettled } from './status.ts'
 
 /** The steps that failed, and that the run got past only under another text. */
@@ -9,14 +9,12 @@ export function editedGatesOf(state: RunState): EditedGate[] {
   if (!state.reloads) return []
   const ids = new Set(stepsOf(state.created.plan.body).map(({ id }) => id))
   const failures = state.attempts.filter(
-    (attempt) =>
-      !attempt.contingency &&
-      attempt.endedAt !== undefined &&
-      (!hasPassed(attempt) || attempt.firstResult?.outcome === 'failed'),
+    (attempt) => !attempt.contingency && (isFailure(attempt) || attempt.firstResult?.outcome === 'failed'),
   )
-  const gates = failures.flatMap(({ key, step }): EditedGate[] => {
+  const gates = failures.flatMap(({ id, key, step }): EditedGate[] => {
     const stepRun = state.stepRuns.get(key)
-    if (!ids.has(step.id)) return [{ step: key, how: 'removed' }]
+    const isBypassed = id <= state.attemptsBeforeNewBranches && stepRun?.phase === 'skipped'
+    if (!ids.has(step.id) || isBypassed) return [{ step: key, how: 'removed' }]
     return stepRun && isSettled(stepRun) && !provesTheSame(step, stepRun.step) ? [{ step: key, how: 'edited' }] : []
   })
   return [...new Map(gates.map((gate) => [gate.step, gate])).values()]

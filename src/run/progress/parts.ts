@@ -5,7 +5,7 @@ import { isOutdated } from '../actions/outdated.ts'
 import type { CellResult } from '../state/events.ts'
 import type { Attempt, PartState, RunState, StepRun } from '../state/state.ts'
 
-const DONE = new Set<PartState['status']>(['passed', 'attested', 'overridden'])
+const DONE = new Set<PartState['status']>(['passed', 'attested', 'overridden', 'collected'])
 
 export function isDone(part: PartState | undefined): boolean {
   return part !== undefined && DONE.has(part.status)
@@ -51,14 +51,19 @@ export function outcomeOf({ result, endedAt }: Attempt): CellResult['outcome'] |
   return result?.outcome ?? (endedAt === undefined ? 'running' : 'unknown')
 }
 
-/** Whether the cell has ended, and has not passed. */
+/** Whether the cell has ended, and has not passed. Evidence neither passes nor fails. */
 export function isFailure(attempt: Attempt): boolean {
-  return attempt.endedAt !== undefined && !hasPassed(attempt)
+  return attempt.endedAt !== undefined && !hasPassed(attempt) && !attempt.cell.evidence
 }
 
 /** Whether the cell has passed, or been ticked by hand. */
 export function hasPassed(attempt: Attempt | undefined): boolean {
   return attempt?.result?.outcome === 'passed' || attempt?.result?.outcome === 'attested'
+}
+
+/** Whether the cell below it in a symptom may run. */
+export function letsNextRun(attempt: Attempt | undefined): boolean {
+  return hasPassed(attempt) || (attempt?.result?.outcome === 'collected' && !attempt.result.interrupted)
 }
 
 /** A baseline goes by its name and not its place, since a reload may put cells above it. */

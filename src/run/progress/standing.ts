@@ -5,7 +5,7 @@ import { actsInDebt } from '../actions/debts.ts'
 import type { RunStanding, RunState, Scope, Standing, StepRun, UndoStanding } from '../state/state.ts'
 import { stepRunsIn } from '../state/tree.ts'
 import { editedGatesOf } from './edited-gates.ts'
-import { hasPassed } from './parts.ts'
+import { letsNextRun } from './parts.ts'
 import { isSettled, runStatus, statusOf, stepRunsOf } from './status.ts'
 import { undoingsOf, type Undoing } from './undoing.ts'
 
@@ -21,7 +21,9 @@ const BY_URGENCY: Standing[] = [
   'locked',
   'overridden',
   'attested',
+  'ended',
   'passed',
+  'collected',
 ]
 
 interface Aftermath {
@@ -105,9 +107,11 @@ export function passesThatWentWell(state: RunState): Set<string> {
   const passOf = (key: string): string => key.replace(/^[^[]*/, '')
   const eventful = new Set(actsInDebt(state).map(({ stepRun }) => passOf(stepRun.key)))
   for (const attempt of state.attempts)
-    if (attempt.contingency || !hasPassed(attempt) || attempt.result?.notes?.length) eventful.add(passOf(attempt.key))
+    if ((attempt.contingency && !attempt.cell.evidence) || !letsNextRun(attempt) || attempt.result?.notes?.length)
+      eventful.add(passOf(attempt.key))
   const passes = [...state.groups.values()].flatMap((group) => group.passes.filter(({ item }) => item !== undefined))
-  const isFinished = (pass: Scope): boolean => /^(passed|attested|skipped)$/.test(standingOfAll(state, pass.children))
+  const isFinished = (pass: Scope): boolean =>
+    /^(passed|attested|collected|skipped)$/.test(standingOfAll(state, pass.children))
   // Two loops over one list give their steps the same suffixes.
   for (const pass of passes) if (!isFinished(pass)) eventful.add(pass.suffix)
   return new Set(passes.map(({ suffix }) => suffix).filter((suffix) => !eventful.has(suffix)))

@@ -3,10 +3,11 @@ import { repaymentsOf } from '../actions/debts.ts'
 import { lookupFor } from '../state/lookup.ts'
 import type { Attempt, Group, RunState, RunStatus, Scope, StepRun, StepStatus } from '../state/state.ts'
 import { scopesAround, stepRunsIn } from '../state/tree.ts'
+import { endingReached, whyLeftOut } from './branches.ts'
 import { runningContingency } from './contingencies.ts'
 import { isFailure } from './parts.ts'
 
-const SETTLED = new Set<StepRun['phase']>(['passed', 'attested', 'overridden', 'skipped'])
+const SETTLED = new Set<StepRun['phase']>(['passed', 'attested', 'overridden', 'skipped', 'collected', 'ended'])
 
 export function isSettled(stepRun: StepRun): boolean {
   return SETTLED.has(stepRun.phase)
@@ -116,6 +117,7 @@ export function statusOf(state: RunState, stepRun: StepRun): StepStatus {
   const isBetweenCells = stepRun.phase === 'running' && !stepRun.parts.some(({ status }) => status === 'running')
   if (isBetweenCells && (state.isPasted || [...state.running].some(({ contingency }) => !contingency))) return 'waiting'
   if (stepRun.phase !== 'idle') return stepRun.phase
+  if (whyLeftOut(state, stepRun)) return 'skipped'
   return !state.isAborted && currentSteps(state).includes(stepRun) ? 'waiting' : 'locked'
 }
 
@@ -123,12 +125,12 @@ export function runStatus(state: RunState): RunStatus {
   if (state.isAborted) return 'aborted'
   if (runningContingency(state)?.contingency?.kind === 'rollback') return 'running'
   const phases = currentSteps(state).map((stepRun) => (stepRun.phase === 'idle' ? 'waiting' : statusOf(state, stepRun)))
-  if (!phases.length) return 'passed'
+  if (!phases.length) return endingReached(state)?.isUnresolved ? 'unresolved' : 'passed'
   return (['running', 'unknown', 'failed'] as const).find((phase) => phases.includes(phase)) ?? 'waiting'
 }
 
 export function isFinished(state: RunState): boolean {
-  return ['passed', 'aborted'].includes(runStatus(state))
+  return ['passed', 'unresolved', 'aborted'].includes(runStatus(state))
 }
 
 /** The item of each loop around this step, outermost first. */

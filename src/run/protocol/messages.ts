@@ -17,6 +17,9 @@ const pace = z.enum(['step', 'on'])
 const answers = z.strictObject({
   all: z.boolean(),
   given: z.array(z.strictObject({ step: z.string(), text: z.string().optional() })),
+  /** The cases that `--choose` names, and the reason for taking one that the values do not give. */
+  cases: z.array(z.strictObject({ step: z.string(), id: z.string() })).optional(),
+  reason: z.string().optional(),
   /** How many attempts the run had made when the flags were given. */
   attempts: z.int().nonnegative().optional(),
 })
@@ -48,6 +51,8 @@ export const request = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('skip'), key, byFlag, seen }),
   /** Runs a step that is doubtful, or whose prompt names a host. */
   z.strictObject({ type: z.literal('choose'), key, onHost: z.boolean(), byFlag, seen }),
+  /** Takes a case of a `<Choose>`, and starts nothing. Where values would decide, it needs a reason. */
+  z.strictObject({ type: z.literal('case'), key, id: z.string(), reason: z.string().optional(), byFlag, seen }),
   /** Reopens the step and starts nothing. */
   z.strictObject({ type: z.literal('from'), key, inputs: inputs.optional(), pastIrreversible, seen }),
   /** The runner reads the file anew, and takes it if it is the `version` that the client has seen. Starts nothing. */
@@ -80,12 +85,12 @@ export const request = z.discriminatedUnion('type', [
     started: z.string(),
     signal: z.enum(SIGNALS),
   }),
-  /** Runs one cell of a symptom, with the values of this step. */
+  /** Runs one cell of a symptom, with the values of this step. Without `part`, it collects all of a step's evidence again. */
   z.strictObject({
     type: z.literal('symptom'),
     key,
     symptom: z.string(),
-    part: z.int().nonnegative(),
+    part: z.int().nonnegative().optional(),
     onHost: z.boolean().optional(),
     seen,
   }),

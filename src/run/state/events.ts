@@ -46,6 +46,8 @@ export type Question =
   | { kind: 'input'; names: string[] }
   /** Whether a doubtful step is to run, and where, if its prompt names a host. */
   | { kind: 'choice' }
+  /** Which case of a `<Choose>` to take. */
+  | { kind: 'case' }
   /** The step waits for the lock, and needs no answer. `text` says what is in the way, and `holder` is a run's id. */
   | { kind: 'lock'; text: string; holder?: string }
 
@@ -123,8 +125,8 @@ export interface LockProblem {
 }
 
 export interface CellResult {
-  /** `unknown` is a cell whose end nobody saw. `attested` is a pasted cell that its reader has ticked by hand. */
-  outcome: 'passed' | 'attested' | 'failed' | 'unknown'
+  /** `unknown` is a cell whose end nobody saw. `attested` is a pasted cell that its reader has ticked by hand. Evidence is always `collected`. */
+  outcome: 'passed' | 'attested' | 'failed' | 'unknown' | 'collected'
   /** Why the cell did not pass. */
   message?: string
   exit?: number
@@ -236,6 +238,10 @@ export type EventBody =
   | { type: 'step-skipped'; slot: string; reason: string; by?: Actor }
   /** The step is to run although it is doubtful, or its prompt names a host. */
   | { type: 'step-chosen'; slot: string; onHost: boolean; by: Actor }
+  /** Without `by`, the values decided, as `because` says. With `reason`, a person decided in their place. */
+  | { type: 'case-taken'; slot: string; id: string; because?: string; reason?: string; by?: Actor }
+  /** The run has come to an `<End>`, and skips every step that is left. */
+  | { type: 'ended'; slot: string }
   | { type: 'step-failed'; slot: string; message: string }
   /** Without a question, the step was merely told to start nothing more. */
   | { type: 'step-paused'; slot: string; question?: Question }

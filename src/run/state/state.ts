@@ -2,11 +2,24 @@ import type { Contexts, Contingency, Cell, Include, Loop, Step, Shell } from '..
 import type { Actor, AddressDigests, Signed, CellResult, Created, LockProblem, Question } from './events.ts'
 import type { Given, Values, Variable } from './values.ts'
 
-/** The current step is `waiting` until somebody starts it; only those after it are `locked`. */
+/**
+ * The current step is `waiting` until somebody starts it; only those after it are `locked`. A step that has nothing but
+ * evidence is `collected`, and an `<End>` that the run has come to is `ended`.
+ */
 export type StepStatus =
-  'locked' | 'waiting' | 'running' | 'failed' | 'unknown' | 'passed' | 'attested' | 'overridden' | 'skipped'
+  | 'locked'
+  | 'waiting'
+  | 'running'
+  | 'failed'
+  | 'unknown'
+  | 'passed'
+  | 'attested'
+  | 'overridden'
+  | 'skipped'
+  | 'collected'
+  | 'ended'
 
-export type RunStatus = 'passed' | 'failed' | 'unknown' | 'waiting' | 'running' | 'aborted'
+export type RunStatus = 'passed' | 'failed' | 'unknown' | 'waiting' | 'running' | 'aborted' | 'unresolved'
 
 /** What has become of the acts of a step, a pass or a run, once a rollback of any of them has started. */
 export type UndoStanding =
@@ -36,7 +49,7 @@ export interface Confirmed {
 
 export interface PartState {
   /** `stale` is a precondition that passed before a pause, and so has to run again. */
-  status: 'pending' | 'stale' | 'running' | 'failed' | 'unknown' | 'passed' | 'attested' | 'overridden'
+  status: 'pending' | 'stale' | 'running' | 'failed' | 'unknown' | 'passed' | 'attested' | 'overridden' | 'collected'
   /** The part's latest attempt since the step was last started from the top. */
   attempt?: number
   /** Whether this action has run, and is `pending` only until its output is judged under a mended `expect`. */
@@ -70,6 +83,8 @@ export interface StepRun {
   question?: Question
   typed?: Confirmed & { text: string }
   choice?: Choice
+  /** The id of the case that a `<Choose>` has taken. */
+  taken?: string
   /** Whether a reload has changed the step since it began. */
   isEdited?: boolean
   /** Whether that change reached an action that had started, so that only running the step again is a way on. */
@@ -238,6 +253,8 @@ export interface RunState {
   /** A rollback has started, so steps that passed may no longer hold, and the only way on is to abort. */
   isAborting: boolean
   isAborted: boolean
+  /** Read this through `endingReached`, since the run may have gone back. */
+  endedAt?: StepRun
   inputs: Inputs
   /** The inputs whose values come from their commands, and so follow what those read. */
   fetched: Set<string>
@@ -260,6 +277,8 @@ export interface RunState {
   choices: Choice[]
   /** How often the run has taken a changed text. */
   reloads: number
+  /** How many attempts the run had made when a reload last changed a `<Choose>` or an `<End>`. */
+  attemptsBeforeNewBranches: number
   /** The latest reload's `comparesExpected`, which also holds when the run goes back into an earlier text. */
   comparesExpected?: boolean
   /** Every act of the run, oldest first. */

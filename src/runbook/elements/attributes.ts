@@ -9,7 +9,7 @@ export interface Attribute {
   place: SourcePosition
 }
 
-export const FLAGS = ['allow-empty', 'irreversible']
+export const FLAGS = ['allow-empty', 'irreversible', 'unresolved']
 
 /** Reports every attribute that is unknown, repeated or of the wrong form, and returns the others. */
 export function readAttributes(source: Source, element: Element, known: string[]): Map<string, Attribute> {

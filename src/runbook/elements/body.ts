@@ -1,5 +1,7 @@
 import type { Nodes, Root } from 'mdast'
+import { readChoose, refuseStrayCase } from './choose.ts'
 import { readRollback, readSymptom } from './contingency.ts'
+import { readEnd } from './end.ts'
 import { readInclude } from './include.ts'
 import { readLoop } from './loop.ts'
 import { checkMarkup, isComment } from './markup.ts'
@@ -14,6 +16,10 @@ import { childrenOf, isComponent, isElement, type Element } from '../syntax/tree
 const READERS: Record<string, (element: Element, scope: Scope) => void> = {
   Step: readStep,
   Each: readLoop,
+  Choose: readChoose,
+  Case: refuseStrayCase,
+  Otherwise: refuseStrayCase,
+  End: readEnd,
   Confirm: readConfirmation,
   Approve: readConfirmation,
   Include: readInclude,
@@ -42,12 +48,19 @@ function inside(node: Nodes, scope: Scope): Scope {
 
 function readComponent(element: Element, scope: Scope): void {
   const name = element.name ?? ''
-  if (['Step', 'Each', 'Include'].includes(name) && scope.barsSteps) {
-    const reason = `Expected <${name}> at the top level or in an <Each>, but found it inside ${scope.barsSteps}.`
+  if (['Step', 'Each', 'Include', 'Choose', 'End'].includes(name) && scope.barsSteps) {
+    const reason = `Expected <${name}> at the top level, in an <Each> or in a <Case>, but found it inside ${scope.barsSteps}.`
     const remedy = 'Close what is around it first, and give the tag a line of its own.'
     scope.source.error(element, 'misplaced', reason, remedy)
   }
   READERS[name]?.(element, scope)
+}
+
+/** An `<End>` with its words on one line is parsed as a paragraph. */
+function isLoneEnd(node: Nodes): boolean {
+  const isEnd = (child: Nodes): boolean => isElement(child) && child.name === 'End'
+  const isBlank = (child: Nodes): boolean => child.type === 'text' && !child.value.trim()
+  return node.type === 'paragraph' && node.children.every((child) => isEnd(child) || isBlank(child))
 }
 
 function readChildren(parent: Nodes, scope: Scope): void {
@@ -56,6 +69,7 @@ function readChildren(parent: Nodes, scope: Scope): void {
     if (node.type === 'yaml' || isComment(node)) scope.prose.skip(node)
     else if (node.type === 'code') readFence(node, scope)
     else if (isComponent(node)) readComponent(node, scope)
+    else if (isLoneEnd(node)) readChildren(node, scope)
     else if (childrenOf(node).length > 0) readChildren(node, inside(node, scope))
   }
 }

@@ -3,7 +3,15 @@ import type { Root } from 'mdast'
 import { checkInput } from '../../plan/inputs.ts'
 import { namesUsedBy } from '../../plan/names.ts'
 import { folderOf, joinPath, RELATIVE_ADDRESS } from '../../plan/paths.ts'
-import { planNodesIn, stepsOf, type Include, type Plan, type Requirement, type Template } from '../../plan/plan.ts'
+import {
+  type Condition,
+  planNodesIn,
+  stepsOf,
+  type Include,
+  type Plan,
+  type Requirement,
+  type Template,
+} from '../../plan/plan.ts'
 import { literal, substitute, namesIn, preview, ValueError } from '../../plan/template.ts'
 import { nodesOf, type Element } from '../syntax/tree.ts'
 import { readAttributes } from './attributes.ts'
@@ -92,10 +100,19 @@ function checkBindings({ inputs, bindings, place, src }: Include, scope: Scope):
   }
 }
 
+/** The steps of a case share its condition, so each gets a copy. */
+function prefixed(condition: Condition | undefined, prefix: string): Condition | undefined {
+  const outer = condition?.outer && { outer: prefixed(condition.outer, prefix) }
+  return (
+    condition && { ...condition, ...(condition.test === 'case' && { choose: prefix + condition.choose }), ...outer }
+  )
+}
+
 /** Prefixes the ids of the included steps, and adds their requirements, unbound inputs and secrets to the plan. */
 function mergeIntoPlan(include: Include, plan: Plan, { whole, inputs, source, prose }: Scope): void {
   for (const node of planNodesIn(include.body)) {
     node.id = include.id + node.id
+    node.when = prefixed(node.when, include.id)
     if (node.kind === 'step' && node.owes !== undefined) node.owes = include.id + node.owes
     if (node.kind === 'include') node.src = joinPath(folderOf(include.src), node.src)
     for (const symptom of (node.kind !== 'loop' && node.troubles) || []) symptom.id = include.id + symptom.id

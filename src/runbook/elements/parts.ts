@@ -22,7 +22,7 @@ function addPart(node: Nodes, part: Part, { step }: OpenStep, { prose }: Scope):
   step.parts.push(part)
 }
 
-function textInside(node: Nodes): string {
+export function textInside(node: Nodes): string {
   if (isComment(node)) return ''
   const own = 'value' in node ? node.value : 'alt' in node ? (node.alt ?? '') : ''
   return own + childrenOf(node).map(textInside).join('') + (BLOCKS.includes(node.type) ? '\n' : '')
@@ -64,6 +64,10 @@ export function addExpectation(
   } else if (!lastCell) {
     const reason = 'Expected a cell above this expect in its step, but found none.'
     source.error(fence, 'stray-expect', reason, 'Move it under the sh or zx fence that it judges.')
+  }
+  if (lastCell?.evidence) {
+    const remedy = 'Make the cell above a check, with "verify" in the place of "evidence".'
+    source.error(fence, 'stray-expect', 'Evidence is never judged, so it takes no expect.', remedy)
   }
   if (lastCell && !lastCell.tty && optionsOf(source, fence).some(({ name }) => name === 'tty')) {
     const reason = '"tty" here would also change what the cell’s capture or earlier blocks read.'

@@ -8,7 +8,7 @@ const FORMS = 'NAME, !NAME, NAME == text, NAME != text or cel: EXPRESSION'
 const COMPARED_INPUT = /\bvars\.(\w+) *[=!]= *(["'])([^"'\\]*)\2(?! *[.+])/g
 const BOOLEAN = ['true', 'false']
 
-function parseCondition(text: string): Exclude<Condition, { test: 'cel' }> | undefined {
+function parseCondition(text: string): Exclude<Condition, { test: 'cel' | 'case' }> | undefined {
   const [, not, flag] = /^(!?)\s*([A-Za-z_]\w*)$/.exec(text) ?? []
   if (flag) return { test: not ? 'false' : 'true', name: flag }
   const [, name, operator, other = ''] = /^([A-Za-z_]\w*)\s*(==|!=)(?!=)(.*)$/.exec(text) ?? []

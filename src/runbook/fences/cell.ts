@@ -18,6 +18,8 @@ const NEEDS: [option: string, needed: string, remedy: string][] = [
   ['allow-empty', 'capture', 'Add capture=NAME, or move "allow-empty" to the "expect absent" fence.'],
 ]
 
+const JUDGING = ['verify', 'within', 'every', 'stable', 'exit', 'capture', 'keep', 'allow-empty']
+
 /** Checks the values of the options. A value with a `${NAME}` in it can only be checked when the cell runs. */
 function checkValues(source: Source, cell: Cell, options: Map<string, FenceOption>): void {
   const passes = (at: At, check: () => unknown): boolean => {
@@ -49,7 +51,8 @@ export function readCell(source: Source, fence: Code, written = optionsOf(source
     kind: 'cell',
     lang: fence.lang === 'zx' && command === undefined ? 'zx' : 'sh',
     ...(command === undefined ? { code: fence.value } : codeWith(source, command, fence)),
-    verify: options.has('verify'),
+    verify: options.has('verify') || options.has('evidence'),
+    evidence: options.has('evidence') || undefined,
     within: valueOf('within'),
     every: valueOf('every'),
     stable: valueOf('stable'),
@@ -68,6 +71,16 @@ export function readCell(source: Source, fence: Code, written = optionsOf(source
     if (name === 'host' && cell.lang !== 'sh') {
       const remedy = 'Make it a shell cell, or call ssh in it.'
       source.error(place, 'fence-option', 'Only a shell cell can have "host".', remedy)
+    }
+    if (cell.evidence && JUDGING.includes(name)) {
+      const remedy = 'Remove it, or make the cell a check with "verify" in the place of "evidence".'
+      source.error(
+        place,
+        'fence-option',
+        `Evidence is never judged and passes on nothing, so it takes no "${name}".`,
+        remedy,
+      )
+      continue
     }
     if (name === 'capture') checkVariable(source, place, value)
     const [, needed, remedy = ''] = NEEDS.find(([option, other]) => option === name && !options.has(other)) ?? []

@@ -17,6 +17,7 @@ type OptionTable = Readonly<Record<string, string | undefined>>
 
 export const CELL_OPTIONS: OptionTable = {
   verify: undefined,
+  evidence: undefined,
   within: '2m',
   every: '5s',
   stable: '10s',

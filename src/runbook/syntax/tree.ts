@@ -8,18 +8,30 @@ import { unified, type Processor } from 'unified'
 import { limitEffort, spendOnNote } from './parse-effort.ts'
 import { checkNesting } from './nesting.ts'
 import { dialectSyntax } from './dialects.ts'
-import type { Contingency, Cell, Confirmation, Expectation, PlanNode } from '../../plan/plan.ts'
+import type { Case, Contingency, Cell, Confirmation, Expectation, PlanNode } from '../../plan/plan.ts'
 
 declare module 'mdast' {
   interface Data {
     /** The object in the plan that this node became. It is the same object, and not a copy. */
-    stepgate?: PlanNode | Confirmation | Cell | Expectation | Contingency
+    stepgate?: PlanNode | Case | Confirmation | Cell | Expectation | Contingency
   }
 }
 
 export type Element = Extract<Nodes, { type: 'mdxJsxFlowElement' | 'mdxJsxTextElement' }>
 
-export const COMPONENTS = ['Step', 'Each', 'Confirm', 'Approve', 'Trouble', 'Rollback', 'Include']
+export const COMPONENTS = [
+  'Step',
+  'Each',
+  'Confirm',
+  'Approve',
+  'Trouble',
+  'Rollback',
+  'Include',
+  'Choose',
+  'Case',
+  'Otherwise',
+  'End',
+]
 
 const COLON = 58
 

@@ -19,7 +19,7 @@ __sg_cell() {
   ) 3<&-)"; } 6>&1
   [[ -z $__sg_capture || $__sg_secret ]] || printf '%s\n' "$sg_kept"
   echo "[exit code ${sg_status:-unknown}]" >&2
-  [[ $__sg_exit == any || ,$__sg_exit, == *",$sg_status,"* ]] || return 1
+  [[ $__sg_exit == any || ,$__sg_exit, == *",$sg_status,"* ]] || { [[ $__sg_exit == evidence ]]; return; }
   for __sg_at in 126 127; do [[ "$sg_flags unrun$sg_status" != *unrun$__sg_at* || ,$__sg_exit, == *,$__sg_at,* ]] || __sg_fail "a command never ran ($__sg_at)" || return; done
   [[ $sg_flags != *pipefail* || $__sg_judged$sg_status == 0 ]] || __sg_fail 'a command before the end of the last pipeline failed' || return
   [[ -z $__sg_capture || $__sg_empty || $sg_kept == *[^[:space:]]* ]] || __sg_fail 'nothing to keep' || return

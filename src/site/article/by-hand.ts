@@ -156,7 +156,7 @@ export function cellByHand(cell: Cell, folder: string, plan: Plan): string {
   const options = {
     lang: lang === 'zx' && lang,
     folder: lang === 'zx' && `$__sg_deep${folder && quoteIfNeeded(folder)}`,
-    exit: exit && (namesIn(exit).length ? wordOf(exit) : exit.replace(/\s/g, '')),
+    exit: cell.evidence ? 'evidence' : exit && (namesIn(exit).length ? wordOf(exit) : exit.replace(/\s/g, '')),
     capture,
     secret: capture !== undefined && isSecretName(plan, capture) && 1,
     empty: cell.allowEmpty && 1,

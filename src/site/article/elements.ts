@@ -4,6 +4,7 @@ import { h } from 'hastscript'
 import { toString } from 'mdast-util-to-string'
 import { visit } from 'unist-util-visit'
 import { plural } from '../../expect/output/text.ts'
+import { withoutCases } from '../../plan/branches.ts'
 import { describeCondition } from '../../plan/condition.ts'
 import {
   type Approval,
@@ -13,6 +14,7 @@ import {
   type Include,
   type Loop,
   type Plan,
+  type PlanNode,
   type Step,
   type Template,
   stepsOf,
@@ -21,6 +23,7 @@ import { inWords, segmentsOf } from '../../plan/template.ts'
 import { listedInputs } from '../../plan/variables.ts'
 import { POINT_OF_NO_RETURN } from '../../plan/wording.ts'
 import { describeCaution, describeLeftOut, listShown } from '../../report/plain.ts'
+import { purposeOf } from '../../report/record.ts'
 import { textBlock } from './highlight.ts'
 import {
   describeExpectation,
@@ -42,13 +45,18 @@ export function titleAnchor(step: Step): string {
   return `title-of-${stepAnchor(step)}`
 }
 
+function onlyIf(node: PlanNode): string | undefined {
+  const when = withoutCases(node)
+  return when && `Only if ${describeCondition(when)}.`
+}
+
 /** A step of plain Markdown has no `depth`: the heading that it is named after stands just above it. */
 export function stepElement(step: Step, number: number, depth: number | undefined, body: ElementContent[]): Element {
   const title = [h('span.sg-step-number', `${number}.`), ' ', h('span', { dataTitle: '' }, step.title)]
   return h('sg-step', { id: stepAnchor(step), dataStep: step.id }, [
     h('div.sg-step-head', h(`${depth ? `h${depth}` : 'p'}.sg-step-title`, { id: titleAnchor(step) }, title)),
     step.irreversible ? h('p.sg-no-return', POINT_OF_NO_RETURN) : undefined,
-    step.when && h('p.sg-note', `Only if ${describeCondition(step.when)}. Otherwise this step is skipped.`),
+    onlyIf(step) && h('p.sg-note', `${onlyIf(step)} Otherwise this step is skipped.`),
     step.confirm === undefined
       ? undefined
       : h('p.sg-note', 'Before it changes anything, confirm by typing ', templateElement(step.confirm), '.'),
@@ -68,7 +76,7 @@ export function loopElement(loop: Loop, numberOf: (step: Step) => number, body: 
   const rule = [`Repeat ${steps} for each `, h('code', loop.item), ' in ', h('code', loop.of), pace]
   const collected = ' is a JSON object from each item to the value that it had for that item.'
   return h('sg-loop', { dataLoop: loop.id }, [
-    h('p.sg-loop-head', rule, loop.when && ` Only if ${describeCondition(loop.when)}.`),
+    h('p.sg-loop-head', rule, onlyIf(loop) && ` ${onlyIf(loop)}`),
     ...body,
     h('p.sg-note', 'Go on with the next ', h('code', loop.item), ', until none is left.'),
     ...(loop.collect ?? []).map((name) => h('p.sg-note', 'After the loop, ', h('code', name), collected)),
@@ -76,7 +84,7 @@ export function loopElement(loop: Loop, numberOf: (step: Step) => number, body: 
 }
 
 export function includeElement(include: Include, depth: number, body: ElementContent[]): Element {
-  const { id, title, when, inputs, bindings } = include
+  const { id, title, inputs, bindings } = include
   const values = inputs.flatMap(({ name, default: fallback, secret }) => {
     const value = bindings[name] ?? (secret ? undefined : fallback)
     return value === undefined ? [] : [[h('code', `${name}=${value}`), name in bindings ? '' : ' unless it is set']]
@@ -84,7 +92,7 @@ export function includeElement(include: Include, depth: number, body: ElementCon
   const listed = values.flatMap((value, index) => [index ? ', ' : '', ...value])
   return h('sg-include', { dataInclude: id }, [
     h(`h${depth}`, { id: `part-${id.slice(0, -1)}` }, title),
-    when && h('p.sg-note', `Only if ${describeCondition(when)}. Otherwise this part is skipped.`),
+    onlyIf(include) && h('p.sg-note', `${onlyIf(include)} Otherwise this part is skipped.`),
     values.length ? h('p.sg-note', 'In this part: ', listed, '.') : undefined,
     ...body,
   ])
@@ -97,10 +105,11 @@ function languageOf({ lang, with: given }: Cell): string | Element {
 /** The cells of a symptom or a rollback are counted apart, so that none is taken for a part of its step. */
 export function cellElement(cell: Cell, part: number, blocks: Element[], isContingent = false): Element {
   const [rules, caution] = [describeRules(cell), describeCaution(cell)]
-  const effect = cell.verify ? 'Only checks' : cell.allowsUnset ? 'May change things' : 'Changes things'
+  const change = cell.allowsUnset ? 'May change things' : 'Changes things'
+  const effect = cell.evidence ? 'Evidence' : cell.verify ? 'Only checks' : change
   const host = cell.host && h('span', 'on ', h('code', { dataHost: cell.host }, cell.host))
   const position = isContingent ? { dataContingencyPart: part } : { dataPart: part }
-  return h('sg-cell', { ...position, dataKind: cell.verify ? 'check' : 'action', dataLang: cell.lang }, [
+  return h('sg-cell', { ...position, dataKind: purposeOf({ cell }), dataLang: cell.lang }, [
     caption(effect, languageOf(cell), host, cell.title),
     ...blocks,
     cell.flaw === undefined ? undefined : h('p.sg-note.sg-flaw', cell.flaw),
@@ -181,7 +190,7 @@ export function calloutElement(kind: keyof typeof CALLOUTS, title: string, body:
   ])
 }
 
-function caption(label: string, ...details: (string | Element | undefined)[]): Element {
+export function caption(label: string, ...details: (string | Element | undefined)[]): Element {
   const spans = details.flatMap((text) => (text ? [' ', typeof text === 'string' ? h('span', text) : text] : []))
   return h('div.sg-caption', h('strong', label), ...spans)
 }

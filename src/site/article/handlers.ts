@@ -1,16 +1,19 @@
 import type { Element, ElementContent } from 'hast'
 import { h } from 'hastscript'
-import type { Blockquote, Code, Heading, Paragraph } from 'mdast'
+import type { Blockquote, Code, Heading, Nodes, Paragraph } from 'mdast'
 import type { ContainerDirective } from 'mdast-util-directive'
 import type { MdxFlowExpression, MdxJsxFlowElement, MdxJsxTextElement, MdxTextExpression } from 'mdast-util-mdx'
 import type { Handlers, State } from 'mdast-util-to-hast'
 import { toString } from 'mdast-util-to-string'
+import { decisionOf, endingOf } from '../../plan/branches.ts'
 import { folderOf } from '../../plan/paths.ts'
 import { approvalOf, stepsOf, type Contingency, type Cell, type Part, type Plan, type Step } from '../../plan/plan.ts'
 import { capitalise } from '../../plan/wording.ts'
+import { casesAndProseOf, isCase } from '../../runbook/elements/choose.ts'
 import { TAB, TABS } from '../../runbook/markdown/dialects.ts'
 import { alertIn } from '../../runbook/syntax/alerts.ts'
 import { plannedOf } from '../../runbook/syntax/tree.ts'
+import { caseElement, decisionElement, endingElement } from './branches.ts'
 import { cellByHand, includeByHand, loopByHand } from './by-hand.ts'
 import { calloutKindOf, tabElement, tabsElement, transcriptBlocks } from './dialects.ts'
 import * as elements from './elements.ts'
@@ -98,6 +101,12 @@ export function handlersFor(
       contingency = undefined
       return reserved.hold(children, (body) => elements.contingencyElement(planned, body), true)
     }
+    if (planned.kind === 'case') {
+      const choose = steps.find((each) => decisionOf(each)?.cases.includes(planned))
+      const decision = choose && decisionOf(choose)
+      if (!decision) throw new Error('The page found a case that is not in the plan.')
+      return reserved.hold(state.all(node), (body) => caseElement(choose, decision, planned, body), true)
+    }
     if (planned.kind !== 'step') {
       const part = partOf((each) => each === planned)
       return reserved.hold(state.all(node), (body) => elements.confirmElement(part, approvalOf(planned), body), true)
@@ -105,13 +114,22 @@ export function handlersFor(
     const outerDepth = headingDepth
     const depth = Math.min(outerDepth + 1, DEEPEST_HEADING)
     step = planned
-    const children = state.all(node)
+    const [decision, ending] = [decisionOf(planned), endingOf(planned)]
+    const all = (nodes: Nodes[]): ElementContent[] => state.all({ type: 'root', children: nodes } as Nodes)
+    const inside = casesAndProseOf(node)
+    const children = all(inside.filter((each) => !isCase(each)))
+    headingDepth = depth
+    const cases = all(inside.filter(isCase))
     headingDepth = outerDepth
     const owed = planned.owes === undefined ? undefined : steps.find(({ id }) => id === planned.owes)
     const debt = owed ? [elements.debtElement(owed, numberOf(owed))] : []
     const make = (body: ElementContent[]): Element =>
-      elements.stepElement(planned, numberOf(planned), plan.isPlain ? undefined : depth, [...debt, ...body])
-    return reserved.hold(children, make, true)
+      elements.stepElement(planned, numberOf(planned), plan.isPlain ? undefined : depth, [
+        ...debt,
+        ...(ending ? [endingElement(ending, body)] : body),
+        ...(decision ? [decisionElement(decision)] : []),
+      ])
+    return [reserved.hold(children, make, true), ...cases]
   }
 
   function unplanned(state: State, node: Jsx): Result {

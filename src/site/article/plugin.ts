@@ -73,9 +73,10 @@ function isWordInBrackets(html: string): boolean {
   return name !== undefined && ![...(defaultSchema.tagNames ?? []), ...SCHEMA.strip].includes(name)
 }
 
-/** Opens each <details> that holds a cell, because nobody may run what the page does not show. */
+/** Opens each <details> that holds a cell, because nobody may run what the page does not show. A run opens the case that it takes. */
 function unfoldSteps(article: Hast): void {
-  visit(article, { tagName: 'details' }, (details: Element) => {
+  visit(article, { tagName: 'details' }, (details: Element, _, parent) => {
+    if (parent && 'tagName' in parent && parent.tagName === 'sg-case') return
     visit(details, { tagName: 'sg-cell' }, () => void (details.properties.open = true))
   })
 }

@@ -51,9 +51,11 @@ export function describeRules({
   host,
   allowEmpty,
   tty,
+  evidence,
 }: Cell): string {
   return sentences(
     host && 'It runs on that host, over SSH.',
+    evidence && 'It only looks. Go on however it ends.',
     within && `Repeat it every ${every ?? '2s'} until it passes, for at most ${within}.`,
     stable && `It must keep passing for ${stable}.`,
     timeout && `Stop it after ${timeout}.`,
