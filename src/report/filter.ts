@@ -53,9 +53,19 @@ export function matcherOf(filter: RunFilter): (run: RunSummary) => boolean {
     words.every((word) => contains(searchedIn(run), word))
 }
 
-function searchedIn({ run, title, file, by, inputs, preset = '', notes = [], reasons = [] }: RunSummary): string[] {
+function searchedIn({
+  run,
+  title,
+  file,
+  by,
+  inputs,
+  preset = '',
+  outcome = '',
+  notes = [],
+  reasons = [],
+}: RunSummary): string[] {
   const given = Object.entries(inputs).map(([name, value]) => `${name}=${value ?? ''}`)
-  return [run, title, file, by.user, preset, ...given, ...notes.map(({ text }) => text), ...reasons]
+  return [run, title, file, by.user, preset, outcome, ...given, ...notes.map(({ text }) => text), ...reasons]
 }
 
 function contains(texts: string[], wanted: string): boolean {

@@ -1,4 +1,6 @@
-import { isAction, stepsOf, type Part } from '../../plan/plan.ts'
+import { casesAround } from '../../plan/branches.ts'
+import { chainOf } from '../../plan/condition.ts'
+import { isAction, stepsOf, type Part, type Step } from '../../plan/plan.ts'
 import type { Code } from '../code/linted-file.ts'
 import { DECLARERS } from '../../bash/tree.ts'
 import { action, blocks, check, fence, markdown, nextStep, step, tag, type Rule } from './rule.ts'
@@ -10,6 +12,12 @@ const SETS_UP = DECLARERS.concat(
 
 function sameCondition(one: unknown, other: unknown): boolean {
   return JSON.stringify(one) === JSON.stringify(other)
+}
+
+function isInOtherCase(one: Step, other: Step): boolean {
+  return casesAround(one).some(({ choose, id }) =>
+    casesAround(other).some((each) => each.choose === choose && each.id !== id),
+  )
 }
 
 function isCheck(part: Part): boolean {
@@ -32,10 +40,12 @@ export const uncheckedAction: Rule = {
     const all = stepsOf(plan.body)
     for (const step of steps) {
       const unchecked = step.parts.slice(step.parts.findLastIndex(isCheck) + 1)
-      const last = codes.findLast((code) => unchecked.includes(code.cell) && !onlySetsUp(code))
-      const next = all[all.indexOf(step) + 1]
+      const last = codes.findLast((code) => unchecked.includes(code.cell) && isAction(code.cell) && !onlySetsUp(code))
+      const next = all.slice(all.indexOf(step) + 1).find((each) => !isInOtherCase(each, step))
       const isCheckedNext =
-        next?.parts.some(isCheck) && !next.parts.some(isAction) && (!next.when || sameCondition(next.when, step.when))
+        next?.parts.some(isCheck) &&
+        !next.parts.some(isAction) &&
+        chainOf(next.when).every((when) => chainOf(step.when).some((own) => sameCondition(own, when)))
       if (!last || isCheckedNext) continue
       const reason = 'Nothing checks what this cell did, so exit code 0 alone unlocks the next step.'
       const remedy = plan.isPlain
@@ -53,6 +63,15 @@ export const uncheckedAction: Rule = {
     step(action('systemctl stop nginx'), action('systemctl start nginx'), check('curl -f localhost')),
     step(`▸${action('deploy')}`, fence('sh evidence', 'status')),
     blocks(step(`▸${action('deploy')}`), '<End outcome="done" />'),
+    blocks(
+      tag(
+        'Choose',
+        'id="c"',
+        tag('Case', 'id="a"', step(action('deploy'))),
+        tag('Case', 'id="b"', tag('Step', 'title="B"', action('undo'))),
+      ),
+      nextStep(check('healthy')),
+    ),
     step(action('deploy'), fence('expect', 'done')),
     step(action('deploy'), '<Confirm>The site is up.</Confirm>'),
     blocks(step(action('deploy')), nextStep(check('healthy'))),

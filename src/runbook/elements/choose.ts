@@ -50,6 +50,7 @@ export function readChoose(element: Element, scope: Scope): void {
       scope.readChildren({ type: 'root', children: [node] } as Nodes, {
         ...scope,
         barsSteps: '<Choose>, outside its cases',
+        isInBranch: true,
       })
       continue
     }
@@ -85,7 +86,7 @@ function readCase(element: Element, choose: Step, { cases }: Decision, scope: Sc
     refuse('Expected <Otherwise> to be the last case, but this one follows it.', 'Move this case above it.')
 
   const body: PlanNode[] = []
-  scope.readChildren(element, { ...scope, body })
+  scope.readChildren(element, { ...scope, body, isInBranch: true })
   prose.skipClosingTag(element)
   // What ends a case must not be read as the start of the next.
   const [rest, last] = [prose.take(), stepsOf(body).at(-1)]

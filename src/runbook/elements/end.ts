@@ -31,5 +31,5 @@ export function readEnd(element: Element, scope: Scope): void {
     source.error(element, 'attribute', reason, 'Name it, as in outcome="false-alarm".')
   }
   scope.body.push(step)
-  scope.readChildren(element, { ...scope, open: undefined, barsSteps: '<End>', barsParts: '<End>' })
+  scope.readChildren(element, { ...scope, open: undefined, barsSteps: '<End>', barsParts: '<End>', isInBranch: true })
 }

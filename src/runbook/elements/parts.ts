@@ -82,11 +82,14 @@ export function addExpectation(
   lastCell?.expectations.push(expectation)
 }
 
-function readShown(fence: Code, { source, open }: Scope): void {
+function readShown(fence: Code, { source, open, isInBranch }: Scope): void {
   const meant = intendedLabel(fence.lang ?? '')
   if (open && meant) {
     const reason = `A fence labelled "${fence.lang}" looks meant to run or judge, but would only be shown.`
     source.error(fence, 'fence-label', reason, `Label it "${meant}", or add "norun".`)
+  } else if (isInBranch && !open && meant && meant !== 'expect') {
+    const reason = 'This fence is outside any step, so the run would pass it by without running it.'
+    source.error(fence, 'misplaced', reason, 'Put it in a <Step>, or add "norun".')
   } else if (meant === 'expect') {
     const reason = 'Expected this expect under a cell in a step, but found it outside any step.'
     source.error(fence, 'stray-expect', reason, 'Move it into the step, above </Step>, or add "norun".')

@@ -34,5 +34,7 @@ export interface Scope {
   barsSteps?: string
   /** Names the enclosing thing that forbids a cell, an `expect` or a confirmation here. */
   barsParts?: string
+  /** Whether this is in a `<Choose>` or an `<End>`, where a command outside a step would look like a remedy that had run. */
+  isInBranch?: boolean
   readChildren: (parent: Nodes, scope: Scope) => void
 }
