@@ -19,6 +19,7 @@ const RESULTS: Record<Standing, Result | undefined> = {
   skipped: 'skipped',
   collected: 'skipped',
   'skipped as doubtful': 'skipped',
+  'not taken': 'skipped',
   locked: 'skipped',
   reopened: 'skipped',
   waiting: 'skipped',

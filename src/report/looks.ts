@@ -10,6 +10,7 @@ const LOOKS: Record<Exclude<Standing | RunStanding, StepStatus>, StepStatus> = {
   'left unfinished': 'overridden',
   reopened: 'locked',
   'skipped as doubtful': 'skipped',
+  'not taken': 'skipped',
   'passed with caveats': 'overridden',
   aborted: 'failed',
   unresolved: 'overridden',

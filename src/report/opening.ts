@@ -104,7 +104,7 @@ function findingsIn(record: RunRecord): Record<string, Highlight[]> {
   }
   const stepsThatAre = (status: StepStatus | Standing): Highlight[] =>
     steps.flatMap((step) =>
-      step.status === status || step.standing === status
+      (step.status === status && step.standing !== 'not taken') || step.standing === status
         ? { step: step.key, place: placeOf(step.key), why: step.message }
         : [],
     )

@@ -99,9 +99,11 @@ function includeFor(source: Source, reading: Reading): Scope['include'] {
 
 function readPlan(source: Source, tree: Root, reading: Reading): Plan {
   const nodes = [...nodesOf(tree)]
-  const hasSteps = nodes.some(
-    (node) => isElement(node) && ['Step', 'Include', 'Choose', 'End'].includes(node.name ?? ''),
-  )
+  const hasSteps = nodes
+    .filter(isElement)
+    .some(({ name, attributes }) =>
+      (attributes.length ? /^(Step|Include|Choose|End)$/ : /^(Step|Include)$/).test(name ?? ''),
+    )
   const { title, presets, envEntries, ...rest } = (hasSteps ? readFrontMatter : readForeignFrontMatter)(source, tree)
   const heading = toString(nodes.find(({ type }) => type === 'heading')).trim()
   const plan: Plan = { title: title ?? (heading || fileTitle(source.file)), ...rest, body: [] }

@@ -147,10 +147,20 @@ test.each([
   [way('a', AFTER), 'directly in a <Choose>'],
   [step('a', log('a'), choose({}, way('a'))), 'found it inside'],
   [step('a', log('a'), '<End outcome="x" />'), 'found it inside'],
-  ['<End />', 'Expected an outcome'],
+  [`${AFTER}\n\n<End />`, 'Expected an outcome'],
+  [`${AFTER}\n\n<end outcome="x" />`, 'Expected <End>'],
   [tag('End', { outcome: 'x' }, log('never')), 'outside any step'],
 ])('a mistake is refused before anything runs: %#', (text, reason) => {
   const inputs = 'inputs:\n  SIZE: { type: choice, options: [small, big] }'
   const errors = parseRunbook(book(inputs, text), 'a.mdx').diagnostics.filter(({ severity }) => severity === 'error')
   expect(errors.map((each) => each.reason).join('\n')).toContain(reason)
+})
+
+test.each([
+  ['a.md', '# Keys\n\nPress <End>, and give the <case> or <Case>.\n\n```sh\necho hi\n```\n'],
+  ['a.mdx', '# Keys\n\n<Case>Some words.</Case> <end>More.</end>\n\n```sh\necho hi\n```\n'],
+  ['a.mdx', book('', step('a', '<code>a</code> <kbd>b</kbd> <dd>c</dd>', sh('cat <<E\n<Choose>\n<Otherwise>\nE')))],
+])('the same words in prose or in XML are no branches: %s', (file, text) => {
+  const { plan, diagnostics } = parseRunbook(text, file)
+  expect([plan.body.length, diagnostics.filter(({ severity }) => severity === 'error')]).toEqual([1, []])
 })

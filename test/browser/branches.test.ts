@@ -12,7 +12,9 @@ describe.skipIf(!hasTool('chromium'))('branches in the page', () => {
   const casesOn = (page) =>
     page
       .locator('sg-case > details')
-      .evaluateAll((all) => all.map((each) => `${each.open} ${each.querySelector(':scope > summary .sg-status')?.textContent.trim()}`))
+      .evaluateAll((all) =>
+        all.map((each) => `${each.open} ${each.querySelector(':scope > summary .sg-status')?.textContent.trim()}`),
+      )
 
   test('a person chooses, the way taken is marked and opened, and going back decides again', async () => {
     const cases = [remedy('disk', sh('false', 'verify')), way('lag', '<End outcome="mended" />')]

@@ -26,7 +26,8 @@ export function printClosing(state: RunState, screen: Screen, asJson = false): v
   const choices = choicesOf(state, runStatus(state) === 'running')
   const summary = summariseWith(state, choices)
   const { steps, status, run } = summary
-  const isUsual = (step: StepSummary): boolean => ['passed', 'collected', 'locked', 'skipped'].includes(step.standing)
+  const isUsual = (step: StepSummary): boolean =>
+    ['passed', 'collected', 'locked', 'skipped', 'not taken'].includes(step.standing)
   const width = Math.max(10, ...new Set(steps.map(({ standing }) => standing.length)))
   screen.line(`\n${screen.style('bold', `━━ ${printable(withPreset(describePreset(summary), 'Summary'))}`)}`)
   for (const step of steps.length > MAX_LISTED_STEPS ? steps.filter((step) => !isUsual(step)) : steps) {

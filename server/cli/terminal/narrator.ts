@@ -126,6 +126,7 @@ export class Narrator implements LinkObserver {
   #tell(event: RunEvent, state: RunState): void {
     const key = 'slot' in event ? event.slot : 'attempt' in event ? state.attempts[event.attempt - 1]?.key : undefined
     const stepRun = state.stepRuns.get(key ?? '')
+    if ('isNotTaken' in event && event.isNotTaken) return
     if (event.type === 'group-skipped')
       this.#screen.line(`\n${this.#screen.badge('skipped')} ${printable(event.group)}: ${printable(event.reason)}`)
     const attempt = 'attempt' in event ? state.attempts[event.attempt - 1] : undefined

@@ -61,6 +61,7 @@ export function nextMove(state: RunState, stepRun: StepRun, valueSource: ValueSo
     return record({
       ...(group ? { type: 'group-skipped', group } : { type: 'step-skipped', slot: stepRun.key }),
       reason: leftOut,
+      isNotTaken: true,
     })
   }
   const names = lostInputs(state, valueSource)

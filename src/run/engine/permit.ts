@@ -9,7 +9,6 @@ import { namesIn } from '../../plan/template.ts'
 import { pointOfNoReturnAfter } from '../actions/acts.ts'
 import { inputsBehind, namesReadBy, isImplicitInput } from '../actions/dependencies.ts'
 import { runningContingency, symptomNamed } from '../progress/contingencies.ts'
-import { whyLeftOut } from '../progress/branches.ts'
 import { lockWayOf } from '../progress/lock.ts'
 import { askedAgain } from '../progress/lost-secrets.ts'
 import { standsAtEditedCheck } from '../progress/edited.ts'
@@ -297,7 +296,7 @@ export function firstUser(state: RunState, name: string, from?: StepRun): StepRu
   }
   const isImplicit = isImplicitInput(state.created.plan, name)
   return remaining.find((stepRun) => {
-    if (stepRun.phase === 'skipped' && whyLeftOut(state, stepRun)) return false
+    if (stepRun.isNotTaken) return false
     const hasBegun = stepRun.values !== undefined || stepRun.phase === 'skipped'
     // An approver has signed all the values.
     if (hasBegun)

@@ -230,5 +230,6 @@ function applyToGroup(state: RunState, event: EventOf<'group-entered' | 'include
   if (event.type === 'group-entered') return enterGroup(state, group, entry, event.items, event.width)
   if (event.type === 'include-entered') return enterInclude(group, entry, event.bindings)
   group.entry = entry
-  for (const stepRun of stepRunsIn(group)) Object.assign(stepRun, { phase: 'skipped', message: event.reason })
+  for (const stepRun of stepRunsIn(group))
+    Object.assign(stepRun, { phase: 'skipped', message: event.reason, isNotTaken: event.isNotTaken })
 }

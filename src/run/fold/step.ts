@@ -26,6 +26,7 @@ export function applyToStep(state: RunState, stepRun: StepRun, event: Extract<Ru
       return proceed(state, stepRun)
     case 'step-skipped':
       stepRun.values = valuesBefore(state, stepRun)
+      stepRun.isNotTaken = event.isNotTaken
       return halt(stepRun, 'skipped', event.reason)
     case 'step-chosen':
       stepRun.choice = { key: stepRun.key, promptHost: cautionOf(stepRun.step).promptHost, onHost: event.onHost }

@@ -67,6 +67,7 @@ export function standingOf(state: RunState, stepRun: StepRun): Standing {
   if (status === 'failed' || status === 'unknown') return status
   if (owing.has(key)) return 'left owing'
   if (status === 'locked') return state.lastAttempts.has(key) ? 'reopened' : status
+  if (status === 'skipped' && (stepRun.isNotTaken || !isSettled(stepRun))) return 'not taken'
   // A doubtful step in another tab, or outside `--only`, has that as its message.
   if (status === 'skipped' && doubtOf(step) && message?.startsWith('Skipped')) return 'skipped as doubtful'
   return state.isAborted && !isSettled(stepRun) ? 'left unfinished' : status

@@ -232,10 +232,10 @@ export type EventBody =
   | { type: 'shell-taken'; shell: Shell; contexts?: Contexts; reason?: string; isForRollback?: boolean; by?: Actor }
   | { type: 'group-entered'; group: string; items: string[]; width?: number }
   | { type: 'include-entered'; group: string; bindings: Bindings }
-  | { type: 'group-skipped'; group: string; reason: string }
+  | { type: 'group-skipped'; group: string; reason: string; isNotTaken?: boolean }
   | { type: 'step-started'; slot: string; by: Actor }
-  /** With `by`, a person chose to skip the step. Otherwise its condition was false. */
-  | { type: 'step-skipped'; slot: string; reason: string; by?: Actor }
+  /** With `by`, a person chose to skip the step. With `isNotTaken`, a case or an ending has left it out. Otherwise its condition was false. */
+  | { type: 'step-skipped'; slot: string; reason: string; isNotTaken?: boolean; by?: Actor }
   /** The step is to run although it is doubtful, or its prompt names a host. */
   | { type: 'step-chosen'; slot: string; onHost: boolean; by: Actor }
   /** Without `by`, the values decided, as `because` says. With `reason`, a person decided in their place. */

@@ -29,7 +29,8 @@ export type UndoStanding =
  * How a step or a pass stands; see `standing.ts`. Only an aborted run leaves anything. A `reopened` step has run, and is
  * locked again because the run went back.
  */
-export type Standing = StepStatus | UndoStanding | 'left owing' | 'left unfinished' | 'reopened' | 'skipped as doubtful'
+export type Standing =
+  StepStatus | UndoStanding | 'left owing' | 'left unfinished' | 'reopened' | 'skipped as doubtful' | 'not taken'
 
 export type RunStanding = RunStatus | UndoStanding | 'left owing' | 'passed with caveats'
 
@@ -85,6 +86,8 @@ export interface StepRun {
   choice?: Choice
   /** The id of the case that a `<Choose>` has taken. */
   taken?: string
+  /** Whether it was skipped because of a case or an ending. */
+  isNotTaken?: boolean
   /** Whether a reload has changed the step since it began. */
   isEdited?: boolean
   /** Whether that change reached an action that had started, so that only running the step again is a way on. */

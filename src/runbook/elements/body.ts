@@ -56,20 +56,12 @@ function readComponent(element: Element, scope: Scope): void {
   READERS[name]?.(element, scope)
 }
 
-/** An `<End>` with its words on one line is parsed as a paragraph. */
-function isLoneEnd(node: Nodes): boolean {
-  const isEnd = (child: Nodes): boolean => isElement(child) && child.name === 'End'
-  const isBlank = (child: Nodes): boolean => child.type === 'text' && !child.value.trim()
-  return node.type === 'paragraph' && node.children.every((child) => isEnd(child) || isBlank(child))
-}
-
 function readChildren(parent: Nodes, scope: Scope): void {
   for (const node of childrenOf(parent)) {
     checkMarkup(scope.source, node)
     if (node.type === 'yaml' || isComment(node)) scope.prose.skip(node)
     else if (node.type === 'code') readFence(node, scope)
     else if (isComponent(node)) readComponent(node, scope)
-    else if (isLoneEnd(node)) readChildren(node, scope)
     else if (childrenOf(node).length > 0) readChildren(node, inside(node, scope))
   }
 }

@@ -14,13 +14,6 @@ export function isCase(node: Nodes): node is Element {
   return isElement(node) && (node.name === 'Case' || node.name === 'Otherwise')
 }
 
-/** Cases that each fit on one line are parsed as one paragraph, and are taken out of it here. */
-export function casesAndProseOf(element: Element): Nodes[] {
-  return childrenOf(element).flatMap((node): Nodes[] =>
-    node.type === 'paragraph' && node.children.some(isCase) ? node.children : [node],
-  )
-}
-
 export function readChoose(element: Element, scope: Scope): void {
   const { source, prose } = scope
   const attributes = readAttributes(source, element, ['id', 'title', 'on', 'when'])
@@ -45,7 +38,7 @@ export function readChoose(element: Element, scope: Scope): void {
   }
   scope.body.push(step)
   prose.skipOpeningTag(element)
-  for (const node of casesAndProseOf(element)) {
+  for (const node of childrenOf(element)) {
     if (!isCase(node)) {
       scope.readChildren({ type: 'root', children: [node] } as Nodes, {
         ...scope,

@@ -2,9 +2,8 @@ import type { Nodes } from 'mdast'
 import { checkClosed, intendedLabel } from '../fences/fence.ts'
 import type { At, Source } from '../source/source.ts'
 import { nearest, suggest } from '../../plan/suggest.ts'
-import { COMPONENTS, isElement, type Element } from '../syntax/tree.ts'
+import { COMPONENT_TAG, COMPONENTS, DISTINCT_COMPONENTS, isElement, type Element } from '../syntax/tree.ts'
 
-const COMPONENT_TAG = new RegExp(`<(${COMPONENTS.join('|')})[\\s>]`)
 /** Too few backticks, or a backtick among the options, turn a fence into a paragraph. */
 const BROKEN_FENCE = /^[ \t>]*(?:`{1,2}|~{2}|'{3})([\w-]+)(?: [^`\n]*)?\n|^[ \t>]*`{3,}([\w-]+)/m
 
@@ -19,7 +18,8 @@ function refuseExpression(source: Source, at: At, remedy: string): void {
 
 /** Reports a Stepgate component that is written in the wrong letter case, and returns whether the element is one. */
 export function checkCase(source: Source, element: Element): boolean {
-  const meant = COMPONENTS.find((name) => name !== element.name && name.toLowerCase() === element.name?.toLowerCase())
+  const names = element.attributes.length ? COMPONENTS : DISTINCT_COMPONENTS
+  const meant = names.find((name) => name !== element.name && name.toLowerCase() === element.name?.toLowerCase())
   if (meant)
     source.error(element, 'unknown-component', `Expected <${meant}>, but found <${element.name}>.`, `Write <${meant}>.`)
   return meant !== undefined
@@ -33,7 +33,7 @@ function checkElement(source: Source, element: Element): void {
   }
   const name = element.name ?? ''
   if (COMPONENTS.includes(name) || checkCase(source, element)) return
-  if (/^[a-z][a-z\d-]*$/.test(name) && !nearest(name, COMPONENTS) && name !== 'expect') return
+  if (/^[a-z][a-z\d-]*$/.test(name) && !nearest(name, DISTINCT_COMPONENTS) && name !== 'expect') return
   source.error(element, 'unknown-component', `<${name}> is not a component.`, suggest(name, COMPONENTS))
 }
 

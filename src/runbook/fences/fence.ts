@@ -2,7 +2,7 @@ import type { Code } from 'mdast'
 import { CELL_OPTIONS, checkOptions, hasCommand, optionsOf } from './options.ts'
 import type { Source } from '../source/source.ts'
 import { nearest } from '../../plan/suggest.ts'
-import { COMPONENTS } from '../syntax/tree.ts'
+import { DISTINCT_COMPONENTS } from '../syntax/tree.ts'
 
 const CELL_LABELS = ['sh', 'bash', 'shell', 'zx']
 const OTHER_SHELLS =
@@ -12,7 +12,7 @@ const OPTION_NAMES = Object.keys(CELL_OPTIONS)
 const SHOWN_OPTIONS = ['title', 'norun']
 /** Labels of fences that may well show an example of a component. */
 const MARKUP_LABELS = ['md', 'mdx', 'markdown', 'jsx', 'tsx', 'html', 'xml']
-const COMPONENT_LINE = new RegExp(`^\\s*</?(${COMPONENTS.join('|')})(\\s|>|$)`)
+const COMPONENT_LINE = new RegExp(`^\\s*</?(${DISTINCT_COMPONENTS.join('|')})(\\s|>|$)`)
 const SHORTEST_FENCE = 3
 
 type FenceKind = 'cell' | 'expect' | 'norun' | 'shown'

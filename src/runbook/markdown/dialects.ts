@@ -3,7 +3,7 @@ import type { Nodes, Paragraph, RootContent } from 'mdast'
 import type { ContainerDirective } from 'mdast-util-directive'
 import { checkCase, isComment } from '../elements/markup.ts'
 import type { Source } from '../source/source.ts'
-import { childrenOf, COMPONENTS, type Element, isElement } from '../syntax/tree.ts'
+import { childrenOf, DISTINCT_COMPONENTS, type Element, isElement } from '../syntax/tree.ts'
 import type { Indented, Marker } from '../syntax/dialects.ts'
 import { takeTabLabel, withHeadingTabs } from './other-tabs.ts'
 
@@ -88,7 +88,7 @@ function lower(source: Source, node: RootContent): RootContent {
   if (node.type === 'containerDirective' && GROUP_NAMES.includes(node.name))
     return named(node.name, {}, node, node.children) ?? node
   if (!isElement(node) || checkCase(source, node)) return node
-  const isForeign = /^[A-Z]/.test(node.name ?? '') && ![...COMPONENTS, 'Aside'].includes(node.name ?? '')
+  const isForeign = /^[A-Z]/.test(node.name ?? '') && ![...DISTINCT_COMPONENTS, 'Aside'].includes(node.name ?? '')
   return isForeign ? fromComponent(source, node) : node
 }
 

@@ -1,8 +1,6 @@
 import type { Root } from 'mdast'
 import type { Source } from '../source/source.ts'
-import { COMPONENTS, isComponent, nodesOf } from '../syntax/tree.ts'
-
-const COMPONENT_TAG = new RegExp(`<(${COMPONENTS.join('|')})[\\s>/]`)
+import { COMPONENT_TAG, isComponent, nodesOf } from '../syntax/tree.ts'
 
 /** Reports components in a plain file, where they do nothing, so that its fences would run without their gates. */
 export function checkStrayGates(source: Source, tree: Root, hasSteps: boolean): void {
@@ -17,7 +15,7 @@ export function checkStrayGates(source: Source, tree: Root, hasSteps: boolean): 
     }
     if (name)
       source[report](node, 'misplaced', `<${name}> is not read in a .md file.`, 'Rename the file to end in .mdx.')
-    else if (isComponent(node) && !node.data?.stepgate) {
+    else if (isComponent(node) && COMPONENT_TAG.test(source.written(node)) && !node.data?.stepgate) {
       source[report](node, 'misplaced', `<${node.name}> does nothing in a file with no <Step>.`, 'Add a <Step>.')
     }
   }

@@ -19,19 +19,15 @@ declare module 'mdast' {
 
 export type Element = Extract<Nodes, { type: 'mdxJsxFlowElement' | 'mdxJsxTextElement' }>
 
-export const COMPONENTS = [
-  'Step',
-  'Each',
-  'Confirm',
-  'Approve',
-  'Trouble',
-  'Rollback',
-  'Include',
-  'Choose',
-  'Case',
-  'Otherwise',
-  'End',
-]
+/** Wherever one of these names stands in angle brackets, the component is meant. */
+export const DISTINCT_COMPONENTS = ['Step', 'Each', 'Confirm', 'Approve', 'Trouble', 'Rollback', 'Include']
+/** Prose has these too, as in "press <End>", and so has XML. They are surely meant only where they have an attribute. */
+const BRANCH_COMPONENTS = ['Choose', 'Case', 'Otherwise', 'End']
+export const COMPONENTS = [...DISTINCT_COMPONENTS, ...BRANCH_COMPONENTS]
+/** Matches the start of a tag that is surely a component's, and captures its name. */
+export const COMPONENT_TAG = new RegExp(
+  String.raw`<((?:${DISTINCT_COMPONENTS.join('|')})(?=[\s>/])|(?:${BRANCH_COMPONENTS.join('|')})(?=\s[^<>]*=))`,
+)
 
 const COLON = 58
 
@@ -102,7 +98,7 @@ export function readMarkdown(text: string): Root {
 
 /** Whether the text may have been meant to hold a Stepgate component, in any letter case. */
 export function namesComponent(text: string): boolean {
-  return new RegExp(`</?(${COMPONENTS.join('|')})[\\s>/]`, 'i').test(text)
+  return new RegExp(COMPONENT_TAG, 'i').test(text.replaceAll('</', '<'))
 }
 
 /** @throws where the text is not MDX. */

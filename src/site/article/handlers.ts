@@ -9,7 +9,7 @@ import { decisionOf, endingOf } from '../../plan/branches.ts'
 import { folderOf } from '../../plan/paths.ts'
 import { approvalOf, stepsOf, type Contingency, type Cell, type Part, type Plan, type Step } from '../../plan/plan.ts'
 import { capitalise } from '../../plan/wording.ts'
-import { casesAndProseOf, isCase } from '../../runbook/elements/choose.ts'
+import { isCase } from '../../runbook/elements/choose.ts'
 import { TAB, TABS } from '../../runbook/markdown/dialects.ts'
 import { alertIn } from '../../runbook/syntax/alerts.ts'
 import { plannedOf } from '../../runbook/syntax/tree.ts'
@@ -116,7 +116,7 @@ export function handlersFor(
     step = planned
     const [decision, ending] = [decisionOf(planned), endingOf(planned)]
     const all = (nodes: Nodes[]): ElementContent[] => state.all({ type: 'root', children: nodes } as Nodes)
-    const inside = casesAndProseOf(node)
+    const inside: Nodes[] = node.children
     const children = all(inside.filter((each) => !isCase(each)))
     headingDepth = depth
     const cases = all(inside.filter(isCase))
