@@ -2,6 +2,7 @@ import { html, nothing } from 'lit-html'
 import { keyed } from 'lit-html/directives/keyed.js'
 import type { Choice } from '../../choices/choice.ts'
 import { capitalise } from '../../plan/wording.ts'
+import type { Request } from '../../run/protocol/messages.ts'
 import { button, reasonForm } from './controls.ts'
 import type { Offering } from './run-page.ts'
 
@@ -13,6 +14,11 @@ export function choiceButton(
   const press = (): unknown => page.ask(request)
   // Each request gets a new element, so that a key held down does not carry on to the next button.
   return keyed(JSON.stringify(request), button(label, press, isSuggested))
+}
+
+/** A button for one cell, which is there only if the runner would accept its request. */
+export function cellButton(page: Offering, label: string, request: Request): unknown {
+  return page.allows(request) ? choiceButton(page, { label, request }) : nothing
 }
 
 export function choiceButtons(page: Offering, about: Choice['about']): unknown[] {

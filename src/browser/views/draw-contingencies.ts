@@ -18,7 +18,7 @@ import type { RunState, StepRun } from '../../run/state/state.ts'
 import { abortView } from './abort.ts'
 import { drawCell, progressOfAttempt } from './cell.ts'
 import type { CellProgress } from './parts.ts'
-import { choiceButton } from './choices.ts'
+import { cellButton } from './choices.ts'
 import { lackView } from './fields.ts'
 import { mount, setText } from './mount.ts'
 import type { RunPage } from './run-page.ts'
@@ -182,13 +182,11 @@ function symptomButton(
   part: number,
   { status, attempt }: CellProgress,
 ): unknown {
-  const offer = (label: string, request: Request): unknown =>
-    page.allows(request) ? choiceButton(page, { label, request }) : nothing
-  if (status === 'running') return offer('Stop this cell', { type: 'stop', attempt: attempt?.id })
+  if (status === 'running') return cellButton(page, 'Stop this cell', { type: 'stop', attempt: attempt?.id })
   if (inputsLacking(state, symptom.parts.slice(part, part + 1), page.link?.lostInputs).length) return nothing
   const label = attempt ? 'Run this cell again' : 'Run this cell'
   const request = requestFor(state, stepRun, symptom, part)
   const cell = symptom.parts[part]
-  if (!cell?.promptHost) return offer(label, request)
-  return placesFor(cell).map(([onHost, words]) => offer(words, { ...request, onHost }))
+  if (!cell?.promptHost) return cellButton(page, label, request)
+  return placesFor(cell).map(([onHost, words]) => cellButton(page, words, { ...request, onHost }))
 }

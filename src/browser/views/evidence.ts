@@ -2,7 +2,7 @@ import { recollectionOf } from '../../plan/evidence-cells.ts'
 import { attemptsOfContingency } from '../../run/progress/contingencies.ts'
 import type { RunState } from '../../run/state/state.ts'
 import { progressOfAttempt } from './cell.ts'
-import { requestButton } from './controls.ts'
+import { cellButton } from './choices.ts'
 import type { ShownCell } from './parts.ts'
 import type { Offering } from './run-page.ts'
 
@@ -15,7 +15,7 @@ export function latestCollection(page: Offering, state: RunState, shown: ShownCe
   const again = attemptsOfContingency(state, stepRun, evidence)[part]
   const latest = { ...shown, ...progressOfAttempt(again && again.id > first.id ? again : first) }
   if (latest.status === 'running')
-    return [latest, requestButton(page, 'Stop this cell', { type: 'stop', attempt: again?.id })]
+    return [latest, cellButton(page, 'Stop this cell', { type: 'stop', attempt: again?.id })]
   const request = { type: 'symptom', key: stepRun.key, symptom: evidence.id, part, seen: state.seen } as const
-  return [latest, requestButton(page, 'Collect again', request)]
+  return [latest, cellButton(page, 'Collect again', request)]
 }
