@@ -48,10 +48,16 @@ function doubtfulOption(): Option {
   return new Option('--doubtful <way>', description).choices(DOUBTFUL_WAYS)
 }
 
+const IGNORE_UNKNOWN = [
+  '--ignore-unknown',
+  "with --inputs: pass over names that are no inputs, such as an alert's other labels",
+] as const
+
 function withInputOptions(command: Command): Command {
   return command
     .option('--input <NAME=VALUE>', 'give an input; repeat it for a list', repeated)
     .option('--inputs <file>', 'read inputs from a YAML, JSON or .env file; a later file wins', repeated)
+    .option(...IGNORE_UNKNOWN)
 }
 
 const PRESET = ['--preset <name>', "take this preset's values; --inputs and --input win over it"] as const
@@ -104,6 +110,7 @@ program
   .option('--port <number>', 'listen on this port; 0 takes a free one', port)
   .option('--preset <name>', 'choose this preset in each form that has it')
   .option('--inputs <file>', 'fill in the forms from a YAML, JSON or .env file; a later file wins', repeated)
+  .option(...IGNORE_UNKNOWN)
   .option('--no-open', 'do not open a browser')
   .option('--rehearse', 'run only against stand-ins, and let a trainee pick the fault')
   .option(...UNCONFINED)
@@ -219,6 +226,7 @@ program
   .option('--accept-env <reason>', "roll back although this shell's KUBECONFIG or the like differs from the run's")
   .option('--input <NAME=VALUE>', 'give an input that a rollback needs', repeated)
   .option('--inputs <file>', 'read such inputs from a file; a later file wins', repeated)
+  .option(...IGNORE_UNKNOWN)
   .option('--cwd <dir>', 'roll back here, where the working folder has gone')
   .option('--past-irreversible <reason>', 'also roll back the steps before an irreversible one, on record')
   .option('--json', 'print the result as JSON on stdout, and all else on stderr')

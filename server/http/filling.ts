@@ -13,10 +13,14 @@ export interface Filling {
 
 export const NO_FILLING: Filling = { values: {} }
 
+export function plansIn(documents: Documents): Plan[] {
+  return [...documents.folder.scan().values()].flatMap((file) => documents.read(file).sound?.plan ?? [])
+}
+
 /** One file may serve a whole folder, so a name is a slip only if no runbook has it. @throws Refusal */
 export function checkFilling(documents: Documents, { values, preset }: Filling): void {
   if (preset === undefined && !Object.keys(values).length) return
-  const plans = [...documents.folder.scan().values()].flatMap((file) => documents.read(file).sound?.plan ?? [])
+  const plans = plansIn(documents)
   const require = (kind: string, name: string, known: string[]): void => {
     const hint = known.length ? ` ${suggest(name, [...new Set(known)])}` : ''
     if (!known.includes(name)) throw new Refusal(`No runbook here has the ${kind} "${name}".${hint}`)

@@ -25,3 +25,10 @@ export function suggest(word: string, known: readonly string[]): string {
   const likely = nearest(word, known)
   return likely === undefined ? `Use one of: ${known.join(', ')}.` : `Did you mean "${likely}"?`
 }
+
+/** The input that an alert's label, such as `port` or `cache-port`, is most likely meant for. */
+export function inputMeantBy(label: string, names: readonly string[]): string | undefined {
+  const bare = (name: string): string => name.replace(/^input\.|[^\p{L}\d]/gu, '')
+  const likely = nearest(bare(label), names.map(bare))
+  return names.find((name) => bare(name) === likely)
+}

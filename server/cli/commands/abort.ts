@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { RunnerLost } from '../../../src/run/protocol/client.ts'
+import { askedAgain } from '../../../src/run/progress/lost-secrets.ts'
 import { isFinished } from '../../../src/run/progress/status.ts'
 import { Refusal } from '../../system/refusal.ts'
 import { OpenRun } from '../../api/open-run.ts'
@@ -14,7 +15,8 @@ import { acceptanceOfShell, type ShellFlags } from '../session/shell.ts'
 /** A command that was its own runner is given five seconds to leave. */
 const [MAX_LOOKS, LOOK_EVERY_MS] = [200, 25]
 
-export interface AbortFlags extends Aborting, LockFlags, ShellFlags, Pick<RunFlags, 'input' | 'inputs' | 'json'> {}
+export interface AbortFlags
+  extends Aborting, LockFlags, ShellFlags, Pick<RunFlags, 'input' | 'inputs' | 'ignoreUnknown' | 'json'> {}
 
 export async function abort(name: string, flags: AbortFlags): Promise<number> {
   const id = runNamed(name)
@@ -22,7 +24,7 @@ export async function abort(name: string, flags: AbortFlags): Promise<number> {
   if (isFinished(stored)) throw new Refusal(`Run ${id} is over already.`)
   if (flags.pastIrreversible !== undefined && !flags.rollback)
     throw new Refusal('--past-irreversible goes with --rollback.')
-  const inputs = givenInputs(flags, stored.created.plan)
+  const inputs = givenInputs(flags, stored.created.plan, askedAgain(stored))
   const acceptance = flags.rollback || flags.acceptEnv !== undefined ? acceptanceOfShell(stored, flags) : undefined
   const session = new Session(flags)
   const agrees = async (question: string): Promise<boolean> =>

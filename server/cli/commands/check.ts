@@ -15,7 +15,7 @@ import { EXIT } from '../terminal/exit.ts'
 import { askInput, hasNoCommand, askEach } from '../terminal/input-questions.ts'
 import { indent } from '../terminal/screen.ts'
 
-export interface CheckFlags extends Pick<RunFlags, 'input' | 'inputs' | 'cwd' | 'json'> {
+export interface CheckFlags extends Pick<RunFlags, 'input' | 'inputs' | 'ignoreUnknown' | 'cwd' | 'json'> {
   step?: string
   like?: string
   preset?: string

@@ -5,6 +5,7 @@ import { refusalOf } from '../../../src/run/engine/permit.ts'
 import type { ReloadRequest } from '../../../src/run/engine/reloading.ts'
 import { keyAfter } from '../../../src/run/fold/rename.ts'
 import { symptomsAt } from '../../../src/run/progress/contingencies.ts'
+import { askedAgain } from '../../../src/run/progress/lost-secrets.ts'
 import { currentSteps, isFinished, isSettled, itemsAround, stepRunsOf } from '../../../src/run/progress/status.ts'
 import type { Answers, StepRequest } from '../../../src/run/protocol/messages.ts'
 import type { Created } from '../../../src/run/state/events.ts'
@@ -71,7 +72,7 @@ export async function resume(name: string, flags: ResumeFlags): Promise<number> 
   const meant = stepMeant(before, flags.step)
   const latest = flags.reload ? (await import('../../documents/changed.ts')).readLatest(before.created) : undefined
   const plan = latest?.plan ?? before.created.plan
-  const inputs = givenInputs(flags, plan)
+  const inputs = givenInputs(flags, plan, askedAgain(before))
   const reload = latest?.hasChanged ? await prepareReload(before, latest, flags, inputs) : undefined
   const stored = reload?.state ?? before
   const stepRun = reload

@@ -5,23 +5,24 @@ import os from 'node:os'
 import path from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { toHtml } from '../../../src/site/article/render.ts'
+import { Documents } from '../../documents/documents.ts'
 import { addressOf, Folder } from '../../documents/folder.ts'
+import { plansIn } from '../../http/filling.ts'
 import { ServerMode } from '../../http/mode.ts'
 import { startServer } from '../../http/server.ts'
 import { Refusal } from '../../system/refusal.ts'
-import { inputsInFiles } from '../session/flags.ts'
+import { type FileFlags, inputsInFiles } from '../session/flags.ts'
 
 /** This code runs from `dist/cli`, beside the other compiled parts. */
 const COMPILED = fileURLToPath(new URL('..', import.meta.url))
 
-export interface ServeFlags {
+export interface ServeFlags extends FileFlags {
   port?: number
   open: boolean
   rehearse?: boolean
   unconfined?: boolean
   orRehearse?: string
   preset?: string
-  inputs?: string[]
 }
 
 /** Resolves once the server listens. It then serves until a signal ends it; runs go on in their own processes. */
@@ -36,7 +37,8 @@ export async function serve(given: string | undefined, options: ServeFlags): Pro
     throw new Refusal('A rehearsal takes its values from its own file. Leave out --inputs and --preset.')
   if (options.unconfined && !rehearses)
     throw new Refusal('--unconfined goes with --rehearse. Without that, the runs would be real.')
-  const filling = { values: inputsInFiles(options.inputs), preset: options.preset }
+  const known = (): string[] => plansIn(new Documents(folder)).flatMap(({ inputs }) => inputs.map(({ name }) => name))
+  const filling = { values: inputsInFiles(options, known), preset: options.preset }
   const { host, token } = await startServer(
     folder,
     new ServerMode(rehearses, options.unconfined),

@@ -1,5 +1,6 @@
 // Reads the options that `run` and `resume` share.
-import { approvalOf, type DoubtfulWay, type Plan, stepsOf } from '../../../src/plan/plan.ts'
+import { approvalOf, type DoubtfulWay, type Input, type Plan, stepsOf } from '../../../src/plan/plan.ts'
+import { inputMeantBy } from '../../../src/plan/suggest.ts'
 import type { Answers } from '../../../src/run/protocol/messages.ts'
 import { parseInputsFile } from '../../../src/runbook/front-matter/inputs-file.ts'
 import { decodeText } from '../../../src/runbook/source/decode.ts'
@@ -19,6 +20,7 @@ export interface PastIrreversible {
 export interface RunFlags extends LockFlags {
   input?: string[]
   inputs?: string[]
+  ignoreUnknown?: boolean
   cwd?: string
   yes?: boolean
   confirm?: string[]
@@ -33,14 +35,46 @@ export interface RunFlags extends LockFlags {
   wait?: boolean
 }
 
-export function inputsInFiles(files: string[] = []): Record<string, string> {
-  const read = (file: string): [string, string][] =>
-    Object.entries(readUserFile(file, (bytes) => parseInputsFile(decodeText(bytes), file)))
-  return Object.fromEntries(files.flatMap(read))
+export type FileFlags = Pick<RunFlags, 'inputs' | 'ignoreUnknown'>
+
+/** `known` gives the names that `--ignore-unknown` keeps, and `given` has the values that win over the files. */
+export function inputsInFiles(
+  { inputs: files = [], ignoreUnknown }: FileFlags,
+  known: () => string[],
+  given: Record<string, string> = {},
+): Record<string, string> {
+  if (ignoreUnknown && !files.length) throw new Refusal('--ignore-unknown goes with --inputs.')
+  const names = ignoreUnknown ? known() : []
+  const passed: { file: string; label: string; outer?: string }[] = []
+  const read = (file: string): [string, string][] => {
+    const passesOver = (label: string, inner: string[]): boolean => {
+      if (names.includes(label)) return false
+      passed.push({ file, label }, ...inner.map((each) => ({ file, label: each, outer: label })))
+      return true
+    }
+    return Object.entries(
+      readUserFile(file, (bytes) => parseInputsFile(decodeText(bytes), file, ignoreUnknown ? passesOver : undefined)),
+    )
+  }
+  const values = { ...Object.fromEntries(files.flatMap(read)), ...given }
+  // A default, a preset or a command would otherwise choose the target, in place of the alert.
+  for (const { file, label, outer } of passed) {
+    const meant = names.includes(label) ? label : inputMeantBy(label, names)
+    if (meant === undefined || Object.hasOwn(values, meant)) continue
+    const found = [label, outer].flatMap((key) => (key === undefined ? [] : JSON.stringify(key))).join(' inside ')
+    throw new Refusal(
+      `${file} has ${found}, which may be meant for the input ${meant}, and nothing gives ${meant}. ` +
+        `Give ${meant} by that name, at the top level of a file or with --input.`,
+    )
+  }
+  return values
 }
 
-/** Each file wins over those before it, and `--input` over all. Repeating it builds a list, and is a mistake for any other type. */
-export function givenInputs(flags: RunFlags, plan: Plan): Record<string, string> {
+/**
+ * Each file wins over those before it, and `--input` over all. Repeating it builds a list, and is a mistake for any
+ * other type. `more` are the secrets that a stored run asks for besides its inputs.
+ */
+export function givenInputs(flags: RunFlags, plan: Plan, more: Input[] = []): Record<string, string> {
   const fromFlags = new Map<string, string>()
   for (const pair of flags.input ?? []) {
     const [name, value] = splitAt(pair, pair.indexOf('='))
@@ -51,7 +85,8 @@ export function givenInputs(flags: RunFlags, plan: Plan): Record<string, string>
     }
     fromFlags.set(name, earlier === undefined ? value : `${earlier}\n${value}`)
   }
-  return { ...inputsInFiles(flags.inputs), ...Object.fromEntries(fromFlags) }
+  const known = (): string[] => [...plan.inputs, ...more].map(({ name }) => name)
+  return inputsInFiles(flags, known, Object.fromEntries(fromFlags))
 }
 
 export function givenAnswers(flags: RunFlags, plan: Plan): Answers {

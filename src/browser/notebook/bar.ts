@@ -6,22 +6,32 @@ import { isStored } from '../paste/storage.ts'
 import { READ_ONLY } from '../views/bar.ts'
 import type { BarParts, Standing } from '../views/parts.ts'
 import { button } from '../views/controls.ts'
+import { addressOfRun, describeFilling, describeOtherRun } from '../views/linked.ts'
 import { startButton } from '../views/setup.ts'
 import { formatTime } from '../views/words.ts'
 import type { Notebook } from './notebook.ts'
-import { newRunLink } from './setup.ts'
+import { NEW_RUN, newRunLink } from './setup.ts'
 
 export function barPartsOf(notebook: Notebook): BarParts {
   const { outage, link, rehearsal, hasJoined, shownVersion, fileVersion, formerFile, isUnderWay } = notebook
   const wasHandedOver = link !== undefined && isStored(link.id)
+  const otherRun = link?.state && describeOtherRun(link.state)
+  const filling = !link && notebook.state && describeFilling(notebook.state.created.plan)
   return {
     standing: standingOf(notebook),
     // A pasted cell is always real, so a rehearsal cannot go on that way.
-    actions: (outage || wasHandedOver) && !rehearsal ? button('Use copy and paste', () => handOver(notebook)) : nothing,
+    actions: [
+      (outage || wasHandedOver) && !rehearsal ? button('Use copy and paste', () => handOver(notebook)) : nothing,
+      otherRun && isUnderWay && !notebook.offer
+        ? html`<a class="sg-button" href=${addressOfRun(NEW_RUN)}>New run from the link</a>`
+        : nothing,
+    ],
     newRun: newRunLink(notebook),
     isRehearsal: rehearsal !== undefined,
     notices: [
       rehearsal && describeRehearsal(rehearsal),
+      otherRun,
+      filling && (rehearsal ? 'A rehearsal takes its values from its own file, and none from the link.' : filling),
       link?.fatal && `The runner could not go on. ${link.fatal}`,
       outage ?? link?.refusal,
       isUnderWay && link?.obstacle && `The next rollback did not start. ${link.obstacle}`,
@@ -47,7 +57,7 @@ function standingOf(notebook: Notebook): Standing | undefined {
       : { status: 'unknown', headline: 'Not connected', detail: 'Losing this page stops no cell. Trying again…' }
   }
   if (startedElsewhere && !isAsking) {
-    const actions = html`<a class="sg-button" data-primary href="?run=${startedElsewhere}">Follow that run</a>`
+    const actions = html`<a class="sg-button" data-primary href=${addressOfRun(startedElsewhere)}>Follow that run</a>`
     const detail = 'A run of this runbook has begun since this page was opened.'
     return { status: 'waiting', headline: 'Started elsewhere', detail, actions }
   }

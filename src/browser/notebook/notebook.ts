@@ -2,6 +2,7 @@ import { errorMessage } from '../../plan/wording.ts'
 import type { Request } from '../../run/protocol/messages.ts'
 import type { Entered, StartForm, Api, RehearsalOffer, Scenario } from '../../site/contract/routes.ts'
 import { call } from '../server/call.ts'
+import { addressOfRun, dropLink } from '../views/linked.ts'
 import { RunPage } from '../views/run-page.ts'
 import { Check } from './check.ts'
 import { RunLink } from './link.ts'
@@ -83,7 +84,7 @@ export abstract class Notebook extends RunPage {
     // The server has sanitised this HTML, just as it did the page.
     if (version !== this.shownVersion || isReadOtherwise) this.host.innerHTML = html
     Object.assign(this, { suggestedInputs: inputs, runFolder: folder, shownVersion: version, formerFile })
-    history.replaceState(null, '', `?run=${run}${location.hash}`)
+    history.replaceState(null, '', addressOfRun(run) + location.hash)
     this.link = new RunLink(run, this.changed)
     void this.lookForChanges()
   }
@@ -114,6 +115,7 @@ export abstract class Notebook extends RunPage {
       const { page, shownVersion: version, newestRun: after, rehearsal: rehearse } = this
       const { run, joined } = await call('start', { page, version, ...entered, after, rehearse })
       this.hasJoined = joined
+      if (!joined) dropLink()
       return void (await this.follow(run))
     })
   }

@@ -7,6 +7,7 @@ import type { Entered, Scenario } from '../../site/contract/routes.ts'
 import { reportOf } from '../server/call.ts'
 import { onSubmit } from '../views/controls.ts'
 import { controlOf, fieldView, readFields } from '../views/fields.ts'
+import { addressOfRun, linkInAddress } from '../views/linked.ts'
 import { notesView } from '../views/notes.ts'
 import { reportButtons } from '../views/reports.ts'
 import { START_FORM, startForm, valuesView } from '../views/setup.ts'
@@ -34,6 +35,7 @@ export function setupView(notebook: Notebook, state: RunState): TemplateResult {
   return startForm(inputs, note, start, {
     ...notebook.startForm,
     presets,
+    link: linkInAddress(state.created.plan),
     runsCommands: true,
     controls: (read) => {
       const press = (): unknown => read().then((entered) => entered && notebook.tryChecks(entered))
@@ -84,7 +86,7 @@ function runView(notebook: Notebook, state: RunState): TemplateResult {
 /** A server that runs for real can also show an old rehearsal, so the label says which kind of run comes next. */
 export function newRunLink({ offer, rehearsal }: Notebook): TemplateResult {
   const label = offer ? 'Start a new rehearsal' : rehearsal ? 'Start a real run' : 'Start a new run'
-  return html`<a class="sg-button" href="?run=${NEW_RUN}">${label}</a>`
+  return html`<a class="sg-button" href=${addressOfRun(NEW_RUN)}>${label}</a>`
 }
 
 /** Lets a trainee choose what the stand-ins will do. */

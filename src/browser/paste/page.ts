@@ -15,6 +15,7 @@ import { judgeInWorker } from '../checker/checker.ts'
 import { judgeCel, withPatterns } from '../checker/patterns.ts'
 import type { BarParts } from '../views/parts.ts'
 import { button } from '../views/controls.ts'
+import { describeFilling, describeOtherRun, dropLink, entriesOf, linkInAddress } from '../views/linked.ts'
 import { RunPage, type RunFeed } from '../views/run-page.ts'
 import { startButton } from '../views/setup.ts'
 import { forget, PAGE_PATH, store, storedProgress, storedVersion1 } from './storage.ts'
@@ -68,11 +69,14 @@ export abstract class PastePage extends RunPage {
       forget(this.#key)
       location.reload()
     }
+    const otherRun = this.run && describeOtherRun(this.run.state)
     const notices = [
+      otherRun,
+      !this.run && !this.refused && describeFilling(this.data.plan),
       this.#notice,
       !this.#isStored && 'This browser is not keeping your progress, so do not reload the page.',
     ]
-    if (this.run) return { notices, actions: button('Reset', reset) }
+    if (this.run) return { notices, actions: button(otherRun ? 'New run from the link' : 'Reset', reset) }
     if (this.refused) {
       const standing = {
         status: 'failed',
@@ -100,7 +104,8 @@ export abstract class PastePage extends RunPage {
       this.#notice = 'The runbook has changed since you began, so this starts from the top. Do not repeat an action.'
     }
     this.suggestedInputs = version1?.inputs ?? {}
-    if (data.plan.inputs.every((input) => isHidden(input) || input.askLater)) return this.start({ inputs: {} })
+    const asksNothing = data.plan.inputs.every((input) => isHidden(input) || input.askLater)
+    if (asksNothing && !entriesOf(linkInAddress(data.plan)).length) return this.start({ inputs: {} })
     this.offerStart(data.plan)
   }
 
@@ -113,9 +118,11 @@ export abstract class PastePage extends RunPage {
   }
 
   start({ inputs, preset }: Entered): Promise<void> {
-    return this.#begin(() =>
-      startRun(this.data, PAGE_PATH, inputs, preset ? presetNamed(this.data.plan, preset) : undefined),
-    )
+    return this.#begin(() => {
+      const run = startRun(this.data, PAGE_PATH, inputs, preset ? presetNamed(this.data.plan, preset) : undefined)
+      dropLink()
+      return run
+    })
   }
 
   /** Records the attempt before its text can reach a shell, and returns whether the text may be copied. */

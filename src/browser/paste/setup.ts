@@ -5,6 +5,7 @@ import { isHidden } from '../../plan/plan.ts'
 import type { ReportFormat } from '../../report/record.ts'
 import { sentences } from '../../site/article/wording.ts'
 import type { Entered } from '../../site/contract/routes.ts'
+import { linkInAddress } from '../views/linked.ts'
 import { notesView } from '../views/notes.ts'
 import { reportButtons } from '../views/reports.ts'
 import { startForm, valuesView } from '../views/setup.ts'
@@ -38,7 +39,7 @@ export function openingView(page: PastePage): TemplateResult {
       Copy each cell into bash or zsh, then paste its output back. <strong>Here the gate only advises:</strong> this
       page cannot stop your terminal.
     </p>
-    ${run ? runView(page, run, note) : startForm(askedHere, note, start, { filled: page.suggestedInputs, presets })}
+    ${run ? runView(page, run, note) : startForm(askedHere, note, start, { filled: page.suggestedInputs, presets, link: linkInAddress(data.plan) })}
   </div>`
 }
 

@@ -11,12 +11,18 @@ import type { ValueEntry } from './run-page.ts'
 type Control = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement
 
 /** `form` keeps the ids of two forms on one page apart. */
-export function fieldView(form: string, input: Input, value = input.default ?? '', beside?: unknown): TemplateResult {
+export function fieldView(
+  form: string,
+  input: Input,
+  value = input.default ?? '',
+  beside?: unknown,
+  mark?: unknown,
+): TemplateResult {
   const id = `sg-${form}-${variableOf(input)}`
   return html`<div class="sg-field">
     <label for=${id}>${input.name}</label>
     ${controlView(id, input, value)} ${beside}
-    <p class="sg-note" id="${id}-hint">${describePurpose(input)} ${describeFormat(input)}</p>
+    <p class="sg-note" id="${id}-hint">${mark}${describePurpose(input)} ${describeFormat(input)}</p>
     <p class="sg-field-problem" id="${id}-problem"></p>
   </div>`
 }

@@ -2,10 +2,12 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
 import { guard } from 'lit-html/directives/guard.js'
 import type { Plan, Input } from '../../plan/plan.ts'
+import type { Link } from '../../secrets/link.ts'
 import { describePurpose } from '../../site/article/wording.ts'
 import type { Entered, StartForm } from '../../site/contract/routes.ts'
 import { labelled, onSubmit, selectView, textOf } from './controls.ts'
 import { controlOf, showProblem, fieldView, readFields } from './fields.ts'
+import { entriesOf, linkedMark, updateMarks } from './linked.ts'
 
 export const START_FORM = 'sg-start'
 
@@ -18,6 +20,7 @@ export type ReadForm = (isPartial?: boolean) => Promise<Entered | undefined>
 
 interface Extras extends Partial<StartForm> {
   presets?: Plan['presets']
+  link: Link
   /** Whether an input with `from` may be left empty. Copy and paste has no server to run the command. */
   runsCommands?: boolean
   /** Shows more controls, below the fields. */
@@ -29,20 +32,18 @@ interface Extras extends Partial<StartForm> {
 
 const PRESET_FIELD = 'sg-preset'
 
-/** What was typed outlasts the refresh that follows an edit of the file. Secrets are never kept. */
-function draftKey(name: string): string {
-  return `stepgate-draft ${location.pathname} ${name}`
-}
-
 /** `start` resolves to whether the run has begun. */
 export function startForm(
   declared: Input[],
   note: string,
   start: (entered: Entered) => Promise<boolean>,
-  { filled = {}, secretsAtHand = [], presets, preset: offered, runsCommands, controls, edited, beside }: Extras,
+  { filled = {}, secretsAtHand = [], presets, link, preset: offered, runsCommands, controls, edited, beside }: Extras,
 ): TemplateResult {
-  const comesByItself = ({ name, from }: Input): boolean =>
-    secretsAtHand.includes(name) || Boolean(from && runsCommands)
+  // What was typed outlasts the refresh that follows an edit of the file, but never covers another link's values.
+  const query = entriesOf(link).length ? location.search : ''
+  const draftKey = (name: string): string => `stepgate-draft ${location.pathname}${query} ${name}`
+  const comesByItself = ({ name, from, askLater }: Input): boolean =>
+    askLater || secretsAtHand.includes(name) || Boolean(from && runsCommands)
   const inputs = declared.map((input): Input => {
     if (!secretsAtHand.includes(input.name)) return input
     return { ...input, description: `${describePurpose(input)} The server has it. Leave this empty to use that value.` }
@@ -57,9 +58,11 @@ export function startForm(
     )
     return values && { inputs: values, preset: textOf(form, PRESET_FIELD) || undefined }
   }
-  const keepDraft = ({ target }: Event): void => {
+  const keepDraft = ({ target, currentTarget }: Event): void => {
+    updateMarks(currentTarget as HTMLFormElement)
     const { dataset, name, value } = target as HTMLInputElement
     if (dataset.input || name === PRESET_FIELD) edited?.()
+    // Secrets are never kept.
     if (dataset.input && dataset.secret === undefined) sessionStorage.setItem(draftKey(dataset.input), value)
   }
   const submit = onSubmit(async () => {
@@ -67,7 +70,8 @@ export function startForm(
     if (!entered || !(await start(entered))) return
     for (const name of [PRESET_FIELD, ...inputs.map((input) => input.name)]) sessionStorage.removeItem(draftKey(name))
   })
-  const valueUnder = (preset: string, { name }: Input): string | undefined => filled[name] ?? presets?.[preset]?.[name]
+  const valueUnder = (preset: string, { name }: Input): string | undefined =>
+    link.inputs.get(name)?.value ?? filled[name] ?? presets?.[preset]?.[name]
   const choose = ({ target }: Event): void => {
     const { form, name: field, value: preset } = target as HTMLSelectElement
     if (field !== PRESET_FIELD) return
@@ -78,19 +82,18 @@ export function startForm(
       if (control) control.value = valueUnder(preset, input) ?? input.default ?? ''
       sessionStorage.removeItem(draftKey(input.name))
     }
+    if (form) updateMarks(form)
   }
   const fields = (): unknown[] => {
-    const preset = sessionStorage.getItem(draftKey(PRESET_FIELD)) ?? offered ?? ''
-    const fieldOf = (input: Input): TemplateResult =>
-      fieldView(
-        'start',
-        input,
-        sessionStorage.getItem(draftKey(input.name)) ?? valueUnder(preset, input),
-        beside?.(input, read),
-      )
+    const preset = sessionStorage.getItem(draftKey(PRESET_FIELD)) ?? link.preset?.value ?? offered ?? ''
+    const fieldOf = (input: Input): TemplateResult => {
+      const value = sessionStorage.getItem(draftKey(input.name)) ?? valueUnder(preset, input)
+      return fieldView('start', input, value, beside?.(input, read), linkedMark(link.inputs.get(input.name), value))
+    }
     return [
-      presets && presetField(Object.keys(presets), preset),
-      inputs.filter(({ askLater }) => !askLater).map(fieldOf),
+      presets && presetField(Object.keys(presets), preset, linkedMark(link.preset, preset)),
+      // A value that the run would ask for later is shown now if the link gives it, so that none is taken unseen.
+      inputs.filter(({ name, askLater }) => !askLater || link.inputs.get(name)?.value).map(fieldOf),
     ]
   }
   return html`<form id=${START_FORM} class="sg-form" @submit=${submit} @input=${keepDraft} @change=${choose}>
@@ -100,9 +103,9 @@ export function startForm(
   </form>`
 }
 
-function presetField(names: string[], chosen: string): TemplateResult {
+function presetField(names: string[], chosen: string, mark: unknown): TemplateResult {
   const options = ['', ...names].map((name) => [name, name || 'None'] as const)
-  return labelled(PRESET_FIELD, 'Preset', selectView(PRESET_FIELD, PRESET_FIELD, options, chosen))
+  return labelled(PRESET_FIELD, 'Preset', [selectView(PRESET_FIELD, PRESET_FIELD, options, chosen), mark])
 }
 
 /** A value of `null` is a secret. */

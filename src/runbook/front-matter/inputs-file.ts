@@ -1,12 +1,15 @@
 import { Source } from '../source/source.ts'
 import { ValueError } from '../../plan/template.ts'
-import { readYaml } from './yaml-field.ts'
+import { readYaml, type YamlField } from './yaml-field.ts'
+
+/** Says whether to pass an entry over. `inner` are the keys that its value has, at any depth. */
+export type PassesOver = (name: string, inner: string[]) => boolean
 
 /** One entry of a `.env` file: a blank line, a comment, or `NAME=value`, whose quotes may span lines. */
 const ENV_ENTRY =
   /[ \t]*(?:(?:export[ \t]+)?([A-Za-z_][\w.-]*)[ \t]*=(?:[ \t]*"((?:[^"\\]|\\[^])*)"[ \t]*(?:#.*)?|[ \t]*'([^']*)'[ \t]*(?:#.*)?|(?![ \t]*["'])(.*))|#.*)?(?:\n|$)/y
 
-function parseEnv(text: string, file: string): Map<string, string> {
+function parseEnv(text: string, file: string, passesOver?: PassesOver): Map<string, string> {
   const values = new Map<string, string>()
   const entries = new RegExp(ENV_ENTRY)
   while (entries.lastIndex < text.length) {
@@ -17,7 +20,7 @@ function parseEnv(text: string, file: string): Map<string, string> {
     const entry = entries.exec(text)
     if (!entry) throw problem('Expected NAME=value, with nothing after a closing quote and no quote left open.')
     const [, name, doubleQuoted, singleQuoted, bare = ''] = entry
-    if (name === undefined) continue
+    if (name === undefined || passesOver?.(name, [])) continue
     if (values.has(name)) throw problem(`${name} is given twice. Remove one.`)
     const unescaped = doubleQuoted?.replace(/\\(["\\$`n])/g, (_, sign: string) => (sign === 'n' ? '\n' : sign))
     values.set(name, unescaped ?? singleQuoted ?? bare.replace(/\s#.*/, '').trim())
@@ -25,11 +28,21 @@ function parseEnv(text: string, file: string): Map<string, string> {
   return values
 }
 
+/** An alias may lead back to what holds it, so each place is entered once. */
+function keysIn(field: YamlField, seen = new Set<string>()): string[] {
+  const fields = [field, ...field.items()].flatMap((each) => (each.isMap ? [...each.fields().values()] : []))
+  return fields.flatMap((each) => {
+    const place = `${each.place.line}:${each.place.column}`
+    return seen.has(place) ? [] : [each.key, ...keysIn(each, seen.add(place))]
+  })
+}
+
 /** JSON is read as YAML too, so that its numbers keep their spelling. */
-function parseYaml(text: string, file: string): Map<string, string> {
+function parseYaml(text: string, file: string, passesOver?: PassesOver): Map<string, string> {
   const source = new Source(text, file)
   const values = new Map<string, string>()
   for (const [name, field] of readYaml(source, 'the inputs', text, 1).fields()) {
+    if (passesOver?.(name, keysIn(field))) continue
     const items = field.isList ? field.list() : undefined
     if (items?.some((item) => item.includes('\n'))) field.error(`An item of ${name} spans lines.`, 'Keep each to one.')
     if (field.holdsNull) field.error(`Expected a value for ${name}, but found null.`, 'Give a value, or leave it out.')
@@ -48,7 +61,7 @@ function isEnv(text: string, file: string): boolean {
 }
 
 /** @throws ValueError */
-export function parseInputsFile(text: string, file: string): Record<string, string> {
+export function parseInputsFile(text: string, file: string, passesOver?: PassesOver): Record<string, string> {
   const plain = text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n')
-  return Object.fromEntries((isEnv(plain, file) ? parseEnv : parseYaml)(plain, file))
+  return Object.fromEntries((isEnv(plain, file) ? parseEnv : parseYaml)(plain, file, passesOver))
 }
