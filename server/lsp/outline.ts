@@ -1,8 +1,17 @@
 import type { Nodes } from 'mdast'
 import { type DocumentSymbol, Range, SymbolKind } from 'vscode-languageserver'
+import { decisionOf, endingOf } from '../../src/plan/branches.ts'
+import type { Case, Contingency, PlanNode } from '../../src/plan/plan.ts'
 import { childrenOf } from '../../src/runbook/syntax/tree.ts'
 
-/** The steps, loops, includes, symptoms and rollbacks at or below this node. */
+function kindOf(planned: PlanNode | Case | Contingency): SymbolKind {
+  if (planned.kind === 'case') return SymbolKind.EnumMember
+  if (planned.kind === 'loop' || planned.kind === 'include') return SymbolKind.Namespace
+  if (planned.kind !== 'step') return SymbolKind.Event
+  return decisionOf(planned) ? SymbolKind.Enum : endingOf(planned) ? SymbolKind.Constant : SymbolKind.Function
+}
+
+/** The steps, loops, includes, choices, cases, endings, symptoms and rollbacks at or below this node. */
 export function outlineOf(node: Nodes): DocumentSymbol[] {
   const { position, data } = node
   const planned = data?.stepgate && 'kind' in data.stepgate ? data.stepgate : undefined
@@ -16,17 +25,11 @@ export function outlineOf(node: Nodes): DocumentSymbol[] {
       : planned.kind === 'rollback'
         ? 'Rollback'
         : planned.title
-  const kind =
-    planned.kind === 'step'
-      ? SymbolKind.Function
-      : planned.kind === 'loop' || planned.kind === 'include'
-        ? SymbolKind.Namespace
-        : SymbolKind.Event
   return [
     {
       name: name || 'Untitled',
-      detail: planned.kind === 'step' ? planned.id : undefined,
-      kind,
+      detail: planned.kind === 'step' || planned.kind === 'case' ? planned.id : undefined,
+      kind: kindOf(planned),
       range,
       selectionRange: Range.create(range.start, range.start),
       children,

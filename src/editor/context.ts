@@ -19,7 +19,7 @@ export interface Offer {
 }
 
 const FENCE = /^[\s>]*(`{3,}|~{3,})/
-const BEFORE_VARIABLE = /(\$\{?|\bvars\.|\benv\.|\b(?:of|collect)="(?:\w+, *)*|\bwhen="!?)\w*$/
+const BEFORE_VARIABLE = /(\$\{?|\bvars\.|\benv\.|\b(?:of|collect)="(?:\w+, *)*|\bwhen="!?|(?<![\w-])on=")\w*$/
 
 function isInFence(above: string[]): boolean {
   let open: string | undefined
@@ -48,7 +48,8 @@ export function offerAt(before: string, variables: () => Words): Offer | undefin
     }
   }
   if (/<\/?\w*$/.test(line)) return { kind: 'component', words: COMPONENT_WORDS }
-  const [, name = ''] = /<([A-Z]\w*)(?:\s+[\w-]+(?:="[^"]*")?)*\s*$/.exec([...lines.slice(-20), line].join('\n')) ?? []
+  const [, name = ''] =
+    /<([A-Z]\w*)(?:\s+[\w-]+(?:="[^"]*"|='[^']*')?)*\s*$/.exec([...lines.slice(-20), line].join('\n')) ?? []
   const words = Object.hasOwn(ATTRIBUTE_WORDS, name) ? ATTRIBUTE_WORDS[name] : undefined
   return words && { kind: 'option', words, suffixOf: (word) => (FLAGS.includes(word) ? '' : '=') }
 }

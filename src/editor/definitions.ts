@@ -1,15 +1,24 @@
 // Finds where each variable of a runbook gets its value.
+import type { Nodes } from 'mdast'
 import { codesOf, type LintedFile, ownersOfCells, positionAt } from '../lint/code/linted-file.ts'
 import { changesOf } from '../lint/code/variables.ts'
 import { planNodesIn, type SourcePosition, stepsOf } from '../plan/plan.ts'
+import { casesAndProseOf, isCase } from '../runbook/elements/choose.ts'
 import { readYaml } from '../runbook/front-matter/yaml-field.ts'
 import { Source } from '../runbook/source/source.ts'
+import { isElement } from '../runbook/syntax/tree.ts'
 
 export interface Definition {
   name: string
   place: SourcePosition
   /** One sentence that says what the variable is. */
   about: string
+  /** The cases that a run does not take if it takes the one that this stands in. */
+  otherCases?: Nodes[]
+}
+
+function spans({ position }: Nodes, line: number): boolean {
+  return position !== undefined && position.start.line <= line && line <= position.end.line
 }
 
 export function definitionsIn(linted: LintedFile): Definition[] {
@@ -31,6 +40,13 @@ export function definitionsIn(linted: LintedFile): Definition[] {
   const items = planNodesIn(plan.body).flatMap((node) =>
     node.kind === 'loop' ? { name: node.item, place: node.place, about: `The current item of ${node.of}.` } : [],
   )
+  const choices = nodes.flatMap((node) =>
+    isElement(node) && node.name === 'Choose' ? [casesAndProseOf(node).filter(isCase)] : [],
+  )
+  const casesBeside = ({ line }: SourcePosition): Nodes[] =>
+    choices.flatMap((cases) =>
+      cases.some((each) => spans(each, line)) ? cases.filter((each) => !spans(each, line)) : [],
+    )
   const set = ownersOfCells(stepsOf(plan.body), plan)
     .flatMap(codesOf)
     .flatMap((code) => {
@@ -47,18 +63,20 @@ export function definitionsIn(linted: LintedFile): Definition[] {
           name,
           place: offset < 0 ? cell.place : positionAt(linted, cell, offset),
           about: `${name === cell.capture ? 'Captured' : 'Set'} in ${where}.`,
+          otherCases: cell.place.file === file ? casesBeside(cell.place) : [],
         }
       })
     })
   return [...inputs, ...env, ...items, ...set]
 }
 
-/** The definition that a use on this line most likely reads: the last one above it, or else the first. */
+/** The definition that a use on this line most likely reads: the last one on its way, or else the first. */
 export function definitionAt(
   all: Definition[],
   name: string,
   { file, line }: Pick<SourcePosition, 'file' | 'line'>,
 ): Definition | undefined {
   const named = all.filter((each) => each.name === name)
-  return named.findLast(({ place }) => place.file === file && place.line <= line) ?? named[0]
+  const reaching = named.filter(({ otherCases = [] }) => !otherCases.some((each) => spans(each, line)))
+  return reaching.findLast(({ place }) => place.file === file && place.line <= line) ?? reaching[0] ?? named[0]
 }

@@ -3,14 +3,14 @@ import type { Root, RootContent } from 'mdast'
 import { memoise } from '../lint/code/memoise.ts'
 import { isComponent, namesComponent, nodesOf, readMdx } from '../runbook/syntax/tree.ts'
 
-const BOUNDARY = /^<Each\b|^<\/(Step|Each)>\n(?=\n)/gm
+const BOUNDARY = /^<(?:Each|Choose)\b|^<\/(Step|Each|Choose)>\n(?=\n)/gm
 /** A link's or a footnote's definition changes how other sections read. */
 const DEFINITION = /^[ >*-]*\[[^\]]+\]:/m
 
 /** The tree is kept as JSON, since the parser of runbooks changes the one that it is given. */
 const readSection = memoise((text) => ({ json: JSON.stringify(readMdx(text)) }))
 
-/** Where each step or loop at the top level ends. The last section takes the rest of the text. */
+/** Where each step, loop or `<Choose>` at the top level ends. The last section takes the rest of the text. */
 function endsOf(text: string): number[] {
   let depth = 0
   const ends = [...text.matchAll(BOUNDARY)].flatMap(({ 0: tag, 1: closed, index }) => {

@@ -12,6 +12,10 @@ export const COMPONENT_WORDS: Words = {
   Trouble: 'A known symptom, and what to do about it. Its cells run only on request.',
   Rollback: 'The cells that undo its step. They are offered when the run is aborted.',
   Include: 'Puts the steps of another runbook here. Any other attribute gives one of its inputs.',
+  Choose: 'Takes one of its cases, and skips the steps of the others. With no `on` and no `when`, a person chooses.',
+  Case: 'One way through a `<Choose>`, with steps of its own.',
+  Otherwise: 'The last case of a `<Choose>`, for when no other fits. Without it, the run fails there.',
+  End: 'Ends the whole run with a named outcome, and skips the rest.',
 }
 
 export const ATTRIBUTE_WORDS: Readonly<Record<string, Words>> = {
@@ -40,6 +44,24 @@ export const ATTRIBUTE_WORDS: Readonly<Record<string, Words>> = {
     match: 'A JavaScript pattern. Output that matches it brings the symptom up.',
   },
   Include: { src: 'The runbook’s path, from this file.', id: 'The prefix of its steps’ ids.', when: WHEN },
+  Choose: {
+    id: 'Names the choice in the record, and in `--choose ID=CASE`.',
+    title: 'The question that the operator sees. Default: the id.',
+    on: 'The variable whose value is the id of the case to take.',
+    when: WHEN,
+  },
+  Case: {
+    id: 'Names the case. With `on`, it is also the value that takes it.',
+    title: 'What the operator sees. Default: the id.',
+    when: 'A condition, written as on a step. The first case whose condition holds is taken.',
+  },
+  Otherwise: { title: 'What the operator sees. Default: Otherwise.' },
+  End: {
+    outcome: 'Names the ending in the JSON, the history, notices and the report.',
+    unresolved: 'The problem remains: the run ends `unresolved`, with exit code 1.',
+    id: 'Names the ending as a step. Default: `end-` and the outcome.',
+    when: WHEN,
+  },
 }
 
 export const LABEL_WORDS: Words = {
@@ -50,6 +72,8 @@ export const LABEL_WORDS: Words = {
 
 export const CELL_WORDS: Words = {
   verify: 'The cell changes nothing, so it may be repeated. Any other cell is an action.',
+  evidence:
+    'The cell changes nothing and gates nothing. Its output is collected for the report, whatever it exits with.',
   within: 'With `verify`: try until it passes, for at most this long.',
   every: 'With `within`: the pause between tries. Default: 2s.',
   stable: 'With `within`: it must go on passing for this long.',

@@ -1,13 +1,16 @@
 import fs from 'node:fs'
 import { expect, onTestFinished, test } from 'vitest'
-import type { CodeAction, CompletionItem, Location } from 'vscode-languageserver'
+import type { CodeAction, CompletionItem, DocumentSymbol, Location } from 'vscode-languageserver'
 import { TextDocument } from 'vscode-languageserver-textdocument'
+import { MACHINE } from '../../server/lint/machine.ts'
 import { ATTRIBUTE_WORDS, CELL_WORDS, COMPONENT_WORDS, EXPECT_WORDS } from '../../src/editor/vocabulary.ts'
+import { lint } from '../../src/lint/lint.ts'
 import { parseRunbook } from '../../src/runbook/parse.ts'
 import { COMPONENTS } from '../../src/runbook/syntax/tree.ts'
 import { openEditor } from '../support/editor.ts'
 import { book, fence, sh, step, tag } from '../support/runbook.ts'
 import { NODE, sandbox, STEPGATE } from '../support/sandbox.ts'
+import { BRANCHING } from './branching.ts'
 
 async function start() {
   const box = sandbox()
@@ -95,16 +98,57 @@ test('words are completed and explained, and a variable leads to where it is set
   ])
 })
 
+test('branches are completed, explained and outlined, and a variable leads along its own way', async () => {
+  const { at } = await start()
+  const labels = async (last: string) =>
+    (await at<CompletionItem[]>('completion', `${BRANCHING}\n${last}`)).map(({ insertText }) => insertText)
+  const marked = (before: string) => BRANCHING.replace(before, () => `${before}▸`)
+  const lineOf = async (before: string) => (await at<Location>('definition', marked(before))).range.start.line
+  const stepAt = async (before: string) => BRANCHING.split('\n')[(await lineOf(before)) - 2]
+  expect(BRANCHING.split('\n')[await lineOf('on="CAU')]).toContain('capture=CAUSE')
+  expect(await stepAt('"$HOST" = "$SI')).toContain('id="measure"')
+  expect(await stepAt('test -n "$SI')).toContain('id="before"')
+  expect(await at('hover', marked('on="CAU'))).toMatchObject({ contents: { value: 'Captured in step look.' } })
+  expect(await at('hover', marked('<Otherw'))).toMatchObject({ contents: { value: COMPONENT_WORDS.Otherwise } })
+  expect(await at('hover', marked('sh evid'))).toMatchObject({ contents: { value: CELL_WORDS.evidence } })
+  const names = (symbols: DocumentSymbol[] = []): string =>
+    symbols.map(({ name, children }) => name + (children?.length ? ` (${names(children)})` : '')).join(', ')
+  expect(names(await at('documentSymbol', `${BRANCHING}▸`))).toBe(
+    'Step look, Step before, What is wrong? (A full disk (Step measure, For each HOST of ALL (how (grow (Step grow), ' +
+      'leave (End: left))), Step free), memory (Step compare), Otherwise (End: escalated)), Step after, End: mended',
+  )
+  expect(await labels('<Ch▸')).toEqual(expect.arrayContaining(['Choose', 'Case', 'Otherwise', 'End']))
+  expect(await labels('<Choose id="b" on="▸')).toContain('CAUSE')
+  expect(await labels(`<Case when='cel: vars.CAUSE == "a"' ▸`)).toContain('id=')
+  expect(await labels('<Case id="a"> <End ▸')).toEqual(['outcome=', 'unresolved', 'id=', 'when='])
+  expect(await labels('```sh ▸')).toContain('evidence')
+})
+
+test('nested branches have the diagnostics that lint gives', async () => {
+  const { box, editor, file } = await start()
+  for (const text of [BRANCHING, BRANCHING.replace('id="leave"', 'id="grow"'), BRANCHING.replace('</Choose>', '')]) {
+    box.write('my book.mdx', text)
+    const { diagnostics } = lint([file], MACHINE)
+    expect(diagnostics).not.toEqual([])
+    expect((await editor.type(file, text)).map(({ range, message }) => [range.start.line + 1, message])).toEqual(
+      diagnostics.map(({ place, reason, remedy }) => [place.line, `${reason}\n${remedy}`]),
+    )
+  }
+})
+
 test('the editor knows exactly the words that the parser does', () => {
   const accepted = (text: string) =>
     parseRunbook(text, 'a.mdx', () => step('b', sh('true')))
       .diagnostics.flatMap(({ remedy }) => /^Use one of: (.*)\./.exec(remedy)?.[1]?.split(', ') ?? [])
       .sort()
+  const placed = (name: string, text: string) => (/Case|Otherwise/.test(name) ? tag('Choose', { id: 'c' }, text) : text)
   expect(Object.keys(COMPONENT_WORDS)).toEqual(COMPONENTS)
   expect(Object.keys(CELL_WORDS).sort()).toEqual(accepted(step('a', sh('true', 'qqqqq'))))
   expect(Object.keys(EXPECT_WORDS).sort()).toEqual(accepted(step('a', sh('true'), fence('expect qqqqq', 'a'))))
   for (const [name, words] of Object.entries(ATTRIBUTE_WORDS))
     expect(Object.keys(words).sort(), name).toEqual(
-      accepted(`${step('a', sh('true'))}\n\n<${name} ${name === 'Include' ? 'src="b.mdx"' : ''} qqqqq="a" />`),
+      accepted(
+        `${step('a', sh('true'))}\n\n${placed(name, `<${name} ${name === 'Include' ? 'src="b.mdx"' : ''} qqqqq="a" />`)}`,
+      ),
     )
 })
