@@ -20,6 +20,7 @@ function optionsOf(cell: Cell): string[] {
   const { verify, within, every, stable, timeout, exit, capture, keep, tty, host, title } = cell
   const all = {
     verify,
+    evidence: cell.evidence,
     within,
     every,
     stable,

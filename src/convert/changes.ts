@@ -6,7 +6,7 @@ import type { Step } from '../plan/plan.ts'
 
 export type Change = 'changes' | 'looks' | 'unknown'
 
-const anyOf = (words: string): RegExp => new RegExp(`^(${words.trim().replace(/\s+/g, '|')})$`)
+export const anyOf = (words: string): RegExp => new RegExp(`^(${words.trim().replace(/\s+/g, '|')})$`)
 
 /** These only look, or change nothing but their own shell, whatever their arguments are. */
 const LOOKERS = anyOf(`
@@ -26,7 +26,7 @@ const LOOKERS_UNLESS: Record<string, RegExp> = {
   sort: /^(-\w*o|--output)/,
   yq: /^(-\w*i|--in-?place)/,
 }
-const TOOLS = anyOf(`
+export const TOOLS = anyOf(`
   apt argocd aws az brew dnf docker etcdctl flux gcloud gh git helm kubeadm kubectl nomad oc podman systemctl talosctl
   terraform tofu vault velero yum zfs zpool`)
 const LOOKING_VERB = anyOf(`
@@ -60,9 +60,13 @@ function writesFile({ visits }: Code): boolean {
   )
 }
 
+export function operandsOf({ args }: Call): string[] {
+  return args.filter((arg, index) => !arg.startsWith('-') && !VALUED_OPTION.test(args[index - 1] ?? ''))
+}
+
 function changeOfCall(call: Call): Change {
   const { program, args } = call
-  const operands = args.filter((arg, index) => !arg.startsWith('-') && !VALUED_OPTION.test(args[index - 1] ?? ''))
+  const operands = operandsOf(call)
   if (effectOf(call, new Set()) || (KILLERS.test(program) && !args.includes('-0'))) return 'changes'
   if (WRITERS.test(program))
     return operands.slice(program === 'cp' || program === 'ln' ? -1 : 0).some(isKept) ? 'changes' : 'looks'

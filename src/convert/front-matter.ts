@@ -1,7 +1,7 @@
 // Declares the placeholders, tabs and unset variables of plain Markdown as a runbook's inputs.
 import { stringify } from 'yaml'
 import { namesUsedBy } from '../plan/names.ts'
-import { type Input, type Plan, stepsOf, variableOf } from '../plan/plan.ts'
+import { type Input, type Plan, type Step, stepsOf, variableOf } from '../plan/plan.ts'
 import { listedInputs } from '../plan/variables.ts'
 import { Source } from '../runbook/source/source.ts'
 import { checkVariable } from '../runbook/source/variables.ts'
@@ -34,12 +34,14 @@ export function namesFor({ inputs }: Plan, codes: string): Map<string, string> {
   return names
 }
 
-export function frontMatterOf(plan: Plan, names: Map<string, string>): string {
+export function frontMatterOf(plan: Plan, names: Map<string, string>, inCases: ReadonlySet<Step>): string {
   const { title, description, requires, lock, cwd, secrets, notSecret, env, presets } = plan
   const always = new Set(
-    stepsOf(plan.body).flatMap((step) =>
-      step.when ? [step.when.outer ? '' : 'name' in step.when ? step.when.name : ''] : [...namesUsedBy(step)],
-    ),
+    stepsOf(plan.body)
+      .filter((step) => !inCases.has(step))
+      .flatMap((step) =>
+        step.when ? [step.when.outer ? '' : 'name' in step.when ? step.when.name : ''] : [...namesUsedBy(step)],
+      ),
   )
   const declare = (input: Input): [string, object] => {
     const { type, options, pattern, secret, optional, askLater, variable, inPage } = input

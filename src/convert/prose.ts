@@ -7,6 +7,7 @@ import remarkStringify from 'remark-stringify'
 import { unified } from 'unified'
 import { isComment } from '../runbook/elements/markup.ts'
 import { intendedLabel } from '../runbook/fences/fence.ts'
+import { fence } from '../runbook/fences/write.ts'
 import { TAB, TABS } from '../runbook/markdown/dialects.ts'
 import { alertIn } from '../runbook/syntax/alerts.ts'
 import { childrenOf, isElement } from '../runbook/syntax/tree.ts'
@@ -31,11 +32,15 @@ const MODULE_WORDS = [
   { atBreak: true, character: 'e', after: 'xport ' },
 ]
 
+function writeCode({ lang, meta, value }: Code): string {
+  return fence([lang, meta].filter(Boolean).join(' '), value)
+}
+
 const writer = unified()
   .use(remarkGfm, { tablePipeAlign: false })
   .use(remarkDirective)
   .use(remarkMdx)
-  .use(remarkStringify, { bullet: '-', rule: '-', unsafe: MODULE_WORDS })
+  .use(remarkStringify, { bullet: '-', rule: '-', unsafe: MODULE_WORDS, handlers: { code: writeCode } })
 
 export function comment(text: string): string {
   return `{/* ${text.replaceAll('*/', '* /').replaceAll('```', '~~~')} */}`

@@ -4,7 +4,6 @@ import { cleanOutput } from '../expect/output/text.ts'
 import { type Plan, writtenCode } from '../plan/plan.ts'
 import { inWords, preview } from '../plan/template.ts'
 import { namesReadBy } from '../run/actions/dependencies.ts'
-import { isRollback } from '../run/progress/contingencies.ts'
 import { outcomeOf } from '../run/progress/parts.ts'
 import { passesThatWentWell } from '../run/progress/standing.ts'
 import type { RunEvent } from '../run/state/events.ts'
@@ -15,6 +14,7 @@ import type { AttemptRecord, RunRecord } from './json.ts'
 import { lockHistoryIn } from './lock-history.ts'
 import { mendsIn } from './mends.ts'
 import { describePreset, withPreset } from './preset.ts'
+import { purposeOf } from './purpose.ts'
 import { summarise, summariseActs } from './summary.ts'
 
 /** A longer value is clipped. It can be read in the output of the cell that captured it. */
@@ -63,12 +63,6 @@ function textsIn(events: RunEvent[]): NonNullable<RunRecord['texts']> {
     const { source, includes, sha256, git } = (event.type === 'created' ? event : event.text) ?? {}
     return source ? { at: new Date(event.at).toISOString(), by: event.by, source, includes, sha256, git } : []
   })
-}
-
-export function purposeOf({ cell, contingency }: Pick<Attempt, 'cell' | 'contingency'>): AttemptRecord['purpose'] {
-  if (cell.evidence) return 'evidence'
-  if (contingency) return isRollback(contingency) ? 'rollback' : 'symptom'
-  return cell.verify ? 'check' : 'action'
 }
 
 function attemptRecord(plan: Plan, attempt: Attempt, mends: Map<number, string>, outputOf: OutputOf): AttemptRecord {

@@ -13,7 +13,7 @@ import type { Attempt, RunState, StepRun } from '../run/state/state.ts'
 import { includesAround } from '../run/state/tree.ts'
 import { textIn } from '../run/state/values.ts'
 import { presetOf } from './preset.ts'
-import { purposeOf } from './record.ts'
+import { purposeOf } from './purpose.ts'
 import { printable } from './printable.ts'
 
 export const SIGN_COMMAND = 'ssh-keygen -Y sign -n stepgate -f KEY request.txt'

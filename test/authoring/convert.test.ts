@@ -86,15 +86,19 @@ test('no jumble of Markdown converts to a runbook with an error, or with other c
     '\n=== "A"\n',
     '\n=== "B\'"\n',
     '\n## Rollback\n',
+    '\n## Diagnosis\n',
+    '\n## Mitigation\n\n### Option 1\n\nWait.\n\n### Option 2\n',
+    '\n### Option 3\n',
     '\n:::tip\n',
     '\n```Bash norun\nls\n```\n',
     '\n```sh\necho "{1}" `a`\n```\n',
     '\n```console\n$ ls\n*/ ```\n```\n',
   ]
   const property = fc.property(fc.array(fc.constantFrom(...pieces), { maxLength: 20, size: 'max' }), (chosen) => {
-    const runbook = parseRunbook(`${sh('true')}\n\n${chosen.join('')}`, 'a.md')
+    const source = `${sh('true')}\n\n${chosen.join('')}`
+    const runbook = parseRunbook(source, 'a.md')
     fc.pre(!runbook.diagnostics.some(({ severity }) => severity === 'error'))
-    const { text, errors, toDecide } = convert(runbook, 'a.md', MACHINE)
+    const { text, errors, toDecide } = convert(runbook, source, 'a.md', MACHINE)
     const codes = ({ plan }: typeof runbook) =>
       cellsOf(plan)
         .map(({ code }) => code)
@@ -106,7 +110,8 @@ test('no jumble of Markdown converts to a runbook with an error, or with other c
 })
 
 function converted(...blocks: string[]) {
-  const { text, errors } = convert(parseRunbook(blocks.join('\n\n'), 'a.md'), 'a.md', MACHINE)
+  const source = blocks.join('\n\n')
+  const { text, errors } = convert(parseRunbook(source, 'a.md'), source, 'a.md', MACHINE)
   expect(errors).toEqual([])
   return { text, plan: parseRunbook(text, 'a.mdx').plan }
 }

@@ -15,17 +15,20 @@ import { EXIT } from '../terminal/exit.ts'
 export function convert(file: string, { out }: { out?: string }): number {
   if (out !== undefined && !/\.mdx$/i.test(out))
     throw new Refusal(`Steps are read only in an .mdx file, so ${out} would not do.`)
-  const runbook = parseRunbook(readUserFile(file, decodeText), file, readIncluded)
+  const source = readUserFile(file, decodeText)
+  const runbook = parseRunbook(source, file, readIncluded)
   const { plan, diagnostics } = runbook
   refuseMistakes(file, diagnostics)
   if (!plan.isPlain) throw new Refusal(`${file} has steps already.`)
   if (!plan.body.length) throw new Refusal(`${file} has nothing to make a step of. ${whyNoSteps(plan)}`)
 
-  const { text, toDecide, errors } = convertRunbook(runbook, file, MACHINE)
+  const { text, choices, toDecide, errors } = convertRunbook(runbook, source, file, MACHINE)
   if (out === undefined) process.stdout.write(text)
   else write(out, text)
   const notes = [
     `${out === undefined ? 'Made' : `Wrote ${out}:`} ${plural(stepsOf(plan.body).length, 'step')}. \`stepgate lint\` lists those that have no check yet.`,
+    choices.length &&
+      `The sections from these lines of ${file} are now a <Choose>, so see that a reader needs only one of each set: ${choices.join(', ')}.`,
     toDecide.length && `Decide on the blocks from these lines of ${file}, which are marked: ${toDecide.join(', ')}.`,
     ...errors.map(({ place, reason }) => `Line ${place.line} of the result has an error: ${reason}`),
   ]

@@ -12,7 +12,7 @@ const OPTION_NAMES = Object.keys(CELL_OPTIONS)
 const SHOWN_OPTIONS = ['title', 'norun']
 /** Labels of fences that may well show an example of a component. */
 const MARKUP_LABELS = ['md', 'mdx', 'markdown', 'jsx', 'tsx', 'html', 'xml']
-const COMPONENT_LINE = new RegExp(`^\\s*</?(${DISTINCT_COMPONENTS.join('|')})(\\s|>|$)`)
+export const COMPONENT_LINE = new RegExp(`^\\s*</?(${DISTINCT_COMPONENTS.join('|')})(\\s|>|$)`)
 const SHORTEST_FENCE = 3
 
 type FenceKind = 'cell' | 'expect' | 'norun' | 'shown'

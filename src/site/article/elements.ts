@@ -23,7 +23,7 @@ import { inWords, segmentsOf } from '../../plan/template.ts'
 import { listedInputs } from '../../plan/variables.ts'
 import { POINT_OF_NO_RETURN } from '../../plan/wording.ts'
 import { describeCaution, describeLeftOut, listShown } from '../../report/plain.ts'
-import { purposeOf } from '../../report/record.ts'
+import { purposeOf } from '../../report/purpose.ts'
 import { textBlock } from './highlight.ts'
 import {
   describeExpectation,
