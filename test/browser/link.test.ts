@@ -52,6 +52,7 @@ describe.skipIf(!hasTool('chromium'))('a link with values', () => {
     await page.reload()
     await notebook.until('Not started')
     expect(await marks(page)).toContain('Changed here. The link gave: <b>x')
+    expect(await page.evaluate(() => JSON.stringify(sessionStorage))).not.toContain('hunter2')
     expect(fs.existsSync(box.path('fetched'))).toBe(false)
     expect((await server.call('history', {})).runs).toEqual([])
 

@@ -40,8 +40,8 @@ export function startForm(
   { filled = {}, secretsAtHand = [], presets, link, preset: offered, runsCommands, controls, edited, beside }: Extras,
 ): TemplateResult {
   // What was typed outlasts the refresh that follows an edit of the file, but never covers another link's values.
-  const query = entriesOf(link).length ? location.search : ''
-  const draftKey = (name: string): string => `stepgate-draft ${location.pathname}${query} ${name}`
+  const linked = JSON.stringify(entriesOf(link))
+  const draftKey = (name: string): string => `stepgate-draft ${location.pathname} ${linked} ${name}`
   const comesByItself = ({ name, from, askLater }: Input): boolean =>
     askLater || secretsAtHand.includes(name) || Boolean(from && runsCommands)
   const inputs = declared.map((input): Input => {
