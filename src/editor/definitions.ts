@@ -3,10 +3,10 @@ import type { Nodes } from 'mdast'
 import { codesOf, type LintedFile, ownersOfCells, positionAt } from '../lint/code/linted-file.ts'
 import { changesOf } from '../lint/code/variables.ts'
 import { planNodesIn, type SourcePosition, stepsOf } from '../plan/plan.ts'
-import { casesAndProseOf, isCase } from '../runbook/elements/choose.ts'
+import { isCase } from '../runbook/elements/choose.ts'
 import { readYaml } from '../runbook/front-matter/yaml-field.ts'
 import { Source } from '../runbook/source/source.ts'
-import { isElement } from '../runbook/syntax/tree.ts'
+import { childrenOf, isElement } from '../runbook/syntax/tree.ts'
 
 export interface Definition {
   name: string
@@ -41,7 +41,7 @@ export function definitionsIn(linted: LintedFile): Definition[] {
     node.kind === 'loop' ? { name: node.item, place: node.place, about: `The current item of ${node.of}.` } : [],
   )
   const choices = nodes.flatMap((node) =>
-    isElement(node) && node.name === 'Choose' ? [casesAndProseOf(node).filter(isCase)] : [],
+    isElement(node) && node.name === 'Choose' ? [childrenOf(node).filter(isCase)] : [],
   )
   const casesBeside = ({ line }: SourcePosition): Nodes[] =>
     choices.flatMap((cases) =>
