@@ -156,5 +156,5 @@ test('only what just looks, under a diagnosis, becomes evidence', () => {
 })
 
 test('a block that shows a component’s tag is not taken for an open fence', () => {
-  expect(converted(sh('true'), `- In a list:\n\n${indent(fence('text', '<Case id="a">'))}`).text).toContain('````text')
+  expect(converted(sh('true'), `- In a list:\n\n${indent(fence('text', '<Step id="a">'))}`).text).toContain('````text')
 })
