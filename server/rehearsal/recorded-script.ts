@@ -1,4 +1,4 @@
-// Makes a rehearsal file from the calls of a run that has passed.
+// Makes a rehearsal file from the calls of a run that has come to its end.
 import os from 'node:os'
 import path from 'node:path'
 import { Document } from 'yaml'
@@ -12,6 +12,7 @@ import { filesFolder } from '../store/home.ts'
 import { actionName } from './progress.ts'
 import type { Row } from './script.ts'
 import { FILTERS } from './tools.ts'
+import { wayOf } from './way.ts'
 
 /** This takes the place of every secret, in the inputs and in the answers alike. */
 const NO_SECRET = 'not-the-secret'
@@ -63,10 +64,13 @@ export function recordedScript(state: RunState, callsOf: (attempt: number) => Pr
   const isAsked = planNodesIn(plan.body).some(({ when }) => when?.test === 'cel' && mayReadNow(when.expression))
   const now = timed?.endedAt ?? (isAsked ? state.created.at : undefined)
 
+  const way = wayOf(state)
   const document = new Document(
     {
       now: now === undefined ? undefined : new Date(now).toISOString(),
       inputs: inputs.length ? Object.fromEntries(inputs) : undefined,
+      ...way,
+      unresolved: way.unresolved && 'true',
       tools: tools.length ? tools : undefined,
       programs: Object.fromEntries(programs),
     },

@@ -7,6 +7,7 @@ import { parseTimestamp } from '../../src/expect/cel/time.ts'
 import { parseDuration } from '../../src/plan/cell-options.ts'
 import { suggest } from '../../src/plan/suggest.ts'
 import { VARIABLE_NAME } from '../../src/plan/template.ts'
+import { idOf } from '../../src/report/record.ts'
 import { decodeText } from '../../src/runbook/source/decode.ts'
 import { Refusal } from '../system/refusal.ts'
 import { readUserFile } from '../system/user-file.ts'
@@ -54,16 +55,41 @@ const layer = {
   now: accepts(parseTimestamp, 'Expected a time such as 2026-01-31T12:00:00Z').optional(),
   programs: z.record(programName, table).default({}),
 }
-const variant = z.strictObject({ ...layer, description: z.string().optional() })
-const fault = variant.extend({
-  stops: z.string().min(1),
-  from: z.string().min(1).optional(),
-  says: accepts((text) => new RegExp(text), 'Expected a JavaScript pattern').optional(),
-  timeout: accepts((text) => parseDuration('timeout', text), 'Expected a duration such as 2s').optional(),
+const cases = z.record(z.string().min(1), z.string().min(1)).default({})
+const way = z.object({
+  choose: cases,
+  takes: cases,
+  outcome: z.string().min(1).optional(),
+  unresolved: z.stringbool({ truthy: ['true'], falsy: ['false'] }).optional(),
 })
+const namesItsOutcome = z.refine<Way>(
+  ({ outcome, unresolved }) => !unresolved || outcome !== undefined,
+  'Expected an outcome beside unresolved',
+)
+const scenario = { ...layer, ...way.shape, description: z.string().optional() }
+const variant = z.strictObject(scenario).check(namesItsOutcome)
+const fault = z
+  .strictObject({
+    ...scenario,
+    stops: z.string().min(1).optional(),
+    from: z.string().min(1).optional(),
+    says: accepts((text) => new RegExp(text), 'Expected a JavaScript pattern').optional(),
+    timeout: accepts((text) => parseDuration('timeout', text), 'Expected a duration such as 2s').optional(),
+  })
+  .check(namesItsOutcome)
+  .refine(
+    ({ stops, outcome, takes }) => (stops ?? outcome) !== undefined || Object.keys(takes).length > 0,
+    'Expected stops, takes or outcome, to say what the fault must lead to',
+  )
+  .refine(({ stops, outcome }) => !stops || !outcome, 'A run that stops has no outcome, so leave out one of the two')
+  .refine(
+    ({ timeout, stops, from }) => !timeout || stops || from,
+    'Expected stops or from, to name the step that hangs',
+  )
 const script = z
   .strictObject({
     ...layer,
+    ...way.shape,
     tools: z.array(programName).default([]),
     polling: z.enum(['quick', 'real']).default('quick'),
     answers: z.record(z.string().min(1), z.string()).default({}),
@@ -71,12 +97,14 @@ const script = z
     variants: z.record(z.string(), variant).default({}),
     faults: z.record(z.string(), fault).default({}),
   })
+  .check(namesItsOutcome)
   .refine(
     ({ variants, faults }) => Object.keys(variants).every((name) => !Object.hasOwn(faults, name)),
     'A variant and a fault have one name',
   )
 
 export type Row = z.infer<typeof row>
+export type Way = z.infer<typeof way>
 export type Fault = z.infer<typeof fault>
 export type Variant = z.infer<typeof variant>
 export type Script = z.infer<typeof script> & { file: string }
@@ -127,4 +155,12 @@ export function scenarioOf({ faults, variants, file }: Script, name: string): Fa
 /** The inputs that a rehearsal, or one of its faults, begins with. */
 export function inputsOf(script: Script, name?: string): Record<string, string> {
   return { ...script.inputs, ...(name !== undefined && scenarioOf(script, name).inputs) }
+}
+
+/** What a scenario expects is its own, but it chooses as the plain rehearsal does unless it says otherwise. */
+export function wayIn(script: Script, name?: string): Way {
+  const { choose, takes, outcome, unresolved } = name === undefined ? script : scenarioOf(script, name)
+  // A scenario's entry for every pass must also replace the plain rehearsal's entries for single passes.
+  const inherited = Object.entries(script.choose).filter(([key]) => !Object.hasOwn(choose, idOf(key)))
+  return { choose: { ...Object.fromEntries(inherited), ...choose }, takes, outcome, unresolved }
 }

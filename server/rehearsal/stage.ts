@@ -70,9 +70,9 @@ export function buildStage(script: Script, name: string | undefined): Stage {
         'BASH_FUNC_command_not_found_handle%%': missingProgramHandler(settings.misses),
       },
     }
-    const { stops = '', from, timeout } = script.faults[name ?? ''] ?? {}
+    const { stops, from, timeout } = script.faults[name ?? ''] ?? {}
     if (from !== undefined) fs.writeFileSync(settings.dormant, '')
-    const hurry = timeout ? { step: stops, ms: parseDuration('timeout', timeout) } : undefined
+    const hurry = timeout ? { step: stops ?? from ?? '', ms: parseDuration('timeout', timeout) } : undefined
     const keepsTime = script.polling === 'real' || undefined
     const time = scenario?.now ?? script.now
     const now = time === undefined ? undefined : Number(parseTimestamp(time).inZone())

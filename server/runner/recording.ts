@@ -1,4 +1,4 @@
-// Keeps the calls of a run with `--record-rehearsal`, and writes the rehearsal file once the run has passed.
+// Keeps the calls of a run with `--record-rehearsal`, and writes the rehearsal file once the run has come to its end.
 import fs from 'node:fs'
 import path from 'node:path'
 import type { ProgramCall } from '../../src/run/state/events.ts'

@@ -104,7 +104,7 @@ export class Runner {
       },
       async rest() {
         ledger.flush()
-        if (runStatus(state) === 'passed') lanes.recording?.write()
+        if (['passed', 'unresolved'].includes(runStatus(state))) lanes.recording?.write()
         if (isFinished(state) && !state.running.size) lanes.close()
         await keeper?.rest()
       },

@@ -1,20 +1,23 @@
 // `rehearse --mutate`: finds the checks that still pass when a program that they call misbehaves.
 import fs from 'node:fs'
 import { plural } from '../../../src/expect/output/text.ts'
+import { decisionOf } from '../../../src/plan/branches.ts'
 import { printable } from '../../../src/report/printable.ts'
 import { hasPassed } from '../../../src/run/progress/parts.ts'
 import { currentSteps, runStatus } from '../../../src/run/progress/status.ts'
+import type { RunState } from '../../../src/run/state/state.ts'
 import { formatPosition } from '../../../src/runbook/source/diagnostic.ts'
 import type { Runbook } from '../../documents/load.ts'
 import { excuseOf, type Mutant, mutantsOf, REMEDIES } from '../../rehearsal/mutants.ts'
 import { controlFilesOf } from '../../rehearsal/progress.ts'
+import { readScript, wayIn } from '../../rehearsal/script.ts'
 import { Refusal } from '../../system/refusal.ts'
 import type { Screen } from '../terminal/screen.ts'
-import { inParallel, rehearseOnce } from './rehearse-scenario.ts'
+import { inParallel, judgeScenario, rehearseOnce } from './rehearse-scenario.ts'
 
 export interface Passing {
   runbook: Runbook
-  /** The variant's name. It is missing for the plain rehearsal. */
+  /** The name of the variant, or of a fault that does not stop the run. It is missing for the plain rehearsal. */
   name?: string
   unconfined?: boolean
 }
@@ -34,10 +37,10 @@ export async function tryMutations(screen: Screen, scenarios: Passing[], signal:
       { fault: scenario.name, unconfined: scenario.unconfined },
       signal,
     )
-    if (!(ended instanceof Refusal) && runStatus(ended) === 'passed')
-      return mutantsOf(ended).map((mutant) => ({ ...scenario, mutant }))
-    const [at] = ended instanceof Refusal ? [] : currentSteps(ended)
-    const why = ended instanceof Refusal ? ended.message : `It stops at ${at?.key}. ${at?.message ?? ''}`.trim()
+    const way = wayIn(readScript(scenario.runbook.source.path), scenario.name)
+    const { problem: why } = judgeScenario(ended, way, undefined)
+    if (!why && !(ended instanceof Refusal))
+      return mutantsOf(ended).map((mutant) => ({ ...scenario, mutant, ending: ended.endedAt?.key }))
     complain(
       `${scenario.runbook.source.path}: the rehearsal "${scenario.name ?? 'plain'}" has to pass before it can be mutated. ${why}`,
     )
@@ -76,7 +79,7 @@ export async function tryMutations(screen: Screen, scenarios: Passing[], signal:
 }
 
 async function tryMutant(
-  { runbook, name, unconfined }: Passing,
+  { runbook, name, unconfined, ending }: Passing & { ending?: string },
   { attempt, program, kind, cell }: Mutant,
   signal: AbortSignal,
 ): Promise<Outcome> {
@@ -85,5 +88,15 @@ async function tryMutant(
   const tried = ended.attempts[attempt - 1]
   const isMutated = fs.existsSync(controlFilesOf(ended.created.rehearsal?.folder ?? '').mutated)
   if (!tried?.result || formatPosition(tried.cell.place) !== formatPosition(cell.place)) return 'unreached'
-  return !isMutated ? 'unchanged' : hasPassed(tried) ? 'passed' : 'caught'
+  return !isMutated ? 'unchanged' : hasPassed(tried) && !isCaughtByBranch(ended, attempt, ending) ? 'passed' : 'caught'
+}
+
+/**
+ * A check that names the cause may pass with "unknown". That is safe if the run acts no more, and finds no case or is
+ * left unresolved. An ending that the rehearsal comes to without the mutation shows nothing.
+ */
+function isCaughtByBranch(state: RunState, mutated: number, usualEnding: string | undefined): boolean {
+  if (state.attempts.slice(mutated).some(({ cell }) => !cell.verify)) return false
+  if (runStatus(state) === 'unresolved') return state.endedAt?.key !== usualEnding
+  return currentSteps(state).some(({ step, phase }) => decisionOf(step) && phase === 'failed')
 }

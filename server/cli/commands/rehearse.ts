@@ -1,6 +1,7 @@
 import fs from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
+import { decisionOf } from '../../../src/plan/branches.ts'
 import { languagesOf, stepsOf } from '../../../src/plan/plan.ts'
 import { printable } from '../../../src/report/printable.ts'
 import { formatPosition } from '../../../src/runbook/source/diagnostic.ts'
@@ -9,12 +10,13 @@ import { Folder } from '../../documents/folder.ts'
 import { loadRunbook, type Runbook } from '../../documents/load.ts'
 import { requireConfinementOf } from '../../rehearsal/confine.ts'
 import { scriptPathOf } from '../../rehearsal/script-path.ts'
-import { type Fault, readScript } from '../../rehearsal/script.ts'
+import { type Fault, readScript, wayIn } from '../../rehearsal/script.ts'
+import { mistakeIn } from '../../rehearsal/way.ts'
 import { Refusal } from '../../system/refusal.ts'
 import { EXIT } from '../terminal/exit.ts'
 import { indent, Screen } from '../terminal/screen.ts'
 import { tryMutations } from './rehearse-mutations.ts'
-import { inParallel, BEFORE_START, type ScenarioResult, tryScenario } from './rehearse-scenario.ts'
+import { inParallel, BEFORE_START, caseName, type ScenarioResult, tryScenario } from './rehearse-scenario.ts'
 
 const OUTPUT_LINES = 15
 
@@ -63,7 +65,7 @@ export async function rehearse(given: string, flags: RehearseFlags): Promise<num
     const wrong = flags.mutate
       ? await tryMutations(
           screen,
-          queue.filter(({ fault }) => !fault),
+          queue.filter(({ fault }) => fault?.stops === undefined),
           signal,
         )
       : await tryScenarios(screen, runbooks, flags.only === undefined, signal)
@@ -88,7 +90,7 @@ async function tryScenarios(
   ).then(() => queue.forEach(({ result }) => result.resolve({ problem: 'It was interrupted.' })))
   let wrong = 0
   for (const { file, scenarios } of runbooks) if (scenarios.length) wrong += await tell(screen, file, scenarios)
-  if (isWhole) await tellUnexercised(screen, queue)
+  if (isWhole) await tellUntried(screen, queue)
   await work
   const faults = queue.filter(({ fault }) => fault).length
   screen.line(
@@ -114,6 +116,10 @@ function scenariosOf(file: string): Scenario[] {
       throw new Refusal(`${script.file}: a row of ${program} counts since "${since}", but there is no such step.`)
   }
   const passing = [undefined, ...Object.keys(script.variants)].map((name) => ({ name }))
+  for (const { name } of [...passing, ...faults]) {
+    const mistake = mistakeIn(wayIn(script, name), runbook.plan)
+    if (mistake) throw new Refusal(`${script.file}: ${name ?? 'the plain rehearsal'} ${mistake}`)
+  }
   return [...passing, ...faults].map((scenario) => ({
     ...scenario,
     runbook,
@@ -125,10 +131,10 @@ function scenariosOf(file: string): Scenario[] {
 async function tell(screen: Screen, file: string, scenarios: Scenario[]): Promise<number> {
   let wrong = 0
   screen.line(screen.style('bold', printable(file)))
-  for (const { name = 'plain', fault, result } of scenarios) {
-    const { problem, output } = await result.promise
+  for (const { name = 'plain', result } of scenarios) {
+    const { problem, went, output } = await result.promise
     const mark = problem ? screen.style('red', '✘') : screen.style('green', '✔')
-    screen.line(`  ${mark} ${printable(`${name}: ${problem ?? (fault ? `stopped at ${fault.stops}` : 'passed')}`)}`)
+    screen.line(`  ${mark} ${printable(`${name}: ${problem ?? went}`)}`)
     if (output?.trim())
       screen.line(indent(printable(output.trim().split('\n').slice(-OUTPUT_LINES).join('\n')), '      │ '))
     if (problem) wrong++
@@ -137,20 +143,28 @@ async function tell(screen: Screen, file: string, scenarios: Scenario[]): Promis
   return wrong
 }
 
-/** A check of an included runbook counts as exercised if a fault of any rehearsal has stopped at it. */
-async function tellUnexercised(screen: Screen, scenarios: Scenario[]): Promise<void> {
+/** A check or a case of an included runbook counts as tried if any rehearsal has stopped at it, or taken it. */
+async function tellUntried(screen: Screen, scenarios: Scenario[]): Promise<void> {
   const results = await Promise.all(scenarios.map(({ result }) => result.promise))
-  const exercised = new Set(results.map(({ caughtBy }) => caughtBy))
-  const idle = new Map<string, string>()
-  for (const { plan } of new Set(scenarios.map(({ runbook }) => runbook))) {
-    for (const { id, parts } of stepsOf(plan.body)) {
-      const checks = parts.filter(
-        (part) => part.kind === 'cell' && !part.evidence && (part.verify || part.expectations.length > 0),
-      )
-      for (const place of checks.map(({ place }) => formatPosition(place)))
-        if (!exercised.has(place) && !idle.has(place)) idle.set(place, `${place}, in step ${id}`)
-    }
+  const tried = new Set(results.flatMap(({ caughtBy, cases = [] }) => [caughtBy, ...cases]))
+  const steps = [...new Set(scenarios.map(({ runbook }) => runbook))].flatMap(({ plan }) => stepsOf(plan.body))
+  const list = (heading: string, all: { name: string; line: string }[]): void => {
+    const lines = [...Map.groupBy(all, ({ name }) => name)].flatMap(([name, [first]]) =>
+      tried.has(name) ? [] : [first?.line],
+    )
+    if (lines.length) screen.line(screen.style('dim', `${printable([heading, ...lines].join('\n  '))}\n`))
   }
-  const lines = ['No fault exercises these checks:', ...idle.values()]
-  if (idle.size) screen.line(screen.style('dim', `${printable(lines.join('\n  '))}\n`))
+  const checks = steps.flatMap(({ id, parts }) =>
+    parts
+      .filter((part) => part.kind === 'cell' && !part.evidence && (part.verify || part.expectations.length > 0))
+      .map(({ place }) => ({ name: formatPosition(place), line: `${formatPosition(place)}, in step ${id}` })),
+  )
+  const cases = steps.flatMap((step) =>
+    (decisionOf(step)?.cases ?? []).map(({ id, place }) => ({
+      name: caseName(step, id),
+      line: `${formatPosition(place)}, case ${id} of ${step.id}`,
+    })),
+  )
+  list('No fault exercises these checks:', checks)
+  list('No scenario takes these cases:', cases)
 }

@@ -48,7 +48,7 @@ export function printClosing(state: RunState, screen: Screen, asJson = false): v
   for (const gate of summary.edited ?? []) screen.warn(describeEditedGate(gate))
   for (const { key, title } of doubtfulSkipsIn(summary))
     screen.warn(`Skipped as doubtful: ${title} (${key}, line ${state.stepRuns.get(key)?.step.place.line})`)
-  if (state.created.recording && status === 'passed') screen.line(printable(describeRecording(state)))
+  if (state.created.recording && ['passed', 'unresolved'].includes(status)) screen.line(printable(describeRecording(state)))
   if (summary.lockProblem) screen.warn(summary.lockProblem)
   for (const debt of summary.owes) screen.warn(describeDebt(debt))
   if (summary.acts) printActs(state, screen, 'What has acted, newest first')
