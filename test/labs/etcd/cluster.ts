@@ -17,6 +17,8 @@ export class Cluster {
   members: Member[]
   certificate: string
   key: string
+  /** Set this before `start`. With 0, etcd takes its own default. */
+  quotaBytes = 0
   #agent?: https.Agent
   #stopped = false
 
@@ -37,6 +39,7 @@ export class Cluster {
         `--key-file=${this.key}`,
         `--trusted-ca-file=${this.certificate}`,
         '--client-cert-auth',
+        `--quota-backend-bytes=${this.quotaBytes}`,
         // A learner can then be added at once, not five seconds after the last restart.
         '--strict-reconfig-check=false',
         // A busy test machine must not look like a dead leader.

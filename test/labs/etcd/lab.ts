@@ -17,7 +17,7 @@ export class Lab {
   folder = fs.mkdtempSync(path.join(os.tmpdir(), 'stepgate-etcd-'))
   image = path.join(this.folder, 'images/k8s-image')
   cluster = new Cluster(this.folder)
-  /** Each install and restart, in order: "install node001", or "restart node001 as leader". */
+  /** Each install, start and restart, in order: "install node001", or "restart node001 as leader". */
   changes: string[] = []
   download = Buffer.alloc(0)
   restartsWork = true
@@ -99,13 +99,13 @@ export class Lab {
   async #answer({ method, url = '' }: http.IncomingMessage) {
     const [, verb, name = ''] = url.split('/')
     if (verb === 'download') return this.download
-    if (method !== 'POST' || (verb !== 'install' && verb !== 'restart')) throw new Error('No such request')
+    if (method !== 'POST' || !['install', 'start', 'restart'].includes(verb)) throw new Error('No such request')
     const member = this.cluster.members.find((member) => member.name === name)
     const status = member && (await this.cluster.status(member).catch(() => undefined))
     this.changes.push(`${verb} ${name}${status?.leads ? ' as leader' : ''}`)
     this.onChange?.(`${verb} ${name}`)
     const restarts = verb === 'restart' ? this.restartsWork : this.restartOnInstall.includes(name)
-    if (member && restarts) await this.cluster.restart(member)
+    if (member && (verb === 'start' ? !status : restarts)) await this.cluster.restart(member)
     return ''
   }
 }
