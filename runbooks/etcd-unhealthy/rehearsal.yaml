@@ -99,6 +99,11 @@ faults:
     description: The snapshot lacks its end.
     stops: snapshot
     says: 'Not true: The snapshot ends in its own checksum'
+  swapped:
+    description: An endpoint leads to another cluster by the time that the history is to be dropped.
+    stops: compact
+    says: 'Not true: This is the cluster'
+    from: compact
   compaction-does-nothing:
     description: Compacting exits 0, and drops nothing.
     stops: compact

@@ -31,7 +31,7 @@ async function startIncident() {
     return {
       exit,
       outcome: summary.outcome,
-      cause: /CAUSE (?:is "|== )([\w-]+)/.exec(steps.find(({ key }) => key === 'cause')?.message ?? '')?.[1],
+      cause: /CAUSE is "([\w-]+)/.exec(steps.find(({ key }) => key === 'cause')?.message ?? '')?.[1],
       failed: steps.find(({ status }) => status === 'failed')?.message,
       defragmented: steps.flatMap(
         ({ key, status }) => (status === 'passed' && /^defragment\[(.*)\]/.exec(key)?.[1]) || [],

@@ -41,7 +41,7 @@ status_of() {
   if has leader-vanishes; then leader=9; fi
   if has election; then term=3; fi
   if [ "$n" = 3 ] && has never-catches-up; then applied=12; fi
-  if [ "$n" = 3 ] && { has other-cluster || { has comes-back-alone && did started; }; }; then cluster=8; fi
+  if [ "$n" = 3 ] && { has other-cluster || has swapped || { has comes-back-alone && did started; }; }; then cluster=8; fi
   leader=",\"leader\":1844674407370955160$leader"
   if has no-quorum; then leader=''; fi
   row="{\"Endpoint\":\"$1\",\"Status\":{\"header\":{\"cluster_id\":1844674407370955150$cluster,"
@@ -64,7 +64,7 @@ hashkv_of() {
   row="{\"Endpoint\":\"$1\",\"HashKV\":{\"hash\":2914410371,\"compact_revision\":$revision}}"
 }
 
-# A table is only ever evidence, so a line for each endpoint stands in for it.
+# No check reads the plain format, so the same fields stand in for it.
 each_endpoint() {
   local url rows='' status=0
   for url in ${ETCDCTL_ENDPOINTS//,/ }; do
