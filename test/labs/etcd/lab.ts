@@ -97,7 +97,7 @@ export class Lab {
 
   /** Serves the download, and hears from the stand-ins. */
   async #answer({ method, url = '' }: http.IncomingMessage) {
-    const [, verb, name = ''] = url.split('/')
+    const [, verb = '', name = ''] = url.split('/')
     if (verb === 'download') return this.download
     if (method !== 'POST' || !['install', 'start', 'restart'].includes(verb)) throw new Error('No such request')
     const member = this.cluster.members.find((member) => member.name === name)
