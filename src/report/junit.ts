@@ -20,6 +20,8 @@ const RESULTS: Record<Standing, Result | undefined> = {
   collected: 'skipped',
   'skipped as doubtful': 'skipped',
   'not taken': 'skipped',
+  abandoned: 'skipped',
+  unresolved: 'failure',
   locked: 'skipped',
   reopened: 'skipped',
   waiting: 'skipped',
@@ -31,8 +33,7 @@ const RESULTS: Record<Standing, Result | undefined> = {
 }
 
 /** A rollback does not make up for a failure. */
-function resultOf(run: RunRecord, { status, standing }: StepSummary): Result | undefined {
-  if (status === 'ended' && run.status === 'unresolved') return 'failure'
+function resultOf({ status, standing }: StepSummary): Result | undefined {
   return RESULTS[status === 'failed' || status === 'unknown' ? status : standing]
 }
 
@@ -55,11 +56,11 @@ export function junitReport(record: RunRecord): string {
   const title = reportTitle(record)
   const attemptsOf = Map.groupBy(attempts, ({ step }) => step)
   const time = (some = attempts): string => some.reduce((sum, { seconds = 0 }) => sum + seconds, 0).toFixed(3)
-  const count = (result: string): number => steps.filter((step) => resultOf(record, step) === result).length
+  const count = (result: string): number => steps.filter((step) => resultOf(step) === result).length
   const cases = steps.map((step) => {
     const { key, title: name, status, standing, message } = step
     const own = attemptsOf.get(key) ?? []
-    const result = resultOf(record, step)
+    const result = resultOf(step)
     const plain = standing === 'locked' ? 'Not reached.' : `The step is ${status}.`
     const why = standing === status ? (message ?? plain) : `${capitalise(standing)}. ${message ?? ''}`.trim()
     const note = result || status === 'passed' ? '' : `${status}: ${why}\n`

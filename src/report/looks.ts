@@ -11,6 +11,7 @@ const LOOKS: Record<Exclude<Standing | RunStanding, StepStatus>, StepStatus> = {
   reopened: 'locked',
   'skipped as doubtful': 'skipped',
   'not taken': 'skipped',
+  abandoned: 'overridden',
   'passed with caveats': 'overridden',
   aborted: 'failed',
   unresolved: 'overridden',

@@ -49,7 +49,8 @@ export function openingOf(record: RunRecord): RootContent[] {
     ([step, signed]) => `Step ${step}, by ${namesOf(signed)}`,
   )
   const taken = record.steps.flatMap((step) => (step.case === undefined ? [] : `${step.key}: ${step.case}`))
-  const ending = record.outcome && record.steps.find(({ status }) => status === 'ended')?.message
+  const ends = record.outcome ? record.steps.filter(({ status }) => status === 'ended') : []
+  const ending = [...new Set(ends.flatMap(({ message }) => message ?? []))].join(' ')
   const facts = [
     ['Status', describeOutcome(record)],
     ...(ending ? [['Ending', clip(ending, 2 * WIDEST_TEXT)]] : []),
@@ -104,7 +105,7 @@ function findingsIn(record: RunRecord): Record<string, Highlight[]> {
   }
   const stepsThatAre = (status: StepStatus | Standing): Highlight[] =>
     steps.flatMap((step) =>
-      (step.status === status && step.standing !== 'not taken') || step.standing === status
+      (step.status === status && !/not taken|abandoned/.test(step.standing)) || step.standing === status
         ? { step: step.key, place: placeOf(step.key), why: step.message }
         : [],
     )
@@ -125,6 +126,7 @@ function findingsIn(record: RunRecord): Record<string, Highlight[]> {
     ],
     overridden: [...overridden, ...otherOverrides],
     skipped: stepsThatAre('skipped'),
+    'acted, and was abandoned with nothing undone': stepsThatAre('abandoned'),
     'left unfinished': stepsThatAre('left unfinished'),
     ...Object.fromEntries(
       [...undoings].map(([words, acts]) => [words, acts.map(({ step }) => ({ step, place: SECTIONS.undone }))]),

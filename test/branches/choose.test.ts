@@ -164,3 +164,41 @@ test.each([
   const { plan, diagnostics } = parseRunbook(text, file)
   expect([plan.body.length, diagnostics.filter(({ severity }) => severity === 'error')]).toEqual([1, []])
 })
+
+test('a person’s choice stands for the target of the action that follows', async () => {
+  const box = sandbox()
+  const cases = [remedy('alive'), way('dead', step('wipe', log('"wipe $NODE"')))]
+  await box.runText(book('inputs:\n  NODE: { default: n1 }', choose({}, ...cases)))
+  await box.run(['resume', 'last', '--choose', 'cause=dead'])
+  const refused = await box.run(['resume', 'last', '--yes', '--input', 'NODE=n2'])
+  expect(refused).toMatchObject({ exit: 2, stderr: expect.stringContaining('"cause" has already used NODE') })
+  expect(box.read('log')).toBeUndefined()
+})
+
+test.each([
+  [{}, ['cause[zz]=b', 'cause=a'], 'cause[zz]'],
+  [{ on: 'ONE' }, ['cause[B]=a'], 'cause[B]'],
+  [{}, ['cause=a', 'cause=b'], 'two cases'],
+])(
+  'a flag for an item that is not there, or for two cases, decides nothing: %j %j',
+  async (attributes, flags, said) => {
+    const box = sandbox()
+    const loop = tag('Each', { item: 'ONE', of: 'ALL' }, choose(attributes, remedy('a'), remedy('b')))
+    const text = book('inputs:\n  ALL: { type: list, default: [a, b] }', loop)
+    const { exit, stderr } = await box.runText(
+      text,
+      flags.flatMap((flag) => ['--choose', flag]),
+    )
+    expect([exit === 0, box.read('log'), stderr]).toEqual([false, undefined, expect.stringContaining(said)])
+  },
+)
+
+test('a remedy that acted and was then left is not called not taken', async () => {
+  const box = sandbox()
+  await box.runText(book('', choose({}, remedy('disk', FAILS), remedy('lag'))), ['--choose', 'cause=disk'])
+  const { summary } = await box.json(['resume', 'last', '--yes', '--from', 'cause', '--choose', 'cause=lag'])
+  expect(summary.steps[1]).toMatchObject({ status: 'skipped', standing: 'abandoned' })
+  expect((await box.run(['report', 'last'])).stdout).toContain(
+    'Acted, and was abandoned with nothing undone: [mend-disk]',
+  )
+})

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { book, log, step, tag } from '../support/runbook.ts'
+import { book, log, sh, step, tag } from '../support/runbook.ts'
 import { sandbox } from '../support/sandbox.ts'
 import { AFTER, choose, found, remedy, way } from './books.ts'
 
@@ -44,4 +44,34 @@ test('a debt holds an ending until it is paid', async () => {
   expect([held.exit, held.summary.owes.length, held.summary.outcome]).toEqual([3, 1, undefined])
   const { summary } = await box.json(['resume', 'last', '--yes', '--rerun'])
   expect([summary.status, summary.outcome, box.read('log')]).toEqual(['passed', 'done', 'drain\nback\n'])
+})
+
+const batch = (...body: string[]) =>
+  book(
+    'inputs:\n  ALL: { type: list, default: [fine, bad, later] }',
+    tag('Each', { item: 'ONE', of: 'ALL', parallel: '2' }, ...body),
+    AFTER,
+  )
+const FINE = way('fine', '<End outcome="fine" />')
+
+test('one item’s good ending hides no other item’s unresolved one, or its failing check', async () => {
+  const box = sandbox()
+  const escalated = await box.runText(
+    batch(choose({ on: 'ONE' }, FINE, way('bad', '<End outcome="escalated" unresolved />'))),
+  )
+  expect([escalated.exit, escalated.summary.outcome]).toEqual([1, 'escalated'])
+
+  const text = batch(choose({ on: 'ONE' }, FINE, remedy('bad')), step('prove', sh('test -e mended', 'verify')))
+  expect((await box.runText(text)).steps).toMatchObject({ 'prove[fine]': 'skipped', 'prove[bad]': 'failed' })
+  box.write('mended', '')
+  const { summary, steps } = await box.json(['resume', 'last', '--yes', '--recheck'])
+  expect([summary.outcome, steps['cause[later]'], box.read('log')]).toEqual(['fine', 'skipped', 'bad\n'])
+})
+
+test('an unresolved ending stops the other items of its batch', async () => {
+  const box = sandbox()
+  const { exit } = await box.runText(
+    batch(choose({ on: 'ONE' }, way('bad', '<End outcome="x" unresolved />'), remedy('fine'))),
+  )
+  expect([exit, box.read('log')]).toEqual([1, undefined])
 })

@@ -44,8 +44,17 @@ interface Planned {
   key: string
   shape: Shape
   needs: [choose: string, id: string][]
+  /** Each loop around it, outermost first, with its item and the number of its batch. */
+  passes: [loop: string, item: string, batch: number][]
   /** The case that the values give. */
   given?: string
+}
+
+/** After a good ending, only the other items of its batch go on. */
+function goesOnAfter(end: Planned, { passes }: Planned) {
+  const depth = end.passes.findIndex((pass, at) => String(pass) !== String(passes[at]))
+  const [[loop, , batch] = [], [otherLoop, , otherBatch] = []] = [end.passes[depth], passes[depth]]
+  return !end.shape.isUnresolved && loop !== undefined && loop === otherLoop && batch === otherBatch
 }
 
 function write(shapes: Shape[]) {
@@ -76,26 +85,29 @@ function write(shapes: Shape[]) {
     ...shapes.map((shape) => textOf(shape, 'IS_A')),
     step('last', sh('act')),
   )
-  const unroll = (shape: Shape, suffix: string, item: string, needs: Planned['needs']): Planned[] => {
-    const key = ids.get(shape) + suffix
+  const unroll = (shape: Shape, passes: Planned['passes'], needs: Planned['needs']): Planned[] => {
+    const id = ids.get(shape)!
+    const keyIn = (around: Planned['passes']) => id + around.map(([, item]) => `[${item}]`).join('')
+    const key = keyIn(passes)
     if (shape.kind === 'loop')
-      return ITEMS.flatMap((each) => [
-        { key: `${key}[${each}]`, shape: { kind: 'step', owes: false }, needs },
-        ...shape.body.flatMap((inner) => unroll(inner, `${suffix}[${each}]`, each, needs)),
-      ])
-    if (shape.kind !== 'choose') return [{ key, shape, needs }]
-    const value = shape.on === 'ITEM' ? item : INPUTS[shape.on]
+      return ITEMS.flatMap((item, index) => {
+        const inner: Planned['passes'] = [...passes, [id, item, Math.floor(index / shape.width)]]
+        const first: Planned = { key: keyIn(inner), shape: { kind: 'step', owes: false }, needs, passes: inner }
+        return [first, ...shape.body.flatMap((each) => unroll(each, inner, needs))]
+      })
+    if (shape.kind !== 'choose') return [{ key, shape, needs, passes }]
+    const value = shape.on === 'ITEM' ? (passes.at(-1)?.[1] ?? 'a') : INPUTS[shape.on]
     const given = value === 'a' || value === 'b' ? value : shape.hasOtherwise ? 'otherwise' : undefined
     const inside = shape.cases
       .slice(0, shape.hasOtherwise ? 3 : 2)
       .flatMap((inner, index) =>
-        inner.flatMap((each) => unroll(each, suffix, item, [...needs, [key, ['a', 'b', 'otherwise'][index]!]])),
+        inner.flatMap((each) => unroll(each, passes, [...needs, [key, ['a', 'b', 'otherwise'][index]!]])),
       )
-    return [{ key, shape, needs, given }, ...inside]
+    return [{ key, shape, needs, passes, given }, ...inside]
   }
   return {
     text,
-    planned: new Map(shapes.flatMap((shape) => unroll(shape, '', 'a', [])).map((each) => [each.key, each])),
+    planned: new Map(shapes.flatMap((shape) => unroll(shape, [], [])).map((each) => [each.key, each])),
   }
 }
 
@@ -111,12 +123,12 @@ test(
         const world = new World(text, INPUTS)
         const [taken, decided, acted] = [new Map<string, string>(), new Set<string>(), new Set<string>()]
         const isTaken = (key: string) => planned.get(key)!.needs.every(([choose, id]) => taken.get(choose) === id)
-        let ending: Planned | undefined
+        let ends: Planned[] = []
         let choice
         world.onEvent = (event) => {
           // What going back has reopened is known by the event after it.
           for (const key of taken.keys()) if (!world.state.stepRuns.get(key)?.taken) taken.delete(key)
-          if (ending && world.state.stepRuns.get(ending.key)?.phase !== 'ended') ending = undefined
+          ends = ends.filter(({ key }) => world.state.stepRuns.get(key)?.phase === 'ended')
           const own = 'slot' in event ? planned.get(event.slot) : undefined
           if (own && ['case-taken', 'ended', 'cell-started'].includes(event.type))
             expect(isTaken(own.key), `${event.type} at ${own.key}`).toBe(true)
@@ -128,9 +140,11 @@ test(
             decided.add(event.slot)
             taken.set(event.slot, event.id)
           }
-          if (event.type === 'ended') ending ??= own
+          if (event.type === 'ended') ends.push(own!)
           if (event.type !== 'cell-started') return
-          if (!event.slot.includes('[owed:')) expect(ending, `${event.slot} runs after an ending`).toBeUndefined()
+          if (!event.slot.includes('[owed:'))
+            for (const end of ends)
+              expect(own && goesOnAfter(end, own), `${event.slot} runs after ${end.key}`).toBe(true)
           counts.inCases += Number(Boolean(own?.needs.length))
           if (world.state.stepRuns.get(event.slot)!.step.parts[event.part].verify) return
           if (acted.has(event.slot)) expect([event.slot, choice.id, choice.repeatsAction]).toContain(true)
@@ -153,6 +167,7 @@ test(
           }
         }
         const summary = summarise(world.state)
+        const ending = ends.find(({ shape }) => shape.isUnresolved) ?? ends[0]
         expect(summarise(fold(world.events))).toEqual(summary)
         counts.owing += Number(Boolean(ending) && summary.steps.some(({ key }) => key.includes('[owed:')))
         if (summary.status !== 'passed' && summary.status !== 'unresolved') return
@@ -163,7 +178,8 @@ test(
         ])
         counts[ending ? 'ended' : 'whole']++
         const statuses = new Map(summary.steps.map(({ key, status }) => [key, status]))
-        for (const key of ending ? [] : planned.keys())
+        const due = [...planned.values()].filter((each) => ends.every((end) => goesOnAfter(end, each)))
+        for (const { key } of due)
           expect([key, (statuses.get(key) ?? 'skipped') !== 'skipped']).toEqual([key, isTaken(key)])
       }),
       runsOf(120),

@@ -3,6 +3,7 @@ import fs from 'node:fs'
 import { plural } from '../../../src/expect/output/text.ts'
 import { decisionOf } from '../../../src/plan/branches.ts'
 import { printable } from '../../../src/report/printable.ts'
+import { decidingEnd } from '../../../src/run/progress/branches.ts'
 import { hasPassed } from '../../../src/run/progress/parts.ts'
 import { currentSteps, runStatus } from '../../../src/run/progress/status.ts'
 import type { RunState } from '../../../src/run/state/state.ts'
@@ -40,7 +41,7 @@ export async function tryMutations(screen: Screen, scenarios: Passing[], signal:
     const way = wayIn(readScript(scenario.runbook.source.path), scenario.name)
     const { problem: why } = judgeScenario(ended, way, undefined)
     if (!why && !(ended instanceof Refusal))
-      return mutantsOf(ended).map((mutant) => ({ ...scenario, mutant, ending: ended.endedAt?.key }))
+      return mutantsOf(ended).map((mutant) => ({ ...scenario, mutant, ending: decidingEnd(ended)?.key }))
     complain(
       `${scenario.runbook.source.path}: the rehearsal "${scenario.name ?? 'plain'}" has to pass before it can be mutated. ${why}`,
     )
@@ -97,6 +98,6 @@ async function tryMutant(
  */
 function isCaughtByBranch(state: RunState, mutated: number, usualEnding: string | undefined): boolean {
   if (state.attempts.slice(mutated).some(({ cell }) => !cell.verify)) return false
-  if (runStatus(state) === 'unresolved') return state.endedAt?.key !== usualEnding
+  if (runStatus(state) === 'unresolved') return decidingEnd(state)?.key !== usualEnding
   return currentSteps(state).some(({ step, phase }) => decisionOf(step) && phase === 'failed')
 }

@@ -4,6 +4,7 @@ import { cleanOutput } from '../../../src/expect/output/text.ts'
 import { decisionOf } from '../../../src/plan/branches.ts'
 import { type Step, stepsOf } from '../../../src/plan/plan.ts'
 import { messageOf } from '../../../src/report/summary.ts'
+import { decidingEnd } from '../../../src/run/progress/branches.ts'
 import { currentSteps } from '../../../src/run/progress/status.ts'
 import type { Rehearsal } from '../../../src/run/state/events.ts'
 import type { RunState } from '../../../src/run/state/state.ts'
@@ -83,7 +84,7 @@ function judgeEnd(state: RunState, way: Way, fault?: Fault): ScenarioResult {
   const went = describeEnding(state)
   if (fault?.stops !== undefined)
     return { problem: `The fault got through: the run ${went}, but had to stop at ${fault.stops}.` }
-  const said = [...decisionsOf(state), state.endedAt].map((stepRun) => stepRun?.message ?? '').join('\n')
+  const said = [...decisionsOf(state), decidingEnd(state)].map((stepRun) => stepRun?.message ?? '').join('\n')
   const unsaid = isSaid(fault, said) ? undefined : `It ${went}, but did not say /${fault?.says}/.`
   const problem = wrongEndingOf(state, way) ?? unsaid
   return problem ? { problem, output: said } : { went }

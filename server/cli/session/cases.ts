@@ -12,7 +12,14 @@ import { quoteIfNeeded } from '../../../src/shell/quote.ts'
 import { Refusal } from '../../system/refusal.ts'
 
 /** @throws Refusal */
-export function caseIn(flag: string, steps: Step[]): { step: string; id: string } {
+export function casesIn(flags: string[], steps: Step[]): Answers['cases'] {
+  const cases = flags.map((flag) => caseIn(flag, steps))
+  const twice = cases.find(({ step, id }) => cases.some((other) => other.step === step && other.id !== id))
+  if (twice) throw new Refusal(`--choose names two cases for "${twice.step}".`)
+  return cases
+}
+
+function caseIn(flag: string, steps: Step[]): { step: string; id: string } {
   const at = flag.includes('=') ? flag.lastIndexOf('=') : flag.length
   const [step, id] = [flag.slice(0, at), flag.slice(at + 1)]
   const chooses = steps.filter(decisionOf)

@@ -6,7 +6,7 @@ import { parseInputsFile } from '../../../src/runbook/front-matter/inputs-file.t
 import { decodeText } from '../../../src/runbook/source/decode.ts'
 import { Refusal } from '../../system/refusal.ts'
 import { readUserFile } from '../../system/user-file.ts'
-import { caseIn } from './cases.ts'
+import { casesIn } from './cases.ts'
 
 export interface LockFlags {
   withoutLock?: string
@@ -107,7 +107,7 @@ export function givenAnswers(flags: RunFlags, plan: Plan): Answers {
     return { step, text }
   })
   if (flags.reason !== undefined && !flags.choose) throw new Refusal('--reason goes with --choose.')
-  const cases = flags.choose?.map((flag) => caseIn(flag, steps))
+  const cases = flags.choose && casesIn(flags.choose, steps)
   return { all: flags.confirmAll ?? false, given, cases, reason: flags.reason }
 }
 

@@ -3,7 +3,8 @@ import path from 'node:path'
 import type { Cell } from '../../../src/plan/plan.ts'
 import { printable } from '../../../src/report/printable.ts'
 import { workOf } from '../../../src/run/engine/contingency-work.ts'
-import { currentSteps, isFinished, runStatus } from '../../../src/run/progress/status.ts'
+import { problemWithCaseFlags } from '../../../src/run/engine/deciding.ts'
+import { currentSteps, isFinished, runStatus, hasFailed } from '../../../src/run/progress/status.ts'
 import { inputsLacking } from '../../../src/run/progress/unset-variables.ts'
 import { RunnerLost } from '../../../src/run/protocol/client.ts'
 import type { Answers } from '../../../src/run/protocol/messages.ts'
@@ -109,6 +110,9 @@ export class Session {
       if (this.isInterrupted) return undefined
       const stepRun = currentSteps(link.state).find(({ key }) => key === lookedUp) ?? first
       if (link.shellDifferences.length) this.screen.line(printable(describeRemedy(link.shellDifferences)))
+      const problem = problemWithCaseFlags(link.state, answers, stepRun)
+      if (problem && (stepRun.question || hasFailed(stepRun)) && !stepRun.message?.includes(problem))
+        this.screen.warn(problem)
       const asksForInput = stepRun.question?.kind === 'input' && this.isInteractive && !yes
       const decision = (!asksForInput && byFlags) || (await this.#byPerson(link, stepRun))
       if (decision === 'leave') return undefined

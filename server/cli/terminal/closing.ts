@@ -26,11 +26,11 @@ export function printClosing(state: RunState, screen: Screen, asJson = false): v
   const choices = choicesOf(state, runStatus(state) === 'running')
   const summary = summariseWith(state, choices)
   const { steps, status, run } = summary
-  const isUsual = (step: StepSummary): boolean =>
-    ['passed', 'collected', 'locked', 'skipped', 'not taken'].includes(step.standing)
+  const isUsual = (step: StepSummary): boolean => ['passed', 'collected', 'locked', 'skipped'].includes(step.standing)
   const width = Math.max(10, ...new Set(steps.map(({ standing }) => standing.length)))
   screen.line(`\n${screen.style('bold', `━━ ${printable(withPreset(describePreset(summary), 'Summary'))}`)}`)
-  for (const step of steps.length > MAX_LISTED_STEPS ? steps.filter((step) => !isUsual(step)) : steps) {
+  const taken = steps.filter(({ standing }) => standing !== 'not taken')
+  for (const step of taken.length > MAX_LISTED_STEPS ? taken.filter((step) => !isUsual(step)) : taken) {
     screen.line(
       `${screen.badge(step.standing, width)} ${printable(step.title)}  ${screen.style('dim', printable(step.key))}${step.irreversible ? screen.style('red', '  irreversible') : ''}`,
     )
@@ -48,7 +48,8 @@ export function printClosing(state: RunState, screen: Screen, asJson = false): v
   for (const gate of summary.edited ?? []) screen.warn(describeEditedGate(gate))
   for (const { key, title } of doubtfulSkipsIn(summary))
     screen.warn(`Skipped as doubtful: ${title} (${key}, line ${state.stepRuns.get(key)?.step.place.line})`)
-  if (state.created.recording && ['passed', 'unresolved'].includes(status)) screen.line(printable(describeRecording(state)))
+  if (state.created.recording && ['passed', 'unresolved'].includes(status))
+    screen.line(printable(describeRecording(state)))
   if (summary.lockProblem) screen.warn(summary.lockProblem)
   for (const debt of summary.owes) screen.warn(describeDebt(debt))
   if (summary.acts) printActs(state, screen, 'What has acted, newest first')

@@ -330,8 +330,6 @@ export class Narrator implements LinkObserver {
         )
       for (const { id, title } of part?.kind === 'decision' ? part.cases : [])
         screen.line(`  • ${printable(textAt(state, stepRun, title))}  ${screen.style('dim', printable(id))}`)
-      if (part?.kind === 'ending' && part.text && stepRun.phase !== 'ended')
-        screen.line(printable(textAt(state, stepRun, part.text)))
       if (part?.kind === 'cell')
         screen.line(listCell(screen, state, stepRun, onChosenHost(part, stepRun.choice?.onHost)))
     }

@@ -1,4 +1,5 @@
 // Draws the choices at a step as a menu, and asks for what the one that is taken still needs.
+import { isBranching } from '../../../src/plan/branches.ts'
 import type { Choice } from '../../../src/choices/choice.ts'
 import { capitalise } from '../../../src/plan/wording.ts'
 import { itemOf, nameOf, numberOf } from '../../../src/report/place.ts'
@@ -67,7 +68,7 @@ function questionAt(state: RunState, stepRun: StepRun): string {
   if (hasFailed(stepRun)) return `What now${isInBatch(stepRun) ? `, for ${itemOf(stepRun)}` : ''}?`
   if (question?.kind === 'debt') return `${question.text} What now?`
   if (question?.kind === 'approve') return `${why}This needs ${describeSignatures(state, stepRun, question)}. What now?`
-  if (question?.kind === 'case') return nameOf(state, stepRun)
+  if (isBranching(step) && !state.lockProblem) return nameOf(state, stepRun)
   if (question?.kind === 'attest') return `${why}Is that so?`
   if (question?.kind === 'type' || state.lockProblem) return 'What now?'
   return `Run "${nameOf(state, stepRun)}"? ${question?.kind === 'choice' ? describeCaution(cautionOf(step)) : ''}`.trim()

@@ -4,7 +4,7 @@ import { describeEditedGate } from '../../report/edited-gates.ts'
 import { lookOf } from '../../report/looks.ts'
 import { describeItems, describePlace, itemOf, nameOf, timeOfRun, timeOfStep } from '../../report/place.ts'
 import { presetOf } from '../../report/preset.ts'
-import { endingReached } from '../../run/progress/branches.ts'
+import { decidingEnd, endingReached } from '../../run/progress/branches.ts'
 import { matchedSymptoms, runningContingency } from '../../run/progress/contingencies.ts'
 import { editedGatesOf } from '../../run/progress/edited-gates.ts'
 import { describeLockProblem } from '../../run/progress/lock.ts'
@@ -149,7 +149,9 @@ function standingAtEnd(page: Page, state: RunState): Standing {
   const ending = endingReached(state)
   const end = `Run ${ending?.isUnresolved ? 'unresolved' : 'complete'}${ending ? `: ${ending.outcome}` : ''}`
   const headline = state.isAborted ? 'Run aborted' : `${end}${caveats && `, with ${caveats}`}`
-  const detail = [counted.join(', '), edited].filter(Boolean).join('. ')
+  const detail = [(!state.isAborted && decidingEnd(state)?.message) || counted.join(', '), edited]
+    .filter(Boolean)
+    .join('. ')
   return { status: lookOf(runStanding(state)), headline, detail, actions: page.barParts().newRun }
 }
 

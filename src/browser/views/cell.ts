@@ -78,7 +78,7 @@ function cellStatusView(link: RunFeed, { status, attempt }: CellProgress): unkno
   const { startedAt, endedAt = Date.now(), result } = attempt
   const silence = endedAt - (link.watches.get(attempt.id)?.silentSince ?? endedAt)
   const facts = [
-    result?.exit ? `exit ${result.exit}` : '',
+    result?.exit || (result?.exit === 0 && status === 'collected') ? `exit ${result.exit}` : '',
     result && result.tries > 1 ? `${result.tries} tries` : '',
     result && endedAt - startedAt < 1000 ? '' : formatElapsed(endedAt - startedAt),
     silence >= NOTABLE_SILENCE_MS ? `silent for ${formatElapsed(silence)}` : '',

@@ -79,7 +79,8 @@ export class PageFocus {
     const terminal = find(`${live} sg-output[data-live]`)
     const abort = find('.sg-abort')
     const panel = abort ?? find('[data-due], .sg-panel')
-    const step = find('sg-step[data-current]')
+    const step =
+      find('sg-step[data-current]') ?? find('sg-step:has(> sg-ending):not([data-status=skipped], [data-status=locked])')
     const failure = panel?.matches('.sg-recovery') ? find('sg-step[data-current] [data-part] .sg-cell-message') : null
     if (terminal || contingency) (terminal ?? contingency)?.scrollIntoView({ block: 'center' })
     else if (abort) (find('.sg-abort .sg-cell-message') ?? find('#sg-abort-title'))?.scrollIntoView({ block: 'center' })

@@ -2,6 +2,7 @@ import { html, nothing, type TemplateResult } from 'lit-html'
 import { keyed } from 'lit-html/directives/keyed.js'
 import { cautionOf } from '../../plan/plain.ts'
 import { approvalOf } from '../../plan/plan.ts'
+import { itemOf } from '../../report/place.ts'
 import { isBroken, isDone } from '../../run/progress/parts.ts'
 import type { Question } from '../../run/state/events.ts'
 import type { RunState, StepRun } from '../../run/state/state.ts'
@@ -59,7 +60,9 @@ function questionView(
       </p>
       ${buttons}`
   if (question.kind === 'case')
-    return html`<p><strong>Which case is it?</strong> Nothing starts yet.</p>
+    return html`<p>
+        <strong>Which case is it${itemOf(stepRun) ? `, for ${itemOf(stepRun)}` : ''}?</strong> Nothing starts yet.
+      </p>
       ${casesView(page)}`
   if (question.kind === 'debt')
     return html`<p><strong>This step is still owed.</strong> ${question.text}</p>

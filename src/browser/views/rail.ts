@@ -1,4 +1,6 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
+import { casesAround } from '../../plan/branches.ts'
+import { inWords } from '../../plan/template.ts'
 import { capitalise } from '../../plan/wording.ts'
 import { lookOf } from '../../report/looks.ts'
 import { runStanding, standingOf, standingOfAll } from '../../run/progress/standing.ts'
@@ -16,13 +18,18 @@ const MOST_PASSES_SPREAD = 4
 const MOST_PASSES_LISTED = 12
 
 export function railView(page: RunPage, state: RunState): TemplateResult {
-  const stepRuns = stepRunsOf(state)
+  const stepRuns = stepRunsOf(state).filter((stepRun) => isOnTheWay(state, stepRun))
   const done = stepRuns.filter(isSettled).length
   const progress = state.isAborting ? capitalise(runStanding(state)) : `${done} of ${stepRuns.length} done`
   return html`<div class="sg-rail">
     <p class="sg-rail-head"><strong>Steps</strong> ${page.link ? progress : nothing}</p>
     ${scopeView(page, state, state.root)} ${repaymentsView(page, state)}
   </div>`
+}
+
+function isOnTheWay(state: RunState, node: StepRun | Group): boolean {
+  const stepRuns = stepRunsIn(node)
+  return !stepRuns.length || stepRuns.some((stepRun) => standingOf(state, stepRun) !== 'not taken')
 }
 
 function repaymentsView(page: RunPage, state: RunState): unknown {
@@ -33,9 +40,17 @@ function repaymentsView(page: RunPage, state: RunState): unknown {
 }
 
 function scopeView(page: RunPage, state: RunState, { children }: Pick<Scope, 'children'>): TemplateResult {
-  const entries = children.map((child) =>
-    child.kind === 'step-run' ? stepRunView(page, state, child) : groupView(page, state, child),
-  )
+  const caseOf = (node?: StepRun | Group): string | undefined =>
+    node && casesAround(node.kind === 'group' ? node.node : node.step).at(-1)?.title
+  const listed = children.filter((child) => isOnTheWay(state, child))
+  const entries = listed.map((child, index) => {
+    const title = caseOf(child)
+    const label = title === undefined ? 'In any case' : inWords(title)
+    return [
+      title === caseOf(listed[index - 1]) ? nothing : html`<li class="sg-rail-pass"><p>${label}</p></li>`,
+      child.kind === 'step-run' ? stepRunView(page, state, child) : groupView(page, state, child),
+    ]
+  })
   return html`<ol>
     ${entries}
   </ol>`

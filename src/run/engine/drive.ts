@@ -118,7 +118,7 @@ export function dueCells(
       const move = nextMove(state, stepRun, valueSource)
       if (move.kind === 'start') throw new Error(`step ${stepRun.key} is running, yet has not started`)
       if (move.kind !== 'cell') {
-        if (move.kind === 'decide') record(decisionEvent(stepRun, move.decision, move.found, intent))
+        if (move.kind === 'decide') record(decisionEvent(state, stepRun, move.decision, move.found, intent))
         else record(move.kind === 'record' ? move.event : answerOrPause(stepRun, move.question, intent))
         break
       }

@@ -165,6 +165,7 @@ function demandOn(old: Sides, now: Sides): string | undefined {
     return 'keep it in its loop, where it is asked for each item'
   if (hasActionMovedAbove(old, now)) return 'keep it ahead of the actions that it guards'
   if (hasActionEscaped(old, now)) return 'keep the actions that it guards under the same conditions as itself'
+  if (hasLostEnding(old, now)) return 'keep each <End> that stops a run without it, with its condition and its place'
   const changed = now.approval.holders
     .flatMap((holder) => namesTestedBy(now.plan, holder))
     .find((name) => sourcesOf(old, name) !== sourcesOf(now, name))
@@ -251,4 +252,19 @@ function hasActionEscaped(old: Sides, now: Sides): boolean {
       under.some((action) => likes(nowFree, action) > likes(free, action))
     )
   })
+}
+
+/** Where an approval can be skipped, an `<End>` may be all that keeps such a run from the actions below. */
+function hasLostEnding(old: Sides, now: Sides): boolean {
+  const endingsIn = ({ above, below }: Sides): { rule: string; actions: Placed[] }[] => {
+    const all = [...above, ...below]
+    return all.flatMap(({ part, conditions, lists }, at) =>
+      part.kind === 'ending' ? { rule: JSON.stringify([conditions, lists]), actions: actionsIn(all.slice(0, at)) } : [],
+    )
+  }
+  const count = actionsIn([...old.above, ...old.below]).length
+  const guarding = old.approval.conditions.length ? endingsIn(old).filter(({ actions }) => actions.length < count) : []
+  return guarding.some(
+    ({ rule, actions }) => !endingsIn(now).some((each) => each.rule === rule && each.actions.length <= actions.length),
+  )
 }

@@ -4,11 +4,12 @@ import { isEvidence } from '../../plan/evidence-cells.ts'
 import { checkInput, resolveInputs, withOptions } from '../../plan/inputs.ts'
 import { namesUsedBy } from '../../plan/names.ts'
 import { cautionOf } from '../../plan/plain.ts'
-import { isAction, stepsOf, variableOf, type Input } from '../../plan/plan.ts'
+import { isAction, stepsOf, variableOf, type Input, type Step } from '../../plan/plan.ts'
 import { namesIn } from '../../plan/template.ts'
 import { pointOfNoReturnAfter } from '../actions/acts.ts'
 import { inputsBehind, namesReadBy, isImplicitInput } from '../actions/dependencies.ts'
 import { runningContingency, symptomNamed } from '../progress/contingencies.ts'
+import { whyLeftOut } from '../progress/branches.ts'
 import { lockWayOf } from '../progress/lock.ts'
 import { askedAgain } from '../progress/lost-secrets.ts'
 import { standsAtEditedCheck } from '../progress/edited.ts'
@@ -16,8 +17,9 @@ import { isActionAt, isBroken, isWrittenOff, recheckableParts } from '../progres
 import { currentSteps, hasFailed, isFinished, statusOf, stepRunsOf } from '../progress/status.ts'
 import { openRollbacks, rollbacksInOneGo, undoingFor } from '../progress/undoing.ts'
 import type { Remade, Request, StepRequest } from '../protocol/messages.ts'
-import type { Act, Group, RunState, StepRun } from '../state/state.ts'
+import type { Act, Group, PartState, RunState, StepRun } from '../state/state.ts'
 import { compareTurns, reopeningPoint, scopesAround, turnOf } from '../state/tree.ts'
+import { refusalOfCaseByHand } from './guarded-cases.ts'
 
 const STEP_IS_RUNNING = 'A step is running. Wait for it, or stop it.'
 const SYMPTOM_IS_RUNNING = 'A symptom’s cell is running. Wait for it, or stop it.'
@@ -123,7 +125,7 @@ function refusalAtCurrentStep(state: RunState, stepRun: StepRun, request: StepRe
       if (question?.kind !== 'choice') return `Step "${key}" is not waiting for this choice.`
       return request.onHost && !cautionOf(stepRun.step).promptHost ? `Step "${key}" names no host.` : undefined
     case 'case':
-      return refusalOfCase(stepRun, request)
+      return refusalOfCase(state, stepRun, request)
     case 'attest':
       return question?.kind === 'attest' && question.part === request.part
         ? undefined
@@ -147,6 +149,7 @@ function refusalAtCurrentStep(state: RunState, stepRun: StepRun, request: StepRe
 }
 
 function refusalOfCase(
+  { created }: RunState,
   { key, step, question }: StepRun,
   { id, reason }: Extract<Request, { type: 'case' }>,
 ): string | undefined {
@@ -157,7 +160,7 @@ function refusalOfCase(
   if (isByPerson(decision))
     return question?.kind === 'case' ? undefined : `Step "${key}" is not waiting for this choice.`
   return reason?.trim()
-    ? undefined
+    ? refusalOfCaseByHand(created.plan, step, id)
     : `The values decide "${key}", so taking a case by hand needs a reason, for the record.`
 }
 
@@ -287,11 +290,15 @@ export function firstUser(state: RunState, name: string, from?: StepRun): StepRu
       return inputsBehind(state, stepRun, namesReadBy([attempt.cell], attempt.values), attempt.id).includes(name)
     })
   const steps = stepsOf(state.created.plan.body)
-  // A confirmation in a step of its own vouches for the target of the next action.
-  const hasVouched = ({ step, parts }: StepRun): boolean => {
-    if (step.parts.some(({ kind }) => kind !== 'confirmation') || !parts.some(({ status }) => status === 'attested'))
-      return false
-    const next = steps.slice(steps.findIndex(({ id }) => id === step.id)).find((each) => each.parts.some(isAction))
+  // A confirmation in a step of its own, or a person's choice of a case, vouches for the target of the next action.
+  const hasVouched = (stepRun: StepRun): boolean => {
+    const { step, parts, taken } = stepRun
+    const isWord = ({ status }: PartState): boolean => status === 'attested' || (status === 'overridden' && !!taken)
+    if (step.parts.some(({ kind }) => kind === 'cell') || !parts.some(isWord)) return false
+    const later = steps.slice(steps.findIndex(({ id }) => id === step.id))
+    const isLeftOut = ({ id }: Step): boolean =>
+      stepRuns.every((each) => each.step.id !== id || whyLeftOut(state, each) !== undefined)
+    const next = later.find((each) => each.parts.some(isAction) && !isLeftOut(each))
     return next !== undefined && namesUsedBy(next).has(name)
   }
   const isImplicit = isImplicitInput(state.created.plan, name)

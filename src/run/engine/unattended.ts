@@ -4,7 +4,7 @@ import type { DoubtfulWay, Step } from '../../plan/plan.ts'
 import { hasFailed } from '../progress/status.ts'
 import type { Answers, Request } from '../protocol/messages.ts'
 import type { RunState, StepRun } from '../state/state.ts'
-import { caseByFlag } from './deciding.ts'
+import { caseByFlag, problemWithCaseFlags } from './deciding.ts'
 import { isAnswered } from './drive.ts'
 
 export interface Unattended {
@@ -24,7 +24,7 @@ export function nextByFlags(
   const id = caseByFlag(answers, stepRun)
   const reason = question ? undefined : answers?.reason
   if (id !== undefined && (question?.kind === 'case' || (hasFailed(stepRun) && reason)))
-    return { type: 'case', ...at, id, reason, byFlag: true }
+    return problemWithCaseFlags(state, answers, stepRun) ? undefined : { type: 'case', ...at, id, reason, byFlag: true }
   if (hasFailed(stepRun)) return undefined
   if (question?.kind === 'choice') return yes ? choiceByFlags(state, stepRun, doubtful) : undefined
   if (question?.kind === 'input') return defaultsFor(state, question.names)

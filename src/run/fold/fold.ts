@@ -53,6 +53,7 @@ export function startState(created: Created & { at: number }): RunState {
     isAborted: false,
     running: new Set(),
     choices: [],
+    ends: [],
     reloads: 0,
     attemptsBeforeNewBranches: 0,
     acts: [],

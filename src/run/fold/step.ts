@@ -5,7 +5,6 @@ import { approvalOf, type Cell } from '../../plan/plan.ts'
 import { markReplaced } from '../actions/acts.ts'
 import { payDebts, prepareRepayment } from '../actions/debts.ts'
 import { occasionOf, describeApprovals, signaturesOf } from '../progress/approvals.ts'
-import { endingReached } from '../progress/branches.ts'
 import { confirm } from '../progress/confirmations.ts'
 import { isRollback, symptomNamed, valuesForContingency } from '../progress/contingencies.ts'
 import { noteSecret } from '../progress/lost-secrets.ts'
@@ -36,9 +35,7 @@ export function applyToStep(state: RunState, stepRun: StepRun, event: Extract<Ru
       return takeCase(state, stepRun, event)
     case 'ended':
       partAt(stepRun, 0).status = 'passed'
-      // In a batch, each item that stands at this step comes to it.
-      if (!endingReached(state)) state.endedAt = stepRun
-      prepareRepayments(state)
+      state.ends.push(stepRun)
       return halt(stepRun, 'ended', textAt(state, stepRun, found(endingOf(stepRun.step), 'ending').text) || undefined)
     case 'step-failed':
       return halt(stepRun, 'failed', event.message, state.seen)
@@ -120,12 +117,6 @@ function takeCase(state: RunState, stepRun: StepRun, { id, because, reason, by }
   const taken = `“${textAt(state, stepRun, title)}”`
   const who = by?.via === 'flag' ? 'A flag' : by?.user
   halt(stepRun, status, who ? `${who} chose ${taken}${reason ? `: ${reason}` : '.'}` : `Took ${taken}. ${because}`)
-  prepareRepayments(state)
-}
-
-/** A case or an ending may leave out a step that is owed. A repayment is offered only if the debt stands at the end. */
-function prepareRepayments(state: RunState): void {
-  for (const act of state.unpaid) if (!act.repayment) prepareRepayment(state, act)
 }
 
 function startCell(state: RunState, stepRun: StepRun, event: EventOf<'cell-started'>): void {

@@ -120,7 +120,7 @@ function exitFailure(
   const shown = complaint && (isWithheld ? '' : complaint)
   const unproved =
     neverRanFailure(cell, exit, [status, ...(unrun?.statuses ?? [])], shown) ?? hiddenFailure(cell, status, unrun)
-  if (unproved) return unproved
+  if (unproved && !cell.evidence) return unproved
   return !changes && signal && exit === 'any' ? `The cell was ended by ${signal}.` : undefined
 }
 

@@ -1,5 +1,6 @@
 // How a step, a pass and a run stand. A status says only what the gate made of a step. A standing also says what has
 // become of it since: that it was rolled back, or that the run ended half way. Views draw these, and work out none.
+import { endingOf } from '../../plan/branches.ts'
 import { doubtOf } from '../../plan/plain.ts'
 import { actsInDebt } from '../actions/debts.ts'
 import type { RunStanding, RunState, Scope, Standing, StepRun, UndoStanding } from '../state/state.ts'
@@ -19,6 +20,8 @@ const BY_URGENCY: Standing[] = [
   'waiting',
   'reopened',
   'locked',
+  'unresolved',
+  'abandoned',
   'overridden',
   'attested',
   'ended',
@@ -30,6 +33,7 @@ interface Aftermath {
   version: string
   undoings: Map<string, Undoing[]>
   owing: Set<string>
+  acted: Set<string>
 }
 
 const aftermaths = new WeakMap<RunState, Aftermath>()
@@ -42,6 +46,7 @@ function aftermathOf(state: RunState): Aftermath {
   const aftermath = {
     version,
     undoings: Map.groupBy(state.isAborting ? undoingsOf(state) : [], ({ act }) => act.stepRun.key),
+    acted: new Set(state.acts.map(({ stepRun }) => stepRun.key)),
     owing: new Set(state.isAborted ? actsInDebt(state).map(({ stepRun }) => stepRun.key) : []),
   }
   aftermaths.set(state, aftermath)
@@ -59,7 +64,7 @@ function undoStandingOf(undoings: Undoing[]): UndoStanding | undefined {
 }
 
 export function standingOf(state: RunState, stepRun: StepRun): Standing {
-  const { undoings, owing } = aftermathOf(state)
+  const { undoings, owing, acted } = aftermathOf(state)
   const { key, step, message } = stepRun
   const status = statusOf(state, stepRun)
   const undone = undoStandingOf(undoings.get(key) ?? [])
@@ -67,6 +72,8 @@ export function standingOf(state: RunState, stepRun: StepRun): Standing {
   if (status === 'failed' || status === 'unknown') return status
   if (owing.has(key)) return 'left owing'
   if (status === 'locked') return state.lastAttempts.has(key) ? 'reopened' : status
+  if (status === 'ended' && endingOf(step)?.isUnresolved) return 'unresolved'
+  if (status === 'skipped' && acted.has(key)) return 'abandoned'
   if (status === 'skipped' && (stepRun.isNotTaken || !isSettled(stepRun))) return 'not taken'
   // A doubtful step in another tab, or outside `--only`, has that as its message.
   if (status === 'skipped' && doubtOf(step) && message?.startsWith('Skipped')) return 'skipped as doubtful'

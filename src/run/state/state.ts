@@ -30,7 +30,15 @@ export type UndoStanding =
  * locked again because the run went back.
  */
 export type Standing =
-  StepStatus | UndoStanding | 'left owing' | 'left unfinished' | 'reopened' | 'skipped as doubtful' | 'not taken'
+  | StepStatus
+  | UndoStanding
+  | 'left owing'
+  | 'left unfinished'
+  | 'reopened'
+  | 'skipped as doubtful'
+  | 'not taken'
+  | 'abandoned'
+  | 'unresolved'
 
 export type RunStanding = RunStatus | UndoStanding | 'left owing' | 'passed with caveats'
 
@@ -256,8 +264,8 @@ export interface RunState {
   /** A rollback has started, so steps that passed may no longer hold, and the only way on is to abort. */
   isAborting: boolean
   isAborted: boolean
-  /** Read this through `endingReached`, since the run may have gone back. */
-  endedAt?: StepRun
+  /** Each `<End>` that the run has come to. Read it through `endingReached`, since the run may have gone back. */
+  ends: StepRun[]
   inputs: Inputs
   /** The inputs whose values come from their commands, and so follow what those read. */
   fetched: Set<string>

@@ -91,6 +91,14 @@ function roundOf(scope: Scope, { passes, width }: Group): number {
   return Math.floor(passes.indexOf(scope) / width)
 }
 
+/** Whether the two stand in different passes of one loop that go together. */
+export function areInOneBatch(one: StepRun | Group, other: StepRun | Group): boolean {
+  const others = scopesAround(other)
+  const own = scopesAround(one).find((scope, depth) => scope !== others[depth])
+  const beside = others.find(({ group }) => group && group === own?.group)
+  return !!own?.group && !!beside && roundOf(own, own.group) === roundOf(beside, own.group)
+}
+
 /** Returns a negative number if `one` is taken before `other`. The items of a batch take a step at the same time. */
 export function compareTurns(one: StepRun | Group, other: StepRun | Group): number {
   return compareOrder(turnOf(one), turnOf(other))

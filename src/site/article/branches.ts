@@ -4,7 +4,7 @@ import { h } from 'hastscript'
 import { describeCase, isByPerson } from '../../plan/branches.ts'
 import type { Case, Decision, Ending, Step } from '../../plan/plan.ts'
 import { inWords } from '../../plan/template.ts'
-import { caption } from './elements.ts'
+import { caption, proseWithValues } from './elements.ts'
 
 export function decisionElement(decision: Decision): Element {
   const stops =
@@ -23,5 +23,5 @@ export function caseElement(choose: Step, decision: Decision, each: Case, body: 
 
 export function endingElement({ isUnresolved }: Ending, body: ElementContent[]): Element {
   const label = caption(isUnresolved ? 'The run ends here, unresolved' : 'The run ends here', 'No later step is taken.')
-  return h('sg-ending', { dataPart: 0 }, label, body.length ? h('div', body) : undefined)
+  return h('sg-ending', { dataPart: 0 }, label, body.length ? proseWithValues(body) : undefined)
 }

@@ -130,9 +130,15 @@ export function byHandElement(code: string): Element {
   return h('div.sg-by-hand', { dataPagefindIgnore: '' }, textBlock(code))
 }
 
-export function confirmElement(part: number, approval: Approval | undefined, body: ElementContent[]): Element {
+/** Prose in which a run fills in each `${NAME}` that stands in backticks. */
+export function proseWithValues(body: ElementContent[]): Element {
   const text = h('div', body)
   visit(text, { tagName: 'code' }, (code: Element) => void Object.assign(code, templateElement(toString(code))))
+  return text
+}
+
+export function confirmElement(part: number, approval: Approval | undefined, body: ElementContent[]): Element {
+  const text = proseWithValues(body)
   const who = approval && `${plural(approval.count, 'signature')} from ${approval.signers}`
   return h('sg-confirm', { dataPart: part }, caption(who ? 'Another person approves' : 'A person confirms', who), text)
 }
