@@ -18,7 +18,7 @@ import { currentSteps } from '../../src/run/progress/status.ts'
 import type { CellResult } from '../../src/run/state/events.ts'
 import { valuesOf } from '../../src/run/state/lookup.ts'
 import type { Act, RunState, StepRun } from '../../src/run/state/state.ts'
-import { contextName, readContexts, toolOf } from './live/context-files.ts'
+import { contextName, isInFilesOf, namedContext, readContexts, toolOf } from './live/context-files.ts'
 import type { LiveValues } from './live/live-values.ts'
 
 export class RunContexts {
@@ -60,7 +60,11 @@ export class RunContexts {
     result: CellResult,
   ): CellResult & { contexts?: Contexts } {
     const uses = this.#uses(stepRun, [cell])
-    const contexts = this.#read(uses.filter(({ kind }) => kind !== 'follow'))
+    const changing = uses.filter(({ kind }) => kind !== 'follow')
+    const named = Object.keys(this.#state.contexts).flatMap((name) =>
+      changing.some((use) => use.kind === 'write' && isInFilesOf(use.name, name)) ? { name } : [],
+    )
+    const contexts = this.#read([...changing, ...named])
     const watched = uses.filter((use) => !contexts?.[use.name] && isWatched(use, cell))
     const [switched] = shellDifferences(followed, this.#read(watched) ?? {})
     if (!switched || result.outcome !== 'passed') return { ...result, contexts }
@@ -95,7 +99,7 @@ export class RunContexts {
     if (unclear) return unclear
     // A cell that failed has left no variables, so what undoes it may look at another file of the same tool.
     const ofSameTool = (name: string): string | undefined =>
-      Object.entries(act.contexts).find(([other]) => toolOf(other) === toolOf(name))?.[1]
+      Object.entries(act.contexts).find(([other]) => toolOf(name) && toolOf(other) === toolOf(name))?.[1]
     const differences = Object.entries(this.#read(relied) ?? {}).flatMap(([name, is]) => {
       const was = act.contexts[name] ?? ofSameTool(name) ?? this.#state.contexts[name] ?? is
       return was === is ? [] : describeShellDifference({ name, was, is })
@@ -109,11 +113,14 @@ export class RunContexts {
     const values = valuesOf(this.#state, stepRun)
     let lookup: Lookup | undefined
     const lazily: Lookup = (name) => (lookup ??= this.#live.lookup(stepRun))(name)
-    const uses = usesOf(cells, values).filter(({ unless = '' }) => !fillIfKnown(unless, lazily))
-    return uses.map((use) => ({ ...use, name: contextName(use, lazily, values.cwd) }))
+    return usesOf(cells, values).flatMap((use) => {
+      const [current, own] = [contextName(use, lazily, values.cwd), fillIfKnown(use.unless ?? '', lazily)]
+      if (!own) return { ...use, name: current }
+      return use.tool === 'kubectl' ? { ...use, name: namedContext(current, own) } : []
+    })
   }
 
-  #read(uses: NamedUse[]): Contexts | undefined {
+  #read(uses: { name: string }[]): Contexts | undefined {
     const contexts = readContexts([...new Set(uses.map(({ name }) => name))])
     const open = Object.entries(contexts).filter(([name, context]) => !this.#live.isSecret(`${name} ${context}`))
     return open.length ? Object.fromEntries(open) : undefined

@@ -25,7 +25,7 @@ import { rehearseRemoteCell } from '../rehearsal/remote-cell.ts'
 import { Connections } from '../ssh/connection.ts'
 import { RemoteExecution } from '../ssh/execution.ts'
 import { filesFolder, makePrivateFolder, runFolder } from '../store/home.ts'
-import { isFolder } from '../system/folders.ts'
+import { behindLinks, isFolder } from '../system/folders.ts'
 import { Refusal } from '../system/refusal.ts'
 import { LiveAttempt } from './attempt/attempt.ts'
 import type { RunContexts } from './contexts.ts'
@@ -106,9 +106,9 @@ export class Lanes {
     const sent = host ? live.plan.inputs.filter((input) => namesInCode(cell.code).includes(variableOf(input))) : []
     const atHome = sent.find((input) => mayBePath(input) && startsAtHome(state.inputs.get(input.name) ?? ''))
     if (atHome) throw new ValueError(`${atHome.name} goes to another host, so give it without ~.`)
-    const lostFolder = request?.contingency.kind === 'trouble' ? undefined : this.lostFolder(values.cwd)
+    const lostFolder = request?.contingency.kind === 'trouble' ? undefined : this.lostFolder(snapshot.cwd)
     if (lostFolder) throw new ValueError(lostFolder)
-    if (request?.contingency.kind !== 'trouble') this.#foldersSeen.add(values.cwd)
+    if (request?.contingency.kind !== 'trouble') this.#foldersSeen.add(snapshot.cwd)
     // The request has looked at a rollback's contexts, but they may have been switched since its first cell.
     const act = request?.contingency.kind === 'rollback' ? stepRun.act : undefined
     const refusal = act
@@ -116,7 +116,12 @@ export class Lanes {
       : !request && this.#contexts.refusalInBatch(stepRun, cell)
     if (refusal) throw new ValueError(refusal)
     const followed = this.#contexts.followed(stepRun, cell)
-    const start = startEventOf(state, { stepRun, part, cell }, host, request, followed)
+    const realFolder = (folder?: string): string | undefined => {
+      const real = folder && !cell.verify && !host ? behindLinks(folder) : undefined
+      return real && !live.isSecret(real) ? real : undefined
+    }
+    const place = { contexts: followed, realCwd: realFolder(snapshot.cwd) }
+    const start = startEventOf(state, { stepRun, part, cell }, host, request, place)
     const id = start.attempt
     const lane = this.#lane(start.lane)
     lane.prepare(cell.lang)
@@ -153,7 +158,8 @@ export class Lanes {
     this.attempts.set(id, attempt)
     const result = await attempt.result.finally(() => this.attempts.delete(id))
     if (result.changes?.cwd) this.#foldersSeen.add(result.changes.cwd)
-    ledger.record({ type: 'cell-ended', attempt: id, ...this.#contexts.atEnd(stepRun, cell, followed, result) })
+    const end = this.#contexts.atEnd(stepRun, cell, followed, result)
+    ledger.record({ type: 'cell-ended', attempt: id, ...end, realCwd: realFolder(result.changes?.cwd) })
     recording?.keep(started)
   }
 

@@ -1,24 +1,33 @@
 // A run's working folder may go while the run is stopped: a checkout is deleted, or a temporary folder cleared.
 import path from 'node:path'
-import { valuesBefore, valuesOf } from '../../src/run/state/lookup.ts'
+import { valuesBefore, valuesOf, valuesOfAct } from '../../src/run/state/lookup.ts'
 import type { RunState } from '../../src/run/state/state.ts'
 import { reopeningPoint } from '../../src/run/state/tree.ts'
+import type { Values } from '../../src/run/state/values.ts'
 import { undoingFor } from '../../src/run/progress/undoing.ts'
 import type { Request, StepRequest } from '../../src/run/protocol/messages.ts'
-import { isFolder } from '../system/folders.ts'
+import { behindLinks, isFolder } from '../system/folders.ts'
 import { Refusal } from '../system/refusal.ts'
 
 export function describeLostFolder(cwd: string): string {
   return `This run was working in ${cwd}, which is gone. Put it back, or name another with --cwd on stepgate resume or abort.`
 }
 
+/** The folder in which a cell with these values starts. What undoes an act does not follow a link that has been repointed. */
+export function folderOf({ cwd, realCwd }: Values): string {
+  return realCwd === undefined || behindLinks(cwd) === realCwd ? cwd : realCwd
+}
+
 /** The folder in which the next cell would start, once this request is granted. */
 export function folderFor(state: RunState, request: StepRequest): string | undefined {
-  const stepRun =
-    request.type === 'rollback' ? undoingFor(state, request)?.act.stepRun : state.stepRuns.get(request.key)
+  if (request.type === 'rollback') {
+    const act = undoingFor(state, request)?.act
+    return act && folderOf(valuesOfAct(state, act))
+  }
+  const stepRun = state.stepRuns.get(request.key)
   if (!stepRun) return undefined
   if (request.type === 'from') return valuesBefore(state, reopeningPoint(stepRun)).cwd
-  return (request.type === 'rerun' ? valuesBefore : valuesOf)(state, stepRun).cwd
+  return folderOf((request.type === 'rerun' ? valuesBefore : valuesOf)(state, stepRun))
 }
 
 /** What `--cwd` means for a run that would go on in this folder. @throws Refusal */

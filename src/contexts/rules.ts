@@ -16,7 +16,7 @@ export interface Use {
   /** Which of the cell's commands it is. One has a use for each folder that it may run in. */
   command: number
   isOfScript?: boolean
-  /** What the command gives to `--context`. If that is empty, the tool takes its current context after all. */
+  /** What the command gives to `--context`. If that is empty, the tool takes its current context. */
   unless?: Template
 }
 

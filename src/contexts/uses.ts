@@ -60,7 +60,7 @@ function usesIn(code: string): Use[] {
       const file = own || (set.get(tool.variable) ?? '')
       const chdir = valueAfter(' -chdir=') ?? []
       const unless = kind === 'follow' ? templateOf(NAMED_CONTEXT.exec(command)?.[1], lookup) : undefined
-      if (!kind || unless?.replace(/\$\{\w+\}/g, '')) return []
+      if (!kind) return []
       const use = { tool: tool.name, file, kind, isCertain, command: at, ...(unless && { unless }) }
       return ways.map((way) => ({ ...use, folders: way.concat(chdir) }))
     })

@@ -2,6 +2,7 @@
 import { isWatched, refusalOfUnclear, reliedOn, reliedOnToUndo, type NamedUse } from '../contexts/rules.ts'
 import { cellsOf, isAction, type Cell, type Contexts } from '../plan/plan.ts'
 import { ValueError } from '../plan/template.ts'
+import { refusalOfDiscarded } from '../run/actions/other-target.ts'
 import type { Act, Attempt } from '../run/state/state.ts'
 import { scopesAround } from '../run/state/tree.ts'
 import { quoteIfNeeded as quote } from '../shell/quote.ts'
@@ -84,7 +85,7 @@ function batchOf({ state }: PasteState, { key, contingency }: Planned): string {
   return ` sg_batch=${batch} sg_item=${checksum(scope.suffix)}`
 }
 
-/** @throws ValueError where it is not known which context the cell's action had. */
+/** @throws ValueError where it is not known which context or value the cell's action had. */
 export function contextLinesFor(run: PasteState, attempt: Planned): string[] {
   const { state } = run
   const { id, cell } = attempt
@@ -94,7 +95,9 @@ export function contextLinesFor(run: PasteState, attempt: Planned): string[] {
   const ofActions = actions.flatMap((each, at) =>
     usesBy(run, each).map((use) => ({ ...use, command: use.command * actions.length + at })),
   )
-  const unclear = act && refusalOfUnclear(act.stepRun.key, relied, ofActions)
+  const undoing = (attempt.contingency ?? state.stepRuns.get(attempt.key)?.step)?.parts ?? []
+  const cells = undoing.filter((part) => part.kind === 'cell')
+  const unclear = act && (refusalOfDiscarded(state, act, cells) ?? refusalOfUnclear(act.stepRun.key, relied, ofActions))
   if (unclear) throw new ValueError(unclear)
   const rolesOf = (use: NamedUse): string =>
     [

@@ -75,6 +75,12 @@ export function shellNamesOf(plan: Plan, values: ReadonlyMap<string, string | nu
   )
 }
 
+/** Tools find their servers and logins in the home folder. Copy and paste may go from one machine to the next, and so leaves it out. */
+export function shellNamesOfRunner(plan: Plan, values: ReadonlyMap<string, string | null>): string[] {
+  const setsHome = Object.hasOwn(plan.env ?? {}, 'HOME') || plan.inputs.map(variableOf).includes('HOME')
+  return [...new Set([...shellNamesOf(plan, values), ...(setsHome ? [] : ['HOME'])])]
+}
+
 export function shellText(value: ShellValue | undefined): string | undefined {
   return value && typeof value === 'object' ? value.masked : (value ?? undefined)
 }

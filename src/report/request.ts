@@ -1,6 +1,7 @@
 // The text that an approver reads and signs. It follows from the journal alone, so it changes only when the run does.
 import { clip } from '../expect/output/shown.ts'
 import { namesUsedBy } from '../plan/names.ts'
+import { shellNamesOf } from '../plan/shell.ts'
 import { fillIfKnown } from '../plan/template.ts'
 import { inputsBehind, namesReadBy, pointsAProgram } from '../run/actions/dependencies.ts'
 import { type Cell, cellsOf, isAction, type Step, stepsOf } from '../plan/plan.ts'
@@ -99,7 +100,12 @@ function environmentShown({ created, inputs, given, lastShellChange }: RunState)
       name,
       fillIfKnown(template, (source) => inputs.get(source) ?? undefined) ?? template,
     ])
-  return [...given.environment].flatMap(([name, variable]) => (variable ? [[name, identityIn(given, name)]] : []))
+  const named = [...shellNamesOf(created.plan, inputs), ...env.map(([name]) => name)]
+  // The request names the account already, so its home folder is shown only where the runbook uses it.
+  const shown = [...given.environment].filter(
+    ([name, variable]) => variable && (name !== 'HOME' || named.includes(name)),
+  )
+  return shown.map(([name]) => [name, identityIn(given, name)])
 }
 
 function valuesAt(state: RunState, stepRun: StepRun, isUsed: (name: string) => boolean): string[] {

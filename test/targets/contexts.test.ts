@@ -53,6 +53,44 @@ describe.skipIf(!hasTool('kubernetes-client'))('a context that is switched', () 
     expect(box.read('log')).toBe('first\nsecond east\n')
   })
 
+  test('by another HOME stops a resumed run, and a rollback keeps the old one', async () => {
+    const { box } = clusters()
+    box.write('other/.kube/config', box.read('.kube/config')!.replace('east', 'west'))
+    await box.runText(book('', acting(), GATE))
+    const elsewhere = { HOME: box.path('other') }
+    expect(await box.run(RESUME, elsewhere)).toMatchObject({ exit: 2, stderr: expect.stringContaining('HOME was') })
+    expect(await box.run([...ROLL_BACK, '--accept-env', 'sudo'], elsewhere)).toMatchObject({ exit: 0 })
+    expect(box.read('log')).toBe('act east\nundo east\n')
+  })
+
+  test.each(['set-context west --namespace=other', 'set-cluster west --server=https://127.0.0.1:1'])(
+    'by `%s` stops a command that names it, unless a cell of the run did that',
+    async (change) => {
+      const { box, kubectl } = clusters()
+      const original = box.read('.kube/config')!
+      const named = (id: string) => step(id, sh(`kubectl --context west config view; echo ${id} >> log`))
+      await box.runText(
+        book('', named('one'), GATE, named('two'), step('own', sh(`kubectl config ${change}`)), named('three')),
+      )
+      box.write('mended', '')
+      kubectl(...change.split(' '))
+      const paused = await box.run([...RESUME, '--recheck'])
+      expect(paused).toMatchObject({ exit: 3, stdout: expect.stringMatching(/the\s+context\s+west\s+in/) })
+      expect(box.read('log')).toBe('one\n')
+      box.write('.kube/config', original)
+      expect(await box.run(RESUME)).toMatchObject({ exit: 0 })
+      expect(box.read('log')).toBe('one\ntwo\nthree\n')
+    },
+  )
+
+  test('by nobody lets a rollback name another context than its action did', async () => {
+    const { box } = clusters()
+    const view = (name: string) => sh(`kubectl --context ${name} config view; echo ${name} >> log`)
+    await box.runText(book('', step('move', view('west'), tag('Rollback', {}, view('east'))), GATE))
+    expect(await box.run(ROLL_BACK)).toMatchObject({ exit: 0 })
+    expect(box.read('log')).toBe('west\neast\n')
+  })
+
   test('can be accepted, after which each act is undone only where it acted', async () => {
     const { box, use } = clusters()
     await box.runText(book('', acting(), GATE))

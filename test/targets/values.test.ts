@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process'
 import { expect, test } from 'vitest'
 import { book, fence, log, sh, step, tag } from '../support/runbook.ts'
 import { sandbox } from '../support/sandbox.ts'
@@ -172,4 +173,74 @@ test('a reload cannot turn a rollback on another target than its action had', as
   await box.run([...BACK, '--reload', '--accept-rollback', 'It undoes both.'])
   await box.run(ROLL_BACK)
   expect(box.read('log')).toBe('act node-1\nact node-2\nundo node-1 node-2\n')
+})
+
+test.each([
+  ['fails', 'false'],
+  ['is killed', 'kill -9 $$'],
+])('a rollback does not get the old value of a variable that its action set before it %s', async (_, end) => {
+  const box = sandbox()
+  const text = (undo: string) =>
+    book(
+      '',
+      step('first', sh('NODE=a')),
+      step(
+        'act',
+        sh(`NODE=b\necho act $NODE >> log\n${end}`),
+        tag('Rollback', {}, sh(`${undo}echo undo $NODE >> log`)),
+      ),
+    )
+  await box.runText(text(''))
+  const refused = await box.run(ROLL_BACK)
+  expect(refused).toMatchObject({ exit: 2, stderr: expect.stringContaining('set NODE in an action that did not pass') })
+  box.write('book.mdx', text('NODE=b\n'))
+  await box.run(['resume', 'last', '--reload', '--accept-rollback', 'it was b'])
+  expect(await box.run(ROLL_BACK)).toMatchObject({ exit: 0 })
+  expect(box.read('log')).toBe('act b\nundo b\n')
+})
+
+test.each([
+  ['exports a tool’s target', sh('export PGHOST=other\nfalse'), 2],
+  ['captures it', sh('echo b; false', 'capture=NODE'), 2],
+  ['fails before it sets it', sh('false\nNODE=b'), 0],
+  ['sets it to what it was', sh('NODE=a\nfalse'), 0],
+  ['sets only another variable', sh('OTHER=b\nfalse'), 0],
+])('a rollback that reads NODE, after a failed action that %s', async (_, action, exit) => {
+  const box = sandbox()
+  await box.runText(
+    book('', step('first', sh('NODE=a OTHER=a')), step('act', action, tag('Rollback', {}, log('$NODE')))),
+  )
+  expect(await box.run(ROLL_BACK)).toMatchObject({ exit })
+  expect(box.read('log')).toBe(exit ? undefined : 'a\n')
+})
+
+test.each([
+  ['--cwd', '', ['--cwd', 'current']],
+  ['an earlier step', step('enter', sh('cd current')), []],
+])(
+  'each rollback runs where its action did, after the link that %s led through is repointed',
+  async (_, above, flags) => {
+    const box = sandbox()
+    for (const name of ['one', 'two']) box.write(`${name}/name`, name)
+    const point = (to: string) => execFileSync('ln', ['-sfn', to, box.path('current')])
+    const saw = (verb: string) => sh(`echo ${verb} $(cat name) >> ../log`)
+    point('one')
+    await box.runText(book('', above, step('act', saw('act'), tag('Rollback', {}, saw('undo'))), GATE), flags)
+    point('two')
+    await box.run(BACK)
+    expect(await box.run(ROLL_BACK)).toMatchObject({ exit: 0 })
+    expect(box.read('log')).toBe('act one\nact two\nundo two\nundo one\n')
+  },
+)
+
+test('a rollback whose folder has gone from behind a link waits for --cwd', async () => {
+  const box = sandbox()
+  for (const name of ['one', 'two', 'three']) box.write(`${name}/name`, name)
+  const shell = (code: string) => execFileSync('sh', ['-c', code], { cwd: box.work })
+  shell('ln -s one current')
+  await box.runText(book('', step('act', sh('cd current'), tag('Rollback', {}, sh('cat name >> ../log'))), GATE))
+  shell('ln -sfn two current && rm -r one')
+  expect(await box.run(ROLL_BACK)).toMatchObject({ exit: 2, stderr: expect.stringContaining('one, which is gone') })
+  expect(await box.run([...ROLL_BACK, '--cwd', 'three'])).toMatchObject({ exit: 0 })
+  expect(box.read('log')).toBe('three')
 })

@@ -41,12 +41,13 @@ function listed<T>(list: T[] | undefined): T[] {
 }
 
 /** Many clusters call their context `default`, so its server is part of it. The first file that says a thing wins. */
-function kubernetesContext(files: string): string | undefined {
+function kubernetesContext(files: string, named?: string): string | undefined {
   const all = files.split(path.delimiter).flatMap((file) => settingsIn(file) ?? [])
-  const current = all.map((settings) => settings['current-context']).find(Boolean)
+  const current = named ?? all.map((settings) => settings['current-context']).find(Boolean)
   const { context } = all.flatMap(({ contexts }) => listed(contexts)).find(({ name }) => name === current) ?? {}
   const { cluster } =
     all.flatMap(({ clusters }) => listed(clusters)).find(({ name }) => name === context?.cluster) ?? {}
+  if (named && !context) return undefined
   const details = [cluster?.server, context?.namespace && `namespace ${context.namespace}`].filter(Boolean)
   return current && (details.length ? `${current} (${details.join(', ')})` : String(current))
 }
@@ -68,6 +69,8 @@ const READERS: Record<ToolName, (place: string) => string | undefined> = {
 }
 
 const NAME = /^(\S+)'s context in (.*)$/s
+/** A context of kubectl that a command names. It is not switched, but its server or namespace may be changed. */
+const OF_NAMED = /^the context (\S+) in (.*)$/s
 
 /** The name of the context that this use means in a cell with these values. A word that cannot be filled in is left out. */
 export function contextName({ tool, file, folders }: Use, given: Lookup, cwd: string): string {
@@ -81,6 +84,15 @@ export function contextName({ tool, file, folders }: Use, given: Lookup, cwd: st
   return `${tool}'s context in ${whole.join(path.delimiter)}`
 }
 
+/** The name of the context that `--context` chooses in the files of this current one. */
+export function namedContext(current: string, context: string): string {
+  return `the context ${context} in ${NAME.exec(current)?.[2]}`
+}
+
+export function isInFilesOf(current: string, name: string): boolean {
+  return toolOf(current) === 'kubectl' && OF_NAMED.exec(name)?.[2] === NAME.exec(current)?.[2]
+}
+
 export function toolOf(name: string): string | undefined {
   return NAME.exec(name)?.[1]
 }
@@ -90,7 +102,10 @@ export function readContexts(names: string[]): Contexts {
   return Object.fromEntries(
     names.flatMap((name) => {
       const [, tool = '', place = ''] = NAME.exec(name) ?? []
-      const context = Object.hasOwn(READERS, tool) && READERS[tool as ToolName](place)
+      const [, named, files = ''] = OF_NAMED.exec(name) ?? []
+      const context = named
+        ? kubernetesContext(files, named)
+        : Object.hasOwn(READERS, tool) && READERS[tool as ToolName](place)
       return context ? [[name, String(context)]] : []
     }),
   )

@@ -27,6 +27,7 @@ import { expandedInput } from '../../system/home-paths.ts'
 import { inheritable } from '../../system/inheritable.ts'
 import { addressDigests, hasOtherAddress, madeWithAddress } from './addresses.ts'
 import { judgeCel } from '../../system/time-limit.ts'
+import { folderOf } from '../working-folder.ts'
 import { CellSecrets } from './cell-secrets.ts'
 import { EarlierSecrets } from './earlier-secrets.ts'
 import { learnEnvironment, learnValue, sortInputs } from './secret-inputs.ts'
@@ -219,7 +220,7 @@ export class LiveValues implements ValueSource {
     const snapshot: Snapshot = {
       variables: this.#given(values.given),
       functions: new Map(),
-      cwd: values.cwd,
+      cwd: folderOf(values),
       umask: values.umask,
     }
     const plan = values.given ?? this.#state.created.plan

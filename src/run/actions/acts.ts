@@ -25,12 +25,16 @@ export function distinctActs(state: RunState, acts: Act[], undoCells: UndoCells)
   const repeated = new Set<Act>()
   for (const same of Map.groupBy(acts, ({ stepRun }) => stepRun.key).values()) {
     if (same.length < 2) continue
-    const used = same.map((act) => usedValues(state, act, undoCells))
+    const used = same.map((act) => [...usedValues(state, act, undoCells), ...realFolderOf(act)])
     same.forEach((act, index) => {
       if (used.slice(index + 1).some((newer) => !differences(used[index] ?? [], newer).length)) repeated.add(act)
     })
   }
   return acts.filter((act) => !repeated.has(act))
+}
+
+function realFolderOf({ realFolders }: Act): UsedValues {
+  return [...realFolders.values()].map((value) => ({ name: FOLDER, when: 'after', value }))
 }
 
 /** Returns the values that tell this act from its step's other acts, or from what the run is given now (usually none). */

@@ -1,11 +1,12 @@
-// Whether an owed step has run on another target than the act that owes it, because the run's own cells have moved on.
-import { mayAssign } from '../../plan/assignments.ts'
+// Whether what undoes an act, or pays for it, has another target than the act, because the run's own cells have moved on.
+import { mayAssign, namesAlwaysAssigned } from '../../plan/assignments.ts'
 import { namesExpandedIn } from '../../plan/names.ts'
+import type { Cell } from '../../plan/plan.ts'
 import { choosesATarget, shellDifferences } from '../../plan/shell.ts'
 import { underGiven } from '../state/given.ts'
 import { valuesOfAct } from '../state/lookup.ts'
 import type { Act, Attempt, RunState, StepRun } from '../state/state.ts'
-import { textIn } from '../state/values.ts'
+import { textIn, type Values } from '../state/values.ts'
 import { ANY_NAME, codeRunBy, FIRST_VERSION_WITH_GIVEN, namesReadBy } from './dependencies.ts'
 
 /** Two files may lead to one cluster, so these are compared by the contexts in them. */
@@ -33,9 +34,9 @@ export function hasOtherContext(state: RunState, act: Act, owed: StepRun): boole
   })
 }
 
-/** The variables that this attempt's cell reads, and does not set for itself. */
-function namesTakenBy({ cell, values }: Attempt): string[] {
-  const run = codeRunBy([cell], values)
+/** The variables that these cells read, and do not set for themselves. */
+function namesTakenBy(cells: Cell[], values: Values): string[] {
+  const run = codeRunBy(cells, values)
   const names = run.flatMap(({ code, host = '' }) => namesExpandedIn(`${code} ${host}`))
   return names.filter((name) => !run.some(({ lang, code }) => mayAssign(lang, code, name)))
 }
@@ -48,11 +49,32 @@ export function hasOtherValue(state: RunState, act: Act, owed: StepRun): boolean
   )
   const { variables } = underGiven(valuesOfAct(state, act), act.given)
   return actionsOf(state, owed).some((attempt) => {
-    const shared = namesTakenBy(attempt).filter((name) => read.includes(name))
+    const shared = namesTakenBy([attempt.cell], attempt.values).filter((name) => read.includes(name))
     return [...attempt.values.variables].some(([name, variable]) => {
       if (NAMES_A_FILE_OF_CONTEXTS.test(name) || !(shared.includes(name) || choosesATarget(name))) return false
       const [was, is] = [textIn(variables.get(name)), textIn(variable)]
       return was !== undefined && is !== undefined && was !== is
     })
   })
+}
+
+/** A failed action passes no variable on, so these cells would get the value from before it, on which it may not have acted. */
+export function refusalOfDiscarded(state: RunState, act: Act, cells: Cell[]): string | undefined {
+  const discarded = actionsOf(state, act.stepRun).flatMap(({ cell, result }) =>
+    result?.changes || result?.outcome === 'passed' || result?.outcome === 'attested'
+      ? []
+      : (result?.discarded ?? [...namesAlwaysAssigned(cell), cell.capture ?? []].flat()),
+  )
+  if (!discarded.length) return undefined
+  const values = underGiven(valuesOfAct(state, act), act.given)
+  const taken = namesTakenBy(cells, values)
+  const isReadByTools = (name: string): boolean =>
+    choosesATarget(name) &&
+    !NAMES_A_FILE_OF_CONTEXTS.test(name) &&
+    !codeRunBy(cells, values).some(({ lang, code }) => mayAssign(lang, code, name))
+  const name = discarded.find((each) => (taken.includes(each) && values.variables.get(each)) || isReadByTools(each))
+  return (
+    name &&
+    `Step "${act.stepRun.key}" set ${name} in an action that did not pass, so it is not known which value it acted on. Have what undoes it set ${name} first, and reload.`
+  )
 }

@@ -121,10 +121,10 @@ export function startEventOf(
   { stepRun, part }: DueCell,
   host: string | undefined,
   request?: ContingencyRequest,
-  contexts?: Contexts,
+  place: { contexts?: Contexts; realCwd?: string } = {},
 ): EventBody & { attempt: number; lane: string } {
   const start = { attempt: attempts.length + 1, part, host }
-  if (!request) return { type: 'cell-started', slot: stepRun.key, lane: stepRun.scope.lane, ...start, contexts }
+  if (!request) return { type: 'cell-started', slot: stepRun.key, lane: stepRun.scope.lane, ...start, ...place }
   const { contingency, by, reason } = request
   return {
     type: 'aside-started',

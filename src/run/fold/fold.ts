@@ -215,7 +215,10 @@ function replaceFolder(state: RunState, { from, to }: EventOf<'folder-replaced'>
   for (const stepRun of [...state.stepRuns.values(), ...state.acts.map((act) => act.stepRun)])
     stepRun.values = moved(stepRun.values)
   for (const group of state.groups.values()) group.entry = moved(group.entry)
-  for (const act of state.acts) act.before = moved(act.before)
+  for (const act of state.acts) {
+    act.before = moved(act.before)
+    for (const [folder, real] of act.realFolders) if (real === from) act.realFolders.set(folder, to)
+  }
 }
 
 function dropQuestions(state: RunState, kind: Question['kind']): void {

@@ -51,6 +51,8 @@ export interface Judgement {
   exit?: number
   verdicts: Verdict[]
   changes: OpenChanges
+  /** The names in `changes`, if the cell is an action that has failed, and has reported them. */
+  discarded?: string[]
   notes?: string[]
   /** The output, if it is not withheld and any other `expect` blocks could be judged on it alone. */
   decidingOutput?: Output
@@ -95,7 +97,8 @@ export function judgeOutcome(outcome: Outcome, criteria: Criteria): Judgement {
   const isInDoubt = isWithheld || complaint !== undefined
   const decidingOutput = isInDoubt || (runFailure ?? refusedChange) !== undefined ? undefined : output
   const notes = failure ? [] : notesOn(outcome, changes, criteria)
-  return { failure: failure && masker.mask(failure), exit: status, verdicts, changes, notes, decidingOutput }
+  const discarded = failure && !cell.verify && outcome.changes ? [...changes.variables.keys()] : undefined
+  return { failure: failure && masker.mask(failure), exit: status, verdicts, changes, discarded, notes, decidingOutput }
 }
 
 /** The verdict with none of the output in it. */

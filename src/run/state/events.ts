@@ -139,6 +139,8 @@ export interface CellResult {
   commands?: string[]
   /** The changes of an `unknown` cell take effect only once it is overridden. */
   changes?: Changes
+  /** The variables that a failed action had changed, which no later cell sees. This is absent if it did not report them. */
+  discarded?: string[]
   /** Whether some of its output is in no recording, because it may hold a secret. The notes say why. */
   isWithheld?: boolean
   /**
@@ -249,7 +251,7 @@ export type EventBody =
   | { type: 'attested'; slot: string; part: number; anyValue?: boolean; by: Actor }
   | ({ type: 'approved'; slot: string; part: number; by: Actor } & Signed)
   | { type: 'typed'; slot: string; text: string; anyValue?: boolean; by: Actor }
-  /** `contexts` are those that the cell follows. */
+  /** `contexts` are those that the cell follows. `realCwd` is where an action's folder leads, if that is through a link. */
   | {
       type: 'cell-started'
       attempt: number
@@ -258,9 +260,10 @@ export type EventBody =
       lane: string
       host?: string
       contexts?: Contexts
+      realCwd?: string
     }
   /** `contexts` are those that the cell may have switched, as it left them. A pasted cell tells only now which it `followed`. */
-  | ({ type: 'cell-ended'; attempt: number; contexts?: Contexts; followed?: Contexts } & CellResult)
+  | ({ type: 'cell-ended'; attempt: number; contexts?: Contexts; followed?: Contexts; realCwd?: string } & CellResult)
   /** Starts a cell of the symptom `trouble` or, without one, of the step's rollback. `cell-ended` ends it. */
   | {
       type: 'aside-started'

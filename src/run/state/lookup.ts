@@ -98,8 +98,9 @@ export function valuesOf(state: RunState, node: StepRun | Group): Values {
 }
 
 /** The values with which an act is undone, or its debt paid. */
-export function valuesOfAct(state: RunState, { stepRun, given }: Act): Values {
-  const values = withChanges(valuesOf(state, stepRun), { variables: overwrittenByChecks(state, stepRun) })
+export function valuesOfAct(state: RunState, { stepRun, given, realFolders }: Act): Values {
+  const left = withChanges(valuesOf(state, stepRun), { variables: overwrittenByChecks(state, stepRun) })
+  const values = { ...left, realCwd: realFolders.get(left.cwd) ?? left.realCwd }
   return given === state.given ? values : underGiven(values, given)
 }
 

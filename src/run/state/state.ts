@@ -123,6 +123,8 @@ export interface Act {
   given: Given
   /** The contexts that its cells followed or chose. */
   contexts: Contexts
+  /** Where the folders of its actions led, for those whose path has a link in it. */
+  realFolders: Map<string, string>
   /** The act's place in the order of the run; see `turnOf`. */
   turn: number[]
   /** Whether the run has gone back over this act, or begun its step again. */

@@ -58,6 +58,8 @@ export interface Values {
   functions: ReadonlyMap<string, ShellFunction | null>
   settings: ReadonlyMap<string, Setting | null>
   cwd: string
+  /** For the undoing of an act: where `cwd` led then. A link in it may lead elsewhere by now. */
+  realCwd?: string
   umask?: string
   snapshots?: string[]
   /** For the undoing of an earlier act: what the run was given then. It lies beneath the variables already. */
@@ -95,6 +97,7 @@ export function withChanges(values: Values, changes: Changes = {}, keep?: string
     functions: overlay(values.functions, changes.functions),
     settings: overlay(values.settings, changes.settings),
     cwd: changes.cwd ?? values.cwd,
+    realCwd: changes.cwd === undefined ? values.realCwd : undefined,
     umask: changes.umask ?? values.umask,
     given: values.given,
     snapshots: changes.snapshots ?? values.snapshots,
