@@ -119,8 +119,8 @@ read -r -s -p 'Password? ' word; echo "$name $word $wide $(stty size)" > log`
     expect((await marked.first().boundingBox())!.y).toBe((await marked.last().boundingBox())!.y)
 
     await notebook.press('Run again')
-    await expect.poll(() => box.read('log')).toBe('gate\ngate\n')
-    await notebook.button('Recheck').waitFor()
+    await notebook.step('gate').getByText('Failed 2 times').waitFor()
+    expect(box.read('log')).toBe('gate\ngate\n')
     box.write('state', 'state: up')
     await notebook.press('Recheck')
     await notebook.until('Step 3 is next')
