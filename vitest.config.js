@@ -46,8 +46,8 @@ export default defineConfig({
     testTimeout: 2 * patience,
     hookTimeout: 2 * patience,
     expect: { poll: { timeout: patience, interval: 50 }, requireAssertions: true },
-    // Tests spend much of their time waiting, so two cores keep three of them busy.
-    maxWorkers: 3,
+    // Tests spend much of their time waiting, so two cores keep four of them busy.
+    maxWorkers: 4,
     // Starting a worker, and Playwright in it, costs more than most files do.
     isolate: false,
     sequence: { sequencer: LongestFirst },

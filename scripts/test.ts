@@ -11,7 +11,23 @@ import { howToGet } from './tools/locate.ts'
 import { TOOL_NAMES } from './tools/table.ts'
 
 /** `npm run test:long` runs these, and `npm test` the rest. Either runs any file that it is given. */
-const LONG = ['test/labs/', 'test/runbooks/faults.test.ts']
+const LONG = [
+  // These run the shipped library, whole.
+  'test/labs/',
+  'test/runbooks/',
+  'test/paste/shipped.test.ts',
+  'test/rehearsal/shipped.test.ts',
+  'test/site/own-site.test.ts',
+  // These start real processes for hundreds of cases.
+  'test/conformance/',
+  'test/cells/plain-bash.test.ts',
+  'test/recovery/kills.test.ts',
+  'test/secrets/quoting.test.ts',
+  'test/targets/generated.test.ts',
+  // These keep a core busy until a limit on bad input is reached.
+  'test/cli/patterns.test.ts',
+  'test/runbook/nesting.test.ts',
+]
 const SLOWEST_SHOWN = 5
 
 interface Report {
