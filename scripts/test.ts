@@ -24,6 +24,10 @@ const LONG = [
   'test/recovery/kills.test.ts',
   'test/secrets/quoting.test.ts',
   'test/targets/generated.test.ts',
+  // These need a real sshd, or new namespaces for each case.
+  'test/remote/',
+  'test/secrets/typed-ahead.test.ts',
+  'test/rehearsal/confinement.test.ts',
   // These keep a core busy until a limit on bad input is reached.
   'test/cli/patterns.test.ts',
   'test/runbook/nesting.test.ts',

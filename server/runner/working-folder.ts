@@ -3,19 +3,13 @@ import path from 'node:path'
 import { valuesBefore, valuesOf, valuesOfAct } from '../../src/run/state/lookup.ts'
 import type { RunState } from '../../src/run/state/state.ts'
 import { reopeningPoint } from '../../src/run/state/tree.ts'
-import type { Values } from '../../src/run/state/values.ts'
 import { undoingFor } from '../../src/run/progress/undoing.ts'
 import type { Request, StepRequest } from '../../src/run/protocol/messages.ts'
-import { behindLinks, isFolder } from '../system/folders.ts'
+import { folderOf, isFolder } from '../system/folders.ts'
 import { Refusal } from '../system/refusal.ts'
 
 export function describeLostFolder(cwd: string): string {
   return `This run was working in ${cwd}, which is gone. Put it back, or name another with --cwd on stepgate resume or abort.`
-}
-
-/** The folder in which a cell with these values starts. What undoes an act does not follow a link that has been repointed. */
-export function folderOf({ cwd, realCwd }: Values): string {
-  return realCwd === undefined || behindLinks(cwd) === realCwd ? cwd : realCwd
 }
 
 /** The folder in which the next cell would start, once this request is granted. */

@@ -9,3 +9,8 @@ export function behindLinks(folder: string): string | undefined {
 export function isFolder(file: string): boolean {
   return fs.existsSync(`${file}/.`)
 }
+
+/** The folder in which a cell with these values starts. What undoes an act does not follow a link that has been repointed. */
+export function folderOf({ cwd, realCwd }: { cwd: string; realCwd?: string }): string {
+  return realCwd === undefined || behindLinks(cwd) === realCwd ? cwd : realCwd
+}
