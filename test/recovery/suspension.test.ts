@@ -1,10 +1,11 @@
+import fs from 'node:fs'
 import { afterEach, expect, test, vi } from 'vitest'
 import { AwakeClock } from '../../server/system/awake-clock.ts'
 import { timeOfRun, timeOfStep } from '../../src/report/place.ts'
 import { fold } from '../../src/run/fold/fold.ts'
 import { startReader } from '../paste/reader.ts'
 import { World } from '../run/world.ts'
-import { book, log, sh, step } from '../support/runbook.ts'
+import { book, fence, log, sh, step } from '../support/runbook.ts'
 import { type Sandbox, sandbox } from '../support/sandbox.ts'
 
 const AWAIT_GO = 'touch began; until test -e go; do sleep 0.05; done'
@@ -91,3 +92,26 @@ test.runIf(process.platform === 'linux').each([
   expect(await result).toMatchObject({ outcome: 'passed' })
   expect(linesIn(box).length).toBeGreaterThanOrEqual(leastTries)
 })
+
+test.runIf(process.platform === 'linux')(
+  'pasted, a suspension between a try and its pause is no evidence',
+  async () => {
+    const check = sh('echo ready; test ! -e go || echo after >> log', 'verify within=1m every=500ms stable=2s')
+    const reader = await startReader(book('', step('a', check, fence('expect', 'ready'))))
+    const { box } = reader
+    // The driver looks for the awaited word with grep, once the try has ended.
+    box.write('bin/grep', `#!/bin/sh\nif [ "$1" = -qwF ]; then cd ${box.work}; ${AWAIT_GO}; fi\ncommand -p grep "$@"\n`)
+    fs.chmodSync(box.path('bin/grep'), 0o755)
+    await reader.shell.passOn({ PATH: `${box.path('bin')}:${process.env.PATH}` })
+    const own = box.processes()
+    const result = reader.next()
+    await expect.poll(() => box.read('began')).toBeDefined()
+    await suspend(
+      box.processes().filter((pid) => !own.includes(pid)),
+      5000,
+      () => box.write('go', ''),
+    )
+    expect(await result).toMatchObject({ outcome: 'passed' })
+    expect(linesIn(box).length).toBeGreaterThanOrEqual(3)
+  },
+)

@@ -6,6 +6,7 @@ import { describeCondition } from '../../plan/condition.ts'
 import { lookOf } from '../../report/looks.ts'
 import { nameOf, numberOf } from '../../report/place.ts'
 import { presetOf } from '../../report/preset.ts'
+import { whyLeftOut } from '../../run/progress/branches.ts'
 import { standingOf } from '../../run/progress/standing.ts'
 import { hasFailed, itemsAround } from '../../run/progress/status.ts'
 import { textAt } from '../../run/state/lookup.ts'
@@ -93,7 +94,8 @@ function drawStep(
   if (element.dataset.status !== lookOf(standing)) element.dataset.status = lookOf(standing)
   element.toggleAttribute('data-current', isCurrent && page.isUnderWay)
   // Nobody may run what the page does not show, and a repayment may stand in a case that is closed.
-  if (isCurrent && page.isUnderWay) unfoldAround(element)
+  // A step of a case that was not taken is current only until the event that skips it has arrived.
+  if (isCurrent && page.isUnderWay && !whyLeftOut(state, stepRun)) unfoldAround(element)
   if (stepRun) setText(element.querySelector('[data-title]'), textAt(state, stepRun, stepRun.step.title))
   for (const each of element.querySelectorAll<HTMLElement>('[data-template]'))
     if (stepRun) setText(each, textAt(state, stepRun, each.dataset.template ?? ''))

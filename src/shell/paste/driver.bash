@@ -118,13 +118,13 @@ start_cell() {
 # Nothing is killed when the time is up: the reader is told, and the receipt says so.
 # A second that seems to take over three, or less than none, was a suspension or a change of the clock, and does not count.
 await_dump() {
-  local dump status gap late= ticks=0 lost=0 last=$SECONDS
+  local dump status gap late= ticks=0 lost=0 last=$sg_began
   trap '' INT
   { { IFS= read -r -d '' dump <&8; printf '%s\n' "$dump" >&6; } | {
     while read -r -t 1; (( status = $?, gap = SECONDS - last, last += gap, lost += gap > 3 || gap < 0 ? gap : 0, status > 128 )); do
       ((++ticks == ${1:-0})) && late=' late' && printf '\n[stepgate] The time is up, so this has failed. Ctrl-C stops it.\n' >&2
     done
-    echo "sg_flags+='$late' sg_lost=$lost"
+    echo "sg_flags+='$late' sg_lost=$lost sg_ended=$((last - lost))"
   }; } 6>&1
 }
 
@@ -155,16 +155,16 @@ settle_remote() {
 }
 
 try() {
-  local began=$SECONDS err=$sg_home/err both=$sg_home/both is_broken= copy= word
+  local err=$sg_home/err both=$sg_home/both is_broken= copy= word
   sg_mark=$$$RANDOM$RANDOM$RANDOM
   sg_out= sg_err= sg_both= sg_unread= sg_flags= sg_snapshot= sg_dumped= sg_moved= sg_left=() sg_commands=()
   exec 9< <(await_dump "$1")
   [[ $sg_read != apart ]] || { : >"$err" >"$both" && copy=$both; }
   if [[ $sg_read ]]; then sg_out=$(judged); else start_cell; fi
-  sg_status=$? sg_ended=$SECONDS
+  sg_status=$?
   printf '\0' >&8
   eval "$(cat <&9)"
-  ((sg_lost)) && ((SECONDS -= sg_lost, sg_ended -= sg_lost))
+  ((sg_lost)) && ((SECONDS -= sg_lost))
   [[ $sg_read == apart ]] && sg_err=$(<"$err") sg_both=$(<"$both") && rm -f "$err" "$both"
   [[ -z $sg_host ]] || settle_remote || is_broken=1
   sg_kept=$sg_out
@@ -176,27 +176,28 @@ try() {
   for word in 126 127; do [[ "$sg_flags unrun$sg_status" != *unrun$word* || ,$sg_exit, == *,$word,* ]] || is_broken=1; done
   [[ $sg_flags != *pipefail* || $sg_kind$sg_read$sg_status == action0 ]] || is_broken=1
   [[ $sg_exit == any || ,$sg_exit, == *,$sg_status,* ]] && [[ $sg_flags != *late* && -z $sg_interrupted$is_broken ]]
-  sg_failed=$? sg_began=$began sg_awaiting=
+  sg_failed=$? sg_awaiting=
   for word in $sg_awaits; do grep -qwF -e "$word" <<<"$sg_out"$'\n'"$sg_err" || sg_awaiting=1; done
   mask sg_out sg_err sg_both sg_unread && sg_flags+=' masked'
 }
 
 # Only the page can judge output, so this goes by exit codes and awaited words, and keeps every try since the last failure.
+# A pause is measured from the end of one try to the start of the next, so that a suspension is seen wherever it falls.
 poll() {
-  local since limit asleep
-  SECONDS=0
+  local since limit
+  SECONDS=0 sg_began=0
   while :; do
     limit=$sg_timeout
-    [[ $sg_within ]] && ((${limit:-sg_within} >= sg_within - SECONDS)) && limit=$((sg_within - SECONDS))
+    [[ $sg_within ]] && ((${limit:-sg_within} >= sg_within - sg_began)) && limit=$((sg_within - sg_began))
     [[ $limit ]] && ((limit < 1)) && limit=1
     try "$limit"
     [[ $sg_failed$sg_awaiting$sg_lost == 00 && $since ]] || { sg_fields=() since= && unset "${!sg_sent_@}"; }
     add_try
     [[ $sg_failed$sg_awaiting$sg_lost == 00 ]] && since=${since:-$sg_ended}
     [[ $sg_failed$sg_awaiting == 0 ]] && [[ -z $sg_stable || $((sg_began - ${since:-sg_began})) -gt $sg_stable ]] && return
-    [[ $sg_within && -z $sg_interrupted ]] && asleep=$SECONDS && sleep "$sg_every" || return
-    ((SECONDS < asleep || SECONDS - asleep > ${sg_every%.*} + 3)) && SECONDS=$asleep since=
-    ((SECONDS < sg_within)) && echo '[stepgate] Trying again.' || return
+    [[ $sg_within && -z $sg_interrupted ]] && sleep "$sg_every" && sg_began=$SECONDS || return
+    ((sg_began < sg_ended || sg_began - sg_ended > ${sg_every%.*} + 3)) && SECONDS=$((sg_began = sg_ended + ${sg_every%.*} + 1)) since=
+    ((sg_began < sg_within)) && echo '[stepgate] Trying again.' || return
   done
 }
 
