@@ -73,3 +73,12 @@ test.each([
 ])('a mistake in %s is refused with its line: %j', (file, text) => {
   expect(() => parseInputsFile(text, file)).toThrow(`${file}:2: `)
 })
+
+test.each(['a.json', 'a.yaml', 'a.env'])('%s is refused if it is empty, and not for having only a comment', (file) => {
+  for (const text of ['', '\uFEFF \r\n']) expect(() => parseInputsFile(text, file)).toThrow(`${file} is empty`)
+  expect(parseInputsFile('# Nothing differs here.\n', file)).toEqual({})
+})
+
+test('a no-break space that spoils a line of YAML is named', () => {
+  expect(() => parseInputsFile('A: 1\nB:\u00A02\nC: 3\n', 'a.yaml')).toThrow(/^a.yaml:2: .*no-break space/)
+})

@@ -63,5 +63,7 @@ function isEnv(text: string, file: string): boolean {
 /** @throws ValueError */
 export function parseInputsFile(text: string, file: string, passesOver?: PassesOver): Record<string, string> {
   const plain = text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n')
+  // A failed export leaves an empty file, and the defaults would then choose the target.
+  if (!plain.trim()) throw new ValueError(`${file} is empty. Check what wrote it, or leave it out of the command.`)
   return Object.fromEntries((isEnv(plain, file) ? parseEnv : parseYaml)(plain, file, passesOver))
 }

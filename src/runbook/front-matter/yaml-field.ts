@@ -104,7 +104,10 @@ export function readYaml(source: Source, name: string, yaml: string, firstLine: 
     return { file: source.file, line: Math.max(line, 1) + firstLine - 1, column: Math.max(col, 1) }
   }
   for (const { pos, message } of document.errors) {
-    const remedy = 'Check the indentation and the keys, and quote values that hold signs such as ">", "*" or ": ".'
+    const line = yaml.slice(lineCounter.lineStarts[lineCounter.linePos(pos[0]).line - 1]).split('\n', 1)[0] ?? ''
+    const remedy = line.includes('\u00A0')
+      ? 'This line has a no-break space. Retype it as a plain space.'
+      : 'Check the indentation and the keys, and quote values that hold signs such as ">", "*" or ": ".'
     source.error(positionAt(pos[0]), 'front-matter', `Expected valid YAML: ${message}.`, remedy)
   }
   const contents = document.errors.length > 0 ? null : document.contents
