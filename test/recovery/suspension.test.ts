@@ -38,6 +38,17 @@ async function runSuspended(cells: string[], ms: number) {
   return { ...(await done), lines: linesIn(box) }
 }
 
+/** The reader's own shell is left running, and the cell's processes are stopped without its seeing it. */
+async function pasteSuspended(reader: Awaited<ReturnType<typeof startReader>>, ms: number) {
+  const { box } = reader
+  const own = box.processes()
+  const result = reader.next()
+  await expect.poll(() => box.read('began')).toBeDefined()
+  const started = box.processes().filter((pid) => !own.includes(pid))
+  await suspend(started, ms, () => box.write('go', ''))
+  return result
+}
+
 afterEach(() => void vi.restoreAllMocks())
 
 test('stable starts again, and within does not run out', async () => {
@@ -80,16 +91,7 @@ test.runIf(process.platform === 'linux').each([
 ])('pasted, a suspension does not count toward %s', async (options, code, leastTries) => {
   const reader = await startReader(book('', step('a', sh(code, options))))
   const { box } = reader
-  // The reader's own shell is left running, and the cell's processes are stopped without its seeing it.
-  const own = box.processes()
-  const result = reader.next()
-  await expect.poll(() => box.read('began')).toBeDefined()
-  await suspend(
-    box.processes().filter((pid) => !own.includes(pid)),
-    7500,
-    () => box.write('go', ''),
-  )
-  expect(await result).toMatchObject({ outcome: 'passed' })
+  expect(await pasteSuspended(reader, 7500)).toMatchObject({ outcome: 'passed' })
   expect(linesIn(box).length).toBeGreaterThanOrEqual(leastTries)
 })
 
@@ -103,15 +105,7 @@ test.runIf(process.platform === 'linux')(
     box.write('bin/grep', `#!/bin/sh\nif [ "$1" = -qwF ]; then cd ${box.work}; ${AWAIT_GO}; fi\ncommand -p grep "$@"\n`)
     fs.chmodSync(box.path('bin/grep'), 0o755)
     await reader.shell.passOn({ PATH: `${box.path('bin')}:${process.env.PATH}` })
-    const own = box.processes()
-    const result = reader.next()
-    await expect.poll(() => box.read('began')).toBeDefined()
-    await suspend(
-      box.processes().filter((pid) => !own.includes(pid)),
-      5000,
-      () => box.write('go', ''),
-    )
-    expect(await result).toMatchObject({ outcome: 'passed' })
+    expect(await pasteSuspended(reader, 5000)).toMatchObject({ outcome: 'passed' })
     expect(linesIn(box).length).toBeGreaterThanOrEqual(3)
   },
 )

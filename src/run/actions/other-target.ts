@@ -6,7 +6,7 @@ import { choosesATarget, shellDifferences } from '../../plan/shell.ts'
 import { underGiven } from '../state/given.ts'
 import { valuesOfAct } from '../state/lookup.ts'
 import type { Act, Attempt, RunState, StepRun } from '../state/state.ts'
-import { textIn, type Values } from '../state/values.ts'
+import { textIn } from '../state/values.ts'
 import { ANY_NAME, codeRunBy, FIRST_VERSION_WITH_GIVEN, namesReadBy } from './dependencies.ts'
 
 /** Two files may lead to one cluster, so these are compared by the contexts in them. */
@@ -34,9 +34,8 @@ export function hasOtherContext(state: RunState, act: Act, owed: StepRun): boole
   })
 }
 
-/** The variables that these cells read, and do not set for themselves. */
-function namesTakenBy(cells: Cell[], values: Values): string[] {
-  const run = codeRunBy(cells, values)
+/** The variables that this code reads, and does not set for itself. */
+function namesTakenBy(run: ReturnType<typeof codeRunBy>): string[] {
   const names = run.flatMap(({ code, host = '' }) => namesExpandedIn(`${code} ${host}`))
   return names.filter((name) => !run.some(({ lang, code }) => mayAssign(lang, code, name)))
 }
@@ -49,7 +48,7 @@ export function hasOtherValue(state: RunState, act: Act, owed: StepRun): boolean
   )
   const { variables } = underGiven(valuesOfAct(state, act), act.given)
   return actionsOf(state, owed).some((attempt) => {
-    const shared = namesTakenBy([attempt.cell], attempt.values).filter((name) => read.includes(name))
+    const shared = namesTakenBy(codeRunBy([attempt.cell], attempt.values)).filter((name) => read.includes(name))
     return [...attempt.values.variables].some(([name, variable]) => {
       if (NAMES_A_FILE_OF_CONTEXTS.test(name) || !(shared.includes(name) || choosesATarget(name))) return false
       const [was, is] = [textIn(variables.get(name)), textIn(variable)]
@@ -67,11 +66,12 @@ export function refusalOfDiscarded(state: RunState, act: Act, cells: Cell[]): st
   )
   if (!discarded.length) return undefined
   const values = underGiven(valuesOfAct(state, act), act.given)
-  const taken = namesTakenBy(cells, values)
+  const run = codeRunBy(cells, values)
+  const taken = namesTakenBy(run)
   const isReadByTools = (name: string): boolean =>
     choosesATarget(name) &&
     !NAMES_A_FILE_OF_CONTEXTS.test(name) &&
-    !codeRunBy(cells, values).some(({ lang, code }) => mayAssign(lang, code, name))
+    !run.some(({ lang, code }) => mayAssign(lang, code, name))
   const name = discarded.find((each) => (taken.includes(each) && values.variables.get(each)) || isReadByTools(each))
   return (
     name &&
