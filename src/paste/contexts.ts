@@ -60,11 +60,15 @@ function linesSinceUnproven(run: PasteState): string[] {
   return lines
 }
 
-function linesOfAct(run: PasteState, act: Act): string[] {
+export function actionsOfAct({ state }: PasteState, act: Act): Attempt[] {
   const isOfAct = ({ id, key, cell, contingency }: Attempt): boolean =>
     id >= act.id && key === act.stepRun.key && !contingency && !cell.verify
-  const next = run.state.acts.find(({ id, stepRun }) => id > act.id && stepRun.key === act.stepRun.key)
-  const unproven = run.state.attempts.slice(0, next && next.id - 1).filter((each) => isOfAct(each) && !hasReceipt(each))
+  const next = state.acts.find(({ id, stepRun }) => id > act.id && stepRun.key === act.stepRun.key)
+  return state.attempts.slice(0, next && next.id - 1).filter(isOfAct)
+}
+
+function linesOfAct(run: PasteState, act: Act): string[] {
+  const unproven = actionsOfAct(run, act).filter((each) => !hasReceipt(each))
   const files = (name: string): string[] => unproven.map(({ id }) => `contexts_of acted ${name}-${id}`)
   return [...files('left'), ...linesOf('acted', act.contexts), ...files('followed')]
 }
@@ -108,8 +112,8 @@ export function contextLinesFor(run: PasteState, attempt: Planned): string[] {
     ]
       .filter(Boolean)
       .join()
-  const lineOf = (roles: string, { tool, file, folders, unless }: NamedUse): string =>
-    `${unless ? `unless ${quote(unless)}; ` : ''}uses ${[roles, tool, file, ...folders].map(quote).join(' ')}`
+  const lineOf = (roles: string, { tool, file, folders, unless = '' }: NamedUse): string =>
+    `uses ${[roles, tool, file, unless, ...folders].map(quote).join(' ')}`
   const lines = [...uses.map((use) => lineOf(rolesOf(use), use)), ...laterUses(run).map((use) => lineOf('later', use))]
   if (!lines.length) return []
   const remedy = isHeldToContexts(run, attempt)

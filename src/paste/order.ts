@@ -15,6 +15,7 @@ import { namesToSend } from '../shell/ssh/names.ts'
 import { checksum } from './checksum.ts'
 import { contextLinesFor, isHeldToContexts } from './contexts.ts'
 import { importsKey, type PasteData } from './data.ts'
+import { folderLinesFor } from './folder.ts'
 import { helpersOf, namesAtRisk, namesMentionedBy, neededNames, recordedNames } from './names.ts'
 import type { PasteState } from './progress.ts'
 import { END, isTerminalSafe, section } from './sections.ts'
@@ -73,6 +74,7 @@ export function orderFor(run: PasteState, attempt: Planned): string {
     for: state.created.run,
     after: snapshots.flatMap((name) => (undoing ? [name, `rest_${name}`] : name)).join(' '),
     kind: cell.verify ? 'check' : 'action',
+    acts: !cell.verify && !options.host && !attempt.contingency && attempt.id,
     lang: cell.lang,
     lax: cell.allowsUnset,
     directory: !options.host && cell.cwd,
@@ -123,6 +125,7 @@ export function orderFor(run: PasteState, attempt: Planned): string {
           'fi',
         ]
       : valueLines),
+    ...folderLinesFor(run, attempt),
     ...contextLinesFor(run, attempt),
   ]
   const files = helpersOf(data, cell).filter((name) => progress.sentFiles[name] !== checksum(data.helpers[name] ?? ''))

@@ -43,7 +43,7 @@ export interface OtherShell extends Pick<Receipt, 'runs' | 'was' | 'is' | 'conte
   mayAccept: boolean
 }
 
-export interface Proven extends Pick<Receipt, 'runs' | 'environment' | 'was' | 'contexts'> {
+export interface Proven extends Pick<Receipt, 'runs' | 'environment' | 'was' | 'contexts' | 'links'> {
   result: CellResult
   tookMs: number
   /** This is true if only the output is wrong, which a later try of a polled check may put right. */
@@ -72,9 +72,9 @@ export async function judgePasted(
     const output = { stdout: pasted, stderr: pasted, both: pasted }
     return { ...unproven, verdicts: compared.map((each) => judge(each, output, lookupAt(run, attempt))) }
   }
-  const { runs, environment, was, contexts, tries } = reading.receipt
+  const { runs, environment, was, contexts, links, tries } = reading.receipt
   if (!tries.length) return refusalByShell(run, attempt, reading.receipt)
-  const facts = { runs, environment, was, contexts, tookMs: (tries.at(-1)?.ended ?? 0) * 1000 }
+  const facts = { runs, environment, was, contexts, links, tookMs: (tries.at(-1)?.ended ?? 0) * 1000 }
   beforeJudging({ ...facts, result: { outcome: 'failed', message: TOOK_TOO_LONG, verdicts: [], tries: 1 } })
   return { ...facts, ...resultOf(run, attempt, reading.receipt) }
 }

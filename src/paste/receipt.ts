@@ -41,6 +41,8 @@ export interface Receipt {
    * and as something else has `switched` them meanwhile. Where one `was` another than it `is`, the cell has not run.
    */
   contexts: Partial<Record<'first' | 'followed' | 'left' | 'switched' | 'was' | 'is', Contexts>>
+  /** Where an action's folders lead, if that is through a link. The one that it began in has no name. */
+  links: Record<string, string>
   /** The new working folder, if the cell has moved. */
   cwd?: string
   /** What bash said, where it found a syntax error. */
@@ -100,6 +102,7 @@ function decode(text: string, ticket: string): Receipt | undefined {
     was: {},
     is: {},
     contexts: {},
+    links: {},
   }
   while (fields.length) {
     const [words = '', name = '', value = ''] = fields.splice(0, 3)
@@ -110,6 +113,7 @@ function decode(text: string, ticket: string): Receipt | undefined {
     if (kind === 'try') receipt.tries.push({ status, began, ended, flags, output: { ...output } })
     else if (kind === 'stream') Object.assign(output, { [name]: value })
     else if (kind === 'changed') receipt.changes.push({ name, value, flags })
+    else if (kind === 'link') receipt.links[name] = value
     else if (kind === 'command') receipt.commands.push(value)
     else if (kind === 'was' || kind === 'is') receipt[kind][name] = shellValueOf(value)
     else if (kind === 'context')

@@ -139,7 +139,7 @@ export class PasteRun implements PasteState, Recorder {
   /** Ends the attempt by its receipt, or says why it stays open. The end is dated from the Copy, not from the paste. */
   takeReceipt(
     attempt: Attempt,
-    { result, tookMs, environment, was, contexts, runs, mayYetPass }: Proven,
+    { result, tookMs, environment, was, contexts, links, runs, mayYetPass }: Proven,
   ): string | undefined {
     const { misses = {} } = this.progress
     if (runs < (misses[attempt.id] ?? 0)) return 'This output is from before the try that failed. Run the cell again.'
@@ -154,7 +154,7 @@ export class PasteRun implements PasteState, Recorder {
     const { followed, left } = contexts
     this.#end(
       attempt,
-      { ...result, ...(followed && { followed, contexts: left }) },
+      { ...result, realCwd: links[result.changes?.cwd ?? ''], ...(followed && { followed, contexts: left }) },
       Math.min(Date.now(), attempt.startedAt + tookMs),
     )
     return undefined
@@ -269,7 +269,7 @@ export class PasteRun implements PasteState, Recorder {
     return this.state.attempts.at(-1)
   }
 
-  #end(attempt: Attempt, result: CellResult, at?: number): void {
+  #end(attempt: Attempt, result: CellResult & { realCwd?: string }, at?: number): void {
     this.record({ type: 'cell-ended', attempt: attempt.id, ...asEvidence(attempt.cell, result) }, at)
     const { act, contingency } = attempt
     const [part, cell] = [attempt.part + 1, contingency?.parts[attempt.part + 1]]

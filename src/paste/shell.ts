@@ -1,6 +1,6 @@
 // Holds each pasted cell to the shell that its run remembers. The page learns that shell from a receipt.
 import { variableOf, type Shell, type ShellValue } from '../plan/plan.ts'
-import { COMMON_NAMES, shellNamesOf, shellText } from '../plan/shell.ts'
+import { COMMON_NAMES, rememberedNamesOf, shellText } from '../plan/shell.ts'
 import { describeAddress } from '../run/state/given.ts'
 import { isHiddenInShell, namesAPlace } from '../secrets/names.ts'
 import { quoteIfNeeded as quote } from '../shell/quote.ts'
@@ -71,7 +71,7 @@ export function shellOrderFor(run: PasteState, attempt: Planned, asked: string[]
   const ofAct = attempt.values.given ? Object.keys(own).filter((name) => !isInput(name) && name in remembered) : []
   const addressed = asked.filter((name) => isInput(name) || name in own)
   // The reader's shell follows the cells from folder to folder.
-  const names = [...new Set([...shellNamesOf(data.plan, state.inputs), ...ofAct, ...addressed])].filter(
+  const names = [...new Set([...rememberedNamesOf(data.plan, state.inputs), ...ofAct, ...addressed])].filter(
     (name) => name !== 'PWD',
   )
   const accepted = progress.events.flatMap((event) =>

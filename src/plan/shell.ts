@@ -75,8 +75,8 @@ export function shellNamesOf(plan: Plan, values: ReadonlyMap<string, string | nu
   )
 }
 
-/** Tools find their servers and logins in the home folder. Copy and paste may go from one machine to the next, and so leaves it out. */
-export function shellNamesOfRunner(plan: Plan, values: ReadonlyMap<string, string | null>): string[] {
+/** Tools find their servers and logins in the home folder. A run therefore remembers that too. */
+export function rememberedNamesOf(plan: Plan, values: ReadonlyMap<string, string | null>): string[] {
   const setsHome = Object.hasOwn(plan.env ?? {}, 'HOME') || plan.inputs.map(variableOf).includes('HOME')
   return [...new Set([...shellNamesOf(plan, values), ...(setsHome ? [] : ['HOME'])])]
 }

@@ -137,12 +137,65 @@ describe.skipIf(!hasTool('kubernetes-client'))('a context that is switched betwe
     expect(lines(reader)).toEqual(['a east', 'c west'])
   })
 
+  test.each([
+    ['set-context west --namespace=other', 'west'],
+    ['set-cluster west --server=https://127.0.0.1:1', '"$CTX"'],
+  ])('by `%s` stops a command with --context %s, unless a cell of the run did that', async (change, context) => {
+    const named = (id: string) => sh(`kubectl --context ${context} config view; echo ${id} >> log`)
+    const { reader, kubectl } = await clusters(
+      step('first', sh('CTX=west')),
+      step('one', named('one'), tag('Rollback', {}, named('undo'))),
+      step('two', named('two')),
+      step('own', sh(`kubectl config ${change}`)),
+      step('three', named('three')),
+      END,
+    )
+    await reader.next()
+    await reader.next()
+    kubectl(...change.split(' '))
+    expect(await reader.shell.run(reader.copy())).toMatch(
+      /refused\] the context west in .* was "west", and is "west \(/,
+    )
+    reader.box.write('.kube/config', configOf('east'))
+    await reader.finish()
+    expect(reader.run.state.contexts).toMatchObject(
+      readContexts([`the context west in ${reader.box.path('.kube/config')}`]),
+    )
+    askForRollback(reader)
+    expect((await reader.next()).message).toContain('Switch that back')
+    expect(lines(reader)).toEqual(['one', 'two', 'three'])
+  })
+
+  test('by nobody lets a rollback name another context than its action did, or one that has been made since', async () => {
+    const view = (name: string) => sh(`kubectl --context ${name} config get-contexts; echo ${name} >> log`)
+    const { reader, kubectl } = await clusters(step('a', view('west'), tag('Rollback', {}, view('we'))), END)
+    await reader.finish()
+    kubectl('set-context', 'we', '--namespace=new')
+    askForRollback(reader)
+    await reader.next()
+    expect(lines(reader)).toEqual(['west', 'we'])
+  })
+
+  test('by another HOME stops the next cell, and a rollback keeps the old one', async () => {
+    const { reader, env } = await clusters(acting('a'), step('b', sh('echo "${HOME##*/}" >> log')), END)
+    await reader.next()
+    reader.box.write('far/.kube/config', configOf('west'))
+    const other = await reader.newShell({ ...env, HOME: reader.box.path('far') })
+    expect(await other.run(reader.copy())).toContain('refused] HOME was')
+    expect(await reader.accept(other)).toBeUndefined()
+    await reader.finish()
+    askForRollback(reader)
+    await reader.next()
+    expect(lines(reader)).toEqual(['a east', 'far', 'undo a east'])
+  })
+
   test('is seen on another machine, where the file has another name', async () => {
     const { reader, env } = await clusters(acting('a'), END)
     await reader.next()
     reader.ask('from', { key: 'a' })
     reader.box.write('far/.kube/config', configOf('west'))
     const other = await reader.newShell({ ...env, HOME: reader.box.path('far'), TMPDIR: reader.box.path('far') })
+    await reader.accept(other)
     expect(await other.run(reader.copy())).toContain('was "east", and is "west"')
   })
 

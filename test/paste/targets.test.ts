@@ -393,6 +393,78 @@ describe('the address in a secret input', () => {
   })
 })
 
+describe('a link in the path of the working folder that is repointed', () => {
+  const saw = (verb: string, more = '') => sh(`echo ${verb} $(cat name) >> ../log${more}`)
+  const END = step('end', '<Confirm>Well.</Confirm>')
+  const point = (reader: Reader, to: string) => reader.shell.ask(`ln -sfn "${to}" ${reader.box.path('current')}`)
+
+  async function inLink(...steps: string[]) {
+    const reader = await startReader(book('', ...steps))
+    for (const name of ['it is one', 'two']) reader.box.write(`${name}/name`, name)
+    await point(reader, 'it is one')
+    return reader
+  }
+
+  test.each([
+    ['an earlier step', step('enter', sh('cd current')), saw('act')],
+    ['the action', '', sh('cd current; echo act $(cat name) >> ../log')],
+  ])('leaves each rollback where its action ran, after a cd by %s', async (_, above, action) => {
+    const reader = await inLink(above, step('act', action, tag('Rollback', {}, saw('undo'), saw('more'))), END)
+    await reader.finish()
+    await point(reader, 'two')
+    reader.ask('from', { key: 'act' })
+    await reader.finish()
+    reader.reload()
+    while (openRollbacks(reader.run.state).length) {
+      askForRollback(reader)
+      await reader.finish()
+    }
+    expect(lines(reader)).toEqual([
+      'act it is one',
+      'act two',
+      'undo two',
+      'more two',
+      'undo it is one',
+      'more it is one',
+    ])
+  })
+
+  test.each([
+    ['has no receipt', ''],
+    ['fails', '; false'],
+  ])('does so where the action %s', async (_, end) => {
+    const reader = await inLink(
+      step('enter', sh('cd current')),
+      step('act', saw('act', end), tag('Rollback', {}, saw('undo'))),
+      END,
+    )
+    await reader.next()
+    await (end ? reader.next() : reader.shell.run(reader.copy()))
+    reader.override()
+    await point(reader, 'two')
+    await rollBackAll(reader)
+    expect(lines(reader)).toEqual(['act it is one', 'undo it is one'])
+  })
+
+  test('has a debt paid where its action ran, and not at all while that folder is gone', async () => {
+    const reader = await inLink(
+      step('enter', sh('cd current')),
+      step({ id: 'act', owes: 'pay' }, saw('act')),
+      step('pay', saw('pay')),
+    )
+    await reader.next()
+    await reader.next()
+    await point(reader, 'two')
+    await reader.next()
+    expect(reader.ask('rerun')).toBeUndefined()
+    await reader.shell.ask(`mv ${reader.box.path('it')}* ${reader.box.path('aside')}`)
+    expect(await reader.shell.run(reader.copy())).toContain('it is one, which is gone')
+    await reader.shell.ask(`mv ${reader.box.path('aside')} "${reader.box.path('it is one')}"`)
+    await reader.finish()
+    expect(lines(reader)).toEqual(['act it is one', 'pay two', 'pay it is one'])
+  })
+})
+
 describe('the first block, pasted again', () => {
   test.for(['bash', 'zsh'] as const)('in %s leaves STEPGATE_RUNBOOK_DIR where it was', async (shell, { skip }) => {
     skip(shell === 'zsh' && !hasTool('zsh'))

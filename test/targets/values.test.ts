@@ -244,3 +244,18 @@ test('a rollback whose folder has gone from behind a link waits for --cwd', asyn
   expect(await box.run([...ROLL_BACK, '--cwd', 'three'])).toMatchObject({ exit: 0 })
   expect(box.read('log')).toBe('three')
 })
+
+test('a debt stands where the owed step has acted behind a repointed link', async () => {
+  const box = sandbox()
+  for (const name of ['one', 'two']) box.write(`${name}/name`, name)
+  execFileSync('ln', ['-s', 'one', box.path('current')])
+  const saw = (verb: string) => sh(`echo ${verb} $(cat name) >> ../log`)
+  const steps = [
+    step({ id: 'act', owes: 'pay' }, saw('act')),
+    step('move', sh('ln -sfn two ../current')),
+    step('pay', saw('pay')),
+  ]
+  expect(await box.runText(book('', ...steps), ['--cwd', 'current'])).toMatchObject({ exit: 3 })
+  expect(await box.run(['resume', 'last', '--yes', '--rerun'])).toMatchObject({ exit: 0 })
+  expect(box.read('log')).toBe('act one\npay two\npay one\n')
+})

@@ -1,4 +1,4 @@
-import { describeOtherShell, shellNamesOfRunner, type ShellDifference } from '../../../src/plan/shell.ts'
+import { describeOtherShell, rememberedNamesOf, type ShellDifference } from '../../../src/plan/shell.ts'
 import { isFinished } from '../../../src/run/progress/status.ts'
 import type { Request } from '../../../src/run/protocol/messages.ts'
 import type { RunState } from '../../../src/run/state/state.ts'
@@ -25,7 +25,7 @@ export function acceptanceOfShell(
   if (!differences.length && !acceptsContext) return undefined
   if (!acceptEnv?.trim()) throw new Refusal(describeRemedy(differences))
   const values = Object.fromEntries(
-    shellNamesOfRunner(state.created.plan, state.inputs).map((name) => [name, process.env[name] ?? null]),
+    rememberedNamesOf(state.created.plan, state.inputs).map((name) => [name, process.env[name] ?? null]),
   )
   return { type: 'accept-shell', reason: acceptEnv, values }
 }

@@ -1,6 +1,6 @@
 // Compares the shell that a command or a runner was started from with the one that its run remembers.
 import type { Plan, Shell, ShellValue } from '../../../src/plan/plan.ts'
-import { shellDifferences, shellNamesOfRunner, type ShellDifference } from '../../../src/plan/shell.ts'
+import { shellDifferences, rememberedNamesOf, type ShellDifference } from '../../../src/plan/shell.ts'
 import type { EventOf } from '../../../src/run/state/events.ts'
 import { describeAddress } from '../../../src/run/state/given.ts'
 import type { Inputs, RunState } from '../../../src/run/state/state.ts'
@@ -23,7 +23,7 @@ export function shellOf(plan: Plan, inputs: Inputs, env: NodeJS.ProcessEnv): She
     const showsAddress = !digest || digest === addressDigest(name, masked)
     return { masked: showsAddress ? masked : describeAddress(digest) }
   }
-  return Object.fromEntries(shellNamesOfRunner(plan, inputs).map((name) => [name, valueOf(name, env[name])]))
+  return Object.fromEntries(rememberedNamesOf(plan, inputs).map((name) => [name, valueOf(name, env[name])]))
 }
 
 export function differencesFrom({ shell = {}, created, inputs }: RunState, env: NodeJS.ProcessEnv): ShellDifference[] {

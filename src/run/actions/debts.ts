@@ -2,7 +2,7 @@
 import { stepsOf, type Step } from '../../plan/plan.ts'
 import { describeValues, distinctActs, hasValuesOf, ownValues, type UndoCells } from './acts.ts'
 import { FIRST_VERSION_WITH_GIVEN } from './dependencies.ts'
-import { hasOtherContext, hasOtherValue } from './other-target.ts'
+import { hasOtherContext, hasOtherFolder, hasOtherValue } from './other-target.ts'
 import { valuesOf } from '../state/lookup.ts'
 import type { Act, Debt, RunState, Scope, StepRun } from '../state/state.ts'
 import { MAIN_LANE, makeScope, scopesAround, stepRunsIn } from '../state/tree.ts'
@@ -53,7 +53,8 @@ export function payDebts(state: RunState, stepRun: StepRun): void {
     if (act.stepRun.step.owes !== stepRun.step.id || !isInSamePass(act.stepRun, stepRun)) continue
     const passes = passesOwed(act.stepRun, stepRun)
     if (!passes.every(({ phase }) => PAYING.includes(phase))) continue
-    if (hasOtherContext(state, act, stepRun) || passes.every((pass) => hasOtherValue(state, act, pass))) continue
+    if (hasOtherContext(state, act, stepRun) || hasOtherFolder(act, stepRun)) continue
+    if (passes.every((pass) => hasOtherValue(state, act, pass))) continue
     const isAsItWas = !act.isReplaced && (act.given === state.given || state.version < FIRST_VERSION_WITH_GIVEN)
     if (isAsItWas || hasValuesOf(state, act, owedCells(state), valuesOf(state, stepRun))) state.unpaid.delete(act)
   }

@@ -34,6 +34,11 @@ export function hasOtherContext(state: RunState, act: Act, owed: StepRun): boole
   })
 }
 
+/** Whether the owed step has acted under the same path as the act, but a link in that path has been repointed. */
+export function hasOtherFolder(act: Act, owed: StepRun): boolean {
+  return [...act.realFolders].some(([folder, real]) => (owed.act?.realFolders.get(folder) ?? real) !== real)
+}
+
 /** The variables that this code reads, and does not set for itself. */
 function namesTakenBy(run: ReturnType<typeof codeRunBy>): string[] {
   const names = run.flatMap(({ code, host = '' }) => namesExpandedIn(`${code} ${host}`))

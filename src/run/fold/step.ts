@@ -205,7 +205,7 @@ export function endCell(state: RunState, event: EventOf<'cell-ended'>): void {
   const stepRun = found(state.stepRuns.get(attempt.key), `step ${attempt.key}`)
   if (stepRun.act && !attempt.cell.verify)
     stepRun.act.contexts = { ...event.contexts, ...stepRun.act.contexts, ...event.followed }
-  if (event.realCwd && event.changes?.cwd) stepRun.act?.realFolders.set(event.changes.cwd, event.realCwd)
+  if (event.realCwd) stepRun.act?.realFolders.set(event.changes?.cwd ?? attempt.values.cwd, event.realCwd)
   if (event.outcome === 'failed' || event.outcome === 'unknown') {
     partAt(stepRun, attempt.part).status = event.outcome
     return halt(stepRun, event.outcome, event.message, state.seen)

@@ -242,7 +242,9 @@ if [[ $sg_complaint ]]; then
   printf '%s\n' "$sg_complaint"
   sg_status=2 sg_fields=(complaint '' "$sg_complaint" try '' 2)
 else
+  [[ $sg_acts ]] && note_link '' "$(first_folder)"
   poll
+  [[ $sg_acts && $sg_moved ]] && note_link "$sg_cwd" "$sg_cwd"
   [[ -z $sg_attempt ]] || settle_contexts
   pass_on
 fi

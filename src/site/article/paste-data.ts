@@ -107,9 +107,7 @@ export function contextUsesIn(plan: Plan): PasteData['contextUses'] {
       const others = all.map(([, text]) => text).filter((text) => !cell.code.includes(text))
       return others.length ? [[name, { text: others.join('\n'), exported: false }] as const] : []
     })
-    const uses = usesOf([cell], { ...startingValues(''), functions: new Map(functions) })
-    // The reader's shell looks only at current contexts, which a command that spells out its own does not follow.
-    return uses.filter(({ unless }) => !unless?.replace(/\$\{\w+\}/g, ''))
+    return usesOf([cell], { ...startingValues(''), functions: new Map(functions) })
   }
   const entries = cells.map((cell) => [importsKey(cell), usesBy(cell)] as const).filter(([, uses]) => uses.length)
   return entries.length ? Object.fromEntries(entries) : undefined

@@ -1,4 +1,4 @@
-// The bash with which a pasted cell's shell finds what its tools and secrets point at. It is made from the runner's tables.
+// The bash with which a pasted cell's shell finds what its tools, secrets and folder point at. It is made from the runner's tables.
 import { describeSharedSwitch, type Use } from '../../contexts/rules.ts'
 import { TOOLS } from '../../contexts/tools.ts'
 import { FIRST_FOLDER } from '../../contexts/uses.ts'
@@ -18,24 +18,49 @@ const ADDRESS_SCRIPT = bash`${ADDRESS_IN_BASH}with_address() {
 }
 `
 
+/** An action notes where the path of its folder leads, and `same_folder` starts what undoes it there. See `src/paste/folder.ts`. */
+const FOLDER_SCRIPT = bash`first_folder() (
+  __sg_enter() { sg_at=$1; } && shopt -s extglob
+  eval "$sg_base"$'\n'"$sg_given" >/dev/null 2>&1
+  builtin printf %s "$sg_at"
+)
+behind_links() { (cd -- "$1" && pwd -P) 2>/dev/null; }
+note_link() {
+  local real=$(behind_links "$2") both
+  both=$2$'\n'$real
+  [[ $real && $real != "$2" ]] && ! mask both || return
+  printf '%q %q ' "$2" "$real" >>"$sg_home/links-$sg_acts"
+  sg_shell+=(link "$1" "$real")
+}
+same_folder() {
+  local folder=$(first_folder)
+  eval "set -- \"\$@\" $(for each in $sg_undoes; do cat "$sg_home/links-$each" 2>/dev/null; done)"
+  while (($#)) && [[ $1 != "$folder" ]]; do shift 2; done
+  (($#)) && [[ $(behind_links "$1") != "$2" ]] || return 0
+  [[ -d $2 ]] || refuse "Its action ran in $2, which is gone. Put that folder back, or do this by hand."
+  restore "__sg_enter $(printf %q "$2")"
+}
+`
+
 const FOR_EACH_TOOL = {
   place: TOOLS.map(({ name, variable, usual }) => `${name}) sg_word=\${${variable}:-${usual}} ;;`).join('\n'),
   context: TOOLS.map(({ name, script }) => `${name}) ${script} ;;`).join('\n'),
 }
 
-/** `read_context ROLES TOOL FILE FOLDER...` prints the roles, the context's name and its value, with tabs between them. */
+/** `read_context ROLES TOOL FILE NAMED FOLDER...` prints the roles, the context's name and its value, with tabs between them. */
 const READING = bash`setting_in() {
   sed -nE "s/^$2: *//p; s/.*\"$2\" *: *(\"[^\"]*\").*/\\1/p" "\${1/#-//dev/stdin}" | sed -E "s/ +#.*//; s/^[\"']//; s/[\"']?[[:space:]]*$//" | grep -m1 .
 }
 # Only kubectl can merge several files. It reads them, and reaches no server.
 kubernetes_context() {
-  local file files current details
+  local file files current=$2 all
   IFS=: read -ra files <<<"$1"
-  for file in "\${files[@]}"; do current=$(setting_in "$file" current-context) && break; done || return
-  details=$(KUBECONFIG=$1 kubectl config view -o go-template='{{range $each := .contexts}}{{if eq .name (index $ "current-context")}}
+  if [[ $2 ]]; then grep -qsF -e "$2" "\${files[@]}"; else for file in "\${files[@]}"; do current=$(setting_in "$file" current-context) && break; done; fi || return
+  all=$(KUBECONFIG=$1 kubectl config view -o go-template='{{range $each := .contexts}}{{"\n"}}{{.name}}{{"\t"}}
     {{- range $.clusters}}{{if eq .name $each.context.cluster}}{{with .cluster.server}}, {{.}}{{end}}{{end}}{{end}}
-    {{- with .context.namespace}}, namespace {{.}}{{end}}{{end}}{{end}}') || details=
-  echo "$current\${details:+ (\${details#, })}"
+    {{- with .context.namespace}}, namespace {{.}}{{end}}{{end}}') || all=
+  if [[ $all == *$'\n'"$current"$'\t'* ]]; then all=\${all#*$'\n'"$current"$'\t'} all=\${all%%$'\n'*}; else all= && [[ -z $2 ]] || return; fi
+  echo "$current\${all:+ (\${all#, })}"
 }
 context_at() {
   case $sg_tool in
@@ -51,7 +76,8 @@ filled() {
   done
   sg_word+=$sg_text
 }
-is_named() ( filled "$1" && [[ $sg_word ]] )
+print_context() { printf '%s\t%s in %s\t%s\n' "$1" "$2" "$sg_whole" "$("\${@:3}" | tr -d '\r' | head -n 1 | sed -E "$sg_passwords")"; }
+print_named() { print_context "$1" "the context $2" kubernetes_context "$sg_whole" "$2"; }
 resolved() {
   local part parts whole=
   [[ $1 == /* ]] || set -- "$PWD/$1"
@@ -60,14 +86,20 @@ resolved() {
   echo "\${whole:-/}"
 }
 read_context() (
-  ${FIRST_FOLDER}=$PWD sg_tool=$2 sg_whole=
-  for sg_each in "\${@:4}"; do filled "$sg_each" && PWD=$(resolved "$sg_word"); done
+  ${FIRST_FOLDER}=$PWD sg_tool=$2 sg_whole= sg_named=
+  filled "$4" && sg_named=$sg_word
+  for sg_each in "\${@:5}"; do filled "$sg_each" && PWD=$(resolved "$sg_word"); done
   filled "$3" && [[ $sg_word ]] || case $2 in
     ${FOR_EACH_TOOL.place}
   esac
   IFS=: read -ra sg_files <<<"$sg_word"
   for sg_each in "\${sg_files[@]}"; do [[ $sg_each ]] && sg_whole+=:$(resolved "$sg_each"); done
-  printf '%s\t%s\t%s\n' "$1" "$2's context in \${sg_whole#:}" "$(context_at "\${sg_whole#:}" | tr -d '\r' | head -n 1 | sed -E "$sg_passwords")"
+  sg_whole=\${sg_whole#:}
+  if [[ $sg_named ]]; then [[ $2 != kubectl ]] || print_named "$1" "$sg_named"; exit; fi
+  print_context "$1" "$2's context" context_at "$sg_whole"
+  # A cell that writes to the file may change the contexts that other cells name.
+  [[ $2 == kubectl && $1 == *switches* && $1 != *selects* ]] || exit
+  for sg_each in $(cat "$sg_home/first-contexts" - <<<"$sg_known" | sed -n 's/^the context \([^ ]*\) in .*/\1/p' | sort -u); do print_named switches "$sg_each"; done
 )
 `
 
@@ -84,7 +116,6 @@ read_contexts() {
   )
   mask sg_present
 }
-unless() { sg_uses+="is_named $(printf %q "$1") || "; }
 uses() { sg_uses+="read_context $(printf '%q ' "$@")"$'\n'; }
 context() { local list=sg_$1; printf -v "$list" '%s\n%s\t%s' "\${!list}" "$2" "$3"; }
 contexts_of() { local name value; [[ -e $sg_home/$2 ]] && while IFS=$'\t' read -r name value; do context "$1" "$name" "$value"; done <"$sg_home/$2"; }
@@ -95,7 +126,7 @@ same_contexts() {
   local roles name is was key tool claim others= seen= followed= first=$(cat "$sg_home/first-contexts" 2>/dev/null)
   read_contexts
   while IFS=$'\t' read -r roles name is; do
-    key=$name$'\t' tool="\${name%% *} "
+    key=$name$'\t' tool="\${name%% in *} in "
     if [[ $sg_batch && $roles == *selects* ]]; then
       claim=$sg_home/chosen-$(cksum <<<"$sg_batch $name" | tr -d ' \t')
       [[ -e $claim ]] || echo "$sg_item" >"$claim"
@@ -132,14 +163,14 @@ settle_contexts() {
 `
 
 export function targetScript(hasContexts: boolean): string {
-  return ADDRESS_SCRIPT + (hasContexts ? READING + COMPARING : '')
+  return ADDRESS_SCRIPT + FOLDER_SCRIPT + (hasContexts ? READING + COMPARING : '')
 }
 
 /** Gives `cell` for following by hand. It asks first where one of these contexts is not as the last cell left it. */
 export function cellThatAsks(uses: Use[]): string {
   const reads = uses.map(
-    ({ tool, file, folders, unless }) =>
-      `${unless ? `is_named ${quoteIfNeeded(unless)} || ` : ''}read_context - ${[tool, file, ...folders].map(quoteIfNeeded).join(' ')}`,
+    ({ tool, file, folders, unless = '' }) =>
+      `read_context - ${[tool, file, unless, ...folders].map(quoteIfNeeded).join(' ')}`,
   )
   if (!reads.length) return 'cell() { __sg_cell "$@"; }\n'
   return bash`__sg_contexts() (
