@@ -7,7 +7,7 @@ import { reopenRun } from '../../src/paste/reopen.ts'
 import { summarise } from '../../src/report/summary.ts'
 import { fold } from '../../src/run/fold/fold.ts'
 import { book, fence, log, sh, step, tag } from '../support/runbook.ts'
-import { sandbox } from '../support/sandbox.ts'
+import { sandbox, type Sandbox } from '../support/sandbox.ts'
 import { dataOf, startReader, startReaderOf, type Reader } from './reader.ts'
 
 const NODE = 'inputs:\n  NODE: {}'
@@ -137,12 +137,8 @@ describe('after the runbook is published again', () => {
   })
 })
 
-test('a runner’s run goes on by copy and paste, with its values, functions, folder and files', async () => {
-  const first = sh('mkdir sub; cd sub; list=(a "b c"); say() { echo "$@" >> log; }; echo file > "$STEPGATE_RUN_DIR/f"')
-  const last = sh('say "$NODE ${list[1]} $(cat "$STEPGATE_RUN_DIR/f")"')
-  const text = book(`lock: one\n${NODE}`, step('a', first), step('b', '<Confirm>Ready.</Confirm>', last))
-  const box = sandbox()
-  const { id, exit } = await box.runText(text, ['--input', 'NODE=x'])
+async function takenOver(box: Sandbox, text: string, flags: string[]) {
+  const { id, exit } = await box.runText(text, flags)
   expect(exit).toBe(3)
   const folder = path.join(box.home, 'runs', id)
   const events = fs
@@ -151,12 +147,28 @@ test('a runner’s run goes on by copy and paste, with its values, functions, fo
     .split('\n')
     .map((line) => JSON.parse(line))
   const data = dataOf(text)
-  const reader = await startReaderOf(
-    data,
-    box,
-    {},
-    takeOverRun(data, { state: fold(events), events, folder: path.join(folder, 'files') }),
-  )
+  const run = takeOverRun(data, { state: fold(events), events, folder: path.join(folder, 'files') })
+  return startReaderOf(data, box, { env: { HOME: process.env.HOME! } }, run)
+}
+
+test('a runner’s action is undone by copy and paste in its own folder, although a link has been repointed', async () => {
+  const box = sandbox()
+  for (const name of ['one', 'two']) box.write(`${name}/name`, name)
+  fs.symlinkSync('one', box.path('current'))
+  const acting = step('a', sh('true'), tag('Rollback', {}, sh('cat name > ../log')))
+  const reader = await takenOver(box, book('', acting, step('b', '<Confirm>Ready.</Confirm>')), ['--cwd', 'current'])
+  await reader.shell.ask('ln -sfn two current')
+  expect(reader.ask('rollback', { key: 'a' })).toBeUndefined()
+  await reader.next()
+  expect(box.read('log')).toBe('one')
+})
+
+test('a runner’s run goes on by copy and paste, with its values, functions, folder and files', async () => {
+  const first = sh('mkdir sub; cd sub; list=(a "b c"); say() { echo "$@" >> log; }; echo file > "$STEPGATE_RUN_DIR/f"')
+  const last = sh('say "$NODE ${list[1]} $(cat "$STEPGATE_RUN_DIR/f")"')
+  const text = book(`lock: one\n${NODE}`, step('a', first), step('b', '<Confirm>Ready.</Confirm>', last))
+  const box = sandbox()
+  const reader = await takenOver(box, text, ['--input', 'NODE=x'])
   expect(statuses(reader)).toEqual(['a=passed', 'b=waiting'])
   reader.ask('attest', { part: 0 })
   await reader.finish()
