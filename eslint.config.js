@@ -9,7 +9,7 @@ import ts from 'typescript-eslint'
 /** Every source folder, lowest first. A file may import from its own folder and from those before it, and no other. */
 const LAYERS = {
   pure: `
-    src/plan src/bash src/secrets
+    src/plan src/contexts src/bash src/secrets
     src/expect/output src/expect/json src/expect/tables src/expect/cel src/expect/modes src/expect
     src/runbook/syntax src/runbook/source src/runbook/fences src/runbook/elements
     src/runbook/front-matter src/runbook/markdown src/runbook
@@ -17,7 +17,7 @@ const LAYERS = {
     src/run/state src/run/actions src/run/progress src/run/fold src/run/protocol src/run/engine src/run/judge
     src/report
     src/shell src/shell/ssh src/shell/paste src/shell/by-hand
-    src/choices src/contexts src/paste src/convert src/editor`,
+    src/choices src/paste src/convert src/editor`,
   site: `src/site/contract src/site/article src/site/published src/site/app`,
   browser: `
     src/browser/checker src/browser/server src/browser/terminal

@@ -7,18 +7,20 @@ import {
   refusalOfUnclear,
   reliedOn,
   reliedOnToUndo,
+  SWITCH_BACK,
   type NamedUse,
 } from '../../src/contexts/rules.ts'
-import { usesOf } from '../../src/contexts/uses.ts'
+import { usesOf } from '../../src/run/actions/context-uses.ts'
 import { cellsOf, isAction, type Cell, type Contexts } from '../../src/plan/plan.ts'
 import { describeShellDifference, shellDifferences, type ShellDifference } from '../../src/plan/shell.ts'
 import { fillIfKnown, type Lookup } from '../../src/plan/template.ts'
 import { isDone } from '../../src/run/progress/parts.ts'
 import { currentSteps } from '../../src/run/progress/status.ts'
 import type { CellResult } from '../../src/run/state/events.ts'
-import { valuesOf } from '../../src/run/state/lookup.ts'
-import type { Act, RunState, StepRun } from '../../src/run/state/state.ts'
-import { contextName, isInFilesOf, namedContext, readContexts, toolOf } from './live/context-files.ts'
+import { valuesOf, valuesOfAct } from '../../src/run/state/lookup.ts'
+import type { Act, Attempt, RunState, StepRun } from '../../src/run/state/state.ts'
+import type { Values } from '../../src/run/state/values.ts'
+import { contextName, everyContext, isInFilesOf, namedContext, readContexts, toolOf } from './live/context-files.ts'
 import type { LiveValues } from './live/live-values.ts'
 
 export class RunContexts {
@@ -39,8 +41,8 @@ export class RunContexts {
   }
 
   /** The contexts that this cell would use as they are, if it started now. */
-  followed(stepRun: StepRun, cell: Cell): Contexts | undefined {
-    return this.#read(firstOf(this.#uses(stepRun, [cell])).filter(({ kind }) => kind === 'follow'))
+  followed(stepRun: StepRun, cell: Cell, values: Values): Contexts | undefined {
+    return this.#read(firstOf(this.#uses(stepRun, [cell], values)).filter(({ kind }) => kind === 'follow'))
   }
 
   /** The items of a batch run at once, so one would act under the context that another has chosen. */
@@ -55,11 +57,11 @@ export class RunContexts {
   /** What the cell's end has on record: the contexts that it may have switched, and a failure if another has. */
   atEnd(
     stepRun: StepRun,
-    cell: Cell,
+    { cell, values }: Attempt,
     followed: Contexts = {},
     result: CellResult,
   ): CellResult & { contexts?: Contexts } {
-    const uses = this.#uses(stepRun, [cell])
+    const uses = this.#uses(stepRun, [cell], values)
     const changing = uses.filter(({ kind }) => kind !== 'follow')
     const named = Object.keys(this.#state.contexts).flatMap((name) =>
       changing.some((use) => use.kind === 'write' && isInFilesOf(use.name, name)) ? { name } : [],
@@ -91,8 +93,8 @@ export class RunContexts {
   }
 
   /** Why these cells, which undo the act or pay for it, would not reach the target that it had. */
-  refusalForAct(act: Act, stepRun: StepRun, cells: Cell[]): string | undefined {
-    const uses = this.#uses(stepRun, cells)
+  refusalForAct(act: Act, stepRun: StepRun, cells: Cell[], values = valuesOfAct(this.#state, act)): string | undefined {
+    const uses = this.#uses(stepRun, cells, values)
     const relied = reliedOnToUndo(uses)
     const actions = relied.length ? act.stepRun.step.parts.filter((part): part is Cell => isAction(part)) : []
     const unclear = refusalOfUnclear(act.stepRun.key, relied, this.#uses(act.stepRun, actions))
@@ -105,18 +107,17 @@ export class RunContexts {
       return was === is ? [] : describeShellDifference({ name, was, is })
     })
     if (!differences.length) return undefined
-    return `Step "${act.stepRun.key}" acted on another target: ${differences.join('; ')}. Switch that back first.`
+    return `Step "${act.stepRun.key}" acted on another target: ${differences.join('; ')}. ${SWITCH_BACK}`
   }
 
-  #uses(stepRun: StepRun, cells: Cell[]): NamedUse[] {
+  #uses(stepRun: StepRun, cells: Cell[], values = valuesOf(this.#state, stepRun)): NamedUse[] {
     if (this.#state.created.rehearsal) return []
-    const values = valuesOf(this.#state, stepRun)
     let lookup: Lookup | undefined
-    const lazily: Lookup = (name) => (lookup ??= this.#live.lookup(stepRun))(name)
+    const lazily: Lookup = (name) => (lookup ??= this.#live.lookup(stepRun, values))(name)
     return usesOf(cells, values).flatMap((use) => {
       const [current, own] = [contextName(use, lazily, values.cwd), fillIfKnown(use.unless ?? '', lazily)]
-      if (!own) return { ...use, name: current }
-      return use.tool === 'kubectl' ? { ...use, name: namedContext(current, own) } : []
+      const named = own ? [namedContext(current, own)] : own === undefined ? everyContext(current) : []
+      return [...(own ? [] : [current]), ...(use.tool === 'kubectl' ? named : [])].map((name) => ({ ...use, name }))
     })
   }
 

@@ -112,10 +112,10 @@ export class Lanes {
     // The request has looked at a rollback's contexts, but they may have been switched since its first cell.
     const act = request?.contingency.kind === 'rollback' ? stepRun.act : undefined
     const refusal = act
-      ? this.#contexts.refusalForAct(act, stepRun, [cell])
+      ? this.#contexts.refusalForAct(act, stepRun, [cell], values)
       : !request && this.#contexts.refusalInBatch(stepRun, cell)
     if (refusal) throw new ValueError(refusal)
-    const followed = this.#contexts.followed(stepRun, cell)
+    const followed = this.#contexts.followed(stepRun, cell, values)
     const realFolder = (folder?: string): string | undefined => {
       const real = folder && !cell.verify && !host ? behindLinks(folder) : undefined
       return real && !live.isSecret(real) ? real : undefined
@@ -158,8 +158,15 @@ export class Lanes {
     this.attempts.set(id, attempt)
     const result = await attempt.result.finally(() => this.attempts.delete(id))
     if (result.changes?.cwd) this.#foldersSeen.add(result.changes.cwd)
-    const end = this.#contexts.atEnd(stepRun, cell, followed, result)
-    ledger.record({ type: 'cell-ended', attempt: id, ...end, realCwd: realFolder(result.changes?.cwd) })
+    const leftIn = result.leftIn && isFolder(result.leftIn) ? result.leftIn : undefined
+    const end = this.#contexts.atEnd(stepRun, started, followed, result)
+    ledger.record({
+      type: 'cell-ended',
+      attempt: id,
+      ...end,
+      leftIn,
+      realCwd: realFolder(result.changes?.cwd ?? leftIn),
+    })
     recording?.keep(started)
   }
 

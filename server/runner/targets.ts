@@ -1,7 +1,7 @@
 // Sees to it that a request finds the values it is meant for: those made anew after a change, or those of an earlier act.
 import { variableOf } from '../../src/plan/plan.ts'
 import { describeOtherShell, shellDifferences, shellText, type ShellDifference } from '../../src/plan/shell.ts'
-import { refusalOfDiscarded } from '../../src/run/actions/other-target.ts'
+import { refusalOfDoubt } from '../../src/run/actions/other-target.ts'
 import { changedByShell, groupEnteredWith } from '../../src/run/engine/other-shell.ts'
 import { symptomNamed } from '../../src/run/progress/contingencies.ts'
 import { undoingFor } from '../../src/run/progress/undoing.ts'
@@ -55,8 +55,7 @@ export function refusalOfTarget(
   const undoing = act && (request.type === 'rollback' ? act.stepRun : (act.repayment?.children[0] as StepRun))
   const parts = request.type === 'rollback' ? undoing?.step.rollback?.parts : undoing?.step.parts
   const cells = parts?.filter((part) => part.kind === 'cell') ?? []
-  const switched =
-    act && undoing && (refusalOfDiscarded(state, act, cells) ?? contexts.refusalForAct(act, undoing, cells))
+  const switched = act && undoing && (refusalOfDoubt(state, act, cells) ?? contexts.refusalForAct(act, undoing, cells))
   if (switched) return switched
   const lost = shellDifferences((act?.given ?? state.given).shell, shell).find(
     ({ was }) => was !== null && typeof was === 'object',

@@ -16,12 +16,14 @@ export interface Use {
   /** Which of the cell's commands it is. One has a use for each folder that it may run in. */
   command: number
   isOfScript?: boolean
-  /** What the command gives to `--context`. If that is empty, the tool takes its current context. */
+  /** What the command gives to `--context`. If that is empty, the tool takes its current context. If it is not known, any. */
   unless?: Template
 }
 
 /** A use, with a name that is the same for each use of its context. */
 export type NamedUse = Use & { name: string }
+
+export const SWITCH_BACK = 'Switch that back first, or have the cell choose its context, and reload.'
 
 /** The first use of each context. */
 export function firstOf(uses: NamedUse[]): NamedUse[] {

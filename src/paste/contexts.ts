@@ -1,8 +1,8 @@
 // Holds each pasted cell to the contexts of its run. Only the reader's shell can read them; see `target-script.ts`.
-import { isWatched, refusalOfUnclear, reliedOn, reliedOnToUndo, type NamedUse } from '../contexts/rules.ts'
+import { isWatched, refusalOfUnclear, reliedOn, reliedOnToUndo, SWITCH_BACK, type NamedUse } from '../contexts/rules.ts'
 import { cellsOf, isAction, type Cell, type Contexts } from '../plan/plan.ts'
 import { ValueError } from '../plan/template.ts'
-import { refusalOfDiscarded } from '../run/actions/other-target.ts'
+import { refusalOfDoubt } from '../run/actions/other-target.ts'
 import type { Act, Attempt } from '../run/state/state.ts'
 import { scopesAround } from '../run/state/tree.ts'
 import { quoteIfNeeded as quote } from '../shell/quote.ts'
@@ -11,8 +11,6 @@ import { importsKey } from './data.ts'
 import type { Planned } from './order.ts'
 import type { PasteState } from './progress.ts'
 import { IF_OUTDATED, isUndoing } from './shell.ts'
-
-export const SWITCH_BACK = 'Switch that back first.'
 
 /** The page knows a context only by how the cell names it. The shell finds which of these are one file. */
 function usesBy({ data }: PasteState, cell: Cell): NamedUse[] {
@@ -101,7 +99,7 @@ export function contextLinesFor(run: PasteState, attempt: Planned): string[] {
   )
   const undoing = (attempt.contingency ?? state.stepRuns.get(attempt.key)?.step)?.parts ?? []
   const cells = undoing.filter((part) => part.kind === 'cell')
-  const unclear = act && (refusalOfDiscarded(state, act, cells) ?? refusalOfUnclear(act.stepRun.key, relied, ofActions))
+  const unclear = act && (refusalOfDoubt(state, act, cells) ?? refusalOfUnclear(act.stepRun.key, relied, ofActions))
   if (unclear) throw new ValueError(unclear)
   const rolesOf = (use: NamedUse): string =>
     [

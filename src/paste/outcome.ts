@@ -1,5 +1,5 @@
 // Turns a receipt into the outcome that a cell gives the runner, and has it judged in the same way.
-import { endAfterSwitch } from '../contexts/rules.ts'
+import { endAfterSwitch, SWITCH_BACK } from '../contexts/rules.ts'
 import { judge } from '../expect/judge.ts'
 import type { Verdict } from '../expect/output/verdict.ts'
 import { TOOK_TOO_LONG, TRAITS } from '../expect/traits.ts'
@@ -20,7 +20,7 @@ import { unrunIn } from '../run/judge/never-ran.ts'
 import type { CellResult } from '../run/state/events.ts'
 import type { Attempt } from '../run/state/state.ts'
 import { noChanges, type OpenChanges, type Variable } from '../run/state/values.ts'
-import { isHeldToContexts, SWITCH_BACK } from './contexts.ts'
+import { isHeldToContexts } from './contexts.ts'
 import { importsKey } from './data.ts'
 import { neededNames, recordedNames } from './names.ts'
 import { inSeconds, optionsOf, ticketOf } from './order.ts'
@@ -126,8 +126,9 @@ function resultOf(run: PasteState, attempt: Attempt, receipt: Receipt): Pick<Pro
   if (switched && message === undefined) return { result: { ...result, ...endAfterSwitch(attempt.cell, switched) } }
   if (message === undefined)
     return { result: { ...result, outcome: 'passed', changes: changesToStore(run, attempt, receipt, last) } }
+  const discarded = last.discarded && [...new Set([...last.discarded, ...receipt.changes.map(({ name }) => name)])]
   return {
-    result: { ...result, outcome: last.isUnknown ? 'unknown' : 'failed', message },
+    result: { ...result, outcome: last.isUnknown ? 'unknown' : 'failed', message, discarded, leftIn: last.leftIn },
     mayYetPass:
       withinMs !== undefined && (isUnsteady === true || last.verdicts.some((verdict) => verdict.message === message)),
   }

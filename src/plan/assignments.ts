@@ -31,6 +31,17 @@ export function mayAssign(lang: Cell['lang'], code: string, name: string): boole
   return new RegExp(lang === 'sh' ? inShell : inScript).test(code)
 }
 
+/** Whether this code may set the name before any command reads it. `NODE=${NODE:-a}` does not. */
+export function assignsFirst(lang: Cell['lang'], code: string, name: string): boolean {
+  const read = lang === 'sh' ? code.search(new RegExp(`\\$\\{?${name}\\b`)) : -1
+  return mayAssign(lang, read < 0 ? code : code.slice(0, read).replace(/(?<=^|[;&|\n])[^;&|\n]*$/, ''), name)
+}
+
+/** How many commands in these cells change the working folder. */
+export function movesIn(cells: Cell[]): number {
+  return cells.flatMap(({ code }) => code.match(/(?<=^|[\s;&|({.])(cd|pushd|popd|chdir)(?=$|[\s;(])/g) ?? []).length
+}
+
 /** Whether this code may set a variable whose name it does not spell out, as by sourcing a file. */
 export function mayAssignUnnamed(lang: Cell['lang'], code: string): boolean {
   return (lang === 'sh' ? UNNAMED_IN_SHELL : UNNAMED_IN_SCRIPT).test(code)

@@ -4,7 +4,7 @@ import path from 'node:path'
 import { parse } from 'yaml'
 import type { Use } from '../../../src/contexts/rules.ts'
 import { TOOLS, type Tool, type ToolName } from '../../../src/contexts/tools.ts'
-import { FIRST_FOLDER } from '../../../src/contexts/uses.ts'
+import { FIRST_FOLDER } from '../../../src/run/actions/context-uses.ts'
 import type { Contexts } from '../../../src/plan/plan.ts'
 import { fillIfKnown, type Lookup } from '../../../src/plan/template.ts'
 import { isFolder } from '../../system/folders.ts'
@@ -87,6 +87,13 @@ export function contextName({ tool, file, folders }: Use, given: Lookup, cwd: st
 /** The name of the context that `--context` chooses in the files of this current one. */
 export function namedContext(current: string, context: string): string {
   return `the context ${context} in ${NAME.exec(current)?.[2]}`
+}
+
+/** The names of all the contexts in the files of this current one. */
+export function everyContext(current: string): string[] {
+  const files = NAME.exec(current)?.[2]?.split(path.delimiter) ?? []
+  const contexts = files.flatMap((file) => listed(settingsIn(file)?.contexts))
+  return contexts.flatMap(({ name }) => (name ? namedContext(current, name) : []))
 }
 
 export function isInFilesOf(current: string, name: string): boolean {

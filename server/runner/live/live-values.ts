@@ -162,8 +162,8 @@ export class LiveValues implements ValueSource {
     return this.earlier.lacks(secret)
   }
 
-  lookup(node: StepRun | Group): Lookup {
-    return this.lookupIn(this.snapshotAt(node, valuesOf(this.#state, node)).variables)
+  lookup(node: StepRun | Group, values = valuesOf(this.#state, node)): Lookup {
+    return this.lookupIn(this.snapshotAt(node, values).variables)
   }
 
   /** The file that a step stands in, which may be an included one. */

@@ -2,7 +2,7 @@
 import { stepsOf, type Step } from '../../plan/plan.ts'
 import { describeValues, distinctActs, hasValuesOf, ownValues, type UndoCells } from './acts.ts'
 import { FIRST_VERSION_WITH_GIVEN } from './dependencies.ts'
-import { hasOtherContext, hasOtherFolder, hasOtherValue } from './other-target.ts'
+import { hasOtherContext, hasOtherFolder, hasOtherValue, refusalOfDoubt } from './other-target.ts'
 import { valuesOf } from '../state/lookup.ts'
 import type { Act, Debt, RunState, Scope, StepRun } from '../state/state.ts'
 import { MAIN_LANE, makeScope, scopesAround, stepRunsIn } from '../state/tree.ts'
@@ -55,6 +55,8 @@ export function payDebts(state: RunState, stepRun: StepRun): void {
     if (!passes.every(({ phase }) => PAYING.includes(phase))) continue
     if (hasOtherContext(state, act, stepRun) || hasOtherFolder(act, stepRun)) continue
     if (passes.every((pass) => hasOtherValue(state, act, pass))) continue
+    const cells = stepRun.step.parts.filter((part) => part.kind === 'cell')
+    if (state.version >= FIRST_VERSION_WITH_GIVEN && refusalOfDoubt(state, act, cells)) continue
     const isAsItWas = !act.isReplaced && (act.given === state.given || state.version < FIRST_VERSION_WITH_GIVEN)
     if (isAsItWas || hasValuesOf(state, act, owedCells(state), valuesOf(state, stepRun))) state.unpaid.delete(act)
   }

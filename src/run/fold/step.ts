@@ -122,7 +122,10 @@ function takeCase(state: RunState, stepRun: StepRun, { id, because, reason, by }
 function startCell(state: RunState, stepRun: StepRun, event: EventOf<'cell-started'>): void {
   const cell = cellAt(stepRun, event.part)
   const values = valuesOf(state, stepRun)
-  const attempt = Object.assign(addAttempt(state, stepRun, cell, values, event), { contexts: event.contexts })
+  const attempt = Object.assign(addAttempt(state, stepRun, cell, values, event), {
+    contexts: event.contexts,
+    realCwd: event.realCwd,
+  })
   state.lastAttempts.set(stepRun.key, attempt)
   Object.assign(partAt(stepRun, event.part), { status: 'running', attempt: event.attempt })
   if (event.contexts) state.contexts = { ...event.contexts, ...state.contexts }
@@ -205,7 +208,10 @@ export function endCell(state: RunState, event: EventOf<'cell-ended'>): void {
   const stepRun = found(state.stepRuns.get(attempt.key), `step ${attempt.key}`)
   if (stepRun.act && !attempt.cell.verify)
     stepRun.act.contexts = { ...event.contexts, ...stepRun.act.contexts, ...event.followed }
-  if (event.realCwd) stepRun.act?.realFolders.set(event.changes?.cwd ?? attempt.values.cwd, event.realCwd)
+  if (stepRun.act && !attempt.cell.verify) stepRun.act.leftIn = event.leftIn
+  const movedTo = event.changes?.cwd ?? event.leftIn
+  if (event.realCwd && !movedTo) attempt.realCwd = event.realCwd
+  if (event.realCwd) stepRun.act?.realFolders.set(movedTo ?? attempt.values.cwd, event.realCwd)
   if (event.outcome === 'failed' || event.outcome === 'unknown') {
     partAt(stepRun, attempt.part).status = event.outcome
     return halt(stepRun, event.outcome, event.message, state.seen)

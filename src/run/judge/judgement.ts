@@ -53,6 +53,8 @@ export interface Judgement {
   changes: OpenChanges
   /** The names in `changes`, if the cell is an action that has failed, and has reported them. */
   discarded?: string[]
+  /** The folder that such an action had moved to. */
+  leftIn?: string
   notes?: string[]
   /** The output, if it is not withheld and any other `expect` blocks could be judged on it alone. */
   decidingOutput?: Output
@@ -98,7 +100,17 @@ export function judgeOutcome(outcome: Outcome, criteria: Criteria): Judgement {
   const decidingOutput = isInDoubt || (runFailure ?? refusedChange) !== undefined ? undefined : output
   const notes = failure ? [] : notesOn(outcome, changes, criteria)
   const discarded = failure && !cell.verify && outcome.changes ? [...changes.variables.keys()] : undefined
-  return { failure: failure && masker.mask(failure), exit: status, verdicts, changes, discarded, notes, decidingOutput }
+  const leftIn = discarded && !isWithheld && !masker.isIn(changes.cwd ?? '') ? changes.cwd : undefined
+  return {
+    failure: failure && masker.mask(failure),
+    exit: status,
+    verdicts,
+    changes,
+    discarded,
+    leftIn,
+    notes,
+    decidingOutput,
+  }
 }
 
 /** The verdict with none of the output in it. */

@@ -141,6 +141,8 @@ export interface CellResult {
   changes?: Changes
   /** The variables that a failed action had changed, which no later cell sees. This is absent if it did not report them. */
   discarded?: string[]
+  /** The folder that a failed action had moved to. */
+  leftIn?: string
   /** Whether some of its output is in no recording, because it may hold a secret. The notes say why. */
   isWithheld?: boolean
   /**

@@ -125,6 +125,8 @@ export interface Act {
   contexts: Contexts
   /** Where the folders of its actions led, for those whose path has a link in it. */
   realFolders: Map<string, string>
+  /** The folder that its last action had moved to, if that action failed. */
+  leftIn?: string
   /** The act's place in the order of the run; see `turnOf`. */
   turn: number[]
   /** Whether the run has gone back over this act, or begun its step again. */
@@ -221,6 +223,8 @@ export interface Attempt {
   given: Given
   /** The contexts that the cell followed. */
   contexts?: Contexts
+  /** Where the folder that an action began in leads, if that is through a link. */
+  realCwd?: string
   lane: string
   /** The cell's `host=`, with its values filled in. */
   host?: string
@@ -232,7 +236,7 @@ export interface Attempt {
   /** If the runner died, this is the time of the last event that it recorded. */
   endedAt?: number
   /** This is absent while the cell runs, and stays absent if its runner died. */
-  result?: CellResult
+  result?: CellResult & { contexts?: Contexts }
   /** How the cell ended, if its output has been judged again since. */
   firstResult?: CellResult
 }

@@ -157,7 +157,7 @@ settle_remote() {
 try() {
   local err=$sg_home/err both=$sg_home/both is_broken= copy= word
   sg_mark=$$$RANDOM$RANDOM$RANDOM
-  sg_out= sg_err= sg_both= sg_unread= sg_flags= sg_snapshot= sg_dumped= sg_moved= sg_left=() sg_commands=()
+  sg_out= sg_err= sg_both= sg_unread= sg_flags= sg_snapshot= sg_dumped= sg_cwd= sg_moved= sg_left=() sg_commands=()
   exec 9< <(await_dump "$1")
   [[ $sg_read != apart ]] || { : >"$err" >"$both" && copy=$both; }
   if [[ $sg_read ]]; then sg_out=$(judged); else start_cell; fi
@@ -204,7 +204,7 @@ poll() {
 # A failed cell passes on what it was given, and no more.
 pass_on() {
   local at name copy exports=()
-  if ((sg_failed)) || [[ -z $sg_dumped ]]; then sg_snapshot=$sg_base$'\n'$sg_given sg_cwd= sg_rest=$(snapshot "rest_${sg_origin#rest_}"); fi
+  if ((sg_failed)) || [[ -z $sg_dumped ]]; then sg_snapshot=$sg_base$'\n'$sg_given sg_rest=$(snapshot "rest_${sg_origin#rest_}"); fi
   if ((sg_failed == 0)) && [[ $sg_capture ]]; then
     sg_snapshot+=$'\n'"builtin unset -v $sg_capture; export $sg_capture=$(printf %q "$sg_kept")"
     echo "[stepgate] The output is kept as $sg_capture."

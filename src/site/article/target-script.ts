@@ -1,7 +1,7 @@
 // The bash with which a pasted cell's shell finds what its tools, secrets and folder point at. It is made from the runner's tables.
 import { describeSharedSwitch, type Use } from '../../contexts/rules.ts'
 import { TOOLS } from '../../contexts/tools.ts'
-import { FIRST_FOLDER } from '../../contexts/uses.ts'
+import { FIRST_FOLDER } from '../../run/actions/context-uses.ts'
 import { ADDRESS_IN_BASH } from '../../secrets/address.ts'
 import { quoteIfNeeded } from '../../shell/quote.ts'
 import { compact } from '../../shell/script.ts'
@@ -51,16 +51,17 @@ const FOR_EACH_TOOL = {
 const READING = bash`setting_in() {
   sed -nE "s/^$2: *//p; s/.*\"$2\" *: *(\"[^\"]*\").*/\\1/p" "\${1/#-//dev/stdin}" | sed -E "s/ +#.*//; s/^[\"']//; s/[\"']?[[:space:]]*$//" | grep -m1 .
 }
-# Only kubectl can merge several files. It reads them, and reaches no server.
-kubernetes_context() {
-  local file files current=$2 all
-  IFS=: read -ra files <<<"$1"
-  if [[ $2 ]]; then grep -qsF -e "$2" "\${files[@]}"; else for file in "\${files[@]}"; do current=$(setting_in "$file" current-context) && break; done; fi || return
-  all=$(KUBECONFIG=$1 kubectl config view -o go-template='{{range $each := .contexts}}{{"\n"}}{{.name}}{{"\t"}}
+# Only kubectl can merge several files. It reads them, and reaches no server. A line has a name, a tab and a value.
+kubernetes_contexts() {
+  KUBECONFIG=$1 kubectl config view -o go-template='{{range $each := .contexts}}{{.name}}{{"\t"}}{{.name}} (
     {{- range $.clusters}}{{if eq .name $each.context.cluster}}{{with .cluster.server}}, {{.}}{{end}}{{end}}{{end}}
-    {{- with .context.namespace}}, namespace {{.}}{{end}}{{end}}') || all=
-  if [[ $all == *$'\n'"$current"$'\t'* ]]; then all=\${all#*$'\n'"$current"$'\t'} all=\${all%%$'\n'*}; else all= && [[ -z $2 ]] || return; fi
-  echo "$current\${all:+ (\${all#, })}"
+    {{- with .context.namespace}}, namespace {{.}}{{end}}){{"\n"}}{{end}}' | sed 's/ (, / (/; s/ ()$//'
+}
+kubernetes_context() {
+  local file files current name value
+  IFS=: read -ra files <<<"$1"
+  for file in "\${files[@]}"; do current=$(setting_in "$file" current-context) && break; done || return
+  kubernetes_contexts "$1" | { while IFS=$'\t' read -r name value; do [[ $name == "$current" ]] && echo "$value"; done; echo "$current"; }
 }
 context_at() {
   case $sg_tool in
@@ -76,8 +77,14 @@ filled() {
   done
   sg_word+=$sg_text
 }
-print_context() { printf '%s\t%s in %s\t%s\n' "$1" "$2" "$sg_whole" "$("\${@:3}" | tr -d '\r' | head -n 1 | sed -E "$sg_passwords")"; }
-print_named() { print_context "$1" "the context $2" kubernetes_context "$sg_whole" "$2"; }
+# Prints the contexts with these names, or all where none is given.
+print_named() {
+  local files name value
+  IFS=: read -ra files <<<"$sg_whole"
+  grep -qs context "\${files[@]}" && kubernetes_contexts "$sg_whole" | while IFS=$'\t' read -r name value; do
+    [[ $# == 1 || " \${*:2} " == *" $name "* ]] && printf '%s\tthe context %s in %s\t%s\n' "$1" "$name" "$sg_whole" "$(sed -E "$sg_passwords" <<<"$value")"
+  done
+}
 resolved() {
   local part parts whole=
   [[ $1 == /* ]] || set -- "$PWD/$1"
@@ -86,8 +93,8 @@ resolved() {
   echo "\${whole:-/}"
 }
 read_context() (
-  ${FIRST_FOLDER}=$PWD sg_tool=$2 sg_whole= sg_named=
-  filled "$4" && sg_named=$sg_word
+  ${FIRST_FOLDER}=$PWD sg_tool=$2 sg_whole=
+  if filled "$4"; then sg_named=$sg_word; else unset sg_named; fi
   for sg_each in "\${@:5}"; do filled "$sg_each" && PWD=$(resolved "$sg_word"); done
   filled "$3" && [[ $sg_word ]] || case $2 in
     ${FOR_EACH_TOOL.place}
@@ -95,11 +102,12 @@ read_context() (
   IFS=: read -ra sg_files <<<"$sg_word"
   for sg_each in "\${sg_files[@]}"; do [[ $sg_each ]] && sg_whole+=:$(resolved "$sg_each"); done
   sg_whole=\${sg_whole#:}
-  if [[ $sg_named ]]; then [[ $2 != kubectl ]] || print_named "$1" "$sg_named"; exit; fi
-  print_context "$1" "$2's context" context_at "$sg_whole"
+  if [[ $2 == kubectl && $sg_named ]]; then print_named "$1" "$sg_named"; elif [[ $2 == kubectl && -z \${sg_named+set} ]]; then print_named "$1"; fi
+  [[ $sg_named ]] && exit
+  printf '%s\t%s\t%s\n' "$1" "$2's context in $sg_whole" "$(context_at "$sg_whole" | tr -d '\r' | head -n 1 | sed -E "$sg_passwords")"
   # A cell that writes to the file may change the contexts that other cells name.
-  [[ $2 == kubectl && $1 == *switches* && $1 != *selects* ]] || exit
-  for sg_each in $(cat "$sg_home/first-contexts" - <<<"$sg_known" | sed -n 's/^the context \([^ ]*\) in .*/\1/p' | sort -u); do print_named switches "$sg_each"; done
+  [[ $2 == kubectl && $1 == *switches* && $1 != *selects* ]] &&
+    print_named switches "$(cat "$sg_home/first-contexts" - <<<"$sg_known" | sed -n 's/^the context \([^ ]*\) in .*/\1/p' | tr '\n' ' ')"
 )
 `
 

@@ -1,13 +1,16 @@
 // Reads from a cell's text which contexts its commands follow or switch, and in which files.
-import type { Cell, Template } from '../plan/plan.ts'
-import type { Lookup } from '../plan/template.ts'
-import { ANY_NAME, codeRunBy, namesReadBy } from '../run/actions/dependencies.ts'
-import type { Values } from '../run/state/values.ts'
-import type { Use } from './rules.ts'
-import { TOOLS, type Tool } from './tools.ts'
+import type { Cell, Template } from '../../plan/plan.ts'
+import type { Lookup } from '../../plan/template.ts'
+import { ANY_NAME, codeRunBy, namesReadBy } from './dependencies.ts'
+import type { Values } from '../state/values.ts'
+import type { Use } from '../../contexts/rules.ts'
+import { TOOLS, type Tool } from '../../contexts/tools.ts'
 
 /** Stands in a template for the folder in which the cell starts. */
 export const FIRST_FOLDER = '__sg_first_folder'
+
+/** Stands for a context that only running the cell would name. No value fills it in. */
+const UNKNOWN_NAME = '${__sg_unknown}'
 
 const COMMENT = /(^|\s)(#|\/\/ ).*/gm
 const SEPARATOR = /(\n|;|&&|\|\|?|\$?\(|\)|`)/
@@ -50,6 +53,8 @@ function usesIn(code: string): Use[] {
     const entered = valueAfter(String.raw`^(?:\{ )?(?:cd|pushd)\s+`)
     isCertain &&= !BRANCHES.test(command)
     if (variable) set.set(variable, valueAfter('='))
+    const [, counted] = /^(?:for|(?:while )?(?:IFS=\S* )?read(?: -\w+)*) (\w+)/.exec(command) ?? []
+    if (counted) set.set(counted, undefined)
     if (entered) {
       ways.push([...(ways.at(-1) ?? []), entered])
       set.delete('PWD')
@@ -59,11 +64,20 @@ function usesIn(code: string): Use[] {
       const own = valueAfter(`(?:^|\\s)(?:${tool.variable}=${tool.flag ? `|${tool.flag}[\\s=]+` : ''})`)
       const file = own || (set.get(tool.variable) ?? '')
       const chdir = valueAfter(' -chdir=') ?? []
-      const unless = kind === 'follow' ? templateOf(NAMED_CONTEXT.exec(command)?.[1], lookup) : undefined
+      const named = kind === 'follow' ? NAMED_CONTEXT.exec(command)?.[1] : undefined
+      const unless = named && (templateOf(named, lookup) ?? UNKNOWN_NAME)
       if (!kind) return []
       const use = { tool: tool.name, file, kind, isCertain, command: at, ...(unless && { unless }) }
       return ways.map((way) => ({ ...use, folders: way.concat(chdir) }))
     })
+  })
+}
+
+/** A write to a file may change each context in it that these commands name. */
+function withNamedWrites(uses: Use[]): Use[] {
+  return uses.flatMap((use) => {
+    const named = use.kind === 'write' ? uses.filter(({ tool, file }) => tool === use.tool && file === use.file) : []
+    return [use, ...[...new Set(named.flatMap(({ unless }) => unless ?? []))].map((unless) => ({ ...use, unless }))]
   })
 }
 
@@ -82,5 +96,5 @@ export function usesOf(cells: Cell[], values: Values): Use[] {
     command: -1,
     isOfScript: true,
   }))
-  return [...uses, ...ofScript]
+  return [...withNamedWrites(uses), ...ofScript]
 }
