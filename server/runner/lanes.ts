@@ -1,3 +1,4 @@
+import { refusalToPay } from '../../src/run/actions/debts.ts'
 import fs from 'node:fs'
 import path from 'node:path'
 import { resolveOptions } from '../../src/plan/cell-options.ts'
@@ -113,7 +114,7 @@ export class Lanes {
     const act = request?.contingency.kind === 'rollback' ? stepRun.act : undefined
     const refusal = act
       ? this.#contexts.refusalForAct(act, stepRun, [cell], values)
-      : !request && this.#contexts.refusalInBatch(stepRun, cell)
+      : !request && (this.#contexts.refusalInBatch(stepRun, cell) ?? (!cell.verify && refusalToPay(state, stepRun)))
     if (refusal) throw new ValueError(refusal)
     const followed = this.#contexts.followed(stepRun, cell, values)
     const realFolder = (folder?: string): string | undefined => {
@@ -158,14 +159,12 @@ export class Lanes {
     this.attempts.set(id, attempt)
     const result = await attempt.result.finally(() => this.attempts.delete(id))
     if (result.changes?.cwd) this.#foldersSeen.add(result.changes.cwd)
-    const leftIn = result.leftIn && isFolder(result.leftIn) ? result.leftIn : undefined
     const end = this.#contexts.atEnd(stepRun, started, followed, result)
     ledger.record({
       type: 'cell-ended',
       attempt: id,
       ...end,
-      leftIn,
-      realCwd: realFolder(result.changes?.cwd ?? leftIn),
+      realCwd: realFolder(result.changes?.cwd),
     })
     recording?.keep(started)
   }

@@ -1,7 +1,7 @@
 // Sees to it that a request finds the values it is meant for: those made anew after a change, or those of an earlier act.
 import { variableOf } from '../../src/plan/plan.ts'
 import { describeOtherShell, shellDifferences, shellText, type ShellDifference } from '../../src/plan/shell.ts'
-import { refusalOfDoubt } from '../../src/run/actions/other-target.ts'
+import { refusalOfDoubt } from '../../src/run/actions/doubt.ts'
 import { changedByShell, groupEnteredWith } from '../../src/run/engine/other-shell.ts'
 import { symptomNamed } from '../../src/run/progress/contingencies.ts'
 import { undoingFor } from '../../src/run/progress/undoing.ts'

@@ -2,11 +2,12 @@
 import { isWatched, refusalOfUnclear, reliedOn, reliedOnToUndo, SWITCH_BACK, type NamedUse } from '../contexts/rules.ts'
 import { cellsOf, isAction, type Cell, type Contexts } from '../plan/plan.ts'
 import { ValueError } from '../plan/template.ts'
-import { refusalOfDoubt } from '../run/actions/other-target.ts'
+import { refusalToPay } from '../run/actions/debts.ts'
+import { refusalOfDoubt } from '../run/actions/doubt.ts'
 import type { Act, Attempt } from '../run/state/state.ts'
 import { scopesAround } from '../run/state/tree.ts'
 import { quoteIfNeeded as quote } from '../shell/quote.ts'
-import { checksum } from './checksum.ts'
+import { checksum } from '../plan/checksum.ts'
 import { importsKey } from './data.ts'
 import type { Planned } from './order.ts'
 import type { PasteState } from './progress.ts'
@@ -100,7 +101,9 @@ export function contextLinesFor(run: PasteState, attempt: Planned): string[] {
   const undoing = (attempt.contingency ?? state.stepRuns.get(attempt.key)?.step)?.parts ?? []
   const cells = undoing.filter((part) => part.kind === 'cell')
   const unclear = act && (refusalOfDoubt(state, act, cells) ?? refusalOfUnclear(act.stepRun.key, relied, ofActions))
-  if (unclear) throw new ValueError(unclear)
+  const stepRun = attempt.contingency || cell.verify ? undefined : state.stepRuns.get(attempt.key)
+  const refusal = unclear ?? (stepRun && refusalToPay(state, stepRun))
+  if (refusal) throw new ValueError(refusal)
   const rolesOf = (use: NamedUse): string =>
     [
       relied.includes(use) && 'relies',

@@ -1,6 +1,6 @@
 import type { Use } from '../contexts/rules.ts'
 import type { Cell, Plan, Step } from '../plan/plan.ts'
-import { checksum } from './checksum.ts'
+import { checksum } from '../plan/checksum.ts'
 
 /** All that a page needs for copy and paste. It stands in the article, as JSON in an attribute. */
 export interface PasteData {

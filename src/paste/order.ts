@@ -12,7 +12,7 @@ import { isReadForComplaints, mayHideComplaint } from '../run/judge/never-ran.ts
 import { pairValuesIn, secretNamesPattern, urlPasswordsIn } from '../secrets/names.ts'
 import { quoteIfNeeded as quote } from '../shell/quote.ts'
 import { namesToSend } from '../shell/ssh/names.ts'
-import { checksum } from './checksum.ts'
+import { checksum } from '../plan/checksum.ts'
 import { contextLinesFor, isHeldToContexts } from './contexts.ts'
 import { importsKey, type PasteData } from './data.ts'
 import { folderLinesFor } from './folder.ts'

@@ -128,7 +128,7 @@ function resultOf(run: PasteState, attempt: Attempt, receipt: Receipt): Pick<Pro
     return { result: { ...result, outcome: 'passed', changes: changesToStore(run, attempt, receipt, last) } }
   const discarded = last.discarded && [...new Set([...last.discarded, ...receipt.changes.map(({ name }) => name)])]
   return {
-    result: { ...result, outcome: last.isUnknown ? 'unknown' : 'failed', message, discarded, leftIn: last.leftIn },
+    result: { ...result, outcome: last.isUnknown ? 'unknown' : 'failed', message, discarded, sums: last.sums },
     mayYetPass:
       withinMs !== undefined && (isUnsteady === true || last.verdicts.some((verdict) => verdict.message === message)),
   }

@@ -3,7 +3,7 @@
 import { cleanOutput } from '../expect/output/text.ts'
 import type { Output } from '../expect/output/verdict.ts'
 import type { Contexts, Shell, ShellValue } from '../plan/plan.ts'
-import { checksum } from './checksum.ts'
+import { checksum } from '../plan/checksum.ts'
 
 export interface Try {
   status: number

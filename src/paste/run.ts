@@ -26,7 +26,7 @@ import type { Actor, CellResult, EventBody } from '../run/state/events.ts'
 import { valuesOf } from '../run/state/lookup.ts'
 import type { Attempt, RunState, StepRun } from '../run/state/state.ts'
 import { stepRunsIn } from '../run/state/tree.ts'
-import { checksum } from './checksum.ts'
+import { checksum } from '../plan/checksum.ts'
 import type { PasteData } from './data.ts'
 import { helpersOf, namesAtRisk, neededNames } from './names.ts'
 import { optionsOf, orderFor, ticketOf, type Planned } from './order.ts'
@@ -156,7 +156,7 @@ export class PasteRun implements PasteState, Recorder {
       attempt,
       {
         ...result,
-        realCwd: links[result.changes?.cwd ?? result.leftIn ?? ''],
+        realCwd: links[result.changes?.cwd ?? ''],
         ...(followed && { followed, contexts: left }),
       },
       Math.min(Date.now(), attempt.startedAt + tookMs),

@@ -37,11 +37,6 @@ export function assignsFirst(lang: Cell['lang'], code: string, name: string): bo
   return mayAssign(lang, read < 0 ? code : code.slice(0, read).replace(/(?<=^|[;&|\n])[^;&|\n]*$/, ''), name)
 }
 
-/** How many commands in these cells change the working folder. */
-export function movesIn(cells: Cell[]): number {
-  return cells.flatMap(({ code }) => code.match(/(?<=^|[\s;&|({.])(cd|pushd|popd|chdir)(?=$|[\s;(])/g) ?? []).length
-}
-
 /** Whether this code may set a variable whose name it does not spell out, as by sourcing a file. */
 export function mayAssignUnnamed(lang: Cell['lang'], code: string): boolean {
   return (lang === 'sh' ? UNNAMED_IN_SHELL : UNNAMED_IN_SCRIPT).test(code)

@@ -71,3 +71,16 @@ export function runsAScript(code: string, lang: Language = 'sh', functions: stri
     !programsIn(code, lang).every(isKnown)
   )
 }
+
+/** These look at the working folder only for a file that an option or a redirection names. */
+const ELSEWHERE = namesOf(
+  ': done echo exit false fi for kill kubectl printf service sleep ssh sudo systemctl talosctl true',
+)
+const NAMES_A_FILE = /\s(-[fkiF]|--\w*(file|config)\w*)\b|\.\/|\$\{?PWD\b|[<>]\s*(?![\s>&/]|"\/)/
+const ON_WHOLE_PATHS = /^\s*(cp|ln|mkdir|mv|rm|rmdir|touch)( +(-\w+|"?\/[^\s;&|]*))+$/gm
+
+/** Whether this code may do something else in another working folder. */
+export function mayUseFolder(code: string, lang: Language): boolean {
+  const rest = code.replace(ON_WHOLE_PATHS, '')
+  return lang === 'zx' || NAMES_A_FILE.test(rest) || !programsIn(rest, lang).every((name) => ELSEWHERE.has(name))
+}

@@ -448,7 +448,7 @@ describe.skipIf(!hasTool('chromium'))('copy and paste in Chromium', () => {
     await reader.press('Use copy and paste')
     await reader.page.getByText('The runner keeps its own record').waitFor()
 
-    const shell = await openShell(sandbox(), BASH)
+    const shell = await openShell(sandbox(), BASH, { HOME: process.env.HOME! })
     await reader.setUp(shell)
     await reader.runCell(shell)
     expect(await reader.headline()).toBe('Run complete')

@@ -43,7 +43,8 @@ const WAYS = {
         const { stdout, stderr } = await box.run(['abort', 'last', '--rollback', '--yes'])
         return (stdout + stderr).replace(/\s+/g, ' ')
       },
-      goOn: async () => (await box.run(['resume', 'last', '--yes', '--override', 'seen'])).exit === 3,
+      goOn: async () => (await box.run(['resume', 'last', '--yes', '--override', 'seen'])).exit !== 0,
+      rerun: () => box.run(['resume', 'last', '--yes', '--rerun']),
     }
   },
   async pasted({ box, env }: ReturnType<typeof world>, text: string) {
@@ -56,6 +57,10 @@ const WAYS = {
       async rollBack() {
         const refusal = reader.run.state.running.size ? undefined : reader.ask('rollback', { key: 'act' })
         return refusal ?? (await reader.next()).message ?? ''
+      },
+      async rerun() {
+        reader.ask('rerun')
+        await untilStopped()
       },
       async goOn() {
         reader.override()
@@ -81,7 +86,14 @@ describe.skipIf(!hasTool('kubernetes-client')).each(Object.entries(WAYS))('%s', 
       saw('undo'),
       'one',
     ],
-    ['moves and then fails', '', [`cd b; ${log(`act ${NAME}`)}; false`], log(`undo ${NAME}`), 'b'],
+    [
+      'moves and fails, where its rollback enters a whole path',
+      '',
+      [`cd b; ${log('act b')}; false`],
+      `cd ~/b
+${log(`undo ${NAME}`)}`,
+      'b',
+    ],
     ['fails before it moves back', '', [`cd b; ${log(`act ${NAME}`)}; false; cd ..`], log('undo $(cat b/name)'), 'b'],
     [
       'moves and fails, where its rollback moves too',
@@ -129,6 +141,29 @@ describe.skipIf(!hasTool('kubernetes-client')).each(Object.entries(WAYS))('%s', 
       'set NODE',
     ],
     ['sets a variable in a branch and fails', SET, ['if true; then NODE=b; fi; false'], log('undo $NODE'), 'set NODE'],
+    ['moves and fails', '', ['cd b; false'], log(`undo ${NAME}`), 'changed folder'],
+    ['moves and fails, where its rollback moves up', '', ['cd b; false'], `cd ..; ${log('undo')}`, 'changed folder'],
+    [
+      'moves and fails, where its rollback moves too late',
+      '',
+      ['cd b; false'],
+      `rm -f name; cd /; ${log('undo')}`,
+      'changed folder',
+    ],
+    [
+      'fails in a folder that it removes',
+      '',
+      ['mkdir c; cd c; trap "rmdir ../c" EXIT; false'],
+      log('undo'),
+      'changed folder',
+    ],
+    [
+      'sets KUBECONFIG and fails',
+      '',
+      ['export KUBECONFIG=other; false'],
+      `kubectl config use-context east; ${saw('undo')}`,
+      'set KUBECONFIG',
+    ],
     ['sets HOME and fails', '', ['export HOME=$PWD/b; false'], log('undo ~'), 'set HOME'],
   ])('an action that %s is not undone on a guess', async (_, above, actions, undo, reason) => {
     const here = world()
@@ -158,12 +193,36 @@ describe.skipIf(!hasTool('kubernetes-client')).each(Object.entries(WAYS))('%s', 
   })
 
   test.each([
-    ['set a variable and failed', [FAILS], log('pay $NODE'), true],
-    ['failed, where the owed step sets the variable', [FAILS], `NODE=b; ${log('pay $NODE')}`, false],
-    ['ran under two contexts', [...CHANGES_BETWEEN, 'false'], saw('pay'), true],
-  ])('the debt of an action that %s', async (_, actions, pay, stands) => {
+    ['set a variable and failed', [FAILS], log('pay $NODE'), []],
+    ['failed, where the owed step sets the variable', [FAILS], `NODE=b; ${log('pay $NODE')}`, ['pay b']],
+    ['moved and failed', ['cd b; false'], log('pay'), []],
+    ['ran under two contexts', [...CHANGES_BETWEEN, 'false'], saw('pay'), []],
+  ])('the debt of an action that %s is paid only on a known target', async (_, actions, pay, paid) => {
+    const here = world()
     const act = step({ id: 'act', owes: 'pay' }, ...actions.map((code) => sh(code)))
-    expect(await (await start(world(), book('', SET, act, step('pay', sh(pay))))).goOn()).toBe(stands)
+    expect(await (await start(here, book('', SET, act, step('pay', sh(pay))))).goOn()).toBe(!paid.length)
+    expect(here.lines()?.filter((line) => line.startsWith('pay')) ?? []).toEqual(paid)
+  })
+
+  test('an action that moves and fails is undone by a rollback that needs no folder', async () => {
+    const here = world()
+    const undo = `rm -f ${here.box.path('a/name')}\necho undo >> ${here.env.LOG}`
+    await (await start(here, book('', acting(['cd b; false'], undo)))).rollBack()
+    expect(here.lines()).toEqual(['undo'])
+  })
+
+  test.each([
+    ['variable', 'a', 'NODE=$(cat current/name)', '$NODE'],
+    ['variable', 'b', 'NODE=$(cat current/name)', '$NODE'],
+    ['folder', 'a', 'cd "$(readlink current)"', NAME],
+    ['folder', 'b', 'cd "$(readlink current)"', NAME],
+  ])('a rerun covers its first try only with the same %s: a, then %s', async (_, second, choose, target) => {
+    const here = world()
+    const run = await start(here, book('', acting([`${choose}; test -f ~/mended`], log(`undo ${target}`)), GATE))
+    here.elsewhere(`ln -sfn ${second} current; touch mended`)
+    await run.rerun()
+    const said = (await run.rollBack()) + (await run.rollBack())
+    expect([here.lines(), said.includes('did not pass')]).toEqual([[`undo ${second}`], second !== 'a'])
   })
 })
 

@@ -1,5 +1,6 @@
 // An act is a step run that has started an action, together with the values that it used. Rollbacks and debts belong
 // to acts, not steps: a step that drained one node, and after going back drained another, has two things to undo.
+import { checksum } from '../../plan/checksum.ts'
 import { type Cell, isAction } from '../../plan/plan.ts'
 import { namesIn } from '../../plan/template.ts'
 import { ANY_NAME, FIRST_VERSION_WITH_GIVEN, inputsBehind, namesReadBy } from './dependencies.ts'
@@ -27,10 +28,21 @@ export function distinctActs(state: RunState, acts: Act[], undoCells: UndoCells)
     if (same.length < 2) continue
     const used = same.map((act) => [...usedValues(state, act, undoCells), ...realFolderOf(act)])
     same.forEach((act, index) => {
-      if (used.slice(index + 1).some((newer) => !differences(used[index] ?? [], newer).length)) repeated.add(act)
+      const isRepeatedBy = (newer: Act, at: number): boolean =>
+        at > index && !differences(used[index] ?? [], used[at] ?? []).length && hasDoubtedValues(state, act, newer)
+      if (same.some(isRepeatedBy)) repeated.add(act)
     })
   }
   return acts.filter((act) => !repeated.has(act))
+}
+
+/** Whether the newer act has set the values that the older one had set when it failed. */
+function hasDoubtedValues(state: RunState, { doubted = {} }: Act, newer: Act): boolean {
+  const { cwd, variables } = valuesOf(state, newer.stepRun)
+  return Object.entries(doubted).every(([name, sum]) => {
+    const text = name === 'PWD' ? cwd : textIn(variables.get(name))
+    return sum === newer.doubted?.[name] || (text !== undefined && sum === checksum(text))
+  })
 }
 
 function realFolderOf({ realFolders }: Act): UsedValues {

@@ -1,8 +1,9 @@
 // A step with `owes` puts the run in debt as soon as it acts. Only the owed step, run with the same values, pays it.
 import { stepsOf, type Step } from '../../plan/plan.ts'
-import { describeValues, distinctActs, hasValuesOf, ownValues, type UndoCells } from './acts.ts'
+import { describeValues, distinctActs, hasValuesOf, ownValues, rollbackCells, type UndoCells } from './acts.ts'
 import { FIRST_VERSION_WITH_GIVEN } from './dependencies.ts'
-import { hasOtherContext, hasOtherFolder, hasOtherValue, refusalOfDoubt } from './other-target.ts'
+import { doubtedNames, refusalOfDoubt } from './doubt.ts'
+import { hasOtherContext, hasOtherFolder, hasOtherValue } from './other-target.ts'
 import { valuesOf } from '../state/lookup.ts'
 import type { Act, Debt, RunState, Scope, StepRun } from '../state/state.ts'
 import { MAIN_LANE, makeScope, scopesAround, stepRunsIn } from '../state/tree.ts'
@@ -45,6 +46,22 @@ export function describeDebt({ by, step, values }: Debt): string {
   return `Step "${by}" has acted with ${describeValues(values)}, so this run owes step "${step}" for that.`
 }
 
+/** Why this step must not act: the run owes it for an act whose target is not known. */
+export function refusalToPay(state: RunState, stepRun: StepRun): string | undefined {
+  if (stepRun.scope.debt || state.version < FIRST_VERSION_WITH_GIVEN) return undefined
+  const acts = [...state.unpaid].filter(
+    (act) => !act.isReplaced && act.stepRun.step.owes === stepRun.step.id && isInSamePass(act.stepRun, stepRun),
+  )
+  return acts.map((act) => refusalOfDoubt(state, act, owedCells(state)(act))).find(Boolean)
+}
+
+/** Those of a failed action's checksums on whose values its rollback or its debt depends. */
+export function doubtedSums(state: RunState, act: Act, sums: Record<string, string>): Record<string, string> {
+  const undoings = [rollbackCells(act), owedCells(state)(act)].filter((cells) => cells.length)
+  const names = undoings.flatMap((cells) => doubtedNames(state, act, cells, Object.keys(sums)))
+  return Object.fromEntries(Object.entries(sums).filter(([name]) => names.includes(name)))
+}
+
 /** Call this when a step has settled. What is paid stays paid, wherever the run goes back to. */
 export function payDebts(state: RunState, stepRun: StepRun): void {
   if (!PAYING.includes(stepRun.phase)) return
@@ -55,8 +72,7 @@ export function payDebts(state: RunState, stepRun: StepRun): void {
     if (!passes.every(({ phase }) => PAYING.includes(phase))) continue
     if (hasOtherContext(state, act, stepRun) || hasOtherFolder(act, stepRun)) continue
     if (passes.every((pass) => hasOtherValue(state, act, pass))) continue
-    const cells = stepRun.step.parts.filter((part) => part.kind === 'cell')
-    if (state.version >= FIRST_VERSION_WITH_GIVEN && refusalOfDoubt(state, act, cells)) continue
+    if (state.version >= FIRST_VERSION_WITH_GIVEN && refusalOfDoubt(state, act, owedCells(state)(act))) continue
     const isAsItWas = !act.isReplaced && (act.given === state.given || state.version < FIRST_VERSION_WITH_GIVEN)
     if (isAsItWas || hasValuesOf(state, act, owedCells(state), valuesOf(state, stepRun))) state.unpaid.delete(act)
   }

@@ -1,9 +1,6 @@
 // Whether what undoes an act, or pays for it, has another target than the act, because the run's own cells have moved on.
-import type { Use } from '../../contexts/rules.ts'
-import { usesOf } from './context-uses.ts'
-import { assignsFirst, movesIn, namesAlwaysAssigned } from '../../plan/assignments.ts'
+import { assignsFirst } from '../../plan/assignments.ts'
 import { namesExpandedIn } from '../../plan/names.ts'
-import type { Cell } from '../../plan/plan.ts'
 import { choosesATarget, shellDifferences } from '../../plan/shell.ts'
 import { underGiven } from '../state/given.ts'
 import { valuesOfAct } from '../state/lookup.ts'
@@ -12,13 +9,13 @@ import { textIn } from '../state/values.ts'
 import { ANY_NAME, codeRunBy, FIRST_VERSION_WITH_GIVEN, namesReadBy } from './dependencies.ts'
 
 /** Two files may lead to one cluster, so these are compared by the contexts in them. */
-const NAMES_A_FILE_OF_CONTEXTS = /^(KUBE|TALOS)CONFIG$/
+export const NAMES_A_FILE_OF_CONTEXTS = /^(KUBE|TALOS)CONFIG$/
 
 function attemptsOf(state: RunState, { parts }: StepRun): Attempt[] {
   return parts.flatMap(({ attempt = 0 }) => state.attempts[attempt - 1] ?? [])
 }
 
-function actionsOf(state: RunState, stepRun: StepRun): Attempt[] {
+export function actionsOf(state: RunState, stepRun: StepRun): Attempt[] {
   return attemptsOf(state, stepRun).filter(({ cell }) => !cell.verify)
 }
 
@@ -42,7 +39,7 @@ export function hasOtherFolder(act: Act, owed: StepRun): boolean {
 }
 
 /** The variables that this code reads, and does not set for itself. */
-function namesTakenBy(run: ReturnType<typeof codeRunBy>): string[] {
+export function namesTakenBy(run: ReturnType<typeof codeRunBy>): string[] {
   const names = run.flatMap(({ code, host = '' }) => namesExpandedIn(`${code} ${host}`))
   return names.filter((name) => !run.some(({ lang, code }) => assignsFirst(lang, code, name)))
 }
@@ -62,68 +59,4 @@ export function hasOtherValue(state: RunState, act: Act, owed: StepRun): boolean
       return was !== undefined && is !== undefined && was !== is
     })
   })
-}
-
-/** A failed action passes no variable on, so these cells would get the value from before it, on which it may not have acted. */
-function refusalOfDiscarded(state: RunState, act: Act, cells: Cell[]): string | undefined {
-  const discarded = actionsOf(state, act.stepRun).flatMap(({ cell, result }) =>
-    result?.changes || result?.outcome === 'passed' || result?.outcome === 'attested'
-      ? []
-      : (result?.discarded ?? [...namesAlwaysAssigned(cell), cell.capture ?? []].flat()),
-  )
-  if (!discarded.length) return undefined
-  const values = underGiven(valuesOfAct(state, act), act.given)
-  const run = codeRunBy(cells, values)
-  const taken = namesTakenBy(run)
-  const isReadByTools = (name: string): boolean =>
-    (choosesATarget(name) || name === 'HOME') &&
-    !NAMES_A_FILE_OF_CONTEXTS.test(name) &&
-    !run.some(({ lang, code }) => assignsFirst(lang, code, name))
-  const name = discarded.find((each) => (taken.includes(each) && values.variables.get(each)) || isReadByTools(each))
-  return (
-    name &&
-    `Step "${act.stepRun.key}" set ${name} in an action that did not pass, so it is not known which value it acted on. Have what undoes it set ${name} first, and reload.`
-  )
-}
-
-/** Whether some context is known to have had two values during these actions, or nothing is known of one of them. */
-function maySwitch(actions: Attempt[]): boolean {
-  const seen = actions.flatMap(({ contexts, result }) => [contexts ?? {}, result?.contexts ?? {}])
-  return (
-    actions.some(({ result }) => result?.exit === undefined) ||
-    seen.some((one) => seen.some((other) => shellDifferences(one, other).length))
-  )
-}
-
-/** One run of these cells would undo only a part of an act that has gone on under another context, or in another folder. */
-function refusalOfTwoTargets(state: RunState, act: Act, cells: Cell[]): string | undefined {
-  const actions = actionsOf(state, act.stepRun)
-  const uses = actions.flatMap(({ cell, values }) => usesOf([cell], values))
-  const follows = ({ kind }: Use): boolean => kind === 'follow'
-  const isRelied = ({ tool }: Use): boolean => {
-    const first = usesOf(cells, valuesOfAct(state, act)).find((use) => use.tool === tool)
-    return first !== undefined && (follows(first) || !first.isCertain)
-  }
-  const change = uses.find((use, at) => {
-    const [before, after] = [uses.slice(0, at), uses.slice(at)].map((some) =>
-      some.filter(({ tool }) => tool === use.tool),
-    ) as [Use[], Use[]]
-    const isBetween = !follows(use) && before.some(follows) && after.some(follows)
-    return isBetween && (before[0]?.kind !== 'follow' || maySwitch(actions)) && isRelied(use)
-  })
-  const step = `Step "${act.stepRun.key}"`
-  if (change)
-    return `${step} used ${change.tool} before and after it changed its context. Have what undoes it set each context itself, and reload.`
-  const repointed = actions.find((one) =>
-    actions.some(
-      ({ values, realCwd }) => values.cwd === one.values.cwd && one.realCwd && realCwd && realCwd !== one.realCwd,
-    ),
-  )
-  if (!repointed || movesIn(cells) || cells.every(({ host, cwd }) => host ?? cwd)) return undefined
-  return `${step} acted in ${repointed.realCwd}, and again after a link to it was repointed. Have what undoes it enter each folder itself, and reload.`
-}
-
-/** Why it is not known on which one target these cells, which undo the act or pay for it, have to run. */
-export function refusalOfDoubt(state: RunState, act: Act, cells: Cell[]): string | undefined {
-  return refusalOfDiscarded(state, act, cells) ?? refusalOfTwoTargets(state, act, cells)
 }

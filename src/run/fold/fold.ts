@@ -217,7 +217,6 @@ function replaceFolder(state: RunState, { from, to }: EventOf<'folder-replaced'>
   for (const group of state.groups.values()) group.entry = moved(group.entry)
   for (const act of state.acts) {
     act.before = moved(act.before)
-    if (act.leftIn === from) act.leftIn = to
     for (const [folder, real] of act.realFolders) if (real === from) act.realFolders.set(folder, to)
   }
 }

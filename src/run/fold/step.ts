@@ -3,7 +3,7 @@ import { decisionOf, endingOf } from '../../plan/branches.ts'
 import { onChosenHost, cautionOf } from '../../plan/plain.ts'
 import { approvalOf, type Cell } from '../../plan/plan.ts'
 import { markReplaced } from '../actions/acts.ts'
-import { payDebts, prepareRepayment } from '../actions/debts.ts'
+import { doubtedSums, payDebts, prepareRepayment } from '../actions/debts.ts'
 import { occasionOf, describeApprovals, signaturesOf } from '../progress/approvals.ts'
 import { confirm } from '../progress/confirmations.ts'
 import { isRollback, symptomNamed, valuesForContingency } from '../progress/contingencies.ts'
@@ -208,8 +208,8 @@ export function endCell(state: RunState, event: EventOf<'cell-ended'>): void {
   const stepRun = found(state.stepRuns.get(attempt.key), `step ${attempt.key}`)
   if (stepRun.act && !attempt.cell.verify)
     stepRun.act.contexts = { ...event.contexts, ...stepRun.act.contexts, ...event.followed }
-  if (stepRun.act && !attempt.cell.verify) stepRun.act.leftIn = event.leftIn
-  const movedTo = event.changes?.cwd ?? event.leftIn
+  if (stepRun.act && event.sums) stepRun.act.doubted = doubtedSums(state, stepRun.act, event.sums)
+  const movedTo = event.changes?.cwd
   if (event.realCwd && !movedTo) attempt.realCwd = event.realCwd
   if (event.realCwd) stepRun.act?.realFolders.set(movedTo ?? attempt.values.cwd, event.realCwd)
   if (event.outcome === 'failed' || event.outcome === 'unknown') {

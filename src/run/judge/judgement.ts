@@ -1,4 +1,5 @@
 // Decides whether one process of a cell has passed. Whenever that cannot be known, the cell has not passed.
+import { checksum } from '../../plan/checksum.ts'
 import { clip } from '../../expect/output/shown.ts'
 import { capturedText, cleanOutput } from '../../expect/output/text.ts'
 import type { Output, Verdict } from '../../expect/output/verdict.ts'
@@ -53,8 +54,7 @@ export interface Judgement {
   changes: OpenChanges
   /** The names in `changes`, if the cell is an action that has failed, and has reported them. */
   discarded?: string[]
-  /** The folder that such an action had moved to. */
-  leftIn?: string
+  sums?: Record<string, string>
   notes?: string[]
   /** The output, if it is not withheld and any other `expect` blocks could be judged on it alone. */
   decidingOutput?: Output
@@ -99,18 +99,25 @@ export function judgeOutcome(outcome: Outcome, criteria: Criteria): Judgement {
   const isInDoubt = isWithheld || complaint !== undefined
   const decidingOutput = isInDoubt || (runFailure ?? refusedChange) !== undefined ? undefined : output
   const notes = failure ? [] : notesOn(outcome, changes, criteria)
-  const discarded = failure && !cell.verify && outcome.changes ? [...changes.variables.keys()] : undefined
-  const leftIn = discarded && !isWithheld && !masker.isIn(changes.cwd ?? '') ? changes.cwd : undefined
-  return {
-    failure: failure && masker.mask(failure),
-    exit: status,
-    verdicts,
-    changes,
-    discarded,
-    leftIn,
-    notes,
-    decidingOutput,
-  }
+  const lost =
+    failure && !cell.verify && outcome.changes && discardedOf(changes, cell, (text) => isWithheld || masker.isIn(text))
+  return { failure: failure && masker.mask(failure), exit: status, verdicts, changes, ...lost, notes, decidingOutput }
+}
+
+function discardedOf(
+  { variables, cwd }: OpenChanges,
+  cell: Cell,
+  isSecret: (text: string) => boolean,
+): Pick<Judgement, 'discarded' | 'sums'> {
+  // What a failed cell has printed is no value that it acted on.
+  const texts = [...variables].map(
+    ([name, variable]) => [name, name === cell.capture ? undefined : variable?.value] as const,
+  )
+  if (cwd !== undefined) texts.push(['PWD', cwd])
+  const sums = texts.flatMap(([name, text]) =>
+    text === undefined || isSecret(text) ? [] : [[name, checksum(text)] as const],
+  )
+  return { discarded: texts.map(([name]) => name), sums: sums.length ? Object.fromEntries(sums) : undefined }
 }
 
 /** The verdict with none of the output in it. */

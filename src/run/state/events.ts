@@ -139,10 +139,10 @@ export interface CellResult {
   commands?: string[]
   /** The changes of an `unknown` cell take effect only once it is overridden. */
   changes?: Changes
-  /** The variables that a failed action had changed, which no later cell sees. This is absent if it did not report them. */
+  /** The variables that a failed action had changed, with `PWD` if it had moved. This is absent if it did not report them. */
   discarded?: string[]
-  /** The folder that a failed action had moved to. */
-  leftIn?: string
+  /** A checksum of each such value that is no secret, to tell whether a rerun has had the same. */
+  sums?: Record<string, string>
   /** Whether some of its output is in no recording, because it may hold a secret. The notes say why. */
   isWithheld?: boolean
   /**

@@ -1,8 +1,8 @@
-import { movesIn, namesAlwaysAssigned } from '../../plan/assignments.ts'
+import { namesAlwaysAssigned } from '../../plan/assignments.ts'
 import { collectedText } from '../../plan/items.ts'
 import { MAX_EXPORTED_BYTES } from '../../plan/limits.ts'
 import { namesExpandedIn } from '../../plan/names.ts'
-import { stepsOf, type Template } from '../../plan/plan.ts'
+import type { Template } from '../../plan/plan.ts'
 import { inWords, type Lookup } from '../../plan/template.ts'
 import { underGiven } from './given.ts'
 import type { Act, Group, Inputs, RunState, Scope, StepRun } from './state.ts'
@@ -98,22 +98,10 @@ export function valuesOf(state: RunState, node: StepRun | Group): Values {
 }
 
 /** The values with which an act is undone, or its debt paid. */
-export function valuesOfAct(state: RunState, act: Act): Values {
-  const { stepRun, given, realFolders } = act
-  const changes = { variables: overwrittenByChecks(state, stepRun), cwd: folderOfFailed(state, act) }
-  const left = withChanges(valuesOf(state, stepRun), changes)
+export function valuesOfAct(state: RunState, { stepRun, given, realFolders }: Act): Values {
+  const left = withChanges(valuesOf(state, stepRun), { variables: overwrittenByChecks(state, stepRun) })
   const values = { ...left, realCwd: realFolders.get(left.cwd) ?? left.realCwd }
   return given === state.given ? values : underGiven(values, given)
-}
-
-/** An action that moves once would have left the run there, so what undoes it expects that folder, unless it moves by itself. */
-function folderOfFailed(state: RunState, { leftIn, stepRun }: Act): string | undefined {
-  if (leftIn === undefined) return undefined
-  const { rollback, owes } = stepRun.step
-  const owed = stepsOf(state.created.plan.body).find(({ id }) => id === owes)
-  const failed = state.attempts.findLast(({ key, result }) => key === stepRun.key && result?.leftIn)
-  const undoing = [...(rollback?.parts ?? []), ...(owed?.parts ?? [])].filter((part) => part.kind === 'cell')
-  return failed && movesIn([failed.cell]) <= 1 && !movesIn(undoing) ? leftIn : undefined
 }
 
 /** A check below the actions may have captured anew a value that they read, such as the leader's name. */

@@ -125,8 +125,8 @@ export interface Act {
   contexts: Contexts
   /** Where the folders of its actions led, for those whose path has a link in it. */
   realFolders: Map<string, string>
-  /** The folder that its last action had moved to, if that action failed. */
-  leftIn?: string
+  /** Of its failed action's `sums`, those that what was then to undo it depended on. */
+  doubted?: Record<string, string>
   /** The act's place in the order of the run; see `turnOf`. */
   turn: number[]
   /** Whether the run has gone back over this act, or begun its step again. */

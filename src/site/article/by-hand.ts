@@ -1,5 +1,5 @@
 // The bash with which a reader follows a runbook by hand, with no script in the page and no Stepgate on the machine.
-import { checksum } from '../../paste/checksum.ts'
+import { checksum } from '../../plan/checksum.ts'
 import { CELL_FILES } from '../../paste/scripts.ts'
 import { namesAlwaysAssigned } from '../../plan/assignments.ts'
 import { homeCommand, mayBePath } from '../../plan/home.ts'
