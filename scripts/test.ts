@@ -20,6 +20,7 @@ const LONG = [
   'test/site/own-site.test.ts',
   // These start real processes for hundreds of cases.
   'test/conformance/',
+  'test/targets/in-doubt.test.ts',
   'test/cells/plain-bash.test.ts',
   'test/recovery/kills.test.ts',
   'test/secrets/quoting.test.ts',

@@ -85,12 +85,12 @@ function toolWithTwoContexts(actions: Attempt[], cells: Cell[], values: Values):
 
 /** Why it is not known on which one target these cells, which undo the act or pay for it, have to run. */
 export function refusalOfDoubt(state: RunState, act: Act, cells: Cell[]): string | undefined {
-  const step = `Step "${act.stepRun.key}"`
+  const step = `${act.isReplaced ? 'An earlier try of step' : 'Step'} "${act.stepRun.key}"`
   const [name] = doubtedNames(state, act, cells, act.isReplaced ? Object.keys(act.doubted ?? {}) : [])
   if (name === 'PWD')
-    return `${step} changed folder in an action that did not pass, so it is not known where it acted. Have what undoes it begin with a cd to a whole path, and reload.`
+    return `${step} changed folder in an action that did not pass, so it is not known where it acted. Have what undoes it begin with a cd to a whole path and reload, or do it by hand.`
   if (name)
-    return `${step} set ${name} in an action that did not pass, so it is not known which value it acted on. Have what undoes it set ${name} first, and reload.`
+    return `${step} set ${name} in an action that did not pass, so it is not known which value it acted on. Have what undoes it set ${name} first and reload, or do it by hand.`
   const [actions, values] = [actionsOf(state, act.stepRun), valuesOfAct(state, act)]
   const tool = toolWithTwoContexts(actions, cells, values)
   if (tool)
