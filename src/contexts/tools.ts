@@ -15,8 +15,6 @@ export interface Tool {
   /** The variable that names the tool's file or folder, and where that is otherwise. */
   variable: string
   usual: string
-  /** Bash that prints the context in the place `$1`, for copy and paste. It gives what `context-files.ts` gives a runner. */
-  script: string
 }
 
 /** Matches a command that writes to the place that this pattern names. */
@@ -35,7 +33,6 @@ export const TOOLS: Tool[] = [
     flag: '--kubeconfig',
     variable: 'KUBECONFIG',
     usual: '~/.kube/config',
-    script: 'kubernetes_context "$1"',
   },
   {
     name: 'talosctl',
@@ -45,7 +42,6 @@ export const TOOLS: Tool[] = [
     flag: '--talosconfig',
     variable: 'TALOSCONFIG',
     usual: '~/.talos/config',
-    script: 'setting_in "$1" context',
   },
   {
     name: 'docker',
@@ -53,7 +49,6 @@ export const TOOLS: Tool[] = [
     selects: /\bcontext use\b/,
     variable: 'DOCKER_CONFIG',
     usual: '~/.docker',
-    script: String.raw`[[ -d $1 ]] && { setting_in "$1/config.json" currentContext || echo default; }`,
   },
   {
     name: 'gcloud',
@@ -61,7 +56,6 @@ export const TOOLS: Tool[] = [
     selects: /\bconfig set (core\/)?project\b|\bconfigurations (activate|create)\b/,
     variable: 'CLOUDSDK_CONFIG',
     usual: '~/.config/gcloud',
-    script: String.raw`sed -n 's/^project *= *//p' "$1/configurations/config_$(tr -d '\r' <"$1/active_config")"`,
   },
   {
     name: 'az',
@@ -70,8 +64,6 @@ export const TOOLS: Tool[] = [
     writes: /\baz login\b/,
     variable: 'AZURE_CONFIG_DIR',
     usual: '~/.azure',
-    script: String.raw`tr -d '\r\n' <"$1/azureProfile.json" | sed -E 's/"user": *\{[^}]*\}|"managedByTenants": *\[[^]]*\]//g' |
-      grep -o '{[^{}]*"isDefault": *true[^{}]*}' | setting_in - name`,
   },
   {
     name: 'terraform',
@@ -79,6 +71,5 @@ export const TOOLS: Tool[] = [
     selects: /\bworkspace (select|new)\b/,
     variable: 'TF_DATA_DIR',
     usual: '.terraform',
-    script: String.raw`[[ -d $1 ]] && { grep . "$1/environment" || echo default; }`,
   },
 ]

@@ -6,20 +6,6 @@ import { isAction, stepsOf, type Plan, type Step, type Renamed } from './plan.ts
 /** A title in which more than this share of the characters differs is another title, and not a mended one. */
 const MOST_MENDED = 1 / 3
 
-export function idAfter(renamed: Renamed, id: string): string {
-  return (Object.hasOwn(renamed, id) && renamed[id]) || id
-}
-
-export function reversed(renamed: Renamed): Renamed {
-  return Object.fromEntries(Object.entries(renamed).map(([before, after]) => [after, before]))
-}
-
-export function withNewIds(step: Step, renamed: Renamed): Step {
-  const [id, owes] = [idAfter(renamed, step.id), step.owes && idAfter(renamed, step.owes)]
-  // The order of the keys is kept, because steps are compared as JSON.
-  return id === step.id && owes === step.owes ? step : { ...step, id, ...(owes && { owes }) }
-}
-
 /** Pairs the steps whose ids have gone with those whose ids are new. The surest signs are tried first. */
 export function renamedSteps(before: Plan, after: Plan): Renamed {
   const [old, now] = [stepsOf(before.body), stepsOf(after.body)]

@@ -1,5 +1,6 @@
 import { recollectionOf } from '../../../src/plan/evidence-cells.ts'
-import { renamedSteps, reversed } from '../../../src/plan/renaming.ts'
+import { reversed } from '../../../src/plan/new-ids.ts'
+import { renamedSteps } from '../../../src/plan/renaming.ts'
 import { pointOfNoReturnAfter } from '../../../src/run/actions/acts.ts'
 import { refusalOf } from '../../../src/run/engine/permit.ts'
 import type { ReloadRequest } from '../../../src/run/engine/reloading.ts'

@@ -17,7 +17,7 @@ import {
   type Step,
   type Renamed,
 } from '../../plan/plan.ts'
-import { idAfter } from '../../plan/renaming.ts'
+import { idAfter } from '../../plan/new-ids.ts'
 import { namesIn } from '../../plan/template.ts'
 import type { RunEvent } from '../state/events.ts'
 

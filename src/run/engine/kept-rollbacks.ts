@@ -1,6 +1,7 @@
 // A reload gives every act the new text of its rollback. That must not turn it on another target than the action's.
 import { isAction, stepsOf, type Plan, type Step } from '../../plan/plan.ts'
-import { renamedSteps, reversed, withNewIds } from '../../plan/renaming.ts'
+import { reversed, withNewIds } from '../../plan/new-ids.ts'
+import { renamedSteps } from '../../plan/renaming.ts'
 import { openRollbacks } from '../progress/undoing.ts'
 import type { Act, RunState } from '../state/state.ts'
 

@@ -1,7 +1,8 @@
 // Decides what a reload keeps of the steps that are under way. The decision goes into its event, and the fold obeys that.
 import { provesTheSame } from '../../plan/evidence.ts'
 import { isAction, stepsOf, type Part, type Plan, type Step } from '../../plan/plan.ts'
-import { idAfter, renamedSteps } from '../../plan/renaming.ts'
+import { idAfter } from '../../plan/new-ids.ts'
+import { renamedSteps } from '../../plan/renaming.ts'
 import { isNegative } from '../../expect/negative.ts'
 import { keyAfter } from '../fold/rename.ts'
 import { currentSteps, isSettled, stepRunsOf } from '../progress/status.ts'

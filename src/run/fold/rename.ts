@@ -1,6 +1,6 @@
 // Gives all that a run remembers of a step to that step's new id: its passes, acts, debts, baselines and attempts.
 import type { Step, Renamed } from '../../plan/plan.ts'
-import { idAfter, withNewIds } from '../../plan/renaming.ts'
+import { idAfter, withNewIds } from '../../plan/new-ids.ts'
 import type { RunState } from '../state/state.ts'
 
 /** A step run's key is its step's id, and then an item in brackets for each loop. */

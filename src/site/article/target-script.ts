@@ -1,6 +1,6 @@
 // The bash with which a pasted cell's shell finds what its tools, secrets and folder point at. It is made from the runner's tables.
 import { describeSharedSwitch, type Use } from '../../contexts/rules.ts'
-import { TOOLS } from '../../contexts/tools.ts'
+import { TOOLS, type ToolName } from '../../contexts/tools.ts'
 import { FIRST_FOLDER } from '../../run/actions/context-uses.ts'
 import { ADDRESS_IN_BASH } from '../../secrets/address.ts'
 import { quoteIfNeeded } from '../../shell/quote.ts'
@@ -42,9 +42,20 @@ same_folder() {
 }
 `
 
+/** Bash that prints the context in the place `$1`. It gives what `context-files.ts` gives a runner. */
+const READERS: Record<ToolName, string> = {
+  kubectl: 'kubernetes_context "$1"',
+  talosctl: 'setting_in "$1" context',
+  docker: String.raw`[[ -d $1 ]] && { setting_in "$1/config.json" currentContext || echo default; }`,
+  gcloud: String.raw`sed -n 's/^project *= *//p' "$1/configurations/config_$(tr -d '\r' <"$1/active_config")"`,
+  az: String.raw`tr -d '\r\n' <"$1/azureProfile.json" | sed -E 's/"user": *\{[^}]*\}|"managedByTenants": *\[[^]]*\]//g' |
+      grep -o '{[^{}]*"isDefault": *true[^{}]*}' | setting_in - name`,
+  terraform: String.raw`[[ -d $1 ]] && { grep . "$1/environment" || echo default; }`,
+}
+
 const FOR_EACH_TOOL = {
   place: TOOLS.map(({ name, variable, usual }) => `${name}) sg_word=\${${variable}:-${usual}} ;;`).join('\n'),
-  context: TOOLS.map(({ name, script }) => `${name}) ${script} ;;`).join('\n'),
+  context: TOOLS.map(({ name }) => `${name}) ${READERS[name]} ;;`).join('\n'),
 }
 
 /** `read_context ROLES TOOL FILE NAMED FOLDER...` prints the roles, the context's name and its value, with tabs between them. */
