@@ -116,8 +116,10 @@ export class RunContexts {
     const lazily: Lookup = (name) => (lookup ??= this.#live.lookup(stepRun, values))(name)
     return usesOf(cells, values).flatMap((use) => {
       const [current, own] = [contextName(use, lazily, values.cwd), fillIfKnown(use.unless ?? '', lazily)]
-      const named = own ? [namedContext(current, own)] : own === undefined ? everyContext(current) : []
-      return [...(own ? [] : [current]), ...(use.tool === 'kubectl' ? named : [])].map((name) => ({ ...use, name }))
+      const isKubectl = use.tool === 'kubectl'
+      if (own) return isKubectl ? { ...use, name: namedContext(current, own) } : []
+      const possible = isKubectl && own === undefined ? everyContext(current) : []
+      return [current, ...possible].map((name) => ({ ...use, name }))
     })
   }
 

@@ -1,4 +1,3 @@
-import { refusalToPay } from '../../src/run/actions/debts.ts'
 import fs from 'node:fs'
 import path from 'node:path'
 import { resolveOptions } from '../../src/plan/cell-options.ts'
@@ -6,6 +5,7 @@ import { mayBePath, startsAtHome } from '../../src/plan/home.ts'
 import { namesInCode } from '../../src/plan/names.ts'
 import { languagesOf, variableOf, type Cell } from '../../src/plan/plan.ts'
 import { ValueError } from '../../src/plan/template.ts'
+import { refusalToPay } from '../../src/run/actions/debts.ts'
 import type { ContingencyRequest } from '../../src/run/engine/drive.ts'
 import { startEventOf } from '../../src/run/engine/requests.ts'
 import { attemptAt } from '../../src/run/fold/step.ts'
@@ -160,12 +160,7 @@ export class Lanes {
     const result = await attempt.result.finally(() => this.attempts.delete(id))
     if (result.changes?.cwd) this.#foldersSeen.add(result.changes.cwd)
     const end = this.#contexts.atEnd(stepRun, started, followed, result)
-    ledger.record({
-      type: 'cell-ended',
-      attempt: id,
-      ...end,
-      realCwd: realFolder(result.changes?.cwd),
-    })
+    ledger.record({ type: 'cell-ended', attempt: id, ...end, realCwd: realFolder(result.changes?.cwd) })
     recording?.keep(started)
   }
 

@@ -120,7 +120,7 @@ function decode(text: string, ticket: string): Receipt | undefined {
       Object.assign((receipt.contexts[flags[0] as keyof Receipt['contexts']] ??= {}), name && { [name]: value })
     else if (flags.includes('masked')) continue
     else if (kind === 'environment') receipt.environment[name] = value
-    else if (kind === 'cwd' || kind === 'complaint') receipt[kind] = value || undefined
+    else if (kind === 'cwd' || kind === 'complaint') receipt[kind] = value
   }
   return named === ticket && (receipt.tries.length || Object.keys({ ...receipt.is, ...receipt.contexts.is }).length)
     ? receipt

@@ -154,11 +154,7 @@ export class PasteRun implements PasteState, Recorder {
     const { followed, left } = contexts
     this.#end(
       attempt,
-      {
-        ...result,
-        realCwd: links[result.changes?.cwd ?? ''],
-        ...(followed && { followed, contexts: left }),
-      },
+      { ...result, realCwd: links[result.changes?.cwd ?? ''], ...(followed && { followed, contexts: left }) },
       Math.min(Date.now(), attempt.startedAt + tookMs),
     )
     return undefined

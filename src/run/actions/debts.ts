@@ -48,11 +48,16 @@ export function describeDebt({ by, step, values }: Debt): string {
 
 /** Why this step must not act: the run owes it for an act whose target is not known. */
 export function refusalToPay(state: RunState, stepRun: StepRun): string | undefined {
-  if (stepRun.scope.debt || state.version < FIRST_VERSION_WITH_GIVEN) return undefined
-  const acts = [...state.unpaid].filter(
-    (act) => !act.isReplaced && act.stepRun.step.owes === stepRun.step.id && isInSamePass(act.stepRun, stepRun),
-  )
-  return acts.map((act) => refusalOfDoubt(state, act, owedCells(state)(act))).find(Boolean)
+  const acts = stepRun.scope.debt ? [] : actsThatOwe(state, stepRun).filter(({ isReplaced }) => !isReplaced)
+  return acts.map((act) => doubtOfDebt(state, act)).find(Boolean)
+}
+
+function actsThatOwe(state: RunState, owed: StepRun): Act[] {
+  return [...state.unpaid].filter(({ stepRun }) => stepRun.step.owes === owed.step.id && isInSamePass(stepRun, owed))
+}
+
+function doubtOfDebt(state: RunState, act: Act): string | undefined {
+  return state.version < FIRST_VERSION_WITH_GIVEN ? undefined : refusalOfDoubt(state, act, owedCells(state)(act))
 }
 
 /** Those of a failed action's checksums on whose values its rollback or its debt depends. */
@@ -66,13 +71,12 @@ export function doubtedSums(state: RunState, act: Act, sums: Record<string, stri
 export function payDebts(state: RunState, stepRun: StepRun): void {
   if (!PAYING.includes(stepRun.phase)) return
   if (stepRun.scope.debt) return void state.unpaid.delete(stepRun.scope.debt.act)
-  for (const act of state.unpaid) {
-    if (act.stepRun.step.owes !== stepRun.step.id || !isInSamePass(act.stepRun, stepRun)) continue
+  for (const act of actsThatOwe(state, stepRun)) {
     const passes = passesOwed(act.stepRun, stepRun)
     if (!passes.every(({ phase }) => PAYING.includes(phase))) continue
     if (hasOtherContext(state, act, stepRun) || hasOtherFolder(act, stepRun)) continue
     if (passes.every((pass) => hasOtherValue(state, act, pass))) continue
-    if (state.version >= FIRST_VERSION_WITH_GIVEN && refusalOfDoubt(state, act, owedCells(state)(act))) continue
+    if (doubtOfDebt(state, act)) continue
     const isAsItWas = !act.isReplaced && (act.given === state.given || state.version < FIRST_VERSION_WITH_GIVEN)
     if (isAsItWas || hasValuesOf(state, act, owedCells(state), valuesOf(state, stepRun))) state.unpaid.delete(act)
   }

@@ -66,7 +66,7 @@ function definitionsIn({ functions, settings }: Values): [name: string, text: st
   return [...functions, ...aliases].flatMap(([name, thing]) => (thing && 'text' in thing ? [[name, thing.text]] : []))
 }
 
-type Code = Pick<Cell, 'code' | 'lang' | 'host'>
+export type Code = Pick<Cell, 'code' | 'lang' | 'host'>
 
 /** These cells' code, and that of the functions and aliases which they call. */
 export function codeRunBy(cells: Cell[], values: Values): Code[] {

@@ -6,7 +6,7 @@ import { underGiven } from '../state/given.ts'
 import { valuesOfAct } from '../state/lookup.ts'
 import type { Act, Attempt, RunState, StepRun } from '../state/state.ts'
 import { textIn } from '../state/values.ts'
-import { ANY_NAME, codeRunBy, FIRST_VERSION_WITH_GIVEN, namesReadBy } from './dependencies.ts'
+import { ANY_NAME, codeRunBy, FIRST_VERSION_WITH_GIVEN, namesReadBy, type Code } from './dependencies.ts'
 
 /** Two files may lead to one cluster, so these are compared by the contexts in them. */
 export const NAMES_A_FILE_OF_CONTEXTS = /^(KUBE|TALOS)CONFIG$/
@@ -39,7 +39,7 @@ export function hasOtherFolder(act: Act, owed: StepRun): boolean {
 }
 
 /** The variables that this code reads, and does not set for itself. */
-export function namesTakenBy(run: ReturnType<typeof codeRunBy>): string[] {
+export function namesTakenBy(run: Code[]): string[] {
   const names = run.flatMap(({ code, host = '' }) => namesExpandedIn(`${code} ${host}`))
   return names.filter((name) => !run.some(({ lang, code }) => assignsFirst(lang, code, name)))
 }

@@ -54,6 +54,7 @@ export interface Judgement {
   changes: OpenChanges
   /** The names in `changes`, if the cell is an action that has failed, and has reported them. */
   discarded?: string[]
+  /** A checksum of each of their values that is no secret. */
   sums?: Record<string, string>
   notes?: string[]
   /** The output, if it is not withheld and any other `expect` blocks could be judged on it alone. */
