@@ -24,6 +24,11 @@ export function namesAlwaysAssigned(cell: Cell): string[] {
   return names
 }
 
+/** Those of these names that take what a command prints, which may differ each time. */
+export function namesComputed(cell: Cell): string[] {
+  return namesAlwaysAssigned(cell).filter((name) => new RegExp(`\\b${name}=\\S*(\\$\\(|\`)`).test(cell.code))
+}
+
 /** Whether this code does more with the name than read it. */
 export function mayAssign(lang: Cell['lang'], code: string, name: string): boolean {
   const inShell = `(^|[^\\w$\{])${name}\\b|\\{${name}:?=`

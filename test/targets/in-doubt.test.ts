@@ -204,6 +204,24 @@ ${log(`undo ${NAME}`)}`,
     expect(here.lines()?.filter((line) => line.startsWith('pay')) ?? []).toEqual(paid)
   })
 
+  test.each([
+    ['$(cat current/name)', true],
+    ['b', false],
+  ])(
+    'a rerun covers a first try that was killed, with NODE=%s, only if that cannot differ',
+    async (value, isInDoubt) => {
+      const here = world()
+      const run = await start(
+        here,
+        book('', acting([`NODE=${value}\ntest -f mended || kill -9 $$`], log('undo $NODE')), GATE),
+      )
+      here.elsewhere('ln -sfn b current; touch mended')
+      await run.rerun()
+      const said = (await run.rollBack()) + (await run.rollBack())
+      expect([here.lines(), said.includes('did not pass')]).toEqual([['undo b'], isInDoubt])
+    },
+  )
+
   test('an action that moves and fails is undone by a rollback that needs no folder', async () => {
     const here = world()
     const undo = `rm -f ${here.box.path('a/name')}\necho undo >> ${here.env.LOG}`

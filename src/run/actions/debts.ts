@@ -62,6 +62,7 @@ function doubtOfDebt(state: RunState, act: Act): string | undefined {
 
 /** Those of a failed action's checksums on whose values its rollback or its debt depends. */
 export function doubtedSums(state: RunState, act: Act, sums: Record<string, string>): Record<string, string> {
+  if (!Object.keys(sums).length || state.version < FIRST_VERSION_WITH_GIVEN) return {}
   const undoings = [rollbackCells(act), owedCells(state)(act)].filter((cells) => cells.length)
   const names = undoings.flatMap((cells) => doubtedNames(state, act, cells, Object.keys(sums)))
   return Object.fromEntries(Object.entries(sums).filter(([name]) => names.includes(name)))

@@ -1,4 +1,5 @@
 // What each event does to a step and its cells.
+import { namesComputed } from '../../plan/assignments.ts'
 import { decisionOf, endingOf } from '../../plan/branches.ts'
 import { onChosenHost, cautionOf } from '../../plan/plain.ts'
 import { approvalOf, type Cell } from '../../plan/plan.ts'
@@ -11,7 +12,7 @@ import { noteSecret } from '../progress/lost-secrets.ts'
 import { expirePreconditions, isBroken, isDone, isWrittenOff, keptKey, recheckableParts } from '../progress/parts.ts'
 import type { EventOf, RunEvent } from '../state/events.ts'
 import { textAt, valuesBefore, valuesOf } from '../state/lookup.ts'
-import type { Attempt, PartState, RunState, StepRun } from '../state/state.ts'
+import type { Act, Attempt, PartState, RunState, StepRun } from '../state/state.ts'
 import { resetFrom, resetStepRun, turnOf } from '../state/tree.ts'
 import { withChanges, type Changes, type Values } from '../state/values.ts'
 import { takeRejudged } from './rejudge.ts'
@@ -130,13 +131,19 @@ function startCell(state: RunState, stepRun: StepRun, event: EventOf<'cell-start
   Object.assign(partAt(stepRun, event.part), { status: 'running', attempt: event.attempt })
   if (event.contexts) state.contexts = { ...event.contexts, ...state.contexts }
   if (cell.verify) return
-  if (stepRun.act) return void Object.assign(stepRun.act.contexts, event.contexts)
+  const act = stepRun.act ?? startAct(state, stepRun, values, event)
+  Object.assign(act.contexts, event.contexts)
+  // Until the action reports its values, no rerun is known to have the same.
+  act.doubted = doubtedSums(state, act, Object.fromEntries(namesComputed(cell).map((name) => [name, ''])))
+}
+
+function startAct(state: RunState, stepRun: StepRun, values: Values, event: EventOf<'cell-started'>): Act {
   stepRun.act = {
     id: event.attempt,
     stepRun,
     before: values,
     given: state.given,
-    contexts: { ...event.contexts },
+    contexts: {},
     realFolders: new Map(event.realCwd ? [[values.cwd, event.realCwd]] : []),
     turn: turnOf(stepRun),
     isReplaced: false,
@@ -145,6 +152,7 @@ function startCell(state: RunState, stepRun: StepRun, event: EventOf<'cell-start
   if (stepRun.step.owes !== undefined) state.unpaid.add(stepRun.act)
   // No step follows a repayment, so a debt that the repayment itself incurs needs another repayment.
   if (stepRun.scope.debt) prepareRepayment(state, stepRun.act)
+  return stepRun.act
 }
 
 export function startContingency(state: RunState, event: EventOf<'aside-started'>): void {
@@ -208,7 +216,8 @@ export function endCell(state: RunState, event: EventOf<'cell-ended'>): void {
   const stepRun = found(state.stepRuns.get(attempt.key), `step ${attempt.key}`)
   if (stepRun.act && !attempt.cell.verify)
     stepRun.act.contexts = { ...event.contexts, ...stepRun.act.contexts, ...event.followed }
-  if (stepRun.act && event.sums) stepRun.act.doubted = doubtedSums(state, stepRun.act, event.sums)
+  if (stepRun.act && !attempt.cell.verify && (event.changes ?? event.discarded))
+    stepRun.act.doubted = doubtedSums(state, stepRun.act, event.sums ?? {})
   const movedTo = event.changes?.cwd
   if (event.realCwd && !movedTo) attempt.realCwd = event.realCwd
   if (event.realCwd) stepRun.act?.realFolders.set(movedTo ?? attempt.values.cwd, event.realCwd)

@@ -125,7 +125,7 @@ export interface Act {
   contexts: Contexts
   /** Where the folders of its actions led, for those whose path has a link in it. */
   realFolders: Map<string, string>
-  /** Of its failed action's `sums`, those that what was then to undo it depended on. */
+  /** Of its failed action's `sums`, those that what was then to undo it depended on. One that it never reported is empty. */
   doubted?: Record<string, string>
   /** The act's place in the order of the run; see `turnOf`. */
   turn: number[]
