@@ -4,5 +4,5 @@ export function runsOf(quick: number) {
   return { seed: Number(process.env.STEPGATE_SEED ?? 4711), numRuns: quick * scale }
 }
 
-/** For a test whose time grows with its runs. */
-export const SCALED = { timeout: 120_000 * Number(process.env.STEPGATE_SCALE ?? 1) }
+/** For a test whose time grows with its runs. The longest takes two minutes beside other tests, and this is for a hang. */
+export const SCALED = { timeout: 600_000 * Number(process.env.STEPGATE_SCALE ?? 1) }
