@@ -12,13 +12,13 @@ import { Refusal } from '../system/refusal.ts'
 import { seedsFrom, type Seeds } from './selection.ts'
 
 /** The inputs of an earlier run that this runbook still takes. Its secrets were never stored. */
-function inputsOf({ inputs }: Plan, like: RunState): Record<string, string> {
+export function inputsOf({ inputs }: Plan, like: RunState): Record<string, string> {
   const known = inputs.map(({ name }) => [name, like.inputs.get(name)])
   return Object.fromEntries(known.filter(([, value]) => typeof value === 'string'))
 }
 
 /** What a check with these inputs has that the earlier run had not: in its inputs, `env`, shell and contexts. */
-function changesFrom(like: RunState, plan: Plan, inputs: Record<string, string>): string[] {
+export function changesFrom(like: RunState, plan: Plan, inputs: Record<string, string>): string[] {
   const given = Object.entries({ ...secretsInEnvironment(plan), ...inputs })
   const secrets = given.filter(([name]) => Object.hasOwn(like.digests, name))
   const own = makeGiven(plan, {

@@ -18,7 +18,7 @@ import { suggest } from '../../src/plan/suggest.ts'
 import { namesIn } from '../../src/plan/template.ts'
 import { seedKeyOf, valuesOf } from '../../src/run/state/lookup.ts'
 import type { RunState } from '../../src/run/state/state.ts'
-import { scopesAround } from '../../src/run/state/tree.ts'
+import { planNodeOf, scopesAround } from '../../src/run/state/tree.ts'
 import type { Changes, Values } from '../../src/run/state/values.ts'
 import { MACHINE } from '../lint/machine.ts'
 import { Refusal } from '../system/refusal.ts'
@@ -27,8 +27,11 @@ export type Seeds = Record<string, Changes>
 
 /** The values that an earlier run had at each pass of this step, and at the loops and includes around it. */
 export function seedsFrom(state: RunState, id: string): Seeds {
-  const passes = [...state.stepRuns.values()].filter(({ step, scope }) => step.id === id && !scope.debt)
-  const nodes = passes.flatMap((stepRun) => [...scopesAround(stepRun).flatMap(({ group }) => group ?? []), stepRun])
+  const isNamed = (node: PlanNode): boolean => [node, ...(node.guards ?? [])].some((each) => each.id === id)
+  const passes = [...state.stepRuns.values(), ...state.groups.values()].filter(
+    (node) => isNamed(planNodeOf(node)) && !node.scope.debt,
+  )
+  const nodes = passes.flatMap((node) => [...scopesAround(node).flatMap(({ group }) => group ?? []), node])
   return Object.fromEntries(nodes.map((node) => [seedKeyOf(node), withoutSecrets(valuesOf(state, node))]))
 }
 
@@ -64,8 +67,17 @@ function chosenChecks(steps: Step[], id: string | undefined, seeded: Set<string>
   )
 }
 
+/** No action is going to come, so each guard is tried where it stands. */
+function withGuardsAsSteps(body: PlanNode[]): PlanNode[] {
+  return body.flatMap(({ guards = [], ...node }) => [
+    ...guards.map((guard): Step => ({ ...guard, kind: 'step' })),
+    node.kind === 'step' ? node : { ...node, body: withGuardsAsSteps(node.body) },
+  ])
+}
+
 /** Gives a plan with no action, confirmation, rollback or lock. A check that lacks a value has that as its flaw. */
-export function checksOf(plan: Plan, id: string | undefined, seeds: Seeds): Plan {
+export function checksOf(whole: Plan, id: string | undefined, seeds: Seeds): Plan {
+  const plan = { ...whole, body: withGuardsAsSteps(whole.body) }
   const steps = stepsOf(plan.body)
   const seeded = new Set(
     Object.values(seeds).flatMap(({ variables, functions }) => Object.keys({ ...variables, ...functions })),
@@ -77,7 +89,9 @@ export function checksOf(plan: Plan, id: string | undefined, seeds: Seeds): Plan
       const when = withoutCases(node)
       if (node.kind !== 'step') {
         const inner = cut(node.body)
-        return inner.length ? [{ ...node, when, troubles: undefined, body: inner } as PlanNode] : []
+        return inner.length
+          ? [{ ...node, when, [node.kind === 'loop' ? 'tolerate' : 'troubles']: undefined, body: inner }]
+          : []
       }
       const own = chosen.filter((cell) => node.parts.includes(cell))
       const lacks = new Set(own.flatMap((cell) => lacking.get(cell) ?? []))

@@ -13,7 +13,7 @@ import { limitPatterns } from '../system/time-limit.ts'
 
 limitPatterns()
 
-const WAY_FLAGS = ['rerun', 'recheck', 'override', 'from', 'trouble', 'collect']
+const WAY_FLAGS = ['rerun', 'recheck', 'override', 'drop', 'from', 'trouble', 'collect']
 const RUN_NAME = 'its id, a beginning or an end of the id, or "last"'
 
 const program = new Command('stepgate')
@@ -124,6 +124,7 @@ withRunOptions(program.command('run'))
   .argument('<file>', 'the runbook')
   .option(...PRESET)
   .option('--only <id>', "in plain Markdown: run just this step, or this heading's steps; repeat it for more", repeated)
+  .addOption(new Option('--retry-dropped <run>', MEANINGS.retry).conflicts(['rehearse', 'preset']))
   .addOption(
     new Option('--record-rehearsal', 'write a rehearsal file from the calls to the required programs').conflicts(
       'rehearse',
@@ -146,10 +147,18 @@ withRunOptions(program.command('resume'))
   .addOption(wayOn('--rerun', MEANINGS.rerun))
   .addOption(wayOn('--recheck', MEANINGS.recheck))
   .addOption(wayOn('--override <reason>', MEANINGS.override))
+  .addOption(wayOn('--drop <reason>', MEANINGS.drop))
+  .option('--loop <variable>', 'with --drop, in nested loops: drop the item of this loop (default: the innermost)')
+  .addOption(
+    new Option(
+      '--rollback [step]',
+      'with --drop: roll the item back first; or name the step at which one was dropped',
+    ).conflicts([...WAY_FLAGS.filter((name) => name !== 'drop'), 'reload', 'approval']),
+  )
   .addOption(wayOn('--from <step>', MEANINGS.from))
   .addOption(wayOn('--trouble <symptom>', "run a symptom's cells, and unlock nothing"))
   .addOption(wayOn('--collect <step>', "run a step's evidence cells again"))
-  .option('--past-irreversible <reason>', 'with --from: go back past an irreversible step, on record')
+  .option('--past-irreversible <reason>', 'with --from or --rollback: go past an irreversible step, on record')
   .option('--accept-env <reason>', "go on although this shell's KUBECONFIG or the like differs from the run's")
   .optionsGroup('When the lock stands in the way:')
   .option('--without-lock <reason>', MEANINGS.waive)

@@ -11,7 +11,7 @@ function kindOf(planned: PlanNode | Case | Contingency): SymbolKind {
   return decisionOf(planned) ? SymbolKind.Enum : endingOf(planned) ? SymbolKind.Constant : SymbolKind.Function
 }
 
-/** The steps, loops, includes, choices, cases, endings, symptoms and rollbacks at or below this node. */
+/** The steps, loops, includes, choices, cases, endings, guards, symptoms and rollbacks at or below this node. */
 export function outlineOf(node: Nodes): DocumentSymbol[] {
   const { position, data } = node
   const planned = data?.stepgate && 'kind' in data.stepgate ? data.stepgate : undefined

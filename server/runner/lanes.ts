@@ -10,8 +10,9 @@ import type { ContingencyRequest } from '../../src/run/engine/drive.ts'
 import { startEventOf } from '../../src/run/engine/requests.ts'
 import { attemptAt } from '../../src/run/fold/step.ts'
 import { givenIn } from '../../src/run/judge/judgement.ts'
-import { symptomsAt, valuesForContingency } from '../../src/run/progress/contingencies.ts'
-import { valuesOf } from '../../src/run/state/lookup.ts'
+import { valuesForCell } from '../../src/run/progress/cell-values.ts'
+import { symptomsAt } from '../../src/run/progress/contingencies.ts'
+import { guardNamed } from '../../src/run/progress/guards.ts'
 import type { StepRun } from '../../src/run/state/state.ts'
 import { MAIN_LANE } from '../../src/run/state/tree.ts'
 import { IF_NO_SECRET } from '../../src/secrets/names.ts'
@@ -93,10 +94,13 @@ export class Lanes {
   async runCell(stepRun: StepRun, part: number, cell: Cell, request?: ContingencyRequest): Promise<void> {
     const [ledger, live] = [this.#ledger, this.#live]
     const { state } = ledger
-    const values = request ? valuesForContingency(state, stepRun, request.contingency, part) : valuesOf(state, stepRun)
+    const values = valuesForCell(state, stepRun, part, request?.contingency)
+    // A guard may stand in another file than the step that waits for it.
+    const guard = request?.contingency.kind === 'guard' ? guardNamed(state, stepRun, request.contingency.id) : undefined
+    const place = guard?.beside ?? stepRun
     const lack = live.lackOfEnvironment(values)
     if (lack) throw new ValueError(lack)
-    const snapshot = live.snapshotAt(stepRun, values)
+    const snapshot = live.snapshotAt(place, values)
     const written = resolveOptions(cell, live.lookupIn(snapshot.variables))
     const { rehearsal } = state.created
     const options = rehearsal ? rehearsalLimits(written, rehearsal, stepRun) : written
@@ -121,8 +125,8 @@ export class Lanes {
       const real = folder && !cell.verify && !host ? behindLinks(folder) : undefined
       return real && !live.isSecret(real) ? real : undefined
     }
-    const place = { contexts: followed, realCwd: realFolder(snapshot.cwd) }
-    const start = startEventOf(state, { stepRun, part, cell }, host, request, place)
+    const target = { contexts: followed, realCwd: realFolder(snapshot.cwd) }
+    const start = startEventOf(state, { stepRun, part, cell }, host, request, target)
     const id = start.attempt
     const lane = this.#lane(start.lane)
     lane.prepare(cell.lang)
@@ -131,7 +135,7 @@ export class Lanes {
     if (rehearsal)
       for (const [name, variable] of reachCell(rehearsal, state, started)) snapshot.variables.set(name, variable)
     const recording = this.recording
-    const symptoms = request ? [] : symptomsAt(state, stepRun)
+    const symptoms = request && !guard ? [] : symptomsAt(state, stepRun)
     const execute = (task: Task): Running => {
       if (!host) return lane.execute(cell.lang, recording?.prepare(id, task) ?? task)
       if (rehearsal) return rehearseRemoteCell(host, rehearsal, lane, task)
@@ -141,7 +145,7 @@ export class Lanes {
       {
         id,
         cell,
-        file: live.fileOf(stepRun),
+        file: live.fileOf(place),
         options,
         values,
         snapshot,

@@ -7,9 +7,12 @@ import { SIGN_COMMAND } from '../report/request.ts'
 import { inputsNamed } from '../run/progress/lost-secrets.ts'
 import type { Question } from '../run/state/events.ts'
 import type { RunState, StepRun } from '../run/state/state.ts'
+import { outerBatchPassOf } from '../run/state/tree.ts'
 import { quoteIfNeeded } from '../shell/quote.ts'
 import { ASKS_WITHOUT_YES, at, type Choice, resumeAt } from './choice.ts'
 import { describeActions, hasActedAhead, repeatedActions } from './repeats.ts'
+
+const TO_FIRST_BATCH = { label: 'Run to the batches', meaning: 'run on, and pause before the first batch' }
 
 type GoingOn = Pick<Choice, 'repeatsAction' | 'warning'>
 
@@ -37,8 +40,17 @@ export function starts(state: RunState, stepRun: StepRun): Choice[] {
     request: { ...request, pace: 'step' },
   }
   if (state.isPasted) return [run]
+  const pass = outerBatchPassOf(stepRun)
+  const ahead = [...state.groups.values()].some(({ node, entry }) => node.kind === 'loop' && node.parallel && !entry)
+  const batch = `batch ${(pass?.round ?? 0) + 1} of ${pass?.group?.batches.length}`
+  const runBatch: Choice = {
+    ...{ ...start, id: 'run-batch', repeatsAction: start.repeatsAction || hasActedAhead(state) },
+    ...(pass ? { label: `Run ${batch}`, meaning: `run ${batch}, and pause before the next` } : TO_FIRST_BATCH),
+    request: { ...request, pace: 'batch' },
+  }
   return [
     run,
+    ...(pass || ahead ? [runBatch] : []),
     {
       ...{ ...start, id: 'run-on', label: 'Run on', meaning: 'run on, until a step fails or needs a person' },
       repeatsAction: start.repeatsAction || hasActedAhead(state),

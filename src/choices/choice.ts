@@ -8,7 +8,18 @@ export interface Choice {
   /** What kind of choice this is. Several may share one, as the cells of symptoms do. */
   id: ChoiceId
   /** What the choice is about, which tells a view where to draw it. */
-  about: 'start' | 'answer' | 'case' | 'evidence' | 'failure' | 'batch' | 'lock' | 'correction' | 'symptom' | 'ending'
+  about:
+    | 'start'
+    | 'answer'
+    | 'case'
+    | 'evidence'
+    | 'failure'
+    | 'batch'
+    | 'dropped'
+    | 'lock'
+    | 'correction'
+    | 'symptom'
+    | 'ending'
   /** The text of a button. */
   label: string
   /** A phrase that begins with a verb. */
@@ -34,6 +45,7 @@ export interface Choice {
 
 export type ChoiceId =
   | 'run'
+  | 'run-batch'
   | 'run-on'
   | 'skip'
   | 'choose'
@@ -50,6 +62,10 @@ export type ChoiceId =
   | 'override'
   | 'recheck-all'
   | 'rerun-all'
+  | 'drop'
+  | 'drop-all'
+  | 'roll-back-item'
+  | 'retry-dropped'
   | 'reveal'
   | 'unlock'
   | 'waive-lock'
@@ -75,6 +91,8 @@ export const MEANINGS = {
   recheck: 'run only the checks after its last action',
   from: 'go back to an earlier step',
   override: 'accept the cell that failed, on record',
+  drop: 'set the item aside and skip its later steps, on record',
+  retry: 'take only the dropped items in a new run, with the same inputs',
   waive: 'go on without the lock until it answers, on record',
   retake: 'ask for the lock again, on record',
 }

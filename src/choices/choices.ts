@@ -7,6 +7,7 @@ import { caseChoices, recollections } from './cases.ts'
 import type { Choice } from './choice.ts'
 import { corrections } from './corrections.ts'
 import { endings } from './endings.ts'
+import { droppedChoices, itemChoices, retrying } from './items.ts'
 import { lockChoices } from './lock.ts'
 import { repeatedActions } from './repeats.ts'
 import { symptomChoices } from './symptoms.ts'
@@ -19,10 +20,14 @@ const OTHERS_REPEAT = 'Other items of the batch then repeat an action.'
  * @param stepRun In a batch, the item that is on show. The default is the one that most needs a person.
  */
 export function choicesOf(state: RunState, isBusy: boolean, stepRun = currentSteps(state)[0]): Choice[] {
-  if (!stepRun || isFinished(state)) return []
+  if (!stepRun || isFinished(state)) return retrying(state)
   const others = isBusy
     ? whileBusy(state)
-    : [...(state.isAborting ? [] : withBatch(state, stepRun)), ...recollections(state), ...endings(state)]
+    : [
+        ...(state.isAborting ? [] : [...withBatch(state, stepRun), ...droppedChoices(state)]),
+        ...recollections(state),
+        ...endings(state),
+      ]
   return [...lockChoices(state, stepRun), ...others].filter((choice) => isAllowed(state, choice, isBusy))
 }
 
@@ -40,7 +45,8 @@ function withBatch(state: RunState, stepRun: StepRun): Choice[] {
   const others = state.lastRestart ? currentSteps(state).filter((each) => each !== stepRun) : []
   if (!others.some((each) => repeatedActions(state, each, false).length)) return choices
   const goesOn = ({ id, about }: Choice): boolean =>
-    ['start', 'answer', 'failure', 'batch'].includes(about) && !['skip', 'inputs', 'request'].includes(id)
+    ['start', 'answer', 'failure', 'batch'].includes(about) &&
+    !['skip', 'inputs', 'request', 'drop', 'drop-all', 'roll-back-item'].includes(id)
   return choices.map((choice) =>
     goesOn(choice) && !choice.repeatsAction
       ? { ...choice, repeatsAction: true, warning: `${choice.warning ?? ''} ${OTHERS_REPEAT}`.trim() }
@@ -57,6 +63,7 @@ function atStep(state: RunState, stepRun: StepRun): Choice[] {
       ...caseChoices(state, stepRun),
       ...waysOn(state, stepRun),
       ...batchTries(state, stepRun),
+      ...itemChoices(state, stepRun),
       skip(state, stepRun),
       ...symptomChoices(state, stepRun),
       ...corrections(state, stepRun),

@@ -1,7 +1,7 @@
 // The choices at a step that has failed, whose outcome nobody saw, or that is owed.
 import { lastAttemptOf } from '../report/place.ts'
 import { refusalOf } from '../run/engine/permit.ts'
-import { standsAtEditedCheck } from '../run/progress/edited.ts'
+import { goesOnAfterRecheck } from '../run/progress/edited.ts'
 import { isActionAt, isBroken, isWrittenOff } from '../run/progress/parts.ts'
 import { currentSteps, hasFailed } from '../run/progress/status.ts'
 import type { RunState, StepRun } from '../run/state/state.ts'
@@ -9,6 +9,7 @@ import { at, type Choice, MEANINGS, resumeAt } from './choice.ts'
 import { describeActions, repeatedActions } from './repeats.ts'
 
 const TRYING_THE_EDIT = 'try the edited check without repeating an action, and go on with the step'
+const TRYING_THE_GUARD = { label: 'Try the guard again', meaning: 'try the guard again, and go on with the step' }
 const MAY_HAVE_ACTED = 'Its changes may have been made, in whole or in part. Look before you repeat them.'
 
 export function waysOn(state: RunState, stepRun: StepRun): Choice[] {
@@ -16,7 +17,11 @@ export function waysOn(state: RunState, stepRun: StepRun): Choice[] {
   const override: Choice = {
     ...{ id: 'override', about: 'failure', label: 'Override', needs: 'reason' },
     meaning: isOwed ? 'say, on record, that it has been done by hand or need not be' : MEANINGS.override,
-    warning: isOwed ? 'Nothing runs.' : 'The rest of the step then runs.',
+    warning: isOwed
+      ? 'Nothing runs.'
+      : stepRun.failedGuard
+        ? 'The action then runs. The guard is tried again before the next.'
+        : 'The rest of the step then runs.',
     repeatsAction: !isOwed && repeatedActions(state, stepRun, false).length > 0,
     command: resumeAt(state, stepRun.key, '--override REASON'),
     request: { type: 'override', ...at(state, stepRun), pace: 'step', reason: '' },
@@ -41,18 +46,19 @@ export function tries(state: RunState, stepRun: StepRun): Choice[] {
     command: resumeAt(state, stepRun.key, '--rerun'),
     request: { type: 'rerun', ...base },
   }
-  const isEdited = standsAtEditedCheck(stepRun)
+  const goesOn = goesOnAfterRecheck(stepRun)
   const recheck: Choice = {
-    ...{ id: 'recheck', about: 'failure', label: 'Recheck', meaning: isEdited ? TRYING_THE_EDIT : MEANINGS.recheck },
+    ...{ id: 'recheck', about: 'failure', label: 'Recheck', meaning: goesOn ? TRYING_THE_EDIT : MEANINGS.recheck },
+    ...(stepRun.failedGuard && TRYING_THE_GUARD),
     warning: actions.some(isBroken) ? 'If they pass, the step ends overridden.' : undefined,
-    repeatsAction: isEdited && repeatedActions(state, stepRun, false).length > 0,
+    repeatsAction: goesOn && repeatedActions(state, stepRun, false).length > 0,
     command: resumeAt(state, stepRun.key, '--recheck'),
     request: { type: 'recheck', ...base },
   }
   const first = { ...rerun, isSuggested: !mayHaveActed }
   if (refusalOf(state, { type: 'recheck', ...base }, false)) return [first]
   // Where the actions went well, or may have, looking again is safer than doing them again.
-  const isLookingSafer = mayHaveActed || (actions.length > 0 && !actions.some(isBroken))
+  const isLookingSafer = mayHaveActed || stepRun.failedGuard || (actions.length > 0 && !actions.some(isBroken))
   return isLookingSafer ? [{ ...recheck, isSuggested: true }, rerun] : [first, recheck]
 }
 
@@ -60,9 +66,10 @@ export function tries(state: RunState, stepRun: StepRun): Choice[] {
 export function batchTries(state: RunState, stepRun: StepRun): Choice[] {
   const failed = currentSteps(state).filter(hasFailed)
   const { length } = failed
-  if (length < 2) return []
+  // The ways on from a guard are for all the items that it has failed.
+  if (length < 2 || failed.every((each) => each.failedGuard && each.failedGuard === stepRun.failedGuard)) return []
   const isRepeating = (isFromTop: boolean): boolean =>
-    failed.some((each) => (isFromTop || standsAtEditedCheck(each)) && repeatedActions(state, each, isFromTop).length)
+    failed.some((each) => (isFromTop || goesOnAfterRecheck(each)) && repeatedActions(state, each, isFromTop).length)
   return tries(state, stepRun).map(({ id }) => {
     const type = id === 'rerun' ? 'rerun' : 'recheck'
     const repeatsAction = isRepeating(type === 'rerun')
@@ -78,7 +85,7 @@ export function batchTries(state: RunState, stepRun: StepRun): Choice[] {
 
 /** Only a command can ask for withheld output ahead of a try. The other views reveal it beside the cell. */
 export function revealing(state: RunState, stepRun: StepRun): Choice[] {
-  const last = lastAttemptOf(state, stepRun)
+  const last = stepRun.failedGuard ?? lastAttemptOf(state, stepRun)
   if (!last?.result?.isWithheld) return []
   const way = tries(state, stepRun).find(({ id }) => id === 'rerun' || last.cell.verify)
   if (!way) return []

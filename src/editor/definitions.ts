@@ -2,7 +2,7 @@
 import type { Nodes } from 'mdast'
 import { codesOf, type LintedFile, ownersOfCells, positionAt } from '../lint/code/linted-file.ts'
 import { changesOf } from '../lint/code/variables.ts'
-import { planNodesIn, type SourcePosition, stepsOf } from '../plan/plan.ts'
+import { planNodesIn, type SourcePosition } from '../plan/plan.ts'
 import { isCase } from '../runbook/elements/choose.ts'
 import { readYaml } from '../runbook/front-matter/yaml-field.ts'
 import { Source } from '../runbook/source/source.ts'
@@ -47,13 +47,13 @@ export function definitionsIn(linted: LintedFile): Definition[] {
     choices.flatMap((cases) =>
       cases.some((each) => spans(each, line)) ? cases.filter((each) => !spans(each, line)) : [],
     )
-  const set = ownersOfCells(stepsOf(plan.body), plan)
+  const set = ownersOfCells(planNodesIn(plan.body), plan)
     .flatMap(codesOf)
     .flatMap((code) => {
       const { cell, owner } = code
       const { sets, exports } = changesOf(code, host)
       const where =
-        owner.kind === 'step' ? `step ${owner.id}` : `a ${owner.kind === 'trouble' ? 'symptom' : 'rollback'}`
+        owner.kind === 'step' ? `step ${owner.id}` : `a ${owner.kind === 'trouble' ? 'symptom' : owner.kind}`
       return [...new Set([...sets, ...exports])].map((name) => {
         const offset =
           name === cell.capture || cell.place.file !== file

@@ -15,6 +15,7 @@ export const COMPONENT_WORDS: Words = {
   Choose: 'Takes one of its cases, and skips the steps of the others. With no `on` and no `when`, a person chooses.',
   Case: 'One way through a `<Choose>`, with steps of its own.',
   Otherwise: 'The last case of a `<Choose>`, for when no other fits. Without it, the run fails there.',
+  Guard: 'Checks that are tried before each action from here to the end of the runbook, loop or case.',
   End: 'Ends the whole run with a named outcome, and skips the rest.',
 }
 
@@ -32,9 +33,11 @@ export const ATTRIBUTE_WORDS: Readonly<Record<string, Words>> = {
     of: 'The variable that holds the list: lines, or a JSON array.',
     when: WHEN,
     'allow-empty': 'Lets the list be empty, which otherwise fails.',
-    parallel: 'How many items take each step together.',
+    parallel: 'How many items take each step together: `5`, or the sizes of successive batches, as in `1, 5, 25%`.',
+    tolerate: 'How many failed items are dropped without stopping the run: `2`, or `10%`.',
     collect: 'Names, parted by commas, whose values are to outlast the loop.',
   },
+  Guard: { id: 'Names the guard in the record. Default: a slug of the title.', title: 'What has to hold.' },
   Approve: {
     signers: 'The path of an OpenSSH `allowed_signers` file, from this file.',
     count: 'How many different people have to sign. Default: 1.',

@@ -5,7 +5,7 @@ import { ValueError } from '../plan/template.ts'
 import { refusalToPay } from '../run/actions/debts.ts'
 import { refusalOfDoubt } from '../run/actions/doubt.ts'
 import type { Act, Attempt } from '../run/state/state.ts'
-import { scopesAround } from '../run/state/tree.ts'
+import { outerBatchPassOf } from '../run/state/tree.ts'
 import { quoteIfNeeded as quote } from '../shell/quote.ts'
 import { checksum } from '../plan/checksum.ts'
 import { importsKey } from './data.ts'
@@ -81,10 +81,9 @@ function laterUses(run: PasteState): NamedUse[] {
 /** The items of a batch take turns cell by cell, so the shell lets only one of them choose a context. */
 function batchOf({ state }: PasteState, { key, contingency }: Planned): string {
   const stepRun = contingency ? undefined : state.stepRuns.get(key)
-  const scope = stepRun && scopesAround(stepRun).find(({ group }) => group && group.width > 1)
+  const scope = stepRun && outerBatchPassOf(stepRun)
   if (!scope?.group) return ''
-  const { passes, width } = scope.group
-  const batch = checksum(`${scope.group.key} ${Math.floor(passes.indexOf(scope) / width)}`)
+  const batch = checksum(`${scope.group.key} ${scope.round}`)
   return ` sg_batch=${batch} sg_item=${checksum(scope.suffix)}`
 }
 

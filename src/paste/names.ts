@@ -1,7 +1,7 @@
 // Which variables the page has to learn from the reader's shell. No other value leaves that shell.
 import { mayAssign } from '../plan/assignments.ts'
 import { namesExpandedIn, namesInCell, namesInCode, namesUsedBy, soundsSecret } from '../plan/names.ts'
-import { type Cell, cellsOf, includesIn, type Plan, type PlanNode, variableOf } from '../plan/plan.ts'
+import { type Cell, cellsOf, guardsIn, includesIn, type Plan, type PlanNode, variableOf } from '../plan/plan.ts'
 import { namesIn } from '../plan/template.ts'
 import { declaredSecrets } from '../secrets/names.ts'
 import { importsKey, type PasteData } from './data.ts'
@@ -40,7 +40,8 @@ export function neededNames(plan: Plan): string[] {
     symptoms.flatMap(({ title }) => namesIn(title)),
   )
   const secrets = secretNames(plan)
-  const names = new Set([...inBody(plan.body), ...inCells, ...inTitles, ...namesIn(plan.lock ?? '')])
+  const inGuards = guardsIn(plan.body).flatMap(({ title }) => namesIn(title))
+  const names = new Set([...inBody(plan.body), ...inCells, ...inTitles, ...inGuards, ...namesIn(plan.lock ?? '')])
   return [...names].filter((name) => !secrets.includes(name))
 }
 

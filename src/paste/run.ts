@@ -5,6 +5,7 @@ import { isAction, type Contexts, type Shell } from '../plan/plan.ts'
 import { ValueError } from '../plan/template.ts'
 import { lackOf, workOf } from '../run/engine/contingency-work.ts'
 import {
+  dropTolerated,
   dueCells,
   pause,
   resume,
@@ -18,12 +19,11 @@ import { refusalOf } from '../run/engine/permit.ts'
 import { eventsOf, reasonOf, startEventOf, type Redaction } from '../run/engine/requests.ts'
 import { apply, fold } from '../run/fold/fold.ts'
 import { asEvidence } from '../run/judge/evidence.ts'
-import { valuesForContingency } from '../run/progress/contingencies.ts'
+import { valuesForCell } from '../run/progress/cell-values.ts'
 import { hasPassed } from '../run/progress/parts.ts'
 import { currentSteps, hasFailed, isFinished } from '../run/progress/status.ts'
 import type { Request } from '../run/protocol/messages.ts'
 import type { Actor, CellResult, EventBody } from '../run/state/events.ts'
-import { valuesOf } from '../run/state/lookup.ts'
 import type { Attempt, RunState, StepRun } from '../run/state/state.ts'
 import { stepRunsIn } from '../run/state/tree.ts'
 import { checksum } from '../plan/checksum.ts'
@@ -119,7 +119,8 @@ export class PasteRun implements PasteState, Recorder {
       const reason = 'pastIrreversible' in request ? reasonOf(request.pastIrreversible, redaction) : undefined
       const [part = 0, cell] = work.cells[0] ?? []
       const { stepRun, contingency } = work
-      const start = (): unknown => cell && this.#start({ stepRun, part, cell }, { contingency, by: READER, reason })
+      const asked = { contingency, by: READER, reason, items: 'items' in request ? request.items : undefined }
+      const start = (): unknown => cell && this.#start({ stepRun, part, cell }, asked)
       return lackOf(this, work) ?? problemIn(start)
     } else if (request.type === 'run') {
       const starting = currentSteps(state).filter(({ step, phase }) => phase === 'idle' && isBranching(step))
@@ -227,7 +228,12 @@ export class PasteRun implements PasteState, Recorder {
   }
 
   mayTick(attempt: Planned): boolean {
-    return !attempt.cell.expectations.length && attempt.cell.capture === undefined && !this.valuesAtRisk(attempt).length
+    return (
+      attempt.contingency?.kind !== 'guard' &&
+      !attempt.cell.expectations.length &&
+      attempt.cell.capture === undefined &&
+      !this.valuesAtRisk(attempt).length
+    )
   }
 
   tick(attempt: Attempt): void {
@@ -243,10 +249,10 @@ export class PasteRun implements PasteState, Recorder {
     return this.request({ type: 'override', key: attempt.key, reason, pace: 'on', seen: this.state.seen })
   }
 
-  #plan({ stepRun, part, cell }: DueCell, request?: ContingencyRequest): Planned {
+  #plan({ stepRun, part, cell, guard }: DueCell, request?: ContingencyRequest): Planned {
     const { state } = this
-    const contingency = request?.contingency
-    const values = contingency ? valuesForContingency(state, stepRun, contingency, part) : valuesOf(state, stepRun)
+    const contingency = request?.contingency ?? guard?.guard
+    const values = valuesForCell(state, stepRun, part, contingency)
     const act = contingency?.kind === 'rollback' ? stepRun.act : undefined
     return {
       id: state.attempts.length + 1,
@@ -264,7 +270,14 @@ export class PasteRun implements PasteState, Recorder {
   #start(due: DueCell, request?: ContingencyRequest): Attempt | undefined {
     const planned = this.#plan(due, request)
     orderFor(this, planned)
-    this.record(startEventOf(this.state, due, optionsOf(this, planned).host, request))
+    this.record(
+      startEventOf(
+        this.state,
+        due,
+        optionsOf(this, planned).host,
+        request ?? (due.guard && { contingency: due.guard.guard }),
+      ),
+    )
     if (!request) this.#due = undefined
     return this.state.attempts.at(-1)
   }
@@ -275,7 +288,14 @@ export class PasteRun implements PasteState, Recorder {
     const [part, cell] = [attempt.part + 1, contingency?.parts[attempt.part + 1]]
     // A rollback goes on to its next cell by itself. If that cannot start, the rollback stays unfinished, and says so.
     if (act && contingency && cell && hasPassed(attempt))
-      problemIn(() => this.#start({ stepRun: act.stepRun, part, cell }, { contingency, by: READER }))
+      problemIn(() =>
+        this.#start(
+          { stepRun: act.stepRun, part, cell },
+          { contingency, by: READER, items: this.state.isAborting ? undefined : this.state.undoneForItems.get(act) },
+        ),
+      )
+    const stepRun = this.state.stepRuns.get(attempt.key)
+    if (stepRun && !contingency) dropTolerated(this, [stepRun])
   }
 
   #hasOldChecks({ stepRun, part }: DueCell): boolean {
@@ -283,7 +303,9 @@ export class PasteRun implements PasteState, Recorder {
     const checks = stepRun.parts
       .slice(lastAction + 1, part)
       .flatMap(({ attempt = 0 }) => this.state.attempts[attempt - 1] ?? [])
-    const [first, ...later] = checks.filter((attempt) => hasPassed(attempt) && !attempt.cell.keep)
+    const [first, ...later] = [...checks, ...(stepRun.passedGuards ?? [])].filter(
+      (attempt) => hasPassed(attempt) && !attempt.cell.keep,
+    )
     // Time spent in later checks does not count, or a check before a slow one could never be fresh.
     const busyMs = later.reduce((sum, { startedAt, endedAt = startedAt }) => sum + endedAt - startedAt, 0)
     if (first?.endedAt === undefined) return false

@@ -4,7 +4,18 @@ import type { Cell, Part, PlanNode } from './plan.ts'
 type Compared = PlanNode | Part | undefined
 
 /** These keys say where a step is written, how it reads, or what may run beside it. `body` is compared apart. */
-const NOT_EVIDENCE = ['place', 'lines', 'prose', 'title', 'troubles', 'rollback', 'irreversible', 'headings', 'body']
+const NOT_EVIDENCE = [
+  'place',
+  'lines',
+  'prose',
+  'title',
+  'troubles',
+  'rollback',
+  'guards',
+  'irreversible',
+  'headings',
+  'body',
+]
 /** A doubt decides whether a step is taken, and not what it proves. */
 const DOUBT = ['doubt', 'doubtIsIn']
 /** These follow from the cells, and a plan that an earlier release stored lacks them. */

@@ -1,7 +1,6 @@
 import { isLosslessNumber, parse, stringify } from 'lossless-json'
 import { hasLostBytes } from './bytes.ts'
 import { MAX_ITEMS } from './limits.ts'
-import type { Loop } from './plan.ts'
 import { ValueError } from './template.ts'
 
 /** `[::1]:2379` starts with a bracket, but is an address. */
@@ -40,13 +39,6 @@ function readItems(name: string, value: string): string[] {
   // This is what `jq -r` prints for a field that is not there.
   if (lines.some((line) => line.trim() === 'null')) throw new ValueError(`Expected items in ${name}, but found null.`)
   return lines
-}
-
-/** `collect` keeps one entry for each item, so a repeated item would hide its first result. @throws ValueError */
-export function requireDistinct({ of, collect }: Loop, items: string[]): void {
-  const repeated = collect && items.toSorted().find((item, at, sorted) => item === sorted[at + 1])
-  if (!repeated) return
-  throw new ValueError(`${of} has ${JSON.stringify(repeated)} twice, but collect= keeps one value for each item.`)
 }
 
 /** What `collect` gives: a JSON object in the order of the items, with `null` where a pass left no value. */

@@ -13,7 +13,7 @@ export const MAX_EXPORTED_BYTES = 128_000
 /** Judged output is held in memory whole, since a verdict on a part of it would prove nothing. */
 export const MAX_JUDGED_MEGABYTES = 64
 /** Each item of a batch has a terminal and processes of its own. */
-const MAX_PARALLEL = 256
+export const MAX_PARALLEL = 256
 
 const TOO_DEEP = new RegExp(
   `^(?:[ \\t]*(?:>|[-*+](?= )|\\d{1,9}[.)](?= ))){${MAX_NESTING + 1}}|[[{]{${MAX_NESTING + 1}}`,
@@ -32,10 +32,4 @@ export function tooLarge(): string {
 
 export function tooDeep(): string {
   return `Lists, quotes, emphasis, brackets or tags are nested more than ${MAX_NESTING} deep.`
-}
-
-/** The problem with the value of `parallel`, as a sentence. */
-export function checkWidth(text: string): string | undefined {
-  if (/^[1-9]\d*$/.test(text) && Number(text) <= MAX_PARALLEL) return undefined
-  return `Expected a whole number from 1 to ${MAX_PARALLEL} for parallel=, but found "${text}".`
 }

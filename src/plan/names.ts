@@ -58,7 +58,7 @@ export function namesUsedBy(node: PlanNode): Set<string> {
 
 /** The same, without the names that only its condition reads. */
 export function namesUsedOnceEntered(node: PlanNode): string[] {
-  if (node.kind === 'loop') return [node.of, ...inTemplates([node.parallel])]
+  if (node.kind === 'loop') return [node.of, ...inTemplates([node.parallel, node.tolerate])]
   if (node.kind === 'include') return inTemplates(node.inputs.map(({ name }) => node.bindings[name] ?? `\${${name}}`))
   return [...inTemplates([node.title, node.confirm]), ...node.parts.flatMap(namesInPart)]
 }

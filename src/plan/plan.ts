@@ -188,7 +188,7 @@ export type Condition = (
   outer?: Condition
 }
 
-/** A symptom or a rollback holds cells that run only on request. Its `prose` is laid out like a step's. */
+/** A symptom, a rollback or a guard holds cells that run beside a step. Its `prose` is laid out like a step's. */
 interface ContingencyBase {
   parts: Cell[]
   prose: string[]
@@ -220,9 +220,20 @@ export interface Rollback extends ContingencyBase {
   kind: 'rollback'
 }
 
-export type Contingency = Symptom | Rollback
+export interface Guard extends ContingencyBase {
+  kind: 'guard'
+  id: string
+  title: Template
+}
 
-export interface Step {
+export type Contingency = Symptom | Rollback | Guard
+
+interface NodeBase {
+  /** The guards that stand directly above it. They hold from here to the end of its runbook, loop or case. */
+  guards?: Guard[]
+}
+
+export interface Step extends NodeBase {
   kind: 'step'
   id: string
   title: Template
@@ -245,14 +256,16 @@ export interface Step {
   headings?: string[]
 }
 
-export interface Loop {
+export interface Loop extends NodeBase {
   kind: 'loop'
   /** The parser makes this id, and no step can have the same one. */
   id: string
   item: string
   of: string
-  /** How many items take each step together. */
+  /** The sizes of its batches, whose items take each step together; see `batches.ts`. */
   parallel?: Template
+  /** How many failed items it may drop by itself. */
+  tolerate?: Template
   /** Variables that come out of the loop, each as a JSON object from item to value. */
   collect?: string[]
   when?: Condition
@@ -261,7 +274,7 @@ export interface Loop {
   place: SourcePosition
 }
 
-export interface Include {
+export interface Include extends NodeBase {
   kind: 'include'
   /** The prefix of the ids of the included steps. It ends with a slash. */
   id: string
@@ -317,11 +330,11 @@ export function languagesOf({ body }: Plan): Set<Cell['lang']> {
   return new Set(stepsOf(body).flatMap(({ parts }) => parts.flatMap((part) => (part.kind === 'cell' ? part.lang : []))))
 }
 
-/** Every cell, including those of symptoms, rollbacks and included runbooks. */
+/** Every cell, including those of guards, symptoms, rollbacks and included runbooks. */
 export function cellsOf({ body, troubles: symptoms = [] }: Pick<Plan, 'body' | 'troubles'>): Cell[] {
   const inBody = body.flatMap((node) => {
-    if (node.kind !== 'step') return cellsOf(node)
-    return [node, ...(node.troubles ?? []), node.rollback].flatMap((holder) => holder?.parts ?? [])
+    const holders = node.kind === 'step' ? [node, ...(node.troubles ?? []), node.rollback] : [{ parts: cellsOf(node) }]
+    return [...(node.guards ?? []), ...holders].flatMap((holder) => holder?.parts ?? [])
   })
   return [...inBody, ...symptoms.flatMap(({ parts }) => parts)].filter((part) => part.kind === 'cell')
 }
@@ -329,6 +342,10 @@ export function cellsOf({ body, troubles: symptoms = [] }: Pick<Plan, 'body' | '
 /** Every step, loop and include. Each comes before those inside it. */
 export function planNodesIn(body: PlanNode[]): PlanNode[] {
   return body.flatMap((node) => (node.kind === 'step' ? [node] : [node, ...planNodesIn(node.body)]))
+}
+
+export function guardsIn(body: PlanNode[]): Guard[] {
+  return planNodesIn(body).flatMap(({ guards = [] }) => guards)
 }
 
 export function includesIn(body: PlanNode[]): Include[] {

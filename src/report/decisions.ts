@@ -4,6 +4,7 @@ import { approvalOf } from '../plan/plan.ts'
 import { describeShellDifference, shellDifferences } from '../plan/shell.ts'
 import { apply, startState } from '../run/fold/fold.ts'
 import { namesOf, whyUnsigned } from '../run/progress/approvals.ts'
+import { nameOfItems } from '../run/state/drops.ts'
 import type { RunEvent } from '../run/state/events.ts'
 import { textAt } from '../run/state/lookup.ts'
 import type { RunState } from '../run/state/state.ts'
@@ -40,9 +41,13 @@ function describe(state: RunState, event: RunEvent): string | undefined {
     case 'typed':
       return `Typed "${event.text}"${event.anyValue ? ANY_VALUE : ''}`
     case 'overridden':
-      return state.stepRuns.get(event.slot)?.scope.debt ? 'Accepted the debt as settled' : 'Overrode the failure'
+      return state.stepRuns.get(event.slot)?.scope.debt
+        ? 'Accepted the debt as settled'
+        : `Overrode the ${state.stepRuns.get(event.slot)?.failedGuard ? 'guard' : 'failure'}`
     case 'case-taken':
       return `Chose the case "${event.id}"${event.reason ? `, in the place of the values. ${event.because ?? ''}`.trimEnd() : ''}`
+    case 'dropped':
+      return `Dropped ${nameOfItems(event.items)}`
     case 'step-skipped':
       return 'Skipped the step'
     case 'step-chosen': {

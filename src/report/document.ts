@@ -54,6 +54,7 @@ export function detailsOf(record: RunRecord, fold?: Fold): RootContent[] {
   const locking = (record.lockHistory ?? []).map(({ at, what }) => [describeTime(at), what])
   const folded = attempts.filter(({ step }) => isFolded(step))
   return [
+    ...section(SECTIONS.itemsLeft, ['Items', 'Standing', 'At step', 'Has acted', 'Owes', 'Why'], itemRowsOf(record)),
     ...section('The runbook', ['File', record.file], factsOf(record)),
     ...section(SECTIONS.inputs, ['Name', 'Value'], inputs),
     ...section(SECTIONS.steps, ['Step', 'Id', 'Status', 'Note'], stepRowsOf(record, isFolded)),
@@ -72,6 +73,20 @@ export function detailsOf(record: RunRecord, fold?: Fold): RootContent[] {
     ),
     ...(fold && folded.length ? [heading(2, 'Passes that went well'), ...fold(folded)] : []),
   ]
+}
+
+/** Items that stand alike share a row. */
+function itemRowsOf({ itemsLeft = [] }: RunRecord): string[][] {
+  const rows = itemsLeft.map(({ item, standing, step = '', acted, owes, why = '' }) => {
+    const acts = acted.map(({ step, undo }) =>
+      /^(no rollback|offered|held)$/.test(undo) ? step : `${step} (${UNDOING_WORDS[undo]})`,
+    )
+    return { item, rest: [standing, step, acts.join(', ') || 'no', owes.join(', '), why] }
+  })
+  return [...Map.groupBy(rows, ({ rest }) => JSON.stringify(rest)).values()].map((alike) => [
+    alike.map(({ item }) => item).join(', '),
+    ...(alike[0]?.rest ?? []),
+  ])
 }
 
 function approvalsOf({ approvals = [] }: RunRecord): RootContent[] {

@@ -10,6 +10,7 @@ export const STATUS_FILTERS = [
   'unknown',
   'passed',
   'overridden',
+  'dropped',
   'unresolved',
   'aborted',
 ] as const
@@ -78,7 +79,9 @@ export function isOver({ status }: RunSummary): boolean {
 
 function hasStatus(run: RunSummary, wanted: RunFilter['status']): boolean {
   if (wanted === 'unfinished') return !isOver(run)
-  return wanted === 'overridden' ? run.steps.some((step) => step.status === wanted) : run.status === wanted
+  return wanted === 'overridden' || wanted === 'dropped'
+    ? run.steps.some((step) => step.status === wanted)
+    : run.status === wanted
 }
 
 /** A list has a value if one of its items is that value. */

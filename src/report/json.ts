@@ -44,6 +44,28 @@ export interface ActSummary {
   undo: UndoStatus
 }
 
+export interface DroppedItem {
+  /** In nested loops, the items of the outer ones come first, parted by blanks. */
+  item: string
+  /** The key of the pass at which it was dropped. */
+  step: string
+  /** A person's reason, or else the failure that its loop tolerated. */
+  reason: string
+}
+
+/** An item of a loop that still needs work. */
+export interface ItemLeft {
+  item: string
+  standing: Standing | 'not started'
+  /** The id of the step at which it stopped. */
+  step?: string
+  why?: string
+  /** Its steps that have started an action, oldest first. */
+  acted: { step: string; undo: UndoStatus }[]
+  /** The ids of the steps that it still owes. */
+  owes: string[]
+}
+
 /** One thing that may be done next. */
 export interface ChoiceSummary {
   /** The kind of choice, such as `recheck` or `rerun`. */
@@ -83,6 +105,10 @@ export interface RunSummary {
   rehearsal?: { fault?: string; folder: string; unconfined?: boolean }
   /** Later steps that earlier actions have made necessary, and that are not done. */
   owes: Debt[]
+  /** The items that were set aside. A run that has passed has not done its work for these. */
+  dropped: DroppedItem[]
+  /** The run whose dropped items are the only ones that this run takes. */
+  retryOf?: string
   /** What the run has done, newest first. This is present once the run is being aborted, or has been. */
   acts?: ActSummary[]
   steps: StepSummary[]
@@ -100,8 +126,8 @@ export interface RunSummary {
 export interface AttemptRecord {
   attempt: number
   step: string
-  purpose: 'action' | 'check' | 'evidence' | 'symptom' | 'rollback'
-  /** The title of the symptom, or of the section of a plain page, that the cell belongs to. */
+  purpose: 'action' | 'check' | 'evidence' | 'symptom' | 'rollback' | 'guard'
+  /** The title of the guard, of the symptom, or of the section of a plain page, that the cell belongs to. */
   section?: string
   /** The title of an evidence cell. */
   title?: string
@@ -144,6 +170,7 @@ export interface RunRecord extends RunSummary, Pick<Created, 'sha256' | 'git' | 
   lockHistory?: LockEvent[]
   /** The passes of loops that ran cleanly to their end, as the keys of their steps end: `[cache-1]`. */
   wentWell?: string[]
+  itemsLeft?: ItemLeft[]
   /** Why STEPGATE_NOTIFY last failed. */
   notifyProblem?: string
   /** If the run was reloaded: each text that it has followed, oldest first. */

@@ -14,6 +14,7 @@ const RESULTS: Record<Standing, Result | undefined> = {
   failed: 'failure',
   'rollback failed': 'failure',
   'left owing': 'failure',
+  dropped: 'failure',
   unknown: 'error',
   'rollback unknown': 'error',
   skipped: 'skipped',

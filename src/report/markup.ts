@@ -8,6 +8,7 @@ import { printable } from './printable.ts'
 export type Phrase = string | PhrasingContent
 
 export const SECTIONS = {
+  itemsLeft: 'Items that still need work',
   timeline: 'Where the time went',
   inputs: 'Inputs',
   steps: 'Steps',

@@ -1,7 +1,7 @@
 // How a run got past each of its failures.
 import { inWords } from '../plan/template.ts'
 import { apply, startState } from '../run/fold/fold.ts'
-import { isRollback } from '../run/progress/contingencies.ts'
+import { isOfStep, isRollback } from '../run/progress/contingencies.ts'
 import { hasPassed, isFailure } from '../run/progress/parts.ts'
 import { isSettled } from '../run/progress/status.ts'
 import type { RunEvent } from '../run/state/events.ts'
@@ -17,7 +17,7 @@ export function mendsIn([created, ...events]: RunEvent[]): Map<number, string> {
     const running = [...state.running]
     apply(state, event)
     for (const attempt of running) {
-      const counts = !attempt.contingency || isRollback(attempt.contingency)
+      const counts = isOfStep(attempt) || isRollback(attempt.contingency)
       if (counts && isFailure(attempt)) open.set(attempt, new Set())
     }
     for (const [attempt, ways] of open) {
@@ -50,7 +50,7 @@ function wayIn({ attempts }: RunState, event: RunEvent, { key }: Attempt): strin
 }
 
 function endingOf(state: RunState, event: RunEvent, failed: Attempt): string | undefined {
-  if (failed.contingency) {
+  if (!isOfStep(failed)) {
     const again = event.type === 'cell-ended' ? state.attempts[event.attempt - 1] : undefined
     const isSame = again?.contingency && again.act === failed.act && again.cell.code === failed.cell.code
     return isSame && hasPassed(again) ? `The cell then passed in attempt ${again.id}` : undefined

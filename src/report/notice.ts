@@ -1,5 +1,6 @@
 // What a person who is not watching is told, by STEPGATE_NOTIFY and by the desktop alike.
 import { describeDebt } from '../run/actions/debts.ts'
+import { toleratedDrop } from '../run/engine/dropping.ts'
 import { isRollback } from '../run/progress/contingencies.ts'
 import { isFailure } from '../run/progress/parts.ts'
 import { currentSteps, hasFailed, runStatus, titleOf } from '../run/progress/status.ts'
@@ -20,8 +21,13 @@ export interface Notice {
 
 /** Each failure that stands, and then where the run has come to rest, if that is at no failure. */
 export function noticesOf(state: RunState, isBusy: boolean): Notice[] {
-  const failed = currentSteps(state).filter((stepRun) => hasFailed(stepRun) && stepRun.failedAt !== undefined)
-  const rollbacks = state.isAborting ? state.attempts.filter(({ contingency }) => isRollback(contingency)) : []
+  const failed = currentSteps(state).filter(
+    (stepRun) => hasFailed(stepRun) && stepRun.failedAt !== undefined && !(isBusy && toleratedDrop(state, stepRun)),
+  )
+  const rollbacks =
+    state.isAborting || state.undoneForItems.size
+      ? state.attempts.filter(({ contingency }) => isRollback(contingency))
+      : []
   return [
     failed.map((stepRun) => noticeAt(state, stepRun, 'failed', `failed ${stepRun.failedAt} ${itemOf(stepRun)}`)),
     rollbacks.filter(isFailure).map((attempt) => noticeOfRollback(state, attempt)),
@@ -45,7 +51,12 @@ function noticeOfRest(state: RunState, isBusy: boolean, hasFailure: boolean): No
   const status = runStatus(state)
   if (status === 'passed' || status === 'unresolved' || status === 'aborted') {
     const summary = summarise(state)
-    const message = [`The run is over: ${describeOutcome(summary)}.`, ...summary.owes.map(describeDebt)].join(' ')
+    const dropped = summary.dropped.length ? [`Dropped: ${summary.dropped.map(({ item }) => item).join(', ')}.`] : []
+    const message = [
+      `The run is over: ${describeOutcome(summary)}.`,
+      ...summary.owes.map(describeDebt),
+      ...dropped,
+    ].join(' ')
     return { event: status, step: stepRun?.key, outcome: summary.outcome, message, occasion: status }
   }
   const isAtWork = status === 'running' || (isBusy && stepRun?.question?.kind !== 'lock')

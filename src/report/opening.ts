@@ -56,6 +56,7 @@ export function openingOf(record: RunRecord): RootContent[] {
     ...(ending ? [['Ending', clip(ending, 2 * WIDEST_TEXT)]] : []),
     ...(taken.length ? [[SECTIONS.cases, clip(taken.join(', '), WIDEST_TEXT)]] : []),
     ...(record.preset === undefined ? [] : [['Preset', describePreset(record) ?? '']]),
+    ...(record.retryOf ? [['Items', `Only those that run ${record.retryOf} dropped`]] : []),
     ['Started', `${describeTime(started)} by ${describeActor(record.by)}${others && `, with decisions by ${others}`}`],
     ['Duration', formatDuration(Date.parse(updated) - Date.parse(started))],
     ...(given.length ? [['Values', clip(describeValues(Object.fromEntries(given)), 2 * WIDEST_TEXT)]] : []),
@@ -63,7 +64,12 @@ export function openingOf(record: RunRecord): RootContent[] {
     ...(record.notes ? [['Notes', clip(record.notes.map(({ text }) => text).join('\n'), WIDEST_TEXT)]] : []),
     ...(record.shown ? [['Only shown', clip(listShown(record).join(' '), 2 * WIDEST_TEXT)]] : []),
   ]
+  const left = [...Map.groupBy(record.itemsLeft ?? [], ({ standing }) => standing)].map(
+    ([standing, items]) =>
+      `${items.length} ${standing} (${clip(items.map(({ item }) => item).join(', '), WIDEST_VALUE)})`,
+  )
   const lines = [
+    ...(left.length ? [[linkTo(SECTIONS.itemsLeft, 'Items that still need work'), `: ${left.join('; ')}.`]] : []),
     ...record.owes.map((debt) => [linkTo(SECTIONS.steps, 'Still owed'), `: ${describeDebt(debt)}`]),
     ...(record.edited ?? []).map((gate) => [
       linkTo(record.texts ? SECTIONS.changes : SECTIONS.decisions, 'Edited'),
@@ -94,7 +100,9 @@ function findingsIn(record: RunRecord): Record<string, Highlight[]> {
     step:
       attempt.purpose === 'rollback'
         ? `the rollback ${attempt.section ? `“${attempt.section}”` : `of ${attempt.step}`}`
-        : attempt.step,
+        : attempt.purpose === 'guard'
+          ? `the guard “${attempt.section}” before ${attempt.step}`
+          : attempt.step,
     place: titleOfAttempt(attempt),
     why: attempt.message,
     mended: attempt.mended,
@@ -125,6 +133,7 @@ function findingsIn(record: RunRecord): Record<string, Highlight[]> {
       ...withoutCell('unknown'),
     ],
     overridden: [...overridden, ...otherOverrides],
+    dropped: stepsThatAre('dropped'),
     skipped: stepsThatAre('skipped'),
     'acted, and was abandoned with nothing undone': stepsThatAre('abandoned'),
     'left unfinished': stepsThatAre('left unfinished'),

@@ -10,6 +10,7 @@ import type { RunEvent } from '../run/state/events.ts'
 import { lookupIn } from '../run/state/lookup.ts'
 import type { Attempt, RunState } from '../run/state/state.ts'
 import { decisionsIn } from './decisions.ts'
+import { itemsLeftIn } from './items-left.ts'
 import type { AttemptRecord, RunRecord } from './json.ts'
 import { lockHistoryIn } from './lock-history.ts'
 import { mendsIn } from './mends.ts'
@@ -40,6 +41,7 @@ export function recordOf(state: RunState, events: RunEvent[], outputOf: OutputOf
     return { at: new Date(at).toISOString(), step: slot, case: id, by, because, reason }
   })
   const [mends, lockHistory, wentWell] = [mendsIn(events), lockHistoryIn(events), passesThatWentWell(state)]
+  const itemsLeft = itemsLeftIn(state)
   return {
     ...summarise(state),
     sha256,
@@ -52,6 +54,7 @@ export function recordOf(state: RunState, events: RunEvent[], outputOf: OutputOf
     approvals: approvals.length ? approvals : undefined,
     lockHistory: lockHistory.length ? lockHistory : undefined,
     wentWell: wentWell.size ? [...wentWell] : undefined,
+    itemsLeft: itemsLeft.length ? itemsLeft : undefined,
     notifyProblem: state.notifyProblem,
     texts: texts.length > 1 ? texts : undefined,
   }
@@ -78,7 +81,10 @@ function attemptRecord(plan: Plan, attempt: Attempt, mends: Map<number, string>,
     attempt: id,
     step: key,
     purpose: purposeOf(attempt),
-    section: contingency?.kind === 'trouble' && !contingency.isEvidence ? inWords(contingency.title) : undefined,
+    section:
+      contingency && contingency.kind !== 'rollback' && !('isEvidence' in contingency)
+        ? inWords(contingency.title)
+        : undefined,
     title: cell.evidence && cell.title !== undefined ? preview(cell.title, lookup) : undefined,
     lang: cell.lang,
     host,
@@ -99,9 +105,10 @@ function attemptRecord(plan: Plan, attempt: Attempt, mends: Map<number, string>,
   }
 }
 
-/** While a run may still go on, nobody asks what it has not undone. */
-export function undoneIn({ status, attempts, acts }: RunRecord): RunRecord['acts'] {
-  return status === 'aborted' || attempts.some(({ purpose }) => purpose === 'rollback') ? acts : []
+/** While a run may still go on, nobody asks what it has not undone. One that has rolled back only an item has gone on. */
+export function undoneIn({ status, standing, acts }: RunRecord): RunRecord['acts'] {
+  if (status === 'aborted' || standing.includes('roll')) return acts
+  return acts.filter(({ undo }) => !['no rollback', 'held', 'offered'].includes(undo))
 }
 
 export function reportTitle(record: RunRecord): string {

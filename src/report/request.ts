@@ -4,6 +4,7 @@ import { namesUsedBy } from '../plan/names.ts'
 import { shellNamesOf } from '../plan/shell.ts'
 import { fillIfKnown } from '../plan/template.ts'
 import { inputsBehind, namesReadBy, pointsAProgram } from '../run/actions/dependencies.ts'
+import { isOfStep } from '../run/progress/contingencies.ts'
 import { type Cell, cellsOf, isAction, type Step, stepsOf } from '../plan/plan.ts'
 import { isDone } from '../run/progress/parts.ts'
 import { currentSteps, isSettled, itemsAround, stepRunsOf, titleOf } from '../run/progress/status.ts'
@@ -145,7 +146,7 @@ function evidenceOf(state: RunState): string[] {
       ),
     ],
   )
-  const isUsual = ({ result, contingency }: Attempt): boolean => result?.outcome === 'passed' && !contingency
+  const isUsual = (attempt: Attempt): boolean => attempt.result?.outcome === 'passed' && isOfStep(attempt)
   return [...steps, ...latest(state.attempts, MOST_ATTEMPTS, isUsual, describeAttempt)]
 }
 

@@ -21,6 +21,7 @@ import {
   titleOf,
 } from '../run/progress/status.ts'
 import { undoingsOf } from '../run/progress/undoing.ts'
+import { dropsOf, nameOfItems } from '../run/state/drops.ts'
 import type { Question } from '../run/state/events.ts'
 import { lookupFor } from '../run/state/lookup.ts'
 import type { RunState, StepRun } from '../run/state/state.ts'
@@ -50,6 +51,12 @@ export function summarise(state: RunState): RunSummary {
     lockProblem: describeLockProblem(state),
     rehearsal: rehearsal && { fault: rehearsal.fault, folder: rehearsal.folder, unconfined: rehearsal.unconfined },
     owes: debtsOf(state),
+    dropped: dropsOf(state).map(({ items, stepRun: { key, message = '' } }) => ({
+      item: nameOfItems(items),
+      step: key,
+      reason: message,
+    })),
+    retryOf: state.created.retry?.run,
     acts: state.isAborted || state.isAborting ? summariseActs(state) : undefined,
     steps: stepRunsOf(state).map((stepRun) => ({
       id: stepRun.step.id,
@@ -138,6 +145,7 @@ export function describeOutcome(summary: RunSummary): string {
   const { status, standing, outcome } = summary
   const [overrides, { length: skips }] = [countOverrides(summary), doubtfulSkipsIn(summary)]
   const caveats = [
+    summary.dropped.length && `${plural(summary.dropped.length, 'item')} dropped`,
     overrides && plural(overrides, 'override'),
     summary.edited && `${plural(summary.edited.length, 'step')} edited after failing`,
     skips && `${plural(skips, 'doubtful step')} skipped`,

@@ -36,7 +36,7 @@ export function timelineOf({ attempts, steps, acts, started, updated }: RunRecor
     ...acts.map(({ step, title }) => [step, title] as const),
     ...steps.map(({ key, title }) => [key, title] as const),
   ])
-  const isBeside = ({ purpose }: AttemptRecord): boolean => purpose === 'rollback' || purpose === 'symptom'
+  const isBeside = ({ purpose }: AttemptRecord): boolean => ['rollback', 'symptom', 'guard'].includes(purpose)
   const nameOf = (attempt: AttemptRecord): string => attempt.section ?? titles.get(attempt.step) ?? attempt.step
   const byStep = Map.groupBy(
     attempts,

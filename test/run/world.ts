@@ -7,7 +7,10 @@ import type { RunState } from '../../src/run/state/state.ts'
 import type { Request } from '../../src/run/protocol/messages.ts'
 import { parseRunbook } from '../../src/runbook/parse.ts'
 import { RunController } from '../../src/run/engine/controller.ts'
+import { startEventOf } from '../../src/run/engine/requests.ts'
 import { prepareCurrentSteps } from '../../src/run/engine/drive.ts'
+
+type Outcome = 'passed' | 'failed' | 'unknown'
 
 const by = { user: 'tester', host: 'here', via: 'terminal' } as const
 
@@ -15,7 +18,7 @@ export class World {
   readonly events: RunEvent[]
   state!: RunState
   controller!: RunController
-  inFlight: ((outcome: 'passed' | 'failed') => void)[] = []
+  inFlight: ((outcome: Outcome) => void)[] = []
   /** Called before each event is applied. */
   onEvent: (event: RunEvent) => void = () => undefined
   #fatal?: unknown
@@ -44,7 +47,7 @@ export class World {
     return this.request({ type, key, seen: this.state.seen, pace: 'on', ...more } as Request)
   }
 
-  async end(outcome: 'passed' | 'failed', which = 0) {
+  async end(outcome: Outcome, which = 0) {
     this.inFlight.splice(which % (this.inFlight.length || 1), 1)[0]?.(outcome)
     await this.#settle()
   }
@@ -74,11 +77,10 @@ export class World {
         judgeCel,
       },
       runCell: async (stepRun, part, cell, contingency) => {
-        const attempt = state.attempts.length + 1
-        const start = { attempt, part, lane: stepRun.scope.lane }
-        if (!contingency) record({ type: 'cell-started', slot: stepRun.key, ...start })
-        else record({ type: 'aside-started', beside: stepRun.key, act: stepRun.act?.id, by, ...start })
-        const outcome = await new Promise<'passed' | 'failed'>((resolve) => this.inFlight.push(resolve))
+        const start = startEventOf(state, { stepRun, part, cell }, undefined, contingency)
+        const { attempt } = start
+        record(start)
+        const outcome = await new Promise<Outcome>((resolve) => this.inFlight.push(resolve))
         const variables = cell.capture ? { [cell.capture]: { value: `from ${attempt}`, exported: true } } : undefined
         record({ type: 'cell-ended', attempt, outcome, verdicts: [], tries: 1, changes: { variables } })
       },

@@ -5,6 +5,7 @@ import { isEvidence } from '../../../src/plan/evidence-cells.ts'
 import { doubtOf, offeredSteps, cautionOf } from '../../../src/plan/plain.ts'
 import {
   approvalOf,
+  guardsIn,
   isAction,
   isHidden,
   stepsOf,
@@ -29,8 +30,15 @@ export function plan(file: string, flags: { json?: boolean }): number {
   const inputs = listedInputs(plan)
   if (flags.json) {
     const [steps, offered] = [stepsOf(body).map(stepAsJson), shown && offeredSteps(plan).map(stepAsJson)]
+    const guards = guardsIn(body).map(({ id, title, parts, place }) =>
+      stepAsJson({ kind: 'step', id, title, parts, place, prose: [] }),
+    )
     console.log(
-      JSON.stringify({ title, description, inputs, requires, env, presets, steps, offered, shown }, undefined, 2),
+      JSON.stringify(
+        { title, description, inputs, requires, env, presets, steps, guards, offered, shown },
+        undefined,
+        2,
+      ),
     )
     return EXIT.done
   }
@@ -120,9 +128,11 @@ function outline(body: PlanNode[], numbers: Map<Step, number>, depth = 0): strin
   return listed.flatMap((node) => {
     const own = withoutCases(node)
     const when = own && `only when ${describeCondition(own)}`
+    const guards = (node.guards ?? []).map(({ id, title }) => `Before each action from here on: ${title} [${id}]`)
     if (node.kind !== 'step')
       return [
-        `${node.kind === 'loop' ? `For each ${node.item} of ${node.of}${node.parallel ? `, ${node.parallel} at a time` : ''}${node.collect ? `, collecting ${node.collect.join(', ')}` : ''}` : `${node.title} (${node.src})`}${when ? `, ${when}` : ''}:`,
+        ...guards,
+        `${node.kind === 'loop' ? `For each ${node.item} of ${node.of}${node.parallel ? `, ${node.parallel} at a time` : ''}${node.tolerate ? `, dropping up to ${node.tolerate}` : ''}${node.collect ? `, collecting ${node.collect.join(', ')}` : ''}` : `${node.title} (${node.src})`}${when ? `, ${when}` : ''}:`,
         ...indented(outline(node.body, numbers)),
       ]
     const decision = decisionOf(node)
@@ -136,7 +146,7 @@ function outline(body: PlanNode[], numbers: Map<Step, number>, depth = 0): strin
       ]
     })
     const line = `${numbers.get(node)}. ${node.title} [${node.id}]: ${[...contents(node), when].filter(Boolean).join(', ')}`
-    return [line, ...indented(cases ?? [])]
+    return [...guards, line, ...indented(cases ?? [])]
   })
 }
 

@@ -26,8 +26,9 @@ import { runNamed } from '../../store/run-names.ts'
 import { loadRun } from '../../store/runs.ts'
 import { Refusal } from '../../system/refusal.ts'
 import { readUserFile, textIfReadable } from '../../system/user-file.ts'
-import { givenAnswers, givenInputs, type PastIrreversible, type RunFlags } from '../session/flags.ts'
+import { givenAnswers, givenInputs, type RunFlags } from '../session/flags.ts'
 import { refuseDecided } from '../session/cases.ts'
+import { type DropFlags, itemsToRollBack, rollBackItems } from '../session/drop.ts'
 import { Session } from '../session/session.ts'
 import { acceptanceOfShell, describeRemedy, type ShellFlags } from '../session/shell.ts'
 import { runSymptom } from '../session/symptom.ts'
@@ -37,7 +38,7 @@ import type { Screen } from '../terminal/screen.ts'
 const FILE_HAS_CHANGED =
   'The file has changed, but this run keeps the text that it has. To take the new one, add --reload.'
 
-export interface ResumeFlags extends RunFlags, PastIrreversible, ShellFlags {
+export interface ResumeFlags extends RunFlags, DropFlags, ShellFlags {
   step?: string
   wholeBatch?: boolean
   rerun?: boolean
@@ -62,8 +63,8 @@ export async function resume(name: string, flags: ResumeFlags): Promise<number> 
   if (flags.fault !== undefined && flags.fault !== rehearsal?.fault)
     throw new Refusal('A run keeps the fault that it began with.')
   await requireConfinement(before.created, flags.unconfined)
-  if (flags.pastIrreversible !== undefined && flags.from === undefined)
-    throw new Refusal('--past-irreversible goes with --from.')
+  if (flags.pastIrreversible !== undefined && (flags.from ?? flags.rollback) === undefined)
+    throw new Refusal('--past-irreversible goes with --from or --rollback.')
   if (flags.acceptRollback !== undefined && !flags.reload) throw new Refusal('--accept-rollback goes with --reload.')
   const acceptance = acceptanceOfShell(before, flags)
   if (acceptance && flags.approval)
@@ -93,6 +94,7 @@ export async function resume(name: string, flags: ResumeFlags): Promise<number> 
     (way && refusalOf(stored, way, false)) ??
     refusalOfSecrets(stored, { inputs: given }, back && stored.stepRuns.get(back.key))
   if (refusal) throw new Refusal(refusal)
+  const undone = itemsToRollBack(stored, flags, way)
   const next = back ?? way ?? { type: 'run', key: stepRun?.key ?? '', pace: 'step', seen: stored.seen }
   // While a cell runs, the command only follows it.
   const folder = isFinished(stored) || stepRun?.phase === 'running' ? undefined : folderFor(stored, next)
@@ -128,6 +130,7 @@ export async function resume(name: string, flags: ResumeFlags): Promise<number> 
       if (!back && !reload) throw new Refusal(describeRemedy(link.shellDifferences))
       return session.goOn(link, answers)
     }
+    if (!(await rollBackItems(session, link, undone, flags))) return EXIT.failed
     if (way) await link.requestOrRefuse(way)
     return session.goOn(link, answers)
   })
@@ -246,6 +249,8 @@ function wayOn(state: RunState, key: string, flags: ResumeFlags, answers: Answer
   const inBatch = { ...go, batch: flags.wholeBatch ?? !flags.step?.includes('[') }
   if (flags.rerun) return { type: 'rerun', ...inBatch }
   if (flags.recheck) return { type: 'recheck', ...inBatch }
+  if (flags.drop !== undefined)
+    return { type: 'drop', key, seen: state.seen, batch: inBatch.batch, reason: flags.drop, loop: flags.loop }
   return flags.override === undefined ? undefined : { type: 'override', reason: flags.override, ...inBatch }
 }
 

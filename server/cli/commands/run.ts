@@ -18,6 +18,7 @@ export interface StartFlags extends RunFlags {
   unconfined?: boolean
   preset?: string
   only?: string[]
+  retryDropped?: string
   recordRehearsal?: boolean
 }
 
@@ -29,14 +30,19 @@ export async function run(file: string, flags: StartFlags): Promise<number> {
     throw new Refusal('--unconfined goes with --rehearse. Without that, the run would be real.')
   const { runbook, only } = narrow(loadRunbook(file), flags.only)
   const { plan } = runbook
-  const given = givenInputs(flags, plan)
+  const retry =
+    flags.retryDropped === undefined
+      ? undefined
+      : (await import('../session/retry.ts')).retryOf(flags.retryDropped, runbook)
+  const given = { ...retry?.inputs, ...givenInputs(flags, plan) }
   const steps = flags.yes || doubtful === 'refuse' ? stepsToTake(plan, { only, doubtful, inputs: given }) : []
   const answers = givenAnswers(flags, plan)
   const session = new Session(flags)
   const atHand = flags.rehearse ? await rehearsalInputs(file, fault) : inputsInEnvironment(plan)
   const needsMore = !flags.yes || resolveInputs(plan.inputs, { ...atHand, ...given }).missing.length > 0
-  const asksForPreset = session.isInteractive && needsMore && !flags.rehearse
-  const preset = flags.preset ?? (asksForPreset ? await askForPreset(session.prompts, plan) : undefined)
+  const asksForPreset = session.isInteractive && needsMore && !flags.rehearse && !retry
+  const preset =
+    flags.preset ?? retry?.preset ?? (asksForPreset ? await askForPreset(session.prompts, plan) : undefined)
   const inputs = { ...atHand, ...presetIn(plan, preset)?.values, ...given }
 
   const { missing, problems } = resolveInputs(plan.inputs, inputs)
@@ -61,7 +67,8 @@ export async function run(file: string, flags: StartFlags): Promise<number> {
     preset,
     choose: session.isInteractive ? choose : undefined,
     recordsRehearsal: flags.recordRehearsal,
-    cwd: flags.cwd,
+    cwd: flags.cwd ?? retry?.cwd,
+    retry: retry?.retry,
     rehearse: flags.rehearse ? { fault, unconfined } : undefined,
   }
   const { id, secrets } = await createOrAsk(session, { ...wanted, inputs, via: 'terminal' }, asked)

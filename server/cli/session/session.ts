@@ -5,6 +5,8 @@ import { printable } from '../../../src/report/printable.ts'
 import { workOf } from '../../../src/run/engine/contingency-work.ts'
 import { problemWithCaseFlags } from '../../../src/run/engine/deciding.ts'
 import { currentSteps, isFinished, runStatus, hasFailed } from '../../../src/run/progress/status.ts'
+import { rollbackCells } from '../../../src/run/actions/acts.ts'
+import { openRollbacks } from '../../../src/run/progress/undoing.ts'
 import { inputsLacking } from '../../../src/run/progress/unset-variables.ts'
 import { RunnerLost } from '../../../src/run/protocol/client.ts'
 import type { Answers } from '../../../src/run/protocol/messages.ts'
@@ -110,6 +112,7 @@ export class Session {
       if (this.isInterrupted) return undefined
       const stepRun = currentSteps(link.state).find(({ key }) => key === lookedUp) ?? first
       if (link.shellDifferences.length) this.screen.line(printable(describeRemedy(link.shellDifferences)))
+      if (link.obstacle) this.screen.warn(link.obstacle)
       const problem = problemWithCaseFlags(link.state, answers, stepRun)
       if (problem && (stepRun.question || hasFailed(stepRun)) && !stepRun.message?.includes(problem))
         this.screen.warn(problem)
@@ -125,6 +128,11 @@ export class Session {
       lookedUp = decision.type === 'symptom' ? decision.key : undefined
       const cells = decision.type === 'symptom' && workOf(link.state, decision).cells.map(([, cell]) => cell)
       if (cells) await this.askForValues(link, cells)
+      if (decision.type === 'roll-back-all')
+        await this.askForValues(
+          link,
+          openRollbacks(link.state, decision.items).flatMap(({ act }) => rollbackCells(act)),
+        )
       return decision
     }
     const tell = (refusal: string): unknown => link.shellDifferences.length || this.screen.line(printable(refusal))

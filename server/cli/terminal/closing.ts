@@ -51,6 +51,7 @@ export function printClosing(state: RunState, screen: Screen, asJson = false): v
   if (state.created.recording && ['passed', 'unresolved'].includes(status))
     screen.line(printable(describeRecording(state)))
   if (summary.lockProblem) screen.warn(summary.lockProblem)
+  for (const { item, step, reason } of summary.dropped) screen.warn(`Dropped ${item}, at ${step}: ${reason}`)
   for (const debt of summary.owes) screen.warn(describeDebt(debt))
   if (summary.acts) printActs(state, screen, 'What has acted, newest first')
 

@@ -3,7 +3,7 @@ import { describeCollected } from '../../../src/report/evidence.ts'
 import { lockChoices } from '../../../src/choices/lock.ts'
 import { formatDuration } from '../../../src/plan/cell-options.ts'
 import { onChosenHost } from '../../../src/plan/plain.ts'
-import type { Contingency } from '../../../src/plan/plan.ts'
+import type { Contingency, Guard } from '../../../src/plan/plan.ts'
 import { preview } from '../../../src/plan/template.ts'
 import { POINT_OF_NO_RETURN } from '../../../src/plan/wording.ts'
 import {
@@ -23,6 +23,7 @@ import { nameOfCell } from '../../../src/report/cell-name.ts'
 import { HeldTries } from '../../../src/report/tries.ts'
 import { namesOf } from '../../../src/run/progress/approvals.ts'
 import { matchedSymptoms } from '../../../src/run/progress/contingencies.ts'
+import { stepsSharing } from '../../../src/run/progress/guards.ts'
 import { describeLock } from '../../../src/run/progress/lock.ts'
 import { standingOf } from '../../../src/run/progress/standing.ts'
 import { currentSteps, hasFailed, isSettled, titleOf } from '../../../src/run/progress/status.ts'
@@ -130,9 +131,13 @@ export class Narrator implements LinkObserver {
     if (event.type === 'group-skipped')
       this.#screen.line(`\n${this.#screen.badge('skipped')} ${printable(event.group)}: ${printable(event.reason)}`)
     const attempt = 'attempt' in event ? state.attempts[event.attempt - 1] : undefined
+    if (attempt?.contingency?.kind === 'guard' && stepRun)
+      return this.#guardEvent(state, stepRun, attempt, attempt.contingency, event)
     if (attempt?.contingency) return this.#contingencyEvent(state, attempt, attempt.contingency, event)
     if (event.type === 'lock-taken')
       this.#screen.line(this.#screen.style('dim', printable(`This run holds the lock ${describeLock(state.created)}.`)))
+    const batches = event.type === 'group-entered' && event.first && state.groups.get(event.group)?.batches
+    if (batches) this.#screen.line(`\nBatches of ${batches.map(({ length }) => length).join(', ')}.`)
     if (event.type === 'notify-failed') this.#screen.warn(event.message)
     if (event.type === 'noted') this.#screen.line(printable(`Note by ${event.by.user}: ${event.text}`))
     if (event.type === 'reloaded') this.#screen.line('The run now follows the new text.')
@@ -176,7 +181,7 @@ export class Narrator implements LinkObserver {
 
   /** Leads with what differs, and then gives the output. */
   recap(state: RunState, stepRun: StepRun): void {
-    const last = lastAttemptOf(state, stepRun)
+    const last = stepRun.failedGuard ?? lastAttemptOf(state, stepRun)
     this.#lastRecap = `${stepRun.key} ${state.lastDecision}`
     this.#heading(state, stepRun)
     this.#outcome(state, stepRun)
@@ -221,6 +226,31 @@ export class Narrator implements LinkObserver {
     for (const symptom of matchedSymptoms(state, stepRun)) {
       if (this.#isNews(`symptom ${symptom.id} ${stepRun.key}`)) this.showContingency(state, stepRun, symptom)
     }
+  }
+
+  /** A guard's code is shown at its first try. Each other try gets one line. */
+  #guardEvent(state: RunState, stepRun: StepRun, { id, cell, part }: Attempt, guard: Guard, event: RunEvent): void {
+    const screen = this.#screen
+    const label =
+      isInBatch(stepRun) && stepsSharing(state, stepRun, guard.id).length === 1
+        ? screen.style('cyan', `[${printable(itemOf(stepRun))}] `)
+        : ''
+    if (event.type === 'aside-started') {
+      if (label) this.#labels.set(id, label)
+      if (!this.#shown.has(stepRun) && !isInBatch(stepRun)) this.showUpTo(state, stepRun, -1)
+      const title = `${label}${screen.style('dim', `▶ guard: ${printable(textAt(state, stepRun, guard.title))}`)}`
+      screen.line(
+        this.#isNews(`guard ${guard.id} ${part} ${state.reloads}`)
+          ? `${title}\n${listCell(screen, state, stepRun, cell)}`
+          : title,
+      )
+    }
+    if (event.type !== 'cell-ended') return
+    this.#notes(event)
+    if (!hasFailed(stepRun)) return
+    this.#outcome(state, stepRun)
+    this.#mismatches(event)
+    this.#symptoms(state, stepRun)
   }
 
   #contingencyEvent(

@@ -20,6 +20,7 @@ const BADGES: Record<StepStatus, [string, Style]> = {
   overridden: ['▲', 'yellow'],
   collected: ['◉', 'blue'],
   ended: ['⚑', 'blue'],
+  dropped: ['⊘', 'yellow'],
   skipped: ['↷', 'dim'],
   failed: ['✘', 'red'],
   unknown: ['?', 'magenta'],

@@ -100,6 +100,7 @@ async function complete(
     case 'reload':
       return request.type
     case 'override':
+    case 'drop':
     case 'lock':
       return { ...request, reason: await prompts.reason() }
     case 'case':

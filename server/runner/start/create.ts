@@ -39,6 +39,7 @@ export interface NewRun {
   only?: string[]
   doubtful?: DoubtfulWay
   check?: Created['check']
+  retry?: Created['retry']
   recordsRehearsal?: boolean
   rehearse?: Pick<Rehearsal, 'fault' | 'longestMs' | 'mutation' | 'unconfined'>
 }
@@ -138,7 +139,7 @@ async function withCommands(
 }
 
 async function store(runbook: Runbook, wanted: NewRun, confinement: Confinement, rehearsal?: Rehearsal): Promise<Made> {
-  const { via, only, doubtful, check } = wanted
+  const { via, only, doubtful, check, retry } = wanted
   const { source, includes } = runbook
   const known = checkedValues(runbook.plan, wanted.inputs, ({ optionsFrom }) => Boolean(optionsFrom && wanted.choose))
   findBash()
@@ -187,6 +188,7 @@ async function store(runbook: Runbook, wanted: NewRun, confinement: Confinement,
       only,
       doubtful,
       check,
+      retry,
       recording,
       by: actor(via),
     }),

@@ -7,6 +7,7 @@ import { optionsOf, orderFor, ticketOf, type Planned } from '../../paste/order.t
 import type { PasteRun } from '../../paste/run.ts'
 import { lookupAt, secretsOf } from '../../paste/values.ts'
 import { LONGEST_VALUE } from '../../report/step-values.ts'
+import { isOfStep } from '../../run/progress/contingencies.ts'
 import { valuesOf } from '../../run/state/lookup.ts'
 import type { Attempt } from '../../run/state/state.ts'
 import { textIn } from '../../run/state/values.ts'
@@ -49,7 +50,7 @@ export function exchangeView(page: Page, run: PasteRun, planned: Planned): unkno
   const tick = (): unknown => page.settle(run, planned, (ticked) => void run.tick(ticked))
   return keyed(
     ticketOf(run, planned),
-    html`<div class=${contingency ? 'sg-paste' : 'sg-panel sg-paste'} tabindex="-1">
+    html`<div class=${isOfStep(planned) ? 'sg-panel sg-paste' : 'sg-paste'} tabindex="-1">
       ${copyView(page, copyable)} ${limitsView(optionsOf(run, planned))}
       ${attempt ? [receiptForm(page, run, attempt), otherShellView(page, run, attempt)] : nothing}
       ${run.mayTick(planned) ? html`<div>${button('Tick by hand', tick)}</div>` : nothing}

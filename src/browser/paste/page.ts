@@ -1,4 +1,4 @@
-import { isHidden } from '../../plan/plan.ts'
+import { type Contingency, isHidden } from '../../plan/plan.ts'
 import type { PasteData } from '../../paste/data.ts'
 import { startRun, takeOverRun, type RunnersRun } from '../../paste/open.ts'
 import type { Planned } from '../../paste/order.ts'
@@ -9,6 +9,7 @@ import { PasteRun } from '../../paste/run.ts'
 import { presetNamed } from '../../plan/environment.ts'
 import type { ReportFormat } from '../../report/record.ts'
 import { attemptAt } from '../../run/fold/step.ts'
+import { isOfStep } from '../../run/progress/contingencies.ts'
 import type { Attempt, StepRun } from '../../run/state/state.ts'
 import type { Entered } from '../../site/contract/routes.ts'
 import { judgeInWorker } from '../checker/checker.ts'
@@ -58,8 +59,12 @@ export abstract class PastePage extends RunPage {
   /** In a batch, the cells are taken one item at a time. */
   override get current(): StepRun | undefined {
     const { run } = this
-    const open = run?.offered ?? [...(run?.state.running ?? [])].find(({ contingency }) => !contingency)
+    const open = run?.offered ?? [...(run?.state.running ?? [])].find(isOfStep)
     return run?.state.stepRuns.get(open?.key ?? '') ?? super.current
+  }
+
+  override offeredGuard(): Contingency | undefined {
+    return this.run?.offered?.contingency
   }
 
   barParts(): BarParts {

@@ -23,7 +23,7 @@ import { statusView } from './status.ts'
 import { debtsInWords } from './words.ts'
 
 /** Gives the prose and cells of a step run's rollback. */
-type BodyOf = (stepRun: StepRun) => unknown
+export type BodyOf = (stepRun: StepRun) => unknown
 
 /** Shows what aborting would leave owed and what can be rolled back first. After the abort, it shows what was. */
 export function abortView(page: ValueEntry, state: RunState, bodyOf: BodyOf): unknown {
@@ -64,7 +64,7 @@ function nothingToUndo({ acts, created }: RunState): string {
   return acts.length ? 'No step that has acted has a rollback, so its changes stay.' : 'No step has started an action.'
 }
 
-function offerView(
+export function offerView(
   page: ValueEntry,
   state: RunState,
   offer: Undoing,
@@ -82,12 +82,14 @@ function offerView(
   const isOpen = status !== 'passed' && (!isUntried || (isNext && !state.isAborted))
   return html`<details class="sg-offer" data-rollback=${stepRun.key} ?open=${isOpen}>
     <summary>${summary}</summary>
-    ${bodyOf(stepRun)} ${controlsView(page, state, offer, `rollback-${index}`)}
+    ${bodyOf(stepRun)} ${page.isAborting ? controlsView(page, state, offer, `rollback-${index}`) : nothing}
   </details>`
 }
 
 function controlsView(page: ValueEntry, state: RunState, { act }: Undoing, id: string): unknown {
-  const choice = page.choices.find(({ request }) => request?.type === 'rollback' && request.act === act.id)
+  const choice = page.choices.find(
+    ({ request }) => request?.type === 'rollback' && request.act === act.id && !request.items,
+  )
   if (choice?.request?.type !== 'rollback') return nothing
   const { request, label, warning = '', inputs = [] } = choice
   const lacking = inputsLacking(state, rollbackCells(act), page.link?.lostInputs)

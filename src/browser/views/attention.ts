@@ -1,6 +1,7 @@
 // Which of the current steps need a person, and why. In a batch, most of them are not on show.
 import { capitalise } from '../../plan/wording.ts'
 import { withRollbackFailure } from '../../report/rollback-failure.ts'
+import { isOfStep } from '../../run/progress/contingencies.ts'
 import { standingOf } from '../../run/progress/standing.ts'
 import { currentSteps, hasFailed } from '../../run/progress/status.ts'
 import type { RunState, Standing, StepRun } from '../../run/state/state.ts'
@@ -30,7 +31,8 @@ export function attentionsOf({ link }: Page, state: RunState): Attention[] {
     const message = withRollbackFailure(state, stepRun, stepRun.message) ?? ''
     const icon = standingOf(state, stepRun)
     if (hasFailed(stepRun)) return { stepRun, kind: 'failure', icon, word: capitalise(icon), text: message }
-    const [watch] = stepRun.parts.flatMap(({ attempt = 0 }) => link?.watches.get(attempt) ?? [])
+    const own = [...state.running].filter((attempt) => attempt.key === stepRun.key && isOfStep(attempt))
+    const [watch] = own.flatMap(({ id }) => link?.watches.get(id) ?? [])
     if (watch?.prompt) return { stepRun, kind: 'prompt', icon: 'waiting', word: 'Asking', text: watch.prompt }
     if (!watch?.isHung) return []
     const text = `It has printed nothing for ${formatElapsed(Date.now() - watch.silentSince)}.`

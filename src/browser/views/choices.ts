@@ -31,11 +31,16 @@ export function explainedChoices(page: Offering, about: Choice['about']): unknow
     const { id, label, meaning, warning = '', request } = choice
     if (choice.about !== about || !request) return []
     const note = `${capitalise(meaning)}. ${warning}`
-    if (request.type !== 'override' && request.type !== 'lock')
+    if (request.type !== 'override' && request.type !== 'lock' && request.type !== 'drop')
       return html`<div class="sg-way">${choiceButton(page, choice)}<span class="sg-note">${note}</span></div>`
     const decide = (reason: string): unknown => page.ask({ ...request, reason })
-    const words = { id, summary: 'Override with a reason', note, label }
-    return [keyed(id, request.type === 'lock' ? lockForm(choice, decide) : reasonForm(words, decide))]
+    const words = {
+      id: id + ('loop' in request ? (request.loop ?? '') : ''),
+      summary: `${label} with a reason`,
+      note,
+      label,
+    }
+    return [keyed(words.id, request.type === 'lock' ? lockForm(choice, decide) : reasonForm(words, decide))]
   })
 }
 

@@ -19,6 +19,7 @@ import { abortView } from './abort.ts'
 import { drawCell, progressOfAttempt } from './cell.ts'
 import type { CellProgress } from './parts.ts'
 import { cellButton } from './choices.ts'
+import { droppedView } from './dropped.ts'
 import { lackView } from './fields.ts'
 import { mount, setText } from './mount.ts'
 import type { RunPage } from './run-page.ts'
@@ -97,7 +98,7 @@ export function drawSymptoms(
   }
 }
 
-function place(element: HTMLElement, front: Element | undefined): void {
+export function place(element: HTMLElement, front: Element | undefined): void {
   const home = homes.get(element)
   if (!front) {
     home?.replaceWith(element)
@@ -109,7 +110,7 @@ function place(element: HTMLElement, front: Element | undefined): void {
     homes.set(element, mark)
   }
   let next = element.nextElementSibling
-  while (next?.localName === 'sg-symptom') next = next.nextElementSibling
+  while (next?.matches('sg-symptom, sg-guard')) next = next.nextElementSibling
   if (next !== front) front.before(element)
 }
 
@@ -120,7 +121,9 @@ export function drawAbort(host: HTMLElement, page: RunPage, state: RunState): vo
     return copy
   }
   // The rollbacks are the author's Markdown, and keep its styles.
-  mount(host, 'beforeend', abortView(page, state, bodyOf))?.classList.remove('not-content')
+  mount(host, 'beforeend', [droppedView(page, state, bodyOf), abortView(page, state, bodyOf)])?.classList.remove(
+    'not-content',
+  )
 }
 
 function copyOfRollback(host: HTMLElement, stepRun: StepRun): HTMLElement | undefined {
@@ -136,7 +139,7 @@ function copyOfRollback(host: HTMLElement, stepRun: StepRun): HTMLElement | unde
   return copy
 }
 
-function drawCells(
+export function drawCells(
   element: HTMLElement,
   page: RunPage,
   state: RunState,

@@ -3,6 +3,7 @@ import { html, nothing, type TemplateResult } from 'lit-html'
 import { choicesOf } from '../../choices/choices.ts'
 import { isBranching } from '../../plan/branches.ts'
 import { describeCondition } from '../../plan/condition.ts'
+import { capitalise } from '../../plan/wording.ts'
 import { lookOf } from '../../report/looks.ts'
 import { nameOf, numberOf } from '../../report/place.ts'
 import { presetOf } from '../../report/preset.ts'
@@ -20,6 +21,7 @@ import { drawAbort, drawSymptoms, foldContingencies, unfoldForPrinting } from '.
 import { latestCollection } from './evidence.ts'
 import { PageFocus } from './focus.ts'
 import { gridView, revealShownRows } from './grid.ts'
+import { drawGuards } from './guards.ts'
 import { mount, setText } from './mount.ts'
 import { panelView, partInQuestion } from './panel.ts'
 import { railView, revealCurrentStep } from './rail.ts'
@@ -33,6 +35,8 @@ const documentTitle = document.title
 export function drawing(page: RunPage): () => void {
   const focus = new PageFocus(page)
   unfoldForPrinting(page.host)
+  // The batches follow what is typed into the start form.
+  page.host.addEventListener('input', () => page.link || page.changed())
   return () => {
     const shouldMove = focus.update()
     const { link } = page
@@ -79,6 +83,7 @@ function draw(page: RunPage): void {
   const panels = steps.map((element) => drawStep(element, page, state, shownRunOf(element.dataset.step ?? '')))
   drawCases(host, shownRunOf)
   drawSymptoms(host, page, state, shownRunOf, panels.find(Boolean))
+  drawGuards(host, page, state, panels.find(Boolean))
   drawAbort(host, page, state)
 }
 
@@ -142,7 +147,8 @@ function stepNoteView(page: RunPage, state: RunState, stepRun: StepRun | undefin
   if (current && !state.isAborted && lookOf(standing) === 'locked')
     return note(`Waits for step ${numberOf(state, current)}: ${nameOf(state, current)}.`)
   if (stepRun.taken !== undefined) return note(stepRun.message ?? '')
-  if (stepRun.phase === 'overridden') return note(`Overridden: ${stepRun.message}`)
+  if (stepRun.phase === 'overridden' || stepRun.phase === 'dropped')
+    return note(`${capitalise(stepRun.phase)}: ${stepRun.message}`)
   // The article states the step's own condition just below.
   const isStated = stepRun.step.when && stepRun.message?.endsWith(`${describeCondition(stepRun.step.when)}.`)
   return stepRun.phase === 'skipped' && stepRun.message && !isStated ? note(stepRun.message) : nothing

@@ -1,4 +1,4 @@
-import { runningContingency } from '../../run/progress/contingencies.ts'
+import { isOfStep, runningContingency } from '../../run/progress/contingencies.ts'
 import { stalledOf } from './attention.ts'
 import type { RunOnShow, RunPage } from './run-page.ts'
 
@@ -41,7 +41,7 @@ export class PageFocus {
     const isNewContingency = state.lastContingency !== (this.#lastContingency ?? state.lastContingency)
     this.#lastContingency = state.lastContingency
     const contingency = isNewContingency
-      ? state.attempts.findLast((each) => each.contingency)
+      ? state.attempts.findLast((each) => !isOfStep(each))
       : runningContingency(state)
     this.#contingency = contingency?.id
     const { key, phase, question, message } = current ?? {}
@@ -75,13 +75,17 @@ export class PageFocus {
   move(): void {
     // A symptom's cell keeps the focus while it runs, so that keys meant for it never go to the step's next cell.
     const contingency = this.#contingency === undefined ? null : find(`[data-attempt="${this.#contingency}"]`)
-    const live = contingency ? `[data-attempt="${this.#contingency}"]` : 'sg-step[data-current] [data-part]'
+    const live = contingency
+      ? `[data-attempt="${this.#contingency}"]`
+      : ':is(sg-step[data-current] [data-part], sg-step[data-current] sg-guard)'
     const terminal = find(`${live} sg-output[data-live]`)
     const abort = find('.sg-abort')
     const panel = abort ?? find('[data-due], .sg-panel')
     const step =
       find('sg-step[data-current]') ?? find('sg-step:has(> sg-ending):not([data-status=skipped], [data-status=locked])')
-    const failure = panel?.matches('.sg-recovery') ? find('sg-step[data-current] [data-part] .sg-cell-message') : null
+    const failure = panel?.matches('.sg-recovery')
+      ? find('sg-step[data-current] :is([data-part], sg-guard) .sg-cell-message')
+      : null
     if (terminal || contingency) (terminal ?? contingency)?.scrollIntoView({ block: 'center' })
     else if (abort) (find('.sg-abort .sg-cell-message') ?? find('#sg-abort-title'))?.scrollIntoView({ block: 'center' })
     // Where a failure's first line and its ways on do not both fit, the line comes first.

@@ -7,6 +7,7 @@ import { standingOfAll } from '../../run/progress/standing.ts'
 import { describeSteps } from '../../site/article/wording.ts'
 import { itemOf } from '../../report/place.ts'
 import { attentionsOf, type Attention } from './attention.ts'
+import { batchesView } from './batches.ts'
 import type { RunPage } from './run-page.ts'
 import { iconView, statusView } from './status.ts'
 
@@ -19,7 +20,7 @@ const ARROWS: Record<string, 'previousElementSibling' | 'nextElementSibling'> = 
 export function gridView(page: RunPage, state: RunState, group: Group): unknown {
   const { passes, node } = group
   const shown = page.passes.passOf(group)
-  if (shown?.item === undefined || node.kind !== 'loop') return nothing
+  if (shown?.item === undefined || node.kind !== 'loop') return batchesView(state, group)
   const counts = Map.groupBy(passes, (pass) => standingOfAll(state, pass.children))
   const steps = stepsOf(state.created.plan.body)
   const headings = node.body.map((child: PlanNode) => {
@@ -39,6 +40,7 @@ export function gridView(page: RunPage, state: RunState, group: Group): unknown 
         <thead>
           <tr>
             <th scope="col">${node.item}</th>
+            ${group.isParallel ? html`<th scope="col">Batch</th>` : nothing}
             ${headings.map((heading) => html`<th scope="col">${heading}</th>`)}
           </tr>
         </thead>
@@ -93,6 +95,7 @@ function rowView(
   }
   return html`<tr aria-current=${isShown ? 'true' : 'false'}>
     <th scope="row">${pass.item}</th>
+    ${pass.group?.isParallel ? html`<td class="sg-grid-batch">${(pass.round ?? 0) + 1}</td>` : nothing}
     ${pass.children.map(cell)}
   </tr>`
 }

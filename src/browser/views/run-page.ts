@@ -1,5 +1,5 @@
 import type { Choice } from '../../choices/choice.ts'
-import type { Plan } from '../../plan/plan.ts'
+import type { Contingency, Plan } from '../../plan/plan.ts'
 import { errorMessage } from '../../plan/wording.ts'
 import type { ApprovalQuestion } from '../../report/request.ts'
 import { refusalOf } from '../../run/engine/permit.ts'
@@ -87,6 +87,9 @@ export abstract class RunPage {
   get current(): StepRun | undefined {
     return this.state && this.passes.current(this.state)
   }
+
+  /** The guard whose cell waits to be copied. */
+  offeredGuard?(): Contingency | undefined
 
   get isBusy(): boolean {
     return this.link?.isBusy ?? false

@@ -13,6 +13,7 @@ const SHAPES: Record<StepStatus, SVGTemplateResult> = {
   overridden: svg`<path d="M10 2.5 18.5 17h-17zM10 8v4m0 2.4v.1"/>`,
   collected: svg`<circle cx="8.5" cy="8.5" r="5.5"/><path d="m12.5 12.5 5 5"/>`,
   ended: svg`<path d="M5 18V3h11l-2.5 4 2.5 4H5"/>`,
+  dropped: svg`<circle cx="10" cy="10" r="8"/><path d="m4.5 15.5 11-11"/>`,
   skipped: svg`<path d="m4 5 5 5-5 5m7-10 5 5-5 5"/>`,
   failed: svg`<path d="M6.7 2h6.6L18 6.7v6.6L13.3 18H6.7L2 13.3V6.7zM7.2 7.2l5.6 5.6m0-5.6-5.6 5.6"/>`,
   unknown: svg`<path d="m10 1 9 9-9 9-9-9zM8 8.2A2 2 0 1 1 10 10v1m0 2.5v.1"/>`,

@@ -39,7 +39,7 @@ export interface LintMachine {
 /** A cell, with what has been read from its code. */
 export interface Code {
   cell: Cell
-  /** The step, symptom or rollback that it is a part of. */
+  /** The step, guard, symptom or rollback that it is a part of. */
   owner: Step | Contingency
   /** The nodes of a shell cell's syntax tree, root first. A zx cell has none. */
   visits: Visit[]
@@ -62,8 +62,8 @@ export interface LintedFile {
 export function readLintedFile(file: string, text: string, runbook: ParsedRunbook, host: LintMachine): LintedFile {
   const { plan, tree } = runbook
   const nodes = ownNodes(tree)
-  const steps = ownSteps(plan.body)
-  const codes = ownersOfCells(steps, plan).flatMap(codesOf)
+  const steps = ownPlanNodes(plan.body).filter((node) => node.kind === 'step')
+  const codes = ownersOfCells(ownPlanNodes(plan.body), plan).flatMap(codesOf)
   return { file, lines: text.split('\n'), plan, host, nodes, steps, codes, includers: [] }
 }
 
@@ -71,17 +71,23 @@ function ownNodes(node: Nodes): Nodes[] {
   return isElement(node) && node.name === 'Include' ? [node] : [node, ...childrenOf(node).flatMap(ownNodes)]
 }
 
-function ownSteps(body: PlanNode[]): Step[] {
-  return body.flatMap((node) => (node.kind === 'step' ? [node] : node.kind === 'loop' ? ownSteps(node.body) : []))
+function ownPlanNodes(body: PlanNode[]): PlanNode[] {
+  return body.flatMap((node) => (node.kind === 'loop' ? [node, ...ownPlanNodes(node.body)] : [node]))
 }
 
 export function contingenciesOf({ troubles: symptoms = [], rollback }: Step): Contingency[] {
   return rollback ? [...symptoms, rollback] : symptoms
 }
 
-/** The steps, each followed by its symptoms and its rollback, and then the symptoms of the whole runbook. */
-export function ownersOfCells(steps: Step[], { troubles: symptoms = [] }: Plan): (Step | Contingency)[] {
-  return [...steps.flatMap((step) => [step, ...contingenciesOf(step)]), ...symptoms]
+/** The guards and steps, each step followed by its symptoms and its rollback, and then the symptoms of the whole runbook. */
+export function ownersOfCells(nodes: PlanNode[], { troubles: symptoms = [] }: Plan): (Step | Contingency)[] {
+  return [
+    ...nodes.flatMap((node) => [
+      ...(node.guards ?? []),
+      ...(node.kind === 'step' ? [node, ...contingenciesOf(node)] : []),
+    ]),
+    ...symptoms,
+  ]
 }
 
 const readShell = memoise((code) => {

@@ -61,6 +61,7 @@ class Flow {
 
   #follow(body: PlanNode[]): void {
     for (const node of body) {
+      for (const guard of node.guards ?? []) this.#contingency(guard)
       if (node.kind === 'step') {
         this.#need(namesUsedBy({ ...node, parts: [], confirm: undefined }), node.place)
         this.#cells(node)
@@ -164,6 +165,7 @@ export const unsetVariable: Rule = {
     step(`▸${fence('sh host=${NODE} capture=KEPT', 'THERE=1\necho "$THERE"')}`, action('echo "$KEPT ▸$THERE"')),
     step(fence('sh evidence', 'SEEN=1\necho "$SEEN"'), action('echo "▸$SEEN"')),
     `▸${tag('Choose', 'id="c" on="CAUSE"', tag('Case', 'id="a"', step(action('true'))))}`,
+    blocks(tag('Guard', 'id="g"', check('SEEN=1\ntest "▸$LATE"')), step(action('LATE=1\necho "▸$SEEN"'))),
     step(action('LOCAL=1'), fence('zx', 'echo(▸process.env.LOCAL)')),
     front(
       'inputs:\n  ALL:',

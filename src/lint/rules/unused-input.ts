@@ -1,5 +1,5 @@
 import { namesInCode } from '../../plan/names.ts'
-import { stepsOf } from '../../plan/plan.ts'
+import { planNodesIn } from '../../plan/plan.ts'
 import { readYaml } from '../../runbook/front-matter/yaml-field.ts'
 import { Source } from '../../runbook/source/source.ts'
 import { helpersOf, ownersOfCells } from '../code/linted-file.ts'
@@ -30,7 +30,7 @@ export const unusedInput: Rule = {
   *check({ file, plan, nodes, host, includers }) {
     const yaml = nodes.find((node) => node.type === 'yaml')
     if (!yaml) return
-    const parts = ownersOfCells(stepsOf(plan.body), plan).flatMap((owner) => owner.parts)
+    const parts = ownersOfCells(planNodesIn(plan.body), plan).flatMap((owner) => owner.parts)
     const texts = parts.flatMap((part) => (part.kind === 'cell' ? helpersOf(part, host) : []))
     const collect = (value: unknown): void => {
       if (typeof value === 'string') texts.push(value)

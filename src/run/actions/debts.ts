@@ -4,6 +4,7 @@ import { describeValues, distinctActs, hasValuesOf, ownValues, rollbackCells, ty
 import { FIRST_VERSION_WITH_GIVEN } from './dependencies.ts'
 import { doubtedNames, refusalOfDoubt } from './doubt.ts'
 import { hasOtherContext, hasOtherFolder, hasOtherValue } from './other-target.ts'
+import { dropOf, itemsOfPass } from '../state/drops.ts'
 import { valuesOf } from '../state/lookup.ts'
 import type { Act, Debt, RunState, Scope, StepRun } from '../state/state.ts'
 import { MAIN_LANE, makeScope, scopesAround, stepRunsIn } from '../state/tree.ts'
@@ -52,6 +53,11 @@ export function refusalToPay(state: RunState, stepRun: StepRun): string | undefi
   return acts.map((act) => doubtOfDebt(state, act)).find(Boolean)
 }
 
+/** Whether the run owes this very step for what it has done on the way here. */
+export function isOwedNow(state: RunState, stepRun: StepRun): boolean {
+  return actsThatOwe(state, stepRun).some(({ isReplaced }) => !isReplaced)
+}
+
 function actsThatOwe(state: RunState, owed: StepRun): Act[] {
   return [...state.unpaid].filter(({ stepRun }) => stepRun.step.owes === owed.step.id && isInSamePass(stepRun, owed))
 }
@@ -73,7 +79,7 @@ export function payDebts(state: RunState, stepRun: StepRun): void {
   if (!PAYING.includes(stepRun.phase)) return
   if (stepRun.scope.debt) return void state.unpaid.delete(stepRun.scope.debt.act)
   for (const act of actsThatOwe(state, stepRun)) {
-    const passes = passesOwed(act.stepRun, stepRun)
+    const passes = passesOwed(state, act.stepRun, stepRun)
     if (!passes.every(({ phase }) => PAYING.includes(phase))) continue
     if (hasOtherContext(state, act, stepRun) || hasOtherFolder(act, stepRun)) continue
     if (passes.every((pass) => hasOtherValue(state, act, pass))) continue
@@ -92,11 +98,13 @@ function isInSamePass(one: StepRun, other: StepRun): boolean {
   })
 }
 
-/** Where the owed step is in a loop of its own, it is owed for each item. */
-function passesOwed(debtor: StepRun, owed: StepRun): StepRun[] {
+/** Where the owed step is in a loop of its own, it is owed for each item. One item's debt does not wait for another that was dropped. */
+function passesOwed(state: RunState, debtor: StepRun, owed: StepRun): StepRun[] {
   const shared = scopesAround(debtor).map(({ group }) => group?.node)
   const own = scopesAround(owed).find(({ group }) => !shared.includes(group?.node))?.group
-  return own ? stepRunsIn(own).filter(({ step }) => step === owed.step) : [owed]
+  const passes = own ? stepRunsIn(own).filter(({ step }) => step === owed.step) : [owed]
+  if (!state.drops.size || !itemsOfPass(debtor.scope).length || dropOf(state, debtor.scope)) return passes
+  return passes.filter((pass) => pass === owed || !dropOf(state, pass.scope))
 }
 
 /** Prepares a repayment: an extra run of the owed step, for an act that no step ahead in the run will pay for. */

@@ -2,7 +2,16 @@
 // program that reads its environment.
 import { namesInEnvironment } from '../../plan/environment.ts'
 import { namesInCell, namesInCode, namesUsedBy } from '../../plan/names.ts'
-import { includesIn, planNodesIn, stepsOf, variableOf, type Cell, type Plan, type PlanNode } from '../../plan/plan.ts'
+import {
+  guardsIn,
+  includesIn,
+  planNodesIn,
+  stepsOf,
+  variableOf,
+  type Cell,
+  type Plan,
+  type PlanNode,
+} from '../../plan/plan.ts'
 import { runsAScript } from '../../plan/scripts.ts'
 import { choosesATarget } from '../../plan/shell.ts'
 import { namesIn } from '../../plan/template.ts'
@@ -40,7 +49,9 @@ function mentionsIn(plan: Plan): Mentions {
     for (const name of namesUsedBy(node)) readers.set(name, (readers.get(name) ?? new Set<PlanNode>()).add(node))
   }
   const contingencies = stepsOf(plan.body).flatMap(({ troubles: symptoms = [], rollback }) => [...symptoms, rollback])
-  const cells = [...contingencies, ...(plan.troubles ?? [])].flatMap((contingency) => contingency?.parts ?? [])
+  const cells = [...contingencies, ...guardsIn(plan.body), ...(plan.troubles ?? [])].flatMap(
+    (contingency) => contingency?.parts ?? [],
+  )
   const found = { readers, inContingencies: new Set(cells.flatMap(namesInCell)) }
   mentions.set(plan, found)
   return found

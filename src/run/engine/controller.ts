@@ -78,8 +78,9 @@ export class RunController {
     )
       return undefined
     if (request.type === 'abort') this.#occupy(() => Promise.resolve())
-    // The case may have no step and be the last thing, and then the run has to come to rest.
-    else if (request.type === 'case') this.#occupy(() => Promise.resolve(prepareCurrentSteps(effects)))
+    // Nothing may be left to do after these, and then the run has to come to rest.
+    else if (request.type === 'case' || request.type === 'drop')
+      this.#occupy(() => Promise.resolve(prepareCurrentSteps(effects)))
     else if (
       request.type === 'inputs' ||
       request.type === 'accept-shell' ||
@@ -101,7 +102,7 @@ export class RunController {
   }
 
   #lostFolder(request: Request): string | undefined {
-    if (!('key' in request) || ['from', 'case', 'skip', 'symptom'].includes(request.type)) return undefined
+    if (!('key' in request) || ['from', 'case', 'skip', 'drop', 'symptom'].includes(request.type)) return undefined
     return this.#effects.lostFolder(request)
   }
 
@@ -153,7 +154,12 @@ export class RunController {
   #rollBack(request: RequestOf<'rollback'>, by: Actor): Promise<void> {
     const effects = this.#effects
     const reason = reasonOf(request.pastIrreversible, effects)
-    return runContingency(effects, workOf(effects.state, request), { by, reason }, () => this.#isStopped)
+    return runContingency(
+      effects,
+      workOf(effects.state, request),
+      { by, reason, items: request.items },
+      () => this.#isStopped,
+    )
   }
 
   /** Each rollback is checked just before it starts, as one that is asked for alone would be. */

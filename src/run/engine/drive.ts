@@ -1,8 +1,13 @@
 // Takes steps, one move at a time. This is the only place that decides when a step's cell is due.
 import type { Contingency, Cell } from '../../plan/plan.ts'
 import { ValueError } from '../../plan/template.ts'
-import type { Actor, EventBody, Question } from '../state/events.ts'
+import type { Actor, EventBody, Item, Question } from '../state/events.ts'
 import { currentSteps, hasFailed, lowest } from '../progress/status.ts'
+import { isOwedNow } from '../actions/debts.ts'
+import type { GuardInForce } from '../progress/guards.ts'
+import { isDone } from '../progress/parts.ts'
+import { outerBatchPassOf } from '../state/tree.ts'
+import { toleratedDrop } from './dropping.ts'
 import { decisionEvent } from './deciding.ts'
 import { nextMove, type ValueSource } from './moves.ts'
 import type { RunState, StepRun } from '../state/state.ts'
@@ -19,6 +24,8 @@ export interface DueCell {
   stepRun: StepRun
   part: number
   cell: Cell
+  /** The guard whose cell this is. `part` then counts its cells, not the step's. */
+  guard?: GuardInForce
 }
 
 export interface DriveEffects extends Recorder {
@@ -38,7 +45,10 @@ export interface DriveEffects extends Recorder {
 
 export interface ContingencyRequest {
   contingency: Contingency
-  by: Actor
+  /** Nobody asks for a guard. */
+  by?: Actor
+  /** The item that a rollback is for, where the run is to go on without it. */
+  items?: Item[]
   /** Why a rollback runs past a point of no return. */
   reason?: string
 }
@@ -77,10 +87,25 @@ export async function drive(effects: DriveEffects, intent: DriveOptions): Promis
     named.some(({ step, key }) => stepRun.step === step && stepRun.key.startsWith(key)),
   )
   if (!intent.isStopped() && !currentSteps(state).some(hasFailed)) resume(effects)
-  const mayStart = (stepRun: StepRun): boolean => intent.pace === 'on' || asked.includes(stepRun)
+  const [batch] = asked.map(batchOf)
+  const mayStart = (stepRun: StepRun): boolean =>
+    intent.pace === 'on' || asked.includes(stepRun) || (intent.pace === 'batch' && batchOf(stepRun) === batch)
   for (let due; (due = dueCells(effects, intent, mayStart)).length; prepareCurrentSteps(effects))
     await runCells(effects, due, intent)
   pause(effects)
+}
+
+function batchOf(stepRun: StepRun): string | undefined {
+  const pass = outerBatchPassOf(stepRun)
+  return pass && `${pass.round} ${pass.group?.key}`
+}
+
+/** Drops the items of those of these steps that have just failed, as far as their loops tolerate it. */
+export function dropTolerated({ state, record }: Recorder, stepRuns: StepRun[]): void {
+  for (const stepRun of stepRuns.filter(hasFailed)) {
+    const event = toleratedDrop(state, stepRun)
+    if (event) record(event)
+  }
 }
 
 export function pause({ state, record }: Recorder): void {
@@ -122,11 +147,24 @@ export function dueCells(
         else record(move.kind === 'record' ? move.event : answerOrPause(stepRun, move.question, intent))
         break
       }
-      cells.push({ stepRun, part: move.part, cell: move.cell })
+      cells.push({ stepRun, part: move.part, cell: move.cell, guard: move.guard })
     }
-    if (cells.length === stepRuns.length) return lowest(cells, ({ part }) => part)
+    if (cells.length === stepRuns.length) return earliestOf(state, cells)
   }
   return []
+}
+
+/** No item acts until the guards have passed for all, except to pay a debt. Items under one guard share its try. */
+function earliestOf(state: RunState, cells: DueCell[]): DueCell[] {
+  const earliest = lowest(cells, ({ stepRun, part, guard }) =>
+    guard ? stepRun.parts.findIndex((each) => !isDone(each)) : part,
+  )
+  const guarded = earliest.filter(({ guard }) => guard).sort((one, other) => one.part - other.part)
+  if (!guarded.length) return earliest
+  const paying = earliest.filter(({ stepRun }) => isOwedNow(state, stepRun))
+  const isFirst = ({ guard }: DueCell, index: number): boolean =>
+    guarded.findIndex((each) => each.guard?.guard === guard?.guard && each.guard?.beside.scope === guard?.beside.scope) === index
+  return paying.length ? paying : guarded.filter(isFirst)
 }
 
 async function runCells(effects: DriveEffects, due: DueCell[], intent: DriveOptions): Promise<void> {
@@ -144,12 +182,16 @@ async function runCells(effects: DriveEffects, due: DueCell[], intent: DriveOpti
   }
   if (due.some((each) => effects.hasOtherContext?.(each))) return pause(effects)
   await Promise.all(
-    due.map(({ stepRun, part, cell }) =>
-      effects.runCell(stepRun, part, cell).catch((error: unknown) => {
+    due.map(({ stepRun, part, cell, guard }) =>
+      effects.runCell(stepRun, part, cell, guard && { contingency: guard.guard }).catch((error: unknown) => {
         if (!(error instanceof ValueError)) throw error
         effects.record({ type: 'step-failed', slot: stepRun.key, message: error.message })
       }),
     ),
+  )
+  dropTolerated(
+    effects,
+    due.map(({ stepRun }) => stepRun),
   )
 }
 

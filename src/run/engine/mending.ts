@@ -20,7 +20,7 @@ export function mendingFor(state: RunState, plan: Plan): Mending {
     if (!step) continue
     const attempts = attemptsToRejudge(state, stepRun, step)
     if (isSettled(stepRun)) {
-      if (!keepsItsActions(stepRun, step, attempts)) continue
+      if (stepRun.phase !== 'dropped' && !keepsItsActions(stepRun, step, attempts)) continue
       rechecks.push(keyAfter(renamed, stepRun.key))
     }
     rejudges.push(...attempts)

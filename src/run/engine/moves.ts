@@ -4,8 +4,8 @@ import { IF_NO_SECRET } from '../../secrets/names.ts'
 import { type CelJudge, chainOf, type Circumstances, describeCondition, evaluate } from '../../plan/condition.ts'
 import { mayBePath, startsAtHome, templateWithHome } from '../../plan/home.ts'
 import { checkInput } from '../../plan/inputs.ts'
-import { itemsOf, requireDistinct } from '../../plan/items.ts'
-import { checkWidth } from '../../plan/limits.ts'
+import { itemsOf } from '../../plan/items.ts'
+import { requireDistinct, sizesOf, toleranceOf } from '../../plan/batches.ts'
 import { namesInCell, namesUsedBy, namesUsedOnceEntered } from '../../plan/names.ts'
 import { onChosenHost, cautionOf } from '../../plan/plain.ts'
 import {
@@ -24,6 +24,7 @@ import { literal, substitute, fill, namesIn, ValueError, type Lookup } from '../
 import { debtOf, describeDebt } from '../actions/debts.ts'
 import { isCaseTaken, whyLeftOut } from '../progress/branches.ts'
 import { changedSince } from '../progress/confirmations.ts'
+import { dueGuard, type GuardInForce, guardsAt } from '../progress/guards.ts'
 import { hasLostSecret, lostInputs, lostSecret, type KnownSecrets } from '../progress/lost-secrets.ts'
 import { baselineOf, isDone } from '../progress/parts.ts'
 import { groupToEnter } from '../progress/status.ts'
@@ -31,6 +32,9 @@ import { unsetVariables } from '../progress/unset-variables.ts'
 import type { Changed, Bindings, EventBody, Question } from '../state/events.ts'
 import { textAt, valuesOf } from '../state/lookup.ts'
 import type { Group, RunState, StepRun } from '../state/state.ts'
+import { describeUndone, undoneActBefore } from '../state/drops.ts'
+import { planNodeOf } from '../state/tree.ts'
+import { itemsToRetry } from './retrying.ts'
 import { findCase, type Found } from './deciding.ts'
 
 export type Move =
@@ -39,7 +43,8 @@ export type Move =
   | { kind: 'ask'; question: Question }
   | { kind: 'start' }
   | { kind: 'decide'; decision: Decision; found: Found }
-  | { kind: 'cell'; part: number; cell: Cell }
+  /** With `guard`, the cell is that guard's, and `part` counts its cells. */
+  | { kind: 'cell'; part: number; cell: Cell; guard?: GuardInForce }
 
 /** Supplies the values that the journal does not have: secrets, and the starting environment. */
 export interface ValueSource extends KnownSecrets {
@@ -67,6 +72,8 @@ export function nextMove(state: RunState, stepRun: StepRun, valueSource: ValueSo
   const names = lostInputs(state, valueSource)
   if (names.length) return { kind: 'ask', question: { kind: 'input', names } }
   try {
+    const undone = undoneActBefore(state, stepRun)
+    if (undone) throw new ValueError(describeUndone(undone))
     const group = groupToEnter(stepRun)
     if (group) return moveIntoGroup(state, group, valueSource)
     return stepRun.values ? moveWithinStep(state, stepRun, valueSource) : moveIntoStep(state, stepRun, valueSource)
@@ -89,13 +96,14 @@ function moveIntoGroup(state: RunState, group: Group, valueSource: ValueSource):
   if (list === undefined) throw new ValueError(`The loop goes over ${of}, which is not set.`)
   if (valueSource.isSecret(list))
     throw new ValueError(`The loop goes over ${of}, which holds a secret. Items are shown and stored. ${IF_NO_SECRET}`)
-  const items = itemsOf(of, list)
-  requireDistinct(node, items)
-  const width = node.parallel === undefined ? undefined : fill(node.parallel, lookup)
-  const problem = width === undefined ? undefined : checkWidth(width)
-  if (problem) throw new ValueError(problem)
-  if (items.length)
-    return record({ type: 'group-entered', group: key, items, width: width ? Number(width) : undefined })
+  const all = itemsOf(of, list)
+  const items = itemsToRetry(state, group, node, all) ?? all
+  const sizes = sizesOf(fill(node.parallel ?? '1', lookup), items.length)
+  const tolerance = node.tolerate === undefined ? undefined : toleranceOf(fill(node.tolerate, lookup), items.length)
+  requireDistinct(node, items, sizes)
+  const [first, width] = [sizes.length > 1 ? sizes.slice(0, -1) : undefined, node.parallel ? sizes.at(-1) : undefined]
+  if (items.length) return record({ type: 'group-entered', group: key, items, first, width, tolerance })
+  if (all.length) return skip(`Run ${state.created.retry?.run} dropped no item of ${of}.`)
   if (allowEmpty) return skip(`The list ${of} is empty.`)
   throw new ValueError(`The loop goes over ${of}, which is empty. An empty list proves nothing.`)
 }
@@ -145,6 +153,12 @@ function moveWithinStep(state: RunState, stepRun: StepRun, valueSource: ValueSou
   const question = isAction(part) && outdatedConfirmation(state, stepRun, index)
   if (question) return { kind: 'ask', question }
   requireSecrets(state, stepRun, new Set(namesInCell(part)), valueSource)
+  const guard = isAction(part) ? dueGuard(state, stepRun) : undefined
+  const check = guard?.guard.parts[guard.part]
+  if (guard && check) {
+    requireSecrets(state, guard.beside, new Set(namesInCell(check)), valueSource)
+    return { kind: 'cell', part: guard.part, cell: check, guard }
+  }
   return { kind: 'cell', part: index, cell: onChosenHost(part, stepRun.choice?.onHost) }
 }
 
@@ -199,7 +213,7 @@ function askOrSkip(
   valueSource: ValueSource,
   skip: (reason: string) => Move,
 ): Move | undefined {
-  const node = at.kind === 'step-run' ? at.step : at.node
+  const node = planNodeOf(at)
   const { variables } = valuesOf(state, at)
   const late = state.created.plan.inputs.filter(
     (input) => !variables.get(variableOf(input)) && !valueSource.hasInput(input.name),
@@ -230,7 +244,11 @@ function askOrSkip(
   requireSecrets(state, at, namesUsedBy(node), valueSource)
   const unset = unsetVariables(state, cellsOf({ body: node.kind === 'step' ? [node] : [] }))
   requireInEnvironment(state, unset, valueSource.lookup(at))
-  return askFor(namesUsedOnceEntered(node), unset)
+  const guards = at.kind === 'step-run' && at.step.parts.some(isAction) ? guardsAt(state, at) : []
+  return askFor(
+    [...namesUsedOnceEntered(node), ...guards.flatMap(({ guard }) => guard.parts.flatMap(namesInCell))],
+    unset,
+  )
 }
 
 /** A variable that is no input, such as USER or a secret that a step was to make, can come only from the environment. */

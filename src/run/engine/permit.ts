@@ -12,13 +12,15 @@ import { runningContingency, symptomNamed } from '../progress/contingencies.ts'
 import { whyLeftOut } from '../progress/branches.ts'
 import { lockWayOf } from '../progress/lock.ts'
 import { askedAgain } from '../progress/lost-secrets.ts'
-import { standsAtEditedCheck } from '../progress/edited.ts'
+import { goesOnAfterRecheck } from '../progress/edited.ts'
 import { isActionAt, isBroken, isWrittenOff, recheckableParts } from '../progress/parts.ts'
 import { currentSteps, hasFailed, isFinished, statusOf, stepRunsOf } from '../progress/status.ts'
 import { openRollbacks, rollbacksInOneGo, undoingFor } from '../progress/undoing.ts'
 import type { Remade, Request, StepRequest } from '../protocol/messages.ts'
 import type { Act, Group, PartState, RunState, StepRun } from '../state/state.ts'
 import { compareTurns, reopeningPoint, scopesAround, turnOf } from '../state/tree.ts'
+import { describeUndone, isPassFor, undoneActBefore } from '../state/drops.ts'
+import { refusalOfDrop, refusalOfItems } from './dropping.ts'
 import { refusalOfCaseByHand } from './guarded-cases.ts'
 
 const STEP_IS_RUNNING = 'A step is running. Wait for it, or stop it.'
@@ -46,6 +48,8 @@ export function refusalOf(state: RunState, request: Request, busy: boolean): str
     if (state.running.size) return SYMPTOM_IS_RUNNING
     if (request.seen < state.lastDecision) return MOVED_ON
     if (request.type === 'abort') return undefined
+    const ofItems = request.items && refusalOfItems(state, request.items)
+    if (ofItems) return ofItems
     const [first] = request.type === 'rollback' ? [request] : rollbacksOf(state, request)
     return first ? refusalOfRollback(state, first) : 'No rollback is left that can run without a reason of its own.'
   }
@@ -78,17 +82,24 @@ function refusalOfNote(text: string): string | undefined {
 /** The steps that a request is about: the one that it names, and perhaps the others of its batch that have failed. */
 export function subjectsOf(state: RunState, request: StepRequest): StepRun[] {
   const isForBatch = 'batch' in request && request.batch === true
-  return currentSteps(state).filter((stepRun) => stepRun.key === request.key || (isForBatch && hasFailed(stepRun)))
+  // One try of a guard may have failed the whole batch, which is then no matter for each item by itself.
+  const guard = ['recheck', 'override'].includes(request.type) && state.stepRuns.get(request.key)?.failedGuard
+  return currentSteps(state).filter(
+    (stepRun) =>
+      stepRun.key === request.key ||
+      (((isForBatch && hasFailed(stepRun)) || (guard && stepRun.failedGuard === guard)) &&
+        (request.type === 'drop' || !undoneActBefore(state, stepRun))),
+  )
 }
 
 /** The rollbacks that one request for all of them stands for, in their order. */
 export function rollbacksOf(
   state: RunState,
-  { pastIrreversible, seen }: Extract<Request, { type: 'roll-back-all' }>,
+  { items, pastIrreversible, seen }: Extract<Request, { type: 'roll-back-all' }>,
 ): Extract<Request, { type: 'rollback' }>[] {
-  const open = openRollbacks(state)
+  const open = openRollbacks(state, items)
   return (pastIrreversible?.trim() ? open : rollbacksInOneGo(open)).map(({ act, pointOfNoReturn }) => ({
-    ...{ type: 'rollback', key: act.stepRun.key, act: act.id, seen },
+    ...{ type: 'rollback', key: act.stepRun.key, act: act.id, items, seen },
     pastIrreversible: pointOfNoReturn && pastIrreversible,
   }))
 }
@@ -138,12 +149,19 @@ function refusalAtCurrentStep(state: RunState, stepRun: StepRun, request: StepRe
   }
   if (question?.kind === 'approve') return `Step "${key}" waits for an approval, and only a signature gives that.`
   if (failed !== stepRun && question?.kind !== 'debt') return `Step "${key}" has not failed.`
+  if (request.type === 'drop')
+    return (
+      refusalOfDrop(state, stepRun, request.loop) ??
+      (request.reason.trim() ? undefined : 'A drop needs a reason, for the record.')
+    )
+  const undone = undoneActBefore(state, stepRun)
+  if (undone) return describeUndone(undone)
   const awaitsJudging = stepRun.parts.some(({ isToBeJudged }) => isToBeJudged)
   if ((stepRun.mustRerun || (awaitsJudging && state.isPasted)) && request.type !== 'rerun')
     return `Step "${key}" has changed where it had already acted. Run it again, or go back.`
   if (awaitsJudging && request.type === 'override')
     return `Step "${key}" has an edited expect block that has not been judged yet. Recheck it first.`
-  if (request.type === 'recheck') return standsAtEditedCheck(stepRun) ? undefined : refusalOfRecheck(state, stepRun)
+  if (request.type === 'recheck') return goesOnAfterRecheck(stepRun) ? undefined : refusalOfRecheck(state, stepRun)
   if (request.type === 'override') return refusalOfOverride(stepRun, request.reason)
   return undefined
 }
@@ -177,7 +195,13 @@ function refusalOfRecheck(state: RunState, stepRun: StepRun): string | undefined
 
 function refusalOfOverride(stepRun: StepRun, reason: string): string | undefined {
   if (isBranching(stepRun.step)) return `Step "${stepRun.key}" has no cell to accept.`
-  if (stepRun.phase === 'failed' && !stepRun.parts.some(isBroken) && !isWrittenOff(stepRun) && !stepRun.isEdited) {
+  if (
+    stepRun.phase === 'failed' &&
+    !stepRun.parts.some(isBroken) &&
+    !isWrittenOff(stepRun) &&
+    !stepRun.isEdited &&
+    !stepRun.failedGuard
+  ) {
     return `No cell of step "${stepRun.key}" failed, so there is none to accept. Go back and put the value right.`
   }
   return reason.trim() ? undefined : 'An override needs a reason, for the record.'
@@ -214,7 +238,7 @@ function refusalOfSymptom(
 
 function refusalOfRollback(state: RunState, request: Extract<Request, { type: 'rollback' }>): string | undefined {
   const offer = undoingFor(state, request)
-  if (!offer || offer.status === 'no rollback')
+  if (!offer || offer.status === 'no rollback' || !isPassFor(offer.act.stepRun.scope, request.items ?? []))
     return `Step "${request.key}" has no rollback, or has started no action.`
   if (offer.status === 'passed') return `Step "${request.key}" has been rolled back already.`
   const wish = `rolling back step "${request.key}"`

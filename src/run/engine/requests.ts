@@ -6,6 +6,7 @@ import type { Remade, Request } from '../protocol/messages.ts'
 import type { Actor, EventBody, EventOf } from '../state/events.ts'
 import type { RunState } from '../state/state.ts'
 import type { ContingencyRequest, DueCell } from './drive.ts'
+import { itemsToDrop } from './dropping.ts'
 import { subjectsOf } from './permit.ts'
 
 /** Keeps secrets out of the journal. */
@@ -67,6 +68,20 @@ export function eventsOf(
       const reason = `Skipped ${request.byFlag ? 'as doubtful' : `by ${by.user}`}.${doubt ? ` ${doubt}` : ''}`
       return [{ type: 'step-skipped', slot: stepKey, reason, by: chooser }]
     }
+    case 'drop': {
+      const reason = redaction.mask(request.reason.trim())
+      const drops = subjectsOf(state, request).map((stepRun) => ({
+        slot: stepRun.key,
+        items: itemsToDrop(stepRun, request.loop) ?? [],
+      }))
+      // Several steps of an inner batch may belong to the one item that is dropped.
+      return [...new Map(drops.map((drop) => [JSON.stringify(drop.items), drop])).values()].map((drop) => ({
+        type: 'dropped',
+        ...drop,
+        reason,
+        by,
+      }))
+    }
     case 'case':
       return [
         { type: 'case-taken', slot: stepKey, id: request.id, reason: reasonOf(request.reason, redaction), by: chooser },
@@ -125,15 +140,17 @@ export function startEventOf(
 ): EventBody & { attempt: number; lane: string } {
   const start = { attempt: attempts.length + 1, part, host }
   if (!request) return { type: 'cell-started', slot: stepRun.key, lane: stepRun.scope.lane, ...start, ...place }
-  const { contingency, by, reason } = request
+  const { contingency, by, reason, items } = request
   return {
     type: 'aside-started',
     beside: stepRun.key,
     trouble: contingency.kind === 'trouble' ? contingency.id : undefined,
+    guard: contingency.kind === 'guard' ? contingency.id : undefined,
+    items,
     act: contingency.kind === 'rollback' ? stepRun.act?.id : undefined,
     reason: part === 0 ? reason : undefined,
     // A symptom may run while its step is busy, so it needs a lane of its own.
-    lane: 'aside',
+    lane: contingency.kind === 'guard' ? stepRun.scope.lane : 'aside',
     by,
     ...start,
   }

@@ -3,7 +3,8 @@ import { branchesTheSame } from '../../plan/branches.ts'
 import { isEvidence } from '../../plan/evidence-cells.ts'
 import type { Created, EventOf, Question, RunEvent } from '../state/events.ts'
 import { prepareLastRepayments } from '../actions/debts.ts'
-import { applyToStep, attemptAt, endCell, found, halt, startContingency } from './step.ts'
+import { applyToStep, attemptAt, endCell, found, startContingency } from './step.ts'
+import { halt } from './halt.ts'
 import { advanceCursors, currentSteps, hasFailed, isFinished } from '../progress/status.ts'
 import { valuesBefore } from '../state/lookup.ts'
 import { forgoSecret, noteSecret } from '../progress/lost-secrets.ts'
@@ -22,6 +23,7 @@ const DECISIONS = new Set<RunEvent['type']>([
   'case-taken',
   'step-started',
   'cell-started',
+  'dropped',
   'rerun',
   'reopened',
   'reloaded',
@@ -54,6 +56,8 @@ export function startState(created: Created & { at: number }): RunState {
     running: new Set(),
     choices: [],
     ends: [],
+    drops: new Map(),
+    undoneForItems: new Map(),
     reloads: 0,
     attemptsBeforeNewBranches: 0,
     acts: [],
@@ -93,22 +97,23 @@ export function apply(state: RunState, event: RunEvent): void {
   if (DECISIONS.has(event.type)) state.lastDecision = state.seen
   if ('reason' in event && event.reason && 'by' in event && event.by) state.reasons.push(event.reason)
   if (event.type === 'inputs-given') state.lastInputs = state.seen
-  if (event.type === 'aside-started') state.lastContingency = state.seen
+  if (event.type === 'aside-started') state[event.guard ? 'lastDecision' : 'lastContingency'] = state.seen
 }
 
 /** Marks the steps that were under way as unknown, because their runner has gone and nobody saw how they went on. */
 export function markOrphaned(state: RunState): void {
   for (const attempt of state.running) attempt.endedAt = Math.max(state.updatedAt, attempt.startedAt)
+  const wasGuarding = [...state.running].some(({ contingency }) => contingency?.kind === 'guard')
   state.running.clear()
   const stepRuns = currentSteps(state)
-  const isBatchHeld = stepRuns.some(
-    (stepRun) => hasFailed(stepRun) || stepRun.parts.some(({ status }) => status === 'running'),
-  )
+  const isBatchHeld =
+    wasGuarding ||
+    stepRuns.some((stepRun) => hasFailed(stepRun) || stepRun.parts.some(({ status }) => status === 'running'))
   for (const stepRun of stepRuns.filter(({ phase }) => phase === 'running')) {
     const running = stepRun.parts.find(({ status }) => status === 'running')
     const wasCollecting = running !== undefined && isEvidence(stepRun.step.parts[stepRun.parts.indexOf(running)])
     if (wasCollecting) running.status = 'pending'
-    // This step was only looking, or waiting for the rest of its batch, so nothing about it is in doubt.
+    // This step was only looking, or waiting for a guard or the rest of its batch, so nothing about it is in doubt.
     if (wasCollecting || (!running && isBatchHeld)) {
       halt(stepRun, 'waiting', undefined)
       continue
@@ -231,7 +236,7 @@ function applyToGroup(state: RunState, event: EventOf<'group-entered' | 'include
   const group = found(state.groups.get(event.group), `loop ${event.group}`)
   const entry = valuesBefore(state, group)
   group.collectsEarlierValues = state.version < 3
-  if (event.type === 'group-entered') return enterGroup(state, group, entry, event.items, event.width)
+  if (event.type === 'group-entered') return enterGroup(state, group, entry, event)
   if (event.type === 'include-entered') return enterInclude(group, entry, event.bindings)
   group.entry = entry
   for (const stepRun of stepRunsIn(group))

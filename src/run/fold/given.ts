@@ -9,7 +9,7 @@ import { currentSteps, isSettled } from '../progress/status.ts'
 import type { EventOf } from '../state/events.ts'
 import { asInShell, changedBetween, makeGiven } from '../state/given.ts'
 import type { RunState, StepRun } from '../state/state.ts'
-import { reopeningPoint, resetFrom, scopesAround, stepRunsIn } from '../state/tree.ts'
+import { reopeningPoint, resetFrom, returnToBatch, scopesAround, stepRunsIn } from '../state/tree.ts'
 import type { Given } from '../state/values.ts'
 
 export function givenTo(state: Pick<RunState, 'created' | 'inputs' | 'shell' | 'digests' | 'acceptedContexts'>): Given {
@@ -117,8 +117,7 @@ function askForApprovalsAgain(stepRun: StepRun): void {
     const { scope } = node
     const { group } = scope
     scope.cursor = Math.min(scope.cursor, scope.children.indexOf(node))
-    if (group)
-      group.cursor = Math.min(group.cursor, Math.floor(group.passes.indexOf(scope) / group.width) * group.width)
+    if (group) returnToBatch(group, scope.round ?? 0)
   }
 }
 

@@ -7,9 +7,10 @@ export function maskResult(state: RunState, { attempt: id, quotes, first, variab
   const attempt = attemptAt(state, id)
   const { result, firstResult } = attempt
   if (!result) throw new Error(`attempt ${id} has no result to mask`)
-  const stepRun = state.stepRuns.get(attempt.key)
-  if (stepRun && result.message && quotes.message)
-    stepRun.message &&= stepRun.message.split(result.message).join(quotes.message)
+  const own = state.stepRuns.get(attempt.key)
+  // One try of a guard may have failed a whole batch.
+  for (const stepRun of attempt.contingency ? state.stepRuns.values() : own ? [own] : [])
+    if (result.message && quotes.message) stepRun.message &&= stepRun.message.split(result.message).join(quotes.message)
   attempt.result = { ...result, ...quotes }
   attempt.firstResult = firstResult && { ...firstResult, ...first }
   // The values of every later step share these objects, and cells still need what is in them.

@@ -8,7 +8,7 @@ import { isDone } from '../progress/parts.ts'
 import { hasFailed, isSettled } from '../progress/status.ts'
 import type { Mending } from '../state/events.ts'
 import type { StepRun, Group, RunState, Scope } from '../state/state.ts'
-import { makeNode, nodesIn } from '../state/tree.ts'
+import { makeNode, nodesIn, planNodeOf } from '../state/tree.ts'
 import { renewGiven } from './given.ts'
 
 /** If the plan is unchanged, this only updates the acts that the run has gone back over. */
@@ -57,7 +57,7 @@ function align(state: RunState, scope: Scope, body: PlanNode[], mending: Mending
   for (const [at, child] of scope.children.entries()) {
     const node = body[at]
     if (!isWhole || !node) break
-    const old = child.kind === 'step-run' ? child.step : child.node
+    const old = planNodeOf(child)
     const [before, after] = [old, node].map((each) =>
       each.kind === 'include' ? { ...each, env: envOf(state, each) } : each,
     )
@@ -85,7 +85,7 @@ function edit(state: RunState, stepRun: StepRun, step: Step, { rechecks = [], re
   const isOpen = stepRun.values && mayChange && !parts.some(({ status }) => status === 'running')
   if (!isOpen || !provesTheSame({ ...old, parts: [], confirm: undefined }, { ...step, parts: [], confirm: undefined }))
     return false
-  if (stepRun.phase === 'skipped') {
+  if (stepRun.phase === 'skipped' || stepRun.phase === 'dropped') {
     Object.assign(stepRun, { step, parts: step.parts.map(() => ({ status: 'pending' })) })
     return true
   }

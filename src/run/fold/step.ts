@@ -5,9 +5,11 @@ import { onChosenHost, cautionOf } from '../../plan/plain.ts'
 import { approvalOf, type Cell } from '../../plan/plan.ts'
 import { markReplaced } from '../actions/acts.ts'
 import { doubtedSums, payDebts, prepareRepayment } from '../actions/debts.ts'
+import { valuesForCell } from '../progress/cell-values.ts'
 import { occasionOf, describeApprovals, signaturesOf } from '../progress/approvals.ts'
 import { confirm } from '../progress/confirmations.ts'
-import { isRollback, symptomNamed, valuesForContingency } from '../progress/contingencies.ts'
+import { isRollback, symptomNamed } from '../progress/contingencies.ts'
+import { guardNamed } from '../progress/guards.ts'
 import { noteSecret } from '../progress/lost-secrets.ts'
 import { expirePreconditions, isBroken, isDone, isWrittenOff, keptKey, recheckableParts } from '../progress/parts.ts'
 import type { EventOf, RunEvent } from '../state/events.ts'
@@ -15,6 +17,9 @@ import { textAt, valuesBefore, valuesOf } from '../state/lookup.ts'
 import type { Act, Attempt, PartState, RunState, StepRun } from '../state/state.ts'
 import { resetFrom, resetStepRun, turnOf } from '../state/tree.ts'
 import { withChanges, type Changes, type Values } from '../state/values.ts'
+import { drop } from './drop.ts'
+import { endGuardCell } from './guard.ts'
+import { halt } from './halt.ts'
 import { takeRejudged } from './rejudge.ts'
 import { reload } from './reload.ts'
 
@@ -38,6 +43,8 @@ export function applyToStep(state: RunState, stepRun: StepRun, event: Extract<Ru
       partAt(stepRun, 0).status = 'passed'
       state.ends.push(stepRun)
       return halt(stepRun, 'ended', textAt(state, stepRun, found(endingOf(stepRun.step), 'ending').text) || undefined)
+    case 'dropped':
+      return drop(state, stepRun, event)
     case 'step-failed':
       return halt(stepRun, 'failed', event.message, state.seen)
     case 'step-paused':
@@ -85,6 +92,7 @@ export function applyToStep(state: RunState, stepRun: StepRun, event: Extract<Ru
       return proceed(state, stepRun)
     case 'overridden':
       stepRun.overrideReason = event.reason
+      if (stepRun.failedGuard) (stepRun.acceptedGuards ??= []).push(stepRun.failedGuard)
       if (isWrittenOff(stepRun)) for (const part of stepRun.parts) part.status = 'overridden'
       stepRun.gapAccepted ||= !stepRun.parts.some(isBroken)
       for (const part of stepRun.parts.filter(isBroken)) {
@@ -131,6 +139,7 @@ function startCell(state: RunState, stepRun: StepRun, event: EventOf<'cell-start
   Object.assign(partAt(stepRun, event.part), { status: 'running', attempt: event.attempt })
   if (event.contexts) state.contexts = { ...event.contexts, ...state.contexts }
   if (cell.verify) return
+  stepRun.acceptedGuards = undefined
   const act = stepRun.act ?? startAct(state, stepRun, values, event)
   Object.assign(act.contexts, event.contexts)
   // Until the action reports its values, no rerun is known to have the same.
@@ -156,18 +165,23 @@ function startAct(state: RunState, stepRun: StepRun, values: Values, event: Even
 }
 
 export function startContingency(state: RunState, event: EventOf<'aside-started'>): void {
-  const { beside, trouble, part } = event
-  const isOfStep = trouble === undefined
-  const act = isOfStep
+  const { beside, trouble, guard, part, items } = event
+  const isOfRollback = (trouble ?? guard) === undefined
+  const act = isOfRollback
     ? state.acts.findLast(({ id, stepRun }) => stepRun.key === beside && id === (event.act ?? id))
     : undefined
-  const stepRun = found(isOfStep ? act?.stepRun : state.stepRuns.get(beside), `step ${beside}`)
+  const stepRun = found(isOfRollback ? act?.stepRun : state.stepRuns.get(beside), `step ${beside}`)
   const name = `cell ${part} beside step ${beside}`
-  const named = isOfStep ? stepRun.step.rollback : symptomNamed(state, stepRun, trouble)
+  const named = trouble
+    ? symptomNamed(state, stepRun, trouble)
+    : guard
+      ? guardNamed(state, stepRun, guard)?.guard
+      : stepRun.step.rollback
   const contingency = found(named, name)
-  const values = valuesForContingency(state, stepRun, contingency, part)
+  const values = valuesForCell(state, stepRun, part, contingency)
   Object.assign(addAttempt(state, stepRun, found(contingency.parts[part], name), values, event), { contingency, act })
-  state.isAborting ||= isRollback(contingency)
+  if (act && items) state.undoneForItems.set(act, items)
+  else state.isAborting ||= isRollback(contingency)
 }
 
 function addAttempt(
@@ -212,8 +226,10 @@ export function endCell(state: RunState, event: EventOf<'cell-ended'>): void {
   attempt.result = event
   if (event.followed) attempt.contexts = event.followed
   if (event.contexts) state.contexts = { ...state.contexts, ...event.contexts }
-  if (attempt.contingency) return
+  const { contingency } = attempt
+  if (contingency && contingency.kind !== 'guard') return
   const stepRun = found(state.stepRuns.get(attempt.key), `step ${attempt.key}`)
+  if (contingency) return endGuardCell(state, stepRun, contingency, attempt)
   if (stepRun.act && !attempt.cell.verify)
     stepRun.act.contexts = { ...event.contexts, ...stepRun.act.contexts, ...event.followed }
   if (stepRun.act && !attempt.cell.verify && (event.changes ?? event.discarded))
@@ -246,10 +262,6 @@ function passCell(
   stepRun.values = withChanges(valuesOf(state, stepRun), changes, keep ? capture : undefined)
   partAt(stepRun, index).status = status
   proceed(state, stepRun)
-}
-
-export function halt(stepRun: StepRun, phase: StepRun['phase'], message: string | undefined, failedAt?: number): void {
-  Object.assign(stepRun, { phase, message, failedAt, question: undefined })
 }
 
 /** A step settles in the same event as its last part, so no crash can come between the two. */

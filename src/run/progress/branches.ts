@@ -2,7 +2,8 @@
 import { type CaseCondition, casesAround, endingOf } from '../../plan/branches.ts'
 import type { Ending } from '../../plan/plan.ts'
 import type { Group, RunState, StepRun } from '../state/state.ts'
-import { areInOneBatch, scopesAround } from '../state/tree.ts'
+import { dropOf, nameOfItems } from '../state/drops.ts'
+import { areInOneBatch, planNodeOf, scopesAround } from '../state/tree.ts'
 
 /** The `<End>`s that the run has come to, and has not gone back over since. The items of a batch may each have one. */
 function endsIn({ ends, stepRuns }: RunState): StepRun[] {
@@ -26,12 +27,14 @@ export function isCaseTaken(state: RunState, at: StepRun | Group, { choose, id }
   return decided?.taken === undefined ? (decided?.phase === 'skipped' ? false : undefined) : decided.taken === id
 }
 
-/** Why this step or group will not run, as far as the cases around it and an ending say. */
+/** Why this step or group will not run, as far as a drop, the cases around it and an ending say. */
 export function whyLeftOut(state: RunState, at: StepRun | Group): string | undefined {
   // A debt is paid whichever case its step stands in.
   if (at.scope.debt) return undefined
+  const drop = dropOf(state, at.scope)
+  if (drop) return `${nameOfItems(drop.items)} was dropped at step "${drop.stepRun.step.id}".`
   for (const node of [...scopesAround(at).flatMap(({ group }) => group ?? []), at]) {
-    const cases = casesAround(node.kind === 'group' ? node.node : node.step)
+    const cases = casesAround(planNodeOf(node))
     const other = cases.find((each) => isCaseTaken(state, node, each) === false)
     if (other) return `The case "${other.id}" was not taken.`
   }

@@ -21,17 +21,24 @@ export function symptomNamed(state: RunState, stepRun: StepRun, id: string): Sym
 /** The symptoms that were found in the output of this step's running or failed cell. */
 export function matchedSymptoms(state: RunState, stepRun: StepRun): Symptom[] {
   const open = stepRun.parts.filter((part) => part.status === 'running' || isBroken(part))
-  const ids = open.flatMap(({ attempt = 0 }) => state.attempts[attempt - 1]?.symptoms ?? [])
+  const attempts = [stepRun.failedGuard, ...open.map(({ attempt = 0 }) => state.attempts[attempt - 1])]
+  const ids = attempts.flatMap((attempt) => attempt?.symptoms ?? [])
   return symptomsAt(state, stepRun).filter(({ id }) => ids.includes(id))
 }
 
+/** The running cell of a symptom or a rollback. A guard's cell is part of its step's work. */
 export function runningContingency(state: RunState): Attempt | undefined {
-  return [...state.running].find(({ contingency }) => contingency)
+  return [...state.running].find((attempt) => !isOfStep(attempt))
+}
+
+/** Whether the cell is a step's own, or a guard's. */
+export function isOfStep({ contingency }: Pick<Attempt, 'contingency'>): boolean {
+  return !contingency || contingency.kind === 'guard'
 }
 
 /** Whether this is a step's rollback, or a plain page's section for that. */
 export function isRollback(contingency: Contingency | undefined): boolean {
-  return contingency?.kind === 'rollback' || contingency?.section === 'rollback'
+  return contingency?.kind === 'rollback' || (contingency?.kind === 'trouble' && contingency.section === 'rollback')
 }
 
 /** This compares kinds and ids, since a reload gives each symptom and rollback a new object. */
@@ -51,8 +58,8 @@ export function attemptsOfContingency(
       isAttemptAt(attempt, contingency) && (attempt.act ? attempt.act === stepRun.act : attempt.key === stepRun.key),
   )
   const start = own.findLastIndex(({ part }) => part === 0)
-  // A rollback always runs from its top, whereas a symptom's cells are picked one by one.
-  const current = contingency.kind === 'rollback' ? own.slice(Math.max(start, 0)) : own
+  // A rollback or a guard always runs from its top, whereas a symptom's cells are picked one by one.
+  const current = contingency.kind !== 'trouble' ? own.slice(Math.max(start, 0)) : own
   return contingency.parts.map((_, index) => current.findLast(({ part }) => part === index))
 }
 

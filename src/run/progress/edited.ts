@@ -13,3 +13,8 @@ export function standsAtEditedCheck(stepRun: StepRun): boolean {
   const next = step.parts.find((part, index) => index > lastAction && part.kind === 'cell' && !isDone(parts[index]))
   return lastAction >= 0 && next?.kind === 'cell' && next.verify
 }
+
+/** Whether a recheck takes the step on from where it stands, and so may start an action. */
+export function goesOnAfterRecheck(stepRun: StepRun): boolean {
+  return stepRun.failedGuard !== undefined || standsAtEditedCheck(stepRun)
+}

@@ -4,7 +4,9 @@ import { endingOf } from '../../plan/branches.ts'
 import { doubtOf } from '../../plan/plain.ts'
 import { actsInDebt } from '../actions/debts.ts'
 import type { RunStanding, RunState, Scope, Standing, StepRun, UndoStanding } from '../state/state.ts'
-import { stepRunsIn } from '../state/tree.ts'
+import { dropOf, dropsOf } from '../state/drops.ts'
+import { compareTurns, stepRunsIn } from '../state/tree.ts'
+import { isOfStep } from './contingencies.ts'
 import { editedGatesOf } from './edited-gates.ts'
 import { letsNextRun } from './parts.ts'
 import { isSettled, runStatus, statusOf, stepRunsOf } from './status.ts'
@@ -15,6 +17,7 @@ const BY_URGENCY: Standing[] = [
   'running',
   'unknown',
   'failed',
+  'dropped',
   'left owing',
   'left unfinished',
   'waiting',
@@ -45,7 +48,10 @@ function aftermathOf(state: RunState): Aftermath {
   if (known?.version === version) return known
   const aftermath = {
     version,
-    undoings: Map.groupBy(state.isAborting ? undoingsOf(state) : [], ({ act }) => act.stepRun.key),
+    undoings: Map.groupBy(
+      state.isAborting || state.undoneForItems.size ? undoingsOf(state) : [],
+      ({ act }) => act.stepRun.key,
+    ),
     acted: new Set(state.acts.map(({ stepRun }) => stepRun.key)),
     owing: new Set(state.isAborted ? actsInDebt(state).map(({ stepRun }) => stepRun.key) : []),
   }
@@ -63,17 +69,25 @@ function undoStandingOf(undoings: Undoing[]): UndoStanding | undefined {
   return outcomes.has('passed') || outcomes.has('partial') ? 'partly rolled back' : undefined
 }
 
+/** While the run goes on, that an item has failed or is dropped matters more than that its rollbacks went well. */
+function goesOnWithout({ isAborting }: RunState, undone: UndoStanding): boolean {
+  return !isAborting && (undone === 'rolled back' || undone === 'partly rolled back')
+}
+
 export function standingOf(state: RunState, stepRun: StepRun): Standing {
   const { undoings, owing, acted } = aftermathOf(state)
   const { key, step, message } = stepRun
   const status = statusOf(state, stepRun)
   const undone = undoStandingOf(undoings.get(key) ?? [])
-  if (undone) return undone
-  if (status === 'failed' || status === 'unknown') return status
+  const isOut = status === 'failed' || status === 'unknown' || status === 'dropped'
+  if (undone && !(isOut && goesOnWithout(state, undone))) return undone
+  if (isOut) return status
   if (owing.has(key)) return 'left owing'
   if (status === 'locked') return state.lastAttempts.has(key) ? 'reopened' : status
   if (status === 'ended' && endingOf(step)?.isUnresolved) return 'unresolved'
   if (status === 'skipped' && acted.has(key)) return 'abandoned'
+  const drop = status === 'skipped' && dropOf(state, stepRun.scope)
+  if (drop && compareTurns(drop.stepRun, stepRun) <= 0) return status
   if (status === 'skipped' && (stepRun.isNotTaken || !isSettled(stepRun))) return 'not taken'
   // A doubtful step in another tab, or outside `--only`, has that as its message.
   if (status === 'skipped' && doubtOf(step) && message?.startsWith('Skipped')) return 'skipped as doubtful'
@@ -84,8 +98,9 @@ export function standingOf(state: RunState, stepRun: StepRun): Standing {
 export function standingOfAll(state: RunState, nodes: Scope['children']): Standing {
   const stepRuns = nodes.flatMap(stepRunsIn)
   const undone = undoStandingOf(stepRuns.flatMap(({ key }) => aftermathOf(state).undoings.get(key) ?? []))
-  if (undone) return undone
   const standings = new Set(stepRuns.map((stepRun) => standingOf(state, stepRun)))
+  const isOut = standings.has('dropped') || standings.has('failed') || standings.has('unknown')
+  if (undone && !(isOut && goesOnWithout(state, undone))) return undone
   const isHalfDone = !stepRuns.every(isSettled) && stepRuns.some((each) => isSettled(each) && each.phase !== 'skipped')
   if (isHalfDone) standings.add(state.isAborted ? 'left unfinished' : 'waiting')
   return BY_URGENCY.find((standing) => standings.has(standing)) ?? 'skipped'
@@ -94,16 +109,17 @@ export function standingOfAll(state: RunState, nodes: Scope['children']): Standi
 export function runStanding(state: RunState): RunStanding {
   const { undoings, owing } = aftermathOf(state)
   const status = runStatus(state)
-  const undone = undoStandingOf([...undoings.values()].flat())
+  const undone = state.isAborting && undoStandingOf([...undoings.values()].flat())
   if (undone) return undone
   if (owing.size) return 'left owing'
   return status === 'passed' && caveatsOf(state).length ? 'passed with caveats' : status
 }
 
-/** What a run needed in order to pass: that somebody accepted a failure, edited it away or left out a doubtful step. */
-export function caveatsOf(state: RunState): ('overrides' | 'edits' | 'doubtful steps skipped')[] {
+/** What a run needed in order to pass: that somebody accepted a failure, edited it away, or left out an item or a doubtful step. */
+export function caveatsOf(state: RunState): ('dropped items' | 'overrides' | 'edits' | 'doubtful steps skipped')[] {
   const standings = new Set(stepRunsOf(state).map((stepRun) => standingOf(state, stepRun)))
   return [
+    dropsOf(state).length > 0 && ('dropped items' as const),
     standings.has('overridden') && ('overrides' as const),
     editedGatesOf(state).length > 0 && ('edits' as const),
     standings.has('skipped as doubtful') && ('doubtful steps skipped' as const),
@@ -115,7 +131,7 @@ export function passesThatWentWell(state: RunState): Set<string> {
   const passOf = (key: string): string => key.replace(/^[^[]*/, '')
   const eventful = new Set(actsInDebt(state).map(({ stepRun }) => passOf(stepRun.key)))
   for (const attempt of state.attempts)
-    if ((attempt.contingency && !attempt.cell.evidence) || !letsNextRun(attempt) || attempt.result?.notes?.length)
+    if ((!isOfStep(attempt) && !attempt.cell.evidence) || !letsNextRun(attempt) || attempt.result?.notes?.length)
       eventful.add(passOf(attempt.key))
   const passes = [...state.groups.values()].flatMap((group) => group.passes.filter(({ item }) => item !== undefined))
   const isFinished = (pass: Scope): boolean =>

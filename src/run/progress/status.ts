@@ -7,7 +7,15 @@ import { endingReached, whyLeftOut } from './branches.ts'
 import { runningContingency } from './contingencies.ts'
 import { isFailure } from './parts.ts'
 
-const SETTLED = new Set<StepRun['phase']>(['passed', 'attested', 'overridden', 'skipped', 'collected', 'ended'])
+const SETTLED = new Set<StepRun['phase']>([
+  'passed',
+  'attested',
+  'overridden',
+  'skipped',
+  'collected',
+  'ended',
+  'dropped',
+])
 
 export function isSettled(stepRun: StepRun): boolean {
   return SETTLED.has(stepRun.phase)
@@ -56,8 +64,16 @@ function roundAt(scopes: Scope[]): { groups: Group[]; passes: Scope[] } {
   const unfinished = nodesAt(scopes).filter(
     (node): node is Group => node.kind === 'group' && node.cursor < node.passes.length,
   )
-  const groups = lowest(unfinished, ({ cursor, width }) => cursor / width)
-  return { groups, passes: groups.flatMap(({ passes, cursor, width }) => passes.slice(cursor, cursor + width)) }
+  const groups = lowest(unfinished, roundAtCursor)
+  return { groups, passes: groups.flatMap(batchAtCursor) }
+}
+
+function roundAtCursor({ passes, cursor }: Group): number {
+  return passes[cursor]?.round ?? 0
+}
+
+function batchAtCursor(group: Group): Scope[] {
+  return group.batches[roundAtCursor(group)] ?? []
 }
 
 function nodesAt(scopes: Scope[]): Scope['children'] {
@@ -77,7 +93,7 @@ export function advanceCursors({ root }: RunState): void {
     for (let behind; (behind = scopesBehind(scopes)).length;) {
       for (let round; (round = roundAt(behind)).groups.length;) {
         if (!isFinished(round.passes)) return false
-        for (const group of round.groups) group.cursor += group.width
+        for (const group of round.groups) group.cursor += batchAtCursor(group).length
       }
       if (stepsAtCursors(behind).length) return false
       for (const scope of behind) scope.cursor++

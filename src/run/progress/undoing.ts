@@ -4,6 +4,8 @@ import type { Symptom } from '../../plan/plan.ts'
 import { describeValues, distinctActs, ownValues, pointOfNoReturnAfter, rollbackCells } from '../actions/acts.ts'
 import { attemptsOfContingency, isAttemptAt, isRollback } from './contingencies.ts'
 import { hasPassed, outcomeOf } from './parts.ts'
+import { isPassFor } from '../state/drops.ts'
+import type { Item } from '../state/events.ts'
 import type { Act, Attempt, RunState, UndoStatus } from '../state/state.ts'
 
 export interface Undoing {
@@ -52,9 +54,11 @@ export function undoingsOf(state: RunState): Undoing[] {
     })
 }
 
-/** Lists the acts that have a rollback which has not passed yet. */
-export function openRollbacks(state: RunState): Undoing[] {
-  return undoingsOf(state).filter(({ status }) => status !== 'no rollback' && status !== 'passed')
+/** Lists the acts that have a rollback which has not passed yet: all of them, or those of one item. */
+export function openRollbacks(state: RunState, items: Item[] = []): Undoing[] {
+  return undoingsOf(state).filter(
+    ({ act, status }) => status !== 'no rollback' && status !== 'passed' && isPassFor(act.stepRun.scope, items),
+  )
 }
 
 /** The rollbacks that one decision can start: those that need no reason of their own. */

@@ -10,8 +10,13 @@ const attempt = z.int().positive()
 /** How many events the client had seen, so that a click on an outdated page is refused. */
 const seen = z.int().nonnegative()
 const inputs = z.record(z.string(), z.string())
-/** `step` pauses once this step is settled; `on` goes on until a step fails or needs a person. */
-const pace = z.enum(['step', 'on'])
+/** `step` pauses once this step is settled, and `batch` before the next batch. `on` goes on until a step fails or needs a person. */
+const pace = z.enum(['step', 'batch', 'on'])
+/** Rolls back only this item, which has failed or been dropped, and does not end the run. */
+const items = z
+  .array(z.strictObject({ name: z.string(), of: z.string(), value: z.string() }))
+  .min(1)
+  .optional()
 
 /** Confirmations given ahead, by flag. `step` is a step's id or a step run's key; `text` is for `confirm=`. */
 const answers = z.strictObject({
@@ -47,6 +52,15 @@ export const request = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('rerun'), ...wayOn }),
   z.strictObject({ type: z.literal('recheck'), ...wayOn }),
   z.strictObject({ type: z.literal('override'), reason: z.string(), ...wayOn }),
+  /** Sets aside the item of the innermost loop, or of the loop whose variable is `loop`. Starts nothing. */
+  z.strictObject({
+    type: z.literal('drop'),
+    key,
+    reason: z.string(),
+    loop: z.string().optional(),
+    batch: z.boolean().optional(),
+    seen,
+  }),
   /** Skips a step of plain Markdown, and starts nothing. */
   z.strictObject({ type: z.literal('skip'), key, byFlag, seen }),
   /** Runs a step that is doubtful, or whose prompt names a host. */
@@ -95,9 +109,9 @@ export const request = z.discriminatedUnion('type', [
     seen,
   }),
   /** Runs a step's rollback, after which the run can only be aborted. `act` defaults to the newest one not undone. */
-  z.strictObject({ type: z.literal('rollback'), key, act: attempt.optional(), pastIrreversible, seen }),
+  z.strictObject({ type: z.literal('rollback'), key, act: attempt.optional(), items, pastIrreversible, seen }),
   /** Runs the open rollbacks, newest first, until one does not pass. Without a reason, it stops at a point of no return. */
-  z.strictObject({ type: z.literal('roll-back-all'), pastIrreversible, seen }),
+  z.strictObject({ type: z.literal('roll-back-all'), items, pastIrreversible, seen }),
   /** Decides about a lost or unreachable lock. It starts nothing, but a run that waits for its lock may then go on. */
   z.strictObject({ type: z.literal('lock'), way: z.enum(['waive', 'retake']), reason: z.string() }),
   /** The runner replies once it has found out whether the run still holds its lock. */

@@ -1,6 +1,6 @@
 // The events of a run's journal. They are stored, so three names differ from those in the code:
 // - `slot` is the key of a step run (one run of one step), such as `restart[cache-1]`.
-// - `aside-started` is the start of a cell of a contingency, that is, of a symptom or a rollback.
+// - `aside-started` is the start of a cell of a contingency, that is, of a symptom, a rollback or a guard.
 // - `beside` is the key of the step run that such a cell belongs to.
 import type { Verdict } from '../../expect/output/verdict.ts'
 import type { Contexts, Preset, DoubtfulWay, Expectation, Plan, Template, Renamed, Shell } from '../../plan/plan.ts'
@@ -59,6 +59,13 @@ export type AddressDigests = Record<string, string>
 
 /** An included runbook's inputs. One that holds a secret is kept as the template that makes it. */
 export type Bindings = Record<string, string | { template: Template }>
+
+/** One item of a loop: its variable, the variable of its list, and its value. In nested loops, a pass has one for each. */
+export interface Item {
+  name: string
+  of: string
+  value: string
+}
 
 export interface Rehearsal {
   /** The name of the fault or variant. */
@@ -183,6 +190,8 @@ export interface Created {
   addresses?: string[]
   /** The ids of the only steps that are to run. */
   only?: string[]
+  /** The items that an earlier run has dropped, which are the only ones that their loops take. */
+  retry?: { run: string; dropped: Item[][] }
   doubtful?: DoubtfulWay
   /** This is set for `stepgate check`, which is not kept as a run. `seeds` are an earlier run's values, by `seedKeyOf`. */
   check?: { seeds: Record<string, Changes> }
@@ -234,7 +243,8 @@ export type EventBody =
    * Without one, the run remembers variables and contexts that it had not looked at before.
    */
   | { type: 'shell-taken'; shell: Shell; contexts?: Contexts; reason?: string; isForRollback?: boolean; by?: Actor }
-  | { type: 'group-entered'; group: string; items: string[]; width?: number }
+  /** `first` are the sizes of the batches that come before those of `width`. */
+  | { type: 'group-entered'; group: string; items: string[]; first?: number[]; width?: number; tolerance?: number }
   | { type: 'include-entered'; group: string; bindings: Bindings }
   | { type: 'group-skipped'; group: string; reason: string; isNotTaken?: boolean }
   | { type: 'step-started'; slot: string; by: Actor }
@@ -246,6 +256,8 @@ export type EventBody =
   | { type: 'case-taken'; slot: string; id: string; because?: string; reason?: string; by?: Actor }
   /** The run has come to an `<End>`, and skips every step that is left. */
   | { type: 'ended'; slot: string }
+  /** The last of these items is set aside at this step. Without `by` and `reason`, its loop's `tolerate` did that. */
+  | { type: 'dropped'; slot: string; items: Item[]; reason?: string; by?: Actor }
   | { type: 'step-failed'; slot: string; message: string }
   /** Without a question, the step was merely told to start nothing more. */
   | { type: 'step-paused'; slot: string; question?: Question }
@@ -266,12 +278,15 @@ export type EventBody =
     }
   /** `contexts` are those that the cell may have switched, as it left them. A pasted cell tells only now which it `followed`. */
   | ({ type: 'cell-ended'; attempt: number; contexts?: Contexts; followed?: Contexts; realCwd?: string } & CellResult)
-  /** Starts a cell of the symptom `trouble` or, without one, of the step's rollback. `cell-ended` ends it. */
+  /** Starts a cell of the symptom `trouble`, of the `guard`, or else of the step's rollback. `cell-ended` ends it. */
   | {
       type: 'aside-started'
       attempt: number
       beside: string
       trouble?: string
+      guard?: string
+      /** The items that are rolled back by themselves, so that the run can go on for the others. */
+      items?: Item[]
       /** Which of the step's acts a rollback undoes. The default is the newest. */
       act?: number
       /** Why a rollback runs although an irreversible step has acted since. */
@@ -279,7 +294,8 @@ export type EventBody =
       part: number
       lane: string
       host?: string
-      by: Actor
+      /** A guard is tried without anybody asking. */
+      by?: Actor
     }
   /**
    * The cell has put a new secret in this variable. With `isRepeat`, it is the one that was last made there. `digest` is

@@ -4,6 +4,7 @@ import { MAX_EXPORTED_BYTES } from '../../plan/limits.ts'
 import { namesExpandedIn } from '../../plan/names.ts'
 import type { Template } from '../../plan/plan.ts'
 import { inWords, type Lookup } from '../../plan/template.ts'
+import { dropOf } from './drops.ts'
 import { underGiven } from './given.ts'
 import type { Act, Group, Inputs, RunState, Scope, StepRun } from './state.ts'
 import { scopesAround } from './tree.ts'
@@ -46,11 +47,14 @@ function valuesAfter(state: RunState, group: Group): Values | undefined {
     return withChanges(entry, { variables })
   }
   const [pass] = passes
-  if (!entry || !pass?.locals) return entry
-  const last = valuesAt(state, pass, pass.children.length)
+  return entry && pass?.locals ? valuesAfterInclude(group, valuesAt(state, pass, pass.children.length)) : entry
+}
+
+/** What the including runbook sees of the values that an included one has. */
+export function valuesAfterInclude({ entry, passes }: Group, last: Values): Values {
   const variables = new Map(last.variables)
-  for (const name of Object.keys(pass.locals)) {
-    const outer = entry.variables.get(name)
+  for (const name of Object.keys(passes[0]?.locals ?? {})) {
+    const outer = entry?.variables.get(name)
     if (outer === undefined) variables.delete(name)
     else variables.set(name, outer)
   }
@@ -60,6 +64,9 @@ function valuesAfter(state: RunState, group: Group): Values | undefined {
 function collect(state: RunState, group: Group, name: string): Variable {
   const { entry, passes, collectsEarlierValues } = group
   const setIn = (pass: Scope): Variable | null => {
+    // A drop in a later loop does not change what this one has collected.
+    const drop = dropOf(state, pass)
+    if (drop && scopesAround(drop.stepRun).includes(pass)) return null
     const left = valuesAt(state, pass, pass.children.length).variables.get(name)
     // Each capture and each change makes a new object, even where the text is the same.
     if (left !== entry?.variables.get(name) || collectsEarlierValues) return left ?? null

@@ -1,10 +1,10 @@
 import type { Contexts, Contingency, Cell, Include, Loop, Step, Shell } from '../../plan/plan.ts'
-import type { Actor, AddressDigests, Signed, CellResult, Created, LockProblem, Question } from './events.ts'
+import type { Actor, AddressDigests, Signed, CellResult, Created, Item, LockProblem, Question } from './events.ts'
 import type { Given, Values, Variable } from './values.ts'
 
 /**
  * The current step is `waiting` until somebody starts it; only those after it are `locked`. A step that has nothing but
- * evidence is `collected`, and an `<End>` that the run has come to is `ended`.
+ * evidence is `collected`, an `<End>` that the run has come to is `ended`, and a step whose item was set aside is `dropped`.
  */
 export type StepStatus =
   | 'locked'
@@ -18,6 +18,7 @@ export type StepStatus =
   | 'skipped'
   | 'collected'
   | 'ended'
+  | 'dropped'
 
 export type RunStatus = 'passed' | 'failed' | 'unknown' | 'waiting' | 'running' | 'aborted' | 'unresolved'
 
@@ -103,7 +104,13 @@ export interface StepRun {
   /** This is set once the step has started an action. */
   act?: Act
   overrideReason?: string
-  /** Whether the step became `unknown` between two cells, and a person let it go on. */
+  /** The attempts of guards that have passed since the step last ran a cell or paused. */
+  passedGuards?: Attempt[]
+  /** The attempt of the guard that has failed the step. */
+  failedGuard?: Attempt
+  /** The failed attempts of guards that a person has accepted, for the next action alone. */
+  acceptedGuards?: Attempt[]
+  /** Whether the step became `unknown` between two cells or was failed by a guard, and a person let it go on. */
   gapAccepted?: boolean
   /** The values as the step's last passing cell left them. They are absent until the step starts or is skipped. */
   values?: Values
@@ -133,6 +140,16 @@ export interface Act {
   isReplaced: boolean
   /** An extra run of the owed step with this act's values. It is offered at the run's end if the debt still stands. */
   repayment?: Scope
+}
+
+/** An item that has been set aside. Read these through `drops.ts`, since the run may have gone back over one. */
+export interface Drop {
+  /** Its message is the reason. */
+  stepRun: StepRun
+  /** The item comes last, after those of the loops around its own. */
+  items: Item[]
+  /** This is absent where the loop's `tolerate` dropped it. */
+  by?: Actor
 }
 
 export interface Debt {
@@ -182,8 +199,14 @@ export interface Group {
   passes: Scope[]
   /** Before version 3 of the journal, a pass that set nothing gave `collect` the value from before the loop. */
   collectsEarlierValues?: boolean
-  /** How many passes make a batch, which takes each step together. */
-  width: number
+  /** The same passes, in batches that take each step together. */
+  batches: Scope[][]
+  /** Whether a batch may have several passes. */
+  isParallel?: boolean
+  /** Whether its first batch has a size of its own. */
+  hasCanary?: boolean
+  /** How many of its items may be dropped before a failure stops it. */
+  tolerance?: number
   /** The passes before this index are settled. */
   cursor: number
 }
@@ -192,6 +215,8 @@ export interface Group {
 export interface Scope {
   group?: Group
   item?: string
+  /** The index of its batch. Outside a loop it is absent, which counts as 0. */
+  round?: number
   /** The loop's item, or the included runbook's inputs. They are absent at the top level, and before entry. */
   locals?: Record<string, Variable>
   /** This is set for a repayment, whose one step runs only once a person has agreed. */
@@ -211,7 +236,7 @@ export interface Attempt {
   /** The key under which the attempt started, if a reload has renamed steps since. */
   firstKey?: string
   step: Step
-  /** The symptom or rollback that the cell belongs to, if any. `part` then counts its cells, not the step's. */
+  /** The symptom, rollback or guard that the cell belongs to, if any. `part` then counts its cells, not the step's. */
   contingency?: Contingency
   /** What a rollback's cell undoes. */
   act?: Act
@@ -272,6 +297,10 @@ export interface RunState {
   isAborted: boolean
   /** Each `<End>` that the run has come to. Read it through `endingReached`, since the run may have gone back. */
   ends: StepRun[]
+  /** The drops, by the values of their items. */
+  drops: Map<string, Drop[]>
+  /** The acts whose rollbacks have started for an item alone, each with that item. */
+  undoneForItems: Map<Act, Item[]>
   inputs: Inputs
   /** The inputs whose values come from their commands, and so follow what those read. */
   fetched: Set<string>

@@ -1,6 +1,7 @@
 // Builds and resets the tree of passes that a run walks through.
+import { inBatches } from '../../plan/batches.ts'
 import type { Include, Loop, PlanNode, Step } from '../../plan/plan.ts'
-import type { Bindings } from './events.ts'
+import type { Bindings, EventOf } from './events.ts'
 import type { Group, RunState, Scope, StepRun } from './state.ts'
 import type { Values, Variable } from './values.ts'
 
@@ -26,8 +27,9 @@ function makeStepRun(index: Index, step: Step, scope: Scope): StepRun {
 }
 
 function makeGroup(index: Index, node: Loop | Include, scope: Scope): Group {
-  const group: Group = { kind: 'group', key: node.id + scope.suffix, node, scope, passes: [], width: 1, cursor: 0 }
+  const group: Group = { kind: 'group', key: node.id + scope.suffix, node, scope, passes: [], batches: [], cursor: 0 }
   group.passes = [makeScope(index, node.body, { group, suffix: scope.suffix, lane: scope.lane })]
+  group.batches = [group.passes]
   index.groups.set(group.key, group)
   return group
 }
@@ -41,22 +43,25 @@ export function enterInclude(group: Group, entry: Values, bindings: Bindings): v
   for (const pass of group.passes) pass.locals = Object.fromEntries(locals)
 }
 
-export function enterGroup(index: Index, group: Group, entry: Values, items: string[], width = 1): void {
+export function enterGroup(index: Index, group: Group, entry: Values, event: EventOf<'group-entered'>): void {
+  const { items, first = [], width = 1, tolerance } = event
   const { node } = group
   if (node.kind !== 'loop') throw new Error(`${group.key} is not a loop`)
   forgetPasses(index, group)
   const counts = new Map<string, number>()
-  group.entry = entry
-  group.width = width
-  group.passes = items.map((item, position) => {
+  const sizes = [...first, width]
+  Object.assign(group, { entry, tolerance, isParallel: sizes.some((size) => size > 1), hasCanary: first.length > 0 })
+  const passFor = (item: string, round: number, position: number): Scope => {
     const count = (counts.get(item) ?? 0) + 1
     counts.set(item, count)
     const label = item.replace(/[[\]#%]/g, (sign) => `%${sign.charCodeAt(0).toString(16)}`)
     const suffix = `${group.scope.suffix}[${label}${count > 1 ? `#${count}` : ''}]`
     const locals = { [node.item]: { value: item, exported: true } }
-    const lane = width > 1 ? `${group.scope.lane}/${position % width}` : group.scope.lane
-    return makeScope(index, node.body, { group, item, locals, suffix, lane })
-  })
+    const lane = group.isParallel ? `${group.scope.lane}/${position}` : group.scope.lane
+    return makeScope(index, node.body, { group, item, round, locals, suffix, lane })
+  }
+  group.batches = inBatches(items, sizes).map((batch, round) => batch.map((item, at) => passFor(item, round, at)))
+  group.passes = group.batches.flat()
 }
 
 function forgetPasses(index: Index, group: Group): void {
@@ -84,11 +89,25 @@ export function resetStepRun(index: Index, stepRun: StepRun): void {
 }
 
 export function isInBatch(stepRun: StepRun): boolean {
-  return !stepRun.scope.debt && scopesAround(stepRun).some(({ group }) => group && group.width > 1)
+  return outerBatchPassOf(stepRun) !== undefined
 }
 
-function roundOf(scope: Scope, { passes, width }: Group): number {
-  return Math.floor(passes.indexOf(scope) / width)
+export function planNodeOf(node: StepRun | Group): PlanNode {
+  return node.kind === 'step-run' ? node.step : node.node
+}
+
+function roundOf({ round = 0 }: Scope): number {
+  return round
+}
+
+/** Moves the loop's cursor back to this batch, if it is beyond it. */
+export function returnToBatch(group: Group, round: number): void {
+  group.cursor = Math.min(group.cursor, group.batches.slice(0, round).flat().length)
+}
+
+/** The pass of the outermost loop with batches around this step. */
+export function outerBatchPassOf(stepRun: StepRun): Scope | undefined {
+  return stepRun.scope.debt ? undefined : scopesAround(stepRun).find(({ group }) => group?.isParallel)
 }
 
 /** Whether the two stand in different passes of one loop that go together. */
@@ -96,7 +115,7 @@ export function areInOneBatch(one: StepRun | Group, other: StepRun | Group): boo
   const others = scopesAround(other)
   const own = scopesAround(one).find((scope, depth) => scope !== others[depth])
   const beside = others.find(({ group }) => group && group === own?.group)
-  return !!own?.group && !!beside && roundOf(own, own.group) === roundOf(beside, own.group)
+  return !!own?.group && !!beside && roundOf(own) === roundOf(beside)
 }
 
 /** Returns a negative number if `one` is taken before `other`. The items of a batch take a step at the same time. */
@@ -112,16 +131,14 @@ export function compareOrder(first: number[], second: number[]): number {
 export function turnOf(node: StepRun | Group): number[] {
   const { group, children, debt } = node.scope
   if (debt) return [Number.MAX_SAFE_INTEGER]
-  return [...(group ? [...turnOf(group), roundOf(node.scope, group)] : []), children.indexOf(node)]
+  return [...(group ? [...turnOf(group), roundOf(node.scope)] : []), children.indexOf(node)]
 }
 
 /** Returns the scopes that take each step together with this scope, including itself. */
 function batchOf(scope: Scope): Scope[] {
   if (!scope.group) return [scope]
-  const round = roundOf(scope, scope.group)
-  const passes = counterpartsOf(scope.group).flatMap(({ passes, width }) =>
-    passes.slice(round * width, (round + 1) * width),
-  )
+  const round = roundOf(scope)
+  const passes = counterpartsOf(scope.group).flatMap(({ batches }) => batches[round] ?? [])
   // The one pass of a group that was skipped, or not yet entered, has no item to run for.
   return passes.filter((pass) => pass === scope || pass.locals)
 }
@@ -137,11 +154,11 @@ export function resetFrom(index: Index, stepRun: StepRun): void {
   const from = start.scope.children.indexOf(start)
   for (const scope of batchOf(start.scope)) resetTail(index, scope, from)
   for (let scope = start.scope; scope.group; scope = scope.group.scope) {
-    const round = roundOf(scope, scope.group)
+    const round = roundOf(scope)
     const place = scope.group.scope.children.indexOf(scope.group)
     for (const group of counterpartsOf(scope.group)) {
-      for (const pass of group.passes.slice((round + 1) * group.width)) resetTail(index, pass, 0)
-      group.cursor = Math.min(group.cursor, round * group.width)
+      for (const pass of group.batches.slice(round + 1).flat()) resetTail(index, pass, 0)
+      returnToBatch(group, round)
       resetTail(index, group.scope, place + 1)
       group.scope.cursor = Math.min(group.scope.cursor, place)
     }
@@ -152,7 +169,7 @@ export function resetFrom(index: Index, stepRun: StepRun): void {
 export function reopeningPoint(stepRun: StepRun): StepRun | Group {
   const passless = scopesAround(stepRun).find((scope) => scope.group && !scope.locals)
   let node: StepRun | Group = passless?.group ?? stepRun
-  while (node.scope.group && node.scope.children[0] === node && roundOf(node.scope, node.scope.group) === 0) {
+  while (node.scope.group && node.scope.children[0] === node && roundOf(node.scope) === 0) {
     node = node.scope.group
   }
   return node
@@ -163,7 +180,7 @@ function resetTail(index: Index, scope: Scope, from: number): void {
   scope.children = scope.children.map((child, position) => {
     if (position < from) return child
     if (child.kind === 'group') forgetPasses(index, child)
-    return makeNode(index, child.kind === 'step-run' ? child.step : child.node, scope)
+    return makeNode(index, planNodeOf(child), scope)
   })
 }
 

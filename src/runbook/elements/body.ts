@@ -2,6 +2,7 @@ import type { Nodes, Root } from 'mdast'
 import { readChoose, refuseStrayCase } from './choose.ts'
 import { readRollback, readSymptom } from './contingency.ts'
 import { readEnd } from './end.ts'
+import { attachGuards, readGuard } from './guard.ts'
 import { readInclude } from './include.ts'
 import { readLoop } from './loop.ts'
 import { checkMarkup, isComment } from './markup.ts'
@@ -20,6 +21,7 @@ const READERS: Record<string, (element: Element, scope: Scope) => void> = {
   Case: refuseStrayCase,
   Otherwise: refuseStrayCase,
   End: readEnd,
+  Guard: readGuard,
   Confirm: readConfirmation,
   Approve: readConfirmation,
   Include: readInclude,
@@ -48,7 +50,7 @@ function inside(node: Nodes, scope: Scope): Scope {
 
 function readComponent(element: Element, scope: Scope): void {
   const name = element.name ?? ''
-  if (['Step', 'Each', 'Include', 'Choose', 'End'].includes(name) && scope.barsSteps) {
+  if (['Step', 'Each', 'Include', 'Choose', 'End', 'Guard'].includes(name) && scope.barsSteps) {
     const reason = `Expected <${name}> at the top level, in an <Each> or in a <Case>, but found it inside ${scope.barsSteps}.`
     const remedy = 'Close what is around it first, and give the tag a line of its own.'
     scope.source.error(element, 'misplaced', reason, remedy)
@@ -70,8 +72,20 @@ function readChildren(parent: Nodes, scope: Scope): void {
 export function readBody(source: Source, tree: Root, whole: Plan, files: Pick<Scope, 'include' | 'read'>): void {
   const { body, inputs } = whole
   const prose = new Prose(source.text)
-  const scope = { source, prose, inputs: [...inputs], ids: new Map(), body, whole, ...files, items: [], readChildren }
+  const scope = {
+    source,
+    prose,
+    inputs: [...inputs],
+    ids: new Map(),
+    body,
+    whole,
+    ...files,
+    items: [],
+    guards: [],
+    readChildren,
+  }
   readChildren(tree, scope)
+  attachGuards(scope)
   const last = stepsOf(body).at(-1)
   last?.prose.push([last.prose.pop(), prose.takeRest()].filter(Boolean).join('\n\n'))
 }

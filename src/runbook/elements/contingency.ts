@@ -8,7 +8,7 @@ import type { Scope } from './scope.ts'
 import { startOf } from '../source/source.ts'
 import type { Element } from '../syntax/tree.ts'
 
-function readCells(element: Element, contingency: Contingency, scope: Scope): void {
+export function readCells(element: Element, contingency: Contingency, scope: Scope): void {
   const { source, barsParts, open } = scope
   const name = `<${element.name}>`
   if (barsParts || open?.isContingency) {

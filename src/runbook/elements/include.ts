@@ -112,6 +112,7 @@ function prefixed(condition: Condition | undefined, prefix: string): Condition |
 function mergeIntoPlan(include: Include, plan: Plan, { whole, inputs, source, prose }: Scope): void {
   for (const node of planNodesIn(include.body)) {
     node.id = include.id + node.id
+    for (const guard of node.guards ?? []) guard.id = include.id + guard.id
     node.when = prefixed(node.when, include.id)
     if (node.kind === 'step' && node.owes !== undefined) node.owes = include.id + node.owes
     if (node.kind === 'include') node.src = joinPath(folderOf(include.src), node.src)

@@ -1,9 +1,10 @@
 import type { Code, Nodes, Root } from 'mdast'
 import type { Cell, Input, SourcePosition, Plan, PlanNode, Step } from '../../plan/plan.ts'
+import type { PlacedGuard } from './guard.ts'
 import type { Prose } from '../source/prose.ts'
 import type { Source } from '../source/source.ts'
 
-/** The step that is being read, or the symptom or rollback. */
+/** The step that is being read, or the symptom, rollback or guard. */
 export interface OpenStep {
   step: Pick<Step, 'parts' | 'prose' | 'troubles' | 'rollback'>
   isContingency?: boolean
@@ -21,6 +22,8 @@ export interface Scope {
   ids: Map<string, SourcePosition>
   /** The list that a step or loop here joins. */
   body: PlanNode[]
+  /** The file's guards so far. */
+  guards: PlacedGuard[]
   /** The plan so far. */
   whole: Plan
   /** Reads another runbook, by its path from this one. @throws ValueError */

@@ -8,7 +8,7 @@ import { readWhen } from './when.ts'
 /** An id is typed on command lines (`--confirm ID=TEXT`); `/` and `:` are kept for includes and loops. */
 export const STEP_ID = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]*$/u
 
-export function claimId({ source, ids }: Scope, { id, title, place }: Step): void {
+export function claimId({ source, ids }: Scope, { id, title, place }: Pick<Step, 'id' | 'title' | 'place'>): void {
   const earlier = ids.get(id)
   if (title === '') {
     source.error(place, 'step-id', 'Expected a title on this step, but found none.', 'Add title="…".')

@@ -22,11 +22,11 @@ export type Element = Extract<Nodes, { type: 'mdxJsxFlowElement' | 'mdxJsxTextEl
 /** Wherever one of these names stands in angle brackets, the component is meant. */
 export const DISTINCT_COMPONENTS = ['Step', 'Each', 'Confirm', 'Approve', 'Trouble', 'Rollback', 'Include']
 /** Prose has these too, as in "press <End>", and so has XML. They are surely meant only where they have an attribute. */
-const BRANCH_COMPONENTS = ['Choose', 'Case', 'Otherwise', 'End']
-export const COMPONENTS = [...DISTINCT_COMPONENTS, ...BRANCH_COMPONENTS]
+const WORDLIKE_COMPONENTS = ['Choose', 'Case', 'Otherwise', 'End', 'Guard']
+export const COMPONENTS = [...DISTINCT_COMPONENTS, ...WORDLIKE_COMPONENTS]
 /** Matches the start of a tag that is surely a component's, and captures its name. */
 export const COMPONENT_TAG = new RegExp(
-  String.raw`<((?:${DISTINCT_COMPONENTS.join('|')})(?=[\s>/])|(?:${BRANCH_COMPONENTS.join('|')})(?=\s[^<>]*=))`,
+  String.raw`<((?:${DISTINCT_COMPONENTS.join('|')})(?=[\s>/])|(?:${WORDLIKE_COMPONENTS.join('|')})(?=\s[^<>]*=))`,
 )
 
 const COLON = 58

@@ -11,6 +11,7 @@ import {
   type Cell,
   type Contingency,
   type Expectation,
+  type Guard,
   type Include,
   type Loop,
   type Plan,
@@ -69,14 +70,29 @@ export function debtElement(owed: Step, number: number): Element {
   return h('p.sg-note', 'Once this step has changed anything, ', link, ' has to be done, even if you stop early.')
 }
 
+export function guardsElements(guards: Guard[]): Element[] {
+  const links = guards.flatMap(({ id, title }, index) => [
+    index ? ', ' : '',
+    h('a', { href: `#guard-${id}` }, inWords(title)),
+  ])
+  return links.length ? [h('p.sg-note.sg-guarded', 'Before each action, unless it pays a debt: ', links, '.')] : []
+}
+
 export function loopElement(loop: Loop, numberOf: (step: Step) => number, body: ElementContent[]): Element {
   const numbers = stepsOf(loop.body).map(numberOf)
   const steps = describeSteps(Math.min(...numbers), Math.max(...numbers))
-  const pace = loop.parallel ? `, in batches of ${loop.parallel} that take each step together.` : ', one at a time.'
+  const sizes = loop.parallel
+    ?.split(',')
+    .map((size) => inWords(size.trim()))
+    .join(', then ')
+  const pace = sizes ? `, in batches of ${sizes} that take each step together.` : ', one at a time.'
+  const canary = loop.parallel?.includes(',') ? ' None may be of the first batch.' : ''
+  const tolerance =
+    loop.tolerate && ` Up to ${inWords(loop.tolerate)} of them may fail, and are then set aside.${canary}`
   const rule = [`Repeat ${steps} for each `, h('code', loop.item), ' in ', h('code', loop.of), pace]
   const collected = ' is a JSON object from each item to the value that it had for that item.'
   return h('sg-loop', { dataLoop: loop.id }, [
-    h('p.sg-loop-head', rule, onlyIf(loop) && ` ${onlyIf(loop)}`),
+    h('p.sg-loop-head', rule, tolerance, onlyIf(loop) && ` ${onlyIf(loop)}`),
     ...body,
     h('p.sg-note', 'Go on with the next ', h('code', loop.item), ', until none is left.'),
     ...(loop.collect ?? []).map((name) => h('p.sg-note', 'After the loop, ', h('code', name), collected)),
@@ -203,6 +219,15 @@ export function caption(label: string, ...details: (string | Element | undefined
 
 /** A symptom or a rollback starts unfolded, so that it can be read with no script and on paper. */
 export function contingencyElement(contingency: Contingency, body: ElementContent[]): Element {
+  if (contingency.kind === 'guard') {
+    const { id, title } = contingency
+    const note = 'Try this before each action below, to the end of its runbook, loop or case. If it fails, do not act.'
+    return h(
+      'sg-guard',
+      { id: `guard-${id}`, dataGuard: id },
+      folded('Guard', inWords(title), [h('p.sg-note', note), ...body]),
+    )
+  }
   if (contingency.kind === 'rollback') {
     const note = 'Only if you abort after this step has changed something. Undo the newest step first.'
     return h('sg-rollback', folded('Rollback', 'How to undo this step', [h('p.sg-note', note), ...body]))

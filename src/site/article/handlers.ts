@@ -6,6 +6,7 @@ import type { MdxFlowExpression, MdxJsxFlowElement, MdxJsxTextElement, MdxTextEx
 import type { Handlers, State } from 'mdast-util-to-hast'
 import { toString } from 'mdast-util-to-string'
 import { decisionOf, endingOf } from '../../plan/branches.ts'
+import { guardsOfSteps } from '../../plan/guards.ts'
 import { folderOf } from '../../plan/paths.ts'
 import { approvalOf, stepsOf, type Contingency, type Cell, type Part, type Plan, type Step } from '../../plan/plan.ts'
 import { capitalise } from '../../plan/wording.ts'
@@ -36,6 +37,7 @@ export function handlersFor(
   const steps = stepsOf(plan.body)
   const numbers = new Map(steps.map((step, index) => [step, index + 1]))
   const numberOf = (step: Step): number => numbers.get(step) ?? 0
+  const guards = guardsOfSteps(plan.body)
   let step: Step | undefined
   let contingency: Contingency | undefined
   let folder = ''
@@ -95,7 +97,7 @@ export function handlersFor(
         elements.includeElement(planned, depth, [...byHand(before), ...body, ...byHand(after)])
       return reserved.hold(children, make, true)
     }
-    if (planned.kind === 'trouble' || planned.kind === 'rollback') {
+    if (planned.kind === 'trouble' || planned.kind === 'rollback' || planned.kind === 'guard') {
       contingency = planned
       const children = state.all(node)
       contingency = undefined
@@ -126,6 +128,7 @@ export function handlersFor(
     const make = (body: ElementContent[]): Element =>
       elements.stepElement(planned, numberOf(planned), plan.isPlain ? undefined : depth, [
         ...debt,
+        ...elements.guardsElements(guards.get(planned) ?? []),
         ...(ending ? [endingElement(ending, body)] : body),
         ...(decision ? [decisionElement(decision)] : []),
       ])

@@ -36,7 +36,7 @@ const SCHEMA = {
 }
 const ROOTED = /^\/[^/\\\s]/
 const REMOTE = /^(https?:)?\/\//i
-const SECTION = /^(h\d|sg-step|sg-loop|sg-include|sg-symptom)$/
+const SECTION = /^(h\d|sg-step|sg-loop|sg-include|sg-guard|sg-symptom)$/
 const HEADING = /^h[2-6]$/
 
 /** The one remark plugin: it sanitises what the author wrote, and only then lowers our components to HTML. */

@@ -1,0 +1,93 @@
+// Decides whether an item may be set aside: by a person, or by its loop's `tolerate`.
+import { approvalOf, isAction, type Loop, type PlanNode, type Step } from '../../plan/plan.ts'
+import { isBroken, outcomeOf } from '../progress/parts.ts'
+import { currentSteps, hasFailed } from '../progress/status.ts'
+import { dropOf, dropsOf, goesOver, isPassFor, itemsOfPass, nameOfItems } from '../state/drops.ts'
+import type { EventBody, Item } from '../state/events.ts'
+import type { RunState, Scope, StepRun } from '../state/state.ts'
+import { scopesAround } from '../state/tree.ts'
+
+/** The passes of loops around this step, innermost first. */
+export function passesAround(stepRun: StepRun): Scope[] {
+  return stepRun.scope.debt
+    ? []
+    : scopesAround(stepRun)
+        .filter(({ item }) => item !== undefined)
+        .reverse()
+}
+
+/** What a drop at this step sets aside: the item of the loop with this variable, or else of the innermost. */
+export function itemsToDrop(stepRun: StepRun, name?: string): Item[] | undefined {
+  const all = passesAround(stepRun).map(itemsOfPass)
+  return all.find((items) => name === undefined || items.at(-1)?.name === name)
+}
+
+export function refusalOfDrop(state: RunState, stepRun: StepRun, name?: string): string | undefined {
+  const items = itemsToDrop(stepRun, name)
+  const item = items?.at(-1)
+  if (!items || !item)
+    return `Step "${stepRun.key}" is in no pass of a loop${name === undefined ? '' : ` for each ${name}`}, so it has no item to drop.`
+  const steps = stepsAndLoops(state.created.plan.body)
+  const ahead = steps.slice(steps.findIndex(({ step }) => step.id === stepRun.step.id))
+  const isOfItem = ({ loops }: Placed): boolean => loops.some((loop) => goesOver(loop, item))
+  const lacksApproval = ({ id, parts }: Step): boolean =>
+    parts.some(
+      (part, index) => approvalOf(part) && (id !== stepRun.step.id || stepRun.parts[index]?.status !== 'attested'),
+    )
+  const gate = ahead.findIndex((each) => isOfItem(each) && lacksApproval(each.step))
+  const action = ahead.find((each, at) => gate >= 0 && at > gate && !isOfItem(each) && each.step.parts.some(isAction))
+  return (
+    action &&
+    `Dropping ${nameOfItems(items)} would skip its approval at step "${ahead[gate]?.step.id}", and step "${action.step.id}" would then act without it.`
+  )
+}
+
+interface Placed {
+  step: Step
+  loops: Loop[]
+}
+
+function stepsAndLoops(body: PlanNode[], loops: Loop[] = []): Placed[] {
+  return body.flatMap((node) =>
+    node.kind === 'step'
+      ? { step: node, loops }
+      : stepsAndLoops(node.body, node.kind === 'loop' ? [...loops, node] : loops),
+  )
+}
+
+/** Why these items' rollbacks may not run without ending the run. They may only if the items are dropped, or have failed. */
+export function refusalOfItems(state: RunState, items: Item[]): string | undefined {
+  const failed = currentSteps(state).filter(hasFailed).flatMap(passesAround).map(itemsOfPass)
+  const known = [...failed, ...dropsOf(state).map((drop) => drop.items)]
+  if (known.some((each) => JSON.stringify(each) === JSON.stringify(items))) return undefined
+  return `${nameOfItems(items)} has neither failed nor been dropped, so it cannot be rolled back by itself.`
+}
+
+/** Whether no item of an earlier batch has come through this loop, so that this batch is its canary. */
+export function isCanary(state: RunState, { group, round = 0 }: Scope): boolean {
+  return (
+    group?.hasCanary === true &&
+    group.batches.slice(0, round).every((batch) => batch.every((pass) => dropOf(state, pass)))
+  )
+}
+
+/** The event that drops this step's item, if its failure is one that the nearest loop with `tolerate` still allows. */
+export function toleratedDrop(state: RunState, stepRun: StepRun): EventBody | undefined {
+  const passes = passesAround(stepRun)
+  const pass = passes.find(({ group }) => group?.tolerance !== undefined)
+  if (!pass?.group?.tolerance || stepRun.phase !== 'failed' || passes.some((each) => isCanary(state, each)))
+    return undefined
+  const items = itemsOfPass(pass)
+  const failed = currentSteps(state).filter((each) => hasFailed(each) && isPassFor(each.scope, items))
+  if (!failed.every((each) => hasPlainlyFailed(state, each)) || refusalOfDrop(state, stepRun, items.at(-1)?.name))
+    return undefined
+  if (pass.group.passes.filter((each) => dropOf(state, each)).length >= pass.group.tolerance) return undefined
+  return { type: 'dropped', slot: stepRun.key, items }
+}
+
+/** Whether a cell of the step itself has failed, which nobody stopped, and all of its cells have a known outcome. */
+function hasPlainlyFailed({ attempts }: RunState, { phase, parts }: StepRun): boolean {
+  const own = parts.flatMap(({ attempt = 0 }) => attempts[attempt - 1] ?? [])
+  const isInDoubt = own.some((attempt) => outcomeOf(attempt) === 'unknown' || attempt.result?.interrupted)
+  return phase === 'failed' && parts.some(isBroken) && !isInDoubt
+}
