@@ -11,6 +11,7 @@ const TESTS = [
   'secrets/quoting',
   'secrets/held',
   'targets/generated',
+  'fleets/generated',
 ]
 
 const [kills = '1000', seed = String(Date.now() % 1_000_000)] = process.argv.slice(2)

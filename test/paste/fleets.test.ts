@@ -9,7 +9,9 @@ import { startReader } from './reader.ts'
 const FOUR = 'inputs:\n  L: { type: list, default: [a, b, c, d] }'
 
 test('a pasted roll tries a guard once for a batch, tolerates an item, and rolls it back', async () => {
-  const reader = await startReader(book(FOUR, WINDOW, each({ parallel: '1, 3', tolerate: '1' }, DRAIN, RESTART, ENABLE)))
+  const reader = await startReader(
+    book(FOUR, WINDOW, each({ parallel: '1, 3', tolerate: '1' }, DRAIN, RESTART, ENABLE)),
+  )
   const { box } = reader
   spoil(box, 'c')
   while (reader.run.offered) await reader.next()

@@ -13,8 +13,16 @@ const ROLL = book(
   tag(
     'Each',
     { item: 'HOST', of: 'HOSTS', parallel: '1, 5, 25%', tolerate: '10%' },
-    step({ id: 'drain', title: 'Drain ${HOST}', owes: 'enable' }, log('drain "$HOST"'), tag('Rollback', {}, log('undrain "$HOST"'))),
-    step({ id: 'update', title: 'Update ${HOST}' }, sh('echo "$HOST" >> updated', 'host=${HOST}'), sh('grep -x "$HOST" updated', 'verify host=${HOST}')),
+    step(
+      { id: 'drain', title: 'Drain ${HOST}', owes: 'enable' },
+      log('drain "$HOST"'),
+      tag('Rollback', {}, log('undrain "$HOST"')),
+    ),
+    step(
+      { id: 'update', title: 'Update ${HOST}' },
+      sh('echo "$HOST" >> updated', 'host=${HOST}'),
+      sh('grep -x "$HOST" updated', 'verify host=${HOST}'),
+    ),
     step({ id: 'enable', title: 'Enable ${HOST}' }, sh('[ "$HOST" != web-13 ] || touch closed')),
   ),
 )
@@ -26,12 +34,10 @@ describe.skipIf(!hasSshd() || !hasTool('chromium'))('a fleet', () => {
     const sshd = await startSshd()
     onTestFinished(sshd.stop)
     const { box, notebook, page } = await open(ROLL, { PATH: sshd.PATH })
-    const shot = (name: string) => page.screenshot({ path: `/tmp/shot-${name}.png`, fullPage: name !== 'view' }) // SHOT
     await notebook.fill('HOSTS', HOSTS.join('\n'))
     const batches = page.getByRole('list', { name: 'Batches' }).getByRole('listitem')
     await expect.poll(() => batches.count()).toBe(6)
     expect(await batches.nth(1).innerText()).toBe('Batch 2 web-2, web-3, down, web-5, web-6')
-    await shot('form') // SHOT
     await notebook.start()
     await notebook.press('Run batch 1 of 6')
     await notebook.button('Run batch 2 of 6').waitFor()
@@ -39,14 +45,13 @@ describe.skipIf(!hasSshd() || !hasTool('chromium'))('a fleet', () => {
     await notebook.press('Run on')
     await notebook.until('Step 1 failed')
     await notebook.step('drain').locator('sg-guard .sg-cell-message').waitFor()
-    await shot('view') // SHOT
-    await shot('failed') // SHOT
     await expectSound(notebook)
 
     const report = (await box.run(['report', 'last'])).stdout
-    fs.writeFileSync('/tmp/report.md', report) // SHOT
     expect(report).toMatch(/\| down +\| dropped +\| update +\| drain, update +\| enable +\|/)
-    expect(report).toMatch(new RegExp(`\\| ${HOSTS.slice(13, 20).join(', ')} +\\| failed +\\| drain +\\| no +\\|.*The window is open`))
+    expect(report).toMatch(
+      new RegExp(`\\| ${HOSTS.slice(13, 20).join(', ')} +\\| failed +\\| drain +\\| no +\\|.*The window is open`),
+    )
     expect(report).toMatch(new RegExp(`\\| ${HOSTS.slice(20).join(', ')} +\\| not started`))
 
     await notebook.press('Roll back down')
@@ -60,9 +65,10 @@ describe.skipIf(!hasSshd() || !hasTool('chromium'))('a fleet', () => {
     await page.getByLabel('Reason', { exact: true }).first().fill('It was put back.')
     await notebook.press('Override')
     await notebook.until(/^Run complete, with dropped items/)
-    await shot('end') // SHOT
-    expect(await page.locator('.sg-dropped pre').innerText()).toContain('--retry-dropped')
-    expect(sshd.read('updated')!.trim().split('\n').toSorted()).toEqual(HOSTS.filter((host) => host !== 'down').toSorted())
+    expect(await page.locator('.sg-dropped > pre').innerText()).toContain('--retry-dropped')
+    expect(sshd.read('updated')!.trim().split('\n').toSorted()).toEqual(
+      HOSTS.filter((host) => host !== 'down').toSorted(),
+    )
     await expectSound(notebook)
   })
 })

@@ -159,7 +159,8 @@ export async function rehearseOnce(
 function stopOf(state: RunState): Stop | undefined {
   const [stepRun] = currentSteps(state)
   if (!stepRun) return undefined
-  const attempt = state.attempts[(stepRun.parts.find(({ status }) => status === 'failed')?.attempt ?? 0) - 1]
+  const attempt =
+    stepRun.failedGuard ?? state.attempts[(stepRun.parts.find(({ status }) => status === 'failed')?.attempt ?? 0) - 1]
   return {
     at: [stepRun.key, stepRun.step.id],
     isFailure: stepRun.phase === 'failed',

@@ -2,7 +2,7 @@ import fs from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
 import { decisionOf } from '../../../src/plan/branches.ts'
-import { languagesOf, stepsOf } from '../../../src/plan/plan.ts'
+import { guardsIn, languagesOf, stepsOf } from '../../../src/plan/plan.ts'
 import { printable } from '../../../src/report/printable.ts'
 import { formatPosition } from '../../../src/runbook/source/diagnostic.ts'
 import { cacheZxBytecode } from '../../cells/zx/language.ts'
@@ -147,17 +147,18 @@ async function tell(screen: Screen, file: string, scenarios: Scenario[]): Promis
 async function tellUntried(screen: Screen, scenarios: Scenario[]): Promise<void> {
   const results = await Promise.all(scenarios.map(({ result }) => result.promise))
   const tried = new Set(results.flatMap(({ caughtBy, cases = [] }) => [caughtBy, ...cases]))
-  const steps = [...new Set(scenarios.map(({ runbook }) => runbook))].flatMap(({ plan }) => stepsOf(plan.body))
+  const body = [...new Set(scenarios.map(({ runbook }) => runbook))].flatMap(({ plan }) => plan.body)
+  const steps = stepsOf(body)
   const list = (heading: string, all: { name: string; line: string }[]): void => {
     const lines = [...Map.groupBy(all, ({ name }) => name)].flatMap(([name, [first]]) =>
       tried.has(name) ? [] : [first?.line],
     )
     if (lines.length) screen.line(screen.style('dim', `${printable([heading, ...lines].join('\n  '))}\n`))
   }
-  const checks = steps.flatMap(({ id, parts }) =>
+  const checks = [...steps, ...guardsIn(body)].flatMap(({ kind, id, parts }) =>
     parts
       .filter((part) => part.kind === 'cell' && !part.evidence && (part.verify || part.expectations.length > 0))
-      .map(({ place }) => ({ name: formatPosition(place), line: `${formatPosition(place)}, in step ${id}` })),
+      .map(({ place }) => ({ name: formatPosition(place), line: `${formatPosition(place)}, in ${kind} ${id}` })),
   )
   const cases = steps.flatMap((step) =>
     (decisionOf(step)?.cases ?? []).map(({ id, place }) => ({

@@ -163,7 +163,9 @@ function earliestOf(state: RunState, cells: DueCell[]): DueCell[] {
   if (!guarded.length) return earliest
   const paying = earliest.filter(({ stepRun }) => isOwedNow(state, stepRun))
   const isFirst = ({ guard }: DueCell, index: number): boolean =>
-    guarded.findIndex((each) => each.guard?.guard === guard?.guard && each.guard?.beside.scope === guard?.beside.scope) === index
+    guarded.findIndex(
+      (each) => each.guard?.guard === guard?.guard && each.guard?.beside.scope === guard?.beside.scope,
+    ) === index
   return paying.length ? paying : guarded.filter(isFirst)
 }
 

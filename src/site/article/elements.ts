@@ -70,12 +70,14 @@ export function debtElement(owed: Step, number: number): Element {
   return h('p.sg-note', 'Once this step has changed anything, ', link, ' has to be done, even if you stop early.')
 }
 
-export function guardsElements(guards: Guard[]): Element[] {
+export function guardsElements(guards: Guard[], isOwed: boolean): Element[] {
   const links = guards.flatMap(({ id, title }, index) => [
     index ? ', ' : '',
     h('a', { href: `#guard-${id}` }, inWords(title)),
   ])
-  return links.length ? [h('p.sg-note.sg-guarded', 'Before each action, unless it pays a debt: ', links, '.')] : []
+  return links.length
+    ? [h('p.sg-note.sg-guarded', `Before each action${isOwed ? ', unless this step is owed' : ''}: `, links, '.')]
+    : []
 }
 
 export function loopElement(loop: Loop, numberOf: (step: Step) => number, body: ElementContent[]): Element {
@@ -88,11 +90,12 @@ export function loopElement(loop: Loop, numberOf: (step: Step) => number, body: 
   const pace = sizes ? `, in batches of ${sizes} that take each step together.` : ', one at a time.'
   const canary = loop.parallel?.includes(',') ? ' None may be of the first batch.' : ''
   const tolerance =
-    loop.tolerate && ` Up to ${inWords(loop.tolerate)} of them may fail, and are then set aside.${canary}`
+    loop.tolerate && `Up to ${inWords(loop.tolerate)} of the items may fail, and are then set aside.${canary}`
   const rule = [`Repeat ${steps} for each `, h('code', loop.item), ' in ', h('code', loop.of), pace]
   const collected = ' is a JSON object from each item to the value that it had for that item.'
   return h('sg-loop', { dataLoop: loop.id }, [
-    h('p.sg-loop-head', rule, tolerance, onlyIf(loop) && ` ${onlyIf(loop)}`),
+    h('p.sg-loop-head', rule, onlyIf(loop) && ` ${onlyIf(loop)}`),
+    tolerance && h('p.sg-note', tolerance),
     ...body,
     h('p.sg-note', 'Go on with the next ', h('code', loop.item), ', until none is left.'),
     ...(loop.collect ?? []).map((name) => h('p.sg-note', 'After the loop, ', h('code', name), collected)),

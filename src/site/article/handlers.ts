@@ -38,6 +38,7 @@ export function handlersFor(
   const numbers = new Map(steps.map((step, index) => [step, index + 1]))
   const numberOf = (step: Step): number => numbers.get(step) ?? 0
   const guards = guardsOfSteps(plan.body)
+  const owedIds = new Set(steps.map(({ owes }) => owes))
   let step: Step | undefined
   let contingency: Contingency | undefined
   let folder = ''
@@ -128,7 +129,7 @@ export function handlersFor(
     const make = (body: ElementContent[]): Element =>
       elements.stepElement(planned, numberOf(planned), plan.isPlain ? undefined : depth, [
         ...debt,
-        ...elements.guardsElements(guards.get(planned) ?? []),
+        ...elements.guardsElements(guards.get(planned) ?? [], owedIds.has(planned.id)),
         ...(ending ? [endingElement(ending, body)] : body),
         ...(decision ? [decisionElement(decision)] : []),
       ])
