@@ -6,6 +6,7 @@ import { WebSocketServer } from 'ws'
 import { errorMessage } from '../../src/plan/wording.ts'
 import { SOCKET_PROTOCOL, SOCKET_REFUSED } from '../../src/site/contract/routes.ts'
 import { PATIENCE_MS, reachRunner } from '../runner/connection/connect.ts'
+import { viewerPath } from '../system/actor.ts'
 import type { ServerMode } from './mode.ts'
 
 /** WebSocket allows a closing reason 123 bytes. */
@@ -48,7 +49,7 @@ function passOn({ headers }: IncomingMessage, page: Duplex, path: string): Promi
   runner.on('error', () => runner.destroy()).on('close', () => (clearTimeout(timer), resolve(undefined)))
   // The page's other headers stay here, since one of them holds the token.
   const upgrade = [
-    'GET /page HTTP/1.1',
+    `GET ${viewerPath('page')} HTTP/1.1`,
     'Host: runner',
     'Connection: Upgrade',
     `Sec-WebSocket-Protocol: ${SOCKET_PROTOCOL}`,

@@ -157,12 +157,12 @@ export class Runner {
     this.#ledger.viewers.delete(viewer)
   }
 
-  receive(message: Exclude<ClientMessage, { type: 'ack' }>, viewer: Viewer, via: Actor['via']): void {
+  receive(message: Exclude<ClientMessage, { type: 'ack' }>, viewer: Viewer, by: Actor): void {
     try {
       if (message.type === 'keys') this.#type(message.attempt, message.data, viewer)
       else if (message.type === 'reveal') this.#lanes.reveal(viewer, message.attempt)
       else if (message.type === 'resize') this.#lanes.resize({ cols: message.cols, rows: message.rows })
-      else this.#request(message.id, message.request, viewer, actor(via))
+      else this.#request(message.id, message.request, viewer, by)
     } catch (error) {
       this.#fail(error)
     }

@@ -7,19 +7,10 @@ import { describeLock } from '../run/progress/lock.ts'
 import { UNDOING_WORDS } from '../run/progress/undoing.ts'
 import { differenceOf } from './difference.ts'
 import type { AttemptRecord, RunRecord } from './json.ts'
-import {
-  code,
-  describeActor,
-  describeTime,
-  heading,
-  linkTo,
-  paragraph,
-  section,
-  SECTIONS,
-  titleOfAttempt,
-} from './markup.ts'
+import { code, describeTime, heading, linkTo, paragraph, section, SECTIONS, titleOfAttempt } from './markup.ts'
 import { describePasses, foldedIn } from './passes.ts'
 import { idOf, undoneIn } from './record.ts'
+import { describeActor } from './actor.ts'
 
 /** Gives what stands in place of the attempts of the passes that went well. */
 export type Fold = (attempts: AttemptRecord[]) => RootContent[]

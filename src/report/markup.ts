@@ -1,7 +1,6 @@
 // The report's building blocks. Users' text and output are only ever text nodes, so each serialiser escapes them.
 import { slug } from 'github-slugger'
 import type { Code, Heading, Link, Paragraph, PhrasingContent, RootContent, Table, TableCell, Text } from 'mdast'
-import type { Actor } from '../run/state/events.ts'
 import type { AttemptRecord } from './json.ts'
 import { printable } from './printable.ts'
 
@@ -21,14 +20,6 @@ export const SECTIONS = {
   notes: 'Notes',
   changes: 'Changes to the runbook',
   attempts: 'Attempts',
-}
-
-const VIA: Record<Actor['via'], string> = {
-  page: 'in the browser',
-  terminal: 'in the terminal',
-  api: 'by a program, through the API',
-  flag: 'by a flag, not in person',
-  paste: 'by copy and paste',
 }
 
 function text(value: string): Text {
@@ -63,10 +54,6 @@ export function section(title: string, head: string[], rows: string[][]): RootCo
 
 export function titleOfAttempt({ attempt, step, purpose, title, outcome }: AttemptRecord): string {
   return `${attempt}. ${step}: ${title ?? purpose}, ${outcome}`
-}
-
-export function describeActor({ user, host, via }: Actor): string {
-  return `${user} on ${host}, ${VIA[via]}`
 }
 
 export function describeTime(time: string): string {

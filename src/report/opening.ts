@@ -10,21 +10,12 @@ import { UNDOING_WORDS } from '../run/progress/undoing.ts'
 import type { Standing, StepStatus } from '../run/state/state.ts'
 import { describeEditedGate } from './edited-gates.ts'
 import type { AttemptRecord, RunRecord } from './json.ts'
-import {
-  describeActor,
-  describeTime,
-  heading,
-  linkTo,
-  paragraph,
-  SECTIONS,
-  table,
-  titleOfAttempt,
-  type Phrase,
-} from './markup.ts'
+import { describeTime, heading, linkTo, paragraph, SECTIONS, table, titleOfAttempt, type Phrase } from './markup.ts'
 import { listShown } from './plain.ts'
 import { describePreset } from './preset.ts'
 import { idOf, reportTitle, undoneIn } from './record.ts'
 import { describeOutcome, describeRehearsal } from './summary.ts'
+import { describeActor } from './actor.ts'
 
 /** Something that a reader has to know of. `place` is the title of the section that has the rest. */
 interface Highlight {

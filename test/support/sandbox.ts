@@ -37,6 +37,9 @@ export class Sandbox {
     // A developer's own setting would send the tests' locks to a real cluster.
     STEPGATE_SHARED_LOCK: undefined,
     STEPGATE_NOTIFY: undefined,
+    STEPGATE_TEAM: undefined,
+    STEPGATE_OPERATOR: undefined,
+    SUDO_USER: undefined,
   }
 
   constructor() {

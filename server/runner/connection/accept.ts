@@ -4,8 +4,8 @@ import type net from 'node:net'
 import { WebSocketServer, type WebSocket } from 'ws'
 import { encodeOutput, MAX_MESSAGE_BYTES } from '../../../src/run/protocol/frames.ts'
 import { clientMessage, type ClientMessage, type RunnerMessage } from '../../../src/run/protocol/messages.ts'
-import { viaNamed } from '../../../src/run/state/events.ts'
 import { omissionNotice, REPLAY_CHARACTERS } from '../../store/recording.ts'
+import { viewerAt } from '../../system/actor.ts'
 import type { Viewer } from '../live/ledger.ts'
 import type { Runner } from '../runner.ts'
 
@@ -16,14 +16,14 @@ export function acceptViewer(connection: net.Socket, runner: Runner): void {
   const server = http.createServer((_, response) => response.destroy())
   server.on('upgrade', (request, stream, head) => {
     sockets.handleUpgrade(request, stream, head, (socket) => {
-      const via = viaNamed(request.url?.slice(1))
+      const by = viewerAt(request.url)
       const viewer = new SocketViewer(socket)
       socket.on('error', () => socket.terminate()).on('close', () => runner.detach(viewer))
       socket.on('message', (data) => {
         const message = parse(String(data))
         if (!message) socket.close(POLICY_VIOLATION, 'That is not a message that the runner knows.')
         else if (message.type === 'ack') viewer.acknowledge(message.bytes)
-        else runner.receive(message, viewer, via)
+        else runner.receive(message, viewer, by)
       })
       runner.attach(viewer)
     })

@@ -7,6 +7,7 @@ import { nodeCommand } from '../../startup/node-command.ts'
 import { stateHome } from '../../store/home.ts'
 import { isElsewhere, liveOwner, ownerFolder } from '../../store/owner.ts'
 import { requireRun } from '../../store/runs.ts'
+import { viewerPath } from '../../system/actor.ts'
 import { Refusal } from '../../system/refusal.ts'
 
 /** A runner that is just starting or leaving does not answer for a moment. */
@@ -45,7 +46,7 @@ export async function reachRunner<Connection>(
 function openWebSocket(path: string, via: Actor['via']): Promise<WebSocket | undefined> {
   return new Promise((resolve) => {
     const options = { createConnection: () => net.connect(path), handshakeTimeout: PATIENCE_MS, maxPayload: 0 }
-    const socket = new WebSocket(`ws://runner/${via}`, options)
+    const socket = new WebSocket(`ws://runner${viewerPath(via)}`, options)
     socket.on('error', () => resolve(undefined))
     socket.once('open', () => {
       socket.pause()

@@ -3,6 +3,7 @@ import { decodeOutput } from '../../../src/run/protocol/frames.ts'
 import type { ClientMessage, Request, RunnerMessage } from '../../../src/run/protocol/messages.ts'
 import type { Actor } from '../../../src/run/state/events.ts'
 import type { RunState } from '../../../src/run/state/state.ts'
+import { actor } from '../../system/actor.ts'
 import { Refusal } from '../../system/refusal.ts'
 import type { Viewer } from '../live/ledger.ts'
 import { ownRun } from './own-run.ts'
@@ -32,7 +33,7 @@ export class Link extends RunnerClient {
     }
     const host = where === 'here' ? await ownRun(id, via, true) : undefined
     if (host) {
-      this.#send = (message) => message.type !== 'ack' && host.runner.receive(message, viewer, via)
+      this.#send = (message) => message.type !== 'ack' && host.runner.receive(message, viewer, actor(via))
       this.#close = host.close
       host.runner.attach(viewer)
     } else await this.#join(id, via, viewer)

@@ -3,6 +3,7 @@ import { repeat } from 'lit-html/directives/repeat.js'
 import { clip } from '../../expect/output/shown.ts'
 import { plural } from '../../expect/output/text.ts'
 import { capitalise, errorMessage } from '../../plan/wording.ts'
+import { describeActor } from '../../report/actor.ts'
 import { inLocalTime } from '../../report/filter.ts'
 import { withPreset } from '../../report/preset.ts'
 import { LONGEST_VALUE } from '../../report/step-values.ts'
@@ -91,8 +92,7 @@ function runView(listed: ListedRun, onProblem: (problem: string) => void): Templ
     </div>
     ${rehearsal ? html`<p class="sg-owed">${rehearsal}</p>` : nothing}
     <p class="sg-note">
-      ${formatTime(started)} by ${by.user} on ${by.host},
-      ${by.via === 'page' ? 'in a browser' : by.via === 'api' ? 'by a program' : 'in a terminal'} ·
+      ${formatTime(started)} by ${describeActor(by)} ·
       <code>${run}</code>
     </p>
     ${valuesView(Object.entries(inputs).map(([name, value]) => [name, value && clip(value.replaceAll('\n', ', '), LONGEST_VALUE)]))}

@@ -16,6 +16,7 @@ import { checkView } from './check.ts'
 import { choicesView } from './choices.ts'
 import { notifyButton } from './desktop.ts'
 import type { Notebook } from './notebook.ts'
+import { describeActor } from '../../report/actor.ts'
 
 /** The value of `?run=` that asks for the start form instead of an existing run. */
 export const NEW_RUN = 'new'
@@ -71,9 +72,7 @@ function runView(notebook: Notebook, state: RunState): TemplateResult {
   return html`<div class="sg-form">
     ${valuesView(inputs)}
     <p class="sg-note">
-      Run <code>${run}</code>, started ${formatTime(at)} by ${by.user}
-      ${by.via === 'page' ? 'on this page' : by.via === 'api' ? 'by a program' : 'in a terminal'}, in
-      <code>${cwd}</code>.
+      Run <code>${run}</code>, started ${formatTime(at)} by ${describeActor(by)}, in <code>${cwd}</code>.
       ${hasLock && notebook.isUnderWay ? html`It holds the lock <code>${lock}</code> (${describeLockScope(created.sharedLock)}).` : nothing}
     </p>
     ${reportButtons(run, reportOf(run), (problem) => notebook.report(problem))} ${notesView(notebook, state)}

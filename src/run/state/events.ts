@@ -16,14 +16,19 @@ export interface Source {
 }
 
 export interface Actor {
+  /** The person. */
   user: string
+  /** The login that they used, if that has another name. */
+  account?: string
   host: string
-  via: 'page' | 'terminal' | 'api' | 'flag' | 'paste'
+  via: 'page' | 'terminal' | 'api' | 'agent' | 'flag' | 'paste'
+  /** The name that an agent's program has given itself. */
+  client?: string
 }
 
 /** How a client that reaches a runner by this name counts. */
 export function viaNamed(name: string | undefined): Actor['via'] {
-  return name === 'page' || name === 'api' ? name : 'terminal'
+  return name === 'page' || name === 'api' || name === 'agent' ? name : 'terminal'
 }
 
 /** Why a confirmation is asked again: checks that ran after it gave the action other values than the person saw. */
