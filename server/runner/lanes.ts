@@ -23,7 +23,7 @@ import { confine } from '../rehearsal/confine.ts'
 import { rehearsalLimits } from '../rehearsal/pace.ts'
 import { reachCell } from '../rehearsal/progress.ts'
 import { rehearseRemoteCell } from '../rehearsal/remote-cell.ts'
-import { Connections } from '../ssh/connection.ts'
+import { Connections } from '../ssh/connections.ts'
 import { RemoteExecution } from '../ssh/execution.ts'
 import { filesFolder, makePrivateFolder, runFolder } from '../store/home.ts'
 import { behindLinks, isFolder } from '../system/folders.ts'
@@ -125,7 +125,7 @@ export class Lanes {
     const start = startEventOf(state, { stepRun, part, cell }, host, request, place)
     const id = start.attempt
     const lane = this.#lane(start.lane)
-    lane.prepare(cell.lang)
+    if (!host || rehearsal) lane.prepare(cell.lang)
     ledger.record(start)
     const started = attemptAt(state, id)
     if (rehearsal)
@@ -135,7 +135,7 @@ export class Lanes {
     const execute = (task: Task): Running => {
       if (!host) return lane.execute(cell.lang, recording?.prepare(id, task) ?? task)
       if (rehearsal) return rehearseRemoteCell(host, rehearsal, lane, task)
-      return new RemoteExecution(host, this.#connections, live.env, lane, task)
+      return new RemoteExecution(host, this.#connections, live.env, () => this.#size, task)
     }
     const attempt = new LiveAttempt(
       {
@@ -177,6 +177,7 @@ export class Lanes {
   resize(size: Size): void {
     this.#size = size
     for (const lane of this.#byName.values()) lane.resize(size)
+    this.#connections.resize(size)
   }
 
   hasBackgroundJobs(): boolean {

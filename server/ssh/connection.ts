@@ -1,21 +1,23 @@
 import { spawn, type IPty } from 'node-pty'
 import fs from 'node:fs'
 import path from 'node:path'
-import options from '../../src/shell/ssh/options.bash'
+import type { Size } from '../cells/terminal/terminal.ts'
 import { findBash } from '../system/find-bash.ts'
+import { type HostConfig, type Place, readConfig } from './config.ts'
+import type { LoginQueue } from './login-queue.ts'
+import { Sessions } from './sessions.ts'
 
 /** The socket is polled, because making it is the only way in which ssh says that it has logged in. */
-const LOOK_EVERY_MS = 15
+const LOOK_EVERY_MS = 10
 /** This is enough for a login banner and the warning about a changed host key. */
 const KEPT_CHARACTERS = 8000
+/** sshd allows a connection ten sessions by default, and counts those that are still closing. */
+const MAX_PAIRS = 5
 
 /** The socket's folder is made first and removed by this script, so that even a killed runner leaves none behind. */
-const MAIN = `${options}
-trap 'rm -rf -- "\${2%/*}"' EXIT
+const MAIN = `trap 'rm -rf -- "\${1%/*}"' EXIT
 trap 'kill -HUP $! 2>/dev/null; exit' HUP INT
-__sg_choose_options "$1"
-echo "\${__sg_options[*]}" >"$2.options"
-ssh -N -M -S "$2" "\${__sg_options[@]}" -- "$1" &
+ssh -N -M -S "$@" &
 wait $!`
 
 /**
@@ -24,37 +26,23 @@ wait $!`
  */
 export class Connection {
   readonly host: string
-  readonly socket: string
   /** Whether the login succeeded. */
   readonly opened: Promise<boolean>
   /** The cells that use it or wait for it, each with its way to show what ssh says. */
   readonly users = new Set<(text: string) => void>()
-  readonly #pty: IPty
+  /** How many cells have joined it. */
+  uses = 0
+  /** Whether it is to take no further cell. */
+  isRetired = false
+  readonly #sessions = new Set<Sessions>()
+  #login?: { pty: IPty; socket: string; config: HostConfig }
   #state: 'opening' | 'open' | 'closed' = 'opening'
   #said = ''
+  #groups?: string
 
-  constructor(host: string, env: NodeJS.ProcessEnv, cwd: string) {
+  constructor(host: string, place: Place, queue: LoginQueue) {
     this.host = host
-    this.socket = path.join(fs.mkdtempSync('/tmp/stepgate-'), 'socket')
-    const args = ['--noprofile', '--norc', '-c', MAIN, 'stepgate', host, this.socket]
-    this.#pty = spawn(findBash(), args, { name: 'xterm-256color', cwd: fs.existsSync(cwd) ? cwd : '/', env })
-    this.#pty.onData((text) => {
-      this.#said = (this.#said + text).slice(-KEPT_CHARACTERS)
-      if (this.#state === 'opening') for (const show of this.users) show(text)
-    })
-    this.opened = new Promise((resolve) => {
-      const timer = setInterval(() => {
-        if (this.#state !== 'opening' || !fs.existsSync(this.socket)) return
-        this.#state = 'open'
-        clearInterval(timer)
-        resolve(true)
-      }, LOOK_EVERY_MS)
-      this.#pty.onExit(() => {
-        this.#state = 'closed'
-        clearInterval(timer)
-        resolve(false)
-      })
-    })
+    this.opened = readConfig(host, place).then((config) => queue.run(config.firstHop, () => this.#logIn(config, place)))
   }
 
   get state(): 'opening' | 'open' | 'closed' {
@@ -65,54 +53,73 @@ export class Connection {
     return this.#said
   }
 
-  get tty(): string {
-    return (this.#pty as IPty & { ptsName: string }).ptsName
+  /** There is none until the login has its turn. */
+  get tty(): string | undefined {
+    return (this.#login?.pty as (IPty & { ptsName: string }) | undefined)?.ptsName
   }
 
   type(keys: string): void {
-    if (this.#state === 'opening') this.#pty.write(keys)
+    if (this.#state === 'opening') this.#login?.pty.write(keys)
+  }
+
+  /** Gives the sessions that an earlier cell has left fit for this one, or else new ones, or nothing if the login has ended. */
+  async takeSessions(place: Place, size: Size): Promise<Sessions | undefined> {
+    if (!this.#login) return undefined
+    const { socket, config } = this.#login
+    const sent = Object.entries(place.env).filter(([name]) => config.sentNames.some((pattern) => pattern.test(name)))
+    const sentEnv = JSON.stringify(sent.sort())
+    for (const sessions of this.#sessions) if (sessions.take(sentEnv)) return sessions
+    while (this.#sessions.size >= MAX_PAIRS) await Promise.race([...this.#sessions].map(({ ended }) => ended))
+    if (this.#state !== 'open') return undefined
+    const options = [...config.options, '-S', socket, '-o', 'ClearAllForwardings=yes', '-o', 'ControlMaster=no']
+    const sessions = new Sessions({ host: this.host, options, place, size, sentEnv })
+    this.#sessions.add(sessions)
+    void sessions.ended.then(() => this.#sessions.delete(sessions))
+    return sessions
+  }
+
+  /** A session has the groups of its login, so it is stale if the account's groups are no longer those that the first one saw. */
+  hasGroups(groups: string): boolean {
+    return (this.#groups ??= groups) === groups
+  }
+
+  resize(size: Size): void {
+    for (const sessions of this.#sessions) sessions.resize(size)
   }
 
   close(): void {
-    if (this.#state === 'closed') return
     this.#state = 'closed'
-    ;(this.#pty as IPty & { destroy(): void }).destroy()
-    fs.rmSync(path.dirname(this.socket), { recursive: true, force: true })
-  }
-}
-
-/** A cell takes two sessions, sshd allows a connection ten by default, and those of the last cell may be closing. */
-const MAX_CELLS = 4
-/** Each connection holds a terminal. macOS has about 500 of them, and a loop may visit more hosts than that. */
-const MAX_IDLE = 32
-
-/** A run's connections: one for each host, and more only while many cells run on it at once. */
-export class Connections {
-  /** The connections are ordered from least to most recently used. */
-  readonly #all = new Set<Connection>()
-
-  /** `show` gets what ssh prints until it has logged in. The same function identifies the cell to `leave`. */
-  join(host: string, env: NodeJS.ProcessEnv, cwd: string, show: (text: string) => void): Connection {
-    for (const each of this.#all) if (each.state === 'closed') this.#all.delete(each)
-    const shared = [...this.#all].find((each) => each.host === host && each.users.size < MAX_CELLS)
-    const connection = shared ?? new Connection(host, env, cwd)
-    this.#all.add(connection)
-    connection.users.add(show)
-    if (connection.state === 'opening' && connection.said) show(connection.said)
-    return connection
+    for (const sessions of this.#sessions) sessions.destroy()
+    if (!this.#login) return
+    const { pty, socket } = this.#login
+    this.#login = undefined
+    ;(pty as IPty & { destroy(): void }).destroy()
+    fs.rmSync(path.dirname(socket), { recursive: true, force: true })
   }
 
-  /** A connection that lost a cell's result may be dead without knowing it, so it is not kept for the next cell. */
-  leave(connection: Connection, show: (text: string) => void, isSound: boolean): void {
-    connection.users.delete(show)
-    if (this.#all.delete(connection)) this.#all.add(connection)
-    if (!isSound && !connection.users.size) connection.close()
-    const idle = [...this.#all].filter(({ state, users }) => state === 'open' && !users.size)
-    for (const each of idle.slice(0, -MAX_IDLE)) each.close()
-  }
-
-  close(): void {
-    for (const connection of this.#all) connection.close()
-    this.#all.clear()
+  async #logIn(config: HostConfig, place: Place): Promise<boolean> {
+    if (this.#state === 'closed') return false
+    const socket = path.join(fs.mkdtempSync('/tmp/stepgate-'), 'socket')
+    const args = ['--noprofile', '--norc', '-c', MAIN, 'stepgate', socket, ...config.options, '--', this.host]
+    const pty = spawn(findBash(), args, { ...place, name: 'xterm-256color' })
+    this.#login = { pty, socket, config }
+    pty.onData((text) => {
+      this.#said = (this.#said + text).slice(-KEPT_CHARACTERS)
+      if (this.#state === 'opening') for (const show of this.users) show(text)
+    })
+    return new Promise((resolve) => {
+      const timer = setInterval(() => {
+        if (this.#state !== 'opening' || !fs.existsSync(socket)) return
+        this.#state = 'open'
+        clearInterval(timer)
+        resolve(true)
+      }, LOOK_EVERY_MS)
+      pty.onExit(() => {
+        this.#state = 'closed'
+        this.#login = undefined
+        clearInterval(timer)
+        resolve(false)
+      })
+    })
   }
 }

@@ -1,75 +1,79 @@
-import { randomBytes } from 'node:crypto'
+import fs from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { cleanOutput } from '../../src/expect/output/text.ts'
-import {
-  Collector,
-  type Execution,
-  type ProcessOutcome,
-  type Running,
-  type Task,
-} from '../cells/execution/execution.ts'
-import type { Lane } from '../cells/lane.ts'
+import type { ProcessOutcome, Running, Task } from '../cells/execution/execution.ts'
 import { environmentOf } from '../cells/shell/snapshot.ts'
 import { inputStateOf, parseInputState, type InputState } from '../cells/terminal/input-state.ts'
-import { MarkerReader, withoutNotes } from '../cells/terminal/marker.ts'
-import type { Channel } from '../cells/terminal/terminal.ts'
+import { SIGNAL_KEYS } from '../cells/terminal/keyboard.ts'
+import type { Size } from '../cells/terminal/terminal.ts'
 import type { ProcessRow } from '../processes/table.ts'
-import type { Connection, Connections } from './connection.ts'
-import { remoteShell } from './language.ts'
+import type { Place } from './config.ts'
+import type { Connection } from './connection.ts'
+import type { Connections } from './connections.ts'
+import { Exchange } from './exchange.ts'
+import { orderOf } from './order.ts'
+import type { Sessions } from './sessions.ts'
 
 /** After SIGKILL, how long the host has to say that nothing is left. */
 const KILL_WAIT_MS = 4000
 /** How long the host has to say how its terminal stands. */
 const ANSWER_WAIT_MS = 2000
-const KEPT_CHARACTERS = 2000
 
 /** One process of one cell on another host, from the login to its last byte. */
 export class RemoteExecution implements Running {
   readonly outcome: Promise<ProcessOutcome>
-  readonly #connection: Connection
-  readonly #stopped = Promise.withResolvers<false>()
+  readonly #task: Task
+  readonly #place: Place
+  readonly #size: () => Size
+  readonly #stopped = Promise.withResolvers<undefined>()
   readonly #hurry = new AbortController()
-  #local?: Execution
-  #onInputState?: (state?: InputState) => void
+  #connection?: Connection
+  #sessions?: Sessions
+  /** This is set while the host has the order. */
+  #exchange?: Exchange
+  #wasTypedIn = false
+  #wasInterrupted = false
   #isStopping = false
-  #isOver = false
 
-  constructor(host: string, connections: Connections, env: NodeJS.ProcessEnv, lane: Lane, task: Task) {
-    const show = (text: string): void => task.show(text, 'login')
-    this.#connection = connections.join(host, environmentOf(env, task.snapshot), task.snapshot.cwd, show)
-    let isSound = false
-    this.outcome = this.#run(lane, task)
-      .then((outcome) => ((isSound = !outcome.broken), outcome))
-      .finally(() => {
-        this.#isOver = true
-        this.#hurry.abort()
-        connections.leave(this.#connection, show, isSound)
-      })
+  constructor(host: string, connections: Connections, env: NodeJS.ProcessEnv, size: () => Size, task: Task) {
+    const { snapshot } = (this.#task = task)
+    this.#size = size
+    this.#place = { env: environmentOf(env, snapshot), cwd: fs.existsSync(snapshot.cwd) ? snapshot.cwd : '/' }
+    this.outcome = this.#run(host, connections, true).finally(() => this.#hurry.abort())
   }
 
   type(keys: string): void {
-    ;(this.#local ?? this.#connection).type(keys)
+    this.#wasTypedIn ||= this.#sessions !== undefined
+    ;(this.#sessions ?? this.#connection)?.type(keys)
+    if (!SIGNAL_KEYS.some((key) => keys.includes(key))) return
+    this.#wasInterrupted = true
+    // Before the order is sent, there may be no process that the key could reach.
+    if (!this.#exchange) this.#stopped.resolve(undefined)
   }
 
-  /** The local terminal only relays keys, so `near.bash` is told to ask the host about its own. */
+  /** The local terminal only relays keys, so the host is asked about its own. */
   async inputState(): Promise<InputState | undefined> {
-    if (!this.#local) return inputStateOf(this.#connection.tty)
-    if (this.#isStopping || !this.#local.signal('SIGURG')) return undefined
+    const exchange = this.#exchange
+    const tty = this.#sessions?.tty ?? this.#connection?.tty
+    if (!exchange) return tty ? inputStateOf(tty) : undefined
+    if (this.#isStopping) return undefined
     const { promise, resolve } = Promise.withResolvers<InputState | undefined>()
-    this.#onInputState = resolve
+    exchange.onInputState = (answers) => resolve(parseInputState(answers))
+    this.#wasTypedIn = true
+    this.#sessions?.send('ASK')
     return Promise.race([promise, sleep(ANSWER_WAIT_MS, undefined, { ref: false })])
   }
 
   /** Asked a second time, it kills at once. */
   stop(graceMs: number): void {
     if (this.#isStopping) return this.#hurry.abort()
-    this.#isStopping = true
-    this.#stopped.resolve(false)
-    if (this.#local) void this.#escalate(this.#local, graceMs)
+    this.#isStopping = this.#wasInterrupted = true
+    this.#stopped.resolve(undefined)
+    if (this.#exchange) void this.#escalate(this.#exchange, graceMs)
   }
 
   hangUp(): void {
-    this.#local?.hangUp()
+    // The sessions of a cell that left a job have been closed already, which has hung up on it.
   }
 
   /** The local processes are only ssh's, and their idleness says nothing about the remote cell. */
@@ -77,66 +81,77 @@ export class RemoteExecution implements Running {
     return []
   }
 
-  /** `near.bash` passes these on to the cell's processes, the last as SIGKILL. */
-  async #escalate(local: Execution, graceMs: number): Promise<void> {
+  async #escalate(exchange: Exchange, graceMs: number): Promise<void> {
     for (const [signal, waitMs] of [
-      ['SIGINT', graceMs],
-      ['SIGTERM', graceMs / 2],
-      ['SIGUSR1', KILL_WAIT_MS],
+      ['INT', graceMs],
+      ['TERM', graceMs / 2],
+      ['KILL', KILL_WAIT_MS],
     ] as const) {
-      if (this.#isOver) return
-      if (!local.signal(signal)) break
-      if (signal === 'SIGUSR1') await sleep(waitMs, undefined, { ref: false })
+      if (!this.#exchange) return
+      this.#sessions?.send(signal)
+      if (signal === 'KILL') await sleep(waitMs, undefined, { ref: false })
       else await sleep(waitMs, undefined, { signal: this.#hurry.signal }).catch(() => undefined)
     }
-    if (!this.#isOver) local.stop(0)
+    exchange.giveUp()
   }
 
-  async #run(lane: Lane, task: Task): Promise<ProcessOutcome> {
-    const connection = this.#connection
-    const { host, socket } = connection
-    if (!(await Promise.race([connection.opened, this.#stopped.promise])) || this.#isStopping) {
-      return { status: 255, broken: { kind: 'unreached', host, said: lastWords(connection.said) }, survivors: [] }
+  /** A login that other cells have used may be dead, stale or full, so a cell that it could not take gets one of its own. */
+  async #run(host: string, connections: Connections, mayShare: boolean): Promise<ProcessOutcome> {
+    const show = (text: string): void => this.#task.show(text, 'login')
+    const connection = (this.#connection = connections.join(host, this.#place, show, mayShare))
+    let outcome: ProcessOutcome | undefined
+    let isOpen: boolean | undefined
+    try {
+      isOpen = await Promise.race([connection.opened, this.#stopped.promise])
+      outcome = isOpen ? await this.#runOn(connection) : unreached(host, connection.said)
+    } finally {
+      connections.leave(connection, show, outcome !== undefined && !outcome.broken)
     }
-
-    const nonce = randomBytes(16).toString('hex')
-    const endMark = `\x1b]7771;${nonce};`
-    // A cell that keeps its terminal is judged on what lies between two marks there, which leaves out the login.
-    const collector = new Collector()
-    let [marks, said] = [0, '']
-    const terminal = new MarkerReader(
-      `${endMark}\x07`,
-      (text) => {
-        if (marks === 1) collector.add('stdout', text)
-        said = (said + text).slice(-KEPT_CHARACTERS)
-        task.show(text, marks || task.reading === 'apart' ? 'terminal' : 'login')
-      },
-      () => marks++,
-    )
-    const readTerminal = withoutNotes(
-      `\x1b]7774;${nonce};`,
-      (answers) => this.#onInputState?.(parseInputState(answers)),
-      (text) => terminal.write(text),
-    )
-    const show = (text: string, channel: Channel = 'terminal'): void =>
-      channel === 'terminal' ? readTerminal(text) : task.show(text, channel)
-    const reading = task.reading === 'apart' ? 'apart' : 'none'
-    this.#local = lane.execute(
-      'sh',
-      { ...task, reading, endMark, secretMark: `\x1b]7772;${nonce};`, show },
-      remoteShell({ host, socket, nonce }, task.reading),
-    )
-
-    const outcome = await this.#local.outcome
-    if (outcome.broken) {
-      // Giving up on a silent host ends ssh too, which must not read as the host's going down.
-      const kind = this.#isStopping && outcome.broken.kind === 'lost' ? 'unconfirmed' : outcome.broken.kind
-      return { ...outcome, broken: { kind, host, said: lastWords(said) } }
-    }
-    if (task.reading !== 'whole' || outcome.notStarted) return outcome
-    if (marks !== 2) return { ...outcome, broken: { kind: 'lost', host } }
-    return { ...outcome, output: collector.isOverfull ? undefined : collector.output() }
+    const mayRetry = mayShare && isOpen && connection.uses > 1 && !this.#wasInterrupted
+    return mayRetry && outcome.broken?.kind === 'unreached' ? this.#run(host, connections, false) : outcome
   }
+
+  /** The order is sent again only where the host has said that it ran none of it. */
+  async #runOn(connection: Connection): Promise<ProcessOutcome> {
+    const { host } = connection
+    const sessions = this.#wasInterrupted ? undefined : await connection.takeSessions(this.#place, this.#size())
+    if (!sessions) return unreached(host, '')
+    const exchange = (sessions.listener = new Exchange(this.#task))
+    this.#sessions = sessions
+    let outcome: ProcessOutcome | undefined
+    try {
+      const isReady = await Promise.race([sessions.ready(), this.#stopped.promise])
+      if (isReady && !this.#wasInterrupted && connection.hasGroups(sessions.groups))
+        outcome = await this.#send(host, sessions, exchange)
+    } finally {
+      this.#sessions = this.#exchange = undefined
+      // Keys that this cell did not read would answer the next one's prompt.
+      const isDisturbed = this.#wasTypedIn || this.#wasInterrupted
+      sessions.release(outcome?.changes !== undefined && !isDisturbed && !exchange.hasLeftJob)
+    }
+    const isUnsent = !outcome || exchange.isDeclined
+    if (isUnsent && sessions.isReused && !this.#wasInterrupted) return this.#runOn(connection)
+    return outcome ?? unreached(host, exchange.said)
+  }
+
+  async #send(host: string, sessions: Sessions, exchange: Exchange): Promise<ProcessOutcome> {
+    const order = orderOf(this.#task)
+    this.#task.onStart()
+    this.#exchange = exchange
+    exchange.begin()
+    sessions.send(order)
+    await exchange.over
+    if (exchange.hasLeftJob) fs.appendFileSync(this.#task.jobsFile, 'lost\n')
+    const outcome = exchange.outcome(host)
+    if (!outcome.broken) return outcome
+    // Giving up on a silent host must not read as the host's going down.
+    const kind = this.#isStopping ? 'unconfirmed' : outcome.broken.kind
+    return { ...outcome, broken: { kind, host, said: lastWords(exchange.said) } }
+  }
+}
+
+function unreached(host: string, said: string): ProcessOutcome {
+  return { status: 255, broken: { kind: 'unreached', host, said: lastWords(said) }, survivors: [] }
 }
 
 /** Finds ssh's reason for failing. With a jump host, it is on the line before the last. */

@@ -37,7 +37,7 @@ describe.skipIf(!hasSshd())('over a real sshd', () => {
     ['node', 1],
     ['jumped', 2],
     ['bare@node', 1],
-    ['sockets@node', 3],
+    ['sockets@node', 2],
   ])('awkward values reach %s and come back unchanged, with %i logins', async (host, logins) => {
     const box = here()
     const text = `-n é "q" 's' $(touch ran) \`touch ran\` \\ \\n !! *\n\ttwo\r\x03\x04\x1b[0m\n~.\n${'x'.repeat(90_000)}`

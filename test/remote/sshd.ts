@@ -22,7 +22,8 @@ const SHELLS = {
   closed: 'echo "This account is not available."; exit 1',
 }
 
-export async function startSshd() {
+/** It has sshd's default limits, unless `settings` has lines that change them. */
+export async function startSshd(settings = '') {
   const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'stepgate-sshd-')))
   const at = (...names: string[]) => path.join(root, ...names)
   const write = (name: string, text: string, mode = 0o600) => {
@@ -69,9 +70,10 @@ export async function startSshd() {
     PasswordAuthentication no
     KbdInteractiveAuthentication no
     PermitUserRC no
+    AcceptEnv LC_NOTE
     PermitOpen 127.0.0.1:*
     PerSourcePenalties no
-    MaxStartups 100
+    ${settings}
     SetEnv STEPGATE_TEST_SSHD=${root}
     Match User sockets
       MaxSessions 1
@@ -99,10 +101,12 @@ export async function startSshd() {
   const wire = await startWire(port)
   write(
     'ssh_config',
-    `Host jumped
+    `Host jumped jumped-*
       ProxyJump gate
     Host wired
       Port ${wire.port}
+    Host sending
+      SendEnv LC_NOTE
     Host down
       Port ${await freePort()}
     Host locked
@@ -139,6 +143,7 @@ export async function startSshd() {
       })
   return {
     root,
+    port,
     wire,
     processes,
     /** Puts a file or folder under `root`, where the accounts can read it. */
@@ -177,6 +182,7 @@ async function startWire(target: number) {
   const sockets = new Set<net.Socket>()
   const state = { isDown: false, isSilent: false, bytesLeft: Infinity, refused: 0 }
   const cut = () => sockets.forEach((socket) => socket.destroy())
+  const forgotten = new WeakSet<net.Socket>()
   const server = net.createServer({ noDelay: true }, (near) => {
     if (state.isDown) return void (state.refused++, near.destroy())
     const far = net.connect({ port: target, host: '127.0.0.1', noDelay: true })
@@ -186,7 +192,8 @@ async function startWire(target: number) {
     ] as const) {
       sockets.add(from.on('error', () => to.destroy()).on('close', () => (sockets.delete(from), to.end())))
       from.on('data', (bytes) => {
-        if (from === far && (state.bytesLeft -= bytes.length) < 0) cut()
+        if (forgotten.has(from)) from.destroy()
+        else if (from === far && (state.bytesLeft -= bytes.length) < 0) cut()
         else if (!state.isSilent) to.write(bytes)
       })
     }
@@ -195,6 +202,8 @@ async function startWire(target: number) {
     port: await listening(server),
     state,
     cut,
+    /** As after a power cut, each open connection ends only when something is next sent on it. */
+    forget: () => sockets.forEach((socket) => forgotten.add(socket)),
     mend: () => (cut(), Object.assign(state, { isDown: false, isSilent: false, bytesLeft: Infinity, refused: 0 })),
     close: () => (cut(), server.close()),
   }

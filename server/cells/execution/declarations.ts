@@ -92,6 +92,12 @@ export function quoteBytes(bytes: Buffer): string {
   return `$'${bytes.toString('hex').replace(/../g, String.raw`\x$&`)}'`
 }
 
+/** Text as one shell word on one line of ASCII, which bash reads alike in any locale. Bash can hold no NUL. */
+export function quoteOnOneLine(text: string): string {
+  const escape = (odd: string): string => Buffer.from(odd).toString('hex').replace(/../g, String.raw`\x$&`)
+  return `$'${text.replaceAll('\0', '').replace(/[^ -&(-[\]-~]+/g, escape)}'`
+}
+
 /** `names` is what `declare -F` printed; `declare -f` prints the bodies in the same order. */
 export function readFunctions(names: string, bodies: string): Map<string, { text: string; exported: boolean }> {
   const heads = [...names.matchAll(/^declare -(f\w*) (.+)$/gm)].map(([, flags = '', name = '']) => ({ flags, name }))

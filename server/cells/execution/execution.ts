@@ -5,9 +5,8 @@ import { processesOfCell, type CellIdentity } from '../../processes/process-tree
 import { signalAll, stopCell } from '../../processes/stopping.ts'
 import { readProcessTable, sessionName, type ProcessRow } from '../../processes/table.ts'
 import { inputStateOf, type InputState } from '../terminal/input-state.ts'
-import { upTo, withoutNotes } from '../terminal/marker.ts'
+import { withoutNotes } from '../terminal/marker.ts'
 import type { Channel, Terminal } from '../terminal/terminal.ts'
-import { unquote } from './declarations.ts'
 import type { Job, Language } from './language.ts'
 
 export interface Task extends Pick<Job, 'code' | 'file' | 'snapshot' | 'watched' | 'mayHoldSecret' | 'jobsFile'> {
@@ -23,10 +22,6 @@ export interface Task extends Pick<Job, 'code' | 'file' | 'snapshot' | 'watched'
   onSecret(secret: string, name?: string): void
   /** Whether stdout holds a secret that is not known yet, and so is read but never shown. */
   withholdsStdout: boolean
-  /** Whatever follows this marker in a piped stream does not belong to the cell. */
-  endMark?: string
-  /** What a cell on another host puts before the final value of a secret, which follows as `NAME=value`. */
-  secretMark?: string
 }
 
 export interface ProcessOutcome extends Outcome {
@@ -45,7 +40,6 @@ export class Execution {
   readonly outcome: Promise<ProcessOutcome>
   readonly #terminal: Terminal
   #identity?: CellIdentity
-  #pid?: number
   #stopping?: Promise<ProcessRow[]>
   #isCancelled = false
   #isHurried = false
@@ -75,13 +69,6 @@ export class Execution {
     signalAll(this.processes(), 'SIGHUP')
   }
 
-  /** Signals the cell's own process, and none of its children. False if there is none. */
-  signal(signal: NodeJS.Signals): boolean {
-    const own = this.processes().filter(({ pid }) => pid === this.#pid)
-    signalAll(own, signal)
-    return own.length > 0
-  }
-
   processes(): ProcessRow[] {
     return this.#identity ? processesOfCell(readProcessTable(), this.#identity) : []
   }
@@ -91,31 +78,21 @@ export class Execution {
     const terminal = this.#terminal
     const { pid, group } = await terminal.nextSpare()
     if (this.#isCancelled) return { status: 130, notStarted: 'It was stopped before it began.', survivors: [] }
-    this.#pid = pid
     this.#identity = { group, leader: terminal.session.leader, session: sessionName(terminal.session) }
 
     let collector: Collector | undefined = new Collector()
-    const takeSecret = (note: string): void => {
-      const [name = ''] = note.split('=')
-      onSecret(unquote(note.slice(name.length + 1)).toString(), name)
+    const read = (stream: 'stdout' | 'stderr') => (text: string) => {
+      collector?.add(stream, text)
+      if (stream === 'stderr' || !task.withholdsStdout) terminal.show(text.replaceAll('\n', '\r\n'), stream)
     }
-    const withoutSecrets = (onText: (text: string) => void): typeof onText =>
-      withoutNotes(task.secretMark, takeSecret, onText)
-    const read = (stream: 'stdout' | 'stderr'): ((text: string) => void) =>
-      withoutSecrets(
-        upTo(task.endMark, (text) => {
-          collector?.add(stream, text)
-          if (stream === 'stderr' || !task.withholdsStdout) terminal.show(text.replaceAll('\n', '\r\n'), stream)
-        }),
-      )
     const commandMark = `\x1b]7773;${Math.random()};`
     const readTerminal = withoutNotes(
       language.announcesCommands && commandMark,
       (note) => task.onCommand(Buffer.from(note, 'base64').toString()),
-      withoutSecrets((text) => {
+      (text) => {
         if (reading === 'whole') collector?.add('stdout', text)
         show(text, 'terminal')
-      }),
+      },
     )
     const [stdout, stderr] =
       reading === 'apart' ? [terminal.pipes.open(read('stdout')), terminal.pipes.open(read('stderr'))] : []

@@ -24,18 +24,6 @@ export class MarkerReader {
   }
 }
 
-/** Passes text on until the marker, if there is one. */
-export function upTo(marker: string | undefined, onText: (text: string) => void): (text: string) => void {
-  if (marker === undefined) return onText
-  let isOver = false
-  const reader = new MarkerReader(
-    marker,
-    (text) => isOver || onText(text),
-    () => (isOver = true),
-  )
-  return (text) => reader.write(text)
-}
-
 /** Takes out what stands between the marker and the next BEL, and passes the rest on. */
 export function withoutNotes(
   marker: string | undefined,

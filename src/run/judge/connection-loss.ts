@@ -13,7 +13,7 @@ export interface Break {
   said?: string
 }
 
-/** Reads the words that `near.bash` reported. There is no break if the host said how the cell ended. */
+/** Reads the words that say how far a cell got. There is no break if the host said how the cell ended. */
 export function breakIn(words: string[]): Break['kind'] | undefined {
   if (['ended', 'unsound', 'outdated'].some((word) => words.includes(word))) return undefined
   return words.includes('lost') ? 'lost' : words.includes('sent') ? 'unconfirmed' : 'unreached'

@@ -7,5 +7,5 @@ __sg_on_host() {
     [[ " $__sg_gives $__sg_secrets " == *" $__sg_name "* || ${!__sg_own-} != $'\n'"${!__sg_name-}"$'\n\n'"${!__sg_name-}"$'\n' ]] &&
       __sg_values+=" $__sg_name"
   done
-  __sg_remote "$__sg_where" '' "$__sg_mark" "${__sg_read/stdout/apart}" "$__sg_remote" "$__sg_watched" $__sg_values
+  __sg_remote "$__sg_where" "$__sg_mark" "${__sg_read/stdout/apart}" "$__sg_remote" "$__sg_watched" $__sg_values
 }

@@ -1,14 +1,13 @@
-# This machine's half of a host= cell, for the runner and for copy and paste.
+# The reader's half of a pasted host= cell. For a runner, `server/ssh` does this job.
 # The cell takes two sessions of one connection. The first has no terminal: it carries the order there, and judged
 # output back. The second has the terminal, and runs the cell. `far.bash` joins them.
 # The caller defines `__sg_tell WORD`, which is told how far the cell got; `connection-loss.ts` reads those words.
 
-# Reads up to this mark, and leaves the rest of its line in __sg_line. What precedes it is a banner or a profile's
-# chatter, which is shown but is not the cell's output.
+# Reads up to the next mark, leaves its words in __sg_line, and fails unless they start with $1. What precedes it is a
+# banner or a profile's chatter, which is shown but is not the cell's output.
 __sg_await() {
   while IFS= builtin read -r __sg_line; do
-    [[ $__sg_line != *"$__sg_nonce $1"* ]] || { __sg_line=${__sg_line#*"$__sg_nonce $1"} && return 0; }
-    [[ $__sg_line != *"$__sg_nonce;"* ]] || return 1
+    [[ $__sg_line =~ $__sg_nonce\;(.*)$'\a' ]] && { __sg_line=${BASH_REMATCH[1]} && [[ $__sg_line == "$1"* ]]; return; }
     builtin printf '%s\r\n' "$__sg_line" >/dev/tty
   done
   return 1
@@ -29,27 +28,21 @@ __sg_relay() {
   fi
 }
 
-# Usage: __sg_remote HOST SOCKET NONCE READING CODE SECRETS NAME...
+# Usage: __sg_remote HOST NONCE READING CODE SECRETS NAME...
 # SECRETS matches the upper-case names of the variables whose final values the host is to tell.
-# With no socket, the first session makes a connection for this cell alone. Returns the cell's status, or else 255.
+# Returns the cell's status, or else 255.
 __sg_remote() {
   builtin set +eu +o pipefail
-  local IFS=$' \t\n' TMOUT= __sg_host=$1 __sg_socket=$2 __sg_nonce=$3 __sg_reading=$4 __sg_text=$5 __sg_master=no
-  local __sg_folder __sg_options __sg_line __sg_first __sg_second __sg_result=255 __sg_secret_names=$6
-  shift 6
+  local IFS=$' \t\n' TMOUT= __sg_host=$1 __sg_nonce=$2 __sg_reading=$3 __sg_text=$4 __sg_secret_names=$5
+  local __sg_folder __sg_line __sg_first __sg_second __sg_result=255
+  shift 5
   # The folder is under /tmp, since the path of a socket has to be short.
   __sg_folder=$(command mktemp -d /tmp/stepgate-XXXXXXXX) || return 255
-  [[ $__sg_socket ]] || __sg_socket=$__sg_folder/socket __sg_master=yes
-  trap '__sg_part; builtin exit 130' INT TERM USR1 HUP
+  trap '__sg_part; builtin exit 130' INT TERM HUP
   trap : PIPE
-  if command mkfifo "$__sg_folder"/{in,out,err}; then
-    # Whoever made a shared connection has chosen the options already, and has left them beside its socket.
-    if [[ $__sg_master == yes ]]; then __sg_choose_options "$__sg_host"
-    else builtin read -r -a __sg_options <"$__sg_socket.options"
-    fi
-    __sg_options+=(-S "$__sg_socket" -o ClearAllForwardings=yes)
-    __sg_attend "$@"
-  fi
+  [[ $(exec ssh -G -- "$__sg_host" 2>/dev/null </dev/null) != *$'\nserveraliveinterval 0\n'* ]] || __sg_options+=("$__sg_keepalive")
+  __sg_options+=(-S "$__sg_folder/socket" -o ClearAllForwardings=yes)
+  command mkfifo "$__sg_folder"/{in,out,err} && __sg_attend "$@"
   __sg_part
   return $__sg_result
 }
@@ -57,49 +50,38 @@ __sg_remote() {
 __sg_part() {
   exec 5>&- 6<&- 7<&- 8<&-
   [[ -z $__sg_first ]] || builtin kill "$__sg_first" 2>/dev/null
-  [[ ! -e $__sg_folder ]] || command rm -rf -- "$__sg_folder"
+  command rm -rf -- "$__sg_folder"
 }
 
 __sg_attend() {
-  local __sg_far_folder __sg_ending __sg_word __sg_values
-  # Both commands mean the same to any login shell, and neither holds a value.
-  (exec ssh -T -E /dev/tty "${__sg_options[@]}" -o "ControlMaster=$__sg_master" -- "$__sg_host" \
-    'exec bash --noprofile --norc -ps') <"$__sg_folder/in" >"$__sg_folder/out" 2>"$__sg_folder/err" &
+  local __sg_ending __sg_word __sg_values
+  (exec ssh -T -E /dev/tty "${__sg_options[@]}" -o ControlMaster=yes -- "$__sg_host" "$__sg_open") \
+    <"$__sg_folder/in" >"$__sg_folder/out" 2>"$__sg_folder/err" &
   __sg_first=$!
-  exec 5>"$__sg_folder/in" 6<"$__sg_folder/out" 7<"$__sg_folder/err"
-  [[ $__sg_master == yes ]] || command rm -rf -- "$__sg_folder"
-  exec 4>&2
+  exec 5>"$__sg_folder/in" 6<"$__sg_folder/out" 7<"$__sg_folder/err" 4>&2
   exec 8< <(exec 5>&- 6<&- <&7 && __sg_await ready && __sg_relay)
   builtin printf '%s\nsg_open %s\n' "$__sg_far" "$__sg_nonce" >&5 2>/dev/null
-  __sg_await 'ready ' <&6 || return
-  __sg_far_folder=$__sg_line
-  [[ $__sg_far_folder =~ ^/[A-Za-z0-9/-]+$ ]] || return
-
-  local __sg_join='exec 217<"$1/217" && read -r -d "" s <&217 && [[ $s == "#$0"* ]] && eval "$s"'
+  __sg_await ready <&6 && [[ $__sg_line =~ ^ready\;(/[A-Za-z0-9/-]+)\;$ ]] || return
   {
     command ssh -tt "${__sg_options[@]}" -o ControlMaster=no -o LogLevel=ERROR -- "$__sg_host" \
-      "exec bash --noprofile --norc -pc '$__sg_join' $__sg_nonce $__sg_far_folder" 4>&- 5>&-
-    builtin echo "$__sg_nonce gone" >&5 2>/dev/null
+      "$__sg_join $__sg_nonce ${BASH_REMATCH[1]}" 4>&- 5>&-
+    builtin echo GONE >&5 2>/dev/null
   } </dev/tty >/dev/tty 2>&1 6<&- 7<&- 8<&- &
   __sg_second=$!
   __sg_await joined <&6 || return
 
   __sg_values=$(LC_ALL=C && for __sg_word; do builtin declare -p "$__sg_word" &>/dev/null && builtin export "$__sg_word" && builtin declare -p "$__sg_word"; done)
-  LC_ALL=C builtin printf -v __sg_values '__sg_load=%q __sg_watched=%q' "$__sg_values" "$__sg_secret_names"
-  [[ ${__sg_earlier-} != *[0-9a-z]* ]] || __sg_values+=' __sg_earlier=lost'
   __sg_tell sent
   (
     LC_ALL=C
-    builtin printf 'sg_%s=%q ' reading "$__sg_reading" code "$__sg_text" values "$__sg_values" \
-      prelude "$__sg_far_prelude" run "$__sg_far_run"
+    builtin printf '%s\n' "$__sg_setup"
+    [[ ${__sg_earlier-} != *[0-9a-z]* ]] || builtin printf '__sg_earlier=lost '
+    builtin printf '__sg_%s=%q ' reading "$__sg_reading" code "$__sg_text" load "$__sg_values" watched "$__sg_secret_names"
     builtin echo
   ) >&5
   trap 'builtin echo INT >&5' INT
   trap 'builtin echo TERM >&5' TERM
-  trap 'builtin echo KILL >&5' USR1
-  trap 'builtin echo ASK >&5' URG
-  __sg_await '' <&6 || return
-  [[ $__sg_line == begins ]] || { __sg_tell "${__sg_line//[^a-z]/}" && __sg_result=2 && return; }
+  __sg_await begins <&6 || { [[ $__sg_line == unsound || $__sg_line == outdated ]] && __sg_tell "$__sg_line" && __sg_result=2; return; }
 
   __sg_is_piped && exec 4>&1 && command stty opost </dev/tty
   exec 6< <(exec 5>&- 7<&- 8<&- <&6 && __sg_relay)
