@@ -23,7 +23,12 @@ export async function* fleet(place: Workplace): AsyncGenerator<Result> {
 async function manyCells(place: Workplace, sshd: Sshd): Promise<Result> {
   const delays = await Promise.all(times(10, () => startDelay(sshd.port, 50)))
   const ports = delays.map(({ port }) => port)
-  const ours = runbookFor(place, ports.map((port) => `ssh://node:${port}`), 10, 20)
+  const ours = runbookFor(
+    place,
+    ports.map((port) => `ssh://node:${port}`),
+    10,
+    20,
+  )
   const inventory = place.write('inventory', ports.map((port) => `node-${port} ansible_port=${port}\n`).join(''))
   const tasks = times(20, () => ({ raw: 'echo here' }))
   const playbook = place.write('playbook.json', JSON.stringify([{ hosts: 'all', gather_facts: false, tasks }]))
@@ -37,7 +42,9 @@ async function manyCells(place: Workplace, sshd: Sshd): Promise<Result> {
     3,
     () => timed(() => place.run(process.execPath, ours, '.', env)),
     async () => {
-      const ms = await timed(() => place.run(`${ansible()}-playbook`, ['-i', inventory, '-f', '10', playbook], '.', env))
+      const ms = await timed(() =>
+        place.run(`${ansible()}-playbook`, ['-i', inventory, '-f', '10', playbook], '.', env),
+      )
       // Connections that stayed open would spare Ansible its logins in the next round.
       for (const socket of fs.readdirSync(sockets))
         await place.run('ssh', ['-S', path.join(sockets, socket), '-O', 'exit', 'node'], '.', env)

@@ -26,7 +26,8 @@ export async function readConfig(host: string, place: Place): Promise<HostConfig
   const valuesOf = (name: string): string[] =>
     lines.flatMap((line) => (line.startsWith(`${name} `) ? line.slice(name.length + 1) : []))
   const isProxied = [...valuesOf('proxyjump'), ...valuesOf('proxycommand')].some((value) => value !== 'none')
-  const toPattern = (glob: string): RegExp => new RegExp(`^${glob.replace(/\W/g, (sign) => (sign === '*' ? '.*' : '.'))}$`)
+  const toPattern = (glob: string): RegExp =>
+    new RegExp(`^${glob.replace(/\W/g, (sign) => (sign === '*' ? '.*' : '.'))}$`)
   return {
     options: [...SSH_OPTIONS, ...(valuesOf('serveraliveinterval').includes('0') ? [KEEPALIVE] : [])],
     firstHop: isProxied ? 'proxy' : [...valuesOf('hostname'), ...valuesOf('port')].join(':'),

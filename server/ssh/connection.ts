@@ -62,17 +62,19 @@ export class Connection {
     if (this.#state === 'opening') this.#login?.pty.write(keys)
   }
 
-  /** Gives the sessions that an earlier cell has left fit for this one, or else new ones, or nothing if the login has ended. */
-  async takeSessions(place: Place, size: Size): Promise<Sessions | undefined> {
+  /** Claims the sessions that an earlier cell has left fit for this one, if there are any. */
+  takeSessions({ env }: Place): Sessions | undefined {
+    const sentEnv = this.#sentEnv(env)
+    return [...this.#sessions].find((sessions) => sessions.take(sentEnv))
+  }
+
+  /** Gives nothing if the login has ended. */
+  async openSessions(place: Place, size: Size): Promise<Sessions | undefined> {
+    while (this.#sessions.size >= MAX_PAIRS) await Promise.race([...this.#sessions].map(({ ended }) => ended))
     if (!this.#login) return undefined
     const { socket, config } = this.#login
-    const sent = Object.entries(place.env).filter(([name]) => config.sentNames.some((pattern) => pattern.test(name)))
-    const sentEnv = JSON.stringify(sent.sort())
-    for (const sessions of this.#sessions) if (sessions.take(sentEnv)) return sessions
-    while (this.#sessions.size >= MAX_PAIRS) await Promise.race([...this.#sessions].map(({ ended }) => ended))
-    if (this.#state !== 'open') return undefined
     const options = [...config.options, '-S', socket, '-o', 'ClearAllForwardings=yes', '-o', 'ControlMaster=no']
-    const sessions = new Sessions({ host: this.host, options, place, size, sentEnv })
+    const sessions = new Sessions({ host: this.host, options, place, size, sentEnv: this.#sentEnv(place.env) })
     this.#sessions.add(sessions)
     void sessions.ended.then(() => this.#sessions.delete(sessions))
     return sessions
@@ -95,6 +97,15 @@ export class Connection {
     this.#login = undefined
     ;(pty as IPty & { destroy(): void }).destroy()
     fs.rmSync(path.dirname(socket), { recursive: true, force: true })
+  }
+
+  #sentEnv(env: NodeJS.ProcessEnv): string {
+    const isSent = (name: string): boolean => this.#login?.config.sentNames.some((sent) => sent.test(name)) ?? false
+    return JSON.stringify(
+      Object.entries(env)
+        .filter(([name]) => isSent(name))
+        .sort(),
+    )
   }
 
   async #logIn(config: HostConfig, place: Place): Promise<boolean> {

@@ -85,9 +85,16 @@ export class Exchange implements Listener {
     // Only a mark at the end of both streams shows that neither was cut short.
     const [, status = '255', told] = (stdout === stderr && this.#begun.has('stdout') && ENDED.exec(stdout)) || []
     const isLost = this.#begun.has('stdout') && !ENDED.test(stdout) && !ENDED.test(stderr)
-    const words = ['sent', this.#refusal ?? '', isLost ? 'lost' : '', ...(told === undefined ? [] : `ended${told}`.split(';'))]
+    const words = [
+      'sent',
+      this.#refusal ?? '',
+      isLost ? 'lost' : '',
+      ...(told === undefined ? [] : `ended${told}`.split(';')),
+    ]
     const outcome = { status: Number(status), survivors: [] }
-    const notStarted = this.isDeclined ? `Bash on ${host} ended before the cell began, so none of it ran.` : refusalOn(host, words)
+    const notStarted = this.isDeclined
+      ? `Bash on ${host} ended before the cell began, so none of it ran.`
+      : refusalOn(host, words)
     if (notStarted) return { ...outcome, notStarted }
     const isCutShort = this.#task.reading === 'whole' && !(this.#begun.has('terminal') && this.#endings.get('terminal'))
     const kind = breakIn(words) ?? (isCutShort ? 'lost' : undefined)

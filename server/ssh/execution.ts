@@ -102,7 +102,8 @@ export class RemoteExecution implements Running {
     let outcome: ProcessOutcome | undefined
     let isOpen: boolean | undefined
     try {
-      isOpen = await Promise.race([connection.opened, this.#stopped.promise])
+      // Where all is ready nothing is awaited, so that the order leaves before the next cell of a batch is journalled.
+      isOpen = connection.state === 'open' || (await Promise.race([connection.opened, this.#stopped.promise]))
       outcome = isOpen ? await this.#runOn(connection) : unreached(host, connection.said)
     } finally {
       connections.leave(connection, show, outcome !== undefined && !outcome.broken)
@@ -114,13 +115,13 @@ export class RemoteExecution implements Running {
   /** The order is sent again only where the host has said that it ran none of it. */
   async #runOn(connection: Connection): Promise<ProcessOutcome> {
     const { host } = connection
-    const sessions = this.#wasInterrupted ? undefined : await connection.takeSessions(this.#place, this.#size())
+    const sessions = connection.takeSessions(this.#place) ?? (await connection.openSessions(this.#place, this.#size()))
     if (!sessions) return unreached(host, '')
     const exchange = (sessions.listener = new Exchange(this.#task))
     this.#sessions = sessions
     let outcome: ProcessOutcome | undefined
     try {
-      const isReady = await Promise.race([sessions.ready(), this.#stopped.promise])
+      const isReady = sessions.isReady || (await Promise.race([sessions.ready(), this.#stopped.promise]))
       if (isReady && !this.#wasInterrupted && connection.hasGroups(sessions.groups))
         outcome = await this.#send(host, sessions, exchange)
     } finally {

@@ -1,5 +1,5 @@
 # Follows `far.bash` for a runner, and decides on the host whether its sessions may take another cell. Any doubt says no.
-sg_attending+=(sg_find_reapers sg_is_alone)
+sg_attending+=(sg_find_reapers sg_is_alone sg_is_fit)
 
 # Whether a new session would start as these did, because nothing that a login reads has changed since the pipe $1 was made.
 # A trace of the login shell names the files that its profile reads. One that is missing is watched through its folder.
@@ -18,24 +18,36 @@ sg_is_current() {
 } </dev/null 2>/dev/null
 
 # A process whose parent has ended becomes a child of init or of another ancestor of this bash, though never of sshd.
+# It goes to the main thread, unless that has ended.
 sg_find_reapers() {
   local pid=$PPID line fields file
-  while ((pid > 1)) && read -r line <"/proc/$pid/stat" && fields=(${line##*) }); do
-    [[ $line == "$pid (sshd"* ]] || sg_reapers+=(/proc/$pid/task/*/children)
-    pid=${fields[1]}
+  while read -r line <"/proc/$pid/stat" && fields=(${line##*) }); do
+    if [[ ${fields[0]} == Z ]]; then sg_reapers+=(/proc/$pid/task/*/children)
+    elif [[ $pid == 1 || $line != "$pid (sshd"* ]]; then sg_reapers+=("/proc/$pid/task/$pid/children")
+    fi
+    ((pid > 1)) && pid=$((fields[1] > 1 ? fields[1] : 1)) || { sg_knows_reapers=1 && break; }
   done
-  sg_reapers+=(/proc/1/task/*/children)
   for file in "${sg_reapers[@]}"; do read -r line <"$file"; sg_adopted+=" $line "; done
 }
 
 # Whether Linux shows that no cell has left a process, even in a session of its own: this bash has no child but $1, it
-# still has the terminal, and nothing has been adopted. Where there is any doubt, `sg_look` decides what to wait for.
+# still has the terminal, and nothing has been adopted.
 sg_is_alone() {
   local file line pid fields
   read -r line <"/proc/$$/task/$$/children"
-  [[ $line == "$1" ]] && read -r line <"/proc/$$/stat" && fields=(${line##*) }) && ((fields[2] == fields[5])) || return
+  [[ $sg_knows_reapers && $line == "$1" ]] && read -r line <"/proc/$$/stat" && fields=(${line##*) }) && ((fields[2] == fields[5])) || return
   for file in "${sg_reapers[@]}"; do
     { read -r line || :; } <"$file" || return
     for pid in $line; do [[ $sg_adopted == *" $pid "* ]] || return; done
   done
+}
+
+# Whether the cell has ended in the usual way, has left the terminal with the modes and size $1, and no Ctrl-C has come since.
+# The terminal is opened again, since a program may have left it non-blocking.
+sg_is_fit() {
+  [[ $words == *finished* && $words != *interrupted* ]] && words= || return
+  # Many hosts get only one cell, so nothing is prepared for a second one until the blank that starts its order has come.
+  # For a later one the wait is short, and leaves a busy machine's processors to the outcome that is still on its way.
+  if ((sg_cells++)); then read -r -n 1 -t 0.02 _ <&217; else read -r -n 1 _ <&217 || return; fi
+  [[ $(exec stty -a) == "$1" && -z $words ]] && exec <>/proc/$$/fd/0 >&0
 }

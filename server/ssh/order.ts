@@ -5,7 +5,7 @@ import { namesToSend } from '../../src/shell/ssh/names.ts'
 import { quoteOnOneLine } from '../cells/execution/declarations.ts'
 import type { Task } from '../cells/execution/execution.ts'
 
-/** The line from which `__sg_begin` in `far.bash` learns of a cell. */
+/** The line from which `__sg_begin` in `far.bash` learns of a cell. It starts with a blank, for `sg_is_fit`. */
 export function orderOf({ code, snapshot, reading, watched = '', jobsFile }: Task): string {
   const names = namesToSend(code).filter((name) => isOwnValue(snapshot.variables.get(name)))
   const variables = new Map([...snapshot.variables].filter(([name]) => names.includes(name)))
@@ -13,6 +13,6 @@ export function orderOf({ code, snapshot, reading, watched = '', jobsFile }: Tas
   // No job of an earlier cell is on the host to be waited for.
   const earlier = fs.readFileSync(jobsFile, 'utf8').trim() ? { earlier: 'lost' } : {}
   return Object.entries({ reading, code, load, watched, ...earlier })
-    .map(([name, text]) => `__sg_${name}=${quoteOnOneLine(text)}`)
-    .join(' ')
+    .map(([name, text]) => ` __sg_${name}=${quoteOnOneLine(text)}`)
+    .join('')
 }

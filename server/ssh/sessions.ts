@@ -96,13 +96,18 @@ export class Sessions {
     return !this.#isClosed
   }
 
-  /** Whether the host is there to take an order. */
+  /** Whether they have run a cell so lately that the host need not be asked. */
+  get isReady(): boolean {
+    return this.isReused && this.#idleMs <= TRUSTED_IDLE_MS
+  }
+
+  /** Waits for the host to say that it is there to take an order. */
   ready(): Promise<boolean> {
-    if (this.#idleMs > TRUSTED_IDLE_MS && !this.#isRetired) {
+    if (this.isReused) {
       this.#answer = Promise.withResolvers()
       this.send('PING')
     }
-    return this.#isRetired ? Promise.resolve(false) : this.#answer.promise
+    return this.#answer.promise
   }
 
   /** Ends a cell's claim on them. */

@@ -94,7 +94,10 @@ export function quoteBytes(bytes: Buffer): string {
 
 /** Text as one shell word on one line of ASCII, which bash reads alike in any locale. Bash can hold no NUL. */
 export function quoteOnOneLine(text: string): string {
-  const escape = (odd: string): string => Buffer.from(odd).toString('hex').replace(/../g, String.raw`\x$&`)
+  const escape = (odd: string): string =>
+    Buffer.from(odd)
+      .toString('hex')
+      .replace(/../g, String.raw`\x$&`)
   return `$'${text.replaceAll('\0', '').replace(/[^ -&(-[\]-~]+/g, escape)}'`
 }
 

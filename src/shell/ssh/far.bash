@@ -31,7 +31,7 @@ sg_open() {
   sg_mark gone
   exit
 }
-sg_attending=(sg_attend sg_say sg_mark sg_rows sg_look sg_stop __sg_{begin,tell,finish})
+sg_attending=(sg_attend sg_say sg_mark sg_is_group_empty sg_rows sg_look sg_stop __sg_{begin,tell,finish})
 
 # Writes a mark, which is an escape sequence that a terminal does not show.
 sg_say() { printf '\e]7771;%s;%s\a\n' "$sg_nonce" "$1"; }
@@ -69,13 +69,12 @@ sg_attend() {
       kill -USR1 $stopper
       while kill -0 $stopper; do wait $stopper; done
       # The end of this session hangs up on what is left. A filter in >(…) gets two seconds to finish first.
-      while ((tries-- > 0)) && sg_look 0 && [[ $sg_left ]]; do read -r -t $sg_pause setup <&217; done
+      while ((tries-- > 0)) && ! sg_is_group_empty && sg_look 0 && [[ $sg_left ]]; do read -r -t $sg_pause setup <&217; done
       ((tries < 0)) && words+=';left'
     fi
     [[ -z $is_kept ]] || printf '\e]7771;%s;ended\a' "$sg_nonce"
     sg_mark "ended;$status$words"
-    [[ $words == *finished* && $words != *interrupted* && $modes && $(exec stty -a) == "$modes" ]] && exec <>/proc/$$/fd/0 >&0 || break
-    words=
+    [[ $modes ]] && sg_is_fit "$modes" || break
   done
   # The runner closes the terminal, because the end of its output could be lost if this session ended first.
   [[ -z $is_kept ]] || { sg_say stale >&218 && while read -r setup <&217; do :; done; }
@@ -111,6 +110,13 @@ __sg_finish() {
     __sg_all=$__sg_name[*]
     [[ ! ${__sg_name^^} =~ $__sg_watched ]] || builtin printf '\e]7772;%s;%s=%q\a' "$__sg_nonce" "$__sg_name" "${!__sg_all-}"
   done >>"${__sg_stream-/dev/tty}" && builtin kill -USR2 $PPID || builtin :
+}
+
+# Whether grep can show that this bash has no child, and is alone in its process group. It is ten times as quick as
+# `sg_look`, which decides where there is any doubt.
+sg_is_group_empty() {
+  local files=(/proc/[0-9]*/stat)
+  [[ $(LC_ALL=C exec grep -lE "\) [^Z] ($$ [0-9]+|[0-9]+ $$) " "${files[@]}" 217<&-) == "/proc/$$/stat" ]]
 }
 
 # Lists each live process in sg_table, as PID:PARENT:GROUP:START.
