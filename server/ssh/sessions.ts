@@ -2,7 +2,7 @@ import { spawn as spawnInTerminal, type IPty } from 'node-pty'
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process'
 import { randomBytes } from 'node:crypto'
 import { compact } from '../../src/shell/script.ts'
-import { FAR, JOIN, OPEN, SETUP } from '../../src/shell/ssh/script.ts'
+import { FAR, JOIN, OPEN } from '../../src/shell/ssh/script.ts'
 import { unquote } from '../cells/execution/declarations.ts'
 import { withoutNotes } from '../cells/terminal/marker.ts'
 import type { Size } from '../cells/terminal/terminal.ts'
@@ -15,7 +15,10 @@ const MAX_AGE_MS = 60_000
 const TRUSTED_IDLE_MS = 1000
 /** A job that keeps a stream open also keeps the first session from ending by itself. */
 const CLOSING_MS = 2000
+/** It is ASCII, so its length is the same in any locale. */
 const SCRIPT = FAR + compact(keeping)
+/** Bash reads its script from a pipe a byte at a time, whereas `read -N` takes it whole. One before 4.1 has only `-n`. */
+const LOAD = `{ IFS= read -r -N ${SCRIPT.length} sg_script || IFS= read -r -d '' -n ${SCRIPT.length} sg_script; } 2>/dev/null && eval "$sg_script"`
 const READY = /^ready;(\/[A-Za-z0-9/-]+);([\d ]*)$/
 
 export type Stream = 'stdout' | 'stderr' | 'terminal'
@@ -82,7 +85,7 @@ export class Sessions {
     }
     first.stdin.on('error', () => undefined)
     first.on('error', () => this.destroy()).on('close', () => this.#end.resolve(undefined))
-    this.send(`${SCRIPT}\nsg_open ${this.#nonce} keep`)
+    this.send(`${LOAD}\n${SCRIPT}\nsg_open ${this.#nonce} keep`)
   }
 
   /** Claims idle sessions for a cell. It closes them if they do not suit it. */
@@ -199,9 +202,8 @@ export class Sessions {
     if (door) return this.#join(door, groups)
     if (words === 'alive') return this.#answer.resolve(true)
     if (this.#awaited.delete(`${stream} ${words}`)) {
-      if (this.#awaited.size) return
-      this.send(SETUP)
-      return this.#answer.resolve(true)
+      if (!this.#awaited.size) this.#answer.resolve(true)
+      return
     }
     if (words === 'stale' || words === 'gone' || !this.listener) {
       this.#retire()

@@ -19,13 +19,13 @@ sg_open() {
   fi
   sg_say ready >&2
   sg_say "ready;$door;${2:+$(exec id -G -- "$USER" 2>/dev/null)}"
-  printf '#%s\n%s\nsg_attend "$0" "$1" %s\0' "$sg_nonce" "$sg_disinherit$(declare -f "${sg_attending[@]}")" "$2" >&217
+  printf '#%s\n%s\nsg_attend "$0" "$1" %s\0' "$sg_nonce" "$sg_setup$(declare -f "${sg_attending[@]}")" "$2" >&217
   while IFS= read -r line; do
     case $line in
       *GONE) break ;;
       PING) sg_say alive >&218 ;;
       INT | TERM | KILL | ASK) echo "$line" >&216 ;;
-      *) if ((orders++ < 2)) || sg_is_current "$door/216"; then printf '%s\n' "$line" >&217; else sg_say stale >&218; fi ;;
+      *) if ((orders++ == 0)) || sg_is_current "$door/216"; then printf '%s\n' "$line" >&217; else sg_say stale >&218; fi ;;
     esac
   done
   sg_mark gone
@@ -45,7 +45,6 @@ sg_attend() {
   exec 2>/dev/null
   [[ -z $is_kept ]] || { stty -ixon susp undef && modes=$(exec stty -a); }
   sg_say joined >&218
-  IFS= read -r setup <&217 && eval "$setup" || exit
   if ((BASH_VERSINFO[0] < 5)) && { "$BASH" -ec '[[ a == b ]]; :' || "$BASH" -ec '((0)); :'; }; then
     sg_say outdated >&218
     exit
@@ -69,7 +68,7 @@ sg_attend() {
       kill -USR1 $stopper
       while kill -0 $stopper; do wait $stopper; done
       # The end of this session hangs up on what is left. A filter in >(…) gets two seconds to finish first.
-      while ((tries-- > 0)) && ! sg_is_group_empty && sg_look 0 && [[ $sg_left ]]; do read -r -t $sg_pause setup <&217; done
+      while ((tries-- > 0)) && ! sg_is_group_empty && sg_look 0 && [[ $sg_left ]]; do read -r -t $sg_pause _ <&217; done
       ((tries < 0)) && words+=';left'
     fi
     [[ -z $is_kept ]] || printf '\e]7771;%s;ended\a' "$sg_nonce"
@@ -77,18 +76,17 @@ sg_attend() {
     [[ $modes ]] && sg_is_fit "$modes" || break
   done
   # The runner closes the terminal, because the end of its output could be lost if this session ended first.
-  [[ -z $is_kept ]] || { sg_say stale >&218 && while read -r setup <&217; do :; done; }
+  [[ -z $is_kept ]] || { sg_say stale >&218 && while read -r _ <&217; do :; done; }
   exit 0
 }
 
 # The next three functions are for the cell's own bash. It says that it begins as the last thing before its code.
 __sg_begin() {
-  local order complaint extglob=-u
+  local order complaint extglob=+O
   IFS= read -r order <&217 && eval "$order" && exec 217<&- || exit
-  [[ $__sg_code != *extglob* ]] || extglob=-s
+  [[ $__sg_code != *extglob* ]] || extglob=-O
   # After `set -n` bash runs nothing. An open here-document is only a warning, so any complaint counts.
-  if ! complaint=$(shopt $extglob extglob && eval $'set -n\n'"$__sg_code" 2>&1) || [[ $complaint ]]; then
-    [[ $extglob == -s ]] && extglob=-O || extglob=+O
+  if ! complaint=$([[ $extglob == +O ]] || shopt -s extglob && eval $'set -n\n'"$__sg_code" 2>&1) || [[ $complaint ]]; then
     printf '%s\n' "$__sg_code" | LC_ALL=C "$BASH" --noprofile --norc $extglob extglob -n
     printf '\e]7771;%s;unsound\a\n' "$__sg_nonce" >&218
     exit 2

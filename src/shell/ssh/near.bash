@@ -74,7 +74,6 @@ __sg_attend() {
   __sg_tell sent
   (
     LC_ALL=C
-    builtin printf '%s\n' "$__sg_setup"
     [[ ${__sg_earlier-} != *[0-9a-z]* ]] || builtin printf '__sg_earlier=lost '
     builtin printf '__sg_%s=%q ' reading "$__sg_reading" code "$__sg_text" load "$__sg_values" watched "$__sg_secret_names"
     builtin echo

@@ -12,11 +12,10 @@ export const KEEPALIVE = '-oServerAliveInterval=10'
 export const OPEN = 'exec bash --noprofile --norc -ps'
 export const JOIN = `exec bash --noprofile --norc -pc 'exec 217<"$1/217" && read -r -d "" s <&217 && [[ $s == "#$0"* ]] && eval "$s"'`
 
-/** The script of the first session. */
-export const FAR = compact(`${DISINHERIT}sg_disinherit=${quote(DISINHERIT)}\n${far}`)
-/** The line that the second session reads before any order. */
-export const SETUP = `sg_prelude=$'${compact(prelude).replace(/[\\']/g, '\\$&').replaceAll('\n', '\\n')}' sg_run=${quote(RUN_CELL)}`
+const setup = `${DISINHERIT}sg_prelude=${quote(compact(prelude))} sg_run=${quote(RUN_CELL)}\n`
+/** The script of the first session, which hands `sg_setup` on to the second. */
+export const FAR = `${DISINHERIT}sg_setup=${quote(setup)}\n${compact(far)}`
 
-const texts = Object.entries({ keepalive: KEEPALIVE, open: OPEN, join: JOIN, far: FAR, setup: SETUP })
+const texts = Object.entries({ keepalive: KEEPALIVE, open: OPEN, join: JOIN, far: FAR })
 /** Defines the functions of `near.bash`, and the texts that they send to the host. */
 export const REMOTE_SCRIPT = `${compact(near)}\n__sg_options=(${SSH_OPTIONS.join(' ')})\n${texts.map(([name, text]) => `__sg_${name}=${quote(text)}\n`).join('')}`
