@@ -1,9 +1,10 @@
 // The choices about one item of a loop: setting it aside, rolling it back, and taking it again in a new run.
 import { isCanary, passesAround } from '../run/engine/dropping.ts'
 import { rollbacksOf } from '../run/engine/permit.ts'
+import { refusalOfRetry } from '../run/engine/retrying.ts'
 import { currentSteps, hasFailed } from '../run/progress/status.ts'
 import { openRollbacks } from '../run/progress/undoing.ts'
-import { dropOf, dropsOf, itemsOfPass, nameOfItems } from '../run/state/drops.ts'
+import { dropOf, itemsOfPass, nameOfItems } from '../run/state/drops.ts'
 import type { Item } from '../run/state/events.ts'
 import type { RunState, Scope, StepRun } from '../run/state/state.ts'
 import { quoteIfNeeded } from '../shell/quote.ts'
@@ -69,6 +70,7 @@ export function droppedChoices(state: RunState): Choice[] {
   return [...new Set(open.flatMap(({ act }) => dropOf(state, act.stepRun.scope) ?? []))].flatMap(({ items, stepRun }) =>
     rollingBack(state, items).map((choice) => ({
       ...choice,
+      meaning: `undo what the run has done to ${nameOfItems(items)}, which was dropped earlier`,
       command: `resume ${state.created.run} --rollback ${quoteIfNeeded(stepRun.key)}`,
     })),
   )
@@ -76,8 +78,8 @@ export function droppedChoices(state: RunState): Choice[] {
 
 /** What is left to do about a run that is over. */
 export function retrying(state: RunState): Choice[] {
-  const { run, source, rehearsal } = state.created
-  if (state.isAborted || state.isPasted || rehearsal || !dropsOf(state).length) return []
+  const { run, source, plan } = state.created
+  if (state.isPasted || refusalOfRetry(state, plan)) return []
   const choice: Choice = {
     ...{ id: 'retry-dropped', about: 'dropped', label: 'Run the dropped items again', meaning: MEANINGS.retry },
     ...{ warning: 'The steps outside their loops run again too.', repeatsAction: true },

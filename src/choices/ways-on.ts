@@ -9,7 +9,7 @@ import { at, type Choice, MEANINGS, resumeAt } from './choice.ts'
 import { describeActions, repeatedActions } from './repeats.ts'
 
 const TRYING_THE_EDIT = 'try the edited check without repeating an action, and go on with the step'
-const TRYING_THE_GUARD = { label: 'Try the guard again', meaning: 'try the guard again, and go on with the step' }
+const TRYING_THE_GUARD = { label: 'Try the guard again', meaning: 'go on with the step if the guard holds now' }
 const MAY_HAVE_ACTED = 'Its changes may have been made, in whole or in part. Look before you repeat them.'
 
 export function waysOn(state: RunState, stepRun: StepRun): Choice[] {

@@ -29,6 +29,17 @@ export function toleranceOf(tolerate: string, length: number): number {
   throw new ValueError(`Expected a whole number or a share up to 100% for tolerate=, but found "${tolerate}".`)
 }
 
+/** An item that is skipped takes no place in the first batches, or it would use up the canary's. */
+export function widenedFor(sizes: number[], items: string[], isSkipped: (item: string) => boolean): number[] {
+  let end = 0
+  return sizes.map((size, round) => {
+    if (round === sizes.length - 1) return size
+    const start = end
+    for (let left = size; left > 0; end++) if (end >= items.length || !isSkipped(items[end] ?? '')) left--
+    return end - start
+  })
+}
+
 export function inBatches<Item>(items: Item[], sizes: number[]): Item[][] {
   const batches: Item[][] = []
   for (let start = 0; start < items.length; start += batches.at(-1)?.length ?? 1)

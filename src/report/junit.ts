@@ -53,7 +53,16 @@ function element(name: string, attributes: Record<string, string | number>, ...c
 }
 
 export function junitReport(record: RunRecord): string {
-  const { run, started, steps, attempts, by } = record
+  const { run, started, attempts, dropped, by } = record
+  const droppedHere = new Set(record.steps.flatMap(({ key, status }) => (status === 'dropped' ? key : [])))
+  // A run that was to take dropped items again has no step of its own for one that it never came to.
+  const notRetried = dropped.filter(({ step }) => !droppedHere.has(step))
+  const steps = [
+    ...record.steps,
+    ...notRetried.map(({ item, step: key, reason: message }): StepSummary => ({
+      ...{ id: key, key, title: item, status: 'dropped', standing: 'dropped', message },
+    })),
+  ]
   const title = reportTitle(record)
   const attemptsOf = Map.groupBy(attempts, ({ step }) => step)
   const time = (some = attempts): string => some.reduce((sum, { seconds = 0 }) => sum + seconds, 0).toFixed(3)

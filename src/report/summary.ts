@@ -10,6 +10,7 @@ import { matchedSymptoms } from '../run/progress/contingencies.ts'
 import { editedGatesOf } from '../run/progress/edited-gates.ts'
 import { describeLockProblem } from '../run/progress/lock.ts'
 import { askedAgain } from '../run/progress/lost-secrets.ts'
+import { itemsSetAside } from '../run/progress/set-aside.ts'
 import { runStanding, standingOf } from '../run/progress/standing.ts'
 import {
   isFinished,
@@ -21,7 +22,7 @@ import {
   titleOf,
 } from '../run/progress/status.ts'
 import { undoingsOf } from '../run/progress/undoing.ts'
-import { dropsOf, nameOfItems } from '../run/state/drops.ts'
+import { nameOfItems } from '../run/state/drops.ts'
 import type { Question } from '../run/state/events.ts'
 import { lookupFor } from '../run/state/lookup.ts'
 import type { RunState, StepRun } from '../run/state/state.ts'
@@ -51,11 +52,7 @@ export function summarise(state: RunState): RunSummary {
     lockProblem: describeLockProblem(state),
     rehearsal: rehearsal && { fault: rehearsal.fault, folder: rehearsal.folder, unconfined: rehearsal.unconfined },
     owes: debtsOf(state),
-    dropped: dropsOf(state).map(({ items, stepRun: { key, message = '' } }) => ({
-      item: nameOfItems(items),
-      step: key,
-      reason: message,
-    })),
+    dropped: itemsSetAside(state).map(({ items, step, reason }) => ({ item: nameOfItems(items), step, reason })),
     retryOf: state.created.retry?.run,
     acts: state.isAborted || state.isAborting ? summariseActs(state) : undefined,
     steps: stepRunsOf(state).map((stepRun) => ({

@@ -102,7 +102,7 @@ function readPlan(source: Source, tree: Root, reading: Reading): Plan {
   const hasSteps = nodes
     .filter(isElement)
     .some(({ name, attributes }) =>
-      (attributes.length ? /^(Step|Include|Choose|End)$/ : /^(Step|Include)$/).test(name ?? ''),
+      (attributes.length ? /^(Step|Include|Choose|End|Guard)$/ : /^(Step|Include)$/).test(name ?? ''),
     )
   const { title, presets, envEntries, ...rest } = (hasSteps ? readFrontMatter : readForeignFrontMatter)(source, tree)
   const heading = toString(nodes.find(({ type }) => type === 'heading')).trim()

@@ -148,3 +148,63 @@ test('the menu rolls an item back and drops it', async () => {
   expect([await terminal.exit, logged(box, 'undrain')]).toEqual([0, 'j'])
   expect(terminal.text()).toContain('Dropped j, at restart[j]: dead')
 })
+
+test('a canary whose actions were all skipped has tried nothing', async () => {
+  const restart = step({ id: 'restart', when: 'N != a' }, log('restart "$N"'), sh('test ! -e "bad-$N"', 'verify'))
+  const { box, first } = await rolled(roll({ parallel: '1, 3', tolerate: '9' }, restart), 'b')
+  expect([first.exit, logged(box, 'restart')]).toEqual([1, 'bcd'])
+})
+
+test('an item that was dropped earlier takes no place in a later canary', async () => {
+  const later = each({ parallel: '1, 100%' }, step('next', log('next "$N"'), sh('false', 'verify')))
+  const { box } = await rolled(book(TEN, each({ tolerate: '1' }, RESTART), later), 'a')
+  expect(logged(box, 'next')).toBe('b')
+})
+
+test('a dropped item stays aside outside its nested loop, and in an include that renames its list', async () => {
+  const box = sandbox()
+  const pool = each({ item: 'NODE', of: 'NODES' }, step('pool', log('pool "$NODE"')))
+  box.write('pool.mdx', book('inputs:\n  NODES: { type: list }', pool))
+  box.write('bad-b', '')
+  const { id } = await box.runText(
+    book(
+      'inputs:\n  L: { type: list, default: [a, b, c] }\n  RS: { type: list, default: [x] }',
+      each({ item: 'R', of: 'RS' }, each({ tolerate: '1' }, RESTART)),
+      each({}, ENABLE),
+      '<Include id="p" src="./pool.mdx" NODES="${L}" />',
+    ),
+  )
+  expect([logged(box, 'enable'), logged(box, 'pool')]).toEqual(['ac', 'ac'])
+  expect((await box.run(['report', id])).stdout).not.toMatch(/\| x +\| dropped/)
+  for (const name of ['log', 'bad-b']) fs.rmSync(box.path(name))
+  await box.run(['run', 'book.mdx', '--yes', '--retry-dropped', id])
+  expect(box.read('log')).toBe('restart b\nenable b\npool b\n')
+})
+
+test('an item that a retry never comes to still counts as dropped', async () => {
+  const text = book(
+    TEN,
+    step('look', sh('test -e done && echo false || echo true', 'verify capture=NEED')),
+    each({ when: 'NEED', tolerate: '1' }),
+    step('end', sh('touch done')),
+  )
+  const { box, first } = await rolled(text, 'b')
+  const retry = (id: string) => box.json(['run', 'book.mdx', '--yes', '--retry-dropped', id, '--junit', 'junit.xml'])
+  const second = await retry(first.id)
+  expect(second.summary).toMatchObject({ standing: 'passed with caveats', dropped: [{ item: 'b' }] })
+  expect(box.read('junit.xml')).toContain('failures="1"')
+  expect((await box.run(['report', second.id])).stdout).toContain('1 not started (b)')
+  for (const name of ['done', 'bad-b']) fs.rmSync(box.path(name))
+  expect((await retry(second.id)).summary).toMatchObject({ standing: 'passed', dropped: [] })
+})
+
+test('a retry is refused after an abort, and where an action would get a part of what is collected', async () => {
+  const { box, first } = await rolled(roll({ tolerate: '1' }), 'ac')
+  const retry = () => box.run(['run', 'book.mdx', '--yes', '--retry-dropped', 'last'])
+  await box.run(['abort', first.id])
+  expect(await retry()).toMatchObject({ exit: 2, stderr: expect.stringContaining('was aborted') })
+  const collecting = each({ tolerate: '2', collect: 'V' }, RESTART, step('set', sh('V=$N')))
+  const { summary } = await box.runText(book(TEN, collecting, step('write', sh('echo "$V" > config'))))
+  expect(summary.choices).toEqual([])
+  expect(await retry()).toMatchObject({ exit: 2, stderr: expect.stringContaining('for the dropped items alone') })
+})

@@ -160,3 +160,46 @@ test.each([
 ])('a guard that could not hold is a mistake: %s', (rule, blocks) => {
   expect(parseRunbook(book(TEN, ...blocks), 'book.mdx').diagnostics.map((each) => each.rule)).toContain(rule)
 })
+
+const guard = (id: string, ...cells: string[]) => tag('Guard', { id, title: id }, ...cells)
+const WAITS = 'verify within=30s every=50ms'
+/** It fails once, and meanwhile makes this file. */
+const waitingWhile = (file: string) => sh(`test -e waited || { touch waited ${file}; false; }`, WAITS)
+
+test.each([
+  ['a cell above it', [guard('both', sh('test ! -e freeze', 'verify'), waitingWhile('freeze'))]],
+  [
+    'a guard that has waited itself',
+    [
+      guard('one', sh('test -e once || { touch once; exit 1; }; test ! -e freeze', 'verify within=300ms every=50ms')),
+      guard('two', waitingWhile('freeze')),
+    ],
+  ],
+])('after a cell has waited, %s is tried again', async (_, guards) => {
+  const box = sandbox()
+  const { exit } = await box.runText(book('', ...guards, step('act', sh('echo acted >> log'))))
+  expect([exit, box.read('log')]).toEqual([1, undefined])
+})
+
+test("an item's guard is tried again after that of another item has waited", async () => {
+  const box = sandbox()
+  const own = sh(
+    'if [ "$N" = a ]; then test ! -e busy; touch tried; else test -e waited || { test -e tried; touch waited busy; false; }; fi',
+    'verify within=2s every=300ms',
+  )
+  const text = book('inputs:\n  L: { type: list, default: [a, b] }', each({ parallel: '2' }, guard('own', own), ENABLE))
+  expect([(await box.runText(text)).steps['enable[a]'], box.read('log')]).toEqual(['failed', undefined])
+})
+
+test('guards that never hold at once fail the step, and two with stable= come to an end', async () => {
+  const box = sandbox()
+  const byTurns = (id: string) => guard(id, sh(`test "$(cat turn)" = ${id} || { echo ${id} > turn; false; }`, WAITS))
+  const act = step('act', sh('echo acted >> log'))
+  const { messages } = await box.runText(book('', byTurns('one'), byTurns('two'), act))
+  expect([messages, box.read('log')]).toEqual([expect.stringContaining('never held all at once'), undefined])
+  const steady = (id: string) => guard(id, sh('true', 'verify'), sh('true', `${WAITS} stable=100ms`))
+  expect([(await box.runText(book('', steady('one'), steady('two'), act))).exit, box.read('log')]).toEqual([
+    0,
+    'acted\n',
+  ])
+})

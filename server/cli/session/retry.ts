@@ -1,7 +1,6 @@
 // What `run --retry-dropped` takes from the earlier run.
-import { planNodesIn } from '../../../src/plan/plan.ts'
-import { isFinished } from '../../../src/run/progress/status.ts'
-import { dropsOf } from '../../../src/run/state/drops.ts'
+import { refusalOfRetry } from '../../../src/run/engine/retrying.ts'
+import { itemsSetAside } from '../../../src/run/progress/set-aside.ts'
 import { changesFrom, inputsOf } from '../../check/like.ts'
 import type { Runbook } from '../../documents/load.ts'
 import type { NewRun } from '../../runner/start/create.ts'
@@ -13,14 +12,8 @@ import { Refusal } from '../../system/refusal.ts'
 export function retryOf(name: string, { plan }: Runbook): Pick<NewRun, 'retry' | 'inputs' | 'preset' | 'cwd'> {
   const run = runNamed(name)
   const earlier = loadRun(run)
-  const dropped = dropsOf(earlier).map(({ items }) => items)
-  if (earlier.created.rehearsal) throw new Refusal(`Run ${run} was a rehearsal, so its items and values are not real.`)
-  if (!dropped.length) throw new Refusal(`Run ${run} has dropped no item.`)
-  if (!isFinished(earlier)) throw new Refusal(`Run ${run} is not over. Finish it, or abort it, first.`)
-  // A loop that is not recognised would take all its items again.
-  const loops = planNodesIn(plan.body).filter((node) => node.kind === 'loop')
-  const lost = dropped.flat().find(({ name, of }) => !loops.some((loop) => loop.item === name && loop.of === of))
-  if (lost) throw new Refusal(`Run ${run} dropped a ${lost.name} of ${lost.of}, but this runbook has no such loop.`)
+  const refusal = refusalOfRetry(earlier, plan)
+  if (refusal) throw new Refusal(refusal)
   const [changed] = changesFrom(earlier, plan, {})
   if (changed !== undefined)
     throw new Refusal(
@@ -29,7 +22,7 @@ export function retryOf(name: string, { plan }: Runbook): Pick<NewRun, 'retry' |
   const inputs = Object.entries(inputsOf(plan, earlier)).filter(([name]) => !earlier.fetched.has(name))
   const preset = earlier.created.preset?.name
   return {
-    retry: { run, dropped },
+    retry: { run, dropped: itemsSetAside(earlier) },
     inputs: Object.fromEntries(inputs),
     preset: preset !== undefined && plan.presets?.[preset] ? preset : undefined,
     cwd: earlier.cwd,

@@ -149,6 +149,7 @@ export class Narrator implements LinkObserver {
       this.warnOfHost(stepRun.choice.promptHost)
     if (event.type === 'trouble-matched') this.#symptoms(state, stepRun)
     if (event.type === 'cell-started') this.#cell(state, stepRun, event.part)
+    if (event.type === 'dropped' && !event.by) this.#screen.line('  Its loop’s tolerate= allows this failure.')
     if (event.type === 'cell-kept') this.#screen.line('  The baseline was taken earlier in this run, and is kept.')
     if (event.type === 'rejudged')
       this.#screen.line('  The output that the action gave is judged under the edited expect.')

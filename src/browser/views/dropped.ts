@@ -2,6 +2,7 @@ import { html, nothing, type TemplateResult } from 'lit-html'
 import { repeat } from 'lit-html/directives/repeat.js'
 import { capitalise } from '../../plan/wording.ts'
 import { rollbackCells } from '../../run/actions/acts.ts'
+import { itemsNotRetried } from '../../run/progress/set-aside.ts'
 import { openRollbacks, undoingsOf } from '../../run/progress/undoing.ts'
 import { inputsLacking } from '../../run/progress/unset-variables.ts'
 import { dropsOf, nameOfItems } from '../../run/state/drops.ts'
@@ -14,7 +15,9 @@ import type { ValueEntry } from './run-page.ts'
 /** Lists the items that were set aside, the rollbacks that have run for an item, and what can still be done for them. */
 export function droppedView(page: ValueEntry, state: RunState, bodyOf: BodyOf): unknown {
   const drops = dropsOf(state)
-  if (page.isAborting || state.isAborted || !(drops.length || state.undoneForItems.size)) return nothing
+  const notRetried = itemsNotRetried(state)
+  if (page.isAborting || state.isAborted || !(drops.length || notRetried.length || state.undoneForItems.size))
+    return nothing
   const undone = undoingsOf(state).filter(({ act }) => state.undoneForItems.has(act))
   const cells = page.choices.flatMap(({ request }) =>
     request && 'items' in request ? openRollbacks(state, request.items).flatMap(({ act }) => rollbackCells(act)) : [],
@@ -30,6 +33,7 @@ export function droppedView(page: ValueEntry, state: RunState, bodyOf: BodyOf): 
     <h2 id="sg-dropped-title">Items set aside</h2>
     <ul>
       ${drops.map(entry)}
+      ${notRetried.map(({ items, reason }) => html`<li><code>${nameOfItems(items)}</code>: ${reason}</li>`)}
     </ul>
     ${repeat(
       undone,

@@ -1,11 +1,11 @@
 // Decides whether an item may be set aside: by a person, or by its loop's `tolerate`.
-import { approvalOf, isAction, type Loop, type PlanNode, type Step } from '../../plan/plan.ts'
+import { approvalOf, isAction, type Include, type Loop, type PlanNode, type Step, stepsOf } from '../../plan/plan.ts'
 import { isBroken, outcomeOf } from '../progress/parts.ts'
 import { currentSteps, hasFailed } from '../progress/status.ts'
-import { dropOf, dropsOf, goesOver, isPassFor, itemsOfPass, nameOfItems } from '../state/drops.ts'
+import { areOfOneKind, dropOf, dropsOf, isPassFor, itemsOfPass, listOf, nameOfItems } from '../state/drops.ts'
 import type { EventBody, Item } from '../state/events.ts'
 import type { RunState, Scope, StepRun } from '../state/state.ts'
-import { scopesAround } from '../state/tree.ts'
+import { scopesAround, stepRunsIn } from '../state/tree.ts'
 
 /** The passes of loops around this step, innermost first. */
 export function passesAround(stepRun: StepRun): Scope[] {
@@ -29,7 +29,7 @@ export function refusalOfDrop(state: RunState, stepRun: StepRun, name?: string):
     return `Step "${stepRun.key}" is in no pass of a loop${name === undefined ? '' : ` for each ${name}`}, so it has no item to drop.`
   const steps = stepsAndLoops(state.created.plan.body)
   const ahead = steps.slice(steps.findIndex(({ step }) => step.id === stepRun.step.id))
-  const isOfItem = ({ loops }: Placed): boolean => loops.some((loop) => goesOver(loop, item))
+  const isOfItem = ({ loops }: Placed): boolean => loops.some((loop) => areOfOneKind(loop, item))
   const lacksApproval = ({ id, parts }: Step): boolean =>
     parts.some(
       (part, index) => approvalOf(part) && (id !== stepRun.step.id || stepRun.parts[index]?.status !== 'attested'),
@@ -44,15 +44,17 @@ export function refusalOfDrop(state: RunState, stepRun: StepRun, name?: string):
 
 interface Placed {
   step: Step
-  loops: Loop[]
+  /** The loops around it, each with the names that its items have. */
+  loops: (Omit<Item, 'value'> & Pick<Loop, 'collect'>)[]
 }
 
-function stepsAndLoops(body: PlanNode[], loops: Loop[] = []): Placed[] {
-  return body.flatMap((node) =>
-    node.kind === 'step'
-      ? { step: node, loops }
-      : stepsAndLoops(node.body, node.kind === 'loop' ? [...loops, node] : loops),
-  )
+export function stepsAndLoops(body: PlanNode[], loops: Placed['loops'] = [], includes: Include[] = []): Placed[] {
+  return body.flatMap((node) => {
+    if (node.kind === 'step') return { step: node, loops }
+    if (node.kind === 'include') return stepsAndLoops(node.body, loops, [...includes, node])
+    const loop = { name: node.item, of: listOf(node, includes), collect: node.collect }
+    return stepsAndLoops(node.body, [...loops, loop], includes)
+  })
 }
 
 /** Why these items' rollbacks may not run without ending the run. They may only if the items are dropped, or have failed. */
@@ -65,10 +67,13 @@ export function refusalOfItems(state: RunState, items: Item[]): string | undefin
 
 /** Whether no item of an earlier batch has come through this loop, so that this batch is its canary. */
 export function isCanary(state: RunState, { group, round = 0 }: Scope): boolean {
-  return (
-    group?.hasCanary === true &&
-    group.batches.slice(0, round).every((batch) => batch.every((pass) => dropOf(state, pass)))
-  )
+  if (!group?.hasCanary) return false
+  const hasActions = stepsOf(group.node.body).some(({ parts }) => parts.some(isAction))
+  // An item whose actions were all skipped has tried nothing.
+  const hasComeThrough = (pass: Scope): boolean =>
+    !dropOf(state, pass) &&
+    pass.children.flatMap(stepRunsIn).some(({ act, phase }) => (hasActions ? act : phase !== 'skipped'))
+  return !group.batches.slice(0, round).some((batch) => batch.some(hasComeThrough))
 }
 
 /** The event that drops this step's item, if its failure is one that the nearest loop with `tolerate` still allows. */

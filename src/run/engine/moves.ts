@@ -5,7 +5,7 @@ import { type CelJudge, chainOf, type Circumstances, describeCondition, evaluate
 import { mayBePath, startsAtHome, templateWithHome } from '../../plan/home.ts'
 import { checkInput } from '../../plan/inputs.ts'
 import { itemsOf } from '../../plan/items.ts'
-import { requireDistinct, sizesOf, toleranceOf } from '../../plan/batches.ts'
+import { requireDistinct, sizesOf, toleranceOf, widenedFor } from '../../plan/batches.ts'
 import { namesInCell, namesUsedBy, namesUsedOnceEntered } from '../../plan/names.ts'
 import { onChosenHost, cautionOf } from '../../plan/plain.ts'
 import {
@@ -32,7 +32,7 @@ import { unsetVariables } from '../progress/unset-variables.ts'
 import type { Changed, Bindings, EventBody, Question } from '../state/events.ts'
 import { textAt, valuesOf } from '../state/lookup.ts'
 import type { Group, RunState, StepRun } from '../state/state.ts'
-import { describeUndone, undoneActBefore } from '../state/drops.ts'
+import { describeUndone, dropFor, itemOf, itemsOfPass, undoneActBefore } from '../state/drops.ts'
 import { planNodeOf } from '../state/tree.ts'
 import { itemsToRetry } from './retrying.ts'
 import { findCase, type Found } from './deciding.ts'
@@ -98,7 +98,9 @@ function moveIntoGroup(state: RunState, group: Group, valueSource: ValueSource):
     throw new ValueError(`The loop goes over ${of}, which holds a secret. Items are shown and stored. ${IF_NO_SECRET}`)
   const all = itemsOf(of, list)
   const items = itemsToRetry(state, group, node, all) ?? all
-  const sizes = sizesOf(fill(node.parallel ?? '1', lookup), items.length)
+  const around = itemsOfPass(group.scope)
+  const isDropped = (value: string): boolean => dropFor(state, [...around, itemOf(group, node, value)]) !== undefined
+  const sizes = widenedFor(sizesOf(fill(node.parallel ?? '1', lookup), items.length), items, isDropped)
   const tolerance = node.tolerate === undefined ? undefined : toleranceOf(fill(node.tolerate, lookup), items.length)
   requireDistinct(node, items, sizes)
   const [first, width] = [sizes.length > 1 ? sizes.slice(0, -1) : undefined, node.parallel ? sizes.at(-1) : undefined]

@@ -4,11 +4,12 @@ import { endingOf } from '../../plan/branches.ts'
 import { doubtOf } from '../../plan/plain.ts'
 import { actsInDebt } from '../actions/debts.ts'
 import type { RunStanding, RunState, Scope, Standing, StepRun, UndoStanding } from '../state/state.ts'
-import { dropOf, dropsOf } from '../state/drops.ts'
+import { dropOf } from '../state/drops.ts'
 import { compareTurns, stepRunsIn } from '../state/tree.ts'
 import { isOfStep } from './contingencies.ts'
 import { editedGatesOf } from './edited-gates.ts'
 import { letsNextRun } from './parts.ts'
+import { itemsSetAside } from './set-aside.ts'
 import { isSettled, runStatus, statusOf, stepRunsOf } from './status.ts'
 import { undoingsOf, type Undoing } from './undoing.ts'
 
@@ -119,7 +120,7 @@ export function runStanding(state: RunState): RunStanding {
 export function caveatsOf(state: RunState): ('dropped items' | 'overrides' | 'edits' | 'doubtful steps skipped')[] {
   const standings = new Set(stepRunsOf(state).map((stepRun) => standingOf(state, stepRun)))
   return [
-    dropsOf(state).length > 0 && ('dropped items' as const),
+    itemsSetAside(state).length > 0 && ('dropped items' as const),
     standings.has('overridden') && ('overrides' as const),
     editedGatesOf(state).length > 0 && ('edits' as const),
     standings.has('skipped as doubtful') && ('doubtful steps skipped' as const),

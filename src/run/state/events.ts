@@ -72,6 +72,13 @@ export interface Item {
   value: string
 }
 
+/** An item that a run has left out, after those of the loops around its own. `step` is the key at which it did. */
+export interface SetAside {
+  items: Item[]
+  step: string
+  reason: string
+}
+
 export interface Rehearsal {
   /** The name of the fault or variant. */
   fault?: string
@@ -196,7 +203,7 @@ export interface Created {
   /** The ids of the only steps that are to run. */
   only?: string[]
   /** The items that an earlier run has dropped, which are the only ones that their loops take. */
-  retry?: { run: string; dropped: Item[][] }
+  retry?: { run: string; dropped: SetAside[] }
   doubtful?: DoubtfulWay
   /** This is set for `stepgate check`, which is not kept as a run. `seeds` are an earlier run's values, by `seedKeyOf`. */
   check?: { seeds: Record<string, Changes> }

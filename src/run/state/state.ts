@@ -106,6 +106,8 @@ export interface StepRun {
   overrideReason?: string
   /** The attempts of guards that have passed since the step last ran a cell or paused. */
   passedGuards?: Attempt[]
+  /** How often, in that time, one of them had to wait. */
+  guardWaits?: number
   /** The attempt of the guard that has failed the step. */
   failedGuard?: Attempt
   /** The failed attempts of guards that a person has accepted, for the next action alone. */
