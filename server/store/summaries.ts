@@ -25,7 +25,7 @@ interface KeptSummary {
 }
 
 /** Raise this when a summary gains a field, so that those of an earlier build of the same release are made anew. */
-const FORMAT = 3
+const FORMAT = 4
 
 /** The key is the run's id. */
 type Kept = Map<string, KeptSummary>

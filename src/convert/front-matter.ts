@@ -35,7 +35,7 @@ export function namesFor({ inputs }: Plan, codes: string): Map<string, string> {
 }
 
 export function frontMatterOf(plan: Plan, names: Map<string, string>, inCases: ReadonlySet<Step>): string {
-  const { title, description, requires, lock, cwd, secrets, notSecret, env, presets } = plan
+  const { title, description, requires, lock, cwd, override, secrets, notSecret, env, presets } = plan
   const always = new Set(
     stepsOf(plan.body)
       .filter((step) => !inCases.has(step))
@@ -63,6 +63,7 @@ export function frontMatterOf(plan: Plan, names: Map<string, string>, inCases: R
     requires: mapOf(needs),
     lock,
     cwd,
+    override,
     secrets,
     'not-secret': notSecret,
     inputs: mapOf(listedInputs(plan).map(declare)),

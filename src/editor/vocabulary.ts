@@ -27,6 +27,7 @@ export const ATTRIBUTE_WORDS: Readonly<Record<string, Words>> = {
     confirm: 'Text that the operator types before the step’s first action.',
     owes: 'The id of a later step that has to be done once this one has acted.',
     irreversible: 'A point of no return: once it has acted, earlier steps are not reopened or rolled back.',
+    override: 'With "never", the step has to pass: it cannot be overridden, dropped or edited away.',
   },
   Each: {
     item: 'The variable that holds the current item.',

@@ -230,6 +230,7 @@ export class PasteRun implements PasteState, Recorder {
   mayTick(attempt: Planned): boolean {
     return (
       attempt.contingency?.kind !== 'guard' &&
+      !(attempt.step.override && !attempt.contingency) &&
       !attempt.cell.expectations.length &&
       attempt.cell.capture === undefined &&
       !this.valuesAtRisk(attempt).length

@@ -13,6 +13,7 @@ const NOT_EVIDENCE = [
   'rollback',
   'guards',
   'irreversible',
+  'override',
   'headings',
   'body',
 ]

@@ -243,6 +243,8 @@ export interface Step extends NodeBase {
   owes?: string
   /** Once it has started an action, the steps before it are neither reopened nor rolled back without a reason. */
   irreversible?: boolean
+  /** Nobody's word gets a run past a failure of this step; see `no-override.ts`. */
+  override?: 'never'
   troubles?: Symptom[]
   rollback?: Rollback
   parts: Part[]
@@ -306,6 +308,8 @@ export interface Plan {
   presets?: Record<string, Record<string, string>>
   cwd?: string
   lock?: Template
+  /** Each step has this too. */
+  override?: 'never'
   /** Names of variables that cells set to secrets. */
   secrets?: string[]
   /** Names that look like those of secrets, and are not. */

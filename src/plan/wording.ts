@@ -9,3 +9,5 @@ export function errorMessage(error: unknown): string {
 export function capitalise(text: string): string {
   return text.replace(/^./, (letter) => letter.toUpperCase())
 }
+
+export const NO_OVERRIDE = 'This step has to pass. It cannot be overridden.'

@@ -83,6 +83,8 @@ export interface ChoiceSummary {
 export interface RunSummary {
   run: string
   status: RunStatus
+  /** How many steps ended `overridden`. A run may have passed in spite of them. */
+  overrides: number
   /** The name of the `<End>` with which the run is over. */
   outcome?: string
   standing: RunStanding

@@ -38,6 +38,7 @@ export function summarise(state: RunState): RunSummary {
   return {
     run,
     status: runStatus(state),
+    overrides: stepRunsOf(state).filter(({ phase }) => phase === 'overridden').length,
     standing: runStanding(state),
     outcome: isFinished(state) && !state.isAborted ? endingReached(state)?.outcome : undefined,
     title: plan.title,
@@ -139,8 +140,8 @@ export function describeRehearsal({ fault, unconfined }: { fault?: string; uncon
 
 /** The run's status, and with it whatever its standing adds. */
 export function describeOutcome(summary: RunSummary): string {
-  const { status, standing, outcome } = summary
-  const [overrides, { length: skips }] = [countOverrides(summary), doubtfulSkipsIn(summary)]
+  const { status, standing, outcome, overrides } = summary
+  const { length: skips } = doubtfulSkipsIn(summary)
   const caveats = [
     summary.dropped.length && `${plural(summary.dropped.length, 'item')} dropped`,
     overrides && plural(overrides, 'override'),
@@ -155,8 +156,4 @@ export function describeOutcome(summary: RunSummary): string {
 
 export function doubtfulSkipsIn({ steps }: RunSummary): StepSummary[] {
   return steps.filter(({ standing }) => standing === 'skipped as doubtful')
-}
-
-export function countOverrides({ steps }: RunSummary): number {
-  return steps.filter((step) => step.status === 'overridden').length
 }

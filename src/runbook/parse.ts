@@ -116,6 +116,7 @@ function readPlan(source: Source, tree: Root, reading: Reading): Plan {
     checkStrayGates(source, tree, plan.body.length > 0)
   }
   if (stepsOf(plan.body).length > MAX_STEPS) throw new ValueError(`The runbook has more than ${MAX_STEPS} steps.`)
+  if (plan.override) for (const step of stepsOf(plan.body)) step.override = plan.override
   checkReferences(source, plan)
   checkHostPaths(plan, envEntries)
   if (presets) plan.presets = readPresets(presets, plan)

@@ -97,6 +97,7 @@ function stepAsJson(step: Step): object {
     when,
     confirm,
     irreversible,
+    override: step.override,
     headings,
     doubtful: doubt === undefined ? undefined : true,
     doubt,
@@ -170,6 +171,7 @@ function contents(step: Step): (string | false)[] {
     count('approval', parts.filter(approvalOf)),
     confirm !== undefined && `type "${confirm}" first`,
     irreversible === true && 'irreversible',
+    step.override !== undefined && 'no override',
     flaw !== undefined && 'cannot run as it is written',
     doubt !== undefined && `doubtful (line ${step.place.line}: ${doubt})`,
   ]

@@ -27,6 +27,9 @@ export function refusalOfDrop(state: RunState, stepRun: StepRun, name?: string):
   const item = items?.at(-1)
   if (!items || !item)
     return `Step "${stepRun.key}" is in no pass of a loop${name === undefined ? '' : ` for each ${name}`}, so it has no item to drop.`
+  // A drop of an outer item also ends the steps that its inner batch has under way.
+  const never = currentSteps(state).find((each) => each.step.override && isPassFor(each.scope, items))
+  if (never) return `Step "${never.key}" has override="never", so it has to pass, and its item cannot be dropped.`
   const steps = stepsAndLoops(state.created.plan.body)
   const ahead = steps.slice(steps.findIndex(({ step }) => step.id === stepRun.step.id))
   const isOfItem = ({ loops }: Placed): boolean => loops.some((loop) => areOfOneKind(loop, item))
@@ -34,11 +37,11 @@ export function refusalOfDrop(state: RunState, stepRun: StepRun, name?: string):
     parts.some(
       (part, index) => approvalOf(part) && (id !== stepRun.step.id || stepRun.parts[index]?.status !== 'attested'),
     )
-  const gate = ahead.findIndex((each) => isOfItem(each) && lacksApproval(each.step))
+  const gate = ahead.findIndex((each) => isOfItem(each) && (each.step.override || lacksApproval(each.step)))
   const action = ahead.find((each, at) => gate >= 0 && at > gate && !isOfItem(each) && each.step.parts.some(isAction))
   return (
     action &&
-    `Dropping ${nameOfItems(items)} would skip its approval at step "${ahead[gate]?.step.id}", and step "${action.step.id}" would then act without it.`
+    `Dropping ${nameOfItems(items)} would skip ${ahead[gate]?.step.override ? 'what has to pass' : 'its approval'} at step "${ahead[gate]?.step.id}", and step "${action.step.id}" would then act without it.`
   )
 }
 

@@ -22,6 +22,7 @@ import { compareTurns, reopeningPoint, scopesAround, turnOf } from '../state/tre
 import { describeUndone, isPassFor, undoneActBefore } from '../state/drops.ts'
 import { refusalOfDrop, refusalOfItems } from './dropping.ts'
 import { refusalOfCaseByHand } from './guarded-cases.ts'
+import { refusalAtNever, refusalOfShellAtNever } from './no-override.ts'
 
 const STEP_IS_RUNNING = 'A step is running. Wait for it, or stop it.'
 const SYMPTOM_IS_RUNNING = 'A symptom’s cell is running. Wait for it, or stop it.'
@@ -41,7 +42,8 @@ export function refusalOf(state: RunState, request: Request, busy: boolean): str
   if (request.type === 'inputs') return refusalOfChange(state, request)
   if (request.type === 'accept-shell') {
     if (state.running.size) return SYMPTOM_IS_RUNNING
-    return request.reason.trim() ? refusalOfChange(state, request) : 'Give a reason, for the record.'
+    if (!request.reason.trim()) return 'Give a reason, for the record.'
+    return (request.isForRollback ? undefined : refusalOfShellAtNever(state)) ?? refusalOfChange(state, request)
   }
   if (request.type === 'replace-folder') return undefined
   if (request.type === 'abort' || request.type === 'rollback' || request.type === 'roll-back-all') {
@@ -156,6 +158,8 @@ function refusalAtCurrentStep(state: RunState, stepRun: StepRun, request: StepRe
     )
   const undone = undoneActBefore(state, stepRun)
   if (undone) return describeUndone(undone)
+  const never = refusalAtNever(state, stepRun, request)
+  if (never) return never
   const awaitsJudging = stepRun.parts.some(({ isToBeJudged }) => isToBeJudged)
   if ((stepRun.mustRerun || (awaitsJudging && state.isPasted)) && request.type !== 'rerun')
     return `Step "${key}" has changed where it had already acted. Run it again, or go back.`

@@ -16,6 +16,7 @@ import { weakenedInRun } from './kept-approvals.ts'
 import { cautionAboutUndoing, droppedTarget, stepsByOldId } from './kept-rollbacks.ts'
 import { keptValues, writtenValue, type KeptValue } from './kept-values.ts'
 import { mendingFor } from './mending.ts'
+import { refusalOfReloadAtNever } from './no-override.ts'
 import { firstUser, refusalOfInputs } from './permit.ts'
 
 export type ReloadRequest = Extract<Request, { type: 'reload' }>
@@ -145,7 +146,7 @@ export function whatWouldBeLost(journal: RunEvent[], state: RunState, plan: Plan
     if (!steps.has(step.owes ?? '') || steps.get(step.id)?.owes !== step.owes)
       return `Step "${key}" has acted, so this run owes step "${step.owes}". The new text has to keep both, and the owes= between them.`
   }
-  const weakened = weakenedInRun(journal, plan, renamed)
+  const weakened = weakenedInRun(journal, plan, renamed) ?? refusalOfReloadAtNever(state, plan)
   if (weakened) return weakened
   const undoable = openRollbacks(state).find(({ act }) => !steps.get(act.stepRun.step.id)?.rollback)
   if (undoable) return `Step "${undoable.act.stepRun.key}" has acted, so the new text has to keep it with a <Rollback>.`

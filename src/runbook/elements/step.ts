@@ -39,7 +39,10 @@ function checkParts({ source }: Scope, { parts, confirm, place }: Step): void {
 
 export function readStep(element: Element, scope: Scope): void {
   const { source, prose } = scope
-  const attributes = readAttributes(source, element, ['id', 'title', 'when', 'confirm', 'owes', 'irreversible'])
+  const attributes = readAttributes(source, element, ['id', 'title', 'when', 'confirm', 'owes', 'irreversible', 'override'])
+  const override = attributes.get('override')
+  if (override && override.value !== 'never')
+    source.error(override.place, 'attribute', `Expected "never" for override=, but found "${override.value}".`, 'Write that, or remove it.')
   const [id, title, when] = [attributes.get('id')?.value, attributes.get('title')?.value, attributes.get('when')]
   const step: Step = {
     kind: 'step',
@@ -49,6 +52,7 @@ export function readStep(element: Element, scope: Scope): void {
     confirm: attributes.get('confirm')?.value,
     owes: attributes.get('owes')?.value,
     irreversible: attributes.has('irreversible') || undefined,
+    override: override && 'never',
     parts: [],
     prose: [],
     place: source.place(element),

@@ -19,7 +19,7 @@ type FrontMatter = Partial<Pick<Plan, 'title'>> &
   }
 
 /** A key that is nearly one of these is taken for a slip. */
-const GUARDED_KEYS = ['title', 'description', 'inputs', 'secrets', 'not-secret', 'requires', 'lock', 'cwd']
+const GUARDED_KEYS = ['title', 'description', 'inputs', 'secrets', 'not-secret', 'requires', 'lock', 'cwd', 'override']
 export const KEYS = [...GUARDED_KEYS, 'env', 'presets']
 const LONGER_FORMS = new Map([['requirements', 'requires']])
 const GATING_KEY = /^\[?(?:inputs|secrets|not-secret|requires|lock|cwd)\s*[:=\].]/m
@@ -55,6 +55,7 @@ function hasOurForm(field: YamlField): boolean {
       ? keysOf(entry).every((key) => nearest(key, ['range', 'version']))
       : !entry.isList && isRangeOrTemplate(entry.text() ?? '')
   if (field.isBlank) return true
+  if (field.key === 'override') return !field.isMap && !field.isList && field.text() === 'never'
   // To pass over a secret would be to show it.
   if (field.key === 'inputs')
     return field.isMap && (entries.every(isInput) || entries.flatMap(keysOf).includes('secret'))
@@ -72,6 +73,11 @@ function readLock(source: Source, field: YamlField | undefined): string | undefi
   if (name === '') field?.error('Expected the name of a lock, but found nothing.', 'Name it, or remove the key.')
   if (field && name) checkTemplate(source, field.place, name)
   return name
+}
+
+function readOverride(field: YamlField | undefined): Plan['override'] {
+  if (field && field.text() !== 'never') field.error('Expected "never" for override.', 'Write that, or remove the key.')
+  return field && 'never'
 }
 
 function readNames(source: Source, field: YamlField | undefined): string[] | undefined {
@@ -155,6 +161,7 @@ export function readFrontMatter(source: Source, tree: Root, isOurs = true): Fron
     requires: entriesOf('requires').map((field) => readRequirement(source, field)),
     cwd: fields.get('cwd')?.text() || undefined,
     lock: readLock(source, fields.get('lock')),
+    override: readOverride(fields.get('override')),
     secrets: readNames(source, fields.get('secrets')),
     notSecret: notSecret.length ? notSecret : undefined,
   }

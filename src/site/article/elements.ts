@@ -22,7 +22,7 @@ import {
 } from '../../plan/plan.ts'
 import { inWords, segmentsOf } from '../../plan/template.ts'
 import { listedInputs } from '../../plan/variables.ts'
-import { POINT_OF_NO_RETURN } from '../../plan/wording.ts'
+import { NO_OVERRIDE, POINT_OF_NO_RETURN } from '../../plan/wording.ts'
 import { describeCaution, describeLeftOut, listShown } from '../../report/plain.ts'
 import { purposeOf } from '../../report/purpose.ts'
 import { textBlock } from './highlight.ts'
@@ -57,6 +57,7 @@ export function stepElement(step: Step, number: number, depth: number | undefine
   return h('sg-step', { id: stepAnchor(step), dataStep: step.id }, [
     h('div.sg-step-head', h(`${depth ? `h${depth}` : 'p'}.sg-step-title`, { id: titleAnchor(step) }, title)),
     step.irreversible ? h('p.sg-no-return', POINT_OF_NO_RETURN) : undefined,
+    step.override && h('p.sg-note', NO_OVERRIDE),
     onlyIf(step) && h('p.sg-note', `${onlyIf(step)} Otherwise this step is skipped.`),
     step.confirm === undefined
       ? undefined
