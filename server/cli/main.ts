@@ -242,6 +242,27 @@ program
   .action(doing(async () => (await import('./commands/abort.ts')).abort))
 
 program
+  .command('handoff')
+  .description('freeze a run here, and give it to the team through STEPGATE_TEAM')
+  .argument('<run>', RUN_NAME)
+  .option('--to <name>', 'who is meant to take it')
+  .option('--note <text>', 'what they should know')
+  .action(doing(async () => (await import('./commands/handoff.ts')).handoff))
+
+program
+  .command('take')
+  .description('claim a run that has been handed off, and start nothing')
+  .argument('<run>', RUN_NAME)
+  .option('--file <runbook>', 'your own copy of its runbook')
+  .option('--cwd <dir>', 'your own folder for the one in which it began')
+  .option('--files <dir>', "a copy of the giver's $STEPGATE_RUN_DIR")
+  .addOption(new Option('--without-files', 'go on without those files').conflicts('files'))
+  .option('--without-team <reason>', 'take back a run that you handed off, although the repository is out of reach')
+  .option('--yes', 'do not ask first')
+  .option('--json', 'print the result as JSON on stdout, and all else on stderr')
+  .action(doing(async () => (await import('./commands/take.ts')).take))
+
+program
   .command('unlock')
   .description('take a lock away from the run that holds it, on record')
   .argument('<name>', "the lock's name")
@@ -269,6 +290,7 @@ program
   .option('--value <NAME=VALUE>', 'only runs with this input; without NAME=, any input; repeat it for more', repeated)
   .option('--since <date>', 'only runs started on or after this day, such as 2027-01-04, or 7d')
   .option('--until <date>', 'only runs started on or before this day')
+  .option('--team', "list the runs in the team's repository")
   .option('--json', 'print them as JSON')
   .action(doing(async () => (await import('./commands/runs.ts')).runs))
 
@@ -278,9 +300,11 @@ program
   .argument('<run>', RUN_NAME)
   .addOption(new Option('--format <format>', 'the kind of file').choices(REPORT_FORMATS).default('md'))
   .option('--full', 'in Markdown, do not fold the passes of a loop that went well')
-  .action(async (id: string, { format, full }: { format: ReportFormat; full?: boolean }) => {
+  .option('--team', "read it from the team's repository")
+  .action(async (id: string, { format, full, team }: { format: ReportFormat; full?: boolean; team?: boolean }) => {
     const { renderReport } = await import('../../src/report/report.ts')
-    process.stdout.write(renderReport((await import('../api/stored.ts')).readRun(id), format, full))
+    const read = team ? (await import('../api/team.ts')).readTeamRun : (await import('../api/stored.ts')).readRun
+    process.stdout.write(renderReport(await read(id), format, full))
     await finish(EXIT.done)
   })
 

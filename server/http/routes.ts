@@ -13,6 +13,7 @@ import { describeOutcome } from '../../src/report/summary.ts'
 import { MAX_MESSAGE_BYTES } from '../../src/run/protocol/frames.ts'
 import { API_PREFIX, type Api, type Route } from '../../src/site/contract/routes.ts'
 import { readRun } from '../api/stored.ts'
+import { readTeamRun } from '../api/team.ts'
 import { proposalFor } from '../check/proposal.ts'
 import type { Documents } from '../documents/documents.ts'
 import { type Runbook, loadRunbook } from '../documents/load.ts'
@@ -43,6 +44,7 @@ const FROM_PAGE = { via: 'page', where: 'detached' } as const
 const OUTDATED = 'The file has changed since this page was drawn. Reload it.'
 
 const page = z.string()
+const team = z.boolean().optional()
 /** An id becomes part of a path, so its characters are restricted. */
 export const runId = z.string().regex(/^(\.check-)?\w[\w-]{0,99}$/)
 const form = { page, version: z.string(), inputs: z.record(z.string(), z.string()), preset: z.string().optional() }
@@ -117,7 +119,7 @@ export function routesFor(documents: Documents, mode: ServerMode, filling: Filli
     runbook: route({ page }, (body) => {
       const file = fileOf(body.page)
       const runs = runsAt(body.page)
-      const unfinished = runs.find((run) => !isOver(run))
+      const unfinished = runs.find((run) => !isOver(run) && !run.handOff)
       const plan = documents.read(file).sound?.plan
       return {
         plan,
@@ -202,12 +204,12 @@ export function routesFor(documents: Documents, mode: ServerMode, filling: Filli
       return { note: await unlock(await lookAtLock(lock, sharedLock), holder, reason, 'page') }
     }),
 
-    history: route({ filter: filter.optional(), limit: z.int().positive().optional() }, (body) =>
+    history: route({ filter: filter.optional(), limit: z.int().positive().optional(), team }, (body) =>
       historyOf(new RunPages(documents), mode, body),
     ),
 
-    report: route({ run: runId, format: z.enum(REPORT_FORMATS) }, ({ run, format }) => ({
-      text: renderReport(readRun(mode.admit(run)), format),
+    report: route({ run: runId, format: z.enum(REPORT_FORMATS), team }, async ({ run, format, team }) => ({
+      text: renderReport(team && !mode.rehearses ? await readTeamRun(run) : readRun(mode.admit(run)), format),
     })),
   }
 }

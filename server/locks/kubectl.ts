@@ -3,18 +3,17 @@ import { execFile } from 'node:child_process'
 import path from 'node:path'
 import type { LeaseLocation } from '../../src/run/state/events.ts'
 import { errorCode, Refusal } from '../system/refusal.ts'
+import { type Lease, type LeaseStore, StoreFailure } from './lease.ts'
 
 const SETTING = 'STEPGATE_SHARED_LOCK'
 /** A call takes a tenth of a second, or a few with a sign-in plugin. Stop has to wait for one. */
 const CALL_LIMIT_MS = 10_000
 
-export class ApiFailure extends Error {
-  /** The API's own word, such as `Conflict`. Missing where it did not answer. */
-  readonly reason: string | undefined
+const LEASES = '/apis/coordination.k8s.io/v1/namespaces'
 
+class ApiFailure extends StoreFailure {
   constructor(message: string) {
-    super(message)
-    this.reason = /^Error from server \((\w+)\)/.exec(message)?.[1]
+    super(message, /^Error from server \((Conflict|AlreadyExists)\)/.test(message))
   }
 }
 
@@ -29,8 +28,30 @@ export function leaseLocation(): LeaseLocation | undefined {
   return { context, namespace, kubeconfig: files.map((file) => path.resolve(file)).join(path.delimiter) || undefined }
 }
 
+export function leasesIn(place: LeaseLocation): LeaseStore {
+  const leases = `${LEASES}/${place.namespace}/leases`
+  return {
+    read: (name) =>
+      callApi(place, 'get', `${leases}/${name}`).then(asLease, (error: unknown) => {
+        // A proxy in front of an API that is down may say 404 too, but it does not know the Lease's name.
+        if (error instanceof ApiFailure && /^Error from server \(NotFound\): (leases|namespaces)\b/.test(error.message)) return undefined
+        throw error
+      }),
+    async write(lease) {
+      const { name, resourceVersion } = lease.metadata
+      asLease(await (resourceVersion ? callApi(place, 'replace', `${leases}/${name}`, lease) : callApi(place, 'create', leases, lease)))
+    },
+  }
+}
+
+function asLease(answer: unknown): Lease {
+  const lease = answer as Lease | null
+  if (lease?.kind === 'Lease' && lease.metadata?.resourceVersion) return lease
+  throw new ApiFailure('The answer is not a Lease.')
+}
+
 /** `--raw` spares kubectl its discovery, which is slow, and fails whenever any part of a cluster is down. */
-export function callApi(
+function callApi(
   { context, kubeconfig }: LeaseLocation,
   verb: 'get' | 'create' | 'replace',
   address: string,

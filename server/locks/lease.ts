@@ -1,4 +1,4 @@
-// A lock as a Kubernetes Lease: what is written into one, and how one reads.
+// A shared lock as a Kubernetes Lease, wherever that is kept: what is written into one, and how one reads.
 import { createHash } from 'node:crypto'
 import type { Claimant, Holder, Unlocking } from './lock.ts'
 
@@ -13,6 +13,23 @@ export interface Lease {
   kind: string
   metadata: { name: string; resourceVersion?: string; labels?: object; annotations?: Record<string, string> }
   spec?: { holderIdentity?: string; acquireTime?: string; renewTime?: string; leaseDurationSeconds?: number }
+}
+
+/** A store could not be read or written. With `isRace`, somebody else may only have written first. */
+export class StoreFailure extends Error {
+  readonly isRace: boolean
+
+  constructor(message: string, isRace = false) {
+    super(message)
+    this.isRace = isRace
+  }
+}
+
+/** Where Leases are kept. Both methods throw `StoreFailure`. */
+export interface LeaseStore {
+  read(name: string): Promise<Lease | undefined>
+  /** Writes only if the Lease is still of the version that was read. */
+  write(lease: Lease): Promise<void>
 }
 
 /** The hash keeps apart the names that read the same once they are fit for Kubernetes. */

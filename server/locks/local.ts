@@ -122,7 +122,8 @@ function readTicket(file: string): (Presence & Holder) | undefined {
 function describeHolder(id: string): string | undefined {
   try {
     const state = loadRun(id)
-    if (isFinished(state)) return undefined
+    // A run that is with the team holds its lock there.
+    if (isFinished(state) || state.handOff?.isPushed) return undefined
     const { plan, by } = state.created
     const status = runStatus(state)
     const stuck = status === 'failed' || status === 'unknown'

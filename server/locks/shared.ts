@@ -1,25 +1,24 @@
-import type { LeaseLocation } from '../../src/run/state/events.ts'
+import type { LockLocation } from '../../src/run/state/events.ts'
 import { describeLock } from '../../src/run/progress/lock.ts'
-import { ApiFailure, callApi } from './kubectl.ts'
-import { blankLease, freed, heldBy, holderOf, type Lease, unlockingsIn } from './lease.ts'
+import { GitLeases } from './git-leases.ts'
+import { leasesIn } from './kubectl.ts'
+import { blankLease, freed, heldBy, holderOf, type Lease, type LeaseStore, StoreFailure, unlockingsIn } from './lease.ts'
 import { type Claimant, type Lock, lossOf, type Obstacle, type Unlocking } from './lock.ts'
 
 /** A race is lost only when another run wins it, so many losses in a row mean that something else is wrong. */
 const MOST_RACES = 10
 
-/** A lock that a team shares. Every write names the version that was read, so of two at once the API takes one. */
+/** A lock that a team shares. Every write names the version that was read, so of two at once the store takes one. */
 export class SharedLock implements Lock {
   readonly label: string
   readonly lookEveryMs = 2000
-  readonly #place: LeaseLocation
+  readonly #store: LeaseStore
   readonly #blank: Lease
-  readonly #leases: string
 
-  constructor(lock: string, place: LeaseLocation) {
+  constructor(lock: string, place: LockLocation) {
     this.label = describeLock({ lock, sharedLock: place })
-    this.#place = place
+    this.#store = 'repository' in place ? new GitLeases(place.repository) : leasesIn(place)
     this.#blank = blankLease(lock)
-    this.#leases = `/apis/${this.#blank.apiVersion}/namespaces/${place.namespace}/leases`
   }
 
   async tryTake(claimant: Claimant, hadIt: boolean): Promise<Obstacle | undefined> {
@@ -31,11 +30,11 @@ export class SharedLock implements Lock {
           if (holder)
             return { kind: 'held', text: `The lock ${this.label} is held by ${holder.text}`, holder: holder.run }
         }
-        await this.#write(heldBy(lease, claimant))
+        await this.#store.write(heldBy(lease, claimant))
         return undefined
       })
     } catch (error) {
-      if (!(error instanceof ApiFailure)) throw error
+      if (!(error instanceof StoreFailure)) throw error
       return { kind: 'unreachable', text: `The lock ${this.label} cannot be confirmed. ${error.message}` }
     }
   }
@@ -47,7 +46,7 @@ export class SharedLock implements Lock {
   release(run: string, unlocking?: Unlocking): Promise<boolean> {
     return this.#change(async (lease) => {
       if (holderOf(lease)?.run !== run) return false
-      await this.#write(freed(lease, unlocking))
+      await this.#store.write(freed(lease, unlocking))
       return true
     })
   }
@@ -62,39 +61,12 @@ export class SharedLock implements Lock {
       try {
         return await decide(await this.#read())
       } catch (error) {
-        const isRace = error instanceof ApiFailure && ['Conflict', 'AlreadyExists'].includes(error.reason ?? '')
-        if (!isRace || races === MOST_RACES) throw error
+        if (!(error instanceof StoreFailure && error.isRace) || races === MOST_RACES) throw error
       }
     }
   }
 
   async #read(): Promise<Lease> {
-    const { name } = this.#blank.metadata
-    try {
-      return asLease(await callApi(this.#place, 'get', `${this.#leases}/${name}`))
-    } catch (error) {
-      // A proxy in front of an API that is down may say 404 too, but it does not know the Lease's name.
-      if (
-        error instanceof ApiFailure &&
-        error.reason === 'NotFound' &&
-        /^[^:]*: (leases|namespaces)\b/.test(error.message)
-      )
-        return this.#blank
-      throw error
-    }
+    return (await this.#store.read(this.#blank.metadata.name)) ?? this.#blank
   }
-
-  async #write(lease: Lease): Promise<void> {
-    const { name, resourceVersion } = lease.metadata
-    const [verb, address] = resourceVersion
-      ? (['replace', `${this.#leases}/${name}`] as const)
-      : (['create', this.#leases] as const)
-    asLease(await callApi(this.#place, verb, address, lease))
-  }
-}
-
-function asLease(answer: unknown): Lease {
-  const lease = answer as Lease | null
-  if (lease?.kind === 'Lease' && lease.metadata?.resourceVersion) return lease
-  throw new ApiFailure('The answer is not a Lease.')
 }

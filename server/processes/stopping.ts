@@ -6,7 +6,7 @@ const LOOK_EVERY_MS = 40
 /** After SIGKILL, only a process stuck in the kernel or owned by root is left, and waiting will not help. */
 const KILL_WAIT_MS = 2000
 
-export function signalAll(rows: ProcessRow[], signal: NodeJS.Signals): void {
+export function signalAll(rows: Pick<ProcessRow, 'pid'>[], signal: NodeJS.Signals): void {
   for (const { pid } of rows) {
     try {
       if (pid > 1 && pid !== process.pid) process.kill(pid, signal)

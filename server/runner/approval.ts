@@ -24,7 +24,7 @@ export async function prepareApproval(
   const verified: Signed[] = []
   try {
     for (const signature of signatures.flatMap(signaturesIn))
-      verified.push(await verify(state.created, approval, request, signature))
+      verified.push(await verify(state, approval, request, signature))
   } catch (error) {
     if (error instanceof Refusal) return () => error.message
     throw error

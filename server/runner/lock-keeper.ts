@@ -96,18 +96,19 @@ export class LockKeeper {
   async #look(): Promise<Wait | undefined> {
     const state = this.#state
     if (state.lockProblem?.kind === 'lost') return { kind: 'lost', text: state.lockProblem.text, lookAgainMs: 0 }
+    if (state.handOff) return { kind: 'lost', text: 'This run has been handed off.', lookAgainMs: 0 }
     if (this.#isReleased) return { kind: 'lost', text: 'This run is over.', lookAgainMs: 0 }
     for (const lock of this.#locks) {
-      const obstacle = await lock.tryTake(this.#claimant(), state.hasLock)
+      const obstacle = await lock.tryTake(claimantOf(state), state.hasLock && !(lock === this.#local && state.lacksLocalLock))
       if (!obstacle) continue
       this.#note(obstacle)
       if (obstacle.kind === 'lost') await this.#release()
-      // kubectl's message may differ at each try, and recording each one would fill the journal.
+      // A store's message may differ at each try, and recording each one would fill the journal.
       const text = state.lockProblem?.text ?? obstacle.text
       return state.isLockWaived ? undefined : { ...obstacle, text, lookAgainMs: lock.lookEveryMs }
     }
     const isAsked = currentSteps(state).some(({ question }) => question?.kind === 'lock')
-    if (!state.hasLock || state.lockProblem || isAsked) this.#record({ type: 'lock-taken' })
+    if (!state.hasLock || state.lacksLocalLock || state.lockProblem || isAsked) this.#record({ type: 'lock-taken' })
     return undefined
   }
 
@@ -130,13 +131,13 @@ export class LockKeeper {
     }
     return problem
   }
+}
 
-  #claimant(): Claimant {
-    const state = this.#state
-    const { run, by, plan } = state.created
-    const step = currentSteps(state)[0]?.key ?? ''
-    return { run, user: by.user, host: by.host, runbook: plan.title, step, status: runStatus(state) }
-  }
+export function claimantOf(state: RunState): Claimant {
+  const { run, by, plan } = state.created
+  const { user, host } = state.takenBy ?? by
+  const step = currentSteps(state)[0]?.key ?? ''
+  return { run, user, host, runbook: plan.title, step, status: runStatus(state) }
 }
 
 // The functions below are the places at which a run can have to wait for its lock.

@@ -38,6 +38,8 @@ export class Runner {
   readonly #notifier?: Notifier
   /** Stops are counted, so that a request that is waiting for the lock is dropped if a stop comes meanwhile. */
   #stops = 0
+  /** The calls to the team's repository go one at a time. */
+  #pushing: Promise<unknown> = Promise.resolve()
 
   constructor(id: string, via: Actor['via']) {
     const ledger = (this.#ledger = new Ledger(id))
@@ -102,11 +104,12 @@ export class Runner {
         const attempt = lanes.attempts.get(request.attempt)
         return attempt ? attempt.signal(request, by) : 'That cell has ended.'
       },
-      async rest() {
+      rest: async () => {
         ledger.flush()
         if (['passed', 'unresolved'].includes(runStatus(state))) lanes.recording?.write()
         if (isFinished(state) && !state.running.size) lanes.close()
         await keeper?.rest()
+        await this.#pushIfOver()
       },
       onBusy: (busy, rest) => {
         // The clock runs only during work, so that an idle runner wakes for nothing.
@@ -129,7 +132,7 @@ export class Runner {
   /** Call this before the first request. It starts the lanes, and loads what only some runs need. */
   async prepare(): Promise<void> {
     await this.#lanes.confine()
-    if (!isFinished(this.state)) this.#lanes.warmUp()
+    if (!isFinished(this.state) && !this.state.handOff) this.#lanes.warmUp()
     if (!this.state.created.recording || isFinished(this.state)) return
     this.#lanes.recording = new (await import('./recording.ts')).CallRecording(this.state, this.#live)
   }
@@ -141,7 +144,8 @@ export class Runner {
   /** Whether ending this process now would lose nothing. */
   get isIdle(): boolean {
     if (this.#ledger.viewers.size || this.#controller.isBusy || this.state.running.size) return false
-    return isFinished(this.state) || (!this.#live.holdsSecrets && !this.#lanes.hasBackgroundJobs())
+    const needsSecrets = this.#live.holdsSecrets && !this.state.handOff
+    return isFinished(this.state) || (!needsSecrets && !this.#lanes.hasBackgroundJobs())
   }
 
   attach(viewer: Viewer): void {
@@ -174,6 +178,7 @@ export class Runner {
     this.#controller.hold()
     this.#stopCells()
     await this.#controller.rested()
+    await this.#pushing
     await this.#keeper?.close()
     this.#lanes.close()
     this.#lanes.endConfinement()
@@ -197,8 +202,12 @@ export class Runner {
       if ('inputs' in request || request.type === 'reload') this.#noteShell()
       if ('inputs' in request || request.type === 'reload') this.#ledger.message(this.#lostInputs())
       if (refusal || ['accept-shell', 'reload', 'from'].includes(request.type)) this.#ledger.message(this.#shell())
+      if (request.type === 'note' && !refusal) this.#pushIfOver().catch(this.#fail)
       viewer.message({ type: 'reply', id, refusal })
     }
+    if (asked.type === 'hand-off')
+      return void this.#handOff(asked, by).then((refusal) => viewer.message({ type: 'reply', id, refusal }), this.#fail)
+    if (state.handOff) return take(asked)
     if (asked.type === 'stop') this.#stops++
     const refusal = refusalOf(asked)
     if (refusal) return take(asked, refusal)
@@ -220,10 +229,31 @@ export class Runner {
       .catch(this.#fail)
   }
 
+  #handOff(request: Extract<Request, { type: 'hand-off' }>, by: Actor): Promise<string | undefined> {
+    return this.#withTeam(({ handOff }) =>
+      handOff(this.#ledger, this.#live, request, (prepared) => {
+        this.#prepared.set(request, prepared)
+        return this.#controller.request(request, by)
+      }),
+    )
+  }
+
+  async #pushIfOver(): Promise<void> {
+    const { state } = this
+    if (state.created.team !== undefined && isFinished(state) && !state.running.size)
+      await this.#withTeam(({ pushAtEnd }) => pushAtEnd(this.#ledger, this.#live))
+  }
+
+  #withTeam<Result>(work: (team: typeof import('./hand-off.ts')) => Promise<Result>): Promise<Result> {
+    const result = this.#pushing.then(() => import('./hand-off.ts')).then(work)
+    this.#pushing = result.catch(() => undefined)
+    return result
+  }
+
   /** Remembers the variables and contexts that the run has not looked at yet, as after a reload or an upgrade. */
   #noteShell(): void {
     const { state } = this
-    if (state.created.rehearsal || isFinished(state)) return
+    if (state.created.rehearsal || isFinished(state) || state.handOff) return
     const added = Object.entries(this.#live.shell.remembered()).filter(
       ([name]) => !Object.hasOwn(state.shell ?? {}, name),
     )

@@ -4,7 +4,8 @@ import fs from 'node:fs'
 import path from 'node:path'
 import type { Approval } from '../../src/plan/plan.ts'
 import { entriesOf } from '../../src/plan/signers.ts'
-import type { Created, Signed } from '../../src/run/state/events.ts'
+import type { Signed } from '../../src/run/state/events.ts'
+import type { RunState } from '../../src/run/state/state.ts'
 import { gitAddresses } from '../documents/provenance.ts'
 import { runFolder } from '../store/home.ts'
 import { errorCode, Refusal } from '../system/refusal.ts'
@@ -47,12 +48,12 @@ async function namesOfKey(folder: string, keys: string): Promise<string[]> {
 
 /** @throws Refusal */
 export async function verify(
-  created: Created,
+  state: RunState,
   approval: Approval,
   request: string,
   signature: string,
 ): Promise<Signed> {
-  const folder = fs.mkdtempSync(path.join(runFolder(created.run), 'approval-'))
+  const folder = fs.mkdtempSync(path.join(runFolder(state.created.run), 'approval-'))
   const verifyAs = (name: string, text: string): Promise<string | undefined> =>
     sshKeygen(folder, ['verify', '-f', 'signers', '-n', 'stepgate', '-I', name], text)
   try {
@@ -80,8 +81,11 @@ export async function verify(
           `${approval.signers} allows the key of ${signers[0]} only for other namespaces. Add "stepgate" to the namespaces on its line.`,
         )
       }
-      if (await isStarter(created, signers, (name) => verifyAs(name, text)))
-        throw new Refusal(`${signer} started this run, so somebody else has to approve.`)
+      for (const [driver, own] of await driversOf(state)) {
+        if (!(await isAmong(own, signers, (name) => verifyAs(name, text)))) continue
+        const did = driver === state.created.by.user ? 'started' : 'has driven'
+        throw new Refusal(`${signer} ${did} this run, so somebody else has to approve.`)
+      }
       // The first name is one with which the record can be verified. The others show that two keys are one person's.
       return { signers: [...new Set([signer, ...signers])], key, request: text, signature }
     }
@@ -93,15 +97,20 @@ export async function verify(
   }
 }
 
-async function isStarter(
-  { by, addresses, source }: Created,
+/** Each who has driven the run, with all the names that they go by. */
+async function driversOf({ created: { by, addresses, source }, drivers }: RunState): Promise<[string, string[]][]> {
+  // A reload may have brought the first approval.
+  const late = addresses ? [] : await gitAddresses([path.dirname(source.path)])
+  return [...drivers].map(([driver, names]) => [driver, [...names, ...(driver === by.user ? late : [])]])
+}
+
+async function isAmong(
+  own: string[],
   signers: string[],
   verifyAs: (name: string) => Promise<string | undefined>,
 ): Promise<boolean> {
-  // A reload may have brought the first approval.
-  const own = [by.user, ...(addresses ?? (await gitAddresses([path.dirname(source.path)])))]
   const names = signers.flatMap((name) => [name, name.replace(/@.*/, '')]).map((name) => name.toLowerCase())
   if (own.some((name) => names.includes(name.toLowerCase()))) return true
-  // The same key may also stand under a pattern that takes in the starter's name.
+  // The same key may also stand under a pattern that takes in a driver's name.
   return (await Promise.all(own.map(verifyAs))).some(Boolean)
 }

@@ -7,12 +7,24 @@ import type { RunState } from '../../src/run/state/state.ts'
 import { errorMessage } from '../../src/plan/wording.ts'
 import { Refusal } from '../system/refusal.ts'
 import { PRIVATE_FILE, runFolder } from './home.ts'
+import { moveEvent } from './moves.ts'
 
 export interface JournalContents {
+  /** The events with the paths of whoever has the run now. */
   events: RunEvent[]
+  /** The events as they are written. */
+  stored: RunEvent[]
   state: RunState
   /** Bytes up to the end of the last whole line. */
   length: number
+}
+
+interface Origin {
+  id: string
+  /** Where the journal is, for messages. */
+  place: string
+  /** Throws for an event that does not have its shape. */
+  check?: (event: RunEvent) => void
 }
 
 /** An event could not be put on disk, so what it announced must not happen. */
@@ -24,30 +36,43 @@ export function journalPath(id: string): string {
   return path.join(runFolder(id), JOURNAL_NAME)
 }
 
-/** A last line with no newline was torn by a crash before anything acted on it, and is passed over. */
 export function readJournal(id: string): JournalContents {
-  const file = journalPath(id)
-  const bytes = fs.readFileSync(file)
+  return parseJournal(fs.readFileSync(journalPath(id)), { id, place: journalPath(id) })
+}
+
+/** A last line with no newline was torn by a crash before anything acted on it, and is passed over. @throws Refusal */
+export function parseJournal(bytes: Buffer, { id, place, check }: Origin): JournalContents {
   const length = bytes.lastIndexOf('\n') + 1
-  const events: RunEvent[] = []
-  let state: RunState | undefined
+  const stored: RunEvent[] = []
+  let events: RunEvent[] = []
+  let line = 1
   try {
-    for (const line of bytes.toString('utf8', 0, length).split('\n').slice(0, -1)) {
-      const { n, ...event } = JSON.parse(line) as RunEvent & { n: number }
-      if (n !== events.length + 1) throw new Error(`it is numbered ${n}`)
+    for (const text of bytes.toString('utf8', 0, length).split('\n').slice(0, -1)) {
+      const { n, ...event } = JSON.parse(text) as RunEvent & { n: number }
+      if (n !== line) throw new Error(`it is numbered ${n}`)
       if ('version' in event) requireKnown(id, event.version)
-      if (state) apply(state, event)
-      else state = begin(event)
+      check?.(event)
+      if (event.type === 'taken' && event.moves.length) events = events.map((each) => moveEvent(each, event.moves))
+      stored.push(event)
       events.push(event)
+      line++
     }
-    if (!state) throw new Error('it is empty')
+    line = 1
+    const state = begin(events[0])
+    for (line = 2; line <= events.length; line++) apply(state, events[line - 1] as RunEvent)
+    return { events, stored, state, length }
   } catch (error) {
     if (error instanceof Refusal) throw error
-    throw new Refusal(
-      `The journal ${file} is damaged at line ${events.length + 1} (${errorMessage(error)}). It has been left as it is.`,
-    )
+    throw new Refusal(`The journal ${place} is damaged at line ${line} (${errorMessage(error)}). It has been left as it is.`)
   }
-  return { events, state, length }
+}
+
+export function journalText(events: RunEvent[]): string {
+  return events.map((event, at) => lineOf(event, at + 1)).join('')
+}
+
+function lineOf(event: RunEvent, n: number): string {
+  return `${JSON.stringify({ n, ...event })}\n`
 }
 
 /** A run's first event, without the cost of folding the rest. */
@@ -56,7 +81,8 @@ export function readCreated(id: string): EventOf<'created'> {
   return JSON.parse(bytes.toString('utf8', 0, bytes.indexOf('\n'))) as EventOf<'created'>
 }
 
-function begin(event: RunEvent): RunState {
+function begin(event: RunEvent | undefined): RunState {
+  if (!event) throw new Error('it is empty')
   if (event.type !== 'created') throw new Error('it does not begin a run')
   return startState(event)
 }
@@ -81,7 +107,7 @@ export class JournalWriter {
 
   /** With `durable`, this event and all before it will survive a power cut by the time this returns. */
   append(event: RunEvent, durable: boolean): void {
-    const line = Buffer.from(`${JSON.stringify({ n: this.#count + 1, ...event })}\n`)
+    const line = Buffer.from(lineOf(event, this.#count + 1))
     try {
       fs.writeFileSync(this.#fd, line)
       if (durable) fs.fdatasyncSync(this.#fd)

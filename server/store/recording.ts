@@ -17,7 +17,7 @@ export const REPLAY_CHARACTERS = 256 * 1024
 /** An event with this code names the channel of the output that follows it. A player skips codes that it does not know. */
 const CHANNEL_EVENT = 'c'
 
-function recordingPath(id: string, attempt: number): string {
+export function recordingPath(id: string, attempt: number): string {
   return path.join(runFolder(id), 'output', `${attempt}.cast`)
 }
 

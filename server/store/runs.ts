@@ -32,7 +32,7 @@ export function storeRun(created: Omit<Created, 'type' | 'version' | 'run'>): st
   return run
 }
 
-function flushFolder(folder: string): void {
+export function flushFolder(folder: string): void {
   const fd = fs.openSync(folder, 'r')
   fs.fsyncSync(fd)
   fs.closeSync(fd)

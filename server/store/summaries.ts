@@ -42,31 +42,31 @@ function headingOf(json: Uint8Array): string {
   return `${manifest.version} ${FORMAT} ${crc32(json)}\n`
 }
 
-function readKept(): Kept {
+export function readCache<Entry>(file: string): Map<string, Entry> {
   try {
-    const bytes = fs.readFileSync(cachePath())
+    const bytes = fs.readFileSync(file)
     const start = bytes.indexOf('\n') + 1
     const json = bytes.subarray(start)
     const isWhole = bytes.toString('utf8', 0, start) === headingOf(json)
-    return new Map(isWhole ? (JSON.parse(json.toString()) as [string, KeptSummary][]) : [])
+    return new Map(isWhole ? (JSON.parse(json.toString()) as [string, Entry][]) : [])
   } catch {
     // The journals have everything that it had.
     return new Map()
   }
 }
 
-function writeKept(kept: Kept): void {
+export function writeCache(file: string, kept: Map<string, unknown>): void {
   const json = Buffer.from(JSON.stringify([...kept]))
   try {
     // A reader that meets a half-written file finds that its checksum is wrong.
-    fs.writeFileSync(cachePath(), Buffer.concat([Buffer.from(headingOf(json)), json]), { mode: PRIVATE_FILE })
+    fs.writeFileSync(file, Buffer.concat([Buffer.from(headingOf(json)), json]), { mode: PRIVATE_FILE })
   } catch {
     // A state folder that is full or read-only can still be listed.
   }
 }
 
 export function summariseStoredRuns(): StoredRuns {
-  const [known, folder] = [remembered ?? readKept(), runsFolder()]
+  const [known, folder] = [remembered ?? readCache<KeptSummary>(cachePath()), runsFolder()]
   const kept: Kept = new Map()
   const { runs, damaged }: StoredRuns = { runs: [], damaged: [] }
   let hasNews = false
@@ -88,7 +88,11 @@ export function summariseStoredRuns(): StoredRuns {
       damaged.push({ id, message: errorMessage(error) })
     }
   }
-  if (hasNews || kept.size < known.size) writeKept(kept)
+  if (hasNews || kept.size < known.size) writeCache(cachePath(), kept)
   remembered = kept
-  return { runs: runs.sort((a, b) => (a.started < b.started ? 1 : a.started > b.started ? -1 : 0)), damaged }
+  return { runs: newestFirst(runs), damaged }
+}
+
+export function newestFirst(runs: RunSummary[]): RunSummary[] {
+  return runs.sort((a, b) => (a.started < b.started ? 1 : a.started > b.started ? -1 : 0))
 }

@@ -20,6 +20,7 @@ const OTHERS_REPEAT = 'Other items of the batch then repeat an action.'
  * @param stepRun In a batch, the item that is on show. The default is the one that most needs a person.
  */
 export function choicesOf(state: RunState, isBusy: boolean, stepRun = currentSteps(state)[0]): Choice[] {
+  if (state.handOff) return []
   if (!stepRun || isFinished(state)) return retrying(state)
   const others = isBusy
     ? whileBusy(state)

@@ -230,7 +230,7 @@ export class PasteRun implements PasteState, Recorder {
   mayTick(attempt: Planned): boolean {
     return (
       attempt.contingency?.kind !== 'guard' &&
-      !(attempt.step.override && !attempt.contingency) &&
+      (attempt.contingency !== undefined || !this.state.stepRuns.get(attempt.key)?.step.override) &&
       !attempt.cell.expectations.length &&
       attempt.cell.capture === undefined &&
       !this.valuesAtRisk(attempt).length

@@ -92,6 +92,13 @@ function describe(state: RunState, event: RunEvent): string | undefined {
       return 'Took the run over from a runner that had died'
     case 'handed-over':
       return 'Went on by copy and paste'
+    case 'handed-off':
+      return `Handed the run off${event.to ? ` to ${event.to}` : ''}`
+    case 'taken': {
+      const moves = event.moves.slice(2).flatMap(([from, to]) => (from === to ? [] : `${to} for ${from}`))
+      const how = event.team === undefined ? ' back, without asking the team’s repository' : ''
+      return `Took the run${how}${event.lacksFiles ? ', without its files' : ''}${moves.length ? `, with ${[...new Set(moves)].join(' and ')}` : ''}`
+    }
     case 'reloaded': {
       const renamed = Object.entries(event.renamed ?? {}).map(([before, after]) => `step "${before}" is "${after}"`)
       const undoing = event.reason ? ' that changes what undoes a step which had acted' : ''

@@ -8,7 +8,7 @@ import type {
   Created,
   InputValues,
   RunEvent,
-  LeaseLocation,
+  LockLocation,
   LockProblem,
   Text,
 } from '../run/state/events.ts'
@@ -93,6 +93,10 @@ export interface RunSummary {
   started: string
   updated: string
   by: Actor
+  /** This is present from a hand-off until the run is taken. In the giver's frozen copy, it stays. */
+  handOff?: { at: string; by: Actor; to?: string }
+  /** Who took the run at its last hand-off. */
+  takenBy?: Actor
   /** The inputs as they are now, with `null` for a secret. A report's `decisions` lists the changes to them. */
   inputs: InputValues
   preset?: string
@@ -100,7 +104,7 @@ export interface RunSummary {
   presetChanges?: string[]
   lock?: string
   /** This is absent if the lock is local. */
-  sharedLock?: LeaseLocation
+  sharedLock?: LockLocation
   /** Says that the lock is out of reach, was lost, or could not be released. */
   lockProblem?: string
   /** This is present only for a run against stand-ins. */
@@ -162,10 +166,20 @@ export interface LockEvent {
   what: string
 }
 
+/** A stretch of the run that one person, or one agent, has driven. */
+export interface Shift {
+  at: string
+  by: Actor
+  /** The keys of the steps in which a cell ran, or something was decided. */
+  steps: string[]
+}
+
 export interface RunRecord extends RunSummary, Pick<Created, 'sha256' | 'git' | 'cwd'> {
   acts: ActSummary[]
   attempts: AttemptRecord[]
   decisions: Decision[]
+  /** This is present if more than one has driven the run. */
+  shifts?: Shift[]
   /** Each time that a `<Choose>` was decided, also if the run has gone back over it since. */
   cases?: CaseRecord[]
   approvals?: ApprovalRecord[]

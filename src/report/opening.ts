@@ -49,6 +49,10 @@ export function openingOf(record: RunRecord): RootContent[] {
     ...(record.preset === undefined ? [] : [['Preset', describePreset(record) ?? '']]),
     ...(record.retryOf ? [['Items', `Only those that run ${record.retryOf} dropped`]] : []),
     ['Started', `${describeTime(started)} by ${describeActor(record.by)}${others && `, with decisions by ${others}`}`],
+    ...(record.shifts ?? []).map(({ by, steps }, at) => [
+      at ? 'Then' : 'First',
+      `${by.client ?? by.user}: ${clip(steps.join(', '), WIDEST_TEXT) || 'no step'}`,
+    ]),
     ['Duration', formatDuration(Date.parse(updated) - Date.parse(started))],
     ...(given.length ? [['Values', clip(describeValues(Object.fromEntries(given)), 2 * WIDEST_TEXT)]] : []),
     ...(record.approvals ? [['Approved', clip(approved.join('; '), 2 * WIDEST_TEXT)]] : []),

@@ -17,6 +17,7 @@ import { mendsIn } from './mends.ts'
 import { describePreset, withPreset } from './preset.ts'
 import { purposeOf } from './purpose.ts'
 import { summarise, summariseActs } from './summary.ts'
+import { shiftsIn } from './shifts.ts'
 
 /** A longer value is clipped. It can be read in the output of the cell that captured it. */
 const VALUE_CHARACTERS = 400
@@ -50,6 +51,7 @@ export function recordOf(state: RunState, events: RunEvent[], outputOf: OutputOf
     acts: summariseActs(state),
     attempts: state.attempts.map((attempt) => attemptRecord(state.created.plan, attempt, mends, outputOf)),
     decisions: decisionsIn(events),
+    shifts: shiftsIn(events),
     cases: cases.length ? cases : undefined,
     approvals: approvals.length ? approvals : undefined,
     lockHistory: lockHistory.length ? lockHistory : undefined,

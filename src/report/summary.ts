@@ -33,6 +33,7 @@ import { withRollbackFailure } from './rollback-failure.ts'
 
 export function summarise(state: RunState): RunSummary {
   const { run, plan, source, at, by, lock, sharedLock, rehearsal } = state.created
+  const { handOff, takenBy } = state
   const edited = editedGatesOf(state)
   const notes = state.notes.map(({ at, by, text }) => ({ at: new Date(at).toISOString(), by, text }))
   return {
@@ -46,10 +47,12 @@ export function summarise(state: RunState): RunSummary {
     started: new Date(at).toISOString(),
     updated: new Date(state.updatedAt).toISOString(),
     by,
+    handOff: handOff && { at: new Date(handOff.at).toISOString(), by: handOff.by, to: handOff.to },
+    takenBy,
     inputs: Object.fromEntries(state.inputs),
     ...summarisePreset(state),
     lock,
-    sharedLock: sharedLock && { context: sharedLock.context, namespace: sharedLock.namespace },
+    sharedLock: sharedLock && 'context' in sharedLock ? { context: sharedLock.context, namespace: sharedLock.namespace } : sharedLock,
     lockProblem: describeLockProblem(state),
     rehearsal: rehearsal && { fault: rehearsal.fault, folder: rehearsal.folder, unconfined: rehearsal.unconfined },
     owes: debtsOf(state),
@@ -140,7 +143,7 @@ export function describeRehearsal({ fault, unconfined }: { fault?: string; uncon
 
 /** The run's status, and with it whatever its standing adds. */
 export function describeOutcome(summary: RunSummary): string {
-  const { status, standing, outcome, overrides } = summary
+  const { status, standing, outcome, overrides, handOff } = summary
   const { length: skips } = doubtfulSkipsIn(summary)
   const caveats = [
     summary.dropped.length && `${plural(summary.dropped.length, 'item')} dropped`,
@@ -149,7 +152,8 @@ export function describeOutcome(summary: RunSummary): string {
     skips && `${plural(skips, 'doubtful step')} skipped`,
   ].filter(Boolean)
   const since = standing !== status && standing !== 'passed with caveats' && standing
-  return [outcome ? `${status} (${outcome})` : status, since, caveats.length && `with ${caveats.join(' and ')}`]
+  const given = handOff && `handed off${handOff.to ? ` to ${handOff.to}` : ''}`
+  return [outcome ? `${status} (${outcome})` : status, since, caveats.length && `with ${caveats.join(' and ')}`, given]
     .filter(Boolean)
     .join(', ')
 }

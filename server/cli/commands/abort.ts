@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { RunnerLost } from '../../../src/run/protocol/client.ts'
+import { describeHandOff } from '../../../src/run/progress/hand-off.ts'
 import { askedAgain } from '../../../src/run/progress/lost-secrets.ts'
 import { isFinished } from '../../../src/run/progress/status.ts'
 import { Refusal } from '../../system/refusal.ts'
@@ -21,6 +22,7 @@ export interface AbortFlags
 export async function abort(name: string, flags: AbortFlags): Promise<number> {
   const id = runNamed(name)
   const stored = loadRun(id)
+  if (stored.handOff) throw new Refusal(describeHandOff(stored))
   if (isFinished(stored)) throw new Refusal(`Run ${id} is over already.`)
   if (flags.pastIrreversible !== undefined && !flags.rollback)
     throw new Refusal('--past-irreversible goes with --rollback.')

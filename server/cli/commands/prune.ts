@@ -5,19 +5,21 @@ import { liveOwner } from '../../store/owner.ts'
 import { loadRun, removeRun } from '../../store/runs.ts'
 import { summariseStoredRuns } from '../../store/summaries.ts'
 import { Refusal } from '../../system/refusal.ts'
+import { unpushedIds } from '../../team/unpushed.ts'
 import { EXIT } from '../terminal/exit.ts'
 
 const DAY_MS = 24 * 60 * 60 * 1000
 
-/** A run that is unfinished, damaged or open in a viewer stays, however old it is. */
+/** A run that is unfinished, damaged, open in a viewer or not yet with the team stays, however old it is. */
 export function prune({ olderThan, dryRun }: { olderThan: string; dryRun?: boolean }): number {
   if (!/^\d+d$/.test(olderThan))
     throw new Refusal(`--older-than takes a number of days, such as 90d, not ${olderThan}.`)
   const before = Date.now() - parseInt(olderThan) * DAY_MS
   const { runs, damaged } = summariseStoredRuns()
   // What is removed is decided on its journal, and never on a kept summary alone.
+  const unpushed = new Set(unpushedIds())
   const isOld = (state: RunState): boolean =>
-    isFinished(state) && state.updatedAt <= before && !liveOwner(state.created.run)
+    isFinished(state) && state.updatedAt <= before && !liveOwner(state.created.run) && !unpushed.has(state.created.run)
   const old = runs
     .filter(({ updated }) => Date.parse(updated) <= before)
     .map(({ run }) => loadRun(run))

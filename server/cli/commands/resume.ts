@@ -6,6 +6,7 @@ import { refusalOf } from '../../../src/run/engine/permit.ts'
 import type { ReloadRequest } from '../../../src/run/engine/reloading.ts'
 import { keyAfter } from '../../../src/run/fold/rename.ts'
 import { symptomsAt } from '../../../src/run/progress/contingencies.ts'
+import { describeHandOff } from '../../../src/run/progress/hand-off.ts'
 import { askedAgain } from '../../../src/run/progress/lost-secrets.ts'
 import { currentSteps, isFinished, isSettled, itemsAround, stepRunsOf } from '../../../src/run/progress/status.ts'
 import type { Answers, StepRequest } from '../../../src/run/protocol/messages.ts'
@@ -58,6 +59,7 @@ export interface ResumeFlags extends RunFlags, DropFlags, ShellFlags {
 export async function resume(name: string, flags: ResumeFlags): Promise<number> {
   const id = runNamed(name)
   const before = loadRun(id)
+  if (before.handOff) throw new Refusal(describeHandOff(before))
   const { rehearsal, only } = before.created
   if (flags.rehearse && !rehearsal) throw new Refusal(`Run ${id} is real, and cannot go on as a rehearsal.`)
   if (flags.fault !== undefined && flags.fault !== rehearsal?.fault)

@@ -1,4 +1,4 @@
-import { leaseLocation } from '../../locks/kubectl.ts'
+import { lockLocation } from '../../locks/location.ts'
 import { describeUnlocking } from '../../locks/lock.ts'
 import { lookAtLock, unlock as takeAway } from '../../runner/connection/unlock.ts'
 import { idNamed } from '../../store/run-names.ts'
@@ -13,7 +13,7 @@ export interface UnlockFlags {
 
 export async function unlock(name: string, { reason, run: named }: UnlockFlags): Promise<number> {
   const say = (text: string): void => console.log(printable(text))
-  const statuses = await lookAtLock(name, leaseLocation())
+  const statuses = await lookAtLock(name, lockLocation())
   const holders = statuses.flatMap(({ holder }) => holder?.run ?? [])
   const run = named === undefined ? undefined : idNamed(named, holders)
   const held = statuses.find(({ holder }) => holder && holder.run === (run ?? holder.run))

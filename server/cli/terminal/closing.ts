@@ -10,6 +10,7 @@ import { printable } from '../../../src/report/printable.ts'
 import { describeRehearsal, doubtfulSkipsIn, summariseActs } from '../../../src/report/summary.ts'
 import { describeValues } from '../../../src/run/actions/acts.ts'
 import { describeDebt } from '../../../src/run/actions/debts.ts'
+import { describeHandOff } from '../../../src/run/progress/hand-off.ts'
 import { caveatsOf } from '../../../src/run/progress/standing.ts'
 import { runStatus } from '../../../src/run/progress/status.ts'
 import { UNDOING_WORDS } from '../../../src/run/progress/undoing.ts'
@@ -17,6 +18,7 @@ import type { RunState } from '../../../src/run/state/state.ts'
 import { scriptPathOf } from '../../rehearsal/script-path.ts'
 import { recordedScriptPath } from '../../store/home.ts'
 import { textIfReadable } from '../../system/user-file.ts'
+import { pushProblemOf } from '../../team/unpushed.ts'
 import { indent, type Screen } from './screen.ts'
 
 /** A longer list would push the step that matters off the screen, so only the unusual ones are named. */
@@ -50,7 +52,7 @@ export function printClosing(state: RunState, screen: Screen, asJson = false): v
     screen.warn(`Skipped as doubtful: ${title} (${key}, line ${state.stepRuns.get(key)?.step.place.line})`)
   if (state.created.recording && ['passed', 'unresolved'].includes(status))
     screen.line(printable(describeRecording(state)))
-  if (summary.lockProblem) screen.warn(summary.lockProblem)
+  for (const problem of [summary.lockProblem, describeHandOff(state), pushProblemOf(run)]) if (problem) screen.warn(problem)
   for (const { item, step, reason } of summary.dropped) screen.warn(`Dropped ${item}, at ${step}: ${reason}`)
   for (const debt of summary.owes) screen.warn(describeDebt(debt))
   if (summary.acts) printActs(state, screen, 'What has acted, newest first')

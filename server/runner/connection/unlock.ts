@@ -1,13 +1,13 @@
 // Takes a lock away from its holder, for the terminal and the page alike.
 import fs from 'node:fs'
-import type { Actor, LeaseLocation } from '../../../src/run/state/events.ts'
+import type { Actor, LockLocation } from '../../../src/run/state/events.ts'
 import { errorMessage } from '../../../src/plan/wording.ts'
 import { Refusal } from '../../system/refusal.ts'
 import { actor } from '../../system/actor.ts'
 import { Link } from './link.ts'
 import { journalPath } from '../../store/journal.ts'
 import { loadRun } from '../../store/runs.ts'
-import { ApiFailure } from '../../locks/kubectl.ts'
+import { StoreFailure } from '../../locks/lease.ts'
 import { LocalLock } from '../../locks/local.ts'
 import type { Holder, Lock } from '../../locks/lock.ts'
 import { SharedLock } from '../../locks/shared.ts'
@@ -15,7 +15,7 @@ import { SharedLock } from '../../locks/shared.ts'
 export type LockStatus = Awaited<ReturnType<Lock['look']>> & { lock: Lock }
 
 /** Lists the shared lock first. If the holder is on this machine, its own setting says where that lock is. */
-export async function lookAtLock(name: string, told: LeaseLocation | undefined): Promise<LockStatus[]> {
+export async function lookAtLock(name: string, told: LockLocation | undefined): Promise<LockStatus[]> {
   const lock = new LocalLock(name)
   const local = { lock, ...(await lock.look()) }
   const place = told ?? placeOf(local.holder)
@@ -49,7 +49,7 @@ async function tell(run: string, via: Actor['via']): Promise<undefined> {
   await link.request({ type: 'check-lock' }).finally(() => link.close())
 }
 
-function placeOf(holder: Holder | undefined): LeaseLocation | undefined {
+function placeOf(holder: Holder | undefined): LockLocation | undefined {
   try {
     return holder && loadRun(holder.run).created.sharedLock
   } catch {
@@ -60,6 +60,6 @@ function placeOf(holder: Holder | undefined): LeaseLocation | undefined {
 
 function reaching<T>(lock: Lock, work: Promise<T>): Promise<T> {
   return work.catch((error: unknown) => {
-    throw error instanceof ApiFailure ? new Refusal(`The lock ${lock.label} is out of reach. ${error.message}`) : error
+    throw error instanceof StoreFailure ? new Refusal(`The lock ${lock.label} is out of reach. ${error.message}`) : error
   })
 }

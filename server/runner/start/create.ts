@@ -11,7 +11,7 @@ import { IF_NO_SECRET } from '../../../src/secrets/names.ts'
 import { type Confinement, UNCONFINED } from '../../confinement/confinement.ts'
 import { loadRunbook, type Runbook } from '../../documents/load.ts'
 import { gitAddresses, provenanceOf } from '../../documents/provenance.ts'
-import { leaseLocation } from '../../locks/kubectl.ts'
+import { lockLocation } from '../../locks/location.ts'
 import { whileConfined } from '../../rehearsal/confine.ts'
 import { storeRun } from '../../store/runs.ts'
 import { actor } from '../../system/actor.ts'
@@ -19,6 +19,8 @@ import { findBash } from '../../system/find-bash.ts'
 import { isFolder } from '../../system/folders.ts'
 import { expandedInputs } from '../../system/home-paths.ts'
 import { refusingBadValues, Refusal } from '../../system/refusal.ts'
+import { teamSetting } from '../../team/setting.ts'
+import { markUnpushed } from '../../team/unpushed.ts'
 import { addressDigests } from '../live/addresses.ts'
 import { learnEnvironment, maskerFor, secretsInEnvironment, sortInputs } from '../live/secret-inputs.ts'
 import { shellOf } from '../live/shell.ts'
@@ -169,15 +171,16 @@ async function store(runbook: Runbook, wanted: NewRun, confinement: Confinement,
   const recording = recorder?.end(masker)
   refuseAll(unmet.map((problem) => masker.mask(problem)))
   const lock = lockName(plan, env, masker)
-  return {
-    id: storeRun({
+  const team = rehearsal || check || recording ? undefined : teamSetting()
+  const id = storeRun({
       source,
       includes: includes.length ? includes : undefined,
       plan,
       rehearsal,
       ...provenance,
       lock,
-      sharedLock: lock === undefined || rehearsal ? undefined : leaseLocation(),
+      sharedLock: lock === undefined || rehearsal ? undefined : lockLocation(),
+      team,
       cwd: start,
       inputs: recorded,
       digests: addressDigests(secrets),
@@ -191,9 +194,9 @@ async function store(runbook: Runbook, wanted: NewRun, confinement: Confinement,
       retry,
       recording,
       by: actor(via),
-    }),
-    secrets,
-  }
+  })
+  if (team !== undefined) markUnpushed(id)
+  return { id, secrets }
 }
 
 function lockName({ lock, inputs }: Plan, env: NodeJS.ProcessEnv, masker: Masker): string | undefined {

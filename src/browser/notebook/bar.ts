@@ -11,6 +11,7 @@ import { startButton } from '../views/setup.ts'
 import { formatTime } from '../views/words.ts'
 import type { Notebook } from './notebook.ts'
 import { NEW_RUN, newRunLink } from './setup.ts'
+import { describeHandOff } from '../../run/progress/hand-off.ts'
 
 export function barPartsOf(notebook: Notebook): BarParts {
   const { outage, link, rehearsal, hasJoined, shownVersion, fileVersion, formerFile, isUnderWay } = notebook
@@ -21,7 +22,7 @@ export function barPartsOf(notebook: Notebook): BarParts {
     standing: standingOf(notebook),
     // A pasted cell is always real, so a rehearsal cannot go on that way.
     actions: [
-      (outage || wasHandedOver) && !rehearsal ? button('Use copy and paste', () => handOver(notebook)) : nothing,
+      (outage || wasHandedOver) && !rehearsal && !link?.state?.handOff ? button('Use copy and paste', () => handOver(notebook)) : nothing,
       otherRun && isUnderWay && !notebook.offer
         ? html`<a class="sg-button" href=${addressOfRun(NEW_RUN)}>New run from the link</a>`
         : nothing,
@@ -30,6 +31,7 @@ export function barPartsOf(notebook: Notebook): BarParts {
     isRehearsal: rehearsal !== undefined,
     notices: [
       rehearsal && describeRehearsal(rehearsal),
+      link?.state && describeHandOff(link.state),
       otherRun,
       filling && (rehearsal ? 'A rehearsal takes its values from its own file, and none from the link.' : filling),
       link?.fatal && `The runner could not go on. ${link.fatal}`,

@@ -22,10 +22,15 @@ export function filterInAddress(): FilterByDays {
   return { ...Object.fromEntries(given), ...(status && { status }) }
 }
 
+export function isTeamInAddress(): boolean {
+  return new URLSearchParams(location.search).has('team')
+}
+
 export function filterForm(onChange: () => void): TemplateResult {
   const query = new URLSearchParams(location.search)
   const apply = (form: HTMLFormElement): void => {
     const given = [...new FormData(form)].flatMap(([name, text]) => (text ? [[name, String(text)]] : []))
+    if (isTeamInAddress()) given.push(['team', '1'])
     history.replaceState(null, '', given.length ? `?${new URLSearchParams(given)}` : location.pathname)
     onChange()
   }

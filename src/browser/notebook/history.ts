@@ -14,7 +14,7 @@ import { reportButtons } from '../views/reports.ts'
 import { valuesView } from '../views/setup.ts'
 import { statusView } from '../views/status.ts'
 import { formatTime } from '../views/words.ts'
-import { filterForm, filterInAddress } from './history-filter.ts'
+import { filterForm, filterInAddress, isTeamInAddress } from './history-filter.ts'
 
 type History = Api['history']['reply']
 
@@ -25,6 +25,7 @@ export async function openHistory(host: HTMLElement): Promise<void> {
   let history: History | undefined
   let limit = PAGE_SIZE
   let asked = 0
+  const team = isTeamInAddress()
   const filters = filterForm(() => {
     limit = PAGE_SIZE
     void refresh()
@@ -34,7 +35,7 @@ export async function openHistory(host: HTMLElement): Promise<void> {
     void refresh()
   }
   const show = (problem?: string): void => {
-    const view = html`${filters}
+    const view = html`${history?.hasTeam || team ? whoseView(team) : nothing}${filters}
       <div role="alert">${problem ? html`<p class="sg-owed">${problem}</p>` : nothing}</div>
       ${history ? historyView(history, show, showMore) : nothing}`
     render(view, host)
@@ -42,7 +43,7 @@ export async function openHistory(host: HTMLElement): Promise<void> {
   async function refresh(): Promise<void> {
     const turn = ++asked
     try {
-      const reply = await call('history', { filter: inLocalTime(filterInAddress()), limit })
+      const reply = await call('history', { filter: inLocalTime(filterInAddress()), limit, team })
       // Replies may overtake each other while the operator types.
       if (turn === asked) history = reply
       show()
@@ -53,6 +54,12 @@ export async function openHistory(host: HTMLElement): Promise<void> {
   host.classList.add('sg-live', 'not-content')
   addEventListener('focus', refresh)
   await refresh()
+}
+
+function whoseView(team: boolean): TemplateResult {
+  return html`<p class="sg-note">
+    ${team ? html`These are the team’s runs. <a href="?">Show this machine’s</a>` : html`These are this machine’s runs. <a href="?team=1">Show the team’s</a>`}
+  </p>`
 }
 
 function historyView(
@@ -99,7 +106,10 @@ function runView(listed: ListedRun, onProblem: (problem: string) => void): Templ
     ${at ? html`<p class="sg-note">At: ${at}</p>` : nothing}
     ${lock ? html`<p class="sg-note">${holdsLock ? html`<strong>Holds the lock</strong>` : 'Lock'} <code>${lock}</code></p>` : nothing}
     ${lockProblem ? html`<p class="sg-owed">${lockProblem}</p>` : nothing}
-    ${address ? nothing : html`<p class="sg-note">To open it, serve <code>${file}</code>.</p>`}
-    ${debts.map((debt) => html`<p class="sg-owed">${debt}</p>`)} ${reportButtons(run, reportOf(run), onProblem)}
+    ${listed.takenBy ? html`<p class="sg-note">Taken by ${describeActor(listed.takenBy)}</p>` : nothing}
+    ${listed.isHandedOff ? html`<p class="sg-note">To go on with it: <code>stepgate take ${run}</code></p>` : nothing}
+    ${listed.pushProblem ? html`<p class="sg-owed">${listed.pushProblem}</p>` : nothing}
+    ${address || listed.isOfTeam ? nothing : html`<p class="sg-note">To open it, serve <code>${file}</code>.</p>`}
+    ${debts.map((debt) => html`<p class="sg-owed">${debt}</p>`)} ${reportButtons(run, reportOf(run, listed.isOfTeam), onProblem)}
   </li>`
 }

@@ -17,6 +17,8 @@ import { choicesView } from './choices.ts'
 import { notifyButton } from './desktop.ts'
 import type { Notebook } from './notebook.ts'
 import { describeActor } from '../../report/actor.ts'
+import { handOffView } from './hand-off.ts'
+import { isStored } from '../paste/storage.ts'
 
 /** The value of `?run=` that asks for the start form instead of an existing run. */
 export const NEW_RUN = 'new'
@@ -76,6 +78,7 @@ function runView(notebook: Notebook, state: RunState): TemplateResult {
       ${hasLock && notebook.isUnderWay ? html`It holds the lock <code>${lock}</code> (${describeLockScope(created.sharedLock)}).` : nothing}
     </p>
     ${reportButtons(run, reportOf(run), (problem) => notebook.report(problem))} ${notesView(notebook, state)}
+    ${isStored(run) ? nothing : handOffView(notebook, state)}
     <div class="sg-actions">
       ${notebook.isUnderWay && !notebook.isBusy ? newRunLink(notebook) : nothing} ${notifyButton(notebook)}
     </div>

@@ -54,7 +54,7 @@ export function exchangeView(page: Page, run: PasteRun, planned: Planned): unkno
       ${copyView(page, copyable)} ${limitsView(optionsOf(run, planned))}
       ${attempt ? [receiptForm(page, run, attempt), otherShellView(page, run, attempt)] : nothing}
       ${run.mayTick(planned) ? html`<div>${button('Tick by hand', tick)}</div>` : nothing}
-      ${contingency || planned.step.override ? nothing : withoutProofView(page, run, planned)}
+      ${contingency || run.state.stepRuns.get(planned.key)?.step.override ? nothing : withoutProofView(page, run, planned)}
     </div>`,
   )
 }

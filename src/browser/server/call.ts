@@ -28,8 +28,8 @@ export async function call<Name extends Route>(
   return (await response.json()) as Api[Name]['reply']
 }
 
-export function reportOf(run: string): (format: ReportFormat) => Promise<string> {
-  return async (format) => (await call('report', { run, format })).text
+export function reportOf(run: string, team?: boolean): (format: ReportFormat) => Promise<string> {
+  return async (format) => (await call('report', { run, format, team })).text
 }
 
 export function storedToken(): string {

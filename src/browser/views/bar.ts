@@ -77,6 +77,7 @@ export function standingOfPage(page: Page): Standing {
   const { state, current } = page
   const { standing } = page.barParts()
   if (standing || !state) return standing ?? READ_ONLY
+  if (state.handOff) return { ...READ_ONLY, headline: 'Handed off', actions: page.barParts().newRun }
   if (page.isAborting) return standingWhileAborting(page, state)
   return current && page.isUnderWay ? standingAt(page, state, current) : standingAtEnd(page, state)
 }

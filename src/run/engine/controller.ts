@@ -20,8 +20,8 @@ export interface RunEffects extends DriveEffects, Redaction, Rejudging {
   lostFolder(request: StepRequest): string | undefined
   /** Fetches what this rollback needs, and confirms its target and the lock. Resolves to the reason why it may not start, if so. */
   prepareRollback(request: RequestOf<'rollback'>): Promise<string | undefined>
-  /** Records the file's new text, or the signatures that have been verified, or returns the reason for refusing them. */
-  recordPrepared(request: RequestOf<'reload' | 'approve'>, by: Actor): string | undefined
+  /** Records the file's new text, the signatures that have been verified or a hand-off, or returns the reason for refusing them. */
+  recordPrepared(request: RequestOf<'reload' | 'approve' | 'hand-off'>, by: Actor): string | undefined
   /** This is called when some work has ended, before clients are told. */
   rest(): Promise<void>
   onBusy(busy: boolean, rest?: Rest): void
@@ -56,6 +56,8 @@ export class RunController {
         return this.#reload(request, by)
       case 'approve':
         return this.#approve(request, by)
+      case 'hand-off':
+        return effects.recordPrepared(request, by)
       case 'symptom':
       case 'rollback':
         return this.#runContingency(request, by)

@@ -64,7 +64,7 @@ export interface DriveOptions {
 
 /** Enters loops, skips steps and asks for inputs, so that the current step is one that can really be started. */
 export function prepareCurrentSteps({ state, valueSource, record }: Recorder): void {
-  if (state.isAborting || state.isAborted) return
+  if (state.isAborting || state.isAborted || state.handOff) return
   for (let event; (event = nextPreparation(state, valueSource));) record(event)
 }
 
@@ -86,7 +86,7 @@ export async function drive(effects: DriveEffects, intent: DriveOptions): Promis
   const asked = currentSteps(state).filter((stepRun) =>
     named.some(({ step, key }) => stepRun.step === step && stepRun.key.startsWith(key)),
   )
-  if (!intent.isStopped() && !currentSteps(state).some(hasFailed)) resume(effects)
+  if (!intent.isStopped() && !currentSteps(state).some(hasFailed)) resume(effects, intent.by)
   const [batch] = asked.map(batchOf)
   const mayStart = (stepRun: StepRun): boolean =>
     intent.pace === 'on' || asked.includes(stepRun) || (intent.pace === 'batch' && batchOf(stepRun) === batch)
@@ -112,9 +112,9 @@ export function pause({ state, record }: Recorder): void {
   for (const { key, phase } of currentSteps(state)) if (phase === 'running') record({ type: 'step-paused', slot: key })
 }
 
-export function resume({ state, record }: Recorder): void {
+export function resume({ state, record }: Recorder, by?: Actor): void {
   for (const { key, phase, values } of currentSteps(state)) {
-    if (phase === 'waiting' && values) record({ type: 'step-resumed', slot: key })
+    if (phase === 'waiting' && values) record({ type: 'step-resumed', slot: key, by })
   }
 }
 

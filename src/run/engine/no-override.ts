@@ -31,7 +31,7 @@ export function refusalAtNever(state: RunState, stepRun: StepRun, { type }: Step
 /** Checks under another shell prove nothing about an action that has run, so its step would end overridden. */
 export function refusalOfShellAtNever(state: RunState): string | undefined {
   const stepRun = currentSteps(state).find(({ step, parts }) =>
-    parts.some(({ status }, index) => step.override && isAction(step.parts[index]) && status === 'passed'),
+    step.override && step.parts.some((part, index) => isAction(part) && parts[index]?.status === 'passed'),
   )
   return stepRun && `${hasNever(stepRun.key)}, and has acted under the run’s own shell. Go on from that shell, or go back to the step.`
 }

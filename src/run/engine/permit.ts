@@ -10,6 +10,7 @@ import { pointOfNoReturnAfter } from '../actions/acts.ts'
 import { inputsBehind, namesReadBy, isImplicitInput } from '../actions/dependencies.ts'
 import { runningContingency, symptomNamed } from '../progress/contingencies.ts'
 import { whyLeftOut } from '../progress/branches.ts'
+import { describeHandOff } from '../progress/hand-off.ts'
 import { lockWayOf } from '../progress/lock.ts'
 import { askedAgain } from '../progress/lost-secrets.ts'
 import { goesOnAfterRecheck } from '../progress/edited.ts'
@@ -33,12 +34,14 @@ const MOVED_ON = 'The run has moved on since you last saw it. Look again first.'
 export function refusalOf(state: RunState, request: Request, busy: boolean): string | undefined {
   if (request.type === 'stop' || request.type === 'signal')
     return busy || state.running.size ? undefined : 'Nothing is running.'
+  if (state.handOff) return request.type === 'hand-off' ? undefined : describeHandOff(state)
   if (request.type === 'note') return refusalOfNote(request.text)
   if (isFinished(state)) return 'This run is over. Start a new one.'
   if (request.type === 'check-lock') return undefined
   if (request.type === 'lock') return refusalOfLockWay(state, request)
   if (request.type === 'symptom') return refusalOfSymptom(state, request, busy)
   if (busy) return STEP_IS_RUNNING
+  if (request.type === 'hand-off') return refusalOfHandOff(state, request.note)
   if (request.type === 'inputs') return refusalOfChange(state, request)
   if (request.type === 'accept-shell') {
     if (state.running.size) return SYMPTOM_IS_RUNNING
@@ -74,6 +77,13 @@ export function refusalOf(state: RunState, request: Request, busy: boolean): str
   return subjectsOf(state, request)
     .map((subject) => refusalAtCurrentStep(state, subject, request))
     .find(Boolean)
+}
+
+function refusalOfHandOff({ created, running, isPasted }: RunState, note = ''): string | undefined {
+  if (created.rehearsal || created.check || created.recording || isPasted)
+    return 'Only a real run in a runner can be handed off, and none that records a rehearsal.'
+  if (running.size) return SYMPTOM_IS_RUNNING
+  return note.trim() ? refusalOfNote(note) : undefined
 }
 
 function refusalOfNote(text: string): string | undefined {

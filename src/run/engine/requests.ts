@@ -25,7 +25,7 @@ export function eventsOf(
   state: RunState,
   request: Exclude<
     Request,
-    { type: 'stop' | 'signal' | 'symptom' | 'rollback' | 'roll-back-all' | 'reload' | 'approve' }
+    { type: 'stop' | 'signal' | 'symptom' | 'rollback' | 'roll-back-all' | 'reload' | 'approve' | 'hand-off' }
   >,
   by: Actor,
   redaction: Redaction,

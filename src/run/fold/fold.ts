@@ -10,6 +10,7 @@ import { valuesBefore } from '../state/lookup.ts'
 import { forgoSecret, noteSecret } from '../progress/lost-secrets.ts'
 import { withOptions } from '../../plan/inputs.ts'
 import { givenTo, renewGiven, takeShell } from './given.ts'
+import { applyHandOff, noteDriver } from './hand-off.ts'
 import { maskResult } from './masked.ts'
 import { reload } from './reload.ts'
 import { rename } from './rename.ts'
@@ -27,13 +28,14 @@ const DECISIONS = new Set<RunEvent['type']>([
   'rerun',
   'reopened',
   'reloaded',
+  'taken',
 ])
 
 export function startState(created: Created & { at: number }): RunState {
   const index = { stepRuns: new Map(), groups: new Map() }
   const { shell, digests = {} } = created
   const start = { created, inputs: new Map(Object.entries(created.inputs)), shell, digests, acceptedContexts: {} }
-  return {
+  const state: RunState = {
     ...index,
     ...start,
     given: givenTo(start),
@@ -69,7 +71,10 @@ export function startState(created: Created & { at: number }): RunState {
     attempts: [],
     lastAttempts: new Map(),
     kept: new Map(),
+    drivers: new Map(),
   }
+  noteDriver(state, created)
+  return state
 }
 
 export function fold([first, ...rest]: RunEvent[]): RunState {
@@ -88,6 +93,7 @@ export function apply(state: RunState, event: RunEvent): void {
   else applyToRun(state, event)
   advanceCursors(state)
   if (isAtEnd() && !hadEnded) prepareLastRepayments(state)
+  noteDriver(state, event)
   state.seen++
   // A note may come days after the end, and must not make the run look that long.
   const isBookkeeping = ['noted', 'notify-failed', 'version-raised'].includes(event.type)
@@ -136,6 +142,12 @@ function applyToRun(state: RunState, event: Exclude<RunEvent, { slot: string }>)
       dropQuestions(state, 'lock')
       dropQuestions(state, 'approve')
       return markOrphaned(state)
+    case 'handed-off':
+    case 'hand-off-pushed':
+      return applyHandOff(state, event)
+    case 'taken':
+      applyHandOff(state, event)
+      return markOrphaned(state)
     case 'reloaded':
       if (event.text) state.created = { ...state.created, git: undefined, ...event.text }
       state.reloads++
@@ -168,7 +180,7 @@ function applyToRun(state: RunState, event: Exclude<RunEvent, { slot: string }>)
     case 'cell-masked':
       return maskResult(state, event)
     case 'lock-taken':
-      Object.assign(state, { hasLock: true, lockProblem: undefined, isLockWaived: false })
+      Object.assign(state, { hasLock: true, lacksLocalLock: false, lockProblem: undefined, isLockWaived: false })
       return dropQuestions(state, 'lock')
     case 'lock-troubled':
       state.hasLock &&= event.trouble?.kind !== 'lost'

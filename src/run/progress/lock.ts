@@ -1,9 +1,10 @@
 // What a run knows of its lock, and what a person may decide about it.
-import type { Created, LeaseLocation } from '../state/events.ts'
+import type { Created, LockLocation } from '../state/events.ts'
 import type { RunState } from '../state/state.ts'
 
-export function describeLockScope(shared: LeaseLocation | undefined): string {
-  return shared ? `shared through ${shared.context}/${shared.namespace}` : 'on this machine only'
+export function describeLockScope(shared: LockLocation | undefined): string {
+  if (!shared) return 'on this machine only'
+  return `shared through ${'repository' in shared ? shared.repository : `${shared.context}/${shared.namespace}`}`
 }
 
 export function describeLock({ lock, sharedLock }: Pick<Created, 'lock' | 'sharedLock'>): string {

@@ -127,6 +127,17 @@ export interface LeaseLocation {
   kubeconfig?: string
 }
 
+/** Where a lock is shared: in a Lease, or in the team's git repository. */
+export type LockLocation = LeaseLocation | { repository: string }
+
+/** A path of the giver's, and the same file or folder as the taker has it. */
+export type Move = [from: string, to: string]
+
+export interface FileCount {
+  count: number
+  bytes: number
+}
+
 /** A signature that `ssh-keygen -Y verify` has accepted. */
 export interface Signed {
   /** The names that the signers' file gives the key. */
@@ -191,7 +202,9 @@ export interface Created {
   git?: { commit: string; isModified: boolean }
   /** The lock's name, with its values filled in. */
   lock?: string
-  sharedLock?: LeaseLocation
+  sharedLock?: LockLocation
+  /** The git repository to which the run's record is pushed. */
+  team?: string
   inputs: InputValues
   digests?: AddressDigests
   preset?: Preset
@@ -241,6 +254,22 @@ export type EventBody =
   | { type: 'runner-started'; by: Actor }
   /** From here on the run is followed by copy and paste, and holds no lock. */
   | { type: 'handed-over'; by: Actor }
+  /** The run is given to the team, and this copy is frozen. `files` are those in `runDir`, which stay behind. */
+  | { type: 'handed-off'; nonce: string; to?: string; note?: string; runDir: string; files: FileCount; hadJobs?: boolean; by: Actor }
+  /** A push that has `started`, and is neither `refused` nor `done`, may have arrived. */
+  | { type: 'hand-off-pushed'; stage: 'started' | 'refused' | 'done'; team: string }
+  /** Without `team`, the giver has taken the run back without asking there, for a `reason` if a push was in doubt. */
+  | {
+      type: 'taken'
+      nonce: string
+      team?: string
+      moves: Move[]
+      sharedLock?: LockLocation
+      addresses: string[]
+      lacksFiles?: boolean
+      reason?: string
+      by: Actor
+    }
   /**
    * The runbook's text has changed. The run is reopened from the first step that differs; see `reload.ts`.
    * A changed rollback of an act has a `reason`.
@@ -273,7 +302,7 @@ export type EventBody =
   | { type: 'step-failed'; slot: string; message: string }
   /** Without a question, the step was merely told to start nothing more. */
   | { type: 'step-paused'; slot: string; question?: Question }
-  | { type: 'step-resumed'; slot: string }
+  | { type: 'step-resumed'; slot: string; by?: Actor }
   | { type: 'attested'; slot: string; part: number; anyValue?: boolean; by: Actor }
   | ({ type: 'approved'; slot: string; part: number; by: Actor } & Signed)
   | { type: 'typed'; slot: string; text: string; anyValue?: boolean; by: Actor }

@@ -1,5 +1,5 @@
 import type { Contexts, Contingency, Cell, Include, Loop, Step, Shell } from '../../plan/plan.ts'
-import type { Actor, AddressDigests, Signed, CellResult, Created, Item, LockProblem, Question } from './events.ts'
+import type { Actor, AddressDigests, Signed, CellResult, Created, EventOf, Item, LockProblem, Question } from './events.ts'
 import type { Given, Values, Variable } from './values.ts'
 
 /**
@@ -291,6 +291,8 @@ export interface RunState {
   /** Whether the run's cells reach a shell by copy and paste. */
   isPasted: boolean
   hasLock: boolean
+  /** Whether the run has come from another machine since it last confirmed its lock. */
+  lacksLocalLock?: boolean
   lockProblem?: LockProblem
   /** Whether actions may start although the shared lock is out of reach. The waiver ends with the outage. */
   isLockWaived?: boolean
@@ -339,6 +341,12 @@ export interface RunState {
   /** The values that a secret input's variable has had beside the one that is given now. */
   replacedSecrets: SecretValue[]
   notes: { text: string; at: number; by: Actor }[]
+  /** This is set while this copy of the run is frozen. `team` is where the last push went. */
+  handOff?: EventOf<'handed-off'> & { team?: string; pushesInDoubt: number; isPushed: boolean }
+  /** Who took the run at its last hand-off. */
+  takenBy?: Actor
+  /** Everybody who has taken the run on, each with their own name, their logins and their git addresses. */
+  drivers: Map<string, Set<string>>
   /** The reasons that people have given for their decisions. */
   reasons: string[]
   /** Why STEPGATE_NOTIFY last failed, if it ever has. */

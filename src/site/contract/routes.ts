@@ -31,7 +31,12 @@ export interface ListedRun {
   file: string
   /** The address of the runbook's page, if this server has one. */
   address?: string
+  /** Whether the run is read from the team's repository. */
+  isOfTeam?: boolean
   by: Actor
+  takenBy?: Actor
+  isHandedOff: boolean
+  pushProblem?: string
   inputs: InputValues
   /** The time is in milliseconds since 1970. */
   started: number
@@ -148,12 +153,12 @@ export interface Api {
   recording: { body: { run: string; attempt: number }; reply: { text: string } }
   /** Takes the lock that `run` waits for away from the run `holder`. */
   unlock: { body: { run: string; holder: string; reason: string }; reply: { note?: string } }
-  /** The runs in the state folder, newest first. `total` counts those that meet the filter, whatever the limit. */
+  /** The runs in the state folder, or the team's, newest first. `total` counts those that meet the filter, whatever the limit. */
   history: {
-    body: { filter?: RunFilter; limit?: number }
-    reply: { runs: ListedRun[]; total: number; damaged: { id: string; message: string }[]; rehearses: boolean }
+    body: { filter?: RunFilter; limit?: number; team?: boolean }
+    reply: { runs: ListedRun[]; total: number; damaged: { id: string; message: string }[]; rehearses: boolean; hasTeam: boolean }
   }
-  report: { body: { run: string; format: ReportFormat }; reply: { text: string } }
+  report: { body: { run: string; format: ReportFormat; team?: boolean }; reply: { text: string } }
 }
 
 export type Route = keyof Api
