@@ -4,6 +4,7 @@ import whole from '../vitest.config.js'
 
 const include = [
   'test/{expect,run,runbook}/*.test.ts',
+  'test/agents/generated.test.ts',
   'test/cells/{marker,process-tree}.test.ts',
   'test/lint/{ignores,properties,rules}.test.ts',
   'test/plain/{doubts,finding,reading}.test.ts',

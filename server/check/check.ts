@@ -42,7 +42,7 @@ export async function tryChecks(wanted: WantedCheck): Promise<CheckResult> {
     choose: wanted.choose,
     cwd,
     via,
-    doubtful: 'run',
+    doubtful: via === 'agent' ? 'refuse' : 'run',
     check: { seeds },
   })
   let link

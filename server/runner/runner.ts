@@ -1,5 +1,6 @@
 import { shellDifferences } from '../../src/plan/shell.ts'
 import { errorMessage } from '../../src/plan/wording.ts'
+import { isAgent, refusalOfAgent } from '../../src/run/engine/agents.ts'
 import { type Prepared, RunController, type RunEffects } from '../../src/run/engine/controller.ts'
 import { prepareCurrentSteps } from '../../src/run/engine/drive.ts'
 import { lostInputs } from '../../src/run/progress/lost-secrets.ts'
@@ -158,8 +159,10 @@ export class Runner {
   }
 
   receive(message: Exclude<ClientMessage, { type: 'ack' }>, viewer: Viewer, by: Actor): void {
+    // An agent answers no prompt, and sees no output that is held back.
+    if (isAgent(by) && message.type !== 'request') return
     try {
-      if (message.type === 'keys') this.#type(message.attempt, message.data, viewer)
+      if (message.type === 'keys') this.#type(message.attempt, message.data, viewer, by)
       else if (message.type === 'reveal') this.#lanes.reveal(viewer, message.attempt)
       else if (message.type === 'resize') this.#lanes.resize({ cols: message.cols, rows: message.rows })
       else this.#request(message.id, message.request, viewer, by)
@@ -199,6 +202,9 @@ export class Runner {
       if (refusal || ['accept-shell', 'reload', 'from'].includes(request.type)) this.#ledger.message(this.#shell())
       viewer.message({ type: 'reply', id, refusal })
     }
+    // This comes first, since preparing a request may run commands, read files and take the lock.
+    const ofAgent = refusalOfAgent(state, asked, by)
+    if (ofAgent) return viewer.message({ type: 'reply', id, refusal: this.#live.masker.mask(ofAgent) })
     if (asked.type === 'stop') this.#stops++
     const refusal = refusalOf(asked)
     if (refusal) return take(asked, refusal)
@@ -252,11 +258,12 @@ export class Runner {
     for (const [id, { run }] of this.#lanes.attempts) if (id === (only ?? id)) run.stop()
   }
 
-  #type(attempt: number, keys: string, typist: Viewer): void {
+  #type(attempt: number, keys: string, typist: Viewer, by: Actor): void {
     const live = this.#lanes.attempts.get(attempt)
     if (SIGNAL_KEYS.some((key) => keys.includes(key))) {
       // Even where its cell has just ended, Ctrl-C means that nothing more is to start.
       if (this.state.attempts[attempt - 1]?.contingency?.kind !== 'trouble') this.#controller.hold()
+      this.#controller.takeOver({ type: 'stop' }, by)
       live?.run.markInterrupted('The cell was interrupted from the keyboard.')
     }
     live?.type(keys, typist)

@@ -83,15 +83,20 @@ export class ValueCommands {
     const { file, cwd, via, confinement = UNCONFINED } = this.#place
     const values = expandedInputs(this.#plan, this.values, this.#place.env)
     const env: NodeJS.ProcessEnv = { ...this.#place.env, ...values, STEPGATE_RUNBOOK_DIR: path.dirname(file) }
-    const [isPage, masker] = [via === 'page', this.#masker()]
+    // An agent's server has no terminal either, and its stdin carries the protocol.
+    const [hasNoTerminal, masker] = [via === 'page' || via === 'agent', this.#masker()]
     const flags = ['--noprofile', '--norc', '-euo', 'pipefail', '-O', 'inherit_errexit']
     const [program, ...args] = confinement.wrap([findBash(), ...flags, '-c', command], cwd)
     const child = spawn(program, args, {
       cwd,
       env: { ...inheritable(env), ...environmentOf(this.#plan, (name) => env[name]) },
       // A program prompts only where it finds a terminal.
-      stdio: [isPage ? 'ignore' : 'inherit', 'pipe', process.stderr.isTTY && !isPage ? 'inherit' : 'pipe'],
-      timeout: isPage ? PAGE_LIMIT_MS : undefined,
+      stdio: [
+        hasNoTerminal ? 'ignore' : 'inherit',
+        'pipe',
+        process.stderr.isTTY && !hasNoTerminal ? 'inherit' : 'pipe',
+      ],
+      timeout: hasNoTerminal ? PAGE_LIMIT_MS : undefined,
     })
     let [output, errors] = ['', '']
     const isHeld = isSecret && !process.stderr.isTTY
@@ -114,7 +119,7 @@ export class ValueCommands {
     if (errors.length >= MAX_EXPORTED_BYTES) errors = errors.slice(0, errors.lastIndexOf('\n') + 1)
     process.stderr.write(isHeld ? masker.mask(errors) : stream.end())
     const refuse = (what: string): Refusal => {
-      const said = cleanOutput(masker.mask(isPage ? errors : ''))
+      const said = cleanOutput(masker.mask(hasNoTerminal ? errors : ''))
         .trim()
         .slice(-KEPT_ERROR_CHARACTERS)
       const remedies = new BlockedFinder(confinement !== UNCONFINED).read(errors).remedies

@@ -12,30 +12,40 @@ function accountName(): string {
 
 const [account, host] = [accountName(), os.hostname()]
 
-let client: string | undefined
+type Agent = Pick<Actor, 'client' | 'mayAct'>
+
+const agent: Agent = {}
 
 /** Names the agent's program that this process serves. */
 export function nameClient(name: string): void {
-  client = name
+  agent.client = name
 }
 
-function named(user: string | null | undefined, via: Actor['via'], client: string | null | undefined): Actor {
+/** Lets the agent that this process serves start actions. */
+export function allowActions(): void {
+  agent.mayAct = true
+}
+
+function named(user: string | null | undefined, via: Actor['via'], { client, mayAct }: Agent): Actor {
   const person = user && user !== account ? { user, account } : { user: account }
-  return { ...person, host, via, ...(via === 'agent' && client && { client }) }
+  return { ...person, host, via, ...(via === 'agent' && { client, mayAct }) }
 }
 
 export function actor(via: Actor['via']): Actor {
   const { STEPGATE_OPERATOR, SUDO_USER } = process.env
-  return named(STEPGATE_OPERATOR?.trim() || SUDO_USER, via, client)
+  return named(STEPGATE_OPERATOR?.trim() || SUDO_USER, via, agent)
 }
 
 /** What a viewer asks a runner for. Under a shared login, the runner may have been started by another person. */
 export function viewerPath(via: Actor['via']): string {
-  const { user, client = '' } = actor(via)
-  return `/${via}?${new URLSearchParams({ user, client }).toString()}`
+  const { user, client = '', mayAct = false } = actor(via)
+  return `/${via}?${new URLSearchParams({ user, client, mayAct: String(mayAct) }).toString()}`
 }
 
 export function viewerAt(path = '/'): Actor {
   const { pathname, searchParams } = new URL(path, 'ws://runner')
-  return named(searchParams.get('user'), viaNamed(pathname.slice(1)), searchParams.get('client'))
+  return named(searchParams.get('user'), viaNamed(pathname.slice(1)), {
+    client: searchParams.get('client') || undefined,
+    mayAct: searchParams.get('mayAct') === 'true' || undefined,
+  })
 }

@@ -12,3 +12,8 @@ const VIA: Record<Actor['via'], string> = {
 export function describeActor({ user, account, host, via, client }: Actor): string {
   return `${user}${account ? ` as ${account}` : ''} on ${host}, ${VIA[via]}${client ? ` (${client})` : ''}`
 }
+
+/** A short name, under which an agent's words are not taken for those of the person whose login it has. */
+export function nameOfActor({ user, via, client = 'unnamed' }: Actor): string {
+  return via === 'agent' ? `the agent ${client}` : user
+}

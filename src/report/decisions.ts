@@ -48,6 +48,8 @@ function describe(state: RunState, event: RunEvent): string | undefined {
       return `Chose the case "${event.id}"${event.reason ? `, in the place of the values. ${event.because ?? ''}`.trimEnd() : ''}`
     case 'dropped':
       return `Dropped ${nameOfItems(event.items)}`
+    case 'taken-from-agent':
+      return 'Took the run over from its agent'
     case 'step-skipped':
       return 'Skipped the step'
     case 'step-chosen': {

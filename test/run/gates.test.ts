@@ -7,41 +7,11 @@ import { currentSteps, stepRunsOf } from '../../src/run/progress/status.ts'
 import type { Request } from '../../src/run/protocol/messages.ts'
 import type { RunEvent } from '../../src/run/state/events.ts'
 import type { Group, StepRun } from '../../src/run/state/state.ts'
-import { book, sh, step, tag } from '../support/runbook.ts'
 import { runsOf, SCALED } from '../support/seed.ts'
+import { node, textOf } from './shapes.ts'
 import { World } from './world.ts'
 
-const PARTS = { action: sh('act'), check: sh('look', 'verify'), confirm: tag('Confirm', {}, 'Look.') }
-const INPUTS = 'inputs:\n  LIST: { type: list }\n  ON: { type: boolean }\n  OFF: { type: boolean }'
 const SETTLED = ['passed', 'attested', 'overridden', 'skipped']
-
-const stepShape = fc
-  .record({
-    parts: fc.array(fc.constantFrom(...Object.values(PARTS), PARTS.action, PARTS.check), {
-      minLength: 1,
-      maxLength: 4,
-    }),
-    attributes: fc.constantFrom({}, {}, {}, { when: 'ON' }, { when: 'OFF' }, { confirm: 'sure' }),
-  })
-  .filter(({ parts, attributes }) => !('confirm' in attributes) || parts.includes(PARTS.action))
-type Shape = { parts: string[]; attributes: object } | Shape[]
-const { node } = fc.letrec<{ node: Shape }>((tie) => ({
-  node: fc.oneof({ maxDepth: 2 }, stepShape, stepShape, fc.array(tie('node'), { minLength: 1, maxLength: 2 })),
-}))
-
-function textOf(shapes: Shape[], widths: string[]) {
-  let count = 0
-  const write = (shape: Shape): string =>
-    Array.isArray(shape)
-      ? tag(
-          'Each',
-          { item: `ITEM${++count}`, of: 'LIST', parallel: widths[count % widths.length]! },
-          ...shape.map(write),
-        )
-      : step({ id: `s${++count}`, ...shape.attributes }, ...shape.parts)
-  return book(INPUTS, ...shapes.map(write))
-}
-
 const REQUESTS = ['run', 'run', 'run', 'attest', 'attest', 'type', 'rerun', 'recheck', 'override', 'from', 'stop']
 const move = fc.record({
   what: fc.constantFrom(...REQUESTS, ...Array(8).fill('passed'), 'failed', 'failed', 'crash'),

@@ -1,6 +1,6 @@
 // The real director, driver and fold, around cells whose outcomes the test decides.
 import { judgeCel } from '../../server/system/time-limit.ts'
-import { type EventBody, JOURNAL_VERSION, type RunEvent } from '../../src/run/state/events.ts'
+import { type Actor, type EventBody, JOURNAL_VERSION, type RunEvent } from '../../src/run/state/events.ts'
 import { apply, fold } from '../../src/run/fold/fold.ts'
 import { lookupFor } from '../../src/run/state/lookup.ts'
 import type { RunState } from '../../src/run/state/state.ts'
@@ -12,7 +12,7 @@ import { prepareCurrentSteps } from '../../src/run/engine/drive.ts'
 
 type Outcome = 'passed' | 'failed' | 'unknown'
 
-const by = { user: 'tester', host: 'here', via: 'terminal' } as const
+const PERSON: Actor = { user: 'tester', host: 'here', via: 'terminal' }
 
 export class World {
   readonly events: RunEvent[]
@@ -23,7 +23,7 @@ export class World {
   onEvent: (event: RunEvent) => void = () => undefined
   #fatal?: unknown
 
-  constructor(text: string, inputs: Record<string, string> = {}) {
+  constructor(text: string, inputs: Record<string, string> = {}, by = PERSON) {
     const { plan, diagnostics } = parseRunbook(text, 'book.mdx')
     if (diagnostics.some(({ severity }) => severity === 'error')) throw new Error(JSON.stringify(diagnostics))
     const source = { path: '/book.mdx', text }
@@ -36,7 +36,7 @@ export class World {
     this.#boot()
   }
 
-  async request(request: Request) {
+  async request(request: Request, by = PERSON) {
     const refusal = this.controller.request(request, by)
     await this.#settle()
     return refusal
@@ -96,7 +96,7 @@ export class World {
       onFatal: (error) => (this.#fatal = error),
     }
     this.controller = new RunController(effects)
-    record({ type: 'runner-started', by })
+    record({ type: 'runner-started', by: PERSON })
     prepareCurrentSteps(effects)
   }
 }

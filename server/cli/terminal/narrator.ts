@@ -1,3 +1,4 @@
+import { nameOfActor } from '../../../src/report/actor.ts'
 import { decisionOf } from '../../../src/plan/branches.ts'
 import { describeCollected } from '../../../src/report/evidence.ts'
 import { lockChoices } from '../../../src/choices/lock.ts'
@@ -139,7 +140,7 @@ export class Narrator implements LinkObserver {
     const batches = event.type === 'group-entered' && event.first && state.groups.get(event.group)?.batches
     if (batches) this.#screen.line(`\nBatches of ${batches.map(({ length }) => length).join(', ')}.`)
     if (event.type === 'notify-failed') this.#screen.warn(event.message)
-    if (event.type === 'noted') this.#screen.line(printable(`Note by ${event.by.user}: ${event.text}`))
+    if (event.type === 'noted') this.#screen.line(printable(`Note by ${nameOfActor(event.by)}: ${event.text}`))
     if (event.type === 'reloaded') this.#screen.line('The run now follows the new text.')
     if (event.type === 'reopened' || event.type === 'reloaded') this.#shown = new WeakMap()
     if (!stepRun) return

@@ -1,5 +1,6 @@
 // Marks each runbook in the list that has an unfinished run.
 import { html, nothing, type TemplateResult } from 'lit-html'
+import { nameOfActor } from '../../report/actor.ts'
 import { HISTORY_PAGE, type ListedRun } from '../../site/contract/routes.ts'
 import { call } from '../server/call.ts'
 import { mount } from '../views/mount.ts'
@@ -27,7 +28,7 @@ function runsView(runs: ListedRun[]): TemplateResult {
       html`<li>
         ${statusView(standing)} ${preset ? html`<b class="sg-preset">${preset}</b>` : nothing}
         <a href="${address}?run=${run}">Open the run at “${at}”</a>
-        <span class="sg-note">${formatTime(started)}, by ${by.user}</span>
+        <span class="sg-note">${formatTime(started)}, by ${nameOfActor(by)}</span>
       </li>`,
   )
   return html`<ul class="sg-open-runs" aria-label="Unfinished runs">

@@ -1,4 +1,5 @@
 import { html, nothing, type TemplateResult } from 'lit-html'
+import { nameOfActor } from '../../report/actor.ts'
 import type { RunState } from '../../run/state/state.ts'
 import { onSubmit, textOf } from './controls.ts'
 import type { Asking } from './run-page.ts'
@@ -17,7 +18,7 @@ export function notesView(page: Asking, state: RunState): TemplateResult {
   })
   const notes = state.notes.map(
     ({ at, by, text }) =>
-      html`<p class="sg-run-note"><span class="sg-note">${formatTime(at)}, ${by.user}:</span> ${text}</p>`,
+      html`<p class="sg-run-note"><span class="sg-note">${formatTime(at)}, ${nameOfActor(by)}:</span> ${text}</p>`,
   )
   return html`${notes.length ? notes : nothing}
     <form class="sg-form" @submit=${submit}>

@@ -1,3 +1,4 @@
+import { isAgent, takesOver } from './agents.ts'
 import { lackOf, runContingency, workOf } from './contingency-work.ts'
 import { drive, prepareCurrentSteps, type DriveEffects } from './drive.ts'
 import type { Actor } from '../state/events.ts'
@@ -47,8 +48,9 @@ export class RunController {
   /** Carries out the request, or returns the reason for refusing it. */
   request(request: Request, by: Actor): string | undefined {
     const effects = this.#effects
-    const refusal = refusalOf(effects.state, request, this.isBusy) ?? this.#lostFolder(request)
+    const refusal = refusalOf(effects.state, request, this.isBusy, by) ?? this.#lostFolder(request)
     if (refusal) return effects.mask(refusal)
+    this.takeOver(request, by)
     switch (request.type) {
       case 'signal':
         return effects.signal(request, by)
@@ -92,6 +94,11 @@ export class RunController {
     return undefined
   }
 
+  /** Puts it on record if, with this request, a person takes the run over from an agent. */
+  takeOver(request: Pick<Request, 'type'>, by: Actor): void {
+    if (takesOver(this.#effects.state, request, by)) this.#effects.record({ type: 'taken-from-agent', by })
+  }
+
   /** Starts nothing more, but leaves the cells in flight alone. */
   hold(): void {
     this.#isStopped = true
@@ -119,7 +126,9 @@ export class RunController {
     const isStopped = (): boolean => isDone || this.#isStopped
     const given = 'answers' in request ? request.answers : undefined
     const answers = given && { ...given, reason: given.reason && effects.mask(given.reason) }
-    this.#occupy(() => drive(effects, { ...options, answers, by, isStopped, stop: () => this.hold() }))
+    // An agent that queued for the lock would go on long after it had stopped looking.
+    const noWait = isAgent(by) || ('noWait' in request && request.noWait)
+    this.#occupy(() => drive(effects, { ...options, answers, noWait, by, isStopped, stop: () => this.hold() }))
   }
 
   #approve(request: RequestOf<'approve'>, by: Actor): string | undefined {

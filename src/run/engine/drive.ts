@@ -7,6 +7,7 @@ import { isOwedNow } from '../actions/debts.ts'
 import type { GuardInForce } from '../progress/guards.ts'
 import { isDone } from '../progress/parts.ts'
 import { outerBatchPassOf } from '../state/tree.ts'
+import { mayStartActions } from './agents.ts'
 import { toleratedDrop } from './dropping.ts'
 import { decisionEvent } from './deciding.ts'
 import { nextMove, type ValueSource } from './moves.ts'
@@ -170,6 +171,7 @@ function earliestOf(state: RunState, cells: DueCell[]): DueCell[] {
 }
 
 async function runCells(effects: DriveEffects, due: DueCell[], intent: DriveOptions): Promise<void> {
+  if (due.some(({ cell }) => !cell.verify) && !mayStartActions(effects.state, intent.by)) return pause(effects)
   const [first] = due
   const isBatch = currentSteps(effects.state).length > 1
   if (first && !first.cell.verify && effects.mayAct && !(await effects.mayAct(first.stepRun, intent))) {

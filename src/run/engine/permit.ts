@@ -17,9 +17,11 @@ import { isActionAt, isBroken, isWrittenOff, recheckableParts } from '../progres
 import { currentSteps, hasFailed, isFinished, statusOf, stepRunsOf } from '../progress/status.ts'
 import { openRollbacks, rollbacksInOneGo, undoingFor } from '../progress/undoing.ts'
 import type { Remade, Request, StepRequest } from '../protocol/messages.ts'
+import type { Actor } from '../state/events.ts'
 import type { Act, Group, PartState, RunState, StepRun } from '../state/state.ts'
 import { compareTurns, reopeningPoint, scopesAround, turnOf } from '../state/tree.ts'
 import { describeUndone, isPassFor, undoneActBefore } from '../state/drops.ts'
+import { refusalOfAgent } from './agents.ts'
 import { refusalOfDrop, refusalOfItems } from './dropping.ts'
 import { refusalOfCaseByHand } from './guarded-cases.ts'
 
@@ -28,8 +30,10 @@ const SYMPTOM_IS_RUNNING = 'A symptom’s cell is running. Wait for it, or stop 
 const LONGEST_NOTE = 10_000
 const MOVED_ON = 'The run has moved on since you last saw it. Look again first.'
 
-/** Returns a sentence that says why the request is refused, or undefined if it is allowed. */
-export function refusalOf(state: RunState, request: Request, busy: boolean): string | undefined {
+/** Returns a sentence that says why the request is refused, or undefined if it is allowed. Without `by`, a person asks. */
+export function refusalOf(state: RunState, request: Request, busy: boolean, by?: Actor): string | undefined {
+  const ofAgent = by && refusalOfAgent(state, request, by)
+  if (ofAgent) return ofAgent
   if (request.type === 'stop' || request.type === 'signal')
     return busy || state.running.size ? undefined : 'Nothing is running.'
   if (request.type === 'note') return refusalOfNote(request.text)

@@ -151,6 +151,9 @@ function applyToRun(state: RunState, event: Exclude<RunEvent, { slot: string }>)
     case 'version-raised':
       state.version = event.version
       return
+    case 'taken-from-agent':
+      state.isTakenOver = true
+      return
     case 'noted':
       return void state.notes.push(event)
     case 'notify-failed':

@@ -24,6 +24,8 @@ export interface Actor {
   via: 'page' | 'terminal' | 'api' | 'agent' | 'flag' | 'paste'
   /** The name that an agent's program has given itself. */
   client?: string
+  /** Whether an agent has been allowed to start actions. */
+  mayAct?: boolean
 }
 
 /** How a client that reaches a runner by this name counts. */
@@ -324,6 +326,8 @@ export type EventBody =
   | { type: 'lock-troubled'; trouble?: LockProblem; by?: Actor; reason?: string }
   /** A person chose to go on while the lock is out of reach (`waive`), or to ask again for a lost one (`retake`). */
   | { type: 'lock-decided'; way: 'waive' | 'retake'; reason: string; by: Actor }
+  /** A person has moved a run that an agent started, and from here on no agent may. */
+  | { type: 'taken-from-agent'; by: Actor }
   | { type: 'noted'; text: string; by: Actor }
   | { type: 'notify-failed'; message: string }
   | { type: 'aborted'; reason?: string; by: Actor }

@@ -288,6 +288,8 @@ export interface RunState {
   updatedAt: number
   /** Whether the run's cells reach a shell by copy and paste. */
   isPasted: boolean
+  /** Whether a person has moved a run that an agent started. */
+  isTakenOver?: boolean
   hasLock: boolean
   lockProblem?: LockProblem
   /** Whether actions may start although the shared lock is out of reach. The waiver ends with the outage. */
