@@ -27,7 +27,7 @@ const LAYERS = {
     server/cells/terminal server/cells/execution server/cells/shell server/cells/zx server/cells server/ssh
     server/store server/locks server/documents server/rehearsal
     server/runner/live server/runner/attempt server/runner server/runner/connection server/runner/start
-    server/lint server/api server/check server/lsp server/init server/publish server/http
+    server/lint server/api server/check server/lsp server/mcp server/init server/publish server/http
     server/cli/terminal server/cli/session server/cli/commands server/cli`,
 }
 const foldersIn = (text) => text.trim().split(/\s+/)

@@ -111,7 +111,7 @@ await buildFunction('quick', {
     'node-pty',
     './commands/serve.ts',
     './commands/build.ts',
-    ...['lint', 'check', 'convert', 'lsp'].map((name) => `./commands/${name}.ts`),
+    ...['lint', 'check', 'convert', 'lsp', 'mcp'].map((name) => `./commands/${name}.ts`),
   ],
 })
 

@@ -211,6 +211,13 @@ program
   .action(async () => (await import('./commands/lsp.ts')).lsp())
 
 program
+  .command('mcp')
+  .description('serve runbooks to an agent, with the Model Context Protocol on stdin and stdout')
+  .argument('[path]', 'a runbook, or a folder of them', '.')
+  .option('--allow-actions', 'let the agent start actions, and not only checks and evidence')
+  .action(doing(async () => (await import('./commands/mcp.ts')).mcp))
+
+program
   .command('rehearse')
   .description("run each runbook's rehearsal, and each of its faults")
   .argument('[path]', 'a runbook, or a folder of them', '.')
