@@ -68,6 +68,7 @@ const FIELDS: Record<Exclude<RunEvent['type'], 'handed-over'>, z.ZodRawShape> = 
   },
   'version-raised': { version: count },
   'runner-started': { by },
+  'taken-from-agent': { by },
   'handed-off': { nonce, to: maybeText, note: maybeText, runDir: absolute, files: object({ count, bytes: count }), by },
   'hand-off-pushed': { stage: z.enum(['started', 'refused', 'done']), team: text },
   taken: { nonce, team: maybeText, moves: z.array(z.tuple([absolute, absolute])), sharedLock, addresses: texts, ...decided },

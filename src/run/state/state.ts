@@ -290,6 +290,8 @@ export interface RunState {
   updatedAt: number
   /** Whether the run's cells reach a shell by copy and paste. */
   isPasted: boolean
+  /** Whether a person has moved a run that an agent started. */
+  isTakenOver?: boolean
   hasLock: boolean
   /** Whether the run has come from another machine since it last confirmed its lock. */
   lacksLocalLock?: boolean
