@@ -23,6 +23,7 @@ const LONG = [
   'test/targets/in-doubt.test.ts',
   'test/cells/plain-bash.test.ts',
   'test/recovery/kills.test.ts',
+  'test/team/kills.test.ts',
   'test/secrets/quoting.test.ts',
   'test/targets/generated.test.ts',
   // These need a real sshd, or new namespaces for each case.

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
 import { HISTORY_PAGE } from '../../src/site/contract/routes.ts'
 import { launchChromium } from '../../test/support/chromium.ts'
@@ -25,8 +26,28 @@ async function withRuns(count: number): Promise<Workplace> {
   return place
 }
 
+/** Gives the team each run of this state folder, as the end of a run would. */
+function pushAll(place: Workplace): string {
+  const repository = place.path('team.git')
+  const commits = fs.readdirSync(place.path('state/runs')).map((id) => {
+    const journal = fs.readFileSync(place.path(`state/runs/${id}/journal.jsonl`), 'utf8')
+    const file = `M 100644 inline journal.jsonl\ndata ${Buffer.byteLength(journal)}\n${journal}`
+    return `commit refs/stepgate/runs/${id}\ncommitter Stepgate <> 0 +0000\ndata 0\n${file}\n`
+  })
+  execFileSync('git', ['init', '--quiet', '--bare', repository])
+  execFileSync('git', ['-C', repository, 'fast-import', '--quiet'], { input: commits.join('') })
+  execFileSync('git', ['-C', repository, 'pack-refs', '--all'])
+  return repository
+}
+
 export async function* history(): AsyncGenerator<Result> {
-  const places = [await withRuns(5000), await withRuns(50)]
+  const many = await withRuns(5000)
+  const places = [many, await withRuns(50)]
+  many.env.STEPGATE_TEAM = pushAll(many)
+  await many.node(many.command, ['runs', '--team'])
+  const lists = [['runs', '--team'], ['runs']].map((args) => () => timed(() => many.node(many.command, args)))
+  yield atMost('`runs --team`, 5,000 runs, after the first fetch', 'local', 1, await medians(11, ...lists))
+  delete many.env.STEPGATE_TEAM
   for (const args of [['runs'], ['runs', 'node-7-'], ['runs', '--json']]) {
     const sides = places.map((place) => () => timed(() => place.node(place.command, args)))
     yield atMost(`\`${args.join(' ')}\`, 5,000 stored runs`, '50', MOST, await medians(11, ...sides))

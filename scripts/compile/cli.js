@@ -109,6 +109,7 @@ await buildFunction('quick', {
   plugins: [lazy],
   external: [
     'node-pty',
+    'esbuild',
     './commands/serve.ts',
     './commands/build.ts',
     ...['lint', 'check', 'convert', 'lsp', 'mcp'].map((name) => `./commands/${name}.ts`),

@@ -28,7 +28,9 @@ export async function historyOf(
   const { runs, damaged } = isOfTeam ? await searchTeamRuns(filter) : searchRuns(filter)
   const shown = runs.filter((summary) => summary.rehearsal || !mode.rehearses)
   const listedOf = (summary: RunSummary): ListedRun =>
-    isOfTeam ? { ...listed(summary), isOfTeam } : { ...listed(summary), ...ofOwnRun(loadRun(summary.run), pages.pageOf(summary)) }
+    isOfTeam
+      ? { ...listed(summary), isOfTeam }
+      : { ...listed(summary), ...ofOwnRun(loadRun(summary.run), pages.pageOf(summary)) }
   return { runs: shown.slice(0, limit).map(listedOf), total: shown.length, damaged, rehearses: mode.rehearses, hasTeam }
 }
 

@@ -22,7 +22,8 @@ export class GitLeases implements LeaseStore {
     const files = found.files.filter((file) => file.name === FILE && file.bytes <= MOST_BYTES)
     const [bytes] = await this.#repository.read(files).catch(asStoreFailure)
     const lease = parsed(String(bytes))
-    if (lease?.kind !== 'Lease' || !lease.metadata) throw new StoreFailure(`${refOf(name)} holds no Lease. Delete that ref.`)
+    if (lease?.kind !== 'Lease' || !lease.metadata)
+      throw new StoreFailure(`${refOf(name)} holds no Lease. Delete that ref.`)
     return { ...lease, metadata: { ...lease.metadata, name, resourceVersion: found.commit } }
   }
 
@@ -40,7 +41,7 @@ function refOf(name: string): string {
   return `refs/stepgate/locks/${name}`
 }
 
-function parsed(text: string): Partial<Lease> & Omit<Lease, 'metadata'> | undefined {
+function parsed(text: string): (Partial<Lease> & Omit<Lease, 'metadata'>) | undefined {
   try {
     return JSON.parse(text) as Lease
   } catch {

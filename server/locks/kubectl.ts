@@ -34,12 +34,17 @@ export function leasesIn(place: LeaseLocation): LeaseStore {
     read: (name) =>
       callApi(place, 'get', `${leases}/${name}`).then(asLease, (error: unknown) => {
         // A proxy in front of an API that is down may say 404 too, but it does not know the Lease's name.
-        if (error instanceof ApiFailure && /^Error from server \(NotFound\): (leases|namespaces)\b/.test(error.message)) return undefined
+        if (error instanceof ApiFailure && /^Error from server \(NotFound\): (leases|namespaces)\b/.test(error.message))
+          return undefined
         throw error
       }),
     async write(lease) {
       const { name, resourceVersion } = lease.metadata
-      asLease(await (resourceVersion ? callApi(place, 'replace', `${leases}/${name}`, lease) : callApi(place, 'create', leases, lease)))
+      asLease(
+        await (resourceVersion
+          ? callApi(place, 'replace', `${leases}/${name}`, lease)
+          : callApi(place, 'create', leases, lease)),
+      )
     },
   }
 }

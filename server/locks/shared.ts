@@ -2,7 +2,16 @@ import type { LockLocation } from '../../src/run/state/events.ts'
 import { describeLock } from '../../src/run/progress/lock.ts'
 import { GitLeases } from './git-leases.ts'
 import { leasesIn } from './kubectl.ts'
-import { blankLease, freed, heldBy, holderOf, type Lease, type LeaseStore, StoreFailure, unlockingsIn } from './lease.ts'
+import {
+  blankLease,
+  freed,
+  heldBy,
+  holderOf,
+  type Lease,
+  type LeaseStore,
+  StoreFailure,
+  unlockingsIn,
+} from './lease.ts'
 import { type Claimant, type Lock, lossOf, type Obstacle, type Unlocking } from './lock.ts'
 
 /** A race is lost only when another run wins it, so many losses in a row mean that something else is wrong. */

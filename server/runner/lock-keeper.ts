@@ -99,7 +99,10 @@ export class LockKeeper {
     if (state.handOff) return { kind: 'lost', text: 'This run has been handed off.', lookAgainMs: 0 }
     if (this.#isReleased) return { kind: 'lost', text: 'This run is over.', lookAgainMs: 0 }
     for (const lock of this.#locks) {
-      const obstacle = await lock.tryTake(claimantOf(state), state.hasLock && !(lock === this.#local && state.lacksLocalLock))
+      const obstacle = await lock.tryTake(
+        claimantOf(state),
+        state.hasLock && !(lock === this.#local && state.lacksLocalLock),
+      )
       if (!obstacle) continue
       this.#note(obstacle)
       if (obstacle.kind === 'lost') await this.#release()

@@ -47,12 +47,7 @@ async function namesOfKey(folder: string, keys: string): Promise<string[]> {
 }
 
 /** @throws Refusal */
-export async function verify(
-  state: RunState,
-  approval: Approval,
-  request: string,
-  signature: string,
-): Promise<Signed> {
+export async function verify(state: RunState, approval: Approval, request: string, signature: string): Promise<Signed> {
   const folder = fs.mkdtempSync(path.join(runFolder(state.created.run), 'approval-'))
   const verifyAs = (name: string, text: string): Promise<string | undefined> =>
     sshKeygen(folder, ['verify', '-f', 'signers', '-n', 'stepgate', '-I', name], text)

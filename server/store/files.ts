@@ -6,7 +6,9 @@ import { isFolder } from '../system/folders.ts'
 /** All that is in this folder, however deep, except folders. */
 export function filesIn(folder: string): string[] {
   const entries = isFolder(folder) ? fs.readdirSync(folder, { recursive: true, withFileTypes: true }) : []
-  return entries.filter((entry) => entry.isFile() || entry.isSymbolicLink()).map(({ parentPath, name }) => path.join(parentPath, name))
+  return entries
+    .filter((entry) => entry.isFile() || entry.isSymbolicLink())
+    .map(({ parentPath, name }) => path.join(parentPath, name))
 }
 
 export function countFiles(folder: string): FileCount {

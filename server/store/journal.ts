@@ -63,7 +63,9 @@ export function parseJournal(bytes: Buffer, { id, place, check }: Origin): Journ
     return { events, stored, state, length }
   } catch (error) {
     if (error instanceof Refusal) throw error
-    throw new Refusal(`The journal ${place} is damaged at line ${line} (${errorMessage(error)}). It has been left as it is.`)
+    throw new Refusal(
+      `The journal ${place} is damaged at line ${line} (${errorMessage(error)}). It has been left as it is.`,
+    )
   }
 }
 

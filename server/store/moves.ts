@@ -30,12 +30,20 @@ export function moveEvent(event: RunEvent, moves: Move[]): RunEvent {
   // Any other path in a variable may be one on a host, so it stays as it is.
   const inVariable = (variable: Variable | null, name: string): Variable | null => {
     if (variable && 'declaration' in variable)
-      return { ...variable, declaration: inRunFolder(variable.declaration), value: variable.value && inRunFolder(variable.value) }
+      return {
+        ...variable,
+        declaration: inRunFolder(variable.declaration),
+        value: variable.value && inRunFolder(variable.value),
+      }
     if (!variable || !('value' in variable)) return variable
     return { ...variable, value: (choosesATarget(name) || name === 'OLDPWD' ? inList : inRunFolder)(variable.value) }
   }
   const inChanges = (changes?: Changes): Changes | undefined =>
-    changes && { ...changes, cwd: maybe(changes.cwd), variables: changes.variables && mapped(changes.variables, inVariable) }
+    changes && {
+      ...changes,
+      cwd: maybe(changes.cwd),
+      variables: changes.variables && mapped(changes.variables, inVariable),
+    }
   switch (event.type) {
     case 'created':
       return { ...event, ...inText(event), cwd: moved(event.cwd), shell: event.shell && inShell(event.shell) }
@@ -46,7 +54,12 @@ export function moveEvent(event: RunEvent, moves: Move[]): RunEvent {
     case 'shell-taken':
       return { ...event, shell: inShell(event.shell), contexts: inContexts(event.contexts) }
     case 'include-entered':
-      return { ...event, bindings: mapped(event.bindings, (bound, name) => (typeof bound !== 'string' ? bound : choosesATarget(name) ? inList(bound) : inRunFolder(bound))) }
+      return {
+        ...event,
+        bindings: mapped(event.bindings, (bound, name) =>
+          typeof bound !== 'string' ? bound : choosesATarget(name) ? inList(bound) : inRunFolder(bound),
+        ),
+      }
     case 'cell-started':
       return { ...event, contexts: inContexts(event.contexts), realCwd: maybe(event.realCwd) }
     case 'cell-ended':
@@ -58,6 +71,9 @@ export function moveEvent(event: RunEvent, moves: Move[]): RunEvent {
   }
 }
 
-function mapped<Value>(record: Record<string, Value>, change: (value: Value, name: string) => Value): Record<string, Value> {
+function mapped<Value>(
+  record: Record<string, Value>,
+  change: (value: Value, name: string) => Value,
+): Record<string, Value> {
   return Object.fromEntries(Object.entries(record).map(([name, value]) => [name, change(value, name)]))
 }

@@ -11,9 +11,14 @@ export function draftName(id: string, nonce: string): string {
   return `.taking-${id}-${nonce}`
 }
 
-export function writeDraft(draft: string, events: RunEvent[], { files, hadJobs }: { files?: string; hadJobs?: boolean }): void {
+export function writeDraft(
+  draft: string,
+  events: RunEvent[],
+  { files, hadJobs }: { files?: string; hadJobs?: boolean },
+): void {
   const folder = makePrivateFolder(runFolder(draft))
-  if (files !== undefined) fs.cpSync(files, makePrivateFolder(filesFolder(draft)), { recursive: true, verbatimSymlinks: true })
+  if (files !== undefined)
+    fs.cpSync(files, makePrivateFolder(filesFolder(draft)), { recursive: true, verbatimSymlinks: true })
   // The giver's background jobs did not come along, and a `wait` for them must not pass.
   if (hadJobs) fs.writeFileSync(path.join(folder, 'jobs'), 'lost\n', { mode: PRIVATE_FILE })
   fs.writeFileSync(journalPath(draft), journalText(events), { mode: PRIVATE_FILE, flush: true })

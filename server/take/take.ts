@@ -54,7 +54,11 @@ async function ownFrozenCopy(id: string): Promise<() => void> {
     const { state } = readJournal(id)
     if (!state.handOff) {
       giveUp?.()
-      throw new Refusal(isFinished(state) ? `Run ${id} is over.` : `Run ${id} is here already. \`stepgate resume ${id}\` goes on with it.`)
+      throw new Refusal(
+        isFinished(state)
+          ? `Run ${id} is over.`
+          : `Run ${id} is here already. \`stepgate resume ${id}\` goes on with it.`,
+      )
     }
     if (giveUp) return giveUp
     if (owner && !owner.isCommand && !isElsewhere(owner)) signalAll([owner], 'SIGTERM')
@@ -81,14 +85,21 @@ async function claim(id: string, own: JournalContents | undefined, wanted: Takin
     )
   }
   const offered = own && (!theirs || isBehindOrLevel(theirs.stored, own.stored)) ? own : theirs
-  if (!offered) throw new Refusal(`The team has no run ${id}. Its operator hands it off with \`stepgate handoff ${id}\`.`)
+  if (!offered)
+    throw new Refusal(`The team has no run ${id}. Its operator hands it off with \`stepgate handoff ${id}\`.`)
   if (!offered.state.handOff) return installIfOurs(id, offered)
   const draft = await drafted(offered, own, repository, wanted)
   if (offered === theirs) await copyRecordings(repository, theirs, draft)
   await pushClaim(id, draft, offered === own ? id : draft, repository, theirs)
 }
 
-async function pushClaim(id: string, draft: string, recordings: string, repository: Repository, theirs?: TeamRun): Promise<void> {
+async function pushClaim(
+  id: string,
+  draft: string,
+  recordings: string,
+  repository: Repository,
+  theirs?: TeamRun,
+): Promise<void> {
   const commit = await repository.commit(exportOf(recordings, readJournal(draft).stored), `Run ${id} is taken`)
   try {
     await repository.push(RUNS + id, commit, theirs?.commit, LONG_MS)
@@ -139,7 +150,11 @@ async function drafted(
     reason: repository ? undefined : wanted.withoutTeam?.trim(),
   }
   const events = [...stored, taken]
-  await wanted.consider(state, parseJournal(Buffer.from(journalText(events)), { id: run, place: `of run ${run}` }).state, moves)
+  await wanted.consider(
+    state,
+    parseJournal(Buffer.from(journalText(events)), { id: run, place: `of run ${run}` }).state,
+    moves,
+  )
   const draft = draftName(run, taken.nonce)
   // The files that an earlier turn has left here are not those of this hand-off.
   if (!isOwn) makePrivateFolder(filesFolder(draft))
@@ -148,7 +163,11 @@ async function drafted(
 }
 
 /** Nothing that the repository says about a place is contacted. The lock's holder shows whether it is the same place. */
-function lockFor({ created: { lock, sharedLock } }: RunState, repository: Repository, isOwn: boolean): LockLocation | undefined {
+function lockFor(
+  { created: { lock, sharedLock } }: RunState,
+  repository: Repository,
+  isOwn: boolean,
+): LockLocation | undefined {
   if (lock === undefined || (isOwn && sharedLock)) return undefined
   if (!sharedLock || 'repository' in sharedLock) return { repository: repository.url }
   const lease = leaseLocation()
@@ -166,6 +185,7 @@ function filesFor({ files, runDir, by }: EventOf<'handed-off'>, wanted: Taking):
     throw new Refusal(`${theirs} Get a copy of that folder and add --files DIR, or add --without-files.`)
   }
   const found = countFiles(wanted.files)
-  if (found.count !== files.count || found.bytes !== files.bytes) throw new Refusal(`${theirs} ${wanted.files} has ${size(found)}.`)
+  if (found.count !== files.count || found.bytes !== files.bytes)
+    throw new Refusal(`${theirs} ${wanted.files} has ${size(found)}.`)
   return files.count ? fs.realpathSync(wanted.files) : undefined
 }

@@ -25,8 +25,12 @@ export function exportOf(folder: string, stored: RunEvent[], mask: Mask = (text)
   const journal = Buffer.from(journalText(withoutSecrets(events, mask)))
   if (journal.length > LIMITS.journal)
     throw new Refusal(`Its journal is over ${LIMITS.journal / MB} MB, which is too large for the team’s repository.`)
-  const attempts = events.flatMap((event) => (event.type === 'cell-started' || event.type === 'aside-started' ? event.attempt : []))
-  const sizes = attempts.map((attempt) => fs.statSync(recordingPath(folder, attempt), { throwIfNoEntry: false })?.size ?? 0)
+  const attempts = events.flatMap((event) =>
+    event.type === 'cell-started' || event.type === 'aside-started' ? event.attempt : [],
+  )
+  const sizes = attempts.map(
+    (attempt) => fs.statSync(recordingPath(folder, attempt), { throwIfNoEntry: false })?.size ?? 0,
+  )
   const fits = sizes.reduce((sum, size) => sum + Math.min(size, LIMITS.recording), 0) <= LIMITS.recordings
   const room = fits ? LIMITS.recording : Math.floor(LIMITS.recordings / attempts.length)
   const recordings = attempts.flatMap((attempt, at): [string, Buffer][] =>
@@ -71,7 +75,12 @@ function withoutSecrets(events: RunEvent[], mask: Mask): RunEvent[] {
     if (event.type === 'cell-masked') return { ...event, quotes: quotes ?? event.quotes, first }
     const changes = withholding(event.changes, attempt)
     if (event.type === 'rejudged')
-      return { ...event, changes, verdicts: quotes?.verdicts ?? event.verdicts, message: event.message && (quotes?.message ?? event.message) }
+      return {
+        ...event,
+        changes,
+        verdicts: quotes?.verdicts ?? event.verdicts,
+        message: event.message && (quotes?.message ?? event.message),
+      }
     return { ...event, ...(first ?? quotes), changes, keptOutput: undefined, sums: quotes ? undefined : event.sums }
   })
   const clean = (value: unknown, key: string): unknown => {

@@ -5,7 +5,8 @@ import { buffer, text } from 'node:stream/consumers'
 import { errorCode, Refusal } from '../system/refusal.ts'
 
 /** Inside a git hook these name the user's own repository. */
-const OF_ANOTHER_REPOSITORY = /^GIT_(DIR|COMMON_DIR|WORK_TREE|INDEX_FILE|NAMESPACE|QUARANTINE_PATH|\w*OBJECT_DIRECTOR\w+)$/
+const OF_ANOTHER_REPOSITORY =
+  /^GIT_(DIR|COMMON_DIR|WORK_TREE|INDEX_FILE|NAMESPACE|QUARANTINE_PATH|\w*OBJECT_DIRECTOR\w+)$/
 
 /** Git could not do it, as when the repository is out of reach. */
 export class GitFailure extends Refusal {}

@@ -9,9 +9,17 @@ import { requireTeam } from './setting.ts'
 export async function teamRunNamed(name: string, isToTake = false): Promise<string> {
   if (RUN_ID.test(name)) return name
   const repository = new Repository(requireTeam())
-  const id = name === 'last' ? await newest(repository, isToTake) : idNamed(name, (await teamRunsIn(repository)).map((run) => run.id))
+  const id =
+    name === 'last'
+      ? await newest(repository, isToTake)
+      : idNamed(
+          name,
+          (await teamRunsIn(repository)).map((run) => run.id),
+        )
   if (id !== undefined && RUN_ID.test(id)) return id
-  throw new Refusal(`The team has no ${isToTake ? 'run to take by the name' : 'run'} "${name}". \`stepgate runs --team\` lists them.`)
+  throw new Refusal(
+    `The team has no ${isToTake ? 'run to take by the name' : 'run'} "${name}". \`stepgate runs --team\` lists them.`,
+  )
 }
 
 async function newest(repository: Repository, isToTake: boolean): Promise<string | undefined> {

@@ -25,7 +25,8 @@ export async function pushRecord(id: string, mask?: Mask): Promise<boolean> {
     ])
     if (theirs && !isBehindOrLevel(theirs.stored, stored))
       throw new Refusal('Somebody else has taken the run too, and the team has their record of it.')
-    if (!theirs || theirs.stored.length < stored.length) await repository.push(RUNS + id, commit, theirs?.commit, LONG_MS)
+    if (!theirs || theirs.stored.length < stored.length)
+      await repository.push(RUNS + id, commit, theirs?.commit, LONG_MS)
     // A note may have come meanwhile.
     if (fs.statSync(journalPath(id)).size === length) markPushed(id)
     await repository.tidy()

@@ -36,7 +36,7 @@ export class Repository {
 
   /** Fetches what the ref is now, unless that is here already. It is undefined if there is no such ref. @throws GitFailure */
   async latest(ref: string, limitMs: number): Promise<{ commit: string; files: StoredFile[] } | undefined> {
-    for (let fetched: string | undefined; ; ) {
+    for (let fetched: string | undefined; ;) {
       const commit = (await this.list(ref)).get(ref)
       if (commit === undefined) return undefined
       const known = await this.#filesIn(commit)
@@ -57,7 +57,10 @@ export class Repository {
   /** The size of each of these objects that is a file here. */
   async sizes(objects: string[]): Promise<(number | undefined)[]> {
     const input = objects.map((object) => `${object}\n`).join('')
-    const answer = await this.#git(['cat-file', '--batch-check=%(objecttype) %(objectsize)'], { input, limitMs: LONG_MS })
+    const answer = await this.#git(['cat-file', '--batch-check=%(objecttype) %(objectsize)'], {
+      input,
+      limitMs: LONG_MS,
+    })
     const lines = answer.toString().split('\n').slice(0, -1)
     return lines.map((line) => (line.startsWith('blob ') ? Number(line.slice('blob '.length)) : undefined))
   }
@@ -90,7 +93,11 @@ export class Repository {
    */
   async push(ref: string, commit: string, expected: string | undefined, limitMs: number): Promise<void> {
     const options = ['--porcelain', '--no-verify', '--no-signed', `--force-with-lease=${ref}:${expected ?? ''}`]
-    const { stdout, problem } = await callGit(await this.#made(), ['push', ...options, '--', this.url, `${commit}:${ref}`], { limitMs })
+    const { stdout, problem } = await callGit(
+      await this.#made(),
+      ['push', ...options, '--', this.url, `${commit}:${ref}`],
+      { limitMs },
+    )
     const rejection = /^!\t.*\t\[(?:remote )?rejected\] (.*)/m.exec(stdout.toString())?.[1]
     if (rejection) throw new PushRefused(`The push was refused ${rejection}. ${problem ?? ''}`.trim())
     if (problem) throw new GitFailure(problem)

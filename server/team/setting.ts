@@ -8,7 +8,9 @@ export function teamSetting(): string | undefined {
   const url = process.env.STEPGATE_TEAM?.trim()
   if (!url) return undefined
   if (/^https?:\/\/[^/]*@|^\w+:\/\/[^/@]*:[^/@]*@/i.test(url))
-    throw new Refusal('STEPGATE_TEAM has a login in its URL, which would be stored. Leave that to a git credential helper.')
+    throw new Refusal(
+      'STEPGATE_TEAM has a login in its URL, which would be stored. Leave that to a git credential helper.',
+    )
   // Git takes a name for a URL if a colon comes before its first slash.
   return /^[^/]+:/.test(url) ? url : path.resolve(url)
 }

@@ -108,6 +108,7 @@ export class PasteRun implements PasteState, Recorder {
     const refusal = refusalOf(state, request, this.isBusy)
     const redaction = this.#redaction
     if (refusal || request.type === 'signal' || request.type === 'reload' || request.type === 'approve') return refusal
+    if (request.type === 'hand-off') return 'A run that is followed by copy and paste cannot be handed off.'
     if (request.type === 'roll-back-all') return 'In copy and paste, each rollback is copied by hand.'
     if (request.type === 'stop') {
       const message =

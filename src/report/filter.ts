@@ -67,7 +67,18 @@ function searchedIn({
   reasons = [],
 }: RunSummary): string[] {
   const given = Object.entries(inputs).map(([name, value]) => `${name}=${value ?? ''}`)
-  return [run, title, file, by.user, takenBy.user, preset, outcome, ...given, ...notes.map(({ text }) => text), ...reasons]
+  return [
+    run,
+    title,
+    file,
+    by.user,
+    takenBy.user,
+    preset,
+    outcome,
+    ...given,
+    ...notes.map(({ text }) => text),
+    ...reasons,
+  ]
 }
 
 function contains(texts: string[], wanted: string): boolean {

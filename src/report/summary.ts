@@ -52,7 +52,10 @@ export function summarise(state: RunState): RunSummary {
     inputs: Object.fromEntries(state.inputs),
     ...summarisePreset(state),
     lock,
-    sharedLock: sharedLock && 'context' in sharedLock ? { context: sharedLock.context, namespace: sharedLock.namespace } : sharedLock,
+    sharedLock:
+      sharedLock && 'context' in sharedLock
+        ? { context: sharedLock.context, namespace: sharedLock.namespace }
+        : sharedLock,
     lockProblem: describeLockProblem(state),
     rehearsal: rehearsal && { fault: rehearsal.fault, folder: rehearsal.folder, unconfined: rehearsal.unconfined },
     owes: debtsOf(state),

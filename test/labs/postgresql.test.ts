@@ -101,6 +101,40 @@ describe.skipIf(!hasTool('postgresql') || !hasSshd())('the PostgreSQL switchover
     },
   )
 
+  test('is handed off in mid-run, through a repository behind sshd', async () => {
+    const { box, sh } = await start()
+    const [primary, standby] = pair.servers
+    sh(`ssh lab git init --quiet --bare team.git`)
+    const [day, night] = ['day', 'night'].map((name) => ({
+      ...{ STEPGATE_TEAM: 'lab:team.git', STEPGATE_OPERATOR: name },
+      ...{ HOME: box.path(name), STEPGATE_HOME: box.path(`${name}/state`) },
+    }))
+    await box.run(['init', 'day/ops', '--from', 'postgresql-switchover'])
+    await box.run(['init', 'night/checkout', '--from', 'postgresql-switchover'])
+    box.write('inputs.json', JSON.stringify(pair.inputs(primary, standby)))
+    const first = await box.json(
+      ['run', `day/ops/${RUNBOOK}`, '--cwd', 'day/ops', '--inputs', 'inputs.json', '--yes'],
+      day,
+    )
+    expect(first, first.stderr).toMatchObject({ exit: 3, steps: { stop: 'waiting' } })
+    const { id } = first
+    expect(await box.run(['handoff', id, '--to', 'night', '--note', 'The survey is done'], day)).toMatchObject({
+      exit: 0,
+    })
+    const taken = await box.run(['take', id, '--cwd', 'night/checkout', '--files', `day/state/runs/${id}/files`], night)
+    expect(taken, taken.stderr).toMatchObject({
+      exit: 0,
+      stdout: expect.stringMatching(/text is the same as your .*night.checkout/),
+    })
+    expect((await box.run(['resume', id, '--yes', '--confirm-all'], day)).exit).toBe(2)
+    const last = await box.json(['resume', id, '--yes', '--confirm-all'], night)
+    expect([last.exit, await pair.inRecovery()], last.stderr).toEqual([0, ['t', 'f']])
+    expect(last.summary.sharedLock).toEqual({ repository: 'lab:team.git' })
+    expect((await box.run(['report', id, '--team'], day)).stdout).toMatch(
+      /day: survey[^]*night: stop, promote[^]*The survey is done/,
+    )
+  })
+
   test('refuses swapped servers and an idle slot, promotes no standby that lacks a write, and rolls back', async () => {
     const { box, run, rollBack } = await start()
     const [primary, standby] = pair.servers

@@ -46,17 +46,32 @@ test('a recheck does not accept its failed action', async () => {
 })
 
 test('its item is not dropped, by a person or by its loop, there or on the way to it', async () => {
-  expect(await (await failed(book(LIST, each(backup()), WIPE))).refused('--drop', 'dead')).toContain('cannot be dropped')
+  expect(await (await failed(book(LIST, each(backup()), WIPE))).refused('--drop', 'dead')).toContain(
+    'cannot be dropped',
+  )
   const before = await failed(book(LIST, each(step('look', sh('false', 'verify')), backup()), WIPE))
   expect(await before.refused('--drop', 'dead')).toContain('would skip what has to pass')
 })
 
 test('no case is taken by hand to go round it', async () => {
-  const cases = [tag('Case', { id: 'full', title: 'Full' }, backup()), tag('Case', { id: 'none', title: 'None' }, step('nothing', sh('true')))]
+  const cases = [
+    tag('Case', { id: 'full', title: 'Full' }, backup()),
+    tag('Case', { id: 'none', title: 'None' }, step('nothing', sh('true'))),
+  ]
   const choose = tag('Choose', { id: 'kind', title: 'Kind', on: 'KIND' }, ...cases)
   const { box, first } = await failed(book('inputs:\n  KIND: { default: full }', choose, WIPE))
-  const { stderr } = await box.run(['resume', first.id, '--yes', '--from', 'kind', '--choose', 'kind=none', '--reason', 'no time'])
-  expect([stderr, box.read('log')]).toEqual([expect.stringContaining('override="never"'), 'save\n'])
+  const { messages } = await box.json([
+    'resume',
+    first.id,
+    '--yes',
+    '--from',
+    'kind',
+    '--choose',
+    'kind=none',
+    '--reason',
+    'no time',
+  ])
+  expect([messages, box.read('log')]).toEqual([expect.stringContaining('override="never"'), 'save\n'])
 })
 
 test('once it has failed, a reload may mend its action and nothing that it proves', async () => {
@@ -79,6 +94,9 @@ test('once it has failed, a reload may mend its action and nothing that it prove
 test.each([book('override: no', WIPE), book('overide: never', WIPE), book('', backup({ override: 'Never' }))])(
   'a slip in it is an error',
   async (text) => {
-    expect(await sandbox().runText(text)).toMatchObject({ exit: 2, stderr: expect.stringMatching(/"never"|"override"/) })
+    expect(await sandbox().runText(text)).toMatchObject({
+      exit: 2,
+      stderr: expect.stringMatching(/"never"|"override"/),
+    })
   },
 )

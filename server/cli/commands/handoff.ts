@@ -17,7 +17,9 @@ export async function handoff(name: string, { to, note }: { to?: string; note?: 
   const files = filesIn(folder).map((file) => `  ${path.relative(folder, file)}`)
   const lines = [
     `Run ${id} is with the team, and this copy is frozen.`,
-    ...(files.length ? [`Git does not carry the ${plural(files.length, 'file')} in ${folder}. Give the taker a copy of that folder:`] : []),
+    ...(files.length
+      ? [`Git does not carry the ${plural(files.length, 'file')} in ${folder}. Give the taker a copy of that folder:`]
+      : []),
     ...files.slice(0, MOST_NAMED),
     ...(files.length > MOST_NAMED ? [`  and ${files.length - MOST_NAMED} more`] : []),
     'Whoever goes on with it runs:',

@@ -37,7 +37,8 @@ export async function take(name: string, flags: TakeFlags): Promise<number> {
     ...flags,
     async consider(offered, taken, moves) {
       show(screen, offered, taken, moves)
-      if (isInteractive && !flags.yes && !(await prompts.agrees('Take it?'))) throw new Refusal('The run is left as it is.')
+      if (isInteractive && !flags.yes && !(await prompts.agrees('Take it?')))
+        throw new Refusal('The run is left as it is.')
       await requirePrograms(taken)
     },
   })
@@ -66,12 +67,15 @@ function show(screen: Screen, offered: RunState, taken: RunState, moves: Move[])
   else screen.warn(`The run’s text differs from your ${file}. It keeps its own, unless you resume with --reload.`)
   for (const [from, to] of new Map(moves.slice(2))) if (from !== to) say(`What was in ${from} is taken to be in ${to}.`)
   for (const difference of differencesFrom(taken, process.env))
-    screen.warn(`Your shell differs: ${describeShellDifference(difference)}. Put that right, or resume with --accept-env REASON.`)
+    screen.warn(
+      `Your shell differs: ${describeShellDifference(difference)}. Put that right, or resume with --accept-env REASON.`,
+    )
 }
 
 /** It is the stored cells that run, so they are compared as well as the text that they are said to come from. */
 function isOwnText({ created }: RunState): boolean {
-  const codeIn = (plan: Plan): string => JSON.stringify(cellsOf(plan).map(({ code, host, verify }) => [code, host, verify]))
+  const codeIn = (plan: Plan): string =>
+    JSON.stringify(cellsOf(plan).map(({ code, host, verify }) => [code, host, verify]))
   try {
     const { hasChanged, plan } = readLatest(created)
     return !hasChanged && codeIn(plan) === codeIn(created.plan)
@@ -89,6 +93,11 @@ async function requirePrograms({ created: { plan, source }, inputs, cwd }: RunSt
     ...expandedInputs(plan, values, process.env),
     STEPGATE_RUNBOOK_DIR: path.dirname(source.path),
   }
-  const unmet = await unmetRequirements(plan.requires, { ...env, ...environmentOf(plan, (name) => env[name]) }, cwd, UNCONFINED)
+  const unmet = await unmetRequirements(
+    plan.requires,
+    { ...env, ...environmentOf(plan, (name) => env[name]) },
+    cwd,
+    UNCONFINED,
+  )
   if (unmet.length) throw new Refusal([...unmet, 'The run is left as it is.'].join('\n'))
 }

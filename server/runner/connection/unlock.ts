@@ -60,6 +60,8 @@ function placeOf(holder: Holder | undefined): LockLocation | undefined {
 
 function reaching<T>(lock: Lock, work: Promise<T>): Promise<T> {
   return work.catch((error: unknown) => {
-    throw error instanceof StoreFailure ? new Refusal(`The lock ${lock.label} is out of reach. ${error.message}`) : error
+    throw error instanceof StoreFailure
+      ? new Refusal(`The lock ${lock.label} is out of reach. ${error.message}`)
+      : error
   })
 }

@@ -22,7 +22,9 @@ export function barPartsOf(notebook: Notebook): BarParts {
     standing: standingOf(notebook),
     // A pasted cell is always real, so a rehearsal cannot go on that way.
     actions: [
-      (outage || wasHandedOver) && !rehearsal && !link?.state?.handOff ? button('Use copy and paste', () => handOver(notebook)) : nothing,
+      (outage || wasHandedOver) && !rehearsal && !link?.state?.handOff
+        ? button('Use copy and paste', () => handOver(notebook))
+        : nothing,
       otherRun && isUnderWay && !notebook.offer
         ? html`<a class="sg-button" href=${addressOfRun(NEW_RUN)}>New run from the link</a>`
         : nothing,

@@ -110,6 +110,7 @@ function runView(listed: ListedRun, onProblem: (problem: string) => void): Templ
     ${listed.isHandedOff ? html`<p class="sg-note">To go on with it: <code>stepgate take ${run}</code></p>` : nothing}
     ${listed.pushProblem ? html`<p class="sg-owed">${listed.pushProblem}</p>` : nothing}
     ${address || listed.isOfTeam ? nothing : html`<p class="sg-note">To open it, serve <code>${file}</code>.</p>`}
-    ${debts.map((debt) => html`<p class="sg-owed">${debt}</p>`)} ${reportButtons(run, reportOf(run, listed.isOfTeam), onProblem)}
+    ${debts.map((debt) => html`<p class="sg-owed">${debt}</p>`)}
+    ${reportButtons(run, reportOf(run, listed.isOfTeam), onProblem)}
   </li>`
 }

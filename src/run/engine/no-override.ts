@@ -30,10 +30,14 @@ export function refusalAtNever(state: RunState, stepRun: StepRun, { type }: Step
 
 /** Checks under another shell prove nothing about an action that has run, so its step would end overridden. */
 export function refusalOfShellAtNever(state: RunState): string | undefined {
-  const stepRun = currentSteps(state).find(({ step, parts }) =>
-    step.override && step.parts.some((part, index) => isAction(part) && parts[index]?.status === 'passed'),
+  const stepRun = currentSteps(state).find(
+    ({ step, parts }) =>
+      step.override && step.parts.some((part, index) => isAction(part) && parts[index]?.status === 'passed'),
   )
-  return stepRun && `${hasNever(stepRun.key)}, and has acted under the run’s own shell. Go on from that shell, or go back to the step.`
+  return (
+    stepRun &&
+    `${hasNever(stepRun.key)}, and has acted under the run’s own shell. Go on from that shell, or go back to the step.`
+  )
 }
 
 /** The step, the loops and includes around it, and the cells of its guards. */
@@ -68,7 +72,8 @@ export function refusalOfReloadAtNever(state: RunState, changed: Plan): string |
   for (const [place, { id, override }] of before.entries()) {
     if (!override) continue
     const newPlace = after.findIndex((step) => step.id === id)
-    if (!after[newPlace]?.override) return `${hasNever(id)}, so the new text has to keep it with that. Or start a new run.`
+    if (!after[newPlace]?.override)
+      return `${hasNever(id)}, so the new text has to keep it with that. Or start a new run.`
     if (!failed.has(id)) continue
     const [was, is] = [surroundingsOf(plan.body, id), surroundingsOf(body, id)]
     const later = new Set(before.slice(place + 1).map((step) => step.id))

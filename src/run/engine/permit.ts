@@ -83,9 +83,9 @@ export function refusalOf(state: RunState, request: Request, busy: boolean, by?:
     .find(Boolean)
 }
 
-function refusalOfHandOff({ created, running, isPasted }: RunState, note = ''): string | undefined {
-  if (created.rehearsal || created.check || created.recording || isPasted)
-    return 'Only a real run in a runner can be handed off, and none that records a rehearsal.'
+function refusalOfHandOff({ created, running }: RunState, note = ''): string | undefined {
+  if (created.rehearsal || created.check || created.recording)
+    return 'Only a real run can be handed off, and none that records a rehearsal.'
   if (running.size) return SYMPTOM_IS_RUNNING
   return note.trim() ? refusalOfNote(note) : undefined
 }

@@ -30,5 +30,11 @@ export function applyHandOff(state: RunState, event: EventOf<'handed-off' | 'han
   const { team = state.created.team, sharedLock = state.created.sharedLock, by } = event
   state.created = { ...state.created, team, sharedLock }
   // The giver's leave to go on without the lock is not the taker's.
-  Object.assign(state, { handOff: undefined, takenBy: by, isTakenOver: true, lacksLocalLock: state.hasLock, isLockWaived: false })
+  Object.assign(state, {
+    handOff: undefined,
+    takenBy: by,
+    isTakenOver: true,
+    lacksLocalLock: state.hasLock,
+    isLockWaived: false,
+  })
 }

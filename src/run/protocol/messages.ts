@@ -117,7 +117,12 @@ export const request = z.discriminatedUnion('type', [
   /** The runner replies once it has found out whether the run still holds its lock. */
   z.strictObject({ type: z.literal('check-lock') }),
   /** Freezes the run, and replies once it is pushed. `team` is the repository, if it is not the run's own. */
-  z.strictObject({ type: z.literal('hand-off'), to: z.string().max(200).optional(), note: z.string().optional(), team: z.string().optional() }),
+  z.strictObject({
+    type: z.literal('hand-off'),
+    to: z.string().max(200).optional(),
+    note: z.string().optional(),
+    team: z.string().optional(),
+  }),
   z.strictObject({ type: z.literal('abort'), reason: z.string().optional(), seen }),
 ])
 

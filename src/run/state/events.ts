@@ -257,7 +257,16 @@ export type EventBody =
   /** From here on the run is followed by copy and paste, and holds no lock. */
   | { type: 'handed-over'; by: Actor }
   /** The run is given to the team, and this copy is frozen. `files` are those in `runDir`, which stay behind. */
-  | { type: 'handed-off'; nonce: string; to?: string; note?: string; runDir: string; files: FileCount; hadJobs?: boolean; by: Actor }
+  | {
+      type: 'handed-off'
+      nonce: string
+      to?: string
+      note?: string
+      runDir: string
+      files: FileCount
+      hadJobs?: boolean
+      by: Actor
+    }
   /** A push that has `started`, and is neither `refused` nor `done`, may have arrived. */
   | { type: 'hand-off-pushed'; stage: 'started' | 'refused' | 'done'; team: string }
   /** Without `team`, the giver has taken the run back without asking there, for a `reason` if a push was in doubt. */

@@ -33,7 +33,14 @@ const ofNode = { id: text, guards: contingencies, troubles: contingencies }
 const body: z.ZodType = z.lazy(() =>
   z.array(
     z.discriminatedUnion('kind', [
-      object({ kind: z.literal('step'), ...ofNode, title: text, parts: z.array(part), prose: texts, rollback: contingency.optional() }),
+      object({
+        kind: z.literal('step'),
+        ...ofNode,
+        title: text,
+        parts: z.array(part),
+        prose: texts,
+        rollback: contingency.optional(),
+      }),
       object({ kind: z.literal('loop'), ...ofNode, item: text, of: text, body }),
       object({ kind: z.literal('include'), ...ofNode, src: text, bindings: named(text), body }),
     ]),
@@ -56,7 +63,10 @@ const changes = object({
 }).optional()
 const sharedLock = z.union([object({ repository: text }), object({ context: text, namespace: text })]).optional()
 const [slot, atPart] = [{ slot: text }, { slot: text, part: count }]
-const [decided, maybeDecided] = [{ by, reason: maybeText }, { by: by.optional(), reason: maybeText }]
+const [decided, maybeDecided] = [
+  { by, reason: maybeText },
+  { by: by.optional(), reason: maybeText },
+]
 const nonce = text.regex(/^[\da-f]{16}$/)
 /** None of these is ever pushed, and each would change what a cell reaches. */
 const absent = z.undefined().optional()
@@ -71,7 +81,14 @@ const FIELDS: Record<Exclude<RunEvent['type'], 'handed-over'>, z.ZodRawShape> = 
   'taken-from-agent': { by },
   'handed-off': { nonce, to: maybeText, note: maybeText, runDir: absolute, files: object({ count, bytes: count }), by },
   'hand-off-pushed': { stage: z.enum(['started', 'refused', 'done']), team: text },
-  taken: { nonce, team: maybeText, moves: z.array(z.tuple([absolute, absolute])), sharedLock, addresses: texts, ...decided },
+  taken: {
+    nonce,
+    team: maybeText,
+    moves: z.array(z.tuple([absolute, absolute])),
+    sharedLock,
+    addresses: texts,
+    ...decided,
+  },
   reloaded: { plan, text: object(sources).optional(), ...decided },
   'folder-replaced': { from: absolute, to: absolute, by },
   'inputs-given': { inputs, by },

@@ -1,5 +1,15 @@
 import type { Contexts, Contingency, Cell, Include, Loop, Step, Shell } from '../../plan/plan.ts'
-import type { Actor, AddressDigests, Signed, CellResult, Created, EventOf, Item, LockProblem, Question } from './events.ts'
+import type {
+  Actor,
+  AddressDigests,
+  Signed,
+  CellResult,
+  Created,
+  EventOf,
+  Item,
+  LockProblem,
+  Question,
+} from './events.ts'
 import type { Given, Values, Variable } from './values.ts'
 
 /**

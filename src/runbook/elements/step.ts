@@ -39,10 +39,23 @@ function checkParts({ source }: Scope, { parts, confirm, place }: Step): void {
 
 export function readStep(element: Element, scope: Scope): void {
   const { source, prose } = scope
-  const attributes = readAttributes(source, element, ['id', 'title', 'when', 'confirm', 'owes', 'irreversible', 'override'])
+  const attributes = readAttributes(source, element, [
+    'id',
+    'title',
+    'when',
+    'confirm',
+    'owes',
+    'irreversible',
+    'override',
+  ])
   const override = attributes.get('override')
   if (override && override.value !== 'never')
-    source.error(override.place, 'attribute', `Expected "never" for override=, but found "${override.value}".`, 'Write that, or remove it.')
+    source.error(
+      override.place,
+      'attribute',
+      `Expected "never" for override=, but found "${override.value}".`,
+      'Write that, or remove it.',
+    )
   const [id, title, when] = [attributes.get('id')?.value, attributes.get('title')?.value, attributes.get('when')]
   const step: Step = {
     kind: 'step',

@@ -156,7 +156,13 @@ export interface Api {
   /** The runs in the state folder, or the team's, newest first. `total` counts those that meet the filter, whatever the limit. */
   history: {
     body: { filter?: RunFilter; limit?: number; team?: boolean }
-    reply: { runs: ListedRun[]; total: number; damaged: { id: string; message: string }[]; rehearses: boolean; hasTeam: boolean }
+    reply: {
+      runs: ListedRun[]
+      total: number
+      damaged: { id: string; message: string }[]
+      rehearses: boolean
+      hasTeam: boolean
+    }
   }
   report: { body: { run: string; format: ReportFormat; team?: boolean }; reply: { text: string } }
 }
