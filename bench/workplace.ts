@@ -14,7 +14,7 @@ export class Workplace {
   readonly home = this.path('state')
   readonly command = this.path('package/bin/stepgate.js')
   readonly #children = new Set<ChildProcess>()
-  readonly #env = {
+  readonly env: NodeJS.ProcessEnv = {
     ...process.env,
     PATH: [path.dirname(process.execPath), process.env.PATH].join(path.delimiter),
     STEPGATE_HOME: this.home,
@@ -44,7 +44,7 @@ export class Workplace {
   start(program: string, args: string[], cwd = '.', env: NodeJS.ProcessEnv = {}): ChildProcess {
     const child = spawn(program, args, {
       cwd: this.path(cwd),
-      env: { ...this.#env, ...env },
+      env: { ...this.env, ...env },
       stdio: ['ignore', 'pipe', 'pipe'],
     })
     this.#children.add(child.once('exit', () => this.#children.delete(child)))

@@ -8,13 +8,13 @@ import type { EventOf } from '../../src/run/state/events.ts'
 import { SharedLock } from '../locks/shared.ts'
 import { countFiles } from '../store/files.ts'
 import { filesFolder, runFolder } from '../store/home.ts'
-import { readJournal } from '../store/journal.ts'
+import { JOURNAL_NAME, readJournal } from '../store/journal.ts'
 import { Refusal } from '../system/refusal.ts'
 import { textIfReadable } from '../system/user-file.ts'
 import { exportOf, type Mask } from '../team/export.ts'
 import { pushRecord, pushUnpushed } from '../team/records.ts'
 import { LONG_MS, PushRefused, Repository } from '../team/repository.ts'
-import { fetchRun, RUNS } from '../team/runs.ts'
+import { checkedJournal, fetchRun, RUNS } from '../team/runs.ts'
 import { NO_TEAM, teamSetting } from '../team/setting.ts'
 import { markPushed, markUnpushed } from '../team/unpushed.ts'
 import { remaskEndedCells } from './attempt/late-secrets.ts'
@@ -75,9 +75,12 @@ async function push(ledger: Ledger, repository: Repository, mask: Mask): Promise
     ledger.flush()
   }
   const { stored } = readJournal(run)
+  const files = exportOf(run, stored, mask)
+  // A run that no taker would accept stays where it can be taken back.
+  checkedJournal(run, files.get(JOURNAL_NAME) ?? Buffer.alloc(0))
   const [theirs, commit] = await Promise.all([
     fetchRun(repository, run),
-    repository.commit(exportOf(run, stored, mask), `Run ${run} is handed off`),
+    repository.commit(files, `Run ${run} is handed off`),
   ])
   // An earlier push may have arrived although its answer was lost.
   if (!theirs || !isBehindOrLevel(stored, theirs.stored)) {

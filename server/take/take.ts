@@ -78,7 +78,7 @@ async function claim(id: string, own: JournalContents | undefined, wanted: Takin
     theirs = await fetchRun(repository, id)
     if (isPushed && !theirs) throw new GitFailure('The repository has lost the run.')
   } catch (error) {
-    if (!(error instanceof GitFailure) || !own) throw error
+    if (!(error instanceof Refusal) || !own) throw error
     if (wanted.withoutTeam !== undefined) return installDraft(await drafted(own, own, undefined, wanted), id)
     throw new Refusal(
       `Somebody may have taken the run. ${error.message} Try again later or, once you know that nobody has or will, add --without-team REASON.`,

@@ -1,5 +1,5 @@
 // Kills `handoff` and `take`, or takes the repository away under them, at seeded points.
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { SCALED, runsOf } from '../support/seed.ts'
 import { team } from './team.ts'

@@ -1,7 +1,9 @@
 // The team's repository when it is out of reach, refuses, loses an answer, or holds what Stepgate did not write.
 import fs from 'node:fs'
 import { expect, test } from 'vitest'
+import { checkedJournal } from '../../server/team/runs.ts'
 import { book, log, sh, step } from '../support/runbook.ts'
+import { PROJECT } from '../support/sandbox.ts'
 import { HALVES, team, WAIT } from './team.ts'
 
 const LOSES_THE_ANSWER = '[[ $2 == push ]] || exec $GIT "$@"; $GIT "$@" >/dev/null; exit 128'
@@ -109,4 +111,10 @@ test.each([
   expect(await night.isRefused('take', id)).toContain(words)
   expect(await night.run('runs', '--team')).toMatchObject({ exit: 0, stderr: expect.stringContaining(words) })
   expect(fs.existsSync(`${night.env.STEPGATE_HOME}/runs/${id}`)).toBe(false)
+})
+
+test.each(fs.globSync('test/fixtures/journals/**/journal.jsonl', { cwd: PROJECT }))('%s fits the schema', (file) => {
+  const bytes = fs.readFileSync(`${PROJECT}/${file}`)
+  const { run } = JSON.parse(bytes.toString().split('\n')[0]!)
+  expect(checkedJournal(run, bytes).events.length).toBeGreaterThan(1)
 })
