@@ -23,7 +23,7 @@ export interface Waiting extends Call {
   seconds: number
 }
 
-/** Runs are made one at a time, so that each start sees the one before it. */
+/** Runs are made and moved one at a time, so that each start sees the one before it. */
 let latestStart: Promise<unknown> = Promise.resolve()
 
 /** @throws Refusal */
@@ -35,24 +35,41 @@ export async function startRun(runbook: Runbook, given: Given, waiting: Waiting)
     // Nothing starts for a client that has given up, since it will never learn the run's id.
     return [run, await closingOnError(run, () => (waiting.signal.aborted ? undefined : goOn(run, secrets)))]
   }
-  const starting = latestStart.then(start)
-  latestStart = starting.catch(() => undefined)
-  const [run, refused] = await starting
+  const [run, refused] = await inTurn(start)
   return follow(run, refused, waiting)
 }
 
-export async function continueRun(stored: RunState, waiting: Waiting): Promise<object> {
-  if (!isAgentsRun(stored)) return refusedAnswer(stored)
-  const run = await open(stored.created.run, waiting)
-  return follow(run, await closingOnError(run, () => (run.isAtRest ? goOn(run) : undefined)), waiting)
+export function continueRun(stored: RunState, waiting: Waiting): Promise<object> {
+  return move(stored, waiting, async (run) => (run.isAtRest ? goOn(run) : undefined))
 }
 
-export async function recheckRun(stored: RunState, waiting: Waiting): Promise<object> {
+export function recheckRun(stored: RunState, waiting: Waiting): Promise<object> {
+  return move(stored, waiting, async (run) => (await handOverSecrets(run)) ?? run.request(requestToRecheck(run.state)))
+}
+
+/** Two runs may have been started where neither could act. Only one of them may come to it. @throws Refusal */
+async function move(
+  stored: RunState,
+  waiting: Waiting,
+  ask: (run: OpenRun) => Promise<string | undefined>,
+): Promise<object> {
   if (!isAgentsRun(stored)) return refusedAnswer(stored)
-  const run = await open(stored.created.run, waiting)
-  const recheck = async (): Promise<string | undefined> =>
-    (await handOverSecrets(run)) ?? run.request(requestToRecheck(run.state))
-  return follow(run, await closingOnError(run, recheck), waiting)
+  const { created, acts } = stored
+  const inputs = Object.fromEntries(
+    [...stored.inputs].flatMap(([name, value]) => (value === null ? [] : [[name, value]])),
+  )
+  const [run, refused] = await inTurn(async () => {
+    if (actor('agent').mayAct && !acts.length) refuseSecondRun(created, { inputs }, created.run)
+    const opened = await open(created.run, waiting)
+    return [opened, await closingOnError(opened, () => ask(opened))] as const
+  })
+  return follow(run, refused, waiting)
+}
+
+function inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+  const result = latestStart.then(work)
+  latestStart = result.catch(() => undefined)
+  return result
 }
 
 /** @throws Refusal */

@@ -12,7 +12,7 @@ import { JOURNAL_NAME, readJournal } from '../store/journal.ts'
 import { Refusal } from '../system/refusal.ts'
 import { textIfReadable } from '../system/user-file.ts'
 import { exportOf, type Mask } from '../team/export.ts'
-import { pushRecord, pushUnpushed } from '../team/records.ts'
+import { pushRecord, pushUnpushed, TAKEN_TWICE } from '../team/records.ts'
 import { LONG_MS, PushRefused, Repository } from '../team/repository.ts'
 import { checkedJournal, fetchRun, RUNS } from '../team/runs.ts'
 import { NO_TEAM, teamSetting } from '../team/setting.ts'
@@ -84,7 +84,7 @@ async function push(ledger: Ledger, repository: Repository, mask: Mask): Promise
   ])
   // An earlier push may have arrived although its answer was lost.
   if (!theirs || !isBehindOrLevel(stored, theirs.stored)) {
-    if (theirs && !isBehindOrLevel(theirs.stored, stored)) throw new Refusal('Somebody else has taken the run too.')
+    if (theirs && !isBehindOrLevel(theirs.stored, stored)) throw new Refusal(TAKEN_TWICE)
     // A lock that was on this machine alone has to go with the run.
     if (lock !== undefined && state.hasLock && !sharedLock) {
       const obstacle = await new SharedLock(lock, { repository: repository.url }).tryTake(claimantOf(state), false)
@@ -104,5 +104,11 @@ async function push(ledger: Ledger, repository: Repository, mask: Mask): Promise
 export async function pushAtEnd(ledger: Ledger, live: LiveValues): Promise<void> {
   const { run } = ledger.state.created
   markUnpushed(run)
-  if (await pushRecord(run, maskOf(ledger, live))) await pushUnpushed(run)
+  if ((await pushRecord(run, maskOf(ledger, live))) !== 'out of reach') await pushUnpushed(run)
+}
+
+/** Takes a run that was taken back blind off the team's offer. Resolves to why it may not go on, if that is too late. */
+export async function withdrawOffer(ledger: Ledger, live: LiveValues): Promise<string | undefined> {
+  const isLate = (await pushRecord(ledger.state.created.run, maskOf(ledger, live))) === 'taken twice'
+  return isLate ? `${TAKEN_TWICE} This copy cannot go on.` : undefined
 }

@@ -111,6 +111,7 @@ export class Runner {
         if (isFinished(state) && !state.running.size) lanes.close()
         await keeper?.rest()
         await this.#pushIfOver()
+        await this.#withdrawOffer()
       },
       onBusy: (busy, rest) => {
         // The clock runs only during work, so that an idle runner wakes for nothing.
@@ -132,6 +133,7 @@ export class Runner {
 
   /** Call this before the first request. It starts the lanes, and loads what only some runs need. */
   async prepare(): Promise<void> {
+    await this.#withdrawOffer()
     await this.#lanes.confine()
     if (!isFinished(this.state) && !this.state.handOff) this.#lanes.warmUp()
     if (!this.state.created.recording || isFinished(this.state)) return
@@ -248,6 +250,14 @@ export class Runner {
     const { state } = this
     if (state.created.team !== undefined && isFinished(state) && !state.running.size)
       await this.#withTeam(({ pushAtEnd }) => pushAtEnd(this.#ledger, this.#live))
+  }
+
+  /** @throws Refusal */
+  async #withdrawOffer(): Promise<void> {
+    const { state } = this
+    if (!state.mayBeOnOffer || state.handOff || isFinished(state)) return
+    const refusal = await this.#withTeam(({ withdrawOffer }) => withdrawOffer(this.#ledger, this.#live))
+    if (refusal) throw new Refusal(refusal)
   }
 
   #withTeam<Result>(work: (team: typeof import('./hand-off.ts')) => Promise<Result>): Promise<Result> {

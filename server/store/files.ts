@@ -3,12 +3,12 @@ import path from 'node:path'
 import type { FileCount } from '../../src/run/state/events.ts'
 import { isFolder } from '../system/folders.ts'
 
-/** All that is in this folder, however deep, except folders. */
+/** The files and links in this folder, however deep. Node's own `recursive` would follow a link out of it. */
 export function filesIn(folder: string): string[] {
-  const entries = isFolder(folder) ? fs.readdirSync(folder, { recursive: true, withFileTypes: true }) : []
-  return entries
-    .filter((entry) => entry.isFile() || entry.isSymbolicLink())
-    .map(({ parentPath, name }) => path.join(parentPath, name))
+  return (isFolder(folder) ? fs.readdirSync(folder, { withFileTypes: true }) : []).flatMap((entry) => {
+    const file = path.join(folder, entry.name)
+    return entry.isDirectory() ? filesIn(file) : entry.isFile() || entry.isSymbolicLink() ? file : []
+  })
 }
 
 export function countFiles(folder: string): FileCount {

@@ -63,7 +63,12 @@ export function moveEvent(event: RunEvent, moves: Move[]): RunEvent {
     case 'cell-started':
       return { ...event, contexts: inContexts(event.contexts), realCwd: maybe(event.realCwd) }
     case 'cell-ended':
-      return { ...event, contexts: inContexts(event.contexts), changes: inChanges(event.changes) }
+      return {
+        ...event,
+        contexts: inContexts(event.contexts),
+        realCwd: maybe(event.realCwd),
+        changes: inChanges(event.changes),
+      }
     case 'rejudged':
       return { ...event, changes: inChanges(event.changes) }
     default:

@@ -15,8 +15,8 @@ export const COMPONENT_WORDS: Words = {
   Choose: 'Takes one of its cases, and skips the steps of the others. With no `on` and no `when`, a person chooses.',
   Case: 'One way through a `<Choose>`, with steps of its own.',
   Otherwise: 'The last case of a `<Choose>`, for when no other fits. Without it, the run fails there.',
-  Guard: 'Checks that are tried before each action from here to the end of the runbook, loop or case.',
   End: 'Ends the whole run with a named outcome, and skips the rest.',
+  Guard: 'Checks that are tried before each action from here to the end of the runbook, loop or case.',
 }
 
 export const ATTRIBUTE_WORDS: Readonly<Record<string, Words>> = {

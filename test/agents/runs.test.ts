@@ -258,3 +258,17 @@ test.each(['legacy', 'auto'] as const)(
     expect((await start()).by.client).toBe(`bot${'x'.repeat(77)}`)
   },
 )
+
+test('of two runs that were started with the same inputs, only one comes to act, also under another name', async () => {
+  const box = sandbox()
+  box.write('a.mdx', book('', step('act', log('acted'), sh('false', 'verify'))))
+  fs.symlinkSync('a.mdx', box.path('alias.mdx'))
+  const reader = await connectAgent(box)
+  const runs = [
+    await reader.call('start_run', { file: 'a.mdx' }),
+    await reader.call('start_run', { file: 'alias.mdx' }),
+  ]
+  const { call } = await connectAgent(box, MAY_ACT)
+  await Promise.allSettled(runs.map(({ run }) => call('continue_run', { run })))
+  expect(box.read('log')).toBe('acted\n')
+})

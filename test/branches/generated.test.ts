@@ -156,7 +156,7 @@ test(
           const stepRun = current[aim % current.length]
           if (controller.isBusy) await (luck ? world.end(luck > 2 ? 'passed' : 'failed', aim) : world.crash())
           else if (stepRun) {
-            const choices = choicesOf(state, false, stepRun).filter(({ id }) => id !== 'abort' && id !== 'reload')
+            const choices = choicesOf(state, false, stepRun).filter(({ id }) => !/^(abort|reload|drop)/.test(id))
             if (!choices.length) continue
             const cases = choices.filter(({ id, needs }) => id === 'case' && !needs)
             choice = luck > 5 ? (cases[pick % cases.length] ?? choices[0]) : choices[pick % choices.length]

@@ -26,7 +26,7 @@ describe.skipIf(!hasTool('chromium'))('the page says what happened', () => {
     const server = await serve(box, 'book.mdx')
     const notebook = await openNotebook(browser, server.address)
     const { page } = notebook
-    const grid = async () => (await page.locator('.sg-grid td').allInnerTexts()).map((text) => text.trim())
+    const grid = async () => (await page.locator('.sg-grid td:last-child').allInnerTexts()).map((text) => text.trim())
     const triesIn = async (selector: string) => (await page.locator(selector).first().innerText()).match(/seen \d+/g)
     await notebook.start()
     await notebook.press('Run on')

@@ -124,7 +124,7 @@ describe.skipIf(!hasTool('postgresql') || !hasSshd())('the PostgreSQL switchover
     const taken = await box.run(['take', id, '--cwd', 'night/checkout', '--files', `day/state/runs/${id}/files`], night)
     expect(taken, taken.stderr).toMatchObject({
       exit: 0,
-      stdout: expect.stringMatching(/text is the same as your .*night.checkout/),
+      stdout: expect.stringMatching(/text is the same as .*night.checkout/),
     })
     expect((await box.run(['resume', id, '--yes', '--confirm-all'], day)).exit).toBe(2)
     const last = await box.json(['resume', id, '--yes', '--confirm-all'], night)

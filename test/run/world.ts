@@ -9,6 +9,7 @@ import { parseRunbook } from '../../src/runbook/parse.ts'
 import { RunController } from '../../src/run/engine/controller.ts'
 import { startEventOf } from '../../src/run/engine/requests.ts'
 import { prepareCurrentSteps } from '../../src/run/engine/drive.ts'
+import { checkEvent } from '../../src/run/state/schema.ts'
 
 type Outcome = 'passed' | 'failed' | 'unknown'
 
@@ -62,6 +63,7 @@ export class World {
     this.inFlight = []
     const record = (body: EventBody) => {
       const event = { ...body, at: this.events.length }
+      checkEvent(event)
       this.onEvent(event)
       apply(state, event)
       this.events.push(event)

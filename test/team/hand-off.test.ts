@@ -61,7 +61,7 @@ test('the taker has other folders and another home, and the rollback, the files 
     'cwd: .',
     step(
       'first',
-      sh('cd sub; SAVED=$STEPGATE_RUN_DIR/saved; echo "$CONTENT" > "$SAVED"'),
+      sh('cd link; SAVED=$STEPGATE_RUN_DIR/saved; echo "$CONTENT" > "$SAVED"'),
       tag('Rollback', {}, sh('cat "$SAVED" >> undone')),
     ),
     step(
@@ -74,13 +74,14 @@ test('the taker has other folders and another home, and the rollback, the files 
   const [day, night] = ['day', 'night'].map((name) => {
     box.write(`${name}/ops/book.mdx`, text)
     box.write(`${name}/ops/sub/keep`, '')
+    fs.symlinkSync('sub', box.path(`${name}/ops/link`))
     fs.writeFileSync(box.path(`${name}/ops/tool`), `#!/bin/sh\necho ${name} >> used`, { mode: 0o700 })
     return person(name, { HOME: box.path(name), KUBECONFIG: box.path(`${name}/kube`), CONTENT: 'only-in-a-file' })
   })
   const { id } = await day!.json('run', 'day/ops/book.mdx', '--yes')
   expect(await day!.does('handoff', id)).toMatch(/1 file in .*\n {2}saved\n/)
   expect(await night!.isRefused('take', id)).toContain('--files DIR')
-  expect(await night!.isRefused('take', id, '--files', 'night')).toContain('has 3 files')
+  expect(await night!.isRefused('take', id, '--files', 'night')).toContain('has 4 files')
   await night!.does('take', id, '--files', `${day!.env.STEPGATE_HOME}/runs/${id}/files`)
   for (const folder of [box.path('day'), day!.env.STEPGATE_HOME]) fs.rmSync(folder, { recursive: true })
   expect((await night!.finish(id)).exit).toBe(1)
@@ -103,7 +104,7 @@ test('a taker whose shell or context leads elsewhere is stopped, and one with an
   await day!.does('handoff', id)
   box.write('book.mdx', text.replace('acted', 'other'))
   const elsewhere = person('night', { ...night!.env, PGHOST: 'two' })
-  expect(await elsewhere.does('take', id)).toMatch(/text differs[^]*Your shell differs: PGHOST/)
+  expect(await elsewhere.does('take', id)).toMatch(/text differs[^]*Your shell differs: PGHOST[^]*context in/)
   expect((await elsewhere.finish(id)).stderr).toContain('PGHOST')
   expect([(await night!.finish(id)).stdout, box.read('log')]).toEqual([
     expect.stringContaining('context in'),
@@ -139,7 +140,7 @@ test('a value that became a secret only later, and the files of the run, stay ou
   const id = await halfDone(
     book(
       '',
-      step('get', sh('cat vault', 'verify capture=FOUND')),
+      step('get', sh('cat vault', 'verify capture=FOUND'), sh('CODED=$(printf %s "$FOUND" | base64)')),
       step('use', sh('API_TOKEN=$FOUND; rev vault > "$STEPGATE_RUN_DIR/key"')),
       WAIT,
     ),
@@ -147,7 +148,7 @@ test('a value that became a secret only later, and the files of the run, stay ou
   await day.does('handoff', id)
   await night.does('take', id, '--without-files')
   await night.does('abort', id)
-  expect(everything()).not.toMatch(/late-Alder-7715|5177-redlA/)
+  expect(everything()).not.toMatch(/late-Alder-7715|5177-redlA|bGF0ZS1BbGRlci03NzE1/)
   expect(await night.does('report', id)).toContain('without its files')
 })
 

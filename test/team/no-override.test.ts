@@ -80,6 +80,7 @@ test('once it has failed, a reload may mend its action and nothing that it prove
     [backup({}), WIPE],
     [WIPE],
     [WIPE, backup()],
+    [step('copy', log('wiped')), backup(), WIPE],
     [backup(undefined, log('save'), sh('true', 'verify')), WIPE],
     [backup(undefined, log('save')), WIPE],
     [backup({ override: 'never', when: 'HOME == nowhere' }), WIPE],
@@ -87,6 +88,8 @@ test('once it has failed, a reload may mend its action and nothing that it prove
     box.write('book.mdx', book('', ...body))
     expect(await refused('--reload', '--from', 'backup')).toContain('override="never"')
   }
+  box.write('book.mdx', book('env: { MIN: "0" }', backup(), WIPE))
+  expect(await refused('--reload', '--from', 'backup')).toContain('override="never"')
   box.write('book.mdx', book('', backup(undefined, sh('touch saved'), CHECK), WIPE))
   expect((await box.run(['resume', first.id, '--yes', '--reload', '--rerun'])).exit).toBe(0)
 })
@@ -100,3 +103,24 @@ test.each([book('override: no', WIPE), book('overide: never', WIPE), book('', ba
     })
   },
 )
+
+test.each([
+  ['its condition', book('inputs:\n  V: { default: a }', backup({ override: 'never', when: 'V == a' }), WIPE), 'V=b'],
+  ['its list', book(LIST, each(backup(undefined, sh('test "$N" = a', 'verify'))), WIPE), 'L=a'],
+])('once it has failed, another value for %s does not leave it out', async (_, text, input) => {
+  const { box, first } = await failed(text)
+  const { exit, messages } = await box.json([
+    'resume',
+    first.id,
+    '--yes',
+    '--from',
+    first.summary.steps[0].key,
+    '--input',
+    input,
+  ])
+  expect([exit, messages, box.read('log') ?? '']).toEqual([
+    1,
+    expect.stringContaining('cannot be left out'),
+    expect.not.stringContaining('wiped'),
+  ])
+})

@@ -118,3 +118,17 @@ test.each(fs.globSync('test/fixtures/journals/**/journal.jsonl', { cwd: PROJECT 
   const { run } = JSON.parse(bytes.toString().split('\n')[0]!)
   expect(checkedJournal(run, bytes).events.length).toBeGreaterThan(1)
 })
+
+test.each(['giver', 'taker'])(
+  'after a run was taken back blind, only the %s goes on if they come first',
+  async (first) => {
+    const { box, day, night, halfDone, without } = team()
+    const id = await halfDone(book('', WAIT, step('act', log('acted'))))
+    await day.does('handoff', id)
+    await without(() => day.does('take', id, '--without-team', 'git is down'))
+    if (first === 'giver') await day.run('resume', id)
+    await night.run('take', id)
+    const exits = [(await day.finish(id)).exit, (await night.finish(id)).exit]
+    expect([exits, box.read('log')]).toEqual([first === 'giver' ? [0, 2] : [2, 0], 'acted\n'])
+  },
+)

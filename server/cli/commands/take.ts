@@ -1,7 +1,7 @@
 import path from 'node:path'
 import { environmentOf } from '../../../src/plan/environment.ts'
 import { cellsOf, type Plan } from '../../../src/plan/plan.ts'
-import { describeShellDifference } from '../../../src/plan/shell.ts'
+import { describeShellDifference, shellDifferences } from '../../../src/plan/shell.ts'
 import { describeActor } from '../../../src/report/actor.ts'
 import { describePreset, withPreset } from '../../../src/report/preset.ts'
 import { printable } from '../../../src/report/printable.ts'
@@ -13,9 +13,11 @@ import type { Move } from '../../../src/run/state/events.ts'
 import type { RunState } from '../../../src/run/state/state.ts'
 import { UNCONFINED } from '../../confinement/confinement.ts'
 import { readLatest } from '../../documents/changed.ts'
+import { switchedSince } from '../../runner/live/context-files.ts'
 import { differencesFrom } from '../../runner/live/shell.ts'
 import { unmetRequirements } from '../../runner/requirements.ts'
 import { loadRun } from '../../store/runs.ts'
+import { behindLinks, isFolder } from '../../system/folders.ts'
 import { expandedInputs } from '../../system/home-paths.ts'
 import { Refusal } from '../../system/refusal.ts'
 import { type Taking, takeRun } from '../../take/take.ts'
@@ -63,10 +65,16 @@ function show(screen: Screen, offered: RunState, taken: RunState, moves: Move[])
   for (const { item, reason } of summary.dropped) screen.warn(`Dropped ${item}: ${reason}`)
   for (const { by: author, text } of taken.notes) say(`Note by ${author.user}: ${text}`)
   const file = taken.created.source.path
-  if (isOwnText(taken)) say(`The run’s text is the same as your ${file}.`)
-  else screen.warn(`The run’s text differs from your ${file}. It keeps its own, unless you resume with --reload.`)
+  if (isOwnText(taken)) say(`The run’s text is the same as ${file}.`)
+  else screen.warn(`The run’s text differs from ${file}. It keeps its own, unless you resume with --reload.`)
   for (const [from, to] of new Map(moves.slice(2))) if (from !== to) say(`What was in ${from} is taken to be in ${to}.`)
-  for (const difference of differencesFrom(taken, process.env))
+  for (const [folder, real] of new Map(taken.acts.flatMap(({ realFolders }) => [...realFolders])))
+    if (isFolder(folder) && behindLinks(folder) !== real)
+      screen.warn(`The run has acted in ${real}, but ${folder} leads elsewhere here.`)
+  for (const difference of [
+    ...differencesFrom(taken, process.env),
+    ...shellDifferences(taken.contexts, switchedSince(taken.contexts) ?? {}),
+  ])
     screen.warn(
       `Your shell differs: ${describeShellDifference(difference)}. Put that right, or resume with --accept-env REASON.`,
     )

@@ -3,6 +3,7 @@ import type { ShownLine } from '../../../src/expect/output/verdict.ts'
 import type { CellResult, EventOf, Quotes } from '../../../src/run/state/events.ts'
 import type { RunState } from '../../../src/run/state/state.ts'
 import { shownText } from '../../../src/run/state/values.ts'
+import { formsOf } from '../../../src/secrets/forms.ts'
 import type { Masker } from '../../../src/secrets/masker.ts'
 import { SHORTEST_UNDECLARED } from '../../../src/secrets/names.ts'
 import { readKeptOutput, removeKeptOutput } from '../../store/kept-output.ts'
@@ -43,7 +44,8 @@ export function maskResults(ledger: Ledger, made: ReadonlyMap<string, string>, m
   return [...made].flatMap(([name, secret]) => {
     // So short a text may stand anywhere by chance.
     if (secret.trim().length < SHORTEST_UNDECLARED) return []
-    const holds = (text = ''): boolean => text.includes(secret.trim())
+    const forms = formsOf(secret).filter(({ length }) => length >= SHORTEST_UNDECLARED)
+    const holds = (text = ''): boolean => text.includes(secret.trim()) || forms.some((form) => text.includes(form))
     const steps = ledger.state.attempts.flatMap(({ id, key, result, firstResult }) => {
       const masked = result && maskedResult(result, holds, masker)
       if (!masked) return []

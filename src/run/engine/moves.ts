@@ -34,6 +34,7 @@ import { textAt, valuesOf } from '../state/lookup.ts'
 import type { Group, RunState, StepRun } from '../state/state.ts'
 import { describeUndone, dropFor, itemOf, itemsOfPass, undoneActBefore } from '../state/drops.ts'
 import { planNodeOf } from '../state/tree.ts'
+import { refusalToLeaveOut } from './no-override.ts'
 import { itemsToRetry } from './retrying.ts'
 import { findCase, type Found } from './deciding.ts'
 
@@ -57,6 +58,12 @@ export interface ValueSource extends KnownSecrets {
 }
 
 export function nextMove(state: RunState, stepRun: StepRun, valueSource: ValueSource): Move {
+  const move = moveByValues(state, stepRun, valueSource)
+  const message = move.kind === 'record' && refusalToLeaveOut(state, move.event)
+  return message ? record({ type: 'step-failed', slot: stepRun.key, message }) : move
+}
+
+function moveByValues(state: RunState, stepRun: StepRun, valueSource: ValueSource): Move {
   const { debt } = stepRun.scope
   if (debt && !debt.isAgreed)
     return { kind: 'ask', question: { kind: 'debt', text: describeDebt(debtOf(state, debt.act)) } }

@@ -8,7 +8,9 @@ import { isOfStep } from '../progress/contingencies.ts'
 import { isBroken, isFailure, recheckableParts } from '../progress/parts.ts'
 import { currentSteps } from '../progress/status.ts'
 import type { StepRequest } from '../protocol/messages.ts'
-import type { RunState, StepRun } from '../state/state.ts'
+import type { EventBody } from '../state/events.ts'
+import type { Attempt, RunState, StepRun } from '../state/state.ts'
+import { textIn } from '../state/values.ts'
 
 const hasNever = (key: string): string => `Step "${key}" has override="never"`
 
@@ -26,6 +28,35 @@ export function refusalAtNever(state: RunState, stepRun: StepRun, { type }: Step
   const rechecked = recheckableParts(state, stepRun)
   const wouldAccept = parts.some((part, index) => isBroken(part) && !rechecked.includes(index) && !isProvedLater(index))
   return wouldAccept ? `${hasNever(key)}, and a recheck would accept the cell that did not pass. ${remedy}` : undefined
+}
+
+/** The failed cell of each such step that has not passed since. */
+function standingFailures({ attempts }: RunState): Attempt[] {
+  const failures = new Map<string, Attempt>()
+  for (const attempt of attempts.filter(({ step, contingency }) => step.override && !contingency)) {
+    if (isFailure(attempt)) failures.set(attempt.key, attempt)
+    else if (attempt.part >= (failures.get(attempt.key)?.part ?? 0)) failures.delete(attempt.key)
+  }
+  return [...failures.values()]
+}
+
+/** After going back, another value could make a condition false, lead to another case, or take an item off its list. */
+export function refusalToLeaveOut(state: RunState, event: EventBody): string | undefined {
+  if (event.type !== 'step-skipped' && event.type !== 'group-skipped' && event.type !== 'group-entered')
+    return undefined
+  const isLeftOut = ({ key, step, values }: Attempt): boolean => {
+    if (event.type === 'step-skipped') return key === event.slot
+    const { node, scope } = state.groups.get(event.group) ?? {}
+    const isInside =
+      node && stepsOf(node.body).some(({ id }) => id === step.id) && key.startsWith(step.id + scope?.suffix)
+    if (!isInside || event.type === 'group-skipped') return isInside === true
+    return node.kind === 'loop' && !event.items.includes(textIn(values.variables.get(node.item)) ?? '')
+  }
+  const failure = standingFailures(state).find(isLeftOut)
+  return (
+    failure &&
+    `${hasNever(failure.key)} and has failed, so it cannot be left out. Go back and put the values back, or abort the run.`
+  )
 }
 
 /** Checks under another shell prove nothing about an action that has run, so its step would end overridden. */
@@ -76,10 +107,11 @@ export function refusalOfReloadAtNever(state: RunState, changed: Plan): string |
       return `${hasNever(id)}, so the new text has to keep it with that. Or start a new run.`
     if (!failed.has(id)) continue
     const [was, is] = [surroundingsOf(plan.body, id), surroundingsOf(body, id)]
-    const later = new Set(before.slice(place + 1).map((step) => step.id))
-    const isOvertaken = after.slice(0, newPlace).some((step) => later.has(step.id))
-    if (isOvertaken || was.length !== is.length || was.some((node, at) => !provesTheSame(node, is[at])))
-      return `${hasNever(id)} and has failed, so its checks, guards, conditions and place have to stay as they are. Put them back, or start a new run.`
+    const earlier = new Set(before.slice(0, place).map((step) => step.id))
+    const isOvertaken = after.slice(0, newPlace).some((step) => !earlier.has(step.id))
+    const hasOtherEnv = JSON.stringify(plan.env) !== JSON.stringify(changed.env)
+    if (isOvertaken || hasOtherEnv || was.length !== is.length || was.some((node, at) => !provesTheSame(node, is[at])))
+      return `${hasNever(id)} and has failed, so its checks, guards, conditions and env have to stay as they are, with no other step above it. Put that back, or start a new run.`
   }
   return undefined
 }

@@ -27,7 +27,8 @@ export function applyHandOff(state: RunState, event: EventOf<'handed-off' | 'han
     handOff.isPushed ||= event.stage === 'done'
     return
   }
-  const { team = state.created.team, sharedLock = state.created.sharedLock, by } = event
+  state.mayBeOnOffer = event.reason !== undefined
+  const { team = handOff.team ?? state.created.team, sharedLock = state.created.sharedLock, by } = event
   state.created = { ...state.created, team, sharedLock }
   // The giver's leave to go on without the lock is not the taker's.
   Object.assign(state, {

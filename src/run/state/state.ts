@@ -355,6 +355,8 @@ export interface RunState {
   notes: { text: string; at: number; by: Actor }[]
   /** This is set while this copy of the run is frozen. `team` is where the last push went. */
   handOff?: EventOf<'handed-off'> & { team?: string; pushesInDoubt: number; isPushed: boolean }
+  /** Whether the run was taken back without the team's repository, which may so still offer it. */
+  mayBeOnOffer?: boolean
   /** Who took the run at its last hand-off. */
   takenBy?: Actor
   /** Everybody who has taken the run on, each with their own name, their logins and their git addresses. */

@@ -39,8 +39,8 @@ const frontMatter = z.looseObject({
     .nullable()
     .describe('Programs that must be there before the first step, each with a range of versions or "*".'),
   lock: z.union([z.string().min(1), z.number()]).describe('A name that one unfinished run at a time may hold.'),
-  override: z.enum(['never']).describe('No step of this runbook can be overridden or dropped.'),
   cwd: scalar.describe("The first cell's folder, relative to the file. Default: where the command was started."),
+  override: z.enum(['never']).describe('No step of this runbook can be overridden or dropped.'),
   env: z.record(name, scalar).describe('Variables for every cell. `${NAME}` is replaced by an input.'),
   presets: z
     .record(z.string(), z.record(name, z.union([scalar, z.array(scalar)])).nullable())
