@@ -1,5 +1,6 @@
 // Lists the team's runs. A run's summary is kept for as long as its ref is the same commit.
 import path from 'node:path'
+import { setImmediate } from 'node:timers/promises'
 import { errorMessage } from '../../src/plan/wording.ts'
 import type { RunSummary } from '../../src/report/json.ts'
 import { summarise } from '../../src/report/summary.ts'
@@ -28,9 +29,11 @@ export async function teamRunsIn(repository: Repository): Promise<Listed[]> {
 /** @throws GitFailure */
 export async function summariseTeamRuns(repository: Repository): Promise<StoredRuns> {
   const file = path.join(repository.folder, 'summaries.cache')
-  const listing = teamRunsIn(repository)
-  const known = readCache<RunSummary>(file)
-  const listed = await listing
+  // The cache is read once git has been started, so that neither waits for the other.
+  const [listed, known] = await Promise.all([
+    teamRunsIn(repository),
+    setImmediate().then(() => readCache<RunSummary>(file)),
+  ])
   const keyOf = ({ id, commit }: Listed): string => `${id} ${commit}`
   const news = listed.filter((each) => !known.has(keyOf(each)))
   const damaged: StoredRuns['damaged'] = []
