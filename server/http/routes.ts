@@ -35,6 +35,7 @@ import { historyOf, runsStamp } from './history.ts'
 import { inputsOfRehearsal, type ServerMode } from './mode.ts'
 import { sendText } from './reply.ts'
 import { RunPages } from './run-pages.ts'
+import { Turns } from '../system/turns.ts'
 
 type Answer<Name extends Route> = Api[Name]['reply'] | Promise<Api[Name]['reply']>
 /** The signal aborts when the page no longer waits for the answer. */
@@ -58,7 +59,7 @@ const filter = z
 
 export function routesFor(documents: Documents, mode: ServerMode, filling: Filling): Routes {
   /** Starts go one at a time, so that the second of two sees the run that the first made. */
-  let starting: Promise<unknown> = Promise.resolve()
+  const starts = new Turns()
   const checks = new PageChecks()
 
   function fileOf(page: string): string {
@@ -137,11 +138,7 @@ export function routesFor(documents: Documents, mode: ServerMode, filling: Filli
         after: runId.optional(),
         rehearse: z.strictObject({ fault: z.string().optional() }).optional(),
       },
-      (body) => {
-        const started = starting.then(() => start(body))
-        starting = started.catch(() => undefined)
-        return started
-      },
+      (body) => starts.run(() => start(body)),
     ),
 
     article: route({ page, run: runId }, async (body) => {

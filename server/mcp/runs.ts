@@ -5,6 +5,7 @@ import { isAgentsRun, isServersSecret } from '../../src/run/engine/agents.ts'
 import type { Request } from '../../src/run/protocol/messages.ts'
 import type { RunState } from '../../src/run/state/state.ts'
 import { OpenRun } from '../api/open-run.ts'
+import { inputsOf } from '../check/like.ts'
 import type { Runbook } from '../documents/load.ts'
 import { createRun, inputsInEnvironment } from '../runner/start/create.ts'
 import { fetchSecretsAgain } from '../runner/value-commands.ts'
@@ -13,6 +14,7 @@ import type { Call } from './calls.ts'
 import { nextOf, requestToContinue, requestToRecheck } from './next.ts'
 import { refuseSecondRun } from './second-run.ts'
 import { runAnswer } from './run-answer.ts'
+import { Turns } from '../system/turns.ts'
 
 export interface Given {
   inputs: Record<string, string>
@@ -24,7 +26,7 @@ export interface Waiting extends Call {
 }
 
 /** Runs are made and moved one at a time, so that each start sees the one before it. */
-let latestStart: Promise<unknown> = Promise.resolve()
+const turns = new Turns()
 
 /** @throws Refusal */
 export async function startRun(runbook: Runbook, given: Given, waiting: Waiting): Promise<object> {
@@ -35,7 +37,7 @@ export async function startRun(runbook: Runbook, given: Given, waiting: Waiting)
     // Nothing starts for a client that has given up, since it will never learn the run's id.
     return [run, await closingOnError(run, () => (waiting.signal.aborted ? undefined : goOn(run, secrets)))]
   }
-  const [run, refused] = await inTurn(start)
+  const [run, refused] = await turns.run(start)
   return follow(run, refused, waiting)
 }
 
@@ -55,21 +57,13 @@ async function move(
 ): Promise<object> {
   if (!isAgentsRun(stored)) return refusedAnswer(stored)
   const { created, acts } = stored
-  const inputs = Object.fromEntries(
-    [...stored.inputs].flatMap(([name, value]) => (value === null ? [] : [[name, value]])),
-  )
-  const [run, refused] = await inTurn(async () => {
+  const inputs = inputsOf(created.plan, stored)
+  const [run, refused] = await turns.run(async () => {
     if (actor('agent').mayAct && !acts.length) refuseSecondRun(created, { inputs }, created.run)
     const opened = await open(created.run, waiting)
     return [opened, await closingOnError(opened, () => ask(opened))] as const
   })
   return follow(run, refused, waiting)
-}
-
-function inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-  const result = latestStart.then(work)
-  latestStart = result.catch(() => undefined)
-  return result
 }
 
 /** @throws Refusal */

@@ -1,4 +1,5 @@
 import fs from 'node:fs'
+import { isOver } from '../../src/report/filter.ts'
 import type { Runbook } from '../documents/load.ts'
 import { presetIn } from '../runner/start/create.ts'
 import { loadRun } from '../store/runs.ts'
@@ -20,7 +21,7 @@ export function refuseSecondRun(
   const values = { ...Object.fromEntries(defaults), ...presetIn(plan, given.preset)?.values, ...given.inputs }
   const earlier = summariseStoredRuns().runs.find((summary) => {
     if (summary.run === except || summary.rehearsal) return false
-    if (['passed', 'unresolved', 'aborted'].includes(summary.status)) return false
+    if (isOver(summary)) return false
     if (behindLink(summary.file) !== behindLink(source.path)) return false
     const isAlike = Object.entries(values).every(([name, value]) => (summary.inputs[name] ?? value) === value)
     return isAlike && (summary.status === 'running' || loadRun(summary.run).acts.length > 0)

@@ -2,6 +2,7 @@
 import { randomBytes } from 'node:crypto'
 import path from 'node:path'
 import type { Prepared } from '../../src/run/engine/controller.ts'
+import { reasonOf } from '../../src/run/engine/requests.ts'
 import { isBehindOrLevel } from '../../src/run/progress/hand-off.ts'
 import type { Request } from '../../src/run/protocol/messages.ts'
 import type { EventOf } from '../../src/run/state/events.ts'
@@ -44,7 +45,7 @@ export async function handOff(
     const refusal = carryOut((by) => {
       if (team === undefined) return NO_TEAM
       if (state.handOff) return undefined
-      const [to, note] = [request.to, request.note].map((text) => live.masker.mask(text?.trim() ?? '') || undefined)
+      const [to, note] = [request.to, request.note].map((text) => reasonOf(text, live.masker))
       const hadJobs = Boolean(textIfReadable(path.join(runFolder(run), 'jobs'))?.trim()) || undefined
       const [nonce, runDir] = [randomBytes(8).toString('hex'), filesFolder(run)]
       ledger.record({ type: 'handed-off', nonce, to, note, runDir, files: countFiles(runDir), hadJobs, by })

@@ -11,6 +11,7 @@ import { QUIET_AFTER_SECONDS } from '../locks/lease.ts'
 import { LocalLock } from '../locks/local.ts'
 import type { Claimant, Lock, Obstacle } from '../locks/lock.ts'
 import { SharedLock } from '../locks/shared.ts'
+import { Turns } from '../system/turns.ts'
 
 /** At this rate, two renewals may fail before others see the run as quiet. */
 const RENEW_EVERY_MS = (QUIET_AFTER_SECONDS * 1000) / 3
@@ -28,7 +29,7 @@ export class LockKeeper {
   readonly #local: Lock
   readonly #locks: Lock[]
   readonly #renewals?: NodeJS.Timeout
-  #latest: Promise<unknown> = Promise.resolve()
+  readonly #turns = new Turns()
   #nextLook?: Promise<Wait | undefined>
   #isReleased = false
 
@@ -46,7 +47,7 @@ export class LockKeeper {
 
   /** Takes or confirms the lock, and resolves to undefined if the run may act. Callers share a request that is still queued. */
   confirm(): Promise<Wait | undefined> {
-    return (this.#nextLook ??= this.#inTurn(() => {
+    return (this.#nextLook ??= this.#turns.run(() => {
       this.#nextLook = undefined
       return this.#look()
     }))
@@ -71,7 +72,7 @@ export class LockKeeper {
     if (!isFinished(this.#state) || this.#state.running.size) return this.#renew()
     if (this.#isReleased) return
     this.#isReleased = true
-    await this.#inTurn(async () => {
+    await this.#turns.run(async () => {
       const problem = await this.#release()
       if (problem || this.#state.lockProblem?.kind === 'unreachable')
         this.#record({ type: 'lock-troubled', trouble: problem })
@@ -80,17 +81,11 @@ export class LockKeeper {
 
   async close(): Promise<void> {
     clearInterval(this.#renewals)
-    await this.#latest
+    await this.#turns.ended()
   }
 
   #renew(): void {
     if (this.#renewals && this.#state.hasLock && !isFinished(this.#state)) this.confirm().catch(this.#onFatal)
-  }
-
-  #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.#latest.then(work)
-    this.#latest = result.catch(() => undefined)
-    return result
   }
 
   async #look(): Promise<Wait | undefined> {

@@ -23,6 +23,7 @@ import { Notifier } from './notifier.ts'
 import { refusalOfSecrets } from './secret-targets.ts'
 import { prepareValues, refusalOfTarget } from './targets.ts'
 import { folderFor } from './working-folder.ts'
+import { Turns } from '../system/turns.ts'
 
 /** One run, in the process that owns it. The browser, the terminal and CI all come through here. */
 export class Runner {
@@ -40,7 +41,7 @@ export class Runner {
   /** Stops are counted, so that a request that is waiting for the lock is dropped if a stop comes meanwhile. */
   #stops = 0
   /** The calls to the team's repository go one at a time. */
-  #pushing: Promise<unknown> = Promise.resolve()
+  readonly #pushes = new Turns()
 
   constructor(id: string, via: Actor['via']) {
     const ledger = (this.#ledger = new Ledger(id))
@@ -183,7 +184,7 @@ export class Runner {
     this.#controller.hold()
     this.#stopCells()
     await this.#controller.rested()
-    await this.#pushing
+    await this.#pushes.ended()
     await this.#keeper?.close()
     this.#lanes.close()
     this.#lanes.endConfinement()
@@ -261,9 +262,7 @@ export class Runner {
   }
 
   #withTeam<Result>(work: (team: typeof import('./hand-off.ts')) => Promise<Result>): Promise<Result> {
-    const result = this.#pushing.then(() => import('./hand-off.ts')).then(work)
-    this.#pushing = result.catch(() => undefined)
-    return result
+    return this.#pushes.run(async () => work(await import('./hand-off.ts')))
   }
 
   /** Remembers the variables and contexts that the run has not looked at yet, as after a reload or an upgrade. */

@@ -2,6 +2,7 @@
 import fs from 'node:fs'
 import type { EventOf, RunEvent } from '../../src/run/state/events.ts'
 import { type Changes, textIn } from '../../src/run/state/values.ts'
+import { MASK } from '../../src/secrets/masker.ts'
 import { SHORTEST_UNDECLARED } from '../../src/secrets/names.ts'
 import { JOURNAL_NAME, journalText } from '../store/journal.ts'
 import { omissionNotice, recordingPath } from '../store/recording.ts'
@@ -85,7 +86,7 @@ function withoutSecrets(events: RunEvent[], mask: Mask): RunEvent[] {
   })
   const clean = (value: unknown, key: string): unknown => {
     if (typeof value === 'string')
-      return late.reduce((text, secret) => text.split(secret).join('[secret]'), PROSE.has(key) ? mask(value) : value)
+      return late.reduce((text, secret) => text.split(secret).join(MASK), PROSE.has(key) ? mask(value) : value)
     if (Array.isArray(value)) return value.map((each) => clean(each, key))
     if (!value || typeof value !== 'object' || WRITTEN.has(key)) return value
     return Object.fromEntries(Object.entries(value).map(([inner, each]) => [inner, clean(each, inner)]))

@@ -34,12 +34,13 @@ import { withRollbackFailure } from './rollback-failure.ts'
 export function summarise(state: RunState): RunSummary {
   const { run, plan, source, at, by, lock, sharedLock, rehearsal } = state.created
   const { handOff, takenBy } = state
+  const stepRuns = stepRunsOf(state)
   const edited = editedGatesOf(state)
   const notes = state.notes.map(({ at, by, text }) => ({ at: new Date(at).toISOString(), by, text }))
   return {
     run,
     status: runStatus(state),
-    overrides: stepRunsOf(state).filter(({ phase }) => phase === 'overridden').length,
+    overrides: stepRuns.filter(({ phase }) => phase === 'overridden').length,
     standing: runStanding(state),
     outcome: isFinished(state) && !state.isAborted ? endingReached(state)?.outcome : undefined,
     title: plan.title,
@@ -62,7 +63,7 @@ export function summarise(state: RunState): RunSummary {
     dropped: itemsSetAside(state).map(({ items, step, reason }) => ({ item: nameOfItems(items), step, reason })),
     retryOf: state.created.retry?.run,
     acts: state.isAborted || state.isAborting ? summariseActs(state) : undefined,
-    steps: stepRunsOf(state).map((stepRun) => ({
+    steps: stepRuns.map((stepRun) => ({
       id: stepRun.step.id,
       item: itemsAround(stepRun).at(-1),
       key: stepRun.key,

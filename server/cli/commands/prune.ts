@@ -16,8 +16,8 @@ export function prune({ olderThan, dryRun }: { olderThan: string; dryRun?: boole
     throw new Refusal(`--older-than takes a number of days, such as 90d, not ${olderThan}.`)
   const before = Date.now() - parseInt(olderThan) * DAY_MS
   const { runs, damaged } = summariseStoredRuns()
-  // What is removed is decided on its journal, and never on a kept summary alone.
   const unpushed = new Set(unpushedIds())
+  // What is removed is decided on its journal, and never on a kept summary alone.
   const isOld = (state: RunState): boolean =>
     isFinished(state) && state.updatedAt <= before && !liveOwner(state.created.run) && !unpushed.has(state.created.run)
   const old = runs

@@ -11,6 +11,7 @@ import { describeDebt } from '../../../src/run/actions/debts.ts'
 import { currentSteps } from '../../../src/run/progress/status.ts'
 import type { Move } from '../../../src/run/state/events.ts'
 import type { RunState } from '../../../src/run/state/state.ts'
+import { inputsOf } from '../../check/like.ts'
 import { UNCONFINED } from '../../confinement/confinement.ts'
 import { readLatest } from '../../documents/changed.ts'
 import { switchedSince } from '../../runner/live/context-files.ts'
@@ -94,8 +95,9 @@ function isOwnText({ created }: RunState): boolean {
 }
 
 /** @throws Refusal */
-async function requirePrograms({ created: { plan, source }, inputs, cwd }: RunState): Promise<void> {
-  const values = Object.fromEntries([...inputs].flatMap(([name, value]) => (value === null ? [] : [[name, value]])))
+async function requirePrograms(state: RunState): Promise<void> {
+  const { plan, source } = state.created
+  const values = inputsOf(plan, state)
   const env: NodeJS.ProcessEnv = {
     ...process.env,
     ...expandedInputs(plan, values, process.env),
@@ -104,7 +106,7 @@ async function requirePrograms({ created: { plan, source }, inputs, cwd }: RunSt
   const unmet = await unmetRequirements(
     plan.requires,
     { ...env, ...environmentOf(plan, (name) => env[name]) },
-    cwd,
+    state.cwd,
     UNCONFINED,
   )
   if (unmet.length) throw new Refusal([...unmet, 'The run is left as it is.'].join('\n'))

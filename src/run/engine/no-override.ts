@@ -44,6 +44,8 @@ function standingFailures({ attempts }: RunState): Attempt[] {
 export function refusalToLeaveOut(state: RunState, event: EventBody): string | undefined {
   if (event.type !== 'step-skipped' && event.type !== 'group-skipped' && event.type !== 'group-entered')
     return undefined
+  // A large fleet skips thousands of other steps, and each would go through all the attempts.
+  if (event.type === 'step-skipped' && !state.stepRuns.get(event.slot)?.step.override) return undefined
   const isLeftOut = ({ key, step, values }: Attempt): boolean => {
     if (event.type === 'step-skipped') return key === event.slot
     const { node, scope } = state.groups.get(event.group) ?? {}

@@ -126,7 +126,7 @@ export function rollbackRequest({ seen }: RunState, { act }: Undoing): Extract<R
   return { type: 'rollback', key: act.stepRun.key, act: act.id, seen }
 }
 
-export function reasonOf(text: string | undefined, redaction: Redaction): string | undefined {
+export function reasonOf(text: string | undefined, redaction: Pick<Redaction, 'mask'>): string | undefined {
   return redaction.mask(text?.trim() ?? '') || undefined
 }
 
