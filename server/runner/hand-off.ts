@@ -4,6 +4,7 @@ import path from 'node:path'
 import type { Prepared } from '../../src/run/engine/controller.ts'
 import { reasonOf } from '../../src/run/engine/requests.ts'
 import { isBehindOrLevel } from '../../src/run/progress/hand-off.ts'
+import { lostInputs } from '../../src/run/progress/lost-secrets.ts'
 import type { Request } from '../../src/run/protocol/messages.ts'
 import type { EventOf } from '../../src/run/state/events.ts'
 import { SharedLock } from '../locks/shared.ts'
@@ -12,7 +13,7 @@ import { filesFolder, runFolder } from '../store/home.ts'
 import { JOURNAL_NAME, readJournal } from '../store/journal.ts'
 import { Refusal } from '../system/refusal.ts'
 import { textIfReadable } from '../system/user-file.ts'
-import { exportOf, type Mask } from '../team/export.ts'
+import { exportOf, type Masking } from '../team/export.ts'
 import { pushRecord, pushUnpushed, TAKEN_TWICE } from '../team/records.ts'
 import { LONG_MS, PushRefused, Repository } from '../team/repository.ts'
 import { checkedJournal, fetchRun, RUNS } from '../team/runs.ts'
@@ -26,9 +27,9 @@ import { claimantOf } from './lock-keeper.ts'
 type HandOff = Extract<Request, { type: 'hand-off' }>
 
 /** A secret that was given late may be in what was recorded before it. */
-function maskOf({ state }: Ledger, live: LiveValues): Mask {
-  if (live.holdsSecrets) remaskEndedCells(state, 0, live.masker)
-  return (text) => live.masker.mask(text)
+function maskingOf(ledger: Ledger, live: LiveValues): Masking {
+  if (live.holdsSecrets) remaskEndedCells(ledger.state, 0, live.masker)
+  return { mask: (text) => live.masker.mask(text), hasSecrets: !ledger.lacksSecrets() }
 }
 
 /** @param carryOut Checks the request, and in the same tick does what is prepared. Resolves to the refusal, if any. */
@@ -46,6 +47,9 @@ export async function handOff(
       if (team === undefined) return NO_TEAM
       if (state.handOff) return undefined
       const [to, note] = [request.to, request.note].map((text) => reasonOf(text, live.masker))
+      const lost = note ? lostInputs(state, live) : []
+      if (lost.length)
+        return `The note cannot be checked for secrets without ${lost.join(', ')}. Export that or give it to the run, or leave the note out.`
       const hadJobs = Boolean(textIfReadable(path.join(runFolder(run), 'jobs'))?.trim()) || undefined
       const [nonce, runDir] = [randomBytes(8).toString('hex'), filesFolder(run)]
       ledger.record({ type: 'handed-off', nonce, to, note, runDir, files: countFiles(runDir), hadJobs, by })
@@ -53,7 +57,7 @@ export async function handOff(
       return undefined
     })
     if (refusal || team === undefined) return refusal
-    if (!state.handOff?.isPushed) await push(ledger, new Repository(team), maskOf(ledger, live))
+    if (!state.handOff?.isPushed) await push(ledger, new Repository(team), maskingOf(ledger, live))
     return undefined
   } catch (error) {
     if (!(error instanceof Refusal)) throw error
@@ -68,7 +72,7 @@ function teamFor({ state: { handOff, created } }: Ledger, request: HandOff): str
   return request.team ?? created.team ?? teamSetting()
 }
 
-async function push(ledger: Ledger, repository: Repository, mask: Mask): Promise<void> {
+async function push(ledger: Ledger, repository: Repository, masking: Masking): Promise<void> {
   const { state } = ledger
   const { run, lock, sharedLock } = state.created
   const note = (stage: EventOf<'hand-off-pushed'>['stage']): void => {
@@ -76,7 +80,7 @@ async function push(ledger: Ledger, repository: Repository, mask: Mask): Promise
     ledger.flush()
   }
   const { stored } = readJournal(run)
-  const files = exportOf(run, stored, mask)
+  const files = exportOf(run, stored, masking)
   // A run that no taker would accept stays where it can be taken back.
   checkedJournal(run, files.get(JOURNAL_NAME) ?? Buffer.alloc(0))
   const [theirs, commit] = await Promise.all([
@@ -105,11 +109,11 @@ async function push(ledger: Ledger, repository: Repository, mask: Mask): Promise
 export async function pushAtEnd(ledger: Ledger, live: LiveValues): Promise<void> {
   const { run } = ledger.state.created
   markUnpushed(run)
-  if ((await pushRecord(run, maskOf(ledger, live))) !== 'out of reach') await pushUnpushed(run)
+  if ((await pushRecord(run, maskingOf(ledger, live))) !== 'out of reach') await pushUnpushed(run)
 }
 
 /** Takes a run that was taken back blind off the team's offer. Resolves to why it may not go on, if that is too late. */
 export async function withdrawOffer(ledger: Ledger, live: LiveValues): Promise<string | undefined> {
-  const isLate = (await pushRecord(ledger.state.created.run, maskOf(ledger, live))) === 'taken twice'
+  const isLate = (await pushRecord(ledger.state.created.run, maskingOf(ledger, live))) === 'taken twice'
   return isLate ? `${TAKEN_TWICE} This copy cannot go on.` : undefined
 }

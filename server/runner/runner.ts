@@ -48,6 +48,7 @@ export class Runner {
     const { state } = ledger
     const onReplaced = (name: string): void => ledger.note({ type: 'secret-replaced', name })
     const live = (this.#live = new LiveValues(state, startingEnvironment(state.created), onReplaced))
+    ledger.lacksSecrets = () => lostInputs(state, live).length > 0
     const contexts = (this.#contexts = new RunContexts(state, live))
     const lanes = (this.#lanes = new Lanes(ledger, live, contexts))
     const failure = Promise.withResolvers<undefined>()

@@ -7,6 +7,7 @@ import { SHORTEST_UNDECLARED } from '../../src/secrets/names.ts'
 import { JOURNAL_NAME, journalText } from '../store/journal.ts'
 import { omissionNotice, recordingPath } from '../store/recording.ts'
 import { Refusal } from '../system/refusal.ts'
+import { withCheckedWords } from './typed-words.ts'
 
 const MB = 1024 * 1024
 export const LIMITS = { journal: 64 * MB, recording: MB, recordings: 64 * MB }
@@ -16,14 +17,22 @@ const PROSE = new Set(['text', 'note', 'reason', 'message', 'because', 'command'
 /** These keys hold the runbook's own text. */
 const WRITTEN = new Set(['plan', 'source', 'includes'])
 
-export type Mask = (text: string) => string
+type Mask = (text: string) => string
+
+/** What a runner can do about the run's secrets. A command that only reads the journal knows none. */
+export interface Masking {
+  mask: Mask
+  hasSecrets: boolean
+}
+
+const UNMASKED: Masking = { mask: (text) => text, hasSecrets: false }
 
 /** @param folder The name of the folder that has the run's recordings. @throws Refusal */
-export function exportOf(folder: string, stored: RunEvent[], mask: Mask = (text) => text): Map<string, Buffer> {
+export function exportOf(folder: string, stored: RunEvent[], { mask, hasSecrets } = UNMASKED): Map<string, Buffer> {
   // What is recorded after a hand-off is about the frozen copy alone.
   const last = stored.findLastIndex((event) => 'nonce' in event)
   const events = stored[last]?.type === 'handed-off' ? stored.slice(0, last + 1) : stored
-  const journal = Buffer.from(journalText(withoutSecrets(events, mask)))
+  const journal = Buffer.from(journalText(withoutSecrets(withCheckedWords(events, hasSecrets), mask)))
   if (journal.length > LIMITS.journal)
     throw new Refusal(`Its journal is over ${LIMITS.journal / MB} MB, which is too large for the team’s repository.`)
   const attempts = events.flatMap((event) =>

@@ -4,7 +4,7 @@ import { isBehindOrLevel } from '../../src/run/progress/hand-off.ts'
 import { isFinished } from '../../src/run/progress/status.ts'
 import { journalPath, readJournal } from '../store/journal.ts'
 import { Refusal } from '../system/refusal.ts'
-import { exportOf, type Mask } from './export.ts'
+import { exportOf, type Masking } from './export.ts'
 import { GitFailure } from './git.ts'
 import { LONG_MS, PushRefused, Repository } from './repository.ts'
 import { fetchRun, RUNS } from './runs.ts'
@@ -17,7 +17,7 @@ export const TAKEN_TWICE = 'Somebody else has taken the run too, and the team ha
 /** What went wrong is kept with the run's mark. */
 export async function pushRecord(
   id: string,
-  mask?: Mask,
+  masking?: Masking,
 ): Promise<'done' | 'refused' | 'taken twice' | 'out of reach'> {
   try {
     const { state, stored, length } = readJournal(id)
@@ -26,7 +26,7 @@ export async function pushRecord(
     const repository = new Repository(team)
     const [theirs, commit] = await Promise.all([
       fetchRun(repository, id),
-      repository.commit(exportOf(id, stored, mask), `Run ${id}`),
+      repository.commit(exportOf(id, stored, masking), `Run ${id}`),
     ])
     if (theirs && !isBehindOrLevel(theirs.stored, stored)) {
       markUnpushed(id, TAKEN_TWICE)

@@ -198,3 +198,24 @@ test.skipIf(!hasTool('openssh'))('nobody who has driven a run can approve it, an
     expect.objectContaining({ user: 'lead', account: expect.any(String) }),
   ])
 })
+
+test('a note or a reason that could not be checked for secrets stays out of git', async () => {
+  const { box, day, night, person, halfDone, everything } = team()
+  const bare = person('day', { TOKEN: undefined })
+  const id = await halfDone()
+  await day.does('note', id, 'Checked at the time')
+  await bare.does('note', id, `Use ${SECRET}`)
+  expect(await bare.isRefused('handoff', id, '--note', SECRET)).toContain('without TOKEN')
+  await bare.does('handoff', id)
+  expect(await night.does('take', id)).toMatch(/Checked at the time[^]*left out, since/)
+  await person('night', { TOKEN: undefined }).does('abort', id, '--reason', `${SECRET} was refused`)
+
+  box.write('vault', 'late-Alder-7715')
+  const late = await halfDone(
+    book('', WAIT, step('get', sh('API_TOKEN=$(cat vault)')), step('end', tag('Confirm', {}, 'End.'))),
+  )
+  await day.does('note', late, 'It is late-Alder-7715')
+  await day.run('resume', late, '--yes', '--confirm', 'wait')
+  await day.does('handoff', late)
+  expect(everything()).not.toMatch(new RegExp(`${SECRET}|late-Alder-7715`))
+})

@@ -2,7 +2,7 @@ import path from 'node:path'
 import { environmentOf } from '../../../src/plan/environment.ts'
 import { cellsOf, type Plan } from '../../../src/plan/plan.ts'
 import { describeShellDifference, shellDifferences } from '../../../src/plan/shell.ts'
-import { describeActor } from '../../../src/report/actor.ts'
+import { describeActor, nameOfActor } from '../../../src/report/actor.ts'
 import { describePreset, withPreset } from '../../../src/report/preset.ts'
 import { printable } from '../../../src/report/printable.ts'
 import { summarise } from '../../../src/report/summary.ts'
@@ -17,6 +17,7 @@ import { readLatest } from '../../documents/changed.ts'
 import { switchedSince } from '../../runner/live/context-files.ts'
 import { differencesFrom } from '../../runner/live/shell.ts'
 import { unmetRequirements } from '../../runner/requirements.ts'
+import { movedPath } from '../../store/moves.ts'
 import { loadRun } from '../../store/runs.ts'
 import { behindLinks, isFolder } from '../../system/folders.ts'
 import { expandedInputs } from '../../system/home-paths.ts'
@@ -64,11 +65,14 @@ function show(screen: Screen, offered: RunState, taken: RunState, moves: Move[])
   printActs(taken, screen, 'What has acted, newest first')
   for (const debt of summary.owes) screen.warn(describeDebt(debt))
   for (const { item, reason } of summary.dropped) screen.warn(`Dropped ${item}: ${reason}`)
-  for (const { by: author, text } of taken.notes) say(`Note by ${author.user}: ${text}`)
+  for (const { by: author, text } of taken.notes) say(`Note by ${nameOfActor(author)}: ${text}`)
   const file = taken.created.source.path
   if (isOwnText(taken)) say(`The run’s text is the same as ${file}.`)
   else screen.warn(`The run’s text differs from ${file}. It keeps its own, unless you resume with --reload.`)
-  for (const [from, to] of new Map(moves.slice(2))) if (from !== to) say(`What was in ${from} is taken to be in ${to}.`)
+  for (const from of new Set(moves.slice(2).map(([folder]) => folder))) {
+    const to = movedPath(from, moves)
+    if (from !== to) say(`What was in ${from} is taken to be in ${to}.`)
+  }
   for (const [folder, real] of new Map(taken.acts.flatMap(({ realFolders }) => [...realFolders])))
     if (isFolder(folder) && behindLinks(folder) !== real)
       screen.warn(`The run has acted in ${real}, but ${folder} leads elsewhere here.`)

@@ -22,7 +22,7 @@ export function retryOf(name: string, { plan }: Runbook): Pick<NewRun, 'retry' |
   const inputs = Object.entries(inputsOf(plan, earlier)).filter(([name]) => !earlier.fetched.has(name))
   const preset = earlier.created.preset?.name
   return {
-    retry: { run, dropped: itemsSetAside(earlier) },
+    retry: { run, dropped: itemsSetAside(earlier).map(({ items, step }) => ({ items, step })) },
     inputs: Object.fromEntries(inputs),
     preset: preset !== undefined && plan.presets?.[preset] ? preset : undefined,
     cwd: earlier.cwd,

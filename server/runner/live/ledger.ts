@@ -17,6 +17,8 @@ export class Ledger implements Viewer {
   readonly viewers = new Set<Viewer>()
   /** This gets every message too, but unlike a viewer it does not keep the runner alive. */
   listener?: Pick<Viewer, 'message'>
+  /** Whether the run has secrets that this runner has not been given. */
+  lacksSecrets = (): boolean => false
   readonly #journal: JournalWriter
   #failure?: JournalFailure
 
@@ -31,7 +33,8 @@ export class Ledger implements Viewer {
     if (this.#failure) throw this.#failure
     if (this.state.version < JOURNAL_VERSION && body.type !== 'version-raised')
       this.record({ type: 'version-raised', version: JOURNAL_VERSION })
-    const event = { ...body, at: Date.now() }
+    const hasWords = body.type === 'noted' || ('by' in body && 'reason' in body && body.reason)
+    const event: RunEvent = { ...body, at: Date.now(), ...(hasWords && this.lacksSecrets() && { lackedSecrets: true }) }
     try {
       // A start is on disk before its process exists. Other events are flushed by the next start, or when the run rests.
       this.#journal.append(event, event.type === 'cell-started' || event.type === 'aside-started')

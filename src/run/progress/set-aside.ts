@@ -16,7 +16,7 @@ export function itemsNotRetried(state: RunState): SetAside[] {
   const { retry, plan } = state.created
   if (!retry || !isFinished(state)) return []
   const ids = new Set(stepsOf(plan.body).map(({ id }) => id))
-  const passesFor = ({ items, step }: SetAside): Scope[] => {
+  const passesFor = ({ items, step }: Omit<SetAside, 'reason'>): Scope[] => {
     const stepRun = state.stepRuns.get(step)
     // The runbook may have been mended between the two runs, and then any pass of the item counts.
     if (!ids.has(step.replace(/\[.*/s, '')))

@@ -218,7 +218,7 @@ export interface Created {
   /** The ids of the only steps that are to run. */
   only?: string[]
   /** The items that an earlier run has dropped, which are the only ones that their loops take. */
-  retry?: { run: string; dropped: SetAside[] }
+  retry?: { run: string; dropped: Omit<SetAside, 'reason'>[] }
   doubtful?: DoubtfulWay
   /** This is set for `stepgate check`, which is not kept as a run. `seeds` are an earlier run's values, by `seedKeyOf`. */
   check?: { seeds: Record<string, Changes> }
@@ -386,7 +386,7 @@ export type EventBody =
   /** The run goes back to this step. With `reason`, it goes back past an irreversible step. */
   | { type: 'reopened'; slot: string; reason?: string; by: Actor }
 
-/** `at` is in milliseconds since 1970. */
-export type RunEvent = EventBody & { at: number }
+/** `at` is in milliseconds since 1970. With `lackedSecrets`, a note or a reason could not be masked with all of them. */
+export type RunEvent = EventBody & { at: number; lackedSecrets?: true }
 
 export type EventOf<Type> = Extract<RunEvent, { type: Type }>
