@@ -15,8 +15,8 @@ const KEPT_CHARACTERS = 8000
 const MAX_PAIRS = 5
 
 /** The socket's folder is made first and removed by this script, so that even a killed runner leaves none behind. */
-const MAIN = `trap 'rm -rf -- "\${1%/*}"' EXIT
-trap 'kill -HUP $! 2>/dev/null; exit' HUP INT
+const MAIN = `trap '[[ ! -e \${1%/*} ]] || rm -rf -- "\${1%/*}"' EXIT
+trap 'kill -HUP $! 2>/dev/null; wait; exit' HUP INT
 ssh -N -M -S "$@" &
 wait $!`
 
@@ -95,8 +95,8 @@ export class Connection {
     if (!this.#login) return
     const { pty, socket } = this.#login
     this.#login = undefined
-    ;(pty as IPty & { destroy(): void }).destroy()
     fs.rmSync(path.dirname(socket), { recursive: true, force: true })
+    ;(pty as IPty & { destroy(): void }).destroy()
   }
 
   #sentEnv(env: NodeJS.ProcessEnv): string {

@@ -39,7 +39,7 @@ export class RemoteExecution implements Running {
     const { snapshot } = (this.#task = task)
     this.#size = size
     this.#place = { env: environmentOf(env, snapshot), cwd: fs.existsSync(snapshot.cwd) ? snapshot.cwd : '/' }
-    this.outcome = this.#run(host, connections, true).finally(() => this.#hurry.abort())
+    this.outcome = this.#run(host, connections, true).finally(() => this.#hurry.abort('ended'))
   }
 
   type(keys: string): void {

@@ -47,7 +47,7 @@ sg_is_alone() {
 sg_is_fit() {
   [[ $words == *finished* && $words != *interrupted* ]] && words= || return
   # Many hosts get only one cell, so nothing is prepared for a second one until the blank that starts its order has come.
-  # For a later one the wait is short, and leaves a busy machine's processors to the outcome that is still on its way.
-  if ((sg_cells++)); then read -r -n 1 -t 0.02 _ <&217; else read -r -n 1 _ <&217 || return; fi
+  # For a later one the wait is short: it leaves a busy machine's processors to the outcome, and is over before the next order.
+  if ((sg_cells++)); then read -r -n 1 -t 0.01 _ <&217; else read -r -n 1 _ <&217 || return; fi
   [[ $(exec stty -a) == "$1" && -z $words ]] && exec <>/proc/$$/fd/0 >&0
 }

@@ -2,7 +2,7 @@ import { spawn as spawnInTerminal, type IPty } from 'node-pty'
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process'
 import { randomBytes } from 'node:crypto'
 import { compact } from '../../src/shell/script.ts'
-import { FAR, JOIN, OPEN } from '../../src/shell/ssh/script.ts'
+import { FAR, JOIN, LOAD, OPEN } from '../../src/shell/ssh/script.ts'
 import { unquote } from '../cells/execution/declarations.ts'
 import { withoutNotes } from '../cells/terminal/marker.ts'
 import type { Size } from '../cells/terminal/terminal.ts'
@@ -17,8 +17,6 @@ const TRUSTED_IDLE_MS = 1000
 const CLOSING_MS = 2000
 /** It is ASCII, so its length is the same in any locale. */
 const SCRIPT = FAR + compact(keeping)
-/** Bash reads its script from a pipe a byte at a time, whereas `read -N` takes it whole. One before 4.1 has only `-n`. */
-const LOAD = `{ IFS= read -r -N ${SCRIPT.length} sg_script || IFS= read -r -d '' -n ${SCRIPT.length} sg_script; } 2>/dev/null && eval "$sg_script"`
 const READY = /^ready;(\/[A-Za-z0-9/-]+);([\d ]*)$/
 
 export type Stream = 'stdout' | 'stderr' | 'terminal'
@@ -85,7 +83,7 @@ export class Sessions {
     }
     first.stdin.on('error', () => undefined)
     first.on('error', () => this.destroy()).on('close', () => this.#end.resolve(undefined))
-    this.send(`${LOAD}\n${SCRIPT}\nsg_open ${this.#nonce} keep`)
+    this.send(`${LOAD.replaceAll('SIZE', String(SCRIPT.length))} && eval "$sg_script"\n${SCRIPT}\nsg_open ${this.#nonce} keep`)
   }
 
   /** Claims idle sessions for a cell. It closes them if they do not suit it. */

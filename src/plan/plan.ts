@@ -330,8 +330,10 @@ export function stepsOf(body: PlanNode[]): Step[] {
   return body.flatMap((node) => (node.kind === 'step' ? [node] : stepsOf(node.body)))
 }
 
+/** The languages of the steps' cells that run on this machine. */
 export function languagesOf({ body }: Plan): Set<Cell['lang']> {
-  return new Set(stepsOf(body).flatMap(({ parts }) => parts.flatMap((part) => (part.kind === 'cell' ? part.lang : []))))
+  const parts = stepsOf(body).flatMap((step) => step.parts)
+  return new Set(parts.flatMap((part) => (part.kind === 'cell' && part.host === undefined ? part.lang : [])))
 }
 
 /** Every cell, including those of guards, symptoms, rollbacks and included runbooks. */

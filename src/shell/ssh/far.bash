@@ -19,7 +19,8 @@ sg_open() {
   fi
   sg_say ready >&2
   sg_say "ready;$door;${2:+$(exec id -G -- "$USER" 2>/dev/null)}"
-  printf '#%s\n%s\nsg_attend "$0" "$1" %s\0' "$sg_nonce" "$sg_setup$(declare -f "${sg_attending[@]}")" "$2" >&217
+  line="$sg_setup$(declare -f "${sg_attending[@]}"); sg_attend \$0 \$1 $2"
+  printf '#%s\n%s\0%s' "$sg_nonce" "{ ${sg_load//SIZE/${#line}}; } <&217 && eval \"\$sg_script\"" "$line" >&217
   while IFS= read -r line; do
     case $line in
       *GONE) break ;;
@@ -82,12 +83,13 @@ sg_attend() {
 
 # The next three functions are for the cell's own bash. It says that it begins as the last thing before its code.
 __sg_begin() {
-  local order complaint extglob=+O
-  IFS= read -r order <&217 && eval "$order" && exec 217<&- || exit
-  [[ $__sg_code != *extglob* ]] || extglob=-O
-  # After `set -n` bash runs nothing. An open here-document is only a warning, so any complaint counts.
-  if ! complaint=$([[ $extglob == +O ]] || shopt -s extglob && eval $'set -n\n'"$__sg_code" 2>&1) || [[ $complaint ]]; then
-    printf '%s\n' "$__sg_code" | LC_ALL=C "$BASH" --noprofile --norc $extglob extglob -n
+  local order extglob='[[ $__sg_code != *extglob* ]] || shopt -s extglob'
+  # The subshell that checks the syntax is made while the order is still on its way. After `set -n` it runs nothing.
+  order=$(IFS= read -r order <&217 && printf '%s\n' "$order" && eval "$order; $extglob" && eval $'set -n\n'"$__sg_code" 2>&1) || order+=$'\n'
+  eval "${order%%$'\n'*}" && [[ ${__sg_code+set} ]] && exec 217<&- || exit
+  # An open here-document is only a warning, so any complaint counts.
+  if [[ $order == *$'\n'* ]]; then
+    printf '%s\n' "$__sg_code" | (eval "$extglob" && export BASHOPTS && LC_ALL=C "$BASH" --noprofile --norc -n)
     printf '\e]7771;%s;unsound\a\n' "$__sg_nonce" >&218
     exit 2
   fi

@@ -69,6 +69,8 @@ __sg_attend() {
   } </dev/tty >/dev/tty 2>&1 6<&- 7<&- 8<&- &
   __sg_second=$!
   __sg_await joined <&6 || return
+  # This comes before the order, since ssh puts the terminal's modes back as soon as the cell has ended.
+  __sg_is_piped && command stty opost </dev/tty
 
   __sg_values=$(LC_ALL=C && for __sg_word; do builtin declare -p "$__sg_word" &>/dev/null && builtin export "$__sg_word" && builtin declare -p "$__sg_word"; done)
   __sg_tell sent
@@ -82,7 +84,7 @@ __sg_attend() {
   trap 'builtin echo TERM >&5' TERM
   __sg_await begins <&6 || { [[ $__sg_line == unsound || $__sg_line == outdated ]] && __sg_tell "$__sg_line" && __sg_result=2; return; }
 
-  __sg_is_piped && exec 4>&1 && command stty opost </dev/tty
+  __sg_is_piped && exec 4>&1
   exec 6< <(exec 5>&- 7<&- 8<&- <&6 && __sg_relay)
   # Unlike `read`, this lets a trap run at once in every version of bash.
   while builtin kill -0 "$__sg_second" 2>/dev/null; do builtin wait "$__sg_second"; done
