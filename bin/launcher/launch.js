@@ -1,9 +1,11 @@
 import module from 'node:module'
 import path from 'node:path'
-import { pathToFileURL } from 'node:url'
+import { fileURLToPath, pathToFileURL } from 'node:url'
 import { SetupError } from './error.js'
 import { setUp } from './setup.js'
 import { COMPILE_CACHE, findNode } from './node.js'
+
+const RELAYED = fileURLToPath(new URL('relayed.js', import.meta.url))
 
 /**
  * Runs one of the project's scripts on a Node that is new enough, after setting up whatever is missing.
@@ -21,9 +23,16 @@ export async function launch(script, args, parts) {
     console.error(`stepgate: ${error.message}`)
     process.exit(2)
   }
-  if (node !== process.execPath) return relay(node, [file, ...args])
+  return node === process.execPath ? runHere(file, args) : relay(node, [file, ...args])
+}
+
+/**
+ * @param {string} file
+ * @param {string[]} args
+ */
+export async function runHere(file, args) {
   module.enableCompileCache(COMPILE_CACHE)
-  process.argv = [node, file, ...args]
+  process.argv = [process.execPath, file, ...args]
   await import(pathToFileURL(file).href)
 }
 
@@ -34,7 +43,7 @@ export async function launch(script, args, parts) {
 async function relay(node, args) {
   const { spawn } = await import('node:child_process')
   const { constants } = await import('node:os')
-  const child = spawn(node, args, { stdio: 'inherit' })
+  const child = spawn(node, [RELAYED, ...args], { stdio: ['inherit', 'inherit', 'inherit', 'pipe'] })
   for (const signal of /** @type {const} */ (['SIGINT', 'SIGTERM', 'SIGHUP'])) {
     process.on(signal, () => child.kill(signal))
   }

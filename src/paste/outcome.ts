@@ -141,8 +141,7 @@ function judgeTry(run: PasteState, attempt: Attempt, receipt: Receipt, each: Try
   const environment = { ...progress.environment, ...receipt.environment }
   const known = lookupAt({ ...run, progress: { ...progress, environment } }, attempt)
   const stepRun = attempt.act?.stepRun ?? state.stepRuns.get(attempt.key)
-  // A receipt has no time of day, so its last try counts as having ended when it was pasted.
-  const now = Date.now() - ((receipt.tries.at(-1)?.ended ?? 0) - each.ended) * 1000
+  const now = each.clock ? each.clock * 1000 : Date.now()
   const judgement = judgeOutcome(outcomeOf(attempt, receipt, each), {
     cell,
     exit,

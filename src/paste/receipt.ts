@@ -10,6 +10,8 @@ export interface Try {
   /** Both times are in whole seconds. */
   began: number
   ended: number
+  /** When it ended by the shell's clock, in seconds since 1970. A shell that a release set up does not say. */
+  clock?: number
   /** Words with which the shell, or `near.bash`, described this try, such as `late` or `interrupted`. */
   flags: string[]
   output: Output
@@ -109,8 +111,8 @@ function decode(text: string, ticket: string): Receipt | undefined {
     const [kind, ...flags] = words.split(' ')
     // A try gives only the streams that differ from those of the one before.
     const output = receipt.tries.at(-1)?.output ?? { stdout: '', stderr: '', both: '' }
-    const [status = NaN, began = 0, ended = 0] = kind === 'try' ? value.split(' ').map(Number) : []
-    if (kind === 'try') receipt.tries.push({ status, began, ended, flags, output: { ...output } })
+    const [status = NaN, began = 0, ended = 0, clock] = kind === 'try' ? value.split(' ').map(Number) : []
+    if (kind === 'try') receipt.tries.push({ status, began, ended, clock, flags, output: { ...output } })
     else if (kind === 'stream') Object.assign(output, { [name]: value })
     else if (kind === 'changed') receipt.changes.push({ name, value, flags })
     else if (kind === 'link') receipt.links[name] = value

@@ -1,6 +1,6 @@
 import { COMMON_NAMES } from '../plan/shell.ts'
 import { preview } from '../plan/template.ts'
-import { NO_PASSWORD, NO_VALUE, PAIR_KEY, SECRET_ENDING } from '../secrets/names.ts'
+import { BEFORE_YAML_KEY, NO_PASSWORD, NO_VALUE, PAIR_KEY, SECRET_ENDING } from '../secrets/names.ts'
 import driver from '../shell/paste/driver.bash'
 import mask from '../shell/paste/mask.bash'
 import receipt from '../shell/paste/receipt.bash'
@@ -15,6 +15,7 @@ const CONSTANTS = Object.entries({
   secret_ending: SECRET_ENDING,
   no_password: NO_PASSWORD,
   pair_key: PAIR_KEY,
+  yaml_key: BEFORE_YAML_KEY,
   no_value: NO_VALUE,
   passwords: MASK_PASSWORDS,
   // A terminal may drop the end of a long line.

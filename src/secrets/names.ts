@@ -37,16 +37,37 @@ export const NO_PASSWORD = `^(${[
 ].join('|')})@$|@SHA256:$`
 const NO_PASSWORD_PATTERN = new RegExp(NO_PASSWORD, 'i')
 /**
- * Matches the end of a name whose `=` has a secret after it. In lower case, `secret=` mostly has the name of one.
- * Bash and JavaScript use this and the next.
+ * Matches the end of a name that has a secret after it. In lower case, `secret=` mostly has the name of one.
+ * Bash and JavaScript use this and the next two.
  */
 export const PAIR_KEY = `password|Password|passwd|passphrase|${SECRET_ENDING.slice(0, -1)}`
+/** Matches what comes before such a name in YAML. In a sentence, as in "wrong password: try again", no secret follows it. */
+export const BEFORE_YAML_KEY = '(^|[:{,])[-+> ]{0,200}[-_.A-Za-z0-9]{0,64}'
 /** Matches what stands in such a value's place: a variable, a stand-in, a path, or a word such as "required". */
-export const NO_VALUE = '^([[$`<{(*%]|---|[.~]*/[-_.a-z0-9]+/|[a-z]+[.,:;)]?$|[A-Z_]+$)'
-export const PAIR_SIGN = String.raw`[^\s"']`
-const PAIR = new RegExp(String.raw`=(?<=(?:${PAIR_KEY})=)(?:\\?["'])?(?<value>${PAIR_SIGN}+)`, 'g')
+export const NO_VALUE = '^([[$`<{(*%]|---|ENC[[]|[.~]*/[-_.a-z0-9]+/|[a-z]+[.,:;)]?$|[A-Z_]+$)'
+const PAIR = pairPattern('')
 const NO_VALUE_PATTERN = new RegExp(NO_VALUE)
 const texts = new WeakMap<Plan, string>()
+
+/**
+ * Matches from the sign after a name, as in `NAME=`, `"name": ` and `name: `, to the end of the value.
+ * @param filler A character that may stand anywhere in the name, and counts for nothing.
+ */
+export function pairPattern(filler: string): RegExp {
+  const gap = filler && `${filler}*`
+  const key = `(?:${PAIR_KEY.replace(/[A-Za-z]|_\??/g, `$&${gap}`)})`
+  const quote = String.raw`\\?${gap}["']${gap}`
+  const before = BEFORE_YAML_KEY.replaceAll(']{', `${filler}]{`)
+  const signs = [
+    `(?<=${key}=)`,
+    `(?<=${key}${quote}:)[ ${filler}]*`,
+    `(?<=${key}:)(?<=${before}${key}:)${gap} [ ${filler}]*`,
+  ]
+  return new RegExp(
+    String.raw`[=:](?<=[A-Za-z"'${filler}].)(?:${signs.join('|')})${gap}(?:${quote})?(?<value>[^\s"']*)`,
+    'gm',
+  )
+}
 
 export function declaredSecrets({ inputs, secrets = [] }: Plan): string[] {
   return [...inputs.filter(({ secret }) => secret).map(variableOf), ...secrets]
@@ -103,7 +124,7 @@ export function isPairValue(text: string): boolean {
 
 /** What follows each name such as `DB_PASSWORD=` in this text, however short or well known. */
 export function pairValuesIn(text: string): string[] {
-  return [...text.matchAll(PAIR)].map(({ groups }) => groups?.value ?? '')
+  return [...text.matchAll(PAIR)].flatMap(({ groups }) => groups?.value || [])
 }
 
 /** The secrets in this value of this variable: all of it, or else the passwords of its URLs and pairs. */

@@ -1,10 +1,9 @@
-// Masks the value in a pair such as `DB_PASSWORD=…` by its form. Nothing is learnt from it, since it may be a mere name.
-import { isPairValue, PAIR_KEY, PAIR_SIGN, SHORTEST_UNDECLARED } from './names.ts'
-import { fill, HARMLESS_START, MASK, plain } from './stream-text.ts'
+// Masks the value in a pair such as `DB_PASSWORD=…` or `password: …` by its form. Nothing is learnt from it, since it may be a mere name.
+import { isPairValue, pairPattern, SHORTEST_UNDECLARED } from './names.ts'
+import { fill, FILLER, HARMLESS_START, MASK, plain } from './stream-text.ts'
 
-const KEY = PAIR_KEY.replace(/[A-Za-z]|_(?!\?)|_\?/g, String.raw`$&\0*`)
 const LONGEST_VALUE = 8192
-const PAIR = new RegExp(String.raw`=(?<=[\w\0]=)(?<=(?:${KEY})=)\0*(?:\\?\0*["']\0*)?(?<value>${PAIR_SIGN}*)`, 'g')
+const PAIR = pairPattern(FILLER)
 /** Enough of a text's end to hold a key with colour codes in it. */
 const KEY_ROOM = 512
 
@@ -41,7 +40,7 @@ export class PairStream {
   /** `isSettled` says whether a value at the end of the text is to be taken as it stands. */
   #give(text: string, isSettled: (value: string) => boolean): string {
     let [shown, end, open] = ['', text.length, text.length]
-    for (const match of text.includes('=') ? fill(text).matchAll(PAIR) : []) {
+    for (const match of /[=:]/.test(text) ? fill(text).matchAll(PAIR) : []) {
       const filled = match.groups?.value ?? ''
       const [value, stop] = [plain(filled), match.index + match[0].length]
       const start = stop - filled.length

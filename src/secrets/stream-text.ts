@@ -9,7 +9,7 @@ export const HARMLESS_START = 3
 export const COLOUR = /\x1b(?:\[[\d;:]{0,40}(?:[mK]|$)|$)/g
 
 /** Stands for each character of a colour code, so that a place in the searched text is that place in the real one. */
-const FILLER = '\0'
+export const FILLER = '\0'
 
 export const plain = (searched: string): string => searched.replaceAll(FILLER, '')
 export const fill = (text: string): string =>

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import manifest from '../../package.json' with { type: 'json' }
 import { book, fence, log, sh, step, tag } from '../support/runbook.ts'
-import { sandbox } from '../support/sandbox.ts'
+import { PROJECT, sandbox } from '../support/sandbox.ts'
 
 const loop = (...body: string[]) => tag('Each', { item: 'NODE', of: 'NODES' }, ...body)
 const NODES = 'inputs:\n  NODES: { type: list }'
@@ -176,4 +176,19 @@ test('each command has help, and --version is the package’s', async () => {
     })
   }
   expect((await box.run(['--version'])).stdout).toBe(`${manifest.version}\n`)
+})
+
+test('a run that a Node which is too old has started dies with that Node', async () => {
+  const box = sandbox()
+  box.write('a.mdx', book('', step('a', sh('touch began; until [ -e go ]; do sleep 0.05; done')), step('b', log('b'))))
+  box.write(
+    'old.cjs',
+    "Object.defineProperty(process, 'version', { value: 'v20.0.0' }); process.execPath = '/old/node'",
+  )
+  const { child, done } = box.startNode(['-r', './old.cjs', `${PROJECT}bin/stepgate.js`, 'run', 'a.mdx', '--yes'])
+  await expect.poll(() => box.read('began')).toBe('')
+  child.kill('SIGKILL')
+  // The streams close only once the run's own process has gone too.
+  await done
+  expect((await box.json(['runs'])).summary).toMatchObject([{ status: 'unknown' }])
 })

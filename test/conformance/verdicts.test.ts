@@ -69,6 +69,21 @@ const FAILED_EARLY: Case[] = [
   ['closed-pipe', [sh('yes | head -n 1 | grep -c x', COUNTS)]],
   ['lookup-of-action', [sh('if cat missing | grep -q x; then exit 1; fi')]],
 ]
+/** In these, only an error message shows that a command in a pipeline has failed. */
+const FAILED_UNSEEN: Case[] = [
+  ['assigned', [sh('n=$(cat missing | grep -c x)', COUNTS)], HIDDEN],
+  ['in-subshell', [sh('(cat missing | grep -c x)', COUNTS), none], HIDDEN],
+  ['in-argument', [sh('echo "$(cat missing | wc -l)"', 'verify'), none], HIDDEN],
+  ['or-true', [sh('cat missing | grep -c x || true\ntrue', 'verify'), none], HIDDEN],
+  ['earlier-if', [sh('if cat missing |\n grep -q x; then exit 1; fi\necho clean', 'verify')], HIDDEN],
+  ['with-shell', [sh('cat missing | wc -l', 'verify with="sh -e"'), none], HIDDEN],
+  ['with-shell-alone', [sh('cat missing | sort', 'verify with="sh -e"')], HIDDEN],
+  ['unsigned', [sh(`get() { echo 'Error from server' >&2; false; }\necho "$(get | wc -l)"`, 'verify'), none], HIDDEN],
+  ['allowed-inside', [sh('echo "$({ cat missing || true; } | wc -l)"', 'verify'), none]],
+  ['only-warned', [sh(`get() { echo 'get: warning: cannot tell' >&2; }\necho "$(get | wc -l)"`, 'verify'), none]],
+  ['other-command', [sh('ls missing || true\necho "$(cat /dev/null | wc -l)"', 'verify'), none]],
+  ['tries-again', [sh('until cat late | grep -q x; do echo x >late; sleep 0; done\nrm late', 'verify')]],
+]
 /** In these, only the shell's complaint shows that a command never ran. */
 const LOST_STATUS = {
   subshell: '(no-such-ctl | grep -c Crash)',
@@ -96,6 +111,7 @@ const SHELL: Case[] = [
     [sh('bash -nc fi', 'verify exit=1,2'), fence('expect stream=stderr', '...syntax error...')],
   ],
   ...Object.entries(LOST_STATUS).map(([id, code]): Case => [id, [sh(code, COUNTS), none], /never ran.*The shell said/]),
+  ...FAILED_UNSEEN,
   ['lost-at-terminal', [sh(LOST_STATUS.subshell, `${COUNTS} tty`), fence('expect', '0')], /never ran/],
   ['lost-in-capture', [sh(LOST_STATUS.subshell, `${COUNTS} capture=COUNT`)], /never ran/],
   ['lost-in-plain-check', [sh('n=$(no-such-ctl get pods | grep -c Crash)', COUNTS)], /never ran.*The shell said/],

@@ -111,6 +111,23 @@ test.each([
   expect([fresh, stale].map(isFresh)).toEqual([true, false])
 })
 
+describe('a time in the future has no age', () => {
+  stops([
+    ['now - timestamp(text) < duration("1d")', '2200-01-01T00:00:00Z', 'in the future'],
+    ['(now - timestamp(text)).getHours() < 24', '2200-01-01T00:00:00Z', 'in the future'],
+    ['timestamp(text) > now - duration("1d")', '2200-01-01T00:00:00Z', 'in the future'],
+    ['now - duration("1d") <= timestamp(text)', '2200-01-01T00:00:00Z', 'in the future'],
+    ['int(now) - json.at < 3600', '{"at":1769904000000}', 'in the future'],
+  ])
+  holds(
+    [
+      'timestamp("2200-01-01T00:00:00Z") - now > duration("30d")',
+      'timestamp("2200-01-01T00:00:00Z") > now + duration("30d")',
+      'now - (now + duration("30s")) < duration("1m")',
+    ].map((body) => `text == "x" && ${body}`),
+  )
+})
+
 describe('a division of integers leaves no remainder', () => {
   stops([
     ['json.bad / json.total < 0.05', '{"bad":9,"total":10}', 'Write double(a) / double(b)'],

@@ -3,7 +3,7 @@ import { execFileSync, spawnSync } from 'node:child_process'
 import { expect, test } from 'vitest'
 import { formsOf } from '../../src/secrets/forms.ts'
 import { Masker } from '../../src/secrets/masker.ts'
-import { NO_PASSWORD, NO_VALUE, PAIR_KEY } from '../../src/secrets/names.ts'
+import { BEFORE_YAML_KEY, NO_PASSWORD, NO_VALUE, PAIR_KEY } from '../../src/secrets/names.ts'
 import { partsOf } from '../../src/secrets/parts.ts'
 import mask from '../../src/shell/paste/mask.bash'
 import { book, fence, sh, step } from '../support/runbook.ts'
@@ -171,11 +171,21 @@ test('the shell takes for a password what the runner does', () => {
       (each) => `DB_PASSWORD=${each} next`,
     ),
     '--default-secret=ingress/tls-cert',
+    '- password: d2FsbnV0LTc3NDE=',
+    'values.yaml:    adminPassword: "walnut-7741"',
+    '{"user":"app","password":"walnut-7741"}',
+    String.raw`{"applied":"{\"API_TOKEN\": \"walnut-7741\"}"}`,
+    'Wrong password: Authentication failed',
+    'password: ENC[AES256_GCM,data:abcd]',
   ]
-  const script = `sg_secret_ending=TOKEN sg_no_password=$1 sg_pair_key=$2 sg_no_value=$3; shift 3\n${mask}\nremember() { :; }\nfor sg_out; do (learn_secrets; mask sg_out; echo "$sg_out"); done`
-  const masked = execFileSync('bash', ['--norc', '-c', script, 'mask', NO_PASSWORD, PAIR_KEY, NO_VALUE, ...texts], {
-    encoding: 'utf8',
-    env: { PATH: process.env.PATH },
-  })
+  const script = `sg_secret_ending=TOKEN sg_no_password=$1 sg_pair_key=$2 sg_no_value=$3 sg_yaml_key=$4; shift 4\n${mask}\nremember() { :; }\nfor sg_out; do (learn_secrets; mask sg_out; echo "$sg_out"); done`
+  const masked = execFileSync(
+    'bash',
+    ['--norc', '-c', script, 'mask', NO_PASSWORD, PAIR_KEY, NO_VALUE, BEFORE_YAML_KEY, ...texts],
+    {
+      encoding: 'utf8',
+      env: { PATH: process.env.PATH },
+    },
+  )
   expect(masked.trim().split('\n')).toEqual(texts.map((text) => new Masker().mask(text)))
 })

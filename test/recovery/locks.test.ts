@@ -127,3 +127,14 @@ test('a batch whose lock is taken away during its checks starts none of its acti
   expect((await box.run(['resume', id, '--yes', '--retake-lock', 'right day'])).exit).toBe(0)
   expect(box.read('log')!.trim().split('\n').sort()).toEqual(['n1', 'n2'])
 })
+
+test('a secret in the reason for an unlock is masked', async () => {
+  const box = sandbox()
+  const env = { LOGIN: 'walnut-7741', API_TOKEN: 'hazel-nut-7741' }
+  await box.runText(book(`${LOCKED}\nsecrets: [LOGIN]`, step('a', sh('false'))))
+  const reason = 'tried walnut-7741, hazel-nut-7741 and ftp://me:pecan-7741@db.test'
+  await box.run(['unlock', 'cluster-east', '--reason', reason], env)
+  expect((await box.run(['unlock', 'cluster-east'])).stdout).toContain(
+    'tried [secret], [secret] and ftp://me:[secret]@',
+  )
+})

@@ -10,7 +10,16 @@ import { expectNoTrace } from './traces.ts'
 const MADE = 'walnut-$((7700 + 41))-key'
 
 test('however the chunks and colours cut a pair, its value is masked', async () => {
-  const forms = ['DB_PASSWORD=%\n', 'export API_TOKEN="%"', "host=db password='%' user=me", 'jdbc:x://db?password=%']
+  const forms = [
+    'DB_PASSWORD=%\n',
+    'export API_TOKEN="%"',
+    "host=db password='%' user=me",
+    'jdbc:x://db?password=%',
+    'data:\n  - password: %\n',
+    '{"user":"me","dbPassword":"%"}',
+    "{'API_TOKEN': '%'}",
+    'a.yml:SSHPASS:  "%"',
+  ]
   const cuts = fc.array(fc.constantFrom('', '', '', '\0', '\x1b[01;31m', '\x1b[\0K'), { minLength: 99, maxLength: 99 })
   await fc.assert(
     fc.property(
@@ -39,6 +48,9 @@ test.each([
   'DB_PASSWORD=/run/secrets/db',
   'PASSWORD_FILE=walnut-7741',
   '--default-secret=ingress/tls-cert',
+  'Wrong password: Authentication failed',
+  'password: ENC[AES256_GCM,data:abcd]',
+  'passwordSecret: db-login-7741',
 ])('%s has no value to mask', (text) => {
   expect(new Masker().mask(text)).toBe(text)
 })

@@ -2,6 +2,9 @@
 import fs from 'node:fs'
 import type { Actor, LockLocation } from '../../../src/run/state/events.ts'
 import { errorMessage } from '../../../src/plan/wording.ts'
+import type { RunState } from '../../../src/run/state/state.ts'
+import { Masker } from '../../../src/secrets/masker.ts'
+import { endsLikeSecret, secretsIn, SHORTEST_UNDECLARED } from '../../../src/secrets/names.ts'
 import { Refusal } from '../../system/refusal.ts'
 import { actor } from '../../system/actor.ts'
 import { Link } from './link.ts'
@@ -18,7 +21,7 @@ export type LockStatus = Awaited<ReturnType<Lock['look']>> & { lock: Lock }
 export async function lookAtLock(name: string, told: LockLocation | undefined): Promise<LockStatus[]> {
   const lock = new LocalLock(name)
   const local = { lock, ...(await lock.look()) }
-  const place = told ?? placeOf(local.holder)
+  const place = told ?? (local.holder && createdOf(local.holder.run)?.sharedLock)
   if (!place) return [local]
   const shared = new SharedLock(name, place)
   return [{ lock: shared, ...(await reaching(shared, shared.look())) }, local]
@@ -32,7 +35,7 @@ export async function unlock(
   via: Actor['via'],
 ): Promise<string | undefined> {
   if (!reason.trim()) throw new Refusal('Taking a lock away needs a reason, for the record.')
-  const unlocking = { run, at: new Date().toISOString(), by: actor(via), reason: reason.trim() }
+  const unlocking = { run, at: new Date().toISOString(), by: actor(via), reason: masked(reason.trim(), run) }
   let wasHeld = false
   for (const { lock, holder } of statuses) {
     if (holder?.run === run && (await reaching(lock, lock.release(run, unlocking)))) wasHeld = true
@@ -49,9 +52,20 @@ async function tell(run: string, via: Actor['via']): Promise<undefined> {
   await link.request({ type: 'check-lock' }).finally(() => link.close())
 }
 
-function placeOf(holder: Holder | undefined): LockLocation | undefined {
+/** The reason goes into a lock that others read. Of the run's secrets, only those in this environment are known here. */
+function masked(reason: string, run: string): string {
+  const plan = createdOf(run)?.plan
+  const masker = new Masker()
+  for (const [name, value = ''] of Object.entries(process.env)) {
+    const isUndeclared = endsLikeSecret(name) && value.length >= SHORTEST_UNDECLARED
+    for (const secret of plan ? secretsIn(plan, name, value) : isUndeclared ? [value] : []) masker.learn(secret)
+  }
+  return masker.mask(reason)
+}
+
+function createdOf(run: string): RunState['created'] | undefined {
   try {
-    return holder && loadRun(holder.run).created.sharedLock
+    return loadRun(run).created
   } catch {
     // A damaged journal is one reason to unlock, so it must not prevent it.
     return undefined

@@ -4,6 +4,7 @@ import { Optional, type ASTNode } from '@marcbachmann/cel-js'
 import { errorMessage } from '../../plan/wording.ts'
 import type { Lookup } from '../../plan/template.ts'
 import { isBlank } from '../output/text.ts'
+import { refuseFutureAge } from './ages.ts'
 import { Evidence } from './evidence.ts'
 import { apply, environment } from './functions.ts'
 import { withLineEndsSought, withoutLineEnds } from './line-ends.ts'
@@ -189,6 +190,11 @@ function callMethod([name, receiver, given]: [string, ASTNode, ASTNode[]], scope
   return apply('method', name, operands)
 }
 
+function infix(op: string, sides: ASTNode[], values: unknown[], { now }: Scope): unknown {
+  refuseFutureAge(op, sides, values, now)
+  return apply('infix', op, values)
+}
+
 function valueOf(node: ASTNode, scope: Scope): unknown {
   const all = (nodes: ASTNode[]): unknown[] => nodes.map((each) => evaluate(each, scope))
   switch (node.op) {
@@ -238,9 +244,9 @@ function valueOf(node: ASTNode, scope: Scope): unknown {
     case '<=':
     case '>':
     case '>=':
-      return apply('infix', node.op, operandsOfComparison(node.args, scope))
+      return infix(node.op, node.args, operandsOfComparison(node.args, scope), scope)
     default:
-      return apply('infix', node.op, all(node.args))
+      return infix(node.op, node.args, all(node.args), scope)
   }
 }
 

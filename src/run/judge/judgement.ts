@@ -14,7 +14,7 @@ import type { RunState, StepRun } from '../state/state.ts'
 import { scopesAround } from '../state/tree.ts'
 import { noChanges, textIn, type OpenChanges } from '../state/values.ts'
 import { judgeBreak, type Break } from './connection-loss.ts'
-import { complaintOf, hiddenFailure, NEVER_RAN, neverRanFailure, type Unrun } from './never-ran.ts'
+import { complaintOf, hiddenFailure, NEVER_RAN, neverRanFailure, pipedFailure, type Unrun } from './never-ran.ts'
 
 const MAX_QUOTED_CHARACTERS = 2000
 /** A note has to fit on one line. */
@@ -142,7 +142,9 @@ function exitFailure(
   }
   const shown = complaint && (isWithheld ? '' : complaint)
   const unproved =
-    neverRanFailure(cell, exit, [status, ...(unrun?.statuses ?? [])], shown) ?? hiddenFailure(cell, status, unrun)
+    neverRanFailure(cell, exit, [status, ...(unrun?.statuses ?? [])], shown) ??
+    hiddenFailure(cell, status, unrun) ??
+    (output && pipedFailure(cell, output, isWithheld))
   if (unproved && !cell.evidence) return unproved
   return !changes && signal && exit === 'any' ? `The cell was ended by ${signal}.` : undefined
 }

@@ -3,6 +3,7 @@ import { cleanOutput } from '../../expect/output/text.ts'
 import type { Output } from '../../expect/output/verdict.ts'
 import { TRAITS } from '../../expect/traits.ts'
 import type { Cell } from '../../plan/plan.ts'
+import { hasPipeline, pipedErrorIn } from './piped-errors.ts'
 
 /** A shell's statuses for a command that could not be run. */
 export const NEVER_RAN: Record<number, string> = { 126: 'not executable', 127: 'command not found' }
@@ -46,8 +47,26 @@ export function isJudged({ verify, expectations, capture }: Cell): boolean {
 }
 
 /** Whether the cell may end with an exit code that passes, after a command that never ran. */
-export function mayHideComplaint({ lang, code, exit = '0' }: Cell): boolean {
-  return exit !== '0' || (lang === 'sh' && MAY_PASS_OVER.test(code))
+export function mayHideComplaint(cell: Cell): boolean {
+  return (cell.exit ?? '0') !== '0' || mayPassOver(cell)
+}
+
+/** The shell that `with=` starts may have no `pipefail`. */
+function mayPassOver(cell: Cell): boolean {
+  return (cell.lang === 'sh' && MAY_PASS_OVER.test(cell.code)) || (cell.with !== undefined && hasPipeline(cell))
+}
+
+function isMerged(cell: Cell): boolean {
+  return Boolean(cell.tty) || isReadForComplaints(cell)
+}
+
+function errorsIn(cell: Cell, output: Output): string {
+  return (isMerged(cell) ? cleanOutput(output.stdout) : output.stderr).replace(FROM_PROFILE, '')
+}
+
+/** A block that spells out what stderr has to say may be about the very error that is there. */
+function expectsErrors(cell: Cell): boolean {
+  return cell.expectations.some(({ mode, stream }) => stream !== 'stdout' && TRAITS[mode].needsItsWords)
 }
 
 /** Whether a check rests on its exit code alone and that may hide such a command, so that its terminal has to be read. */
@@ -65,8 +84,7 @@ function hasFallback(code: string, program: string): boolean {
 
 /** Returns an empty text for a mistake in a zx script, and undefined where nothing points to a command that never ran. */
 export function complaintOf(cell: Cell, status: number, output: Output, unrun?: Unrun): string | undefined {
-  const isMerged = cell.tty || isReadForComplaints(cell)
-  const errors = (isMerged ? cleanOutput(output.stdout) : output.stderr).replace(FROM_PROFILE, '')
+  const errors = errorsIn(cell, output)
   const [passedOver] =
     [...errors.matchAll(PASSED_OVER)].find(([, program]) => !program || !hasFallback(cell.code, program)) ?? []
   if (status === 0) return passedOver
@@ -86,16 +104,27 @@ export function neverRanFailure(
   const unnamed = statuses.find((status) => status in NEVER_RAN && !isNamed(status))
   if (unnamed !== undefined)
     return `A command in the cell's last pipeline never ran (${unnamed}, ${NEVER_RAN[unnamed]}). If that is meant, name ${unnamed} in exit=.${said}`
-  // A block that spells out what stderr has to say may be about this very complaint.
-  const isMeant =
-    [126, 127].some(isNamed) ||
-    cell.expectations.some(({ mode, stream }) => stream !== 'stdout' && TRAITS[mode].needsItsWords)
+  const isMeant = [126, 127].some(isNamed) || expectsErrors(cell)
   if (complaint === undefined || !isJudged(cell) || isMeant) return undefined
   return `A command never ran, so the cell proves nothing. If that is meant, name 127 in exit=.${said}`
 }
 
+const IF_MEANT = 'If that is meant, write it as "{ COMMAND || true; }".'
+
 /** An action that ends with 0 has only looked something up in that pipeline, and may well find that it is not there. */
 export function hiddenFailure(cell: Cell, status: number, unrun?: Unrun): string | undefined {
   if (!unrun?.hasHiddenFailure || (status === 0 && !isJudged(cell))) return undefined
-  return 'A command before the end of the cell\'s last pipeline failed, so what follows it had nothing to go on. If that is meant, write it as "{ COMMAND || true; }".'
+  return `A command before the end of the cell's last pipeline failed, so what follows it had nothing to go on. ${IF_MEANT}`
+}
+
+/** Says why a judged cell fails, if a command in a pipeline whose statuses bash has lost has printed an error. */
+export function pipedFailure(cell: Cell, output: Output, isWithheld: boolean): string | undefined {
+  const mayLoseStatus = mayPassOver(cell) || (mayHideComplaint(cell) && /\([^()]*\|/.test(cell.code))
+  if (!isJudged(cell) || !mayLoseStatus || expectsErrors(cell)) return undefined
+  const error = pipedErrorIn(errorsIn(cell, output), cell, isMerged(cell))
+  const said = isWithheld ? '' : ` It said: ${error}`
+  return (
+    error &&
+    `A command before the end of a pipeline failed, so what follows it had nothing to go on. ${IF_MEANT}${said}`
+  )
 }

@@ -16,13 +16,13 @@ uncoloured() { printf %s "$1" | LC_ALL=C sed $'s/\e\\[[0-9;:]*[mK]//g'; }
 
 # An undeclared secret, or the password of a URL or a pair in any other text, is none if it is short, or if the pasted text spells it out.
 consider() {
-  local each user known=$sg_code$sg_remote$sg_head
+  local each user known=$sg_code$sg_remote$sg_head pair="(($sg_pair_key)(=|\\\\?[\"']: *)|$sg_yaml_key($sg_pair_key): +)(\\\\?[\"'])?"
   is_secret_name "$1" && { [[ " $sg_secrets " == *" $1 "* || (${#2} -ge 8 && $known != *"$2"*) ]] && learn "$2"; return; }
-  [[ " $sg_public " == *" $1 "* ]] && sg_open+=$2 || [[ $2 != *:*@* && ! $2 =~ ($sg_pair_key)=|$'\e' ]] || while IFS= read -r each; do
-    if [[ $each != :* ]]; then each=${each#*=} each=${each#\\} each=${each#[\"\']} && for each in "$each" "${each%%[;&,\\]*}"; do [[ ${#each} -lt 8 || $each =~ $sg_no_value || $known$sg_open == *"$each"* ]] || learn "$each"; done; continue; fi
+  [[ " $sg_public " == *" $1 "* ]] && sg_open+=$2 || [[ $2 != *:*@* && ! $2 =~ $sg_pair_key|$'\e' ]] || while IFS= read -r each; do
+    if [[ $each != :[/\\]* && $each =~ $pair ]]; then each=${each#"$BASH_REMATCH"} && for each in "$each" "${each%%[;&,\\]*}"; do [[ ${#each} -lt 8 || $each =~ $sg_no_value || $known$sg_open == *"$each"* ]] || learn "$each"; done; continue; fi
     user=${each#*/*/} each=${user#*:} user=${user%%:*} && [[ ! ${each^^} =~ $sg_no_password && $known$sg_open != *"${each%@}"* ]] && each=${each%@} || continue
     [[ $each != "$user" ]] || each=$user:$each && learn "$each" && [[ $each == *%* ]] && learn "$(printf %b "${each//%/\\x}" 2>/dev/null)"
-  done < <(for each in ':\\?/\\?/([^[:space:]/:"]*:[^[:space:]/"]{8,}|[^[:space:]/:"@]*:[-[:alnum:]_+=/]{8,})@(sha256:)?' "($sg_pair_key)=(\\\\?[\"'])?[^[:space:]\"']{8,}"; do uncoloured "$2" | LC_ALL=C grep -aoE "$each"; done | LC_ALL=C sort -u)
+  done < <(for each in ':\\?/\\?/([^[:space:]/:"]*:[^[:space:]/"]{8,}|[^[:space:]/:"@]*:[-[:alnum:]_+=/]{8,})@(sha256:)?' "$pair[^[:space:]\"']{8,}"; do uncoloured "$2" | LC_ALL=C grep -aoE "$each"; done | LC_ALL=C sort -u)
 }
 
 learn_secrets() {

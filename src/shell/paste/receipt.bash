@@ -3,7 +3,7 @@
 # Adds the latest try, with the streams that differ from those of the one before.
 add_try() {
   local pair name sent
-  sg_fields+=("try$sg_flags" '' "$sg_status $sg_began $sg_ended")
+  sg_fields+=("try$sg_flags" '' "$sg_status $sg_began $sg_ended $(date +%s)")
   for pair in stdout=sg_out stderr=sg_err both=sg_both ${sg_read:+unread=sg_unread}; do
     name=${pair#*=} sent=sg_sent_${pair%=*}
     [[ ${!name} == "${!sent}" ]] || sg_fields+=(stream "${pair%=*}" "${!name}")
