@@ -1,6 +1,6 @@
 // What `check --like` may take from an earlier run: only what that run made for the target that the check has.
 import { variableOf, type Plan } from '../../src/plan/plan.ts'
-import { whyFixed } from '../../src/run/engine/permit.ts'
+import { whyFixed } from '../../src/run/engine/changing-inputs.ts'
 import { changedBetween, gainedOrLost, makeGiven } from '../../src/run/state/given.ts'
 import type { RunState } from '../../src/run/state/state.ts'
 import type { Runbook } from '../documents/load.ts'

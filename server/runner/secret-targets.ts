@@ -1,7 +1,7 @@
 // A secret may be given again at any time, as a login is. One that holds another address is another target.
 import { variableOf, type Input } from '../../src/plan/plan.ts'
 import { inputsBehind, namesReadBy } from '../../src/run/actions/dependencies.ts'
-import { whyFixed } from '../../src/run/engine/permit.ts'
+import { whyFixed } from '../../src/run/engine/changing-inputs.ts'
 import { latestSecrets } from '../../src/run/progress/lost-secrets.ts'
 import { openRollbacks } from '../../src/run/progress/undoing.ts'
 import type { Remade } from '../../src/run/protocol/messages.ts'

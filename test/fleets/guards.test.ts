@@ -6,6 +6,7 @@ import { World } from '../run/world.ts'
 import { book, fence, log, sh, step, tag } from '../support/runbook.ts'
 import { sandbox } from '../support/sandbox.ts'
 import { DRAIN, each, ENABLE, logged, RESTART, TEN, WINDOW } from './books.ts'
+import { inTerminal } from '../support/terminal.ts'
 
 const logging = (id: string, words = id) => tag('Guard', { id }, sh(`echo ${words} >> log`, 'verify'))
 const CLOSING = book(
@@ -202,4 +203,12 @@ test('guards that never hold at once fail the step, and two with stable= come to
     0,
     'acted\n',
   ])
+})
+
+test('the terminal names the guards before it asks whether to start a step', async () => {
+  const box = sandbox()
+  box.write('a.mdx', book('', WINDOW, step('a', log('acted'))))
+  const terminal = inTerminal(box, ['run', 'a.mdx'])
+  await expect.poll(() => terminal.text()).toMatch(/Guards before each action: \w/)
+  expect(box.read('tries')).toBeUndefined()
 })

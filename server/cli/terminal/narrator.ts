@@ -4,7 +4,7 @@ import { describeCollected } from '../../../src/report/evidence.ts'
 import { lockChoices } from '../../../src/choices/lock.ts'
 import { formatDuration } from '../../../src/plan/cell-options.ts'
 import { onChosenHost } from '../../../src/plan/plain.ts'
-import type { Contingency, Guard } from '../../../src/plan/plan.ts'
+import { type Contingency, type Guard, isAction } from '../../../src/plan/plan.ts'
 import { preview } from '../../../src/plan/template.ts'
 import { POINT_OF_NO_RETURN } from '../../../src/plan/wording.ts'
 import {
@@ -24,13 +24,13 @@ import { nameOfCell } from '../../../src/report/cell-name.ts'
 import { HeldTries } from '../../../src/report/tries.ts'
 import { namesOf } from '../../../src/run/progress/approvals.ts'
 import { matchedSymptoms } from '../../../src/run/progress/contingencies.ts'
-import { stepsSharing } from '../../../src/run/progress/guards.ts'
+import { guardsAt, stepsSharing } from '../../../src/run/progress/guards.ts'
 import { describeLock } from '../../../src/run/progress/lock.ts'
 import { standingOf } from '../../../src/run/progress/standing.ts'
 import { currentSteps, hasFailed, isSettled, titleOf } from '../../../src/run/progress/status.ts'
 import { withOwnValues } from '../../../src/run/progress/undoing.ts'
 import type { RunnerMessage } from '../../../src/run/protocol/messages.ts'
-import { describeHold, NO_LONGER_KEPT, type Watch } from '../../../src/run/protocol/watch.ts'
+import { NO_LONGER_KEPT, type Watch } from '../../../src/run/protocol/watch.ts'
 import type { CellResult, RunEvent } from '../../../src/run/state/events.ts'
 import { lookupFor, textAt } from '../../../src/run/state/lookup.ts'
 import type { Attempt, RunState, StepRun } from '../../../src/run/state/state.ts'
@@ -39,10 +39,8 @@ import type { LinkObserver } from '../../runner/connection/link.ts'
 import { BatchOutput } from './batch-output.ts'
 import { listCell, listTail, listValues, listVerdict } from './listing.ts'
 import { formatProse } from './prose.ts'
-import { describeProcess, formatSeconds, indent, type Screen } from './screen.ts'
-
-/** A polled check says this often how it stands, and whenever it begins or ceases to pass. */
-const POLL_REMINDER_MS = 30_000
+import { type Remark, remarkOnHang, remarkOnHold, remarkOnPolling, remarkOnSilence } from './remarks.ts'
+import { formatSeconds, indent, type Screen } from './screen.ts'
 
 /** Prints a run's events in the terminal as they happen. */
 export class Narrator implements LinkObserver {
@@ -84,7 +82,10 @@ export class Narrator implements LinkObserver {
   preview(state: RunState, stepRun: StepRun): void {
     const wasShown = this.#shown.has(stepRun)
     this.showUpTo(state, stepRun, stepRun.step.parts.length)
-    if (wasShown) this.changedValues(state, stepRun)
+    if (wasShown) return this.changedValues(state, stepRun)
+    const guards = stepRun.step.parts.some(isAction) ? guardsAt(state, stepRun) : []
+    const titles = guards.map(({ guard }) => textAt(state, stepRun, guard.title)).join('; ')
+    if (titles) this.#screen.line(this.#screen.style('dim', printable(`Guards before each action: ${titles}`)))
   }
 
   changedValues(state: RunState, stepRun: StepRun): void {
@@ -106,15 +107,7 @@ export class Narrator implements LinkObserver {
   message(message: RunnerMessage, state: RunState): void {
     if (message.type === 'watch') return this.#watch(state, message.watch)
     if (message.type === 'revealed' && !message.wasShown) this.#screen.raw(message.text ?? `${NO_LONGER_KEPT}\r\n`)
-    if (message.type !== 'polling' || !message.polling.last) return
-    const { attempt, tries, deadline, stableAt, last } = message.polling
-    if (!this.#isNews(`poll ${attempt} ${last.ok} ${Math.floor((deadline - Date.now()) / POLL_REMINDER_MS)}`)) return
-    const until = (time: number): string => formatSeconds((time - Date.now()) / 1000)
-    const finding = stableAt
-      ? `passing, and has to for ${until(stableAt)} more`
-      : `not yet: ${last.message?.split('\n')[0]}`
-    const line = `  try ${tries}, ${until(deadline)} left: ${printable(finding)}`
-    this.#screen.line((this.#labels.get(attempt) ?? '') + this.#screen.style('dim', line))
+    if (message.type === 'polling') this.#remark(message.polling.attempt, remarkOnPolling(message.polling))
   }
 
   event(event: RunEvent, state: RunState): void {
@@ -279,37 +272,18 @@ export class Narrator implements LinkObserver {
   }
 
   #watch(state: RunState, watch: Watch): void {
-    const { attempt, silentSince, isHung, processes } = watch
-    const silence = (Date.now() - silentSince) / 1000
-    const elapsed = (Date.now() - (state.attempts[attempt - 1]?.startedAt ?? 0)) / 1000
-    const times = `Running for ${formatSeconds(elapsed)}, silent for ${formatSeconds(silence)}`
-    const label = this.#labels.get(attempt) ?? ''
-    const minutes = Math.floor(silence / 60)
-    const mayAsk = processes.length > 0 && silence >= 1 && this.#tries.isMidLine(attempt)
-    if (isHung || mayAsk || (watch.heldBecause && this.isRevealed(attempt)))
-      this.#print(attempt, this.#tries.release(attempt, false))
-    if (
-      watch.heldBecause &&
-      !this.isRevealed(attempt) &&
-      this.#isNews(`held ${attempt} ${watch.prompt && silentSince}`)
-    ) {
-      const byFlag = state.created.check ? '' : '--reveal would show it.'
-      const remedy = this.#isInteractive ? 'Ctrl-] lets you reveal it.' : byFlag
-      this.#screen.line(label + this.#screen.style('yellow', printable(`  ${describeHold(watch)} ${remedy}`)))
-    }
-    if (isHung && this.#isNews(`hang ${attempt} ${silentSince}`)) {
-      const remedy = this.#isInteractive
-        ? 'Ctrl-] lets you signal one process.'
-        : `To end one: stepgate signal ${state.created.run} PID`
-      const lines = [
-        `${times}, and using no CPU: it may be hung, or waiting for input.`,
-        ...processes.map(describeProcess),
-        remedy,
-      ]
-      this.#screen.line(label + this.#screen.style('yellow', printable(lines.join('\n'))))
-    } else if (minutes && this.#isNews(`silence ${attempt} ${silentSince} ${minutes}`)) {
-      this.#screen.line(label + this.#screen.style('dim', `  ${times}.`))
-    }
+    const { attempt, silentSince, isHung, processes, heldBecause } = watch
+    const mayAsk = processes.length > 0 && Date.now() - silentSince >= 1000 && this.#tries.isMidLine(attempt)
+    const isRevealed = this.isRevealed(attempt)
+    if (isHung || mayAsk || (heldBecause && isRevealed)) this.#print(attempt, this.#tries.release(attempt, false))
+    if (heldBecause && !isRevealed) this.#remark(attempt, remarkOnHold(state, watch, this.#isInteractive))
+    if (isHung) this.#remark(attempt, remarkOnHang(state, watch, this.#isInteractive))
+    this.#remark(attempt, remarkOnSilence(state, watch))
+  }
+
+  #remark(attempt: number, remark: Remark | undefined): void {
+    if (!remark || !this.#isNews(`${attempt} ${remark.occasion}`)) return
+    this.#screen.line((this.#labels.get(attempt) ?? '') + this.#screen.style(remark.style, printable(remark.text)))
   }
 
   #outcome(state: RunState, stepRun: StepRun): void {

@@ -17,7 +17,7 @@ import { cautionAboutUndoing, droppedTarget, stepsByOldId } from './kept-rollbac
 import { keptValues, writtenValue, type KeptValue } from './kept-values.ts'
 import { mendingFor } from './mending.ts'
 import { refusalOfReloadAtNever } from './no-override.ts'
-import { firstUser, refusalOfInputs } from './permit.ts'
+import { firstUser, refusalOfInputs } from './changing-inputs.ts'
 
 export type ReloadRequest = Extract<Request, { type: 'reload' }>
 
