@@ -19,6 +19,7 @@ export interface WantedCheck {
   runbook: Runbook
   inputs: Record<string, string>
   choose?: NewRun['choose']
+  alone?: NewRun['alone']
   step?: string
   like?: RunState
   cwd?: string
@@ -30,9 +31,9 @@ export interface WantedCheck {
 
 /** @throws Refusal where there is nothing to check, or an input or a requirement is refused. */
 export async function tryChecks(wanted: WantedCheck): Promise<CheckResult> {
-  const { runbook, inputs, step, like, via, observer, watch = (link) => link.rested() } = wanted
+  const { runbook, inputs, step, like, via, alone, observer, watch = (link) => link.rested() } = wanted
   const seeds = like && step !== undefined ? seedsFor(like, runbook.plan, step, inputs) : {}
-  const plan = checksOf(runbook.plan, step, seeds)
+  const plan = checksOf(runbook.plan, step, seeds, alone && `${alone.limitMs}ms`)
   const file = runbook.source.path
   const cwd = wanted.cwd ?? like?.cwd
   const { id, secrets } = await createRun({
@@ -42,7 +43,8 @@ export async function tryChecks(wanted: WantedCheck): Promise<CheckResult> {
     choose: wanted.choose,
     cwd,
     via,
-    doubtful: via === 'agent' ? 'refuse' : 'run',
+    alone,
+    doubtful: via === 'agent' || alone ? 'refuse' : 'run',
     check: { seeds },
   })
   let link

@@ -25,6 +25,8 @@ import { Refusal } from '../system/refusal.ts'
 
 export type Seeds = Record<string, Changes>
 
+export class NothingToCheck extends Refusal {}
+
 /** The values that an earlier run had at each pass of this step, and at the loops and includes around it. */
 export function seedsFrom(state: RunState, id: string): Seeds {
   const isNamed = (node: PlanNode): boolean => [node, ...(node.guards ?? [])].some((each) => each.id === id)
@@ -60,7 +62,7 @@ function chosenChecks(steps: Step[], id: string | undefined, seeded: Set<string>
   // To take a baseline anew would be to compare the present with itself.
   const tried = checks.filter(({ keep, capture = '' }) => !keep || !seeded.has(capture))
   if (tried.length) return tried
-  throw new Refusal(
+  throw new NothingToCheck(
     step
       ? `Step "${id}" has no verify cell to try.`
       : 'No verify cell comes before the first action. Name a step with --step.',
@@ -75,8 +77,11 @@ function withGuardsAsSteps(body: PlanNode[]): PlanNode[] {
   ])
 }
 
-/** Gives a plan with no action, confirmation, rollback or lock. A check that lacks a value has that as its flaw. */
-export function checksOf(whole: Plan, id: string | undefined, seeds: Seeds): Plan {
+/**
+ * Gives a plan with no action, confirmation, rollback or lock. A check that lacks a value has that as its flaw.
+ * `timeout` goes to each check that has no time limit of its own.
+ */
+export function checksOf(whole: Plan, id: string | undefined, seeds: Seeds, timeout?: string): Plan {
   const plan = { ...whole, body: withGuardsAsSteps(whole.body) }
   const steps = stepsOf(plan.body)
   const seeded = new Set(
@@ -100,7 +105,7 @@ export function checksOf(whole: Plan, id: string | undefined, seeds: Seeds): Pla
       const parts = [
         ...own.filter((cell) => !lacking.has(cell)),
         ...own.filter((cell) => lacking.has(cell)).map((cell) => ({ ...cell, flaw, variables: undefined })),
-      ]
+      ].map((cell) => (timeout && !cell.timeout && !cell.within ? { ...cell, timeout } : cell))
       return parts.length
         ? [{ kind: 'step', id: node.id, title: node.title, when, place: node.place, parts, prose: [] }]
         : []

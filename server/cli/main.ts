@@ -179,8 +179,10 @@ program
   .action(doing(async () => (await import('./commands/note.ts')).note))
 
 withInputOptions(program.command('check'))
-  .description("try a runbook's checks, and change nothing")
-  .argument('<file>', 'the runbook')
+  .description("try a runbook's checks, or find what has rotted in a folder, and change nothing")
+  .argument('<path>', 'a runbook, or a folder of them')
+  .option('--junit <file>', 'also write the result as JUnit XML')
+  .option('--timeout <duration>', 'in a folder: the longest that a check with no limit of its own may take (default: 1m)')
   .option(...PRESET)
   .option('--step <id>', "this step's checks (default: all before the first action)")
   .option('--like <run>', 'take the inputs of this run and, with --step, its values there')

@@ -14,7 +14,7 @@ export interface Latest {
   hasChanged: boolean
 }
 
-function versionOfRun({ source, includes = [] }: Text): string {
+export function versionOfRun({ source, includes = [] }: Text): string {
   return versionOf(
     source.text,
     includes.map(({ text }) => text),

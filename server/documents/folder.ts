@@ -17,6 +17,8 @@ export class Folder {
   /** Set where one file is served and not its folder. */
   readonly #only: string | undefined
   #pages = new Map<string, string>()
+  /** What may be or hold a page and is not served: links that lead outside or nowhere, and folders that may not be read. */
+  readonly leftOut = new Set<string>()
 
   constructor(given: string) {
     const stats = fs.statSync(given, { throwIfNoEntry: false })
@@ -82,11 +84,12 @@ export class Folder {
   }
 
   *#walk(folder: string): Generator<string> {
-    for (const entry of entriesOf(folder)) {
+    for (const entry of entriesOf(folder, this.leftOut)) {
       const file = path.join(folder, entry.name)
       if (PASSED_OVER.test(entry.name)) continue
       if (entry.isDirectory()) yield* this.#walk(file)
       else if (PAGE_FILE.test(entry.name) && (entry.isFile() || this.holds(file))) yield file
+      else if (PAGE_FILE.test(entry.name) && entry.isSymbolicLink()) this.leftOut.add(file)
     }
   }
 }
@@ -102,13 +105,14 @@ function rankOf({ name }: fs.Dirent): number {
   return name.replace(PAGE_FILE, '') === 'index' ? 0 : 1
 }
 
-function entriesOf(folder: string): fs.Dirent[] {
+function entriesOf(folder: string, unreadable: Set<string>): fs.Dirent[] {
   try {
     return fs
       .readdirSync(folder, { withFileTypes: true })
       .sort((a, b) => rankOf(a) - rankOf(b) || a.name.localeCompare(b.name))
   } catch {
     // One unreadable subfolder should not take the other pages away.
+    unreadable.add(folder)
     return []
   }
 }

@@ -1,5 +1,5 @@
 // Runs the commands of `from` and `options-from`.
-import { spawn } from 'node:child_process'
+import { type ChildProcess, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import path from 'node:path'
 import { cleanOutput } from '../../src/expect/output/text.ts'
@@ -26,12 +26,20 @@ import { isFolder } from '../system/folders.ts'
 const PAGE_LIMIT_MS = 120_000
 const KEPT_ERROR_CHARACTERS = 500
 
+/** For work that nobody watches, even if it was started in a terminal. */
+export interface Alone {
+  /** The longest that a command may take. */
+  limitMs: number
+  signal: AbortSignal
+}
+
 interface Place {
   /** The runbook's file. */
   file: string
   cwd: string
   env: NodeJS.ProcessEnv
   via: Actor['via']
+  alone?: Alone
   confinement?: Confinement
 }
 
@@ -80,11 +88,11 @@ export class ValueCommands {
 
   /** With `isSecret`, stderr is held back until the value is known, unless it goes to a person's own terminal. */
   async #run(command: string, purpose: string, isSecret = false): Promise<string> {
-    const { file, cwd, via, confinement = UNCONFINED } = this.#place
+    const { file, cwd, via, alone, confinement = UNCONFINED } = this.#place
     const values = expandedInputs(this.#plan, this.values, this.#place.env)
     const env: NodeJS.ProcessEnv = { ...this.#place.env, ...values, STEPGATE_RUNBOOK_DIR: path.dirname(file) }
     // An agent's server has no terminal either, and its stdin carries the protocol.
-    const [hasNoTerminal, masker] = [via === 'page' || via === 'agent', this.#masker()]
+    const [hasNoTerminal, masker] = [via === 'page' || via === 'agent' || alone !== undefined, this.#masker()]
     const flags = ['--noprofile', '--norc', '-euo', 'pipefail', '-O', 'inherit_errexit']
     const [program, ...args] = confinement.wrap([findBash(), ...flags, '-c', command], cwd)
     const child = spawn(program, args, {
@@ -96,8 +104,11 @@ export class ValueCommands {
         'pipe',
         process.stderr.isTTY && !hasNoTerminal ? 'inherit' : 'pipe',
       ],
-      timeout: hasNoTerminal ? PAGE_LIMIT_MS : undefined,
+      timeout: hasNoTerminal && !alone ? PAGE_LIMIT_MS : undefined,
+      // In a session of its own, it cannot open /dev/tty either.
+      detached: alone !== undefined,
     })
+    const limit = alone && limitGroup(child, alone)
     let [output, errors] = ['', '']
     const isHeld = isSecret && !process.stderr.isTTY
     const stream = new MaskedStream(masker)
@@ -113,6 +124,7 @@ export class ValueCommands {
     const closed = stdout && once(stdout, 'close')
     const [code, signal] = (await once(child, 'exit')) as [number | null, string | null]
     if (code === 0) await closed
+    const isTooLate = limit?.end()
     child.stderr?.destroy()
     if (isSecret) masker.learn(output)
     // Only whole lines are shown of what was cut short, since half a secret is not masked.
@@ -127,10 +139,34 @@ export class ValueCommands {
         [`\`${command}\`, which gives ${purpose}, ${what}.${said && `\n${said}`}`, ...remedies].join('\n'),
       )
     }
+    if (isTooLate) throw refuse('did not end in time')
     if (output.length > MAX_EXPORTED_BYTES) throw refuse('printed more than a variable can hold')
     if (code !== 0) throw refuse(signal ? `was ended by ${signal}` : `failed with exit code ${code}`)
     if (!cleanOutput(output).trim()) throw refuse('printed nothing')
     return output
+  }
+}
+
+/** Kills a detached command, with its process group, at its limit or an interruption. `end` says whether it did. */
+function limitGroup(child: ChildProcess, { limitMs, signal }: Alone): { end(): boolean } {
+  let isKilled = false
+  const kill = (): void => {
+    isKilled = true
+    child.stdout?.destroy()
+    try {
+      if (child.pid !== undefined && child.pid > 1) process.kill(-child.pid, 'SIGKILL')
+    } catch {
+      // The whole group has ended already.
+    }
+  }
+  const timer = setTimeout(kill, signal.aborted ? 0 : limitMs)
+  signal.addEventListener('abort', kill)
+  return {
+    end() {
+      clearTimeout(timer)
+      signal.removeEventListener('abort', kill)
+      return isKilled
+    },
   }
 }
 

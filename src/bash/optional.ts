@@ -6,7 +6,7 @@ const ONE_VARIABLE = /^x?\$\{?([A-Za-z_]\w*)\}?$/
 const SWITCH = /^(true|false|yes|no|y|n|on|off|0|1)$/i
 
 /** The words of each simple test in `[ … ]`, `test …` or `[[ … ]]`, such as `-z $NAME`. */
-function testsIn(node: SyntaxNode | undefined): string[][] {
+export function testsIn(node: SyntaxNode | undefined): string[][] {
   if (node?.type === 'TestUnary') return [[node.operator, node.operand.value]]
   if (node?.type === 'TestBinary') return [[node.left.value, node.operator, node.right.value]]
   const [program, ...args] = node?.type === 'Command' ? wordsOf(node) : []

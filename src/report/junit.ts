@@ -5,6 +5,15 @@ import { reportTitle } from './record.ts'
 
 type Result = 'failure' | 'error' | 'skipped'
 
+export interface TestCase {
+  name: string
+  seconds: number
+  /** A pass has none. */
+  result: Result | undefined
+  why: string
+  output: string
+}
+
 /** A step that has none of these counts as a pass. */
 const RESULTS: Record<Standing, Result | undefined> = {
   passed: undefined,
@@ -63,26 +72,41 @@ export function junitReport(record: RunRecord): string {
       ...{ id: key, key, title: item, status: 'dropped', standing: 'dropped', message },
     })),
   ]
-  const title = reportTitle(record)
   const attemptsOf = Map.groupBy(attempts, ({ step }) => step)
-  const time = (some = attempts): string => some.reduce((sum, { seconds = 0 }) => sum + seconds, 0).toFixed(3)
-  const count = (result: string): number => steps.filter((step) => resultOf(step) === result).length
-  const cases = steps.map((step) => {
-    const { key, title: name, status, standing, message } = step
-    const own = attemptsOf.get(key) ?? []
-    const result = resultOf(step)
-    const plain = standing === 'locked' ? 'Not reached.' : `The step is ${status}.`
-    const why = standing === status ? (message ?? plain) : `${capitalise(standing)}. ${message ?? ''}`.trim()
-    const note = result || status === 'passed' ? '' : `${status}: ${why}\n`
-    const output = note + own.map((attempt) => attempt.firstAndLastTry ?? attempt.output).join('')
-    const attributes = { classname: title, name: `${key}: ${name}`, time: time(own) }
+  const cases = steps.map((step) => caseOfStep(step, attemptsOf.get(step.key)))
+  const suite = { name: `run ${run}`, title: reportTitle(record), started, host: by.host }
+  return junitDocument(suite, cases, secondsOf(attempts))
+}
+
+function secondsOf(some: { seconds?: number }[]): number {
+  return some.reduce((sum, { seconds = 0 }) => sum + seconds, 0)
+}
+
+export function caseOfStep(step: StepSummary, attempts: RunRecord['attempts'] = []): TestCase {
+  const { key, title, status, standing, message } = step
+  const result = resultOf(step)
+  const plain = standing === 'locked' ? 'Not reached.' : `The step is ${status}.`
+  const why = standing === status ? (message ?? plain) : `${capitalise(standing)}. ${message ?? ''}`.trim()
+  const note = result || status === 'passed' ? '' : `${status}: ${why}\n`
+  const output = note + attempts.map((attempt) => attempt.firstAndLastTry ?? attempt.output).join('')
+  return { name: `${key}: ${title}`, seconds: secondsOf(attempts), result, why, output }
+}
+
+export function junitDocument(
+  { name, title, started, host }: { name: string; title: string; started: string; host: string },
+  cases: TestCase[],
+  seconds = secondsOf(cases),
+): string {
+  const count = (wanted: Result): number => cases.filter(({ result }) => result === wanted).length
+  const elements = cases.map(({ name, seconds, result, why, output }) => {
+    const attributes = { classname: title, name, time: seconds.toFixed(3) }
     const outcome = result ? element(result, { message: why }, result === 'skipped' ? '' : escape(why)) : ''
     return `\n${element('testcase', attributes, outcome, output && element('system-out', {}, escape(output)))}`
   })
-  const totals = { tests: steps.length, failures: count('failure'), errors: count('error'), time: time() }
+  const totals = { tests: cases.length, failures: count('failure'), errors: count('error'), time: seconds.toFixed(3) }
   const timestamp = started.slice(0, 19)
-  const attributes = { name: title, ...totals, skipped: count('skipped'), timestamp, hostname: by.host }
-  const suite = element('testsuite', attributes, ...cases, '\n')
-  const suites = element('testsuites', { name: `run ${run}`, ...totals }, '\n', suite, '\n')
+  const attributes = { name: title, ...totals, skipped: count('skipped'), timestamp, hostname: host }
+  const suite = element('testsuite', attributes, ...elements, '\n')
+  const suites = element('testsuites', { name, ...totals }, '\n', suite, '\n')
   return `<?xml version="1.0" encoding="UTF-8"?>\n${suites}\n`
 }

@@ -5,7 +5,7 @@ import path from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { toJavaScript } from './typescript.ts'
 
-const PROVIDED = /^(zx|semver)(\/|$)/
+export const PROVIDED = /^(zx|semver)(\/|$)/
 
 /** zx's own module for `import` would have its CommonJS read and scanned again, though that is loaded already. */
 function zxAsModule(): string {

@@ -14,7 +14,8 @@ import { controlFilesOf } from '../../rehearsal/progress.ts'
 import { readScript, wayIn } from '../../rehearsal/script.ts'
 import { Refusal } from '../../system/refusal.ts'
 import type { Screen } from '../terminal/screen.ts'
-import { inParallel, judgeScenario, rehearseOnce } from './rehearse-scenario.ts'
+import { inParallel } from '../../system/parallel.ts'
+import { judgeScenario, rehearseOnce } from './rehearse-scenario.ts'
 
 export interface Passing {
   runbook: Runbook

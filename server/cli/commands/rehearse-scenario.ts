@@ -1,5 +1,4 @@
 // Runs one scenario of a rehearsal to wherever it stops, and says whether that was the right place.
-import os from 'node:os'
 import { cleanOutput } from '../../../src/expect/output/text.ts'
 import { decisionOf } from '../../../src/plan/branches.ts'
 import { type Step, stepsOf } from '../../../src/plan/plan.ts'
@@ -92,24 +91,6 @@ function judgeEnd(state: RunState, way: Way, fault?: Fault): ScenarioResult {
 
 function isSaid(fault: Fault | undefined, text: string): boolean {
   return fault?.says === undefined || new RegExp(fault.says, 'm').test(text)
-}
-
-/**
- * Works on one more item at once than there are cores, since each spends some of its time waiting. After an
- * interruption the rest are left out of the results.
- */
-export async function inParallel<Item, Result>(
-  items: Item[],
-  signal: AbortSignal,
-  work: (item: Item) => Promise<Result>,
-): Promise<Result[]> {
-  const results: Result[] = []
-  const waiting = items.entries()
-  const workers = Array.from({ length: os.availableParallelism() + 1 }, async () => {
-    for (const [index, item] of waiting) if (!signal.aborted) results[index] = await work(item)
-  })
-  await Promise.all(workers)
-  return results
 }
 
 /** With a mutation, the run ends with the attempt that has it, unless that passes and a `<Choose>` may yet tell. */

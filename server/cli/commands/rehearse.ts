@@ -8,15 +8,17 @@ import { formatPosition } from '../../../src/runbook/source/diagnostic.ts'
 import { cacheZxBytecode } from '../../cells/zx/language.ts'
 import { Folder } from '../../documents/folder.ts'
 import { loadRunbook, type Runbook } from '../../documents/load.ts'
+import { runbooksIn } from '../../documents/runbooks.ts'
 import { requireConfinementOf } from '../../rehearsal/confine.ts'
 import { scriptPathOf } from '../../rehearsal/script-path.ts'
 import { type Fault, readScript, wayIn } from '../../rehearsal/script.ts'
 import { mistakeIn } from '../../rehearsal/way.ts'
+import { inParallel } from '../../system/parallel.ts'
 import { Refusal } from '../../system/refusal.ts'
 import { EXIT } from '../terminal/exit.ts'
 import { indent, Screen } from '../terminal/screen.ts'
 import { tryMutations } from './rehearse-mutations.ts'
-import { inParallel, BEFORE_START, caseName, type ScenarioResult, tryScenario } from './rehearse-scenario.ts'
+import { BEFORE_START, caseName, type ScenarioResult, tryScenario } from './rehearse-scenario.ts'
 
 const OUTPUT_LINES = 15
 
@@ -36,9 +38,9 @@ interface Scenario {
 }
 
 export async function rehearse(given: string, flags: RehearseFlags): Promise<number> {
-  const files = [...new Folder(given).scan().values()]
-    .map((file) => path.relative('.', file))
-    .filter((file) => fs.existsSync(scriptPathOf(file)))
+  const pages = [...new Folder(given).scan().values()].map((file) => path.relative('.', file))
+  const files = pages.filter(hasRehearsal)
+  const unrehearsed = flags.only === undefined && files.length < pages.length ? listUnrehearsed(given) : ''
   const runbooks = files.map((file) => ({
     file,
     scenarios: scenariosOf(file)
@@ -48,7 +50,7 @@ export async function rehearse(given: string, flags: RehearseFlags): Promise<num
   const queue = runbooks.flatMap(({ scenarios }) => scenarios)
   if (!queue.length)
     throw new Refusal(
-      `Found no ${flags.only === undefined ? 'rehearsal file beside a runbook' : `fault or variant "${flags.only}"`} in ${given}.`,
+      `Found no ${flags.only === undefined ? 'rehearsal file beside a runbook' : `fault or variant "${flags.only}"`} in ${given}.${unrehearsed && `\n${unrehearsed}`}`,
     )
 
   // These runs are stored in a temporary folder, so that they stay out of the user's history.
@@ -69,10 +71,23 @@ export async function rehearse(given: string, flags: RehearseFlags): Promise<num
           signal,
         )
       : await tryScenarios(screen, runbooks, flags.only === undefined, signal)
+    if (unrehearsed) screen.line(`\n${screen.style('yellow', printable(unrehearsed))}`)
     return signal.aborted ? EXIT.interrupted : wrong ? EXIT.failed : EXIT.done
   } finally {
     fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 })
   }
+}
+
+function hasRehearsal(file: string): boolean {
+  return fs.existsSync(scriptPathOf(file))
+}
+
+/** A part is rehearsed with a runbook that includes it. The text is empty if every runbook has a rehearsal. */
+function listUnrehearsed(given: string): string {
+  const files = runbooksIn(given)
+    .runbooks.filter(({ file, includedBy }) => ![file, ...includedBy].some(hasRehearsal))
+    .map(({ file }) => `\n  ${file}`)
+  return files.length ? `These runbooks have no rehearsal, which \`run --record-rehearsal\` can write:${files.join('')}` : ''
 }
 
 /** Returns how many did not go as they should. */

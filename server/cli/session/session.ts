@@ -175,7 +175,7 @@ export class Session {
 }
 
 /** Result files are emptied first, so that a bad path is refused in time and an earlier run's results are never left. */
-function prepareJunit(file: string): void {
+export function prepareJunit(file: string): void {
   try {
     fs.mkdirSync(path.dirname(file), { recursive: true })
     fs.writeFileSync(file, '')

@@ -25,6 +25,7 @@ import { addressDigests } from '../live/addresses.ts'
 import { learnEnvironment, maskerFor, secretsInEnvironment, sortInputs } from '../live/secret-inputs.ts'
 import { shellOf } from '../live/shell.ts'
 import { unmetRequirements } from '../requirements.ts'
+import type { Alone } from '../value-commands.ts'
 
 export interface NewRun {
   file: string
@@ -37,6 +38,7 @@ export interface NewRun {
   choose?: (input: Input) => Promise<string>
   cwd?: string
   via: Actor['via']
+  alone?: Alone
   /** The ids of the only steps that are to run. */
   only?: string[]
   doubtful?: DoubtfulWay
@@ -112,7 +114,7 @@ function checkedValues(
 /** Runs the inputs' commands in order. The plan that comes back has the choices, so a later change is held to them too. */
 async function withCommands(
   { plan, source }: Runbook,
-  { inputs: given, choose, via }: NewRun,
+  { inputs: given, choose, via, alone }: NewRun,
   known: Record<string, string>,
   cwd: string,
   confinement: Confinement,
@@ -126,6 +128,7 @@ async function withCommands(
     cwd,
     env: rehearsal?.env ?? process.env,
     via,
+    alone,
     confinement,
   })
   const inputs: Input[] = []

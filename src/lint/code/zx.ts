@@ -36,11 +36,19 @@ export function commandsInZx(code: string): string[] {
   return commands
 }
 
-export const relativeImports = memoise((code): { path: string; offset: number }[] => {
+export function isRelative(path: string): boolean {
+  return /^\.\.?\/[^*]*$/.test(path)
+}
+
+export function relativeImports(code: string): { path: string; offset: number }[] {
+  return importsIn(code).filter(({ path }) => isRelative(path))
+}
+
+export const importsIn = memoise((code): { path: string; offset: number }[] => {
   try {
     return parse(code)[0].flatMap((entry) => {
       const path = ('specifier' in entry && entry.specifier) || ''
-      return /^\.\.?\/[^*]*$/.test(path) ? [{ path, offset: entry.start }] : []
+      return path ? [{ path, offset: entry.start }] : []
     })
   } catch {
     // The rule `cell-syntax` reports syntax errors.
