@@ -15,7 +15,7 @@ export interface Findings {
 }
 
 const OUTPUT_LINES = 10
-const OUTPUT_CHARACTERS = 2000
+const LINE_CHARACTERS = 300
 
 type Wanted = Pick<WantedCheck, 'runbook' | 'inputs' | 'cwd'> & Required<Pick<WantedCheck, 'alone'>>
 
@@ -34,8 +34,7 @@ export async function tryOpening(wanted: Wanted): Promise<Findings | undefined> 
       failed.add(key)
       const attempt = state.lastAttempts.get(key)
       // The recordings are removed before the result is known.
-      if (attempt && isFailure(attempt))
-        outputs.set(key, cleanOutput(readRecording(state.created.run, attempt.id, OUTPUT_CHARACTERS)))
+      if (attempt && isFailure(attempt)) outputs.set(key, cleanOutput(readRecording(state.created.run, attempt.id)))
     }
   }
   let steps
@@ -48,7 +47,10 @@ export async function tryOpening(wanted: Wanted): Promise<Findings | undefined> 
   const findings: Findings = { failures: [], gaps: [] }
   for (const { key, status, message = 'It was not reached.' } of steps) {
     const output = outputs.get(key)?.trimEnd().split('\n').slice(-OUTPUT_LINES).filter(Boolean) ?? []
-    if (failed.has(key)) findings.failures.push([`Step ${key}: ${message}`, ...output.map((line) => `│ ${line}`)].join('\n'))
+    if (failed.has(key))
+      findings.failures.push(
+        [`Step ${key}: ${message}`, ...output.map((line) => `│ ${line.slice(0, LINE_CHARACTERS)}`)].join('\n'),
+      )
     else if (!['passed', 'skipped', 'collected'].includes(status)) findings.gaps.push(`Step ${key}: ${message}`)
   }
   if (!findings.failures.length && !findings.gaps.length && !steps.some(({ status }) => status === 'passed'))

@@ -115,8 +115,9 @@ export function presenceOf({ plan }: Runbook, start: KnownValues, masker: Masker
   const needs = needsOf(plan, start, MACHINE)
   const keyOf = ({ kind, written, target, searchPath, isAsRoot }: Need): string =>
     JSON.stringify([kind, written, target, searchPath, isAsRoot])
+  const named = new Set<string>()
   for (const [need] of Map.groupBy(needs, keyOf).values()) {
-    if (!need) continue
+    if (!need || named.has(need.written)) continue
     const { kind, written, target, cell, searchPath, mayComeFrom } = need
     const subject = `${cell.place.file}:${lineOfNeed(need)}: ${written}`
     if (target === undefined) {
@@ -125,6 +126,7 @@ export function presenceOf({ plan }: Runbook, start: KnownValues, masker: Masker
     }
     const problem = problemWith(need, target, start, masker)
     if (problem === undefined) continue
+    named.add(written)
     const source = mayComeFrom
       ? `the earlier "${mayComeFrom}"`
       : kind === 'program' && searchPath === undefined && 'a PATH that only a run can tell'

@@ -48,7 +48,9 @@ export async function rowOf(found: FoundRunbook, options: FolderOptions): Promis
   const began = performance.now()
   const isPart = includedBy.length > 0
   const { failures, gaps, notes } =
-    runbook && !mistakes.length && !isPart ? await examine(runbook, options) : { failures: mistakes, gaps: [], notes: [] }
+    runbook && !mistakes.length && !isPart
+      ? await examine(runbook, options)
+      : { failures: mistakes, gaps: [], notes: [] }
   return {
     file,
     title: runbook?.plan.title,
@@ -97,7 +99,10 @@ async function addFindings(outcome: Outcome, runbook: Runbook, options: FolderOp
   const start = startingValues(runbook, lacksPreset ? inputs : values, folder)
   const lacks = lacksPreset
     ? [`It has no preset "${preset}", so its checks were not tried.`]
-    : [...missing.map(describeMissing), lackOfEnvironment(plan, (name) => (start.has(name) ? '' : undefined)) ?? []].flat()
+    : [
+        ...missing.map(describeMissing),
+        lackOfEnvironment(plan, (name) => (start.has(name) ? '' : undefined)) ?? [],
+      ].flat()
   outcome.gaps.push(...lacks)
 
   const presence = presenceOf(runbook, start, masker)

@@ -182,7 +182,10 @@ withInputOptions(program.command('check'))
   .description("try a runbook's checks, or find what has rotted in a folder, and change nothing")
   .argument('<path>', 'a runbook, or a folder of them')
   .option('--junit <file>', 'also write the result as JUnit XML')
-  .option('--timeout <duration>', 'in a folder: the longest that a check with no limit of its own may take (default: 1m)')
+  .option(
+    '--timeout <duration>',
+    'in a folder: the longest that a check with no limit of its own may take (default: 1m)',
+  )
   .option(...PRESET)
   .option('--step <id>', "this step's checks (default: all before the first action)")
   .option('--like <run>', 'take the inputs of this run and, with --step, its values there')

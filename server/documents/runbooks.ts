@@ -37,6 +37,7 @@ export function runbooksIn(given: string): { runbooks: FoundRunbook[]; prose: st
   for (const { file, runbook } of pages)
     for (const included of runbook?.includes ?? [])
       for (const part of pagesAt.get(realPathOf(included.path)) ?? []) part.includedBy.push(file)
-  const isRunbook = ({ runbook, mistakes }: FoundRunbook): boolean => Boolean(mistakes.length || runbook?.plan.body.length)
+  const isRunbook = ({ runbook, mistakes }: FoundRunbook): boolean =>
+    Boolean(mistakes.length || runbook?.plan.body.length)
   return { runbooks: pages.filter(isRunbook), prose: pages.filter((page) => !isRunbook(page)).map(({ file }) => file) }
 }

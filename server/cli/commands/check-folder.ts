@@ -79,7 +79,11 @@ function describeHistory({ status, includedBy = [], lastPass }: Row): string {
   if (status === 'included') return `a part of ${includedBy.join(' and ')}`
   if (!lastPass) return 'no real pass on record'
   const { at, standing, preset, changed } = lastPass
-  return [`last ${standing} ${describeTime(at)}`, preset && `with the preset ${preset}`, changed && 'and has changed since']
+  return [
+    `last ${standing} ${describeTime(at)}`,
+    preset && `with the preset ${preset}`,
+    changed && 'and has changed since',
+  ]
     .filter(Boolean)
     .join(', ')
 }
@@ -96,5 +100,11 @@ function printRow(screen: Screen, row: Row): Row {
 function caseOf(row: Row): TestCase {
   const { file, status, problems, notes, seconds } = row
   const history = describeHistory(row)
-  return { name: file, seconds, result: RESULTS[status], why: problems.join('\n') || history, output: [history, ...notes].join('\n') }
+  return {
+    name: file,
+    seconds,
+    result: RESULTS[status],
+    why: problems.join('\n') || history,
+    output: [history, ...notes].join('\n'),
+  }
 }

@@ -68,7 +68,13 @@ export async function check(file: string, flags: CheckFlags): Promise<number> {
   if (flags.json) process.stdout.write(`${JSON.stringify(result, undefined, 2)}\n`)
   if (flags.junit !== undefined) {
     const suite = { name: `check ${file}`, title: result.title, started, host: os.hostname() }
-    fs.writeFileSync(flags.junit, junitDocument(suite, result.steps.map((step) => caseOfStep(step))))
+    fs.writeFileSync(
+      flags.junit,
+      junitDocument(
+        suite,
+        result.steps.map((step) => caseOfStep(step)),
+      ),
+    )
   }
   return session.isInterrupted ? EXIT.interrupted : result.status === 'passed' ? EXIT.done : EXIT.failed
 }

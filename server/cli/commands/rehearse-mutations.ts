@@ -12,9 +12,9 @@ import type { Runbook } from '../../documents/load.ts'
 import { excuseOf, type Mutant, mutantsOf, REMEDIES } from '../../rehearsal/mutants.ts'
 import { controlFilesOf } from '../../rehearsal/progress.ts'
 import { readScript, wayIn } from '../../rehearsal/script.ts'
+import { inParallel } from '../../system/parallel.ts'
 import { Refusal } from '../../system/refusal.ts'
 import type { Screen } from '../terminal/screen.ts'
-import { inParallel } from '../../system/parallel.ts'
 import { judgeScenario, rehearseOnce } from './rehearse-scenario.ts'
 
 export interface Passing {

@@ -87,7 +87,9 @@ function listUnrehearsed(given: string): string {
   const files = runbooksIn(given)
     .runbooks.filter(({ file, includedBy }) => ![file, ...includedBy].some(hasRehearsal))
     .map(({ file }) => `\n  ${file}`)
-  return files.length ? `These runbooks have no rehearsal, which \`run --record-rehearsal\` can write:${files.join('')}` : ''
+  return files.length
+    ? `These runbooks have no rehearsal, which \`run --record-rehearsal\` can write:${files.join('')}`
+    : ''
 }
 
 /** Returns how many did not go as they should. */

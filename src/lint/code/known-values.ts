@@ -1,5 +1,5 @@
 // Works out what a word of bash stands for, as far as that can be told without running anything.
-import type { Word, WordPart } from 'unbash'
+import type { CommandArgument, Word, WordPart } from 'unbash'
 import { variableIn } from '../../bash/words.ts'
 import { startsAtHome, withHome } from '../../plan/home.ts'
 
@@ -37,10 +37,19 @@ export function valueOfWord(word: Word, values: KnownValues): string | undefined
 }
 
 /** A variable outside quotes may give several arguments, as `$KUBECTL` does, or none, as `$SUDO` may. */
-export function argumentsOf(word: Word, values: KnownValues): Argument[] {
+export function argumentsOf(word: CommandArgument, values: KnownValues): Argument[] {
+  if (word.type === 'Assignment') {
+    const text = word.value.type === 'Word' ? valueOfWord(word.value, values) : undefined
+    return [{ written: word.text, value: text === undefined ? undefined : `${word.name}=${text}`, offset: word.pos }]
+  }
   const value = valueOfWord(word, values)
   const pieces = value !== undefined && word.parts?.some(variableIn) ? value.split(/\s+/).filter(Boolean) : [value]
   return pieces.map((piece) => ({ written: word.value, value: piece, offset: word.pos }))
+}
+
+/** Each argument's value or, where that is not known, its text. */
+export function textsOf(args: Argument[]): string[] {
+  return args.map(({ value, written }) => value ?? written)
 }
 
 /** The path as seen from the working folder. It is not tidied, so that a secret in it can still be masked. */
@@ -52,6 +61,5 @@ export function pathIn(values: KnownValues, path: string | undefined): string | 
 
 /** After code that may not have run, whatever it changed is no longer known. */
 export function forgetChanges(values: KnownValues, branch: KnownValues): void {
-  for (const [name, value] of branch)
-    if (!values.has(name) || values.get(name) !== value) values.set(name, undefined)
+  for (const [name, value] of branch) if (!values.has(name) || values.get(name) !== value) values.set(name, undefined)
 }

@@ -37,7 +37,7 @@ class PlanNeeds {
   readBody({ body, troubles: symptoms = [] }: Pick<Plan, 'body' | 'troubles'>, values: KnownValues): void {
     const throughout = new Map(values)
     for (const node of body) {
-      for (const guard of node.guards ?? []) this.#readCells(guard, new Map(values))
+      for (const guard of node.guards ?? []) this.#readAside(guard, values)
       const isTaken = this.#isTaken(node, values)
       if (isTaken === false) continue
       const inner = isTaken && node.kind !== 'loop' ? values : new Map(values)
@@ -45,13 +45,13 @@ class PlanNeeds {
       else if (node.kind === 'loop') this.readBody(node, inner.set(node.item, undefined))
       else {
         this.#readCells(node, inner)
-        for (const contingency of contingenciesOf(node)) this.#readCells(contingency, new Map(inner))
+        for (const contingency of contingenciesOf(node)) this.#readAside(contingency, inner)
       }
       forgetChanges(values, inner)
     }
     // These symptoms may come up at any step.
     forgetChanges(throughout, values)
-    for (const symptom of symptoms) this.#readCells(symptom, new Map(throughout))
+    for (const symptom of symptoms) this.#readAside(symptom, throughout)
   }
 
   /** It is undefined where only a run can tell. A tab of plain Markdown counts only once it has been chosen. */
@@ -75,16 +75,32 @@ class PlanNeeds {
     const outer = new Map(values)
     for (const input of inputs) {
       const [name, binding] = [variableOf(input), bindings[input.name]]
-      if (binding !== undefined) values.set(name, fillIfKnown(binding, (each) => outer.get(each)))
+      if (binding !== undefined)
+        values.set(
+          name,
+          fillIfKnown(binding, (each) => outer.get(each)),
+        )
       else if (!outer.has(name)) values.set(name, input.default)
     }
     const bound = new Map(values)
-    for (const [name, template] of Object.entries(env)) values.set(name, fillIfKnown(template, (each) => bound.get(each)))
+    for (const [name, template] of Object.entries(env))
+      values.set(
+        name,
+        fillIfKnown(template, (each) => bound.get(each)),
+      )
     values.set(FOLDER, `${this.#folder}/${folderOf(src)}.`)
     this.readBody(include, values)
     for (const name of [FOLDER, ...inputs.map(variableOf), ...Object.keys(env)])
       if (outer.has(name)) values.set(name, outer.get(name))
       else values.delete(name)
+  }
+
+  /** A run need not come to a symptom or a rollback, so no later step can count on what one sets or installs. */
+  #readAside(contingency: Contingency, values: KnownValues): void {
+    const { supplies } = this.shell
+    this.shell.supplies = supplies.copy()
+    this.#readCells(contingency, new Map(values))
+    this.shell.supplies = supplies
   }
 
   #readCells(owner: Step | Contingency, shared: KnownValues): void {
@@ -111,9 +127,11 @@ class PlanNeeds {
     this.#readImports(cell.code, `${folder}/`, { cell }, new Set())
     for (const name of changesOf(code, this.#host).exports) values.set(name, undefined)
     if (/\b(cd|chdir)\(/.test(text)) values.set('PWD', undefined)
-    for (const [, name = ''] of text.matchAll(/\bwhich(?:\.sync)?\(\s*['"`]([^'"`]+)[^)]*nothrow/g)) this.shell.probed.add(name)
+    for (const [, name = ''] of text.matchAll(/\bwhich(?:\.sync)?\(\s*['"`]([^'"`]+)[^)]*nothrow/g))
+      this.shell.probed.add(name)
     for (const [line] of text.matchAll(WRITTEN_BY_ZX))
-      for (const [, path = ''] of line.matchAll(/['"`]([^'"`]+)['"`]/g)) this.shell.supplies.noteFile(path)
+      for (const [, path = ''] of line.matchAll(/['"`]([^'"`]+)['"`]/g))
+        this.shell.supplies.noteFile({ written: path, value: undefined }, values)
     for (const command of commandsInZx(cell.code)) {
       const own = new Map(values).set('__dirname', folder)
       if (/\bcwd\b/.test(text)) own.set('PWD', undefined)
@@ -129,11 +147,12 @@ class PlanNeeds {
     for (const { path: written, offset: own } of importsIn(code)) {
       const place = { cell: at.cell, offset: at.offset ?? own }
       if (!isRelative(written)) {
-        if (/^[@\w][\w@./-]*$/.test(written)) this.shell.needs.push({ kind: 'package', written, target: folder, ...place })
+        if (/^[@\w][\w@./-]*$/.test(written))
+          this.shell.needs.push({ kind: 'package', written, target: folder, ...place })
         continue
       }
       const target = joinPath(folder, written)
-      if (seen.has(target) || this.shell.supplies.has(written)) continue
+      if (seen.has(target) || this.shell.supplies.hasFile(written, target)) continue
       this.shell.needs.push({ kind: 'file', written, target, ...place })
       this.#readImports(textIfReadable(this.#host, target) ?? '', folderOf(target), place, seen.add(target))
     }

@@ -4,7 +4,15 @@ import { SHELL, wrapped } from '../../bash/calls.ts'
 import { testsIn } from '../../bash/optional.ts'
 import { mayGiveUp, probesIn, programsProbedBy } from '../../bash/probes.ts'
 import type { Cell } from '../../plan/plan.ts'
-import { type Argument, argumentsOf, forgetChanges, type KnownValues, pathIn, valueOfWord } from './known-values.ts'
+import {
+  type Argument,
+  argumentsOf,
+  forgetChanges,
+  type KnownValues,
+  pathIn,
+  textsOf,
+  valueOfWord,
+} from './known-values.ts'
 import { type LintMachine, textIfReadable } from './linted-file.ts'
 import { Supplies } from './supplies.ts'
 
@@ -46,13 +54,9 @@ const INTERPRETERS = /^(python[\d.]*|node|ruby|perl|php|zx|tsx)$/
 const SCRIPT_ENDING = /\.(py|rb|pl|php|[cm]?[jt]s)$/
 const POSITIONAL = /^\$\{?[@*\d]/
 
-function textsOf(args: Argument[]): string[] {
-  return args.map(({ value, written }) => value ?? written)
-}
-
 export class ShellNeeds {
   readonly needs: Need[] = []
-  readonly supplies = new Supplies()
+  supplies = new Supplies()
   /** The names that the present cell has asked about, and can do without. */
   readonly probed = new Set<string>()
   readonly #host: LintMachine
@@ -73,12 +77,16 @@ export class ShellNeeds {
     const { values } = context
     switch (node.type) {
       case 'Function':
-        return void this.#functions.set(node.name.value, { body: node.body, cell: context.cell, offset: context.offset })
+        return void this.#functions.set(node.name.value, {
+          body: node.body,
+          cell: context.cell,
+          offset: context.offset,
+        })
       case 'Command':
         return this.#readCommand(node, context)
       case 'Redirect':
         if (node.target && node.operator.includes('>'))
-          this.supplies.noteFile(valueOfWord(node.target, values) ?? node.target.value)
+          for (const file of argumentsOf(node.target, values)) this.supplies.noteFile(file, values)
         break
       case 'Subshell':
       case 'CommandExpansion':
@@ -122,7 +130,7 @@ export class ShellNeeds {
 
   #readCommand(command: Command, context: Context): void {
     forEachChild(command, (child) => this.read(child, context))
-    const words = [command.name, ...command.args].filter((word) => word?.type === 'Word')
+    const words = command.name ? [command.name, ...command.args] : []
     const args = words.flatMap((word) => argumentsOf(word, context.values))
     // An assignment before a command holds for that command alone.
     const values = command.name && command.prefix.length ? new Map(context.values) : context.values
@@ -139,7 +147,8 @@ export class ShellNeeds {
     if (!name || POSITIONAL.test(name.written)) return
     const texts = textsOf(args)
     if (BUILTINS.has(name.value ?? '') && name.value !== 'exec') return this.#readBuiltin(name, args, context)
-    if (name.value !== 'exec') this.#need((name.value ?? name.written).includes('/') ? 'script' : 'program', name, context)
+    if (name.value !== 'exec')
+      this.#need((name.value ?? name.written).includes('/') ? 'script' : 'program', name, context)
     const program = name.value?.replace(/.*\//s, '') ?? ''
     if (LOCAL_WRAPPERS.test(program)) {
       const inner = args.slice(args.length - (wrapped({ program, args: texts, offset: 0 })?.length ?? 0))
@@ -157,14 +166,15 @@ export class ShellNeeds {
       if (INTERPRETERS.test(program) && operand && SCRIPT_ENDING.test(operand.value ?? operand.written))
         this.#need('file', operand, context)
       if (program === 'module') this.supplies.noteUnseen(program)
-      this.supplies.noteCall(program, texts)
+      this.supplies.noteCall(program, args, context.values)
     }
   }
 
   #readShell(shell: Argument, args: Argument[], context: Context, input: string | undefined): void {
     const texts = textsOf(args)
     const index = texts.findIndex((text, at) => !/^[-+]/.test(text) && !/^[-+]\w*[oO]$/.test(texts[at - 1] ?? ''))
-    const has = (option: RegExp): boolean => texts.slice(0, index < 0 ? undefined : index).some((text) => option.test(text))
+    const has = (option: RegExp): boolean =>
+      texts.slice(0, index < 0 ? undefined : index).some((text) => option.test(text))
     const operand = has(/^-\w*s/) ? undefined : args[index]
     if (has(/^(-\w*l|--login)/)) context.values.set('PATH', undefined)
     if (operand && !has(/^-\w*c/)) return this.#need('file', operand, context)
@@ -181,7 +191,8 @@ export class ShellNeeds {
     const demanded = programsProbedBy([builtin, ...texts])
     if (demanded.length) {
       for (const each of operands) if (!BUILTINS.has(each.written)) this.#readCall([each], context)
-    } else if (builtin === 'command' || builtin === 'builtin') this.#readCall(args.slice(first && args.indexOf(first)), context)
+    } else if (builtin === 'command' || builtin === 'builtin')
+      this.#readCall(args.slice(first && args.indexOf(first)), context)
     else if (/^(cd|pushd|popd)$/.test(builtin))
       values.set('PWD', first?.value === '-' ? undefined : pathIn(values, first?.value))
     else if (builtin === 'source' || builtin === '.') {
@@ -207,7 +218,7 @@ export class ShellNeeds {
     const path = pathIn(context.values, file.value)
     const isStream = /^(<\(|\/dev\/|\/proc\/)/.test(file.value ?? file.written)
     if (!isStream) this.#need('file', file, context)
-    const isReadable = path !== undefined && !isStream && !this.supplies.has(file.value ?? '', path)
+    const isReadable = path !== undefined && !isStream && !this.supplies.hasFile(file.written, path)
     const text = isReadable && this.#host.exists(path) ? textIfReadable(this.#host, path) : undefined
     if (text === undefined) this.supplies.noteUnseen(`source ${file.written}`)
     else if (this.#isNew(`file ${path}`, context)) this.#readText(text, file, context)
@@ -227,11 +238,13 @@ export class ShellNeeds {
     const { cell, values, isOptional, isAsRoot } = context
     const { supplies } = this
     const target = kind === 'program' ? value : pathIn(values, value)
-    if (isOptional || this.probed.has(written) || supplies.has(value ?? written, target)) return
+    const searchPath = values.get('PATH')
+    const isSupplied =
+      kind === 'program' ? supplies.hasProgram(value ?? written, searchPath) : supplies.hasFile(written, target)
+    if (isOptional || isSupplied || this.probed.has(written)) return
     this.needs.push({
-      ...{ kind, written, target, cell, isAsRoot },
+      ...{ kind, written, target, cell, searchPath, isAsRoot },
       offset: context.offset ?? offset,
-      searchPath: values.get('PATH'),
       isMadeExecutable: supplies.isMadeExecutable(value ?? written),
       mayComeFrom: kind === 'program' ? supplies.unnamedPrograms : supplies.unnamedFiles,
     })

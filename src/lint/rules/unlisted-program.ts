@@ -1,7 +1,7 @@
 import { folderOf, joinPath } from '../../plan/paths.ts'
+import { preview } from '../../plan/template.ts'
 import { readYaml } from '../../runbook/front-matter/yaml-field.ts'
 import { Source } from '../../runbook/source/source.ts'
-import { preview } from '../../plan/template.ts'
 import { positionAt, type LintedFile, type LintMachine } from '../code/linted-file.ts'
 import { needsOf } from '../code/needs.ts'
 import type { Need } from '../code/shell-needs.ts'
@@ -29,7 +29,11 @@ function outermost(linted: LintedFile, seen = new Set<LintedFile>()): LintedFile
 function unlistedIn({ file, plan, host }: LintedFile): Need[] {
   const folder = `${file.startsWith('/') ? '' : HERE}${folderOf(file)}.`
   const asGiven = (path: string): string => joinPath('', path.replace(HERE, ''))
-  const machine: LintMachine = { ...host, read: (path) => host.read(asGiven(path)), exists: (path) => host.exists(asGiven(path)) }
+  const machine: LintMachine = {
+    ...host,
+    read: (path) => host.read(asGiven(path)),
+    exists: (path) => host.exists(asGiven(path)),
+  }
   const start = new Map([
     ['PATH', FIRST_PATH],
     ['STEPGATE_RUNBOOK_DIR', folder],
@@ -71,7 +75,11 @@ export const unlistedProgram: Rule = {
     front("requires: { git: '*' }", step(action('true'), tag('Rollback', '', action('echo "$(▸helm list)"')))),
     front("requires: { git: '*' }", step(fence('zx', 'await $`git log ${process.env.HOME} | ▸jq .`'))),
     front("requires: { ssh: '*' }", step(action('ssh web nginx -t'), fence('sh host=web', 'nginx -t'))),
-    front("requires: { git: '*' }", step(action('k() { ▸kubectl "$@"; }\nalias g=git')), nextStep(action('k get\ng log'))),
+    front(
+      "requires: { git: '*' }",
+      step(action('k() { ▸kubectl "$@"; }\nalias g=git')),
+      nextStep(action('k get\ng log')),
+    ),
     front("requires: { git: '*' }", step(action('if command -v podman; then podman ps; else docker ps; fi'))),
     front("requires: { git: '*' }", step(action('command -v jq || exit 1\n▸jq -n 1'))),
     front("requires: { apt-get: '*' }", step(action('apt-get install -y postgresql-client\npsql -l'))),
