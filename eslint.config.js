@@ -17,7 +17,7 @@ const LAYERS = {
     src/run/state src/run/actions src/run/progress src/run/fold src/run/protocol src/run/engine src/run/judge
     src/report
     src/shell src/shell/ssh src/shell/paste src/shell/by-hand
-    src/choices src/paste src/convert src/editor`,
+    src/choices src/paste src/convert src/diff src/editor`,
   site: `src/site/contract src/site/article src/site/published src/site/app`,
   browser: `
     src/browser/checker src/browser/server src/browser/terminal
@@ -25,7 +25,7 @@ const LAYERS = {
   server: `
     server/startup server/system server/processes server/confinement
     server/cells/terminal server/cells/execution server/cells/shell server/cells/zx server/cells server/ssh
-    server/store server/team server/locks server/documents server/rehearsal
+    server/store server/team server/locks server/documents server/diff server/rehearsal
     server/runner/live server/runner/attempt server/runner server/runner/connection server/runner/start
     server/take server/lint server/api server/check server/lsp server/mcp server/init server/publish server/http
     server/cli/terminal server/cli/session server/cli/commands server/cli`,

@@ -6,6 +6,7 @@ const include = [
   'test/{expect,run,runbook}/*.test.ts',
   'test/agents/generated.test.ts',
   'test/cells/{marker,process-tree}.test.ts',
+  'test/diff/{changes,generated}.test.ts',
   'test/lint/{ignores,properties,rules}.test.ts',
   'test/plain/{doubts,finding,reading}.test.ts',
   'test/runner/socket-viewer.test.ts',

@@ -112,7 +112,7 @@ await buildFunction('quick', {
     'esbuild',
     './commands/serve.ts',
     './commands/build.ts',
-    ...['lint', 'check', 'convert', 'lsp', 'mcp'].map((name) => `./commands/${name}.ts`),
+    ...['lint', 'check', 'convert', 'diff', 'lsp', 'mcp'].map((name) => `./commands/${name}.ts`),
   ],
 })
 

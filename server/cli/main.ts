@@ -348,6 +348,15 @@ program
   .action(doing(async () => (await import('./commands/lint.ts')).lint))
 
 program
+  .command('diff')
+  .description('say what a change does to runbooks, and exit with 1 if a gate may be weaker; it runs nothing')
+  .argument('[paths...]', 'OLD and NEW, two runbooks or two folders; with --base, runbooks or folders (default: ".")')
+  .option('--base <rev>', 'compare the files as they are now with this commit, branch or tag')
+  .addOption(new Option('--format <format>', 'how to print it').choices(['text', 'json', 'github']).default('text'))
+  .addOption(new Option('--json', 'the same as --format json').implies({ format: 'json' }))
+  .action(doing(async () => (await import('./commands/diff.ts')).diff))
+
+program
   .command('build')
   .description('publish runbooks as a static site, and run nothing')
   .argument('[path]', 'a runbook, or a folder of them', '.')

@@ -11,6 +11,11 @@ const PASSED_OVER = /^[._]|^node_modules$/
 /** Every page is read for its title, so a home folder served by mistake would take minutes. */
 const MAX_PAGES = 2000
 
+/** Whether the file at this path from a folder is one of that folder's pages. */
+export function isPagePath(relative: string): boolean {
+  return PAGE_FILE.test(relative) && !relative.split(path.sep).some((name) => PASSED_OVER.test(name))
+}
+
 /** Which files are pages, and at which paths. A request is only ever looked up here, never joined to a folder. */
 export class Folder {
   readonly root: string

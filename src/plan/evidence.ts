@@ -3,26 +3,17 @@ import type { Cell, Part, PlanNode } from './plan.ts'
 
 type Compared = PlanNode | Part | undefined
 
-/** These keys say where a step is written, how it reads, or what may run beside it. `body` is compared apart. */
-const NOT_EVIDENCE = [
-  'place',
-  'lines',
-  'prose',
-  'title',
-  'troubles',
-  'rollback',
-  'guards',
-  'irreversible',
-  'override',
-  'headings',
-  'body',
-]
+/** These keys say where a step is written, or how it reads. */
+const WORDING = ['place', 'lines', 'prose', 'title', 'headings']
+/** The others say what may run beside it, or what may be done after it. `body` is compared apart. */
+const NOT_EVIDENCE = [...WORDING, 'troubles', 'rollback', 'guards', 'irreversible', 'override', 'body']
 /** A doubt decides whether a step is taken, and not what it proves. */
 const DOUBT = ['doubt', 'doubtIsIn']
 /** These follow from the cells, and a plan that an earlier release stored lacks them. */
 const DERIVED = ['isForHost', 'written', 'variables', 'guarded']
 
-function evidenceOf(node: Compared): string {
+/** Gives the same text for two things that run the same. */
+export function evidenceOf(node: Compared): string {
   // A loop's id is only its position in the text, so it is left out.
   return JSON.stringify(
     node?.kind === 'loop' ? { ...node, id: '' } : node,
@@ -48,5 +39,14 @@ export function runsTheSame(one: Compared, other: Compared): boolean {
 export function provesTheSame(one: Compared, other: Compared): boolean {
   return (
     one === other || (runsTheSame(one, other) && JSON.stringify(expectedIn(one)) === JSON.stringify(expectedIn(other)))
+  )
+}
+
+/** The keys in which two texts of one piece of a plan differ by more than their wording. */
+export function differingKeys<Piece extends object>(one: Piece, other: Piece): (keyof Piece & string)[] {
+  const keys = Object.keys({ ...one, ...other }) as (keyof Piece & string)[]
+  return keys.filter(
+    (key) =>
+      !WORDING.includes(key) && !DERIVED.includes(key) && JSON.stringify(one[key]) !== JSON.stringify(other[key]),
   )
 }

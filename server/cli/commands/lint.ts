@@ -1,6 +1,7 @@
 import { printable } from '../../../src/report/printable.ts'
 import { formatDiagnostic, type Diagnostic } from '../../../src/runbook/source/diagnostic.ts'
 import { lint as lintFiles } from '../../api/lint.ts'
+import { annotation } from '../terminal/annotation.ts'
 import { EXIT } from '../terminal/exit.ts'
 
 export interface LintFlags {
@@ -22,7 +23,7 @@ export function lint(paths: string[], flags: LintFlags): number {
     console.log(JSON.stringify({ ...result, diagnostics: flat }, undefined, 2))
   } else {
     for (const found of diagnostics) {
-      console.log(printable(flags.format === 'github' ? annotation(found) : `${formatDiagnostic(found)}\n`))
+      console.log(printable(flags.format === 'github' ? annotationOf(found) : `${formatDiagnostic(found)}\n`))
     }
     const found = diagnostics.length ? `${count(errors, 'error')} and ${count(warnings, 'warning')}` : 'No mistakes'
     const note =
@@ -32,10 +33,6 @@ export function lint(paths: string[], flags: LintFlags): number {
   return errors || (flags.strict && warnings) ? EXIT.failed : EXIT.done
 }
 
-/** A workflow command, which GitHub shows at that line. Escaped, so that a runbook's text cannot start another. */
-export function annotation({ severity, place, rule, reason, remedy }: Diagnostic): string {
-  const properties = Object.entries({ file: place.file, line: place.line, col: place.column, title: rule }).map(
-    ([name, value]) => `${name}=${String(value).replace(/[%\r\n:,]/g, encodeURIComponent)}`,
-  )
-  return `::${severity} ${properties.join(',')}::${`${reason}\n${remedy}`.replace(/[%\r\n]/g, encodeURIComponent)}`
+function annotationOf({ severity, place, rule, reason, remedy }: Diagnostic): string {
+  return annotation(severity, place, rule, `${reason}\n${remedy}`)
 }

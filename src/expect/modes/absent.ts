@@ -3,13 +3,17 @@ import type { Mode } from '../output/verdict.ts'
 import { Marks, quote, showChecks } from '../output/shown.ts'
 import { collapse, isBlank, linesOf } from '../output/text.ts'
 
+/** People bring `a|b` from grep, and mean either. */
+export function alternativesOf(phrase: string): string[] {
+  return /^\w[^|]*(?<=\w)(\|\w[^|]*)+$/.test(phrase) ? phrase.split('|') : [phrase]
+}
+
 export const absent: Mode = ({ body, allowEmpty }, lookup) => {
   const forbidden = fill(body, lookup, 'refuse')
     .split('\n')
     .map((line) => collapse(line.trim()))
     .filter(Boolean)
-  // People bring `a|b` from grep, and mean either.
-  const meant = forbidden.map((phrase) => (/^\w[^|]*(?<=\w)(\|\w[^|]*)+$/.test(phrase) ? phrase.split('|') : [phrase]))
+  const meant = forbidden.map(alternativesOf)
   return (output) => {
     const marks = new Marks()
     const found = new Set<number>()

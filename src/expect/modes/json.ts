@@ -17,7 +17,7 @@ interface Comparison {
 }
 
 /** A value between quotes is escaped, so that it stays one string. Elsewhere it is JSON itself. */
-function fillJson(body: string, lookup: Lookup): string {
+export function fillJson(body: string, lookup: Lookup): string {
   let inString = false
   const parts = segmentsOf(body, lookup, 'refuse').map(({ text, isValue }) => {
     if (isValue) return inString ? JSON.stringify(text).slice(1, -1) : text

@@ -127,7 +127,7 @@ export function positionOf({ file }: LintedFile, { position }: Nodes): SourcePos
   return { file, line: position?.start.line ?? 1, column: position?.start.column ?? 1 }
 }
 
-export function textIfReadable(host: LintMachine, file: string): string | undefined {
+export function textIfReadable(host: Pick<LintMachine, 'read'>, file: string): string | undefined {
   try {
     return host.read(file)
   } catch (error) {
@@ -137,7 +137,7 @@ export function textIfReadable(host: LintMachine, file: string): string | undefi
 }
 
 /** The text of each file that the cell imports, however indirectly, or names under STEPGATE_RUNBOOK_DIR. */
-export function helpersOf({ code, lang, place }: Cell, host: LintMachine): string[] {
+export function helpersOf({ code, lang, place }: Cell, host: Pick<LintMachine, 'read'>): string[] {
   const named = [...code.matchAll(/STEPGATE_RUNBOOK_DIR\}?"?\/([\w./-]+)/g)].map(([, path = '']) => path)
   const imported = lang === 'zx' ? relativeImports(code).map(({ path }) => path) : []
   const files = new Set([...named, ...imported].map((path) => joinPath(folderOf(place.file), path)))

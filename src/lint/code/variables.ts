@@ -32,7 +32,7 @@ function noteCommand(command: Command, changes: Changes): void {
   else changes.isOpaque ||= LOADERS.includes(program) || (program === 'set' && has(/^-\w*a|^allexport$/))
 }
 
-export function changesOf({ cell, visits }: Code, host: LintMachine): Changes {
+export function changesOf({ cell, visits }: Code, host: Pick<LintMachine, 'read'>): Changes {
   const changes: Changes = { sets: [], exports: cell.capture ? [cell.capture] : [], isOpaque: false }
   if (cell.lang === 'zx') {
     const text = [cell.code, ...helpersOf(cell, host)].join('\n')
@@ -86,7 +86,7 @@ export function usesOf({ cell, visits }: Code, withFallbacks = false): Use[] {
 }
 
 /** The variables that hold a temporary path. */
-export function scratchNames({ codes }: LintedFile): Set<string> {
+export function scratchNames({ codes }: Pick<LintedFile, 'codes'>): Set<string> {
   const names = new Set(['STEPGATE_RUN_DIR'])
   for (const { cell, visits } of codes) {
     if (cell.capture && /^mktemp\b/.test(cell.code)) names.add(cell.capture)

@@ -74,6 +74,11 @@ export function complaintOf(cell: Cell, status: number, output: Output, unrun?: 
   return complaint ?? (unrun?.hasMistake ? '' : undefined)
 }
 
+/** A block that spells out what stderr has to say may be about a command that never ran. */
+export function expectsComplaint({ expectations }: Cell): boolean {
+  return expectations.some(({ mode, stream }) => stream !== 'stdout' && TRAITS[mode].needsItsWords)
+}
+
 /** Says why a cell fails although `exit=` allows its status, if it does. */
 export function neverRanFailure(
   cell: Cell,
@@ -86,10 +91,7 @@ export function neverRanFailure(
   const unnamed = statuses.find((status) => status in NEVER_RAN && !isNamed(status))
   if (unnamed !== undefined)
     return `A command in the cell's last pipeline never ran (${unnamed}, ${NEVER_RAN[unnamed]}). If that is meant, name ${unnamed} in exit=.${said}`
-  // A block that spells out what stderr has to say may be about this very complaint.
-  const isMeant =
-    [126, 127].some(isNamed) ||
-    cell.expectations.some(({ mode, stream }) => stream !== 'stdout' && TRAITS[mode].needsItsWords)
+  const isMeant = [126, 127].some(isNamed) || expectsComplaint(cell)
   if (complaint === undefined || !isJudged(cell) || isMeant) return undefined
   return `A command never ran, so the cell proves nothing. If that is meant, name 127 in exit=.${said}`
 }
