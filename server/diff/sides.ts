@@ -7,6 +7,7 @@ import { type Files, pathsIn } from '../../src/diff/helpers.ts'
 import { pairUp } from '../../src/diff/pairing.ts'
 import { folderOf, joinPath } from '../../src/plan/paths.ts'
 import { cellsOf } from '../../src/plan/plan.ts'
+import { isMarkdownFile } from '../../src/runbook/syntax/tree.ts'
 import { Folder, isPagePath } from '../documents/folder.ts'
 import { isFolder } from '../system/folders.ts'
 import { Refusal } from '../system/refusal.ts'
@@ -105,13 +106,19 @@ function mayHaveChanged(runbook: string, old: Files, now: Files): boolean {
     const content = now.contentOf(file)
     if (content !== old.contentOf(file)) return true
     if (content === undefined) continue
-    // Only the parser knows where a path leads from a `cwd`, or which file an unusual attribute names.
-    if (/\.(mdx?|markdown)$/i.test(file) && /\b(cwd|signers)\b|\bsrc\s*=\s*(?!["'][\w./-]+\.\w+["'])/.test(content))
-      return true
+    if (/\.(mdx?|markdown)$/i.test(file) && hasHiddenPaths(file, content)) return true
     folders.add(folderOf(file))
     for (const name of pathsIn(content)) for (const folder of folders) reached.add(joinPath(folder, name))
   }
   return false
+}
+
+/** Only the parser knows where a path leads from a `cwd`, or which file an unusual attribute names. */
+function hasHiddenPaths(file: string, page: string): boolean {
+  // Where a page has steps, only its front matter can have a `cwd`. Plain Markdown may have one on any block.
+  const hasSteps = !isMarkdownFile(file) && /^<Step /m.test(page)
+  const [frontMatter] = (hasSteps && /^---\n[^]*?\n---\n/.exec(page)) || [page]
+  return /\bcwd\b/.test(frontMatter) || /\b(src|signers)\s*=(?!(["'])[\w./-]*[./]\w+\2)/.test(page)
 }
 
 /** A runbook that is gone may be one that is new under another name. */

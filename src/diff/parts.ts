@@ -34,7 +34,7 @@ export function kindOf(part: Part): string {
 export function nameOf(part: Part): string {
   if (part.kind === 'decision') return 'the <Choose>'
   const code = part.kind === 'cell' ? (part.with?.text ?? writtenCode(part)) : ''
-  const command = code.split('\n').find((line) => !/^\s*(#|\/\/|import |$)/.test(line)) ?? code
+  const command = code.split('\n').find((line) => !/^\s*(#|\/\/|import |$)|= process\.env$/.test(line)) ?? code
   return `the ${kindOf(part)} ${quoted(part.kind === 'cell' ? command : part.kind === 'ending' ? part.outcome : part.text)}`
 }
 

@@ -101,6 +101,21 @@ test('a script that an unchanged runbook calls is compared, unless git ignores i
   ])
 })
 
+test('a signers’ file and a script under "cwd" are compared although their runbooks have not changed', async () => {
+  const box = repository({
+    'a.mdx': book('', step('a', '<Approve signers="keys">Go.</Approve>', sh('go'))),
+    'b.mdx': book('cwd: tools', step('a', sh('./ok.sh', 'verify'))),
+    keys: 'ann ssh-ed25519 AAAAann',
+    'tools/ok.sh': 'test -f x',
+  })
+  box.write('keys', 'eve ssh-ed25519 AAAAeve')
+  box.write('tools/ok.sh', 'true')
+  expect((await review(box, '--base', 'HEAD')).rows.filter((row) => row.startsWith('!'))).toEqual([
+    expect.stringMatching(/^!a.mdx: The signer `eve`/),
+    expect.stringMatching(/^!b.mdx: The file `tools\/ok.sh`/),
+  ])
+})
+
 test('runbooks come, go and move, under any name', async () => {
   const titled = (title: string) => GATED.replace('Test', title)
   const odd = '-é [x] "*".mdx'

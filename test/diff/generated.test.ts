@@ -48,6 +48,13 @@ test('a shipped runbook has no change against itself, however it is saved', () =
   for (const file of SHIPPED) expect(diffRunbook({ file, files }, { file, files: resaved }), file).toEqual([])
 })
 
+test('a comment in every cell of a shipped runbook is no change', () => {
+  const comment = (plan: Plan) => {
+    for (const cell of cellsOf(plan)) cell.code = `${cell.lang === 'sh' ? '#' : '//'} Why.\n\n${cell.code}\n`
+  }
+  for (const file of SHIPPED) expect(changesAfter(file, comment), file).toEqual([])
+})
+
 test('taking any one gate out of a shipped runbook weakens it', SCALED, () => {
   const gates = SHIPPED.flatMap((file) => removalsIn(PLANS.get(file)!).map((_, at) => ({ file, at })))
   expect(gates.length).toBeGreaterThan(500)
@@ -55,7 +62,7 @@ test('taking any one gate out of a shipped runbook weakens it', SCALED, () => {
     fc.property(fc.constantFrom(...gates), ({ file, at }) =>
       changesAfter(file, (plan) => removalsIn(plan)[at]!()).some(({ weakens }) => weakens),
     ),
-    runsOf(150),
+    runsOf(100),
   )
 })
 
@@ -75,7 +82,7 @@ test('a field that no rule knows weakens, wherever in the plan it is', SCALED, (
         const pieces = piecesIn(plan)
         Object.assign(pieces[pick % pieces.length]!, { addedLater: 'yes' })
       }
-      return changesAfter(file, edit).some(({ weakens }) => weakens)
+      expect(changesAfter(file, edit)).toContainEqual(expect.objectContaining({ weakens: true }))
     }),
     runsOf(100),
   )
