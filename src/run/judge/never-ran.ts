@@ -64,11 +64,6 @@ function errorsIn(cell: Cell, output: Output): string {
   return (isMerged(cell) ? cleanOutput(output.stdout) : output.stderr).replace(FROM_PROFILE, '')
 }
 
-/** A block that spells out what stderr has to say may be about the very error that is there. */
-function expectsErrors(cell: Cell): boolean {
-  return cell.expectations.some(({ mode, stream }) => stream !== 'stdout' && TRAITS[mode].needsItsWords)
-}
-
 /** Whether a check rests on its exit code alone and that may hide such a command, so that its terminal has to be read. */
 export function isReadForComplaints(cell: Cell): boolean {
   return Boolean(cell.verify) && !cell.expectations.length && cell.capture === undefined && mayHideComplaint(cell)
@@ -92,6 +87,11 @@ export function complaintOf(cell: Cell, status: number, output: Output, unrun?: 
   return complaint ?? (unrun?.hasMistake ? '' : undefined)
 }
 
+/** A block that spells out what stderr has to say may be about a command that never ran. */
+export function expectsComplaint({ expectations }: Cell): boolean {
+  return expectations.some(({ mode, stream }) => stream !== 'stdout' && TRAITS[mode].needsItsWords)
+}
+
 /** Says why a cell fails although `exit=` allows its status, if it does. */
 export function neverRanFailure(
   cell: Cell,
@@ -104,7 +104,7 @@ export function neverRanFailure(
   const unnamed = statuses.find((status) => status in NEVER_RAN && !isNamed(status))
   if (unnamed !== undefined)
     return `A command in the cell's last pipeline never ran (${unnamed}, ${NEVER_RAN[unnamed]}). If that is meant, name ${unnamed} in exit=.${said}`
-  const isMeant = [126, 127].some(isNamed) || expectsErrors(cell)
+  const isMeant = [126, 127].some(isNamed) || expectsComplaint(cell)
   if (complaint === undefined || !isJudged(cell) || isMeant) return undefined
   return `A command never ran, so the cell proves nothing. If that is meant, name 127 in exit=.${said}`
 }
@@ -120,7 +120,7 @@ export function hiddenFailure(cell: Cell, status: number, unrun?: Unrun): string
 /** Says why a judged cell fails, if a command in a pipeline whose statuses bash has lost has printed an error. */
 export function pipedFailure(cell: Cell, output: Output, isWithheld: boolean): string | undefined {
   const mayLoseStatus = mayPassOver(cell) || (mayHideComplaint(cell) && /\([^()]*\|/.test(cell.code))
-  if (!isJudged(cell) || !mayLoseStatus || expectsErrors(cell)) return undefined
+  if (!isJudged(cell) || !mayLoseStatus || expectsComplaint(cell)) return undefined
   const error = pipedErrorIn(errorsIn(cell, output), cell, isMerged(cell))
   const said = isWithheld ? '' : ` It said: ${error}`
   return (

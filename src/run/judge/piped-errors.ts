@@ -11,6 +11,8 @@ const ANY_ERROR = /^(?:error|fatal)\b/i
 const BEFORE_PIPE = /^(.*[^|])\|(?!\|)/
 /** The author has allowed the command to fail, or has sent its errors down the pipe. */
 const IS_MEANT = /\|\| *(?:true|:) *;? *[})]|2>&1|\|&/
+/** A loop that sleeps is trying again by itself, and expects its first tries to fail. */
+const TRIES_AGAIN = /\bdo\s(?:(?!\bdone\b)[^])*\bsleep\s/
 const GOES_ON = /\|\||(?:^|[\s;(])(?:if|while|until|!)\s/
 
 function linesOf(code: string): string[] {
@@ -26,9 +28,8 @@ export function hasPipeline({ lang, code }: Cell): boolean {
 
 /** Finds the error of a command whose output the cell has sent down a pipe. */
 export function pipedErrorIn(errors: string, cell: Cell, isMerged: boolean): string | undefined {
-  // A cell that sleeps is trying again by itself, and expects its first tries to fail.
-  if (!errors || !hasPipeline(cell) || /\bsleep\b/.test(cell.code)) return undefined
   const lines = linesOf(cell.code)
+  if (!errors || !hasPipeline(cell) || TRIES_AGAIN.test(lines.join('\n'))) return undefined
   const piped = lines.map((line) => BEFORE_PIPE.exec(line)?.[1]).map((text) => (IS_MEANT.test(text ?? '') ? '' : text))
   const programs = new Set(piped.flatMap((text) => text?.match(/[\w.-]+/g) ?? []))
   const mayOtherFail = lines.some((line, index) => !piped[index] && GOES_ON.test(line))
