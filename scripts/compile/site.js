@@ -9,6 +9,9 @@ await build({
   entryPoints: {
     index: 'server/publish/integration.ts',
     sidebar: 'src/site/published/sidebar.ts',
+    languages: 'src/site/published/languages.ts',
+    schema: 'src/site/published/schema.ts',
+    search: 'src/site/published/search.ts',
     page: 'src/site/published/page.css',
     frame: 'src/site/styles/frame.css',
   },

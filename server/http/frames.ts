@@ -2,7 +2,7 @@ import { h } from 'hastscript'
 import { HISTORY_PAGE } from '../../src/site/contract/routes.ts'
 import type { Frame } from '../../src/site/contract/frame.ts'
 import { inRunbookElement, toHtml } from '../../src/site/article/render.ts'
-import { nestByFolder } from '../../src/site/contract/sidebar.ts'
+import { nestPages } from '../../src/site/contract/sidebar.ts'
 import { factsOf, libraryHtml, warningsHtml, type Listed } from '../../src/site/article/listings.ts'
 import type { Documents } from '../documents/documents.ts'
 import { addressOf } from '../documents/folder.ts'
@@ -15,7 +15,10 @@ const MOST_PAGES_COUNTED = 40
 export async function frameOf(documents: Documents, page: string): Promise<Frame | undefined> {
   const listed = listPages(documents, page === '/')
   const file = documents.folder.fileOf(page)
-  const branches = nestByFolder('/', listed, ({ title, link }) => ({ label: title, href: link }))
+  const branches = nestPages(
+    '/',
+    listed.map((each) => ({ ...each, link: { label: each.title, href: each.link } })),
+  )
   if (!documents.folder.fileOf('/')) branches.unshift({ label: 'All runbooks', href: '/' })
   branches.push({ label: 'History of runs', href: HISTORY_PAGE })
   const sidebar = { branches, current: addressOf(page) }
@@ -59,8 +62,9 @@ export function currentVersion(documents: Documents, page: string): string {
 function listPages(documents: Documents, isCounted: boolean): (Listed & { page: string })[] {
   const pages = [...documents.folder.scan()]
   return pages.map(([page, file]) => {
-    const entry = { page, link: addressOf(page), file: documents.nameOf(file) }
-    if (!isCounted || pages.length > MOST_PAGES_COUNTED) return { ...entry, ...documents.titles.at(file, entry.file) }
+    const name = documents.nameOf(file)
+    const entry = { page, link: addressOf(page), file: name, ...documents.titles.at(file, name) }
+    if (!isCounted || pages.length > MOST_PAGES_COUNTED) return entry
     const { title, sound } = documents.read(file)
     return { ...entry, title, ...(sound && factsOf(sound.plan)), isBroken: !sound }
   })

@@ -4,8 +4,9 @@ import path from 'node:path'
 import { fileURLToPath } from 'node:url'
 import type { UrlStyle } from './addresses.ts'
 import { serveFiles, watchFolders } from './dev-server.ts'
-import { COMPILED, prepare, type Publication } from './publication.ts'
+import { COMPILED, prepare, preview, type Publication } from './publication.ts'
 import type declared from './stepgate.d.ts'
+import { lenientSchema, titlesFirst } from './starlight-plugins.ts'
 import { distantComponents, vitePlugin } from './vite-plugin.ts'
 import { limitPatterns } from '../system/time-limit.ts'
 
@@ -19,6 +20,7 @@ const stepgate: typeof declared = (...given) => {
   let publication: Promise<Publication> | undefined
   let make: () => Promise<Publication>
   let root: string
+  let isDev = false
   const current = (): Promise<Publication> => (publication ??= make())
   const { name, hooks } = publishing(current)
 
@@ -26,11 +28,15 @@ const stepgate: typeof declared = (...given) => {
     name,
     hooks: {
       ...hooks,
+      'astro:config:setup': (options) => {
+        isDev = options.command === 'dev'
+        return hooks['astro:config:setup']?.(options)
+      },
       'astro:config:done': ({ config, logger }) => {
         root = fileURLToPath(config.root)
         for (const { folder } of folders) refuseIfCompiled(folder, config)
         make = async () => {
-          const made = await prepare(folders, root, styleOf(config))
+          const made = await (isDev ? preview : prepare)(folders, root, styleOf(config))
           for (const warning of made.warnings) logger.warn(warning)
           return made
         }
@@ -58,7 +64,8 @@ export function publishing(current: () => Promise<Publication>): AstroIntegratio
           throw new Error('Stepgate expected a Starlight site, but found no starlight() among the integrations.')
         }
         injectRoute({ pattern: '[...runbook]', entrypoint: path.join(COMPILED, 'site/Page.astro'), prerender: true })
-        updateConfig({ vite: { plugins: [vitePlugin(current, () => (hasSidebar = true)), distantComponents()] } })
+        const pages = vitePlugin(current, () => (hasSidebar = true))
+        updateConfig({ vite: { plugins: [pages, distantComponents(), lenientSchema(), titlesFirst()] } })
       },
       'astro:build:done': async ({ dir, logger }) => {
         if (!hasSidebar)

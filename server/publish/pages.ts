@@ -3,7 +3,7 @@ import path from 'node:path'
 import { errorMessage } from '../../src/plan/wording.ts'
 import { inRunbookElement, renderArticle, toHtml, type Article } from '../../src/site/article/render.ts'
 import type { Helpers } from '../../src/site/article/by-hand.ts'
-import { factsOf, libraryHtml } from '../../src/site/article/listings.ts'
+import { diagnosticsHtml, factsOf, libraryHtml } from '../../src/site/article/listings.ts'
 import { pasteData } from '../../src/site/article/paste-data.ts'
 import type { PublishedPage } from '../../src/site/published/data.ts'
 import { helpersElement, needsOf, waysElement } from '../../src/site/published/ways.ts'
@@ -18,6 +18,7 @@ export async function runbookPage(
 ): Promise<PublishedPage> {
   const { plan, page, version, shownAs } = entry
   const { title, description } = plan
+  if (entry.mistakes.length) return { title, headings: [], html: diagnosticsHtml(entry.mistakes) }
   const { html, headings } = await articleOf(published, entry, addresses)
   const lead = description ? toHtml([h('p.sg-lead', description)]) : ''
   if (!plan.body.length) return { title, description, headings, html: lead + html }
@@ -44,15 +45,21 @@ export async function runbookPage(
 export function libraryPage({ label, folder, entries }: PublishedFolder, addresses: Addresses): PublishedPage {
   const listed = entries
     .filter(({ sidebar }) => !sidebar.hidden)
-    .map(({ file, page, plan }) => ({
+    .map(({ file, page, plan, includes, mistakes }) => ({
       link: addresses.ofPage(page),
       file: path.relative(folder.root, file),
+      includes: includes.map((each) => path.relative(folder.root, each)),
       title: plan.title,
       ...factsOf(plan),
       needs: needsOf(plan),
-      isBroken: false,
+      isBroken: mistakes.length > 0,
     }))
   return { title: label, headings: [], html: libraryHtml(listed) }
+}
+
+/** Stands in for a page that could not be made. */
+export function problemPage(title: string, error: unknown): PublishedPage {
+  return { title, headings: [], html: toHtml([h('p', errorMessage(error))]) }
 }
 
 async function articleOf(published: PublishedFolder, entry: Entry, addresses: Addresses): Promise<Article> {
@@ -65,6 +72,6 @@ async function articleOf(published: PublishedFolder, entry: Entry, addresses: Ad
       imageAt: (address) => addresses.imageAt(published, entry, address),
     })
   } catch (error) {
-    throw new Refusal(`${entry.shownAs} cannot be shown, so nothing was published. ${errorMessage(error)}`)
+    throw new Refusal(`${entry.shownAs} cannot be shown, so it cannot be published. ${errorMessage(error)}`)
   }
 }

@@ -3,6 +3,7 @@ import path from 'node:path'
 import { visit } from 'unist-util-visit'
 import { parseDocument } from 'yaml'
 import * as z from 'zod'
+import { includedFiles } from '../../src/runbook/included-files.ts'
 import { type Diagnostic, formatDiagnostic } from '../../src/runbook/source/diagnostic.ts'
 import type { Plan } from '../../src/plan/plan.ts'
 import { Documents } from '../documents/documents.ts'
@@ -22,6 +23,10 @@ export interface Entry {
   tree: Root
   text: string
   sidebar: { label?: string; order?: number; hidden?: boolean }
+  /** The files that it includes itself. */
+  includes: string[]
+  /** A file that has any is never built, and has an empty plan. */
+  mistakes: Diagnostic[]
 }
 
 /** One folder that is to be published. */
@@ -45,35 +50,53 @@ const SITE_KEYS = z
   })
   .catch({ draft: false, sidebar: {} })
 
-/** @throws Refusal with the place of every mistake in the folder. */
+/** @throws Refusal if there is nothing to publish. */
 export function readPublishedFolder(options: FolderOptions, root: string): PublishedFolder {
   const folder = new Folder(path.resolve(root, options.folder))
   const documents = new Documents(folder)
   const at = path.posix.join('/', options.at ?? path.basename(folder.root), '/')
   const isProse = options.prose ?? false
   const entries: Entry[] = []
-  const mistakes: Diagnostic[] = []
 
   for (const [page, file] of folder.scan()) {
-    const { sound, diagnostics, version } = documents.read(file)
+    const { sound, diagnostics, version, title } = documents.read(file)
+    const mistakes: Diagnostic[] = []
     for (const { place, ...rest } of diagnostics.filter(({ severity }) => severity === 'error')) {
       mistakes.push({ ...rest, place: { ...place, file: path.relative(root, path.resolve(folder.root, place.file)) } })
     }
-    if (!sound) continue
-    const { draft, sidebar } = siteKeysOf(sound.tree)
+    const read = sound ?? emptyRunbook(title)
+    const { draft, sidebar } = siteKeysOf(read.tree)
     if (draft) continue
     const route = (at + page.slice(1)).replace(UNROUTABLE, '-').normalize()
-    const content = isProse ? { ...sound, ...withoutSteps(sound) } : sound
-    entries.push({ file, shownAs: path.relative(root, file), page: route, version, sidebar, ...content })
-  }
-  if (mistakes.length) {
-    const count = mistakes.length === 1 ? 'a mistake' : `${mistakes.length} mistakes`
-    throw new Refusal([`Found ${count}, so nothing was published.`, ...mistakes.map(formatDiagnostic)].join('\n\n'))
+    const content = isProse ? { ...read, ...withoutSteps(read) } : read
+    const includes = isProse ? [] : includedFiles(read.text, file)
+    entries.push({
+      file,
+      shownAs: path.relative(root, file),
+      page: route,
+      version,
+      sidebar,
+      includes,
+      mistakes,
+      ...content,
+    })
   }
   if (!entries.length) throw new Refusal(`Expected .mdx or .md files to publish in ${options.folder}, but found none.`)
   const rank = ({ sidebar }: Entry): number => sidebar.order ?? Number.MAX_SAFE_INTEGER
   entries.sort((a, b) => rank(a) - rank(b))
   return { folder, at, label: options.label ?? 'Runbooks', isProse, entries }
+}
+
+/** @throws Refusal with the place of every mistake in these folders. */
+export function refuseMistakes(publishedFolders: PublishedFolder[]): void {
+  const mistakes = publishedFolders.flatMap(({ entries }) => entries).flatMap((entry) => entry.mistakes)
+  if (!mistakes.length) return
+  const count = mistakes.length === 1 ? 'a mistake' : `${mistakes.length} mistakes`
+  throw new Refusal([`Found ${count}, so nothing was published.`, ...mistakes.map(formatDiagnostic)].join('\n\n'))
+}
+
+function emptyRunbook(title: string): Pick<Entry, 'plan' | 'tree' | 'text'> {
+  return { plan: { title, inputs: [], requires: [], body: [] }, tree: { type: 'root', children: [] }, text: '' }
 }
 
 function siteKeysOf({ children: [first] }: Root): z.infer<typeof SITE_KEYS> {

@@ -1,6 +1,4 @@
 import { execFile } from 'node:child_process'
-import fs from 'node:fs'
-import path from 'node:path'
 import { promisify } from 'node:util'
 import type { Browser } from 'playwright-core'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
@@ -8,8 +6,10 @@ import { setUpForAstro } from '../../server/publish/environment.ts'
 import stepgate from '../../server/publish/integration.ts'
 import { launchChromium } from '../support/chromium.ts'
 import { openNotebook } from '../support/page.ts'
-import { PROJECT, Sandbox } from '../support/sandbox.ts'
+import { openPastePage } from '../support/paste-page.ts'
+import { Sandbox } from '../support/sandbox.ts'
 import { search, Site } from '../support/site.ts'
+import { ASTRO, makeTeamSite } from '../support/team-site.ts'
 import { hasTool } from '../support/tools.ts'
 
 describe.skipIf(!hasTool('chromium'))("a team's Starlight site with the integration", () => {
@@ -19,13 +19,8 @@ describe.skipIf(!hasTool('chromium'))("a team's Starlight site with the integrat
   const open = (page: string) => openNotebook(browser, site.addressOf(page))
 
   beforeAll(async () => {
-    fs.cpSync(path.join(PROJECT, 'test/fixtures/team-site'), box.work, { recursive: true })
-    // Only the launcher and what is compiled are installed, so the integration cannot lean on our sources.
-    for (const name of ['package.json', 'bin', 'dist/site', 'dist/browser']) {
-      fs.cpSync(path.join(PROJECT, name), box.path(`node_modules/stepgate/${name}`), { recursive: true })
-    }
-    fs.symlinkSync(path.join(PROJECT, 'node_modules'), path.join(box.root, 'node_modules'))
-    await promisify(execFile)(process.execPath, [path.join(PROJECT, 'node_modules/.bin/astro'), 'build'], {
+    makeTeamSite(box)
+    await promisify(execFile)(process.execPath, [ASTRO, 'build'], {
       cwd: box.work,
       env: setUpForAstro(box.env),
     })
@@ -56,6 +51,31 @@ describe.skipIf(!hasTool('chromium'))("a team's Starlight site with the integrat
     expect(await page.locator('#starlight__sidebar').innerText()).toContain('Welcome')
     expect(await site.brokenLinks(page)).toEqual([])
     expect(errors).toEqual([])
+  })
+
+  test('gives a runbook the defaults of its schema, and does without the fields that it requires', () => {
+    expect(site.read('index.html')).toContain('Platform: untagged')
+    expect(site.read('ops/cache/index.html')).toContain('Nobody: untagged')
+  })
+
+  test('leads from the language picker to the same runbook, and stays in that language', async () => {
+    const { page } = await open('ops/')
+    await page.locator('header starlight-lang-select select').selectOption('Deutsch')
+    await page.waitForURL(site.addressOf('de/ops/'))
+    await page.locator('.sg-library').getByRole('link').click()
+    await page.waitForURL(site.addressOf('de/ops/cache/'))
+    expect(await page.locator('#starlight__sidebar [aria-current=page]').innerText()).toBe('Flush the cache')
+    expect(await page.locator('html').getAttribute('lang')).toBe('de')
+    expect(await page.locator('main').getAttribute('lang')).toBe('en')
+  })
+
+  test('keeps a run by copy and paste when the language changes', async () => {
+    const reader = await openPastePage(browser, site.addressOf('ops/cache/'))
+    await reader.begin()
+    const runOf = () => reader.page.locator('sg-runbook[data-run]:not([data-run=""])').getAttribute('data-run')
+    const run = await runOf()
+    await reader.page.goto(site.addressOf('de/ops/cache/'))
+    expect(await runOf()).toBe(run)
   })
 
   test('finds a step with its own search', async () => {

@@ -1,14 +1,16 @@
 import { execFile } from 'node:child_process'
+import fs from 'node:fs'
 import { promisify } from 'node:util'
-import { gzipSync } from 'node:zlib'
+import { gunzipSync, gzipSync } from 'node:zlib'
 import type { Browser } from 'playwright-core'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { launchChromium } from '../support/chromium.ts'
 import { LAPTOP, openNotebook, PHONE } from '../support/page.ts'
 import { PROJECT, Sandbox } from '../support/sandbox.ts'
-import { Site } from '../support/site.ts'
+import { search, Site } from '../support/site.ts'
 import { hasTool } from '../support/tools.ts'
 
+const TALOS = 'talos-upgrade/'
 const ETCD = 'bcm-etcd-rolling-update/'
 /** In gzipped bytes, so that a page opens quickly over a poor link. */
 const SCRIPT_BUDGET = 30_000
@@ -74,6 +76,61 @@ describe.skipIf(!hasTool('chromium'))("the project's own site", () => {
     await visit.page.waitForLoadState('networkidle')
     expect(await visit.violations()).toEqual([])
     expect(await visit.page.evaluate('document.documentElement.scrollWidth')).toBeLessThanOrEqual(viewport.width)
+  })
+
+  test("lists the rebuild's parts under it, and not among the procedures", async () => {
+    const { page } = await open('')
+    const rebuild = page.locator('.sg-library > li:has(> p > a[href="/nixos-to-talos-rebuild/"])')
+    expect(await rebuild.locator('.sg-parts a').first().getAttribute('href')).toBe('/nixos-to-talos-rebuild/freeze/')
+    expect(await page.locator('.sg-library a[href$="/freeze/"]').count()).toBe(1)
+  })
+
+  test('finds each step of the Talos runbook by its title, at the head of its page', async () => {
+    const { page } = await open(TALOS)
+    const steps = await page
+      .locator('.sg-step-title')
+      .evaluateAll((all) => all.map((each) => [each.id, each.querySelector('[data-title]')!.textContent]))
+    expect(steps.length).toBeGreaterThan(10)
+    await search(page, 'etcd')
+    for (const [id, title] of steps) {
+      await page.locator('#starlight__search input').fill(title!)
+      await page.locator(`.pagefind-ui__result-nested:first-of-type a[href="/${TALOS}#${id}"]`).waitFor()
+    }
+  })
+
+  test.each([TALOS, ETCD, 'etcd-unhealthy/', 'manual/format/'])('joins no two words of /%s in search', async (name) => {
+    const { page } = await open(name)
+    const shown = await page.locator('main').evaluate((main) => {
+      for (const details of main.querySelectorAll('details')) details.open = true
+      return (main as HTMLElement).innerText
+    })
+    const indexed = site
+      .files()
+      .filter((file) => file.endsWith('.pf_fragment'))
+      .map((file) =>
+        JSON.parse(
+          gunzipSync(fs.readFileSync(box.path(`site/${file}`)))
+            .toString()
+            .replace(/^[^{]*/, ''),
+        ),
+      )
+      .find(({ url }) => url === `/${name}`).content as string
+    // Pagefind ends a block with a full stop of its own.
+    const wordsOf = (text: string) => text.split(/\s+/).map((word) => word.replace(/\.+$/, ''))
+    const known = new Set(wordsOf(shown))
+    expect(wordsOf(indexed).filter((word) => word && !known.has(word))).toEqual([])
+  })
+
+  test('shades the edge of a table that scrolls on a phone, and of no other', async () => {
+    const { page } = await open(TALOS, { viewport: PHONE })
+    const table = page.locator('main table').first()
+    const isShaded = async () => {
+      const shaded = await table.screenshot()
+      return !shaded.equals(await table.screenshot({ style: 'table { --shadow: transparent !important }' }))
+    }
+    expect(await isShaded()).toBe(true)
+    await page.setViewportSize(LAPTOP)
+    expect(await isShaded()).toBe(false)
   })
 
   test('prints dark on light, even from the dark theme', async () => {

@@ -15,9 +15,10 @@ export async function markOpenRuns(host: HTMLElement): Promise<void> {
     runs.filter(({ rehearsal }) => Boolean(rehearsal) === rehearses),
     ({ address }) => address,
   )
-  for (const entry of host.querySelectorAll('.sg-library > li, .sg-welcome')) {
+  for (const entry of host.querySelectorAll('.sg-library > li, .sg-parts > ul > li, .sg-welcome')) {
     const own = byAddress.get(entry.querySelector('a')?.getAttribute('href') ?? '') ?? []
-    mount(entry, 'beforeend', own.length ? runsView(own) : nothing)
+    const parts = entry.querySelector('.sg-parts')
+    mount(parts ?? entry, parts ? 'beforebegin' : 'beforeend', own.length ? runsView(own) : nothing)
   }
 }
 

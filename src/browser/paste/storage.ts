@@ -3,7 +3,9 @@
 import type { Progress } from '../../paste/progress.ts'
 import type { Version1 } from '../../paste/version-1.ts'
 
-export const PAGE_PATH = location.pathname.replace(/index\.html$/, '')
+/** A page's copy in another language names the original, whose run it shares. */
+const original = document.querySelector<HTMLMetaElement>('meta[name=stepgate-original]')?.content
+export const PAGE_PATH = (original ?? location.pathname).replace(/index\.html$/, '')
 const VERSION_1_KEY = `stepgate-paste ${PAGE_PATH}`
 
 /** A run that the notebook has handed over is stored under its own id, so that it replaces no other run. */

@@ -24,6 +24,7 @@ import { lackView } from './fields.ts'
 import { mount, setText } from './mount.ts'
 import type { RunPage } from './run-page.ts'
 import { statusView } from './status.ts'
+import { drawValuesIn, lookupAt, lookupForRollback } from './values.ts'
 
 /** For each symptom that has been moved up to the current step's panel, a marker of its original place. */
 const homes = new WeakMap<Element, Comment>()
@@ -73,6 +74,7 @@ export function drawSymptoms(
     element.toggleAttribute('data-matched', isMatched)
     const title = element.querySelector('[data-contingency-title]')
     if (stepRun) setText(title, textAt(state, stepRun, symptom.title))
+    drawValuesIn(element, lookupAt(state, stepRun ?? shown))
     const item = shown && itemOf(shown)
     mount(title, 'afterend', [
       item && (isMatched || isRunning(symptom)) ? html`<code class="sg-item">${item}</code>` : nothing,
@@ -118,6 +120,7 @@ export function drawAbort(host: HTMLElement, page: RunPage, state: RunState): vo
   const bodyOf = (stepRun: StepRun): HTMLElement | undefined => {
     const copy = copies.get(stepRun) ?? copyOfRollback(host, stepRun)
     if (copy && stepRun.step.rollback) drawCells(copy, page, state, stepRun, stepRun.step.rollback)
+    if (copy) drawValuesIn(copy, lookupForRollback(state, stepRun))
     return copy
   }
   // The rollbacks are the author's Markdown, and keep its styles.

@@ -28,6 +28,7 @@ import { railView, revealCurrentStep } from './rail.ts'
 import type { RunPage } from './run-page.ts'
 import { unfoldAround } from './show-step.ts'
 import { statusView } from './status.ts'
+import { drawValues } from './values.ts'
 
 const documentTitle = document.title
 
@@ -81,6 +82,7 @@ function draw(page: RunPage): void {
   }
   const steps = [...host.querySelectorAll<HTMLElement>('sg-step')]
   const panels = steps.map((element) => drawStep(element, page, state, shownRunOf(element.dataset.step ?? '')))
+  drawValues(host, state, shown)
   drawCases(host, shownRunOf)
   drawSymptoms(host, page, state, shownRunOf, panels.find(Boolean))
   drawGuards(host, page, state, panels.find(Boolean))
@@ -102,8 +104,6 @@ function drawStep(
   // A step of a case that was not taken is current only until the event that skips it has arrived.
   if (isCurrent && page.isUnderWay && !whyLeftOut(state, stepRun)) unfoldAround(element)
   if (stepRun) setText(element.querySelector('[data-title]'), textAt(state, stepRun, stepRun.step.title))
-  for (const each of element.querySelectorAll<HTMLElement>('[data-template]'))
-    if (stepRun) setText(each, textAt(state, stepRun, each.dataset.template ?? ''))
   mount(element.firstElementChild, 'beforeend', stepStatusView(standing, stepRun))
   mount(element.firstElementChild, 'afterend', [
     stepNoteView(page, state, stepRun),

@@ -10,6 +10,7 @@ import type { Group, RunState, Scope, Standing, StepRun } from '../../run/state/
 import { stepRunsIn } from '../../run/state/tree.ts'
 import type { RunPage } from './run-page.ts'
 import { iconView } from './status.ts'
+import { lookupAt } from './values.ts'
 import { numberOf } from '../../report/place.ts'
 
 /** A loop with more passes lists the steps of only the one on show, and gives each other pass one line. */
@@ -45,7 +46,7 @@ function scopeView(page: RunPage, state: RunState, { children }: Pick<Scope, 'ch
   const listed = children.filter((child) => isOnTheWay(state, child))
   const entries = listed.map((child, index) => {
     const title = caseOf(child)
-    const label = title === undefined ? 'In any case' : inWords(title)
+    const label = title === undefined ? 'In any case' : inWords(title, lookupAt(state, child))
     return [
       title === caseOf(listed[index - 1]) ? nothing : html`<li class="sg-rail-pass"><p>${label}</p></li>`,
       child.kind === 'step-run' ? stepRunView(page, state, child) : groupView(page, state, child),

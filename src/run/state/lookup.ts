@@ -130,8 +130,7 @@ function overwrittenByChecks(state: RunState, { step, parts }: StepRun): Record<
 }
 
 /** What `${NAME}` means at this step, as far as the journal knows: it has no secrets, and little of the environment. */
-export function lookupFor(state: RunState, node: StepRun | Group): Lookup {
-  const values = valuesOf(state, node)
+export function lookupFor(state: RunState, node: StepRun | Group, values = valuesOf(state, node)): Lookup {
   const lookup = lookupIn(values, state.inputs)
   const { env = {} } = state.created.plan
   return (name) =>
@@ -142,7 +141,13 @@ export function lookupIn({ variables }: Values, inputs: Inputs): Lookup {
   return (name) => (variables.has(name) ? textIn(variables.get(name)) : (inputs.get(name) ?? undefined))
 }
 
+/** The values that a person may be shown, which leave out one that became a secret after it was stored. */
+export function shownLookupFor(state: RunState, node: StepRun | Group, values = valuesOf(state, node)): Lookup {
+  const lookup = lookupFor(state, node, values)
+  return (name) => ('isMasked' in (values.variables.get(name) ?? {}) ? undefined : lookup(name))
+}
+
 /** Fills in a template at this step. A variable with no value yet, such as a loop's item, is shown by its name. */
 export function textAt(state: RunState, stepRun: StepRun, template: Template): string {
-  return template.includes('${') ? inWords(template, lookupFor(state, stepRun)) : template
+  return template.includes('${') ? inWords(template, shownLookupFor(state, stepRun)) : template
 }

@@ -13,7 +13,7 @@ import {
   type Template,
 } from '../../plan/plan.ts'
 import { literal, substitute, namesIn, preview, ValueError } from '../../plan/template.ts'
-import { nodesOf, type Element } from '../syntax/tree.ts'
+import { isComponent, isElement, nodesOf, type Element } from '../syntax/tree.ts'
 import { readAttributes } from './attributes.ts'
 import type { Scope } from './scope.ts'
 import { STEP_ID } from './step.ts'
@@ -152,8 +152,16 @@ function mergeIntoPlan(include: Include, plan: Plan, { whole, inputs, source, pr
 
 function insertTree(element: Element, tree: Root, include: Include): void {
   const folder = folderOf(include.src)
+  const moved = (address: string): string =>
+    folder && RELATIVE_ADDRESS.test(address) ? joinPath(folder, address) : address
   for (const node of nodesOf(tree)) {
-    if ('url' in node && folder && RELATIVE_ADDRESS.test(node.url)) node.url = joinPath(folder, node.url)
+    if ('url' in node) node.url = moved(node.url)
+    // Two files may each define a `[1]` or a `[^1]`.
+    if ('identifier' in node) node.identifier = include.id.replace('/', '.') + node.identifier
+    for (const attribute of isElement(node) && !isComponent(node) ? node.attributes : []) {
+      const isAddress = 'name' in attribute && ['href', 'src'].includes(attribute.name)
+      if (isAddress && typeof attribute.value === 'string') attribute.value = moved(attribute.value)
+    }
   }
   element.data = { ...element.data, stepgate: include }
   element.children = tree.children.filter(({ type }) => type !== 'yaml') as typeof element.children

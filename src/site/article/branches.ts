@@ -1,10 +1,10 @@
 /** A `<Choose>`, its cases and an `<End>` as plain HTML. A case is a `<details>`, so that it opens with no script. */
 import type { Element, ElementContent } from 'hast'
 import { h } from 'hastscript'
-import { describeCase, isByPerson } from '../../plan/branches.ts'
+import { describeCase, isByPerson, ruleOf } from '../../plan/branches.ts'
 import type { Case, Decision, Ending, Step } from '../../plan/plan.ts'
-import { inWords } from '../../plan/template.ts'
 import { caption, proseWithValues } from './elements.ts'
+import { conditionWithValues, withValues } from './templates.ts'
 
 export function decisionElement(decision: Decision): Element {
   const stops =
@@ -15,9 +15,11 @@ export function decisionElement(decision: Decision): Element {
 }
 
 export function caseElement(choose: Step, decision: Decision, each: Case, body: ElementContent[]): Element {
-  const rule = isByPerson(decision) ? undefined : h('span.sg-note', describeCase(decision, each))
+  const rule = isByPerson(decision)
+    ? undefined
+    : h('span.sg-note', conditionWithValues(describeCase(decision, each), ruleOf(decision, each)))
   return h('sg-case', { dataChoose: choose.id, dataCase: each.id }, [
-    h('details', h('summary', h('strong', inWords(each.title)), ' ', rule), h('div.sg-case-body', body)),
+    h('details', h('summary', h('strong', withValues(each.title)), ' ', rule), h('div.sg-case-body', body)),
   ])
 }
 

@@ -17,15 +17,15 @@ import {
   type Plan,
   type PlanNode,
   type Step,
-  type Template,
   stepsOf,
 } from '../../plan/plan.ts'
-import { inWords, segmentsOf } from '../../plan/template.ts'
+import { inWords } from '../../plan/template.ts'
 import { listedInputs } from '../../plan/variables.ts'
 import { NO_OVERRIDE, POINT_OF_NO_RETURN } from '../../plan/wording.ts'
 import { describeCaution, describeLeftOut, listShown } from '../../report/plain.ts'
 import { purposeOf } from '../../report/purpose.ts'
 import { textBlock } from './highlight.ts'
+import { codeWithValues, conditionWithValues, expectedBlock, templateElement, withValues } from './templates.ts'
 import {
   describeExpectation,
   describeInput,
@@ -46,9 +46,9 @@ export function titleAnchor(step: Step): string {
   return `title-of-${stepAnchor(step)}`
 }
 
-function onlyIf(node: PlanNode): string | undefined {
+function onlyIf(node: PlanNode): Element | string | undefined {
   const when = withoutCases(node)
-  return when && `Only if ${describeCondition(when)}.`
+  return when && conditionWithValues(`Only if ${describeCondition(when)}.`, when)
 }
 
 /** A step of plain Markdown has no `depth`: the heading that it is named after stands just above it. */
@@ -58,7 +58,7 @@ export function stepElement(step: Step, number: number, depth: number | undefine
     h('div.sg-step-head', h(`${depth ? `h${depth}` : 'p'}.sg-step-title`, { id: titleAnchor(step) }, title)),
     step.irreversible ? h('p.sg-no-return', POINT_OF_NO_RETURN) : undefined,
     step.override && h('p.sg-note', NO_OVERRIDE),
-    onlyIf(step) && h('p.sg-note', `${onlyIf(step)} Otherwise this step is skipped.`),
+    onlyIf(step) && h('p.sg-note', onlyIf(step), ' Otherwise this step is skipped.'),
     step.confirm === undefined
       ? undefined
       : h('p.sg-note', 'Before it changes anything, confirm by typing ', templateElement(step.confirm), '.'),
@@ -74,7 +74,7 @@ export function debtElement(owed: Step, number: number): Element {
 export function guardsElements(guards: Guard[], isOwed: boolean): Element[] {
   const links = guards.flatMap(({ id, title }, index) => [
     index ? ', ' : '',
-    h('a', { href: `#guard-${id}` }, inWords(title)),
+    h('a', { href: `#guard-${id}` }, withValues(title)),
   ])
   return links.length
     ? [h('p.sg-note.sg-guarded', `Before each action${isOwed ? ', unless this step is owed' : ''}: `, links, '.')]
@@ -86,17 +86,16 @@ export function loopElement(loop: Loop, numberOf: (step: Step) => number, body: 
   const steps = describeSteps(Math.min(...numbers), Math.max(...numbers))
   const sizes = loop.parallel
     ?.split(',')
-    .map((size) => inWords(size.trim()))
+    .map((size) => size.trim())
     .join(', then ')
   const pace = sizes ? `, in batches of ${sizes} that take each step together.` : ', one at a time.'
   const canary = loop.parallel?.includes(',') ? ' None may be of the first batch.' : ''
-  const tolerance =
-    loop.tolerate && `Up to ${inWords(loop.tolerate)} of the items may fail, and are then set aside.${canary}`
-  const rule = [`Repeat ${steps} for each `, h('code', loop.item), ' in ', h('code', loop.of), pace]
+  const tolerance = loop.tolerate && `Up to ${loop.tolerate} of the items may fail, and are then set aside.${canary}`
+  const rule = [`Repeat ${steps} for each `, h('code', loop.item), ' in ', h('code', loop.of), withValues(pace)]
   const collected = ' is a JSON object from each item to the value that it had for that item.'
   return h('sg-loop', { dataLoop: loop.id }, [
-    h('p.sg-loop-head', rule, onlyIf(loop) && ` ${onlyIf(loop)}`),
-    tolerance && h('p.sg-note', tolerance),
+    h('p.sg-loop-head', rule, onlyIf(loop) && ' ', onlyIf(loop)),
+    tolerance && h('p.sg-note', withValues(tolerance)),
     ...body,
     h('p.sg-note', 'Go on with the next ', h('code', loop.item), ', until none is left.'),
     ...(loop.collect ?? []).map((name) => h('p.sg-note', 'After the loop, ', h('code', name), collected)),
@@ -107,12 +106,14 @@ export function includeElement(include: Include, depth: number, body: ElementCon
   const { id, title, inputs, bindings } = include
   const values = inputs.flatMap(({ name, default: fallback, secret }) => {
     const value = bindings[name] ?? (secret ? undefined : fallback)
-    return value === undefined ? [] : [[h('code', `${name}=${value}`), name in bindings ? '' : ' unless it is set']]
+    return value === undefined
+      ? []
+      : [name in bindings ? [codeWithValues(`${name}=${value}`)] : [h('code', `${name}=${value}`), ' unless it is set']]
   })
   const listed = values.flatMap((value, index) => [index ? ', ' : '', ...value])
   return h('sg-include', { dataInclude: id }, [
     h(`h${depth}`, { id: `part-${id.slice(0, -1)}` }, title),
-    onlyIf(include) && h('p.sg-note', `${onlyIf(include)} Otherwise this part is skipped.`),
+    onlyIf(include) && h('p.sg-note', onlyIf(include), ' Otherwise this part is skipped.'),
     values.length ? h('p.sg-note', 'In this part: ', listed, '.') : undefined,
     ...body,
   ])
@@ -134,14 +135,14 @@ export function cellElement(cell: Cell, part: number, blocks: Element[], isConti
     ...blocks,
     cell.flaw === undefined ? undefined : h('p.sg-note.sg-flaw', cell.flaw),
     caution ? h('p.sg-note.sg-flaw', caution) : undefined,
-    rules ? h('p.sg-note', rules) : undefined,
+    rules ? h('p.sg-note', withValues(rules)) : undefined,
   ])
 }
 
 export function expectElement(expectation: Expectation, part: number, index: number, isContingent = false): Element {
   return h('sg-expect', { [isContingent ? 'dataOfContingencyPart' : 'dataOfPart']: part, dataIndex: index }, [
     caption('Expected', describeExpectation(expectation)),
-    expectation.body ? textBlock(expectation.body) : undefined,
+    expectation.body ? expectedBlock(expectation) : undefined,
   ])
 }
 
@@ -161,15 +162,6 @@ export function confirmElement(part: number, approval: Approval | undefined, bod
   const text = proseWithValues(body)
   const who = approval && `${plural(approval.count, 'signature')} from ${approval.signers}`
   return h('sg-confirm', { dataPart: part }, caption(who ? 'Another person approves' : 'A person confirms', who), text)
-}
-
-/** Each variable is shown by its name, until a run puts its value there. */
-function templateElement(template: Template): Element {
-  const segments = segmentsOf(template, (name) => name, 'allow')
-  const pieces = segments.map(({ text, isValue }) =>
-    isValue ? h('var', { title: `The value of ${text}` }, text) : text,
-  )
-  return h('code', { dataTemplate: segments.length > 1 ? template : undefined }, pieces)
 }
 
 /** Says which blocks of plain Markdown will not simply run, and why. */
@@ -217,7 +209,9 @@ export function calloutElement(kind: keyof typeof CALLOUTS, title: string, body:
 }
 
 export function caption(label: string, ...details: (string | Element | undefined)[]): Element {
-  const spans = details.flatMap((text) => (text ? [' ', typeof text === 'string' ? h('span', text) : text] : []))
+  const spans = details.flatMap((text) =>
+    text ? [' ', typeof text === 'string' ? templateElement(text, 'span') : text] : [],
+  )
   return h('div.sg-caption', h('strong', label), ...spans)
 }
 
@@ -243,7 +237,7 @@ export function contingencyElement(contingency: Contingency, body: ElementConten
     return h('sg-symptom', { dataSymptom: id }, folded('If needed', inWords(title), [note, ...body]))
   }
   const notes = [
-    match === undefined ? [] : ['You have it if the output matches ', h('code', match), '. '],
+    match === undefined ? [] : ['You have it if the output matches ', codeWithValues(match), '. '],
     parts.length ? 'Its cells are not part of the procedure, and prove no step.' : [],
   ].flat()
   const note = notes.length ? [h('p.sg-note', notes)] : []

@@ -4,11 +4,11 @@ import { h } from 'hastscript'
 import { type Diagnostic, formatPosition } from '../../runbook/source/diagnostic.ts'
 import { type Plan, stepsOf } from '../../plan/plan.ts'
 import { inWords } from '../../plan/template.ts'
+import { proceduresOf, type Including } from '../contract/procedures.ts'
 import { toHtml } from './render.ts'
 
-export interface Listed {
+export interface Listed extends Including {
   link: string
-  file: string
   title: string
   description?: string
   /** This is absent if the page has not been parsed. */
@@ -29,18 +29,29 @@ export function factsOf({ description, body }: Plan): Pick<Listed, 'description'
 export function libraryHtml(pages: Listed[]): string {
   if (!pages.length) return toHtml([h('p', 'This folder has no .mdx or .md file yet. Add one, and it will show here.')])
   const tour = pages.find(({ file }) => TOUR.test(file))
-  const entries = pages.filter((page) => page !== tour).map(entryElement)
+  const entries = [...proceduresOf(pages.filter((page) => page !== tour))].map(entryElement)
   return toHtml([...(tour ? [welcomeElement(tour)] : []), ...(entries.length ? [h('ul.sg-library', entries)] : [])])
 }
 
-function entryElement(page: Listed): Element {
-  const facts = [sizeOf(page), page.hasPointOfNoReturn && 'has a point of no return', page.file]
+function entryElement([page, parts]: [Listed, Listed[]]): Element {
   return h('li', [
     h('p', h('a', { href: page.link }, inWords(page.title))),
     page.description ? h('p', inWords(page.description)) : undefined,
     page.needs?.length ? h('p.sg-note', `Needs ${page.needs.join(', ')}.`) : undefined,
-    h('p.sg-note', facts.filter(Boolean).join(' · ')),
+    h('p.sg-note', describeFacts(page, page.file)),
+    parts.length ? partsElement(parts) : undefined,
   ])
+}
+
+function partsElement(parts: Listed[]): Element {
+  const entries = parts.map((part) =>
+    h('li', h('a', { href: part.link }, inWords(part.title)), ' ', h('span.sg-note', describeFacts(part))),
+  )
+  return h('div.sg-parts', h('p.sg-note', parts.length === 1 ? 'Its part:' : 'Its parts:'), h('ul', entries))
+}
+
+function describeFacts(page: Listed, file?: string): string {
+  return [sizeOf(page), page.hasPointOfNoReturn && 'has a point of no return', file].filter(Boolean).join(' · ')
 }
 
 function welcomeElement(tour: Listed): Element {

@@ -1,4 +1,3 @@
-import GithubSlugger from 'github-slugger'
 import type { Element, Root as Hast, RootContent } from 'hast'
 import { h } from 'hastscript'
 import type { Root as Mdast } from 'mdast'
@@ -9,11 +8,13 @@ import remarkRehype from 'remark-rehype'
 import { unified } from 'unified'
 import { visit } from 'unist-util-visit'
 import { RELATIVE_ADDRESS } from '../../plan/paths.ts'
-import { stepsOf, type Plan } from '../../plan/plan.ts'
-import { leftOutElement, setupElement, stepAnchor, titleAnchor } from './elements.ts'
+import type { Plan } from '../../plan/plan.ts'
+import { nameAnchors } from './anchors.ts'
+import { leftOutElement, setupElement } from './elements.ts'
 import { handlersFor } from './handlers.ts'
 import { codeBlockFor } from './highlight.ts'
 import { ReservedMarkup, RESERVED_PROPERTY } from './reserved-markup.ts'
+import { prepareForSearch } from './searchable.ts'
 
 export interface ArticleOptions {
   /** The plan that the tree's `data.stepgate` objects belong to. */
@@ -37,7 +38,6 @@ const SCHEMA = {
 const ROOTED = /^\/[^/\\\s]/
 const REMOTE = /^(https?:)?\/\//i
 const SECTION = /^(h\d|sg-step|sg-loop|sg-include|sg-guard|sg-symptom)$/
-const HEADING = /^h[2-6]$/
 
 /** The one remark plugin: it sanitises what the author wrote, and only then lowers our components to HTML. */
 export function remarkRunbook(options: ArticleOptions): (tree: Mdast) => Promise<Hast> {
@@ -58,11 +58,12 @@ export function remarkRunbook(options: ArticleOptions): (tree: Mdast) => Promise
       .use(hasRawHtml ? [rehypeRaw] : [])
       .use(rehypeSanitize, SCHEMA)
       .run(withoutTitle(tree, plan.title))) as Hast
-    nameHeadings(article, options)
     resolveAddresses(article, options)
     reserved.release(article)
+    nameAnchors(article)
     unfoldSteps(article)
     insertOpening(article, plan)
+    prepareForSearch(article)
     return article
   }
 }
@@ -87,27 +88,14 @@ function withoutTitle(tree: Mdast, title: string): Mdast {
   return isTitle ? { ...tree, children: tree.children.filter((child) => child !== first) } : tree
 }
 
-function nameHeadings(article: Hast, { plan }: ArticleOptions): void {
-  const slugger = new GithubSlugger()
-  for (const step of stepsOf(plan.body)) for (const id of [stepAnchor(step), titleAnchor(step)]) slugger.slug(id)
-  visit(article, 'element', (element) => {
-    if (HEADING.test(element.tagName)) element.properties.id ||= slugger.slug(toString(element))
-  })
-}
-
 function resolveAddresses(article: Hast, options: ArticleOptions): void {
   const { linkTo, fromRoot } = options
-  const ids = new Set<unknown>()
-  visit(article, 'element', ({ properties }) => void ids.add(properties.id))
   visit(article, 'element', (element) => {
     const { properties } = element
     const { href } = properties
     if (element.tagName === 'img') return resolveImage(element, options)
     if (typeof href !== 'string') return
-    // The sanitiser renames the author's ids, footnotes' too, but not the links to them.
-    const renamed = `${SCHEMA.clobberPrefix}${href.slice(1)}`
-    if (href.startsWith('#') && ids.has(renamed)) properties.href = `#${renamed}`
-    else if (RELATIVE_ADDRESS.test(href)) properties.href = linkTo(href)
+    if (RELATIVE_ADDRESS.test(href)) properties.href = linkTo(href)
     else if (href === '/' || ROOTED.test(href)) properties.href = fromRoot?.(href, 'link') ?? href
   })
 }

@@ -8,3 +8,12 @@ declare module 'virtual:stepgate/sidebar' {
   const branches: import('../contract/sidebar.ts').Branch[]
   export default branches
 }
+
+declare module 'virtual:starlight/user-config' {
+  const config: { locales?: object }
+  export default config
+}
+
+interface ImportMeta {
+  readonly env: { readonly BASE_URL: string }
+}
