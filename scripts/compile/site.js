@@ -22,6 +22,14 @@ await build({
   platform: 'node',
   target: 'node22',
   loader: { '.bash': 'text', '.txt': 'text' },
+  plugins: [
+    {
+      name: 'pagefind',
+      // The search script is published two folders below the site's root.
+      setup: ({ onResolve }) =>
+        onResolve({ filter: /^virtual:pagefind$/ }, () => ({ path: '../../pagefind/pagefind.js', external: true })),
+    },
+  ],
   logLevel: 'warning',
 })
 const copies = {

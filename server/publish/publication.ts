@@ -14,6 +14,9 @@ import type { FolderOptions } from './stepgate.d.ts'
 /** This code runs from a folder of `dist`, beside the other compiled parts. */
 export const COMPILED = fileURLToPath(new URL('..', import.meta.url))
 
+/** The search dialog loads `pagefind.js` from whichever folder it is given. */
+export const SEARCH_FOLDER = `${OWN_FOLDER}/search`
+
 /** All that the runbooks add to a site. */
 export interface Publication {
   pages: Map<string, PublishedPage>
@@ -77,11 +80,12 @@ function refuseClashes(publishedFolders: PublishedFolder[]): void {
   }
 }
 
-/** The published page's script and what it imports. The notebook's files lie beside them, and stay out. */
+/** The published page's script and what it imports, and the search script. The notebook's files lie beside them, and stay out. */
 function browserFiles(): Map<string, string> {
   const folder = path.join(COMPILED, 'browser')
   const names = fs.readdirSync(folder).filter((name) => name.startsWith('published'))
-  return new Map(names.map((name) => [`${OWN_FOLDER}/${name}`, path.join(folder, name)]))
+  const files = new Map(names.map((name) => [`${OWN_FOLDER}/${name}`, path.join(folder, name)]))
+  return files.set(`${SEARCH_FOLDER}/pagefind.js`, path.join(COMPILED, 'site/search.js'))
 }
 
 /** A published folder's group in the sidebar. */

@@ -1,13 +1,9 @@
 /** Two changes to Starlight for which it has no option. Where a later Starlight is built otherwise, they do nothing. */
 import path from 'node:path'
-import { COMPILED } from './publication.ts'
+import { COMPILED, SEARCH_FOLDER } from './publication.ts'
 import type { Plugin } from './vite-plugin.ts'
 
 const SEARCH = '\0stepgate-search:'
-
-function compiled(name: string): string {
-  return JSON.stringify(path.join(COMPILED, 'site', name))
-}
 
 /** Starlight holds every page to the schema of the team's own documents. */
 export function lenientSchema(): Plugin {
@@ -16,13 +12,13 @@ export function lenientSchema(): Plugin {
     transform: {
       filter: { id: /virtual:starlight\/collection-config$/ },
       handler: (code) =>
-        `import { admitRunbooks } from ${compiled('schema.js')}\n` +
+        `import { admitRunbooks } from ${JSON.stringify(path.join(COMPILED, 'site/schema.js'))}\n` +
         code.replace(/(?<=export const collections = )\w+/, 'admitRunbooks($&)'),
     },
   }
 }
 
-/** Starlight makes the search dialog itself, so its class is swapped for one that takes our options. */
+/** Starlight makes the search dialog itself, so its class is swapped for one that searches through our script. */
 export function titlesFirst(): Plugin {
   return {
     name: 'stepgate:titles-first',
@@ -38,8 +34,9 @@ export function titlesFirst(): Plugin {
     load: {
       filter: { id: /stepgate-search:/ },
       handler: (id) => `import { PagefindUI as Dialog } from ${JSON.stringify(id.slice(SEARCH.length))}
-        import { withTitlesFirst } from ${compiled('search.js')}
-        export class PagefindUI extends Dialog { constructor(options) { super(withTitlesFirst(options)) } }`,
+        export class PagefindUI extends Dialog {
+          constructor(options) { super({ ...options, bundlePath: options.bundlePath + '..${SEARCH_FOLDER}/' }) }
+        }`,
     },
   }
 }

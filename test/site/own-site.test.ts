@@ -98,6 +98,13 @@ describe.skipIf(!hasTool('chromium'))("the project's own site", () => {
     }
   })
 
+  test('puts the page with the typed title before a longer one that has its words more often', async () => {
+    const { page } = await open('')
+    const title = await (await open(TALOS)).page.locator('[data-title]').first().innerText()
+    await (await search(page, title)).waitFor()
+    expect(await page.locator('.pagefind-ui__result-nested a').first().innerText()).toContain(title)
+  })
+
   test.each([TALOS, ETCD, 'etcd-unhealthy/', 'manual/format/'])('joins no two words of /%s in search', async (name) => {
     const { page } = await open(name)
     const shown = await page.locator('main').evaluate((main) => {

@@ -13,7 +13,7 @@ import {
   type Template,
 } from '../../plan/plan.ts'
 import { literal, substitute, namesIn, preview, ValueError } from '../../plan/template.ts'
-import { isComponent, isElement, nodesOf, type Element } from '../syntax/tree.ts'
+import { COMPONENTS, isElement, nodesOf, type Element } from '../syntax/tree.ts'
 import { readAttributes } from './attributes.ts'
 import type { Scope } from './scope.ts'
 import { STEP_ID } from './step.ts'
@@ -158,7 +158,7 @@ function insertTree(element: Element, tree: Root, include: Include): void {
     if ('url' in node) node.url = moved(node.url)
     // Two files may each define a `[1]` or a `[^1]`.
     if ('identifier' in node) node.identifier = include.id.replace('/', '.') + node.identifier
-    for (const attribute of isElement(node) && !isComponent(node) ? node.attributes : []) {
+    for (const attribute of isElement(node) && !COMPONENTS.includes(node.name ?? '') ? node.attributes : []) {
       const isAddress = 'name' in attribute && ['href', 'src'].includes(attribute.name)
       if (isAddress && typeof attribute.value === 'string') attribute.value = moved(attribute.value)
     }

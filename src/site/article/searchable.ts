@@ -11,6 +11,6 @@ export function prepareForSearch(article: Root): void {
   visit(article, 'element', (element) => {
     if (element.tagName === 'pre') return 'skip'
     element.children = element.children.flatMap(spaced)
-    if ('dataTitle' in element.properties) element.properties.dataPagefindWeight = 10
+    if (String(element.properties.className).includes('sg-step-title')) element.properties.dataPagefindWeight = 10
   })
 }

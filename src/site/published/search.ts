@@ -1,48 +1,43 @@
-/** Pagefind shows the three sections of a page with the most hits, so long ones crowd out the one whose title was typed. */
+/**
+ * Stands between the search dialog and Pagefind, which ranks pages and their sections by how often they have each word.
+ * Left to itself, it lets long ones crowd out the step whose title was typed.
+ */
+import * as pagefind from 'virtual:pagefind'
+import type { Found, PageData } from 'virtual:pagefind'
 
-interface Section {
-  title: string
-  locations: number[]
-  /** What stands before a page's first heading has none. */
-  anchor?: unknown
-}
+export * from 'virtual:pagefind'
 
-interface Result {
-  sub_results: Section[]
-}
-
-export interface SearchOptions {
-  processTerm?: (term: string) => string
-  processResult?: (result: Result) => unknown
-}
-
-/** Given more, Pagefind would choose among them again. */
+/** Given more, the dialog would choose among them again. */
 const SECTIONS_SHOWN = 3
 
-export function withTitlesFirst(options: SearchOptions): SearchOptions {
-  let typed: string[] = []
-  return {
-    ...options,
-    processTerm(term) {
-      typed = wordsOf(term)
-      return options.processTerm?.(term) ?? term
-    },
-    processResult(result) {
-      const { sub_results: all } = result
-      const titled = all.filter(({ anchor, title }) => anchor && hasWords(title, typed))
-      if (titled.length) {
-        // Of two titles that have the words, the shorter is nearer to what was typed.
-        titled.sort((a, b) => wordsOf(a.title).length - wordsOf(b.title).length)
-        const others = all.filter((section) => section.anchor && !titled.includes(section))
-        others.sort((a, b) => b.locations.length - a.locations.length)
-        result.sub_results = [
-          ...all.filter(({ anchor }) => !anchor),
-          ...[...titled, ...others].slice(0, SECTIONS_SHOWN),
-        ]
-      }
-      return options.processResult?.(result)
-    },
-  }
+export const search: typeof pagefind.search = async (term, options) => {
+  const found = await pagefind.search(term, options)
+  const length = term.split(/\s+/).filter((word) => wordsOf(word).length).length
+  const together = new Set(found.results.filter((result) => hasPhrase(result, length)))
+  const apart = found.results.filter((result) => !together.has(result))
+  const results = [...together, ...apart].map((result) => ({
+    ...result,
+    data: async () => withTitlesFirst(await result.data(), wordsOf(term)),
+  }))
+  return { ...found, results }
+}
+
+/** Whether the page has this many hits in a row. */
+function hasPhrase({ words }: Found, length: number): boolean {
+  const hits = [...new Set(words)].sort((a, b) => a - b)
+  return hits.some((position, index) => hits[index + length - 1] === position + length - 1)
+}
+
+function withTitlesFirst(page: PageData, typed: string[]): PageData {
+  const opening = page.sub_results.filter(({ anchor }) => !anchor)
+  const sections = page.sub_results.filter(({ anchor }) => anchor)
+  const titled = sections.filter(({ title }) => hasWords(title, typed))
+  if (!titled.length) return page
+  // Of two titles that have the words, the shorter is nearer to what was typed.
+  titled.sort((a, b) => wordsOf(a.title).length - wordsOf(b.title).length)
+  const others = sections.filter((section) => !titled.includes(section))
+  others.sort((a, b) => b.locations.length - a.locations.length)
+  return { ...page, sub_results: [...opening, ...[...titled, ...others].slice(0, SECTIONS_SHOWN)] }
 }
 
 /** The last word may be half typed. */

@@ -17,3 +17,17 @@ declare module 'virtual:starlight/user-config' {
 interface ImportMeta {
   readonly env: { readonly BASE_URL: string }
 }
+
+/** The script that Pagefind writes into a built site. */
+declare module 'virtual:pagefind' {
+  export interface PageData {
+    /** What stands before a page's first heading has no `anchor`. */
+    sub_results: { title: string; locations: number[]; anchor?: unknown }[]
+  }
+  export interface Found {
+    /** The position of each hit among the page's words. */
+    words: number[]
+    data: () => Promise<PageData>
+  }
+  export function search(term: string, options?: unknown): Promise<{ results: Found[] }>
+}
