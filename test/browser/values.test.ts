@@ -74,4 +74,28 @@ describe.skipIf(!hasTool('chromium'))('during a run', () => {
     expect(await page.locator('sg-runbook i', { hasText: 'me' }).count()).toBe(0)
     expect(notebook.errors).toEqual([])
   })
+
+  test('a value is hidden again once it becomes a secret', async () => {
+    const box = sandbox()
+    box.write('fetched', 'correct-horse-battery')
+    const use = step(
+      { id: 'use', title: 'Use ${RAW}' },
+      '<Confirm>Ready.</Confirm>',
+      sh('true'),
+      fence('expect absent', '${RAW}'),
+    )
+    box.write(
+      'book.mdx',
+      book('secrets: [KEY]', step('fetch', sh('RAW=$(cat fetched)')), step('name', sh('KEY=$(cat fetched)')), use),
+    )
+    const notebook = await openNotebook(browser, (await serve(box)).addressOf('/book/'))
+    await notebook.start()
+    const next = notebook.page.locator('.sg-bar [data-primary]')
+    await next.click()
+    await notebook.until('Step 2 is next')
+    expect(await notebook.step('use').textContent()).toContain('Use correct-horse-battery')
+    await next.click()
+    await expect.poll(() => notebook.step('use').textContent()).toMatch(/Use RAW[^]*\$\{RAW\}/)
+    expect(await notebook.page.content()).not.toContain('correct-horse')
+  })
 })
