@@ -9,6 +9,9 @@ await build({
   entryPoints: {
     index: 'server/publish/integration.ts',
     sidebar: 'src/site/published/sidebar.ts',
+    languages: 'src/site/published/languages.ts',
+    schema: 'src/site/published/schema.ts',
+    search: 'src/site/published/search.ts',
     page: 'src/site/published/page.css',
     frame: 'src/site/styles/frame.css',
   },
@@ -19,6 +22,14 @@ await build({
   platform: 'node',
   target: 'node22',
   loader: { '.bash': 'text', '.txt': 'text' },
+  plugins: [
+    {
+      name: 'pagefind',
+      // The search script is published two folders below the site's root.
+      setup: ({ onResolve }) =>
+        onResolve({ filter: /^virtual:pagefind$/ }, () => ({ path: '../../pagefind/pagefind.js', external: true })),
+    },
+  ],
   logLevel: 'warning',
 })
 const copies = {
