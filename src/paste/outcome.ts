@@ -175,7 +175,13 @@ function judgeTry(run: PasteState, attempt: Attempt, receipt: Receipt, each: Try
     isHidden && 'Output was hidden to keep a secret, so this page cannot judge it.',
     secret && `The check reads ${secret}, which is a secret, so this page cannot judge it.`,
   ].find(Boolean)
-  return failure ? { ...judgement, failure } : judgement
+  const verdicts = isHidden || secret ? judgement.verdicts.map(withoutTicks) : judgement.verdicts
+  return failure ? { ...judgement, verdicts, failure } : judgement
+}
+
+/** What is true of masked output, or without a secret's value, says nothing about the real thing. */
+function withoutTicks(verdict: Verdict): Verdict {
+  return verdict.checklist ? { ...verdict, checklist: { ...verdict.checklist, held: [] } } : verdict
 }
 
 /** Whether the shell may have missed a secret that the cell had, in which case nothing that it printed is stored. */

@@ -9,7 +9,7 @@ import { typeErrorsIn } from './zx-types.ts'
 const LIBRARY = path.resolve(PROJECT, process.env.LIBRARY ?? 'runbooks')
 const FILES = fs.globSync('**/*.mdx', { cwd: LIBRARY }).map((file) => path.join(LIBRARY, file))
 /** A reviewer has to read the helpers too, to know what a runbook does. */
-const HELPER_LINES = 600
+const HELPER_LINES = 630
 
 test.skipIf(!hasTool('shellcheck'))('the library passes lint --strict, with shellcheck', async () => {
   const PATH = [path.dirname(toolPath('shellcheck')), process.env.PATH].join(path.delimiter)

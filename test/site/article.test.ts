@@ -125,7 +125,7 @@ test('symptoms, rollbacks, debts, the lock and secrets read in plain words, and 
   )
   expect(words).toMatch(/hold the lock db.*KEY secret.*never shown or stored.*step 2 has to be done/s)
   expect(words).toMatch(/Symptom <i>Stuck<\/i>.*nobody.*matches held.*Rollback.*undrain.*Symptom No route/s)
-  expect(all('details').map(({ properties }) => properties.open)).toEqual([true, true, true])
+  expect(all('details').map(({ properties }) => properties.open)).toEqual([false, false, false])
   const ofSteps = all('sg-cell').filter(({ properties }) => 'dataPart' in properties)
   expect(ofSteps.map((cell) => toString(cell))).toEqual(['Changes things bashdrain', 'Changes things bashopen'])
 })

@@ -53,6 +53,9 @@ export class NotebookPage {
 
   async fill(name: string, value: string) {
     const field = this.page.getByLabel(name, { exact: true })
+    const fold = this.page.locator('.sg-defaults:not([open])').filter({ has: field })
+    await field.waitFor({ state: 'attached' })
+    if (await fold.count()) await fold.locator('summary').click()
     if (await field.evaluate(({ tagName }) => tagName === 'SELECT')) await field.selectOption(value)
     else await field.fill(value)
   }

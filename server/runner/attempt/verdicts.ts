@@ -21,7 +21,7 @@ export function judgeDiscreetly(
     lines.map((line) => ({ ...line, text: masker.mask(line.text) }))
   return expectations.map((expectation, index) => {
     const verdict = verdicts[index] as Verdict
-    const { ok } = verdict
+    const { ok, checklist } = verdict
     if (verdict.message === TOOK_TOO_LONG) return verdict
     // The text is cleaned first, or colour codes inside a secret would hide it from the mask and not from the verdict.
     const hide = (text = ''): string => masker.mask(textToJudge(expectation, text))
@@ -33,7 +33,14 @@ export function judgeDiscreetly(
       : shown.ok
         ? 'The output is not as expected, in a part that is secret.'
         : masker.mask(shown.message)
-    return { mode: shown.mode, ok, message, expected: hideLines(shown.expected), seen: hideLines(shown.seen) }
+    return {
+      mode: shown.mode,
+      ok,
+      message,
+      expected: hideLines(shown.expected),
+      seen: hideLines(shown.seen),
+      checklist,
+    }
   })
 }
 

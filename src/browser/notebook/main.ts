@@ -1,9 +1,11 @@
 import { watchFile } from '../server/call.ts'
+import { unfoldForPrinting } from '../views/printing.ts'
 
 /** Adds the controls of a run to the article inside it. */
 class RunbookElement extends HTMLElement {
   async connectedCallback(): Promise<void> {
     const { page = '', version = '', mayRun } = this.dataset
+    unfoldForPrinting(this)
     if (this.querySelector('.sg-library, .sg-welcome')) void followRuns(this)
     if (mayRun === undefined)
       return watchFile(page, (seen) => seen !== undefined && seen !== version && location.reload())

@@ -6,6 +6,7 @@ import type { RunState } from '../../run/state/state.ts'
 import type { Entered, Scenario } from '../../site/contract/routes.ts'
 import { reportOf } from '../server/call.ts'
 import { onSubmit } from '../views/controls.ts'
+import { withDefaultsFolded } from '../views/defaults.ts'
 import { controlOf, fieldView, readFields } from '../views/fields.ts'
 import { addressOfRun, linkInAddress } from '../views/linked.ts'
 import { notesView } from '../views/notes.ts'
@@ -61,9 +62,14 @@ function rehearsalFormView(notebook: Notebook, scenario: Scenario, inputs: Input
   }
   const fields = inputs
     .filter(({ askLater }) => !askLater)
-    .map((input) => fieldView('start', input, scenario.inputs[input.name]))
+    .map((input) => {
+      const value = scenario.inputs[input.name]
+      const isGiven = value !== undefined && value !== (input.default ?? '')
+      return { input, isGiven, view: fieldView('start', input, value) }
+    })
   return html`<form id=${START_FORM} class="sg-form" @submit=${onSubmit(start)}>
-    ${scenarioPicker(notebook, notebook.offer?.scenarios ?? [], scenario)} ${keyed(scenario, fields)}
+    ${scenarioPicker(notebook, notebook.offer?.scenarios ?? [], scenario)}
+    ${keyed(scenario, withDefaultsFolded(fields))}
     <p class="sg-note">The values come from the rehearsal file. No step runs until you say so.</p>
   </form>`
 }

@@ -1,5 +1,6 @@
 // The script of a published page. The article is complete without it, and the rest is loaded only for a run.
 import { DATA_ELEMENT, type PasteData } from '../../paste/data.ts'
+import { unfoldForPrinting } from '../views/printing.ts'
 import { isStored } from './storage.ts'
 
 const host = document.querySelector(DATA_ELEMENT)?.closest<HTMLElement>('sg-runbook, .sl-markdown-content')
@@ -15,6 +16,7 @@ function isLinked(): boolean {
 }
 
 if (host && setup) {
+  unfoldForPrinting(host)
   const element = (name: string, className: string, textContent = ''): HTMLElement =>
     Object.assign(document.createElement(name), { className, textContent })
   const invitation = element('div', 'sg-live not-content sg-actions sg-invitation')

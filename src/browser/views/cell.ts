@@ -3,6 +3,7 @@ import type { ShownLine, Verdict } from '../../expect/output/verdict.ts'
 import { outcomeOf } from '../../run/progress/parts.ts'
 import { textAt } from '../../run/state/lookup.ts'
 import type { Attempt, RunState, StepRun } from '../../run/state/state.ts'
+import { drawChecklist } from './checklist.ts'
 import { mount, setText } from './mount.ts'
 import type { CellProgress, ShownCell } from './parts.ts'
 import type { RunFeed, RunPage } from './run-page.ts'
@@ -35,7 +36,8 @@ export function drawCell(
   for (const [position, expectation] of expectations.entries()) {
     const verdict = link && verdictOf(link, shown, position)
     expectation.toggleAttribute('data-judged', verdict !== undefined)
-    mount(expectation, 'beforeend', verdict && verdictView(verdict, status === 'running'))
+    const isListed = drawChecklist(expectation, verdict, status === 'running')
+    mount(expectation, 'beforeend', verdict && verdictView(verdict, status === 'running', isListed))
   }
   const host = element.querySelector<HTMLElement>('[data-host]')
   const written = host?.dataset.host
@@ -92,11 +94,11 @@ function verdictOf(link: RunFeed, { status, attempt }: CellProgress, index: numb
   return (attempt.result ?? link.polling.get(attempt.id)?.last)?.verdicts[index]
 }
 
-/** Shows expected output beside seen output. While `isPolling`, a mismatch is not yet a failure. */
-function verdictView({ ok, expected, seen }: Verdict, isPolling: boolean): TemplateResult {
+/** Shows seen output, beside what is expected unless that `isListed` above. While `isPolling`, a mismatch is no failure. */
+function verdictView({ ok, expected, seen }: Verdict, isPolling: boolean, isListed: boolean): TemplateResult {
   const mismatch = isPolling ? statusView('running', 'Not yet') : statusView('failed', 'Does not match')
   return html`<div class="sg-verdict" data-ok=${ok} ?data-polling=${isPolling}>
-    ${sideView('Expected', expected, nothing)}
+    ${isListed ? nothing : sideView('Expected', expected, nothing)}
     ${sideView('Seen', seen, ok ? statusView('passed', 'Matches') : mismatch)}
   </div>`
 }

@@ -1,4 +1,4 @@
-/** Draws the state of symptoms and rollbacks. The article has each once, unfolded, where its author put it. */
+/** Draws the state of symptoms and rollbacks. The article has each once, folded, where its author put it. */
 import { html, nothing } from 'lit-html'
 import { includesIn, stepsOf, type Contingency, type Symptom } from '../../plan/plan.ts'
 import { itemOf } from '../../report/place.ts'
@@ -29,24 +29,6 @@ import { statusView } from './status.ts'
 const homes = new WeakMap<Element, Comment>()
 /** Each step run that has acted gets its own copy of the step's rollback. */
 const copies = new WeakMap<StepRun, HTMLElement>()
-const folded = new WeakSet<Element>()
-
-/** On a live page, symptoms and rollbacks are folded away until they are needed. */
-export function foldContingencies(host: HTMLElement): void {
-  for (const details of host.querySelectorAll<HTMLDetailsElement>(':is(sg-symptom, sg-rollback) > details')) {
-    if (!folded.has(details)) details.open = false
-    folded.add(details)
-  }
-}
-
-export function unfoldForPrinting(host: HTMLElement): void {
-  addEventListener('beforeprint', () => {
-    const closed = host.querySelectorAll(':is(sg-symptom, sg-rollback) > details:not([open])')
-    const setOpen = (isOpen: boolean): void => closed.forEach((details) => details.toggleAttribute('open', isOpen))
-    setOpen(true)
-    addEventListener('afterprint', () => setOpen(false), { once: true })
-  })
-}
 
 /** @param front The current step's panel, if that step is on show. Matched symptoms are moved in front of it. */
 export function drawSymptoms(

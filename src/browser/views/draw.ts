@@ -17,7 +17,7 @@ import { drawCases } from './cases.ts'
 import { drawCell, progressOfPart } from './cell.ts'
 import type { CellProgress } from './parts.ts'
 import { correctionsView, stepValuesView } from './corrections.ts'
-import { drawAbort, drawSymptoms, foldContingencies, unfoldForPrinting } from './draw-contingencies.ts'
+import { drawAbort, drawSymptoms } from './draw-contingencies.ts'
 import { latestCollection } from './evidence.ts'
 import { PageFocus } from './focus.ts'
 import { gridView, revealShownRows } from './grid.ts'
@@ -34,7 +34,6 @@ const documentTitle = document.title
 /** Returns the function that draws this page. */
 export function drawing(page: RunPage): () => void {
   const focus = new PageFocus(page)
-  unfoldForPrinting(page.host)
   // The batches follow what is typed into the start form.
   page.host.addEventListener('input', () => page.link || page.changed())
   return () => {
@@ -54,7 +53,6 @@ function draw(page: RunPage): void {
   if (drawnBar) barHeight.observe(drawnBar)
   document.documentElement.toggleAttribute('data-has-bar', bar !== nothing)
   if (!state) return
-  foldContingencies(host)
   host.dataset.run = state.created.run
   const titleParts = [
     page.barParts().isRehearsal && 'Rehearsal',

@@ -7,6 +7,7 @@ import { describeFormat, describePurpose } from '../../site/article/wording.ts'
 import { withPatterns } from '../checker/patterns.ts'
 import { button, onSubmit } from './controls.ts'
 import type { ValueEntry } from './run-page.ts'
+import { unfoldAround } from './show-step.ts'
 
 type Control = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement
 
@@ -82,6 +83,7 @@ export function controlOf(form: HTMLFormElement, { name }: Input): Control | nul
 }
 
 export function showProblem(control: Control | null, problem: string | undefined): void {
+  if (control && problem) unfoldAround(control)
   control?.setAttribute('aria-invalid', String(problem !== undefined))
   document.getElementById(`${control?.id}-problem`)?.replaceChildren(problem ?? '')
 }

@@ -6,6 +6,7 @@ import type { Link } from '../../secrets/link.ts'
 import { describePurpose } from '../../site/article/wording.ts'
 import type { Entered, StartForm } from '../../site/contract/routes.ts'
 import { labelled, onSubmit, selectView, textOf } from './controls.ts'
+import { type Field, withDefaultsFolded } from './defaults.ts'
 import { controlOf, showProblem, fieldView, readFields } from './fields.ts'
 import { entriesOf, linkedMark, updateMarks } from './linked.ts'
 
@@ -72,12 +73,13 @@ export function startForm(
   })
   const valueUnder = (preset: string, { name }: Input): string | undefined =>
     link.inputs.get(name)?.value ?? filled[name] ?? presets?.[preset]?.[name]
+  const isInPreset = ({ name }: Input): boolean => Object.values(presets ?? {}).some((values) => name in values)
   const choose = ({ target }: Event): void => {
     const { form, name: field, value: preset } = target as HTMLSelectElement
     if (field !== PRESET_FIELD) return
     sessionStorage.setItem(draftKey(PRESET_FIELD), preset)
     // A value of the preset that was chosen before must not stay behind under the new name.
-    for (const input of inputs.filter(({ name }) => Object.values(presets ?? {}).some((values) => name in values))) {
+    for (const input of inputs.filter(isInPreset)) {
       const control = form && controlOf(form, input)
       if (control) control.value = valueUnder(preset, input) ?? input.default ?? ''
       sessionStorage.removeItem(draftKey(input.name))
@@ -86,14 +88,17 @@ export function startForm(
   }
   const fields = (): unknown[] => {
     const preset = sessionStorage.getItem(draftKey(PRESET_FIELD)) ?? link.preset?.value ?? offered ?? ''
-    const fieldOf = (input: Input): TemplateResult => {
+    const fieldOf = (input: Input): Field => {
       const value = sessionStorage.getItem(draftKey(input.name)) ?? valueUnder(preset, input)
-      return fieldView('start', input, value, beside?.(input, read), linkedMark(link.inputs.get(input.name), value))
+      const mark = linkedMark(link.inputs.get(input.name), value)
+      const isGiven =
+        (value !== undefined && value !== input.default) || link.inputs.has(input.name) || isInPreset(input)
+      return { input, isGiven, view: fieldView('start', input, value, beside?.(input, read), mark) }
     }
     return [
       presets && presetField(Object.keys(presets), preset, linkedMark(link.preset, preset)),
       // A value that the run would ask for later is shown now if the link gives it, so that none is taken unseen.
-      inputs.filter(({ name, askLater }) => !askLater || link.inputs.get(name)?.value).map(fieldOf),
+      withDefaultsFolded(inputs.filter(({ name, askLater }) => !askLater || link.inputs.get(name)?.value).map(fieldOf)),
     ]
   }
   return html`<form id=${START_FORM} class="sg-form" @submit=${submit} @input=${keepDraft} @change=${choose}>

@@ -1,3 +1,4 @@
+import { checksum } from '../../plan/checksum.ts'
 import { ValueError } from '../../plan/template.ts'
 import { errorMessage } from '../../plan/wording.ts'
 import { scopeFor, type Scope } from '../cel/evaluate.ts'
@@ -66,6 +67,7 @@ export const cel: Mode = ({ body, allowEmpty }, lookup) => {
         : 'Every expression is true.',
       expected: showChecks(shown, (index) => problems[index] === undefined),
       seen: new Marks().show(output),
+      checklist: { checksum: checksum(body), held: isBlank(output) ? [] : problems.map((each) => each === undefined) },
     }
   }
 }

@@ -24,6 +24,11 @@ export interface Verdict {
   message: string
   expected: ShownLine[]
   seen: ShownLine[]
+  /**
+   * For a CEL block: the checksum of its text, and whether each expression was true. `held` is empty if none was
+   * evaluated. The marks of `expected` cannot say this, since they are cut short and may be those of masked output.
+   */
+  checklist?: { checksum: string; held: boolean[] }
 }
 
 export type ModeVerdict = Omit<Verdict, 'mode'>

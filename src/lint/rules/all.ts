@@ -17,6 +17,7 @@ import { setInSomeCases } from './set-in-some-cases.ts'
 import { sleepForCheck } from './sleep-for-check.ts'
 import { uncheckedAction } from './unchecked-action.ts'
 import { unconfirmedDestruction } from './unconfirmed-destruction.ts'
+import { unexplainedLoop } from './unexplained-loop.ts'
 import { unreachable } from './unreachable.ts'
 import { unsetVariable } from './unset-variable.ts'
 import { unusedInput } from './unused-input.ts'
@@ -25,6 +26,7 @@ export const RULES: Rule[] = [
   cellSyntax,
   uncheckedAction,
   checkCannotFail,
+  unexplainedLoop,
   changingCheck,
   hiddenFailure,
   goesOnAfterError,

@@ -122,9 +122,9 @@ function discardedOf(
 }
 
 /** The verdict with none of the output in it. */
-function withheld({ mode, ok, expected }: Verdict): Verdict {
+function withheld({ mode, ok, expected, checklist }: Verdict): Verdict {
   const message = ok ? '' : 'The output is not as expected.'
-  return { mode, ok, message, expected, seen: [{ text: '(withheld, since it may hold a secret)' }] }
+  return { mode, ok, message, expected, checklist, seen: [{ text: '(withheld, since it may hold a secret)' }] }
 }
 
 function exitFailure(

@@ -53,7 +53,8 @@ const plan = object({
 })
 
 const lines = z.array(object({ text }))
-const verdicts = z.array(object({ message: text, expected: lines, seen: lines }))
+const checklist = object({ checksum: text, held: z.array(z.boolean()) }).optional()
+const verdicts = z.array(object({ message: text, expected: lines, seen: lines, checklist }))
 const quotes = { message: maybeText, verdicts, commands: texts.optional(), notes: texts.optional() }
 const variable = object({ exported: z.boolean(), value: maybeText, declaration: maybeText })
 const code = named(object({ text: maybeText }).nullable()).optional()

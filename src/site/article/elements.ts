@@ -25,15 +25,10 @@ import { listedInputs } from '../../plan/variables.ts'
 import { NO_OVERRIDE, POINT_OF_NO_RETURN } from '../../plan/wording.ts'
 import { describeCaution, describeLeftOut, listShown } from '../../report/plain.ts'
 import { purposeOf } from '../../report/purpose.ts'
-import { textBlock } from './highlight.ts'
-import {
-  describeExpectation,
-  describeInput,
-  describePurpose,
-  describeRequirement,
-  describeRules,
-  describeSteps,
-} from './wording.ts'
+import { checklistElement } from './checklist.ts'
+import { type CodeBlock, textBlock } from './highlight.ts'
+import { inputsElements } from './inputs.ts'
+import { describeExpectation, describeRequirement, describeRules, describeSteps } from './wording.ts'
 
 export const CALLOUTS = { note: 'Note', tip: 'Tip', caution: 'Caution', danger: 'Danger' }
 
@@ -130,18 +125,24 @@ export function cellElement(cell: Cell, part: number, blocks: Element[], isConti
   const host = cell.host && h('span', 'on ', h('code', { dataHost: cell.host }, cell.host))
   const position = isContingent ? { dataContingencyPart: part } : { dataPart: part }
   return h('sg-cell', { ...position, dataKind: purposeOf({ cell }), dataLang: cell.lang }, [
-    caption(effect, languageOf(cell), host, cell.title),
+    caption(effect, languageOf(cell), host, cell.title, rules && h('span.sg-rules', rules)),
     ...blocks,
     cell.flaw === undefined ? undefined : h('p.sg-note.sg-flaw', cell.flaw),
     caution ? h('p.sg-note.sg-flaw', caution) : undefined,
-    rules ? h('p.sg-note', rules) : undefined,
   ])
 }
 
-export function expectElement(expectation: Expectation, part: number, index: number, isContingent = false): Element {
+export function expectElement(
+  expectation: Expectation,
+  part: number,
+  index: number,
+  codeBlock: CodeBlock,
+  isContingent = false,
+): Element {
+  const { mode, body } = expectation
   return h('sg-expect', { [isContingent ? 'dataOfContingencyPart' : 'dataOfPart']: part, dataIndex: index }, [
     caption('Expected', describeExpectation(expectation)),
-    expectation.body ? textBlock(expectation.body) : undefined,
+    mode === 'cel' ? checklistElement(body, codeBlock) : body ? textBlock(body) : undefined,
   ])
 }
 
@@ -182,10 +183,7 @@ export function leftOutElement(plan: Plan): Element | undefined {
 
 export function setupElement({ inputs, requires, lock, secrets, env = {}, presets = {} }: Plan): Element {
   const programs = requires.flatMap((each, index) => [index ? ', ' : '', h('code', describeRequirement(each, inputs))])
-  const entries = listedInputs({ inputs }).flatMap((input) => [
-    h('dt', h('code', input.name)),
-    h('dd', describePurpose(input), ' ', h('span.sg-note', describeInput(input))),
-  ])
+  const entries = listedInputs({ inputs })
   const assignments = (values: Record<string, string>): (string | Element)[] =>
     Object.entries(values).flatMap(([name, value], index) => [
       index ? ', ' : '',
@@ -200,7 +198,7 @@ export function setupElement({ inputs, requires, lock, secrets, env = {}, preset
       ? h('p', 'Only one run at a time may hold the lock ', h('code', lock), '. Others wait their turn.')
       : undefined,
     secrets?.length ? h('p', `Keep what the steps put in ${secrets.join(', ')} secret.`) : undefined,
-    entries.length ? h('dl.sg-inputs', entries) : h('p.sg-inputs', 'There is nothing to fill in.'),
+    ...inputsElements(entries),
     ...Object.entries(presets).map(([name, values]) =>
       h('p.sg-inputs', 'The preset ', h('strong', name), ': ', assignments(values)),
     ),
@@ -221,7 +219,7 @@ export function caption(label: string, ...details: (string | Element | undefined
   return h('div.sg-caption', h('strong', label), ...spans)
 }
 
-/** A symptom or a rollback starts unfolded, so that it can be read with no script and on paper. */
+/** A symptom or a rollback is folded until it is wanted. A guard is part of the procedure, and stays in view. */
 export function contingencyElement(contingency: Contingency, body: ElementContent[]): Element {
   if (contingency.kind === 'guard') {
     const { id, title } = contingency
@@ -229,7 +227,7 @@ export function contingencyElement(contingency: Contingency, body: ElementConten
     return h(
       'sg-guard',
       { id: `guard-${id}`, dataGuard: id },
-      folded('Guard', inWords(title), [h('p.sg-note', note), ...body]),
+      folded('Guard', inWords(title), [h('p.sg-note', note), ...body], true),
     )
   }
   if (contingency.kind === 'rollback') {
@@ -250,8 +248,8 @@ export function contingencyElement(contingency: Contingency, body: ElementConten
   return h('sg-symptom', { dataSymptom: id }, folded('Symptom', title, [...body, ...note]))
 }
 
-function folded(label: string, title: string, body: ElementContent[]): Element {
-  return h('details', { open: true }, [
+function folded(label: string, title: string, body: ElementContent[], open = false): Element {
+  return h('details', { open }, [
     h('summary', h('strong', label), ' ', h('span', { dataContingencyTitle: '' }, title)),
     h('div.sg-contingency-body', body),
   ])

@@ -61,7 +61,7 @@ export function handlersFor(
     if ('mode' in planned) {
       const part = partOf((each) => each.kind === 'cell' && each.expectations.includes(planned))
       const index = ((contingency ?? step)?.parts[part] as Cell).expectations.indexOf(planned)
-      return reserved.hold([], () => elements.expectElement(planned, part, index, isContingent), true)
+      return reserved.hold([], () => elements.expectElement(planned, part, index, codeBlock, isContingent), true)
     }
     const part = partOf((each) => each === planned)
     const cell = planned as Cell

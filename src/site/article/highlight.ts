@@ -2,6 +2,7 @@ import type { Element, ElementContent } from 'hast'
 import { h } from 'hastscript'
 import { createCssVariablesTheme, createHighlighterCore, type HighlighterCore } from 'shiki/core'
 import { createOnigurumaEngine } from 'shiki/engine/oniguruma'
+import { CEL_GRAMMAR } from './cel-grammar.ts'
 
 const GRAMMARS = {
   bash: () => import('shiki/langs/bash.mjs'),
@@ -12,6 +13,7 @@ const GRAMMARS = {
   sql: () => import('shiki/langs/sql.mjs'),
   python: () => import('shiki/langs/python.mjs'),
   ini: () => import('shiki/langs/ini.mjs'),
+  cel: () => [CEL_GRAMMAR],
 }
 type Grammar = keyof typeof GRAMMARS
 
@@ -24,6 +26,7 @@ const LABELS: Record<Grammar, string[]> = {
   sql: ['sql', 'psql'],
   python: ['python', 'py'],
   ini: ['ini', 'conf'],
+  cel: ['cel'],
 }
 
 /** Longer lines are data, and colouring them can take seconds. */

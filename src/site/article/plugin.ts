@@ -11,6 +11,7 @@ import { visit } from 'unist-util-visit'
 import { RELATIVE_ADDRESS } from '../../plan/paths.ts'
 import { stepsOf, type Plan } from '../../plan/plan.ts'
 import { leftOutElement, setupElement, stepAnchor, titleAnchor } from './elements.ts'
+import { glanceElement } from './glance.ts'
 import { handlersFor } from './handlers.ts'
 import { codeBlockFor } from './highlight.ts'
 import { ReservedMarkup, RESERVED_PROPERTY } from './reserved-markup.ts'
@@ -37,6 +38,7 @@ const SCHEMA = {
 const ROOTED = /^\/[^/\\\s]/
 const REMOTE = /^(https?:)?\/\//i
 const SECTION = /^(h\d|sg-step|sg-loop|sg-include|sg-guard|sg-symptom)$/
+const FOLDED = /^(sg-case|sg-symptom|sg-rollback)$/
 const HEADING = /^h[2-6]$/
 
 /** The one remark plugin: it sanitises what the author wrote, and only then lowers our components to HTML. */
@@ -47,6 +49,7 @@ export function remarkRunbook(options: ArticleOptions): (tree: Mdast) => Promise
     let hasRawHtml = false
     visit(tree, (node) => {
       if (node.type === 'code') labels.push(node.data?.transcript ? 'sh' : (node.lang ?? ''))
+      if (node.type === 'code' && /\bcel\b/.test(node.meta ?? '')) labels.push('cel')
       if (node.type === 'html' && isWordInBrackets(node.value)) Object.assign(node, { type: 'text' })
       if (node.type === 'html') hasRawHtml = true
     })
@@ -73,10 +76,13 @@ function isWordInBrackets(html: string): boolean {
   return name !== undefined && ![...(defaultSchema.tagNames ?? []), ...SCHEMA.strip].includes(name)
 }
 
-/** Opens each <details> that holds a cell, because nobody may run what the page does not show. A run opens the case that it takes. */
+/**
+ * Opens each <details> that holds a cell, because nobody may run what the page does not show. A run opens the case that
+ * it takes, and the symptom or the rollback that it comes to.
+ */
 function unfoldSteps(article: Hast): void {
   visit(article, { tagName: 'details' }, (details: Element, _, parent) => {
-    if (parent && 'tagName' in parent && parent.tagName === 'sg-case') return
+    if (parent && 'tagName' in parent && FOLDED.test(parent.tagName)) return
     visit(details, { tagName: 'sg-cell' }, () => void (details.properties.open = true))
   })
 }
@@ -121,9 +127,10 @@ function resolveImage(image: Element, { imageAt, fromRoot }: ArticleOptions): vo
   else Object.assign(image, REMOTE.test(src) ? h('a', { href: src }, text) : h('span', text))
 }
 
-/** What is left out and the setup section go after the opening prose, and before any section or step. */
+/** What is left out, the glance and the setup section go after the opening prose, and before any section or step. */
 function insertOpening(article: Hast, plan: Plan): void {
-  const opening = [leftOutElement(plan) ?? [], plan.body.length ? setupElement(plan) : []].flat()
+  const setup = plan.body.length ? setupElement(plan) : []
+  const opening = [leftOutElement(plan) ?? [], glanceElement(article, plan) ?? [], setup].flat()
   const first = Math.max(article.children.findIndex(holdsSection), 0)
   // A sentence that ends in a colon belongs with the block below it.
   const above = article.children.slice(0, first).findLastIndex(({ type }) => type === 'element')

@@ -1,5 +1,12 @@
 /** The plan in plain words, for a reader who has nothing but the page. */
-import type { Cell, Expectation, ExpectMode, Input, Requirement } from '../../plan/plan.ts'
+import {
+  type Cell,
+  type Expectation,
+  type ExpectMode,
+  type Input,
+  isHidden,
+  type Requirement,
+} from '../../plan/plan.ts'
 import { inWords } from '../../plan/template.ts'
 
 const MODES: Record<ExpectMode, string> = {
@@ -90,6 +97,16 @@ export function describeInput(input: Input): string {
     input.default && !input.secret && `Default: ${input.default.split('\n').join(', ')}.`,
     input.askLater && `Asked for when a step needs it${input.inPage ? ' and it is not set' : ''}.`,
   )
+}
+
+/** Whether the input may be left alone. A secret's default is never shown, so it does not count. */
+export function hasDefault(input: Input): boolean {
+  return (input.default !== undefined || input.optional) && !input.from && !input.askLater && !isHidden(input)
+}
+
+export function describeDefaults(values: [name: string, value: string][]): string {
+  const listed = values.map(([name, value]) => `${name}=${value.trim().replaceAll('\n', ' ') || '(empty)'}`)
+  return `Inputs that have defaults: ${listed.join(', ')}`
 }
 
 /** A program that an input names is given by that input's options, or else its default. */
