@@ -7,7 +7,7 @@ const { CONFIG_ATTRIBUTE = '', CONTROL_PLANES = '', WORKER } = process.env
 const [, , name = ''] = process.argv
 /** @type {any} */
 const state = await json(process.stdin).catch(() => undefined)
-const VIP = /^ +vip:\n +ip: (\S+)$|^kind: Layer2VIPConfig\n(?:(?!---).*\n)*?name: (\S+)$/gm
+const VIP = /^ +vip:\n +ip: (\S+)|^kind: Layer2VIPConfig\n(?:(?!---).*\n)*?name: (\S+)/gm
 
 /** @type {(module: any) => { address: string, values: any }[]} */
 const resourcesIn = (module) => [...(module?.resources ?? []), ...(module?.child_modules ?? []).flatMap(resourcesIn)]

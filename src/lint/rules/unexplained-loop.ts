@@ -32,7 +32,7 @@ export const unexplainedLoop: Rule = {
     step(judged('size(rows) == 3\n▸rows.all(r, r.STATUS == "Ready")')),
     step(judged('// There are three.\nsize(rows) == 3\n▸size(rows.map(r,\n  r.VERSION).distinct()) == 1')),
     step(judged('// The nodes\n\n▸rows.exists(r, r.ROLE == "leader")')),
-    step(check('true'), tag('Rollback', '', judged('//\n▸lines.all(l, l == "up")'))),
+    step(check('true'), tag('Trouble', 'title="Down"', judged('//\n▸lines.all(l, l == "up")'))),
     step(judged('// Every node is Ready.\nrows.all(r, r.STATUS == "Ready")')),
     step(judged('text.contains(".all(r, r)")')),
   ],

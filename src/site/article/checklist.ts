@@ -7,8 +7,8 @@ import { entriesOf } from '../../expect/cel/read.ts'
 import { checksum } from '../../plan/checksum.ts'
 import type { CodeBlock } from './highlight.ts'
 
-/** A long chain has no space in it, so a line may also end after a bracket, or before any dot of a chain but its first. */
-const BETWEEN_NAMES = /(?<=[([])|(?=\.)(?<=[)\]]|\.\w+)/
+/** A long chain has no space in it, so a line may also end after a bracket or a bar, or before any dot of a chain but its first. */
+const BETWEEN_NAMES = /(?<=[([]|\w\|)|(?=\.)(?<=[)\]]|\.\w+)/
 /** A browser would end a line at the hyphen of such a name. One of this length still fits on a phone. */
 const QUOTED_NAME = /^["'][\w-]{1,26}["']$/
 

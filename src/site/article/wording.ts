@@ -99,9 +99,9 @@ export function describeInput(input: Input): string {
   )
 }
 
-/** Whether the input may be left alone. A secret's default is never shown, so it does not count. */
+/** Whether the author has chosen a value that may be shown. An optional input without one still needs a thought. */
 export function hasDefault(input: Input): boolean {
-  return (input.default !== undefined || input.optional) && !input.from && !input.askLater && !isHidden(input)
+  return input.default !== undefined && !input.askLater && !isHidden(input)
 }
 
 export function describeDefaults(values: [name: string, value: string][]): string {
