@@ -46,6 +46,21 @@ const withoutCel = {
   },
 }
 
+/**
+ * What is loaded on demand shares the engine with the page, which would split the page's code in two. Making it import
+ * all of that code, which is loaded by then, leaves one chunk, and that compresses better.
+ * @type {import('esbuild').Plugin}
+ */
+const inOneChunk = {
+  name: 'in-one-chunk',
+  setup(plugin) {
+    plugin.onLoad({ filter: /\/paste\/on-demand\.ts$/ }, (file) => ({
+      contents: `${fs.readFileSync(file.path, 'utf8')}\nimport './open.ts'`,
+      loader: 'ts',
+    }))
+  },
+}
+
 /** @param {import('esbuild').Plugin[]} plugins */
 async function buildChecker(...plugins) {
   const { metafile } = await build({
@@ -66,8 +81,10 @@ for (const [out, files] of Object.entries(ENTRIES)) {
     ...shared,
     entryPoints: files.map((file) => ({ in: file, out })),
     chunkNames: `${out}-[name]-[hash]`,
+    plugins: out === 'published' ? [...shared.plugins, inOneChunk] : shared.plugins,
     splitting: true,
     format: 'esm',
+    charset: 'utf8',
     define: { CHECKER_FILES: JSON.stringify(checkers) },
   })
 }

@@ -59,7 +59,7 @@ describe.skipIf(!hasTool('chromium'))('serve --rehearse', () => {
     await page.goto(server.addressOf('/cache/'))
     await notebook.until('Not started')
     const order = await page.locator('sg-runbook > *').evaluateAll((all) => all.map(({ localName }) => localName))
-    expect(order.slice(0, 3)).toEqual(['p', 'sg-setup', 'sg-include'])
+    expect(order.slice(0, 4)).toEqual(['p', 'nav', 'sg-setup', 'sg-include'])
     expect(await page.locator('sg-rail').innerText()).toContain('Note MEMBER')
     await notebook.fill('What to rehearse', 'down')
     await page.getByText('The west is down.').waitFor()
