@@ -84,7 +84,6 @@ for (const [out, files] of Object.entries(ENTRIES)) {
     plugins: out === 'published' ? [...shared.plugins, inOneChunk] : shared.plugins,
     splitting: true,
     format: 'esm',
-    charset: 'utf8',
     define: { CHECKER_FILES: JSON.stringify(checkers) },
   })
 }
