@@ -1,7 +1,7 @@
 /** Marks the text in which a run puts a variable's value in place of its name. */
 import type { Element } from 'hast'
 import { h } from 'hastscript'
-import type { Condition, Expectation, Template } from '../../plan/plan.ts'
+import type { Condition, Template } from '../../plan/plan.ts'
 import { namesIn, segmentsOf } from '../../plan/template.ts'
 
 /** For a sentence: each variable is shown by its name, until a run puts its value there. */
@@ -25,8 +25,4 @@ export function conditionWithValues(sentence: string, condition: Condition | und
 /** For code, where a bare name would read as the text itself: `${NAME}` stays until a run puts its value there. */
 export function codeWithValues(template: Template): Element {
   return h('code', namesIn(template).length ? { dataTemplate: template, dataAsWritten: '' } : {}, template)
-}
-
-export function expectedBlock({ mode, body }: Expectation): Element {
-  return h('pre', mode === 'cel' ? h('code', body) : codeWithValues(body))
 }
