@@ -4,7 +4,7 @@ import { createHash } from 'node:crypto'
 import fs from 'node:fs'
 import path from 'node:path'
 import { errorCode, Refusal } from '../system/refusal.ts'
-import { type Bytes, bytesOnDisk, MAX_COMPARED_BYTES } from './files.ts'
+import { type Bytes, bytesOnDisk, MAX_COMPARED_BYTES, namesOnDisk } from './files.ts'
 
 const [LINK, SUBMODULE] = ['120000', '160000']
 /** The system gives up after as many. */
@@ -79,6 +79,12 @@ export class Commit {
   /** The absolute path of each file that either side has. */
   get paths(): string[] {
     return [...new Set([...this.#entries.keys(), ...this.#present])].sort()
+  }
+
+  /** The names that either side has in this folder. */
+  namesIn(folder: string): string[] {
+    const stored = [...this.#entries.keys()].filter((file) => path.dirname(file) === folder)
+    return [...new Set([...stored.map((file) => path.basename(file)), ...namesOnDisk(folder)])]
   }
 
   /** A file that git knows nothing of, such as an ignored one, is no part of the change. It is read as it is now. */

@@ -1,10 +1,13 @@
 // Reads the files of one side of a change, each of them once.
 import { createHash } from 'node:crypto'
 import fs from 'node:fs'
+import path from 'node:path'
 import type { Files } from '../../src/diff/helpers.ts'
 import { MAX_FILE_BYTES, tooLarge } from '../../src/plan/limits.ts'
 import { ValueError } from '../../src/plan/template.ts'
 import { decodeText } from '../../src/runbook/source/decode.ts'
+import { isPagePath } from '../documents/folder.ts'
+import { isFolder } from '../system/folders.ts'
 import { errorCode } from '../system/refusal.ts'
 
 /** A file that is larger than this is no script, and is known by its size alone. */
@@ -25,6 +28,10 @@ export function bytesOnDisk(file: string): Bytes | undefined {
   }
 }
 
+export function namesOnDisk(folder: string): string[] {
+  return isFolder(folder) ? fs.readdirSync(folder) : []
+}
+
 function interpret(bytes: Bytes): { content: string; problem?: string } {
   if (typeof bytes === 'number') return { content: `${bytes} bytes`, problem: tooLarge() }
   try {
@@ -36,7 +43,7 @@ function interpret(bytes: Bytes): { content: string; problem?: string } {
   }
 }
 
-export function filesOf(bytesOf: (file: string) => Bytes | undefined): Files {
+export function filesOf(bytesOf: (file: string) => Bytes | undefined, namesIn = namesOnDisk): Files {
   const known = new Map<string, ReturnType<typeof interpret> | undefined>()
   const open = (file: string): ReturnType<typeof interpret> | undefined => {
     if (!known.has(file)) {
@@ -45,8 +52,14 @@ export function filesOf(bytesOf: (file: string) => Bytes | undefined): Files {
     }
     return known.get(file)
   }
+  const contentOfAll = (pattern: string): string | undefined => {
+    const folder = path.dirname(pattern)
+    const names = namesIn(folder).filter((name) => !isPagePath(name) && path.matchesGlob(name, path.basename(pattern)))
+    const contents = names.sort().flatMap((name) => open(path.join(folder, name))?.content ?? [])
+    return contents.length ? contents.join('\n') : undefined
+  }
   return {
-    contentOf: (file) => open(file)?.content,
+    contentOf: (file) => open(file)?.content ?? (file.includes('*') ? contentOfAll(file) : undefined),
     read(file) {
       const found = open(file)
       if (!found) throw new ValueError(`${file} does not exist, or cannot be read.`)

@@ -3,7 +3,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { type Change, harmless, located, quoted, startOf, weaker } from '../../src/diff/change.ts'
 import { diffRunbook, readSide, type Side } from '../../src/diff/diff.ts'
-import { type Files, pathsIn } from '../../src/diff/helpers.ts'
+import { type Files, pathsIn, withFoldersIn } from '../../src/diff/helpers.ts'
 import { pairUp } from '../../src/diff/pairing.ts'
 import { folderOf, joinPath } from '../../src/plan/paths.ts'
 import { cellsOf } from '../../src/plan/plan.ts'
@@ -69,7 +69,13 @@ function diffOneWithCommit(revision: string, given: string): Review {
   const { folder, target } = resolved(given)
   const root = repositoryOf(folder)
   const commit = new Commit(root, revision)
-  const [old, now] = [filesOf((file) => commit.bytesOf(path.resolve(file))), filesOf(bytesOnDisk)]
+  const [old, now] = [
+    filesOf(
+      (file) => commit.bytesOf(path.resolve(file)),
+      (inner) => commit.namesIn(path.resolve(inner)),
+    ),
+    filesOf(bytesOnDisk),
+  ]
   const nameOf = (file: string): string => path.relative('.', file)
   const exists = (file: string): boolean => (old.contentOf(file) ?? now.contentOf(file)) !== undefined
   const pagesIn = (top: string): string[] =>
@@ -84,8 +90,8 @@ function diffOneWithCommit(revision: string, given: string): Review {
   const compare = (file: string): Change[] =>
     mayHaveChanged(file, old, now) ? diffRunbook(sideOf(file, old), sideOf(file, now)) : []
   const isInBoth = (file: string): boolean => [old, now].every((files) => files.contentOf(file) !== undefined)
-  const onlyIn = (files: Files): Side[] =>
-    pages.filter((file) => !isInBoth(file) && files.contentOf(file) !== undefined).map((file) => sideOf(file, files))
+  const onlyIn = (files: Files, among = pages): Side[] =>
+    among.filter((file) => !isInBoth(file) && files.contentOf(file) !== undefined).map((file) => sideOf(file, files))
   // What is harmless in a part by itself may weaken a runbook that includes it.
   const asked = new Set(pages)
   const includers = pagesIn(root).filter(
@@ -93,7 +99,10 @@ function diffOneWithCommit(revision: string, given: string): Review {
   )
   const changes = [
     ...pages.filter(isInBoth).flatMap(compare),
-    ...diffUnpaired(onlyIn(old), onlyIn(now)),
+    // A runbook that is new at this path may have been moved here from anywhere.
+    ...diffUnpaired(onlyIn(old, [...new Set([...pages, ...pagesIn(root)])]), onlyIn(now), ({ file }) =>
+      asked.has(file),
+    ),
     ...includers.flatMap(compare).filter(({ place }) => asked.has(place?.file ?? '')),
   ]
   return { files: pages.length, changes }
@@ -107,7 +116,7 @@ function mayHaveChanged(runbook: string, old: Files, now: Files): boolean {
     if (content !== old.contentOf(file)) return true
     if (content === undefined) continue
     if (/\.(mdx?|markdown)$/i.test(file) && hasHiddenPaths(file, content)) return true
-    folders.add(folderOf(file))
+    for (const folder of withFoldersIn(content, [folderOf(file), ''])) folders.add(folder)
     for (const name of pathsIn(content)) for (const folder of folders) reached.add(joinPath(folder, name))
   }
   return false
@@ -122,7 +131,7 @@ function hasHiddenPaths(file: string, page: string): boolean {
 }
 
 /** A runbook that is gone may be one that is new under another name. */
-function diffUnpaired(old: Side[], now: Side[]): Change[] {
+function diffUnpaired(old: Side[], now: Side[], isAsked: (side: Side) => boolean = () => true): Change[] {
   const { pairs, gone, added } = pairUp(
     old,
     now,
@@ -132,7 +141,7 @@ function diffUnpaired(old: Side[], now: Side[]): Change[] {
   )
   return [
     ...[...pairs].flatMap(([was, is]) => [...located(moveOf(was, is), startOf(is.file)), ...diffRunbook(was, is)]),
-    ...gone.flatMap((side) => diffRunbook(side, undefined)),
+    ...gone.filter(isAsked).flatMap((side) => diffRunbook(side, undefined)),
     ...added.flatMap((side) => diffRunbook(undefined, side)),
   ]
 }

@@ -30,6 +30,8 @@ const WRAPPERS = new Map<string, Wrapper>([
   ['nice', { valued: /^-n$/ }],
   ['xargs', { valued: /^-[adEILnPs]$/ }],
   ['timeout', { valued: /^-[ks]$/, operands: 1 }],
+  ['flock', { valued: /^-[wE]$/, operands: 1 }],
+  ['watch', { valued: /^(-n|--interval)$/ }],
   ['chroot', { valued: NONE, operands: 1 }],
   ['cm-chroot', IMAGE_CHROOT],
   ['cm-chroot-sw-img', IMAGE_CHROOT],

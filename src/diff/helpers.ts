@@ -8,7 +8,7 @@ import { pairUp } from './pairing.ts'
 /** The files of one side of a change. */
 export interface Files {
   read: ReadFile
-  /** A file's text, or a digest where it is no text. Nothing if there is no such file. */
+  /** A file's text, or a digest where it is no text. Nothing if there is no such file. A name with a `*` has the texts of all that it matches. */
   contentOf(file: string): string | undefined
 }
 
@@ -18,8 +18,11 @@ export interface Helper {
 }
 
 /** Matches what stands for a folder at the start of a path, such as `"$STEPGATE_RUNBOOK_DIR"/` and `$(dirname "$0")/`. */
-const SOME_FOLDER = /(?:\$\w+|[})])"?\//g
-const WORD = /[\p{L}\p{N}_.@+/-]+/gu
+const SOME_FOLDER = /(?:\$\w+|\$\{[^{}]*\}|(?<=[})]))"?\//g
+const WORD = /[\p{L}\p{N}_.@+/*-]+/gu
+/** Matches a folder that a cell enters, or that is a variable's value. */
+const FOLDER = /(?:\b(?:cd|pushd)[ (]+(?:-- +)?|(?:\w=|: )(?=["']?\.\.?\/))["'`]?([\p{L}\p{N}_.@+/-]+)/gu
+const PYTHON_IMPORT = /^ *(?:from +\.?([\w.]+) +import|import +([\w.]+)(?: +as \w+)? *$)/gm
 const QUOTED = [/"([^"\n]+)(?=")/g, /'([^'\n]+)(?=')/g]
 const LIKE_A_PATH = /[./][^./]/
 const LONGEST_PATH = 1000
@@ -32,8 +35,21 @@ const LANGUAGES = [
 export function pathsIn(text: string): string[] {
   const plain = text.replace(SOME_FOLDER, './')
   const inQuotes = QUOTED.flatMap((form) => [...plain.matchAll(form)].map(([, inner = '']) => inner))
-  const words = new Set([...(plain.match(WORD) ?? []), ...inQuotes])
-  return [...words].filter((word) => !word.startsWith('/') && word.length < LONGEST_PATH && LIKE_A_PATH.test(word))
+  const modules = [...text.matchAll(PYTHON_IMPORT)].map(
+    ([, from, name]) => `${(from ?? name)?.replaceAll('.', '/')}.py`,
+  )
+  const words = new Set([...(plain.match(WORD) ?? []), ...inQuotes, ...modules])
+  return [...words].filter((word) => isRelative(word) && LIKE_A_PATH.test(word) && /[^./*]/.test(word))
+}
+
+function isRelative(path: string): boolean {
+  return !path.startsWith('/') && path.length < LONGEST_PATH
+}
+
+/** These folders, and those that the text may go on to from each of them. */
+export function withFoldersIn(text: string, folders: string[]): string[] {
+  const named = [...text.replace(SOME_FOLDER, './').matchAll(FOLDER)].map(([, name = '']) => name).filter(isRelative)
+  return [...new Set([...folders, ...named.flatMap((name) => folders.map((folder) => joinPath(folder, `${name}/`)))])]
 }
 
 /**
@@ -53,7 +69,11 @@ export function helpersIn(code: string, folders: string[], files: Files): Map<st
         if (content === undefined) continue
         way += '/'
         found.set(way, { file, content })
-        texts.push({ key: way, text: bareContent({ file, content }), from: [folderOf(file), ...folders] })
+        texts.push({
+          key: way,
+          text: bareContent({ file, content }),
+          from: [...withFoldersIn(content, [folderOf(file)]), ...folders],
+        })
       }
     }
   }

@@ -5,12 +5,12 @@ import { changesOf, scratchNames, usesOf } from '../lint/code/variables.ts'
 import { assignsFirst } from '../plan/assignments.ts'
 import { namesExpandedIn, namesInCell, namesUsedBy } from '../plan/names.ts'
 import { folderOf, joinPath } from '../plan/paths.ts'
-import { type Cell, includesIn, type Plan, planNodesIn, variableOf } from '../plan/plan.ts'
+import { type Cell, cellsOf, includesIn, type Plan, planNodesIn, variableOf } from '../plan/plan.ts'
 import { namesIn } from '../plan/template.ts'
 import { pointsAProgram } from '../run/actions/dependencies.ts'
 import { JOURNAL_VERSION } from '../run/state/events.ts'
 import { bareCode } from './comments.ts'
-import { type Files, type Helper, helpersIn } from './helpers.ts'
+import { type Files, type Helper, helpersIn, withFoldersIn } from './helpers.ts'
 
 /** Every command depends on these, without naming them. */
 const OF_THE_SHELL = /^(PATH|IFS|HOME|CDPATH|BASH_\w+)$/
@@ -24,6 +24,7 @@ export class Version {
   #codes?: Map<Cell, Code>
   #read?: Set<string>
   #scratch?: Set<string>
+  #text?: string
 
   constructor(file: string, plan: Plan, files: Files) {
     this.file = file
@@ -35,10 +36,11 @@ export class Version {
     return this.helpersIn(bareCode(lang, code), place.file, cwd)
   }
 
-  /** A path may start at the file that names it, at the runbook's `cwd`, or where the command is started. */
+  /** A path may start at the file that names it, at the runbook's `cwd`, where the command is started, or in a folder that any cell enters. */
   helpersIn(code: string, file = this.file, cwd?: string): Map<string, Helper> {
     const starts = [folderOf(file), joinPath(folderOf(this.file), `${cwd ?? this.plan.cwd ?? '.'}/`), '']
-    return helpersIn(code, starts, this.#files)
+    this.#text ??= [...cellsOf(this.plan).map((cell) => cell.code), ...this.#assignments()].join('\n')
+    return helpersIn(code, withFoldersIn(this.#text, starts), this.#files)
   }
 
   /** Whether another value of this variable may change what the runbook does. */
@@ -82,6 +84,12 @@ export class Version {
     return changesShell || (cell.lang === 'zx' && /\b(cd|chdir)\(|\bdelete\b|\$\.cwd/.test(cell.code))
       ? 'changes the folder or the shell'
       : undefined
+  }
+
+  #assignments(): string[] {
+    return [this.plan, ...includesIn(this.plan.body)].flatMap(({ env = {}, inputs }) =>
+      [...Object.entries(env), ...inputs.map((input) => [input.name, input.default])].map((pair) => pair.join('=')),
+    )
   }
 
   #mentions(word: string): boolean {

@@ -38,35 +38,50 @@ export const NO_PASSWORD = `^(${[
 const NO_PASSWORD_PATTERN = new RegExp(NO_PASSWORD, 'i')
 /**
  * Matches the end of a name that has a secret after it. In lower case, `secret=` mostly has the name of one.
- * Bash and JavaScript use this and the next two.
+ * Bash and JavaScript use this and the next.
  */
-export const PAIR_KEY = `password|Password|passwd|passphrase|${SECRET_ENDING.slice(0, -1)}`
-/** Matches what comes before such a name in YAML. In a sentence, as in "wrong password: try again", no secret follows it. */
-export const BEFORE_YAML_KEY = '(^|[:{,])[-+> ]{0,200}[-_.A-Za-z0-9]{0,64}'
-/** Matches what stands in such a value's place: a variable, a stand-in, a path, or a word such as "required". */
-export const NO_VALUE = '^([[$`<{(*%]|---|ENC[[]|[.~]*/[-_.a-z0-9]+/|[a-z]+[.,:;)]?$|[A-Z_]+$)'
+export const PAIR_KEY = [
+  'password|Password|passwd|passphrase|client_secret|api_key|secret_access_key|(access|refresh|session)_token',
+  'SecretAccessKey|SessionToken',
+  SECRET_ENDING.slice(0, -1),
+].join('|')
+/** Matches what stands in such a value's place: a stand-in, a variable, a path, or words such as "required". */
+export const NO_VALUE = `^(${[
+  '[`<{]|[*]{3}|---|ENC[[]|[[]secret|[[(][-A-Za-z_ .:]*(]|[)])|[[(][A-Za-z]+$',
+  '[$][({]|[$]([A-Za-z_]+|[A-Z0-9_]+)([ ,;&)@]|$)|%[(s]|%[A-Z_]+%',
+  '[.~]*/[-_.a-z0-9]+/',
+  '[a-z]+( [a-z]+)?[.,:;)]? *$|[A-Z][a-z]+( [a-z]+)+[.]?$|[A-Z_]+$|(null|true|false|undefined|None)[, ]|[0-9]+ bytes',
+].join('|')})`
 const PAIR = pairPattern('')
 const NO_VALUE_PATTERN = new RegExp(NO_VALUE)
 const texts = new WeakMap<Plan, string>()
 
 /**
- * Matches from the sign after a name, as in `NAME=`, `"name": ` and `name: `, to the end of the value.
+ * Matches from the sign after a name to the end of the value. `mask.bash` has the same forms.
  * @param filler A character that may stand anywhere in the name, and counts for nothing.
  */
 export function pairPattern(filler: string): RegExp {
   const gap = filler && `${filler}*`
-  const key = `(?:${PAIR_KEY.replace(/[A-Za-z]|_\??/g, `$&${gap}`)})`
-  const quote = String.raw`\\?${gap}["']${gap}`
-  const before = BEFORE_YAML_KEY.replaceAll(']{', `${filler}]{`)
+  const spread = (text: string): string => text.replace(/[A-Za-z]|_\??/g, `$&${gap}`)
+  const [key, quote, blank] = [`(?:${spread(PAIR_KEY)})`, String.raw`\\?${gap}["']${gap}`, `[ ${filler}]`]
+  const space = String.raw`[\s${filler}]{0,200}`
+  // In a sentence, as in "wrong password: try again", no secret follows the name.
+  const ownKey = String.raw`(?:^|[:{,])[-+> ${filler}]{0,200}[\w.${filler}-]{0,64}${key}`
   const signs = [
     `(?<=${key}=)`,
-    `(?<=${key}${quote}:)[ ${filler}]*`,
-    `(?<=${key}:)(?<=${before}${key}:)${gap} [ ${filler}]*`,
+    `(?<=${key}${quote}:)${blank}*`,
+    // Kubernetes gives a variable's name and its value as two fields.
+    `(?<=${key}(?:${quote},)?${space}(?:${quote})?${spread('value')}(?:${quote})?:)${blank}*`,
+    String.raw`(?<=${key}(?::|${blank}+=))(?<=${ownKey}${blank}*.)${gap} ${blank}*(?:[|>]${gap}[-+]?${gap}(?=[\r\n])${space})?`,
   ]
-  return new RegExp(
-    String.raw`[=:](?<=[A-Za-z"'${filler}].)(?:${signs.join('|')})${gap}(?:${quote})?(?<value>[^\s"']*)`,
-    'gm',
-  )
+  const values = [
+    String.raw`(?<=[^\\${filler}]${gap}"${gap})(?!\s)(?:[^"\\\r\n]|\\.?)*`,
+    String.raw`(?<='${gap})(?!\s)[^'\r\n]*`,
+    String.raw`(?<=\s${gap})[^"'\r\n]*`,
+    String.raw`[^\s"']*`,
+  ]
+  const sign = `[=:](?<=[A-Za-z"' ${filler}].)(?:${signs.join('|')})`
+  return new RegExp(`${sign}${gap}(?:${quote})?(?<value>${values.join('|')})`, 'gm')
 }
 
 export function declaredSecrets({ inputs, secrets = [] }: Plan): string[] {
@@ -137,7 +152,9 @@ export function secretsIn(plan: Plan, name: string, value: string): string[] {
     return password === user ? `${user}:${password}` : password
   })
   // Nothing says whether one of these signs ends the value, as it does in a connection string.
-  const inPairs = pairValuesIn(value).flatMap((each) => [each, each.replace(/[;&,\\].*/, '')])
+  const inPairs = pairValuesIn(value)
+    .filter(isPairValue)
+    .flatMap((each) => [each, each.replace(/[ ;&,\\].*/, '')])
   return [...inUrls, ...new Set(inPairs.filter((each) => isPairValue(each) && !isSpeltIn(plan, each)))]
 }
 

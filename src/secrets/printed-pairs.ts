@@ -4,7 +4,7 @@ import { fill, FILLER, HARMLESS_START, MASK, plain } from './stream-text.ts'
 
 const LONGEST_VALUE = 8192
 const PAIR = pairPattern(FILLER)
-/** Enough of a text's end to hold a key with colour codes in it. */
+/** Enough of a text's end to hold a key with colour codes in it. The key may be on the line before its value. */
 const KEY_ROOM = 512
 
 export class PairStream {
@@ -60,7 +60,7 @@ export class PairStream {
       this.#given = end
       this.#endsInMask = false
     }
-    const kept = Math.max(open - KEY_ROOM, text.lastIndexOf('\n') + 1)
+    const kept = Math.max(open - KEY_ROOM, text.lastIndexOf('\n', text.lastIndexOf('\n') - 1) + 1)
     this.#tail = text.slice(kept)
     this.#given -= kept
     return shown

@@ -10,7 +10,8 @@ import { Sandbox } from '../support/sandbox.ts'
 const box = new Sandbox()
 afterAll(() => box.dispose())
 
-const TOOLS = 'apt-get bash cat chmod cp curl env git mktemp python3 ssh sudo tar timeout tool xargs'.split(' ')
+const TOOLS =
+  'apt-get awk bash cat chmod cp curl env find flock git mktemp python3 ssh sudo tar timeout tool xargs'.split(' ')
 const EXECUTABLES = {
   ...Object.fromEntries(
     [...TOOLS.map((name) => `bin/${name}`), 'extra/rare', 'sub/deep.sh', 'ok.sh'].map((name) => [name, '']),
@@ -52,6 +53,8 @@ test.each([
   ['cd sub; echo a; [[ -n a ]]; printf b; time tool; exec 3>&1', ''],
   ['sudo -u a env A=1 timeout 5 gone; xargs -I{} lost {}; command absent', 'gone lost absent'],
   ['bash -euo pipefail -c "gone"; bash <<EOF\nlost\nEOF', 'gone lost'],
+  ['awk -f gone.awk; find . -exec gone {} +; find . -exec {} +; bash <gone.sh', 'gone.awk gone gone.sh'],
+  ["flock -w 5 file gone; flock file -c 'lost now'; flock -n 9", 'gone lost'],
   ['trap gone EXIT; trap - INT', 'gone'],
   ['ssh web gone; cat <<EOF\nlost\nEOF', ''],
   ['f() { gone; f; }; g() { lost; }', 'f; sudo g', 'gone g'],

@@ -182,3 +182,27 @@ test('what cannot be compared is refused, with the remedy', async () => {
   for (const [args, words] of refusals)
     expect(await box.run(['diff', ...args])).toEqual({ exit: 2, stdout: '', stderr: expect.stringContaining(words) })
 })
+
+test.each([
+  ['"${STEPGATE_RUNBOOK_DIR}/check.sh"', 'books/check.sh'],
+  ['"${STEPGATE_RUNBOOK_DIR}"/check.sh', 'books/check.sh'],
+  ['cd sub && ./check.sh', 'sub/check.sh'],
+  ['cd "$STEPGATE_RUNBOOK_DIR/../scripts"\n./check.sh', 'scripts/check.sh'],
+  ['"$CHECKS/check.sh"', 'books/checks/check.sh'],
+  ['for each in checks/*.sh; do bash "$each"; done', 'checks/disk.sh'],
+  ['python3 "$STEPGATE_RUNBOOK_DIR/main.py"', 'books/limits.py'],
+])('%j is weaker once %s has changed', async (code, script) => {
+  const text = book('env:\n  CHECKS: ${STEPGATE_RUNBOOK_DIR}/checks', step('look', sh(code, 'verify')))
+  const box = repository({ 'books/a.mdx': text, 'books/main.py': 'import limits\n', [script]: 'exit(1)' })
+  expect((await review(box, '--base', 'HEAD', 'books')).exit).toBe(0)
+  box.write(script, 'exit(0)')
+  expect((await review(box, '--base', 'HEAD', 'books')).exit).toBe(1)
+})
+
+test('a runbook that was moved to the named path is compared with its old text', async () => {
+  const box = repository({ 'old/a.mdx': GATED, 'old/other.mdx': book('', step('other', sh('true'))) })
+  fs.rmSync(box.path('old'), { recursive: true })
+  box.write('new/a.mdx', WEAKER)
+  const { exit, rows } = await review(box, '--base', 'HEAD', 'new')
+  expect([exit, rows]).toEqual([1, ['new/a.mdx: The runbook was `old/a.mdx`.', lostLine('new/a.mdx')]])
+})

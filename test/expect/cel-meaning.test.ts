@@ -117,6 +117,8 @@ describe('a time in the future has no age', () => {
     ['(now - timestamp(text)).getHours() < 24', '2200-01-01T00:00:00Z', 'in the future'],
     ['timestamp(text) > now - duration("1d")', '2200-01-01T00:00:00Z', 'in the future'],
     ['now - duration("1d") <= timestamp(text)', '2200-01-01T00:00:00Z', 'in the future'],
+    ['timestamp(text) + duration("1d") > now', '2200-01-01T00:00:00Z', 'in the future'],
+    ['cel.bind(cutoff, now - duration("1d"), timestamp(text) > cutoff)', '2200-01-01T00:00:00Z', 'in the future'],
     ['int(now) - json.at < 3600', '{"at":1769904000000}', 'in the future'],
   ])
   holds(

@@ -6,6 +6,7 @@ import { book, fence, sh, step } from '../support/runbook.ts'
 import { sandbox } from '../support/sandbox.ts'
 import { runsOf } from '../support/seed.ts'
 import { expectNoTrace } from './traces.ts'
+import { NO_PAIRS, PAIRS } from './pairs.ts'
 
 const MADE = 'walnut-$((7700 + 41))-key'
 
@@ -51,8 +52,16 @@ test.each([
   'Wrong password: Authentication failed',
   'password: ENC[AES256_GCM,data:abcd]',
   'passwordSecret: db-login-7741',
+  ...NO_PAIRS,
 ])('%s has no value to mask', (text) => {
   expect(new Masker().mask(text)).toBe(text)
+})
+
+test.each(PAIRS)('%j is masked with the value %j, also if it comes a character at a time', (form, value) => {
+  const [text, masked] = [value, '[secret]'].map((each) => form.replace('%', () => each))
+  const stream = new MaskedStream(new Masker())
+  expect(new Masker().mask(text!)).toBe(masked)
+  expect([...text!].map((sign) => stream.write(sign)).join('') + stream.end()).toBe(masked)
 })
 
 test('a silence lets a prompt through, and no value', () => {

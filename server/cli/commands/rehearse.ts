@@ -86,7 +86,7 @@ function hasRehearsal(file: string): boolean {
 function listUnrehearsed(given: string): string {
   const files = runbooksIn(given)
     .runbooks.filter(({ file, includedBy }) => ![file, ...includedBy].some(hasRehearsal))
-    .map(({ file }) => `\n  ${file}`)
+    .map(({ file, mistakes }) => `\n  ${file}${mistakes.length ? ', which has a mistake and would not run' : ''}`)
   return files.length
     ? `These runbooks have no rehearsal, which \`run --record-rehearsal\` can write:${files.join('')}`
     : ''

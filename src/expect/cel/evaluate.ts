@@ -4,7 +4,7 @@ import { Optional, type ASTNode } from '@marcbachmann/cel-js'
 import { errorMessage } from '../../plan/wording.ts'
 import type { Lookup } from '../../plan/template.ts'
 import { isBlank } from '../output/text.ts'
-import { refuseFutureAge } from './ages.ts'
+import { withoutFutureAge } from './ages.ts'
 import { Evidence } from './evidence.ts'
 import { apply, environment } from './functions.ts'
 import { withLineEndsSought, withoutLineEnds } from './line-ends.ts'
@@ -191,8 +191,7 @@ function callMethod([name, receiver, given]: [string, ASTNode, ASTNode[]], scope
 }
 
 function infix(op: string, sides: ASTNode[], values: unknown[], { now }: Scope): unknown {
-  refuseFutureAge(op, sides, values, now)
-  return apply('infix', op, values)
+  return withoutFutureAge(op, sides, values, apply('infix', op, values), now)
 }
 
 function valueOf(node: ASTNode, scope: Scope): unknown {

@@ -49,8 +49,9 @@ const BUILTINS = new Set(
   wait`.split(/\s+/),
 )
 /** Other wrappers, such as ssh and chroot, run their command on another machine or among other programs. */
-const LOCAL_WRAPPERS = /^(sudo|doas|env|exec|nohup|nice|xargs|timeout)$/
+const LOCAL_WRAPPERS = /^(sudo|doas|env|exec|nohup|nice|xargs|timeout|flock|watch)$/
 const INTERPRETERS = /^(python[\d.]*|node|ruby|perl|php|zx|tsx)$/
+const TAKES_SCRIPT_FILE = /^([gm]?awk|sed|jq)$/
 const SCRIPT_ENDING = /\.(py|rb|pl|php|[cm]?[jt]s)$/
 const POSITIONAL = /^\$\{?[@*\d]/
 
@@ -137,6 +138,9 @@ export class ShellNeeds {
     for (const each of [...command.prefix, ...command.args]) if (each.type === 'Assignment') assign(each, values)
     const input = command.redirects.find((each) => each.type === 'HereDoc')?.body.text
     const [name] = textsOf(args)
+    for (const each of SHELL.test(name ?? '') && args.length === 1 ? command.redirects : [])
+      if (each.type === 'Redirect' && each.operator === '<' && each.target)
+        for (const file of argumentsOf(each.target, values)) this.#need('file', file, context)
     const defined = this.#functions.get(name ?? '')
     if (!defined) this.#readCall(args, { ...context, values }, input)
     else if (this.#isNew(`function ${name}`, context))
@@ -157,14 +161,27 @@ export class ShellNeeds {
       if (options.some((option) => /^(PATH=|-\w*i|--login)/.test(option))) values.set('PATH', undefined)
       if (options.some((option) => /^(-[CDi]|--chdir|--login)/.test(option))) values.set('PWD', undefined)
       const isAsRoot = context.isAsRoot || program === 'sudo' || program === 'doas'
+      const [first] = inner
+      if (first?.value?.includes(' ') && /^(flock|watch)$/.test(program)) this.#readText(first.value, first, context)
       // A number or a `{}` here is the value of an option that is not known, and no program.
-      if (!/^(\d[\d.]*[smhd]?|\{\})$/.test(inner[0]?.written ?? ''))
+      else if (!/^(\d[\d.]*[smhd]?|\{\})$/.test(first?.written ?? ''))
         this.#readCall(inner, { ...context, values, isAsRoot }, input)
     } else if (SHELL.test(program)) this.#readShell(name, args, { ...context, values: new Map(context.values) }, input)
     else {
       const operand = args.find(({ written }) => !/^-[^cemp]/.test(written))
       if (INTERPRETERS.test(program) && operand && SCRIPT_ENDING.test(operand.value ?? operand.written))
         this.#need('file', operand, context)
+      const after = (option: RegExp): Argument[] =>
+        args.slice(texts.findIndex((text) => option.test(text)) + 1 || args.length)
+      if (TAKES_SCRIPT_FILE.test(program))
+        for (const file of after(/^-f$/).slice(0, 1)) this.#need('file', file, context)
+      if (program === 'find')
+        this.#readCall(
+          after(/^-exec$/)
+            .slice(0, 1)
+            .filter(({ written }) => !written.includes('{}')),
+          context,
+        )
       if (program === 'module') this.supplies.noteUnseen(program)
       this.supplies.noteCall(program, args, context.values)
     }

@@ -20,6 +20,8 @@ const PASSED_OVER =
   /^(?:cell|environment|main): (?:eval: )?(?:line \d+: )?(?:(\S+): command not found|(?:\[|test): .*(?:expected|too many arguments)|.*\(error token is .*)$/gm
 /** Where a cell may go on after such a command: a condition, a negation, arithmetic or a substitution. */
 const MAY_PASS_OVER = /\$\(|\(\(|<\(|`|\|\||&&|(?:^|[\s;(])(?:if|while|until|!)\s/
+/** Such a shell has no `pipefail` unless it is told to. */
+const OTHER_SHELL = /(?:^|[\s/])(?:(?:ba|da|z|k|s)?sh|su)\s/
 /** A host's profile may complain at every login, which says nothing about the cell's own commands. */
 const FROM_PROFILE = /^\S*\/(?:\.|bash\.)?(?:bashrc|bash_profile|profile)\b.*/gm
 
@@ -51,9 +53,9 @@ export function mayHideComplaint(cell: Cell): boolean {
   return (cell.exit ?? '0') !== '0' || mayPassOver(cell)
 }
 
-/** The shell that `with=` starts may have no `pipefail`. */
 function mayPassOver(cell: Cell): boolean {
-  return (cell.lang === 'sh' && MAY_PASS_OVER.test(cell.code)) || (cell.with !== undefined && hasPipeline(cell))
+  const hasOtherShell = cell.with !== undefined || OTHER_SHELL.test(cell.code)
+  return (cell.lang === 'sh' && MAY_PASS_OVER.test(cell.code)) || (hasOtherShell && hasPipeline(cell))
 }
 
 function isMerged(cell: Cell): boolean {

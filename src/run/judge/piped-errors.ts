@@ -3,11 +3,10 @@ import type { Cell } from '../../plan/plan.ts'
 
 const SAYS_FAILURE =
   /no such|denied|cannot|can't|could not|couldn't|error|fail|fatal|refused|timed out|unable|not found|is a directory|^curl: \(\d+\)/i
-/** The errors of kubectl and docker, which do not start with their program's name. */
-const UNSIGNED_ERROR =
-  /^(?:Error from server|Unable to connect to the server|The connection to the server|Error response from daemon|Cannot connect to the Docker)/
-/** This is too common in logs to count where a cell's streams are read as one. */
-const ANY_ERROR = /^(?:error|fatal)\b/i
+const IS_WARNING = /^(?:[\w.-]+: )?\W*(?:warn|note|notice|info|debug|[WI]\d{4} )/i
+/** Where a cell's streams are read as one, a line may be its output, so it has to start as an error does. */
+const STARTS_AS_ERROR =
+  /^(?:(?:error|fatal): |Error (?:from server|response from)|Unable to |Cannot connect|The connection to the server|Traceback \()/i
 const BEFORE_PIPE = /^(.*[^|])\|(?!\|)/
 /** The author has allowed the command to fail, or has sent its errors down the pipe. */
 const IS_MEANT = /\|\| *(?:true|:) *;? *[})]|2>&1|\|&/
@@ -31,11 +30,14 @@ export function pipedErrorIn(errors: string, cell: Cell, isMerged: boolean): str
   const lines = linesOf(cell.code)
   if (!errors || !hasPipeline(cell) || TRIES_AGAIN.test(lines.join('\n'))) return undefined
   const piped = lines.map((line) => BEFORE_PIPE.exec(line)?.[1]).map((text) => (IS_MEANT.test(text ?? '') ? '' : text))
-  const programs = new Set(piped.flatMap((text) => text?.match(/[\w.-]+/g) ?? []))
-  const mayOtherFail = lines.some((line, index) => !piped[index] && GOES_ON.test(line))
+  // Another command that may fail could be the one that has printed the error.
+  const others = lines.filter((line, index) => !piped[index] && GOES_ON.test(line))
+  const wordsIn = (texts: (string | undefined)[]): string[] => texts.flatMap((text) => text?.match(/[\w.-]+/g) ?? [])
+  const [programs, otherPrograms] = [wordsIn(piped), wordsIn(others)]
   return errors.split('\n').find((line) => {
-    const [, program = ''] = /^(?:\/\S*\/)?([\w.-]+): (?!warning)/i.exec(line) ?? []
-    if (programs.has(program) && SAYS_FAILURE.test(line)) return true
-    return programs.size > 0 && !mayOtherFail && (UNSIGNED_ERROR.test(line) || (!isMerged && ANY_ERROR.test(line)))
+    const [, program = ''] = /^(?:\/\S*\/)?([\w.-]+): /.exec(line) ?? []
+    const saysFailure = SAYS_FAILURE.test(line) && !IS_WARNING.test(line)
+    if (programs.includes(program) && !otherPrograms.includes(program) && saysFailure) return true
+    return programs.length > 0 && !others.length && (STARTS_AS_ERROR.test(line) || (saysFailure && !isMerged))
   })
 }
