@@ -50,7 +50,7 @@ export const NO_VALUE = `^(${[
   '[`<{]|[*]{3}|---|ENC[[]|[[]secret|[[(][-A-Za-z_ .:]*(]|[)])|[[(][A-Za-z]+$',
   '[$][({]|[$]([A-Za-z_]+|[A-Z0-9_]+)([ ,;&)@]|$)|%[(s]|%[A-Z_]+%',
   '[.~]*/[-_.a-z0-9]+/',
-  '[a-z]+( [a-z]+)?[.,:;)]? *$|[A-Z][a-z]+( [a-z]+)+[.]?$|[A-Z_]+$|(null|true|false|undefined|None)[, ]|[0-9]+ bytes',
+  '[a-z]+( [a-z]+)?[.,:;)]? *$|[A-Z][a-z]+( [a-z]+)+[.]? *$|[A-Z_]+$|(null|true|false|undefined|None)[, ]|[0-9]+ bytes',
 ].join('|')})`
 const PAIR = pairPattern('')
 const NO_VALUE_PATTERN = new RegExp(NO_VALUE)

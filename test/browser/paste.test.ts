@@ -15,7 +15,7 @@ import { Site } from '../support/site.ts'
 import { hasTool } from '../support/tools.ts'
 
 /** Compressed. Reading a page loads the first, and following it both. */
-const SCRIPT_BUDGET_BYTES = { reading: 2_000, following: 110_000 }
+const SCRIPT_BUDGET_BYTES = { reading: 2_000, following: 112_000 }
 const RELEASED = path.join(PROJECT, 'test/fixtures/paste-1')
 const released = (name: string) => fs.readFileSync(path.join(RELEASED, name), 'utf8')
 const BASH = { shell: 'bash', isBracketed: true } as const

@@ -34,7 +34,7 @@ learn_secrets() {
   for name in $sg_public; do sg_open+=$(eval "$sg_base" &>/dev/null; builtin printf %s "${!name}"); done
   for name in $sg_secrets $(compgen -e); do consider "$name" "${!name}"; done
   for ((at = 0; at < ${#sg_left[@]}; at += 3)); do name=sg_all_${sg_left[at]}; consider "${sg_left[at]}" "${sg_left[at + 2]}"; consider "${sg_left[at]}" "${!name}"; done
-  consider - "$sg_out $sg_err $sg_unread ${sg_commands[*]}"
+  consider - "$(printf '%s\n' "$sg_out" "$sg_err" "$sg_unread" "${sg_commands[@]}")"
   for ((; sg_with_patterns < ${#sg_seen[@]}; sg_with_patterns++)); do add_secret "${sg_seen[sg_with_patterns]}"; done
 }
 
