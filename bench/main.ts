@@ -8,9 +8,10 @@ import { history } from './rows/history.ts'
 import { flood, throughput } from './rows/output.ts'
 import { build, serve } from './rows/pages.ts'
 import { rehearse } from './rows/rehearse.ts'
+import { upkeep } from './rows/upkeep.ts'
 import { Workplace } from './workplace.ts'
 
-const ROWS = { cells, scale, zx, throughput, flood, cel, fleet, serve, history, build, editor, rehearse }
+const ROWS = { cells, scale, zx, throughput, flood, cel, fleet, serve, history, build, editor, upkeep, rehearse }
 
 const asked = process.argv.slice(2)
 const unknown = asked.filter((name) => !Object.hasOwn(ROWS, name))
