@@ -12,6 +12,8 @@ const BEFORE_PIPE = /^(.*[^|])\|(?!\|)/
 const IS_MEANT = /\|\| *(?:true|:) *;? *[})]|2>&1|\|&/
 /** A loop that sleeps is trying again by itself, and expects its first tries to fail. */
 const TRIES_AGAIN = /\bdo\s(?:(?!\bdone\b)[^])*\bsleep\s/
+/** A pipeline's status is lost in a substitution or another shell, unless the substitution is all of a variable's value. */
+const LOSES_STATUS = /(?<!^\s*\w+="?)\$\(|`|<\(|\b\w{0,2}sh\s/
 const GOES_ON = /\|\||(?:^|[\s;(])(?:if|while|until|!)\s/
 
 function linesOf(code: string): string[] {
@@ -32,12 +34,18 @@ export function pipedErrorIn(errors: string, cell: Cell, isMerged: boolean): str
   const piped = lines.map((line) => BEFORE_PIPE.exec(line)?.[1]).map((text) => (IS_MEANT.test(text ?? '') ? '' : text))
   // Another command that may fail could be the one that has printed the error.
   const others = lines.filter((line, index) => !piped[index] && GOES_ON.test(line))
+  const losesAll = cell.with !== undefined || (cell.exit ?? '0') !== '0'
+  const isStatusLost = lines.some(
+    (line, index) => piped[index] && (losesAll || GOES_ON.test(line) || LOSES_STATUS.test(line)),
+  )
+  // A cell that sends output to stderr, such as a table for the reader, may have any word there.
+  const hasOnlyErrors = !isMerged && !cell.code.includes('>&2')
   const wordsIn = (texts: (string | undefined)[]): string[] => texts.flatMap((text) => text?.match(/[\w.-]+/g) ?? [])
   const [programs, otherPrograms] = [wordsIn(piped), wordsIn(others)]
   return errors.split('\n').find((line) => {
     const [, program = ''] = /^(?:\/\S*\/)?([\w.-]+): /.exec(line) ?? []
     const saysFailure = SAYS_FAILURE.test(line) && !IS_WARNING.test(line)
     if (programs.includes(program) && !otherPrograms.includes(program) && saysFailure) return true
-    return programs.length > 0 && !others.length && (STARTS_AS_ERROR.test(line) || (saysFailure && !isMerged))
+    return isStatusLost && !others.length && (STARTS_AS_ERROR.test(line) || (saysFailure && hasOnlyErrors))
   })
 }
