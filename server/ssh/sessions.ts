@@ -83,7 +83,9 @@ export class Sessions {
     }
     first.stdin.on('error', () => undefined)
     first.on('error', () => this.destroy()).on('close', () => this.#end.resolve(undefined))
-    this.send(`${LOAD.replaceAll('SIZE', String(SCRIPT.length))} && eval "$sg_script"\n${SCRIPT}\nsg_open ${this.#nonce} keep`)
+    this.send(
+      `${LOAD.replaceAll('SIZE', String(SCRIPT.length))} && eval "$sg_script"\n${SCRIPT}\nsg_open ${this.#nonce} keep`,
+    )
   }
 
   /** Claims idle sessions for a cell. It closes them if they do not suit it. */

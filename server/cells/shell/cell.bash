@@ -45,12 +45,13 @@ __sg_tell() { __sg_report "$1"; }
 
 __sg_take_order() {
   local LC_ALL=C pid size
+  # A spare that starts as its runner dies misses the hang-up. With a writer of its own for a moment, it does not wait for ever.
+  exec 9<>"$__sg_home/orders" 8<"$__sg_home/orders" && exec 9>&- || builtin exit 1
   __sg_report ready "$$ $PPID"
-  {
-    IFS=' ' builtin read -r pid size
-    [[ $pid == "$$" ]] || builtin exit 1
-    IFS= builtin read -r -N "$size" __sg_order
-  } <"$__sg_home/orders"
+  IFS=' ' builtin read -r -u 8 pid size
+  [[ $pid == "$$" ]] || builtin exit 1
+  IFS= builtin read -r -u 8 -N "$size" __sg_order
+  exec 8<&-
 }
 
 __sg_check_syntax() {

@@ -23,7 +23,10 @@ function report(tag: string, body: string): void {
 }
 
 function takeOrder(): ZxOrder {
+  // With a writer of its own for a moment, a spare that starts as its runner dies does not wait for ever.
+  const writer = fs.openSync(path.join(folder, 'orders'), 'r+')
   const orders = fs.openSync(path.join(folder, 'orders'), 'r')
+  fs.closeSync(writer)
   const read = (size: number): string => {
     const bytes = Buffer.alloc(size)
     for (let at = 0, count; at < size; at += count) {

@@ -12,7 +12,7 @@ import { journalPath } from '../../store/journal.ts'
 import { loadRun } from '../../store/runs.ts'
 import { StoreFailure } from '../../locks/lease.ts'
 import { LocalLock } from '../../locks/local.ts'
-import type { Holder, Lock } from '../../locks/lock.ts'
+import type { Lock } from '../../locks/lock.ts'
 import { SharedLock } from '../../locks/shared.ts'
 
 export type LockStatus = Awaited<ReturnType<Lock['look']>> & { lock: Lock }

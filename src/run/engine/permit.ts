@@ -2,7 +2,6 @@
 import { decisionOf, isBranching, isByPerson } from '../../plan/branches.ts'
 import { isEvidence } from '../../plan/evidence-cells.ts'
 import { cautionOf } from '../../plan/plain.ts'
-import { type Step } from '../../plan/plan.ts'
 import { pointOfNoReturnAfter } from '../actions/acts.ts'
 import { runningContingency, symptomNamed } from '../progress/contingencies.ts'
 import { describeHandOff } from '../progress/hand-off.ts'
