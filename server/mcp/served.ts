@@ -29,7 +29,8 @@ export class ServedRunbooks {
   list(): Listed[] {
     return this.#files().map((file) => {
       const name = path.relative(this.#folder.root, file)
-      return { file: name, ...this.#titles.at(file, name) }
+      const { title, description } = this.#titles.at(file, name)
+      return { file: name, title, description }
     })
   }
 

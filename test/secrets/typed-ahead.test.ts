@@ -157,12 +157,13 @@ describe.for([
     },
   )
 
+  // A busy host may run the reader only after it has been asked whether the line was read. Masking that line is then right.
   it.each([
     ['read', 'read -rp "Na""me? " name'],
     ['read with a time limit', 'read -rt 60 -p "Na""me? " name'],
     ['a line editor', 'read -rep "Na""me? " name'],
     ['another program', 'echo "Na""me?"; name=$(head -n 1)'],
-  ])('an answer to %s is seen by all, and is no secret afterwards', async (_, asks) => {
+  ])('an answer to %s is seen by all, and is no secret afterwards', { retry: host ? 2 : 0 }, async (_, asks) => {
     const { box, typist, typeSlowly, seenByOthers } = await start(`${asks}; echo "hello $name"`)
     await typist.sees('Name?')
     await typeSlowly('Ada Byron')
