@@ -85,9 +85,14 @@ export async function* build(place: Workplace): AsyncGenerator<Result> {
     'bare/package.json',
     JSON.stringify({ type: 'module', dependencies: { astro: '*', '@astrojs/starlight': '*' } }),
   )
-  fs.copyFileSync(
-    path.join(ROOT, 'test/fixtures/team-site/src/content.config.ts'),
-    place.path('bare/src/content.config.ts'),
+  place.write(
+    'bare/src/content.config.ts',
+    [
+      "import { defineCollection } from 'astro:content'",
+      "import { docsLoader } from '@astrojs/starlight/loaders'",
+      "import { docsSchema } from '@astrojs/starlight/schema'",
+      'export const collections = { docs: defineCollection({ loader: docsLoader(), schema: docsSchema() }) }',
+    ].join('\n'),
   )
   const bare: Sample = () => {
     // Ours keeps no cache between builds either.
