@@ -5,7 +5,7 @@ import { parseDocument } from 'yaml'
 import * as z from 'zod'
 import { includedFiles } from '../../src/runbook/included-files.ts'
 import { type Diagnostic, formatDiagnostic } from '../../src/runbook/source/diagnostic.ts'
-import type { Plan } from '../../src/plan/plan.ts'
+import { emptyPlan, type Plan } from '../../src/plan/plan.ts'
 import { Documents } from '../documents/documents.ts'
 import { Folder } from '../documents/folder.ts'
 import { Refusal } from '../system/refusal.ts'
@@ -96,7 +96,7 @@ export function refuseMistakes(publishedFolders: PublishedFolder[]): void {
 }
 
 function emptyRunbook(title: string): Pick<Entry, 'plan' | 'tree' | 'text'> {
-  return { plan: { title, inputs: [], requires: [], body: [] }, tree: { type: 'root', children: [] }, text: '' }
+  return { plan: emptyPlan(title), tree: { type: 'root', children: [] }, text: '' }
 }
 
 function siteKeysOf({ children: [first] }: Root): z.infer<typeof SITE_KEYS> {

@@ -1,5 +1,5 @@
 // Says what a change does to a runbook's plan. Nothing in the runbook is run.
-import type { Plan, SourcePosition } from '../plan/plan.ts'
+import { emptyPlan, type Plan, type SourcePosition } from '../plan/plan.ts'
 import { ValueError } from '../plan/template.ts'
 import { capitalise } from '../plan/wording.ts'
 import { parseRunbook } from '../runbook/parse.ts'
@@ -35,8 +35,7 @@ export function readSide({ file, files }: Side): Reading {
     return { plan, mistake: diagnostics.find(({ severity }) => severity === 'error'), contents }
   } catch (error) {
     if (!(error instanceof ValueError)) throw error
-    const plan = { title: file, inputs: [], requires: [], body: [] }
-    return { plan, mistake: { reason: error.message, place: startOf(file) }, contents }
+    return { plan: emptyPlan(file), mistake: { reason: error.message, place: startOf(file) }, contents }
   }
 }
 

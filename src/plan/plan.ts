@@ -325,6 +325,10 @@ export interface Plan {
   body: PlanNode[]
 }
 
+export function emptyPlan(title = ''): Plan {
+  return { title, inputs: [], requires: [], body: [] }
+}
+
 /** Every step, in the order of the text. */
 export function stepsOf(body: PlanNode[]): Step[] {
   return body.flatMap((node) => (node.kind === 'step' ? [node] : stepsOf(node.body)))

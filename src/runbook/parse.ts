@@ -2,7 +2,7 @@ import type { Root } from 'mdast'
 import { toString } from 'mdast-util-to-string'
 import { checkText, MAX_STEPS } from '../plan/limits.ts'
 import { folderOf, joinPath } from '../plan/paths.ts'
-import { stepsOf, type Plan } from '../plan/plan.ts'
+import { emptyPlan, stepsOf, type Plan } from '../plan/plan.ts'
 import { ValueError } from '../plan/template.ts'
 import { markUndeclaredSecrets } from '../secrets/sources.ts'
 import { readBody } from './elements/body.ts'
@@ -146,7 +146,7 @@ export function parseRunbook(
 function parse(text: string, file: string, reading: Reading): ParsedRunbook {
   let source = new Source(text, file)
   let tree: Root = { type: 'root', children: [] }
-  let plan: Plan = { title: fileTitle(file), inputs: [], requires: [], body: [] }
+  let plan = emptyPlan(fileTitle(file))
   try {
     checkText(text)
     const clean = keepOpeningRule(text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n'))

@@ -39,15 +39,15 @@ test('parts stand under their procedures, in the order of the run, wherever thei
       'parts/copy.mdx',
       'parts/stop.mdx',
       'rebuild/install.mdx',
-      'shared.mdx',
+      'supplies.mdx',
     ),
     'parts/copy.mdx': runbook('Copy', '../check.mdx'),
     'parts/stop.mdx': runbook('Stop'),
     'check.mdx': runbook('Check'),
-    'rebuild/index.mdx': runbook('Rebuild', 'install.mdx', '../shared.mdx'),
+    'rebuild/index.mdx': runbook('Rebuild', 'install.mdx', '../supplies.mdx'),
     'rebuild/grow.mdx': runbook('Grow'),
     'rebuild/install.mdx': runbook('Install'),
-    'shared.mdx': runbook('Shared'),
+    'supplies.mdx': runbook('Shared'),
   })
   expect(front).toBe('Move [ Stop Copy Check Install Shared ] Rebuild [ Install Shared ] Grow')
   expect(sidebar).toBe('Move [ Start here Stop Copy Check ] Rebuild [ Start here Install Grow ] Shared')

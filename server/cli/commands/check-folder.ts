@@ -3,7 +3,7 @@ import fs from 'node:fs'
 import os from 'node:os'
 import { plural } from '../../../src/expect/output/text.ts'
 import { parseDuration } from '../../../src/plan/cell-options.ts'
-import type { Plan } from '../../../src/plan/plan.ts'
+import { emptyPlan, type Plan } from '../../../src/plan/plan.ts'
 import { junitDocument, type TestCase } from '../../../src/report/junit.ts'
 import { describeTime } from '../../../src/report/markup.ts'
 import { printable } from '../../../src/report/printable.ts'
@@ -66,7 +66,7 @@ export async function checkFolder(folder: string, flags: CheckFlags): Promise<nu
 /** A misspelt name must not leave a runbook with its default target. @throws Refusal */
 function inputsForAll(runbooks: FoundRunbook[], flags: CheckFlags): Record<string, string> {
   const declared = runbooks.flatMap(({ runbook }) => runbook?.plan.inputs ?? [])
-  const all: Plan = { title: '', inputs: declared, requires: [], body: [] }
+  const all: Plan = { ...emptyPlan(), inputs: declared }
   const inputs = givenInputs(flags, all)
   const unknown = Object.keys(inputs).filter((name) => !declared.some((input) => input.name === name))
   // A runbook that cannot be parsed may be the one that has the input, and the check fails on that runbook anyway.

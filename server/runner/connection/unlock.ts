@@ -1,10 +1,11 @@
 // Takes a lock away from its holder, for the terminal and the page alike.
 import fs from 'node:fs'
 import type { Actor, LockLocation } from '../../../src/run/state/events.ts'
+import { emptyPlan } from '../../../src/plan/plan.ts'
 import { errorMessage } from '../../../src/plan/wording.ts'
 import type { RunState } from '../../../src/run/state/state.ts'
 import { Masker } from '../../../src/secrets/masker.ts'
-import { endsLikeSecret, secretsIn, SHORTEST_UNDECLARED } from '../../../src/secrets/names.ts'
+import { secretsIn } from '../../../src/secrets/names.ts'
 import { Refusal } from '../../system/refusal.ts'
 import { actor } from '../../system/actor.ts'
 import { Link } from './link.ts'
@@ -54,11 +55,10 @@ async function tell(run: string, via: Actor['via']): Promise<undefined> {
 
 /** The reason goes into a lock that others read. Of the run's secrets, only those in this environment are known here. */
 function masked(reason: string, run: string): string {
-  const plan = createdOf(run)?.plan
+  const plan = createdOf(run)?.plan ?? emptyPlan()
   const masker = new Masker()
   for (const [name, value = ''] of Object.entries(process.env)) {
-    const isUndeclared = endsLikeSecret(name) && value.length >= SHORTEST_UNDECLARED
-    for (const secret of plan ? secretsIn(plan, name, value) : isUndeclared ? [value] : []) masker.learn(secret)
+    for (const secret of secretsIn(plan, name, value)) masker.learn(secret)
   }
   return masker.mask(reason)
 }

@@ -121,8 +121,9 @@ export function hiddenFailure(cell: Cell, status: number, unrun?: Unrun): string
 
 /** Says why a judged cell fails, if a command in a pipeline whose statuses bash has lost has printed an error. */
 export function pipedFailure(cell: Cell, output: Output, isWithheld: boolean): string | undefined {
+  if (!isJudged(cell) || expectsComplaint(cell)) return undefined
   const mayLoseStatus = mayPassOver(cell) || (mayHideComplaint(cell) && /\([^()]*\|/.test(cell.code))
-  if (!isJudged(cell) || !mayLoseStatus || expectsComplaint(cell)) return undefined
+  if (!mayLoseStatus) return undefined
   const error = pipedErrorIn(errorsIn(cell, output), cell, isMerged(cell))
   const said = isWithheld ? '' : ` It said: ${error}`
   return (

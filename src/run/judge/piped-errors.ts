@@ -29,8 +29,9 @@ export function hasPipeline({ lang, code }: Cell): boolean {
 
 /** Finds the error of a command whose output the cell has sent down a pipe. */
 export function pipedErrorIn(errors: string, cell: Cell, isMerged: boolean): string | undefined {
+  if (!errors || !hasPipeline(cell)) return undefined
   const lines = linesOf(cell.code)
-  if (!errors || !hasPipeline(cell) || TRIES_AGAIN.test(lines.join('\n'))) return undefined
+  if (TRIES_AGAIN.test(lines.join('\n'))) return undefined
   const piped = lines.map((line) => BEFORE_PIPE.exec(line)?.[1]).map((text) => (IS_MEANT.test(text ?? '') ? '' : text))
   // Another command that may fail could be the one that has printed the error.
   const others = lines.filter((line, index) => !piped[index] && GOES_ON.test(line))
